@@ -1,0 +1,25 @@
+import { mountCommand } from './lib/host/command.js'
+import { openEngine } from './lib/host/engine.js'
+import { mountLlm } from './lib/host/llm.js'
+import { mountTools } from './lib/host/tools.js'
+import { mountWeb, mountWebFallback } from './lib/host/web.js'
+
+export { Config } from './lib/host/settings.js'
+export const name = 'dsh-uplink'
+
+/**
+ * Each capability mounts only where its service exists.
+ * @param {Dsh.Context} ctx
+ * @param {Dsh.Config} config
+ */
+export function apply(ctx, config) {
+  const engine = openEngine(ctx, config)
+  if (engine instanceof Error) {
+    ctx.inject(['web'], (scope) => mountWebFallback(scope, engine))
+    return
+  }
+  ctx.inject(['tools'], (scope) => mountTools(scope, engine))
+  ctx.inject(['web'], (scope) => mountWeb(scope, engine))
+  ctx.inject(['llm'], (scope) => mountLlm(scope, engine))
+  ctx.inject(['commands'], (scope) => mountCommand(scope, engine))
+}

@@ -1,0 +1,12 @@
+/** Loads the native addon, and explains a failure in place of the loader's advice about an npm bug. */
+
+const loaded = await import('./native/binding.js').catch((/** @type {Error} */ error) => error)
+
+/** @returns {typeof import('./native/binding.js')} */
+export function addon() {
+  if (!(loaded instanceof Error)) return loaded
+  const message =
+    `dsh-uplink has no working binary for ${process.platform}-${process.arch}. Install a tarball built for this ` +
+    'platform: with Rust and a C compiler, run `npm install && npm pack` in its source.'
+  throw Object.assign(new Error(message, { cause: loaded }), { code: 'UPLINK_ADDON_MISSING' })
+}

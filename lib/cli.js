@@ -1,0 +1,82 @@
+#!/usr/bin/env node
+/** The `dsh-uplink` command. */
+import { parseArgs, stripVTControlCharacters } from 'node:util'
+import { Uplink } from './core.js'
+
+const HELP = `Usage:
+  dsh-uplink fetch URL       Print a page as Markdown
+      --mode main|full|raw   The content (default), the whole visible page, or the source
+      --offset N             Where to start
+      --max-chars N          How much to print (default: everything)
+      --allow-host HOST      Allow a private host, host:port, *.domain or CIDR range; may be repeated
+  dsh-uplink search WORDS    Search with Tavily, using TAVILY_API_KEY if it is set
+      --max-results N        1 to 20
+      --depth ultra-fast|fast|basic|advanced
+      --topic general|news|finance
+      --time-range day|week|month|year
+      --base-url URL         Another address for Tavily
+
+  --json                     Print the result, or the error, as JSON
+  -h, --help                 Show this help
+`
+
+const text = /** @type {const} */ ({ type: 'string' })
+const OPTIONS = /** @type {const} */ ({
+  mode: text,
+  offset: text,
+  'max-chars': text,
+  'allow-host': { type: 'string', multiple: true },
+  'max-results': text,
+  depth: text,
+  topic: text,
+  'time-range': text,
+  'base-url': text,
+  json: { type: 'boolean' },
+  help: { type: 'boolean', short: 'h' },
+})
+
+/**
+ * The core reads `max-chars` as `maxChars`, and checks every value.
+ * @type {Record<string, (uplink: Uplink, subject: string, flags: object) => Promise<{ result: object, plain: string, notes: string[] }>>}
+ */
+const COMMANDS = {
+  async fetch(uplink, url, flags) {
+    const result = await uplink.fetch({ url, maxChars: 2 ** 31, ...flags })
+    const rest = result.nextOffset === undefined ? [] : [`To read on: --offset ${result.nextOffset}`]
+    return { result, plain: result.markdown, notes: [`${result.url} (HTTP ${result.status}, ${result.source})`, ...result.notes, ...rest] }
+  },
+  async search(uplink, query, flags) {
+    const result = await uplink.search({ query, ...flags })
+    const sources = result.sources.map(({ title, url, snippet }, index) => [`${index + 1}. ${title ?? ''}`, url, snippet].filter(Boolean).join('\n   '))
+    return { result, plain: [result.answer, ...sources].filter(Boolean).join('\n\n') || 'No results.', notes: result.notes ?? [] }
+  },
+}
+
+/**
+ * A page must not be able to drive the terminal.
+ * @param {string} outside
+ */
+const printable = (outside) => stripVTControlCharacters(outside).replace(/[^\P{Cc}\t\n]/gu, '')
+
+async function main() {
+  const { values, positionals } = parseArgs({ options: OPTIONS, allowPositionals: true })
+  const { help, json, 'allow-host': allowHosts, 'base-url': baseURL, ...flags } = values
+  const [command = '', ...words] = positionals
+  if (help) return console.log(HELP.trimEnd())
+  if (!Object.hasOwn(COMMANDS, command) || words.length === 0) {
+    process.exitCode = 2
+    return console.error(HELP.trimEnd())
+  }
+  const uplink = new Uplink({ fetch: { allowHosts }, search: { baseURL } })
+  for (const warning of uplink.warnings) console.error(warning)
+  const { result, plain, notes } = await COMMANDS[command](uplink, words.join(' '), flags).finally(() => uplink.close())
+  if (json) return console.log(JSON.stringify(result, null, 2))
+  console.log(printable(plain))
+  for (const note of notes) console.error(printable(note))
+}
+
+await main().catch(({ code, message }) => {
+  process.exitCode = String(code).startsWith('ERR_PARSE_ARGS') ? 2 : 1
+  if (process.argv.includes('--json')) console.log(JSON.stringify({ error: { code, message } }, null, 2))
+  else console.error(`dsh-uplink: ${printable(message)}${code === 'WEB_BLOCKED_URL' ? ' Here, pass it as --allow-host.' : ''}`)
+})

@@ -1,0 +1,99 @@
+import type { Settings } from './native/settings.js'
+
+export type { Settings }
+
+export interface CallOptions {
+  /** Cancels the native work. The call then fails with `WEB_ABORTED` or `JIUWEN_ABORTED`. */
+  signal?: AbortSignal
+}
+
+/** The content, the whole visible page, or the decoded source. */
+export type Mode = 'main' | 'full' | 'raw'
+
+export interface FetchRequest {
+  url: string
+  source?: 'auto' | 'http' | 'cdp' | 'tavily'
+  mode?: Mode
+  /** In UTF-16 units, like the indexes of a string. */
+  offset?: number
+  maxChars?: number
+  /** Skips the cache. */
+  fresh?: boolean
+}
+
+export interface FetchResult {
+  /** After redirects. */
+  url: string
+  status: number
+  title?: string
+  /** One window. The windows from offset 0 along `nextOffset`, joined, are the whole document. */
+  markdown: string
+  source: 'http' | 'cdp' | 'tavily'
+  offset: number
+  nextOffset?: number
+  totalChars: number
+  notes: string[]
+}
+
+export interface ConvertOptions {
+  /** The base for relative links. */
+  url?: string
+  /** `text/html` by default. */
+  contentType?: string
+  mode?: Mode
+}
+
+export interface ConvertResult {
+  title?: string
+  markdown: string
+  notes?: string[]
+}
+
+export interface SearchRequest {
+  query: string
+  /** 1 to 20. */
+  maxResults?: number
+  depth?: 'ultra-fast' | 'fast' | 'basic' | 'advanced'
+  topic?: 'general' | 'news' | 'finance'
+  timeRange?: 'day' | 'week' | 'month' | 'year'
+  includeDomains?: string[]
+  excludeDomains?: string[]
+}
+
+export interface SearchResult {
+  answer?: string
+  /** `publishedAt` is ISO 8601. */
+  sources: { url: string; title?: string; snippet?: string; publishedAt?: string }[]
+  /** Says so if the query was shortened or a filter dropped. */
+  notes?: string[]
+}
+
+export interface ChatRequest {
+  /** Calls with the same id share one conversation, also across restarts. Without it, the turn stands alone. */
+  sessionId?: string
+  text: string
+  /** An id from `jiuwen.models`. */
+  model?: string
+}
+
+export type Chunk =
+  | { type: 'block-start'; index: number; blockType: 'text' | 'reasoning' }
+  | { type: 'text-delta' | 'reasoning-delta'; index: number; text: string }
+  | { type: 'block-end'; index: number; block: { type: 'text' | 'reasoning'; text: string } }
+  | { type: 'usage'; usage: { inputTokens: number; outputTokens: number; cacheReadTokens?: number; reasoningTokens?: number } }
+  | { type: 'finish'; reason: { kind: 'stop' } }
+
+/** Absent fields are left out, never `null`. Errors carry a stable `code`. */
+export class Uplink {
+  /** Bad settings never throw: they fall back to their defaults and are listed in `warnings`. */
+  constructor(settings?: Settings)
+  readonly warnings: string[]
+  fetch(request: FetchRequest, options?: CallOptions): Promise<FetchResult>
+  /** Converts a whole document, with no network. */
+  convert(body: string | Uint8Array | ArrayBuffer, options?: ConvertOptions, callOptions?: CallOptions): Promise<ConvertResult>
+  search(request: SearchRequest, options?: CallOptions): Promise<SearchResult>
+  /** One Jiuwen turn. Leaving the loop early cancels it. */
+  chat(request: ChatRequest, options?: CallOptions): AsyncGenerator<Chunk, void>
+  /** Cancels all calls, and resolves once they have stopped. */
+  close(): Promise<void>
+}

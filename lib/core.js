@@ -1,0 +1,41 @@
+/** The public API, `dsh-uplink/core`. It works in plain Node; core.d.ts documents it. */
+import { Engine } from './engine.js'
+
+/** @import * as Api from './core.js' */
+
+export class Uplink {
+  #engine = new Engine()
+
+  /** @param {Api.Settings} [settings] */
+  constructor(settings) {
+    this.warnings = this.#engine.configure(settings)
+  }
+
+  /** @type {Api.Uplink['fetch']} */
+  fetch(request, { signal } = {}) {
+    return this.#engine.run('fetch', request, signal)
+  }
+
+  /** @type {Api.Uplink['convert']} */
+  async convert(body, options, { signal } = {}) {
+    const input = body instanceof ArrayBuffer ? new Uint8Array(body) : body
+    if (typeof input !== 'string' && !(input instanceof Uint8Array)) {
+      throw Object.assign(new TypeError('convert() takes a string or bytes.'), { code: 'WEB_INVALID_ARGUMENT' })
+    }
+    return this.#engine.convert(input, options, signal)
+  }
+
+  /** @type {Api.Uplink['search']} */
+  search(request, { signal } = {}) {
+    return this.#engine.run('search', request, signal)
+  }
+
+  /** @type {Api.Uplink['chat']} */
+  chat(request, { signal } = {}) {
+    return this.#engine.chat(request, { signal })
+  }
+
+  close() {
+    return this.#engine.close()
+  }
+}

@@ -1,0 +1,138 @@
+/** The addon behind promises, abort signals and iterators. The public API and the DSH glue both use it. */
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import { addon } from './addon.js'
+
+/**
+ * Where an engine looks things up.
+ * @typedef {object} Host
+ * @property {string} [home] DSH's home.
+ * @property {(name: string) => string | undefined} variable
+ * @property {(name: string) => string | undefined} key A key in the environment.
+ * @property {(name: string) => Promise<string | undefined>} [credential] A stored key.
+ */
+
+/** @type {Host} */
+const processHost = { variable: (name) => process.env[name], key: (name) => process.env[name] }
+
+export class Engine {
+  #native = addon()
+  #variableNames = this.#native.variableNames()
+  #core
+  #host
+  /** Listeners for a change of settings. @type {Set<() => void>} */
+  onConfigured = new Set()
+
+  constructor(host = processHost) {
+    this.#host = host
+    this.#core = new this.#native.Core(join(host.home ?? (process.env.DSH_HOME?.trim() || join(homedir(), '.dsh')), 'uplink'))
+  }
+
+  /**
+   * @param {unknown} settings
+   * @returns {string[]} The warnings.
+   */
+  configure(settings) {
+    const warnings = this.#core.configure(toJson(settings), this.#environment())
+    for (const listener of this.onConfigured) listener()
+    return warnings
+  }
+
+  /** @returns {{ id: string }[]} */
+  models() {
+    return JSON.parse(this.#core.models())
+  }
+
+  /**
+   * @param {Record<string, string | undefined>} [credentials]
+   * @returns {{ name: string, description: string, parameters: object }[]}
+   */
+  tools(credentials) {
+    return JSON.parse(this.#core.tools(this.#environment(credentials)))
+  }
+
+  /** Looked up for each call, so that a key saved a moment ago is used. */
+  async credentials() {
+    const lookUp = async (/** @type {string} */ name) => /** @type {const} */ ([name, await this.#host.credential?.(name)])
+    return Object.fromEntries(await Promise.all(this.#core.keyNames().map(lookUp)))
+  }
+
+  /**
+   * @param {string} operation
+   * @param {unknown} input
+   * @param {AbortSignal} [signal]
+   */
+  async run(operation, input, signal) {
+    const environment = this.#environment(await this.credentials())
+    return this.#cancellable(signal, (cancel) => this.#core.run(operation, toJson(input), environment, cancel))
+  }
+
+  /**
+   * @param {string | Uint8Array} body
+   * @param {unknown} options
+   * @param {AbortSignal} [signal]
+   */
+  convert(body, options, signal) {
+    return this.#cancellable(signal, (cancel) => this.#core.convert(body, toJson(options), cancel))
+  }
+
+  /**
+   * @param {unknown} request
+   * @param {{ signal?: AbortSignal, fromHost?: boolean }} options
+   * @returns {AsyncGenerator<any, void>}
+   */
+  async *chat(request, { signal, fromHost = false }) {
+    const stream = this.#core.chat(toJson(request), fromHost, this.#environment())
+    const stopListening = onAbort(signal, () => stream.stop())
+    try {
+      for (let batch; (batch = JSON.parse(await stream.pull())).length > 0; ) yield* batch
+    } finally {
+      stopListening()
+      stream.stop()
+    }
+  }
+
+  close() {
+    return this.#core.close()
+  }
+
+  /**
+   * @param {AbortSignal | undefined} signal
+   * @param {(cancel: import('./native/binding.js').Cancel) => Promise<string>} start
+   * @returns {Promise<any>}
+   */
+  async #cancellable(signal, start) {
+    const cancel = new this.#native.Cancel()
+    const stopListening = onAbort(signal, () => cancel.cancel())
+    try {
+      return JSON.parse(await start(cancel))
+    } finally {
+      stopListening()
+    }
+  }
+
+  /** @param {Record<string, string | undefined>} [credentials] */
+  #environment(credentials) {
+    const variables = Object.fromEntries(this.#variableNames.map((name) => [name, this.#host.variable(name)]))
+    const keys = Object.fromEntries(this.#core.keyNames().map((name) => [name, this.#host.key(name)]))
+    return toJson({ variables, keys, credentials })
+  }
+}
+
+/**
+ * @param {AbortSignal | undefined} signal
+ * @param {() => void} listener Called at once if the signal has fired already.
+ */
+function onAbort(signal, listener) {
+  if (signal?.aborted) listener()
+  signal?.addEventListener('abort', listener)
+  return () => signal?.removeEventListener('abort', listener)
+}
+
+/**
+ * Rust cannot read the half of an emoji that cutting a string leaves.
+ * @param {unknown} value
+ */
+function toJson(value) {
+  return JSON.stringify(value ?? {}, (_, part) => (typeof part === 'string' ? part.toWellFormed() : part))
+}

@@ -1,0 +1,52 @@
+/** Ties an engine to the plugin's life: DSH's environment, live settings, and unloading. */
+import { Engine } from '../engine.js'
+import { warn } from './errors.js'
+import { currentSettings } from './settings.js'
+
+/**
+ * @param {Dsh.Context} ctx
+ * @param {Dsh.Config} config
+ * @returns {Engine | Error} An error if the addon cannot load.
+ */
+export function openEngine(ctx, config) {
+  let engine
+  try {
+    engine = new Engine(hostOf(ctx))
+  } catch (error) {
+    warn(`${/** @type {Error} */ (error).message} Until then, web_fetch uses DSH's own provider.`)
+    return /** @type {Error} */ (error)
+  }
+  /** @type {string[]} */
+  let shown = []
+  const configure = () => {
+    const warnings = engine.configure(currentSettings(config))
+    warnings.filter((warning) => !shown.includes(warning)).forEach(warn)
+    shown = warnings
+  }
+  configure()
+  ctx.on('loader/volatile-update', configure)
+  ctx.effect(() => () => engine.close())
+  return engine
+}
+
+/**
+ * @param {Dsh.Context} ctx
+ * @returns {import('../engine.js').Host}
+ */
+function hostOf(ctx) {
+  const launched = (/** @type {string} */ name, /** @type {string[]} */ sources) => {
+    const launch = ctx.get('launchEnvironment')
+    return launch ? launch.getFrom(name, sources)?.value : process.env[name]
+  }
+  return {
+    home: ctx.get('profileContext')?.home,
+    // A cloned project's .env must not be able to move an endpoint or a proxy.
+    variable: (name) => launched(name, ['process', 'user-env']),
+    key: (name) => launched(name, ['process', 'project-env', 'user-env']),
+    async credential(name) {
+      const found = await ctx.get('credentials')?.resolve(name)
+      // The service also answers from the environment, and an error should name the true origin.
+      return found?.value === this.key(name) ? undefined : found?.value
+    },
+  }
+}

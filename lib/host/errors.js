@@ -1,0 +1,42 @@
+/** DSH keeps an error's code only on its own classes. A host may lack either package. */
+
+export const dshWeb = await import('@deepseek-ai/dsh-web').catch(() => undefined)
+export const dshLlm = await import('@deepseek-ai/dsh-llm').catch(() => undefined)
+
+/**
+ * @param {any} error
+ * @returns {never}
+ */
+export function throwWebError(error) {
+  throw dshWeb ? new dshWeb.WebError(error.message, error.code ?? 'WEB_PROVIDER_ERROR', { cause: error }) : error
+}
+
+/**
+ * @param {any} error
+ * @returns {never}
+ */
+export function throwLlmError(error) {
+  throw dshLlm ? new dshLlm.LlmError(error.message, error.code ?? 'JIUWEN_ERROR', { cause: error }) : error
+}
+
+/**
+ * To standard error, because DSH's logger does not reach the terminal.
+ * @param {string} message
+ */
+export function warn(message) {
+  console.error(`dsh-uplink: ${message}`)
+}
+
+/**
+ * Registers something whose name another plugin may hold. That must not cost the user the rest.
+ * @template T
+ * @param {string} what
+ * @param {() => T} register
+ */
+export function claim(what, register) {
+  try {
+    return register()
+  } catch (error) {
+    return warn(`${what} was not registered: ${/** @type {Error} */ (error).message}`)
+  }
+}

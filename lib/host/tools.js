@@ -1,0 +1,49 @@
+/** Keeps DSH's tool list in step with what the engine offers. */
+import { claim, throwWebError, warn } from './errors.js'
+
+const output = {
+  schema: { type: 'object', properties: { text: { type: 'string' } }, required: ['text'] },
+  render: (/** @type {unknown} */ _, /** @type {{ text: string }} */ { text }) => [{ type: 'text', text }],
+}
+
+/**
+ * @param {Dsh.Context} ctx
+ * @param {import('../engine.js').Engine} engine
+ */
+export function mountTools(ctx, engine) {
+  /** @type {Map<string, (() => void) | void>} */
+  const registered = new Map()
+  let latest = 0
+
+  /** @param {ReturnType<typeof engine.tools>} offered */
+  function sync(offered) {
+    for (const [name, dispose] of registered) {
+      if (offered.some((tool) => tool.name === name)) continue
+      dispose?.()
+      registered.delete(name)
+    }
+    // Registering a tool again would fail its pending calls.
+    for (const tool of offered.filter(({ name }) => !registered.has(name))) {
+      const execute = (/** @type {unknown} */ input, /** @type {{ signal: AbortSignal }} */ { signal }) =>
+        engine.run(tool.name, input, signal).catch(throwWebError)
+      registered.set(tool.name, claim(`The tool ${tool.name}`, () => ctx.tools.register({ ...tool, output, execute, isConcurrencySafe: () => true })))
+    }
+  }
+
+  function refresh() {
+    const mine = ++latest
+    const apply = (/** @type {Record<string, string | undefined>} */ credentials) => mine === latest && sync(engine.tools(credentials))
+    return engine.credentials().then(apply).catch((error) => warn(`The tool list was not updated: ${error.message}`))
+  }
+
+  ctx.effect(() => {
+    engine.onConfigured.add(refresh)
+    return () => {
+      latest++
+      engine.onConfigured.delete(refresh)
+    }
+  })
+  ctx.on('credentials/reference-updated', refresh)
+  sync(engine.tools())
+  ctx.inject(['credentials'], async () => void (await refresh()))
+}

@@ -1,0 +1,44 @@
+/** The providers behind DSH's `web_fetch` and `web_search`. */
+import { claim, throwWebError } from './errors.js'
+
+/** @typedef {(request: object, signal?: AbortSignal) => Promise<unknown>} Handler */
+
+/**
+ * @param {Dsh.Context} ctx
+ * @param {import('../engine.js').Engine} engine
+ */
+export function mountWeb(ctx, engine) {
+  register(
+    ctx,
+    (request, signal) => engine.run('provideFetch', request, signal).catch(throwWebError),
+    (request, signal) => engine.run('provideSearch', request, signal).catch(throwWebError),
+  )
+}
+
+/**
+ * The bundle's patch selects our ids even when the addon is missing, so something must answer to them.
+ * @param {Dsh.Context} ctx
+ * @param {Error} reason
+ */
+export function mountWebFallback(ctx, reason) {
+  const explain = () => throwWebError(reason)
+  /** @type {Handler} */
+  const stockFetch = async (request, signal) => {
+    const stock = await import('@deepseek-ai/dsh-web-fetch-http').catch(explain)
+    return new stock.HttpFetchProvider(stock.Config({})).fetch(request, signal)
+  }
+  register(ctx, stockFetch, async () => explain())
+}
+
+/**
+ * @param {Dsh.Context} ctx
+ * @param {Handler} fetch
+ * @param {Handler} search
+ */
+function register({ web }, fetch, search) {
+  // Another plugin's patch may leave a provider unnamed. DSH then fails every call if two are available.
+  const isWanted = (/** @type {'fetch' | 'search'} */ kind) => () =>
+    Boolean(web.config?.[`${kind}Provider`]?.get?.() ?? web[`${kind}ProviderEnv`]) || !(web[`${kind}Providers`]?.size > 1)
+  claim('The fetch provider "uplink"', () => web.registerFetchProvider({ id: 'uplink', available: isWanted('fetch'), fetch }))
+  claim('The search provider "tavily"', () => web.registerSearchProvider({ id: 'tavily', available: isWanted('search'), search }))
+}

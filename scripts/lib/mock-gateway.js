@@ -1,0 +1,85 @@
+/** A stand-in for the JiuwenSwarm gateway. It speaks the frames of a plain turn, and echoes. */
+import { once } from 'node:events'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { WebSocketServer } from 'ws'
+
+/**
+ * @typedef {object} Turn
+ * @property {Record<string, any>} params Those of `chat.send`.
+ * @property {number} number Counts the turns of this session, from 1.
+ * @property {(event: string, payload?: object) => void} emit
+ * @property {AbortSignal} signal Fires on `chat.interrupt`.
+ * @property {import('ws').WebSocket} socket
+ */
+
+/** @param {Turn} turn */
+async function echo({ params, number, emit, signal }) {
+  const answer = `This is the mock gateway, on turn ${number} of this session. You said: ${params.content}`
+  emit('chat.output_phase')
+  emit('chat.reasoning', { content: 'No model is behind this gateway, so it echoes.' })
+  for (const content of answer.match(/[^]{1,12}/gu) ?? []) {
+    emit('chat.delta', { content })
+    await sleep(answer.length < 2000 ? 5 : 0, undefined, { signal })
+  }
+  emit('chat.usage_metadata', { metadata: { usage_metadata: { input_tokens: params.content.length, output_tokens: answer.length } } })
+  emit('chat.final', { content: answer, final_mode: 'patch_segment' })
+}
+
+/** @param {{ port?: number, onTurn?: (turn: Turn) => unknown, verifyClient?: import('ws').VerifyClientCallbackSync }} [options] */
+export async function startMockGateway({ port = 0, onTurn = echo, verifyClient } = {}) {
+  const server = new WebSocketServer({ host: '127.0.0.1', port, path: '/ws', verifyClient })
+  /** @type {Map<string, { turns: number, stop: AbortController }>} */
+  const sessions = new Map()
+  /** @type {{ method: string, params: Record<string, any> }[]} */
+  const requests = []
+
+  /**
+   * @param {import('ws').WebSocket} socket
+   * @param {{ id: string, method: string, params: Record<string, any> }} request
+   */
+  async function answer(socket, { id, method, params }) {
+    requests.push({ method, params })
+    const session = sessions.get(params.session_id)
+    const respond = (/** @type {object} */ fields) => socket.send(JSON.stringify({ type: 'res', id, ok: true, payload: {}, ...fields }))
+    /** @type {Turn['emit']} */
+    const emit = (event, payload) =>
+      socket.send(JSON.stringify({ type: 'event', event, payload: { session_id: params.session_id, request_id: id, ...payload } }))
+    switch (method) {
+      case 'updater.get_status':
+        return respond({ payload: { current_version: 'mock' } })
+      case 'session.get_metadata':
+        return respond(session ? {} : { ok: false, error: 'session not found', code: 'NOT_FOUND' })
+      case 'chat.interrupt':
+        respond({ payload: { accepted: true } })
+        session?.stop.abort()
+        return emit('chat.interrupt_result', { intent: 'cancel', success: true })
+      case 'chat.send': {
+        const next = { turns: (session?.turns ?? 0) + 1, stop: new AbortController() }
+        sessions.set(params.session_id, next)
+        respond({ payload: { accepted: true } })
+        emit('chat.processing_status', { is_processing: true })
+        try {
+          await onTurn({ params, number: next.turns, emit, signal: next.stop.signal, socket })
+        } catch (error) {
+          if (!next.stop.signal.aborted) emit('chat.error', { error: String(error) })
+        }
+        return emit('chat.processing_status', { is_processing: false, is_complete: true })
+      }
+      default:
+        return respond({ ok: false, error: `unknown method: ${method}`, code: 'METHOD_NOT_FOUND' })
+    }
+  }
+
+  server.on('connection', (socket) => {
+    const pings = setInterval(() => socket.ping(), 20_000)
+    socket.on('close', () => clearInterval(pings)).on('error', () => socket.terminate())
+    socket.on('message', (data) => Promise.resolve(String(data)).then((text) => answer(socket, JSON.parse(text))).catch(() => socket.close(1007)))
+    socket.send(JSON.stringify({ type: 'event', event: 'connection.ack', payload: { protocol_version: '1.0' } }))
+  })
+  await once(server, 'listening')
+  const close = () => {
+    for (const socket of server.clients) socket.terminate()
+    server.close()
+  }
+  return { url: `ws://127.0.0.1:${/** @type {import('node:net').AddressInfo} */ (server.address()).port}/ws`, requests, sessions, server, close }
+}

@@ -1,0 +1,42 @@
+/** Runs the commands of a set-up step, with their output on show. */
+import { spawnSync } from 'node:child_process'
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+
+export const root = fileURLToPath(new URL('../..', import.meta.url))
+export const cache = join(root, '.cache')
+
+/** @param {string} title */
+export function announce(title) {
+  console.error(`\n==> ${title}`)
+}
+
+/**
+ * @param {string} command
+ * @param {string[]} args
+ * @param {import('node:child_process').SpawnSyncOptions} [options]
+ */
+export function run(command, args, options) {
+  // On Windows npm is a batch file, which only a shell can start.
+  const shell = process.platform === 'win32' && command === 'npm'
+  const { status, error } = spawnSync(command, args, { cwd: root, stdio: ['ignore', 2, 2], shell, ...options })
+  if (error) throw new Error(`Cannot run ${command}. Is it installed and on PATH?`, { cause: error })
+  if (status !== 0) throw new Error(`Failed: ${command} ${args.join(' ')}`)
+}
+
+/**
+ * Fills a folder, unless it was completed before for this version.
+ * @param {string} folder
+ * @param {string} version
+ * @param {string} title
+ * @param {() => void} install
+ */
+export function once(folder, version, title, install) {
+  const stamp = join(folder, '.installed')
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === version) return
+  announce(title)
+  mkdirSync(folder, { recursive: true })
+  install()
+  writeFileSync(stamp, version)
+}

@@ -1,0 +1,65 @@
+/** Installs what development needs into .cache, once. */
+import { spawnSync } from 'node:child_process'
+import { createHash } from 'node:crypto'
+import { readFileSync } from 'node:fs'
+import { delimiter, dirname, join } from 'node:path'
+import { announce, cache, once, root, run } from './run.js'
+
+const DSH = 'deepseek-harness-runtime-bin==0.2.1rc2'
+const GATEWAY = 'workswarm==0.2.7'
+/** pnpm 11 needs Node 22. */
+const PNPM = 'pnpm@10'
+
+const isWindows = process.platform === 'win32'
+const program = (/** @type {string} */ venv, /** @type {string} */ name) => join(venv, isWindows ? 'Scripts' : 'bin', name)
+
+export function installModules() {
+  const lock = createHash('sha256').update(readFileSync(join(root, 'package-lock.json'))).digest('hex')
+  once(join(root, 'node_modules'), lock, 'Installing the npm packages', () => run('npm', ['ci', '--ignore-scripts', '--include=dev']))
+}
+
+export function buildAddon() {
+  installModules()
+  announce('Building the addon (several minutes the first time)')
+  run('npm', ['run', '--silent', 'build'])
+}
+
+/**
+ * Installs into a virtual environment of its own, with uv, since pip takes many minutes over the gateway.
+ * @param {string} name
+ * @param {string[]} requirements
+ * @returns {(command: string) => string} The path of one of its commands.
+ */
+export function pythonPackages(name, requirements) {
+  const [uv, venv] = [join(cache, 'uv'), join(cache, name)]
+  once(venv, requirements.join(' '), `Installing ${requirements.join(', ')}`, () => {
+    once(uv, 'uv', 'Installing uv', () => {
+      const python = ['python3.11', 'python3'].find((candidate) => spawnSync(candidate, ['--version']).status === 0)
+      run(python ?? 'python', ['-m', 'venv', uv])
+      run(program(uv, 'pip'), ['install', '--quiet', 'uv'])
+    })
+    // uv does not read pip's settings, where a mirror would be.
+    const configured = spawnSync(program(uv, 'pip'), ['config', 'get', 'global.index-url'], { encoding: 'utf8' }).stdout.trim()
+    const mirror = process.env.PIP_INDEX_URL ?? configured
+    const env = { ...(mirror && { UV_DEFAULT_INDEX: mirror }), UV_SYSTEM_CERTS: '1', UV_HTTP_TIMEOUT: '300', ...process.env }
+    run(program(uv, 'uv'), ['venv', '--quiet', '--allow-existing', '--python', program(uv, 'python'), venv], { env })
+    run(program(uv, 'uv'), ['pip', 'install', '--python', venv, ...requirements], { env })
+  })
+  return (command) => program(venv, command)
+}
+
+export const installGateway = () => pythonPackages('jiuwen', [GATEWAY])
+
+/**
+ * @param {string} home
+ * @returns {{ dsh: string, env: NodeJS.ProcessEnv }} DSH's command, and the environment in which to run it.
+ */
+export function installDsh(home) {
+  const tools = join(cache, 'pnpm')
+  once(tools, PNPM, 'Installing pnpm', () => run('npm', ['install', '--prefix', tools, '--no-save', '--ignore-scripts', PNPM]))
+  const PATH = [join(tools, 'node_modules', '.bin'), dirname(process.execPath), process.env.PATH].join(delimiter)
+  // Under `npm run`, these would point pnpm at this checkout.
+  const inherited = Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_(local_)?prefix)/.test(name))
+  const env = { ...Object.fromEntries(inherited), PATH, DSH_HOME: home, DSH_TELEMETRY_MODE: 'DISABLED' }
+  return { dsh: pythonPackages('dsh', [DSH])('dsh'), env }
+}

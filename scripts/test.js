@@ -1,0 +1,48 @@
+/** `npm test [-- step ...]`: every check, with its own set-up. Steps: lint, rust, addon, e2e. */
+import { spawnSync } from 'node:child_process'
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { announce, cache, root, run } from './lib/run.js'
+import { buildAddon, installDsh, installGateway } from './lib/setup.js'
+
+const GENERATED = ['lib/native/binding.d.ts', 'lib/native/settings.json', 'lib/native/settings.d.ts', 'docs/settings.md']
+const readGenerated = () => GENERATED.map((path) => readFileSync(join(root, path), 'utf8'))
+const shown = /** @type {const} */ ({ stdio: 'inherit' })
+
+/** The target that `napi build` names, so that both share their build scripts' output. */
+const target = () => ['--target', /^host: (.+)$/m.exec(spawnSync('rustc', ['-vV'], { encoding: 'utf8' }).stdout)?.[1] ?? '']
+
+/** @param {string} folder */
+function nodeTests(folder) {
+  const files = readdirSync(join(root, folder)).filter((name) => name.endsWith('.test.js'))
+  run(process.execPath, ['--test', '--test-concurrency=1', '--test-reporter=spec', ...files.map((name) => join(folder, name))], shown)
+}
+
+/** @type {Record<string, () => void>} */
+const STEPS = {
+  lint() {
+    run(process.execPath, ['scripts/generate.js'])
+    const stale = readGenerated().flatMap((text, index) => (text === committed[index] ? [] : [GENERATED[index]]))
+    if (stale.length > 0) throw new Error(`These were stale and have been rewritten; commit them: ${stale.join(', ')}`)
+    run('cargo', ['fmt', '--check'])
+    run('cargo', ['clippy', '--locked', '--all-targets', ...target(), '--', '-D', 'warnings'])
+    run('npm', ['exec', '--', 'oxlint', '--deny-warnings'])
+    run('npm', ['exec', '--', 'tsc'])
+  },
+  rust: () => run('cargo', ['test', '--locked', ...target()], shown),
+  addon: () => nodeTests('__test__'),
+  e2e() {
+    installDsh(cache)
+    installGateway()
+    nodeTests('__test__/e2e')
+  },
+}
+
+const asked = process.argv.slice(2)
+if (asked.some((name) => !Object.hasOwn(STEPS, name))) throw new Error(`The steps are: ${Object.keys(STEPS).join(', ')}`)
+const committed = readGenerated()
+buildAddon()
+for (const name of asked.length > 0 ? asked : Object.keys(STEPS)) {
+  announce(name)
+  STEPS[name]()
+}

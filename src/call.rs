@@ -1,0 +1,13 @@
+//! Everything one call works with. It is fixed when the call starts, so a settings change never splits one.
+
+use std::sync::Arc;
+
+use crate::{config::Settings, environment::Environment, net::Network, tasks::Tasks};
+
+#[derive(Clone)]
+pub struct Call {
+    pub settings: Arc<Settings>,
+    pub environment: Environment,
+    pub network: Arc<Network>,
+    pub tasks: Tasks,
+}

@@ -1,0 +1,111 @@
+//! The settings. These structs are their one source: the JSON Schema feeds DSH, the card and the docs.
+
+mod jiuwen;
+mod read;
+mod retired;
+mod values;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use self::values::HeaderText;
+pub use self::{
+    jiuwen::{JiuwenSettings, Model},
+    read::{read, variable_names},
+    values::{Endpoint, Secret},
+};
+use crate::net::guard::{AddressRange, HostRule};
+
+const HOUR_MS: u64 = 3_600_000;
+
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Settings {
+    /// Reading pages.
+    pub fetch: FetchSettings,
+    /// Searching with Tavily.
+    pub search: SearchSettings,
+    /// JiuwenSwarm as a model provider.
+    pub jiuwen: JiuwenSettings,
+    /// What was not taken as written. None repeats a value.
+    #[serde(skip)]
+    pub warnings: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct FetchSettings {
+    /// Private hosts that may be fetched.
+    pub allow_hosts: Vec<HostRule>,
+    /// Pools from which a fake-IP proxy such as Clash answers DNS. Names may resolve into them; literals stay refused.
+    pub fake_ip_ranges: Vec<AddressRange>,
+    /// Characters in one window of a document.
+    #[schemars(range(min = 1))]
+    pub max_chars: usize,
+    /// Largest download, in bytes after decompression.
+    #[schemars(range(min = 1, max = 1 << 30))]
+    pub max_bytes: usize,
+    /// Time allowed for one HTTP fetch, with its redirects.
+    #[schemars(range(min = 1, max = HOUR_MS))]
+    pub timeout_ms: u64,
+    /// How long a page is kept in memory for reading on. 0 turns the cache off.
+    #[schemars(range(max = 24 * HOUR_MS))]
+    pub cache_ttl_ms: u64,
+    /// The User-Agent header.
+    pub user_agent: HeaderText,
+}
+
+impl Default for FetchSettings {
+    fn default() -> Self {
+        Self {
+            allow_hosts: Vec::new(),
+            fake_ip_ranges: AddressRange::usual_fake_ip_pools(),
+            max_chars: 30_000,
+            max_bytes: 32 << 20,
+            timeout_ms: 30_000,
+            cache_ttl_ms: 300_000,
+            user_agent: HeaderText::known("Mozilla/5.0 (compatible; dsh-uplink)"),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct SearchSettings {
+    /// A literal Tavily key. Prefer DSH's credentials, as settings are stored in clear text.
+    pub api_key: Secret,
+    /// The name under which the key is looked up in DSH's credentials, then in the environment.
+    pub api_key_env: String,
+    /// Tavily's address.
+    #[serde(rename = "baseURL")]
+    pub base_url: Endpoint,
+    /// Depth of a search that names none. `advanced` costs two credits.
+    pub search_depth: SearchDepth,
+    /// Results of a search that names no number.
+    #[schemars(range(min = 1, max = 20))]
+    pub max_results: usize,
+    /// With no key, use Tavily's free keyless mode.
+    pub keyless: bool,
+}
+
+impl Default for SearchSettings {
+    fn default() -> Self {
+        Self {
+            api_key: Secret::default(),
+            api_key_env: "TAVILY_API_KEY".into(),
+            base_url: Endpoint::known("https://api.tavily.com"),
+            search_depth: SearchDepth::Basic,
+            max_results: 8,
+            keyless: true,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum SearchDepth {
+    UltraFast,
+    Fast,
+    Basic,
+    Advanced,
+}

@@ -1,0 +1,235 @@
+//! Turns whatever the user wrote into settings. It cannot fail, and no warning repeats a value.
+
+use serde_json::{Map, Value, json};
+
+use super::{Settings, retired};
+use crate::{
+    environment::Environment,
+    input::{self, field_names},
+};
+
+pub fn read(given: &Value, environment: &Environment) -> Settings {
+    let schema = input::schema_of::<Settings>();
+    let mut reader = Reader { schema: &schema, accepted: json!({}), warnings: Vec::new() };
+    for (typed, block) in reader.entries("The configuration", given) {
+        match reader.known_name(None, typed) {
+            Some(section) => reader.read_section(section, block),
+            None => reader.warn_unknown(None, typed),
+        }
+    }
+    for (key, variable) in jiuwen_variables(&schema) {
+        if let Some(value) = environment.variable(&variable) {
+            reader.read_value("jiuwen", key, &value.into(), &variable);
+        }
+    }
+    let Reader { accepted, mut warnings, .. } = reader;
+    let settings: Settings = serde_json::from_value(accepted).unwrap_or_default();
+    let default_model = &settings.jiuwen.default_model;
+    if !default_model.is_empty() && !settings.jiuwen.catalog()[0].id.eq_ignore_ascii_case(default_model) {
+        warnings.push("jiuwen.defaultModel is not one of jiuwen.models, so the first of those is used.".into());
+    }
+    Settings { warnings, ..settings }
+}
+
+/// The environment variables that override settings.
+pub fn variable_names() -> Vec<String> {
+    jiuwen_variables(&input::schema_of::<Settings>()).map(|(_, variable)| variable).collect()
+}
+
+fn jiuwen_variables(schema: &Value) -> impl Iterator<Item = (&str, String)> {
+    let section = &schema["properties"]["jiuwen"];
+    field_names(section).map(|key| {
+        let irregular = section["properties"][key]["env"].as_str();
+        (key, irregular.map_or_else(|| format!("JIUWEN_{}", upper_snake(key)), str::to_owned))
+    })
+}
+
+fn upper_snake(key: &str) -> String {
+    let mut name = String::new();
+    let mut after_lower = false;
+    for c in key.chars() {
+        if after_lower && c.is_ascii_uppercase() {
+            name.push('_');
+        }
+        after_lower = c.is_ascii_lowercase();
+        name.push(c.to_ascii_uppercase());
+    }
+    name
+}
+
+struct Reader<'a> {
+    schema: &'a Value,
+    accepted: Value,
+    warnings: Vec<String>,
+}
+
+impl<'a> Reader<'a> {
+    fn entries<'v>(
+        &mut self,
+        label: &str,
+        block: &'v Value,
+    ) -> impl Iterator<Item = (&'v String, &'v Value)> + use<'v> {
+        if !block.is_object() && !input::is_blank(block) {
+            self.warnings.push(format!("{label} must be a block of keys and values, so it is ignored."));
+        }
+        block.as_object().into_iter().flat_map(Map::iter)
+    }
+
+    fn read_section(&mut self, section: &str, block: &Value) {
+        for (typed, value) in self.entries(section, block) {
+            match self.known_name(Some(section), typed) {
+                Some(key) => self.read_value(section, key, value, &format!("{section}.{key}")),
+                None => self.warn_unknown(Some(section), typed),
+            }
+        }
+    }
+
+    fn read_value(&mut self, section: &str, key: &str, value: &Value, label: &str) {
+        if input::is_blank(value) {
+            return;
+        }
+        let field = &self.level(Some(section))["properties"][key];
+        let checked = |value: &Value| {
+            let clean = input::coerce(value, field)?;
+            serde_json::from_value::<Settings>(json!({ section: { key: clean } })).is_ok().then_some(clean)
+        };
+        if field["type"] == "array" {
+            // One bad entry must not cost the user the others.
+            let mut kept = Vec::new();
+            for (index, item) in input::list_items(value).into_iter().enumerate() {
+                if let Some(Value::Array(clean)) = checked(&json!([item])) {
+                    kept.extend(clean);
+                } else {
+                    let expected = input::expected(&field["items"]);
+                    self.warnings.push(format!("Entry {} of {label} must be {expected}, so it is ignored.", index + 1));
+                }
+            }
+            if !kept.is_empty() || input::list_items(value).is_empty() {
+                self.accepted[section][key] = kept.into();
+            }
+        } else if let Some(clean) = checked(value) {
+            self.accepted[section][key] = clean;
+        } else {
+            self.warnings.push(format!("{label} must be {}, so it is ignored.", input::expected(field)));
+        }
+    }
+
+    fn level(&self, section: Option<&str>) -> &'a Value {
+        section.map_or(self.schema, |section| &self.schema["properties"][section])
+    }
+
+    fn known_name(&mut self, section: Option<&str>, typed: &str) -> Option<&'a str> {
+        let name = field_names(self.level(section)).find(|name| input::same_word(name, typed))?;
+        if name != typed {
+            let (typed, name) = (path(section, typed), path(section, name));
+            self.warnings.push(format!("{typed} is not a setting; did you mean {name}? It is read as that."));
+        }
+        Some(name)
+    }
+
+    fn warn_unknown(&mut self, section: Option<&str>, typed: &str) {
+        // A line such as `apiKey tvly-123` makes the secret part of a key.
+        let is_plain = typed.len() <= 40 && typed.chars().all(|c| c.is_alphabetic() || c == '_' || c == '.');
+        let label = path(section, if is_plain { typed } else { "(a malformed key)" });
+        let warning = if let Some(reason) = section.and_then(|section| retired::reason(section, typed)) {
+            format!("{label} is ignored: {reason}.")
+        } else if let Some(near) = self.suggestion(section, typed) {
+            format!("{label} is not a setting; did you mean {near}?")
+        } else {
+            format!("{label} is not a setting, so it is ignored.")
+        };
+        self.warnings.push(warning);
+    }
+
+    /// Looks in the same block first, then for a key that was put in the wrong one.
+    fn suggestion(&self, section: Option<&str>, typed: &str) -> Option<String> {
+        let bare = typed.rsplit('.').next().unwrap_or(typed);
+        let mut levels = std::iter::once(section).chain(field_names(self.schema).map(Some));
+        levels.find_map(|level| input::nearest(bare, field_names(self.level(level))).map(|near| path(level, near)))
+    }
+}
+
+fn path(section: Option<&str>, key: &str) -> String {
+    section.map_or_else(|| key.to_owned(), |section| format!("{section}.{key}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read_json(given: &Value) -> (Value, Vec<String>) {
+        let settings = read(given, &Environment::default());
+        (serde_json::to_value(&settings).unwrap(), settings.warnings)
+    }
+
+    #[test]
+    fn values_as_people_type_them_equal_the_clean_ones() {
+        let clean = json!({
+            "fetch": { "allowHosts": ["wiki.corp", "10.0.0.0/8"], "maxChars": 5000 },
+            "search": { "baseURL": "https://t.example", "searchDepth": "ultra-fast", "keyless": false },
+            "jiuwen": { "models": [{ "id": "a" }, { "id": "b" }], "userId": "42" },
+        });
+        let typed = json!({
+            "fetch": { "allowHosts": " HTTPS://Wiki.Corp/ ，10.0.0.0/8,", "maxChars": " 5_000 ", "timeoutMs": null },
+            "search": { "baseURL": " T.example/ ", "searchDepth": "Ultra_Fast", "keyless": "No", "apiKeyEnv": "" },
+            "jiuwen": { "models": "a, b", "userId": 42 },
+        });
+        assert_eq!(read_json(&typed), read_json(&clean));
+        assert_eq!(read_json(&clean).1, [""; 0]);
+        assert_eq!(read_json(&clean).0["fetch"]["maxChars"], 5000);
+    }
+
+    #[test]
+    fn a_bad_value_of_any_kind_falls_back_and_is_never_repeated() {
+        let schema = input::schema_of::<Settings>();
+        let defaults = read_json(&json!({})).0;
+        for section in field_names(&schema) {
+            for key in field_names(&schema["properties"][section]) {
+                let (settings, warnings) = read_json(&json!({ section: { key: [["MARKER"]] } }));
+                assert_eq!(settings, defaults, "{section}.{key}");
+                assert!(
+                    matches!(&warnings[..], [only] if only.contains(key) && !only.contains("MARKER")),
+                    "{warnings:?}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn warnings_name_the_cause() {
+        for (given, warning) in [
+            (json!({ "search": { "maxResults": 21 } }), "search.maxResults must be a whole number from 1 to 20"),
+            (json!({ "search": { "maxResult": 3 } }), "did you mean search.maxResults?"),
+            (json!({ "search": { "baseUrl": "t.example" } }), "did you mean search.baseURL? It is read as that."),
+            (json!({ "gatewayURL": "x" }), "did you mean jiuwen.gatewayURL?"),
+            (json!({ "serach": {} }), "did you mean search?"),
+            (json!({ "search": { "apiKey tvly-123": null } }), "search.(a malformed key) is not a setting"),
+            (json!({ "fetch": "on" }), "fetch must be a block"),
+            (json!({ "fetch": { "userAgent": "a\r\nX-Extra: 1" } }), "one line of ASCII text"),
+            (json!({ "jiuwen": { "finalGraceMs": 5 } }), "jiuwen.finalGraceMs is ignored: "),
+            (json!({ "jiuwen": { "defaultModel": "nope" } }), "not one of jiuwen.models"),
+            (json!([1]), "The configuration must be a block"),
+        ] {
+            let warnings = read_json(&given).1;
+            assert!(matches!(&warnings[..], [only] if only.contains(warning)), "{given}: {warnings:?}");
+        }
+    }
+
+    #[test]
+    fn one_bad_entry_leaves_the_rest_of_a_list() {
+        let (settings, warnings) =
+            read_json(&json!({ "fetch": { "allowHosts": ["a.corp", "10.0.0.0/99", "b.corp"] } }));
+        assert_eq!(settings["fetch"]["allowHosts"], json!(["a.corp", "b.corp"]));
+        assert!(warnings[0].starts_with("Entry 2 of fetch.allowHosts"));
+    }
+
+    #[test]
+    fn jiuwen_variables_beat_the_configuration_unless_they_are_bad() {
+        let environment = Environment::of(&[("JIUWEN_GATEWAY_URL", "ws://gw:1/ws"), ("JIUWEN_TIMEOUT_MS", "soon")]);
+        let given = json!({ "jiuwen": { "gatewayURL": "ws://other/ws", "requestTimeoutMs": 7 } });
+        let settings = read(&given, &environment);
+        assert_eq!(settings.jiuwen.gateway_url.url().as_str(), "ws://gw:1/ws");
+        assert_eq!(settings.jiuwen.request_timeout_ms, 7);
+        assert!(settings.warnings[0].starts_with("JIUWEN_TIMEOUT_MS must be"));
+    }
+}

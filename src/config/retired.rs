@@ -1,0 +1,67 @@
+//! Keys of the replaced plugins that have no effect here, each with its reason.
+
+/// Section, keys and reason.
+const RETIRED: &[(&str, &str, &str)] = &[
+    ("jiuwen", "provider displayName serviceName commandName", "the provider's and the command's names are fixed"),
+    (
+        "jiuwen",
+        "mode baseURL apiKey apiKeyEnv allowDshAgentLoop backend",
+        "only the gateway is supported; add a direct model as a provider of DSH's own",
+    ),
+    ("jiuwen", "mappingPath", "the session map is always in $DSH_HOME/uplink"),
+    ("jiuwen", "historyMode", "Jiuwen keeps the history, and is sent only what it lacks"),
+    (
+        "jiuwen",
+        "ignoreMessagePatterns busyIgnoreSources",
+        "DSH's notices are told by their source, not by their wording",
+    ),
+    (
+        "jiuwen",
+        "finalGraceMs terminalFinalGraceMs",
+        "a turn ends on the gateway's own end event, not after a quiet time",
+    ),
+    ("jiuwen", "interruptOnAbort swarmflowStopOnAbort", "Stop always cancels the gateway's turn"),
+    ("jiuwen", "postCancelSettleMs interruptSettleMs", "a message lost after a cancel is noticed and sent again"),
+    ("jiuwen", "titleMode compactionMode auxSession", "titles and compaction are always answered locally"),
+    (
+        "jiuwen",
+        "forwardReasoning emitUsage showProcessingStatus",
+        "reasoning and usage are always passed on, and status events never",
+    ),
+    ("jiuwen", "llmAdapterModule", "DSH supplies the adapter's base class"),
+    ("jiuwen", "mcpStateDir", "there is no stdio proxy to keep state for"),
+    ("jiuwen", "traceFile", "nothing is written outside $DSH_HOME/uplink"),
+    (
+        "jiuwen",
+        "forwardModelName modelDiscovery discoveryPrefix discoveryNamespace skills agentTemplateName agentGroupName \
+         sessionOverrides onBusyMessage recoverOnDrop recoverWindowMs eventDisplay surfaceGatewayToolEvents \
+         trajectoryDetail typedEvents exposeJiuwenTools injectSystem injectSystemMaxBytes injectSystemUpdate \
+         hostSystemSectionsAllow hostSystemSectionsDeny hostProfile hostSkillInject skillLoaderTool skillSyncMax \
+         skillBodyMaxChars redactSkillOutput supportsUserInteraction questionTimeoutMs noUiAnswer approvalTimeoutMs \
+         swarmflowReply documentPersist",
+        "this version does not have that feature",
+    ),
+    (
+        "jiuwen",
+        "toolPassthrough toolAllowlist toolAllowlistExtra toolHostDeclared toolApproval toolApprovalExempt \
+         toolCallTimeoutMs mcpCallTimeoutMs mcpRpcTimeoutMs mcpServerName mcpSessionIdleMs mcpGcOnStart mcpGcGraceMs \
+         mapJiuwenFsToDsh hideJiuwenBuiltins",
+        "this version does not pass DSH's tools to Jiuwen",
+    ),
+    (
+        "jiuwen",
+        "registerCommands hostSync sessionSync planBridge syncSkills syncSkillInstall syncMcp syncModel syncWorkDir \
+         syncPlanMode syncTitle syncFork syncDelete syncGoal syncPause syncPermissions syncSchedule syncGroup",
+        "this version does not sync DSH's state to Jiuwen",
+    ),
+    (
+        "fetch",
+        "cdpEnabled cdpEndpoint cdpExecutable cdpTimeoutMs cdpWaitMs tavilyEnabled tavilyEndpoint tavilyApiKey tavilyTimeoutMs",
+        "this version fetches over HTTP only",
+    ),
+];
+
+pub fn reason(section: &str, key: &str) -> Option<&'static str> {
+    let row = RETIRED.iter().find(|(home, keys, _)| *home == section && keys.split(' ').any(|known| known == key));
+    row.map(|(.., reason)| *reason)
+}

@@ -1,0 +1,90 @@
+//! Setting values that check themselves as they are read.
+
+use reqwest::header::HeaderValue;
+use schemars::JsonSchema;
+use secrecy::{ExposeSecret, SecretString};
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::net::address;
+
+/// A key or token. It serializes as empty text, so it cannot leak through a settings dump.
+#[derive(Default, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String", into = "String")]
+#[schemars(extend("role" = "secret", "expected" = "one line of ASCII text"))]
+pub struct Secret(SecretString);
+
+impl Secret {
+    pub fn expose(&self) -> Option<&str> {
+        Some(self.0.expose_secret()).filter(|secret| !secret.is_empty())
+    }
+}
+
+impl TryFrom<String> for Secret {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        HeaderText::try_from(text).map(|checked| Self(checked.0.into()))
+    }
+}
+
+impl From<Secret> for String {
+    fn from(_: Secret) -> Self {
+        Self::new()
+    }
+}
+
+/// Text that is safe as the value of a header.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(extend("expected" = "one line of ASCII text"))]
+pub struct HeaderText(String);
+
+impl HeaderText {
+    pub fn known(text: &'static str) -> Self {
+        Self(text.into())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl TryFrom<String> for HeaderText {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        (text.is_ascii() && HeaderValue::from_str(&text).is_ok()).then_some(Self(text)).ok_or("not a header value")
+    }
+}
+
+/// The address of a service that the user chose, and that is therefore trusted.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String", into = "String")]
+#[schemars(extend("expected" = "an http, https, ws or wss address"))]
+pub struct Endpoint(Url);
+
+impl Endpoint {
+    pub fn known(address: &'static str) -> Self {
+        Self(Url::parse(address).expect("a default endpoint is a valid URL"))
+    }
+
+    pub fn url(&self) -> &Url {
+        &self.0
+    }
+}
+
+impl TryFrom<String> for Endpoint {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let url = address::parse_typed(&text).map_err(|_| "not a URL")?;
+        matches!(url.scheme(), "http" | "https" | "ws" | "wss").then_some(Self(url)).ok_or("wrong scheme")
+    }
+}
+
+impl From<Endpoint> for String {
+    fn from(endpoint: Endpoint) -> Self {
+        address::without_secrets(&endpoint.0)
+    }
+}

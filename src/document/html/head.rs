@@ -1,0 +1,66 @@
+//! What a page says about itself: title, base URL and refresh.
+
+use url::Url;
+
+use super::tree::Tree;
+use crate::text;
+
+#[derive(Default)]
+pub struct Head {
+    pub title: Option<String>,
+    pub base: Option<Url>,
+    /// Seconds to wait, and where to go.
+    pub refresh: Option<(u32, Url)>,
+}
+
+impl Head {
+    pub fn read(tree: &Tree, url: Option<&Url>) -> Self {
+        let (mut title, mut social_title, mut heading, mut base, mut refresh) = (None, None, None, None, None);
+        let mut id = 0;
+        while id < tree.len() {
+            let node = &tree[id];
+            match node.tag() {
+                // A refresh in <noscript> sends browsers without scripts to a page that only says so.
+                "svg" | "template" | "noscript" => id = node.end - 1,
+                "title" => title = title.or(Some(id)),
+                "h1" => heading = heading.or(Some(id)),
+                "base" => base = base.or(node.attribute("href")),
+                "meta" if node.attribute_is("property", "og:title") => social_title = node.attribute("content"),
+                "meta" if node.attribute_is("http-equiv", "refresh") => refresh = refresh.or(node.attribute("content")),
+                _ => {}
+            }
+            id += 1;
+        }
+        let titles = [
+            title.map(|id| tree.text_of(id)),
+            social_title.map(str::to_owned),
+            heading.and_then(|id| tree.label_of(id)),
+        ];
+        let title = titles
+            .into_iter()
+            .flatten()
+            .map(|title| text::shorten(&text::one_line(&title), 300))
+            .find(|title| !title.is_empty());
+        let base =
+            base.and_then(|href| resolve(url, href)).filter(|base| !base.cannot_be_a_base()).or_else(|| url.cloned());
+        let refresh =
+            refresh.and_then(parse_refresh).and_then(|(delay, target)| Some((delay, resolve(base.as_ref(), target)?)));
+        Self { title, base, refresh }
+    }
+}
+
+pub fn resolve(base: Option<&Url>, reference: &str) -> Option<Url> {
+    Url::options().base_url(base).parse(reference).ok()
+}
+
+/// Reads `5; url='next'` and its looser spellings.
+fn parse_refresh(content: &str) -> Option<(u32, &str)> {
+    let (delay, rest) = content.trim().split_once([';', ',', ' '])?;
+    let rest = rest.trim_start_matches([';', ',', ' ']);
+    let target = match rest.split_once('=') {
+        Some((key, value)) if key.trim().eq_ignore_ascii_case("url") => value,
+        _ => rest,
+    };
+    let seconds = delay.split('.').next().map_or(Ok(0), |whole| format!("0{whole}").parse()).ok()?;
+    Some((seconds, target.trim().trim_matches(['\'', '"'])))
+}

@@ -1,0 +1,84 @@
+//! Tells data tables from layout tables, and lays the data out on a grid.
+
+use super::{code, view::View};
+
+const MAX_SPAN: usize = 100;
+/// A cell longer than this is a column of the page, unless the table has headers.
+const LONG_CELL: u32 = 600;
+
+pub struct Table {
+    pub caption: Option<usize>,
+    /// `None` where a spanning cell covers the place.
+    pub rows: Vec<Vec<Option<usize>>>,
+}
+
+/// The grid of a data table. A layout table has none.
+pub fn read(view: &View, id: usize) -> Option<Table> {
+    let tree = view.tree;
+    // Checked first and lazily, so that nested tables are not each walked to their end.
+    if view.descendants(id).any(|inner| tree[inner].tag() == "table" || is_multiline_code(view, inner)) {
+        return None;
+    }
+    let mut row_ids: Vec<_> = view.descendants(id).filter(|&inner| tree[inner].tag() == "tr").collect();
+    row_ids.sort_by_key(|&row| {
+        ["thead", "tbody", "tfoot"].iter().position(|group| *group == tree[tree[row].parent].tag())
+    });
+    let cells_of = |row| view.child_elements(row).filter(|&cell| matches!(tree[cell].tag(), "td" | "th")).collect();
+    let rows: Vec<Vec<usize>> = row_ids.into_iter().map(cells_of).filter(|cells: &Vec<_>| !cells.is_empty()).collect();
+    let caption = view.child_elements(id).find(|&child| tree[child].tag() == "caption");
+    holds_data(view, id, &rows).then(|| Table { caption, rows: grid(view, &rows) })
+}
+
+fn is_multiline_code(view: &View, id: usize) -> bool {
+    view.tree[id].tag() == "pre" && code::read(view, id).text.contains('\n')
+}
+
+fn holds_data(view: &View, id: usize, rows: &[Vec<usize>]) -> bool {
+    let tree = view.tree;
+    let cells = || rows.iter().flatten().copied();
+    let filled_in = |row: &Vec<usize>| row.iter().filter(|&&cell| view.size(cell) > 0).count();
+    let wide_rows = rows.iter().filter(|row| filled_in(row) >= 2).count();
+    if wide_rows == 0 || tree[id].attribute_is("role", "presentation") || tree[id].attribute_is("role", "none") {
+        return false;
+    }
+    if cells().any(|cell| tree[cell].tag() == "th") {
+        return rows.len() >= 2 || cells().all(|cell| view.size(cell) <= LONG_CELL);
+    }
+    let is_page_column = |cell: usize| {
+        view.size(cell) > LONG_CELL
+            || (view.size(cell) > 100 && view.descendants(cell).any(|inner| tree[inner].heading_level().is_some()))
+    };
+    let long_cells = cells().filter(|&cell| is_page_column(cell)).count();
+    wide_rows >= 2 && wide_rows * 3 >= rows.len() && long_cells * 10 <= cells().count()
+}
+
+fn grid(view: &View, rows: &[Vec<usize>]) -> Vec<Vec<Option<usize>>> {
+    let span = |cell: usize, name| {
+        view.tree[cell].attribute(name).and_then(|span| span.trim().parse().ok()).unwrap_or(1_usize)
+    };
+    // Spans are honoured only while the padding stays in proportion to the cells.
+    let mut padding_left = 1000 + 4 * rows.iter().map(Vec::len).sum::<usize>();
+    let mut covered_until: Vec<usize> = Vec::new();
+    let mut grid = Vec::with_capacity(rows.len());
+    for (index, cells) in rows.iter().enumerate() {
+        let mut row = Vec::new();
+        for &cell in cells {
+            while padding_left > 0 && covered_until.get(row.len()).is_some_and(|&until| until > index) {
+                row.push(None);
+                padding_left -= 1;
+            }
+            let start = row.len();
+            let extra = (span(cell, "colspan").clamp(1, MAX_SPAN) - 1).min(padding_left);
+            padding_left -= extra;
+            row.push(Some(cell));
+            row.extend(std::iter::repeat_n(None, extra));
+            covered_until.resize(covered_until.len().max(row.len()), 0);
+            covered_until[start..row.len()].fill(index.saturating_add(span(cell, "rowspan")));
+        }
+        while row.last() == Some(&None) {
+            row.pop();
+        }
+        grid.push(row);
+    }
+    grid
+}

@@ -1,0 +1,147 @@
+//! Which nodes of a tree are to be written, and how much text each then holds.
+
+use super::{
+    math,
+    tree::{Node, Tree},
+};
+use crate::text;
+
+/// Hidden text is shown once it is this long, and [`HIDDEN_RATIO`] times the visible text.
+const HIDDEN_MIN_SIZE: u32 = 200;
+const HIDDEN_RATIO: u32 = 3;
+
+pub struct View<'a> {
+    pub tree: &'a Tree,
+    shown: Vec<bool>,
+    size: Vec<u32>,
+    /// Whether the page kept most of its text hidden, to be shown by a script.
+    pub revealed_hidden: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Visibility {
+    Shown,
+    Hidden,
+    /// Not text at all: scripts, styles, controls.
+    Never,
+}
+
+impl<'a> View<'a> {
+    /// What a reader would see.
+    pub fn visible(tree: &'a Tree) -> Self {
+        let visibility: Vec<_> = tree.nodes().map(visibility).collect();
+        let mut view = Self { tree, shown: Vec::new(), size: Vec::new(), revealed_hidden: false };
+        view.shown = visibility.iter().map(|&kind| kind != Visibility::Never).collect();
+        view.measure();
+        let with_hidden = view.size.clone();
+        view.retain(|id| visibility[id] == Visibility::Shown);
+        let threshold = HIDDEN_MIN_SIZE.max(view.size(0).saturating_mul(HIDDEN_RATIO));
+        if with_hidden[0] >= threshold {
+            // Only the blocks that hold the bulk of it: a hidden menu stays hidden.
+            let is_revealed = |id: usize| {
+                visibility[id] == Visibility::Hidden && with_hidden[id] >= threshold.max(with_hidden[0] / 2)
+            };
+            view.revealed_hidden = (0..tree.len()).any(is_revealed);
+            view.shown = (0..tree.len()).map(|id| visibility[id] == Visibility::Shown || is_revealed(id)).collect();
+            view.measure();
+        }
+        view
+    }
+
+    /// Hides every node that fails the test, with its descendants.
+    pub fn retain(&mut self, keep: impl Fn(usize) -> bool) {
+        for (id, shown) in self.shown.iter_mut().enumerate() {
+            *shown = *shown && keep(id);
+        }
+        self.measure();
+    }
+
+    fn measure(&mut self) {
+        let tree = self.tree;
+        let is_first = self.size.is_empty();
+        self.size.resize(tree.len(), 0);
+        for id in 0..tree.len() {
+            self.shown[id] &= self.shown[tree[id].parent];
+            if !self.shown[id] || !tree[id].is_text() {
+                self.size[id] = 0;
+            } else if is_first || self.size[id] == 0 {
+                self.size[id] = size_of(tree[id].text());
+            }
+        }
+        for id in (1..tree.len()).rev() {
+            self.size[tree[id].parent] += self.size[id];
+        }
+    }
+
+    pub fn is_shown(&self, id: usize) -> bool {
+        self.shown[id]
+    }
+
+    /// The amount of shown text inside, in letters.
+    pub fn size(&self, id: usize) -> u32 {
+        self.size[id]
+    }
+
+    pub fn child_elements(&self, id: usize) -> impl Iterator<Item = usize> {
+        self.tree.child_elements(id).filter(|&child| self.shown[child])
+    }
+
+    pub fn descendants(&self, id: usize) -> impl Iterator<Item = usize> {
+        self.tree.descendants(id).filter(|&inner| self.shown[inner])
+    }
+}
+
+/// A CJK character says about as much as three letters.
+pub fn size_of(text: &str) -> u32 {
+    if text.is_ascii() {
+        return text.bytes().map(|byte| u32::from(byte > b' ')).sum();
+    }
+    text.chars().map(|c| if text::is_cjk(c) { 3 } else { u32::from(!c.is_whitespace()) }).sum()
+}
+
+fn visibility(node: &Node) -> Visibility {
+    match node.tag() {
+        "" | "html" | "body" => Visibility::Shown,
+        "script" if math::is_tex_script(node) => Visibility::Shown,
+        "head" | "title" | "script" | "style" | "template" | "svg" | "canvas" | "iframe" | "object" | "embed"
+        | "audio" | "video" | "map" | "select" | "datalist" | "noembed" | "noframes" | "rp" | "meta" | "link" => {
+            Visibility::Never
+        }
+        "noscript" | "textarea" => Visibility::Hidden,
+        "dialog" if node.attribute("open").is_none() => Visibility::Hidden,
+        _ if is_hidden(node) && !opens_on_demand(node) => Visibility::Hidden,
+        _ => Visibility::Shown,
+    }
+}
+
+fn is_hidden(node: &Node) -> bool {
+    let style_is = |property, value| node.style(property).is_some_and(|found: &str| found.eq_ignore_ascii_case(value));
+    node.attributes().any(|(name, value)| match name {
+        "hidden" => !value.eq_ignore_ascii_case("until-found"),
+        "style" => style_is("display", "none") || style_is("visibility", "hidden"),
+        "class" => is_hidden_by_class(value),
+        _ => false,
+    })
+}
+
+/// Utility classes that every common stylesheet gives the same meaning.
+fn is_hidden_by_class(classes: &str) -> bool {
+    let has = |test: fn(&str) -> bool| classes.split_ascii_whitespace().any(test);
+    let shows_on_wide_screens = |class: &str| {
+        (class.contains(':') || class.starts_with("d-"))
+            && ["block", "flex", "grid", "inline", "table", "cell"].iter().any(|display| class.ends_with(display))
+    };
+    has(|class| {
+        matches!(class, "sr-only" | "visually-hidden" | "visuallyhidden" | "screen-reader-text" | "hidden" | "d-none")
+    }) && !has(shows_on_wide_screens)
+}
+
+/// Tabs, accordions and streamed fragments are hidden in the source, yet part of what the page says.
+fn opens_on_demand(node: &Node) -> bool {
+    node.attribute_is("role", "tabpanel")
+        || node.attribute_is("role", "region")
+        || node.attribute("id").is_some_and(|id| id.starts_with("S:"))
+        || ["accordion", "faq", "tab-pane", "tabpanel", "tab-content", "spoiler"]
+            .iter()
+            .any(|word| node.class().contains(word))
+}

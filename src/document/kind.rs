@@ -1,0 +1,101 @@
+//! What a body is, judged by its first bytes and then by its label, since servers often mislabel.
+
+use mime::Mime;
+use url::Url;
+
+#[derive(Debug, PartialEq)]
+pub enum Kind {
+    Html,
+    Pdf,
+    Text,
+    /// With what to call it.
+    Binary(String),
+}
+
+const SIGNATURES: [(&[u8], &str); 16] = [
+    (b"\x89PNG", "a PNG image"),
+    (b"\xff\xd8\xff", "a JPEG image"),
+    (b"GIF87a", "a GIF image"),
+    (b"GIF89a", "a GIF image"),
+    (b"PK\x03\x04", "a ZIP archive or Office document"),
+    (b"\xd0\xcf\x11\xe0", "an old Office document"),
+    (b"\x1f\x8b", "a gzip archive"),
+    (b"7z\xbc\xaf", "a 7z archive"),
+    (b"Rar!\x1a", "a RAR archive"),
+    (b"\xfd7zXZ", "an xz archive"),
+    (b"\x28\xb5\x2f\xfd", "a zstd archive"),
+    (b"\x7fELF", "a program"),
+    (b"\0asm", "a WebAssembly module"),
+    (b"\x1a\x45\xdf\xa3", "a WebM or Matroska video"),
+    (b"OggS\0", "Ogg audio"),
+    (b"SQLite format 3\0", "a SQLite database"),
+];
+
+/// Files that are served as they are, though they may well start with a tag.
+const SOURCE_EXTENSIONS: [&str; 12] =
+    ["md", "markdown", "mdx", "txt", "rst", "json", "xml", "svg", "vue", "svelte", "jsx", "tsx"];
+
+pub fn of(bytes: &[u8], label: Option<&Mime>, url: Option<&Url>) -> Kind {
+    let start = &bytes[..bytes.len().min(2048)];
+    if start.strip_prefix(b"\xef\xbb\xbf").unwrap_or(start).trim_ascii_start().starts_with(b"%PDF-") {
+        return Kind::Pdf;
+    }
+    if let Some((_, name)) = SIGNATURES.iter().find(|(signature, _)| start.starts_with(signature)) {
+        return Kind::Binary((*name).into());
+    }
+    let essence = label.map_or("", Mime::essence_str);
+    let declared = super::labelled_encoding(label).unwrap_or(encoding_rs::UTF_8);
+    let start = declared.decode(start).0;
+    let is_control = |c: char| c < ' ' && !matches!(c, '\t' | '\n' | '\r' | '\x0c' | '\x1b');
+    if start.matches(is_control).count() * 50 > start.len() {
+        return match essence {
+            "application/pdf" => Kind::Pdf,
+            "" => Kind::Binary("binary data".into()),
+            _ => Kind::Binary(format!("binary data, labelled {}", crate::text::head(essence, 80))),
+        };
+    }
+    let extension =
+        url.and_then(|url| url.path().rsplit_once('.')).map(|(_, extension)| extension.to_ascii_lowercase());
+    let is_source_file = extension.is_some_and(|extension| SOURCE_EXTENSIONS.contains(&extension.as_str()));
+    let start = start.trim_start().to_ascii_lowercase();
+    let is_html = match essence {
+        "text/html" | "application/xhtml+xml" => {
+            is_whole_page(&start) || !(is_source_file || is_other_text(&start, bytes))
+        }
+        // Raw file hosts label HTML sources as plain text on purpose.
+        "text/plain" => is_whole_page(&start) && !is_source_file && !url.is_some_and(|url| url.path().contains(".htm")),
+        "" | "application/octet-stream" | "application/pdf" => {
+            !is_source_file && (is_whole_page(&start) || starts_with_html_tag(&start))
+        }
+        _ => essence.ends_with("xml") && is_whole_page(&start),
+    };
+    if is_html { Kind::Html } else { Kind::Text }
+}
+
+/// Whether the first tag, after any declaration and comments, opens an HTML document.
+fn is_whole_page(start: &str) -> bool {
+    let mut rest = start;
+    while let Some(closer) = [("<?", ">"), ("<!--", "-->")].iter().find(|(opener, _)| rest.starts_with(opener)) {
+        rest = rest.split_once(closer.1).map_or("", |(_, after)| after.trim_start());
+    }
+    ["<!doctype html", "<html", "<head>", "<head ", "<body"].iter().any(|opener| rest.starts_with(opener))
+}
+
+fn starts_with_html_tag(start: &str) -> bool {
+    let tag = start.strip_prefix('<').and_then(|rest| rest.split([' ', '>', '\n']).next());
+    tag.is_some_and(|tag| {
+        ["p", "div", "h1", "h2", "table", "title", "meta", "script", "main", "article", "ul"].contains(&tag)
+    })
+}
+
+/// JSON, XML or tagless text that a server labelled as HTML by default.
+fn is_other_text(start: &str, bytes: &[u8]) -> bool {
+    let is_json = || start.starts_with(['{', '[']) && serde_json::from_slice::<serde::de::IgnoredAny>(bytes).is_ok();
+    let is_xml = ["<?xml", "<rss", "<feed"].iter().any(|opener| start.starts_with(opener)) && !start.contains("<html");
+    let has_markup = || {
+        let telltales: [&[u8]; 7] = [b"</", b"<br", b"<p>", b"<meta", b"<img", b"&amp;", b"&#"];
+        let has = |mark: &[u8]| bytes.windows(mark.len()).any(|window| window.eq_ignore_ascii_case(mark));
+        start.starts_with('<') || start.starts_with('\u{feff}') || telltales.into_iter().any(has)
+    };
+    is_json() || is_xml || start.starts_with("# ") || !has_markup()
+}

@@ -1,0 +1,198 @@
+//! One plugin instance: its settings, clients, cache and tasks. Nothing starts until a call needs it.
+
+use std::{
+    path::PathBuf,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    call::Call,
+    config::{self, Settings},
+    document::{self, Input, Mode},
+    environment::Environment,
+    error::{Error, Result},
+    fetch::{self, Cache},
+    input,
+    jiuwen::{self, ChatRequest, Chunk, Output, Sessions},
+    net::{self, Network, Policy, address, guard::Guard},
+    search,
+    tasks::Tasks,
+    tools::{self, Tool},
+};
+
+/// A call that takes JSON and answers with JSON.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Operation {
+    Fetch,
+    Search,
+    ProvideFetch,
+    ProvideSearch,
+    Command,
+    #[serde(untagged)]
+    Tool(Tool),
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct ConvertOptions {
+    url: Option<String>,
+    content_type: Option<String>,
+    mode: Option<Mode>,
+}
+
+#[derive(Serialize)]
+pub struct Converted {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    title: Option<String>,
+    markdown: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<String>,
+}
+
+#[derive(Default)]
+struct Current {
+    settings: Arc<Settings>,
+    /// Replaced together, so that no page outlives the policy that admitted it.
+    connections: Option<(Arc<Network>, Arc<Cache>)>,
+}
+
+pub struct Engine {
+    pub tasks: Tasks,
+    current: Mutex<Current>,
+    sessions: Arc<Sessions>,
+}
+
+impl Engine {
+    pub fn new(data_folder: impl Into<PathBuf>) -> Self {
+        Self {
+            tasks: Tasks::default(),
+            current: Mutex::default(),
+            sessions: Arc::new(Sessions::new(&data_folder.into())),
+        }
+    }
+
+    /// The environment variables that the host should look up.
+    pub fn variable_names() -> Vec<String> {
+        net::VARIABLES.map(String::from).into_iter().chain(config::variable_names()).collect()
+    }
+
+    /// The keys that the host should look up for a call.
+    pub fn key_names(&self) -> Vec<String> {
+        vec![self.current().settings.search.api_key_env.clone()]
+    }
+
+    /// Applies settings to all later calls, and returns the warnings.
+    pub fn configure(&self, given: &Value, environment: &Environment) -> Vec<String> {
+        let settings = config::read(given, environment);
+        let warnings = settings.warnings.clone();
+        *self.current() = Current { settings: Arc::new(settings), connections: None };
+        warnings
+    }
+
+    pub fn models(&self) -> Vec<Value> {
+        jiuwen::models(&self.current().settings.jiuwen)
+    }
+
+    pub fn tools(&self, environment: Environment) -> Vec<tools::Definition> {
+        tools::offered(&self.begin(environment).0)
+    }
+
+    pub fn run(
+        &self,
+        operation: Operation,
+        arguments: Value,
+        environment: Environment,
+    ) -> impl Future<Output = Result<Value>> + use<> {
+        let ((call, cache), sessions) = (self.begin(environment), self.sessions.clone());
+        async move {
+            match operation {
+                Operation::Fetch => Ok(json!(fetch::fetch(&call, &cache, &input::arguments(&arguments)?).await?)),
+                Operation::Search => Ok(json!(search::search(&call, &input::arguments(&arguments)?).await?)),
+                Operation::ProvideFetch => tools::provide_fetch(&call, &cache, &arguments).await,
+                Operation::ProvideSearch => tools::provide_search(&call, &arguments).await,
+                Operation::Command => {
+                    let text = jiuwen::commands::run(&call, &sessions, &input::arguments(&arguments)?).await;
+                    Ok(text.map_or_else(
+                        |error| json!({ "kind": "error", "text": error.to_string() }),
+                        |text| json!({ "kind": "success", "text": text }),
+                    ))
+                }
+                Operation::Tool(tool) => tools::run(&call, &cache, tool, &arguments).await,
+            }
+        }
+    }
+
+    pub fn convert(
+        &self,
+        bytes: Vec<u8>,
+        is_decoded: bool,
+        options: Value,
+    ) -> impl Future<Output = Result<Converted>> + use<> {
+        let (tasks, limit) = (self.tasks.clone(), self.current().settings.fetch.max_bytes);
+        let convert = move |cancel: &CancellationToken| {
+            let ConvertOptions { url, content_type, mode } = input::arguments(&options)?;
+            if bytes.len() > limit {
+                return Err(Error::over_max_bytes(limit));
+            }
+            let url = url.as_deref().map(address::parse_typed).transpose()?;
+            let content_type = Some(content_type.as_deref().unwrap_or("text/html"));
+            let input = Input { bytes: &bytes, is_decoded, content_type, url: url.as_ref() };
+            let document = document::convert(&input, mode.unwrap_or_default(), cancel)?;
+            Ok(Converted { title: document.title, markdown: document.markdown, notes: document.notes })
+        };
+        async move { tasks.compute(convert).await }
+    }
+
+    /// A turn's chunks, the token that stops it, and the work that must be spawned to produce them.
+    pub fn chat(
+        &self,
+        request: Result<ChatRequest>,
+        environment: Environment,
+    ) -> (mpsc::UnboundedReceiver<Result<Chunk>>, CancellationToken, impl Future<Output = ()> + use<>) {
+        let ((call, _), sessions) = (self.begin(environment), self.sessions.clone());
+        let (sender, receiver) = mpsc::unbounded_channel();
+        let (output, stop, tasks) = (Output(sender.clone()), self.tasks.token(), self.tasks.clone());
+        let watched = stop.clone();
+        let turn = async move { jiuwen::chat(&call, &sessions, request?, &output, &watched).await };
+        let work = async move {
+            if let Err(error) = tasks.run_to_end(turn).await {
+                let _ = sender.send(Err(error));
+            }
+        };
+        (receiver, stop, work)
+    }
+
+    pub fn close(&self) -> impl Future<Output = ()> + use<> {
+        self.current().connections = None;
+        let tasks = self.tasks.clone();
+        async move { tasks.close().await }
+    }
+
+    fn begin(&self, environment: Environment) -> (Call, Arc<Cache>) {
+        let mut current = self.current();
+        let settings = current.settings.clone();
+        let guard = Guard {
+            allow_hosts: settings.fetch.allow_hosts.clone(),
+            fake_ip_ranges: settings.fetch.fake_ip_ranges.clone(),
+        };
+        let policy = Policy::new(guard, &environment);
+        current.connections.take_if(|(network, _)| network.policy != policy);
+        let fresh = || {
+            (Arc::new(Network::new(policy)), Arc::new(Cache::new(Duration::from_millis(settings.fetch.cache_ttl_ms))))
+        };
+        let (network, cache) = current.connections.get_or_insert_with(fresh).clone();
+        (Call { settings, environment, network, tasks: self.tasks.clone() }, cache)
+    }
+
+    fn current(&self) -> MutexGuard<'_, Current> {
+        self.current.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

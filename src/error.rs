@@ -1,0 +1,151 @@
+//! Every failure a caller can see. A model reads only the message, so each says what to do next.
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Which family of codes a call answers with.
+#[derive(Debug, Clone, Copy)]
+pub enum Family {
+    Web,
+    Jiuwen,
+}
+
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum Error {
+    #[error("The call was cancelled.")]
+    Aborted,
+
+    #[error("dsh-uplink was closed.")]
+    Closed,
+
+    /// A panic, caught at the task's edge.
+    #[error("dsh-uplink hit an internal error, which is a bug: {0}")]
+    Internal(String),
+
+    #[error("{0}")]
+    InvalidArgument(String),
+
+    #[error("The URL cannot be used: {0}.")]
+    InvalidUrl(String),
+
+    #[error(
+        "Refused to fetch from {host}: {reason}. If it is meant to be reachable, \
+         the user can add \"{host}\" to the dsh-uplink setting fetch.allowHosts."
+    )]
+    Blocked { host: String, reason: String },
+
+    #[error("{target} could not be reached: {cause}")]
+    Unreachable { target: String, cause: Cause },
+
+    #[error("{0} Look for another address of the same page.")]
+    Redirect(String),
+
+    #[error("The document is too large: {0}.")]
+    TooLarge(String),
+
+    #[error("{0}")]
+    UnsupportedContent(String),
+
+    /// A source or a client that the settings or the machine leave unusable.
+    #[error("{0}")]
+    Unavailable(String),
+
+    #[error("{0}")]
+    CredentialMissing(String),
+
+    #[error("{0}")]
+    Tavily(String),
+
+    #[error("{message}")]
+    Gateway { fault: GatewayFault, message: String },
+}
+
+/// Why a connection gave no answer.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum Cause {
+    #[error("the DNS lookup failed ({0}). Check the spelling of the host name.")]
+    Dns(String),
+
+    #[error("the connection was refused. Nothing is listening on that port.")]
+    Refused,
+
+    #[error(
+        "the TLS handshake failed ({0}). If the certificate comes from a private authority, \
+         the user can name its file in NODE_EXTRA_CA_CERTS."
+    )]
+    Tls(String),
+
+    #[error("it timed out after {0} ms. Try again later.")]
+    Timeout(u128),
+
+    #[error("the proxy {proxy} failed ({reason}). Check that it is running, or exempt the host in NO_PROXY.")]
+    Proxy { proxy: String, reason: String },
+
+    #[error("the transfer failed ({0}). Try again.")]
+    Other(String),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum GatewayFault {
+    Unreachable,
+    Unauthorized,
+    Disconnected,
+    Timeout,
+    TooLarge,
+    UnknownModel,
+    /// The gateway itself reported the failure.
+    Failed,
+    Storage,
+}
+
+impl GatewayFault {
+    pub fn error(self, message: impl Into<String>) -> Error {
+        Error::Gateway { fault: self, message: message.into() }
+    }
+
+    fn code(self) -> &'static str {
+        match self {
+            Self::Unreachable => "JIUWEN_UNREACHABLE",
+            Self::Unauthorized => "JIUWEN_UNAUTHORIZED",
+            Self::Disconnected => "JIUWEN_DISCONNECTED",
+            Self::Timeout => "JIUWEN_TIMEOUT",
+            Self::TooLarge => "JIUWEN_TOO_LARGE",
+            Self::UnknownModel => "JIUWEN_UNKNOWN_MODEL",
+            Self::Failed => "JIUWEN_ERROR",
+            Self::Storage => "JIUWEN_STORAGE",
+        }
+    }
+}
+
+impl Error {
+    pub fn over_max_bytes(limit: usize) -> Self {
+        Self::TooLarge(format!("it is over {limit} bytes, the limit in the setting fetch.maxBytes"))
+    }
+
+    /// The stable code. No Jiuwen code is one that DSH retries, since a turn has side effects.
+    pub fn code(&self, family: Family) -> &'static str {
+        match (family, self) {
+            (_, Self::Gateway { fault, .. }) => fault.code(),
+            (Family::Jiuwen, Self::Aborted | Self::Closed) => "JIUWEN_ABORTED",
+            (Family::Jiuwen, Self::InvalidArgument(_)) => "JIUWEN_INVALID_ARGUMENT",
+            (Family::Jiuwen, _) => "JIUWEN_ERROR",
+            (_, Self::Aborted | Self::Closed) => "WEB_ABORTED",
+            (_, Self::InvalidArgument(_)) => "WEB_INVALID_ARGUMENT",
+            (_, Self::InvalidUrl(_)) => "WEB_INVALID_URL",
+            (_, Self::Blocked { .. }) => "WEB_BLOCKED_URL",
+            (_, Self::Unreachable { cause, .. }) => match cause {
+                Cause::Dns(_) => "WEB_FETCH_DNS_FAILED",
+                Cause::Refused => "WEB_FETCH_CONNECTION_REFUSED",
+                Cause::Tls(_) => "WEB_FETCH_TLS_FAILED",
+                Cause::Timeout(_) => "WEB_FETCH_TIMEOUT",
+                Cause::Proxy { .. } => "WEB_FETCH_PROXY_FAILED",
+                Cause::Other(_) => "WEB_PROVIDER_ERROR",
+            },
+            (_, Self::Redirect(_)) => "WEB_REDIRECT_BLOCKED",
+            (_, Self::TooLarge(_)) => "WEB_FETCH_TOO_LARGE",
+            (_, Self::UnsupportedContent(_)) => "WEB_UNSUPPORTED_CONTENT_TYPE",
+            (_, Self::Unavailable(_)) => "WEB_PROVIDER_UNAVAILABLE",
+            (_, Self::CredentialMissing(_)) => "WEB_PROVIDER_CREDENTIAL_MISSING",
+            (_, Self::Internal(_) | Self::Tavily(_)) => "WEB_PROVIDER_ERROR",
+        }
+    }
+}

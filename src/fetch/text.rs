@@ -1,0 +1,183 @@
+//! A document that can be read in windows. Offsets count UTF-16 units, as JavaScript strings do.
+
+use percent_encoding::percent_decode_str;
+
+use crate::error::{Error, Result};
+
+const CHECKPOINT_BYTES: usize = 4096;
+
+pub struct Text {
+    markdown: String,
+    /// Byte and unit offsets at intervals and at the end, so that no window scans from the start.
+    checkpoints: Vec<(usize, usize)>,
+    anchors: Vec<(String, usize)>,
+}
+
+pub struct Window<'a> {
+    pub text: &'a str,
+    pub offset: usize,
+    pub next_offset: Option<usize>,
+}
+
+pub fn units(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.chars().map(char::len_utf16).sum() }
+}
+
+impl Text {
+    pub fn new(mut markdown: String, anchors: Vec<(String, usize)>) -> Self {
+        markdown.shrink_to_fit();
+        let mut checkpoints = vec![(0, 0)];
+        let (mut byte, mut unit) = (0, 0);
+        while byte < markdown.len() {
+            let next = markdown.floor_char_boundary(byte + CHECKPOINT_BYTES);
+            (byte, unit) = (next, unit + units(&markdown[byte..next]));
+            checkpoints.push((byte, unit));
+        }
+        Self { markdown, checkpoints, anchors }
+    }
+
+    pub fn len(&self) -> usize {
+        self.offset_of(self.markdown.len())
+    }
+
+    pub fn bytes_held(&self) -> usize {
+        self.markdown.len()
+            + self.checkpoints.len() * 16
+            + self.anchors.iter().map(|(name, _)| name.len() + 32).sum::<usize>()
+    }
+
+    pub fn offset_of(&self, byte: usize) -> usize {
+        let (from, unit) = self.checkpoints[self.checkpoints.partition_point(|(at, _)| *at <= byte) - 1];
+        unit + units(&self.markdown[from..byte])
+    }
+
+    /// The start of the character that holds this offset.
+    fn byte_of(&self, offset: usize) -> usize {
+        let (from, mut unit) = self.checkpoints[self.checkpoints.partition_point(|(_, at)| *at <= offset) - 1];
+        let holder = self.markdown[from..].char_indices().find(|(_, c)| {
+            unit += c.len_utf16();
+            unit > offset
+        });
+        holder.map_or(self.markdown.len(), |(at, _)| from + at)
+    }
+
+    /// The offset of the section that a URL's fragment names.
+    pub fn section(&self, fragment: &str) -> Option<usize> {
+        let name = percent_decode_str(fragment).decode_utf8_lossy();
+        let folded = name.to_lowercase();
+        let find = |test: &dyn Fn(&str) -> bool| self.anchors.iter().find(|(anchor, _)| test(anchor));
+        let exact = find(&|anchor| anchor == name || anchor == fragment);
+        // Code hosts prefix the ids in a rendered README.
+        let loose = || find(&|anchor| anchor.trim_start_matches("user-content-").to_lowercase() == folded);
+        exact.or_else(loose).map(|(_, byte)| self.offset_of(*byte))
+    }
+
+    pub fn window(&self, offset: usize, limit: usize) -> Result<Window<'_>> {
+        let total = self.len();
+        if offset > total {
+            return Err(Error::InvalidArgument(format!(
+                "offset {offset} is past the end: the document has {total} characters."
+            )));
+        }
+        let start = self.byte_of(offset);
+        let offset = self.offset_of(start);
+        let furthest = self.byte_of(offset.saturating_add(limit)).max(self.markdown.ceil_char_boundary(start + 1));
+        if furthest == self.markdown.len() {
+            return Ok(Window { text: &self.markdown[start..], offset, next_offset: None });
+        }
+        let end = start + best_cut(&self.markdown[start..furthest]);
+        Ok(Window { text: &self.markdown[start..end], offset, next_offset: Some(self.offset_of(end)) })
+    }
+}
+
+/// Where to end a window: at a block boundary in its second half, else a line, a sentence or a word.
+pub fn best_cut(text: &str) -> usize {
+    let half = text.floor_char_boundary(text.len() / 2);
+    let after_last = |marks: &[&str]| {
+        marks.iter().filter_map(|mark| text[half..].rfind(mark).map(|at| half + at + mark.len())).max()
+    };
+    let block = last_block_boundary(text).filter(|&at| at > half);
+    block
+        .or_else(|| after_last(&["\n\n"]))
+        .or_else(|| after_last(&["\n"]))
+        .or_else(|| after_last(&[". ", "。", "！", "？", "；"]))
+        .or_else(|| after_last(&[" ", "，"]))
+        .unwrap_or(text.len())
+}
+
+/// The end of the last blank line that is outside a fence and does not strand a heading.
+fn last_block_boundary(text: &str) -> Option<usize> {
+    let (mut at, mut boundary, mut fence, mut after_heading) = (0, None, Fence::default(), false);
+    for line in text.split_inclusive('\n') {
+        at += line.len();
+        let is_code = fence.holds(line);
+        if !line.trim().is_empty() {
+            after_heading = !is_code && line.starts_with('#');
+        } else if !is_code && !after_heading && line.ends_with('\n') {
+            boundary = Some(at);
+        }
+    }
+    boundary
+}
+
+/// Follows code fences from line to line.
+#[derive(Default)]
+pub struct Fence {
+    open: Option<(char, usize)>,
+}
+
+impl Fence {
+    /// Whether this line, the next in order, belongs to a fenced block.
+    pub fn holds(&mut self, line: &str) -> bool {
+        let line = line.trim_start_matches([' ', '>', '-']).trim_end();
+        let mark = if line.starts_with('~') { '~' } else { '`' };
+        let rest = line.trim_start_matches(mark);
+        let length = line.len() - rest.len();
+        match self.open {
+            Some((open, least)) if open == mark && length >= least && rest.is_empty() => self.open = None,
+            None if length >= 3 && !rest.contains('`') => self.open = Some((mark, length)),
+            None => return false,
+            Some(_) => {}
+        }
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_join_to_the_whole_and_keep_to_their_limit() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let pieces = ["word ", "中文。", "😀", "\n", "\n\n", "```\n", "# h\n\n", "é", "\r\n"];
+        for _ in 0..200 {
+            let whole: String = (0..random.usize(..3000)).map(|_| random.choice(pieces).unwrap()).collect();
+            let (text, limit) = (Text::new(whole.clone(), Vec::new()), random.usize(1..2000));
+            let (mut joined, mut next) = (String::new(), Some(0));
+            while let Some(offset) = next {
+                let window = text.window(offset, limit).unwrap();
+                assert_eq!(window.offset, joined.encode_utf16().count());
+                assert!(units(window.text) <= limit.max(2));
+                joined.push_str(window.text);
+                next = window.next_offset;
+            }
+            assert_eq!(joined, whole);
+            assert_eq!(text.len(), whole.encode_utf16().count());
+        }
+    }
+
+    #[test]
+    fn a_window_ends_before_a_heading_and_a_fence_that_do_not_fit() {
+        let intro = format!("{}\n\n", "word ".repeat(20));
+        let text = Text::new(format!("{intro}## Use\n\n```\none\n\ntwo\n\nthree\n```\n"), Vec::new());
+        assert_eq!(text.window(0, intro.len() + 25).unwrap().text, intro);
+    }
+
+    #[test]
+    fn an_offset_inside_a_pair_moves_back_and_one_past_the_end_is_an_error() {
+        let text = Text::new("a😀b".into(), Vec::new());
+        assert_eq!(text.window(2, 10).unwrap().text, "😀b");
+        assert!(text.window(5, 10).is_err_and(|error| error.to_string().contains("has 4 characters")));
+    }
+}

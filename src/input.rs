@@ -1,0 +1,156 @@
+//! Reads JSON as people and models type it, guided by the schema of the Rust type it should become.
+
+use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::error::{Error, Result};
+
+/// A self-contained schema in which an optional field is absent, never null.
+pub fn schema_of<T: JsonSchema>() -> Value {
+    let settings = SchemaSettings::draft07().with(|settings| {
+        settings.inline_subschemas = true;
+        settings.meta_schema = None;
+    });
+    settings.with_transform(RecursiveTransform(simplify)).into_generator().into_root_schema_for::<T>().to_value()
+}
+
+fn simplify(schema: &mut Schema) {
+    schema.remove("title");
+    schema.remove("format");
+    if let Some(Value::Array(types)) = schema.get("type")
+        && let Some(kind) = types.iter().find(|kind| *kind != "null").cloned()
+    {
+        schema.insert("type".into(), kind);
+    }
+    if let Some(Value::Array(choices)) = schema.get_mut("enum") {
+        choices.retain(|choice| !choice.is_null());
+    }
+    if schema.get("default") == Some(&Value::Null) {
+        schema.remove("default");
+    }
+}
+
+/// Parses the arguments of a call. Blank ones count as absent.
+pub fn arguments<T: JsonSchema + DeserializeOwned>(given: &Value) -> Result<T> {
+    let invalid = Error::InvalidArgument;
+    let schema = schema_of::<T>();
+    let given = given.as_object().ok_or_else(|| invalid("The arguments must be a JSON object.".into()))?;
+    let mut clean = Map::new();
+    for (typed, value) in given.iter().filter(|(_, value)| !is_blank(value)) {
+        match field_names(&schema).find(|name| same_word(name, typed)) {
+            Some(name) => {
+                let field = &schema["properties"][name];
+                let value =
+                    coerce(value, field).ok_or_else(|| invalid(format!("{name} must be {}.", expected(field))))?;
+                clean.insert(name.into(), value);
+            }
+            None => {
+                if let Some(near) = nearest(typed, field_names(&schema)) {
+                    return Err(invalid(format!("There is no argument {typed}. Did you mean {near}?")));
+                }
+            }
+        }
+    }
+    let mut required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    if let Some(missing) = required.find(|name| !clean.contains_key(*name)) {
+        return Err(invalid(format!("{missing} is required and must not be empty.")));
+    }
+    serde_json::from_value(Value::Object(clean)).map_err(|error| invalid(format!("Invalid argument: {error}.")))
+}
+
+pub fn field_names(schema: &Value) -> impl Iterator<Item = &str> {
+    schema["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str)
+}
+
+pub fn is_blank(value: &Value) -> bool {
+    value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty())
+}
+
+/// The value in the type and range that the schema asks for, if it plainly means one.
+pub fn coerce(value: &Value, schema: &Value) -> Option<Value> {
+    let text = match value {
+        Value::String(text) => Some(text.trim().to_owned()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+        _ => None,
+    };
+    if let Some(choices) = schema["enum"].as_array() {
+        // YAML 1.1 reads a bare `off` as false.
+        let text = text.map(|text| if text == "false" { "off".into() } else { text })?;
+        return choices.iter().find(|choice| choice.as_str().is_some_and(|choice| same_word(choice, &text))).cloned();
+    }
+    match schema["type"].as_str() {
+        Some("string") => text.map(Value::String),
+        Some("boolean") => match text?.to_lowercase().as_str() {
+            "true" | "yes" | "on" | "1" => Some(true.into()),
+            "false" | "no" | "off" | "0" => Some(false.into()),
+            _ => None,
+        },
+        Some("integer") => {
+            let number: u64 = text?.replace('_', "").trim_end_matches(".0").parse().ok()?;
+            let range = schema["minimum"].as_u64().unwrap_or(0)..=schema["maximum"].as_u64().unwrap_or(u64::MAX);
+            range.contains(&number).then(|| number.into())
+        }
+        Some("array") => list_items(value).iter().map(|item| coerce(item, &schema["items"])).collect(),
+        Some("object") => match (value, schema["shorthand"].as_str()) {
+            (Value::Object(fields), _) => coerce_fields(fields, schema),
+            (_, Some(main_field)) => Some(serde_json::json!({ main_field: text? })),
+            _ => None,
+        },
+        _ => Some(value.clone()),
+    }
+}
+
+fn coerce_fields(fields: &Map<String, Value>, schema: &Value) -> Option<Value> {
+    let filled = fields.iter().filter(|(_, value)| !is_blank(value));
+    let coerced = filled.map(|(typed, value)| {
+        let name = field_names(schema).find(|name| same_word(name, typed)).unwrap_or(typed);
+        Some((name.to_owned(), coerce(value, &schema["properties"][name])?))
+    });
+    coerced.collect::<Option<_>>().map(Value::Object)
+}
+
+/// The entries of a list, which may be typed as one comma-separated string.
+pub fn list_items(value: &Value) -> Vec<Value> {
+    let items = match value {
+        Value::Array(items) => items.clone(),
+        Value::String(text) => text.split([',', '，', '、', ';', '；', '\n']).map(Value::from).collect(),
+        other => vec![other.clone()],
+    };
+    items.into_iter().filter(|item| !is_blank(item)).collect()
+}
+
+/// What the schema accepts, in words.
+pub fn expected(schema: &Value) -> String {
+    if let Some(words) = schema["expected"].as_str() {
+        return words.into();
+    }
+    if let Some(choices) = schema["enum"].as_array() {
+        return format!("one of {}", choices.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(", "));
+    }
+    match (schema["type"].as_str(), schema["minimum"].as_u64().unwrap_or(0), schema["maximum"].as_u64()) {
+        (Some("boolean"), ..) => "true or false".into(),
+        (Some("integer"), least, Some(most)) => format!("a whole number from {least} to {most}"),
+        (Some("integer"), least, None) => format!("a whole number, {least} or more"),
+        (Some("array"), ..) => format!("a list, each entry {}", expected(&schema["items"])),
+        (Some("object"), ..) => "a block of keys and values".into(),
+        _ => "text".into(),
+    }
+}
+
+fn fold(word: &str) -> String {
+    word.chars().filter(|c| !matches!(c, '_' | '-' | ' ')).flat_map(char::to_lowercase).collect()
+}
+
+/// Equal but for letter case and word separators.
+pub fn same_word(a: &str, b: &str) -> bool {
+    fold(a) == fold(b)
+}
+
+/// The known word that `typed` is most likely a slip for.
+pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = fold(crate::text::head(typed, 64));
+    let allowed = (typed.chars().count() / 4).clamp(1, 3);
+    let distances = known.into_iter().map(|word| (strsim::damerau_levenshtein(&typed, &fold(word)), word));
+    distances.filter(|(distance, _)| *distance <= allowed).min_by_key(|(distance, _)| *distance).map(|(_, word)| word)
+}

@@ -1,0 +1,153 @@
+//! One connection to the gateway. Each turn has its own, so no session can stall another.
+
+use std::{collections::VecDeque, time::Duration};
+
+use futures_util::{SinkExt, StreamExt};
+use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
+use serde_json::Value;
+use tokio::time::{Instant, timeout, timeout_at};
+use tokio_tungstenite::tungstenite::Message;
+use url::Url;
+
+use super::wire::{Frame, Refusal, Request};
+use crate::{
+    call::Call,
+    config::JiuwenSettings,
+    error::{Error, GatewayFault, Result},
+    net::{
+        address,
+        websocket::{self, Socket},
+    },
+};
+
+/// The gateway budgets its frames at 6 MiB.
+const MAX_INCOMING_BYTES: usize = 16 << 20;
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// A socket opened while the gateway starts up is never acknowledged, and must be opened again.
+const ACK_TIMEOUT: Duration = Duration::from_secs(5);
+const ACK_ATTEMPTS: usize = 4;
+const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
+/// The gateway pings every 20 s, so a longer silence means that the socket is half open.
+const DEAD_AFTER: Duration = Duration::from_secs(65);
+const MAX_BACKLOG: usize = 10_000;
+
+pub struct Gateway {
+    socket: Socket,
+    last_heard: Instant,
+    /// Frames that arrived while [`Self::ask`] waited for its reply.
+    backlog: VecDeque<Frame>,
+}
+
+impl Gateway {
+    pub async fn connect(call: &Call) -> Result<Self> {
+        let (url, headers) = handshake(&call.settings.jiuwen);
+        let shown = address::without_secrets(&url);
+        let unreachable = |why: &str| {
+            GatewayFault::Unreachable.error(format!(
+                "The JiuwenSwarm gateway at {shown} is not available: {why} Start it with `jiuwenswarm-app` \
+                 (first time: `pip install workswarm`, then `jiuwenswarm-init`), or correct the setting jiuwen.gatewayURL."
+            ))
+        };
+        for _ in 0..ACK_ATTEMPTS {
+            let opened =
+                timeout(CONNECT_TIMEOUT, websocket::connect(&call.network, &url, headers.clone(), MAX_INCOMING_BYTES));
+            let socket = opened.await.map_err(|_| unreachable("it does not answer."))?.map_err(|refusal| match refusal {
+                websocket::Refusal::Status(status) if status == 401 => GatewayFault::Unauthorized
+                    .error(format!("The JiuwenSwarm gateway at {shown} refused the credentials. Check the setting jiuwen.authToken.")),
+                websocket::Refusal::Status(status) => unreachable(&format!("it answered HTTP {status}; its path is usually /ws.")),
+                websocket::Refusal::Failed(Error::Unreachable { cause, .. }) => unreachable(&cause.to_string()),
+                websocket::Refusal::Failed(other) => unreachable(&other.to_string()),
+            })?;
+            let mut gateway = Self { socket, last_heard: Instant::now(), backlog: VecDeque::new() };
+            if let Ok(acknowledged) = timeout(ACK_TIMEOUT, gateway.acknowledged()).await {
+                return acknowledged.map(|()| gateway).map_err(|_| unreachable("it hung up before its greeting."));
+            }
+        }
+        Err(unreachable("it sends no greeting, so it may still be starting."))
+    }
+
+    async fn acknowledged(&mut self) -> Result<()> {
+        while !matches!(self.read().await?, Frame::Event(event) if event.name == "connection.ack") {}
+        Ok(())
+    }
+
+    pub async fn send(&mut self, request: &Request) -> Result<()> {
+        match timeout(REPLY_TIMEOUT, self.socket.send(Message::text(&request.text))).await {
+            Ok(sent) => sent.map_err(|error| disconnected(&error)),
+            Err(_) => Err(disconnected(&"it stopped reading")),
+        }
+    }
+
+    /// Sends a request and waits for its response.
+    pub async fn ask(&mut self, method: &str, params: &Value) -> Result<Result<Value, Refusal>> {
+        let request = Request::new(method, params);
+        self.send(&request).await?;
+        let deadline = Instant::now() + REPLY_TIMEOUT;
+        loop {
+            let unanswered =
+                |_| GatewayFault::Timeout.error(format!("The JiuwenSwarm gateway did not answer {method}. Try again."));
+            match timeout_at(deadline, self.read()).await.map_err(unanswered)?? {
+                Frame::Response { id, outcome } if id == request.id => return Ok(outcome),
+                _ if self.backlog.len() >= MAX_BACKLOG => {
+                    return Err(disconnected(&"it sent too much without answering"));
+                }
+                other => self.backlog.push_back(other),
+            }
+        }
+    }
+
+    /// The next frame. Safe to drop and call again.
+    pub async fn next(&mut self) -> Result<Frame> {
+        match self.backlog.pop_front() {
+            Some(frame) => Ok(frame),
+            None => self.read().await,
+        }
+    }
+
+    async fn read(&mut self) -> Result<Frame> {
+        loop {
+            let message = timeout_at(self.last_heard + DEAD_AFTER, self.socket.next())
+                .await
+                .map_err(|_| disconnected(&"it fell silent"))?;
+            self.last_heard = Instant::now();
+            match message.transpose().map_err(|error| disconnected(&error))? {
+                None | Some(Message::Close(_)) => return Err(disconnected(&"the gateway closed it")),
+                Some(message @ (Message::Text(_) | Message::Binary(_))) => {
+                    if let Some(frame) = Frame::parse(&message.into_data()) {
+                        return Ok(frame);
+                    }
+                }
+                Some(_) => {}
+            }
+        }
+    }
+
+    /// Says goodbye, since the gateway logs a bare hang-up as an error.
+    pub async fn close(mut self) {
+        let _ = timeout(Duration::from_millis(200), self.socket.close(None)).await;
+    }
+}
+
+fn disconnected(why: &dyn std::fmt::Display) -> Error {
+    GatewayFault::Disconnected
+        .error(format!("The connection to the JiuwenSwarm gateway was lost ({why}). Check that it is still running."))
+}
+
+fn handshake(settings: &JiuwenSettings) -> (Url, HeaderMap) {
+    let mut url = settings.gateway_url.url().clone();
+    let path = url.path().trim_end_matches('/').to_owned();
+    url.set_path(if path.is_empty() { "/ws" } else { &path });
+    url.query_pairs_mut().append_pair("user_id", &settings.user_id);
+    if let Some(token) = settings.access_token.expose().or(settings.auth_token.expose()) {
+        url.query_pairs_mut().append_pair("access_token", token);
+    }
+    let bearer = settings.auth_token.expose().map(|token| format!("Bearer {}", token.trim_start_matches("Bearer ")));
+    let headers = [
+        // A gateway that checks origins refuses a handshake with none, and always accepts this one.
+        (header::ORIGIN, Some("http://127.0.0.1")),
+        (header::AUTHORIZATION, settings.authorization.expose().or(bearer.as_deref())),
+        (header::COOKIE, settings.cookie.expose()),
+        (HeaderName::from_static("x-token"), settings.x_token.expose()),
+    ];
+    (url, headers.into_iter().filter_map(|(name, value)| Some((name, HeaderValue::from_str(value?).ok()?))).collect())
+}

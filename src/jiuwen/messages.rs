@@ -1,0 +1,117 @@
+//! DSH's request and its messages.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+pub const PROVIDER: &str = "jiuwen";
+
+/// Notices about DSH's own runtime, which mean nothing to another agent.
+const AMBIENT_KINDS: [&str; 13] = [
+    "system-prompt",
+    "agent-instructions",
+    "runtime-context",
+    "time-context",
+    "tmux-context",
+    "skill-catalog",
+    "tool-registry",
+    "plan-mode",
+    "ptc-mode",
+    "user-approval",
+    "model-selection",
+    "working-directory",
+    "repeat-tool-reminder",
+];
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ChatRequest {
+    pub session_id: Option<String>,
+    pub model: Option<String>,
+    pub purpose: Option<String>,
+    pub system: Option<String>,
+    pub messages: Vec<Message>,
+    /// The session's working directory.
+    pub cwd: Option<String>,
+    /// Another plugin is asking, outside DSH's agent loop.
+    pub is_side_call: bool,
+}
+
+impl ChatRequest {
+    /// A side call gets a Jiuwen session of its own, or it would become part of the person's conversation.
+    pub(super) fn detach_side_call(&mut self) {
+        if !self.is_side_call || (self.purpose.is_none() && self.system.is_none() && self.session_id.is_some()) {
+            return;
+        }
+        self.session_id = None;
+        let inline =
+            self.messages.iter().filter(|message| message.role.as_deref() == Some("system")).map(Message::text);
+        let instructions: Vec<_> = self.system.take().into_iter().chain(inline).collect();
+        if !instructions.is_empty() {
+            self.messages.insert(self.messages.len().saturating_sub(1), Message::from_user(&instructions.join("\n\n")));
+        }
+    }
+}
+
+#[derive(Default, Clone, Deserialize)]
+#[serde(default)]
+pub struct Message {
+    pub id: Option<String>,
+    pub role: Option<String>,
+    pub source: Value,
+    pub content: Value,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Author {
+    /// A person, or a parent agent that sets a task.
+    User,
+    Jiuwen,
+    OtherModel,
+    Tool,
+    /// A goal round, a schedule or a finished subagent: DSH asking for work.
+    Automation,
+    /// The summary that replaced older messages.
+    Checkpoint,
+    Ambient,
+}
+
+impl Message {
+    pub fn from_user(text: &str) -> Self {
+        Self { content: text.into(), ..Self::default() }
+    }
+
+    pub fn kind(&self) -> Option<&str> {
+        self.source["kind"].as_str()
+    }
+
+    /// Goes by the source, since DSH's own notices have the user's role too.
+    pub fn author(&self) -> Author {
+        match (self.role.as_deref(), self.kind()) {
+            (Some("system" | "developer"), _) => Author::Ambient,
+            (Some("assistant"), _) if self.source["provider"] == PROVIDER => Author::Jiuwen,
+            (Some("assistant"), _) => Author::OtherModel,
+            (Some("tool"), _) => Author::Tool,
+            (_, None | Some("user")) => Author::User,
+            (_, Some("compact-checkpoint")) => Author::Checkpoint,
+            (_, Some(kind)) if AMBIENT_KINDS.contains(&kind) => Author::Ambient,
+            _ => Author::Automation,
+        }
+    }
+
+    /// What the message says, without reasoning.
+    pub fn text(&self) -> String {
+        if let Some(text) = self.content.as_str() {
+            return text.into();
+        }
+        let describe = |block: &Value| match block["type"].as_str()? {
+            "text" => block["text"].as_str().map(str::to_owned),
+            "image" => Some(format!("[image: {}]", block["attachment"]["name"].as_str().unwrap_or("unnamed"))),
+            "tool-call" => {
+                let arguments = crate::text::shorten(block["arguments"].as_str().unwrap_or(""), 500);
+                Some(format!("[called {} {arguments}]", block["name"].as_str()?))
+            }
+            _ => None,
+        };
+        self.content.as_array().into_iter().flatten().filter_map(describe).collect::<Vec<_>>().join("\n")
+    }
+}

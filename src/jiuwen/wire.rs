@@ -1,0 +1,77 @@
+//! The gateway's frames. Reading is tolerant: a frame that makes no sense is skipped, never fatal.
+
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+pub struct Request {
+    pub id: String,
+    pub text: String,
+}
+
+impl Request {
+    pub fn new(method: &str, params: &Value) -> Self {
+        // Ids must be unique across all of the gateway's clients.
+        let id = Uuid::new_v4().to_string();
+        Self { text: json!({ "type": "req", "id": id, "method": method, "params": params }).to_string(), id }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Refusal {
+    pub message: String,
+    pub code: String,
+}
+
+impl Refusal {
+    /// From a response, or from the payload of `chat.error`.
+    pub fn read(holder: &Value) -> Self {
+        let error = &holder["error"];
+        let message = [error, &error["message"], &holder["message"]].into_iter().find_map(Value::as_str);
+        let code = [&holder["code"], &error["code"]].into_iter().find_map(Value::as_str);
+        Self { message: message.unwrap_or("no reason given").into(), code: code.unwrap_or("").into() }
+    }
+
+    /// The session was deleted or archived, or this gateway never had it.
+    pub fn means_session_is_gone(&self) -> bool {
+        matches!(self.code.as_str(), "NOT_FOUND" | "SESSION_ARCHIVED")
+    }
+}
+
+#[derive(Debug, Clone)]
+pub enum Frame {
+    Response { id: String, outcome: Result<Value, Refusal> },
+    Event(Event),
+}
+
+#[derive(Debug, Clone)]
+pub struct Event {
+    pub name: String,
+    pub payload: Value,
+}
+
+impl Event {
+    /// A text field of the payload, empty if it is absent.
+    pub fn text(&self, field: &str) -> &str {
+        self.payload[field].as_str().unwrap_or("")
+    }
+}
+
+impl Frame {
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        let mut frame = crate::json::parse_lossy(bytes)?;
+        let payload = frame.get_mut("payload").map(Value::take).unwrap_or_default();
+        match frame["type"].as_str()? {
+            "event" => Some(Self::Event(Event { name: frame["event"].as_str()?.into(), payload })),
+            "res" => {
+                let outcome =
+                    match (frame["ok"] == true, payload["error"].as_str().is_some_and(|error| !error.is_empty())) {
+                        (true, false) => Ok(payload),
+                        (true, true) => Err(Refusal::read(&payload)),
+                        (false, _) => Err(Refusal::read(&frame)),
+                    };
+                Some(Self::Response { id: frame["id"].as_str()?.into(), outcome })
+            }
+            _ => None,
+        }
+    }
+}

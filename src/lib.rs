@@ -1,0 +1,28 @@
+//! The core of dsh-uplink. Modules are listed from the top layer down, and import only those below them.
+
+// Public, or test builds would see everything that only JavaScript calls as dead code.
+pub mod binding;
+
+mod engine;
+
+mod tools;
+
+mod fetch;
+mod jiuwen;
+mod search;
+
+mod document;
+mod tavily;
+
+mod call;
+
+mod config;
+
+mod net;
+
+mod environment;
+mod error;
+mod input;
+mod json;
+mod tasks;
+mod text;

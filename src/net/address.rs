@@ -1,0 +1,127 @@
+//! URLs as people type them, and as they may be shown.
+
+use url::{Host, Url};
+
+use crate::error::{Error, Result};
+
+const MAX_URL_BYTES: usize = 16 << 10;
+
+/// Parses a typed address. With no scheme it is https, or http where TLS would be unusual.
+pub fn parse_typed(typed: &str) -> Result<Url> {
+    let invalid = |reason: &dyn std::fmt::Display| {
+        Error::InvalidUrl(format!("{reason}; give one such as https://example.com/page"))
+    };
+    if typed.len() > MAX_URL_BYTES {
+        return Err(Error::InvalidUrl(format!("it is longer than {MAX_URL_BYTES} bytes")));
+    }
+    let text = unwrapped(typed).replacen("：//", "://", 1);
+    if has_scheme(&text) {
+        return Url::parse(&text).map_err(|error| invalid(&error));
+    }
+    let rest = text.strip_prefix("//").unwrap_or(&text);
+    if rest.starts_with(['/', '.', '\\']) {
+        return Err(invalid(&"it is a path with no host"));
+    }
+    let with_scheme = |scheme| Url::parse(&format!("{scheme}://{rest}")).map_err(|error| invalid(&error));
+    let secure = with_scheme("https")?;
+    let names_tls_port = with_scheme("http")?.port().is_some_and(|port| port % 1000 == 443);
+    let is_public_name = matches!(secure.host(), Some(Host::Domain(name)) if !is_local_name(name));
+    if names_tls_port || (is_public_name && secure.port().is_none()) { Ok(secure) } else { with_scheme("http") }
+}
+
+/// Drops the spaces, quotes or brackets that a pasted address comes in.
+fn unwrapped(typed: &str) -> &str {
+    let text = typed.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
+    let pairs = [('<', '>'), ('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”'), ('「', '」')];
+    pairs.iter().find_map(|&(open, close)| text.strip_prefix(open)?.strip_suffix(close)).map_or(text, str::trim)
+}
+
+/// `localhost:8080` has a port, where `mailto:x` has a scheme.
+fn has_scheme(text: &str) -> bool {
+    text.split_once(':').is_some_and(|(scheme, rest)| {
+        let port = rest.split(['/', '?', '#']).next().unwrap_or("");
+        let is_port = !port.is_empty() && port.bytes().all(|byte| byte.is_ascii_digit());
+        !is_port
+            && scheme.starts_with(|c: char| c.is_ascii_alphabetic())
+            && scheme.chars().all(|c| c.is_ascii_alphanumeric() || c == '+' || c == '-')
+    })
+}
+
+/// Checks that a URL names a web page.
+pub fn web_page(url: Url) -> Result<Url> {
+    if !matches!(url.scheme(), "http" | "https") {
+        return Err(Error::InvalidUrl(format!(
+            "only http and https can be fetched, not {}",
+            crate::text::head(url.scheme(), 32)
+        )));
+    }
+    if !url.username().is_empty() || url.password().is_some() {
+        return Err(Error::InvalidUrl("it holds a user name or password; remove them".into()));
+    }
+    Ok(url)
+}
+
+/// Names that only a local network can resolve.
+pub fn is_local_name(name: &str) -> bool {
+    let name = name.trim_end_matches('.');
+    let suffixes = [".localhost", ".local", ".localdomain", ".internal", ".lan", ".home.arpa"];
+    !name.contains('.') || suffixes.iter().any(|suffix| name.ends_with(suffix))
+}
+
+/// The host, with its port if it has one.
+pub fn authority(url: &Url) -> &str {
+    &url[url::Position::BeforeHost..url::Position::AfterPort]
+}
+
+/// An endpoint without its user, password and query, any of which may hold a token.
+pub fn without_secrets(url: &Url) -> String {
+    format!("{}://{}{}", url.scheme(), authority(url), url.path().trim_end_matches('/'))
+}
+
+/// The http or https twin of a WebSocket address.
+pub fn as_http(url: &Url) -> Url {
+    let mut url = url.clone();
+    let scheme = if matches!(url.scheme(), "https" | "wss") { "https" } else { "http" };
+    // Cannot fail between these four schemes.
+    let _ = url.set_scheme(scheme);
+    url
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn typed_addresses_equal_the_clean_ones() {
+        for (typed, clean) in [
+            (" Example.COM/a b\n", "https://example.com/a%20b"),
+            ("HTTP://example.com", "http://example.com/"),
+            ("//example.com/x", "https://example.com/x"),
+            ("<https://example.com/x>", "https://example.com/x"),
+            ("https：//example。com/", "https://example.com/"),
+            ("例子.测试/文", "https://xn--fsqu00a.xn--0zwm56d/%E6%96%87"),
+            ("example.com/?next=http://a", "https://example.com/?next=http://a"),
+            ("localhost:8080/x", "http://localhost:8080/x"),
+            ("127.0.0.1", "http://127.0.0.1/"),
+            ("[::1]:81", "http://[::1]:81/"),
+            ("example.com:80", "http://example.com/"),
+            ("wiki.lan:8443", "https://wiki.lan:8443/"),
+        ] {
+            assert_eq!(parse_typed(typed).unwrap().as_str(), clean);
+        }
+    }
+
+    #[test]
+    fn what_is_not_a_web_page_says_why() {
+        for (typed, reason) in [
+            ("file:///etc/hosts", "not file"),
+            ("javascript:alert(1)", "not javascript"),
+            ("/docs/page", "no host"),
+            ("how to cook rice", "give one such as"),
+            ("https://me:hunter2@example.com", "user name or password"),
+        ] {
+            let message = parse_typed(typed).and_then(web_page).unwrap_err().to_string();
+            assert!(message.contains(reason) && !message.contains("hunter2"), "{message}");
+        }
+    }
+}

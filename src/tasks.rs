@@ -1,0 +1,130 @@
+//! The work that one plugin instance owns: cancellable, safe from panics, and awaited on close.
+
+use std::{sync::Arc, time::Duration};
+
+use tokio::{sync::Semaphore, task::JoinError};
+use tokio_util::{
+    sync::CancellationToken,
+    task::{AbortOnDropHandle, TaskTracker},
+};
+
+use crate::error::{Error, Result};
+
+/// DSH gives a plugin five seconds to unload.
+const CLOSE_GRACE: Duration = Duration::from_secs(4);
+const MAX_CPU_JOBS: usize = 4;
+
+#[derive(Clone)]
+pub struct Tasks {
+    root: CancellationToken,
+    tracker: TaskTracker,
+    cpu: Arc<Semaphore>,
+}
+
+impl Default for Tasks {
+    fn default() -> Self {
+        // One core is left to the host's event loop.
+        let spare_cores = std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1);
+        let cpu = Arc::new(Semaphore::new(spare_cores.clamp(2, MAX_CPU_JOBS)));
+        Self { root: CancellationToken::new(), tracker: TaskTracker::new(), cpu }
+    }
+}
+
+impl Tasks {
+    /// Runs one call. Cancelling or closing drops `work` where it stands.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        cancel: &CancellationToken,
+        work: impl Future<Output = Result<T>> + Send + 'static,
+    ) -> Result<T> {
+        tokio::select! {
+            biased;
+            () = self.root.cancelled() => Err(Error::Closed),
+            () = cancel.cancelled() => Err(Error::Aborted),
+            outcome = async { AbortOnDropHandle::new(self.tracker.spawn(work)).await } => outcome?,
+        }
+    }
+
+    /// Runs work that cleans up after itself: it is never dropped, and must watch a [`Self::token`].
+    pub async fn run_to_end<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = Result<T>> + Send + 'static,
+    ) -> Result<T> {
+        self.tracker.spawn(work).await?
+    }
+
+    /// Runs CPU work on its own thread. The token is cancelled once nobody waits for the result.
+    pub async fn compute<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&CancellationToken) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let permit = self.cpu.clone().acquire_owned().await.map_err(|_| Error::Closed)?;
+        let token = self.token();
+        let _cancel_when_dropped = token.clone().drop_guard();
+        let job = self.tracker.spawn_blocking(move || {
+            let _held = permit;
+            work(&token)
+        });
+        job.await?
+    }
+
+    /// A token that closing cancels.
+    pub fn token(&self) -> CancellationToken {
+        self.root.child_token()
+    }
+
+    /// Cancels everything, and waits until it has stopped.
+    pub async fn close(&self) {
+        self.root.cancel();
+        self.tracker.close();
+        let _ = tokio::time::timeout(CLOSE_GRACE, self.tracker.wait()).await;
+    }
+}
+
+impl From<JoinError> for Error {
+    fn from(error: JoinError) -> Self {
+        Self::Internal(error.to_string())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_panic_becomes_an_error_and_the_next_call_works() {
+        let (tasks, cancel) = (Tasks::default(), CancellationToken::new());
+        let outcomes = [
+            tasks.run::<()>(&cancel, async { panic!("boom") }).await,
+            tasks.run_to_end::<()>(async { panic!("boom") }).await,
+            tasks.compute::<()>(|_| panic!("boom")).await,
+        ];
+        for outcome in outcomes {
+            assert!(matches!(outcome, Err(Error::Internal(text)) if text.contains("boom")));
+        }
+        assert_eq!(tasks.run(&cancel, async { Ok(1) }).await, Ok(1));
+    }
+
+    #[tokio::test]
+    async fn cancelling_a_call_reaches_its_cpu_work() {
+        let (tasks, cancel) = (Tasks::default(), CancellationToken::new());
+        let (stopped, has_stopped) = tokio::sync::oneshot::channel();
+        let (inner, trigger) = (tasks.clone(), cancel.clone());
+        let spin = move |token: &CancellationToken| {
+            trigger.cancel();
+            while !token.is_cancelled() {
+                std::thread::yield_now();
+            }
+            stopped.send(()).map_err(|()| Error::Closed)
+        };
+        assert_eq!(tasks.run(&cancel, async move { inner.compute(spin).await }).await, Err(Error::Aborted));
+        has_stopped.await.unwrap();
+    }
+
+    #[tokio::test]
+    async fn nothing_starts_after_close() {
+        let tasks = Tasks::default();
+        tasks.close().await;
+        assert_eq!(tasks.run::<()>(&CancellationToken::new(), async { panic!("ran") }).await, Err(Error::Closed));
+    }
+}

@@ -1,0 +1,59 @@
+// The parts of DSH 0.2 that the glue touches. The host supplies these packages at run time.
+
+declare namespace Dsh {
+  type Config = Record<string, any> | undefined
+
+  interface Context {
+    /** An optional service. */
+    get(name: string): any
+    inject(names: string[], mount: (scope: Context) => unknown): void
+    on(event: string, listener: (...parameters: any[]) => unknown): () => void
+    effect(start: () => () => unknown): void
+    tools: { register(definition: object): () => void }
+    commands: { register(definition: object): () => void }
+    llm: { registerAdapter(providers: string[], adapter: object): { replace?(providers: string[]): void } }
+    web: Record<string, any> & {
+      registerFetchProvider(provider: object): () => void
+      registerSearchProvider(provider: object): () => void
+    }
+  }
+
+  interface LlmRequest {
+    model: string
+    messages: object[]
+    sessionId?: string
+    purpose?: string
+    system?: string
+    signal?: AbortSignal
+  }
+
+  interface Schema {
+    description(text?: string): Schema
+    role(role: string): Schema
+    volatile(): Schema
+    loose(): Schema
+  }
+}
+
+declare module '@deepseek-ai/schemastery' {
+  const z: { any(): Dsh.Schema; object(fields: Record<string, Dsh.Schema>): Dsh.Schema; union(choices: Dsh.Schema[]): Dsh.Schema }
+  export default z
+}
+
+declare module '@deepseek-ai/dsh-web' {
+  export const WebError: new (message: string, code: string, options?: ErrorOptions) => Error
+}
+
+declare module '@deepseek-ai/dsh-llm' {
+  export const LlmError: new (message: string, code: string, options?: ErrorOptions) => Error
+  export const LlmAdapter: new () => object
+  export const isAgentLoopRequest: ((request: Dsh.LlmRequest) => boolean) | undefined
+}
+
+declare module '@deepseek-ai/dsh-web-fetch-http' {
+  export function Config(overrides: object): object
+  export class HttpFetchProvider {
+    constructor(limits: object)
+    fetch(request: object, signal?: AbortSignal): Promise<unknown>
+  }
+}

@@ -34,7 +34,7 @@ impl Head {
         let titles = [
             title.map(|id| tree.text_of(id)),
             social_title.map(str::to_owned),
-            heading.and_then(|id| tree.label_of(id)),
+            heading.and_then(|id| tree.label_of(id)).map(|label| label.replace('¶', "")),
         ];
         let title = titles
             .into_iter()

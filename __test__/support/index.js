@@ -1,0 +1,63 @@
+import { execFile } from 'node:child_process'
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { Uplink } from '../../lib/core.js'
+
+// The developer's own keys, proxies and home must not reach a test.
+for (const name of Object.keys(process.env)) {
+  if (/^(https?_proxy|all_proxy|no_proxy|tavily_|jiuwen|deepseek_)/i.test(name)) delete process.env[name]
+}
+const scratch = mkdtempSync(join(tmpdir(), 'uplink-test-'))
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }))
+process.env.DSH_HOME = tempFolder()
+
+export function tempFolder() {
+  return mkdtempSync(join(scratch, 'd-'))
+}
+
+export function open(t, settings) {
+  const uplink = new Uplink(settings)
+  t.after(() => uplink.close())
+  return uplink
+}
+
+/** An instance that may fetch from the test's own servers. */
+export function openLocal(t, fetch, others) {
+  return open(t, { fetch: { allowHosts: ['127.0.0.1'], ...fetch }, ...others })
+}
+
+export function setEnv(t, variables) {
+  const before = { ...process.env }
+  Object.assign(process.env, variables)
+  t.after(() => {
+    for (const name of Object.keys(variables)) {
+      if (name in before) process.env[name] = before[name]
+      else delete process.env[name]
+    }
+  })
+}
+
+export async function until(condition, what = String(condition), ms = 60_000) {
+  for (const deadline = Date.now() + ms; Date.now() < deadline; await sleep(20)) {
+    const value = await condition()
+    if (value) return value
+  }
+  throw new Error(`Gave up waiting for ${what}`)
+}
+
+/** Never rejects. `code` is null if the process had to be killed. */
+export function exec(command, args, options) {
+  return new Promise((resolve) => {
+    const all = { timeout: 120_000, killSignal: 'SIGKILL', maxBuffer: 1 << 26, ...options }
+    execFile(command, args, all, (error, stdout, stderr) => resolve({ code: error ? error.code : 0, stdout, stderr })).stdin.end()
+  })
+}
+
+export async function collect(chunks) {
+  const all = []
+  for await (const chunk of chunks) all.push(chunk)
+  const joined = (type) => all.flatMap((chunk) => (chunk.type === type ? [chunk.text] : [])).join('')
+  return { chunks: all, text: joined('text-delta'), reasoning: joined('reasoning-delta') }
+}

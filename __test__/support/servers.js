@@ -1,0 +1,79 @@
+import { once } from 'node:events'
+import { writeFileSync } from 'node:fs'
+import http from 'node:http'
+import http2 from 'node:http2'
+import net from 'node:net'
+import { join } from 'node:path'
+import { createCA, createCert } from 'mkcert'
+import { tempFolder } from './index.js'
+
+export async function listen(t, server) {
+  const sockets = new Set()
+  server.on('connection', (socket) => sockets.add(socket.on('close', () => sockets.delete(socket)).on('error', () => {})))
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  t.after(() => {
+    for (const socket of sockets) socket.destroy()
+    server.close()
+  })
+  return { port: server.address().port, sockets }
+}
+
+/** A route is HTML, `{ status, headers, body }`, or a handler. */
+export async function serve(t, routes, tls) {
+  const requests = []
+  const handle = (request, response) => {
+    requests.push(request)
+    const route = routes[new URL(request.url, 'http://x').pathname] ?? { status: 404, body: '<h1>Not here</h1>' }
+    if (typeof route === 'function') return route(request, response)
+    const { status = 200, headers, body } = typeof route === 'string' ? { body: route, headers: { 'content-type': 'text/html; charset=utf-8' } } : route
+    response.writeHead(status, headers ?? { 'content-type': 'text/html' }).end(body)
+  }
+  const { port, sockets } = await listen(t, tls ? http2.createSecureServer({ ...tls, allowHTTP1: true }, handle) : http.createServer(handle))
+  return { url: `${tls ? 'https' : 'http'}://127.0.0.1:${port}`, port, requests, sockets }
+}
+
+export const redirect = (location, status = 302) => ({ status, headers: { location } })
+
+/** A port that was ours a moment ago, and on which nothing listens. */
+export async function freePort() {
+  const server = net.createServer().listen(0, '127.0.0.1')
+  await once(server, 'listening')
+  const { port } = server.address()
+  await once(server.close(), 'close')
+  return port
+}
+
+let authority
+/** A test CA's file, and a certificate from it. */
+export function testCertificate() {
+  return (authority ??= (async () => {
+    const ca = await createCA({ organization: 'Test CA', countryCode: 'CN', state: 'T', locality: 'T', validity: 2 })
+    const tls = await createCert({ ca, domains: ['127.0.0.1', 'site.example'], validity: 2 })
+    const caFile = join(tempFolder(), 'ca.pem')
+    writeFileSync(caFile, ca.cert)
+    return { caFile, tls }
+  })())
+}
+
+/** A proxy that sends every name to the same port on loopback. */
+export async function startProxy(t) {
+  const seen = []
+  const server = http.createServer((request, response) => {
+    seen.push({ target: request.url, authorization: request.headers['proxy-authorization'] })
+    const { port, pathname, search } = new URL(request.url)
+    const onward = http.request({ host: '127.0.0.1', port, path: pathname + search, method: request.method, headers: request.headers, agent: false })
+    onward.on('response', (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers))).on('error', () => response.writeHead(502).end())
+    request.pipe(onward)
+  })
+  server.on('connect', (request, socket) => {
+    seen.push({ target: request.url, authorization: request.headers['proxy-authorization'] })
+    const onward = net.connect(request.url.split(':').at(-1), '127.0.0.1', () => {
+      socket.write('HTTP/1.1 200 OK\r\n\r\n')
+      socket.pipe(onward).pipe(socket)
+    })
+    onward.on('error', () => socket.destroy())
+    socket.on('close', () => onward.destroy())
+  })
+  const { port } = await listen(t, server)
+  return { url: `http://127.0.0.1:${port}`, port, seen }
+}

@@ -115,6 +115,7 @@ test('dsh headless exits after a fetch, and with no binary falls back to the sto
   const fetch = () => install.headless(`call web_fetch {"url":"http://site.example:${site.port}/"}`, { HTTP_PROXY: proxy.url })
   const ours = await fetch()
   assert.equal(ours.code, 0)
+  assert.doesNotMatch(ours.stderr, /dsh-uplink:/)
   assert.match(ours.stdout, /Source: http[^]*Readable/)
 
   const native = join(install.folder, 'node_modules/dsh-uplink/lib/native')
@@ -144,7 +145,7 @@ test('names that another plugin holds only warn', async (t) => {
   assert.match(await web.call('web_search', { queries: ['q'] }), /Rival answer/)
 })
 
-test("beside a search plugin whose patch replaces the web row, web_fetch is DSH's own and our tools work", async (t) => {
+test("beside a search plugin whose patch replaces the web row, both work and a warning says how to mend web_fetch", async (t) => {
   const code = `
     export const inject = ['web']
     export const apply = (ctx) => void ctx.web.registerSearchProvider({ id: 'other', available: () => true, search: async () => ({ content: 'Other answer', sources: [], truncated: false }) })`
@@ -153,8 +154,10 @@ test("beside a search plugin whose patch replaces the web row, web_fetch is DSH'
   const web = await startWeb(t, install, { HTTP_PROXY: proxy.url })
   const url = `http://site.example:${site.port}/`
   assert.match(await web.call('web_search', { queries: ['q'] }), /Other answer/)
-  assert.match(await web.call('web_fetch', { url }), /Readable/)
   assert.match(await web.call('web_read', { url }), /Source: http[^]*Readable/)
+  assert.match(web.output, /left a provider unnamed.*fetchProvider \(ours is uplink\)/)
+  await web.update('web', { fetchProvider: 'uplink', searchProvider: 'other' })
+  assert.match(await web.call('web_fetch', { url }), /Source: http[^]*Readable/)
 })
 
 test('npm installs the tarball offline, and it then runs with nothing on PATH', async (t) => {

@@ -1,5 +1,5 @@
 /** The providers behind DSH's `web_fetch` and `web_search`. */
-import { claim, throwWebError } from './errors.js'
+import { claim, throwWebError, warn } from './errors.js'
 
 /** @typedef {(request: object, signal?: AbortSignal) => Promise<unknown>} Handler */
 
@@ -37,8 +37,11 @@ export function mountWebFallback(ctx, reason) {
  */
 function register({ web }, fetch, search) {
   // Another plugin's patch may leave a provider unnamed. DSH then fails every call if two are available.
-  const isWanted = (/** @type {'fetch' | 'search'} */ kind) => () =>
-    Boolean(web.config?.[`${kind}Provider`]?.get?.() ?? web[`${kind}ProviderEnv`]) || !(web[`${kind}Providers`]?.size > 1)
+  const isNamed = (/** @type {'fetch' | 'search'} */ kind) => Boolean(web.config?.[`${kind}Provider`]?.get?.() ?? web[`${kind}ProviderEnv`])
+  const isWanted = (/** @type {'fetch' | 'search'} */ kind) => () => isNamed(kind) || !(web[`${kind}Providers`]?.size > 1)
   claim('The fetch provider "uplink"', () => web.registerFetchProvider({ id: 'uplink', available: isWanted('fetch'), fetch }))
   claim('The search provider "tavily"', () => web.registerSearchProvider({ id: 'tavily', available: isWanted('search'), search }))
+  if (!isNamed('fetch') || !isNamed('search')) {
+    warn('A later patch replaced the row "web" and left a provider unnamed. In the profile\'s cordis.patch.yml, give that row both a fetchProvider (ours is uplink) and a searchProvider (ours is tavily).')
+  }
 }

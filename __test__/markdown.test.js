@@ -14,7 +14,7 @@ const CASES = {
   'nested quotes': ['<blockquote><p>a<blockquote>b</blockquote><p>c</blockquote>', '> a\n>\n> > b\n>\n> c'],
   'absolute links that honour base': ['<base href="/docs/"><p><a href="x (1)">[x]</a> <a href="javascript:go()">js</a>', '[\\[x\\]](https://site.example/docs/x%20%281%29) js'],
   'a link around blocks is written once': ['<a href=/p><h2>Title</h2><p>Teaser</p></a>', '## [Title](https://site.example/p)\n\nTeaser'],
-  'images, lazy or inline': [`<p><img alt=Cat src="data:," data-src=c.png> <img alt="A chart" src="data:image/png;base64,${'A'.repeat(1e5)}">`, '![Cat](https://site.example/a/c.png) A chart'],
+  'images, lazy or inline': [`<p><img alt=Cat src="data:," data-src=c.png> <img alt="A chart" src="data:image/png;base64,${'A'.repeat(1e5)}">`, '![Cat](https://site.example/a/c.png) ![A chart]()'],
   'text that looks like Markdown stays text': ['<p># a<p>1. b<p>```<p>*c* snake_case [d](e) &lt;f&gt; 2 * 3', '\\# a\n\n1\\. b\n\n\\`\\`\\`\n\n\\*c\\* snake_case [d\\](e) \\<f> 2 * 3'],
   'scripts, styles and hidden text go': ['<style>p{}</style><script>x()</script><p>Shown<span hidden>a</span><span style="DISPLAY: none">b</span>', 'Shown'],
   'inline code': ['<p><code>a`b</code> <code><a href=/v>Vec</a></code>', '``a`b`` [`Vec`](https://site.example/v)'],

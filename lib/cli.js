@@ -6,6 +6,7 @@ import { Uplink } from './core.js'
 const HELP = `Usage:
   dsh-uplink fetch URL       Print a page as Markdown
       --mode main|full|raw   The content (default), the whole visible page, or the source
+      --find WORDS           Only the passages that match best
       --offset N             Where to start
       --max-chars N          How much to print (default: everything)
       --allow-host HOST      Allow a private host, host:port, *.domain or CIDR range; may be repeated
@@ -23,6 +24,7 @@ const HELP = `Usage:
 const text = /** @type {const} */ ({ type: 'string' })
 const OPTIONS = /** @type {const} */ ({
   mode: text,
+  find: text,
   offset: text,
   'max-chars': text,
   'allow-host': { type: 'string', multiple: true },

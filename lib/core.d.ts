@@ -17,6 +17,8 @@ export interface FetchRequest {
   /** In UTF-16 units, like the indexes of a string. */
   offset?: number
   maxChars?: number
+  /** A question or keywords. The result then holds only the best passages, from `offset` on. */
+  find?: string
   /** Skips the cache. */
   fresh?: boolean
 }
@@ -33,6 +35,8 @@ export interface FetchResult {
   nextOffset?: number
   totalChars: number
   notes: string[]
+  /** With `find`, best first. `markdown` shows them, each under its headings and offset. */
+  passages?: { offset: number; headings: string[]; markdown: string }[]
 }
 
 export interface ConvertOptions {

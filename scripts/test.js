@@ -1,16 +1,12 @@
 /** `npm test [-- step ...]`: every check, with its own set-up. Steps: lint, rust, addon, e2e. */
-import { spawnSync } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { announce, cache, root, run } from './lib/run.js'
+import { announce, cache, root, run, rustTarget } from './lib/run.js'
 import { buildAddon, installDsh, installGateway } from './lib/setup.js'
 
 const GENERATED = ['lib/native/binding.d.ts', 'lib/native/settings.json', 'lib/native/settings.d.ts', 'docs/settings.md']
 const readGenerated = () => GENERATED.map((path) => readFileSync(join(root, path), 'utf8'))
 const shown = /** @type {const} */ ({ stdio: 'inherit' })
-
-/** The target that `napi build` names, so that both share their build scripts' output. */
-const target = () => ['--target', /^host: (.+)$/m.exec(spawnSync('rustc', ['-vV'], { encoding: 'utf8' }).stdout)?.[1] ?? '']
 
 /** @param {string} folder */
 function nodeTests(folder) {
@@ -25,11 +21,11 @@ const STEPS = {
     const stale = readGenerated().flatMap((text, index) => (text === committed[index] ? [] : [GENERATED[index]]))
     if (stale.length > 0) throw new Error(`These were stale and have been rewritten; commit them: ${stale.join(', ')}`)
     run('cargo', ['fmt', '--check'])
-    run('cargo', ['clippy', '--locked', '--all-targets', ...target(), '--', '-D', 'warnings'])
+    run('cargo', ['clippy', '--locked', '--all-targets', '--target', rustTarget(), '--', '-D', 'warnings'])
     run('npm', ['exec', '--', 'oxlint', '--deny-warnings'])
     run('npm', ['exec', '--', 'tsc'])
   },
-  rust: () => run('cargo', ['test', '--locked', ...target()], shown),
+  rust: () => run('cargo', ['test', '--locked', '--target', rustTarget()], shown),
   addon: () => nodeTests('__test__'),
   e2e() {
     installDsh(cache)

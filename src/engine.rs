@@ -145,7 +145,8 @@ impl Engine {
             let url = url.as_deref().map(address::parse_typed).transpose()?;
             let content_type = Some(content_type.as_deref().unwrap_or("text/html"));
             let input = Input { bytes: &bytes, is_decoded, content_type, url: url.as_ref() };
-            let document = document::convert(&input, mode.unwrap_or_default(), cancel)?;
+            let mut document = document::convert(&input, mode.unwrap_or_default(), cancel)?;
+            document.notes.extend(document.obstacle.map(|obstacle| obstacle.to_string()));
             Ok(Converted { title: document.title, markdown: document.markdown, notes: document.notes })
         };
         async move { tasks.compute(convert).await }

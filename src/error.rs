@@ -45,6 +45,11 @@ pub enum Error {
     #[error("{0}")]
     UnsupportedContent(String),
 
+    #[error(
+        "The site answered with a bot challenge from {by} (HTTP {status}), not with the page. Look for another source."
+    )]
+    Challenged { by: &'static str, status: u16 },
+
     /// A source or a client that the settings or the machine leave unusable.
     #[error("{0}")]
     Unavailable(String),
@@ -143,6 +148,7 @@ impl Error {
             (_, Self::Redirect(_)) => "WEB_REDIRECT_BLOCKED",
             (_, Self::TooLarge(_)) => "WEB_FETCH_TOO_LARGE",
             (_, Self::UnsupportedContent(_)) => "WEB_UNSUPPORTED_CONTENT_TYPE",
+            (_, Self::Challenged { .. }) => "WEB_FETCH_CHALLENGED",
             (_, Self::Unavailable(_)) => "WEB_PROVIDER_UNAVAILABLE",
             (_, Self::CredentialMissing(_)) => "WEB_PROVIDER_CREDENTIAL_MISSING",
             (_, Self::Internal(_) | Self::Tavily(_)) => "WEB_PROVIDER_ERROR",

@@ -7,6 +7,9 @@ import { fileURLToPath } from 'node:url'
 export const root = fileURLToPath(new URL('../..', import.meta.url))
 export const cache = join(root, '.cache')
 
+/** The target that `napi build` names. Naming it elsewhere too shares the compiled dependencies. */
+export const rustTarget = () => /^host: (.+)$/m.exec(spawnSync('rustc', ['-vV'], { encoding: 'utf8' }).stdout)?.[1] ?? ''
+
 /** @param {string} title */
 export function announce(title) {
   console.error(`\n==> ${title}`)

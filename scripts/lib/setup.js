@@ -1,8 +1,9 @@
 /** Installs what development needs into .cache, once. */
 import { spawnSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
-import { readFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { announce, cache, once, root, run } from './run.js'
 
 const DSH = 'deepseek-harness-runtime-bin==0.2.1rc2'
@@ -48,6 +49,21 @@ export function pythonPackages(name, requirements) {
   return (command) => program(venv, command)
 }
 
+/**
+ * Installs npm packages apart from the project's own.
+ * @param {string} name
+ * @param {string[]} packages
+ * @returns {(specifier: string) => Promise<any>} Imports one of them.
+ */
+export function nodePackages(name, packages) {
+  const [folder, importer] = [join(cache, name), join(cache, name, 'importer.mjs')]
+  once(folder, packages.join(' '), `Installing ${packages.join(', ')}`, () => {
+    run('npm', ['install', '--prefix', folder, '--no-save', '--ignore-scripts', ...packages])
+    writeFileSync(importer, 'export default (specifier) => import(specifier)\n')
+  })
+  return async (specifier) => (await import(pathToFileURL(importer).href)).default(specifier)
+}
+
 export const installGateway = () => pythonPackages('jiuwen', [GATEWAY])
 
 /**
@@ -55,9 +71,8 @@ export const installGateway = () => pythonPackages('jiuwen', [GATEWAY])
  * @returns {{ dsh: string, env: NodeJS.ProcessEnv }} DSH's command, and the environment in which to run it.
  */
 export function installDsh(home) {
-  const tools = join(cache, 'pnpm')
-  once(tools, PNPM, 'Installing pnpm', () => run('npm', ['install', '--prefix', tools, '--no-save', '--ignore-scripts', PNPM]))
-  const PATH = [join(tools, 'node_modules', '.bin'), dirname(process.execPath), process.env.PATH].join(delimiter)
+  nodePackages('pnpm', [PNPM])
+  const PATH = [join(cache, 'pnpm', 'node_modules', '.bin'), dirname(process.execPath), process.env.PATH].join(delimiter)
   // Under `npm run`, these would point pnpm at this checkout.
   const inherited = Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_(local_)?prefix)/.test(name))
   const env = { ...Object.fromEntries(inherited), PATH, DSH_HOME: home, DSH_TELEMETRY_MODE: 'DISABLED' }

@@ -1,7 +1,11 @@
 //! Bytes to Markdown. Pure: no I/O, and no recursion on the depth of a page.
 
-mod html;
+pub mod html;
 mod kind;
+pub mod outline;
+mod pdf;
+
+use std::fmt;
 
 use encoding_rs::{Encoding, UTF_8};
 use mime::Mime;
@@ -40,19 +44,43 @@ pub struct Document {
     pub anchors: Vec<(String, usize)>,
     /// Where a meta refresh sends the reader.
     pub redirect: Option<Url>,
+    pub obstacle: Option<Obstacle>,
+}
+
+/// Why a page is not the one that a person's browser would show.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Obstacle {
+    /// A test for bots, and who sets it.
+    Challenge(&'static str),
+    /// Nearly empty until a script fills it.
+    Shell,
+}
+
+impl fmt::Display for Obstacle {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Challenge(by) => write!(out, "This is a bot challenge from {by}, not the page."),
+            Self::Shell => write!(out, "The page is nearly empty until its scripts run."),
+        }
+    }
+}
+
+impl Document {
+    /// Text that is passed on as it is.
+    pub fn verbatim(markdown: String) -> Self {
+        Self { anchors: outline::slugs(&markdown), markdown, ..Self::default() }
+    }
 }
 
 pub fn convert(input: &Input, mode: Mode, cancel: &CancellationToken) -> Result<Document> {
     let label: Option<Mime> = input.content_type.and_then(|label| label.trim().trim_end_matches(';').parse().ok());
     let kind = kind::of(input.bytes, label.as_ref(), input.url);
-    let refuse = |name: &str| {
-        Err(Error::UnsupportedContent(format!(
-            "This is {name}, which cannot be read as text. Look for a text version."
-        )))
-    };
     match &kind {
-        Kind::Binary(name) => return refuse(name),
-        Kind::Pdf => return refuse("a PDF"),
+        Kind::Binary(name) => {
+            let message = format!("This is {name}, which cannot be read as text. Look for a text version.");
+            return Err(Error::UnsupportedContent(message));
+        }
+        Kind::Pdf => return pdf::convert(input.bytes),
         Kind::Html | Kind::Text => {}
     }
     let declared = || {
@@ -62,9 +90,9 @@ pub fn convert(input: &Input, mode: Mode, cancel: &CancellationToken) -> Result<
     let encoding = if input.is_decoded { UTF_8 } else { declared().unwrap_or(UTF_8) };
     let (text, encoding, has_bad_bytes) = encoding.decode(input.bytes);
     let mut document = if kind == Kind::Html && mode != Mode::Raw {
-        html::convert(&text, input.url, cancel)?
+        html::convert(&text, input.url, mode, cancel)?
     } else {
-        Document { markdown: text.into_owned(), ..Document::default() }
+        Document::verbatim(text.into_owned())
     };
     if has_bad_bytes {
         document.notes.push(format!(

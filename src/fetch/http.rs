@@ -59,9 +59,10 @@ impl<'a> Visit<'a> {
             let status = response.status().as_u16();
             let content_type =
                 response.headers().get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok()).map(str::to_owned);
+            let challenger = challenger(&response);
             let limit = self.call.settings.fetch.max_bytes;
             let bytes = body::read(&route, response, limit).await?.ok_or_else(|| Error::over_max_bytes(limit))?;
-            return Ok(Download { url, status, content_type, bytes, redirects });
+            return Ok(Download { url, status, content_type, bytes, redirects, challenger });
         }
         Err(Error::Redirect(format!("The page redirects more than {MAX_REDIRECTS} times.")))
     }
@@ -83,4 +84,11 @@ fn location(response: &Response) -> Option<String> {
     let value = response.headers().get(header::LOCATION).filter(|_| is_redirect)?;
     // Servers send paths in raw UTF-8 or GBK. Escaping the bytes returns them as they came.
     Some(percent_encoding::percent_encode(value.as_bytes(), percent_encoding::CONTROLS).to_string())
+}
+
+fn challenger(response: &Response) -> Option<&'static str> {
+    let vendors = [("cf-mitigated", "Cloudflare"), ("x-amzn-waf-action", "AWS WAF"), ("x-vercel-mitigated", "Vercel")];
+    let says_so =
+        |name: &str| response.headers().get(name).is_some_and(|value| value == "challenge" || value == "captcha");
+    vendors.into_iter().find(|(name, _)| says_so(name)).map(|(_, vendor)| vendor)
 }

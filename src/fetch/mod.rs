@@ -1,6 +1,7 @@
 //! Reading a URL: download, convert, keep, and hand out one window.
 
 mod cache;
+mod find;
 mod http;
 mod text;
 
@@ -11,10 +12,10 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 pub use self::cache::Cache;
-use self::text::Text;
+use self::{find::Passage, text::Text};
 use crate::{
     call::Call,
-    document::{self, Document, Input, Mode},
+    document::{self, Document, Input, Mode, Obstacle},
     error::{Error, Result},
     net::address,
 };
@@ -28,6 +29,7 @@ pub struct FetchRequest {
     pub offset: Option<usize>,
     #[schemars(range(min = 1))]
     pub max_chars: Option<usize>,
+    pub find: Option<String>,
     pub fresh: Option<bool>,
     /// The caller's own limit on the whole fetch.
     #[serde(skip)]
@@ -58,6 +60,8 @@ pub struct Fetched {
     pub next_offset: Option<usize>,
     pub total_chars: usize,
     pub notes: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub passages: Option<Vec<Passage>>,
 }
 
 /// What a source received, before it is converted.
@@ -67,6 +71,8 @@ struct Download {
     content_type: Option<String>,
     bytes: Vec<u8>,
     redirects: usize,
+    /// Who says in the headers that this is a bot challenge.
+    challenger: Option<&'static str>,
 }
 
 impl Download {
@@ -75,7 +81,13 @@ impl Download {
         let convert = move |cancel: &_| {
             let Download { url, status, content_type, bytes, .. } = &*download;
             let input = Input { bytes, is_decoded: false, content_type: content_type.as_deref(), url: Some(url) };
-            let Document { title, markdown, notes, anchors, redirect } = document::convert(&input, mode, cancel)?;
+            let Document { title, markdown, mut notes, anchors, redirect, obstacle } =
+                document::convert(&input, mode, cancel)?;
+            match download.challenger.map(Obstacle::Challenge).or(obstacle) {
+                Some(Obstacle::Challenge(by)) => return Err(Error::Challenged { by, status: *status }),
+                Some(shell) => notes.push(shell.to_string()),
+                None => {}
+            }
             Ok(Page { url: url.clone(), status: *status, title, text: Text::new(markdown, anchors), notes, redirect })
         };
         call.tasks.compute(convert).await
@@ -103,7 +115,11 @@ pub async fn fetch(call: &Call, cache: &Cache, request: &FetchRequest) -> Result
         cache.forget(&url).await;
     }
     let mode = request.mode.unwrap_or_default();
-    let page = cache.page(&url, mode, Box::pin(load(call, cache, &url, mode, request.budget))).await?;
+    let page = cache.page(&url, mode, Box::pin(load(call, cache, &url, mode, request.budget))).await;
+    if page.is_err() {
+        cache.forget(&url).await;
+    }
+    let page = page?;
     let limit = request.max_chars.unwrap_or(call.settings.fetch.max_chars);
     let mut fetched = Fetched {
         url: page.url.to_string(),
@@ -115,7 +131,21 @@ pub async fn fetch(call: &Call, cache: &Cache, request: &FetchRequest) -> Result
         next_offset: None,
         total_chars: page.text.len(),
         notes: page.notes.clone(),
+        passages: None,
     };
+    if let Some(question) = request.find.clone() {
+        let from = request.offset.unwrap_or(0);
+        let passages =
+            call.tasks.compute(move |cancel| find::search(&page.text, &question, from, limit, cancel)).await?;
+        if passages.is_empty() {
+            fetched.notes.push(
+                "No passage has any of those words. Try others, in the page's language, or read without find.".into(),
+            );
+        }
+        fetched.offset = passages.first().map_or(0, |best| best.offset);
+        (fetched.markdown, fetched.passages) = (find::show(&passages), Some(passages));
+        return Ok(fetched);
+    }
     let section = fragment.filter(|name| !name.is_empty() && request.offset.is_none()).and_then(|name| {
         let offset = page.text.section(&name);
         fetched.notes.extend(

@@ -2,7 +2,10 @@
 
 use percent_encoding::percent_decode_str;
 
-use crate::error::{Error, Result};
+use crate::{
+    document::outline::Fence,
+    error::{Error, Result},
+};
 
 const CHECKPOINT_BYTES: usize = 4096;
 
@@ -34,6 +37,10 @@ impl Text {
             checkpoints.push((byte, unit));
         }
         Self { markdown, checkpoints, anchors }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.markdown
     }
 
     pub fn len(&self) -> usize {
@@ -118,29 +125,6 @@ fn last_block_boundary(text: &str) -> Option<usize> {
         }
     }
     boundary
-}
-
-/// Follows code fences from line to line.
-#[derive(Default)]
-pub struct Fence {
-    open: Option<(char, usize)>,
-}
-
-impl Fence {
-    /// Whether this line, the next in order, belongs to a fenced block.
-    pub fn holds(&mut self, line: &str) -> bool {
-        let line = line.trim_start_matches([' ', '>', '-']).trim_end();
-        let mark = if line.starts_with('~') { '~' } else { '`' };
-        let rest = line.trim_start_matches(mark);
-        let length = line.len() - rest.len();
-        match self.open {
-            Some((open, least)) if open == mark && length >= least && rest.is_empty() => self.open = None,
-            None if length >= 3 && !rest.contains('`') => self.open = Some((mark, length)),
-            None => return false,
-            Some(_) => {}
-        }
-        true
-    }
 }
 
 #[cfg(test)]

@@ -39,6 +39,8 @@ struct ReadArguments {
     url: String,
     /// Where to start, from an earlier result.
     offset: Option<usize>,
+    /// A question or keywords. Returns only the passages that match best, with their offsets.
+    find: Option<String>,
     /// main (default): the content. full: the whole visible page. raw: the source.
     mode: Option<Mode>,
 }
@@ -47,7 +49,7 @@ struct ReadArguments {
 pub fn offered(call: &Call) -> Vec<Definition> {
     let mut tools = vec![Definition {
         name: Tool::WebRead,
-        description: "Read a web page as Markdown. Use it to read on in a long page that web_fetch cut.",
+        description: "Read a web page or PDF as Markdown. Use it to read on in a long document that web_fetch cut, or to find something in it.",
         parameters: input::schema_of::<ReadArguments>(),
     }];
     tools.extend(search::is_available(call).then(|| Definition {
@@ -62,8 +64,8 @@ pub fn offered(call: &Call) -> Vec<Definition> {
 pub async fn run(call: &Call, cache: &Cache, tool: Tool, arguments: &Value) -> Result<Value> {
     let text = match tool {
         Tool::WebRead => {
-            let ReadArguments { url, offset, mode } = input::arguments(arguments)?;
-            let request = FetchRequest { url, mode, offset, ..for_model(call) };
+            let ReadArguments { url, offset, find, mode } = input::arguments(arguments)?;
+            let request = FetchRequest { url, mode, offset, find, ..for_model(call) };
             render::page(&request, &fetch::fetch(call, cache, &request).await?)
         }
         Tool::WebSearchTavily => render::results(&search::search(call, &input::arguments(arguments)?).await?),

@@ -20,16 +20,29 @@ pub fn page(request: &FetchRequest, fetched: &Fetched) -> String {
 pub fn page_body(request: &FetchRequest, fetched: &Fetched) -> String {
     let Fetched { source, offset, total_chars, .. } = fetched;
     let end = fetched.next_offset.unwrap_or(*total_chars);
-    let mut lines = vec![format!("Source: {source}. Characters {offset} to {end} of {total_chars}.")];
+    let range = match &fetched.passages {
+        Some(passages) => format!("Matching passages: {}, best first, from {total_chars} characters", passages.len()),
+        None => format!("Characters {offset} to {end} of {total_chars}"),
+    };
+    let mut lines = vec![format!("Source: {source}. {range}.")];
     lines.extend(fetched.notes.iter().map(|note| format!("Note: {}", text::one_line(note))));
     let title = fetched.title.as_ref().map(|title| format!("Title: {title}\n\n")).unwrap_or_default();
     lines.push(enclosed(&format!("{title}{}", fetched.markdown.trim_end_matches('\n'))));
-    if let Some(next) = fetched.next_offset {
-        let mut call = json!({ "url": request.url, "offset": next });
+    let read_from = |offset: usize| {
+        let mut call = json!({ "url": request.url, "offset": offset });
         if let Some(mode @ (Mode::Full | Mode::Raw)) = request.mode {
             call["mode"] = json!(mode);
         }
-        lines.push(format!("{} characters remain. To read on, call web_read {call}", total_chars - next));
+        format!("web_read {call}")
+    };
+    if let Some(next) = fetched.next_offset {
+        let remaining = total_chars - next;
+        lines.push(format!(
+            "{remaining} characters remain. To search them, pass find. To read on, call {}",
+            read_from(next)
+        ));
+    } else if fetched.passages.as_ref().is_some_and(|passages| !passages.is_empty()) {
+        lines.push(format!("To read from the best passage on, call {}", read_from(*offset)));
     }
     lines.join("\n")
 }

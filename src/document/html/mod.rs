@@ -1,37 +1,43 @@
 //! HTML to Markdown: parse, decide what is shown, write.
 
 mod code;
+pub mod content;
 mod footnotes;
-mod head;
+pub mod head;
 mod markdown;
 mod math;
-mod parse;
+mod obstacle;
+pub mod parse;
 mod table;
 mod tree;
-mod view;
-mod writer;
+pub mod view;
+pub mod writer;
 
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use self::{head::Head, view::View};
+use self::{content::topic::Topic, head::Head, view::View};
 pub use self::{parse::declared_encoding, view::size_of};
-use super::Document;
+use super::{Document, Mode};
 use crate::error::Result;
 
 /// A page with more text than this is worth reading, even if it moves on after a while.
 const INTERSTITIAL_SIZE: u32 = 1000;
 
-pub fn convert(html: &str, url: Option<&Url>, cancel: &CancellationToken) -> Result<Document> {
+pub fn convert(html: &str, url: Option<&Url>, mode: Mode, cancel: &CancellationToken) -> Result<Document> {
     let tree = parse::parse(html, cancel)?;
     let Head { title, base, refresh } = Head::read(&tree, url);
-    let view = View::visible(&tree);
+    let mut view = View::visible(&tree);
     let is_redirect = |delay: u32| delay <= 1 || (delay <= 30 && view.size(0) < INTERSTITIAL_SIZE);
     let redirect = refresh.filter(|(delay, _)| is_redirect(*delay)).map(|(_, target)| target);
     let mut notes = Vec::new();
     if view.revealed_hidden {
         notes.push("Most of the text is hidden until a script shows it. It is included here.".into());
     }
+    let obstacle = obstacle::find(&view, title.as_deref());
+    if mode == Mode::Main {
+        notes.extend(content::select(&mut view, &Topic::read(&tree, title.as_deref(), url), &content::MODEL));
+    }
     let (markdown, anchors) = writer::write(&view, base.as_ref(), cancel)?;
-    Ok(Document { title, markdown, notes, anchors, redirect })
+    Ok(Document { title, markdown, notes, anchors, redirect, obstacle })
 }

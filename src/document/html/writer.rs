@@ -289,8 +289,9 @@ impl<'a> Writer<'a> {
         let url = sources.iter().find_map(|name| self.destination(node.attribute(name)?.trim()));
         match url {
             _ if alt.is_empty() && (is_tiny("width") || is_tiny("height")) => {}
-            Some(url) if !node.class().contains("emoji") => self.out.inline(&format!("![{alt}]({url})")),
-            _ => self.out.text(node.attribute("alt").unwrap_or("")),
+            _ if node.class().contains("emoji") => self.out.text(node.attribute("alt").unwrap_or("")),
+            None if alt.is_empty() => {}
+            url => self.out.inline(&format!("![{alt}]({})", url.unwrap_or_default())),
         }
         Entered::Done
     }

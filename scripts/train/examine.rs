@@ -1,0 +1,85 @@
+//! Shows the trainer what the extractor sees: `examine MODEL SIGNALS < pages.jsonl`.
+//!
+//! For each page it prints a JSON line, and appends the page's signals to the file SIGNALS, a column at a time.
+
+#![allow(dead_code, unused_imports, reason = "only part of the crate is used here")]
+
+#[path = "../../src"]
+mod source {
+    pub mod document;
+    pub mod error;
+    pub mod text;
+}
+
+use std::{
+    fs::{self, File},
+    io::{self, BufWriter, Write},
+};
+
+use serde_json::json;
+use source::{document, error, text};
+use tokio_util::sync::CancellationToken;
+
+use crate::document::html::{
+    content::{self, Model, outline::Outline, posts::Posts, topic::Topic},
+    head::Head,
+    parse,
+    view::View,
+    writer,
+};
+
+#[derive(serde::Deserialize)]
+struct Page {
+    url: String,
+    html: String,
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let [_, model, signals] = &std::env::args().collect::<Vec<_>>()[..] else {
+        return Err("usage: examine MODEL SIGNALS < pages.jsonl".into());
+    };
+    let model: Model = serde_json::from_slice(&fs::read(model)?)?;
+    let (mut out, cancel) = (BufWriter::new(File::create(signals)?), CancellationToken::new());
+    for line in io::stdin().lines() {
+        let Page { url, html } = serde_json::from_str(&line?)?;
+        let (tree, url) = (parse::parse(&html, &cancel)?, url.parse().ok());
+        let topic = Topic::read(&tree, Head::read(&tree, url.as_ref()).title.as_deref(), url.as_ref());
+        let mut view = View::visible(&tree);
+        let page = Outline::new(&view, &topic);
+        let (chances, signals) = model.judge(&page, &topic, &Posts::find(&page, &topic));
+        for value in signals.columns.iter().flat_map(|(_, values)| values) {
+            out.write_all(&value.to_le_bytes())?;
+        }
+        content::select(&mut view, &topic, &model);
+        let names: Vec<_> = signals.columns.iter().map(|(name, _)| name).collect();
+        let texts: Vec<_> = page.blocks.iter().map(|block| &block.text).collect();
+        let markdown = writer::write(&view, url.as_ref(), &cancel)?.0;
+        let kept: Vec<_> = page.blocks.iter().map(|b| view.is_shown(b.nodes.start)).collect();
+        let cls: Vec<Vec<String>> = if std::env::var("CLS").is_ok() {
+            page.blocks
+                .iter()
+                .map(|b| {
+                    std::iter::once(b.owner)
+                        .chain(tree.ancestors(b.owner))
+                        .filter(|&id| !page.frames_page(id))
+                        .map(|id| {
+                            format!(
+                                "{}.{}#{}",
+                                tree[id].tag(),
+                                tree[id].class(),
+                                tree[id].attribute("id").unwrap_or("")
+                            )
+                        })
+                        .collect()
+                })
+                .collect()
+        } else {
+            vec![]
+        };
+        println!(
+            "{}",
+            json!({ "kept": kept, "cls": cls, "names": names, "texts": texts, "chances": chances, "markdown": markdown })
+        );
+    }
+    Ok(out.flush()?)
+}

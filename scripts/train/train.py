@@ -1,0 +1,95 @@
+"""Trains the main-content model: train.py EXAMINER FOLDER MODEL.
+
+FOLDER/pages.jsonl has a line for each page: id, url, html, text (the truth), type and fold. The model goes to MODEL.
+FOLDER/predictions.jsonl gets each page's Markdown from a model that did not see its fold.
+"""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from catboost import CatBoostClassifier
+
+from labels import label
+
+Json = dict[str, Any]
+TREES = (600, 300)
+DEPTH = 6
+
+examiner, folder, model_file = map(Path, sys.argv[1:])
+
+
+def examine(pages: list[Json], forests: list[Json]) -> None:
+    """Adds to each page what the extractor makes of it with these forests."""
+    model = folder / f"model-{pages[0]['fold']}.json"
+    model.write_text(json.dumps({"forests": forests}))
+    given = "".join(json.dumps({"url": page["url"], "html": page["html"]}) + "\n" for page in pages)
+    seen = subprocess.run([examiner, model, folder / "signals"], input=given.encode(), stdout=subprocess.PIPE, check=True)
+    with open(folder / "signals", "rb") as signals:
+        for page, line in zip(pages, seen.stdout.splitlines(), strict=True):
+            page.update(json.loads(line))
+            shape = (len(page["names"]), len(page["texts"]))
+            page["signals"] = np.fromfile(signals, "<f4", shape[0] * shape[1]).reshape(shape).T
+
+
+def weigh(page: Json) -> None:
+    """A block counts by its share of the page's true text, as the score is a mean over pages."""
+    shares, lengths, total = label(page["texts"], page["text"])
+    page["labels"] = np.array(shares)
+    weights = (np.array(lengths) + 3.0) / (total + 100)
+    wrong = weights[page["labels"] < 0.5].sum()
+    weights = np.minimum(weights, 0.3) / np.where(page["labels"] < 0.5, max(1.0, wrong) ** 0.5, 1.0)
+    # The many tiny blocks are sampled, and weigh more in return.
+    chosen = np.minimum(weights * 150, 1.0)
+    page["sample"] = np.random.default_rng(len(lengths)).random(len(lengths)) < chosen
+    page["weights"] = weights / chosen * (1.0 if page["type"] == "article" else 1.5)
+
+
+def fit(pages: list[Json], key: str, names: list[str], trees: int) -> Json:
+    def gather(name: str) -> np.ndarray:
+        return np.concatenate([page[name][page["sample"]] for page in pages])
+
+    weights = gather("weights")
+    booster = CatBoostClassifier(
+        loss_function="CrossEntropy", iterations=trees, depth=DEPTH, learning_rate=0.07, l2_leaf_reg=100,
+        border_count=16, rsm=0.07, random_seed=1, verbose=False, allow_writing_files=False,
+    )
+    booster.fit(gather(key), gather("labels"), sample_weight=weights / weights.mean())
+    booster.save_model(str(folder / "booster"), format="json")
+    saved = json.loads((folder / "booster").read_text())["oblivious_trees"]
+
+    def compact(tree: Json) -> list[Any]:
+        questions = [[split["float_feature_index"], float(f"{split['border']:.5g}")] for split in tree["splits"]]
+        return [questions, [round(1000 * leaf) for leaf in tree["leaf_values"]]]
+
+    return {"signals": names, "trees": [compact(tree) for tree in saved]}
+
+
+def main() -> None:
+    pages = [json.loads(line) for line in open(folder / "pages.jsonl", encoding="utf-8")]
+    folds = sorted({page["fold"] for page in pages})
+    examine(pages, [])
+    for page in pages:
+        weigh(page)
+    # Key None is the model to ship. The second forest learns from a first that had not seen the page.
+    models: dict[int | None, list[Json]] = {fold: [] for fold in [*folds, None]}
+    for stage, trees in enumerate(TREES):
+        names = pages[0]["names"]
+        for page in pages:
+            page["inputs"] = page["signals"]
+        for fold, forests in models.items():
+            print(f"forest {stage + 1}, {'all folds' if fold is None else f'without fold {fold}'}", file=sys.stderr)
+            forests.append(fit([page for page in pages if page["fold"] != fold], "inputs", names, trees))
+            if fold is not None:
+                examine([page for page in pages if page["fold"] == fold], forests)
+    text = json.dumps({"forests": models[None]}, separators=(",", ":"))
+    model_file.write_text(text.replace("[[[", "\n[[[") + "\n")
+    lines = [json.dumps({"id": page["id"], "markdown": page["markdown"]}) + "\n" for page in pages]
+    (folder / "predictions.jsonl").write_text("".join(lines))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,106 @@
+//! Pages that stand in for the one that was asked for: bot challenges, and shells that a script must fill.
+
+use super::{
+    tree::{Node, Tree},
+    view::View,
+};
+use crate::document::Obstacle;
+
+/// A page with more text than this is a page, whatever guards its forms.
+const CHALLENGE_SIZE: u32 = 1200;
+const SHELL_SIZE: u32 = 250;
+const NEARLY_EMPTY: u32 = 40;
+
+/// What each vendor's interstitial has in its scripts and attributes, and its ordinary pages do not.
+const VENDORS: [(&str, &[&str]); 9] = [
+    ("Cloudflare", &["_cf_chl_opt", "cf-browser-verification", "/orchestrate/chl_page"]),
+    ("DataDome", &["captcha-delivery.com"]),
+    ("HUMAN", &["px-captcha"]),
+    ("Imperva", &["_Incapsula_Resource?CWUDNSAI", "_Incapsula_Resource?SWUDNSAI"]),
+    ("AWS WAF", &["window.gokuProps"]),
+    ("Akamai", &["sec-if-cpt-container", "/_sec/cp_challenge/"]),
+    ("Anubis", &["anubis_challenge"]),
+    ("Alibaba Cloud", &["acw_sc__v2", "aliyun_waf_aa"]),
+    ("Jiasule", &["__jsl_clearance"]),
+];
+#[rustfmt::skip]
+const CHALLENGE_TITLES: [&str; 16] = [
+    "just a moment", "attention required", "checking your browser", "are you a robot", "robot check",
+    "human verification", "verify you are human", "security checkpoint", "pardon our interruption", "ddos-guard",
+    "安全验证", "百度安全验证", "人机验证", "访问验证", "滑动验证页面", "请稍候",
+];
+const WAITING_WORDS: [&str; 8] = [
+    "loading",
+    "please wait",
+    "enable javascript",
+    "requires javascript",
+    "javascript enabled",
+    "加载中",
+    "正在加载",
+    "启用 javascript",
+];
+const MOUNT_IDS: [&str; 8] = ["root", "app", "__next", "__nuxt", "___gatsby", "svelte", "main", "content"];
+
+pub fn find(view: &View, title: Option<&str>) -> Option<Obstacle> {
+    challenge(view, title).map(Obstacle::Challenge).or_else(|| is_shell(view).then_some(Obstacle::Shell))
+}
+
+fn challenge(view: &View, title: Option<&str>) -> Option<&'static str> {
+    if view.size(0) > CHALLENGE_SIZE {
+        return None;
+    }
+    let tree = view.tree;
+    let code: Vec<_> = scripts(tree).chain(tree.nodes().flat_map(Node::attributes).map(|(_, value)| value)).collect();
+    let vendor = VENDORS.iter().find(|(_, marks)| marks.iter().any(|mark| code.iter().any(|text| text.contains(mark))));
+    let title = title.unwrap_or("").to_lowercase();
+    let title = title.split(['|', '.', '…', '!', '?']).next().unwrap_or("").trim();
+    vendor.map(|(name, _)| *name).or_else(|| CHALLENGE_TITLES.contains(&title).then_some("the site"))
+}
+
+fn is_shell(view: &View) -> bool {
+    let tree = view.tree;
+    if view.size(0) > 10 * SHELL_SIZE || !tree.nodes().any(is_program) {
+        return false;
+    }
+    let (mut said, mut size, mut id) = (String::new(), 0, 0);
+    while id < tree.len() {
+        let is_frame = matches!(tree[id].tag(), "nav" | "header" | "footer" | "aside" | "a" | "button");
+        if tree[id].is_text() && view.is_shown(id) {
+            said.push_str(&tree[id].text().to_lowercase());
+            size += view.size(id);
+        }
+        id = if is_frame { tree[id].end } else { id + 1 };
+    }
+    let inline: Vec<_> = scripts(tree).take(50).collect();
+    let awaits_content = |id: usize| {
+        let node = &tree[id];
+        let is_named = |name: &str| {
+            MOUNT_IDS.contains(&name)
+                || inline.iter().any(|code| {
+                    [format!("'{name}'"), format!("\"{name}\""), format!("#{name}"), format!("{name}.")]
+                        .iter()
+                        .any(|use_| code.contains(use_))
+                })
+        };
+        matches!(node.tag(), "main" | "app-root") || node.attribute("id").is_some_and(is_named)
+    };
+    let mut empty = view
+        .descendants(0)
+        .filter(|&id| view.size(id) == 0 && (tree[id].is_block || tree[id].tag().contains('-')))
+        .take(50);
+    let has_picture = || view.descendants(0).any(|id| tree[id].tag() == "img");
+    size <= SHELL_SIZE
+        && (view.size(0) == 0 && !has_picture()
+            || WAITING_WORDS.iter().any(|word| said.contains(word))
+                && (size <= NEARLY_EMPTY || said.contains("javascript"))
+            || empty.any(awaits_content))
+}
+
+fn is_program(node: &Node) -> bool {
+    node.tag() == "script"
+        && node.attribute("type").is_none_or(|kind| kind.is_empty() || kind == "module" || kind.contains("javascript"))
+}
+
+fn scripts(tree: &Tree) -> impl Iterator<Item = &str> {
+    tree.nodes().filter(|node| node.is_text() && tree[node.parent].tag() == "script").map(Node::text)
+}

@@ -46,7 +46,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let topic = Topic::read(&tree, Head::read(&tree, url.as_ref()).title.as_deref(), url.as_ref());
         let mut view = View::visible(&tree);
         let page = Outline::new(&view, &topic);
-        let (chances, signals) = model.judge(&page, &topic, &Posts::find(&page, &topic));
+        let (_, signals) = model.judge(&page, &topic, &Posts::find(&page, &topic));
         for value in signals.columns.iter().flat_map(|(_, values)| values) {
             out.write_all(&value.to_le_bytes())?;
         }
@@ -54,32 +54,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let names: Vec<_> = signals.columns.iter().map(|(name, _)| name).collect();
         let texts: Vec<_> = page.blocks.iter().map(|block| &block.text).collect();
         let markdown = writer::write(&view, url.as_ref(), &cancel)?.0;
-        let kept: Vec<_> = page.blocks.iter().map(|b| view.is_shown(b.nodes.start)).collect();
-        let cls: Vec<Vec<String>> = if std::env::var("CLS").is_ok() {
-            page.blocks
-                .iter()
-                .map(|b| {
-                    std::iter::once(b.owner)
-                        .chain(tree.ancestors(b.owner))
-                        .filter(|&id| !page.frames_page(id))
-                        .map(|id| {
-                            format!(
-                                "{}.{}#{}",
-                                tree[id].tag(),
-                                tree[id].class(),
-                                tree[id].attribute("id").unwrap_or("")
-                            )
-                        })
-                        .collect()
-                })
-                .collect()
-        } else {
-            vec![]
-        };
-        println!(
-            "{}",
-            json!({ "kept": kept, "cls": cls, "names": names, "texts": texts, "chances": chances, "markdown": markdown })
-        );
+        println!("{}", json!({ "names": names, "texts": texts, "markdown": markdown }));
     }
     Ok(out.flush()?)
 }

@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import regex
 from catboost import CatBoostClassifier
 
-from labels import label
+from labels import CJK, label
 
 Json = dict[str, Any]
 TREES = (600, 300)
@@ -45,7 +46,9 @@ def weigh(page: Json) -> None:
     # The many tiny blocks are sampled, and weigh more in return.
     chosen = np.minimum(weights * 150, 1.0)
     page["sample"] = np.random.default_rng(len(lengths)).random(len(lengths)) < chosen
-    page["weights"] = weights / chosen * (1.0 if page["type"] == "article" else 1.5)
+    # Kinds of page that the corpus has few of count for more.
+    is_rare = page["type"] != "article" or regex.search(f"[{CJK}]{{9}}", page["text"])
+    page["weights"] = weights / chosen * (1.5 if is_rare else 1.0)
 
 
 def fit(pages: list[Json], key: str, names: list[str], trees: int) -> Json:

@@ -1,5 +1,7 @@
 //! PDF to Markdown, with a mark before each page.
 
+use std::{collections::HashMap, fmt::Write};
+
 use pdf_inspector::{MarkdownOptions, PdfError, PdfOptions};
 
 use super::Document;
@@ -8,38 +10,49 @@ use crate::{
     text,
 };
 
+const PAGE_MARK: &str = "<!-- Page ";
+
 pub fn convert(bytes: &[u8]) -> Result<Document> {
-    let markdown =
-        MarkdownOptions { include_page_numbers: true, detect_underline: false, ..MarkdownOptions::default() };
-    let read = pdf_inspector::process_pdf_mem_with_options(bytes, PdfOptions { markdown, ..PdfOptions::default() });
-    let read = read.map_err(|error| match error {
+    let read = pdf_inspector::extract_pages_markdown_mem(bytes, None).map_err(|error| match error {
         PdfError::Encrypted => unreadable("is encrypted, and needs a password"),
         other => unreadable(&format!("is broken ({})", text::shorten(&text::one_line(&other.to_string()), 200))),
     })?;
-    let markdown = read.markdown.unwrap_or_default().trim().to_owned();
-    if read.page_count == 0 {
+    if read.pages.is_empty() {
         return Err(unreadable("is broken (it has no pages)"));
     }
-    if markdown.lines().all(|line| line.trim().is_empty() || page_number(line).is_some()) {
+    let (title, mut doubtful) = second_reading(bytes, &read.pages_needing_ocr);
+    let mut document = Document { title, ..Document::default() };
+    let mut blank = Vec::new();
+    for (number, page) in (1..).zip(&read.pages) {
+        let markdown = doubtful.remove(&number).unwrap_or_else(|| page.markdown.clone());
+        // Rules above and below a line are mistaken for underlining.
+        let markdown = markdown.replace("<u>", "").replace("</u>", "");
+        blank.extend(markdown.trim().is_empty().then(|| number.to_string()));
+        document.anchors.push((format!("page={number}"), document.markdown.len()));
+        let _ = write!(document.markdown, "{PAGE_MARK}{number} -->\n\n{}\n\n", markdown.trim());
+    }
+    if blank.len() == read.pages.len() {
         return Err(unreadable("has no text that can be read: it is probably scanned, and would need OCR"));
     }
-    let mut notes = Vec::new();
-    if !read.pages_needing_ocr.is_empty() {
-        let pages: Vec<_> = read.pages_needing_ocr.iter().map(u32::to_string).collect();
-        let pages = text::shorten(&pages.join(", "), 200);
-        notes.push(format!("These pages are scanned or have unreadable fonts, so their text may be missing: {pages}."));
+    if !blank.is_empty() {
+        let pages = text::shorten(&blank.join(", "), 200);
+        document.notes.push(format!("No text could be read on these pages, which may be scanned: {pages}."));
     }
-    let anchors = markdown
-        .match_indices(PAGE_MARK)
-        .filter_map(|(at, _)| Some((format!("page={}", page_number(markdown[at..].lines().next()?)?), at)));
-    let title = read.title.map(|title| text::shorten(&text::one_line(&title), 300)).filter(|title| !title.is_empty());
-    Ok(Document { title, anchors: anchors.collect(), markdown, notes, ..Document::default() })
+    Ok(document)
 }
 
-const PAGE_MARK: &str = "<!-- Page ";
-
-fn page_number(line: &str) -> Option<u32> {
-    line.strip_prefix(PAGE_MARK)?.strip_suffix(" -->")?.parse().ok()
+/// The title, and the text of the pages that look scanned. Slides and scans with an OCR layer do have some.
+fn second_reading(bytes: &[u8], pages: &[u32]) -> (Option<String>, HashMap<u32, String>) {
+    let markdown = MarkdownOptions { include_page_numbers: true, ..MarkdownOptions::default() };
+    let options = PdfOptions { markdown, page_filter: Some(pages.iter().copied().collect()), ..PdfOptions::default() };
+    let options = if pages.is_empty() { PdfOptions::detect_only() } else { options };
+    let Ok(read) = pdf_inspector::process_pdf_mem_with_options(bytes, options) else { return Default::default() };
+    let title = read.title.map(|title| text::shorten(&text::one_line(&title), 300)).filter(|title| !title.is_empty());
+    let page = |marked: &str| {
+        let (number, text) = marked.split_once(" -->")?;
+        Some((number.parse().ok().filter(|number| pages.contains(number))?, text.to_owned()))
+    };
+    (title, read.markdown.unwrap_or_default().split(PAGE_MARK).filter_map(page).collect())
 }
 
 fn unreadable(why: &str) -> Error {

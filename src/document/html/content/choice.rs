@@ -30,7 +30,7 @@ pub fn make(page: &Outline, topic: &Topic, posts: &Posts, chances: &[f32]) -> Op
     chooser.keep_posts(topic, posts);
     chooser.keep_plain_page();
     chooser.keep_flow();
-    chooser.keep_code_and_tables();
+    chooser.keep_code_and_tables(topic);
     chooser.keep_headings(topic);
     chooser.kept.contains(&true).then(|| Choice { nodes: chooser.nodes(), note: chooser.note() })
 }
@@ -139,17 +139,20 @@ impl Chooser<'_> {
         });
     }
 
-    fn keep_code_and_tables(&mut self) {
+    /// Code and tables stay. So does all the text around them in a manual, where any step may matter.
+    fn keep_code_and_tables(&mut self, topic: &Topic) {
         let (page, clutter, sizes) = (self.page, self.clutter, self.kept_sizes());
         let is_body = |&id: &usize| sizes[id] >= 0.9 * sizes[0] && page.elements[id].blocks > 1;
         let body = page.filled.iter().copied().rfind(is_body).unwrap_or(0);
         let apart = page.marked(MARGIN.with(Set::of(&[Hint::Comment, Hint::Share, Hint::Related])));
+        let listings = page.blocks.iter().filter(|block| block.kind == Kind::Code && page.contains(body, block.owner));
+        let is_manual = !topic.is_thread() && body != 0 && page.share(body) < 0.99 && listings.count() >= 2;
         self.set_where(true, |block, chance| {
             let is_inside = page.contains(body, block.owner) && apart[block.owner] <= body;
             match block.kind {
                 Kind::Code => is_inside || apart[block.owner] == 0,
                 Kind::Table => is_inside && chance > 0.05 || clutter[block.owner] == 0 && chance > 0.15,
-                Kind::Text => false,
+                Kind::Text => is_manual && is_inside && clutter[block.owner] <= body && block.control < block.size && (chance > 0.2 || block.link_share() < 0.7 && block.size >= 30),
             }
         });
     }

@@ -1,6 +1,6 @@
-//! Boosted decision trees. Each tree asks the same questions of every block, so it runs a column at a time.
+//! Boosted decision trees. Each tree asks the same questions of every block, so no branch depends on the page.
 
-use std::collections::HashMap;
+use std::{array, collections::HashMap};
 
 use serde::Deserialize;
 
@@ -16,34 +16,72 @@ impl Signals {
     }
 }
 
+const DEPTH: usize = 6;
+/// Blocks are judged this many at a time, which the compiler turns into vector instructions.
+const LANES: usize = 32;
+
 #[derive(Deserialize)]
+#[serde(from = "Saved")]
 pub struct Forest {
     signals: Vec<String>,
-    trees: Vec<Tree>,
+    /// Each distinct question once, as (signal, threshold).
+    questions: Vec<(usize, f32)>,
+    /// The questions that a tree asks, and its log-odds in thousandths for each pattern of answers.
+    trees: Vec<([usize; DEPTH], [i16; 1 << DEPTH])>,
 }
 
-/// Questions as (signal, threshold), and a log-odds leaf in thousandths for each pattern of answers.
 #[derive(Deserialize)]
-struct Tree(Vec<(usize, f32)>, Vec<i16>);
+struct Saved {
+    signals: Vec<String>,
+    trees: Vec<SavedTree>,
+}
+
+#[derive(Deserialize)]
+struct SavedTree(Vec<(usize, f32)>, Vec<i16>);
+
+impl From<Saved> for Forest {
+    fn from(Saved { signals, trees }: Saved) -> Self {
+        let (mut questions, mut places) = (Vec::new(), HashMap::new());
+        let mut place = |(signal, threshold): (usize, f32)| {
+            *places.entry((signal, threshold.to_bits())).or_insert_with(|| {
+                questions.push((signal, threshold));
+                questions.len() - 1
+            })
+        };
+        // A shallower tree repeats its questions, and its leaves with them.
+        let trees = trees.iter().map(|SavedTree(asked, leaves)| {
+            (array::from_fn(|level| place(asked[level % asked.len()])), array::from_fn(|leaf| leaves[leaf % leaves.len()]))
+        });
+        Self { signals, trees: trees.collect(), questions }
+    }
+}
 
 impl Forest {
     /// For each block, the chance that it is content.
     pub fn predict(&self, signals: &Signals) -> Vec<f32> {
         let by_name: HashMap<_, _> = signals.columns.iter().map(|(name, values)| (name, values)).collect();
         let columns: Vec<_> = self.signals.iter().map(|name| by_name[name]).collect();
-        let mut sums = vec![0_i32; columns[0].len()];
-        let mut answers = vec![0_u32; sums.len()];
-        for Tree(questions, leaves) in &self.trees {
-            answers.fill(0);
-            for &(signal, threshold) in questions.iter().rev() {
-                for (answer, &value) in answers.iter_mut().zip(columns[signal]) {
-                    *answer = *answer * 2 + u32::from(value > threshold);
+        let count = columns[0].len();
+        let mut answers = vec![[0_u8; LANES]; self.questions.len()];
+        let mut chances = Vec::with_capacity(count);
+        for start in (0..count).step_by(LANES) {
+            for (lanes, &(signal, threshold)) in answers.iter_mut().zip(&self.questions) {
+                for (lane, &value) in lanes.iter_mut().zip(&columns[signal][start..]) {
+                    *lane = u8::from(value > threshold);
                 }
             }
-            for (sum, &answer) in sums.iter_mut().zip(&answers) {
-                *sum += i32::from(leaves[answer as usize]);
+            let mut sums = [0_i32; LANES];
+            for (asked, leaves) in &self.trees {
+                let mut patterns = [0_u8; LANES];
+                for &question in asked.iter().rev() {
+                    patterns = array::from_fn(|lane| patterns[lane] << 1 | answers[question][lane]);
+                }
+                for (sum, pattern) in sums.iter_mut().zip(patterns) {
+                    *sum += i32::from(leaves[usize::from(pattern) % leaves.len()]);
+                }
             }
+            chances.extend(sums.iter().take(count - start).map(|&sum| 1.0 / (1.0 + (sum as f32 / -1000.0).exp())));
         }
-        sums.into_iter().map(|sum| 1.0 / (1.0 + (sum as f32 / -1000.0).exp())).collect()
+        chances
     }
 }

@@ -29,14 +29,15 @@ pub const NAMES: [(Hint, &str); 42] = [
         article__content articlecontent article-text entry-content entry-body post-content post_content \
         postcontent post-body post_body postbody post-text story-body markdown prose richtext rich-text rich_text rte \
         wysiwyg text-editor body-text bodytext parser-output cooked bbwrapper usertext post_message postmessage \
-        posttext post__content"),
+        posttext post__content news_content news-content topic_content reply_content trs_editor artibody zhengwen t_f \
+        rich_media_content rst-content md-content vp-doc doc-content docs-content"),
     (Hint::Post, "post message"),
     (Hint::Thread, "thread topic forum discussion answer question postlist postbit floor"),
-    (Hint::Comment, "comment reply replies respond disqus cmt"),
+    (Hint::Comment, "comment reply replies respond disqus cmt pinglun"),
     (Hint::Author, "author byline username user-name user_name nickname poster user creator authi bio profile member"),
     (Hint::Meta, "meta date time timestamp published posted info stats"),
     (Hint::Related, "related recommend similar popular trending more-from read-next also latest \
-        recent upsell cross-sell suggestion outbrain taboola hot rank xgyd tuijian"),
+        recent upsell cross-sell suggestion outbrain taboola hot rank xgyd xiangguan tuijian"),
     (Hint::Share, "share sharing social follow"),
     (Hint::Promotion, "newsletter subscri signup sign-up promo cta banner donat paywall login register optin contact"),
     (Hint::Advert, "ad ads advert sponsor adsbygoogle dfp"),

@@ -21,6 +21,18 @@ const CASES = {
   'code keeps its whitespace and language': ['<pre><code class="language-py">if a:\n\n\tb  = "&lt;"\n</code></pre>', `${F}py\nif a:\n\n\tb  = "<"\n${F}`],
   'a fence inside code': [`<pre>${F}js\nx\n${F}</pre>`, `\`${F}\n${F}js\nx\n${F}\n\`${F}`],
   'code in a list': ['<ul><li>Run:<pre>a\n\n  b</pre></ul>', `- Run:\n\n  ${F}\n  a\n\n    b\n  ${F}`],
+  'a span for each line, in a figure': ['<figure><pre data-language=py><code><span data-line>if a:</span>\n<span data-line> </span>\n<span data-line>    <span>b</span>()</span></code></pre></figure>', `${F}py\nif a:\n \n    b()\n${F}`],
+  'lines with no newline between them': ['<pre><code><span class=line>a</span><span class=line></span><span class=line>  b</span></code></pre>', `${F}\na\n\n  b\n${F}`],
+  'a div for each line': ['<pre class="language-js"><div class=token-line>f(<br></div><div class=token-line>\t1)<br></div></pre>', `${F}js\nf(\n\t1)\n${F}`],
+  'a gutter in a table': ['<div class="highlight-c"><table><tr><td class=linenos><pre>1\n2</pre><td class=code><pre>int a;\n  b;</pre></table></div>', `${F}c\nint a;\n  b;\n${F}`],
+  'a row for each line': ['<table><tr><td class=blob-num><td class=blob-code>a {<tr><td class=blob-num><td class=blob-code>  b }</table>', `${F}\na {\n  b }\n${F}`],
+  'line numbers and a copy button inside the code': ['<pre><button>Copy</button><code><span class=ln>1</span>x = 1\n<span class=ln>2</span>y = 2</code></pre>', `${F}\nx = 1\ny = 2\n${F}`],
+  'footnotes': ['<p>Claim<sup><a href="#fn1" id=r1>1</a></sup><ol><li id=fn1>Source <a href="#r1">↩</a></ol>', 'Claim[^1]\n\n[^1]: Source'],
+  'maths from KaTeX, MathJax and MathML': [
+    '<p><span class=katex><math><mi>x</mi><annotation encoding="application/x-tex">x_1^*</annotation></math><span aria-hidden=true>x1</span></span> <math><mfrac><mn>1</mn><mi>n</mi></mfrac></math></p><script type="math/tex; mode=display">a<b</script>',
+    '$x_1^*$ $\\frac{1}{n}$\n\n$$a<b$$',
+  ],
+  'a huge stylesheet before the text': [`<style>${'a{color:red}'.repeat(13_000)}</style><p>Text`, 'Text'],
   'a data table': ['<table><caption>C</caption><tr><th>A<th>B<tr><td>x|y<td><p>1<p>2</table>', 'C\n\n| A | B |\n| --- | --- |\n| x\\|y | 1<br>2 |'],
   'spans keep their columns': ['<table><tr><th colspan=2>A<th>B<tr><td rowspan=2>1<td>2<td>3<tr><td>4<td>5</table>', '| A |  | B |\n| --- | --- | --- |\n| 1 | 2 | 3 |\n|  | 4 | 5 |'],
   'a layout table': ['<table><tr><td><h1>T</h1><table><tr><td>a<td>b<tr><td>c<td>d</table></table>', '# T\n\n| a | b |\n| --- | --- |\n| c | d |'],
@@ -28,7 +40,9 @@ const CASES = {
 }
 
 for (const [name, [html, markdown]] of Object.entries(CASES)) {
-  test(name, async (t) => assert.equal((await open(t).convert(html, { url, mode: 'full' })).markdown, markdown))
+  test(name, async (t) => {
+    for (const mode of ['full', 'main']) assert.equal((await open(t).convert(html, { url, mode })).markdown, markdown, mode)
+  })
 }
 
 test('a string is not decoded again, and bytes are', async (t) => {

@@ -19,6 +19,8 @@ export interface FetchRequest {
   maxChars?: number
   /** A question or keywords. The result then holds only the best passages, from `offset` on. */
   find?: string
+  /** A CSS selector that the browser waits for. With `auto`, it chooses the browser. */
+  waitFor?: string
   /** Skips the cache. */
   fresh?: boolean
 }

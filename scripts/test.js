@@ -1,8 +1,8 @@
-/** `npm test [-- step ...]`: every check, with its own set-up. Steps: lint, rust, addon, e2e. */
+/** `npm test [-- step ...]`: every check, with its own set-up. Steps: lint, rust, addon, browser, e2e. */
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { announce, cache, root, run, rustTarget } from './lib/run.js'
-import { buildAddon, installDsh, installGateway } from './lib/setup.js'
+import { buildAddon, installBrowser, installDsh, installGateway } from './lib/setup.js'
 
 const GENERATED = ['lib/native/binding.d.ts', 'lib/native/settings.json', 'lib/native/settings.d.ts', 'docs/settings.md']
 const readGenerated = () => GENERATED.map((path) => readFileSync(join(root, path), 'utf8'))
@@ -27,7 +27,12 @@ const STEPS = {
   },
   rust: () => run('cargo', ['test', '--locked', '--target', rustTarget()], shown),
   addon: () => nodeTests('__test__'),
+  browser() {
+    installBrowser()
+    nodeTests('__test__/browser')
+  },
   e2e() {
+    installBrowser()
     installDsh(cache)
     installGateway()
     nodeTests('__test__/e2e')

@@ -53,6 +53,30 @@ pub struct FetchSettings {
     pub cache_ttl_ms: u64,
     /// The User-Agent header.
     pub user_agent: HeaderText,
+    /// Use a browser for pages that need one.
+    pub cdp_enabled: bool,
+    /// A running browser: `http(s)://` for discovery, or its `ws(s)://` socket. Empty launches a local one.
+    pub cdp_endpoint: Option<Endpoint>,
+    /// The browser to launch. Empty looks for Chrome, Chromium or Edge.
+    pub cdp_executable: String,
+    /// Time allowed for one fetch through the browser.
+    #[schemars(range(min = 1, max = HOUR_MS))]
+    pub cdp_timeout_ms: u64,
+    /// An extra wait once a page has settled.
+    #[schemars(range(max = HOUR_MS))]
+    pub cdp_wait_ms: u64,
+    /// How long an unused browser is kept.
+    #[schemars(range(min = 100, max = 24 * HOUR_MS))]
+    pub cdp_idle_ms: u64,
+    /// Let Tavily fetch public pages. It then learns their addresses, and charges credits.
+    pub tavily_enabled: bool,
+    /// Tavily's Extract address. Empty means `search.baseURL` with `/extract`.
+    pub tavily_endpoint: Option<Endpoint>,
+    /// A literal key for fetching. Empty means the search key.
+    pub tavily_api_key: Secret,
+    /// Time allowed for one fetch through Tavily.
+    #[schemars(range(min = 1, max = HOUR_MS))]
+    pub tavily_timeout_ms: u64,
 }
 
 impl Default for FetchSettings {
@@ -65,6 +89,16 @@ impl Default for FetchSettings {
             timeout_ms: 30_000,
             cache_ttl_ms: 300_000,
             user_agent: HeaderText::known("Mozilla/5.0 (compatible; dsh-uplink)"),
+            cdp_enabled: true,
+            cdp_endpoint: None,
+            cdp_executable: String::new(),
+            cdp_timeout_ms: 60_000,
+            cdp_wait_ms: 0,
+            cdp_idle_ms: 120_000,
+            tavily_enabled: false,
+            tavily_endpoint: None,
+            tavily_api_key: Secret::default(),
+            tavily_timeout_ms: 30_000,
         }
     }
 }

@@ -1,9 +1,8 @@
-//! One plugin instance: its settings, clients, cache and tasks. Nothing starts until a call needs it.
+//! One plugin instance: its settings, clients, sources and tasks. Nothing starts until a call needs it.
 
 use std::{
     path::PathBuf,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Duration,
 };
 
 use schemars::JsonSchema;
@@ -18,7 +17,7 @@ use crate::{
     document::{self, Input, Mode},
     environment::Environment,
     error::{Error, Result},
-    fetch::{self, Cache},
+    fetch::{self, Fetcher},
     input,
     jiuwen::{self, ChatRequest, Chunk, Output, Sessions},
     net::{self, Network, Policy, address, guard::Guard},
@@ -61,7 +60,7 @@ pub struct Converted {
 struct Current {
     settings: Arc<Settings>,
     /// Replaced together, so that no page outlives the policy that admitted it.
-    connections: Option<(Arc<Network>, Arc<Cache>)>,
+    connections: Option<(Arc<Network>, Arc<Fetcher>)>,
 }
 
 pub struct Engine {
@@ -81,7 +80,7 @@ impl Engine {
 
     /// The environment variables that the host should look up.
     pub fn variable_names() -> Vec<String> {
-        net::VARIABLES.map(String::from).into_iter().chain(config::variable_names()).collect()
+        net::VARIABLES.into_iter().chain(fetch::VARIABLES).map(String::from).chain(config::variable_names()).collect()
     }
 
     /// The keys that the host should look up for a call.
@@ -102,7 +101,8 @@ impl Engine {
     }
 
     pub fn tools(&self, environment: Environment) -> Vec<tools::Definition> {
-        tools::offered(&self.begin(environment).0)
+        let (call, fetcher) = self.begin(environment);
+        tools::offered(&call, &fetcher)
     }
 
     pub fn run(
@@ -111,12 +111,12 @@ impl Engine {
         arguments: Value,
         environment: Environment,
     ) -> impl Future<Output = Result<Value>> + use<> {
-        let ((call, cache), sessions) = (self.begin(environment), self.sessions.clone());
+        let ((call, fetcher), sessions) = (self.begin(environment), self.sessions.clone());
         async move {
             match operation {
-                Operation::Fetch => Ok(json!(fetch::fetch(&call, &cache, &input::arguments(&arguments)?).await?)),
+                Operation::Fetch => Ok(json!(fetch::fetch(&call, &fetcher, &input::arguments(&arguments)?).await?)),
                 Operation::Search => Ok(json!(search::search(&call, &input::arguments(&arguments)?).await?)),
-                Operation::ProvideFetch => tools::provide_fetch(&call, &cache, &arguments).await,
+                Operation::ProvideFetch => tools::provide_fetch(&call, &fetcher, &arguments).await,
                 Operation::ProvideSearch => tools::provide_search(&call, &arguments).await,
                 Operation::Command => {
                     let text = jiuwen::commands::run(&call, &sessions, &input::arguments(&arguments)?).await;
@@ -125,7 +125,7 @@ impl Engine {
                         |text| json!({ "kind": "success", "text": text }),
                     ))
                 }
-                Operation::Tool(tool) => tools::run(&call, &cache, tool, &arguments).await,
+                Operation::Tool(tool) => tools::run(&call, &fetcher, tool, &arguments).await,
             }
         }
     }
@@ -177,7 +177,7 @@ impl Engine {
         async move { tasks.close().await }
     }
 
-    fn begin(&self, environment: Environment) -> (Call, Arc<Cache>) {
+    fn begin(&self, environment: Environment) -> (Call, Arc<Fetcher>) {
         let mut current = self.current();
         let settings = current.settings.clone();
         let guard = Guard {
@@ -186,11 +186,9 @@ impl Engine {
         };
         let policy = Policy::new(guard, &environment);
         current.connections.take_if(|(network, _)| network.policy != policy);
-        let fresh = || {
-            (Arc::new(Network::new(policy)), Arc::new(Cache::new(Duration::from_millis(settings.fetch.cache_ttl_ms))))
-        };
-        let (network, cache) = current.connections.get_or_insert_with(fresh).clone();
-        (Call { settings, environment, network, tasks: self.tasks.clone() }, cache)
+        let fresh = || (Arc::new(Network::new(policy)), Arc::new(Fetcher::new(&settings.fetch)));
+        let (network, fetcher) = current.connections.get_or_insert_with(fresh).clone();
+        (Call { settings, environment, network, tasks: self.tasks.clone() }, fetcher)
     }
 
     fn current(&self) -> MutexGuard<'_, Current> {

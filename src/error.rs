@@ -45,10 +45,17 @@ pub enum Error {
     #[error("{0}")]
     UnsupportedContent(String),
 
-    #[error(
-        "The site answered with a bot challenge from {by} (HTTP {status}), not with the page. Look for another source."
-    )]
+    #[error("The site answered with a bot challenge from {by} (HTTP {status}), not with the page.")]
     Challenged { by: &'static str, status: u16 },
+
+    #[error("No source could read the page. Look for the same content elsewhere.\n{reasons}")]
+    NoSource { was_challenged: bool, reasons: String },
+
+    #[error("The browser failed: {0}.")]
+    Browser(String),
+
+    #[error("The URL is private or in fetch.allowHosts, so it is never sent to Tavily.")]
+    PrivateUrl,
 
     /// A source or a client that the settings or the machine leave unusable.
     #[error("{0}")]
@@ -78,6 +85,9 @@ pub enum Cause {
          the user can name its file in NODE_EXTRA_CA_CERTS."
     )]
     Tls(String),
+
+    #[error("the browser's TLS handshake failed ({0}). It trusts only the system's authorities.")]
+    BrowserTls(String),
 
     #[error("it timed out after {0} ms. Try again later.")]
     Timeout(u128),
@@ -126,6 +136,10 @@ impl Error {
         Self::TooLarge(format!("it is over {limit} bytes, the limit in the setting fetch.maxBytes"))
     }
 
+    pub fn timed_out(target: &str, after: std::time::Duration) -> Self {
+        Self::Unreachable { target: target.into(), cause: Cause::Timeout(after.as_millis()) }
+    }
+
     /// The stable code. No Jiuwen code is one that DSH retries, since a turn has side effects.
     pub fn code(&self, family: Family) -> &'static str {
         match (family, self) {
@@ -136,11 +150,11 @@ impl Error {
             (_, Self::Aborted | Self::Closed) => "WEB_ABORTED",
             (_, Self::InvalidArgument(_)) => "WEB_INVALID_ARGUMENT",
             (_, Self::InvalidUrl(_)) => "WEB_INVALID_URL",
-            (_, Self::Blocked { .. }) => "WEB_BLOCKED_URL",
+            (_, Self::Blocked { .. } | Self::PrivateUrl) => "WEB_BLOCKED_URL",
             (_, Self::Unreachable { cause, .. }) => match cause {
                 Cause::Dns(_) => "WEB_FETCH_DNS_FAILED",
                 Cause::Refused => "WEB_FETCH_CONNECTION_REFUSED",
-                Cause::Tls(_) => "WEB_FETCH_TLS_FAILED",
+                Cause::Tls(_) | Cause::BrowserTls(_) => "WEB_FETCH_TLS_FAILED",
                 Cause::Timeout(_) => "WEB_FETCH_TIMEOUT",
                 Cause::Proxy { .. } => "WEB_FETCH_PROXY_FAILED",
                 Cause::Other(_) => "WEB_PROVIDER_ERROR",
@@ -148,10 +162,11 @@ impl Error {
             (_, Self::Redirect(_)) => "WEB_REDIRECT_BLOCKED",
             (_, Self::TooLarge(_)) => "WEB_FETCH_TOO_LARGE",
             (_, Self::UnsupportedContent(_)) => "WEB_UNSUPPORTED_CONTENT_TYPE",
-            (_, Self::Challenged { .. }) => "WEB_FETCH_CHALLENGED",
+            (_, Self::Challenged { .. } | Self::NoSource { was_challenged: true, .. }) => "WEB_FETCH_CHALLENGED",
             (_, Self::Unavailable(_)) => "WEB_PROVIDER_UNAVAILABLE",
             (_, Self::CredentialMissing(_)) => "WEB_PROVIDER_CREDENTIAL_MISSING",
-            (_, Self::Internal(_) | Self::Tavily(_)) => "WEB_PROVIDER_ERROR",
+            (_, Self::Browser(_)) => "WEB_FETCH_BROWSER_FAILED",
+            (_, Self::Internal(_) | Self::Tavily(_) | Self::NoSource { .. }) => "WEB_PROVIDER_ERROR",
         }
     }
 }

@@ -2,7 +2,10 @@
 
 use std::{sync::Arc, time::Duration};
 
-use tokio::{sync::Semaphore, task::JoinError};
+use tokio::{
+    sync::Semaphore,
+    task::{JoinError, JoinHandle},
+};
 use tokio_util::{
     sync::CancellationToken,
     task::{AbortOnDropHandle, TaskTracker},
@@ -51,6 +54,11 @@ impl Tasks {
         work: impl Future<Output = Result<T>> + Send + 'static,
     ) -> Result<T> {
         self.tracker.spawn(work).await?
+    }
+
+    /// Starts work that nobody need wait for. It must end once a [`Self::token`] is cancelled.
+    pub fn spawn<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> JoinHandle<T> {
+        self.tracker.spawn(work)
     }
 
     /// Runs CPU work on its own thread. The token is cancelled once nobody waits for the result.

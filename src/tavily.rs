@@ -16,6 +16,7 @@ use crate::{
     text,
 };
 
+pub const MAX_QUERY_CHARS: usize = 1500;
 const MAX_REPLY_BYTES: usize = 32 << 20;
 const MAX_RETRIES: usize = 2;
 
@@ -34,6 +35,11 @@ impl Key {
             .or_else(|| call.environment.key(&search.api_key_env))
             .map(|(key, origin)| Self::new(key, origin))
             .transpose()
+    }
+
+    /// What Tavily said, on one line and without this key.
+    pub fn masked(&self, said: &str) -> String {
+        quoted(&self.secret.expose().map_or_else(|| said.into(), |secret| said.replace(secret, "[key]")))
     }
 
     pub fn new(typed: &str, origin: String) -> Result<Self> {
@@ -97,11 +103,11 @@ async fn attempt(route: &Route, key: Option<&Key>, request: &Value) -> Result<Va
     let retry_after = response.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
     let bytes = body::read(route, response, MAX_REPLY_BYTES).await.map_err(unreachable)?;
     let bytes = bytes.ok_or_else(|| fatal("Tavily's reply is over 32 MiB. Ask for fewer results.".into()))?;
-    let reply: Value = serde_json::from_slice(&bytes).unwrap_or_default();
+    let reply: Value = crate::json::parse_lossy(&bytes).unwrap_or_default();
     if !status.is_success() || reply["error"]["code"].is_string() {
         return Err(refusal(status, &reply, retry_after, key));
     }
-    if !reply["results"].is_array() {
+    if !reply["results"].is_array() && !reply["failed_results"].is_array() {
         return Err(fatal("The reply is not one of Tavily's. Check the setting search.baseURL and any proxy.".into()));
     }
     Ok(reply)
@@ -134,13 +140,14 @@ fn refusal(status: StatusCode, reply: &Value, retry_after: Option<u64>, key: Opt
         434 | 500..=599 => ("Try again later.".into(), Retry::Soon),
         _ => ("Repeating the request will not help.".into(), Retry::Never),
     };
-    let mut reason = reason_in(reply).unwrap_or_else(|| status.canonical_reason().unwrap_or("no reason given").into());
-    if let Some(secret) = key.and_then(|key| key.secret.expose()) {
-        reason = reason.replace(secret, "[key]");
-    }
-    let reason = text::shorten(&text::one_line(&reason), 500);
-    let message = format!("Tavily answered HTTP {}: {}. {advice}", status.as_u16(), reason.trim_end_matches('.'));
+    let reason = reason_in(reply).unwrap_or_else(|| status.canonical_reason().unwrap_or("no reason given").into());
+    let reason = key.map_or_else(|| quoted(&reason), |key| key.masked(&reason));
+    let message = format!("Tavily answered HTTP {}: {reason}. {advice}", status.as_u16());
     Failure { error: Error::Tavily(message), retry }
+}
+
+fn quoted(said: &str) -> String {
+    text::shorten(text::one_line(said).trim_end_matches('.'), 500)
 }
 
 fn reason_in(reply: &Value) -> Option<String> {

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Uplink } from '../../lib/core.js'
+import { Engine } from '../../lib/engine.js'
 
 // The developer's own keys, proxies and home must not reach a test.
 for (const name of Object.keys(process.env)) {
@@ -25,7 +26,7 @@ export function open(t, settings) {
 
 /** An instance that may fetch from the test's own servers. */
 export function openLocal(t, fetch, others) {
-  return open(t, { fetch: { allowHosts: ['127.0.0.1'], ...fetch }, ...others })
+  return open(t, { fetch: { allowHosts: ['127.0.0.1'], cdpEnabled: false, ...fetch }, ...others })
 }
 
 export function setEnv(t, variables) {
@@ -60,4 +61,12 @@ export async function collect(chunks) {
   for await (const chunk of chunks) all.push(chunk)
   const joined = (type) => all.flatMap((chunk) => (chunk.type === type ? [chunk.text] : [])).join('')
   return { chunks: all, text: joined('text-delta'), reasoning: joined('reasoning-delta') }
+}
+
+/** The tools, as the DSH glue runs them. */
+export function openTools(t, settings) {
+  const engine = new Engine()
+  engine.configure(settings)
+  t.after(() => engine.close())
+  return { names: () => engine.tools().map(({ name }) => name), schemas: () => engine.tools(), call: async (name, input) => (await engine.run(name, input)).text }
 }

@@ -1,7 +1,7 @@
 /** Installs what development needs into .cache, once. */
 import { spawnSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
-import { readFileSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { announce, cache, once, root, run } from './run.js'
@@ -62,6 +62,23 @@ export function nodePackages(name, packages) {
     writeFileSync(importer, 'export default (specifier) => import(specifier)\n')
   })
   return async (specifier) => (await import(pathToFileURL(importer).href)).default(specifier)
+}
+
+/** @returns {string} The path of Chromium or Chrome, which is installed where apt can do that. */
+export function installBrowser() {
+  const names = ['chromium', 'chromium-browser', 'google-chrome']
+  const onPath = (process.env.PATH ?? '').split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)))
+  const find = () => [process.env.CHROME_PATH ?? '', ...onPath, '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'].find(existsSync)
+  const asRoot = process.getuid?.() === 0 ? ['env'] : ['sudo', '-n']
+  const apt = (/** @type {string[]} */ ...args) => spawnSync(asRoot[0], [...asRoot.slice(1), 'apt-get', ...args], { stdio: ['ignore', 2, 2] })
+  if (!find() && existsSync('/usr/bin/apt-get')) {
+    announce('Installing Chromium')
+    apt('update', '-qq')
+    apt('install', '-qq', '--yes', '--no-install-recommends', 'chromium')
+  }
+  const found = find()
+  if (found) return found
+  throw new Error('Chromium is needed. Install it, as with `sudo apt-get install chromium`, or name a Chrome in CHROME_PATH.')
 }
 
 export const installGateway = () => pythonPackages('jiuwen', [GATEWAY])

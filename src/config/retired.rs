@@ -54,11 +54,6 @@ const RETIRED: &[(&str, &str, &str)] = &[
          syncPlanMode syncTitle syncFork syncDelete syncGoal syncPause syncPermissions syncSchedule syncGroup",
         "this version does not sync DSH's state to Jiuwen",
     ),
-    (
-        "fetch",
-        "cdpEnabled cdpEndpoint cdpExecutable cdpTimeoutMs cdpWaitMs tavilyEnabled tavilyEndpoint tavilyApiKey tavilyTimeoutMs",
-        "this version fetches over HTTP only",
-    ),
 ];
 
 pub fn reason(section: &str, key: &str) -> Option<&'static str> {

@@ -5,16 +5,28 @@ use std::{sync::Arc, time::Duration};
 
 use url::Url;
 
-use super::{Download, Page};
+use super::{
+    SourceChoice,
+    page::Page,
+    source::{Download, Job},
+};
 use crate::{document::Mode, error::Result};
 
 /// For each of the two stores.
 const CAPACITY_BYTES: u64 = 32 << 20;
 const ENTRY_OVERHEAD: usize = 1024;
 
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Wanted {
+    pub url: Url,
+    pub source: SourceChoice,
+    pub wait_for: Option<String>,
+}
+
 pub struct Cache {
-    downloads: moka::future::Cache<Url, Arc<Download>>,
-    pages: moka::future::Cache<(Url, Mode), Arc<Page>>,
+    /// By URL, source and selector.
+    downloads: moka::future::Cache<(Url, &'static str, Option<String>), Arc<Download>>,
+    pages: moka::future::Cache<(Wanted, Mode), Arc<Page>>,
 }
 
 impl Cache {
@@ -27,30 +39,34 @@ impl Cache {
         }
     }
 
-    pub(super) async fn download(
+    pub async fn download(
         &self,
-        url: &Url,
+        source: &'static str,
+        job: &Job<'_>,
         get: impl Future<Output = Result<Download>>,
     ) -> Result<Arc<Download>> {
-        self.downloads.try_get_with_by_ref(url, async { get.await.map(Arc::new) }).await.map_err(Arc::unwrap_or_clone)
+        let key = (job.url.clone(), source, job.wait_for.map(str::to_owned));
+        self.downloads.try_get_with(key, async { get.await.map(Arc::new) }).await.map_err(Arc::unwrap_or_clone)
     }
 
-    pub(super) async fn page(
+    pub async fn page(
         &self,
-        url: &Url,
+        wanted: &Wanted,
         mode: Mode,
         load: impl Future<Output = Result<Page>>,
     ) -> Result<Arc<Page>> {
         self.pages
-            .try_get_with((url.clone(), mode), async { load.await.map(Arc::new) })
+            .try_get_with((wanted.clone(), mode), async { load.await.map(Arc::new) })
             .await
             .map_err(Arc::unwrap_or_clone)
     }
 
-    pub(super) async fn forget(&self, url: &Url) {
-        self.downloads.invalidate(url).await;
+    pub async fn forget(&self, wanted: &Wanted, sources: impl Iterator<Item = &'static str>) {
+        for source in sources {
+            self.downloads.invalidate(&(wanted.url.clone(), source, wanted.wait_for.clone())).await;
+        }
         for mode in [Mode::Main, Mode::Full, Mode::Raw] {
-            self.pages.invalidate(&(url.clone(), mode)).await;
+            self.pages.invalidate(&(wanted.clone(), mode)).await;
         }
     }
 }

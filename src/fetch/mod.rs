@@ -1,24 +1,27 @@
 //! Reading a URL: download, convert, keep, and hand out one window.
 
 mod cache;
+mod cdp;
+mod fetcher;
 mod find;
 mod http;
+mod page;
+mod source;
+pub mod tavily;
 mod text;
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use url::Url;
 
-pub use self::cache::Cache;
-use self::{find::Passage, text::Text};
-use crate::{
-    call::Call,
-    document::{self, Document, Input, Mode, Obstacle},
-    error::{Error, Result},
-    net::address,
+use self::{cache::Wanted, find::Passage};
+pub use self::{
+    cdp::VARIABLES,
+    fetcher::{AUTO_BUDGET, Fetcher},
+    text::units,
 };
+use crate::{call::Call, document::Mode, error::Result, net::address};
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -30,13 +33,14 @@ pub struct FetchRequest {
     #[schemars(range(min = 1))]
     pub max_chars: Option<usize>,
     pub find: Option<String>,
+    pub wait_for: Option<String>,
     pub fresh: Option<bool>,
     /// The caller's own limit on the whole fetch.
     #[serde(skip)]
     pub budget: Option<Duration>,
 }
 
-#[derive(Default, Clone, Copy, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[derive(Default, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum SourceChoice {
     #[default]
@@ -64,69 +68,29 @@ pub struct Fetched {
     pub passages: Option<Vec<Passage>>,
 }
 
-/// What a source received, before it is converted.
-struct Download {
-    url: Url,
-    status: u16,
-    content_type: Option<String>,
-    bytes: Vec<u8>,
-    redirects: usize,
-    /// Who says in the headers that this is a bot challenge.
-    challenger: Option<&'static str>,
-}
-
-impl Download {
-    async fn convert(self: &Arc<Self>, call: &Call, mode: Mode) -> Result<Page> {
-        let download = self.clone();
-        let convert = move |cancel: &_| {
-            let Download { url, status, content_type, bytes, .. } = &*download;
-            let input = Input { bytes, is_decoded: false, content_type: content_type.as_deref(), url: Some(url) };
-            let Document { title, markdown, mut notes, anchors, redirect, obstacle } =
-                document::convert(&input, mode, cancel)?;
-            match download.challenger.map(Obstacle::Challenge).or(obstacle) {
-                Some(Obstacle::Challenge(by)) => return Err(Error::Challenged { by, status: *status }),
-                Some(shell) => notes.push(shell.to_string()),
-                None => {}
-            }
-            Ok(Page { url: url.clone(), status: *status, title, text: Text::new(markdown, anchors), notes, redirect })
-        };
-        call.tasks.compute(convert).await
-    }
-}
-
-/// A converted page, as the cache keeps it.
-struct Page {
-    url: Url,
-    status: u16,
-    title: Option<String>,
-    text: Text,
-    notes: Vec<String>,
-    redirect: Option<Url>,
-}
-
-pub async fn fetch(call: &Call, cache: &Cache, request: &FetchRequest) -> Result<Fetched> {
+pub async fn fetch(call: &Call, fetcher: &Fetcher, request: &FetchRequest) -> Result<Fetched> {
     let mut url = address::web_page(address::parse_typed(&request.url)?)?;
-    let fragment = url.fragment().map(str::to_owned);
-    url.set_fragment(None);
-    if matches!(request.source, Some(SourceChoice::Cdp | SourceChoice::Tavily)) {
-        return Err(Error::Unavailable("This version fetches over HTTP only. Use source \"http\".".into()));
+    // A fragment such as `#/settings` is a route: it chooses the page that a script shows.
+    let fragment = url.fragment().filter(|name| !name.starts_with(['/', '!'])).map(str::to_owned);
+    if fragment.is_some() {
+        url.set_fragment(None);
     }
+    let source = match request.source.unwrap_or_default() {
+        SourceChoice::Auto if request.wait_for.is_some() => SourceChoice::Cdp,
+        chosen => chosen,
+    };
+    let wanted = Wanted { url, source, wait_for: request.wait_for.clone() };
     if request.fresh == Some(true) {
-        cache.forget(&url).await;
+        fetcher.forget(&wanted).await;
     }
-    let mode = request.mode.unwrap_or_default();
-    let page = cache.page(&url, mode, Box::pin(load(call, cache, &url, mode, request.budget))).await;
-    if page.is_err() {
-        cache.forget(&url).await;
-    }
-    let page = page?;
+    let page = fetcher.page(call, &wanted, request.mode.unwrap_or_default(), request.budget).await?;
     let limit = request.max_chars.unwrap_or(call.settings.fetch.max_chars);
-    let mut fetched = Fetched {
+    let mut result = Fetched {
         url: page.url.to_string(),
         status: page.status,
         title: page.title.clone(),
         markdown: String::new(),
-        source: "http",
+        source: page.source,
         offset: 0,
         next_offset: None,
         total_chars: page.text.len(),
@@ -138,45 +102,26 @@ pub async fn fetch(call: &Call, cache: &Cache, request: &FetchRequest) -> Result
         let passages =
             call.tasks.compute(move |cancel| find::search(&page.text, &question, from, limit, cancel)).await?;
         if passages.is_empty() {
-            fetched.notes.push(
+            result.notes.push(
                 "No passage has any of those words. Try others, in the page's language, or read without find.".into(),
             );
         }
-        fetched.offset = passages.first().map_or(0, |best| best.offset);
-        (fetched.markdown, fetched.passages) = (find::show(&passages), Some(passages));
-        return Ok(fetched);
+        result.offset = passages.first().map_or(0, |best| best.offset);
+        (result.markdown, result.passages) = (find::show(&passages), Some(passages));
+        return Ok(result);
     }
     let section = fragment.filter(|name| !name.is_empty() && request.offset.is_none()).and_then(|name| {
         let offset = page.text.section(&name);
-        fetched.notes.extend(
+        result.notes.extend(
             offset.is_none().then(|| "The URL's #fragment names no section, so this starts at the top.".into()),
         );
         offset
     });
     let window = page.text.window(request.offset.or(section).unwrap_or(0), limit)?;
-    (fetched.markdown, fetched.offset, fetched.next_offset) = (window.text.into(), window.offset, window.next_offset);
-    if page.status >= 400 && fetched.next_offset.is_none() {
+    (result.markdown, result.offset, result.next_offset) = (window.text.into(), window.offset, window.next_offset);
+    if page.status >= 400 && result.next_offset.is_none() {
         // An error page is often gone a moment later.
-        cache.forget(&url).await;
+        fetcher.forget(&wanted).await;
     }
-    Ok(fetched)
-}
-
-/// Downloads and converts, following any meta refresh.
-async fn load(call: &Call, cache: &Cache, url: &Url, mode: Mode, budget: Option<Duration>) -> Result<Page> {
-    let visit = http::Visit::new(call, budget);
-    let mut download = cache.download(url, visit.get(url.clone(), 0)).await?;
-    loop {
-        let page = download.convert(call, mode).await?;
-        match page
-            .redirect
-            .clone()
-            .filter(|target| target[..url::Position::AfterQuery] != page.url[..url::Position::AfterQuery])
-        {
-            Some(target) if matches!(target.scheme(), "http" | "https") => {
-                download = Arc::new(visit.get(target, download.redirects + 1).await?);
-            }
-            _ => return Ok(page),
-        }
-    }
+    Ok(result)
 }

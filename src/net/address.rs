@@ -47,6 +47,27 @@ fn has_scheme(text: &str) -> bool {
     })
 }
 
+/// Tells `example.com` from a topic such as `node.js`.
+pub fn looks_like_url(typed: &str) -> bool {
+    const USUAL_ENDINGS: [&str; 16] =
+        ["com", "org", "net", "edu", "gov", "io", "dev", "app", "ai", "co", "cn", "uk", "de", "jp", "info", "me"];
+    let text = unwrapped(typed).to_lowercase();
+    if ["http://", "https://", "http：//", "https：//"].iter().any(|scheme| text.starts_with(scheme)) {
+        return true;
+    }
+    !text.contains(char::is_whitespace)
+        && parse_typed(&text).is_ok_and(|url| match url.host() {
+            Some(Host::Domain(name)) => name.rsplit_once('.').map_or(url.port().is_some(), |(_, ending)| {
+                USUAL_ENDINGS.contains(&ending)
+                    || name.starts_with("www.")
+                    || url.port().is_some()
+                    || text.contains('/')
+            }),
+            Some(address) => text.contains(&address.to_string()),
+            None => false,
+        })
+}
+
 /// Checks that a URL names a web page.
 pub fn web_page(url: Url) -> Result<Url> {
     if !matches!(url.scheme(), "http" | "https") {

@@ -22,8 +22,8 @@ use crate::{
 /// Everything that decides how a connection is made.
 #[derive(Clone, PartialEq)]
 pub struct Policy {
-    guard: Guard,
-    proxies: Proxies,
+    pub(super) guard: Guard,
+    pub(super) proxies: Proxies,
     extra_ca_file: Option<String>,
 }
 
@@ -76,7 +76,15 @@ impl Network {
         let url = address::as_http(url);
         let proxy = self.policy.proxies.for_url(&url).cloned();
         let unlisted = trust == Trust::Fetched && self.policy.guard.check(&url, proxy.is_some())? == Verdict::Public;
-        let kind = ClientKind { proxy: proxy.clone(), guarded: unlisted && proxy.is_none(), http1_only };
+        self.route_of(ClientKind { guarded: unlisted && proxy.is_none(), proxy, http1_only }, url)
+    }
+
+    pub(super) fn route_through(&self, proxy: &Url, url: Url) -> Result<Route> {
+        self.route_of(ClientKind { proxy: Some(proxy.clone()), guarded: false, http1_only: true }, url)
+    }
+
+    fn route_of(&self, kind: ClientKind, url: Url) -> Result<Route> {
+        let proxy = kind.proxy.clone();
         let mut clients = self.clients.lock().unwrap_or_else(PoisonError::into_inner);
         let client = match clients.get(&kind) {
             Some(client) => client.clone(),

@@ -7,6 +7,7 @@ mod failure;
 pub mod guard;
 mod proxy;
 mod resolver;
+mod tunnel;
 pub mod websocket;
 
 pub use client::{Network, Policy, Route, Trust};

@@ -7,10 +7,9 @@ use serde_json::{Value, json};
 use crate::{
     config::{SearchDepth, SearchSettings},
     error::{Error, Result},
+    tavily::MAX_QUERY_CHARS,
     text,
 };
-
-const MAX_QUERY_CHARS: usize = 1500;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

@@ -10,20 +10,22 @@ use crate::{
     call::Call,
     document::Mode,
     error::Result,
-    fetch::{self, Cache, FetchRequest},
+    fetch::{self, FetchRequest, Fetcher, SourceChoice},
     input,
+    net::address,
     search::{self, SearchRequest},
 };
 
-/// DSH's `web_fetch` gives up at 30 s with a bare timeout, so ours must answer first.
-const STOCK_FETCH_BUDGET: std::time::Duration = std::time::Duration::from_secs(28);
 /// Above about 50,000 characters DSH cuts out the middle of a result.
 const MAX_RESULT_CHARS: usize = 45_000;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[expect(clippy::enum_variant_names, reason = "these are the tools' names")]
 pub enum Tool {
     WebRead,
+    WebFetchCdp,
+    WebFetchTavily,
     WebSearchTavily,
 }
 
@@ -45,42 +47,104 @@ struct ReadArguments {
     mode: Option<Mode>,
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct BrowserArguments {
+    url: String,
+    /// A CSS selector to wait for.
+    wait_for: Option<String>,
+    offset: Option<usize>,
+    find: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct TavilyArguments {
+    /// A URL, or a topic.
+    query: String,
+    /// Pages for a topic. Default 5.
+    #[schemars(range(min = 1, max = 20))]
+    max_results: Option<usize>,
+    offset: Option<usize>,
+    find: Option<String>,
+}
+
 /// The tools that would work with the present settings and keys.
-pub fn offered(call: &Call) -> Vec<Definition> {
-    let mut tools = vec![Definition {
-        name: Tool::WebRead,
-        description: "Read a web page or PDF as Markdown. Use it to read on in a long document that web_fetch cut, or to find something in it.",
-        parameters: input::schema_of::<ReadArguments>(),
-    }];
-    tools.extend(search::is_available(call).then(|| Definition {
-        name: Tool::WebSearchTavily,
-        description: "Search the web with Tavily, with filters that web_search lacks: topic, time range and domains.",
-        parameters: input::schema_of::<SearchRequest>(),
-    }));
-    tools
+pub fn offered(call: &Call, fetcher: &Fetcher) -> Vec<Definition> {
+    let define = |name, parameters, description| Definition { name, description, parameters };
+    let read = define(
+        Tool::WebRead,
+        input::schema_of::<ReadArguments>(),
+        "Read a web page or PDF as Markdown. Use it to read on in a long document that web_fetch cut, or to find something in it.",
+    );
+    let browser = fetcher.available(call, SourceChoice::Cdp).is_ok().then(|| define(
+        Tool::WebFetchCdp,
+        input::schema_of::<BrowserArguments>(),
+        "Read a page in a real browser. Slower than web_fetch: use it when that misses content which scripts load. offset and find work as in web_read.",
+    ));
+    let tavily = fetcher.available(call, SourceChoice::Tavily).is_ok().then(|| define(
+        Tool::WebFetchTavily,
+        input::schema_of::<TavilyArguments>(),
+        "Read a public URL through Tavily, for a site that blocks web_fetch; offset and find work as in web_read. Given a topic, read the top pages about it.",
+    ));
+    let search = search::is_available(call).then(|| {
+        define(
+            Tool::WebSearchTavily,
+            input::schema_of::<SearchRequest>(),
+            "Search the web with Tavily, with filters that web_search lacks: topic, time range and domains.",
+        )
+    });
+    [Some(read), browser, tavily, search].into_iter().flatten().collect()
 }
 
 /// Runs a tool. The reply's `text` is for the model.
-pub async fn run(call: &Call, cache: &Cache, tool: Tool, arguments: &Value) -> Result<Value> {
-    let text = match tool {
+pub async fn run(call: &Call, fetcher: &Fetcher, tool: Tool, arguments: &Value) -> Result<Value> {
+    let request = match tool {
         Tool::WebRead => {
             let ReadArguments { url, offset, find, mode } = input::arguments(arguments)?;
-            let request = FetchRequest { url, mode, offset, find, ..for_model(call) };
-            render::page(&request, &fetch::fetch(call, cache, &request).await?)
+            FetchRequest { url, mode, offset, find, ..for_model(call) }
         }
-        Tool::WebSearchTavily => render::results(&search::search(call, &input::arguments(arguments)?).await?),
+        Tool::WebFetchCdp => {
+            let BrowserArguments { url, wait_for, offset, find } =
+                input::arguments(&also_named(arguments, "url", "query"))?;
+            FetchRequest { url, source: Some(SourceChoice::Cdp), wait_for, offset, find, ..for_model(call) }
+        }
+        Tool::WebFetchTavily => {
+            let TavilyArguments { query, max_results, offset, find } =
+                input::arguments(&also_named(arguments, "query", "url"))?;
+            if !address::looks_like_url(&query) {
+                let pages = fetch::tavily::topic(call, &query, max_results.unwrap_or(5), window(call)).await?;
+                return Ok(json!({ "text": render::excerpts(&pages) }));
+            }
+            FetchRequest { url: query, source: Some(SourceChoice::Tavily), offset, find, ..for_model(call) }
+        }
+        Tool::WebSearchTavily => {
+            let results = search::search(call, &input::arguments(arguments)?).await?;
+            return Ok(json!({ "text": render::results(&results) }));
+        }
     };
-    Ok(json!({ "text": text }))
+    Ok(json!({ "text": render::page(&request, &fetch::fetch(call, fetcher, &request).await?) }))
+}
+
+/// The arguments, with `other` standing in where `name` is absent.
+fn also_named(arguments: &Value, name: &str, other: &str) -> Value {
+    let mut arguments = arguments.clone();
+    if let Some(value) = arguments.as_object_mut().and_then(|fields| fields.remove(other))
+        && input::is_blank(&arguments[name])
+    {
+        arguments[name] = value;
+    }
+    arguments
 }
 
 /// Answers DSH's own `web_fetch`, in the shape of a fetch provider.
-pub async fn provide_fetch(call: &Call, cache: &Cache, arguments: &Value) -> Result<Value> {
+pub async fn provide_fetch(call: &Call, fetcher: &Fetcher, arguments: &Value) -> Result<Value> {
     let FetchRequest { url, .. } = input::arguments(arguments)?;
-    let request = FetchRequest { url, budget: Some(STOCK_FETCH_BUDGET), ..for_model(call) };
-    let fetched = fetch::fetch(call, cache, &request).await?;
-    let body = json!({ "kind": "text", "content": render::page_body(&request, &fetched) });
+    let request = FetchRequest { url, budget: Some(fetch::AUTO_BUDGET), ..for_model(call) };
+    let page = fetch::fetch(call, fetcher, &request).await?;
+    let body = json!({ "kind": "text", "content": render::page_body(&request, &page) });
     // `truncated` would add DSH's advice to fetch a narrower URL, against our own to read on.
-    Ok(json!({ "url": fetched.url, "statusCode": fetched.status, "body": body, "truncated": false }))
+    Ok(json!({ "url": page.url, "statusCode": page.status, "body": body, "truncated": false }))
 }
 
 /// Answers DSH's own `web_search`, in the shape of a search provider.
@@ -99,6 +163,10 @@ pub async fn provide_search(call: &Call, arguments: &Value) -> Result<Value> {
     Ok(reply)
 }
 
+fn window(call: &Call) -> usize {
+    call.settings.fetch.max_chars.min(MAX_RESULT_CHARS)
+}
+
 fn for_model(call: &Call) -> FetchRequest {
-    FetchRequest { max_chars: Some(call.settings.fetch.max_chars.min(MAX_RESULT_CHARS)), ..FetchRequest::default() }
+    FetchRequest { max_chars: Some(window(call)), ..FetchRequest::default() }
 }

@@ -5,7 +5,7 @@ use uuid::Uuid;
 
 use crate::{
     document::Mode,
-    fetch::{FetchRequest, Fetched},
+    fetch::{FetchRequest, Fetched, SourceChoice, tavily::Excerpt, units},
     search::SearchResults,
     text,
 };
@@ -28,21 +28,45 @@ pub fn page_body(request: &FetchRequest, fetched: &Fetched) -> String {
     lines.extend(fetched.notes.iter().map(|note| format!("Note: {}", text::one_line(note))));
     let title = fetched.title.as_ref().map(|title| format!("Title: {title}\n\n")).unwrap_or_default();
     lines.push(enclosed(&format!("{title}{}", fetched.markdown.trim_end_matches('\n'))));
-    let read_from = |offset: usize| {
-        let mut call = json!({ "url": request.url, "offset": offset });
-        if let Some(mode @ (Mode::Full | Mode::Raw)) = request.mode {
-            call["mode"] = json!(mode);
-        }
-        format!("web_read {call}")
-    };
     if let Some(next) = fetched.next_offset {
         let remaining = total_chars - next;
         lines.push(format!(
             "{remaining} characters remain. To search them, pass find. To read on, call {}",
-            read_from(next)
+            call_to_read(request, next)
         ));
     } else if fetched.passages.as_ref().is_some_and(|passages| !passages.is_empty()) {
-        lines.push(format!("To read from the best passage on, call {}", read_from(*offset)));
+        lines.push(format!("To read from the best passage on, call {}", call_to_read(request, *offset)));
+    }
+    lines.join("\n")
+}
+
+/// Offsets hold for one source's text, so the call names the tool that gave it.
+fn call_to_read(request: &FetchRequest, offset: usize) -> String {
+    let (tool, subject) = match request.source {
+        Some(SourceChoice::Cdp) => ("web_fetch_cdp", "url"),
+        Some(SourceChoice::Tavily) => ("web_fetch_tavily", "query"),
+        _ => ("web_read", "url"),
+    };
+    let mut call = json!({ subject: request.url, "offset": offset });
+    if let Some(mode @ (Mode::Full | Mode::Raw)) = request.mode {
+        call["mode"] = json!(mode);
+    }
+    if let Some(selector) = &request.wait_for {
+        call["waitFor"] = json!(selector);
+    }
+    format!("{tool} {call}")
+}
+
+pub fn excerpts(pages: &[Excerpt]) -> String {
+    if pages.is_empty() {
+        return "No pages were found. Try other words.".into();
+    }
+    let mut lines =
+        vec!["Source: tavily. To read the whole of a page, pass its URL to web_fetch.".into(), UNTRUSTED.into()];
+    for (number, Excerpt { url, title, markdown, total_chars }) in (1..).zip(pages) {
+        lines.push(format!("\n{number}. {url}, characters 0 to {} of {total_chars}", units(markdown)));
+        let title = title.as_ref().map(|title| format!("Title: {title}\n\n")).unwrap_or_default();
+        lines.push(enclosed(&format!("{title}{}", markdown.trim_end())));
     }
     lines.join("\n")
 }

@@ -31,6 +31,7 @@ pub fn make(page: &Outline, topic: &Topic, posts: &Posts, chances: &[f32]) -> Op
     chooser.keep_plain_page();
     chooser.keep_flow();
     chooser.keep_code_and_tables(topic);
+    chooser.keep_prices();
     chooser.keep_headings(topic);
     chooser.kept.contains(&true).then(|| Choice { nodes: chooser.nodes(), note: chooser.note() })
 }
@@ -152,8 +153,28 @@ impl Chooser<'_> {
             match block.kind {
                 Kind::Code => is_inside || apart[block.owner] == 0,
                 Kind::Table => is_inside && chance > 0.05 || clutter[block.owner] == 0 && chance > 0.15,
-                Kind::Text => is_manual && is_inside && clutter[block.owner] <= body && block.control < block.size && (chance > 0.2 || block.link_share() < 0.7 && block.size >= 30),
+                Kind::Text => {
+                    is_manual
+                        && is_inside
+                        && clutter[block.owner] <= body
+                        && block.control < block.size
+                        && (chance > 0.2 || block.link_share() < 0.7 && block.size >= 30)
+                }
             }
+        });
+    }
+
+    /// A price stays with the card or the product that it is on.
+    fn keep_prices(&mut self) {
+        let (page, clutter, sizes) = (self.page, self.clutter, self.kept_sizes());
+        self.set_where(true, |block, _| {
+            let is_price = block.size <= 30
+                && block.text.contains(['$', '€', '£', '¥', '￥', '₹'])
+                && block.text.contains(|c: char| c.is_ascii_digit());
+            let is_kept = |&around: &usize| {
+                sizes[around] > 0.5 * page.elements[around].size as f32 && clutter[block.owner] <= around
+            };
+            is_price && page.levels(block)[..2].iter().any(is_kept)
         });
     }
 

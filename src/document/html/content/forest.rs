@@ -50,7 +50,10 @@ impl From<Saved> for Forest {
         };
         // A shallower tree repeats its questions, and its leaves with them.
         let trees = trees.iter().map(|SavedTree(asked, leaves)| {
-            (array::from_fn(|level| place(asked[level % asked.len()])), array::from_fn(|leaf| leaves[leaf % leaves.len()]))
+            (
+                array::from_fn(|level| place(asked[level % asked.len()])),
+                array::from_fn(|leaf| leaves[leaf % leaves.len()]),
+            )
         });
         Self { signals, trees: trees.collect(), questions }
     }

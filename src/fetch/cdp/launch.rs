@@ -1,0 +1,180 @@
+//! Starts a browser that cannot outlive us: on Unix it exits when its pipes close, and on Windows a job object ends it.
+
+use std::{path::Path, process::Stdio, time::Duration};
+
+use futures_util::{StreamExt, future::ready, sink};
+use tempfile::TempDir;
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    process::{Child, ChildStderr, Command},
+    sync::oneshot,
+    time::{sleep, timeout},
+};
+use tokio_util::{
+    codec::{AnyDelimiterCodec, FramedRead},
+    sync::CancellationToken,
+};
+
+use super::{
+    connection::{Connection, max_message_bytes},
+    failed, locate, remote,
+};
+use crate::{call::Call, error::Result, text};
+
+const START_TIMEOUT: Duration = Duration::from_secs(25);
+const EXIT_GRACE: Duration = Duration::from_secs(2);
+
+const FLAGS: [&str; 19] = [
+    "--headless",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--no-startup-window",
+    "--window-size=1280,900",
+    "--mute-audio",
+    "--disable-gpu",
+    "--disable-dev-shm-usage",
+    "--disable-extensions",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    // Outside a tab's own proxy, nothing may leave the browser.
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-features=Translate,OptimizationHints,MediaRouter,HttpsUpgrades,AutofillServerCommunication,BackForwardCache",
+];
+
+/// The browser wants its pipes on descriptors 3 and 4. The shell also removes the profile, even if we were killed.
+const WRAPPER: &str = r#"profile=$1; shift; "$@" 3<&0 4>&1 </dev/null >/dev/null; exec >&-; rm -rf -- "$profile""#;
+
+pub async fn start(call: &Call, closed: CancellationToken) -> Result<Connection> {
+    let close_on_failure = closed.clone().drop_guard();
+    let profile = tempfile::Builder::new().prefix("dsh-uplink-browser-").tempdir();
+    let profile = profile.map_err(|error| failed(format!("its profile folder could not be made ({error})")))?;
+    let port_file = profile.path().join("DevToolsActivePort");
+    let spawned = command(&locate::browser(call)?, profile.path()).spawn();
+    let mut child = spawned.map_err(|error| failed(format!("it could not be started ({error})")))?;
+    let (pipes, (said, last_words)) = (child.stdin.take().zip(child.stdout.take()), oneshot::channel());
+    call.tasks.spawn(supervise(child, profile, closed.clone(), said));
+    let connect = async {
+        let connection = if let Some((stdin, stdout)) = pipes {
+            let sink = sink::unfold(stdin, async |mut stdin, message: String| {
+                stdin.write_all((message + "\0").as_bytes()).await.map(|()| stdin)
+            });
+            let codec = AnyDelimiterCodec::new_with_max_length(vec![0], Vec::new(), max_message_bytes(call));
+            let stream = FramedRead::new(stdout, codec).scan((), |(), message| ready(message.ok()));
+            let (connection, work) = Connection::open(sink, stream, closed.clone());
+            call.tasks.spawn(work);
+            connection
+        } else {
+            remote::connect(call, &announced(&port_file).await, closed.clone()).await.ok()?
+        };
+        connection.call("", "Browser.getVersion", &serde_json::json!({})).await.ok().map(|_| connection)
+    };
+    if let Ok(Some(Some(connection))) = timeout(START_TIMEOUT, closed.run_until_cancelled(connect)).await {
+        close_on_failure.disarm();
+        return Ok(connection);
+    }
+    closed.cancel();
+    let reason = last_words.await.ok().filter(|words| !words.is_empty()).unwrap_or_else(|| "it gave no reason".into());
+    Err(failed(format!("it did not start ({reason}). The user can name another in fetch.cdpExecutable")))
+}
+
+fn command(browser: &Path, profile: &Path) -> Command {
+    let mut command = Command::new(if cfg!(unix) { Path::new("/bin/sh") } else { browser });
+    #[cfg(unix)]
+    {
+        command.args(["-c", WRAPPER, "sh"]).args([profile, browser]).arg("--remote-debugging-pipe");
+        // As root it refuses to start with its sandbox.
+        command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).process_group(0);
+        command.env("XDG_CONFIG_HOME", profile).env("XDG_CACHE_HOME", profile);
+    }
+    if cfg!(not(unix)) {
+        command.arg("--remote-debugging-port=0").stdin(Stdio::null()).stdout(Stdio::null());
+    }
+    let mut profile_flag = std::ffi::OsString::from("--user-data-dir=");
+    profile_flag.push(profile);
+    command.arg(profile_flag).args(FLAGS).stderr(Stdio::piped());
+    command
+}
+
+/// The address that a browser with no pipes writes into its profile.
+async fn announced(port_file: &Path) -> url::Url {
+    loop {
+        let written = tokio::fs::read_to_string(port_file).await.unwrap_or_default();
+        let address = written.split_once('\n').map(|(port, path)| format!("ws://127.0.0.1:{}{path}", port.trim()));
+        match address.and_then(|address| address.parse().ok()) {
+            Some(url) => return url,
+            None => sleep(Duration::from_millis(50)).await,
+        }
+    }
+}
+
+async fn supervise(mut child: Child, profile: TempDir, closed: CancellationToken, said: oneshot::Sender<String>) {
+    let family = Family::of(&child);
+    let (mut stderr, mut tail) = (child.stderr.take(), Vec::new());
+    let is_closed_long_enough = async {
+        closed.cancelled().await;
+        sleep(if cfg!(unix) { EXIT_GRACE } else { Duration::ZERO }).await;
+    };
+    tokio::select! {
+        biased;
+        () = async { keep_tail(&mut stderr, &mut tail).await; std::future::pending().await } => {}
+        _ = child.wait() => {}
+        () = is_closed_long_enough => {}
+    }
+    closed.cancel();
+    family.kill();
+    let _ = child.kill().await;
+    let words = String::from_utf8_lossy(&tail);
+    let telling = words
+        .lines()
+        .find(|line| line.contains("FATAL"))
+        .or_else(|| words.lines().rfind(|line| !line.trim().is_empty()));
+    let _ = said.send(text::shorten(&text::one_line(telling.unwrap_or("")), 400));
+    let _ = tokio::task::spawn_blocking(move || drop(profile)).await;
+}
+
+async fn keep_tail(stderr: &mut Option<ChildStderr>, tail: &mut Vec<u8>) {
+    let Some(stderr) = stderr else { return };
+    while stderr.read_buf(tail).await.is_ok_and(|read| read > 0) {
+        tail.drain(..tail.len().saturating_sub(8192));
+    }
+}
+
+/// A browser with all the processes that it starts.
+#[cfg(unix)]
+struct Family(Option<rustix::process::Pid>);
+
+#[cfg(unix)]
+impl Family {
+    fn of(child: &Child) -> Self {
+        Self(child.id().and_then(|id| rustix::process::Pid::from_raw(id.cast_signed())))
+    }
+
+    fn kill(self) {
+        let _ = self.0.map(|group| rustix::process::kill_process_group(group, rustix::process::Signal::KILL));
+    }
+}
+
+#[cfg(windows)]
+struct Family(Option<win32job::Job>);
+
+#[cfg(windows)]
+impl Family {
+    fn of(child: &Child) -> Self {
+        let job = win32job::Job::create_with_limit_info(win32job::ExtendedLimitInfo::new().limit_kill_on_job_close());
+        Self(
+            job.ok()
+                .filter(|job| child.raw_handle().is_some_and(|process| job.assign_process(process as isize).is_ok())),
+        )
+    }
+
+    fn kill(self) {
+        drop(self.0);
+    }
+}

@@ -1,0 +1,194 @@
+//! Looks into a page from a world of our own, where its scripts cannot interfere.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::time::timeout;
+use uuid::Uuid;
+
+use super::{
+    connection::{Connection, Fault},
+    tab::text,
+};
+use crate::error::{Error, Result};
+
+const MAX_FRAMES: usize = 16;
+const FRAMES_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// The amount of text, whether the selector matches (null if it is invalid), and whether any script could add more.
+const PROBE: &str = "function (selector) {
+  const roots = [document]
+  if (selector) for (const root of roots) for (const { shadowRoot } of root.querySelectorAll('*')) if (shadowRoot) roots.push(shadowRoot)
+  let found = null
+  try { found = !selector || roots.some((root) => root.querySelector(selector)) } catch {}
+  return [document.body?.textContent.length ?? 0, found, Boolean(document.querySelector('script, [onload], meta[http-equiv=refresh i]'))]
+}";
+const SIZE: &str =
+    "function () { return [document.documentElement?.outerHTML.length ?? 0, document.body?.localName === 'frameset'] }";
+/// A frame's links must keep their own base once its body stands in another page.
+const ABSOLUTE_BODY: &str = "function () {
+  for (const link of document.links) link.href = link.href
+  for (const image of document.images) if (image.src) image.setAttribute('data-src', image.src)
+  return document.body
+}";
+/// Frames too small to read are trackers and widgets.
+const MARK: &str = "function (mark) {
+  const { width, height } = this.getBoundingClientRect()
+  return width >= 50 && height >= 20 && !this.before(document.createComment(mark))
+}";
+
+pub struct Probe {
+    pub text_length: u64,
+    /// `None` if the selector is not one.
+    pub is_found: Option<bool>,
+    pub is_scripted: bool,
+}
+
+/// A frame's document, until it navigates.
+#[derive(Clone)]
+pub struct World {
+    connection: Connection,
+    session: String,
+    context: Value,
+}
+
+struct Frame {
+    id: String,
+    parent: String,
+    session: String,
+}
+
+impl World {
+    pub async fn enter(connection: &Connection, session: &str, frame: &str) -> Result<Self, Fault> {
+        let created = connection.call(session, "Page.createIsolatedWorld", &json!({ "frameId": frame })).await?;
+        Ok(Self {
+            connection: connection.clone(),
+            session: session.into(),
+            context: created["executionContextId"].clone(),
+        })
+    }
+
+    async fn call(&self, method: &str, params: Value) -> Result<Value, Fault> {
+        self.connection.call(&self.session, method, &params).await
+    }
+
+    /// Outside text goes in as an argument, never as code.
+    async fn run(&self, function: &str, argument: &str, by_value: bool) -> Result<Value, Fault> {
+        let params = json!({
+            "functionDeclaration": function,
+            "arguments": [{ "value": argument }],
+            "executionContextId": self.context,
+            "returnByValue": by_value,
+        });
+        Ok(self.call("Runtime.callFunctionOn", params).await?["result"][if by_value { "value" } else { "objectId" }]
+            .clone())
+    }
+
+    pub async fn probe(&self, selector: Option<&str>) -> Result<Probe, Fault> {
+        let seen = self.run(PROBE, selector.unwrap_or(""), true).await?;
+        Ok(Probe {
+            text_length: seen[0].as_u64().unwrap_or(0),
+            is_found: seen[1].as_bool(),
+            is_scripted: seen[2] == true,
+        })
+    }
+
+    /// The document, or the node that `function` returns, with its open and closed shadow roots.
+    async fn markup(&self, function: &str, limit: usize) -> Result<String> {
+        let measured = self.run(SIZE, "", true).await?;
+        if measured[0].as_u64().is_some_and(|length| length > limit as u64) {
+            return Err(Error::over_max_bytes(limit));
+        }
+        let params = json!({ "objectId": self.run(function, "", false).await?, "includeShadowDOM": true });
+        let html = text(&self.call("DOM.getOuterHTML", params).await?["outerHTML"]);
+        if html.len() > limit {
+            return Err(Error::over_max_bytes(limit));
+        }
+        // A parser drops all text inside a frameset.
+        Ok(if measured[1] == true { html.replace("<frameset", "<div").replace("</frameset", "</div") } else { html })
+    }
+
+    pub async fn html(&self, limit: usize) -> Result<String> {
+        self.markup("function () { return document }", limit).await
+    }
+
+    /// The page with each readable frame's body in its place, and whether every frame answered.
+    pub async fn html_with_frames(
+        &self,
+        main_frame: &str,
+        frame_sessions: &[String],
+        limit: usize,
+    ) -> Result<(String, bool)> {
+        let mut bodies = Vec::new();
+        let is_whole =
+            timeout(FRAMES_TIMEOUT, self.read_frames(main_frame, frame_sessions, limit, &mut bodies)).await.is_ok();
+        let mut html = self.html(limit).await?;
+        // Parents come first, so a nested frame's mark is there by its turn.
+        for (mark, body) in bodies {
+            let inlined =
+                format!("<uplink-frame><template shadowrootmode=open><div>{body}</div></template></uplink-frame>");
+            html = html.replacen(&format!("<!--{mark}-->"), &inlined, 1);
+        }
+        if html.len() > limit { Err(Error::over_max_bytes(limit)) } else { Ok((html, is_whole)) }
+    }
+
+    async fn read_frames(
+        &self,
+        main_frame: &str,
+        sessions: &[String],
+        mut room: usize,
+        bodies: &mut Vec<(String, String)>,
+    ) {
+        let frames = self.frames(sessions).await;
+        let mut marked = vec![(main_frame, self.clone(), String::new())];
+        let mut next = 0;
+        while let Some((parent, world, _)) = marked.get(next).cloned() {
+            for frame in frames.iter().filter(|frame| frame.parent == parent) {
+                let mark = Uuid::new_v4().to_string();
+                if marked.len() <= MAX_FRAMES
+                    && world.mark(&frame.id, &mark).await == Ok(true)
+                    && let Ok(inner) = Self::enter(&self.connection, &frame.session, &frame.id).await
+                {
+                    marked.push((&frame.id, inner, mark));
+                }
+            }
+            next += 1;
+        }
+        for (_, world, mark) in marked.into_iter().skip(1) {
+            if let Ok(body) = world.markup(ABSOLUTE_BODY, room).await {
+                room -= body.len().min(room);
+                bodies.push((mark, body));
+            }
+        }
+    }
+
+    /// The frames that loaded, in this process and in others.
+    async fn frames(&self, other_sessions: &[String]) -> Vec<Frame> {
+        let mut frames = Vec::new();
+        for session in std::iter::once(&self.session).chain(other_sessions) {
+            let reply = self.connection.call(session, "Page.getFrameTree", &json!({})).await.unwrap_or_default();
+            let mut trees = vec![&reply["frameTree"]];
+            while let Some(tree) = trees.pop() {
+                trees.extend(tree["childFrames"].as_array().into_iter().flatten());
+                let frame = &tree["frame"];
+                if frame["parentId"].is_string() && frame["unreachableUrl"].is_null() {
+                    frames.push(Frame {
+                        id: text(&frame["id"]),
+                        parent: text(&frame["parentId"]),
+                        session: session.clone(),
+                    });
+                }
+            }
+        }
+        frames
+    }
+
+    /// Puts a comment before a child frame's element, if a person could read that frame.
+    async fn mark(&self, frame: &str, mark: &str) -> Result<bool, Fault> {
+        let owner = self.call("DOM.getFrameOwner", json!({ "frameId": frame })).await?;
+        let node = json!({ "backendNodeId": owner["backendNodeId"], "executionContextId": self.context });
+        let element = self.call("DOM.resolveNode", node).await?;
+        let params = json!({ "functionDeclaration": MARK, "objectId": element["object"]["objectId"], "arguments": [{ "value": mark }] });
+        Ok(self.call("Runtime.callFunctionOn", params).await?["result"]["value"] == true)
+    }
+}

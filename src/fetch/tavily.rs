@@ -1,0 +1,147 @@
+//! Tavily as a source: Extract for a URL, and a search with whole pages for a topic.
+
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use serde_json::{Value, json};
+use tokio::time::Instant;
+use url::Url;
+
+use super::{
+    source::{Download, Job, Source},
+    text::{Text, units},
+};
+use crate::{
+    call::Call,
+    error::{Error, Result},
+    tavily::{self, Key},
+    text,
+};
+
+pub struct Tavily;
+
+/// The start of one page found for a topic.
+pub struct Excerpt {
+    pub url: Url,
+    pub title: Option<String>,
+    pub markdown: String,
+    pub total_chars: usize,
+}
+
+impl Source for Tavily {
+    fn name(&self) -> &'static str {
+        "tavily"
+    }
+
+    fn available(&self, call: &Call) -> Result<()> {
+        key(call).map(drop)
+    }
+
+    fn fetch<'a>(&'a self, job: &'a Job) -> BoxFuture<'a, Result<Download>> {
+        Box::pin(extract(job))
+    }
+}
+
+fn key(call: &Call) -> Result<Key> {
+    let settings = &call.settings.fetch;
+    if !settings.tavily_enabled {
+        return Err(Error::Unavailable(
+            "Fetching through Tavily is off. The user can turn on fetch.tavilyEnabled.".into(),
+        ));
+    }
+    if let Some(own) = settings.tavily_api_key.expose() {
+        return Key::new(own, "the setting fetch.tavilyApiKey".into());
+    }
+    Key::for_search(call)?.ok_or_else(|| {
+        Error::CredentialMissing(
+            "Fetching through Tavily needs a key. The user can store one as TAVILY_API_KEY.".into(),
+        )
+    })
+}
+
+fn endpoint(call: &Call, operation: &str) -> Url {
+    let own = call.settings.fetch.tavily_endpoint.as_ref();
+    tavily::endpoint(own.unwrap_or(&call.settings.search.base_url).url(), operation)
+}
+
+async fn extract(job: &Job<'_>) -> Result<Download> {
+    let (call, key) = (job.call, key(job.call)?);
+    let time = job.time_left(call.settings.fetch.tavily_timeout_ms);
+    let deadline = Instant::now() + time;
+    let is_public = tokio::time::timeout_at(deadline, call.network.is_public(&job.url)).await;
+    if !is_public.map_err(|_| Error::timed_out("DNS", time))? {
+        return Err(Error::PrivateUrl);
+    }
+    let mut reason = String::new();
+    // A failure costs no credit, and the advanced depth renders scripts.
+    for depth in ["basic", "advanced"] {
+        let request = json!({ "urls": [job.url.as_str()], "format": "markdown", "extract_depth": depth });
+        let reply = match tavily::post(call, &endpoint(call, "extract"), Some(&key), &request, deadline).await {
+            Err(_) if !reason.is_empty() => break,
+            outcome => outcome?,
+        };
+        if let Some((result, markdown)) = pages(&reply).next() {
+            if markdown.len() > call.settings.fetch.max_bytes {
+                return Err(Error::over_max_bytes(call.settings.fetch.max_bytes));
+            }
+            let url = web_url(result).unwrap_or_else(|| job.url.clone());
+            return Ok(Download {
+                title: title(result),
+                ..Download::rendered(Tavily.name(), url, "text/markdown", markdown.into())
+            });
+        }
+        reason = key.masked(reply["failed_results"][0]["error"].as_str().unwrap_or("it found no text"));
+    }
+    Err(Error::Tavily(format!("Tavily could not read the page: {reason}. Try web_fetch, or another address.")))
+}
+
+/// The top pages for a topic, which share `budget` characters.
+pub async fn topic(call: &Call, query: &str, count: usize, budget: usize) -> Result<Vec<Excerpt>> {
+    let deadline = Instant::now() + Duration::from_millis(call.settings.fetch.tavily_timeout_ms);
+    let query = text::head(query, tavily::MAX_QUERY_CHARS);
+    let request = json!({ "query": query, "max_results": count, "include_raw_content": "markdown" });
+    let reply = tavily::post(call, &endpoint(call, "search"), Some(&key(call)?), &request, deadline).await?;
+    let excerpt = |result: &Value| {
+        let markdown = ["raw_content", "content"].iter().find_map(|field| filled(&result[field]))?;
+        Some(Excerpt {
+            url: web_url(result)?,
+            title: title(result),
+            markdown: markdown.into(),
+            total_chars: units(markdown),
+        })
+    };
+    let mut excerpts: Vec<_> =
+        reply["results"].as_array().into_iter().flatten().filter_map(excerpt).take(count).collect();
+    let labels: usize =
+        excerpts.iter().map(|page| 120 + page.url.as_str().len() + page.title.as_deref().map_or(0, units)).sum();
+    // What a short page does not need goes to the longer ones.
+    let mut by_size: Vec<_> = excerpts.iter_mut().collect();
+    by_size.sort_by_key(|page| page.total_chars);
+    let (mut room, pages) = (budget.saturating_sub(labels), by_size.len());
+    for (served, page) in by_size.into_iter().enumerate() {
+        let whole = Text::new(std::mem::take(&mut page.markdown), Vec::new());
+        page.markdown = whole.window(0, room / (pages - served))?.text.into();
+        room = room.saturating_sub(units(&page.markdown));
+    }
+    Ok(excerpts)
+}
+
+fn pages(reply: &Value) -> impl Iterator<Item = (&Value, &str)> {
+    reply["results"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|result| Some((result, filled(&result["raw_content"])?)))
+}
+
+fn filled(value: &Value) -> Option<&str> {
+    value.as_str().filter(|text| !text.trim().is_empty())
+}
+
+fn title(result: &Value) -> Option<String> {
+    filled(&result["title"]).map(|title| text::shorten(&text::one_line(title), 300))
+}
+
+fn web_url(result: &Value) -> Option<Url> {
+    Url::parse(result["url"].as_str()?).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+}

@@ -1,0 +1,84 @@
+//! Raw connections for a browser, under the same guard and through the same proxy as our own requests.
+
+use std::time::Duration;
+
+use futures_util::future::select_ok;
+use reqwest::{Method, Upgraded};
+use tokio::net::TcpStream;
+use tokio_util::either::Either;
+use url::{Host, Url};
+
+use super::{
+    Network, address, failure,
+    guard::{self, Guard, Verdict},
+    proxy, resolver,
+};
+use crate::error::{Cause, Error, Result};
+
+/// The head start of each address over the next, so that a dead IPv6 route costs little.
+const STAGGER: Duration = Duration::from_millis(250);
+
+impl Network {
+    pub async fn tunnel(&self, url: &Url) -> Result<Either<TcpStream, Upgraded>> {
+        let (guard, via) = (&self.policy.guard, self.policy.proxies.for_url(url));
+        let is_listed = guard.check(url, via.is_some())? == Verdict::Listed;
+        if let Some(via) = via {
+            return self.through(via, url).await.map(Either::Right);
+        }
+        let (target, port) = (address::authority(url), url.port_or_known_default().unwrap_or(443));
+        let addresses = match url.host() {
+            Some(Host::Domain(name)) => resolver::lookup(name, port, (!is_listed).then_some(guard)).await?,
+            host => host.as_ref().and_then(guard::literal).map(|ip| (ip, port).into()).into_iter().collect(),
+        };
+        if addresses.is_empty() {
+            return Err(Error::Unreachable { target: target.into(), cause: Cause::Dns("no address".into()) });
+        }
+        let attempts = (0..).zip(addresses).map(|(place, address)| {
+            Box::pin(async move {
+                tokio::time::sleep(STAGGER * place).await;
+                TcpStream::connect(address).await
+            })
+        });
+        let (stream, _) = select_ok(attempts).await.map_err(|error| failure::explain(&error, target, None))?;
+        let _ = stream.set_nodelay(true);
+        Ok(Either::Left(stream))
+    }
+
+    async fn through(&self, via: &Url, url: &Url) -> Result<Upgraded> {
+        // With an http URL the client sends our CONNECT to the proxy, in place of making a tunnel of its own.
+        let port = url.port_or_known_default().unwrap_or(443);
+        let plain = Url::parse(&format!("http://{}:{port}", url.host_str().unwrap_or("")));
+        let route = self.route_through(via, plain.map_err(|error| Error::InvalidUrl(error.to_string()))?)?;
+        let response = route.request(Method::CONNECT).send().await.map_err(|error| route.explain(&error))?;
+        if !response.status().is_success() {
+            let cause = Cause::Proxy { proxy: proxy::label(via), reason: format!("HTTP {}", response.status()) };
+            return Err(Error::Unreachable { target: address::authority(url).into(), cause });
+        }
+        response.upgrade().await.map_err(|error| route.explain(&error))
+    }
+
+    /// The guard's verdict on a URL that something else will dial. A name that does not resolve here passes.
+    pub async fn screen(&self, url: &Url) -> Result<()> {
+        self.screen_with(&self.policy.guard, url).await
+    }
+
+    /// Whether a URL may be told to a third party: it is neither private nor one of the user's listed hosts.
+    pub async fn is_public(&self, url: &Url) -> bool {
+        let strict = Guard { allow_hosts: Vec::new(), ..self.policy.guard.clone() };
+        self.policy.guard.check(url, true) == Ok(Verdict::Public) && self.screen_with(&strict, url).await.is_ok()
+    }
+
+    async fn screen_with(&self, guard: &Guard, url: &Url) -> Result<()> {
+        let is_proxied = self.policy.proxies.for_url(url).is_some();
+        let (Verdict::Public, Some(Host::Domain(name)), false) =
+            (guard.check(url, is_proxied)?, url.host(), is_proxied)
+        else {
+            return Ok(());
+        };
+        match resolver::lookup(name, 0, Some(guard)).await {
+            Err(Error::Blocked { reason, .. }) => Err(Error::Blocked { host: address::authority(url).into(), reason }),
+            Err(_) => guard.check(url, true).map(drop),
+            Ok(_) => Ok(()),
+        }
+    }
+}

@@ -101,7 +101,8 @@ impl Network {
             builder = builder.proxy(reqwest::Proxy::all(proxy.clone()).map_err(unusable)?);
         }
         if kind.http1_only {
-            builder = builder.http1_only();
+            // A server that refused an upgrade tends to hang up without saying so.
+            builder = builder.http1_only().pool_max_idle_per_host(0);
         }
         builder.tls_certs_merge(self.extra_certificates()).build().map_err(|error| {
             let detail = std::error::Error::source(&error).map(ToString::to_string).unwrap_or_default();

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     call::Call,
-    error::{Cause, Error, Result},
+    error::{Error, Result},
     json::parse_lossy,
     net::{
         Trust, address, body,
@@ -64,8 +64,6 @@ async fn dial_with(call: &Call, endpoint: &Url, headers: HeaderMap) -> Result<So
         match open(endpoint).await {
             // A bare address, or the id of a browser that has restarted since.
             Err(Refusal::Status(status)) if status == 404 => {}
-            // Chrome may hang up before its 404 is complete.
-            Err(Refusal::Failed(Error::Unreachable { cause: Cause::Other(_), .. })) => {}
             outcome => return outcome,
         }
     }

@@ -1,22 +1,12 @@
 import assert from 'node:assert/strict'
-import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { startMockGateway } from '../scripts/lib/mock-gateway.js'
+import { setUp } from './support/chat.js'
 import { collect, open, setEnv, tempFolder, until } from './support/index.js'
 import { freePort } from './support/servers.js'
-
-async function setUp(t, options, jiuwen) {
-  const gateway = await startMockGateway(options)
-  t.after(gateway.close)
-  const settings = { jiuwen: { gatewayURL: gateway.url, ...jiuwen } }
-  const [uplink, sessionId] = [open(t, settings), randomUUID()]
-  const sent = (method = 'chat.send') => gateway.requests.filter((request) => request.method === method).map(({ params }) => params)
-  return { gateway, settings, uplink, sessionId, sent, say: (text, more) => collect(uplink.chat({ sessionId, text, ...more })) }
-}
 
 const hang = async ({ emit, signal }) => {
   emit('chat.delta', { content: 'So far' })
@@ -64,11 +54,11 @@ test('the handshake carries the origin, the user and the credentials', async (t)
 })
 
 test('the model and the settings choose the mode and the directory', async (t) => {
-  const models = ['jiuwen-swarm', { id: 'coder', chatMode: 'agent.code.normal', modelName: 'big' }, 'plain']
+  const models = ['jiuwen-swarm', { id: 'coder', chatMode: 'agent.code.normal', modelName: 'ECHO' }, 'plain']
   const { say, sent } = await setUp(t, {}, { models, defaultModel: 'plain', workMode: 'agent.plan', projectDir: '/proj' })
-  for (const model of [undefined, 'coder', 'jiuwen-swarm']) await say('hi', { model })
+  for (const model of [undefined, 'coder', 'jiuwen-swarm', 'jiuwen-model:echo']) await say('hi', { model })
   assert.deepEqual(sent().map((params) => [params.mode, params.model_name, params.project_dir]), [
-    ['agent.plan', undefined, '/proj'], ['agent.code.normal', 'big', '/proj'], ['team.work.normal', undefined, '/proj'],
+    ['agent.plan', undefined, '/proj'], ['agent.code.normal', 'echo', '/proj'], ['team.work.normal', undefined, '/proj'], ['agent.plan', 'echo', '/proj'],
   ])
   await assert.rejects(say('hi', { model: 'nope' }), { code: 'JIUWEN_UNKNOWN_MODEL', message: /plain, jiuwen-swarm, coder/ })
 })
@@ -86,7 +76,7 @@ for (const how of ['abort', 'break', 'close']) {
     }
     await (how === 'break' ? read() : assert.rejects(read(), { code: 'JIUWEN_ABORTED' }))
     await until(() => gateway.server.clients.size === 0)
-    assert.deepEqual(sent('chat.interrupt'), [{ session_id: sent()[0].session_id, intent: 'cancel' }])
+    assert.deepEqual(sent('chat.interrupt'), [{ session_id: sent()[0].session_id, intent: 'cancel', mode: 'agent' }])
   })
 }
 

@@ -12,6 +12,13 @@ import { addon } from './addon.js'
  * @property {(name: string) => Promise<string | undefined>} [credential] A stored key.
  */
 
+/**
+ * DSH's side of one turn.
+ * @typedef {object} TurnHost
+ * @property {(tell: (told: object) => void) => () => void} attend Tells of new messages, until the returned function is called.
+ * @property {(request: { id: number, kind: string, payload: any }) => Promise<unknown>} serve Never rejects.
+ */
+
 /** @type {Host} */
 const processHost = { variable: (name) => process.env[name], key: (name) => process.env[name] }
 
@@ -78,17 +85,24 @@ export class Engine {
 
   /**
    * @param {unknown} request
-   * @param {{ signal?: AbortSignal, fromHost?: boolean }} options
+   * @param {{ signal?: AbortSignal, host?: TurnHost }} options
    * @returns {AsyncGenerator<any, void>}
    */
-  async *chat(request, { signal, fromHost = false }) {
-    const stream = this.#core.chat(toJson(request), fromHost, this.#environment())
-    const stopListening = onAbort(signal, () => stream.stop())
+  async *chat(request, { signal, host }) {
+    const stream = this.#core.chat(toJson(request), Boolean(host), this.#environment())
+    const tell = (/** @type {object} */ told) => stream.tell(toJson(told))
+    const endings = [onAbort(signal, () => stream.stop()), host?.attend(tell), () => stream.stop()]
     try {
-      for (let batch; (batch = JSON.parse(await stream.pull())).length > 0; ) yield* batch
+      for (let batch; (batch = JSON.parse(await stream.pull())).length > 0; ) {
+        for (const chunk of batch) {
+          if (chunk.type === 'host') host?.serve(chunk).then((value) => tell({ type: 'answer', id: chunk.id, value }))
+          else yield chunk
+          // The gateway's turn may go on, for the next stream.
+          if (chunk.type === 'finish') return
+        }
+      }
     } finally {
-      stopListening()
-      stream.stop()
+      for (const end of endings) end?.()
     }
   }
 

@@ -1,5 +1,6 @@
 //! The settings. These structs are their one source: the JSON Schema feeds DSH, the card and the docs.
 
+mod choice;
 mod jiuwen;
 mod read;
 mod retired;
@@ -10,9 +11,10 @@ use serde::{Deserialize, Serialize};
 
 use self::values::HeaderText;
 pub use self::{
-    jiuwen::{JiuwenSettings, Model},
+    choice::{Choice, Model},
+    jiuwen::{Detail, Injection, Interaction, JiuwenSettings, OnBusy, SkillInjection, Update},
     read::{read, variable_names},
-    values::{Endpoint, Secret},
+    values::{Endpoint, Pattern, Secret},
 };
 use crate::net::guard::{AddressRange, HostRule};
 

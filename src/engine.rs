@@ -8,7 +8,6 @@ use std::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
@@ -19,7 +18,7 @@ use crate::{
     error::{Error, Result},
     fetch::{self, Fetcher},
     input,
-    jiuwen::{self, ChatRequest, Chunk, Output, Sessions},
+    jiuwen::{self, Caller, ChatRequest, Host, Sessions},
     net::{self, Network, Policy, address, guard::Guard},
     search,
     tasks::Tasks,
@@ -35,6 +34,7 @@ pub enum Operation {
     ProvideFetch,
     ProvideSearch,
     Command,
+    Models,
     #[serde(untagged)]
     Tool(Tool),
 }
@@ -97,7 +97,7 @@ impl Engine {
     }
 
     pub fn models(&self) -> Vec<Value> {
-        jiuwen::models(&self.current().settings.jiuwen)
+        jiuwen::choice::models(&self.current().settings.jiuwen)
     }
 
     pub fn tools(&self, environment: Environment) -> Vec<tools::Definition> {
@@ -125,6 +125,7 @@ impl Engine {
                         |text| json!({ "kind": "success", "text": text }),
                     ))
                 }
+                Operation::Models => Ok(json!(jiuwen::choice::discover(&call).await)),
                 Operation::Tool(tool) => tools::run(&call, &fetcher, tool, &arguments).await,
             }
         }
@@ -152,23 +153,21 @@ impl Engine {
         async move { tasks.compute(convert).await }
     }
 
-    /// A turn's chunks, the token that stops it, and the work that must be spawned to produce them.
+    /// The caller's side of a turn, and the work that must be spawned to serve it.
     pub fn chat(
         &self,
         request: Result<ChatRequest>,
         environment: Environment,
-    ) -> (mpsc::UnboundedReceiver<Result<Chunk>>, CancellationToken, impl Future<Output = ()> + use<>) {
-        let ((call, _), sessions) = (self.begin(environment), self.sessions.clone());
-        let (sender, receiver) = mpsc::unbounded_channel();
-        let (output, stop, tasks) = (Output(sender.clone()), self.tasks.token(), self.tasks.clone());
-        let watched = stop.clone();
-        let turn = async move { jiuwen::chat(&call, &sessions, request?, &output, &watched).await };
-        let work = async move {
-            if let Err(error) = tasks.run_to_end(turn).await {
-                let _ = sender.send(Err(error));
-            }
+    ) -> (Caller, impl Future<Output = ()> + use<>) {
+        let ((call, _), sessions, tasks) = (self.begin(environment), self.sessions.clone(), self.tasks.clone());
+        let (mut host, caller) = Host::new(tasks.token());
+        let report = host.failure_reporter();
+        let turn = async move {
+            host.request = request?;
+            jiuwen::chat(&call, &sessions, host).await;
+            Ok(())
         };
-        (receiver, stop, work)
+        (caller, async move { tasks.run_to_end(turn).await.unwrap_or_else(report) })
     }
 
     pub fn close(&self) -> impl Future<Output = ()> + use<> {

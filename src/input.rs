@@ -76,7 +76,11 @@ pub fn coerce(value: &Value, schema: &Value) -> Option<Value> {
     };
     if let Some(choices) = schema["enum"].as_array() {
         // YAML 1.1 reads a bare `off` as false.
-        let text = text.map(|text| if text == "false" { "off".into() } else { text })?;
+        let text = text.map(|text| match text.as_str() {
+            "false" => "off".into(),
+            "true" => "on".into(),
+            _ => text,
+        })?;
         return choices.iter().find(|choice| choice.as_str().is_some_and(|choice| same_word(choice, &text))).cloned();
     }
     match schema["type"].as_str() {

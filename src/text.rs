@@ -32,6 +32,11 @@ pub fn fence_for(code: &str, least: usize) -> String {
     "`".repeat(least.max(longest + 1))
 }
 
+/// Text between tags that it cannot close.
+pub fn tagged(tag: &str, body: &str) -> String {
+    format!("<{tag}>\n{}\n</{tag}>", body.replace(&format!("</{tag}"), &format!("<\\/{tag}")))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

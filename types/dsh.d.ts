@@ -8,6 +8,7 @@ declare namespace Dsh {
     get(name: string): any
     inject(names: string[], mount: (scope: Context) => unknown): void
     on(event: string, listener: (...parameters: any[]) => unknown): () => void
+    emit(event: string, data: unknown): void
     effect(start: () => () => unknown): void
     tools: { register(definition: object): () => void }
     commands: { register(definition: object): () => void }
@@ -24,6 +25,7 @@ declare namespace Dsh {
     sessionId?: string
     purpose?: string
     system?: string
+    providerOptions?: { jiuwen?: object }
     signal?: AbortSignal
   }
 

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict'
 import { existsSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { executable } from '../support/browser.js'
 import { installPlugin, startWeb } from '../support/dsh.js'
 import { startGateway } from '../support/gateway.js'
 import { collect, open, until } from '../support/index.js'
@@ -12,8 +13,8 @@ import { startTavily } from '../support/tavily.js'
 const never = new Promise(() => {})
 
 test('fetch, search and chat in real agent turns', async (t) => {
-  const [gateway, tavily, site] = await Promise.all([startGateway(t), startTavily(t), serve(t, { '/': '<title>Doc</title><h1>你好</h1><p><a href=/next>Next</a>' })])
-  const settings = { fetch: { allowHosts: ['127.0.0.1'] }, search: { baseURL: tavily.url }, jiuwen: { gatewayURL: gateway.url } }
+  const [gateway, tavily, site] = await Promise.all([startGateway(t), startTavily(t), serve(t, { '/': '<title>Doc</title><h1>你好</h1><p><a href=/next>Next</a>', '/app': '<div id=app></div><script>app.append("Rendered")</script>' })])
+  const settings = { fetch: { allowHosts: ['127.0.0.1'], cdpExecutable: executable }, search: { baseURL: tavily.url }, jiuwen: { gatewayURL: gateway.url } }
   const install = await installPlugin('web', { settings })
   let web = await startWeb(t, install)
   const chat = await web.session('jiuwen-default')
@@ -21,6 +22,12 @@ test('fetch, search and chat in real agent turns', async (t) => {
   await t.test('web_fetch reads a page', async () => {
     const text = await web.call('web_fetch', { url: site.url })
     assert.ok(text.startsWith(`Fetched ${site.url}/ (HTTP 200)`) && text.includes(`# 你好\n\n[Next](${site.url}/next)`), text)
+  })
+
+  await t.test('web_fetch turns to the browser for a page that needs one, and dsh headless still exits', async () => {
+    assert.match(await web.call('web_fetch', { url: `${site.url}/app` }), /Source: cdp[^]*Rendered/)
+    const { code, stdout } = await (await installPlugin('headless', { settings })).headless(`call web_fetch_cdp {"url":"${site.url}/app"}`)
+    assert.deepEqual([code, /Rendered/.test(stdout)], [0, true])
   })
 
   await t.test('web_search and web_search_tavily search', async () => {

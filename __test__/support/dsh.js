@@ -72,6 +72,9 @@ export async function startWeb(t, { dsh, env, home, cwd }, more) {
   web.cancel = (id) => web.run((ctx, _, sessionId) => ctx.get('sessionController').cancel({ sessionId }), id)
   web.command = (id, line) => web.run(async (ctx, helper, sessionId, text) => (await ctx.get('commands').execute(helper.agent(sessionId), text, [], helper.signal)).result, id, line)
   web.update = (row, values) => web.run((ctx, _, ...rest) => ctx.get('settings').update(...rest), row, values)
+  /** Queues the answers to the next dialogs, and forgets the earlier ones. */
+  web.answer = (...next) => web.run((_, { dialogs, answers }, given) => void ((dialogs.length = 0), answers.splice(0, Infinity, ...given)), next)
+  web.dialogs = () => web.run((_, helper) => helper.dialogs)
   web.tools = () => web.run((ctx) => ctx.get('tools').schemas().filter(({ name }) => name.startsWith('web_')))
 
   await until(() => child.exitCode !== null || (existsSync(socketPath) && web.output.includes('?token=')), 'DSH to start', 120_000)

@@ -77,3 +77,17 @@ export async function startProxy(t) {
   const { port } = await listen(t, server)
   return { url: `http://127.0.0.1:${port}`, port, seen }
 }
+
+/** Passes connections on to a port, and can cut them or leave them half open. */
+export async function startRelay(t, target) {
+  const links = new Set()
+  const server = net.createServer((client) => {
+    const onward = net.connect(target, '127.0.0.1').on('error', () => client.destroy())
+    client.pipe(onward).pipe(client)
+    links.add([client, onward])
+    client.on('close', () => onward.destroy())
+  })
+  const { port } = await listen(t, server)
+  const each = (act) => () => links.forEach(([client, onward]) => act(client, onward))
+  return { port, cut: each((client) => client.destroy()), stall: each((client, onward) => (client.unpipe(), onward.unpipe())) }
+}

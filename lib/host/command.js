@@ -8,5 +8,5 @@ import { claim } from './errors.js'
 export function mountCommand(ctx, engine) {
   /** @param {{ agent: { id: string }, rawInput: string, signal?: AbortSignal }} invocation */
   const handler = ({ agent, rawInput, signal }) => engine.run('command', { sessionId: agent.id, input: rawInput }, signal)
-  claim('The command /jiuwen', () => ctx.commands.register({ name: 'jiuwen', description: 'JiuwenSwarm: status', input: { hint: 'status' }, handler }))
+  claim('The command /jiuwen', () => ctx.commands.register({ name: 'jiuwen', description: 'JiuwenSwarm: status, mode, model', input: { hint: 'status | mode NAME | model NAME' }, handler }))
 }

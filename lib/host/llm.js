@@ -1,5 +1,6 @@
 /** The `jiuwen` model provider. */
 import { claim, dshLlm, throwLlmError, warn } from './errors.js'
+import { turnHost } from './turn.js'
 
 /** A turn has side effects, so DSH must never repeat one by itself. */
 const NEVER_RETRY = { mode: 'normal', maxRetries: 0, retryableCodes: [], initialDelayMs: 500, maxDelayMs: 10_000, jitterRatio: 0 }
@@ -11,6 +12,8 @@ const NEVER_RETRY = { mode: 'normal', maxRetries: 0, retryableCodes: [], initial
 export function mountLlm(ctx, engine) {
   if (!dshLlm?.LlmAdapter) return warn('The model provider "jiuwen" was not registered: the host has no LlmAdapter.')
   const { isAgentLoopRequest } = dshLlm
+  /** With those discovered. @type {{ id: string }[]} */
+  let listed = []
 
   class JiuwenAdapter extends dshLlm.LlmAdapter {
     /** @param {string} id */
@@ -23,7 +26,7 @@ export function mountLlm(ctx, engine) {
     }
 
     async listModels() {
-      return engine.models()
+      return (listed = await engine.run('models', {}).catch(() => engine.models()))
     }
 
     /**
@@ -31,17 +34,17 @@ export function mountLlm(ctx, engine) {
      * @param {string} id
      */
     async resolveModel(provider, id) {
-      return engine.models().find((model) => model.id === id) ?? { provider, id, name: id }
+      return [...engine.models(), ...listed].find((model) => model.id === id) ?? { ...engine.models()[0], provider, id, name: id }
     }
 
     /** @param {Dsh.LlmRequest} request */
     async *stream(request) {
       const { sessionId, model, purpose, system, messages, signal } = request
-      const session = ctx.get('agents')?.get(sessionId)?.session
-      const cwd = session && (ctx.get('workingDirectory')?.get(session) ?? session.header?.cwd)
       const isSideCall = isAgentLoopRequest?.(request) === false
       try {
-        yield* engine.chat({ sessionId, model, purpose, system, messages, cwd, isSideCall }, { signal, fromHost: true })
+        const { cwd, facts, host } = turnHost(ctx, ctx.get('agents')?.get(sessionId), isSideCall)
+        const options = request.providerOptions?.jiuwen
+        yield* engine.chat({ sessionId, model, purpose, system, messages, cwd, isSideCall, options, host: facts }, { signal, host })
       } catch (error) {
         throwLlmError(error)
       }

@@ -32,6 +32,8 @@ export declare class Core {
 export declare class Stream {
   /** A JSON array of the chunks that are ready. It is empty at the end. */
   pull(): Promise<string>
+  /** Passes on an answer of the host's, or a message that has arrived. */
+  tell(told: string): void
   /** Cancels the turn, if it still runs. */
   stop(): void
 }

@@ -16,6 +16,26 @@ export interface Settings {
     cacheTtlMs?: number
     /** The User-Agent header. */
     userAgent?: string
+    /** Use a browser for pages that need one. */
+    cdpEnabled?: boolean
+    /** A running browser: `http(s)://` for discovery, or its `ws(s)://` socket. Empty launches a local one. */
+    cdpEndpoint?: string
+    /** The browser to launch. Empty looks for Chrome, Chromium or Edge. */
+    cdpExecutable?: string
+    /** Time allowed for one fetch through the browser. */
+    cdpTimeoutMs?: number
+    /** An extra wait once a page has settled. */
+    cdpWaitMs?: number
+    /** How long an unused browser is kept. */
+    cdpIdleMs?: number
+    /** Let Tavily fetch public pages. It then learns their addresses, and charges credits. */
+    tavilyEnabled?: boolean
+    /** Tavily's Extract address. Empty means `search.baseURL` with `/extract`. */
+    tavilyEndpoint?: string
+    /** A literal key for fetching. Empty means the search key. */
+    tavilyApiKey?: string
+    /** Time allowed for one fetch through Tavily. */
+    tavilyTimeoutMs?: number
   }
   /** Searching with Tavily. */
   search?: {
@@ -70,5 +90,71 @@ export interface Settings {
     projectDir?: string
     /** How long the gateway may be silent in a turn while none of its tools runs. */
     requestTimeoutMs?: number
+    /** Send a model id that is not in `models` to the gateway, as the name of one of its own. */
+    forwardModelName?: boolean
+    /** Also list the gateway's own models. */
+    modelDiscovery?: boolean
+    /** What their ids start with. */
+    discoveryPrefix?: string
+    /** The gateway's expert template. */
+    agentTemplateName?: string
+    /** The gateway's expert group. */
+    agentGroupName?: string
+    /** Gateway skills to suggest in every turn. */
+    skills?: Array<string>
+    /** `modelName`, `chatMode` or `agentTemplateName` for some sessions. The first that matches applies. */
+    sessionOverrides?: Array<{
+      /** A glob on DSH's agent preset. */
+      preset?: string
+      /** A glob on the preset or on the session's id. */
+      match?: string
+      /** The gateway's own name for the model. */
+      modelName?: string
+      chatMode?: string
+      agentTemplateName?: string
+      agentGroupName?: string
+    }>
+    /** What a person's message does to a running turn. */
+    onBusyMessage?: 'interrupt' | 'queue' | 'steer'
+    /** Get back to a turn whose connection was lost. */
+    recoverOnDrop?: boolean
+    /** How long to try that. */
+    recoverWindowMs?: number
+    /** Show each step with its arguments and result, or on one line. */
+    trajectoryDetail?: 'full' | 'summary'
+    /** Also emit `jiuwen/tool`, `jiuwen/plan`, `jiuwen/approval` and `jiuwen/swarm`. */
+    typedEvents?: boolean
+    /** Whether Jiuwen gets its `ask_user` tool. `auto` means where someone can answer. */
+    supportsUserInteraction?: 'auto' | 'on' | 'off'
+    /** When an unanswered permission prompt is refused. 0 means never. */
+    approvalTimeoutMs?: number
+    /** The same for a question or a plan review. */
+    questionTimeoutMs?: number
+    /** What Jiuwen is told when nobody can answer. */
+    noUiAnswer?: string
+    /** How much of DSH's system prompt Jiuwen gets. */
+    injectSystem?: 'full' | 'persona' | 'off'
+    /** Send a change as only the sections that differ, or as the full text. */
+    injectSystemUpdate?: 'diff' | 'full'
+    /** Where that text is cut. */
+    injectSystemMaxBytes?: number
+    /** Send only these sections, by heading or by DSH's name, besides the opening. */
+    hostSystemSectionsAllow?: Array<string>
+    /** Never send these sections. */
+    hostSystemSectionsDeny?: Array<string>
+    /** Which sections make up the persona. */
+    hostProfile?: {
+      personaSections?: Array<string>
+      personaStop?: Array<string>
+      personaAlways?: Array<string>
+    }
+    /** How Jiuwen gets DSH's skills that it lacks. */
+    hostSkillInject?: 'index' | 'body' | 'off'
+    /** How many of them at most. */
+    skillSyncMax?: number
+    /** Where a skill's text is cut. */
+    skillBodyMaxChars?: number
+    /** Mask keys and passwords in skills. */
+    redactSkillOutput?: boolean
   }
 }

@@ -1,4 +1,4 @@
-/** A stand-in for the JiuwenSwarm gateway. It speaks the frames of a plain turn, and echoes. */
+/** A stand-in for the JiuwenSwarm gateway. It speaks the frames of a plain turn, keeps a history, and echoes. */
 import { once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { WebSocketServer } from 'ws'
@@ -11,6 +11,17 @@ import { WebSocketServer } from 'ws'
  * @property {AbortSignal} signal Fires on `chat.interrupt`.
  * @property {import('ws').WebSocket} socket
  */
+
+/**
+ * @typedef {object} Session
+ * @property {number} turns
+ * @property {AbortController} stop
+ * @property {import('ws').WebSocket} socket The last one to name the session, which gets its events.
+ * @property {object[]} history Newest first.
+ * @property {boolean} isProcessing
+ */
+
+const RECORDED = new Set(['chat.final', 'chat.tool_call', 'chat.tool_result', 'chat.ask_user_question'])
 
 /** @param {Turn} turn */
 async function echo({ params, number, emit, signal }) {
@@ -28,7 +39,7 @@ async function echo({ params, number, emit, signal }) {
 /** @param {{ port?: number, onTurn?: (turn: Turn) => unknown, verifyClient?: import('ws').VerifyClientCallbackSync }} [options] */
 export async function startMockGateway({ port = 0, onTurn = echo, verifyClient } = {}) {
   const server = new WebSocketServer({ host: '127.0.0.1', port, path: '/ws', verifyClient })
-  /** @type {Map<string, { turns: number, stop: AbortController }>} */
+  /** @type {Map<string, Session>} */
   const sessions = new Map()
   /** @type {{ method: string, params: Record<string, any> }[]} */
   const requests = []
@@ -41,28 +52,40 @@ export async function startMockGateway({ port = 0, onTurn = echo, verifyClient }
     requests.push({ method, params })
     const session = sessions.get(params.session_id)
     const respond = (/** @type {object} */ fields) => socket.send(JSON.stringify({ type: 'res', id, ok: true, payload: {}, ...fields }))
+    if (session) session.socket = socket
     /** @type {Turn['emit']} */
-    const emit = (event, payload) =>
-      socket.send(JSON.stringify({ type: 'event', event, payload: { session_id: params.session_id, request_id: id, ...payload } }))
+    const emit = (event, fields) => {
+      const [current, payload] = [sessions.get(params.session_id), { session_id: params.session_id, request_id: id, ...fields }]
+      if (RECORDED.has(event)) current?.history.unshift({ ...payload, id: `${id}:assistant`, role: 'assistant', event_type: event })
+      ;(current?.socket ?? socket).send(JSON.stringify({ type: 'event', event, payload }))
+    }
     switch (method) {
       case 'updater.get_status':
         return respond({ payload: { current_version: 'mock' } })
+      case 'models.list':
+        return respond({ payload: { models: [{ model_name: 'echo', context_window_tokens: 32_000 }] } })
       case 'session.get_metadata':
-        return respond(session ? {} : { ok: false, error: 'session not found', code: 'NOT_FOUND' })
+        return respond(session ? { payload: { is_processing: session.isProcessing } } : { ok: false, error: 'session not found', code: 'NOT_FOUND' })
+      case 'history.get':
+        for (const message of session?.history ?? []) emit('history.message', { request_id: undefined, message })
+        return emit('history.message', { request_id: undefined, status: 'done' })
       case 'chat.interrupt':
         respond({ payload: { accepted: true } })
         session?.stop.abort()
         return emit('chat.interrupt_result', { intent: 'cancel', success: true })
       case 'chat.send': {
-        const next = { turns: (session?.turns ?? 0) + 1, stop: new AbortController() }
+        const next = Object.assign(session ?? {}, { turns: (session?.turns ?? 0) + 1, stop: new AbortController(), socket, history: session?.history ?? [], isProcessing: true })
+        const { signal } = next.stop
         sessions.set(params.session_id, next)
+        if (!params.answers) next.history.unshift({ id: `${id}:user`, role: 'user', request_id: id, content: params.content })
         respond({ payload: { accepted: true } })
         emit('chat.processing_status', { is_processing: true })
         try {
-          await onTurn({ params, number: next.turns, emit, signal: next.stop.signal, socket })
+          await onTurn({ params, number: next.turns, emit, signal, socket })
         } catch (error) {
-          if (!next.stop.signal.aborted) emit('chat.error', { error: String(error) })
+          if (!signal.aborted) emit('chat.error', { error: String(error) })
         }
+        next.isProcessing = false
         return emit('chat.processing_status', { is_processing: false, is_complete: true })
       }
       default:

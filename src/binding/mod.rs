@@ -120,9 +120,9 @@ impl Core {
         } else {
             ChatRequest::from_arguments(&parse(&request)?)
         };
-        let (chunks, stop, work) = self.engine.chat(request, parse(&environment)?);
+        let (caller, work) = self.engine.chat(request, parse(&environment)?);
         napi::bindgen_prelude::spawn(work);
-        Ok(Stream::new(chunks, stop))
+        Ok(Stream::new(caller))
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<void>")]

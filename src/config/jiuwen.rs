@@ -1,14 +1,16 @@
-//! The `jiuwen` section, and the model catalog in it.
+//! The `jiuwen` section.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Endpoint, HOUR_MS, Secret};
-
-const SWARM_MODEL: &str = "jiuwen-swarm";
+use super::{
+    Endpoint, HOUR_MS, Pattern, Secret,
+    choice::{Choice, Model, SWARM_MODEL, SessionOverride},
+};
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
+#[expect(clippy::struct_excessive_bools, reason = "each is a switch of its own")]
 pub struct JiuwenSettings {
     /// The gateway's WebSocket. With no path, `/ws` is added.
     #[serde(rename = "gatewayURL")]
@@ -38,6 +40,67 @@ pub struct JiuwenSettings {
     /// How long the gateway may be silent in a turn while none of its tools runs.
     #[schemars(range(min = 1, max = 24 * HOUR_MS), extend("env" = "JIUWEN_TIMEOUT_MS"))]
     pub request_timeout_ms: u64,
+    /// Send a model id that is not in `models` to the gateway, as the name of one of its own.
+    #[schemars(extend("env" = "JIUWEN_FORWARD_MODEL"))]
+    pub forward_model_name: bool,
+    /// Also list the gateway's own models.
+    pub model_discovery: bool,
+    /// What their ids start with.
+    pub discovery_prefix: String,
+    /// The gateway's expert template.
+    #[schemars(extend("env" = "JIUWEN_AGENT_TEMPLATE"))]
+    pub agent_template_name: String,
+    /// The gateway's expert group.
+    #[schemars(extend("env" = "JIUWEN_AGENT_GROUP"))]
+    pub agent_group_name: String,
+    /// Gateway skills to suggest in every turn.
+    pub skills: Vec<String>,
+    /// `modelName`, `chatMode` or `agentTemplateName` for some sessions. The first that matches applies.
+    pub session_overrides: Vec<SessionOverride>,
+    /// What a person's message does to a running turn.
+    pub on_busy_message: OnBusy,
+    /// Get back to a turn whose connection was lost.
+    pub recover_on_drop: bool,
+    /// How long to try that.
+    #[schemars(range(max = HOUR_MS))]
+    pub recover_window_ms: u64,
+    /// Show each step with its arguments and result, or on one line.
+    pub trajectory_detail: Detail,
+    /// Also emit `jiuwen/tool`, `jiuwen/plan`, `jiuwen/approval` and `jiuwen/swarm`.
+    pub typed_events: bool,
+    /// Whether Jiuwen gets its `ask_user` tool. `auto` means where someone can answer.
+    pub supports_user_interaction: Interaction,
+    /// When an unanswered permission prompt is refused. 0 means never.
+    #[schemars(range(max = 24 * HOUR_MS))]
+    pub approval_timeout_ms: u64,
+    /// The same for a question or a plan review.
+    #[schemars(range(max = 24 * HOUR_MS))]
+    pub question_timeout_ms: u64,
+    /// What Jiuwen is told when nobody can answer.
+    pub no_ui_answer: String,
+    /// How much of DSH's system prompt Jiuwen gets.
+    pub inject_system: Injection,
+    /// Send a change as only the sections that differ, or as the full text.
+    pub inject_system_update: Update,
+    /// Where that text is cut.
+    #[schemars(range(min = 1, max = 1 << 20))]
+    pub inject_system_max_bytes: usize,
+    /// Send only these sections, by heading or by DSH's name, besides the opening.
+    pub host_system_sections_allow: Vec<Pattern>,
+    /// Never send these sections.
+    pub host_system_sections_deny: Vec<Pattern>,
+    /// Which sections make up the persona.
+    pub host_profile: HostProfile,
+    /// How Jiuwen gets DSH's skills that it lacks.
+    pub host_skill_inject: SkillInjection,
+    /// How many of them at most.
+    #[schemars(range(max = 200))]
+    pub skill_sync_max: usize,
+    /// Where a skill's text is cut.
+    #[schemars(range(min = 1, max = 100_000))]
+    pub skill_body_max_chars: usize,
+    /// Mask keys and passwords in skills.
+    pub redact_skill_output: bool,
 }
 
 impl Default for JiuwenSettings {
@@ -56,6 +119,32 @@ impl Default for JiuwenSettings {
             chat_mode: String::new(),
             project_dir: String::new(),
             request_timeout_ms: 180_000,
+            forward_model_name: true,
+            model_discovery: false,
+            discovery_prefix: "jiuwen-model:".into(),
+            agent_template_name: String::new(),
+            agent_group_name: String::new(),
+            skills: Vec::new(),
+            session_overrides: Vec::new(),
+            on_busy_message: OnBusy::Interrupt,
+            recover_on_drop: true,
+            recover_window_ms: 15_000,
+            trajectory_detail: Detail::Full,
+            typed_events: false,
+            supports_user_interaction: Interaction::Auto,
+            approval_timeout_ms: 0,
+            question_timeout_ms: 600_000,
+            no_ui_answer: "Nobody could be asked, or the user gave no answer.".into(),
+            inject_system: Injection::Full,
+            inject_system_update: Update::Diff,
+            inject_system_max_bytes: 65_536,
+            host_system_sections_allow: Vec::new(),
+            host_system_sections_deny: Vec::new(),
+            host_profile: HostProfile::default(),
+            host_skill_inject: SkillInjection::Index,
+            skill_sync_max: 20,
+            skill_body_max_chars: 4000,
+            redact_skill_output: true,
         }
     }
 }
@@ -70,39 +159,77 @@ impl JiuwenSettings {
         models
     }
 
-    /// The gateway mode in which a model's turns run.
-    pub fn mode_of(&self, model: &Model) -> String {
-        let team = if model.id == SWARM_MODEL { "team.work.normal" } else { "" };
-        let choices = [model.chat_mode.as_deref().unwrap_or(""), team, &self.chat_mode, &self.work_mode];
-        choices.into_iter().find(|mode| !mode.is_empty()).unwrap_or("agent").to_lowercase()
+    /// What a turn runs with if nothing else chooses.
+    pub fn choice(&self) -> Choice {
+        let filled = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
+        Choice {
+            model_name: None,
+            chat_mode: filled(&self.chat_mode).or_else(|| filled(&self.work_mode)),
+            agent_template_name: filled(&self.agent_template_name),
+            agent_group_name: filled(&self.agent_group_name),
+        }
     }
 }
 
-#[derive(Default, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-#[schemars(extend("shorthand" = "id", "expected" = "a model id, or a block with an id"))]
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+#[schemars(extend("expected" = "a block with personaSections, personaStop and personaAlways"))]
 #[expect(clippy::struct_field_names, reason = "the replaced adapter's key names")]
-pub struct Model {
-    pub id: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub name: Option<String>,
-    /// The gateway's own name for the model.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub model_name: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub chat_mode: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub agent_template_name: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub agent_group_name: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub context_window: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub max_tokens: Option<u64>,
+pub struct HostProfile {
+    pub persona_sections: Vec<Pattern>,
+    pub persona_stop: Vec<Pattern>,
+    pub persona_always: Vec<Pattern>,
 }
 
-impl Model {
-    fn named(id: &str) -> Self {
-        Self { id: id.into(), ..Self::default() }
+impl Default for HostProfile {
+    fn default() -> Self {
+        let persona = Pattern::try_from("persona|identity|人设|角色".to_owned());
+        Self { persona_sections: persona.into_iter().collect(), persona_stop: Vec::new(), persona_always: Vec::new() }
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum OnBusy {
+    Interrupt,
+    Queue,
+    Steer,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Detail {
+    Full,
+    Summary,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Interaction {
+    Auto,
+    On,
+    Off,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Injection {
+    Full,
+    Persona,
+    Off,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Update {
+    Diff,
+    Full,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum SkillInjection {
+    Index,
+    Body,
+    Off,
 }

@@ -31,21 +31,15 @@ const RETIRED: &[(&str, &str, &str)] = &[
     ("jiuwen", "llmAdapterModule", "DSH supplies the adapter's base class"),
     ("jiuwen", "mcpStateDir", "there is no stdio proxy to keep state for"),
     ("jiuwen", "traceFile", "nothing is written outside $DSH_HOME/uplink"),
-    (
-        "jiuwen",
-        "forwardModelName modelDiscovery discoveryPrefix discoveryNamespace skills agentTemplateName agentGroupName \
-         sessionOverrides onBusyMessage recoverOnDrop recoverWindowMs eventDisplay surfaceGatewayToolEvents \
-         trajectoryDetail typedEvents exposeJiuwenTools injectSystem injectSystemMaxBytes injectSystemUpdate \
-         hostSystemSectionsAllow hostSystemSectionsDeny hostProfile hostSkillInject skillLoaderTool skillSyncMax \
-         skillBodyMaxChars redactSkillOutput supportsUserInteraction questionTimeoutMs noUiAnswer approvalTimeoutMs \
-         swarmflowReply documentPersist",
-        "this version does not have that feature",
-    ),
+    ("jiuwen", "eventDisplay surfaceGatewayToolEvents", "activity is always shown as reasoning; see trajectoryDetail"),
+    ("jiuwen", "discoveryNamespace", "discovered models are listed under the provider jiuwen"),
+    ("jiuwen", "documentPersist", "files are always uploaded"),
+    ("jiuwen", "exposeJiuwenTools swarmflowReply", "this version does not have that feature"),
     (
         "jiuwen",
         "toolPassthrough toolAllowlist toolAllowlistExtra toolHostDeclared toolApproval toolApprovalExempt \
          toolCallTimeoutMs mcpCallTimeoutMs mcpRpcTimeoutMs mcpServerName mcpSessionIdleMs mcpGcOnStart mcpGcGraceMs \
-         mapJiuwenFsToDsh hideJiuwenBuiltins",
+         skillLoaderTool mapJiuwenFsToDsh hideJiuwenBuiltins",
         "this version does not pass DSH's tools to Jiuwen",
     ),
     (

@@ -88,3 +88,29 @@ impl From<Endpoint> for String {
         address::without_secrets(&endpoint.0)
     }
 }
+
+/// A regular expression that ignores case.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String", into = "String")]
+#[schemars(extend("expected" = "a regular expression"))]
+pub struct Pattern(#[schemars(with = "String")] regex::Regex);
+
+impl Pattern {
+    pub fn finds(&self, text: &str) -> bool {
+        !text.is_empty() && self.0.is_match(text)
+    }
+}
+
+impl TryFrom<String> for Pattern {
+    type Error = regex::Error;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        regex::RegexBuilder::new(&text).case_insensitive(true).build().map(Self)
+    }
+}
+
+impl From<Pattern> for String {
+    fn from(pattern: Pattern) -> Self {
+        pattern.0.as_str().into()
+    }
+}

@@ -1,200 +1,229 @@
 //! Drives one turn: finds the Jiuwen session, sends the message, and feeds frames to the state machine.
 
+mod busy;
+mod consult;
+mod follow;
+mod message;
+mod recover;
+
 use std::time::Duration;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use tokio::time::{Instant, sleep, sleep_until, timeout};
-use tokio_util::sync::CancellationToken;
+use tokio::time::{Instant, timeout};
 
 use super::{
-    Output,
+    choice,
     gateway::Gateway,
-    messages::ChatRequest,
-    prompt::{self, Known},
+    host::Host,
     reply::Reply,
-    sessions::{Mapping, Sessions, Stored},
-    turn::{Step, Turn},
+    sessions::{Delivery, Mapping, Sessions, Stored},
+    turn::Turn,
     wire::{Frame, Refusal, Request},
 };
 use crate::{
     call::Call,
-    config::Model,
+    config::{Choice, JiuwenSettings},
     error::{Error, GatewayFault, Result},
     text,
 };
 
 /// A larger message breaks the gateway's internal link, and with it other people's turns.
 const MAX_MESSAGE_BYTES: usize = 3 << 20;
-/// The gateway confirms a cancel before it has stopped, and silently kills a message that follows too soon.
-const SETTLE_AFTER_CANCEL_MS: i64 = 1000;
-const AT_RISK_AFTER_CANCEL_MS: i64 = 15_000;
-const LOST_AFTER: Duration = Duration::from_secs(10);
 const CANCEL_TIMEOUT: Duration = Duration::from_secs(3);
 
-pub struct Driver<'a> {
-    pub call: &'a Call,
-    pub sessions: &'a Sessions,
-    pub request: &'a ChatRequest,
-    pub model: &'a Model,
-    pub output: &'a Output,
-    pub stop: &'a CancellationToken,
+struct Driver<'a> {
+    call: &'a Call,
+    settings: &'a JiuwenSettings,
+    sessions: &'a Sessions,
+    /// Replaced when a steering message takes the turn over.
+    host: &'a mut Host,
+    gateway: Gateway,
+    choice: Choice,
+    mapping: Mapping,
+    /// The Jiuwen session has had no turn yet.
+    is_new: bool,
+    turn: Turn,
+    /// The last message or answer, in case it must be sent again, and the id of the request that began the turn.
+    last_sent: Value,
+    first_request: Option<String>,
+    /// What the session will have once the agent starts on the last message.
+    undelivered: Option<Delivery>,
+    /// When to stop waiting and make way for the person's new message.
+    yield_at: Option<Instant>,
+    /// Whether the gateway may be working for us.
+    is_running: bool,
 }
 
-impl Driver<'_> {
-    pub async fn run(&self) -> Result<()> {
-        let connect = async {
-            let lock = match &self.request.session_id {
-                Some(id) => Some(self.sessions.lock(id).await),
-                None => None,
-            };
-            Ok::<_, Error>((lock, Gateway::connect(self.call).await?))
+/// How a turn ended, short of an error.
+enum Ending {
+    Finished,
+    /// The gateway is gone, and the reply says so.
+    CutOff,
+    Refused(Refusal),
+    /// A person's new message ends it.
+    Interrupted,
+}
+
+pub async fn run(call: &Call, sessions: &Sessions, host: &mut Host) -> Result<()> {
+    let (stop, id) = (host.stop.clone(), host.request.session_id.clone());
+    let open = async {
+        let lock = match &id {
+            Some(id) => Some(sessions.lock(id).await),
+            None => None,
         };
-        let (_lock, mut gateway) = self.unless_stopped(connect).await?;
-        let outcome = self.converse(&mut gateway).await;
-        gateway.close().await;
-        outcome
+        Ok::<_, Error>((lock, Driver::open(call, sessions, host).await?))
+    };
+    let (_lock, mut driver) = stop.run_until_cancelled(open).await.ok_or(Error::Aborted)??;
+    let outcome = Box::pin(driver.converse()).await;
+    if outcome.is_err() {
+        driver.cancel().await;
     }
+    driver.gateway.close().await;
+    outcome
+}
 
-    async fn unless_stopped<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        self.stop.run_until_cancelled(work).await.unwrap_or(Err(Error::Aborted))
-    }
-
-    async fn converse(&self, gateway: &mut Gateway) -> Result<()> {
-        let mut reply = Reply::default();
-        let mut existing = self.unless_stopped(self.live_mapping(gateway, &mut reply)).await?;
-        loop {
-            let is_new = existing.is_none();
-            let mut mapping = existing
-                .take()
-                .unwrap_or_else(|| Mapping::new(self.request.session_id.as_deref().unwrap_or(""), self.is_team()));
-            let mut turn = Turn::new(reply, &mapping.jiuwen_session, mapping.team);
-            match self.deliver(gateway, &mut turn, &mut mapping, is_new).await? {
-                Ok(()) => {
-                    turn.reply.finish();
-                    self.output.send(&mut turn.reply);
-                    return Ok(());
-                }
-                Err(refusal) if refusal.means_session_is_gone() && !is_new && !turn.has_started() => reply = turn.reply,
-                Err(refusal) => return Err(failed(&refusal)),
-            }
-        }
-    }
-
-    /// The stored mapping, if its Jiuwen session can take this turn.
-    async fn live_mapping(&self, gateway: &mut Gateway, reply: &mut Reply) -> Result<Option<Mapping>> {
-        let Some(id) = &self.request.session_id else { return Ok(None) };
-        let mapping = match self.sessions.load(id).await? {
-            Stored::Mapping(mapping) if mapping.team == self.is_team() => mapping,
+impl<'a> Driver<'a> {
+    async fn open(call: &'a Call, sessions: &'a Sessions, host: &'a mut Host) -> Result<Self> {
+        let (settings, mut reply) = (&call.settings.jiuwen, Reply::default());
+        let id = host.request.session_id.clone();
+        let stored = match &id {
+            Some(id) => sessions.load(id).await?,
+            None => Stored::Nothing,
+        };
+        let (mut mapping, mut is_new) = (Mapping::new(id.as_deref().unwrap_or("")), true);
+        match stored {
+            Stored::Mapping(stored) => (mapping, is_new) = (*stored, false),
             Stored::SetAside(path) => {
                 reply.activity(&format!(
                     "The session map was damaged, and is kept as {}. A new Jiuwen session starts.",
                     path.display()
                 ));
-                return Ok(None);
             }
-            _ => return Ok(None),
-        };
+            Stored::Nothing => {}
+        }
+        let mut choice = choice::resolve(settings, &host.request, &mapping.chosen)?;
+        let mut gateway = Gateway::connect(call).await?;
+        if let Some(name) = &mut choice.model_name {
+            *name = choice::known_model(&mut gateway, settings, name).await?;
+        }
         // A gateway that does not know an id would start it afresh, with no history and no complaint.
-        let metadata = gateway.ask("session.get_metadata", &json!({ "session_id": mapping.jiuwen_session })).await?;
-        Ok(Some(mapping).filter(|_| !metadata.is_err_and(|refusal| refusal.means_session_is_gone())))
-    }
-
-    async fn deliver(
-        &self,
-        gateway: &mut Gateway,
-        turn: &mut Turn,
-        mapping: &mut Mapping,
-        is_new: bool,
-    ) -> Result<Result<(), Refusal>> {
-        let known = if is_new { Known::Nothing } else { Known::Through(mapping.delivered.as_deref()) };
-        let prompt = prompt::compose(&self.request.messages, known)
-            .ok_or_else(|| Error::InvalidArgument("There is no text to send.".into()))?;
-        // With a list of attachments, even a useless one, the gateway leaves `@path` in the text alone.
-        let message = json!({ "content": prompt.content, "attachments": [{}] });
-        let request = self.chat_send(mapping, &message)?;
+        let session = json!({ "session_id": mapping.jiuwen_session });
+        is_new = is_new
+            || mapping.team != choice.is_team()
+            || gateway
+                .ask("session.get_metadata", &session)
+                .await?
+                .is_err_and(|refusal| refusal.means_session_is_gone());
         if is_new {
-            self.save(mapping).await?;
+            mapping = mapping.renewed(choice.is_team());
         }
-        let is_at_risk = self.unless_stopped(settle(mapping)).await?;
-        gateway.send(&request).await?;
-        turn.follow(&request.id);
-        let mut resend = is_at_risk.then_some(&message);
-        let mut undelivered = Some(prompt.last_id);
-        let patience = Duration::from_millis(self.call.settings.jiuwen.request_timeout_ms);
-        let mut last_progress = Instant::now();
+        let turn = Turn::new(reply, &mapping.jiuwen_session, mapping.team, settings.trajectory_detail);
+        let (last_sent, first_request, undelivered, yield_at) = Default::default();
+        Ok(Self {
+            call,
+            settings,
+            sessions,
+            host,
+            gateway,
+            choice,
+            mapping,
+            is_new,
+            turn,
+            last_sent,
+            first_request,
+            undelivered,
+            yield_at,
+            is_running: false,
+        })
+    }
+
+    async fn converse(&mut self) -> Result<()> {
+        let mut is_live = false;
         loop {
-            let step = tokio::select! {
-                biased;
-                () = self.stop.cancelled() => return self.cancel(gateway, mapping, Error::Aborted).await,
-                frame = gateway.next() => turn.on_frame(frame?),
-                () = sleep_until(last_progress + LOST_AFTER), if resend.is_some() && !turn.has_started() => {
-                    Step::Answer(resend.take().cloned().unwrap_or_default())
+            let stop = self.host.stop.clone();
+            let ending = stop.run_until_cancelled(self.exchange(is_live)).await.ok_or(Error::Aborted)??;
+            is_live = false;
+            match ending {
+                Ending::Finished => {
+                    (self.is_running, self.mapping.unfinished) = (false, false);
+                    self.save_or_warn().await;
+                    self.make_way();
+                    return Ok(());
                 }
-                () = sleep_until(last_progress + patience), if !turn.is_running_a_tool() => {
-                    return self.cancel(gateway, mapping, silent_for(patience)).await;
+                Ending::CutOff => {
+                    self.make_way();
+                    self.cancel().await;
+                    return Ok(());
                 }
-            };
-            self.output.send(&mut turn.reply);
-            if let Some(last_id) = undelivered.take_if(|_| turn.has_started()) {
-                (mapping.delivered, mapping.cancelled_at) = (last_id, None);
-                if let Err(error) = self.save(mapping).await {
-                    turn.reply.activity(&error.to_string());
+                Ending::Interrupted if self.hand_over().await => is_live = true,
+                Ending::Interrupted => return Ok(()),
+                Ending::Refused(refusal)
+                    if refusal.means_session_is_gone() && !self.is_new && self.undelivered.is_some() =>
+                {
+                    (self.mapping, self.is_new) = (self.mapping.renewed(self.mapping.team), true);
+                    self.restart_turn();
+                }
+                Ending::Refused(refusal) => {
+                    self.is_running = false;
+                    let reason = text::shorten(&refusal.message, 2000);
+                    return Err(GatewayFault::Failed.error(format!("JiuwenSwarm reported an error: {reason}")));
                 }
             }
-            match step {
-                Step::Unrelated => continue,
-                Step::Continue => {}
-                Step::Answer(fields) => {
-                    let request = self.chat_send(mapping, &fields)?;
-                    gateway.send(&request).await?;
-                    turn.follow(&request.id);
-                }
-                Step::Done(outcome) => return Ok(outcome),
-            }
-            last_progress = Instant::now();
         }
     }
 
-    /// Ends the gateway's turn, which a closed socket would leave running.
-    async fn cancel<T>(&self, gateway: &mut Gateway, mapping: &mut Mapping, why: Error) -> Result<T> {
-        let confirmed = async {
-            gateway
-                .send(&Request::new(
-                    "chat.interrupt",
-                    &json!({ "session_id": mapping.jiuwen_session, "intent": "cancel" }),
-                ))
-                .await?;
-            while !matches!(gateway.next().await?, Frame::Event(event) if event.name == "chat.interrupt_result") {}
-            Ok::<_, Error>(())
-        };
-        // The caller needs the reason for stopping, more than any trouble in doing so.
-        let _ = timeout(CANCEL_TIMEOUT, confirmed).await;
-        mapping.cancelled_at = Some(Timestamp::now().as_millisecond());
-        let _ = self.save(mapping).await;
-        Err(why)
+    /// `is_live` if the gateway's turn is already running, and the message is to steer it.
+    async fn exchange(&mut self, is_live: bool) -> Result<Ending> {
+        if !is_live {
+            self.close_open_prompts().await?;
+        }
+        let mut message = self.compose().await?;
+        let is_at_risk = self.outlast_cancel().await;
+        if is_live {
+            message["input_mode"] = "steer".into();
+            let request = self.transmit(message).await?;
+            self.turn.steer(&request);
+        } else if self.is_interrupted() {
+            return Ok(Ending::Interrupted);
+        } else {
+            self.mapping.unfinished = true;
+            self.save().await?;
+            self.send(message).await?;
+        }
+        self.follow(is_at_risk && !is_live).await
     }
 
-    async fn save(&self, mapping: &Mapping) -> Result<()> {
-        if self.request.session_id.is_some() { self.sessions.save(mapping).await } else { Ok(()) }
+    fn restart_turn(&mut self) {
+        let reply = std::mem::take(&mut self.turn.reply);
+        self.turn = Turn::new(reply, &self.mapping.jiuwen_session, self.mapping.team, self.settings.trajectory_detail);
+        self.first_request = None;
     }
 
-    fn is_team(&self) -> bool {
-        self.call.settings.jiuwen.mode_of(self.model).starts_with("team")
+    /// Sends a message or an answer, and follows its request.
+    async fn send(&mut self, fields: Value) -> Result<()> {
+        let is_answer = fields["answers"].is_array();
+        let request = self.transmit(fields).await?;
+        self.turn.follow(&request, is_answer);
+        if !is_answer {
+            self.first_request = Some(request);
+        }
+        Ok(())
     }
 
-    fn chat_send(&self, mapping: &Mapping, fields: &Value) -> Result<Request> {
-        let settings = &self.call.settings.jiuwen;
-        let folder = Some(&settings.project_dir).filter(|folder| !folder.is_empty()).or(self.request.cwd.as_ref());
+    async fn transmit(&mut self, fields: Value) -> Result<String> {
+        let folder =
+            Some(&self.settings.project_dir).filter(|folder| !folder.is_empty()).or(self.host.request.cwd.as_ref());
         let mut params = json!({
-            "session_id": mapping.jiuwen_session,
-            "mode": settings.mode_of(self.model),
+            "session_id": self.mapping.jiuwen_session,
+            "mode": self.choice.mode(),
             "project_dir": folder,
             "cwd": folder,
-            "model_name": self.model.model_name,
-            "agent_template_name": self.model.agent_template_name,
-            "agent_group_name": self.model.agent_group_name,
-            "supports_user_interaction": false,
+            "model_name": self.choice.model_name,
+            "agent_template_name": self.choice.agent_template_name,
+            "agent_group_name": self.choice.agent_group_name,
+            "skills": Some(&self.settings.skills).filter(|skills| !skills.is_empty()),
+            "supports_user_interaction": self.can_ask(),
         });
         if let (Some(params), Some(fields)) = (params.as_object_mut(), fields.as_object()) {
             params.retain(|_, value| !value.is_null());
@@ -204,29 +233,44 @@ impl Driver<'_> {
         if request.text.len() > MAX_MESSAGE_BYTES {
             return Err(GatewayFault::TooLarge.error("The message is over the gateway's limit of 3 MiB, and was not sent. Save it as a file and name its path."));
         }
-        Ok(request)
+        (self.last_sent, self.is_running) = (fields, true);
+        // If this fails, so does the next read, and recovery finds out whether the request got through.
+        let _ = self.gateway.send(&request).await;
+        Ok(request.id)
     }
-}
 
-/// Waits out a recent cancel. Returns whether a message could still be lost to it.
-async fn settle(mapping: &Mapping) -> Result<bool> {
-    let Some(elapsed) = mapping.cancelled_at.map(|at| Timestamp::now().as_millisecond().saturating_sub(at)) else {
-        return Ok(false);
-    };
-    sleep(Duration::from_millis(
-        SETTLE_AFTER_CANCEL_MS.saturating_sub(elapsed).clamp(0, SETTLE_AFTER_CANCEL_MS).unsigned_abs(),
-    ))
-    .await;
-    Ok(elapsed < AT_RISK_AFTER_CANCEL_MS)
-}
+    /// Ends the gateway's turn, which a closed socket would leave running.
+    async fn cancel(&mut self) {
+        if !std::mem::take(&mut self.is_running) {
+            return;
+        }
+        let params =
+            json!({ "session_id": self.mapping.jiuwen_session, "intent": "cancel", "mode": self.choice.mode() });
+        let confirmed = async {
+            if self.gateway.is_lost() {
+                self.gateway = Gateway::connect(self.call).await?;
+            }
+            self.gateway.send(&Request::new("chat.interrupt", &params)).await?;
+            while !matches!(self.gateway.next().await?, Frame::Event(event) if event.name == "chat.interrupt_result") {}
+            Ok::<_, Error>(())
+        };
+        // The caller needs the reason for stopping, more than any trouble in doing so.
+        let _ = timeout(CANCEL_TIMEOUT, confirmed).await;
+        self.mapping.cancelled_at = Some(Timestamp::now().as_millisecond());
+        self.save_or_warn().await;
+    }
 
-fn silent_for(patience: Duration) -> Error {
-    let ms = patience.as_millis();
-    GatewayFault::Timeout.error(format!(
-        "JiuwenSwarm was silent for {ms} ms, so the turn was cancelled. The limit is jiuwen.requestTimeoutMs."
-    ))
-}
+    async fn save(&mut self) -> Result<()> {
+        if self.host.request.session_id.is_some() { self.sessions.save(&self.mapping).await } else { Ok(()) }
+    }
 
-fn failed(refusal: &Refusal) -> Error {
-    GatewayFault::Failed.error(format!("JiuwenSwarm reported an error: {}", text::shorten(&refusal.message, 2000)))
+    /// A turn that is under way is worth more than its record.
+    async fn save_or_warn(&mut self) {
+        if std::mem::take(&mut self.turn.was_compacted) {
+            self.mapping.forget_briefing();
+        }
+        if let Err(error) = self.save().await {
+            self.turn.reply.activity(&error.to_string());
+        }
+    }
 }

@@ -27,14 +27,17 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const ACK_TIMEOUT: Duration = Duration::from_secs(5);
 const ACK_ATTEMPTS: usize = 4;
 const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
-/// The gateway pings every 20 s, so a longer silence means that the socket is half open.
-const DEAD_AFTER: Duration = Duration::from_secs(65);
-const MAX_BACKLOG: usize = 10_000;
+/// A silent socket is pinged. If that brings nothing either, it is half open.
+const PING_AFTER: Duration = Duration::from_secs(5);
+const DEAD_AFTER: Duration = Duration::from_secs(20);
+const MAX_BACKLOG: usize = 100_000;
 
 pub struct Gateway {
     socket: Socket,
-    last_heard: Instant,
-    /// Frames that arrived while [`Self::ask`] waited for its reply.
+    /// When the ping went out that nothing has followed yet.
+    pinged: Option<Instant>,
+    is_lost: bool,
+    /// Frames that arrived while [`Self::pick`] waited for its reply.
     backlog: VecDeque<Frame>,
 }
 
@@ -58,7 +61,7 @@ impl Gateway {
                 websocket::Refusal::Failed(Error::Unreachable { cause, .. }) => unreachable(&cause.to_string()),
                 websocket::Refusal::Failed(other) => unreachable(&other.to_string()),
             })?;
-            let mut gateway = Self { socket, last_heard: Instant::now(), backlog: VecDeque::new() };
+            let mut gateway = Self { socket, pinged: None, is_lost: false, backlog: VecDeque::new() };
             if let Ok(acknowledged) = timeout(ACK_TIMEOUT, gateway.acknowledged()).await {
                 return acknowledged.map(|()| gateway).map_err(|_| unreachable("it hung up before its greeting."));
             }
@@ -71,10 +74,14 @@ impl Gateway {
         Ok(())
     }
 
+    pub fn is_lost(&self) -> bool {
+        self.is_lost
+    }
+
     pub async fn send(&mut self, request: &Request) -> Result<()> {
         match timeout(REPLY_TIMEOUT, self.socket.send(Message::text(&request.text))).await {
-            Ok(sent) => sent.map_err(|error| disconnected(&error)),
-            Err(_) => Err(disconnected(&"it stopped reading")),
+            Ok(sent) => sent.map_err(|error| self.lose(&error)),
+            Err(_) => Err(self.lose(&"it stopped reading")),
         }
     }
 
@@ -82,15 +89,21 @@ impl Gateway {
     pub async fn ask(&mut self, method: &str, params: &Value) -> Result<Result<Value, Refusal>> {
         let request = Request::new(method, params);
         self.send(&request).await?;
+        match self.pick(method, |frame| matches!(frame, Frame::Response { id, .. } if *id == request.id)).await? {
+            Frame::Response { outcome, .. } => Ok(outcome),
+            Frame::Event(_) => unreachable!("only a response is picked"),
+        }
+    }
+
+    /// The next frame that passes the test. Others are kept for [`Self::next`].
+    pub async fn pick(&mut self, method: &str, is_wanted: impl Fn(&Frame) -> bool) -> Result<Frame> {
         let deadline = Instant::now() + REPLY_TIMEOUT;
         loop {
             let unanswered =
                 |_| GatewayFault::Timeout.error(format!("The JiuwenSwarm gateway did not answer {method}. Try again."));
             match timeout_at(deadline, self.read()).await.map_err(unanswered)?? {
-                Frame::Response { id, outcome } if id == request.id => return Ok(outcome),
-                _ if self.backlog.len() >= MAX_BACKLOG => {
-                    return Err(disconnected(&"it sent too much without answering"));
-                }
+                frame if is_wanted(&frame) => return Ok(frame),
+                _ if self.backlog.len() >= MAX_BACKLOG => return Err(self.lose(&"it sent too much without answering")),
                 other => self.backlog.push_back(other),
             }
         }
@@ -106,12 +119,20 @@ impl Gateway {
 
     async fn read(&mut self) -> Result<Frame> {
         loop {
-            let message = timeout_at(self.last_heard + DEAD_AFTER, self.socket.next())
-                .await
-                .map_err(|_| disconnected(&"it fell silent"))?;
-            self.last_heard = Instant::now();
-            match message.transpose().map_err(|error| disconnected(&error))? {
-                None | Some(Message::Close(_)) => return Err(disconnected(&"the gateway closed it")),
+            if self.is_lost {
+                return Err(self.lose(&"it broke"));
+            }
+            let patience = self.pinged.map_or(PING_AFTER, |sent| DEAD_AFTER.saturating_sub(sent.elapsed()));
+            let Ok(message) = timeout(patience, self.socket.next()).await else {
+                if self.pinged.replace(Instant::now()).is_some() {
+                    return Err(self.lose(&"it fell silent"));
+                }
+                let _ = timeout(PING_AFTER, self.socket.send(Message::Ping(Vec::new().into()))).await;
+                continue;
+            };
+            self.pinged = None;
+            match message.transpose().map_err(|error| self.lose(&error))? {
+                None | Some(Message::Close(_)) => return Err(self.lose(&"the gateway closed it")),
                 Some(message @ (Message::Text(_) | Message::Binary(_))) => {
                     if let Some(frame) = Frame::parse(&message.into_data()) {
                         return Ok(frame);
@@ -126,11 +147,13 @@ impl Gateway {
     pub async fn close(mut self) {
         let _ = timeout(Duration::from_millis(200), self.socket.close(None)).await;
     }
-}
 
-fn disconnected(why: &dyn std::fmt::Display) -> Error {
-    GatewayFault::Disconnected
-        .error(format!("The connection to the JiuwenSwarm gateway was lost ({why}). Check that it is still running."))
+    fn lose(&mut self, why: &dyn std::fmt::Display) -> Error {
+        self.is_lost = true;
+        GatewayFault::Disconnected.error(format!(
+            "The connection to the JiuwenSwarm gateway was lost ({why}). Check that it is still running."
+        ))
+    }
 }
 
 fn handshake(settings: &JiuwenSettings) -> (Url, HeaderMap) {

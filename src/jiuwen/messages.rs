@@ -3,6 +3,8 @@
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::config::Choice;
+
 pub const PROVIDER: &str = "jiuwen";
 
 /// Notices about DSH's own runtime, which mean nothing to another agent.
@@ -34,6 +36,19 @@ pub struct ChatRequest {
     pub cwd: Option<String>,
     /// Another plugin is asking, outside DSH's agent loop.
     pub is_side_call: bool,
+    /// The request's `providerOptions.jiuwen`.
+    pub options: Choice,
+    /// `None` outside DSH.
+    pub host: Option<HostFacts>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct HostFacts {
+    /// The session's agent preset, and its permission preset.
+    pub preset: Option<String>,
+    pub permission: Option<String>,
+    pub can_ask: bool,
 }
 
 impl ChatRequest {
@@ -98,6 +113,18 @@ impl Message {
         }
     }
 
+    fn blocks(&self) -> impl Iterator<Item = &Value> {
+        self.content.as_array().into_iter().flatten()
+    }
+
+    pub fn images(&self) -> impl Iterator<Item = &Value> {
+        self.blocks().filter(|block| block["type"] == "image").map(|block| &block["attachment"])
+    }
+
+    pub fn is_only_text(&self) -> bool {
+        self.blocks().all(|block| block["type"] == "text")
+    }
+
     /// What the message says, without reasoning.
     pub fn text(&self) -> String {
         if let Some(text) = self.content.as_str() {
@@ -112,6 +139,6 @@ impl Message {
             }
             _ => None,
         };
-        self.content.as_array().into_iter().flatten().filter_map(describe).collect::<Vec<_>>().join("\n")
+        self.blocks().filter_map(describe).collect::<Vec<_>>().join("\n")
     }
 }

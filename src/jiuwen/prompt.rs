@@ -23,6 +23,8 @@ pub struct Prompt {
     pub content: String,
     /// The last message in it.
     pub last_id: Option<String>,
+    /// The messages that are to be answered, not just known.
+    pub fresh: Vec<Message>,
 }
 
 /// The messages that Jiuwen lacks.
@@ -57,8 +59,8 @@ pub fn compose(messages: &[Message], known: Known) -> Option<Prompt> {
     if !history.is_empty() {
         parts.push(format!(
             "This conversation has earlier messages that you have not seen. They follow as one JSON object a line, \
-             for context only: do not answer or repeat them.\n<earlier-messages>\n{}\n</earlier-messages>",
-            transcript(history)
+             for context only: do not answer or repeat them.\n{}",
+            text::tagged("earlier-messages", &transcript(history))
         ));
     }
     parts.extend(fresh.iter().map(|message| message.text()).filter(|text| !text.trim().is_empty()));
@@ -66,7 +68,11 @@ pub fn compose(messages: &[Message], known: Known) -> Option<Prompt> {
         parts.push("Continue from there.".into());
     }
     let last_id = unseen.last().and_then(|message| message.id.clone());
-    (!parts.is_empty()).then(|| Prompt { content: without_gateway_command(parts.join("\n\n")), last_id })
+    (!parts.is_empty()).then(|| Prompt {
+        content: without_gateway_command(parts.join("\n\n")),
+        last_id,
+        fresh: fresh.iter().copied().cloned().collect(),
+    })
 }
 
 /// The newest messages that fit. As JSON strings, none can pose as another speaker or close the block.
@@ -80,7 +86,7 @@ fn transcript(history: &[&Message]) -> String {
         let limit = if message.author() == Author::Tool { MAX_TOOL_RESULT_CHARS } else { room };
         let line = json!({ "from": speaker(message), "text": text::shorten(&message.text(), limit) }).to_string();
         room = room.saturating_sub(line.chars().count());
-        lines.push(line.replace("</earlier-messages", "<\\/earlier-messages"));
+        lines.push(line);
     }
     lines.reverse();
     lines.join("\n")

@@ -6,12 +6,50 @@ use serde_json::{Value, json};
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(tag = "type", rename_all = "kebab-case", rename_all_fields = "camelCase")]
 pub enum Chunk {
-    BlockStart { index: usize, block_type: &'static str },
-    TextDelta { index: usize, text: String },
-    ReasoningDelta { index: usize, text: String },
-    BlockEnd { index: usize, block: Value },
-    Usage { usage: Usage },
-    Finish { reason: Value },
+    BlockStart {
+        index: usize,
+        block_type: &'static str,
+    },
+    TextDelta {
+        index: usize,
+        text: String,
+    },
+    ReasoningDelta {
+        index: usize,
+        text: String,
+    },
+    BlockEnd {
+        index: usize,
+        block: Value,
+    },
+    Usage {
+        usage: Usage,
+    },
+    Finish {
+        reason: Value,
+    },
+    /// A request to the host, which JavaScript serves and does not pass on.
+    Host {
+        id: u64,
+        kind: &'static str,
+        payload: Value,
+    },
+}
+
+impl Chunk {
+    /// Appends the next chunk to this one, if both are deltas of one block.
+    pub fn absorb(&mut self, next: &Self) -> bool {
+        match (self, next) {
+            (Self::TextDelta { index, text }, Self::TextDelta { index: other, text: more })
+            | (Self::ReasoningDelta { index, text }, Self::ReasoningDelta { index: other, text: more })
+                if index == other =>
+            {
+                text.push_str(more);
+                true
+            }
+            _ => false,
+        }
+    }
 }
 
 /// DSH counts cached input apart from the rest.
@@ -77,6 +115,17 @@ impl Reply {
     pub fn activity(&mut self, markdown: &str) {
         let is_mid_paragraph = self.reasoning.as_ref().is_some_and(|block| !block.text.ends_with("\n\n"));
         self.reasoning(&format!("{}{markdown}\n\n", if is_mid_paragraph { "\n\n" } else { "" }));
+    }
+
+    /// Words of our own in the text, as a paragraph apart.
+    pub fn aside(&mut self, markdown: &str) {
+        self.end_text();
+        self.text(markdown);
+        self.end_text();
+    }
+
+    pub fn has_text(&self) -> bool {
+        self.has_text
     }
 
     pub fn usage(&mut self, usage: Usage) {

@@ -9,10 +9,14 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tokio::sync::OwnedMutexGuard;
+use tokio::sync::{OwnedMutexGuard, oneshot};
 use uuid::Uuid;
 
-use crate::error::{Error, GatewayFault, Result};
+use super::{briefing::Digest, host::Host};
+use crate::{
+    config::Choice,
+    error::{Error, GatewayFault, Result},
+};
 
 const FORMAT_VERSION: u64 = 1;
 
@@ -24,44 +28,81 @@ pub struct Mapping {
     pub jiuwen_session: String,
     /// A team and a single agent do not share their context.
     pub team: bool,
-    /// The id of the last DSH message that Jiuwen is known to have taken.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub delivered: Option<String>,
+    #[serde(flatten)]
+    pub delivery: Delivery,
     /// When a turn was last cancelled, in Unix milliseconds, until another has started.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cancelled_at: Option<i64>,
+    /// The last turn was not seen to end, so a prompt may be open.
+    #[serde(default)]
+    pub unfinished: bool,
+    /// A new message interrupted the last turn, and Jiuwen has not been told.
+    #[serde(default)]
+    pub cut_short: bool,
+    /// What `/jiuwen mode` and `/jiuwen model` chose.
+    #[serde(default)]
+    pub chosen: Choice,
+}
+
+/// What a Jiuwen session is known to have taken.
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Delivery {
+    /// The id of the last DSH message.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub delivered: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mode: Option<String>,
+    pub system: Vec<Digest>,
+    pub skills: Vec<Digest>,
 }
 
 impl Mapping {
-    pub fn new(dsh_session: &str, team: bool) -> Self {
-        // Random, because the gateway never accepts a deleted id again.
-        let jiuwen_session = format!("dsh-{}", Uuid::new_v4().simple());
+    pub fn new(dsh_session: &str) -> Self {
         Self {
             version: FORMAT_VERSION,
             dsh_session: dsh_session.into(),
-            jiuwen_session,
-            team,
-            delivered: None,
+            // Random, because the gateway never accepts a deleted id again.
+            jiuwen_session: format!("dsh-{}", Uuid::new_v4().simple()),
+            team: false,
+            delivery: Delivery::default(),
             cancelled_at: None,
+            unfinished: false,
+            cut_short: false,
+            chosen: Choice::default(),
         }
+    }
+
+    /// The same DSH session with a new Jiuwen session.
+    pub fn renewed(&self, team: bool) -> Self {
+        Self { team, chosen: self.chosen.clone(), ..Self::new(&self.dsh_session) }
+    }
+
+    pub fn forget_briefing(&mut self) {
+        self.delivery.system.clear();
+        self.delivery.skills.clear();
     }
 }
 
 pub enum Stored {
     Nothing,
-    Mapping(Mapping),
+    Mapping(Box<Mapping>),
     /// The file was unreadable, and now has this name.
     SetAside(PathBuf),
 }
 
+type Parked = (Option<String>, oneshot::Sender<Host>);
+
 pub struct Sessions {
     folder: PathBuf,
     locks: Mutex<HashMap<String, Weak<tokio::sync::Mutex<()>>>>,
+    /// Running turns that wait for the stream of the message that is to steer them, each with its model.
+    parked: Mutex<HashMap<String, Parked>>,
 }
 
 impl Sessions {
     pub fn new(data_folder: &std::path::Path) -> Self {
-        Self { folder: data_folder.join("sessions"), locks: Mutex::default() }
+        Self { folder: data_folder.join("sessions"), locks: Mutex::default(), parked: Mutex::default() }
     }
 
     /// Waits until the session's previous turn has finished, with its clean-up.
@@ -74,6 +115,23 @@ impl Sessions {
             lock
         };
         lock.lock_owned().await
+    }
+
+    pub(super) fn expect_successor(&self, dsh_session: &str, model: Option<String>) -> oneshot::Receiver<Host> {
+        let (sender, receiver) = oneshot::channel();
+        let mut parked = self.parked.lock().unwrap_or_else(PoisonError::into_inner);
+        parked.retain(|_, (_, sender)| !sender.is_closed());
+        parked.insert(dsh_session.into(), (model, sender));
+        receiver
+    }
+
+    /// Gives the stream to a turn that waits for it, or else gives it back.
+    pub(super) fn succeed(&self, host: Host) -> Option<Host> {
+        let session = host.request.session_id.as_ref();
+        match session.and_then(|id| self.parked.lock().unwrap_or_else(PoisonError::into_inner).remove(id)) {
+            Some((model, turn)) if model == host.request.model => turn.send(host).err(),
+            _ => Some(host),
+        }
     }
 
     pub async fn load(&self, dsh_session: &str) -> Result<Stored> {

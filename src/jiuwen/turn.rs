@@ -1,157 +1,233 @@
 //! One gateway turn as a pure state machine: frames in, chunks and a next step out.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, time::Duration};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{
+    activity::{self, Activity},
+    asking::Asking,
+    history::History,
     reply::{Reply, Usage},
+    team::Team,
+    transcript::Transcript,
     wire::{Event, Frame, Refusal},
 };
-use crate::text;
+use crate::config::Detail;
 
-/// What the driver must do after a frame.
+/// What the driver must do next.
 #[derive(Debug, PartialEq)]
 pub enum Step {
     /// The frame was about something else.
     Unrelated,
     Continue,
-    /// Send these `chat.send` parameters, and [`Turn::follow`] the new request.
-    Answer(Value),
+    /// Get an answer, send it, and [`Turn::follow`] that request.
+    Ask(Asking),
+    /// Read the history, and pass it to [`Turn::catch_up`].
+    CatchUp,
+    /// The gateway never got the request, or the message that was to steer it.
+    Unsent,
+    /// The gateway is idle, yet the request never finished.
+    Abandoned,
     Done(Result<(), Refusal>),
+}
+
+/// Frames were lost. Text waits until the history can say where it belongs.
+#[derive(Default)]
+struct Gap {
+    /// A tool call that came live. Once the history has it too, live text can follow it.
+    boundary: Option<String>,
+    finals: Vec<String>,
+    has_ended: bool,
+}
+
+/// A message fed into the running request.
+struct Steer {
+    request: String,
+    is_accepted: bool,
+}
+
+#[derive(Default)]
+struct Progress {
+    request: String,
+    is_answer: bool,
+    transcript: Transcript,
+    prompts: Vec<Asking>,
+    /// Whether the agent has shown that it took the request.
+    has_started: bool,
+    has_ended: bool,
 }
 
 pub struct Turn {
     pub reply: Reply,
+    pub activity: Activity,
+    /// The gateway summarized its context, and may have lost our instructions with it.
+    pub was_compacted: bool,
     session: String,
-    request: String,
-    /// A team's output carries no request id.
-    team: bool,
-    /// The text streamed since the last tool call, and in this whole request.
-    segment: String,
-    streamed: String,
+    team: Option<Team>,
+    current: Progress,
     running_tools: HashSet<String>,
-    open_prompt: Option<Event>,
     failure: Option<Refusal>,
-    has_started: bool,
-    has_answered: bool,
+    steer: Option<Steer>,
+    gap: Option<Gap>,
 }
 
 impl Turn {
-    pub fn new(reply: Reply, session: &str, team: bool) -> Self {
+    pub fn new(reply: Reply, session: &str, is_team: bool, detail: Detail) -> Self {
         Self {
             reply,
+            activity: Activity::new(detail),
+            was_compacted: false,
             session: session.into(),
-            request: String::new(),
-            team,
-            segment: String::new(),
-            streamed: String::new(),
+            team: is_team.then(Team::default),
+            current: Progress::default(),
             running_tools: HashSet::new(),
-            open_prompt: None,
             failure: None,
-            has_started: false,
-            has_answered: false,
+            steer: None,
+            gap: None,
         }
     }
 
     /// Listens to this request from now on.
-    pub fn follow(&mut self, request: &str) {
-        self.request = request.into();
-        self.end_segment();
-        self.streamed.clear();
+    pub fn follow(&mut self, request: &str, is_answer: bool) {
+        self.reply.end_text();
+        self.current = Progress { request: request.into(), is_answer, ..Progress::default() };
+        (self.steer, self.gap) = (None, None);
     }
 
-    /// Whether the agent has shown that it took the message.
+    pub fn steer(&mut self, request: &str) {
+        self.steer = Some(Steer { request: request.into(), is_accepted: false });
+    }
+
+    /// Whether the agent has taken the latest message or answer.
     pub fn has_started(&self) -> bool {
-        self.has_started
+        self.current.has_started && self.steer.is_none()
     }
 
-    pub fn is_running_a_tool(&self) -> bool {
-        !self.running_tools.is_empty()
+    pub fn can_be_steered(&self) -> bool {
+        self.has_started() && self.team.is_none() && self.gap.is_none() && self.current.prompts.is_empty()
     }
 
-    pub fn on_frame(&mut self, frame: Frame) -> Step {
+    /// Whether silence is to be expected: a tool runs, or output is held back, as it is after an answer.
+    pub fn is_working(&self) -> bool {
+        !self.running_tools.is_empty() || self.current.is_answer || self.gap.is_some()
+    }
+
+    pub fn has_gap(&self) -> bool {
+        self.gap.is_some()
+    }
+
+    pub fn failure(&self) -> Option<&Refusal> {
+        self.failure.as_ref()
+    }
+
+    /// Once a team's request has ended, the silence after which the turn has too.
+    pub fn quiet_needed(&self) -> Option<Duration> {
+        self.team.as_ref().filter(|_| self.current.has_ended)?.quiet_needed()
+    }
+
+    pub fn on_frame(&mut self, frame: &Frame) -> Step {
         match frame {
-            Frame::Response { id, outcome: Err(refusal) } if id == self.request => Step::Done(Err(refusal)),
-            Frame::Event(event) if self.is_ours(&event) => self.on_event(event),
+            Frame::Response { id, outcome: Err(refusal) } if *id == self.current.request => {
+                Step::Done(Err(refusal.clone()))
+            }
+            Frame::Event(event) if self.is_steering(event) => Step::Continue,
+            Frame::Event(event) if self.is_ours(event) => self.on_event(event),
             _ => Step::Unrelated,
         }
+    }
+
+    /// Notes what becomes of a steering message. On an idle session it is a request like any other.
+    fn is_steering(&mut self, event: &Event) -> bool {
+        let Some(steer) = self.steer.as_mut().filter(|steer| event.text("request_id") == steer.request) else {
+            return false;
+        };
+        match event.name.as_str() {
+            "runtime.accepted" => steer.is_accepted = true,
+            "chat.processing_status" if event.payload["is_processing"] == true || steer.is_accepted => {}
+            _ => {
+                self.follow(event.text("request_id"), false);
+                return false;
+            }
+        }
+        true
     }
 
     fn is_ours(&self, event: &Event) -> bool {
         let (request, in_session) = (event.text("request_id"), event.text("session_id") == self.session);
         match event.name.as_str() {
-            // Here the id is that of the tool call which asks.
-            "chat.ask_user_question" => in_session,
-            "chat.processing_status" => request == self.request,
+            // The first has the id of the tool call that asks, and the others have none.
+            "chat.ask_user_question" | "todo.updated" | "plan.mode_exited" | "context.compression_state" => in_session,
+            "chat.subtask_update" => in_session || event.text("parent_session_id") == self.session,
             _ => {
-                request == self.request
-                    || (self.team && request.is_empty() && in_session && event.payload["cron"].is_null())
+                request == self.current.request
+                    || self.team.is_some() && request.is_empty() && in_session && event.payload["cron"].is_null()
             }
         }
     }
 
-    fn on_event(&mut self, event: Event) -> Step {
-        let is_teammate = event.text("role") == "teammate";
-        let content = event.text("content");
+    fn on_event(&mut self, event: &Event) -> Step {
+        if let Some(team) = &mut self.team {
+            team.on_event(event);
+        }
+        let (content, call) = (event.text("content"), event.payload["tool_call"]["tool_call_id"].as_str());
+        let mut step = Step::Continue;
         match event.name.as_str() {
-            "chat.processing_status" if event.payload["is_processing"] == false => return self.on_end(),
-            "chat.error" if !is_teammate => {
+            "chat.processing_status" if event.payload["is_processing"] == false => return self.on_end_event(event),
+            "chat.processing_status" | "chat.processing_status_deferred" => return step,
+            "chat.ask_user_question" => self.current.prompts.push(Asking(event.clone())),
+            _ if event.is_teammate() || event.payload["output_suppressed"] == true => {}
+            "chat.error" => {
                 self.failure = Some(Refusal::read(&event.payload));
-                return Step::Continue;
+                return step;
             }
-            "chat.output_phase" => {}
-            "chat.final" if is_teammate && !content.is_empty() => {
-                self.reply.activity(&format!("**{}**: {content}", text::one_line(event.text("member_name"))));
+            "chat.input_received" => {
+                self.steer = None;
+                self.current.transcript.end_segment(&mut self.reply);
             }
-            _ if is_teammate => {}
             "chat.reasoning" => self.reply.reasoning(content),
-            "chat.delta" => self.say(content),
-            "chat.final" if !content.trim().is_empty() => {
-                self.on_final(content, event.payload["final_mode"].is_string());
-            }
+            "chat.delta" if self.gap.is_none() => self.current.transcript.say(&mut self.reply, content),
+            "chat.final" if !content.trim().is_empty() => match &mut self.gap {
+                Some(gap) => gap.finals.push(content.into()),
+                None => {
+                    self.current.transcript.on_final(&mut self.reply, content, event.payload["final_mode"].is_string());
+                }
+            },
             "chat.tool_call" => {
-                let call = &event.payload["tool_call"];
-                self.end_segment();
-                self.running_tools.extend(call["tool_call_id"].as_str().map(str::to_owned));
-                self.reply.activity(&format!("Running {}", text::one_line(call["name"].as_str().unwrap_or("a tool"))));
+                self.running_tools.extend(call.map(str::to_owned));
+                match &mut self.gap {
+                    Some(gap) => (gap.boundary, step) = (call.map(str::to_owned), Step::CatchUp),
+                    None => self.current.transcript.end_segment(&mut self.reply),
+                }
             }
             "chat.tool_result" => drop(self.running_tools.remove(event.text("tool_call_id"))),
             "chat.usage_metadata" => self.on_usage(&event.payload["metadata"]["usage_metadata"]),
             "chat.llm_usage" => self.on_usage(&event.payload["usage_metadata"]),
-            "chat.ask_user_question" => {
-                // Of parallel prompts only one can be answered: the last, but after an answer the first.
-                if self.open_prompt.is_none() || !self.has_answered {
-                    self.open_prompt = Some(event);
-                }
-            }
-            _ => return Step::Continue,
+            "chat.file" => self.on_files(&event.payload["files"]),
+            "context.compression_state" => self.was_compacted |= event.text("status") == "completed",
+            _ => {}
         }
-        self.has_started = true;
-        Step::Continue
+        // Reading the history brings a list of todos along.
+        self.current.has_started |= event.name != "todo.updated";
+        if step != Step::CatchUp {
+            self.show(event);
+        }
+        step
     }
 
-    fn say(&mut self, delta: &str) {
-        // A model often writes only a line break before it calls a tool.
-        let delta = if self.segment.is_empty() { delta.trim_start_matches('\n') } else { delta };
-        self.segment.push_str(delta);
-        self.streamed.push_str(delta);
-        self.reply.text(delta);
+    fn show(&mut self, event: &Event) {
+        if let Some(step) = self.activity.step(event) {
+            self.reply.activity(&step);
+        }
     }
 
-    fn end_segment(&mut self) {
-        self.segment.clear();
-        self.reply.end_text();
-    }
-
-    /// A final repeats what was streamed, so only what it adds is new.
-    fn on_final(&mut self, content: &str, is_segment: bool) {
-        let whole = (!is_segment && !self.streamed.is_empty()).then(|| after(content, &self.streamed)).flatten();
-        let is_repeat = self.segment.is_empty() && !is_segment && self.streamed.trim_end().ends_with(content.trim());
-        let missed =
-            whole.or_else(|| after(content, &self.segment)).filter(|rest| !is_repeat && !rest.trim().is_empty());
-        self.say(missed.unwrap_or(""));
-        self.end_segment();
+    fn on_files(&mut self, files: &Value) {
+        for file in files.as_array().into_iter().flatten() {
+            let name = activity::code(file["name"].as_str().unwrap_or("unnamed"));
+            let path = crate::text::one_line(file["path"].as_str().unwrap_or(""));
+            let fence = crate::text::fence_for(&path, 1);
+            self.reply.aside(&format!("📎 {name}: {fence} {path} {fence}"));
+        }
     }
 
     /// Each model call reports its own input, so the last is the size of the context. DSH keeps the last.
@@ -167,31 +243,41 @@ impl Turn {
         });
     }
 
+    fn on_end_event(&mut self, event: &Event) -> Step {
+        let is_own = event.text("request_id") == self.current.request;
+        if !is_own && !self.current.has_ended && self.current.prompts.is_empty() {
+            return Step::Continue;
+        }
+        if let Some(gap) = &mut self.gap {
+            (gap.boundary, gap.has_ended) = (None, true);
+            return Step::CatchUp;
+        }
+        match self.steer.take() {
+            Some(Steer { is_accepted: true, .. }) => Step::Unsent,
+            Some(steer) => {
+                self.follow(&steer.request, false);
+                Step::Continue
+            }
+            None => self.on_end(),
+        }
+    }
+
     fn on_end(&mut self) -> Step {
         self.running_tools.clear();
+        self.current.has_ended = true;
         if let Some(failure) = self.failure.take() {
             return Step::Done(Err(failure));
         }
-        let Some(prompt) = self.open_prompt.take() else { return Step::Done(Ok(())) };
-        // Left open, the prompt would swallow the next message.
-        self.has_answered = true;
-        self.reply.activity("Refused a request for approval, which this version cannot show.");
-        let answer =
-            json!({ "selected_options": ["reject"], "custom_input": "Nobody can be asked, so this is refused." });
-        Step::Answer(
-            json!({ "content": "", "request_id": prompt.text("request_id"), "source": prompt.text("source"), "answers": [answer] }),
-        )
+        // Of parallel prompts only one can be answered: the last, but after an answer the first.
+        let mut prompts = std::mem::take(&mut self.current.prompts).into_iter();
+        match if self.current.is_answer { prompts.next() } else { prompts.next_back() } {
+            Some(prompt) => Step::Ask(prompt),
+            None if self.team.is_some() => Step::Continue,
+            None => Step::Done(Ok(())),
+        }
     }
 }
 
-/// What follows `start` in `text`, going by everything but white space.
-fn after<'t>(text: &'t str, start: &str) -> Option<&'t str> {
-    let mut rest = text;
-    for c in start.chars().filter(|c| !c.is_whitespace()) {
-        rest = rest.trim_start().strip_prefix(c)?;
-    }
-    Some(rest.strip_prefix(&start[start.trim_end().len()..]).unwrap_or(rest))
-}
-
+mod recovery;
 #[cfg(test)]
 mod tests;

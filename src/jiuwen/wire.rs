@@ -31,6 +31,10 @@ impl Refusal {
         Self { message: message.unwrap_or("no reason given").into(), code: code.unwrap_or("").into() }
     }
 
+    pub fn means_agent_died(&self) -> bool {
+        self.code == "AGENT_SERVER_CONNECTION_CLOSED"
+    }
+
     /// The session was deleted or archived, or this gateway never had it.
     pub fn means_session_is_gone(&self) -> bool {
         matches!(self.code.as_str(), "NOT_FOUND" | "SESSION_ARCHIVED")
@@ -43,13 +47,17 @@ pub enum Frame {
     Event(Event),
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Event {
     pub name: String,
     pub payload: Value,
 }
 
 impl Event {
+    pub fn is_teammate(&self) -> bool {
+        self.text("role") == "teammate"
+    }
+
     /// A text field of the payload, empty if it is absent.
     pub fn text(&self, field: &str) -> &str {
         self.payload[field].as_str().unwrap_or("")

@@ -29,11 +29,22 @@ function helpers(ctx) {
   const logs = new Map()
   const logOf = (id) => logs.get(id) ?? logs.set(id, []).get(id)
   ctx.on('session/event', (session, event) => void logOf(session.id).push(event))
+  /** Each dialog takes the next answer, or stays open until it is withdrawn. */
+  const [dialogs, answers] = [[], []]
+  for (const event of ['approval/request', 'user-questions/request']) {
+    const show = ({ agent: _, signal: withdrawn, ...shown }) => {
+      dialogs.push(shown)
+      return answers.length > 0 ? answers.shift() : new Promise((_resolve, reject) => withdrawn.addEventListener('abort', () => reject(withdrawn.reason, (shown.wasWithdrawn = true))))
+    }
+    ctx.on(event, async (request) => show(request), { prepend: true })
+  }
   const signal = new AbortController().signal
   const sessions = () => ctx.get('sessionController')
   const helper = {
     signal,
     state: {},
+    dialogs,
+    answers,
     log: logOf,
     import: (name) => import(name),
     agent: (id) => ctx.get('agents').get(id),

@@ -1,0 +1,23 @@
+/** A mock gateway whose message is a script: `{ count, pauseMs }` for timed deltas, or `{ count, word }` for a burst. */
+import { setTimeout as sleep } from 'node:timers/promises'
+import { startMockGateway } from '../../scripts/lib/mock-gateway.js'
+
+/** What the real gateway sends with each delta. */
+const id = 'f'.repeat(32)
+const USUAL_FIELDS = { execution_id: id, output_phase_id: id, output_order: { request_id: id, sequence: 4 }, timestamp: 1_798_220_161_691.141 }
+
+/** @param {import('../../scripts/lib/mock-gateway.js').Turn} turn */
+async function onTurn({ params, emit, socket }) {
+  const { count, pauseMs, word } = JSON.parse(params.content)
+  // Held back and written at once, so that the client is measured and not this server.
+  const wire = /** @type {import('node:net').Socket} */ (Reflect.get(socket, '_socket'))
+  if (word) wire.cork()
+  for (let sent = 0; sent < count; sent++) {
+    emit('chat.delta', { content: word ?? `${process.hrtime.bigint()} `, ...USUAL_FIELDS })
+    if (pauseMs) await sleep(pauseMs)
+  }
+  if (word) wire.uncork()
+}
+
+process.send?.((await startMockGateway({ onTurn })).url)
+process.on('disconnect', () => process.exit())

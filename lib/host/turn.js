@@ -1,0 +1,77 @@
+/** What a Jiuwen turn may ask of DSH, and what it is told while it runs. */
+import { warn } from './errors.js'
+
+/** @typedef {(payload: any, signal: AbortSignal) => unknown} Handler */
+
+/**
+ * @param {Dsh.Context} ctx
+ * @param {any} agent Absent for a call that belongs to no session.
+ * @param {boolean} isSideCall
+ */
+export function turnHost(ctx, agent, isSideCall) {
+  const session = agent?.session
+  const cwd = session && (ctx.get('workingDirectory')?.get(session) ?? session.header?.cwd)
+  const facts = session && {
+    preset: session.header?.agentPreset,
+    permission: ctx.get('permissionPresets')?.current(session),
+    canAsk: Boolean(ctx.get('userQuestions')) && session.header?.origin !== 'subagent',
+  }
+  const waiting = () => [...(agent?.inbox?.nextStep ?? []), ...(agent?.inbox?.nextTurn ?? [])]
+  /** The requests in progress. @type {Map<number, AbortController>} */
+  const open = new Map()
+
+  /** @type {Record<string, Handler>} */
+  const handlers = {
+    approve: (request, signal) => ctx.get('approval')?.request({ ...request, agent, signal }),
+    ask: (request, signal) => ctx.get('userQuestions')?.ask({ ...request, agent, signal }),
+    withdraw: ({ id }) => open.get(id)?.abort(),
+    sections: async () => (await ctx.get('systemPrompt')?.assemble({ scope: agent, agent }))?.sections,
+    skills: () => ctx.get('skills')?.list({ scope: agent, cwd }),
+    skill: ({ name }) => ctx.get('skills').get(name, { scope: agent, cwd }),
+    image: async (attachment) => Buffer.from((await ctx.get('attachments').readImage(attachment)).data).toString('base64'),
+    /** An adapter gets only a line of text for each file, so they are read from the session. */
+    files({ messageId }) {
+      /** @type {{ type: string, attachment: object }[]} */
+      const blocks = session?.deriveMessages().findLast((/** @type {{ id: string }} */ { id }) => id === messageId)?.content ?? []
+      return blocks.filter(({ type }) => type === 'file').map(({ attachment }) => ({ ...attachment, path: ctx.get('attachments').fileHostPath(attachment) }))
+    },
+    /** DSH gives each queued message a turn, but takes all of the next step's together. */
+    gather({ ids }) {
+      for (const id of ids) {
+        const message = waiting().find((other) => other.id === id)
+        if (message && agent.inbox.remove(id)) agent.inbox.append('next-step', message)
+      }
+    },
+    emit({ names, data }) {
+      for (const name of names) ctx.emit(name, data)
+    },
+  }
+
+  /** @type {import('../engine.js').TurnHost} */
+  const host = {
+    attend(tell) {
+      const arrived = (/** @type {object} */ message) => !isSideCall && tell({ type: 'arrived', message })
+      waiting().forEach(arrived)
+      const stopListening = ctx.on('agent/inbox/inserted', (event) => void (event.agent === agent && arrived(event.message)))
+      return () => {
+        stopListening()
+        for (const request of open.values()) request.abort()
+      }
+    },
+    async serve({ id, kind, payload }) {
+      const request = new AbortController()
+      open.set(id, request)
+      try {
+        // Through JSON here, so that a value which cannot be sent is caught.
+        return JSON.parse(JSON.stringify((await handlers[kind](payload, request.signal)) ?? null))
+      } catch (error) {
+        // A dialog fails in the ordinary course of things: it is dismissed, or there is no UI.
+        if (kind !== 'ask' && kind !== 'approve') warn(`Jiuwen's request "${kind}" failed: ${/** @type {Error} */ (error).message}`)
+        return null
+      } finally {
+        open.delete(id)
+      }
+    },
+  }
+  return { cwd, facts: facts ?? {}, host }
+}

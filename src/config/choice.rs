@@ -1,0 +1,96 @@
+//! Settings that choose a gateway model, mode or template: the catalog's entries and the session overrides.
+
+use regex::RegexBuilder;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub const SWARM_MODEL: &str = "jiuwen-swarm";
+
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Choice {
+    /// The gateway's own name for the model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model_name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chat_mode: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent_template_name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent_group_name: Option<String>,
+}
+
+impl Choice {
+    /// This, with its blanks filled from a weaker choice.
+    pub fn over(self, lower: Self) -> Self {
+        Self {
+            model_name: self.model_name.or(lower.model_name),
+            chat_mode: self.chat_mode.or(lower.chat_mode),
+            agent_template_name: self.agent_template_name.or(lower.agent_template_name),
+            agent_group_name: self.agent_group_name.or(lower.agent_group_name),
+        }
+    }
+
+    pub fn mode(&self) -> String {
+        self.chat_mode.as_deref().unwrap_or("agent").to_lowercase()
+    }
+
+    pub fn is_team(&self) -> bool {
+        self.mode().starts_with("team")
+    }
+}
+
+#[derive(Default, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(extend("shorthand" = "id", "expected" = "a model id, or a block with an id"))]
+pub struct Model {
+    pub id: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    #[serde(flatten)]
+    pub sets: Choice,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context_window: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_tokens: Option<u64>,
+}
+
+impl Model {
+    pub fn named(id: &str) -> Self {
+        Self { id: id.into(), ..Self::default() }
+    }
+
+    pub fn choice(self) -> Choice {
+        self.sets.over(Choice {
+            chat_mode: (self.id == SWARM_MODEL).then(|| "team.work.normal".into()),
+            ..Choice::default()
+        })
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[schemars(extend("expected" = "a block with preset or match, and what it sets"))]
+pub struct SessionOverride {
+    /// A glob on DSH's agent preset.
+    preset: Option<String>,
+    /// A glob on the preset or on the session's id.
+    #[serde(rename = "match")]
+    either: Option<String>,
+    #[serde(flatten)]
+    pub choice: Choice,
+}
+
+impl SessionOverride {
+    pub fn applies(&self, preset: Option<&str>, session: Option<&str>) -> bool {
+        let matches = |glob: &Option<String>, name: Option<&str>| {
+            glob.as_deref().zip(name).is_some_and(|(glob, name)| {
+                let pattern = regex::escape(glob).replace(r"\*", ".*").replace(r"\?", ".");
+                RegexBuilder::new(&format!("^{pattern}$"))
+                    .case_insensitive(true)
+                    .build()
+                    .is_ok_and(|glob| glob.is_match(name))
+            })
+        };
+        matches(&self.preset, preset) || matches(&self.either, preset) || matches(&self.either, session)
+    }
+}

@@ -1,0 +1,124 @@
+//! Putting the gateway's prompts to the person, and closing those that an earlier turn left open.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::time::{Instant, sleep_until, timeout};
+
+use super::Driver;
+use crate::{
+    config::Interaction,
+    error::Result,
+    jiuwen::{
+        asking::{Answer, Asking, Kind},
+        history::History,
+        reply::Reply,
+        turn::{Step, Turn},
+    },
+};
+
+/// How long a new message waits for an open dialog, and then for the work that the answer set off.
+const SETTLE: Duration = Duration::from_secs(8);
+const CLOSING_TIMEOUT: Duration = Duration::from_mins(1);
+const MOVED_ON: &str = "The user has moved on and did not answer. Call no more tools and end your turn now.";
+
+impl Driver<'_> {
+    pub(super) fn can_ask(&self) -> bool {
+        match self.settings.supports_user_interaction {
+            Interaction::Auto => self.host.request.host.as_ref().is_some_and(|host| host.can_ask),
+            chosen => chosen == Interaction::On,
+        }
+    }
+
+    /// The parameters of the answer. Whatever goes wrong, that is a refusal.
+    pub(super) async fn consult(&mut self, asking: &Asking) -> Value {
+        let (title, text) = asking.announcement();
+        let step = self.turn.activity.shown(&title, &text, "");
+        self.turn.reply.activity(&step);
+        self.host.show(&mut self.turn.reply);
+        let permission = self.host.request.host.as_ref().and_then(|host| host.permission.as_deref());
+        let answer = if self.yield_at.is_some() {
+            asking.refuse(MOVED_ON)
+        } else if asking.kind() == Kind::Permission && permission == Some("danger-full-access") {
+            // The person chose not to be asked. DSH's own dialog would reject it unseen.
+            asking.allow("Allowed, as the session has full access.")
+        } else if self.host.request.host.is_none() {
+            asking.refuse(&self.settings.no_ui_answer)
+        } else {
+            self.show_dialog(asking).await
+        };
+        if self.is_interrupted() {
+            self.yield_at.get_or_insert(Instant::now() + SETTLE);
+        }
+        self.turn.reply.activity(&answer.summary);
+        answer.params
+    }
+
+    async fn show_dialog(&mut self, asking: &Asking) -> Answer {
+        let (kind, payload) = asking.dialog();
+        let id = self.host.post(kind, payload);
+        let limit = if asking.kind() == Kind::Permission {
+            self.settings.approval_timeout_ms
+        } else {
+            self.settings.question_timeout_ms
+        };
+        let (expires, mut yields) = (Instant::now() + Duration::from_millis(limit), None);
+        let reason = loop {
+            if self.is_interrupted() {
+                yields.get_or_insert(Instant::now() + SETTLE);
+            }
+            tokio::select! {
+                told = self.host.listen() => if let Some((_, outcome)) = told.filter(|(answered, _)| *answered == id) {
+                    return asking.answer(&outcome).unwrap_or_else(|| asking.refuse(&self.settings.no_ui_answer));
+                },
+                // The gateway hangs up on a client that stops reading.
+                _ = self.gateway.next(), if !self.gateway.is_lost() => {}
+                () = sleep_until(expires), if limit > 0 => break "The user did not answer in time.",
+                () = sleep_until(yields.unwrap_or(expires)), if yields.is_some() => break MOVED_ON,
+            }
+        };
+        self.host.post("withdraw", json!({ "id": id }));
+        asking.refuse(reason)
+    }
+
+    /// An open prompt would swallow our message, and neither a cancel nor a restart of DSH closes it.
+    pub(super) async fn close_open_prompts(&mut self) -> Result<()> {
+        if !self.mapping.unfinished {
+            return Ok(());
+        }
+        let open = History::read(&mut self.gateway, &self.mapping.jiuwen_session, None).await?.open_prompts();
+        if open.is_empty() {
+            return Ok(());
+        }
+        self.outlast_cancel().await;
+        self.turn.reply.activity("Refused what an earlier turn was still asking.");
+        self.host.show(&mut self.turn.reply);
+        // If the agent goes on working, our message will cancel that.
+        timeout(CLOSING_TIMEOUT, self.refuse_all(open)).await.unwrap_or(Ok(()))
+    }
+
+    /// Only one of several can be answered, and a wrong try does no harm. What the agent says to it is not shown.
+    async fn refuse_all(&mut self, mut open: Vec<Asking>) -> Result<()> {
+        let mut turn = Turn::new(
+            Reply::default(),
+            &self.mapping.jiuwen_session,
+            self.mapping.team,
+            self.settings.trajectory_detail,
+        );
+        while let Some(asking) = open.pop() {
+            turn.follow(&self.transmit(asking.refuse(MOVED_ON).params).await?, true);
+            loop {
+                match turn.on_frame(&self.gateway.next().await?) {
+                    Step::Ask(next) => open = vec![next],
+                    Step::Done(Err(_)) => {}
+                    Step::Done(Ok(())) => open.clear(),
+                    _ if turn.quiet_needed().is_some() => open.clear(),
+                    _ => continue,
+                }
+                break;
+            }
+        }
+        self.is_running = false;
+        Ok(())
+    }
+}

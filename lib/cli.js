@@ -6,6 +6,8 @@ import { Uplink } from './core.js'
 const HELP = `Usage:
   dsh-uplink fetch URL       Print a page as Markdown
       --mode main|full|raw   The content (default), the whole visible page, or the source
+      --source auto|http|cdp Where to get it (default: HTTP, then a browser if the page needs one)
+      --wait-for SELECTOR    What the browser waits for
       --find WORDS           Only the passages that match best
       --offset N             Where to start
       --max-chars N          How much to print (default: everything)
@@ -24,6 +26,8 @@ const HELP = `Usage:
 const text = /** @type {const} */ ({ type: 'string' })
 const OPTIONS = /** @type {const} */ ({
   mode: text,
+  source: text,
+  'wait-for': text,
   find: text,
   offset: text,
   'max-chars': text,

@@ -105,7 +105,9 @@ impl Asking {
 
     /// From the dialog's outcome. `None` if that holds no answer.
     pub fn answer(&self, outcome: &Value) -> Option<Answer> {
-        let given = |index: usize| outcome["answers"].as_array()?.iter().find(|answer| answer["id"] == index);
+        let given = |index: usize| {
+            outcome["answers"].as_array()?.iter().find(|answer| string(&answer["id"]).parse() == Ok(index))
+        };
         match self.kind() {
             Kind::Permission if outcome == "allowed-once" => Some(self.allow("Allowed once.")),
             Kind::Permission => (outcome == "rejected").then(|| self.refuse("The user refused this.")),

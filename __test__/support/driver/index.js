@@ -32,7 +32,8 @@ function helpers(ctx) {
   /** Each dialog takes the next answer, or stays open until it is withdrawn. */
   const [dialogs, answers] = [[], []]
   for (const event of ['approval/request', 'user-questions/request']) {
-    const show = ({ agent: _, signal: withdrawn, ...shown }) => {
+    const show = ({ signal: withdrawn, toolName, displayReason, questions }) => {
+      const shown = { toolName, displayReason, questions }
       dialogs.push(shown)
       return answers.length > 0 ? answers.shift() : new Promise((_resolve, reject) => withdrawn.addEventListener('abort', () => reject(withdrawn.reason, (shown.wasWithdrawn = true))))
     }

@@ -1,5 +1,6 @@
 import { mountCommand } from './lib/host/command.js'
 import { openEngine } from './lib/host/engine.js'
+import { mountEvents } from './lib/host/events.js'
 import { mountLlm } from './lib/host/llm.js'
 import { mountTools } from './lib/host/tools.js'
 import { mountWeb, mountWebFallback } from './lib/host/web.js'
@@ -21,5 +22,6 @@ export function apply(ctx, config) {
   ctx.inject(['tools'], (scope) => mountTools(scope, engine))
   ctx.inject(['web'], (scope) => mountWeb(scope, engine))
   ctx.inject(['llm'], (scope) => mountLlm(scope, engine))
+  ctx.inject(['llm'], (scope) => mountEvents(scope, engine))
   ctx.inject(['commands'], (scope) => mountCommand(scope, engine))
 }

@@ -106,6 +106,11 @@ export class Engine {
     }
   }
 
+  /** @param {{ type: string } & Record<string, unknown>} notice Something that happened in DSH. */
+  notice(notice) {
+    this.#core.notice(toJson(notice), this.#environment())
+  }
+
   close() {
     return this.#core.close()
   }

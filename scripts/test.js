@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { announce, cache, root, run, rustTarget } from './lib/run.js'
 import { buildAddon, installBrowser, installDsh, installGateway } from './lib/setup.js'
 
-const GENERATED = ['lib/native/binding.d.ts', 'lib/native/settings.json', 'lib/native/settings.d.ts', 'docs/settings.md']
+const GENERATED = ['lib/native/binding.d.ts', 'lib/native/settings.json', 'lib/native/settings.d.ts', 'docs/settings.md', 'docs/commands.md']
 const readGenerated = () => GENERATED.map((path) => readFileSync(join(root, path), 'utf8'))
 const shown = /** @type {const} */ ({ stdio: 'inherit' })
 

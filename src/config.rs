@@ -2,8 +2,10 @@
 
 mod choice;
 mod jiuwen;
+mod passthrough;
 mod read;
 mod retired;
+mod sync;
 mod values;
 
 use schemars::JsonSchema;
@@ -13,7 +15,9 @@ use self::values::HeaderText;
 pub use self::{
     choice::{Choice, Model},
     jiuwen::{Detail, Injection, Interaction, JiuwenSettings, OnBusy, SkillInjection, Update},
+    passthrough::{Approval, Hiding, Passthrough},
     read::{read, variable_names},
+    sync::Synced,
     values::{Endpoint, Pattern, Secret},
 };
 use crate::net::guard::{AddressRange, HostRule};

@@ -2,7 +2,7 @@
 
 use std::{
     path::PathBuf,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard},
 };
 
 use schemars::JsonSchema;
@@ -18,7 +18,8 @@ use crate::{
     error::{Error, Result},
     fetch::{self, Fetcher},
     input,
-    jiuwen::{self, Caller, ChatRequest, Host, Sessions},
+    jiuwen::{self, Caller, ChatRequest, Host, Notice, Shared},
+    lock::Locked,
     net::{self, Network, Policy, address, guard::Guard},
     search,
     tasks::Tasks,
@@ -66,16 +67,12 @@ struct Current {
 pub struct Engine {
     pub tasks: Tasks,
     current: Mutex<Current>,
-    sessions: Arc<Sessions>,
+    jiuwen: Arc<Shared>,
 }
 
 impl Engine {
     pub fn new(data_folder: impl Into<PathBuf>) -> Self {
-        Self {
-            tasks: Tasks::default(),
-            current: Mutex::default(),
-            sessions: Arc::new(Sessions::new(&data_folder.into())),
-        }
+        Self { tasks: Tasks::default(), current: Mutex::default(), jiuwen: Arc::new(Shared::new(&data_folder.into())) }
     }
 
     /// The environment variables that the host should look up.
@@ -111,7 +108,7 @@ impl Engine {
         arguments: Value,
         environment: Environment,
     ) -> impl Future<Output = Result<Value>> + use<> {
-        let ((call, fetcher), sessions) = (self.begin(environment), self.sessions.clone());
+        let ((call, fetcher), shared) = (self.begin(environment), self.jiuwen.clone());
         async move {
             match operation {
                 Operation::Fetch => Ok(json!(fetch::fetch(&call, &fetcher, &input::arguments(&arguments)?).await?)),
@@ -119,7 +116,7 @@ impl Engine {
                 Operation::ProvideFetch => tools::provide_fetch(&call, &fetcher, &arguments).await,
                 Operation::ProvideSearch => tools::provide_search(&call, &arguments).await,
                 Operation::Command => {
-                    let text = jiuwen::commands::run(&call, &sessions, &input::arguments(&arguments)?).await;
+                    let text = jiuwen::commands::run(&call, &shared, &input::arguments(&arguments)?).await;
                     Ok(text.map_or_else(
                         |error| json!({ "kind": "error", "text": error.to_string() }),
                         |text| json!({ "kind": "success", "text": text }),
@@ -159,15 +156,21 @@ impl Engine {
         request: Result<ChatRequest>,
         environment: Environment,
     ) -> (Caller, impl Future<Output = ()> + use<>) {
-        let ((call, _), sessions, tasks) = (self.begin(environment), self.sessions.clone(), self.tasks.clone());
+        let ((call, _), shared, tasks) = (self.begin(environment), self.jiuwen.clone(), self.tasks.clone());
         let (mut host, caller) = Host::new(tasks.token());
         let report = host.failure_reporter();
         let turn = async move {
             host.request = request?;
-            jiuwen::chat(&call, &sessions, host).await;
+            jiuwen::chat(&call, &shared, host).await;
             Ok(())
         };
         (caller, async move { tasks.run_to_end(turn).await.unwrap_or_else(report) })
+    }
+
+    /// Takes note of something that happened in DSH. Any work that follows must be spawned.
+    pub fn notice(&self, notice: Notice, environment: Environment) -> Option<impl Future<Output = ()> + use<>> {
+        let (work, tasks) = (self.jiuwen.notice(self.begin(environment).0, notice)?, self.tasks.clone());
+        Some(async move { drop(tasks.spawn(work)) })
     }
 
     pub fn close(&self) -> impl Future<Output = ()> + use<> {
@@ -191,6 +194,6 @@ impl Engine {
     }
 
     fn current(&self) -> MutexGuard<'_, Current> {
-        self.current.lock().unwrap_or_else(PoisonError::into_inner)
+        self.current.locked()
     }
 }

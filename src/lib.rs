@@ -18,6 +18,7 @@ mod call;
 
 mod config;
 
+mod lock;
 mod net;
 
 mod environment;

@@ -61,6 +61,12 @@ impl Tasks {
         self.tracker.spawn(work)
     }
 
+    /// Starts work that closing drops where it stands.
+    pub fn spawn_until_closed(&self, work: impl Future + Send + 'static) {
+        let work = self.token().run_until_cancelled_owned(work);
+        self.spawn(async { drop(work.await) });
+    }
+
     /// Runs CPU work on its own thread. The token is cancelled once nobody waits for the result.
     pub async fn compute<T: Send + 'static>(
         &self,

@@ -37,6 +37,11 @@ pub fn tagged(tag: &str, body: &str) -> String {
     format!("<{tag}>\n{}\n</{tag}>", body.replace(&format!("</{tag}"), &format!("<\\/{tag}")))
 }
 
+/// `*` is any text and `?` any character. Letter case is ignored.
+pub fn matches_glob(glob: &str, name: &str) -> bool {
+    wildmatch::WildMatch::new_case_insensitive(glob).matches(name)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

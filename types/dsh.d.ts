@@ -22,6 +22,7 @@ declare namespace Dsh {
   interface LlmRequest {
     model: string
     messages: object[]
+    tools?: { name: string }[]
     sessionId?: string
     purpose?: string
     system?: string

@@ -16,7 +16,7 @@ const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwA
 test('a Jiuwen conversation', async (t) => {
   const gateway = await startGateway(t)
   const relay = await startRelay(t, gateway.port)
-  const install = await installPlugin('web', { settings: { jiuwen: { gatewayURL: `127.0.0.1:${relay.port}`, typedEvents: true, recoverWindowMs: 3000 } } })
+  const install = await installPlugin('web', { settings: { jiuwen: { gatewayURL: `127.0.0.1:${relay.port}`, toolPassthrough: 'off', syncPermissions: false, typedEvents: true, recoverWindowMs: 3000 } } })
   const skill = join(install.cwd, '.dsh/skills/brew/SKILL.md')
   mkdirSync(join(skill, '..'), { recursive: true })
   writeFileSync(skill, '---\nname: brew\ndescription: Makes tea\n---\nBoil water. API_KEY=hunter2hunter2\n')
@@ -34,7 +34,7 @@ test('a Jiuwen conversation', async (t) => {
   async function begin(step, ...next) {
     const calls = gateway.script(step, ...next)
     const from = await web.send(chat, 'Count')
-    await until(() => calls.length === 1)
+    await until(() => calls.length === 1, 'the turn to start', 20_000)
     await sleep(700)
     return { calls, turn: web.turn(chat, from) }
   }
@@ -53,7 +53,7 @@ test('a Jiuwen conversation', async (t) => {
 
   await t.test('tools, todos and a sent file are shown, other plugins hear of them, and usage is the last call', async () => {
     await web.run((ctx, helper) => void ctx.on('jiuwen/tool', ({ event }) => void (helper.state.heard ??= []).push(event)))
-    gateway.script({ tools: [['bash', { command: 'echo hi' }]] }, { tools: [['send_file_to_user', { abs_file_path_list: [file('private.txt')] }]] }, { text: 'Sent.' })
+    gateway.script({ tools: [['bash', { command: 'echo hi' }]] }, { tools: [['send_file_to_user', { abs_file_path_list: file('private.txt') }]] }, { text: 'Sent.' })
     const { text, reasoning, usage } = await web.say(chat, 'Work')
     assert.match(reasoning, /`bash`\n\n```json\n{\n {2}"command": "echo hi"[^]*Stdout: hi/)
     assert.match(text, /📎 `private\.txt`[^]*Sent\.$/)
@@ -89,7 +89,7 @@ test('a Jiuwen conversation', async (t) => {
   })
 
   await t.test('an automatic message does not interrupt, nor does any under queue', async (t) => {
-    const automatic = async (_, helper, id) => helper.agent(id).followup((await helper.import('@deepseek-ai/dsh-llm')).createUserMessage({ content: [{ type: 'text', text: 'Later' }], source: { kind: 'plugin', plugin: 'test' } }))
+    const automatic = async (_, helper, id) => helper.agent(id).followup((await helper.import('@deepseek-ai/dsh-llm')).createUserMessage({ content: [{ type: 'text', text: 'Later' }], source: { kind: 'schedule' } }))
     for (const send of [() => web.run(automatic, chat), async () => web.send(chat, 'Later')]) {
       const { calls, turn } = await begin({ text: ['Slow ', () => sleep(2500), 'end.'] })
       await send()

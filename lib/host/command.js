@@ -1,5 +1,6 @@
 /** The `/jiuwen` command. */
 import { claim } from './errors.js'
+import { sessionFacts } from './session.js'
 
 /**
  * @param {Dsh.Context} ctx
@@ -7,6 +8,8 @@ import { claim } from './errors.js'
  */
 export function mountCommand(ctx, engine) {
   /** @param {{ agent: { id: string }, rawInput: string, signal?: AbortSignal }} invocation */
-  const handler = ({ agent, rawInput, signal }) => engine.run('command', { sessionId: agent.id, input: rawInput }, signal)
-  claim('The command /jiuwen', () => ctx.commands.register({ name: 'jiuwen', description: 'JiuwenSwarm: status, mode, model', input: { hint: 'status | mode NAME | model NAME' }, handler }))
+  const handler = ({ agent, rawInput, signal }) =>
+    engine.run('command', { sessionId: agent.id, input: rawInput, permission: sessionFacts(ctx, agent).permission }, signal)
+  const description = 'JiuwenSwarm: sessions, models, skills, jobs and permissions'
+  claim('The command /jiuwen', () => ctx.commands.register({ name: 'jiuwen', description, input: { hint: 'status | help [TOPIC] | …' }, handler }))
 }

@@ -1,5 +1,6 @@
 /** The `jiuwen` model provider. */
 import { claim, dshLlm, throwLlmError, warn } from './errors.js'
+import { sessionFacts } from './session.js'
 import { turnHost } from './turn.js'
 
 /** A turn has side effects, so DSH must never repeat one by itself. */
@@ -39,12 +40,14 @@ export function mountLlm(ctx, engine) {
 
     /** @param {Dsh.LlmRequest} request */
     async *stream(request) {
-      const { sessionId, model, purpose, system, messages, signal } = request
+      const { sessionId, model, purpose, system, messages, tools, signal } = request
       const isSideCall = isAgentLoopRequest?.(request) === false
       try {
-        const { cwd, facts, host } = turnHost(ctx, ctx.get('agents')?.get(sessionId), isSideCall)
+        const agent = ctx.get('agents')?.get(sessionId)
+        const { cwd, ...facts } = sessionFacts(ctx, agent, tools)
+        const host = turnHost(ctx, agent, { cwd, isSideCall })
         const options = request.providerOptions?.jiuwen
-        yield* engine.chat({ sessionId, model, purpose, system, messages, cwd, isSideCall, options, host: facts }, { signal, host })
+        yield* engine.chat({ sessionId, model, purpose, system, messages, tools, cwd, isSideCall, options, host: facts }, { signal, host })
       } catch (error) {
         throwLlmError(error)
       }

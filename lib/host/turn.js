@@ -1,21 +1,16 @@
 /** What a Jiuwen turn may ask of DSH, and what it is told while it runs. */
 import { warn } from './errors.js'
+import { planModeOf } from './session.js'
 
 /** @typedef {(payload: any, signal: AbortSignal) => unknown} Handler */
 
 /**
  * @param {Dsh.Context} ctx
  * @param {any} agent Absent for a call that belongs to no session.
- * @param {boolean} isSideCall
+ * @param {{ cwd?: string, isSideCall: boolean }} request
  */
-export function turnHost(ctx, agent, isSideCall) {
+export function turnHost(ctx, agent, { cwd, isSideCall }) {
   const session = agent?.session
-  const cwd = session && (ctx.get('workingDirectory')?.get(session) ?? session.header?.cwd)
-  const facts = session && {
-    preset: session.header?.agentPreset,
-    permission: ctx.get('permissionPresets')?.current(session),
-    canAsk: Boolean(ctx.get('userQuestions')) && session.header?.origin !== 'subagent',
-  }
   const waiting = () => [...(agent?.inbox?.nextStep ?? []), ...(agent?.inbox?.nextTurn ?? [])]
   /** The requests in progress. @type {Map<number, AbortController>} */
   const open = new Map()
@@ -41,6 +36,15 @@ export function turnHost(ctx, agent, isSideCall) {
         const message = waiting().find((other) => other.id === id)
         if (message && agent.inbox.remove(id)) agent.inbox.append('next-step', message)
       }
+    },
+    title: () => session && ctx.get('sessionTitle')?.get(session)?.title,
+    /** During a turn DSH would only queue the change, and not show it. */
+    plan({ active }) {
+      const stopListening = ctx.on('session/event', (other, { type }) => {
+        if (other !== session || type !== 'turn/end') return
+        stopListening()
+        Promise.resolve().then(() => planModeOf(ctx, agent)?.set(agent, active)).catch((error) => warn(`Plan mode was not synced: ${error.message}`))
+      })
     },
     emit({ names, data }) {
       for (const name of names) ctx.emit(name, data)
@@ -73,5 +77,5 @@ export function turnHost(ctx, agent, isSideCall) {
       }
     },
   }
-  return { cwd, facts: facts ?? {}, host }
+  return host
 }

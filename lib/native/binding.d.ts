@@ -26,6 +26,7 @@ export declare class Core {
   convert(body: string | Uint8Array, options: string, cancel: Cancel): Promise<string>
   /** Starts a turn from the arguments of the public API or, with `from_host`, from DSH's own request. */
   chat(request: string, fromHost: boolean, environment: string): Stream
+  notice(notice: string, environment: string): void
   close(): Promise<void>
 }
 
@@ -37,6 +38,9 @@ export declare class Stream {
   /** Cancels the turn, if it still runs. */
   stop(): void
 }
+
+/** The subcommands of `/jiuwen`, for the docs. */
+export declare function commandTable(): string
 
 /** The JSON Schema of the settings. */
 export declare function settingsSchema(): string

@@ -780,10 +780,11 @@ if (
   }
 }
 
-const { Cancel, Core, Stream, settingsSchema, variableNames } = nativeBinding
+const { Cancel, Core, Stream, commandTable, settingsSchema, variableNames } = nativeBinding
 export { Cancel }
 export { Core }
 export { Stream }
+export { commandTable }
 export { settingsSchema }
 export { variableNames }
 export const __napiBindingTarget = __napiLoadedBindingTarget

@@ -156,5 +156,63 @@ export interface Settings {
     skillBodyMaxChars?: number
     /** Mask keys and passwords in skills. */
     redactSkillOutput?: boolean
+    /** Offer DSH's tools to Jiuwen. Unset follows `hostSync`. */
+    toolPassthrough?: 'mcp' | 'on' | 'off'
+    /** Which tools: `*`, `core` (shell, files, skills and session queries), or globs. */
+    toolAllowlist?: string | Array<string>
+    /** Globs to add to that list. */
+    toolAllowlistExtra?: Array<string>
+    /** Also offer tools that declare `passthrough: true`. */
+    toolHostDeclared?: boolean
+    /** `host` leaves asking to DSH's policy, `dsh` asks on every call, and `none` means `host`. */
+    toolApproval?: 'host' | 'dsh' | 'none'
+    /** Globs of tools for which `dsh` does not ask. */
+    toolApprovalExempt?: Array<string>
+    /** When Jiuwen stops waiting for a tool. 0 means `mcpCallTimeoutMs`. */
+    toolCallTimeoutMs?: number
+    /** The longest that a call may take, with its approval. */
+    mcpCallTimeoutMs?: number
+    /** What the names of our MCP servers start with. */
+    mcpServerName?: string
+    /** When an unused session gives back its server and its gateway-wide changes. */
+    mcpSessionIdleMs?: number
+    /** At start, undo what a dead process left on the gateway. Otherwise the first turn does. */
+    mcpGcOnStart?: boolean
+    /** DSH's tool that loads a skill. */
+    skillLoaderTool?: string
+    /** Jiuwen's own shell, write and subagent tools, where DSH's stand in: denied, advised against, or left alone. */
+    hideJiuwenBuiltins?: 'deny' | 'prompt' | 'off'
+    /** Keep Jiuwen in step with DSH. Each switch below follows this one unless it is set. */
+    hostSync?: boolean
+    /** The same for `syncTitle`, `syncFork` and `syncDelete`. */
+    sessionSync?: boolean
+    /** Switch off a gateway skill whose namesake DSH keeps from the model. */
+    syncSkills?: boolean
+    /** Give Jiuwen the skills that only DSH has. */
+    syncSkillInstall?: boolean
+    /** Pass on the tools of DSH's MCP servers. */
+    syncMcp?: boolean
+    /** Let DSH's model picker choose among the gateway's models. */
+    syncModel?: boolean
+    /** Jiuwen works in the DSH session's directory. */
+    syncWorkDir?: boolean
+    /** DSH's plan mode puts Jiuwen in plan mode. */
+    syncPlanMode?: boolean
+    /** DSH follows when Jiuwen enters or leaves plan mode. */
+    planBridge?: boolean
+    /** The Jiuwen session takes the DSH session's title. */
+    syncTitle?: boolean
+    /** A fork in DSH forks the Jiuwen session. */
+    syncFork?: boolean
+    /** Archiving or restoring a session in DSH does the same in Jiuwen. */
+    syncDelete?: boolean
+    /** Pass on DSH's goal tools, and clear the gateway's goal while DSH has one. */
+    syncGoal?: boolean
+    /** Stop cancels the gateway's turn. This one does not follow `hostSync`. */
+    syncPause?: boolean
+    /** Hold Jiuwen's own shell and write tools to the session's permission preset. */
+    syncPermissions?: boolean
+    /** Pass on DSH's schedule tools. */
+    syncSchedule?: boolean
   }
 }

@@ -43,6 +43,12 @@ pub fn settings_schema() -> String {
     input::schema_of::<Settings>().to_string()
 }
 
+/// The subcommands of `/jiuwen`, for the docs.
+#[napi(catch_unwind)]
+pub fn command_table() -> String {
+    stringify(&crate::jiuwen::commands::table::all().collect::<Vec<_>>())
+}
+
 /// The environment variables that the core reads.
 #[napi(catch_unwind)]
 pub fn variable_names() -> Vec<String> {
@@ -123,6 +129,14 @@ impl Core {
         let (caller, work) = self.engine.chat(request, parse(&environment)?);
         napi::bindgen_prelude::spawn(work);
         Ok(Stream::new(caller))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn notice(&self, notice: String, environment: String) -> Result<()> {
+        if let Some(work) = self.engine.notice(parse(&notice)?, parse(&environment)?) {
+            napi::bindgen_prelude::spawn(work);
+        }
+        Ok(())
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<void>")]

@@ -1,8 +1,9 @@
 //! Settings that choose a gateway model, mode or template: the catalog's entries and the session overrides.
 
-use regex::RegexBuilder;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::text;
 
 pub const SWARM_MODEL: &str = "jiuwen-swarm";
 
@@ -33,6 +34,16 @@ impl Choice {
 
     pub fn mode(&self) -> String {
         self.chat_mode.as_deref().unwrap_or("agent").to_lowercase()
+    }
+
+    pub fn is_planning(&self) -> bool {
+        self.mode().ends_with("plan")
+    }
+
+    /// Changes to the plan mode that goes with this one.
+    pub fn start_planning(&mut self) {
+        let kind = if self.mode().contains(".code") { "code" } else { "work" };
+        self.chat_mode = Some(format!("{}.{kind}.plan", if self.is_team() { "team" } else { "agent" }));
     }
 
     pub fn is_team(&self) -> bool {
@@ -83,13 +94,7 @@ pub struct SessionOverride {
 impl SessionOverride {
     pub fn applies(&self, preset: Option<&str>, session: Option<&str>) -> bool {
         let matches = |glob: &Option<String>, name: Option<&str>| {
-            glob.as_deref().zip(name).is_some_and(|(glob, name)| {
-                let pattern = regex::escape(glob).replace(r"\*", ".*").replace(r"\?", ".");
-                RegexBuilder::new(&format!("^{pattern}$"))
-                    .case_insensitive(true)
-                    .build()
-                    .is_ok_and(|glob| glob.is_match(name))
-            })
+            glob.as_deref().zip(name).is_some_and(|(glob, name)| text::matches_glob(glob, name))
         };
         matches(&self.preset, preset) || matches(&self.either, preset) || matches(&self.either, session)
     }

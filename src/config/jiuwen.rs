@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::{
     Endpoint, HOUR_MS, Pattern, Secret,
     choice::{Choice, Model, SWARM_MODEL, SessionOverride},
+    passthrough::PassthroughSettings,
+    sync::SyncSettings,
 };
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -101,6 +103,10 @@ pub struct JiuwenSettings {
     pub skill_body_max_chars: usize,
     /// Mask keys and passwords in skills.
     pub redact_skill_output: bool,
+    #[serde(flatten)]
+    pub tools: PassthroughSettings,
+    #[serde(flatten)]
+    pub sync: SyncSettings,
 }
 
 impl Default for JiuwenSettings {
@@ -145,6 +151,8 @@ impl Default for JiuwenSettings {
             skill_sync_max: 20,
             skill_body_max_chars: 4000,
             redact_skill_output: true,
+            tools: PassthroughSettings::default(),
+            sync: SyncSettings::default(),
         }
     }
 }

@@ -20,7 +20,7 @@ const RETIRED: &[(&str, &str, &str)] = &[
         "finalGraceMs terminalFinalGraceMs",
         "a turn ends on the gateway's own end event, not after a quiet time",
     ),
-    ("jiuwen", "interruptOnAbort swarmflowStopOnAbort", "Stop always cancels the gateway's turn"),
+    ("jiuwen", "interruptOnAbort swarmflowStopOnAbort", "syncPause covers it"),
     ("jiuwen", "postCancelSettleMs interruptSettleMs", "a message lost after a cancel is noticed and sent again"),
     ("jiuwen", "titleMode compactionMode auxSession", "titles and compaction are always answered locally"),
     (
@@ -35,19 +35,11 @@ const RETIRED: &[(&str, &str, &str)] = &[
     ("jiuwen", "discoveryNamespace", "discovered models are listed under the provider jiuwen"),
     ("jiuwen", "documentPersist", "files are always uploaded"),
     ("jiuwen", "exposeJiuwenTools swarmflowReply", "this version does not have that feature"),
-    (
-        "jiuwen",
-        "toolPassthrough toolAllowlist toolAllowlistExtra toolHostDeclared toolApproval toolApprovalExempt \
-         toolCallTimeoutMs mcpCallTimeoutMs mcpRpcTimeoutMs mcpServerName mcpSessionIdleMs mcpGcOnStart mcpGcGraceMs \
-         skillLoaderTool mapJiuwenFsToDsh hideJiuwenBuiltins",
-        "this version does not pass DSH's tools to Jiuwen",
-    ),
-    (
-        "jiuwen",
-        "registerCommands hostSync sessionSync planBridge syncSkills syncSkillInstall syncMcp syncModel syncWorkDir \
-         syncPlanMode syncTitle syncFork syncDelete syncGoal syncPause syncPermissions syncSchedule syncGroup",
-        "this version does not sync DSH's state to Jiuwen",
-    ),
+    ("jiuwen", "mapJiuwenFsToDsh", "hideJiuwenBuiltins covers it"),
+    ("jiuwen", "mcpRpcTimeoutMs", "the gateway has 30 s for any request"),
+    ("jiuwen", "mcpGcGraceMs", "a file lock tells a dead process from a live one"),
+    ("jiuwen", "registerCommands", "/jiuwen is always there"),
+    ("jiuwen", "syncGroup", "a changed persona is always sent"),
 ];
 
 pub fn reason(section: &str, key: &str) -> Option<&'static str> {

@@ -16,11 +16,13 @@ pub struct Activity {
     seen: HashSet<String>,
     /// The last step shown for each thing that reports its state over and over.
     states: HashMap<String, String>,
+    /// What the names of DSH's own tools start with. DSH shows those calls itself.
+    pub host_prefix: Option<String>,
 }
 
 impl Activity {
     pub fn new(detail: Detail) -> Self {
-        Self { detail, seen: HashSet::new(), states: HashMap::new() }
+        Self { detail, seen: HashSet::new(), states: HashMap::new(), host_prefix: None }
     }
 
     pub fn step(&mut self, event: &Event) -> Option<String> {
@@ -78,7 +80,13 @@ impl Activity {
 
     /// `tool_call` only wraps the call of the real tool, which is shown itself.
     fn is_new(&mut self, kind: &str, id: &Value, tool: &str) -> bool {
-        tool != "tool_call" && id.as_str().is_none_or(|id| self.seen.insert(format!("{kind} {id}")))
+        tool != "tool_call"
+            && !self.is_the_hosts(tool)
+            && id.as_str().is_none_or(|id| self.seen.insert(format!("{kind} {id}")))
+    }
+
+    pub fn is_the_hosts(&self, tool: &str) -> bool {
+        self.host_prefix.as_ref().is_some_and(|prefix| tool.starts_with(prefix))
     }
 
     fn changed(&mut self, subject: &str, step: String) -> Option<String> {

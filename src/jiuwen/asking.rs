@@ -47,11 +47,18 @@ impl Asking {
     }
 
     /// The tool is named only inside the prompt's localized text.
-    fn tool(&self) -> &str {
+    pub fn tool(&self) -> &str {
         let question = string(&self.first()["question"]);
         let quoted = question.split_once('>').and_then(|(_, advice)| advice.split("``").nth(1));
-        let leading = question.split(|c: char| !c.is_ascii_alphanumeric() && !"_-.".contains(c)).next();
-        quoted.or(leading).filter(|name| (1..=80).contains(&name.len())).unwrap_or("a tool")
+        quoted.or(Some(self.first_word())).filter(|name| (1..=80).contains(&name.len())).unwrap_or("a tool")
+    }
+
+    /// The gateway writes this itself, whereas later text can come from the model's arguments.
+    pub fn first_word(&self) -> &str {
+        string(&self.first()["question"])
+            .split(|c: char| !c.is_ascii_alphanumeric() && !"_-.".contains(c))
+            .next()
+            .unwrap_or("")
     }
 
     /// The step that announces it, as a title and a text.

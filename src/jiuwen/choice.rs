@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     call::Call,
-    config::{Choice, JiuwenSettings, Model},
+    config::{Choice, JiuwenSettings, Model, Synced},
     error::{GatewayFault, Result},
     text,
 };
@@ -27,7 +27,7 @@ pub async fn discover(call: &Call) -> Vec<Value> {
         gateway.close().await;
         served
     };
-    let found = if settings.model_discovery {
+    let found = if settings.model_discovery && settings.sync.has(Synced::Model) {
         tokio::time::timeout(std::time::Duration::from_secs(3), ask).await.ok().flatten()
     } else {
         None
@@ -96,6 +96,7 @@ pub fn resolve(settings: &JiuwenSettings, request: &ChatRequest, chosen_in_sessi
     } else {
         let asked = asked.unwrap_or("");
         let name = asked.strip_prefix(&settings.discovery_prefix).or(settings.forward_model_name.then_some(asked));
+        let name = name.filter(|_| settings.sync.has(Synced::Model));
         Choice { model_name: Some(name.ok_or_else(|| unknown(settings, asked, &[]))?.into()), ..Choice::default() }
     };
     let preset = request.host.as_ref().and_then(|host| host.preset.as_deref());
@@ -106,7 +107,11 @@ pub fn resolve(settings: &JiuwenSettings, request: &ChatRequest, chosen_in_sessi
         chosen_in_session.clone(),
         overridden.map(|rule| rule.choice.clone()).unwrap_or_default(),
     ];
-    Ok(layers.into_iter().rfold(settings.choice(), |lower, upper| upper.over(lower)))
+    let mut choice = layers.into_iter().rfold(settings.choice(), |lower, upper| upper.over(lower));
+    if request.host.as_ref().is_some_and(|host| host.is_planning) && settings.sync.has(Synced::PlanMode) {
+        choice.start_planning();
+    }
+    Ok(choice)
 }
 
 #[cfg(test)]

@@ -2,28 +2,33 @@
 
 mod busy;
 mod consult;
+mod equip;
 mod follow;
 mod message;
+mod open;
 mod recover;
+mod sync;
+mod tools;
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout};
 
+use self::{equip::Equipment, recover::Recovery, tools::Calls};
 use super::{
-    choice,
+    Shared,
     gateway::Gateway,
     host::Host,
-    reply::Reply,
-    sessions::{Delivery, Mapping, Sessions, Stored},
+    messages::HostFacts,
+    sessions::{Delivery, Mapping},
     turn::Turn,
     wire::{Frame, Refusal, Request},
 };
 use crate::{
     call::Call,
-    config::{Choice, JiuwenSettings},
+    config::{Choice, JiuwenSettings, Synced},
     error::{Error, GatewayFault, Result},
     text,
 };
@@ -35,8 +40,8 @@ const CANCEL_TIMEOUT: Duration = Duration::from_secs(3);
 struct Driver<'a> {
     call: &'a Call,
     settings: &'a JiuwenSettings,
-    sessions: &'a Sessions,
-    /// Replaced when a steering message takes the turn over.
+    shared: &'a Arc<Shared>,
+    /// Replaced when another stream takes the turn over, with tool results or a steering message.
     host: &'a mut Host,
     gateway: Gateway,
     choice: Choice,
@@ -44,6 +49,8 @@ struct Driver<'a> {
     /// The Jiuwen session has had no turn yet.
     is_new: bool,
     turn: Turn,
+    equipment: Equipment,
+    calls: Calls,
     /// The last message or answer, in case it must be sent again, and the id of the request that began the turn.
     last_sent: Value,
     first_request: Option<String>,
@@ -63,90 +70,51 @@ enum Ending {
     Refused(Refusal),
     /// A person's new message ends it.
     Interrupted,
+    /// Only this stream ends, so that DSH can run the tools that Jiuwen has called.
+    ToolCalls,
 }
 
-pub async fn run(call: &Call, sessions: &Sessions, host: &mut Host) -> Result<()> {
+/// What a stream does with the gateway's turn.
+#[derive(Clone, Copy, PartialEq)]
+enum Opening {
+    Begin,
+    Steer,
+    Follow,
+}
+
+pub async fn run(call: &Call, shared: &Arc<Shared>, host: &mut Host) -> Result<()> {
     let (stop, id) = (host.stop.clone(), host.request.session_id.clone());
     let open = async {
         let lock = match &id {
-            Some(id) => Some(sessions.lock(id).await),
+            Some(id) => Some(shared.sessions.lock(id).await),
             None => None,
         };
-        Ok::<_, Error>((lock, Driver::open(call, sessions, host).await?))
+        Ok::<_, Error>((lock, Box::pin(Driver::open(call, shared, host)).await?))
     };
     let (_lock, mut driver) = stop.run_until_cancelled(open).await.ok_or(Error::Aborted)??;
     let outcome = Box::pin(driver.converse()).await;
-    if outcome.is_err() {
+    driver.calls = Calls::default();
+    if outcome.is_err() && (outcome != Err(Error::Aborted) || driver.settings.sync.has(Synced::Stop)) {
         driver.cancel().await;
+    }
+    if let Some(session) = driver.synced_session() {
+        shared.renew(call, &session).await;
     }
     driver.gateway.close().await;
     outcome
 }
 
-impl<'a> Driver<'a> {
-    async fn open(call: &'a Call, sessions: &'a Sessions, host: &'a mut Host) -> Result<Self> {
-        let (settings, mut reply) = (&call.settings.jiuwen, Reply::default());
-        let id = host.request.session_id.clone();
-        let stored = match &id {
-            Some(id) => sessions.load(id).await?,
-            None => Stored::Nothing,
-        };
-        let (mut mapping, mut is_new) = (Mapping::new(id.as_deref().unwrap_or("")), true);
-        match stored {
-            Stored::Mapping(stored) => (mapping, is_new) = (*stored, false),
-            Stored::SetAside(path) => {
-                reply.activity(&format!(
-                    "The session map was damaged, and is kept as {}. A new Jiuwen session starts.",
-                    path.display()
-                ));
-            }
-            Stored::Nothing => {}
-        }
-        let mut choice = choice::resolve(settings, &host.request, &mapping.chosen)?;
-        let mut gateway = Gateway::connect(call).await?;
-        if let Some(name) = &mut choice.model_name {
-            *name = choice::known_model(&mut gateway, settings, name).await?;
-        }
-        // A gateway that does not know an id would start it afresh, with no history and no complaint.
-        let session = json!({ "session_id": mapping.jiuwen_session });
-        is_new = is_new
-            || mapping.team != choice.is_team()
-            || gateway
-                .ask("session.get_metadata", &session)
-                .await?
-                .is_err_and(|refusal| refusal.means_session_is_gone());
-        if is_new {
-            mapping = mapping.renewed(choice.is_team());
-        }
-        let turn = Turn::new(reply, &mapping.jiuwen_session, mapping.team, settings.trajectory_detail);
-        let (last_sent, first_request, undelivered, yield_at) = Default::default();
-        Ok(Self {
-            call,
-            settings,
-            sessions,
-            host,
-            gateway,
-            choice,
-            mapping,
-            is_new,
-            turn,
-            last_sent,
-            first_request,
-            undelivered,
-            yield_at,
-            is_running: false,
-        })
-    }
-
+impl Driver<'_> {
     async fn converse(&mut self) -> Result<()> {
-        let mut is_live = false;
+        let (mut next, mut recovery) = (Opening::Begin, Recovery::default());
         loop {
-            let stop = self.host.stop.clone();
-            let ending = stop.run_until_cancelled(self.exchange(is_live)).await.ok_or(Error::Aborted)??;
-            is_live = false;
+            let (stop, opening) = (self.host.stop.clone(), std::mem::replace(&mut next, Opening::Begin));
+            let ending =
+                stop.run_until_cancelled(self.exchange(opening, &mut recovery)).await.ok_or(Error::Aborted)??;
             match ending {
                 Ending::Finished => {
                     (self.is_running, self.mapping.unfinished) = (false, false);
+                    stop.run_until_cancelled(self.sync_after_turn()).await;
                     self.save_or_warn().await;
                     self.make_way();
                     return Ok(());
@@ -156,13 +124,13 @@ impl<'a> Driver<'a> {
                     self.cancel().await;
                     return Ok(());
                 }
-                Ending::Interrupted if self.hand_over().await => is_live = true,
+                Ending::Interrupted if self.hand_over().await => next = Opening::Steer,
+                Ending::ToolCalls => next = self.run_tools().await?,
                 Ending::Interrupted => return Ok(()),
                 Ending::Refused(refusal)
                     if refusal.means_session_is_gone() && !self.is_new && self.undelivered.is_some() =>
                 {
-                    (self.mapping, self.is_new) = (self.mapping.renewed(self.mapping.team), true);
-                    self.restart_turn();
+                    self.renew_session();
                 }
                 Ending::Refused(refusal) => {
                     self.is_running = false;
@@ -173,11 +141,16 @@ impl<'a> Driver<'a> {
         }
     }
 
-    /// `is_live` if the gateway's turn is already running, and the message is to steer it.
-    async fn exchange(&mut self, is_live: bool) -> Result<Ending> {
-        if !is_live {
-            self.close_open_prompts().await?;
+    async fn exchange(&mut self, opening: Opening, recovery: &mut Recovery) -> Result<Ending> {
+        match opening {
+            Opening::Follow => return self.follow(false, recovery).await,
+            Opening::Begin => {
+                self.close_open_prompts().await?;
+                self.equip().await;
+            }
+            Opening::Steer => {}
         }
+        let is_live = opening == Opening::Steer;
         let mut message = self.compose().await?;
         let is_at_risk = self.outlast_cancel().await;
         if is_live {
@@ -189,9 +162,28 @@ impl<'a> Driver<'a> {
         } else {
             self.mapping.unfinished = true;
             self.save().await?;
+            self.attend_desk(&mut message);
             self.send(message).await?;
         }
-        self.follow(is_at_risk && !is_live).await
+        self.follow(is_at_risk && !is_live, recovery).await
+    }
+
+    fn facts(&self) -> Option<&HostFacts> {
+        self.host.request.host.as_ref()
+    }
+
+    /// The DSH session, if this is one of its own turns.
+    fn synced_session(&self) -> Option<String> {
+        let request = &self.host.request;
+        request.session_id.clone().filter(|_| request.host.is_some() && !request.is_side_call)
+    }
+
+    /// Goes on in a new Jiuwen session, which is sent the history.
+    fn renew_session(&mut self) {
+        (self.mapping, self.is_new) = (self.mapping.renewed(self.choice.is_team()), true);
+        self.mapping.project = sync::folder(self.settings, &self.host.request).map(str::to_owned);
+        self.equipment.attached.clear();
+        self.restart_turn();
     }
 
     fn restart_turn(&mut self) {
@@ -212,13 +204,11 @@ impl<'a> Driver<'a> {
     }
 
     async fn transmit(&mut self, fields: Value) -> Result<String> {
-        let folder =
-            Some(&self.settings.project_dir).filter(|folder| !folder.is_empty()).or(self.host.request.cwd.as_ref());
         let mut params = json!({
             "session_id": self.mapping.jiuwen_session,
             "mode": self.choice.mode(),
-            "project_dir": folder,
-            "cwd": folder,
+            "project_dir": self.mapping.project,
+            "cwd": sync::folder(self.settings, &self.host.request),
             "model_name": self.choice.model_name,
             "agent_template_name": self.choice.agent_template_name,
             "agent_group_name": self.choice.agent_group_name,
@@ -261,7 +251,7 @@ impl<'a> Driver<'a> {
     }
 
     async fn save(&mut self) -> Result<()> {
-        if self.host.request.session_id.is_some() { self.sessions.save(&self.mapping).await } else { Ok(()) }
+        if self.host.request.session_id.is_some() { self.shared.sessions.save(&self.mapping).await } else { Ok(()) }
     }
 
     /// A turn that is under way is worth more than its record.

@@ -39,6 +39,8 @@ pub struct Gateway {
     is_lost: bool,
     /// Frames that arrived while [`Self::pick`] waited for its reply.
     backlog: VecDeque<Frame>,
+    /// How long a reply may take.
+    pub patience: Duration,
 }
 
 impl Gateway {
@@ -61,7 +63,8 @@ impl Gateway {
                 websocket::Refusal::Failed(Error::Unreachable { cause, .. }) => unreachable(&cause.to_string()),
                 websocket::Refusal::Failed(other) => unreachable(&other.to_string()),
             })?;
-            let mut gateway = Self { socket, pinged: None, is_lost: false, backlog: VecDeque::new() };
+            let mut gateway =
+                Self { socket, pinged: None, is_lost: false, backlog: VecDeque::new(), patience: REPLY_TIMEOUT };
             if let Ok(acknowledged) = timeout(ACK_TIMEOUT, gateway.acknowledged()).await {
                 return acknowledged.map(|()| gateway).map_err(|_| unreachable("it hung up before its greeting."));
             }
@@ -95,9 +98,25 @@ impl Gateway {
         }
     }
 
+    /// Like [`Self::ask`], but a refusal is an error.
+    pub async fn demand(&mut self, method: &str, params: &Value) -> Result<Value> {
+        self.ask(method, params).await?.map_err(|refusal| refusal.error(method))
+    }
+
+    /// Keeps frames for [`Self::next`], since the gateway hangs up on a client that stops reading. Never returns.
+    pub async fn keep_alive(&mut self) {
+        while let Ok(frame) = self.read().await {
+            self.backlog.push_back(frame);
+            if self.backlog.len() >= MAX_BACKLOG {
+                self.is_lost = true;
+            }
+        }
+        std::future::pending().await
+    }
+
     /// The next frame that passes the test. Others are kept for [`Self::next`].
     pub async fn pick(&mut self, method: &str, is_wanted: impl Fn(&Frame) -> bool) -> Result<Frame> {
-        let deadline = Instant::now() + REPLY_TIMEOUT;
+        let deadline = Instant::now() + self.patience;
         loop {
             let unanswered =
                 |_| GatewayFault::Timeout.error(format!("The JiuwenSwarm gateway did not answer {method}. Try again."));

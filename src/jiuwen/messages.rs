@@ -32,6 +32,7 @@ pub struct ChatRequest {
     pub purpose: Option<String>,
     pub system: Option<String>,
     pub messages: Vec<Message>,
+    pub tools: Vec<ToolSchema>,
     /// The session's working directory.
     pub cwd: Option<String>,
     /// Another plugin is asking, outside DSH's agent loop.
@@ -48,13 +49,30 @@ pub struct HostFacts {
     /// The session's agent preset, and its permission preset.
     pub preset: Option<String>,
     pub permission: Option<String>,
+    pub sandbox: Option<String>,
+    pub approval_policy: Option<String>,
     pub can_ask: bool,
+    pub is_planning: bool,
+    pub has_goal: bool,
+    pub forked_from: Option<String>,
+    /// The tools that have `passthrough: true`.
+    pub declared_tools: Vec<String>,
+}
+
+#[derive(Default, Clone, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct ToolSchema {
+    pub name: String,
+    pub description: String,
+    pub parameters: serde_json::Map<String, Value>,
 }
 
 impl ChatRequest {
     /// A side call gets a Jiuwen session of its own, or it would become part of the person's conversation.
-    pub(super) fn detach_side_call(&mut self) {
-        if !self.is_side_call || (self.purpose.is_none() && self.system.is_none() && self.session_id.is_some()) {
+    pub(super) fn detach_side_call(&mut self, is_session_busy: bool) {
+        if !self.is_side_call
+            || (self.purpose.is_none() && self.system.is_none() && self.session_id.is_some() && !is_session_busy)
+        {
             return;
         }
         self.session_id = None;
@@ -68,12 +86,14 @@ impl ChatRequest {
 }
 
 #[derive(Default, Clone, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Message {
     pub id: Option<String>,
     pub role: Option<String>,
     pub source: Value,
     pub content: Value,
+    pub tool_call_id: Option<String>,
+    pub is_error: Option<bool>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -3,23 +3,34 @@
 mod activity;
 mod asking;
 mod briefing;
+mod builtins;
 pub mod choice;
 pub mod commands;
 mod driver;
 mod gateway;
 mod history;
 mod host;
+mod lease;
+mod ledger;
 mod local;
+mod mcp;
 mod messages;
+mod notices;
+mod passthrough;
 mod prompt;
 mod reply;
+mod secrets;
 mod sessions;
+mod shared;
 mod skills;
+mod store;
 mod team;
 mod transcript;
 mod turn;
 mod uploads;
 mod wire;
+
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -28,10 +39,11 @@ use serde_json::Value;
 pub use self::{
     host::{Caller, Host, Told},
     messages::ChatRequest,
+    notices::Notice,
     reply::Chunk,
-    sessions::Sessions,
+    shared::Shared,
 };
-use self::{messages::Message, prompt::Known, reply::Reply, sessions::Stored};
+use self::{messages::Message, prompt::Known, reply::Reply, sessions::Sessions};
 use crate::{call::Call, error::Result, input};
 
 #[derive(Deserialize, JsonSchema)]
@@ -53,14 +65,17 @@ impl ChatRequest {
 }
 
 /// Serves one stream. An error goes to whichever stream the turn has by then.
-pub async fn chat(call: &Call, sessions: &Sessions, mut host: Host) {
+pub async fn chat(call: &Call, shared: &Arc<Shared>, mut host: Host) {
+    let sessions = &shared.sessions;
     let outcome = if matches!(host.request.purpose.as_deref(), Some("session-title" | "compaction")) {
         answer_locally(sessions, &host).await
     } else {
-        host.request.detach_side_call();
+        // A tool that asks the model would otherwise wait for the turn that waits for it.
+        let is_from_tool = host.request.session_id.as_deref().is_some_and(|id| sessions.awaits_tools(id));
+        host.request.detach_side_call(is_from_tool);
         let Some(own) = sessions.succeed(host) else { return };
         host = own;
-        driver::run(call, sessions, &mut host).await
+        driver::run(call, shared, &mut host).await
     };
     outcome.unwrap_or_else(host.failure_reporter());
 }
@@ -69,7 +84,7 @@ async fn answer_locally(sessions: &Sessions, host: &Host) -> Result<()> {
     let ChatRequest { purpose, session_id, messages, .. } = &host.request;
     let answer = if purpose.as_deref() == Some("session-title") {
         local::title(messages)
-    } else if let Stored::Mapping(mapping) = sessions.load(session_id.as_deref().unwrap_or("")).await? {
+    } else if let Some(mapping) = sessions.peek(session_id.as_deref().unwrap_or("")).await {
         local::summary(messages, Known::Through(mapping.delivery.delivered.as_deref()))
     } else {
         local::summary(messages, Known::Nothing)

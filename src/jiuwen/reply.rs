@@ -18,6 +18,12 @@ pub enum Chunk {
         index: usize,
         text: String,
     },
+    ToolCallDelta {
+        index: usize,
+        id: String,
+        name: String,
+        arguments_delta: String,
+    },
     BlockEnd {
         index: usize,
         block: Value,
@@ -77,6 +83,7 @@ pub struct Reply {
     text: Option<Block>,
     reasoning: Option<Block>,
     has_text: bool,
+    has_calls: bool,
 }
 
 impl Reply {
@@ -137,10 +144,21 @@ impl Reply {
         self.end("text", block);
     }
 
+    pub fn tool_call(&mut self, id: &str, name: &str, arguments: &Value) {
+        self.end_text();
+        self.end_reasoning();
+        let (index, arguments) = (self.start("tool-call").index, arguments.to_string());
+        let block = json!({ "type": "tool-call", "id": id, "name": name, "arguments": arguments });
+        self.chunks.push(Chunk::ToolCallDelta { index, id: id.into(), name: name.into(), arguments_delta: arguments });
+        self.chunks.push(Chunk::BlockEnd { index, block });
+        self.has_calls = true;
+    }
+
     pub fn finish(&mut self) {
         self.end_text();
         self.end_reasoning();
-        self.chunks.push(Chunk::Finish { reason: json!({ "kind": "stop" }) });
+        self.chunks
+            .push(Chunk::Finish { reason: json!({ "kind": if self.has_calls { "tool-calls" } else { "stop" } }) });
     }
 
     fn end_reasoning(&mut self) {

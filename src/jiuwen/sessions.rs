@@ -2,21 +2,20 @@
 
 use std::{
     collections::HashMap,
-    io::{self, Write},
     path::PathBuf,
-    sync::{Arc, Mutex, PoisonError, Weak},
+    sync::{Arc, Mutex, Weak},
 };
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use tokio::sync::{OwnedMutexGuard, oneshot};
 use uuid::Uuid;
 
-use super::{briefing::Digest, host::Host};
-use crate::{
-    config::Choice,
-    error::{Error, GatewayFault, Result},
+use super::{
+    briefing::Digest,
+    host::Host,
+    store::{self, Stored},
 };
+use crate::{config::Choice, error::Result, lock::Locked};
 
 const FORMAT_VERSION: u64 = 1;
 
@@ -42,6 +41,12 @@ pub struct Mapping {
     /// What `/jiuwen mode` and `/jiuwen model` chose.
     #[serde(default)]
     pub chosen: Choice,
+    /// The directory to which the gateway has tied the session.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project: Option<String>,
+    /// The DSH title that it was last given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
 }
 
 /// What a Jiuwen session is known to have taken.
@@ -55,6 +60,9 @@ pub struct Delivery {
     pub mode: Option<String>,
     pub system: Vec<Digest>,
     pub skills: Vec<Digest>,
+    /// The name of the MCP server that it has been told of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub server: Option<String>,
 }
 
 impl Mapping {
@@ -70,6 +78,8 @@ impl Mapping {
             unfinished: false,
             cut_short: false,
             chosen: Choice::default(),
+            project: None,
+            title: None,
         }
     }
 
@@ -81,22 +91,26 @@ impl Mapping {
     pub fn forget_briefing(&mut self) {
         self.delivery.system.clear();
         self.delivery.skills.clear();
+        self.delivery.server = None;
     }
 }
 
-pub enum Stored {
-    Nothing,
-    Mapping(Box<Mapping>),
-    /// The file was unreadable, and now has this name.
-    SetAside(PathBuf),
+/// Why a gateway turn waits for another stream.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Awaited {
+    Steering,
+    ToolResults,
 }
 
-type Parked = (Option<String>, oneshot::Sender<Host>);
+struct Parked {
+    model: Option<String>,
+    awaited: Awaited,
+    turn: oneshot::Sender<Host>,
+}
 
 pub struct Sessions {
     folder: PathBuf,
     locks: Mutex<HashMap<String, Weak<tokio::sync::Mutex<()>>>>,
-    /// Running turns that wait for the stream of the message that is to steer them, each with its model.
     parked: Mutex<HashMap<String, Parked>>,
 }
 
@@ -108,7 +122,7 @@ impl Sessions {
     /// Waits until the session's previous turn has finished, with its clean-up.
     pub async fn lock(&self, dsh_session: &str) -> OwnedMutexGuard<()> {
         let lock = {
-            let mut locks = self.locks.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut locks = self.locks.locked();
             locks.retain(|_, lock| lock.strong_count() > 0);
             let lock = locks.get(dsh_session).and_then(Weak::upgrade).unwrap_or_default();
             locks.insert(dsh_session.into(), Arc::downgrade(&lock));
@@ -117,64 +131,53 @@ impl Sessions {
         lock.lock_owned().await
     }
 
-    pub(super) fn expect_successor(&self, dsh_session: &str, model: Option<String>) -> oneshot::Receiver<Host> {
-        let (sender, receiver) = oneshot::channel();
-        let mut parked = self.parked.lock().unwrap_or_else(PoisonError::into_inner);
-        parked.retain(|_, (_, sender)| !sender.is_closed());
-        parked.insert(dsh_session.into(), (model, sender));
+    pub(super) fn expect_successor(
+        &self,
+        dsh_session: &str,
+        model: Option<String>,
+        awaited: Awaited,
+    ) -> oneshot::Receiver<Host> {
+        let (turn, receiver) = oneshot::channel();
+        let mut parked = self.parked.locked();
+        parked.retain(|_, parked| !parked.turn.is_closed());
+        parked.insert(dsh_session.into(), Parked { model, awaited, turn });
         receiver
     }
 
     /// Gives the stream to a turn that waits for it, or else gives it back.
     pub(super) fn succeed(&self, host: Host) -> Option<Host> {
-        let session = host.request.session_id.as_ref();
-        match session.and_then(|id| self.parked.lock().unwrap_or_else(PoisonError::into_inner).remove(id)) {
-            Some((model, turn)) if model == host.request.model => turn.send(host).err(),
+        let session = host.request.session_id.as_ref().filter(|_| !host.request.is_side_call);
+        match session.and_then(|id| self.parked.locked().remove(id)) {
+            Some(parked) if parked.model == host.request.model => parked.turn.send(host).err(),
             _ => Some(host),
         }
     }
 
-    pub async fn load(&self, dsh_session: &str) -> Result<Stored> {
-        let path = self.path(dsh_session);
-        let bytes = match tokio::fs::read(&path).await {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Stored::Nothing),
-            outcome => outcome.map_err(|error| self.failure(&error))?,
-        };
-        let stored: Value = serde_json::from_slice(&bytes).unwrap_or_default();
-        if stored["version"].as_u64().is_some_and(|version| version > FORMAT_VERSION) {
-            let message =
-                format!("{} was written by a newer dsh-uplink. Upgrade it to go on with this session.", path.display());
-            return Err(GatewayFault::Storage.error(message));
-        }
-        if let Ok(mapping) = serde_json::from_value(stored) {
-            return Ok(Stored::Mapping(mapping));
-        }
-        let aside = path.with_extension(format!("damaged-{}", jiff::Timestamp::now().as_millisecond()));
-        tokio::fs::rename(&path, &aside).await.map_err(|error| self.failure(&error))?;
-        Ok(Stored::SetAside(aside))
+    pub(super) fn awaits_tools(&self, dsh_session: &str) -> bool {
+        let parked = self.parked.locked();
+        parked.get(dsh_session).is_some_and(|parked| parked.awaited == Awaited::ToolResults && !parked.turn.is_closed())
+    }
+
+    /// DSH's turn is over, so no tool results will come.
+    pub(super) fn abandon_tools(&self, dsh_session: &str) {
+        self.parked.locked().retain(|id, parked| id != dsh_session || parked.awaited != Awaited::ToolResults);
+    }
+
+    pub async fn load(&self, dsh_session: &str) -> Result<Stored<Mapping>> {
+        store::load(&self.path(dsh_session), FORMAT_VERSION).await
+    }
+
+    /// Leaves a damaged file for the next turn, which tells the user.
+    pub async fn peek(&self, dsh_session: &str) -> Option<Mapping> {
+        serde_json::from_slice(&tokio::fs::read(self.path(dsh_session)).await.ok()?).ok()
     }
 
     pub async fn save(&self, mapping: &Mapping) -> Result<()> {
-        let (folder, path, mapping) = (self.folder.clone(), self.path(&mapping.dsh_session), mapping.clone());
-        let write = move || {
-            std::fs::create_dir_all(&folder)?;
-            let mut file = tempfile::NamedTempFile::new_in(&folder)?;
-            file.write_all(&serde_json::to_vec(&mapping)?)?;
-            file.as_file().sync_all()?;
-            file.persist(path).map(drop).map_err(io::Error::from)
-        };
-        tokio::task::spawn_blocking(write).await?.map_err(|error| self.failure(&error))
+        store::save(&self.path(&mapping.dsh_session), mapping).await
     }
 
     /// Named by a hash, since a session id may hold anything.
     fn path(&self, dsh_session: &str) -> PathBuf {
         self.folder.join(format!("{}.json", Uuid::new_v5(&Uuid::NAMESPACE_OID, dsh_session.as_bytes())))
-    }
-
-    fn failure(&self, error: &io::Error) -> Error {
-        let folder = self.folder.display();
-        GatewayFault::Storage.error(format!(
-            "The session map in {folder} cannot be used ({error}). Check its permissions and the free space."
-        ))
     }
 }

@@ -1,27 +1,19 @@
 //! The host's skills that Jiuwen lacks, given to it as text: once, and again only when one changes.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use serde_json::{Value, json};
 
-use super::{briefing::Digest, gateway::Gateway, host::Host};
+use super::{briefing::Digest, gateway::Gateway, host::Host, secrets};
 use crate::{
-    config::{JiuwenSettings, SkillInjection},
+    config::{JiuwenSettings, SkillInjection, Synced},
     error::Result,
     text,
 };
 
-static SECRETS: LazyLock<Regex> = LazyLock::new(|| {
-    let shapes = [
-        r#"(?<lead>(?i:api[_-]?key|secret|token|passw(?:or)?d|密码|密钥)[A-Za-z_]*["']?\s*[:=：]\s*["']?)[A-Za-z0-9_+/.!@#%^&*=~-]{8,}"#,
-        r"(?<scheme>(?:Bearer|Basic) +)[A-Za-z0-9_+/.=~-]{12,}",
-        r"(?<user>://[^\s:/@]+:)[^\s/@]+(?<at>@)",
-        r"\b(?:(?:sk|tvly|xox[a-z]|glpat)-|gh[a-z]_|github_pat_|hf_|AKIA|AIza|eyJ)[A-Za-z0-9_.-]{12,}",
-        r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]*PRIVATE KEY-----|$)",
-    ];
-    Regex::new(&shapes.join("|")).expect("a test uses the pattern")
-});
+/// The names of the skills that DSH keeps from the model.
+pub fn withheld(listed: &Value) -> impl Iterator<Item = &str> {
+    let skills = listed.as_array().into_iter().flatten();
+    skills.filter(|skill| skill["invocation"]["modelInvocable"] == false).filter_map(|skill| skill["name"].as_str())
+}
 
 /// What to put before the message, if anything, and what the session will then have.
 pub async fn compose(
@@ -29,20 +21,19 @@ pub async fn compose(
     host: &mut Host,
     gateway: &mut Gateway,
     known: &[Digest],
+    can_load: bool,
 ) -> Result<(Option<String>, Vec<Digest>)> {
-    let listed = if settings.host_skill_inject == SkillInjection::Off {
-        Value::Null
-    } else {
-        host.ask("skills", json!({})).await
-    };
+    let is_wanted = settings.host_skill_inject != SkillInjection::Off && settings.sync.has(Synced::SkillInstall);
+    let listed = if is_wanted { host.ask("skills", json!({})).await } else { Value::Null };
     let Some(listed) = listed.as_array() else { return Ok((None, known.to_vec())) };
+    let is_index = can_load && settings.host_skill_inject == SkillInjection::Index;
     let usable = listed
         .iter()
         .filter(|skill| skill["invocation"]["modelInvocable"] != false)
         .filter_map(|skill| skill["name"].as_str());
     let (mut digests, mut news, mut native) = (Vec::new(), Vec::new(), None);
     for name in usable.take(settings.skill_sync_max) {
-        let text = describe(settings, name, &host.ask("skill", json!({ "name": name })).await);
+        let text = describe(settings, name, &host.ask("skill", json!({ "name": name })).await, is_index);
         let digest = Digest::of(name, &text);
         if !known.contains(&digest) {
             if native.is_none() {
@@ -62,26 +53,25 @@ pub async fn compose(
     Ok(((!news.is_empty()).then(|| format!("{lead}\n{}", text::tagged("host-skills", &news.join("\n\n")))), digests))
 }
 
-fn describe(settings: &JiuwenSettings, name: &str, skill: &Value) -> String {
+fn describe(settings: &JiuwenSettings, name: &str, skill: &Value, is_index: bool) -> String {
     let field = |name: &str| {
         let text = skill[name].as_str().unwrap_or("").trim();
         // Before cutting, so that half a secret is not left behind.
-        if settings.redact_skill_output {
-            SECRETS.replace_all(text, "${lead}${scheme}${user}[redacted]${at}")
-        } else {
-            text.into()
-        }
+        if settings.redact_skill_output { secrets::redact(text) } else { text.into() }
     };
+    let heading =
+        format!("## Skill: {}\n{}", text::one_line(name), text::shorten(&text::one_line(&field("description")), 1000));
     let whole = field("content");
+    if is_index {
+        // The version makes an edited skill news, so that it is loaded again.
+        let (loader, version) = (&settings.tools.skill_loader_tool, &Digest::of(name, &whole).hash[..6]);
+        return format!("{heading}\nLoad version {version} with the host's tool {loader}.");
+    }
     let body = text::head(&whole, settings.skill_body_max_chars);
     let rest = skill["path"].as_str().map(|path| format!("; the whole is in {path}")).unwrap_or_default();
     let mark =
         if body.len() < whole.len() { format!("\n[cut at jiuwen.skillBodyMaxChars{rest}]") } else { String::new() };
-    format!(
-        "## Skill: {}\n{}\n\n{body}{mark}",
-        text::one_line(name),
-        text::shorten(&text::one_line(&field("description")), 1000)
-    )
+    format!("{heading}\n\n{body}{mark}")
 }
 
 #[cfg(test)]
@@ -101,7 +91,7 @@ mod tests {
             "-----BEGIN RSA PRIVATE KEY-----\n$",
         ];
         let shown = |content: &str| {
-            describe(&JiuwenSettings::default(), "s", &json!({ "content": content, "description": content }))
+            describe(&JiuwenSettings::default(), "s", &json!({ "content": content, "description": content }), false)
         };
         for spelling in spellings {
             let text = shown(&spelling.replace('$', secret));

@@ -3,6 +3,12 @@
 use serde_json::{Value, json};
 use uuid::Uuid;
 
+use super::secrets;
+use crate::{
+    error::{Error, GatewayFault},
+    text,
+};
+
 pub struct Request {
     pub id: String,
     pub text: String,
@@ -26,9 +32,15 @@ impl Refusal {
     /// From a response, or from the payload of `chat.error`.
     pub fn read(holder: &Value) -> Self {
         let error = &holder["error"];
-        let message = [error, &error["message"], &holder["message"]].into_iter().find_map(Value::as_str);
+        let message =
+            [error, &error["message"], &holder["message"], &holder["detail"]].into_iter().find_map(Value::as_str);
         let code = [&holder["code"], &error["code"]].into_iter().find_map(Value::as_str);
         Self { message: message.unwrap_or("no reason given").into(), code: code.unwrap_or("").into() }
+    }
+
+    pub fn error(&self, method: &str) -> Error {
+        let reason = text::shorten(&text::one_line(&secrets::redact(&self.message)), 500);
+        GatewayFault::Failed.error(format!("The gateway refused {method}: {reason}"))
     }
 
     pub fn means_agent_died(&self) -> bool {

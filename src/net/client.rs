@@ -1,9 +1,6 @@
 //! HTTP clients, built on first need: one for each route, so that no pooled connection skips the guard.
 
-use std::{
-    collections::HashMap,
-    sync::{Mutex, PoisonError},
-};
+use std::{collections::HashMap, sync::Mutex};
 
 use reqwest::{Certificate, Client, Method, RequestBuilder, redirect};
 use url::Url;
@@ -17,6 +14,7 @@ use super::{
 use crate::{
     environment::Environment,
     error::{Error, Result},
+    lock::Locked,
 };
 
 /// Everything that decides how a connection is made.
@@ -85,7 +83,7 @@ impl Network {
 
     fn route_of(&self, kind: ClientKind, url: Url) -> Result<Route> {
         let proxy = kind.proxy.clone();
-        let mut clients = self.clients.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut clients = self.clients.locked();
         let client = match clients.get(&kind) {
             Some(client) => client.clone(),
             None => self.build(&kind).inspect(|client| drop(clients.insert(kind, client.clone())))?,

@@ -5,7 +5,7 @@ pub mod body;
 mod client;
 mod failure;
 pub mod guard;
-mod proxy;
+pub mod proxy;
 mod resolver;
 mod tunnel;
 pub mod websocket;

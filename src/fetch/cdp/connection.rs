@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard},
 };
 
 use futures_util::{Sink, SinkExt, Stream, StreamExt};
@@ -14,6 +14,7 @@ use crate::{
     call::Call,
     error::{Error, Result},
     json::parse_lossy,
+    lock::Locked,
 };
 
 pub struct Event {
@@ -146,7 +147,7 @@ impl Connection {
     }
 
     fn routes(&self) -> MutexGuard<'_, Routes> {
-        self.routes.lock().unwrap_or_else(PoisonError::into_inner)
+        self.routes.locked()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
 };
 
 use http_body_util::{BodyExt, Limited};
@@ -17,6 +17,7 @@ use super::failed;
 use crate::{
     call::Call,
     error::{Error, Result},
+    lock::Locked,
     net::{Trust, address},
 };
 
@@ -31,18 +32,18 @@ pub struct Failures(Arc<Mutex<HashMap<String, Error>>>);
 
 impl Failures {
     pub fn record(&self, url: &Url, error: &Error) {
-        let mut failures = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut failures = self.0.locked();
         if failures.len() < MAX_FAILURES {
             failures.insert(host_and_port(url), error.clone());
         }
     }
 
     pub fn of(&self, url: &Url) -> Option<Error> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).get(&host_and_port(url)).cloned()
+        self.0.locked().get(&host_and_port(url)).cloned()
     }
 
     pub fn blocked_hosts(&self) -> Vec<String> {
-        let failures = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let failures = self.0.locked();
         let hosts = failures
             .values()
             .filter_map(|error| if let Error::Blocked { host, .. } = error { Some(host.clone()) } else { None });

@@ -6,8 +6,11 @@ use jiff::Timestamp;
 use serde_json::json;
 use tokio::time::{sleep, timeout};
 
-use super::Driver;
-use crate::config::OnBusy;
+use super::{Calls, Driver};
+use crate::{
+    config::OnBusy,
+    jiuwen::{messages::Message, reply::Reply, sessions::Awaited},
+};
 
 /// The gateway confirms a cancel before it has stopped, and silently kills a message that follows too soon.
 const SETTLE_AFTER_CANCEL_MS: i64 = 1000;
@@ -32,7 +35,7 @@ impl Driver<'_> {
 
     /// Makes way for the new message. Returns whether the gateway's turn goes on, now for that message's stream.
     pub(super) async fn hand_over(&mut self) -> bool {
-        let is_plain = self.host.arrivals.iter().all(super::super::messages::Message::is_only_text);
+        let is_plain = self.host.arrivals.iter().all(Message::is_only_text);
         let can_steer = self.settings.on_busy_message == OnBusy::Steer
             && is_plain
             && self.yield_at.is_none()
@@ -42,19 +45,21 @@ impl Driver<'_> {
             self.make_way();
             return false;
         };
-        let successor = self.sessions.expect_successor(&session, self.host.request.model.clone());
+        let successor =
+            self.shared.sessions.expect_successor(&session, self.host.request.model.clone(), Awaited::Steering);
         self.make_way();
         let closing = self.call.tasks.token();
         if let Some(Ok(Ok(host))) = closing.run_until_cancelled(timeout(HANDOVER_TIMEOUT, successor)).await {
             *self.host = host;
-            self.turn.reply = crate::jiuwen::reply::Reply::default();
+            self.turn.reply = Reply::default();
             return true;
         }
         self.interrupt().await;
         false
     }
 
-    async fn interrupt(&mut self) {
+    pub(super) async fn interrupt(&mut self) {
+        self.calls = Calls::default();
         if self.is_running {
             self.mapping.cut_short |= self.undelivered.is_none();
             self.turn.reply.activity("Interrupted by a new message.");

@@ -11,6 +11,7 @@ use crate::{
     error::Result,
     jiuwen::{
         asking::{Answer, Asking, Kind},
+        builtins::{FULL_ACCESS, Level},
         history::History,
         reply::Reply,
         turn::{Step, Turn},
@@ -25,21 +26,33 @@ const MOVED_ON: &str = "The user has moved on and did not answer. Call no more t
 impl Driver<'_> {
     pub(super) fn can_ask(&self) -> bool {
         match self.settings.supports_user_interaction {
-            Interaction::Auto => self.host.request.host.as_ref().is_some_and(|host| host.can_ask),
+            Interaction::Auto => self.facts().is_some_and(|facts| facts.can_ask),
             chosen => chosen == Interaction::On,
         }
     }
 
     /// The parameters of the answer. Whatever goes wrong, that is a refusal.
     pub(super) async fn consult(&mut self, asking: &Asking) -> Value {
+        let is_permission = asking.kind() == Kind::Permission;
+        if is_permission && self.turn.activity.is_the_hosts(asking.first_word()) {
+            // DSH's own policy decides when it runs the tool.
+            return asking.allow("").params;
+        }
         let (title, text) = asking.announcement();
         let step = self.turn.activity.shown(&title, &text, "");
         self.turn.reply.activity(&step);
         self.host.show(&mut self.turn.reply);
-        let permission = self.host.request.host.as_ref().and_then(|host| host.permission.as_deref());
+        let permission = self.facts().and_then(|facts| facts.permission.as_deref());
         let answer = if self.yield_at.is_some() {
             asking.refuse(MOVED_ON)
-        } else if asking.kind() == Kind::Permission && permission == Some("danger-full-access") {
+        } else if is_permission
+            && [asking.tool(), asking.first_word()]
+                .iter()
+                .any(|tool| self.equipment.levels.get(*tool) == Some(&Level::Deny))
+        {
+            asking
+                .refuse("This tool is not allowed in this session. Use the host's tools, if it offers one for the job.")
+        } else if is_permission && permission == Some(FULL_ACCESS) {
             // The person chose not to be asked. DSH's own dialog would reject it unseen.
             asking.allow("Allowed, as the session has full access.")
         } else if self.host.request.host.is_none() {

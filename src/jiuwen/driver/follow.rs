@@ -1,6 +1,9 @@
 //! Follows a running request to the end of the turn.
 
-use std::time::Duration;
+use std::{
+    ops::ControlFlow::{self, Break, Continue},
+    time::Duration,
+};
 
 use serde_json::json;
 use tokio::time::{Instant, sleep_until};
@@ -32,13 +35,13 @@ enum Silence {
 }
 
 impl Driver<'_> {
-    pub(super) async fn follow(&mut self, mut is_at_risk: bool) -> Result<Ending> {
-        let (mut recovery, mut last_progress) = (Recovery::default(), Instant::now());
+    pub(super) async fn follow(&mut self, mut is_at_risk: bool, recovery: &mut Recovery) -> Result<Ending> {
+        let mut last_progress = Instant::now();
         loop {
-            let outcome = match self.next_step(last_progress, &mut is_at_risk, &mut recovery).await {
-                Ok(Some(Step::Unrelated)) => continue,
-                Ok(Some(step)) => self.take(step, &mut recovery).await,
-                Ok(None) => return Ok(Ending::Interrupted),
+            let outcome = match self.next_step(last_progress, &mut is_at_risk, recovery).await {
+                Ok(Continue(Step::Unrelated)) => continue,
+                Ok(Continue(step)) => self.take(step, recovery).await,
+                Ok(Break(ending)) => return Ok(ending),
                 Err(error) => Err(error),
             };
             self.host.show(&mut self.turn.reply);
@@ -46,7 +49,7 @@ impl Driver<'_> {
                 Ok(Some(ending)) => return Ok(ending),
                 Ok(None) => {}
                 Err(error) if self.gateway.is_lost() => {
-                    if !self.reattach(&mut recovery).await {
+                    if !self.reattach(recovery).await {
                         return self.cut_off(error);
                     }
                 }
@@ -57,29 +60,30 @@ impl Driver<'_> {
         }
     }
 
-    /// `None` when it is time to make way for a new message.
+    /// Breaks when it is time to make way for a new message, or for tools.
     async fn next_step(
         &mut self,
         last_progress: Instant,
         is_at_risk: &mut bool,
         recovery: &mut Recovery,
-    ) -> Result<Option<Step>> {
+    ) -> Result<ControlFlow<Ending, Step>> {
         if self.is_interrupted() && self.yield_at.is_none_or(|due| due <= Instant::now()) {
-            return Ok(None);
+            return Ok(Break(Ending::Interrupted));
         }
         let silence = self.silence(*is_at_risk);
         let (wait, meaning) = silence.unwrap_or((Duration::ZERO, Silence::Timeout));
         let frame = tokio::select! {
             biased;
             frame = self.gateway.next() => frame?,
-            _ = self.host.listen() => return Ok(Some(Step::Unrelated)),
-            () = sleep_until(self.yield_at.unwrap_or(last_progress)), if self.yield_at.is_some() => return Ok(None),
+            () = self.calls.ready() => return Ok(Break(Ending::ToolCalls)),
+            _ = self.host.listen() => return Ok(Continue(Step::Unrelated)),
+            () = sleep_until(self.yield_at.unwrap_or(last_progress)), if self.yield_at.is_some() => return Ok(Break(Ending::Interrupted)),
             () = sleep_until(last_progress + wait), if silence.is_some() => return match meaning {
-                Silence::Poll => self.poll(recovery).await.map(Some),
-                Silence::TeamIsDone => Ok(Some(Step::Done(Ok(())))),
+                Silence::Poll => self.poll(recovery).await.map(Continue),
+                Silence::TeamIsDone => Ok(Continue(Step::Done(Ok(())))),
                 Silence::MessageWasLost => {
                     *is_at_risk = false;
-                    Ok(Some(Step::Unsent))
+                    Ok(Continue(Step::Unsent))
                 }
                 Silence::Timeout => Err(silent_for(wait)),
             },
@@ -90,7 +94,7 @@ impl Driver<'_> {
         {
             self.publish(event);
         }
-        Ok(Some(step))
+        Ok(Continue(step))
     }
 
     fn silence(&self, is_at_risk: bool) -> Option<(Duration, Silence)> {

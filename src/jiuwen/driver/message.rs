@@ -7,7 +7,7 @@ use crate::{
     config::Injection,
     error::{Error, Result},
     jiuwen::{
-        briefing,
+        briefing, passthrough,
         prompt::{self, Known},
         sessions::Delivery,
         skills, uploads,
@@ -39,10 +39,18 @@ impl Driver<'_> {
             } else {
                 self.host.ask("sections", json!({})).await
             };
+            // Plan mode offers no MCP tools.
+            let served = self.equipment.registration.as_ref().filter(|_| !self.choice.is_planning());
+            let can_load = served.is_some_and(|served| served.desk.has(&settings.tools.skill_loader_tool));
             let (briefing, skills);
             (briefing, delivery.system) = briefing::compose(settings, &self.host.request.messages, &named, &had.system);
-            (skills, delivery.skills) = skills::compose(settings, self.host, &mut self.gateway, &had.skills).await?;
-            parts.extend(briefing.into_iter().chain(skills));
+            (skills, delivery.skills) =
+                skills::compose(settings, self.host, &mut self.gateway, &had.skills, can_load).await?;
+            delivery.server = served.map(|served| served.name.clone());
+            let tools = served
+                .filter(|_| delivery.server != had.server)
+                .map(|served| passthrough::introduction(settings, &served.name, &served.desk.tools));
+            parts.extend(briefing.into_iter().chain(tools).chain(skills));
         }
         parts.extend(self.mapping.cut_short.then(|| CUT_SHORT.into()));
         parts.push(prompt.content);
@@ -50,7 +58,7 @@ impl Driver<'_> {
         // With a list of attachments, even a useless one, the gateway leaves `@path` in the text alone.
         fields["attachments"] = json!([{}]);
         // Unless it is told that this is deliberate, the gateway does not enter plan mode again after a plan.
-        if delivery.mode != had.mode && self.choice.mode().ends_with("plan") {
+        if delivery.mode != had.mode && self.choice.is_planning() {
             fields["plan_entry_source"] = "plan_toggle".into();
         }
         self.undelivered = Some(delivery);

@@ -1,0 +1,31 @@
+/** Tells the engine what happens in DSH outside a stream. */
+import { setImmediate } from 'node:timers/promises'
+import { warn } from './errors.js'
+
+const REASON = { en: 'Jiuwen wants to use this tool.', zh: 'Jiuwen 请求使用此工具。' }
+
+/**
+ * @param {Dsh.Context} ctx
+ * @param {import('../engine.js').Engine} engine
+ */
+export function mountEvents(ctx, engine) {
+  ctx.on('session/event', ({ id: session }, { type, data }) => {
+    if (type === 'turn/end') engine.notice({ type: 'turnEnded', session })
+    if (type === 'session/title') engine.notice({ type: 'titled', session, title: data.title })
+  })
+  ctx.on('session/disposed', ({ id: session }) => engine.notice({ type: 'unloaded', session }))
+  ctx.inject(['workspaceRegistry'], (scope) => {
+    const report = () => engine.notice({ type: 'archived', sessions: [...scope.get('workspaceRegistry').archivedSessionIds] })
+    report()
+    // The registry takes the change in after the event.
+    scope.on('domain/changed', ({ domain }) => {
+      if (domain === 'workspace') setImmediate().then(report).catch((error) => warn(`The archive was not synced: ${error.message}`))
+    })
+  })
+  // Rust marks, in its id, a call that the user wants to be asked about.
+  ctx.on('tools/pre-execute', (exec, next) => {
+    if (!exec.callId?.startsWith('jiuwen-ask-') || (exec.rootCallId ?? exec.callId) !== exec.callId) return next()
+    return next().then((/** @type {{ kind: string }} */ decision) => (decision.kind === 'allow' ? { kind: 'ask', reason: REASON.en, displayReason: REASON } : decision))
+  })
+  engine.notice({ type: 'started' })
+}

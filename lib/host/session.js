@@ -1,0 +1,31 @@
+/** Reads what Jiuwen must know of a DSH session. */
+
+/**
+ * @param {Dsh.Context} ctx
+ * @param {any} agent
+ */
+export const planModeOf = (ctx, agent) => ctx.get('agentPresets')?.serviceFor(agent, 'planMode') ?? ctx.get('planMode')
+
+/**
+ * @param {Dsh.Context} ctx
+ * @param {any} agent Absent for a call that belongs to no session.
+ * @param {{ name: string }[]} [tools]
+ */
+export function sessionFacts(ctx, agent, tools = []) {
+  const session = agent?.session
+  if (!session) return {}
+  const { header } = session
+  const plan = planModeOf(ctx, agent)?.get(agent)
+  return {
+    cwd: ctx.get('workingDirectory')?.get(session) ?? header?.cwd,
+    preset: header?.agentPreset,
+    permission: ctx.get('permissionPresets')?.current(session),
+    sandbox: ctx.get('sandboxPolicy')?.resolve({ session }).mode,
+    approvalPolicy: ctx.get('approval')?.effectivePolicy?.(session),
+    canAsk: Boolean(ctx.get('userQuestions')) && header?.origin !== 'subagent',
+    isPlanning: Boolean(plan?.pending ?? plan?.active),
+    hasGoal: ctx.get('goals')?.get(agent)?.phase === 'active',
+    forkedFrom: header?.isSeeded && header.origin !== 'subagent' ? header.parentSession : undefined,
+    declaredTools: tools.map(({ name }) => name).filter((name) => ctx.get('tools')?.get(name, agent)?.passthrough === true),
+  }
+}

@@ -1,0 +1,85 @@
+//! The `jiuwen` keys that pass DSH's tools to Jiuwen.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::HOUR_MS;
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PassthroughSettings {
+    /// Offer DSH's tools to Jiuwen. Unset follows `hostSync`.
+    pub tool_passthrough: Option<Passthrough>,
+    /// Which tools: `*`, `core` (shell, files, skills and session queries), or globs.
+    #[schemars(extend("shorthand" = true))]
+    pub tool_allowlist: Vec<String>,
+    /// Globs to add to that list.
+    pub tool_allowlist_extra: Vec<String>,
+    /// Also offer tools that declare `passthrough: true`.
+    pub tool_host_declared: bool,
+    /// `host` leaves asking to DSH's policy, `dsh` asks on every call, and `none` means `host`.
+    pub tool_approval: Approval,
+    /// Globs of tools for which `dsh` does not ask.
+    pub tool_approval_exempt: Vec<String>,
+    /// When Jiuwen stops waiting for a tool. 0 means `mcpCallTimeoutMs`.
+    #[schemars(range(max = 24 * HOUR_MS))]
+    pub tool_call_timeout_ms: u64,
+    /// The longest that a call may take, with its approval.
+    #[schemars(range(min = 1, max = 24 * HOUR_MS))]
+    pub mcp_call_timeout_ms: u64,
+    /// What the names of our MCP servers start with.
+    pub mcp_server_name: String,
+    /// When an unused session gives back its server and its gateway-wide changes.
+    #[schemars(range(min = 100, max = 24 * HOUR_MS))]
+    pub mcp_session_idle_ms: u64,
+    /// At start, undo what a dead process left on the gateway. Otherwise the first turn does.
+    pub mcp_gc_on_start: bool,
+    /// DSH's tool that loads a skill.
+    pub skill_loader_tool: String,
+    /// Jiuwen's own shell, write and subagent tools, where DSH's stand in: denied, advised against, or left alone.
+    pub hide_jiuwen_builtins: Hiding,
+}
+
+impl Default for PassthroughSettings {
+    fn default() -> Self {
+        Self {
+            tool_passthrough: None,
+            tool_allowlist: vec!["*".into()],
+            tool_allowlist_extra: Vec::new(),
+            tool_host_declared: true,
+            tool_approval: Approval::Host,
+            tool_approval_exempt: vec!["session_*".into(), "*_goal".into()],
+            tool_call_timeout_ms: 0,
+            mcp_call_timeout_ms: HOUR_MS,
+            mcp_server_name: "dsh-tools".into(),
+            mcp_session_idle_ms: HOUR_MS / 2,
+            mcp_gc_on_start: true,
+            skill_loader_tool: "skill".into(),
+            hide_jiuwen_builtins: Hiding::Deny,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Passthrough {
+    Mcp,
+    On,
+    Off,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Approval {
+    Host,
+    Dsh,
+    None,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Hiding {
+    Deny,
+    Prompt,
+    Off,
+}

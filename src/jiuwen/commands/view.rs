@@ -1,0 +1,132 @@
+//! A gateway reply as tidy plain text, with its secrets masked. Pure.
+
+use serde_json::Value;
+
+use crate::{jiuwen::secrets, text};
+
+const MAX_LINES: usize = 200;
+const MAX_CELL_CHARS: usize = 100;
+const MAX_VALUE_CHARS: usize = 4000;
+const MAX_DEPTH: usize = 3;
+const SECRET_WORDS: [&str; 11] = [
+    "key",
+    "apikey",
+    "token",
+    "secret",
+    "password",
+    "authorization",
+    "cookie",
+    "credential",
+    "credentials",
+    "headers",
+    "env",
+];
+
+/// `shown` is the table's column of that name.
+pub fn render(reply: &Value, shown: &str) -> String {
+    if shown.ends_with('.') {
+        return shown.into();
+    }
+    let (field, columns) = shown.split_once(':').unwrap_or_default();
+    let (part, columns) = (reply.get(field).unwrap_or(reply), columns.split_whitespace().collect::<Vec<_>>());
+    let mut lines = Vec::new();
+    outline(part, &columns, 0, &mut lines);
+    if lines.len() > MAX_LINES {
+        let more = format!("… and {} more lines", lines.len() - MAX_LINES);
+        lines.splice(MAX_LINES.., [more]);
+    }
+    if lines.is_empty() { "None.".into() } else { lines.join("\n") }
+}
+
+/// The filled fields among `columns`, or all of them if it has none of those.
+fn fields<'v>(item: &'v Value, columns: &[&str]) -> Vec<(&'v String, &'v Value)> {
+    let Some(all) = item.as_object() else { return Vec::new() };
+    let chosen: Vec<_> = columns.iter().filter_map(|column| all.get_key_value(*column)).collect();
+    let is_filled = |(_, value): &(_, &Value)| match value {
+        Value::String(text) => !text.trim().is_empty(),
+        Value::Array(items) => !items.is_empty(),
+        Value::Object(fields) => !fields.is_empty(),
+        other => !other.is_null(),
+    };
+    if chosen.is_empty() {
+        all.iter().filter(is_filled).collect()
+    } else {
+        chosen.into_iter().filter(is_filled).collect()
+    }
+}
+
+fn outline(value: &Value, columns: &[&str], depth: usize, lines: &mut Vec<String>) {
+    let indent = "  ".repeat(depth);
+    if let Some(items) = value.as_array() {
+        return lines.extend(items.iter().map(|item| format!("{indent}- {}", row(item, columns))));
+    }
+    lines.extend(plain("", value));
+    for (key, value) in fields(value, columns) {
+        let label = format!("{indent}{}:", text::one_line(key));
+        if let Some(text) = plain(key, value) {
+            lines.push(format!(
+                "{label} {}",
+                text::shorten(&text, MAX_VALUE_CHARS).replace('\n', &format!("\n{indent}  "))
+            ));
+        } else if depth < MAX_DEPTH {
+            lines.push(label);
+            outline(value, &[], depth + 1, lines);
+        }
+    }
+}
+
+/// One line for an item of a list.
+fn row(item: &Value, columns: &[&str]) -> String {
+    let cell = |(key, value): (&String, &Value)| match value {
+        Value::Bool(true) => Some(key.clone()),
+        Value::Bool(false) => (key == "enabled").then(|| "off".into()),
+        Value::String(_) if columns.contains(&key.as_str()) => plain(key, value),
+        _ => Some(format!("{key} {}", plain(key, value)?)),
+    };
+    let cells = plain("", item).into_iter().chain(fields(item, columns).into_iter().filter_map(cell));
+    cells.take(6).map(|cell| text::shorten(&text::one_line(&cell), MAX_CELL_CHARS)).collect::<Vec<_>>().join(" · ")
+}
+
+/// `None` for a value that needs lines of its own.
+fn plain(key: &str, value: &Value) -> Option<String> {
+    let key = key.to_lowercase();
+    let is_secret =
+        SECRET_WORDS.iter().any(|word| key.ends_with(word) || key.split(['_', '-']).any(|part| part == *word));
+    match value {
+        Value::Null => None,
+        Value::Bool(yes) => Some(if *yes { "yes" } else { "no" }.into()),
+        Value::Number(number) => Some(number.to_string()),
+        _ if is_secret => Some("[redacted]".into()),
+        Value::String(text) => Some(secrets::redact(text.trim()).into()),
+        Value::Array(items) => Some(items.iter().map(|item| plain("", item)).collect::<Option<Vec<_>>>()?.join(", "))
+            .filter(|_| !items.is_empty()),
+        Value::Object(_) => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn lists_become_lines_and_objects_an_outline() {
+        let reply =
+            json!({ "jobs": [{ "id": "a", "name": "x\ny", "runs": 2, "enabled": false, "more": 1 }], "none": [] });
+        assert_eq!(render(&reply, "jobs: id name runs enabled"), "- a · x y · runs 2 · off");
+        assert_eq!(render(&reply, "none:"), "None.");
+        assert_eq!(render(&json!({ "a": { "b": true, "c": ["x", "y"], "d": null } }), ""), "a:\n  b: yes\n  c: x, y");
+    }
+
+    #[test]
+    fn secrets_are_masked_by_their_name_or_their_shape() {
+        let holder = json!({
+            "api_key": "MARKER", "accessToken": "MARKER", "headers": { "X": "MARKER" }, "env": { "A": "MARKER" },
+            "url": "https://me:MARKER@host/?key=MARKER", "args": ["--token=MARKERMARKER"],
+        });
+        for reply in [json!({ "deep": holder }), json!([holder])] {
+            assert!(!render(&reply, "").contains("MARKER"), "{}", render(&reply, ""));
+        }
+    }
+}

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, writeFileSync } from 'node:fs'
 import http from 'node:http'
 import { join } from 'node:path'
 import { json } from 'node:stream/consumers'
@@ -44,9 +44,8 @@ export async function installPlugin(profile, { settings, rows = [], bundles = []
   return { dsh, env, home, cwd, folder, patch, headless }
 }
 
-export async function startWeb(t, { dsh, env, home, cwd }, more) {
-  const socketPath = join(home, 'driver.sock')
-  rmSync(socketPath, { force: true })
+export async function startWeb(t, { dsh, env, cwd }, more) {
+  const socketPath = join(tempFolder(), 'driver.sock')
   const args = ['--profile', 'web', '--port', String(await freePort()), '--no-open']
   const child = spawn(dsh, args, { env: { ...env, ...more, TEST_DRIVER_SOCKET: socketPath }, cwd, stdio: ['ignore', 'pipe', 'pipe'] })
   const exited = once(child, 'exit')

@@ -24,18 +24,19 @@ function unwrap(content) {
 
 /**
  * Each call of the agent takes the next step queued with `script()`: `{ reasoning, text, tools, status, hold }`.
- * `hold` is a promise to await after the text. With no step queued, the model says "OK".
+ * `hold` is a promise to await after the text. A step may be a function of the call. With none queued, the model says "OK".
  */
 async function startModel(t) {
   const [steps, calls] = [[], []]
   async function complete(request, response) {
     const body = await json(request)
     const isAgent = body.tools?.length > 0
-    const step = isAgent ? (steps.shift() ?? { text: 'OK' }) : { text: 'red' }
+    let step = isAgent ? (steps.shift() ?? { text: 'OK' }) : { text: 'red' }
     if (isAgent) {
       const said = body.messages.filter(({ role }) => role === 'user').map(({ content }) => unwrap(content)).filter((text) => typeof text === 'string')
       const call = { body, said, all: JSON.stringify(body.messages), results: body.messages.filter(({ role }) => role === 'tool').map(({ content }) => content) }
       calls.push(call)
+      if (typeof step === 'function') step = step(call)
       response.on('close', () => (call.wasCut = !response.writableEnded))
     }
     const usage = { prompt_tokens: 100, completion_tokens: 20, total_tokens: 120, prompt_tokens_details: { cached_tokens: 40 } }

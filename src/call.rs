@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{config::Settings, environment::Environment, net::Network, tasks::Tasks};
+use crate::{config::Settings, converter::Converter, environment::Environment, net::Network, tasks::Tasks};
 
 #[derive(Clone)]
 pub struct Call {
@@ -10,4 +10,5 @@ pub struct Call {
     pub environment: Environment,
     pub network: Arc<Network>,
     pub tasks: Tasks,
+    pub converter: Converter,
 }

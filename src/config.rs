@@ -1,11 +1,13 @@
 //! The settings. These structs are their one source: the JSON Schema feeds DSH, the card and the docs.
 
 mod choice;
+pub mod credentials;
 mod jiuwen;
 mod passthrough;
 mod read;
 mod retired;
 mod sync;
+mod validate;
 mod values;
 
 use schemars::JsonSchema;
@@ -18,6 +20,7 @@ pub use self::{
     passthrough::{Approval, Hiding, Passthrough},
     read::{read, variable_names},
     sync::Synced,
+    validate::validate,
     values::{Endpoint, Pattern, Secret},
 };
 use crate::net::guard::{AddressRange, HostRule};

@@ -1,7 +1,7 @@
 //! One plugin instance: its settings, clients, sources and tasks. Nothing starts until a call needs it.
 
 use std::{
-    path::PathBuf,
+    path::Path,
     sync::{Arc, Mutex, MutexGuard},
 };
 
@@ -12,8 +12,10 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     call::Call,
+    checks,
     config::{self, Settings},
-    document::{self, Input, Mode},
+    converter::Converter,
+    document::{Input, Mode},
     environment::Environment,
     error::{Error, Result},
     fetch::{self, Fetcher},
@@ -36,6 +38,10 @@ pub enum Operation {
     ProvideSearch,
     Command,
     Models,
+    Check,
+    Preview,
+    Validate,
+    ReadProfile,
     #[serde(untagged)]
     Tool(Tool),
 }
@@ -68,11 +74,13 @@ pub struct Engine {
     pub tasks: Tasks,
     current: Mutex<Current>,
     jiuwen: Arc<Shared>,
+    converter: Converter,
 }
 
 impl Engine {
-    pub fn new(data_folder: impl Into<PathBuf>) -> Self {
-        Self { tasks: Tasks::default(), current: Mutex::default(), jiuwen: Arc::new(Shared::new(&data_folder.into())) }
+    pub fn new(data_folder: &Path, addon: &Path) -> Self {
+        let (jiuwen, converter) = (Arc::new(Shared::new(data_folder)), Converter::beside(addon));
+        Self { tasks: Tasks::default(), current: Mutex::default(), jiuwen, converter }
     }
 
     /// The environment variables that the host should look up.
@@ -82,7 +90,7 @@ impl Engine {
 
     /// The keys that the host should look up for a call.
     pub fn key_names(&self) -> Vec<String> {
-        vec![self.current().settings.search.api_key_env.clone()]
+        config::credentials::names(&self.current().settings).map(|(_, name)| name).into()
     }
 
     /// Applies settings to all later calls, and returns the warnings.
@@ -123,6 +131,10 @@ impl Engine {
                     ))
                 }
                 Operation::Models => Ok(json!(jiuwen::choice::discover(&call).await)),
+                Operation::Check => Ok(json!(checks::run(&call, &fetcher, &input::arguments(&arguments)?).await)),
+                Operation::Preview => Ok(checks::preview(&call, &fetcher, &input::arguments(&arguments)?).await),
+                Operation::Validate => Ok(json!(config::validate(&arguments))),
+                Operation::ReadProfile => Ok(json!(checks::profile::read(&input::arguments(&arguments)?).await?)),
                 Operation::Tool(tool) => tools::run(&call, &fetcher, tool, &arguments).await,
             }
         }
@@ -135,6 +147,7 @@ impl Engine {
         options: Value,
     ) -> impl Future<Output = Result<Converted>> + use<> {
         let (tasks, limit) = (self.tasks.clone(), self.current().settings.fetch.max_bytes);
+        let converter = self.converter.clone();
         let convert = move |cancel: &CancellationToken| {
             let ConvertOptions { url, content_type, mode } = input::arguments(&options)?;
             if bytes.len() > limit {
@@ -143,7 +156,7 @@ impl Engine {
             let url = url.as_deref().map(address::parse_typed).transpose()?;
             let content_type = Some(content_type.as_deref().unwrap_or("text/html"));
             let input = Input { bytes: &bytes, is_decoded, content_type, url: url.as_ref() };
-            let mut document = document::convert(&input, mode.unwrap_or_default(), cancel)?;
+            let mut document = converter.convert(&input, mode.unwrap_or_default(), cancel)?;
             document.notes.extend(document.obstacle.map(|obstacle| obstacle.to_string()));
             Ok(Converted { title: document.title, markdown: document.markdown, notes: document.notes })
         };
@@ -190,7 +203,7 @@ impl Engine {
         current.connections.take_if(|(network, _)| network.policy != policy);
         let fresh = || (Arc::new(Network::new(policy)), Arc::new(Fetcher::new(&settings.fetch)));
         let (network, fetcher) = current.connections.get_or_insert_with(fresh).clone();
-        (Call { settings, environment, network, tasks: self.tasks.clone() }, fetcher)
+        (Call { settings, environment, network, tasks: self.tasks.clone(), converter: self.converter.clone() }, fetcher)
     }
 
     fn current(&self) -> MutexGuard<'_, Current> {

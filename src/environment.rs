@@ -20,9 +20,13 @@ impl Environment {
         filled(&self.variables, name)
     }
 
+    pub fn stored(&self, name: &str) -> Option<&str> {
+        filled(&self.credentials, name)
+    }
+
     /// A key, and where it came from in words for the user.
     pub fn key(&self, name: &str) -> Option<(&str, String)> {
-        let stored = filled(&self.credentials, name).map(|key| (key, format!("{name} in DSH's credentials")));
+        let stored = self.stored(name).map(|key| (key, format!("{name} in DSH's credentials")));
         stored.or_else(|| filled(&self.keys, name).map(|key| (key, format!("the environment variable {name}"))))
     }
 

@@ -3,7 +3,12 @@
 // Public, or test builds would see everything that only JavaScript calls as dead code.
 pub mod binding;
 
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
+
 mod engine;
+
+mod checks;
 
 mod tools;
 
@@ -11,10 +16,13 @@ mod fetch;
 mod jiuwen;
 mod search;
 
-mod document;
 mod tavily;
 
 mod call;
+
+mod converter;
+
+mod document;
 
 mod config;
 

@@ -23,6 +23,7 @@ declare namespace Dsh {
     model: string
     messages: object[]
     tools?: { name: string }[]
+    toolHistory?: object
     sessionId?: string
     purpose?: string
     system?: string

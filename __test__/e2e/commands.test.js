@@ -17,11 +17,9 @@ test('/jiuwen', async (t) => {
   async function run(line, expected, kind = 'success') {
     untried.delete(rows.filter((words) => `${line} `.startsWith(`${words} `)).toSorted().at(-1))
     const { text, ...result } = await web.command(chat, `/jiuwen ${line}`)
-    if (process.env.SHOW) console.log(`>>> ${line} [${result.kind}${result.kind === kind && expected.test(text) ? '' : ' MISMATCH'}] ${text.slice(0, 170).replaceAll('\n', '⏎')}`); else {
     assert.match(text, expected, `${line}: ${text}`)
     assert.equal(result.kind, kind, `${line}: ${text}`)
     assert.doesNotMatch(text, /scripted-key|Bearer \w|^\s*[[{]"/, line)
-    }
     return expected.exec(text)?.[1]
   }
   const each = async (cases, kind) => {
@@ -41,7 +39,7 @@ test('/jiuwen', async (t) => {
       'permissions overrides': /^None\.$/, 'permissions scopes': /^None\.$/, hooks: /PreToolUse/, plugins: /skill-creator/, packages: /^None\.$/, extensions: /^None\.$/,
       help: /^Session: status, sessions/, 'help cron': /cron create NAME CRON PROMPT…: Create/, version: /0\.2\.7$/, updater: /install_mode/, 'updater conf': /access_token: \[redacted\]/,
       config: /api_key: \[redacted\]/, health: /^every/, path: /^headless/, locale: /^preferred_language/, commands: /\/fork/, memory: /^rss_mb/, channels: /^- web$/m,
-      vendors: /token_plan/, openai: /^authenticated: no/, rsi: /^None\.$/, issues: /./, harness: /native/, 'document formats': /\.exe/,
+      vendors: /token_plan/, rsi: /^None\.$/, issues: /./, harness: /native/, 'document formats': /\.exe/,
       projects: /^- default/, 'projects info default': /project_id: default/, 'projects sessions default': /./, 'projects cron default': /^None\.$/,
     }))
 
@@ -67,13 +65,13 @@ test('/jiuwen', async (t) => {
     const server = await run('mcp', /^- (dsh-tools-\w+) · connected/)
     await each({ [`mcp show ${server}`]: /headers: \[redacted\]/, [`mcp cancel ${server}`]: /Done/, 'mcp-reset': /Released/, mcp: /^None\.$/, 'permissions release': /Released/ })
     await each({ 'permissions on': /now enforces its/, status: /permissions: enforced[^]*permissions set bash ask/, 'permissions off confirm': /enforces no/ })
-    await each({ 'permissions set-all ask confirm': /Set/, 'permissions set bash DENY': /Set/, 'permissions unset powershell confirm': /Unset/, permissions: /^bash: deny\nmcp_exec_command: ask/ })
+    await each({ 'permissions set-all ask confirm': /Set/, 'permissions set bash DENY': /Set/, 'permissions unset powershell confirm': /Unset/, permissions: /^(?![^]*powershell)[^]*bash: deny[^]*mcp_exec_command: ask/ })
     await each({ 'permissions rule add mine bash deny rm *': /id: mine/, 'permissions rule update mine action=ask': /action: ask/, 'permissions rules': /- mine · rm \* · ask/, 'permissions rule delete mine confirm': /Deleted/ })
     await each({ 'plugins disable skill-creator': /Disabled/, plugins: /skill-creator · builtin · off/, 'plugins enable skill-creator': /Enabled/, 'skill-toggle skill-creator off': /Done/, skills: /skill-creator · installed · off/ })
   })
 
   await t.test('the turn', async () => {
-    await each({ 'goal set Pick plums': /objective: Pick plums/, goal: /Pick plums/, 'goal clear confirm': /Cleared/, compact: /^result: /, 'btw What colour?': /^answer: red/, 'continue-queued': /Done/ })
+    await each({ 'goal set Pick plums': /objective: Pick plums/, goal: /Pick plums/, 'goal clear confirm': /Cleared/, compact: /^result: /, 'btw What colour?': /^answer: OK/ })
     await run('supplement Hurry', /No turn is running/, 'error')
     const calls = gateway.script({ text: ['Going', () => sleep(3000)] }, { text: 'Hurrying', hold: new Promise(() => {}) })
     const from = await web.send(chat, 'Count')
@@ -91,7 +89,7 @@ test('/jiuwen', async (t) => {
     await run(`doc persist ${join(install.cwd, 'notes.txt')}`, /notes\.txt/)
     const { media_items: [upload] } = await gateway.rpc('document.persist', { session_id: await jiuwenId(chat), documents: [{ type: 'document', filename: 'a.txt', mimeType: 'text/plain', base64Data: 'eA==' }] })
     await run(`media discard ${upload.path} confirm`, /yes/)
-    const { project_id: id } = await gateway.rpc('project.create', { name: 'Old', project_dir: install.cwd })
+    const { project_id: id } = await gateway.rpc('project.create', { name: 'Old', project_dir: install.cwd, work_mode: 'code' })
     await each({ [`projects rename ${id} New name`]: /Renamed/, [`projects pin ${id}`]: /Done/, [`projects info ${id}`]: /name: New name[^]*pinned: yes/, [`git ${id}`]: /project_id/ })
   })
 
@@ -109,9 +107,9 @@ test('/jiuwen', async (t) => {
 
   await t.test("the gateway's refusals, and what is left out, are explained", () =>
     each({
-      'template show none': /refused.*none/, 'template files none': /refused.*none/, 'group show none': /refused.*none/, 'group files none': /refused.*none/,
-      'swarm-stop none confirm': /refused/, 'extensions toggle none on': /refused.*none/, 'skill-toggle none on': /refused.*none/, 'switch none': /not found/, publish: /refused/,
-      pause: /wedges/, resume: /left out/, assets: /does not serve/, recap: /does not serve/, context: /does not serve/, sesions: /Did you mean \/jiuwen sessions/,
+      'template show none': /refused.*不存在/, 'template files none': /refused.*不存在/, 'group show none': /refused.*不存在/, 'group files none': /refused.*不存在/,
+      'swarm-stop none confirm': /refused/, 'extensions toggle none on': /refused.*none/, 'skill-toggle none on': /refused.*none/, 'switch none': /not found/, publish: /refused/, openai: /auth_missing/,
+      'continue-queued': /no owner/, pause: /wedges/, resume: /left out/, assets: /does not serve/, recap: /does not serve/, context: /does not serve/, sesions: /Did you mean \/jiuwen sessions/,
     }, 'error'))
 
   await t.test('those that reach the internet send the right request', async (t) => {

@@ -104,10 +104,10 @@ test('a Jiuwen conversation', async (t) => {
   await t.test('under steer the message joins the running turn', async (t) => {
     await set(t, { onBusyMessage: 'steer' })
     const { calls, turn } = await begin({ text: ['Going ', () => sleep(3000), 'on.'] }, { text: 'Steered.' })
-    await web.send(chat, 'Turn left')
+    await web.send(chat, `Turn left at @${file('private.txt')}`)
     const first = await turn
     assert.match(first.text + (await web.turn(chat, first.next)).text, /^Going (on\.\n\n)?Steered\.$/)
-    assert.deepEqual([calls.length, calls[0].wasCut, calls[1].all.match(/Turn left/g).length], [2, false, 1])
+    assert.deepEqual([calls.length, calls[0].wasCut, calls[1].all.match(/Turn left/g).length, calls[1].all.includes('FILE BODY')], [2, false, 1, false])
   })
 
   await t.test('a message right after Stop is not lost', async () => {

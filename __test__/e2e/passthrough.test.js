@@ -32,7 +32,7 @@ test("DSH's tools inside Jiuwen", async (t) => {
   async function hang(...next) {
     const [before, calls] = [site.requests.length, gateway.script(...callHost(['web_read', { url: `${site.url}/hang` }]), ...next)]
     const from = await web.send(chat, 'Work')
-    await until(() => site.requests.length > before)
+    await until(() => site.requests.length > before, '', 15_000).catch(() => assert.fail(`The tool did not run: ${calls.at(-1)?.results.at(-1)}`))
     return { calls, from, finish: () => site.requests.at(-1).socket.end('HTTP/1.1 200 OK\r\ncontent-length: 4\r\ncache-control: no-store\r\n\r\nLate') }
   }
 

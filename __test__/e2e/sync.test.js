@@ -38,7 +38,7 @@ test('host to Jiuwen sync', async (t) => {
     const [forked, late] = [await fork(), await fork()]
     let calls = gateway.script(...callHost(['glob', { pattern: '*' }]))
     await web.say(forked, 'In the fork')
-    assert.deepEqual([calls[0].said.length, /earlier-messages/.test(calls[0].all)], [3, false])
+    assert.deepEqual([/forked from[^]*Hello/.test(calls[0].all), /earlier-messages/.test(calls[0].all)], [true, false])
     assert.doesNotMatch(calls[2].results.at(-1), /Refused|tool_search/)
     assert.notEqual(await jiuwenId(forked), await jiuwenId(chat))
     await web.say(chat, 'Moved on')

@@ -41,7 +41,8 @@ export function mountLlm(ctx, engine) {
     /** @param {Dsh.LlmRequest} request */
     async *stream(request) {
       const { sessionId, model, purpose, system, messages, tools, signal } = request
-      const isSideCall = isAgentLoopRequest?.(request) === false
+      // DSH's mark is lost when it copies a request, as it does once there is a file or the tools have changed.
+      const isSideCall = isAgentLoopRequest?.(request) === false && (Boolean(purpose) || !request.toolHistory)
       try {
         const agent = ctx.get('agents')?.get(sessionId)
         const { cwd, ...facts } = sessionFacts(ctx, agent, tools)

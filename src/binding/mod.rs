@@ -63,8 +63,10 @@ pub struct Core {
 #[napi]
 impl Core {
     #[napi(constructor, catch_unwind)]
-    pub fn new(data_folder: String) -> Self {
-        Self { engine: Engine::new(data_folder) }
+    pub fn new(env: &Env, data_folder: String) -> Result<Self> {
+        let addon = url::Url::parse(&env.get_module_file_name()?).ok().and_then(|url| url.to_file_path().ok());
+        let addon = addon.ok_or_else(|| napi::Error::from_reason("The addon cannot tell its own path."))?;
+        Ok(Self { engine: Engine::new(data_folder.as_ref(), &addon) })
     }
 
     /// Returns the warnings.

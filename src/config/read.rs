@@ -57,6 +57,12 @@ fn upper_snake(key: &str) -> String {
     name
 }
 
+/// The clean form of one value, if the setting takes it.
+pub(super) fn checked(section: &str, key: &str, value: &Value, field: &Value) -> Option<Value> {
+    let clean = input::coerce(value, field)?;
+    serde_json::from_value::<Settings>(json!({ section: { key: clean } })).is_ok().then_some(clean)
+}
+
 struct Reader<'a> {
     schema: &'a Value,
     accepted: Value,
@@ -89,10 +95,7 @@ impl<'a> Reader<'a> {
             return;
         }
         let field = &self.level(Some(section))["properties"][key];
-        let checked = |value: &Value| {
-            let clean = input::coerce(value, field)?;
-            serde_json::from_value::<Settings>(json!({ section: { key: clean } })).is_ok().then_some(clean)
-        };
+        let checked = |value: &Value| checked(section, key, value, field);
         if field["type"] == "array" {
             // One bad entry must not cost the user the others.
             let mut kept = Vec::new();

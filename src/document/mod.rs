@@ -14,8 +14,8 @@ use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-pub use self::html::size_of;
 use self::kind::Kind;
+pub use self::{html::size_of, pdf::Pdf};
 use crate::error::{Error, Result};
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -72,7 +72,12 @@ impl Document {
     }
 }
 
-pub fn convert(input: &Input, mode: Mode, cancel: &CancellationToken) -> Result<Document> {
+pub fn convert(
+    input: &Input,
+    mode: Mode,
+    cancel: &CancellationToken,
+    read_pdf: impl FnOnce() -> Result<Pdf>,
+) -> Result<Document> {
     let label: Option<Mime> = input.content_type.and_then(|label| label.trim().trim_end_matches(';').parse().ok());
     let kind = kind::of(input.bytes, label.as_ref(), input.url);
     match &kind {
@@ -80,7 +85,7 @@ pub fn convert(input: &Input, mode: Mode, cancel: &CancellationToken) -> Result<
             let message = format!("This is {name}, which cannot be read as text. Look for a text version.");
             return Err(Error::UnsupportedContent(message));
         }
-        Kind::Pdf => return pdf::convert(input.bytes),
+        Kind::Pdf => return read_pdf()?.into_document(),
         Kind::Html | Kind::Text => {}
     }
     let declared = || {

@@ -4,6 +4,8 @@ mod cache;
 mod cdp;
 mod fetcher;
 mod find;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod http;
 mod page;
 mod source;
@@ -17,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 use self::{cache::Wanted, find::Passage};
 pub use self::{
-    cdp::VARIABLES,
+    cdp::{VARIABLES, local_browser},
     fetcher::{AUTO_BUDGET, Fetcher},
     text::units,
 };

@@ -7,7 +7,7 @@ use url::{Position, Url};
 use super::{source::Download, text::Text};
 use crate::{
     call::Call,
-    document::{self, Input, Mode, Obstacle},
+    document::{Input, Mode, Obstacle},
     error::{Error, Result},
 };
 
@@ -26,6 +26,7 @@ pub struct Page {
 impl Page {
     /// A bot challenge is an error, so that it is never taken for the page.
     pub async fn convert(call: &Call, download: Arc<Download>, mode: Mode) -> Result<Self> {
+        let converter = call.converter.clone();
         let convert = move |cancel: &_| {
             let Download { source, url, status, content_type, bytes, is_rendered, .. } = &*download;
             if let Some(by) = download.challenger {
@@ -33,7 +34,7 @@ impl Page {
             }
             let input =
                 Input { bytes, is_decoded: *is_rendered, content_type: content_type.as_deref(), url: Some(url) };
-            let document = document::convert(&input, mode, cancel)?;
+            let document = converter.convert(&input, mode, cancel)?;
             if let Some(Obstacle::Challenge(by)) = document.obstacle {
                 return Err(Error::Challenged { by, status: *status });
             }

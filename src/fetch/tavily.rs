@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     call::Call,
+    config::credentials,
     error::{Error, Result},
     tavily::{self, Key},
     text,
@@ -51,6 +52,9 @@ fn key(call: &Call) -> Result<Key> {
     }
     if let Some(own) = settings.tavily_api_key.expose() {
         return Key::new(own, "the setting fetch.tavilyApiKey".into());
+    }
+    if let Some((own, origin)) = call.environment.key(credentials::FETCH_KEY) {
+        return Key::new(own, origin);
     }
     Key::for_search(call)?.ok_or_else(|| {
         Error::CredentialMissing(

@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-pub use self::status::{GatewayState, gateway_state};
+pub use self::status::gateway_state;
 use super::{
     Shared,
     gateway::Gateway,
@@ -87,5 +87,18 @@ impl Command<'_> {
             return Err(Refusal::read(&reply).error(method));
         }
         notices::first_failure(&reply).map(|()| reply)
+    }
+}
+
+/// Lines of `/jiuwen`. One that is JSON is also shown as each subcommand's reply.
+#[cfg(any(test, fuzzing))]
+pub fn fuzz(bytes: &[u8]) {
+    for line in String::from_utf8_lossy(bytes).lines() {
+        if let Ok(parsed) = parse::parse(line) {
+            assert!(parsed.row.action.starts_with(['@', '!']) || parsed.request("s").1.is_object());
+        }
+        if let Ok(reply) = serde_json::from_str(line) {
+            table::all().for_each(|row| drop(view::render(&reply, row.shown)));
+        }
     }
 }

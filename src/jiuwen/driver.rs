@@ -154,8 +154,8 @@ impl Driver<'_> {
         let mut message = self.compose().await?;
         let is_at_risk = self.outlast_cancel().await;
         if is_live {
-            message["input_mode"] = "steer".into();
-            let request = self.transmit(message).await?;
+            let request = self.transmit(super::prompt::steering(message["content"].as_str().unwrap_or(""))).await?;
+            self.last_sent = message;
             self.turn.steer(&request);
         } else if self.is_interrupted() {
             return Ok(Ending::Interrupted);

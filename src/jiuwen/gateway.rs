@@ -12,7 +12,7 @@ use url::Url;
 use super::wire::{Frame, Refusal, Request};
 use crate::{
     call::Call,
-    config::JiuwenSettings,
+    config::{Secret, credentials},
     error::{Error, GatewayFault, Result},
     net::{
         address,
@@ -45,7 +45,7 @@ pub struct Gateway {
 
 impl Gateway {
     pub async fn connect(call: &Call) -> Result<Self> {
-        let (url, headers) = handshake(&call.settings.jiuwen);
+        let (url, headers) = handshake(call);
         let shown = address::without_secrets(&url);
         let unreachable = |why: &str| {
             GatewayFault::Unreachable.error(format!(
@@ -175,21 +175,24 @@ impl Gateway {
     }
 }
 
-fn handshake(settings: &JiuwenSettings) -> (Url, HeaderMap) {
+fn handshake<'a>(call: &'a Call) -> (Url, HeaderMap) {
+    let settings = &call.settings.jiuwen;
+    let secret = |literal: &'a Secret, name| literal.expose().or(call.environment.stored(name));
+    let auth_token = secret(&settings.auth_token, credentials::AUTH_TOKEN);
     let mut url = settings.gateway_url.url().clone();
     let path = url.path().trim_end_matches('/').to_owned();
     url.set_path(if path.is_empty() { "/ws" } else { &path });
     url.query_pairs_mut().append_pair("user_id", &settings.user_id);
-    if let Some(token) = settings.access_token.expose().or(settings.auth_token.expose()) {
+    if let Some(token) = secret(&settings.access_token, credentials::ACCESS_TOKEN).or(auth_token) {
         url.query_pairs_mut().append_pair("access_token", token);
     }
-    let bearer = settings.auth_token.expose().map(|token| format!("Bearer {}", token.trim_start_matches("Bearer ")));
+    let bearer = auth_token.map(|token| format!("Bearer {}", token.trim_start_matches("Bearer ")));
     let headers = [
         // A gateway that checks origins refuses a handshake with none, and always accepts this one.
         (header::ORIGIN, Some("http://127.0.0.1")),
-        (header::AUTHORIZATION, settings.authorization.expose().or(bearer.as_deref())),
-        (header::COOKIE, settings.cookie.expose()),
-        (HeaderName::from_static("x-token"), settings.x_token.expose()),
+        (header::AUTHORIZATION, secret(&settings.authorization, credentials::AUTHORIZATION).or(bearer.as_deref())),
+        (header::COOKIE, secret(&settings.cookie, credentials::COOKIE)),
+        (HeaderName::from_static("x-token"), secret(&settings.x_token, credentials::X_TOKEN)),
     ];
     (url, headers.into_iter().filter_map(|(name, value)| Some((name, HeaderValue::from_str(value?).ok()?))).collect())
 }

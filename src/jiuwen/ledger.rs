@@ -1,6 +1,6 @@
 //! Gateway-wide changes, written down before they are made, so that they are undone even after a crash.
 
-mod book;
+pub(super) mod book;
 mod owners;
 
 use std::{

@@ -7,6 +7,8 @@ mod builtins;
 pub mod choice;
 pub mod commands;
 mod driver;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod gateway;
 mod history;
 mod host;

@@ -112,6 +112,18 @@ fn without_gateway_command(content: String) -> String {
     }
 }
 
+/// A message for a running turn. The gateway takes no attachments with it, so a mark keeps `@path` from being inlined.
+pub fn steering(text: &str) -> serde_json::Value {
+    let mut content = String::new();
+    for c in text.chars() {
+        if c == '@' && content.chars().next_back().is_none_or(char::is_whitespace) {
+            content.push('\u{2060}');
+        }
+        content.push(c);
+    }
+    serde_json::json!({ "content": content, "input_mode": "steer" })
+}
+
 #[cfg(test)]
 pub mod tests {
     use super::*;

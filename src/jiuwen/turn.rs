@@ -44,7 +44,8 @@ struct Gap {
 /// A message fed into the running request.
 struct Steer {
     request: String,
-    is_accepted: bool,
+    /// It will not become a request of its own.
+    is_held: bool,
 }
 
 #[derive(Default)]
@@ -96,7 +97,7 @@ impl Turn {
     }
 
     pub fn steer(&mut self, request: &str) {
-        self.steer = Some(Steer { request: request.into(), is_accepted: false });
+        self.steer = Some(Steer { request: request.into(), is_held: false });
     }
 
     /// Whether the agent has taken the latest message or answer.
@@ -131,6 +132,11 @@ impl Turn {
             Frame::Response { id, outcome: Err(refusal) } if *id == self.current.request => {
                 Step::Done(Err(refusal.clone()))
             }
+            Frame::Response { id, outcome: Err(_) } => {
+                // A refused steering message is sent again when this request ends.
+                self.steer.iter_mut().filter(|steer| steer.request == *id).for_each(|steer| steer.is_held = true);
+                Step::Unrelated
+            }
             Frame::Event(event) if self.is_steering(event) => Step::Continue,
             Frame::Event(event) if self.is_ours(event) => self.on_event(event),
             _ => Step::Unrelated,
@@ -143,8 +149,8 @@ impl Turn {
             return false;
         };
         match event.name.as_str() {
-            "runtime.accepted" => steer.is_accepted = true,
-            "chat.processing_status" if event.payload["is_processing"] == true || steer.is_accepted => {}
+            "runtime.accepted" => steer.is_held = true,
+            "chat.processing_status" if event.payload["is_processing"] == true || steer.is_held => {}
             _ => {
                 self.follow(event.text("request_id"), false);
                 return false;
@@ -253,7 +259,7 @@ impl Turn {
             return Step::CatchUp;
         }
         match self.steer.take() {
-            Some(Steer { is_accepted: true, .. }) => Step::Unsent,
+            Some(Steer { is_held: true, .. }) => Step::Unsent,
             Some(steer) => {
                 self.follow(&steer.request, false);
                 Step::Continue

@@ -11,7 +11,7 @@ use crate::{
     text,
 };
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct SearchRequest {
     pub query: String,

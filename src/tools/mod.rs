@@ -97,7 +97,7 @@ pub fn offered(call: &Call, fetcher: &Fetcher) -> Vec<Definition> {
     [Some(read), browser, tavily, search].into_iter().flatten().collect()
 }
 
-/// Runs a tool. The reply's `text` is for the model.
+/// Runs a tool. The reply's `text` is for the model, and its `summary` for the row in the chat.
 pub async fn run(call: &Call, fetcher: &Fetcher, tool: Tool, arguments: &Value) -> Result<Value> {
     let request = match tool {
         Tool::WebRead => {
@@ -114,16 +114,30 @@ pub async fn run(call: &Call, fetcher: &Fetcher, tool: Tool, arguments: &Value) 
                 input::arguments(&also_named(arguments, "query", "url"))?;
             if !address::looks_like_url(&query) {
                 let pages = fetch::tavily::topic(call, &query, max_results.unwrap_or(5), window(call)).await?;
-                return Ok(json!({ "text": render::excerpts(&pages) }));
+                let summary = listed(pages.iter().map(|page| (page.url.as_str(), page.title.as_deref())));
+                return Ok(json!({ "text": render::excerpts(&pages), "summary": summary }));
             }
             FetchRequest { url: query, source: Some(SourceChoice::Tavily), offset, find, ..for_model(call) }
         }
         Tool::WebSearchTavily => {
             let results = search::search(call, &input::arguments(arguments)?).await?;
-            return Ok(json!({ "text": render::results(&results) }));
+            let summary = listed(results.sources.iter().map(|source| (source.url.as_str(), source.title.as_deref())));
+            return Ok(json!({ "text": render::results(&results), "summary": summary }));
         }
     };
-    Ok(json!({ "text": render::page(&request, &fetch::fetch(call, fetcher, &request).await?) }))
+    let page = fetch::fetch(call, fetcher, &request).await?;
+    let links = [link(&page.url, page.title.as_deref())];
+    let summary =
+        json!({ "links": links, "source": page.source, "status": page.status, "totalChars": page.total_chars });
+    Ok(json!({ "text": render::page(&request, &page), "summary": summary }))
+}
+
+fn link(url: &str, title: Option<&str>) -> Value {
+    json!({ "url": url, "title": title.unwrap_or(url) })
+}
+
+fn listed<'a>(pages: impl Iterator<Item = (&'a str, Option<&'a str>)>) -> Value {
+    json!({ "links": pages.map(|(url, title)| link(url, title)).collect::<Vec<_>>(), "source": "tavily" })
 }
 
 /// The arguments, with `other` standing in where `name` is absent.
@@ -140,7 +154,7 @@ fn also_named(arguments: &Value, name: &str, other: &str) -> Value {
 /// Answers DSH's own `web_fetch`, in the shape of a fetch provider.
 pub async fn provide_fetch(call: &Call, fetcher: &Fetcher, arguments: &Value) -> Result<Value> {
     let FetchRequest { url, .. } = input::arguments(arguments)?;
-    let request = FetchRequest { url, budget: Some(fetch::AUTO_BUDGET), ..for_model(call) };
+    let request = stock_request(call, url);
     let page = fetch::fetch(call, fetcher, &request).await?;
     let body = json!({ "kind": "text", "content": render::page_body(&request, &page) });
     // `truncated` would add DSH's advice to fetch a narrower URL, against our own to read on.
@@ -161,6 +175,11 @@ pub async fn provide_search(call: &Call, arguments: &Value) -> Result<Value> {
         reply["content"] = content.join("\n\n").into();
     }
     Ok(reply)
+}
+
+/// What DSH's own `web_fetch` asks for.
+pub fn stock_request(call: &Call, url: String) -> FetchRequest {
+    FetchRequest { url, budget: Some(fetch::AUTO_BUDGET), ..for_model(call) }
 }
 
 fn window(call: &Call) -> usize {

@@ -3,8 +3,10 @@
 use std::{
     borrow::Cow,
     cell::{Cell, Ref, RefCell},
+    time::Duration,
 };
 
+use cpu_time::ThreadTime;
 use encoding_rs::Encoding;
 use html5ever::{
     Attribute, ParseOpts, QualName, TokenizerResult, local_name, ns,
@@ -24,6 +26,10 @@ const STEPS_PER_BYTE: usize = 16;
 const FREE_STEPS: usize = 40_000_000;
 /// Misnested formatting tags are copied into every later paragraph.
 const FREE_NODES: usize = 100_000;
+const MAX_ATTRIBUTES: usize = 256;
+/// For work that no count shows, such as comparing each attribute of a tag with all before it.
+const FREE_CPU_TIME: Duration = Duration::from_millis(600);
+const CPU_TIME_PER_BYTE: Duration = Duration::from_nanos(if cfg!(debug_assertions) { 5000 } else { 500 });
 
 pub fn parse(html: &str, cancel: &CancellationToken) -> Result<Tree> {
     Tree::flatten(run(html, cancel, |_| false)?.nodes.into_inner())
@@ -105,11 +111,19 @@ struct Arena {
     nodes: RefCell<Vec<Linked>>,
     deepest: Cell<u32>,
     steps: Cell<usize>,
+    attributes: Cell<usize>,
+    started: ThreadTime,
 }
 
 impl Arena {
     fn new() -> Self {
-        Self { nodes: RefCell::new(vec![Linked::text(StrTendril::new())]), deepest: Cell::new(0), steps: Cell::new(0) }
+        Self {
+            nodes: RefCell::new(vec![Linked::text(StrTendril::new())]),
+            deepest: Cell::new(0),
+            steps: Cell::new(0),
+            attributes: Cell::new(0),
+            started: ThreadTime::now(),
+        }
     }
 
     fn check_limits(&self, bytes_read: usize) -> Result<()> {
@@ -117,10 +131,12 @@ impl Arena {
             return Err(too_deep());
         }
         if self.steps.get() > FREE_STEPS + bytes_read * STEPS_PER_BYTE
-            || self.nodes.borrow().len() > FREE_NODES + bytes_read / 2
+            || self.nodes.borrow().len().max(self.attributes.get()) > FREE_NODES + bytes_read / 2
+            || self.started.elapsed()
+                > FREE_CPU_TIME + CPU_TIME_PER_BYTE * u32::try_from(bytes_read).unwrap_or(u32::MAX)
         {
             return Err(Error::TooLarge(
-                "its elements are nested too densely to parse. Mode \"raw\" gives its source".into(),
+                "its elements or attributes are too dense to parse. Mode \"raw\" gives its source".into(),
             ));
         }
         Ok(())
@@ -208,7 +224,11 @@ impl TreeSink for Arena {
         x == y
     }
 
-    fn create_element(&self, name: QualName, attributes: Vec<Attribute>, _: ElementFlags) -> Id {
+    fn create_element(&self, name: QualName, mut attributes: Vec<Attribute>, _: ElementFlags) -> Id {
+        if attributes.len() > MAX_ATTRIBUTES {
+            attributes = attributes[..MAX_ATTRIBUTES].to_vec();
+        }
+        self.attributes.set(self.attributes.get() + attributes.len());
         self.add(Linked::new(name, attributes, StrTendril::new()))
     }
 

@@ -2,6 +2,8 @@
 
 mod activity;
 mod connection;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod gate;
 mod launch;
 mod locate;
@@ -17,7 +19,7 @@ use std::{sync::Arc, time::Duration};
 use futures_util::future::BoxFuture;
 use tokio::time::{Instant, timeout_at};
 
-pub use self::locate::VARIABLES;
+pub use self::locate::{VARIABLES, browser as local_browser};
 use self::{pool::Pool, visit::Outcome};
 use super::{
     http::Http,

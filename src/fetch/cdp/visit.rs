@@ -18,7 +18,7 @@ use super::{
     tab::{self, Tab},
 };
 use crate::{
-    document::{self, Input, Mode},
+    document::{Input, Mode},
     error::{Cause, Error, Result},
     fetch::source::{Download, Job},
     net::address,
@@ -259,10 +259,10 @@ impl Visit<'_> {
         if download.challenger.is_some() || self.job.wait_for.is_some() {
             return Ok(download.challenger.is_some());
         }
-        let bytes = download.bytes.clone();
+        let (bytes, converter) = (download.bytes.clone(), self.job.call.converter.clone());
         let examine = move |cancel: &_| {
             let input = Input { bytes: &bytes, is_decoded: true, content_type: Some("text/html"), url: None };
-            Ok(document::convert(&input, Mode::Full, cancel)?.obstacle.is_some())
+            Ok(converter.convert(&input, Mode::Full, cancel)?.obstacle.is_some())
         };
         self.job.call.tasks.compute(examine).await
     }

@@ -136,9 +136,8 @@ impl Command<'_> {
         if metadata["is_processing"] != true {
             return Err(Error::InvalidArgument("No turn is running. Send it as a message.".into()));
         }
-        let (text, mode) = (self.parsed.text("TEXT"), &metadata["mode"]);
-        let message =
-            json!({ "session_id": session, "mode": mode, "content": text, "input_mode": "steer", "attachments": [{}] });
+        let mut message = crate::jiuwen::prompt::steering(self.parsed.text("TEXT"));
+        (message["session_id"], message["mode"]) = (session.into(), metadata["mode"].clone());
         self.request("chat.send", &message).await.map(|_| "Added to the running turn.".into())
     }
 }

@@ -120,8 +120,7 @@ impl Driver<'_> {
                 self.send(answer).await?;
             }
             Step::Unsent => {
-                let mut again = self.last_sent.take();
-                again.as_object_mut().map(|fields| fields.remove("input_mode"));
+                let again = self.last_sent.take();
                 self.send(again).await?;
             }
             Step::Abandoned => return self.cut_off(recover::abandoned()).map(Some),

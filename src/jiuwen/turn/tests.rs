@@ -307,3 +307,13 @@ fn an_idle_gateway_tells_an_unsent_request_from_an_abandoned_one() {
         assert_eq!(text_of(&turn.reply.take()), text);
     }
 }
+
+#[test]
+fn a_steering_message_that_the_gateway_refuses_is_sent_again_after_the_turn() {
+    let mut turn = Turn::new(Reply::default(), "s", false, Detail::Full);
+    turn.follow("r", false);
+    turn.on_frame(&delta("Going"));
+    turn.steer("x");
+    turn.on_frame(&Frame::Response { id: "x".into(), outcome: Err(Refusal::read(&json!({ "error": "no" }))) });
+    assert_eq!(turn.on_frame(&end()), Step::Unsent);
+}

@@ -1,0 +1,173 @@
+//! What works and what does not, for the settings card and `doctor`.
+
+mod finding;
+pub mod profile;
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tokio::time::Instant;
+use url::Url;
+
+use self::finding::{Finding, Level};
+use crate::{
+    call::Call,
+    config::{SearchDepth, credentials},
+    error::{Error, GatewayFault},
+    fetch::{self, FetchRequest, Fetcher, SourceChoice},
+    jiuwen::commands::gateway_state,
+    net::{address, proxy},
+    search::{self, SearchRequest},
+    tools,
+};
+
+/// Reserved for examples, and reachable from mainland China.
+const TEST_PAGE: &str = "https://example.com/";
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Group {
+    Settings,
+    Fetch,
+    Search,
+    Jiuwen,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Check {
+    group: Group,
+    /// Really try it. Otherwise nothing is asked of anyone but the gateway.
+    #[serde(default)]
+    test: bool,
+    url: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Report {
+    findings: Vec<Finding>,
+    /// Where the card stores each secret setting.
+    credentials: BTreeMap<&'static str, String>,
+}
+
+pub async fn run(call: &Call, fetcher: &Fetcher, check: &Check) -> Report {
+    let warning = |text: &String| Level::Warning.of("verbatim").with("text", text.as_str());
+    let findings = match (&check.group, check.test) {
+        (Group::Settings, _) => call.settings.warnings.iter().map(warning).collect(),
+        (Group::Fetch, false) => fetch_state(call, fetcher),
+        (Group::Fetch, true) => try_sources(call, fetcher, check.url.as_deref().unwrap_or(TEST_PAGE)).await,
+        (Group::Search, false) => vec![key_state(call)],
+        (Group::Search, true) => vec![try_search(call).await],
+        (Group::Jiuwen, is_test) => gateway(call, is_test).await,
+    };
+    Report { findings, credentials: credentials::names(&call.settings).into() }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Preview {
+    url: String,
+}
+
+/// What `web_fetch` would give the model.
+pub async fn preview(call: &Call, fetcher: &Fetcher, Preview { url }: &Preview) -> Value {
+    let (request, started) =
+        (FetchRequest { fresh: Some(true), ..tools::stock_request(call, url.clone()) }, Instant::now());
+    match fetch::fetch(call, fetcher, &request).await {
+        Ok(page) => {
+            let read = page_read(&page, started);
+            let notes = page.notes.iter().map(|note| Level::Note.of("verbatim").with("text", note.as_str()));
+            json!({ "findings": std::iter::once(read).chain(notes).collect::<Vec<_>>(), "markdown": page.markdown })
+        }
+        Err(error) => json!({ "findings": [Finding::failure(&error)] }),
+    }
+}
+
+fn fetch_state(call: &Call, fetcher: &Fetcher) -> Vec<Finding> {
+    let settings = &call.settings.fetch;
+    let browser = match (&settings.cdp_endpoint, fetch::local_browser(call)) {
+        _ if !settings.cdp_enabled => Level::Note.of("browserOff"),
+        (Some(endpoint), _) => Level::Ok.of("browserRemote").with("address", address::authority(endpoint.url())),
+        (None, Ok(path)) => Level::Ok.of("browserFound").with("path", path.to_string_lossy()),
+        (None, Err(_)) if settings.cdp_executable.is_empty() => Level::Warning.of("browserMissing"),
+        (None, Err(_)) => Level::Error.of("browserMisnamed"),
+    };
+    let tavily = match fetcher.available(call, SourceChoice::Tavily) {
+        _ if !settings.tavily_enabled => Level::Note.of("extractOff"),
+        Ok(()) => Level::Ok.of("extractOn"),
+        Err(_) => Level::Warning.of("extractKeyless"),
+    };
+    let proxies = proxy::Proxies::new(&call.environment);
+    let through = Url::parse(TEST_PAGE).ok().and_then(|page| proxies.for_url(&page).map(proxy::label));
+    let proxy = through.map(|address| Level::Note.of("proxy").with("address", address));
+    [browser, tavily].into_iter().chain(proxy).collect()
+}
+
+/// Each source that is switched on reads the page for itself.
+async fn try_sources(call: &Call, fetcher: &Fetcher, url: &str) -> Vec<Finding> {
+    let (settings, mut findings) = (&call.settings.fetch, Vec::new());
+    let sources = [
+        (SourceChoice::Http, true),
+        (SourceChoice::Cdp, settings.cdp_enabled),
+        (SourceChoice::Tavily, settings.tavily_enabled),
+    ];
+    for (source, _) in sources.into_iter().filter(|(_, is_on)| *is_on) {
+        let request =
+            FetchRequest { source: Some(source), fresh: Some(true), ..tools::stock_request(call, url.into()) };
+        let started = Instant::now();
+        let finding = match fetch::fetch(call, fetcher, &request).await {
+            Ok(page) => page_read(&page, started),
+            Err(Error::PrivateUrl) => Level::Note.of("extractPrivate"),
+            Err(Error::Unavailable(_)) if source == SourceChoice::Cdp => Level::Warning.of("browserMissing"),
+            Err(error) => Finding::failure(&error),
+        };
+        findings.push(finding.with("source", json!(source)));
+    }
+    findings
+}
+
+fn page_read(page: &fetch::Fetched, started: Instant) -> Finding {
+    let read = timed(if page.status < 400 { Level::Ok } else { Level::Warning }.of("pageRead"), started);
+    read.with("source", page.source).with("status", page.status).with("size", page.total_chars)
+}
+
+fn key_state(call: &Call) -> Finding {
+    let search = &call.settings.search;
+    let name = search.api_key_env.as_str();
+    match (search.api_key.expose(), call.environment.stored(name), call.environment.key(name)) {
+        (Some(_), ..) => Level::Warning.of("keyLiteral"),
+        (_, Some(_), _) => Level::Ok.of("keyStored").with("name", name),
+        (.., Some(_)) => Level::Ok.of("keyInEnvironment").with("name", name),
+        _ if search.keyless => Level::Note.of("keyless"),
+        _ => Level::Error.of("keyMissing"),
+    }
+}
+
+async fn try_search(call: &Call) -> Finding {
+    let cheapest = SearchRequest { max_results: Some(1), depth: Some(SearchDepth::Basic), ..SearchRequest::default() };
+    let started = Instant::now();
+    match search::search(call, &SearchRequest { query: "DeepSeek".into(), ..cheapest }).await {
+        Ok(_) => timed(Level::Ok.of("searched"), started),
+        Err(error) => Finding::failure(&error),
+    }
+}
+
+async fn gateway(call: &Call, is_test: bool) -> Vec<Finding> {
+    let (address, started) = (address::authority(call.settings.jiuwen.gateway_url.url()), Instant::now());
+    match gateway_state(call, None).await {
+        Ok(_) if is_test => vec![timed(Level::Ok.of("gatewayAnswered"), started)],
+        Ok(state) => vec![
+            Level::Ok.of("gateway").with("version", state.version).with("address", address),
+            if state.is_enforced { Level::Ok.of("permissionsOn") } else { Level::Warning.of("permissionsOff") },
+        ],
+        // Many people use no gateway at all.
+        Err(Error::Gateway { fault: GatewayFault::Unreachable, .. }) if !is_test => {
+            vec![Level::Note.of("gatewayAbsent").with("address", address)]
+        }
+        Err(error) => vec![Finding::failure(&error)],
+    }
+}
+
+fn timed(finding: Finding, started: Instant) -> Finding {
+    finding.with("ms", u64::try_from(started.elapsed().as_millis()).unwrap_or(u64::MAX))
+}

@@ -1,0 +1,65 @@
+//! Checks what was typed on the card, before it is saved.
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::{Settings, read::checked};
+use crate::input;
+
+/// Both maps are by `section.key`.
+#[derive(Default, Serialize)]
+pub struct Verdict {
+    /// What to save. Null restores the default. Secrets are not repeated.
+    values: Map<String, Value>,
+    /// What was expected instead.
+    errors: Map<String, Value>,
+}
+
+pub fn validate(typed: &Value) -> Verdict {
+    let (schema, mut verdict) = (input::schema_of::<Settings>(), Verdict::default());
+    for (path, value) in typed.as_object().into_iter().flatten() {
+        let (section, key) = path.split_once('.').unwrap_or_default();
+        let field = &schema["properties"][section]["properties"][key];
+        // A block, or a list of them, is typed as JSON.
+        let may_be_json = field["type"] == "object" || field["type"] == "array";
+        let structured = value.as_str().filter(|_| may_be_json).and_then(|text| serde_json::from_str(text).ok());
+        let is_broken_json =
+            may_be_json && structured.is_none() && value.as_str().is_some_and(|text| text.contains("{\""));
+        let clean = if input::is_blank(value) {
+            Some(Value::Null)
+        } else {
+            checked(section, key, structured.as_ref().unwrap_or(value), field)
+        };
+        match clean.filter(|_| !is_broken_json && field.is_object()) {
+            Some(_) if field["role"] == "secret" => None,
+            Some(clean) => verdict.values.insert(path.clone(), clean),
+            None => verdict.errors.insert(path.clone(), input::expected(field.get("items").unwrap_or(field)).into()),
+        };
+    }
+    verdict
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn typed_text_becomes_a_clean_value_or_an_error_at_its_field() {
+        let typed = json!({
+            "fetch.maxChars": " 5_000 ", "fetch.allowHosts": "a.corp，b.corp", "fetch.timeoutMs": "", "search.apiKey": "k",
+            "jiuwen.models": r#"[{"id":"a"}]"#, "jiuwen.skills": "[]",
+            "search.maxResults": "21", "fetch.fakeIpRanges": "10.0.0.0/8, x", "jiuwen.authToken": "密钥",
+            "jiuwen.sessionOverrides": r#"[{"preset":"#,
+        });
+        let Verdict { values, errors } = validate(&typed);
+        let clean = json!({
+            "fetch.maxChars": 5000, "fetch.allowHosts": ["a.corp", "b.corp"], "fetch.timeoutMs": null,
+            "jiuwen.models": [{ "id": "a" }], "jiuwen.skills": [],
+        });
+        assert_eq!(Value::Object(values), clean);
+        assert_eq!(errors["search.maxResults"], "a whole number from 1 to 20");
+        assert_eq!(errors.len(), 4, "{errors:?}");
+    }
+}

@@ -1,0 +1,66 @@
+//! The targets of `cargo fuzz`. Each takes any bytes, and panics if a rule is broken.
+
+use serde_json::Value;
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    config,
+    document::{self, Input, Mode, Pdf},
+    environment::Environment,
+    fetch, jiuwen,
+};
+
+pub type Target = fn(&[u8]);
+
+pub const TARGETS: [(&str, Target); 7] = [
+    ("html", html),
+    ("windows", fetch::fuzz::windows),
+    ("frames", jiuwen::fuzz::frames),
+    ("cdp", fetch::fuzz::cdp),
+    ("commands", jiuwen::commands::fuzz),
+    ("settings", settings),
+    ("stored", jiuwen::fuzz::stored),
+];
+
+fn html(bytes: &[u8]) {
+    let url = "https://site.example/a/b".parse().ok();
+    let input = Input { bytes, is_decoded: false, content_type: Some("text/html"), url: url.as_ref() };
+    for mode in [Mode::Main, Mode::Full] {
+        let Ok(document) = document::convert(&input, mode, &CancellationToken::new(), || Ok(Pdf::default())) else {
+            continue;
+        };
+        for (name, at) in &document.anchors {
+            assert!(document.markdown.is_char_boundary(*at), "the anchor {name} is outside the text");
+        }
+    }
+}
+
+fn settings(bytes: &[u8]) {
+    let Ok(given) = serde_json::from_slice::<Value>(bytes) else { return };
+    config::validate(&given);
+    let once = serde_json::json!(config::read(&given, &Environment::default()));
+    config::read(&once, &Environment::default());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_target_survives_its_seed_and_splices_of_it() {
+        let mut random = fastrand::Rng::with_seed(8);
+        for (name, target) in TARGETS {
+            let seed = std::fs::read(format!("{}/fuzz/seeds/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+            target(&seed);
+            for _ in 0..100 {
+                let mut spliced = seed.clone();
+                for _ in 0..3 {
+                    let (from, at) = (random.usize(..seed.len()), random.usize(..spliced.len()));
+                    let (piece, end) = (seed[from..].iter().take(random.usize(..40)), at + random.usize(..20));
+                    spliced.splice(at..end.min(spliced.len()), piece.copied());
+                }
+                target(&spliced);
+            }
+        }
+    }
+}

@@ -1,3 +1,4 @@
+import { mountCard } from './lib/host/card.js'
 import { mountCommand } from './lib/host/command.js'
 import { openEngine } from './lib/host/engine.js'
 import { mountEvents } from './lib/host/events.js'
@@ -15,6 +16,7 @@ export const name = 'dsh-uplink'
  */
 export function apply(ctx, config) {
   const engine = openEngine(ctx, config)
+  ctx.inject(['connection'], (scope) => mountCard(scope, engine))
   if (engine instanceof Error) {
     ctx.inject(['web'], (scope) => mountWebFallback(scope, engine))
     return

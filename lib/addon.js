@@ -6,7 +6,7 @@ const loaded = await import('./native/binding.js').catch((/** @type {Error} */ e
 export function addon() {
   if (!(loaded instanceof Error)) return loaded
   const message =
-    `dsh-uplink has no working binary for ${process.platform}-${process.arch}. Install a tarball built for this ` +
-    'platform: with Rust and a C compiler, run `npm install && npm pack` in its source.'
+    `dsh-uplink has no working binary for ${process.platform}-${process.arch}. Install it again with optional ` +
+    'dependencies allowed, or build a tarball: with Rust and a C compiler, run `npm install && npm pack` in its source.'
   throw Object.assign(new Error(message, { cause: loaded }), { code: 'UPLINK_ADDON_MISSING' })
 }

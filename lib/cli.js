@@ -2,6 +2,7 @@
 /** The `dsh-uplink` command. */
 import { parseArgs, stripVTControlCharacters } from 'node:util'
 import { Uplink } from './core.js'
+import { examine, inWords } from './doctor.js'
 
 const HELP = `Usage:
   dsh-uplink fetch URL       Print a page as Markdown
@@ -18,6 +19,9 @@ const HELP = `Usage:
       --topic general|news|finance
       --time-range day|week|month|year
       --base-url URL         Another address for Tavily
+  dsh-uplink doctor [NAME]   Try fetch, search and Jiuwen with a DSH profile's settings
+      --profile NAME         The profile (default: web)
+      --url URL              The page to try (default: example.com)
 
   --json                     Print the result, or the error, as JSON
   -h, --help                 Show this help
@@ -37,6 +41,8 @@ const OPTIONS = /** @type {const} */ ({
   topic: text,
   'time-range': text,
   'base-url': text,
+  profile: text,
+  url: text,
   json: { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
 })
@@ -69,6 +75,11 @@ async function main() {
   const { help, json, 'allow-host': allowHosts, 'base-url': baseURL, ...flags } = values
   const [command = '', ...words] = positionals
   if (help) return console.log(HELP.trimEnd())
+  if (command === 'doctor') {
+    const report = await examine({ profile: words[0], ...flags })
+    process.exitCode = Object.values(report).flat().some(({ level }) => level === 'error') ? 1 : 0
+    return console.log(json ? JSON.stringify(report, null, 2) : printable(inWords(report)))
+  }
   if (!Object.hasOwn(COMMANDS, command) || words.length === 0) {
     process.exitCode = 2
     return console.error(HELP.trimEnd())

@@ -19,6 +19,8 @@ import { addon } from './addon.js'
  * @property {(request: { id: number, kind: string, payload: any }) => Promise<unknown>} serve Never rejects.
  */
 
+export const defaultHome = () => process.env.DSH_HOME?.trim() || join(homedir(), '.dsh')
+
 /** @type {Host} */
 const processHost = { variable: (name) => process.env[name], key: (name) => process.env[name] }
 
@@ -27,12 +29,14 @@ export class Engine {
   #variableNames = this.#native.variableNames()
   #core
   #host
+  /** The keys last looked up, for calls that cannot wait. @type {Record<string, string | undefined>} */
+  #stored = {}
   /** Listeners for a change of settings. @type {Set<() => void>} */
   onConfigured = new Set()
 
   constructor(host = processHost) {
     this.#host = host
-    this.#core = new this.#native.Core(join(host.home ?? (process.env.DSH_HOME?.trim() || join(homedir(), '.dsh')), 'uplink'))
+    this.#core = new this.#native.Core(join(host.home ?? defaultHome(), 'uplink'))
   }
 
   /**
@@ -61,7 +65,7 @@ export class Engine {
   /** Looked up for each call, so that a key saved a moment ago is used. */
   async credentials() {
     const lookUp = async (/** @type {string} */ name) => /** @type {const} */ ([name, await this.#host.credential?.(name)])
-    return Object.fromEntries(await Promise.all(this.#core.keyNames().map(lookUp)))
+    return (this.#stored = Object.fromEntries(await Promise.all(this.#core.keyNames().map(lookUp))))
   }
 
   /**
@@ -89,7 +93,7 @@ export class Engine {
    * @returns {AsyncGenerator<any, void>}
    */
   async *chat(request, { signal, host }) {
-    const stream = this.#core.chat(toJson(request), Boolean(host), this.#environment())
+    const stream = this.#core.chat(toJson(request), Boolean(host), this.#environment(await this.credentials()))
     const tell = (/** @type {object} */ told) => stream.tell(toJson(told))
     const endings = [onAbort(signal, () => stream.stop()), host?.attend(tell), () => stream.stop()]
     try {
@@ -131,7 +135,7 @@ export class Engine {
   }
 
   /** @param {Record<string, string | undefined>} [credentials] */
-  #environment(credentials) {
+  #environment(credentials = this.#stored) {
     const variables = Object.fromEntries(this.#variableNames.map((name) => [name, this.#host.variable(name)]))
     const keys = Object.fromEntries(this.#core.keyNames().map((name) => [name, this.#host.key(name)]))
     return toJson({ variables, keys, credentials })

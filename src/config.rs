@@ -44,7 +44,7 @@ pub struct Settings {
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct FetchSettings {
-    /// Private hosts that may be fetched.
+    /// Private hosts that may be fetched, such as `wiki.corp, 10.0.0.0/8`.
     pub allow_hosts: Vec<HostRule>,
     /// Pools from which a fake-IP proxy such as Clash answers DNS. Names may resolve into them; literals stay refused.
     pub fake_ip_ranges: Vec<AddressRange>,
@@ -81,7 +81,7 @@ pub struct FetchSettings {
     pub tavily_enabled: bool,
     /// Tavily's Extract address. Empty means `search.baseURL` with `/extract`.
     pub tavily_endpoint: Option<Endpoint>,
-    /// A literal key for fetching. Empty means the search key.
+    /// A key for fetching alone. Empty means the search key.
     pub tavily_api_key: Secret,
     /// Time allowed for one fetch through Tavily.
     #[schemars(range(min = 1, max = HOUR_MS))]

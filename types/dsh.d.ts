@@ -10,6 +10,7 @@ declare namespace Dsh {
     on(event: string, listener: (...parameters: any[]) => unknown): () => void
     emit(event: string, data: unknown): void
     effect(start: () => () => unknown): void
+    connection: { fetch: { register(route: object): () => void } }
     tools: { register(definition: object): () => void }
     commands: { register(definition: object): () => void }
     llm: { registerAdapter(providers: string[], adapter: object): { replace?(providers: string[]): void } }

@@ -6,6 +6,7 @@ import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { addon } from '../../lib/addon.js'
 import { startMockGateway } from '../../scripts/lib/mock-gateway.js'
+import { succeed } from '../support/dsh.js'
 import { until } from '../support/index.js'
 import { startPair } from '../support/pair.js'
 
@@ -89,6 +90,7 @@ test('/jiuwen', async (t) => {
     await run(`doc persist ${join(install.cwd, 'notes.txt')}`, /notes\.txt/)
     const { media_items: [upload] } = await gateway.rpc('document.persist', { session_id: await jiuwenId(chat), documents: [{ type: 'document', filename: 'a.txt', mimeType: 'text/plain', base64Data: 'eA==' }] })
     await run(`media discard ${upload.path} confirm`, /yes/)
+    await succeed('git', ['init'], { cwd: install.cwd })
     const { project_id: id } = await gateway.rpc('project.create', { name: 'Old', project_dir: install.cwd, work_mode: 'code' })
     await each({ [`projects rename ${id} New name`]: /Renamed/, [`projects pin ${id}`]: /Done/, [`projects info ${id}`]: /name: New name[^]*pinned: yes/, [`git ${id}`]: /project_id/ })
   })

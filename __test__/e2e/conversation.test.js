@@ -114,7 +114,7 @@ test('a Jiuwen conversation', async (t) => {
     const { calls, turn } = await begin({ text: 'Counting', hold: never }, { text: 'Heard.' })
     await web.run(async (ctx, helper, sessionId) => (await ctx.get('sessionController').cancel({ sessionId }), helper.send(sessionId, 'Next')), chat)
     assert.equal((await web.turn(chat, (await turn).next)).text, 'Heard.')
-    assert.equal(calls.at(-1).said.at(-1), 'Next')
+    assert.match(calls.at(-1).said.at(-1), /^(\[Your last turn.*\n\n)?Next$/)
   })
 
   await t.test('a dropped socket loses and doubles no word, and runs nothing twice', async () => {

@@ -73,7 +73,7 @@ test("DSH's tools inside Jiuwen", async (t) => {
     assert.deepEqual([(await web.dialogs()).map(({ toolName }) => toolName), existsSync(file('asked'))], [['write'], false])
     // Longer than the gateway's default limit on a call.
     await web.run((_, { answers }) => void answers.push(new Promise((resolve) => setTimeout(resolve, 36_000, 'allowed-once'))))
-    await use(chat, write('asked'))
+    assert.match((await use(chat, write('asked'))).results[0], /Created/)
     assert.deepEqual([(await web.dialogs()).length, existsSync(file('asked'))], [2, true])
   })
 
@@ -84,7 +84,8 @@ test("DSH's tools inside Jiuwen", async (t) => {
       return fetch(url, { method: 'POST', body, headers: { 'content-type': 'application/json', accept: 'application/json, text/event-stream', ...more } })
     }
     assert.deepEqual([(await call()).status, (await call({ Authorization: 'Bearer wrong' })).status], [401, 401])
-    assert.match(await (await call(headers)).text(), /only during a turn/)
+    // An event stream, whose pings keep a slow approval alive.
+    assert.match(await (await call(headers)).text(), /^data: .*only during a turn/m)
     assert.equal(await call(headers, 'x'.repeat(9 << 20)).then(({ status: code }) => code, () => 413), 413)
     assert.ok(!existsSync(file('stray')))
   })
@@ -130,23 +131,26 @@ test("DSH's tools inside Jiuwen", async (t) => {
     assert.deepEqual((await use(chat, ['late', {}])).results, ['Came late'])
   })
 
-  await t.test("a subagent runs on Jiuwen while its parent's call waits", async () => {
-    const calls = gateway.script(...callHost(['subagent', { description: 'Count', prompt: 'Count the plums', run_in_background: false }]), { text: 'Seven plums.' }, { text: 'Done.' })
-    assert.equal((await web.say(chat, 'Delegate')).text, 'Done.')
-    assert.match(calls[3].results.at(-1), /Seven plums/)
+  await t.test('a subagent that Jiuwen starts runs on Jiuwen too, in a session of its own', async () => {
+    const calls = gateway.script(...callHost(['subagent', { description: 'Count', prompt: 'Count the plums' }]))
+    await web.say(chat, 'Delegate')
+    const child = await until(() => calls.find(({ said }) => said[0].includes('Count the plums')))
+    assert.doesNotMatch(child.said.join(), /Delegate$/)
+    await until(() => web.run((ctx) => ctx.get('agents').list().every(({ status: state }) => state === 'idle')).then((isIdle) => isIdle && calls.length > 4))
   })
 
-  await t.test('a team has the tools too', async () => {
-    const calls = gateway.script(...callHost(['web_read', { url: site.url }]), { text: 'Done.' })
-    await web.say(await web.session('jiuwen-swarm'), 'Read')
-    assert.match(calls[2].results.at(-1), /Plums/)
+  await t.test('a team is told nothing of tools that it cannot have, and the person is', async () => {
+    const calls = gateway.script()
+    assert.match((await web.say(await web.session('jiuwen-swarm'), 'Read')).reasoning, /team works without DSH's tools/)
+    assert.doesNotMatch(calls[0].all, /host-tools/)
   })
 
   await t.test('a gateway on another machine gets no tools, which is said once', async (t) => {
     await web.update('uplink', { jiuwen: { gatewayURL: `ws://gateway.example:${gateway.port}` } })
     t.after(() => web.update('uplink', { jiuwen: { gatewayURL: gateway.url } }))
     const [id, calls] = [await web.session('jiuwen-default'), gateway.script()]
-    assert.match((await web.say(id, 'One')).reasoning, /without DSH's tools.*another machine/)
+    const first = await web.say(id, 'One')
+    assert.match(first.reasoning, /without DSH's tools.*another machine/, JSON.stringify(first))
     assert.deepEqual([(await web.say(id, 'Two')).reasoning, /Boil water/.test(calls[0].all)], ['', true])
   })
 
@@ -189,6 +193,9 @@ test("DSH's tools inside Jiuwen", async (t) => {
     const restarted = await startWeb(t, install)
     await until(async () => (await servers()).length === 0)
     assert.deepEqual(await levels(), { ...stock, edit_file: 'ask' })
+    await gateway.rpc('permissions.tools.update', { tool: 'bash', level: 'ask' })
+    assert.equal((await levels()).bash, 'ask', 'nothing of ours hides a later edit')
+    await gateway.rpc('permissions.tools.update', { tool: 'bash', level: 'allow' })
 
     await restarted.say(await restarted.session('jiuwen-default'), 'Hello')
     assert.equal((await levels()).bash, 'deny')

@@ -27,5 +27,8 @@ export function mountEvents(ctx, engine) {
     if (!exec.callId?.startsWith('jiuwen-ask-') || (exec.rootCallId ?? exec.callId) !== exec.callId) return next()
     return next().then((/** @type {{ kind: string }} */ decision) => (decision.kind === 'allow' ? { kind: 'ask', reason: REASON.en, displayReason: REASON } : decision))
   })
-  engine.notice({ type: 'started' })
+  // The gateway's token may be in the credentials, which may load after us.
+  const start = () => engine.credentials().then(() => engine.notice({ type: 'started' }), (error) => warn(`The credentials were not read: ${error.message}`))
+  ctx.inject(['credentials'], start)
+  void start()
 }

@@ -5,7 +5,7 @@ import z from '@deepseek-ai/schemastery'
 /** @typedef {{ description?: string, role?: string, properties: Record<string, Schema> }} Schema */
 
 /** A file, so that the plugin loads even where the addon does not. @type {Schema} */
-const schema = JSON.parse(readFileSync(new URL('../native/settings.json', import.meta.url), 'utf8'))
+export const schema = JSON.parse(readFileSync(new URL('../native/settings.json', import.meta.url), 'utf8'))
 
 /**
  * @param {Schema} parent

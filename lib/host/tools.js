@@ -2,8 +2,9 @@
 import { claim, throwWebError, warn } from './errors.js'
 
 const output = {
-  schema: { type: 'object', properties: { text: { type: 'string' } }, required: ['text'] },
+  schema: { type: 'object', properties: { text: { type: 'string' }, summary: { type: 'object' } }, required: ['text'] },
   render: (/** @type {unknown} */ _, /** @type {{ text: string }} */ { text }) => [{ type: 'text', text }],
+  presentationMeta: (/** @type {unknown} */ _, /** @type {{ summary: object }} */ { summary }) => summary,
 }
 
 /**

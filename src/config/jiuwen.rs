@@ -59,7 +59,7 @@ pub struct JiuwenSettings {
     pub skills: Vec<String>,
     /// `modelName`, `chatMode` or `agentTemplateName` for some sessions. The first that matches applies.
     pub session_overrides: Vec<SessionOverride>,
-    /// What a person's message does to a running turn.
+    /// A person's message ends the running turn (`interrupt`), waits (`queue`), or joins it (`steer`).
     pub on_busy_message: OnBusy,
     /// Get back to a turn whose connection was lost.
     pub recover_on_drop: bool,

@@ -143,6 +143,8 @@ impl Shared {
             "headers": { "Authorization": desk.authorization },
             "timeout_s": patience.as_secs() + TIMEOUT_MARGIN_S,
         });
+        // Until the gateway has built its first agent, it ignores `timeout_s` and allows 30 s. This read builds one.
+        let _ = gateway.ask("command.goal", &json!({ "session_id": "dsh-uplink-warm-up", "action": "get" })).await?;
         gateway.demand("mcp.register_custom", &server).await?;
         gateway.ask("mcp.connect", &json!({ "name": name })).await?.map_err(|_| {
             GatewayFault::Unreachable.error(

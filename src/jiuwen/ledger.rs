@@ -18,8 +18,10 @@ use self::{
     owners::Owner,
 };
 use super::{
+    builtins::Level,
     gateway::Gateway,
     store::{self, Stored},
+    wire::{Frame, Request},
 };
 use crate::{
     call::Call,
@@ -27,6 +29,8 @@ use crate::{
 };
 
 const FORMAT_VERSION: u64 = 1;
+/// No tool has this name.
+const PROBE: &str = "dsh_uplink_probe";
 
 #[derive(Serialize, Deserialize)]
 struct Books {
@@ -123,27 +127,43 @@ impl Page<'_> {
     async fn settle(&mut self, gateway: &mut Gateway) -> Result<()> {
         self.settle_tools(gateway).await?;
         self.settle_skills(gateway).await?;
+        // All are sent first, since DSH gives an unloading plugin only seconds.
+        let mut sent = Vec::new();
         for name in self.book.unclaimed_servers() {
+            let request = Request::new("mcp.delete_custom", &json!({ "name": name }));
+            gateway.send(&request).await?;
+            sent.push((request.id, name));
+        }
+        while !sent.is_empty() {
             // A refusal means that it is gone already.
-            let _ = gateway.ask("mcp.delete_custom", &json!({ "name": name })).await?;
-            self.book.servers.remove(&name);
+            let answer = gateway.pick("mcp.delete_custom", |frame| matches!(frame, Frame::Response { .. })).await?;
+            for (_, name) in sent.extract_if(.., |(own, _)| matches!(&answer, Frame::Response { id, .. } if id == own))
+            {
+                self.book.servers.remove(&name);
+            }
         }
         Ok(())
     }
 
     async fn settle_tools(&mut self, gateway: &mut Gateway) -> Result<()> {
-        let wanted = self.book.wanted_tools();
+        let mut wanted = self.book.wanted_tools();
         if wanted.is_empty() && self.book.tools.is_empty() {
             return Ok(());
         }
-        let current = gateway.demand("permissions.tools.get", &json!({})).await?;
-        let edits = self.book.tools.plan(&wanted, &current["tools"]);
+        // Levels come in two layers. `set` replaces the upper one in a single call, but `get` gives both merged,
+        // and the lower one shows only in the reply to a change.
+        gateway.demand("permissions.tools.update", &json!({ "tool": PROBE, "level": "ask" })).await?;
+        let lower = gateway.demand("permissions.tools.delete", &json!({ "tool": PROBE })).await?["tools"].clone();
+        let merged = gateway.demand("permissions.tools.get", &json!({})).await?;
+        let mut upper = merged["tools"].as_object().cloned().unwrap_or_default();
+        upper.retain(|tool, level| lower[tool] != *level);
+        wanted.retain(|tool, level| Level::deserialize(&lower[tool]).ok().is_none_or(|already| *level > already));
+        let edits = self.book.tools.plan(&wanted, &upper.clone().into());
         if !edits.is_empty() {
             self.save().await?;
-            let mut levels = current["tools"].as_object().cloned().unwrap_or_default();
-            levels.extend(edits);
-            levels.retain(|_, level| !level.is_null());
-            gateway.demand("permissions.tools.set", &json!({ "tools": levels })).await?;
+            upper.extend(edits);
+            upper.retain(|_, level| !level.is_null());
+            gateway.demand("permissions.tools.set", &json!({ "tools": upper })).await?;
         }
         self.book.tools.confirm(&wanted);
         Ok(())

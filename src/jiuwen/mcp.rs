@@ -106,9 +106,10 @@ async fn serve(
         *refusal.status_mut() = StatusCode::UNAUTHORIZED;
         return Ok(refusal);
     };
+    // An event stream has pings. The gateway gives up on a reply that is silent for 300 s, whatever `timeout_s` says.
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
-        .with_json_response(true)
+        .with_json_response(false)
         .with_max_request_body_bytes(MAX_REQUEST_BYTES);
     let sessions = Arc::new(NeverSessionManager::default());
     Ok(StreamableHttpService::new(move || Ok(desk.clone()), sessions, config).handle(request).await)

@@ -44,7 +44,7 @@ impl Network {
         Ok(Either::Left(stream))
     }
 
-    async fn through(&self, via: &Url, url: &Url) -> Result<Upgraded> {
+    pub(super) async fn through(&self, via: &Url, url: &Url) -> Result<Upgraded> {
         // With an http URL the client sends our CONNECT to the proxy, in place of making a tunnel of its own.
         let port = url.port_or_known_default().unwrap_or(443);
         let plain = Url::parse(&format!("http://{}:{port}", url.host_str().unwrap_or("")));

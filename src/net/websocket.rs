@@ -1,20 +1,24 @@
 //! WebSockets to configured endpoints, over the same routes as HTTP.
 
+use base64::{Engine, prelude::BASE64_STANDARD};
+use percent_encoding::percent_decode_str;
 use reqwest::{
     Method, StatusCode, Upgraded,
     header::{self, HeaderMap},
 };
 use tokio_tungstenite::{
-    WebSocketStream,
+    WebSocketStream, client_async_with_config,
     tungstenite::{
+        self,
+        client::IntoClientRequest,
         handshake::client::generate_key,
         protocol::{Role, WebSocketConfig},
     },
 };
-use url::Url;
+use url::{Position, Url};
 
-use super::{Network, Trust};
-use crate::error::Error;
+use super::{Network, Trust, address};
+use crate::error::{Cause, Error};
 
 pub type Socket = WebSocketStream<Upgraded>;
 
@@ -25,6 +29,12 @@ pub enum Refusal {
 }
 
 pub async fn connect(network: &Network, url: &Url, headers: HeaderMap, max_message: usize) -> Result<Socket, Refusal> {
+    let limits = WebSocketConfig::default().max_message_size(Some(max_message)).max_frame_size(Some(max_message));
+    let plain = address::as_http(url);
+    if let Some(proxy) = network.policy.proxies.for_url(&plain).filter(|_| plain.scheme() == "http") {
+        let tunnel = network.through(proxy, &plain).await.map_err(Refusal::Failed)?;
+        return shake_hands(tunnel, &plain, headers, limits).await;
+    }
     let route = network.route_with(url, Trust::Configured, true).map_err(Refusal::Failed)?;
     let failed = |error| Refusal::Failed(route.explain(&error));
     let request = route
@@ -38,6 +48,32 @@ pub async fn connect(network: &Network, url: &Url, headers: HeaderMap, max_messa
     if response.status() != StatusCode::SWITCHING_PROTOCOLS {
         return Err(Refusal::Status(response.status()));
     }
-    let limits = WebSocketConfig::default().max_message_size(Some(max_message)).max_frame_size(Some(max_message));
     Ok(Socket::from_raw_socket(response.upgrade().await.map_err(failed)?, Role::Client, Some(limits)).await)
+}
+
+/// Without TLS, reqwest would ask the proxy itself to upgrade, which many cannot.
+async fn shake_hands(
+    tunnel: Upgraded,
+    url: &Url,
+    headers: HeaderMap,
+    limits: WebSocketConfig,
+) -> Result<Socket, Refusal> {
+    let target = address::authority(url);
+    let failed = |error| match error {
+        tungstenite::Error::Http(response) => Refusal::Status(response.status()),
+        _ => Refusal::Failed(Error::Unreachable {
+            target: target.into(),
+            cause: Cause::Other("the handshake broke off".into()),
+        }),
+    };
+    let mut request =
+        format!("ws://{}", &url[Position::BeforeHost..Position::AfterQuery]).into_client_request().map_err(failed)?;
+    if let Some(password) = url.password() {
+        let login: Vec<_> = percent_decode_str(&format!("{}:{password}", url.username())).collect();
+        request.headers_mut().extend(
+            format!("Basic {}", BASE64_STANDARD.encode(login)).parse().ok().map(|value| (header::AUTHORIZATION, value)),
+        );
+    }
+    request.headers_mut().extend(headers);
+    Ok(client_async_with_config(request, tunnel, Some(limits)).await.map_err(failed)?.0)
 }

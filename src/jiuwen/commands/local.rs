@@ -42,13 +42,12 @@ impl Command<'_> {
                     .map(|_| "Done, for new sessions.".into())
             }
             "setAll" => {
-                let mut levels = self.request("permissions.tools.get", &json!({})).await?;
-                for level in levels["tools"].as_object_mut().into_iter().flat_map(|tools| tools.values_mut()) {
-                    *level = self.parsed.text("LEVEL").into();
+                let (levels, level) =
+                    (self.request("permissions.tools.get", &json!({})).await?, self.parsed.text("LEVEL"));
+                for (tool, _) in levels["tools"].as_object().into_iter().flatten().filter(|(_, now)| *now != level) {
+                    self.request("permissions.tools.update", &json!({ "tool": tool, "level": level })).await?;
                 }
-                self.request("permissions.tools.set", &levels)
-                    .await
-                    .map(|_| "Set, for all of the gateway's clients.".into())
+                Ok("Set, for all of the gateway's clients.".into())
             }
             "release" => {
                 let _lock = self.between_turns().await?;

@@ -118,14 +118,17 @@ impl Driver<'_> {
             self.mapping.team,
             self.settings.trajectory_detail,
         );
-        while let Some(asking) = open.pop() {
-            turn.follow(&self.transmit(asking.refuse(MOVED_ON).params).await?, true);
+        // After a cancel the gateway takes no answer, yet would take the next message for one. So it gets a spare.
+        let mut spare = Some(json!({ "content": MOVED_ON }));
+        while let Some(fields) = open.pop().map(|asking| asking.refuse(MOVED_ON).params).or_else(|| spare.take()) {
+            let is_answer = fields["answers"].is_array();
+            turn.follow(&self.transmit(fields).await?, is_answer);
             loop {
                 match turn.on_frame(&self.gateway.next().await?) {
                     Step::Ask(next) => open = vec![next],
                     Step::Done(Err(_)) => {}
-                    Step::Done(Ok(())) => open.clear(),
-                    _ if turn.quiet_needed().is_some() => open.clear(),
+                    Step::Done(Ok(())) => (open, spare) = (Vec::new(), None),
+                    _ if turn.quiet_needed().is_some() => (open, spare) = (Vec::new(), None),
                     _ => continue,
                 }
                 break;

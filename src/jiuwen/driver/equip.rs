@@ -31,7 +31,14 @@ impl Driver<'_> {
         for failure in failures.unwrap_or_default().values() {
             self.turn.reply.activity(&format!("⚠ {failure}"));
         }
-        let tools = passthrough::offered(self.settings, &self.host.request);
+        let mut tools = passthrough::offered(self.settings, &self.host.request);
+        if self.choice.is_team() && !std::mem::take(&mut tools).is_empty() {
+            self.warn_once(
+                &session,
+                "The team works without DSH's tools, as the gateway gives a team no server of one session.",
+                false,
+            );
+        }
         let outcome = self.shared.register(self.call, &mut self.gateway, &session, tools).await;
         self.equipment.registration = outcome.unwrap_or_else(|error| {
             self.warn_once(&session, &format!("Jiuwen goes on without DSH's tools. {error}"), false);

@@ -1,0 +1,30 @@
+/** The routes that the settings card calls. `connection` puts them behind DSH's login. */
+import { readFile } from 'node:fs/promises'
+import { wordsIn } from '../words.js'
+import { claim } from './errors.js'
+import { schema } from './settings.js'
+
+/**
+ * @param {Dsh.Context} ctx
+ * @param {import('../engine.js').Engine | Error} engine Without the addon, the card can still go back to DSH's providers.
+ */
+export function mountCard(ctx, engine) {
+  /**
+   * @param {string} name
+   * @param {(input: any, signal: AbortSignal) => Promise<unknown>} answer
+   */
+  function route(name, answer) {
+    const fetch = (/** @type {Request} */ request) =>
+      request
+        .json()
+        .then(async (input) => Response.json(await answer(input, request.signal)))
+        .catch(({ message }) => Response.json({ error: message }, { status: 400 }))
+    const path = `/api/uplink/${name}`
+    claim(`The route ${path}`, () => ctx.connection.fetch.register({ path, methods: ['POST'], requestBody: 'buffered', fetch }))
+  }
+
+  route('describe', async ({ language }) => ({ schema, words: wordsIn(language), style: await readFile(new URL('../client.css', import.meta.url), 'utf8') }))
+  for (const operation of ['check', 'preview', 'validate']) {
+    route(operation, (input, signal) => (engine instanceof Error ? Promise.reject(engine) : engine.run(operation, input, signal)))
+  }
+}

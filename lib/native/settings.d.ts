@@ -2,7 +2,7 @@
 export interface Settings {
   /** Reading pages. */
   fetch?: {
-    /** Private hosts that may be fetched. */
+    /** Private hosts that may be fetched, such as `wiki.corp, 10.0.0.0/8`. */
     allowHosts?: Array<string>
     /** Pools from which a fake-IP proxy such as Clash answers DNS. Names may resolve into them; literals stay refused. */
     fakeIpRanges?: Array<string>
@@ -32,7 +32,7 @@ export interface Settings {
     tavilyEnabled?: boolean
     /** Tavily's Extract address. Empty means `search.baseURL` with `/extract`. */
     tavilyEndpoint?: string
-    /** A literal key for fetching. Empty means the search key. */
+    /** A key for fetching alone. Empty means the search key. */
     tavilyApiKey?: string
     /** Time allowed for one fetch through Tavily. */
     tavilyTimeoutMs?: number
@@ -114,7 +114,7 @@ export interface Settings {
       agentTemplateName?: string
       agentGroupName?: string
     }>
-    /** What a person's message does to a running turn. */
+    /** A person's message ends the running turn (`interrupt`), waits (`queue`), or joins it (`steer`). */
     onBusyMessage?: 'interrupt' | 'queue' | 'steer'
     /** Get back to a turn whose connection was lost. */
     recoverOnDrop?: boolean

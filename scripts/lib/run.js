@@ -10,6 +10,9 @@ export const cache = join(root, '.cache')
 /** The target that `napi build` names. Naming it elsewhere too shares the compiled dependencies. */
 export const rustTarget = () => /^host: (.+)$/m.exec(spawnSync('rustc', ['-vV'], { encoding: 'utf8' }).stdout)?.[1] ?? ''
 
+/** @returns {string} Where cargo builds. */
+export const cargoFolder = () => JSON.parse(spawnSync('cargo', ['metadata', '--no-deps', '--format-version=1'], { cwd: root, encoding: 'utf8' }).stdout).target_directory
+
 /** @param {string} title */
 export function announce(title) {
   console.error(`\n==> ${title}`)

@@ -82,7 +82,7 @@ test('with no key and keyless off, nothing is sent', async (t) => {
 test('a 401 says where the key came from, and never the key', async (t) => {
   setEnv(t, { TAVILY_API_KEY: 'tvly-wrong' })
   const { uplink, calls } = await setUp(t, undefined, { apiKey: '' })
-  await assert.rejects(uplink.search({ query: 'q' }), { message: /Bearer \[key\] is invalid.*environment variable TAVILY_API_KEY/ })
+  await assert.rejects(uplink.search({ query: 'q' }), { message: /Bearer \[redacted\] is invalid.*environment variable TAVILY_API_KEY/ })
   assert.equal(calls.length, 1)
 })
 

@@ -26,7 +26,7 @@ test("a URL's Markdown arrives intact, and reading on costs no second call", asy
 
 test('a failed or empty page is an error with its reason, after one try at the advanced depth', async (t) => {
   const failed = ({ urls }) => ({ body: { results: [], failed_results: [{ url: urls[0], error: `Blocked for ${KEY}` }] } })
-  for (const [reply, message] of [[failed, /Blocked for \[key\]/], [extracted(' '), /found no text/]]) {
+  for (const [reply, message] of [[failed, /Blocked for \[redacted\]/], [extracted(' '), /found no text/]]) {
     const { tavily, settings } = await setUp(t, reply)
     await assert.rejects(open(t, settings).fetch({ url: 'http://site.example', source: 'tavily' }), { code: 'WEB_PROVIDER_ERROR', message })
     assert.deepEqual(tavily.calls.map(({ body }) => body.extract_depth), ['basic', 'advanced'])

@@ -4,6 +4,7 @@ import { createServer } from 'node:http'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { buildAddon, installBrowser, nodePackages } from '../scripts/lib/setup.js'
 import { corpusFolder, readPages } from './lib/corpus.js'
+import { median } from './lib/support.js'
 
 const ROUNDS = 15
 /** Lets one contender's clean-up and preparation finish before the other is timed. */
@@ -60,7 +61,7 @@ async function compare(rounds, job) {
       await sleep(PAUSE_MS)
     }
   }
-  const [ours, playwright] = Object.values(times).map((all) => Math.round(all.toSorted((a, b) => a - b)[all.length >> 1]))
+  const [ours, playwright] = Object.values(times).map((all) => Math.round(median(all)))
   return { 'ours, ms': ours, 'Playwright, ms': playwright, 'times as fast': (playwright / ours).toFixed(2) }
 }
 

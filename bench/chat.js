@@ -6,6 +6,7 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { buildAddon } from '../scripts/lib/setup.js'
+import { median } from './lib/support.js'
 
 /** @typedef {(script: object, onDelta: (text: string) => void) => Promise<void>} Client */
 
@@ -31,8 +32,6 @@ const CLIENTS = {
     await once(socket, 'close')
   },
 }
-
-const median = (/** @type {number[]} */ values) => values.toSorted((a, b) => a - b)[values.length >> 1]
 
 /** Each delta holds the time at which it was sent. @param {Client} client */
 async function delayMs(client) {

@@ -21,7 +21,7 @@ pub use self::{
     read::{read, variable_names},
     sync::Synced,
     validate::validate,
-    values::{Endpoint, Pattern, Secret},
+    values::{Endpoint, Pattern, Secret, VariableName},
 };
 use crate::net::guard::{AddressRange, HostRule};
 
@@ -118,7 +118,7 @@ pub struct SearchSettings {
     /// A literal Tavily key. Prefer DSH's credentials, as settings are stored in clear text.
     pub api_key: Secret,
     /// The name under which the key is looked up in DSH's credentials, then in the environment.
-    pub api_key_env: String,
+    pub api_key_env: VariableName,
     /// Tavily's address.
     #[serde(rename = "baseURL")]
     pub base_url: Endpoint,
@@ -135,7 +135,7 @@ impl Default for SearchSettings {
     fn default() -> Self {
         Self {
             api_key: Secret::default(),
-            api_key_env: "TAVILY_API_KEY".into(),
+            api_key_env: VariableName::known("TAVILY_API_KEY"),
             base_url: Endpoint::known("https://api.tavily.com"),
             search_depth: SearchDepth::Basic,
             max_results: 8,

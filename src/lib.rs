@@ -18,6 +18,8 @@ mod search;
 
 mod tavily;
 
+mod secrets;
+
 mod call;
 
 mod converter;

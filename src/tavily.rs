@@ -13,7 +13,7 @@ use crate::{
     config::Secret,
     error::{Error, Result},
     net::{Route, Trust, address, body},
-    text,
+    secrets, text,
 };
 
 pub const MAX_QUERY_CHARS: usize = 1500;
@@ -32,14 +32,9 @@ impl Key {
         let search = &call.settings.search;
         let literal = search.api_key.expose().map(|key| (key, "the setting search.apiKey".to_owned()));
         literal
-            .or_else(|| call.environment.key(&search.api_key_env))
+            .or_else(|| call.environment.key(search.api_key_env.as_str()))
             .map(|(key, origin)| Self::new(key, origin))
             .transpose()
-    }
-
-    /// What Tavily said, on one line and without this key.
-    pub fn masked(&self, said: &str) -> String {
-        quoted(&self.secret.expose().map_or_else(|| said.into(), |secret| said.replace(secret, "[key]")))
     }
 
     pub fn new(typed: &str, origin: String) -> Result<Self> {
@@ -77,7 +72,7 @@ enum Retry {
 pub async fn post(call: &Call, url: &Url, key: Option<&Key>, request: &Value, deadline: Instant) -> Result<Value> {
     let route = call.network.route(url, Trust::Configured)?;
     let backoff = ExponentialBuilder::new().with_min_delay(Duration::from_millis(400)).with_max_times(MAX_RETRIES);
-    let attempts = (|| attempt(&route, key, request))
+    let attempts = (|| attempt(call, &route, key, request))
         .retry(backoff)
         .when(|failure| failure.retry != Retry::Never)
         .adjust(|failure, planned| {
@@ -90,7 +85,7 @@ pub async fn post(call: &Call, url: &Url, key: Option<&Key>, request: &Value, de
     }
 }
 
-async fn attempt(route: &Route, key: Option<&Key>, request: &Value) -> Result<Value, Failure> {
+async fn attempt(call: &Call, route: &Route, key: Option<&Key>, request: &Value) -> Result<Value, Failure> {
     let fatal = |message: String| Failure { error: Error::Tavily(message), retry: Retry::Never };
     let unreachable = |error: Error| fatal(format!("Tavily at {error}"));
     let builder = route.request(Method::POST).header("X-Client-Source", "dsh-uplink").json(request);
@@ -105,7 +100,7 @@ async fn attempt(route: &Route, key: Option<&Key>, request: &Value) -> Result<Va
     let bytes = bytes.ok_or_else(|| fatal("Tavily's reply is over 32 MiB. Ask for fewer results.".into()))?;
     let reply: Value = crate::json::parse_lossy(&bytes).unwrap_or_default();
     if !status.is_success() || reply["error"]["code"].is_string() {
-        return Err(refusal(status, &reply, retry_after, key));
+        return Err(refusal(call, status, &reply, retry_after, key));
     }
     if !reply["results"].is_array() && !reply["failed_results"].is_array() {
         return Err(fatal("The reply is not one of Tavily's. Check the setting search.baseURL and any proxy.".into()));
@@ -113,7 +108,7 @@ async fn attempt(route: &Route, key: Option<&Key>, request: &Value) -> Result<Va
     Ok(reply)
 }
 
-fn refusal(status: StatusCode, reply: &Value, retry_after: Option<u64>, key: Option<&Key>) -> Failure {
+fn refusal(call: &Call, status: StatusCode, reply: &Value, retry_after: Option<u64>, key: Option<&Key>) -> Failure {
     let get_a_key = "The user can get a key at tavily.com and store it as TAVILY_API_KEY.";
     let (advice, retry) = match status.as_u16() {
         // The cap's own `next_actions` are offers addressed to an agent, and stay out of the message.
@@ -141,13 +136,14 @@ fn refusal(status: StatusCode, reply: &Value, retry_after: Option<u64>, key: Opt
         _ => ("Repeating the request will not help.".into(), Retry::Never),
     };
     let reason = reason_in(reply).unwrap_or_else(|| status.canonical_reason().unwrap_or("no reason given").into());
-    let reason = key.map_or_else(|| quoted(&reason), |key| key.masked(&reason));
+    let reason = quoted(call, &reason);
     let message = format!("Tavily answered HTTP {}: {reason}. {advice}", status.as_u16());
     Failure { error: Error::Tavily(message), retry }
 }
 
-fn quoted(said: &str) -> String {
-    text::shorten(text::one_line(said).trim_end_matches('.'), 500)
+/// What Tavily said, on one line and without our secrets.
+pub fn quoted(call: &Call, said: &str) -> String {
+    text::shorten(text::one_line(&secrets::Known::of(call).mask(said)).trim_end_matches('.'), 500)
 }
 
 fn reason_in(reply: &Value) -> Option<String> {

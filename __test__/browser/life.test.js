@@ -8,9 +8,10 @@ import net from 'node:net'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { WebSocket, WebSocketServer } from 'ws'
-import { executable, openBrowser, processesWith, startRemote } from '../support/browser.js'
+import { executable, openBrowser, startRemote } from '../support/browser.js'
 import { openTools, setEnv, tempFolder, until } from '../support/index.js'
 import { prose } from '../support/pages.js'
+import { processesWith } from '../support/processes.js'
 import { freePort, listen, serve, startProxy, testCertificate } from '../support/servers.js'
 
 const ROUTES = { '/': '<p>Words<img src=/shown width=1>' }

@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from 'node:child_process'
+import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { installBrowser } from '../../scripts/lib/setup.js'
 import { open, tempFolder, until } from './index.js'
@@ -22,10 +22,4 @@ export async function startRemote(t, port) {
   const tabs = async () => (await get('list')).filter(({ type }) => type === 'page').length
   await until(() => tabs().catch(() => 0), 'the browser to start')
   return { url, port, kill, tabs, socket: (await get('version')).webSocketDebuggerUrl }
-}
-
-/** The processes whose command line holds this text, which a test makes unique to its own browser. */
-export function processesWith(text) {
-  const lines = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,args='], { encoding: 'utf8' }).split('\n')
-  return lines.filter((line) => line.includes(text)).map((line) => ({ pid: parseInt(line), command: line }))
 }

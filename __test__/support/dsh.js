@@ -57,7 +57,8 @@ export async function startWeb(t, { dsh, env, cwd }, more) {
   /** Runs `job(ctx, helper, ...args)` inside DSH. It sees nothing of the test's scope. */
   web.run = async (job, ...jobArgs) => {
     const request = http.request({ socketPath, method: 'POST', agent: false, signal: AbortSignal.timeout(240_000) })
-    const [response] = await once(request.end(JSON.stringify({ source: String(job), args: jobArgs })), 'response')
+    const gone = (cause) => Promise.reject(new Error(`DSH does not answer. It printed:\n${web.output}`, { cause }))
+    const [response] = await once(request.end(JSON.stringify({ source: String(job), args: jobArgs })), 'response').catch(gone)
     const { value, error } = await json(response)
     if (error) throw Object.assign(new Error(error.message), error)
     return value

@@ -29,7 +29,9 @@ function unwrap(content) {
 async function startModel(t) {
   const [steps, calls] = [[], []]
   async function complete(request, response) {
-    const body = await json(request)
+    // A cancelled turn may hang up in the middle of its request.
+    const body = await json(request).catch(() => undefined)
+    if (!body) return
     const isAgent = body.tools?.length > 0
     let step = isAgent ? (steps.shift() ?? { text: 'OK' }) : { text: 'red' }
     if (isAgent) {

@@ -7,8 +7,8 @@ export const ruledTable = (rows) =>
 
 export const SCAN = 'q 612 0 0 792 0 0 cm /Scan Do Q\n'
 
-/** Each page is its content stream. */
-export function pdf(pages, { isLocked } = {}) {
+/** Each page is its content stream. `filter` says how those are packed, and `pageFields` adds to each page. */
+export function pdf(pages, { isLocked, filter = '', pageFields = '' } = {}) {
   const stream = (fields, data) => `<< ${fields} /Length ${data.length} >>\nstream\n${data}\nendstream`
   const objects = [
     '<< /Type /Catalog /Pages 2 0 R >>',
@@ -17,8 +17,8 @@ export function pdf(pages, { isLocked } = {}) {
     stream('/Subtype /Image /Width 1200 /Height 1600 /ColorSpace /DeviceGray /BitsPerComponent 1', 'U'.repeat(240_000)),
     '<< /Title (A report) >>',
     ...pages.flatMap((content, n) => [
-      `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents ${7 + 2 * n} 0 R /Resources << /Font << /F 3 0 R >> ${content.includes(SCAN) ? '/XObject << /Scan 4 0 R >>' : ''} >> >>`,
-      stream('', content),
+      `<< /Type /Page ${pageFields} /Parent 2 0 R /MediaBox [0 0 612 792] /Contents ${7 + 2 * n} 0 R /Resources << /Font << /F 3 0 R >> ${content.includes(SCAN) ? '/XObject << /Scan 4 0 R >>' : ''} >> >>`,
+      stream(filter, content),
     ]),
     `<< /Filter /Standard /V 1 /R 2 /P -4 /O <${'12'.repeat(32)}> /U <${'34'.repeat(32)}> >>`,
   ]

@@ -1,4 +1,4 @@
-/** A mock gateway whose message is a script: `{ count, pauseMs }` for timed deltas, or `{ count, word }` for a burst. */
+/** A mock gateway whose message ends in a script: `{ count, pauseMs }` for timed deltas, or `{ count, word }` for a burst. */
 import { setTimeout as sleep } from 'node:timers/promises'
 import { startMockGateway } from '../../scripts/lib/mock-gateway.js'
 
@@ -8,7 +8,7 @@ const USUAL_FIELDS = { execution_id: id, output_phase_id: id, output_order: { re
 
 /** @param {import('../../scripts/lib/mock-gateway.js').Turn} turn */
 async function onTurn({ params, emit, socket }) {
-  const { count, pauseMs, word } = JSON.parse(params.content)
+  const { count, pauseMs, word } = JSON.parse(/\{"count"[^}]*\}(?![^]*\{"count")/.exec(params.content)?.[0] ?? '')
   // Held back and written at once, so that the client is measured and not this server.
   const wire = /** @type {import('node:net').Socket} */ (Reflect.get(socket, '_socket'))
   if (word) wire.cork()

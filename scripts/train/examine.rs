@@ -23,6 +23,7 @@ use tokio_util::sync::CancellationToken;
 use crate::document::html::{
     content::{self, Model, outline::Outline, posts::Posts, topic::Topic},
     head::Head,
+    links::Links,
     parse,
     view::View,
     writer,
@@ -53,7 +54,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         content::select(&mut view, &topic, &model);
         let names: Vec<_> = signals.columns.iter().map(|(name, _)| name).collect();
         let texts: Vec<_> = page.blocks.iter().map(|block| &block.text).collect();
-        let markdown = writer::write(&view, url.as_ref(), &cancel)?.0;
+        let markdown = writer::write(&view, &Links::new(url.as_ref(), html.len()))?.0;
         println!("{}", json!({ "names": names, "texts": texts, "markdown": markdown }));
     }
     Ok(out.flush()?)

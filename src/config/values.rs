@@ -58,6 +58,34 @@ impl TryFrom<String> for HeaderText {
     }
 }
 
+/// Names a key, and is shown in messages. So a key that is pasted here by mistake is refused.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(extend("expected" = "the name of a variable, such as TAVILY_API_KEY"))]
+pub struct VariableName(String);
+
+impl VariableName {
+    pub fn known(name: &'static str) -> Self {
+        Self(name.into())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl TryFrom<String> for VariableName {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let name = text.trim_start_matches('$').trim_matches(['{', '}', '%']);
+        name.bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+            .then(|| Self(name.into()))
+            .ok_or("not a name")
+    }
+}
+
 /// The address of a service that the user chose, and that is therefore trusted.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]

@@ -94,7 +94,7 @@ async fn extract(job: &Job<'_>) -> Result<Download> {
                 ..Download::rendered(Tavily.name(), url, "text/markdown", markdown.into())
             });
         }
-        reason = key.masked(reply["failed_results"][0]["error"].as_str().unwrap_or("it found no text"));
+        reason = tavily::quoted(call, reply["failed_results"][0]["error"].as_str().unwrap_or("it found no text"));
     }
     Err(Error::Tavily(format!("Tavily could not read the page: {reason}. Try web_fetch, or another address.")))
 }

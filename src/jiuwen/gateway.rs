@@ -18,6 +18,7 @@ use crate::{
         address,
         websocket::{self, Socket},
     },
+    secrets,
 };
 
 /// The gateway budgets its frames at 6 MiB.
@@ -30,15 +31,19 @@ const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
 /// A silent socket is pinged. If that brings nothing either, it is half open.
 const PING_AFTER: Duration = Duration::from_secs(5);
 const DEAD_AFTER: Duration = Duration::from_secs(20);
-const MAX_BACKLOG: usize = 100_000;
+const MAX_BACKLOG_BYTES: usize = 32 << 20;
 
 pub struct Gateway {
     socket: Socket,
+    secrets: secrets::Known,
     /// When the ping went out that nothing has followed yet.
     pinged: Option<Instant>,
     is_lost: bool,
     /// Frames that arrived while [`Self::pick`] waited for its reply.
     backlog: VecDeque<Frame>,
+    /// What was kept since the backlog was last empty, and the size of the latest frame.
+    backlog_bytes: usize,
+    last_bytes: usize,
     /// How long a reply may take.
     pub patience: Duration,
 }
@@ -63,8 +68,16 @@ impl Gateway {
                 websocket::Refusal::Failed(Error::Unreachable { cause, .. }) => unreachable(&cause.to_string()),
                 websocket::Refusal::Failed(other) => unreachable(&other.to_string()),
             })?;
-            let mut gateway =
-                Self { socket, pinged: None, is_lost: false, backlog: VecDeque::new(), patience: REPLY_TIMEOUT };
+            let mut gateway = Self {
+                socket,
+                secrets: secrets::Known::of(call),
+                pinged: None,
+                is_lost: false,
+                backlog: VecDeque::new(),
+                backlog_bytes: 0,
+                last_bytes: 0,
+                patience: REPLY_TIMEOUT,
+            };
             if let Ok(acknowledged) = timeout(ACK_TIMEOUT, gateway.acknowledged()).await {
                 return acknowledged.map(|()| gateway).map_err(|_| unreachable("it hung up before its greeting."));
             }
@@ -106,10 +119,7 @@ impl Gateway {
     /// Keeps frames for [`Self::next`], since the gateway hangs up on a client that stops reading. Never returns.
     pub async fn keep_alive(&mut self) {
         while let Ok(frame) = self.read().await {
-            self.backlog.push_back(frame);
-            if self.backlog.len() >= MAX_BACKLOG {
-                self.is_lost = true;
-            }
+            self.keep(frame);
         }
         std::future::pending().await
     }
@@ -122,10 +132,16 @@ impl Gateway {
                 |_| GatewayFault::Timeout.error(format!("The JiuwenSwarm gateway did not answer {method}. Try again."));
             match timeout_at(deadline, self.read()).await.map_err(unanswered)?? {
                 frame if is_wanted(&frame) => return Ok(frame),
-                _ if self.backlog.len() >= MAX_BACKLOG => return Err(self.lose(&"it sent too much without answering")),
-                other => self.backlog.push_back(other),
+                other => self.keep(other),
             }
         }
+    }
+
+    /// A gateway that sends too much meanwhile counts as lost, and recovery reads the rest from its history.
+    fn keep(&mut self, frame: Frame) {
+        self.backlog_bytes = self.last_bytes + if self.backlog.is_empty() { 0 } else { self.backlog_bytes };
+        self.backlog.push_back(frame);
+        self.is_lost |= self.backlog_bytes > MAX_BACKLOG_BYTES;
     }
 
     /// The next frame. Safe to drop and call again.
@@ -153,8 +169,9 @@ impl Gateway {
             match message.transpose().map_err(|error| self.lose(&error))? {
                 None | Some(Message::Close(_)) => return Err(self.lose(&"the gateway closed it")),
                 Some(message @ (Message::Text(_) | Message::Binary(_))) => {
+                    self.last_bytes = message.len();
                     if let Some(frame) = Frame::parse(&message.into_data()) {
-                        return Ok(frame);
+                        return Ok(frame.masked(&self.secrets));
                     }
                 }
                 Some(_) => {}

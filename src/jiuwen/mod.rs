@@ -21,7 +21,6 @@ mod notices;
 mod passthrough;
 mod prompt;
 mod reply;
-mod secrets;
 mod sessions;
 mod shared;
 mod skills;

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{briefing::Digest, gateway::Gateway, host::Host, secrets};
+use super::{briefing::Digest, gateway::Gateway, host::Host};
+use crate::secrets;
 use crate::{
     config::{JiuwenSettings, SkillInjection, Synced},
     error::Result,

@@ -3,10 +3,9 @@
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::secrets;
 use crate::{
     error::{Error, GatewayFault},
-    text,
+    secrets, text,
 };
 
 pub struct Request {
@@ -77,6 +76,22 @@ impl Event {
 }
 
 impl Frame {
+    /// Only errors are masked, since a reply must stay as it was written.
+    pub fn masked(mut self, known: &secrets::Known) -> Self {
+        match &mut self {
+            Self::Response { outcome: Err(refusal), .. } => refusal.message = known.mask(&refusal.message),
+            Self::Event(Event { name, payload }) if name == "chat.error" => {
+                for place in ["/error", "/error/message", "/message", "/detail"] {
+                    if let Some(Value::String(text)) = payload.pointer_mut(place) {
+                        *text = known.mask(text);
+                    }
+                }
+            }
+            _ => {}
+        }
+        self
+    }
+
     pub fn parse(bytes: &[u8]) -> Option<Self> {
         let mut frame = crate::json::parse_lossy(bytes)?;
         let payload = frame.get_mut("payload").map(Value::take).unwrap_or_default();

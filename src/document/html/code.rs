@@ -118,7 +118,7 @@ pub fn read(view: &View, root: usize) -> Code {
     // For each open line element: where it ends, and how long the text was when it began.
     let mut open: Vec<(usize, usize)> = Vec::new();
     let mut id = root + 1;
-    while id < tree[root].end {
+    while id < tree[root].end && !tree.budget.is_spent() {
         let node = &tree[id];
         let mut next = id + 1;
         if node.is_text() {

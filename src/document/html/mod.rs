@@ -1,9 +1,11 @@
 //! HTML to Markdown: parse, decide what is shown, write.
 
+mod budget;
 mod code;
 pub mod content;
 mod footnotes;
 pub mod head;
+pub mod links;
 mod markdown;
 mod math;
 mod obstacle;
@@ -16,7 +18,7 @@ pub mod writer;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use self::{content::topic::Topic, head::Head, view::View};
+use self::{content::topic::Topic, head::Head, links::Links, view::View};
 pub use self::{parse::declared_encoding, view::size_of};
 use super::{Document, Mode};
 use crate::error::Result;
@@ -38,6 +40,10 @@ pub fn convert(html: &str, url: Option<&Url>, mode: Mode, cancel: &CancellationT
     if mode == Mode::Main {
         notes.extend(content::select(&mut view, &Topic::read(&tree, title.as_deref(), url), &content::MODEL));
     }
-    let (markdown, anchors) = writer::write(&view, base.as_ref(), cancel)?;
+    let links = Links::new(base.as_ref(), html.len());
+    let (markdown, anchors) = writer::write(&view, &links)?;
+    if links.ran_out() {
+        notes.push("The addresses of later links are left out, as they would far outweigh the page.".into());
+    }
     Ok(Document { title, markdown, notes, anchors, redirect, obstacle })
 }

@@ -3,10 +3,8 @@
 use std::{
     borrow::Cow,
     cell::{Cell, Ref, RefCell},
-    time::Duration,
 };
 
-use cpu_time::ThreadTime;
 use encoding_rs::Encoding;
 use html5ever::{
     Attribute, ParseOpts, QualName, TokenizerResult, local_name, ns,
@@ -15,7 +13,10 @@ use html5ever::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::tree::Tree;
+use super::{
+    budget::{Budget, too_dense},
+    tree::Tree,
+};
 use crate::error::{Error, Result};
 
 pub const MAX_DEPTH: usize = 4096;
@@ -27,18 +28,20 @@ const FREE_STEPS: usize = 40_000_000;
 /// Misnested formatting tags are copied into every later paragraph.
 const FREE_NODES: usize = 100_000;
 const MAX_ATTRIBUTES: usize = 256;
-/// For work that no count shows, such as comparing each attribute of a tag with all before it.
-const FREE_CPU_TIME: Duration = Duration::from_millis(600);
-const CPU_TIME_PER_BYTE: Duration = Duration::from_nanos(if cfg!(debug_assertions) { 5000 } else { 500 });
+/// An attribute counts as one node, and one more for this many bytes of its value.
+const ATTRIBUTE_BYTES_PER_NODE: usize = 16;
+/// A node takes about 200 bytes.
+const MAX_NODES: usize = 1_500_000;
 
 pub fn parse(html: &str, cancel: &CancellationToken) -> Result<Tree> {
-    Tree::flatten(run(html, cancel, |_| false)?.nodes.into_inner())
+    let mut budget = Budget::new(cancel);
+    Tree::flatten(run(html, &mut budget, |_| false)?.nodes.into_inner(), budget)
 }
 
 /// The charset that a `<meta>` declares, however late in the page.
 pub fn declared_encoding(bytes: &[u8], cancel: &CancellationToken) -> Option<&'static Encoding> {
     let mut declared = None;
-    let _ = run(&String::from_utf8_lossy(bytes), cancel, |label| {
+    let _ = run(&String::from_utf8_lossy(bytes), &mut Budget::new(cancel), |label| {
         // A page whose tag could be read as ASCII is not UTF-16, whatever it says.
         declared = Encoding::for_label_no_replacement(label.as_bytes()).map(Encoding::output_encoding);
         declared.is_some()
@@ -47,7 +50,7 @@ pub fn declared_encoding(bytes: &[u8], cancel: &CancellationToken) -> Option<&'s
 }
 
 /// Parses to the end, or until `stop_at_charset` accepts a label.
-fn run(html: &str, cancel: &CancellationToken, mut stop_at_charset: impl FnMut(&str) -> bool) -> Result<Arena> {
+fn run(html: &str, budget: &mut Budget, mut stop_at_charset: impl FnMut(&str) -> bool) -> Result<Arena> {
     // With scripting off, <noscript> is markup: some forums keep their posts there.
     let tree_builder = TreeBuilderOpts { scripting_enabled: false, ..TreeBuilderOpts::default() };
     let mut options = ParseOpts { tree_builder, ..ParseOpts::default() };
@@ -68,9 +71,8 @@ fn run(html: &str, cancel: &CancellationToken, mut stop_at_charset: impl FnMut(&
                 _ => {}
             }
         }
-        if cancel.is_cancelled() {
-            return Err(Error::Aborted);
-        }
+        budget.earn(slice.len());
+        budget.check()?;
         arena.check_limits(html.len() - rest.len())?;
     }
     parser.tokenizer.end();
@@ -112,7 +114,6 @@ struct Arena {
     deepest: Cell<u32>,
     steps: Cell<usize>,
     attributes: Cell<usize>,
-    started: ThreadTime,
 }
 
 impl Arena {
@@ -122,7 +123,6 @@ impl Arena {
             deepest: Cell::new(0),
             steps: Cell::new(0),
             attributes: Cell::new(0),
-            started: ThreadTime::now(),
         }
     }
 
@@ -130,14 +130,12 @@ impl Arena {
         if self.deepest.get() as usize > MAX_DEPTH {
             return Err(too_deep());
         }
-        if self.steps.get() > FREE_STEPS + bytes_read * STEPS_PER_BYTE
-            || self.nodes.borrow().len().max(self.attributes.get()) > FREE_NODES + bytes_read / 2
-            || self.started.elapsed()
-                > FREE_CPU_TIME + CPU_TIME_PER_BYTE * u32::try_from(bytes_read).unwrap_or(u32::MAX)
+        let nodes = self.nodes.borrow().len();
+        if nodes > MAX_NODES
+            || nodes.max(self.attributes.get()) > FREE_NODES + bytes_read / 2
+            || self.steps.get() > FREE_STEPS + bytes_read * STEPS_PER_BYTE
         {
-            return Err(Error::TooLarge(
-                "its elements or attributes are too dense to parse. Mode \"raw\" gives its source".into(),
-            ));
+            return Err(too_dense());
         }
         Ok(())
     }
@@ -228,7 +226,8 @@ impl TreeSink for Arena {
         if attributes.len() > MAX_ATTRIBUTES {
             attributes = attributes[..MAX_ATTRIBUTES].to_vec();
         }
-        self.attributes.set(self.attributes.get() + attributes.len());
+        let weight = |attribute: &Attribute| 1 + attribute.value.len() / ATTRIBUTE_BYTES_PER_NODE;
+        self.attributes.set(self.attributes.get() + attributes.iter().map(weight).sum::<usize>());
         self.add(Linked::new(name, attributes, StrTendril::new()))
     }
 

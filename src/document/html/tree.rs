@@ -4,7 +4,10 @@ use std::{collections::HashMap, ops::Range};
 
 use html5ever::{Attribute, LocalName, local_name, tendril::StrTendril};
 
-use super::parse::{Linked, MAX_DEPTH, too_deep};
+use super::{
+    budget::Budget,
+    parse::{Linked, MAX_DEPTH, too_deep},
+};
 use crate::error::Result;
 
 pub struct Node {
@@ -81,6 +84,7 @@ fn is_block(tag: &str) -> bool {
 /// Node 0 is the `<html>` element, and is its own parent.
 pub struct Tree {
     nodes: Vec<Node>,
+    pub budget: Budget,
 }
 
 impl std::ops::Index<usize> for Tree {
@@ -105,7 +109,7 @@ type Slotted = HashMap<(usize, String), Vec<(usize, Option<usize>)>>;
 
 impl Tree {
     /// Orders the nodes as they are shown: a shadow root replaces its host's children, which fill its slots.
-    pub fn flatten(mut linked: Vec<Linked>) -> Result<Self> {
+    pub fn flatten(mut linked: Vec<Linked>, budget: Budget) -> Result<Self> {
         let mut nodes: Vec<Node> = Vec::with_capacity(linked.len());
         let mut slotted: Slotted = HashMap::new();
         let roots = linked_children(&linked, 0).filter(|&id| !linked[id].name.local.is_empty());
@@ -145,7 +149,7 @@ impl Tree {
             let Node { parent, end, .. } = nodes[id];
             nodes[parent].end = nodes[parent].end.max(end);
         }
-        Ok(Self { nodes })
+        Ok(Self { nodes, budget })
     }
 
     pub fn len(&self) -> usize {

@@ -1,44 +1,30 @@
 //! Walks the shown nodes once, and says what each element means in Markdown.
 
-use tokio_util::sync::CancellationToken;
-use url::Url;
-
 use super::{
     code,
     footnotes::Footnotes,
-    head,
+    links::Links,
     markdown::{self, Gap, Markdown},
     math::{self, Math},
     table::{self, Table},
     tree::Node,
     view::View,
 };
-use crate::{
-    error::{Error, Result},
-    text,
-};
+use crate::{error::Result, text};
 
-/// A longer address is tracking data. Dropping it also keeps a long `<base>` from multiplying.
-const MAX_LINK_BYTES: usize = 2048;
 const INDENT: &str = "            ";
 
 /// The Markdown, and the offset of each element id in it.
-pub fn write(view: &View, base: Option<&Url>, cancel: &CancellationToken) -> Result<(String, Vec<(String, usize)>)> {
-    let page = Page {
-        view,
-        base: base.filter(|base| base.as_str().len() <= MAX_LINK_BYTES),
-        footnotes: Footnotes::find(view),
-        cancel,
-    };
+pub fn write(view: &View, links: &Links) -> Result<(String, Vec<(String, usize)>)> {
+    let page = Page { view, links, footnotes: Footnotes::find(view) };
     let written = Writer::new(&page, Markdown::default()).write(0);
-    if cancel.is_cancelled() { Err(Error::Aborted) } else { Ok(written) }
+    view.tree.budget.check().map(|()| written)
 }
 
 struct Page<'a> {
     view: &'a View<'a>,
-    base: Option<&'a Url>,
+    links: &'a Links<'a>,
     footnotes: Footnotes,
-    cancel: &'a CancellationToken,
 }
 
 /// What to do when an element ends.
@@ -74,12 +60,8 @@ impl<'a> Writer<'a> {
     fn write(mut self, root: usize) -> (String, Vec<(String, usize)>) {
         let (view, tree) = (self.page.view, self.page.view.tree);
         let mut open: Vec<(usize, Close)> = Vec::new();
-        let (mut id, mut steps) = (root + 1, 0_usize);
-        while id < tree[root].end {
-            steps += 1;
-            if steps.is_multiple_of(1024) && self.page.cancel.is_cancelled() {
-                break;
-            }
+        let mut id = root + 1;
+        while id < tree[root].end && !tree.budget.is_spent() {
             let node = &tree[id];
             if !view.is_shown(id) {
                 self.out.gap(if node.is_block { Gap::Space } else { Gap::None });
@@ -275,7 +257,7 @@ impl<'a> Writer<'a> {
             // A permalink sign, or a footnote's way back.
             return Entered::Done;
         }
-        match self.destination(href).filter(|_| !(self.in_heading && href.starts_with('#'))) {
+        match self.page.links.destination(href).filter(|_| !(self.in_heading && href.starts_with('#'))) {
             Some(url) => self.mark("[", &format!("]({url})")),
             None => Entered::Children(None),
         }
@@ -286,7 +268,7 @@ impl<'a> Writer<'a> {
         let is_tiny = |side| number(node, side).is_some_and(|pixels| pixels < 50);
         // Lazy loaders keep a placeholder in `src`.
         let sources = ["data-src", "data-original", "data-lazy-src", "data-actualsrc", "src"];
-        let url = sources.iter().find_map(|name| self.destination(node.attribute(name)?.trim()));
+        let url = sources.iter().find_map(|name| self.page.links.destination(node.attribute(name)?.trim()));
         match url {
             _ if alt.is_empty() && (is_tiny("width") || is_tiny("height")) => {}
             _ if node.class().contains("emoji") => self.out.text(node.attribute("alt").unwrap_or("")),
@@ -296,28 +278,11 @@ impl<'a> Writer<'a> {
         Entered::Done
     }
 
-    /// An address that a reader can follow, in a form that cannot end its parentheses.
-    fn destination(&self, reference: &str) -> Option<String> {
-        if matches!(reference, "" | "#") || reference.len() > MAX_LINK_BYTES {
-            return None;
-        }
-        let url = match head::resolve(self.page.base, reference) {
-            Some(url) if matches!(url.scheme(), "javascript" | "data" | "blob" | "vbscript" | "about") => return None,
-            Some(url) => url.into(),
-            None if self.page.base.is_none() => text::one_line(reference),
-            None => return None,
-        };
-        if !url.contains([' ', '(', ')', '\\', '`']) {
-            return Some(url);
-        }
-        Some(url.replace(' ', "%20").replace('(', "%28").replace(')', "%29").replace('\\', "%5C").replace('`', "%60"))
-    }
-
     fn code_span(&mut self, id: usize) -> Entered {
         let (view, tree) = (self.page.view, self.page.view.tree);
         let whole_link =
             view.child_elements(id).find(|&child| tree[child].tag() == "a" && view.size(child) == view.size(id));
-        let url = whole_link.and_then(|link| self.destination(tree[link].attribute("href")?));
+        let url = whole_link.and_then(|link| self.page.links.destination(tree[link].attribute("href")?));
         let code: String = view.descendants(id).map(|inner| tree[inner].text()).collect();
         self.out.gap(if code.starts_with(char::is_whitespace) { Gap::Space } else { Gap::None });
         if view.size(id) > 0 {

@@ -29,6 +29,7 @@ use crate::{
     call::Call,
     error::{Error, Result},
     net::address,
+    secrets,
 };
 
 #[derive(Default)]
@@ -54,7 +55,11 @@ impl Source for Browser {
             let time = job.time_left(job.call.settings.fetch.cdp_timeout_ms);
             let deadline = Instant::now() + time;
             let outcome = timeout_at(deadline, self.render(job, deadline, time)).await;
-            match outcome.map_err(|_| Error::timed_out(address::authority(&job.url), time))?? {
+            let masked = |error| match error {
+                Error::Browser(said) => failed(secrets::Known::of(job.call).mask(&said)),
+                other => other,
+            };
+            match outcome.map_err(|_| Error::timed_out(address::authority(&job.url), time))?.map_err(masked)? {
                 Outcome::Page(download) => Ok(*download),
                 Outcome::NotAPage => {
                     let mut download = Http.fetch(job).await?;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::{jiuwen::secrets, text};
+use crate::{secrets, text};
 
 const MAX_LINES: usize = 200;
 const MAX_CELL_CHARS: usize = 100;

@@ -15,10 +15,9 @@ use crate::{
         messages::{Author, HostFacts, Message},
         passthrough,
         reply::Reply,
-        secrets,
         sessions::Awaited,
     },
-    text,
+    secrets, text,
 };
 
 /// Parallel calls arrive one by one, and may overtake the text that came before them.

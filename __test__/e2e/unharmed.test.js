@@ -1,0 +1,60 @@
+/** A session on another provider goes the same with and without this plugin. */
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { startMockGateway } from '../../scripts/lib/mock-gateway.js'
+import { installPlugin, startWeb } from '../support/dsh.js'
+import { until } from '../support/index.js'
+
+const OUR_TOOLS = new Set(['web_read', 'web_fetch_cdp', 'web_search_tavily'])
+
+async function playSession(web) {
+  const id = await web.session()
+  const call = (name, input) => web.say(id, `call ${name} ${JSON.stringify(input)}`)
+  const rest = () => until(() => web.run((ctx) => ctx.get('agents').list().every(({ status }) => status === 'idle')))
+  const has = (type, count = 1) => until(() => web.run((_, helper, own, wanted, least) => helper.log(own).filter((event) => event.type === wanted).length >= least, id, type, count), type)
+  await web.say(id, 'Hello')
+  await has('session/title', 2)
+  await call('write', { file_path: 'note', content: 'plum '.repeat(400) })
+  await call('read', { file_path: 'note' })
+  await web.run((ctx) => void ctx.on('tools/pre-execute', (execution, next) => (execution.name === 'glob' ? { kind: 'ask', reason: 'Test' } : next())))
+  await web.answer('allowed-once', 'rejected')
+  await call('glob', { pattern: 'no*' })
+  await call('glob', { pattern: 'no*' })
+  await web.command(id, '/plan')
+  await web.run((ctx) => void ctx.on('user-questions/request', async ({ questions: [{ id: asked, options }] }) => ({ answers: [{ id: asked, selected: [options[0].label] }] }), { prepend: true }))
+  await call('exit_plan_mode', { plan: '# Plan\n\nEat plums.' })
+  await rest()
+  await web.turn(id, await web.run(async (ctx, helper, own) => [helper.log(own).length, await ctx.get('goals').create(helper.agent(own), { objective: 'Eat', maxGoalRounds: 1 })][0], id))
+  await rest()
+  assert.equal((await web.command(id, '/compact')).kind, 'success')
+  await call('subagent', { description: 'Count', prompt: 'Count the plums', run_in_background: false })
+  await rest()
+  return web.run((_, helper, own) => helper.log(own), id)
+}
+
+/** Without what differs between any two runs, and without our tools' place in the list. */
+function comparable(log, { cwd, home }) {
+  const text = JSON.stringify(log, (key, value) => (key === 'tools' && Array.isArray(value) ? value.filter(({ name }) => !OUR_TOOLS.has(name)) : value))
+  const general = text.replaceAll(cwd, 'CWD').replaceAll(home, 'HOME').replace(/[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/g, 'ID').replace(/\b1\d{12}\b/g, '0').replace(/127\.0\.0\.1:\d+/g, 'HOST')
+  return JSON.parse(general)
+}
+
+const traces = () => ({
+  globals: Reflect.ownKeys(globalThis).map(String).toSorted(),
+  listeners: Object.fromEntries(process.eventNames().map((name) => [String(name), process.listenerCount(name)])),
+})
+
+test('tool calls, approvals, plan exit, a goal, compaction and a subagent leave the same log', async (t) => {
+  const gateway = await startMockGateway()
+  t.after(gateway.close)
+  const settings = { jiuwen: { gatewayURL: gateway.url } }
+  const [withUs, without] = [await installPlugin('web', { settings }), await installPlugin('web', { plugin: [] })]
+  const [ours, plain] = await Promise.all([startWeb(t, withUs), startWeb(t, without)])
+  assert.deepEqual([(await ours.tools()).some(({ name }) => name === 'web_read'), (await plain.tools()).some(({ name }) => name === 'web_read')], [true, false])
+  const [actual, expected] = [comparable(await playSession(ours), withUs), comparable(await playSession(plain), without)]
+  const types = expected.map(({ type }) => type).join(' ')
+  assert.match(types, /tool\/result.*approval\/.*approval\/.*plan\/.*plan\/.*goal\/.*compaction\/summary.*subagent/)
+  assert.deepEqual(actual, expected)
+  assert.deepEqual(gateway.requests, [])
+  assert.deepEqual(await ours.run(traces), await plain.run(traces))
+})

@@ -1,0 +1,42 @@
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { meetHostile } from './support/hostile.js'
+import { openLocal, until } from './support/index.js'
+import { prose } from './support/pages.js'
+import { pdf, textAt } from './support/pdf.js'
+import { processesWith } from './support/processes.js'
+import { serve } from './support/servers.js'
+
+test('under a cap of 1 GiB, each hostile input is refused or gives a bounded result', async (t) => {
+  const results = Object.entries(await meetHostile(t))
+  assert.deepEqual(results.filter(([, { outcome, allowed, chars }]) => !allowed.includes(outcome) || chars > 12_000_000), [])
+})
+
+test('links that would outweigh their page lose their addresses, not their text, with a note', async (t) => {
+  const { markdown, notes } = await openLocal(t).convert(`${'<a href=x>y</a> '.repeat(3000)}<a href=x>Last</a>`, { url: `https://site.example/${'b'.repeat(1900)}/`, mode: 'full' })
+  assert.match(markdown, /^\[y\]\(https:[^]* y Last$/)
+  assert.match(notes.join(), /addresses of later links are left out/)
+})
+
+test('a body that stalls or drips ends at its deadline', async (t) => {
+  const drip = (_, response) => {
+    const timer = setInterval(() => response.write('x'), 20)
+    response.on('close', () => clearInterval(timer))
+  }
+  const site = await serve(t, { '/stall': (_, response) => response.write('<p>Start'), '/drip': drip })
+  for (const path of ['/stall', '/drip']) await assert.rejects(openLocal(t, { timeoutMs: 400 }).fetch({ url: site.url + path }), { code: 'WEB_FETCH_TIMEOUT' })
+})
+
+test('cancelling ends the reader of a PDF', async (t) => {
+  const readers = () => processesWith('dsh-uplink-pdf').filter(({ parent }) => parent === process.pid)
+  const [stop, long] = [new AbortController(), pdf(Array.from({ length: 3000 }, () => textAt(72, 700, prose(1))))]
+  const reading = assert.rejects(openLocal(t).convert(long, { contentType: 'application/pdf' }, stop), { code: 'WEB_ABORTED' })
+  const [{ pid }] = await until(() => readers().length > 0 && readers())
+  // A stopped process never ends by itself.
+  process.kill(pid, 'SIGSTOP')
+  await sleep(50)
+  stop.abort()
+  await reading
+  await until(() => readers().every(({ command }) => command.includes('defunct')))
+})

@@ -1,0 +1,75 @@
+/** `npm run bench:growth`: time and memory at ten times the size. Each job runs in a fresh process. Linux only. */
+import { execFileSync, fork, spawn } from 'node:child_process'
+import { randomUUID } from 'node:crypto'
+import { once } from 'node:events'
+import { readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { readerName } from '../scripts/lib/packages.js'
+import { root, rustTarget } from '../scripts/lib/run.js'
+import { buildAddon } from '../scripts/lib/setup.js'
+import { loadSupport, median } from './lib/support.js'
+
+const [asked, scale, gatewayURL] = process.argv.slice(2)
+if (!asked) buildAddon()
+const { pdf, textAt, prose, site, times, collect } = await loadSupport('index', 'pages', 'pdf')
+const engine = new (await import('../lib/engine.js')).Engine()
+engine.configure({ jiuwen: { gatewayURL } })
+
+/** @param {string} pid @param {string} name @returns {number} In KiB. */
+const memory = (pid, name) => Number(new RegExp(`${name}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1])
+const message = (/** @type {string} */ role, /** @type {string} */ text) => ({ id: randomUUID(), role, content: [{ type: 'text', text }] })
+const SCRIPT = JSON.stringify({ count: 200, word: 'word ' })
+
+/** Each makes its input at a scale, and returns the work to measure. @type {Record<string, (scale: number) => () => Promise<unknown>>} */
+const JOBS = {
+  'a page of 300 KB'(factor) {
+    const section = (/** @type {number} */ n) => `<h2>Part ${n}</h2><p>${prose(n, 6)} <a href="/${n}">More</a></p><pre>run(${n})</pre><table><tr><th>a<th>b${'<tr><td>1<td>2'.repeat(8)}</table>`
+    const page = Buffer.from(site('Manual', `<article>${times(400 * factor, section)}</article>`))
+    return () => engine.convert(page, {})
+  },
+  'a PDF of 30 pages'(factor) {
+    const file = pdf(Array.from({ length: 30 * factor }, (_, page) => times(45, (/** @type {number} */ line) => textAt(72, 740 - 15 * line, prose(page + line, 1)))))
+    return async () => {
+      // The work is all in the reader, a process of its own.
+      const reader = spawn(join(root, 'lib/native', readerName(rustTarget())), { stdio: ['pipe', 'pipe', 'inherit'] })
+      reader.stdin.end(file)
+      // Its answer is larger than the pipe, so it is still there.
+      await once(reader.stdout, 'readable')
+      const peak = memory(String(reader.pid), 'VmHWM')
+      await once(reader.stdout.resume(), 'end')
+      return { peak }
+    }
+  },
+  'a history of 500 messages'(factor) {
+    const messages = [...Array.from({ length: 500 * factor }, (_, n) => message(n % 2 ? 'assistant' : 'user', prose(n, 12))), message('user', SCRIPT)]
+    return () => collect(engine.chat({ sessionId: randomUUID(), messages }, {}))
+  },
+  '20 sessions at once': (factor) => () => Promise.all(Array.from({ length: 20 * factor }, () => collect(engine.chat({ sessionId: randomUUID(), text: SCRIPT }, {})))),
+}
+
+if (asked) {
+  await JOBS[asked](0.1)()
+  const work = JOBS[asked](Number(scale))
+  // Resets the peak.
+  writeFileSync('/proc/self/clear_refs', '5')
+  const [before, started] = [memory('self', 'VmRSS'), performance.now()]
+  const { peak = memory('self', 'VmHWM') - before } = /** @type {{ peak?: number }} */ (await work())
+  console.log(JSON.stringify({ ms: performance.now() - started, MiB: peak / 1024 }))
+} else {
+  const gateway = fork(new URL('lib/replaying-gateway.js', import.meta.url))
+  const [url] = await once(gateway, 'message')
+  /** @param {string} name @param {number} factor */
+  const measure = (name, factor) => {
+    const runs = Array.from({ length: 5 }, () => JSON.parse(execFileSync(process.execPath, [fileURLToPath(import.meta.url), name, String(factor), url], { encoding: 'utf8' })))
+    return [median(runs.map(({ ms }) => ms)), median(runs.map(({ MiB }) => MiB))]
+  }
+  const row = (/** @type {string} */ name) => {
+    const [usual, tenfold] = [measure(name, 1), measure(name, 10)]
+    const [time, added] = [0, 1].map((at) => `${usual[at].toFixed(1)} → ${tenfold[at].toFixed(1)}: ${(tenfold[at] / usual[at]).toFixed(1)}×`)
+    return [name, { ms: time, 'peak MiB added': added }]
+  }
+  console.table(Object.fromEntries(Object.keys(JOBS).map(row)))
+  gateway.kill()
+}
+await engine.close()

@@ -1,0 +1,65 @@
+//! Masks secrets in what a peer said: those that we sent it, and whatever looks like one.
+
+use std::{borrow::Cow, sync::LazyLock};
+
+use percent_encoding::percent_decode_str;
+use regex::Regex;
+
+use crate::{call::Call, config::credentials};
+
+/// Masking a shorter one would garble ordinary words.
+const SHORTEST: usize = 7;
+
+static SECRETS: LazyLock<Regex> = LazyLock::new(|| {
+    let shapes = [
+        r#"(?<lead>(?i:api[_-]?key|secret|token|passw(?:or)?d|密码|密钥)[A-Za-z_]*["']?\s*[:=：]\s*["']?)[A-Za-z0-9_+/.!@#%^&*=~-]{8,}"#,
+        r"(?<query>[?&](?i:[a-z_-]*(?:key|token|secret)|sig|auth)=)[^\s&#$<{]+",
+        r"(?<scheme>(?:Bearer|Basic) +)[A-Za-z0-9_+/.=~-]{12,}",
+        r"(?<user>://[^\s:/@]+:)[^\s/@]+(?<at>@)",
+        r"\b(?:(?:sk|tvly|xox[a-z]|glpat)-|gh[a-z]_|github_pat_|hf_|AKIA|AIza|eyJ)[A-Za-z0-9_.-]{12,}",
+        r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]*PRIVATE KEY-----|$)",
+    ];
+    Regex::new(&shapes.join("|")).expect("a test uses the pattern")
+});
+
+pub fn redact(text: &str) -> Cow<'_, str> {
+    SECRETS.replace_all(text, "${lead}${query}${scheme}${user}[redacted]${at}")
+}
+
+/// The secrets in one call's settings and credentials. A peer may repeat them in an error.
+pub struct Known(Vec<String>);
+
+impl Known {
+    pub fn of(call: &Call) -> Self {
+        let (fetch, search, jiuwen) = (&call.settings.fetch, &call.settings.search, &call.settings.jiuwen);
+        let literal = [
+            &search.api_key,
+            &fetch.tavily_api_key,
+            &jiuwen.auth_token,
+            &jiuwen.access_token,
+            &jiuwen.cookie,
+            &jiuwen.authorization,
+            &jiuwen.x_token,
+        ];
+        let names = credentials::names(&call.settings);
+        let stored = names.iter().filter_map(|(_, name)| Some(call.environment.key(name)?.0));
+        let endpoints = [&search.base_url, &jiuwen.gateway_url]
+            .into_iter()
+            .chain(&fetch.cdp_endpoint)
+            .chain(&fetch.tavily_endpoint);
+        let in_addresses =
+            endpoints.flat_map(|endpoint| endpoint.url().password().into_iter().chain(endpoint.url().query()));
+        let all = literal.into_iter().filter_map(|secret| secret.expose()).chain(stored).chain(in_addresses);
+        // A header, a cookie or a query holds its secrets among other words.
+        let values = all
+            .flat_map(|text| text.split([' ', ';', '&', '"', '\'']))
+            .map(|part| part.trim_end_matches('=').split_once('=').map_or(part, |(_, value)| value));
+        let spellings =
+            values.flat_map(|value| [value.to_owned(), percent_decode_str(value).decode_utf8_lossy().into()]);
+        Self(spellings.filter(|value| value.len() >= SHORTEST).collect())
+    }
+
+    pub fn mask(&self, said: &str) -> String {
+        self.0.iter().fold(redact(said).into(), |text, secret| text.replace(secret, "[redacted]"))
+    }
+}

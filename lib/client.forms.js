@@ -40,7 +40,7 @@ window.__ModuleLoader__.load({
       const { names } = await readState()
       for (const [path, value] of Object.entries(secrets)) await valueOf(value === null ? credentials.unset(names[path]) : credentials.set(names[path], String(value).trim()))
       // A key in the settings file would win over the stored one.
-      await valueOf(settings.mutate('uplink', Object.keys(secrets).map((path) => toEdit([path, null]))))
+      await valueOf(settings.mutate('uplink', Object.keys(secrets).map((path) => toEdit([path, null])), undefined))
     }
 
     function useForm() {
@@ -105,7 +105,7 @@ window.__ModuleLoader__.load({
       const [failure, setFailure] = React.useState(/** @type {string | undefined} */ (undefined))
       const isOurs = Object.entries(OURS).every(([key, id]) => snapshot.value?.[key] === id)
       const edits = Object.entries(isOurs ? STOCK : OURS).map(([key, id]) => toEdit([key, snapshot.base?.[key] === id ? null : id]))
-      const toggle = () => valueOf(settings.mutate('web', edits)).then(() => setFailure(undefined), (error) => setFailure(error.message))
+      const toggle = () => valueOf(settings.mutate('web', edits, undefined)).then(() => setFailure(undefined), (error) => setFailure(error.message))
       return { snapshot, isOurs, failure, toggle }
     }
 

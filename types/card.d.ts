@@ -95,7 +95,7 @@ declare namespace Card {
     configForms: { get(row: string): Store }
     slots: { inject(name: string, mount: () => unknown): void; register(place: object, component: unknown): () => void }
     remote: {
-      settings: { mutate(row: string, edits: object[], revision?: number): Reply<{ revision: number }> }
+      settings: { mutate(row: string, edits: object[], revision: number | undefined): Reply<{ revision: number }> }
       credentials: {
         describe(names: string[]): Reply<Record<string, { configured: boolean }>>
         set(name: string, value: string): Reply<unknown>

@@ -27,7 +27,7 @@ test('the card', async (t) => {
   const card = await openCard(ui)
   const group = (name) => card.getByRole('region', { name, exact: true })
   const field = (label) => card.getByLabel(label, { exact: true })
-  const shows = (place, text) => until(async () => text.test(await place.innerText()), '', 45_000).catch(async () => assert.match(await place.innerText(), text))
+  const shows = (place, text) => until(async () => text.test(await place.innerText()), '', 20_000).catch(async () => assert.match(await place.innerText(), text))
   const patchFile = () => readFileSync(join(install.folder, 'cordis.patch.yml'), 'utf8')
   const names = async () => (await web.tools()).map(({ name }) => name)
   async function save(outcome = /Saved/) {

@@ -1,4 +1,7 @@
-/** A mock gateway whose message ends in a script: `{ count, pauseMs }` for timed deltas, or `{ count, word }` for a burst. */
+/**
+ * A mock gateway whose message ends in a script: `{ count, pauseMs }` for timed deltas, or `{ count, word }` for a burst.
+ * It sends its parent its address, and answers any message with the number of MCP registrations.
+ */
 import { setTimeout as sleep } from 'node:timers/promises'
 import { startMockGateway } from '../../scripts/lib/mock-gateway.js'
 
@@ -19,5 +22,15 @@ async function onTurn({ params, emit, socket }) {
   if (word) wire.uncork()
 }
 
-process.send?.((await startMockGateway({ onTurn })).url)
+const servers = new Set()
+/** @type {Record<string, (params: Record<string, any>) => object>} */
+const methods = {
+  ...Object.fromEntries(['mcp.connect', 'session.rename', 'session.plan_status', 'skills.list'].map((name) => [name, () => ({})])),
+  'mcp.register_custom': ({ name }) => ({ count: servers.add(name).size }),
+  'mcp.delete_custom': ({ name }) => ({ deleted: servers.delete(name) }),
+  'mcp.list': () => ({ items: [...servers].map((name) => ({ name, connection_state: 'connected' })) }),
+}
+
+process.send?.((await startMockGateway({ onTurn, methods })).url)
+process.on('message', () => process.send?.(servers.size))
 process.on('disconnect', () => process.exit())

@@ -36,8 +36,14 @@ async function echo({ params, number, emit, signal }) {
   emit('chat.final', { content: answer, final_mode: 'patch_segment' })
 }
 
-/** @param {{ port?: number, onTurn?: (turn: Turn) => unknown, verifyClient?: import('ws').VerifyClientCallbackSync }} [options] */
-export async function startMockGateway({ port = 0, onTurn = echo, verifyClient } = {}) {
+/**
+ * @param {object} [options]
+ * @param {number} [options.port]
+ * @param {(turn: Turn) => unknown} [options.onTurn]
+ * @param {import('ws').VerifyClientCallbackSync} [options.verifyClient]
+ * @param {Record<string, (params: Record<string, any>) => object>} [options.methods] Further methods, each giving its payload.
+ */
+export async function startMockGateway({ port = 0, onTurn = echo, verifyClient, methods = {} } = {}) {
   const server = new WebSocketServer({ host: '127.0.0.1', port, path: '/ws', verifyClient })
   /** @type {Map<string, Session>} */
   const sessions = new Map()
@@ -89,7 +95,7 @@ export async function startMockGateway({ port = 0, onTurn = echo, verifyClient }
         return emit('chat.processing_status', { is_processing: false, is_complete: true })
       }
       default:
-        return respond({ ok: false, error: `unknown method: ${method}`, code: 'METHOD_NOT_FOUND' })
+        return respond(Object.hasOwn(methods, method) ? { payload: methods[method](params) } : { ok: false, error: `unknown method: ${method}`, code: 'METHOD_NOT_FOUND' })
     }
   }
 

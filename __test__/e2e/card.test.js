@@ -145,6 +145,7 @@ test('the card', async (t) => {
     const id = await web.session()
     await web.say(id, 'Hello')
     const from = await web.send(id, `call web_read {"url":"${site.url}/slow"}`)
+    await ui.getByText('Ungrouped').click()
     await ui.getByRole('treeitem').filter({ hasText: 'Scripted' }).first().click()
     const row = (tool) => ui.locator(`[data-uplink-row=${tool}] summary`).last()
     const says = (tool, text) => until(async () => text.test(await row(tool).textContent()), text)

@@ -6,6 +6,8 @@ import { installPlugin, startWeb } from '../support/dsh.js'
 import { until } from '../support/index.js'
 
 const OUR_TOOLS = new Set(['web_read', 'web_fetch_cdp', 'web_search_tavily'])
+/** Ids, times and ports. */
+const CHANCE = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|cmd-[\da-f]{8}|\b1\d{12}\b|\d{4}-\d\d-\d\dT[\d:]+|(?<=127\.0\.0\.1:)\d+/g
 
 async function playSession(web) {
   const id = await web.session()
@@ -25,6 +27,7 @@ async function playSession(web) {
   await call('exit_plan_mode', { plan: '# Plan\n\nEat plums.' })
   await rest()
   await web.turn(id, await web.run(async (ctx, helper, own) => [helper.log(own).length, await ctx.get('goals').create(helper.agent(own), { objective: 'Eat', maxGoalRounds: 1 })][0], id))
+  await has('goal/change', 2)
   await rest()
   assert.equal((await web.command(id, '/compact')).kind, 'success')
   await call('subagent', { description: 'Count', prompt: 'Count the plums', run_in_background: false })
@@ -35,8 +38,7 @@ async function playSession(web) {
 /** Without what differs between any two runs, and without our tools' place in the list. */
 function comparable(log, { cwd, home }) {
   const text = JSON.stringify(log, (key, value) => (key === 'tools' && Array.isArray(value) ? value.filter(({ name }) => !OUR_TOOLS.has(name)) : value))
-  const general = text.replaceAll(cwd, 'CWD').replaceAll(home, 'HOME').replace(/[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/g, 'ID').replace(/\b1\d{12}\b/g, '0').replace(/127\.0\.0\.1:\d+/g, 'HOST')
-  return JSON.parse(general)
+  return JSON.parse(text.replaceAll(cwd, 'CWD').replaceAll(home, 'HOME').replace(CHANCE, '0'))
 }
 
 const traces = () => ({

@@ -40,9 +40,9 @@ test("doctor tries everything with a profile's settings and its stored key", asy
 
 test('doctor gives each cause with its remedy', async () => {
   const closed = `http://127.0.0.1:${await freePort()}`
-  const { doctor } = homeWith(row('', closed, closed), [])
+  const { doctor } = homeWith(`${row('', closed, closed)}\n- { id: DSH-Uplink, config: {} }`, [])
   const { code, stdout } = await doctor(closed)
-  assert.match(stdout, /dsh plugin --profile work add dsh-uplink[^]*allowed private hosts[^]*request to Tavily failed[^]*jiuwenswarm-app/)
+  assert.match(stdout, /dsh plugin --profile work add dsh-uplink[^]*ignores the row "DSH-Uplink"[^]*allowed private hosts[^]*request to Tavily failed[^]*jiuwenswarm-app/)
   assert.equal(code, 1)
   assert.match((await doctor(closed, ['wrok'])).stderr, /no DSH profile at .*wrok/)
   const broken = await homeWith('- id: uplink\n  config: { apiKey: "tvly-MARKER\n').doctor(closed)

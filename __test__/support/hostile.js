@@ -55,7 +55,7 @@ function pages() {
   }
 }
 
-/** @returns For each case: `{ outcome, allowed, chars, ms, peakMiB }`. */
+/** @returns For each case: `{ outcome, allowed, chars, ms }`. */
 export async function meetHostile(t) {
   const all = Object.entries(pages())
   const site = await serve(t, Object.fromEntries(all.map(([, [route]], index) => [`/${index}`, route])))

@@ -3,6 +3,7 @@ import { chmodSync, copyFileSync, cpSync, mkdirSync, mkdtempSync, readFileSync, 
 import { tmpdir } from 'node:os'
 import { basename, join } from 'node:path'
 import { parseTriple } from '@napi-rs/cli'
+import { notices } from './notices.js'
 import { root, run } from './run.js'
 
 const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'))
@@ -40,6 +41,7 @@ export function packPlatform(target, binaries, destination) {
   return pack({ name: packageName(target), version, description, license, repository, main: addonName(target), os: [platform], cpu: [arch], libc }, destination, (folder) => {
     for (const name of [addonName(target), readerName(target)]) copyFileSync(join(binaries, name), join(folder, name))
     chmodSync(join(folder, readerName(target)), 0o755)
+    writeFileSync(join(folder, 'NOTICES.txt'), notices(target))
   })
 }
 

@@ -58,6 +58,9 @@ pub async fn read(Place { home, profile }: &Place) -> Result<Profile> {
         |name: &str| manifest["dsh"]["profile"]["bundles"].as_array().is_some_and(|all| all.contains(&name.into()));
     let is_on = has_bundle("dsh-uplink") && last(&rows, ours, "disabled") != true;
     let mut findings = vec![if is_on { Level::Ok.of("installed") } else { Level::Error.of("notInstalled") }];
+    let is_near = |id: &&str| *id != "uplink" && ["uplink", "dsh-uplink"].iter().any(|own| input::same_word(own, id));
+    let misnamed = rows.iter().filter(|row| row["name"].is_null()).filter_map(|row| row["id"].as_str()).find(is_near);
+    findings.extend(misnamed.map(|id| Level::Warning.of("misnamedRow").with("id", id)));
     let mut merged = if settings.is_object() { settings.clone() } else { json!({}) };
     for (package, id, section) in REPLACED {
         let theirs = |row: &Value| {

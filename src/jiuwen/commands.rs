@@ -17,6 +17,7 @@ use super::{
     Shared,
     gateway::Gateway,
     notices,
+    sessions::Delivery,
     wire::{Frame, Refusal, Request},
 };
 use crate::{
@@ -63,7 +64,7 @@ impl Command<'_> {
     /// Checked, since some requests would create an unknown session, empty.
     async fn own_session(&self) -> Result<String> {
         let mapping = self.shared.sessions.peek(&self.invocation.session_id).await;
-        let used = mapping.filter(|mapping| mapping.delivery != Default::default() || mapping.unfinished);
+        let used = mapping.filter(|mapping| mapping.delivery != Delivery::default() || mapping.unfinished);
         let none =
             || Error::InvalidArgument("This session has no Jiuwen session yet. Send Jiuwen a message first.".into());
         used.map(|mapping| mapping.jiuwen_session).ok_or_else(none)

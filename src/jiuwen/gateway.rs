@@ -121,7 +121,7 @@ impl Gateway {
         while let Ok(frame) = self.read().await {
             self.keep(frame);
         }
-        std::future::pending().await
+        std::future::pending::<()>().await;
     }
 
     /// The next frame that passes the test. Others are kept for [`Self::next`].

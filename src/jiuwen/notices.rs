@@ -48,7 +48,7 @@ impl Shared {
         match notice {
             Notice::TurnEnded { session } => self.sessions.abandon_tools(&session),
             Notice::Titled { session, title } if settings.sync.has(Synced::Title) => {
-                queue.push_back((session, Edit::Title(title)))
+                queue.push_back((session, Edit::Title(title)));
             }
             Notice::Unloaded { session } => {
                 self.sessions.abandon_tools(&session);

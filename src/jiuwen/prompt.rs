@@ -139,6 +139,8 @@ pub mod tests {
             };
             Message {
                 id: Some(text.into()),
+                is_error: None,
+                tool_call_id: None,
                 role: Some(role.into()),
                 source,
                 content: json!([{ "type": "text", "text": text }]),

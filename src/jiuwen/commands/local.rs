@@ -85,7 +85,7 @@ impl Command<'_> {
         let reply =
             format!("From the next turn, this session's {what} is {}.", name.as_deref().unwrap_or("the default"));
         self.edit_mapping(|Mapping { chosen, .. }| {
-            *(if what == "mode" { &mut chosen.chat_mode } else { &mut chosen.model_name }) = name
+            *(if what == "mode" { &mut chosen.chat_mode } else { &mut chosen.model_name }) = name;
         })
         .await?;
         Ok(reply)

@@ -67,9 +67,9 @@ impl<'a> Driver<'a> {
             driver.report("Forking the Jiuwen session", outcome);
         }
         if driver.can_go_on().await? {
-            driver.restart_turn()
+            driver.restart_turn();
         } else {
-            driver.renew_session()
+            driver.renew_session();
         }
         Ok(driver)
     }

@@ -120,6 +120,9 @@ pub fn cut(view: &View, hints: &[Set]) -> Vec<Block> {
 }
 
 fn whole_kind(view: &View, id: usize) -> Option<Kind> {
+    if view.tree.budget.is_spent() {
+        return None;
+    }
     if code::is_block(view, id) {
         return Some(Kind::Code);
     }

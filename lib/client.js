@@ -8,11 +8,11 @@ window.__ModuleLoader__.load({
     const TEXTS = {
       en: {
         language: 'en', web_read: 'Read', web_fetch_cdp: 'Read in a browser', web_fetch_tavily: 'Read with Tavily', web_search_tavily: 'Search with Tavily',
-        working: 'Working…', characters: 'characters', results: 'results', http: 'HTTP', cdp: 'Browser', tavily: 'Tavily', unavailable: 'The card could not be loaded.',
+        working: 'Working…', characters: 'characters', result: 'result', results: 'results', http: 'HTTP', cdp: 'Browser', tavily: 'Tavily', unavailable: 'The card could not be loaded.',
       },
       zh: {
         language: 'zh', web_read: '阅读', web_fetch_cdp: '用浏览器阅读', web_fetch_tavily: '用 Tavily 阅读', web_search_tavily: '用 Tavily 搜索',
-        working: '进行中…', characters: '字符', results: '条结果', http: 'HTTP', cdp: '浏览器', tavily: 'Tavily', unavailable: '设置卡片加载失败。',
+        working: '进行中…', characters: '字符', result: '条结果', results: '条结果', http: 'HTTP', cdp: '浏览器', tavily: 'Tavily', unavailable: '设置卡片加载失败。',
       },
     }
     const colour = (/** @type {string} */ name) => ({ color: `var(--dsw-alias-${name})` })
@@ -27,7 +27,7 @@ window.__ModuleLoader__.load({
       const { links = [], source, status, totalChars } = block.meta ?? {}
       const output = (block.content ?? []).map((/** @type {{ text?: string }} */ part) => part.text ?? '').join('')
       const isPage = totalChars !== undefined
-      const size = isPage ? `${totalChars.toLocaleString('en')} ${t('characters')}` : `${links.length} ${t('results')}`
+      const size = isPage ? `${totalChars.toLocaleString('en')} ${t('characters')}` : `${links.length} ${t(links.length === 1 ? 'result' : 'results')}`
       const facts = phase === 'result' ? source && [t(source), status >= 400 && `HTTP ${status}`, size].filter(Boolean).join(' · ') : t('working')
       const subject = block.isError ? output.split('\n')[0] : isPage ? h(Link, links[0]) : askedFor(block)
       return h('details', { 'data-uplink-row': toolName, 'aria-busy': phase !== 'result', style: { fontSize: 13, lineHeight: '24px', ...colour('label-tertiary') } },

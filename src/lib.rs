@@ -28,12 +28,13 @@ mod document;
 
 mod config;
 
-mod lock;
 mod net;
+
+mod input;
+mod tasks;
 
 mod environment;
 mod error;
-mod input;
 mod json;
-mod tasks;
+mod lock;
 mod text;

@@ -44,10 +44,10 @@ async function load(ctx, _, { origin, paths, count, abortWithinMs }) {
 /** Runs inside DSH. @param {unknown} _ @param {any} helper */
 async function collectGarbage(_, helper) {
   ;(await helper.import('node:v8')).setFlagsFromString('--expose-gc')
-  ;(await helper.import('node:vm')).runInNewContext('gc')()
-  const { rss, heapTotal, heapUsed } = process.memoryUsage()
-  // V8 grows and shrinks its spare room by over 100 MB, which would hide a leak or feign one.
-  return { heapMB: Math.round(heapUsed / 1e6), outsideHeapMB: Math.round((rss - heapTotal) / 1e6) }
+  // An ordinary collection keeps over 100 MB of spare pages at times, which would hide a leak or feign one.
+  ;(await helper.import('node:vm')).runInNewContext('gc')({ type: 'major', execution: 'sync', flavor: 'last-resort' })
+  await new Promise((resolve) => setTimeout(resolve, 1000))
+  return Math.round(process.memoryUsage().heapUsed / 1e6)
 }
 
 await scoped(async (t) => {
@@ -81,10 +81,10 @@ await scoped(async (t) => {
   async function report(after) {
     // Idle worker threads end after 10 s.
     await sleep(11_000)
-    const memory = await web.run(collectGarbage)
+    const heapMB = await web.run(collectGarbage)
     const [registrations] = await once((gateway.send('count'), gateway), 'message')
     const renderers = processesWith(`${TMPDIR}/dsh-uplink-browser-`).filter((/** @type {{ command: string }} */ { command }) => command.includes('--type=renderer')).length
-    console.log(after.padEnd(12), Object.entries({ ...usageOf(web.pid), ...memory, renderers, registrations, aborted }).map((pair) => pair.join(' ')).join(', '))
+    console.log(after.padEnd(12), Object.entries({ ...usageOf(web.pid), heapMB, renderers, registrations, aborted }).map((pair) => pair.join(' ')).join(', '))
   }
 
   for (let round = 1; round <= ROUNDS; round++) {

@@ -43,7 +43,7 @@ const JOBS = {
   },
   'a history of 500 messages'(factor) {
     const messages = [...Array.from({ length: 500 * factor }, (_, n) => message(n % 2 ? 'assistant' : 'user', prose(n, 12))), message('user', SCRIPT)]
-    return () => collect(engine.chat({ sessionId: randomUUID(), messages }, {}))
+    return () => collect(engine.chat({ sessionId: randomUUID(), messages }, { host: { attend: () => () => {}, serve: async () => null } }))
   },
   '20 sessions at once': (factor) => () => Promise.all(Array.from({ length: 20 * factor }, () => collect(engine.chat({ sessionId: randomUUID(), text: SCRIPT }, {})))),
 }

@@ -45,7 +45,7 @@ fn assert_blocks_are_whole(chunks: &serde_json::Value) {
         match chunk["type"].as_str() {
             Some("block-start") => assert!(shown.insert(index, String::new()).is_none()),
             Some("text-delta" | "reasoning-delta") => {
-                shown.get_mut(&index).unwrap().push_str(chunk["text"].as_str().unwrap())
+                shown.get_mut(&index).unwrap().push_str(chunk["text"].as_str().unwrap());
             }
             Some("block-end") => assert_eq!(shown.remove(&index).unwrap(), chunk["block"]["text"]),
             _ => {}

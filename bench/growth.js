@@ -34,10 +34,11 @@ const JOBS = {
       // The work is all in the reader, a process of its own.
       const reader = spawn(join(root, 'lib/native', readerName(rustTarget())), { stdio: ['pipe', 'pipe', 'inherit'] })
       reader.stdin.end(file)
-      // Its answer is larger than the pipe, so it is still there.
-      await once(reader.stdout, 'readable')
-      const peak = memory(String(reader.pid), 'VmHWM')
-      await once(reader.stdout.resume(), 'end')
+      let peak = 0
+      const watch = setInterval(() => (peak = memory(String(reader.pid), 'VmHWM') || peak), 1)
+      reader.stdout.resume()
+      await once(reader, 'exit')
+      clearInterval(watch)
       return { peak }
     }
   },

@@ -4,7 +4,6 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { readdirSync, writeFileSync } from 'node:fs'
 import http from 'node:http'
-import net from 'node:net'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { WebSocket, WebSocketServer } from 'ws'
@@ -12,7 +11,7 @@ import { executable, openBrowser, startRemote } from '../support/browser.js'
 import { openTools, setEnv, tempFolder, until } from '../support/index.js'
 import { prose } from '../support/pages.js'
 import { processesWith } from '../support/processes.js'
-import { freePort, listen, serve, startProxy, testCertificate } from '../support/servers.js'
+import { freePort, listen, serve, startProxy, startRelay, testCertificate } from '../support/servers.js'
 
 const ROUTES = { '/': '<p>Words<img src=/shown width=1>' }
 const read = async (uplink, url) => (await uplink.fetch({ url, source: 'cdp', fresh: true })).markdown
@@ -132,13 +131,9 @@ test('a remote browser', async (t) => {
   })
 
   await t.test('is reached by a name that Chrome refuses, through a mapped port', async (t) => {
-    // The forwarder is also the proxy, so the name is never looked up.
-    const forwarder = net.createServer((client) => {
-      const onward = net.connect(remote.port, '127.0.0.1').on('error', () => client.destroy())
-      onward.pipe(client).on('data', (data) => onward.write(data.toString('latin1').replace(/^GET http:\/\/chrome:9222/, 'GET '), 'latin1')).on('close', () => onward.destroy())
-    })
-    setEnv(t, { HTTP_PROXY: `http://127.0.0.1:${(await listen(t, forwarder)).port}` })
-    assert.equal(await readAt('http://chrome:9222'), 'Words')
+    // With a proxy, the name is never looked up.
+    setEnv(t, { HTTP_PROXY: (await startProxy(t)).url })
+    assert.equal(await readAt(`http://chrome:${(await startRelay(t, remote.port)).port}`), 'Words')
   })
 
   await t.test('is dialled as given, with its token kept out of errors', async () => {

@@ -39,7 +39,8 @@ test('fetch, search and chat in real agent turns', async (t) => {
   await t.test('two Jiuwen turns, each word once, with a local title', async () => {
     const calls = gateway.script({ reasoning: 'Think.', text: ['Hello, ', '世界!'] }, { text: 'Second.' })
     const first = await web.say(chat, 'My name is Ada')
-    assert.deepEqual([first.text, first.reasoning, first.end.kind], ['Hello, 世界!', 'Think.', 'completed'])
+    assert.deepEqual([first.text, first.end.kind], ['Hello, 世界!', 'completed'])
+    assert.match(first.reasoning, /^⚠ .*enforces no permissions.*\n\nThink\.$/)
     assert.deepEqual([first.usage.inputTokens, first.usage.cacheReadTokens, first.usage.outputTokens], [60, 40, 20])
     assert.equal((await web.say(chat, 'And again')).text, 'Second.')
     assert.deepEqual(calls.map(({ said }) => said.length), [1, 2])
@@ -68,7 +69,7 @@ test('fetch, search and chat in real agent turns', async (t) => {
     web = await startWeb(t, install)
     assert.equal((await web.say(chat, 'After the restart')).text, 'OK')
     assert.equal(calls.length, 1)
-    assert.equal(calls[0].said.at(-1), 'After the restart')
+    assert.match(calls[0].said.at(-1), /^<host-tools>\n.*\n<\/host-tools>\n\nAfter the restart$/)
     assert.match(calls[0].all, /My name is Ada/)
   })
 
@@ -116,7 +117,7 @@ test('fetch, search and chat in real agent turns', async (t) => {
   })
 
   await t.test('/jiuwen status names the gateway and the session', async () => {
-    assert.match((await web.command(chat, '/jiuwen status')).text, /version 0\.2\.7\nJiuwen session: dsh-/)
+    assert.match((await web.command(chat, '/jiuwen status')).text, /version 0\.2\.7\nIts permissions: not enforced\nJiuwen session: dsh-/)
   })
 
   await t.test('dsh headless answers through Jiuwen, and exits', async () => {

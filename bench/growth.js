@@ -2,12 +2,13 @@
 import { execFileSync, fork, spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
-import { readFileSync, writeFileSync } from 'node:fs'
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { readerName } from '../scripts/lib/packages.js'
 import { root, rustTarget } from '../scripts/lib/run.js'
 import { buildAddon } from '../scripts/lib/setup.js'
+import { statusOf } from './lib/process.js'
 import { loadSupport, median } from './lib/support.js'
 
 const [asked, scale, gatewayURL] = process.argv.slice(2)
@@ -16,8 +17,6 @@ const { pdf, textAt, prose, site, times, collect } = await loadSupport('index', 
 const engine = new (await import('../lib/engine.js')).Engine()
 engine.configure({ jiuwen: { gatewayURL } })
 
-/** @param {string} pid @param {string} name @returns {number} In KiB. */
-const memory = (pid, name) => Number(new RegExp(`${name}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1])
 const message = (/** @type {string} */ role, /** @type {string} */ text) => ({ id: randomUUID(), role, content: [{ type: 'text', text }] })
 const SCRIPT = JSON.stringify({ count: 200, word: 'word ' })
 
@@ -35,7 +34,7 @@ const JOBS = {
       const reader = spawn(join(root, 'lib/native', readerName(rustTarget())), { stdio: ['pipe', 'pipe', 'inherit'] })
       reader.stdin.end(file)
       let peak = 0
-      const watch = setInterval(() => (peak = memory(String(reader.pid), 'VmHWM') || peak), 1)
+      const watch = setInterval(() => (peak = statusOf(reader.pid, 'VmHWM') || peak), 1)
       reader.stdout.resume()
       await once(reader, 'exit')
       clearInterval(watch)
@@ -54,8 +53,8 @@ if (asked) {
   const work = JOBS[asked](Number(scale))
   // Resets the peak.
   writeFileSync('/proc/self/clear_refs', '5')
-  const [before, started] = [memory('self', 'VmRSS'), performance.now()]
-  const { peak = memory('self', 'VmHWM') - before } = /** @type {{ peak?: number }} */ (await work())
+  const [before, started] = [statusOf(process.pid, 'VmRSS'), performance.now()]
+  const { peak = statusOf(process.pid, 'VmHWM') - before } = /** @type {{ peak?: number }} */ (await work())
   console.log(JSON.stringify({ ms: performance.now() - started, MiB: peak / 1024 }))
 } else {
   const gateway = fork(new URL('lib/replaying-gateway.js', import.meta.url))

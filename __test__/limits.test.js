@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { startMockGateway } from '../scripts/lib/mock-gateway.js'
 import { meetHostile } from './support/hostile.js'
-import { openLocal, until } from './support/index.js'
+import { collect, open, openLocal, until } from './support/index.js'
 import { prose } from './support/pages.js'
 import { pdf, textAt } from './support/pdf.js'
 import { processesWith } from './support/processes.js'
@@ -17,6 +18,16 @@ test('links that would outweigh their page lose their addresses, not their text,
   const { markdown, notes } = await openLocal(t).convert(`${'<a href=x>y</a> '.repeat(3000)}<a href=x>Last</a>`, { url: `https://site.example/${'b'.repeat(1900)}/`, mode: 'full' })
   assert.match(markdown, /^\[y\]\(https:[^]* y Last$/)
   assert.match(notes.join(), /addresses of later links are left out/)
+})
+
+test('a gateway that floods in place of an answer is given up, with the reason', async (t) => {
+  const flood = JSON.stringify({ type: 'event', event: 'noise', payload: { text: 'x'.repeat(1 << 20) } })
+  const gateway = await startMockGateway()
+  t.after(gateway.close)
+  const uplink = open(t, { jiuwen: { gatewayURL: gateway.url } })
+  await collect(uplink.chat({ sessionId: 's', text: 'one' }))
+  gateway.server.on('connection', (socket) => Array.from({ length: 40 }, () => socket.send(flood)))
+  await assert.rejects(collect(uplink.chat({ sessionId: 's', text: 'two' })), { code: 'JIUWEN_DISCONNECTED', message: /sent too much/ })
 })
 
 test('a body that stalls or drips ends at its deadline', async (t) => {

@@ -155,7 +155,12 @@ impl Gateway {
     async fn read(&mut self) -> Result<Frame> {
         loop {
             if self.is_lost {
-                return Err(self.lose(&"it broke"));
+                let why = if self.backlog_bytes > MAX_BACKLOG_BYTES {
+                    "it sent too much without answering"
+                } else {
+                    "it broke"
+                };
+                return Err(self.lose(&why));
             }
             let patience = self.pinged.map_or(PING_AFTER, |sent| DEAD_AFTER.saturating_sub(sent.elapsed()));
             let Ok(message) = timeout(patience, self.socket.next()).await else {

@@ -3,11 +3,10 @@
 use serde_json::{Value, json};
 
 use super::{briefing::Digest, gateway::Gateway, host::Host};
-use crate::secrets;
 use crate::{
     config::{JiuwenSettings, SkillInjection, Synced},
     error::Result,
-    text,
+    secrets, text,
 };
 
 /// The names of the skills that DSH keeps from the model.

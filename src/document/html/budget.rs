@@ -48,3 +48,19 @@ impl Budget {
 pub fn too_dense() -> Error {
     Error::TooLarge("its elements or attributes are too dense to read. Mode \"raw\" gives its source".into())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cancelling_ends_a_loop_within_one_check_and_for_good() {
+        let cancel = CancellationToken::new();
+        let budget = Budget::new(&cancel);
+        assert!(!(0..1000).any(|_| budget.is_spent()));
+        cancel.cancel();
+        assert!((0..STEPS_PER_CHECK).any(|_| budget.is_spent()));
+        assert!((0..1000).all(|_| budget.is_spent()));
+        assert_eq!(budget.check(), Err(Error::Aborted));
+    }
+}

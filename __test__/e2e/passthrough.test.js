@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { startWeb } from '../support/dsh.js'
 import { until } from '../support/index.js'
 import { callHost, startPair } from '../support/pair.js'
-import { serve, startProxy } from '../support/servers.js'
+import { serve, startProxy, startRelay } from '../support/servers.js'
 
 test("DSH's tools inside Jiuwen", async (t) => {
   const [site, proxy] = [await serve(t, { '/': '<p>Plums are ripe', '/hang': () => {} }), await startProxy(t)]
@@ -96,6 +96,20 @@ test("DSH's tools inside Jiuwen", async (t) => {
     assert.equal((await web.turn(chat, from)).end.kind, 'aborted')
     assert.match((await use(chat, ['web_read', { url: site.url }])).results[0], /Plums/)
     assert.equal(await serverOf(chat), server)
+  })
+
+  const relay = await startRelay(t, gateway.port)
+  await t.test('the agent takes no further step after Stop, even if the cancel is slow to reach it', async (t) => {
+    await web.update('uplink', { jiuwen: { gatewayURL: `ws://127.0.0.1:${relay.port}` } })
+    t.after(() => web.update('uplink', { jiuwen: { gatewayURL: gateway.url } }))
+    const { calls } = await hang()
+    relay.hold()
+    await web.cancel(chat)
+    await sleep(1000)
+    relay.release()
+    await sleep(1500)
+    assert.equal(calls.length, 2)
+    assert.match((await use(chat, ['web_read', { url: site.url }])).results[0], /Plums/)
   })
 
   await t.test('a message that arrives while a tool runs is not lost', async () => {

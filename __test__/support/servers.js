@@ -78,7 +78,7 @@ export async function startProxy(t) {
   return { url: `http://127.0.0.1:${port}`, port, seen }
 }
 
-/** Passes connections on to a port, and can cut them or leave them half open. */
+/** Passes connections on to a port, and can cut them, leave them half open, or hold back what the clients send. */
 export async function startRelay(t, target) {
   const links = new Set()
   const server = net.createServer((client) => {
@@ -89,5 +89,11 @@ export async function startRelay(t, target) {
   })
   const { port } = await listen(t, server)
   const each = (act) => () => links.forEach(([client, onward]) => act(client, onward))
-  return { port, cut: each((client) => client.destroy()), stall: each((client, onward) => (client.unpipe(), onward.unpipe())) }
+  return {
+    port,
+    cut: each((client) => client.destroy()),
+    stall: each((client, onward) => (client.unpipe(), onward.unpipe())),
+    hold: each((client) => client.pause()),
+    release: each((client) => client.resume()),
+  }
 }

@@ -14,7 +14,7 @@ use std::{sync::Arc, time::Duration};
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use tokio::time::{Instant, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 use self::{equip::Equipment, recover::Recovery, tools::Calls};
 use super::{
@@ -36,6 +36,8 @@ use crate::{
 /// A larger message breaks the gateway's internal link, and with it other people's turns.
 const MAX_MESSAGE_BYTES: usize = 3 << 20;
 const CANCEL_TIMEOUT: Duration = Duration::from_secs(3);
+/// An agent whose tool call is answered before the cancel has taken hold goes on to its next step.
+const ANSWER_AFTER_CANCEL: Duration = Duration::from_millis(500);
 
 struct Driver<'a> {
     call: &'a Call,
@@ -93,10 +95,10 @@ pub async fn run(call: &Call, shared: &Arc<Shared>, host: &mut Host) -> Result<(
     };
     let (_lock, mut driver) = stop.run_until_cancelled(open).await.ok_or(Error::Aborted)??;
     let outcome = Box::pin(driver.converse()).await;
-    driver.calls = Calls::default();
     if outcome.is_err() && (outcome != Err(Error::Aborted) || driver.settings.sync.has(Synced::Stop)) {
         driver.cancel().await;
     }
+    driver.calls = Calls::default();
     if let Some(session) = driver.synced_session() {
         shared.renew(call, &session).await;
     }
@@ -246,6 +248,11 @@ impl Driver<'_> {
         };
         // The caller needs the reason for stopping, more than any trouble in doing so.
         let _ = timeout(CANCEL_TIMEOUT, confirmed).await;
+        let waiting = std::mem::take(&mut self.calls);
+        self.call.tasks.spawn_until_closed(async move {
+            sleep(ANSWER_AFTER_CANCEL).await;
+            drop(waiting);
+        });
         self.mapping.cancelled_at = Some(Timestamp::now().as_millisecond());
         self.save_or_warn().await;
     }

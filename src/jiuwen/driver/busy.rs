@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde_json::json;
 use tokio::time::{sleep, timeout};
 
-use super::{Calls, Driver};
+use super::Driver;
 use crate::{
     config::OnBusy,
     jiuwen::{messages::Message, reply::Reply, sessions::Awaited},
@@ -59,7 +59,6 @@ impl Driver<'_> {
     }
 
     pub(super) async fn interrupt(&mut self) {
-        self.calls = Calls::default();
         if self.is_running {
             self.mapping.cut_short |= self.undelivered.is_none();
             self.turn.reply.activity("Interrupted by a new message.");

@@ -23,11 +23,14 @@ use crate::{
 /// Parallel calls arrive one by one, and may overtake the text that came before them.
 const GATHERING: Duration = Duration::from_millis(100);
 
+/// Dropping them answers each that the turn was stopped.
 #[derive(Default)]
 pub struct Calls {
     incoming: Option<mpsc::Receiver<ToolCall>>,
     gathered: Vec<ToolCall>,
     due: Option<Instant>,
+    /// Those that DSH runs, by the id of its tool call.
+    running: Vec<(String, ToolCall)>,
 }
 
 impl Calls {
@@ -74,11 +77,10 @@ impl Driver<'_> {
         if self.host.stop.is_cancelled() {
             return Err(Error::Aborted);
         }
-        let mut calls = Vec::new();
         for call in self.calls.take() {
             let id = passthrough::call_id(self.settings, self.facts().unwrap_or(&none), &call.name, &call.arguments);
             self.turn.reply.tool_call(&id, &call.name, &call.arguments);
-            calls.push((id, call));
+            self.calls.running.push((id, call));
         }
         self.turn.reply.finish();
         self.host.show(&mut self.turn.reply);
@@ -89,10 +91,10 @@ impl Driver<'_> {
             () = self.gateway.keep_alive() => unreachable!("it never returns"),
         };
         self.turn.reply = Reply::default();
-        Ok(self.answer_calls(calls).await)
+        Ok(self.answer_calls().await)
     }
 
-    async fn answer_calls(&mut self, calls: Vec<(String, ToolCall)>) -> Opening {
+    async fn answer_calls(&mut self) -> Opening {
         let messages = &self.host.request.messages;
         let step =
             &messages[messages.iter().rposition(|message| message.author() == Author::Jiuwen).map_or(0, |at| at + 1)..];
@@ -101,7 +103,7 @@ impl Driver<'_> {
         // What a tool adds to the context, or a subagent that has finished, rides on the first result.
         let automatic = results.iter().filter(|message| message.author() == Author::Automation);
         let mut extra: Vec<_> = automatic.map(|message| text::tagged("host-message", &message.text())).collect();
-        for (id, call) in calls {
+        for (id, call) in self.calls.running.drain(..) {
             let result = step.iter().find(|message| message.tool_call_id.as_ref() == Some(&id));
             let mut text = result.map_or_else(|| "The host kept no result of this call.".into(), Message::text);
             if self.settings.redact_skill_output && call.name == self.settings.tools.skill_loader_tool {

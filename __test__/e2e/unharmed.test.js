@@ -12,9 +12,20 @@ const CHANCE = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|cmd-[\da-f]{8}|\b1\d{12}\
 async function playSession(web) {
   const id = await web.session()
   const call = (name, input) => web.say(id, `call ${name} ${JSON.stringify(input)}`)
-  const rest = () => until(() => web.run((ctx) => ctx.get('agents').list().every(({ status }) => status === 'idle')))
+  const rest = () => until(() => web.run((_, helper, own) => helper.agent(own).status === 'idle', id))
   const has = (type, count = 1) => until(() => web.run((_, helper, own, wanted, least) => helper.log(own).filter((event) => event.type === wanted).length >= least, id, type, count), type)
-  await web.say(id, 'Hello')
+  /** Holds back titles and subagents until the turn is over, or their events would fall anywhere among its own. */
+  async function alone(play) {
+    await web.run((_, { state }, own) => {
+      const released = new Promise((resolve) => (state.release = resolve))
+      state.beforeReply = ({ sessionId, purpose }) => (purpose || sessionId !== own) && released
+    }, id)
+    const turn = await play()
+    await rest()
+    await web.run((_, { state }) => state.release())
+    return turn
+  }
+  await alone(() => web.say(id, 'Hello'))
   await has('session/title', 2)
   await call('write', { file_path: 'note', content: 'plum '.repeat(400) })
   await call('read', { file_path: 'note' })
@@ -30,7 +41,8 @@ async function playSession(web) {
   await has('goal/change', 2)
   await rest()
   assert.equal((await web.command(id, '/compact')).kind, 'success')
-  await call('subagent', { description: 'Count', prompt: 'Count the plums', run_in_background: false })
+  const { next } = await alone(() => call('subagent', { description: 'Count', prompt: 'Count the plums' }))
+  await web.turn(id, next)
   await rest()
   return web.run((_, helper, own) => helper.log(own), id)
 }

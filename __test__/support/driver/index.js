@@ -8,13 +8,17 @@ export const inject = ['llm']
 
 const textOf = (message, type = 'text') => message.content.flatMap((block) => (block.type === type ? [block.text] : [])).join('')
 
+/** The tests' own, between their calls. The model awaits its `beforeReply({ sessionId, purpose })`. */
+const state = {}
+
 /** Turns `call NAME {json}` into that tool call, and then repeats the tool's result. */
 class Script extends LlmAdapter {
   async listModels(provider) {
     return [{ provider, id: 's1', name: 'Script' }]
   }
 
-  async *stream({ messages, purpose }) {
+  async *stream({ messages, purpose, sessionId }) {
+    await state.beforeReply?.({ sessionId, purpose })
     const last = messages.findLast((message) => message.role === 'tool' || message.source?.kind === 'user')
     const call = !purpose && last?.role === 'user' && /^call (\S+) (.*)$/s.exec(textOf(last))
     const text = purpose || !last ? 'Scripted' : last.role === 'tool' ? textOf(last) : `Scripted reply to: ${textOf(last)}`
@@ -43,7 +47,7 @@ function helpers(ctx) {
   const sessions = () => ctx.get('sessionController')
   const helper = {
     signal,
-    state: {},
+    state,
     dialogs,
     answers,
     log: logOf,

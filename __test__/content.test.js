@@ -33,6 +33,32 @@ const PAGES = {
   ],
   'a listing': ['/shop/category/lamps', `<main><h1>Title</h1><div class="grid">${times(12, (n) => `<div class="card"><h2><a href="/p/${n}">Lamp model ${n}</a></h2><p>${prose(n, 1)}</p><span class="price">$${n}9</span></div>`)}</div></main>`, ['Lamp model 0', prose(0, 1), '$09', 'Lamp model 11', prose(11, 1)]],
   'a product': ['/products/lamp', `<main><h1>Title</h1><div class="price">$49.00</div><div class="product-description">${paragraphs(1, 2)}</div><table><tr><th>Height<td>40 cm<tr><th>Power<td>8 W</table></main>`, ['# Title', '$49.00', prose(2), '| Power | 8 W |']],
+  'a reference page, from its first sentence to its last link': [
+    '/docs/api/lamp',
+    `<meta name=description content="A Lamp gives light to whichever room it stands in."><main><div class="head"><h1>Title</h1><p>A <code>Lamp</code> gives light to whichever room it stands in.</p></div>
+     <div class="body">${times(4, (n) => `<section><h2>Part ${n}</h2>${paragraphs(2 * n, 2)}</section>`)}<section><h2>See also</h2><ul><li><a href=/a>Candle</a>, which needs no socket and is older</ul></section></div></main>`,
+    ['A `Lamp` gives light', prose(0), prose(7), '## See also', 'needs no socket'],
+  ],
+  'a manual with labels and buttons on its listings': [
+    '/docs/start',
+    `<main><h1>Title</h1>${times(3, (n) => `${paragraphs(n, 1)}<div><div><span>clutter</span></div><button>CLUTTER</button><pre class="language-clutter">run(${n})</pre></div>`)}</main>`,
+    [`${prose(0)}\n\n\`\`\`clutter\nrun(0)`, `${prose(2)}\n\n\`\`\`clutter\nrun(2)`],
+  ],
+  'an article above teasers that outweigh it': [
+    '/news/story',
+    `<div class="a"><h1>Title</h1><div class="b">${paragraphs(1, 6)}</div></div><div class="c">${times(24, (n) => `<div class="d"><h2><a href="/news/${n}">CLUTTER headline ${n} of another day</a></h2><p>CLUTTER ${prose(n + 9, 2)}</p></div>`)}</div>`,
+    [prose(1), prose(6)],
+  ],
+  'a Chinese brief with a breadcrumb and tools': [
+    '/c/1.html',
+    `<div><a href="/">CLUTTER</a> > <a href="/a">新闻中心</a> > 正文</div><h1>Title</h1><div>${paragraphs(1, 2, chinese)}</div>`,
+    ['# Title', chinese(1), chinese(2)],
+  ],
+  'a Chinese thread that only its query marks as one': [
+    '/read.php?tid=7',
+    `<h1>Title</h1>${times(9, (n) => `<div class="lou"><div class="ren"><a href="/u/${n}">网友${n}号</a> ${n + 1} 小时前</div><div class="hua">${n % 3 ? `同意${n}楼` : chinese(n)}</div></div>`)}`,
+    Array.from({ length: 9 }, (_, n) => [`网友${n}号`, n % 3 ? `同意${n}楼` : chinese(n)]).flat(),
+  ],
   'a long text that repeats itself': ['/a', `<div class="story"><h1>Title</h1>${paragraphs(1, 1).repeat(800)}<p>The answer is 42.</p></div>`, [prose(1), 'The answer is 42.']],
 }
 
@@ -66,6 +92,18 @@ test('an article that stays hidden until a script runs is read, with a note', as
   const { markdown, notes } = await open(t).convert(`<p>Loading</p><div id=a style="visibility:hidden">${paragraphs(1, 20)}</div><script>a.style = ''</script>`)
   assert.ok(markdown.includes(prose(20)))
   assert.match(notes.join(), /^Most of the text is hidden[^,]*$/)
+})
+
+test('an answer that a click opens is read, and a menu that a click opens is not', async (t) => {
+  const html = `<div><button aria-expanded=false>More</button><div hidden>Menu</div></div><h2>Who?</h2><div class="hidden">We.</div>
+    <div><button>为什么？</button><div style="display:none">因为。</div></div><h2><button>Fees</button></h2><p hidden>None.</p><h2>End</h2><div hidden>Draft</div>`
+  assert.equal((await open(t).convert(html, { mode: 'full' })).markdown, 'More\n\n## Who?\n\nWe.\n\n为什么？\n\n因为。\n\n## Fees\n\nNone.\n\n## End')
+})
+
+test("a wiki's edit links and ways back from a note are not part of its text", async (t) => {
+  const html = `<h2>历史<span class="mw-editsection">[<a href="/edit">编辑</a>]</span></h2><p>Old.<sup><a href="#n">[1]</a></sup></p>
+    <ol><li id=n><span class="mw-cite-backlink">^ <a href="#r">Jump up to: a</a></span> A book.</ol>`
+  assert.equal((await open(t).convert(html, { mode: 'full' })).markdown, '## 历史\n\nOld.[^1]\n\n[^1]: A book.')
 })
 
 test('raw is the decoded source', async (t) => {

@@ -15,6 +15,7 @@ import regex
 from catboost import CatBoostClassifier
 
 from labels import CJK, label
+from shorten import shortened
 
 Json = dict[str, Any]
 TREES = (600, 300)
@@ -39,10 +40,12 @@ def examine(pages: list[Json], forests: list[Json]) -> None:
 def weigh(page: Json) -> None:
     """A block counts by its share of the page's true text, as the score is a mean over pages."""
     shares, lengths, total = label(page["texts"], page["text"])
+    total = max(total - page.get("words_cut", 0), 0)
     page["labels"] = np.array(shares)
     weights = (np.array(lengths) + 3.0) / (total + 100)
     wrong = weights[page["labels"] < 0.5].sum()
     weights = np.minimum(weights, 0.3) / np.where(page["labels"] < 0.5, max(1.0, wrong) ** 0.5, 1.0)
+    weights *= 0.5 if "words_cut" in page else 1.0
     # The many tiny blocks are sampled, and weigh more in return.
     chosen = np.minimum(weights * 150, 1.0)
     page["sample"] = np.random.default_rng(len(lengths)).random(len(lengths)) < chosen
@@ -73,6 +76,8 @@ def fit(pages: list[Json], key: str, names: list[str], trees: int) -> Json:
 
 def main() -> None:
     pages = [json.loads(line) for line in open(folder / "pages.jsonl", encoding="utf-8")]
+    real = list(pages)
+    pages += filter(None, map(shortened, real))
     folds = sorted({page["fold"] for page in pages})
     examine(pages, [])
     for page in pages:
@@ -90,7 +95,7 @@ def main() -> None:
                 examine([page for page in pages if page["fold"] == fold], forests)
     text = json.dumps({"forests": models[None]}, separators=(",", ":"))
     model_file.write_text(text.replace("[[[", "\n[[[") + "\n")
-    lines = [json.dumps({"id": page["id"], "markdown": page["markdown"]}) + "\n" for page in pages]
+    lines = [json.dumps({"id": page["id"], "markdown": page["markdown"]}) + "\n" for page in real]
     (folder / "predictions.jsonl").write_text("".join(lines))
 
 

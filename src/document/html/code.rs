@@ -179,7 +179,7 @@ impl Lines {
     }
 }
 
-fn language(tree: &Tree, id: usize) -> Option<String> {
+pub fn language(tree: &Tree, id: usize) -> Option<String> {
     let inner = tree.descendants(id).take(40).filter(|&inner| matches!(tree[inner].tag(), "code" | "pre"));
     let mut near = inner
         .chain([id])

@@ -9,6 +9,7 @@ use crate::text;
 /// Hidden text is shown once it is this long, and [`HIDDEN_RATIO`] times the visible text.
 const HIDDEN_MIN_SIZE: u32 = 200;
 const HIDDEN_RATIO: u32 = 3;
+const MAX_OPENER_NODES: usize = 16;
 
 pub struct View<'a> {
     pub tree: &'a Tree,
@@ -29,7 +30,8 @@ enum Visibility {
 impl<'a> View<'a> {
     /// What a reader would see.
     pub fn visible(tree: &'a Tree) -> Self {
-        let visibility: Vec<_> = tree.nodes().map(visibility).collect();
+        let mut visibility: Vec<_> = tree.nodes().map(visibility).collect();
+        show_answers(tree, &mut visibility);
         let mut view = Self { tree, shown: Vec::new(), size: Vec::new(), revealed_hidden: false };
         view.shown = visibility.iter().map(|&kind| kind != Visibility::Never).collect();
         view.measure();
@@ -107,11 +109,17 @@ fn visibility(node: &Node) -> Visibility {
         | "audio" | "video" | "map" | "select" | "datalist" | "noembed" | "noframes" | "rp" | "meta" | "link" => {
             Visibility::Never
         }
+        "span" | "div" if is_generator_control(node) => Visibility::Never,
         "noscript" | "textarea" => Visibility::Hidden,
         "dialog" if node.attribute("open").is_none() => Visibility::Hidden,
         _ if is_hidden(node) && !opens_on_demand(node) => Visibility::Hidden,
         _ => Visibility::Shown,
     }
+}
+
+/// MediaWiki's edit links and ways back from a note, and XenForo's link under each quote. They sit inside the text.
+fn is_generator_control(node: &Node) -> bool {
+    node.classes().any(|class| matches!(class, "mw-editsection" | "mw-cite-backlink" | "bbCodeBlock-expandLink"))
 }
 
 fn is_hidden(node: &Node) -> bool {
@@ -134,6 +142,25 @@ fn is_hidden_by_class(classes: &str) -> bool {
     has(|class| {
         matches!(class, "sr-only" | "visually-hidden" | "visuallyhidden" | "screen-reader-text" | "hidden" | "d-none")
     }) && !has(shows_on_wide_screens)
+}
+
+/// A hidden block right after a question, or after a heading that is a button, is what a click on that opens.
+fn show_answers(tree: &Tree, visibility: &mut [Visibility]) {
+    let mut last_child = vec![0; tree.len()];
+    for (id, node) in tree.nodes().enumerate().skip(1).filter(|(_, node)| !node.is_text()) {
+        let before = std::mem::replace(&mut last_child[node.parent], id);
+        if before == 0 || visibility[id] != Visibility::Hidden || !matches!(node.tag(), "div" | "dd" | "p" | "section")
+        {
+            continue;
+        }
+        let opener = || (before..tree[before].end).take(MAX_OPENER_NODES).map(|inner| &tree[inner]);
+        let asks = opener().any(|inner| inner.text().trim_end().ends_with(['?', '？']));
+        let is_heading = opener().any(|inner| inner.heading_level().is_some() || inner.tag() == "dt");
+        let is_button = opener().any(|inner| inner.tag() == "button" || inner.attribute("aria-expanded").is_some());
+        if u8::from(asks) + u8::from(is_heading) + u8::from(is_button) >= 2 {
+            visibility[id] = Visibility::Shown;
+        }
+    }
 }
 
 /// Tabs, accordions and streamed fragments are hidden in the source, yet part of what the page says.

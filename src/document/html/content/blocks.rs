@@ -34,11 +34,12 @@ pub struct Block {
     pub holder: usize,
     pub text: String,
     pub size: u32,
-    /// How much of the size is in links to other pages, links within the page, bold text and controls.
+    /// How much of the size is in links to other pages, links within the page, bold text, controls and `code`.
     pub linked: u32,
     pub linked_within: u32,
     pub bold: u32,
     pub control: u32,
+    pub coded: u32,
     pub pieces: u32,
     pub person: Person,
     pub phrases: Set,
@@ -67,6 +68,7 @@ struct Setting {
     link: Option<Link>,
     is_bold: bool,
     is_control: bool,
+    is_code: bool,
     person: Person,
 }
 
@@ -148,6 +150,7 @@ fn enter(view: &View, id: usize, hints: Set, mut setting: Setting) -> Setting {
             }
         }
         "b" | "strong" => setting.is_bold = true,
+        "code" | "kbd" => setting.is_code = true,
         "button" | "label" => setting.is_control = true,
         _ => {}
     }
@@ -168,5 +171,6 @@ fn extend(block: &mut Block, view: &View, id: usize, setting: Setting) {
     block.linked_within += size * u32::from(setting.link == Some(Link::Within));
     block.bold += size * u32::from(setting.is_bold);
     block.control += size * u32::from(setting.is_control);
+    block.coded += size * u32::from(setting.is_code);
     block.person = block.person.max(setting.person);
 }

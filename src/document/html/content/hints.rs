@@ -37,15 +37,16 @@ pub const NAMES: [(Hint, &str); 42] = [
     (Hint::Author, "author byline username user-name user_name nickname poster user creator authi bio profile member"),
     (Hint::Meta, "meta date time timestamp published posted info stats"),
     (Hint::Related, "related recommend similar popular trending more-from read-next also latest \
-        recent upsell cross-sell suggestion outbrain taboola hot rank xgyd xiangguan tuijian"),
-    (Hint::Share, "share sharing social follow"),
+        recent upsell cross-sell suggestion outbrain taboola hot rank xgyd xgxw xgwz xiangguan tuijian paihang remen \
+        ranking relate relevant breaking ticker guess"),
+    (Hint::Share, "share sharing social follow fenxiang qrcode erweima ewm"),
     (Hint::Promotion, "newsletter subscri signup sign-up promo cta banner donat paywall login register optin contact"),
     (Hint::Advert, "ad ads advert sponsor adsbygoogle dfp"),
     (Hint::Consent, "cookie consent gdpr onetrust cmplz"),
     (Hint::Overlay, "modal popup popover dialog overlay tooltip offcanvas flyout lightbox"),
     (Hint::Caption, "caption credit gallery slide carousel swiper video player photo"),
-    (Hint::Trail, "breadcrumb crumb pagination paging prev next tags tag categories"),
-    (Hint::Card, "card item teaser tile excerpt preview grid"),
+    (Hint::Trail, "breadcrumb crumb mianbao weizhi pager pagination paging prev next tags tag categories"),
+    (Hint::Card, "card item teaser tile excerpt preview grid ellipsis"),
     (Hint::Product, "product price spec specs specification feature"),
     (Hint::Review, "review testimonial rating"),
     (Hint::Faq, "faq accordion collaps tabs tab-pane"),
@@ -76,26 +77,33 @@ pub const PHRASES: [(Phrase, &str); 8] = [
     (
         Phrase::Legal,
         "cookie|privacy|copyright|©|all rights|terms of|affiliate|disclaimer|javascript|your browser|\
-        datenschutz|版权|隐私|免责|声明|icp|转载",
+        datenschutz|版权|隐私|免责|声明|icp|转载|公网安备|许可证|版權|轉載",
     ),
-    (Phrase::Account, "log in|login|sign in|sign up|register|password|an account|登录|注册|ログイン"),
+    (Phrase::Account, "log in|login|sign in|sign up|register|password|an account|登录|注册|登入|註冊|ログイン"),
     (
         Phrase::Appeal,
         "subscribe|newsletter|follow us|share this|share on|click here|contact us|your inbox|facebook|\
-        twitter|advertisement|sponsored|was this|分享|关注|扫码|二维码|广告|下载|收藏",
+        twitter|advertisement|sponsored|was this|分享|关注|扫码|扫一扫|二维码|广告|下载|收藏|点赞|打赏|客户端|打印|字号|字体：|返回顶部|\
+        无障碍|纠错|關注|廣告|訂閱",
     ),
     (
         Phrase::Onward,
         "related|read more|read also|also read|also like|more from|more stories|recommended|popular|\
         trending|latest|recent|similar|previous|next post|next article|learn more|view all|see all|相关|推荐|热门|\
-        上一篇|下一篇|更多|最新|排行|猜你|関連",
+        上一篇|下一篇|更多|最新|排行|猜你|热点|热榜|精选|往期|延伸阅读|相關|推薦|熱門|延伸閱讀|関連|おすすめ|관련|인기|\
+        lesen sie|mehr zum|lire aussi|leia também|leia mais|pode gostar|lee también|puede interesar|leggi anche|\
+        baca juga|читайте|по теме",
     ),
-    (Phrase::Discussion, "comment|reply|replies|responses|thoughts on|评论|回复|跟帖|举报|コメント"),
+    (
+        Phrase::Discussion,
+        "comment|reply|replies|responses|thoughts on|评论|回复|跟帖|举报|留言|評論|回覆|댓글|コメント",
+    ),
     (Phrase::Credit, "photo|image:|getty|credit|source:|about the author|written by|来源|编辑|责编|作者|记者"),
     (Phrase::Shop, "add to|in stock|shipping|price|$|£|€|¥|购物车"),
     (
         Phrase::Posted,
-        " ago|posted|joined|posts:|wrote:|said:|says:|edited|updated|published|min read|发表于|发布|积分|楼主",
+        " ago|posted|joined|posts:|wrote:|said:|says:|edited|updated|published|min read|发表于|发布|积分|楼主|\
+        分钟前|小时前|天前|月前|年前|發表於",
     ),
 ];
 

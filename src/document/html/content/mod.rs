@@ -8,6 +8,7 @@ mod hints;
 pub mod outline;
 pub mod posts;
 mod signals;
+mod story;
 pub mod topic;
 
 use std::sync::LazyLock;

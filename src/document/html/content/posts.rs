@@ -43,7 +43,8 @@ impl Posts {
             block if is_byline(block) || block.link_share() > 0.7 => -FURNITURE_COST,
             block => (block.size - block.linked) as f32,
         });
-        let outside = page.marked(MARGIN.with(Set::of(&[Hint::AsideRole, Hint::Related, Hint::Signature])));
+        let outside =
+            page.marked(MARGIN.with(Set::of(&[Hint::AsideRole, Hint::Related, Hint::Signature, Hint::Action])));
         let mut families: HashMap<_, Family, RandomState> = HashMap::default();
         for &id in page.filled.iter().filter(|&&id| page.elements[id].blocks > 0 && outside[id] == 0) {
             // A question and its answers have the same body in different wrappers.

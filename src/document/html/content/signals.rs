@@ -10,6 +10,7 @@ use super::{
     hints::{self, Hint, NAMES, PHRASES, Phrase, Set},
     outline::{Outline, first_greatest, ratio},
     posts::Posts,
+    story,
     topic::Topic,
 };
 
@@ -22,6 +23,7 @@ pub fn measure(page: &Outline, topic: &Topic, posts: &Posts) -> Signals {
     sections(&mut signals, page);
     landmarks(&mut signals, page, topic);
     discussion(&mut signals, page, topic, posts);
+    story::add(&mut signals, page, posts);
     whole_page(&mut signals, page, topic);
     signals
 }
@@ -36,6 +38,8 @@ fn wording(signals: &mut Signals, page: &Outline, topic: &Topic) {
     add("linked within", &|block| ratio(block.linked_within, block.size));
     add("bold", &|block| ratio(block.bold, block.size));
     add("control", &|block| ratio(block.control, block.size));
+    add("coded", &|block| ratio(block.coded, block.size));
+    add("is quoted", &|block| topic.is_quoted(&block.text).into());
     add("pieces", &|block| block.pieces as f32);
     add("digits", &|block| density(block, u8::is_ascii_digit));
     add("capitals", &|block| density(block, u8::is_ascii_uppercase));
@@ -236,7 +240,9 @@ fn whole_page(signals: &mut Signals, page: &Outline, topic: &Topic) {
     add("has main", page.filled.iter().any(|&id| page.hints[id].has(Hint::MainRole)).into());
     add("has prose", page.filled.iter().any(|&id| page.hints[id].has(Hint::Prose) && page.share(id) > 0.1).into());
     add("is home", topic.is_home.into());
-    add("claims article", topic.claims(&["article", "blogposting", "/blog", "/news"]).into());
+    add("claims article", topic.is_article().into());
     add("claims shop", topic.claims(&["product", "/collection", "/categor", "/shop"]).into());
+    add("claims manual", topic.is_manual().into());
+    add("coded blocks", page.blocks.iter().filter(|block| block.coded > 0 || block.kind == Kind::Code).count() as f32);
     add("claims thread", topic.is_thread().into());
 }

@@ -42,7 +42,9 @@ impl Topic {
                 .into_iter()
                 .flat_map(|label| [" /", label]),
         );
-        claims.push_str(path);
+        // With each number as 0, `/topics/7` can be told from `/topics/sport`.
+        claims.extend(path.chars().map(|c| if c.is_ascii_digit() { '0' } else { c }));
+        claims.extend(url.into_iter().flat_map(Url::query_pairs).take(8).map(|(name, _)| format!(" ?{name}")));
         let (title, description) = (fold(title.unwrap_or("")), fold(text::head(description, 300)));
         let mut words = vec![false; WORD_SLOTS];
         for source in [&title, &description] {
@@ -56,11 +58,25 @@ impl Topic {
         words.iter().any(|word| self.claims.contains(word))
     }
 
+    pub fn is_article(&self) -> bool {
+        self.claims(&["article", "blogposting", "/blog", "/news"])
+    }
+
     #[rustfmt::skip]
     pub fn is_thread(&self) -> bool {
         self.claims(&[
             "qapage", "discourse", "vbulletin", "discuz", "forum", "/thread", "showthread", "viewtopic", "showtopic",
             "/topic/", "/t/", "/question", "/bbs", "/discuss", "/community", "/comments/", "/issues/", "/pull/",
+            "viewthread", "/wenda", "/luntan", "?tid", "/topics/0",
+        ])
+    }
+
+    #[rustfmt::skip]
+    pub fn is_manual(&self) -> bool {
+        self.claims(&[
+            "techarticle", "apireference", "docusaurus", "mkdocs", "sphinx", "docutils", "vitepress", "vuepress",
+            "gitbook", "rustdoc", "doxygen", "javadoc", "starlight", "/docs", "/doc/", "/documentation", "/manual",
+            "/reference/", "/api/",
         ])
     }
 

@@ -39,6 +39,11 @@ const PAGES = {
      <div class="body">${times(4, (n) => `<section><h2>Part ${n}</h2>${paragraphs(2 * n, 2)}</section>`)}<section><h2>See also</h2><ul><li><a href=/a>Candle</a>, which needs no socket and is older</ul></section></div></main>`,
     ['A `Lamp` gives light', prose(0), prose(7), '## See also', 'needs no socket'],
   ],
+  "a chapter's first page": [
+    '/docs/lamps.html',
+    `<div class="chapter"><h1>Title</h1><div class="toc"><dl>${times(12, (n) => `<dt><a href="lamps-${n}.html">4.${n}. Lamp model ${n}</a>`)}</dl></div>${paragraphs(1, 1)}</div>`,
+    ['4.0. Lamp model 0', '4.11. Lamp model 11', prose(1)],
+  ],
   'a manual with labels and buttons on its listings': [
     '/docs/start',
     `<main><h1>Title</h1>${times(3, (n) => `${paragraphs(n, 1)}<div><div><span>clutter</span></div><button>CLUTTER</button><pre class="language-clutter">run(${n})</pre></div>`)}</main>`,

@@ -7,7 +7,7 @@ use foldhash::fast::RandomState;
 use super::Chooser;
 use crate::document::html::content::{
     blocks::{Kind, Person},
-    hints::{Hint, MARGIN, Phrase, Set},
+    hints::{CLUTTER, Hint, MARGIN, Phrase, Set},
     posts::Posts,
     topic::Topic,
 };
@@ -106,7 +106,7 @@ impl Chooser<'_> {
             let is_inside = page.contains(body, block.owner) && apart[block.owner] <= body;
             match block.kind {
                 Kind::Code => is_inside || apart[block.owner] == 0,
-                Kind::Table => is_inside && chance > 0.05 || clutter[block.owner] == 0 && chance > 0.15,
+                Kind::Table => chance > 0.05 && (is_inside || clutter[block.owner] == 0),
                 Kind::Text => {
                     is_manual
                         && is_inside
@@ -116,6 +116,17 @@ impl Chooser<'_> {
                 }
             }
         });
+    }
+
+    /// A chapter's first page in a manual is little more than its table of contents.
+    pub(super) fn keep_contents(&mut self, topic: &Topic) {
+        let page = self.page;
+        let prose = page.totals(|index| f32::from(self.kept[index]) * page.blocks[index].prose() as f32)[0];
+        if topic.is_manual() && prose < 2.0 * CAPTION_SIZE {
+            let contents = Set::of(&[Hint::Contents]);
+            let (listed, apart) = (page.marked(contents), page.marked(CLUTTER.without(contents)));
+            self.set_where(true, |block, _| listed[block.owner] != 0 && apart[block.owner] == 0 && block.linked > 0);
+        }
     }
 
     /// The sentence that the page's description quotes says what it is about.

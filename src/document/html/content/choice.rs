@@ -67,6 +67,12 @@ impl Chooser<'_> {
         self.page.totals(|index| f32::from(self.kept[index]) * self.page.blocks[index].size as f32)
     }
 
+    /// The running text in the blocks that pass the test, which is told whether each is kept.
+    fn prose_where(&self, test: impl Fn(&Block, bool) -> bool) -> u32 {
+        let blocks = self.page.blocks.iter().zip(&self.kept);
+        blocks.filter(|&(block, &is_kept)| test(block, is_kept)).map(|(block, _)| block.prose()).sum()
+    }
+
     fn set_where(&mut self, keep: bool, test: impl Fn(&Block, f32) -> bool) {
         for ((kept, block), &chance) in self.kept.iter_mut().zip(&self.page.blocks).zip(self.chances) {
             if *kept != keep && test(block, chance) {
@@ -76,16 +82,7 @@ impl Chooser<'_> {
     }
 
     fn note(&self) -> Option<String> {
-        let prose = |is_kept: bool| -> u32 {
-            self.page
-                .blocks
-                .iter()
-                .zip(&self.kept)
-                .filter(|(_, kept)| **kept == is_kept)
-                .map(|(block, _)| block.prose())
-                .sum()
-        };
-        let (kept, lost) = (prose(true), prose(false));
+        let (kept, lost) = (self.prose_where(|_, is_kept| is_kept), self.prose_where(|_, is_kept| !is_kept));
         (lost >= 500 && lost * 2 >= kept).then(|| {
             let percent = 100.0 * ratio(lost, lost + kept);
             format!("About {percent:.0}% of the page's running text was left out as comments or side content. Mode \"full\" gives all of it.")

@@ -37,10 +37,7 @@ impl Chooser<'_> {
         let expected = page.totals(|index| self.chances[index] * page.blocks[index].size as f32);
         let size: f32 = posts.bodies.iter().map(|&body| page.elements[body].size as f32).sum();
         let chance = posts.bodies.iter().map(|&body| expected[body]).sum::<f32>() / size.max(1.0);
-        let rest = page.totals(|index| {
-            let block = &page.blocks[index];
-            f32::from(self.kept[index] && posts.around[block.owner] == 0) * block.prose() as f32
-        })[0];
+        let rest = self.prose_where(|block, is_kept| is_kept && posts.around[block.owner] == 0) as f32;
         let least = if topic.is_thread() || rest < CAPTION_SIZE && size > 3.0 * rest { 0.15 } else { 0.55 };
         if chance > least {
             self.set_where(true, |block, chance| {
@@ -121,8 +118,7 @@ impl Chooser<'_> {
     /// A chapter's first page in a manual is little more than its table of contents.
     pub(super) fn keep_contents(&mut self, topic: &Topic) {
         let page = self.page;
-        let prose = page.totals(|index| f32::from(self.kept[index]) * page.blocks[index].prose() as f32)[0];
-        if topic.is_manual() && prose < 2.0 * CAPTION_SIZE {
+        if topic.is_manual() && (self.prose_where(|_, is_kept| is_kept) as f32) < 2.0 * CAPTION_SIZE {
             let contents = Set::of(&[Hint::Contents]);
             let (listed, apart) = (page.marked(contents), page.marked(CLUTTER.without(contents)));
             self.set_where(true, |block, _| listed[block.owner] != 0 && apart[block.owner] == 0 && block.linked > 0);

@@ -41,6 +41,12 @@ test("a call's own options beat the settings, and blank ones are left out", asyn
   ])
 })
 
+test('the key beats a login in the address', async (t) => {
+  const tavily = await startTavily(t)
+  await open(t, { search: { baseURL: tavily.url.replace('//', '//ann:word@'), apiKey: KEY } }).search({ query: 'q' })
+  assert.deepEqual(tavily.calls.map(({ headers }) => headers.authorization), [`Bearer ${KEY}`])
+})
+
 test('a bad option is named before any request', async (t) => {
   const { uplink, calls } = await setUp(t)
   for (const [options, message] of [[{ topic: 'sport' }, /general, news, finance/], [{ maxResults: 21 }, /1 to 20/], [{ query: ' ' }, /query is required/], [{ excludeDomains: Array(151).fill('a.example') }, /at most 150/]]) {

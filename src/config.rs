@@ -119,7 +119,7 @@ pub struct SearchSettings {
     pub api_key: Secret,
     /// The name under which the key is looked up in DSH's credentials, then in the environment.
     pub api_key_env: VariableName,
-    /// Tavily's address.
+    /// Tavily's address. A login in it is sent only when there is no key.
     #[serde(rename = "baseURL")]
     pub base_url: Endpoint,
     /// Depth of a search that names none. `advanced` costs two credits.

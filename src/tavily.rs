@@ -70,7 +70,12 @@ enum Retry {
 
 /// Posts a request, keyless if there is no key, and retries what is worth it until the deadline.
 pub async fn post(call: &Call, url: &Url, key: Option<&Key>, request: &Value, deadline: Instant) -> Result<Value> {
-    let route = call.network.route(url, Trust::Configured)?;
+    let mut url = url.clone();
+    if key.is_some() {
+        // A login in the address would be a second `Authorization` header, which servers refuse.
+        _ = url.set_username("").and(url.set_password(None));
+    }
+    let route = call.network.route(&url, Trust::Configured)?;
     let backoff = ExponentialBuilder::new().with_min_delay(Duration::from_millis(400)).with_max_times(MAX_RETRIES);
     let attempts = (|| attempt(call, &route, key, request))
         .retry(backoff)
@@ -81,7 +86,7 @@ pub async fn post(call: &Call, url: &Url, key: Option<&Key>, request: &Value, de
         });
     match tokio::time::timeout_at(deadline, attempts).await {
         Ok(outcome) => outcome.map_err(|failure| failure.error),
-        Err(_) => Err(Error::Tavily(format!("Tavily at {} timed out. Try again later.", address::authority(url)))),
+        Err(_) => Err(Error::Tavily(format!("Tavily at {} timed out. Try again later.", address::authority(&url)))),
     }
 }
 

@@ -43,7 +43,7 @@ export interface Settings {
     apiKey?: string
     /** The name under which the key is looked up in DSH's credentials, then in the environment. */
     apiKeyEnv?: string
-    /** Tavily's address. */
+    /** Tavily's address. A login in it is sent only when there is no key. */
     baseURL?: string
     /** Depth of a search that names none. `advanced` costs two credits. */
     searchDepth?: 'ultra-fast' | 'fast' | 'basic' | 'advanced'

@@ -64,6 +64,27 @@ const PAGES = {
     `<h1>Title</h1>${times(9, (n) => `<div class="lou"><div class="ren"><a href="/u/${n}">网友${n}号</a> ${n + 1} 小时前</div><div class="hua">${n % 3 ? `同意${n}楼` : chinese(n)}</div></div>`)}`,
     Array.from({ length: 9 }, (_, n) => [`网友${n}号`, n % 3 ? `同意${n}楼` : chinese(n)]).flat(),
   ],
+  'a listing whose cards are links as a whole': [
+    '/courses',
+    `<main><h1>Title</h1><div class="intro">${paragraphs(1, 2)}</div><div class="rows">${times(8, (n) => `<div class="row"><a href="/course/${n}"><div class="name">Course ${n}</div><p>${prose(n + 3, 2)}</p></a></div>`)}</div></main>`,
+    [prose(1), 'Course 0', prose(3, 2), 'Course 7', prose(10, 2)],
+  ],
+  'an index of bare links': [
+    '/lamps',
+    `<main><h1>Title</h1><div class="entry-content">${paragraphs(1, 3)}</div><div class="columns"><ul>${times(120, (n) => `<li><a href="/lamp/${n}">Lamp model ${n}</a>`)}</ul></div></main>`,
+    [prose(1), 'Lamp model 0', 'Lamp model 119'],
+  ],
+  'a thread whose replies are in the footer of each post': [
+    '/forum/thread-7',
+    `<h1>Title</h1>${times(4, (n) => `<div class="post"><a href="/u/${n}">${NAMES[n]}</a><div class="text">${prose(n)}</div><div class="post__footer"><div class="reply">${prose(n + 10)}</div></div></div>`)}`,
+    NAMES.flatMap((name, n) => [name, prose(n), prose(n + 10)]),
+  ],
+  "a thread whose posts are classed by their authors' rank": [
+    '/forum/thread-7',
+    `<h1>Title</h1>${times(4, (n) => `<div class="topic-post rank-member"><a href="/u/${n}">${NAMES[n]}</a><div class="text">${SAID[n]}</div></div>`)}`,
+    thread,
+  ],
+  "a crate's reference": ['/docs/lamp', `<main><h1>Title<button id="copy-path">CLUTTER</button></h1>${paragraphs(1, 3)}</main>`, ['# Title\n', prose(3)]],
   'a long text that repeats itself': ['/a', `<div class="story"><h1>Title</h1>${paragraphs(1, 1).repeat(800)}<p>The answer is 42.</p></div>`, [prose(1), 'The answer is 42.']],
 }
 

@@ -18,7 +18,7 @@ from labels import CJK, label
 from shorten import shortened
 
 Json = dict[str, Any]
-TREES = (600, 300)
+TREES = (1800, 900)
 DEPTH = 6
 
 examiner, folder, model_file = map(Path, sys.argv[1:])
@@ -60,7 +60,7 @@ def fit(pages: list[Json], key: str, names: list[str], trees: int) -> Json:
 
     weights = gather("weights")
     booster = CatBoostClassifier(
-        loss_function="CrossEntropy", iterations=trees, depth=DEPTH, learning_rate=0.07, l2_leaf_reg=100,
+        loss_function="CrossEntropy", iterations=trees, depth=DEPTH, learning_rate=0.025, l2_leaf_reg=100,
         border_count=16, rsm=0.07, random_seed=1, verbose=False, allow_writing_files=False,
     )
     booster.fit(gather(key), gather("labels"), sample_weight=weights / weights.mean())

@@ -110,6 +110,8 @@ fn visibility(node: &Node) -> Visibility {
             Visibility::Never
         }
         "span" | "div" if is_generator_control(node) => Visibility::Never,
+        // Rustdoc puts this in every title.
+        "button" if node.attribute_is("id", "copy-path") => Visibility::Never,
         "noscript" | "textarea" => Visibility::Hidden,
         "dialog" if node.attribute("open").is_none() => Visibility::Hidden,
         _ if is_hidden(node) && !opens_on_demand(node) => Visibility::Hidden,

@@ -11,9 +11,6 @@ use super::{
     topic::Topic,
 };
 
-/// Raises the bar a little, as the rules mostly add.
-const CAUTION: f32 = 1.1;
-
 pub struct Choice {
     /// For each node, whether it is shown.
     pub nodes: Vec<bool>,
@@ -30,6 +27,7 @@ pub fn make(page: &Outline, topic: &Topic, posts: &Posts, chances: &[f32]) -> Op
     chooser.keep_posts(topic, posts);
     chooser.drop_teasers(topic);
     chooser.keep_plain_page();
+    chooser.keep_listing(topic);
     chooser.keep_flow();
     chooser.keep_code_and_tables(topic);
     chooser.keep_contents(topic);
@@ -51,7 +49,7 @@ fn bar(page: &Outline, chances: &[f32]) -> f32 {
         (hits, kept) = (hits + chance * size, kept + size);
         half_best = half_best.max(hits / (kept + content));
     }
-    half_best * CAUTION
+    half_best
 }
 
 struct Chooser<'a> {

@@ -202,11 +202,20 @@ pub fn of_element(node: &Node) -> Set {
         // A note or a quote is often an `aside`, yet belongs to the text.
         set = set.without(Set::of(&[Hint::AsideRole, Hint::Sidebar]));
     }
+    if [Hint::Thread, Hint::Post, Hint::Author].into_iter().all(|hint| set.has(hint)) {
+        // A post's classes may give its author's rank, which is no ranking of other pages.
+        set = set.without(Set::of(&[Hint::Related]));
+    }
     if set.has(Hint::Prose) {
         set = set.without(TRIMMINGS.with(Set::of(&[Hint::Footer])));
     }
     // A custom element's tag is its name.
     if node.tag().contains('-') { Set(set.0 | named(node.tag())) } else { set }
+}
+
+/// The class that gives an element this hint.
+pub fn class_with(node: &Node, hint: Hint) -> Option<&str> {
+    node.classes().find(|class| Set(named(class)).has(hint))
 }
 
 fn role(name: &str) -> Set {

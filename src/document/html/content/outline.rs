@@ -62,11 +62,7 @@ impl<'a> Outline<'a> {
             Self { tree, blocks, elements: vec![Element::default(); tree.len()], filled, hints, headline: None };
         outline.count(view);
         outline.relate();
-        for &id in outline.filled.iter().filter(|&&id| {
-            ratio(outline.elements[id].prose, outline.elements[0].prose) > 0.6 && outline.elements[id].blocks > 1
-        }) {
-            outline.hints[id] = outline.hints[id].without(hints::TRIMMINGS);
-        }
+        outline.forget_layout_names();
         outline.headline = first_greatest(outline.blocks.iter().map(|block| {
             let level = outline.heading_level(block).map_or(0.0, |level| if level == 1 { 0.6 } else { 0.15 });
             (topic.title_share(&block.text) + level) * (1.0 - block.link_share() / 2.0)
@@ -123,6 +119,23 @@ impl<'a> Outline<'a> {
             element.item = if element.twins > 1 && element.blocks > 1 { id } else { parent.item };
             element.make = make;
             element.path = FixedState::default().hash_one((parent.path, make));
+        }
+    }
+
+    /// A "sidebar" with most of the page's prose is no sidebar, and a "footer" that each post has is not the page's.
+    fn forget_layout_names(&mut self) {
+        let mut footers: HashMap<u64, Vec<usize>, RandomState> = HashMap::default();
+        for &id in &self.filled {
+            let element = &self.elements[id];
+            if ratio(element.prose, self.elements[0].prose) > 0.6 && element.blocks > 1 {
+                self.hints[id] = self.hints[id].without(hints::TRIMMINGS);
+            }
+            if self.hints[id].has(Hint::Footer) && !self.hints[id].has(Hint::FooterRole) && element.prose > 0 {
+                footers.entry(element.path).or_default().push(id);
+            }
+        }
+        for id in footers.into_values().filter(|alike| alike.len() > 1).flatten() {
+            self.hints[id] = self.hints[id].without(Set::of(&[Hint::Footer]));
         }
     }
 

@@ -6,7 +6,7 @@ use foldhash::fast::RandomState;
 
 use super::{
     blocks::{Block, Person},
-    hints::{Hint, MARGIN, Phrase, Set},
+    hints::{self, Hint, MARGIN, Phrase, Set},
     outline::{Outline, ratio},
     topic::Topic,
 };
@@ -49,8 +49,9 @@ impl Posts {
         for &id in page.filled.iter().filter(|&&id| page.elements[id].blocks > 0 && outside[id] == 0) {
             // A question and its answers have the same body in different wrappers.
             let is_named = is_thread && page.hints[id].has(Hint::Prose);
-            let wrapper = if is_named { 0 } else { page.elements[tree[id].parent].make };
-            let family = families.entry((page.elements[id].make, wrapper)).or_default();
+            let makes = (page.elements[id].make, if is_named { 0 } else { page.elements[tree[id].parent].make });
+            let name = is_named.then(|| hints::class_with(&tree[id], Hint::Prose)).flatten();
+            let family = families.entry(name.ok_or(makes)).or_default();
             let gap_start = family.members.last().map_or(0, |&last| tree[last].end);
             if id >= gap_start {
                 let is_bylined = bylines.get(bylines.partition_point(|&at| at < gap_start)).is_some_and(|&at| at < id);
@@ -110,5 +111,24 @@ impl Posts {
             .or(unmarked)
             .into_iter()
             .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio_util::sync::CancellationToken;
+
+    use super::*;
+    use crate::document::html::{parse, view::View};
+
+    #[test]
+    fn a_question_and_its_replies_are_posts_although_their_first_classes_differ() {
+        let post =
+            |class: &str, text: &str| format!("<div><a href=/u/1>ann</a><div class='{class}'><p>{text}</div></div>");
+        let html = post("card markdown", &"A long question. ".repeat(20)) + &post("markdown", "A reply.").repeat(2);
+        let tree = parse::parse(&html, &CancellationToken::new()).unwrap();
+        let topic = Topic::read(&tree, None, Some(&"https://site.example/topics/7".parse().unwrap()));
+        let page = Outline::new(&View::visible(&tree), &topic);
+        assert_eq!(Posts::find(&page, &topic).bodies.len(), 3);
     }
 }

@@ -6,7 +6,7 @@ use foldhash::fast::RandomState;
 
 use super::Chooser;
 use crate::document::html::content::{
-    blocks::{Kind, Person},
+    blocks::{Block, Kind, Person},
     hints::{CLUTTER, Hint, MARGIN, Phrase, Set},
     posts::Posts,
     topic::Topic,
@@ -16,6 +16,8 @@ use crate::document::html::content::{
 const PLAIN_PAGE_MARKS: usize = 20;
 /// With less running text than this, a page is about its comments.
 const CAPTION_SIZE: f32 = 400.0;
+/// Less text than this may be a mere introduction to a listing.
+const INTRODUCTION_SIZE: f32 = 1500.0;
 
 impl Chooser<'_> {
     /// If most of what one template wrote is kept, so is the rest: a thread must not lose every third post.
@@ -65,6 +67,24 @@ impl Chooser<'_> {
                     && chance < 0.1;
                 clutter[block.owner] == 0 && (banner[block.owner] == 0 || block.link_share() < 0.5) && !is_tool
             });
+        }
+    }
+
+    /// The model takes links for menus. Below a short introduction in `main`, they are what the page offers.
+    pub(super) fn keep_listing(&mut self, topic: &Topic) {
+        let (page, clutter) = (self.page, self.clutter);
+        let is_text = topic.is_article() || topic.is_thread() || topic.is_manual();
+        let Some(headline) = page.headline.filter(|_| !is_text) else { return };
+        let (main, start) = (page.nearest(|id| page.hints[id].has(Hint::MainRole)), page.blocks[headline].nodes.start);
+        let is_listed = |block: &Block| {
+            block.nodes.start > start
+                && main[block.owner] != 0
+                && clutter[block.owner] == 0
+                && block.control < block.size
+        };
+        let listed: u32 = page.blocks.iter().filter(|block| is_listed(block)).map(|block| block.size).sum();
+        if self.kept_sizes()[0] < INTRODUCTION_SIZE.min(listed as f32 / 1.5) {
+            self.set_where(true, |block, _| is_listed(block));
         }
     }
 

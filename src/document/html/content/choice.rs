@@ -32,6 +32,7 @@ pub fn make(page: &Outline, topic: &Topic, posts: &Posts, chances: &[f32]) -> Op
     chooser.keep_code_and_tables(topic);
     chooser.keep_contents(topic);
     chooser.keep_summary(topic);
+    chooser.keep_cards();
     chooser.keep_prices();
     chooser.drop_furniture();
     chooser.keep_headings(topic);

@@ -150,6 +150,19 @@ impl Chooser<'_> {
         self.set_where(true, |block, chance| chance > 0.3 && topic.is_quoted(&block.text));
     }
 
+    /// A card that is one link stays whole if most of it does: its text means little without its name.
+    pub(super) fn keep_cards(&mut self) {
+        let (page, clutter, sizes) = (self.page, self.clutter, self.kept_sizes());
+        let cards = page.nearest(|id| page.tree[id].tag() == "a" && page.elements[id].blocks > 1);
+        self.set_where(true, |block, _| {
+            let card = cards[block.owner];
+            card != 0
+                && sizes[card] > 0.5 * page.elements[card].size as f32
+                && clutter[block.owner] <= card
+                && block.control < block.size
+        });
+    }
+
     /// A price stays with the card or the product that it is on.
     pub(super) fn keep_prices(&mut self) {
         let (page, clutter, sizes) = (self.page, self.clutter, self.kept_sizes());

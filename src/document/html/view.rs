@@ -109,9 +109,7 @@ fn visibility(node: &Node) -> Visibility {
         | "audio" | "video" | "map" | "select" | "datalist" | "noembed" | "noframes" | "rp" | "meta" | "link" => {
             Visibility::Never
         }
-        "span" | "div" if is_generator_control(node) => Visibility::Never,
-        // Rustdoc puts this in every title.
-        "button" if node.attribute_is("id", "copy-path") => Visibility::Never,
+        _ if is_generator_control(node) => Visibility::Never,
         "noscript" | "textarea" => Visibility::Hidden,
         "dialog" if node.attribute("open").is_none() => Visibility::Hidden,
         _ if is_hidden(node) && !opens_on_demand(node) => Visibility::Hidden,
@@ -119,9 +117,15 @@ fn visibility(node: &Node) -> Visibility {
     }
 }
 
-/// MediaWiki's edit links and ways back from a note, and XenForo's link under each quote. They sit inside the text.
+/// Controls that sit inside the text: MediaWiki's edit links and ways back from a note, XenForo's link under each
+/// quote, and rustdoc's button in each title.
 fn is_generator_control(node: &Node) -> bool {
-    node.classes().any(|class| matches!(class, "mw-editsection" | "mw-cite-backlink" | "bbCodeBlock-expandLink"))
+    let is_link = |class| matches!(class, "mw-editsection" | "mw-cite-backlink" | "bbCodeBlock-expandLink");
+    match node.tag() {
+        "span" | "div" => node.classes().any(is_link),
+        "button" => node.attribute_is("id", "copy-path"),
+        _ => false,
+    }
 }
 
 fn is_hidden(node: &Node) -> bool {

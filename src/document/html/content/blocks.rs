@@ -50,6 +50,11 @@ impl Block {
         (self.linked + self.linked_within) as f32 / self.size as f32
     }
 
+    /// Whether all of it is the text of buttons and labels.
+    pub fn is_control(&self) -> bool {
+        self.control == self.size
+    }
+
     pub fn trails_off(&self) -> bool {
         let text = self.text.trim_end_matches([']', ')']);
         text.ends_with("...") || text.ends_with(['…', '»', '→', '>'])

@@ -68,7 +68,7 @@ impl Chooser<'_> {
             let is_label = block.size < 20
                 && page.heading_level(block).is_none()
                 && listing.is_some_and(|listing| {
-                    block.control == block.size
+                    block.is_control()
                         || code::language(page.tree, listing.owner)
                             .is_some_and(|name| name.eq_ignore_ascii_case(&block.text))
                 });

@@ -45,7 +45,7 @@ impl Chooser<'_> {
             self.set_where(true, |block, chance| {
                 let body = posts.around[block.owner];
                 let is_words = block.link_share() < 0.7 && block.person == Person::Nobody;
-                body != 0 && clutter[block.owner] <= body && block.control < block.size && (is_words || chance > 0.1)
+                body != 0 && clutter[block.owner] <= body && !block.is_control() && (is_words || chance > 0.1)
             });
             for index in (0..posts.bodies.len()).flat_map(|place| posts.byline(page, place)) {
                 self.kept[index] = true;
@@ -77,10 +77,7 @@ impl Chooser<'_> {
         let Some(headline) = page.headline.filter(|_| !is_text) else { return };
         let (main, start) = (page.nearest(|id| page.hints[id].has(Hint::MainRole)), page.blocks[headline].nodes.start);
         let is_listed = |block: &Block| {
-            block.nodes.start > start
-                && main[block.owner] != 0
-                && clutter[block.owner] == 0
-                && block.control < block.size
+            block.nodes.start > start && main[block.owner] != 0 && clutter[block.owner] == 0 && !block.is_control()
         };
         let listed: u32 = page.blocks.iter().filter(|block| is_listed(block)).map(|block| block.size).sum();
         if self.kept_sizes()[0] < INTRODUCTION_SIZE.min(listed as f32 / 1.5) {
@@ -100,8 +97,8 @@ impl Chooser<'_> {
         };
         self.set_where(true, |block, chance| {
             let (holder, [near, far, ..]) = (&page.tree[block.holder], page.levels(block));
-            let is_widget = holder.tag() == "div" && !holder.class().is_empty() && block.prose() == 0
-                || block.control == block.size;
+            let is_widget =
+                holder.tag() == "div" && !holder.class().is_empty() && block.prose() == 0 || block.is_control();
             let is_nested = matches!(holder.tag(), "li" | "dt" | "dd")
                 || page.tree[near].tag() == "blockquote"
                 || page.hints[near].has(Hint::Callout);
@@ -128,7 +125,7 @@ impl Chooser<'_> {
                     is_manual
                         && is_inside
                         && clutter[block.owner] <= body
-                        && block.control < block.size
+                        && !block.is_control()
                         && (chance > 0.2 || block.link_share() < 0.7 && block.size >= 30)
                 }
             }
@@ -159,7 +156,7 @@ impl Chooser<'_> {
             card != 0
                 && sizes[card] > 0.5 * page.elements[card].size as f32
                 && clutter[block.owner] <= card
-                && block.control < block.size
+                && !block.is_control()
         });
     }
 

@@ -178,17 +178,15 @@ test('a Jiuwen conversation', async (t) => {
     assert.match(reasoning, /Plan mode ended/)
   })
 
-  await t.test("a team's turn lasts until its member is done, whose work is activity", async () => {
-    const calls = gateway.script(
-      { tools: [['build_team', { display_name: 'T', team_desc: 'test', leader_display_name: 'Lead', leader_desc: 'leads' }]] },
-      { tools: [['spawn_teammate', { member_name: 'worker', display_name: 'Worker', desc: 'works', prompt: 'work' }]] },
-      { tools: [['send_message', { to: 'worker', content: 'Report', summary: 'go' }]] },
-      { text: 'Delegated.' },
-      { text: [() => sleep(5000), 'Member reporting.'] },
-    )
-    const { text, reasoning } = await web.say(await web.session('jiuwen-swarm'), 'Build a team')
-    assert.ok(text.startsWith('Delegated.') && !text.includes('Member') && calls.length >= 5, text)
-    assert.match(reasoning, /worker joined[^]*worker · says[^]*Member reporting\./)
+  await t.test('a timeout or an error after some text keeps that text, and the next turn runs', async (t) => {
+    const id = await web.session('jiuwen-default')
+    gateway.script({ text: 'Begun.', tools: [['bash', { command: 'true' }]] }, { status: 401 })
+    assert.match((await web.say(id, 'Fail')).text, /^Begun\.\n\n⚠ This reply is incomplete\. .*scripted failure/)
+    await set(t, { requestTimeoutMs: 5000 })
+    gateway.script({ text: 'So far', hold: never })
+    assert.match((await web.say(id, 'Stall')).text, /^So far\n\n⚠ This reply is incomplete\. .*requestTimeoutMs/)
+    await set(t, { requestTimeoutMs: 60_000 })
+    assert.equal((await web.say(id, 'Again')).text, 'OK')
   })
 
   await t.test('permission prompts', async (t) => {

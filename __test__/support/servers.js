@@ -78,10 +78,12 @@ export async function startProxy(t) {
   return { url: `http://127.0.0.1:${port}`, port, seen }
 }
 
-/** Passes connections on to a port, and can cut them, leave them half open, or hold back what the clients send. */
+/** Passes connections on to a port, and can cut them (and turn new ones away for `ms`), leave them half open, or hold back what the clients send. */
 export async function startRelay(t, target) {
   const links = new Set()
+  let downUntil = 0
   const server = net.createServer((client) => {
+    if (Date.now() < downUntil) return client.destroy()
     const onward = net.connect(target, '127.0.0.1').on('error', () => client.destroy())
     client.pipe(onward).pipe(client)
     links.add([client, onward])
@@ -91,7 +93,10 @@ export async function startRelay(t, target) {
   const each = (act) => () => links.forEach(([client, onward]) => act(client, onward))
   return {
     port,
-    cut: each((client) => client.destroy()),
+    cut(ms = 0) {
+      downUntil = Date.now() + ms
+      links.forEach(([client]) => client.destroy())
+    },
     stall: each((client, onward) => (client.unpipe(), onward.unpipe())),
     hold: each((client) => client.pause()),
     release: each((client) => client.resume()),

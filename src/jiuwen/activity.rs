@@ -44,7 +44,7 @@ impl Activity {
                     .then(|| self.shown(&title, event.text("rendered_result"), ""))
             }
             "chat.final" if member.is_some() => Some(event.text("content").trim())
-                .filter(|said| !said.is_empty())
+                .filter(|said| !said.is_empty() && self.seen.insert(format!("{who}{said}")))
                 .map(|said| self.shown(&format!("{who}says"), said, "")),
             "chat.error" if member.is_some() => Some(format!("{who}failed: {}", label(event.text("error")))),
             "todo.updated" => self.changed("todos", self.todos(payload["todos"].as_array()?)?),

@@ -67,7 +67,7 @@ struct Driver<'a> {
 /// How a turn ended, short of an error.
 enum Ending {
     Finished,
-    /// The gateway is gone, and the reply says so.
+    /// It failed after some text, and the reply says so.
     CutOff,
     Refused(Refusal),
     /// A person's new message ends it.
@@ -137,7 +137,9 @@ impl Driver<'_> {
                 Ending::Refused(refusal) => {
                     self.is_running = false;
                     let reason = text::shorten(&refusal.message, 2000);
-                    return Err(GatewayFault::Failed.error(format!("JiuwenSwarm reported an error: {reason}")));
+                    self.cut_off(GatewayFault::Failed.error(format!("JiuwenSwarm reported an error: {reason}")))?;
+                    self.make_way();
+                    return Ok(());
                 }
             }
         }

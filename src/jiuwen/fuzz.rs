@@ -20,8 +20,12 @@ pub fn frames(bytes: &[u8]) {
         for line in bytes.split(|byte| *byte == b'\n') {
             let step = if let Ok(records) = serde_json::from_slice(line) {
                 turn.lose_track();
+                if is_team {
+                    turn.rejoin_team(&json!({ "members": records }));
+                }
                 let history = History::from_records(records);
                 history.open_prompts();
+                turn.leader(&history);
                 turn.catch_up(&history, line.len() % 2 == 0)
             } else {
                 Frame::parse(line).map_or(Step::Unrelated, |frame| turn.on_frame(&frame))

@@ -64,10 +64,13 @@ impl History {
         Self(records.chunk_by_mut(same_record).map(join).collect())
     }
 
-    pub fn of<'a>(&'a self, request: &'a str) -> impl Iterator<Item = &'a Event> {
-        self.0
-            .iter()
-            .filter(move |record| record.text("id").strip_prefix(request).is_some_and(|role| role.starts_with(':')))
+    pub fn of(&self, request: &str) -> impl Iterator<Item = &Event> {
+        self.0.iter().filter(move |record| is_of(record, request))
+    }
+
+    /// All from the first record of this request on.
+    pub fn since(&self, request: &str) -> impl Iterator<Item = &Event> {
+        self.0.iter().skip_while(move |record| !is_of(record, request))
     }
 
     /// The prompts whose tool has no result yet, in the order in which they were last raised.
@@ -85,4 +88,8 @@ impl History {
         }
         open
     }
+}
+
+fn is_of(record: &Event, request: &str) -> bool {
+    record.text("id").strip_prefix(request).is_some_and(|role| role.starts_with(':'))
 }

@@ -36,6 +36,19 @@ impl Transcript {
         self.end_segment(reply);
     }
 
+    /// For a segment whose place the records do not show: says what is missing of it.
+    pub fn add_stray(&mut self, reply: &mut Reply, content: &str) {
+        let letters = |text: &str| text.split_whitespace().collect::<String>();
+        if letters(&self.whole).contains(&letters(content)) {
+            return;
+        }
+        let missed = after(content, self.segment());
+        if missed.is_none() {
+            self.end_segment(reply);
+        }
+        self.say(reply, missed.unwrap_or(content));
+    }
+
     /// Starts going through the request's recorded finals, from the first.
     pub fn replay(&self) -> Replay {
         Replay { unmatched: self.whole.clone(), recorded: String::new() }
@@ -50,8 +63,16 @@ pub struct Replay {
 
 impl Replay {
     /// `may_be_whole` is for the answer to a prompt, whose last final holds all of the request's text.
-    pub fn on_record(&mut self, transcript: &mut Transcript, reply: &mut Reply, content: &str, may_be_whole: bool) {
+    /// False if the record does not line up with what was said.
+    pub fn on_record(
+        &mut self,
+        transcript: &mut Transcript,
+        reply: &mut Reply,
+        content: &str,
+        may_be_whole: bool,
+    ) -> bool {
         let content = after(content, &self.recorded).filter(|_| may_be_whole).unwrap_or(content);
+        self.recorded.push_str(content);
         if let Some(rest) = after(&self.unmatched, content) {
             self.unmatched = rest.to_owned();
         } else if let Some(missed) = after(content, &self.unmatched) {
@@ -60,8 +81,10 @@ impl Replay {
             }
             transcript.say(reply, missed);
             self.unmatched.clear();
+        } else {
+            return false;
         }
-        self.recorded.push_str(content);
+        true
     }
 
     /// Whether the records end with this text.

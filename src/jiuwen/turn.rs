@@ -4,6 +4,7 @@ use std::{collections::HashSet, time::Duration};
 
 use serde_json::Value;
 
+pub use self::recovery::Leader;
 use super::{
     activity::{self, Activity},
     asking::Asking,
@@ -66,6 +67,8 @@ pub struct Turn {
     pub was_compacted: bool,
     session: String,
     team: Option<Team>,
+    /// The id of the prompt that was last handed out to be answered.
+    asked: String,
     current: Progress,
     running_tools: HashSet<String>,
     failure: Option<Refusal>,
@@ -81,6 +84,7 @@ impl Turn {
             was_compacted: false,
             session: session.into(),
             team: is_team.then(Team::default),
+            asked: String::new(),
             current: Progress::default(),
             running_tools: HashSet::new(),
             failure: None,
@@ -94,6 +98,7 @@ impl Turn {
         self.reply.end_text();
         self.current = Progress { request: request.into(), is_answer, ..Progress::default() };
         (self.steer, self.gap) = (None, None);
+        self.team.iter_mut().for_each(Team::begin_round);
     }
 
     pub fn steer(&mut self, request: &str) {
@@ -182,6 +187,8 @@ impl Turn {
             "chat.processing_status" if event.payload["is_processing"] == false => return self.on_end_event(event),
             "chat.processing_status" | "chat.processing_status_deferred" => return step,
             "chat.ask_user_question" => self.current.prompts.push(Asking(event.clone())),
+            "chat.tool_call" if event.is_teammate() => self.running_tools.extend(call.map(str::to_owned)),
+            "chat.tool_result" => drop(self.running_tools.remove(event.text("tool_call_id"))),
             _ if event.is_teammate() || event.payload["output_suppressed"] == true => {}
             "chat.error" => {
                 self.failure = Some(Refusal::read(&event.payload));
@@ -206,15 +213,13 @@ impl Turn {
                     None => self.current.transcript.end_segment(&mut self.reply),
                 }
             }
-            "chat.tool_result" => drop(self.running_tools.remove(event.text("tool_call_id"))),
             "chat.usage_metadata" => self.on_usage(&event.payload["metadata"]["usage_metadata"]),
             "chat.llm_usage" => self.on_usage(&event.payload["usage_metadata"]),
             "chat.file" => self.on_files(&event.payload["files"]),
             "context.compression_state" => self.was_compacted |= event.text("status") == "completed",
             _ => {}
         }
-        // Reading the history brings a list of todos along.
-        self.current.has_started |= event.name != "todo.updated";
+        self.current.has_started |= event.is_sign_of_life();
         if step != Step::CatchUp {
             self.show(event);
         }
@@ -250,7 +255,8 @@ impl Turn {
     }
 
     fn on_end_event(&mut self, event: &Event) -> Step {
-        let is_own = event.text("request_id") == self.current.request;
+        let is_own = event.text("request_id") == self.current.request
+            || self.team.as_ref().is_some_and(|team| team.is_ended_by(event));
         if !is_own && !self.current.has_ended && self.current.prompts.is_empty() {
             return Step::Continue;
         }
@@ -277,7 +283,10 @@ impl Turn {
         // Of parallel prompts only one can be answered: the last, but after an answer the first.
         let mut prompts = std::mem::take(&mut self.current.prompts).into_iter();
         match if self.current.is_answer { prompts.next() } else { prompts.next_back() } {
-            Some(prompt) => Step::Ask(prompt),
+            Some(prompt) => {
+                self.asked = prompt.id().into();
+                Step::Ask(prompt)
+            }
             None if self.team.is_some() => Step::Continue,
             None => Step::Done(Ok(())),
         }

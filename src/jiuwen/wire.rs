@@ -69,6 +69,11 @@ impl Event {
         self.text("role") == "teammate"
     }
 
+    /// A list of todos is none, since reading the history brings one along.
+    pub fn is_sign_of_life(&self) -> bool {
+        self.name != "todo.updated"
+    }
+
     /// A text field of the payload, empty if it is absent.
     pub fn text(&self, field: &str) -> &str {
         self.payload[field].as_str().unwrap_or("")

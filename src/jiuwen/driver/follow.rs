@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep_until};
 
 use super::{
     Driver, Ending,
-    recover::{self, Recovery},
+    recover::{self, POLL_INTERVAL, Recovery},
 };
 use crate::{
     error::{Error, GatewayFault, Result},
@@ -22,8 +22,6 @@ use crate::{
 
 /// After a cancel, a message on which the agent has not started by now was killed with the old turn.
 const LOST_AFTER: Duration = Duration::from_secs(10);
-/// The end of a request may have fallen into a gap, so the gateway is asked this often.
-const POLL_INTERVAL: Duration = Duration::from_millis(1500);
 
 /// What a silence means.
 #[derive(Clone, Copy)]
@@ -53,7 +51,7 @@ impl Driver<'_> {
                         return self.cut_off(error);
                     }
                 }
-                Err(error) => return Err(error),
+                Err(error) => return self.cut_off(error),
             }
             self.note_delivery().await;
             last_progress = Instant::now();
@@ -92,6 +90,7 @@ impl Driver<'_> {
         if let Frame::Event(event) = &frame
             && step != Step::Unrelated
         {
+            recovery.on_event(event);
             self.publish(event);
         }
         Ok(Continue(step))
@@ -158,7 +157,7 @@ impl Driver<'_> {
     }
 }
 
-fn silent_for(patience: Duration) -> Error {
+pub(super) fn silent_for(patience: Duration) -> Error {
     let ms = patience.as_millis();
     GatewayFault::Timeout.error(format!(
         "JiuwenSwarm was silent for {ms} ms, so the turn was cancelled. The limit is jiuwen.requestTimeoutMs."

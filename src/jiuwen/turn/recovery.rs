@@ -1,19 +1,75 @@
 //! Filling the gap that a lost socket leaves in a turn.
 
-use super::{Asking, Gap, History, Step, Team, Turn};
+use serde_json::Value;
+
+use super::{Asking, Event, Gap, History, Step, Team, Turn};
+
+/// What the history shows of a team's leader.
+#[derive(Debug, PartialEq)]
+pub enum Leader {
+    IsDone,
+    RunsTool,
+    /// It thinks, or has ended without a word.
+    IsSilent,
+}
 
 impl Turn {
     pub fn lose_track(&mut self) {
         self.gap.get_or_insert_default().boundary = None;
-        // A member may have finished unseen.
-        self.team = self.team.take().map(|_| Team::default());
+    }
+
+    pub fn rejoin_team(&mut self, snapshot: &Value) {
+        self.team = Some(Team::rejoined(snapshot));
+    }
+
+    /// Whether someone of a team is known to work, so that its end is still to come.
+    pub fn is_team_busy(&self) -> bool {
+        self.team.as_ref().is_some_and(Team::is_busy)
+    }
+
+    pub fn leader(&self, history: &History) -> Leader {
+        match last_work(&self.records(history)) {
+            Some(last) if last.name == "chat.tool_call" => Leader::RunsTool,
+            Some(last) if self.is_closing(last) || last.name == "chat.ask_user_question" => Leader::IsDone,
+            _ => Leader::IsSilent,
+        }
+    }
+
+    /// A team files all its work under its first request, so ours is what follows our message or answer.
+    fn team_records<'h>(&self, history: &'h History) -> Vec<&'h Event> {
+        let start = if self.current.is_answer { &self.asked } else { &self.current.request };
+        history.since(start).filter(|record| !record.name.starts_with("team.")).collect()
+    }
+
+    /// Those of our request: in a team, the leader's.
+    fn records<'h>(&self, history: &'h History) -> Vec<&'h Event> {
+        if self.team.is_none() {
+            return history.of(&self.current.request).collect();
+        }
+        // The text before a tool call is filed without its speaker, just before that call.
+        let is_preface = |text: &&Event, next: &&Event| {
+            text.name == "chat.final" && text.text("role") == "assistant" && next.name == "chat.tool_call"
+        };
+        let all = self.team_records(history);
+        all.chunk_by(is_preface)
+            .filter(|step| !step.iter().any(|record| record.is_teammate()))
+            .flatten()
+            .copied()
+            .collect()
+    }
+
+    /// A cancelled or failed request leaves a final too, but one that is not marked as a segment.
+    fn is_closing(&self, record: &Event) -> bool {
+        match record.name.as_str() {
+            "chat.final" => record.payload["final_mode"].is_string() || self.current.is_answer && self.team.is_none(),
+            name => name == "chat.usage_summary",
+        }
     }
 
     /// Adds what the history has and the reply lacks. `is_idle` if the gateway says that nothing runs.
     pub fn catch_up(&mut self, history: &History, is_idle: bool) -> Step {
         let Some(mut gap) = self.gap.take() else { return Step::Continue };
-        let request = self.current.request.clone();
-        let mut records: Vec<_> = history.of(&request).filter(|record| !record.is_teammate()).collect();
+        let mut records = self.records(history);
         let is_over = gap.has_ended || is_idle;
         if !is_over {
             let is_boundary = |id: Option<&str>| id.is_some() && id == gap.boundary.as_deref();
@@ -27,15 +83,17 @@ impl Turn {
         }
         let mut replay = self.current.transcript.replay();
         for record in &records {
-            if record.name == "chat.final" {
-                replay.on_record(
-                    &mut self.current.transcript,
-                    &mut self.reply,
-                    record.text("content"),
-                    self.current.is_answer,
-                );
+            let (transcript, content) = (&mut self.current.transcript, record.text("content"));
+            if record.name == "chat.final"
+                && !replay.on_record(transcript, &mut self.reply, content, self.current.is_answer)
+                && record.payload["final_mode"].is_string()
+            {
+                transcript.add_stray(&mut self.reply, content);
             }
             self.current.has_started |= record.text("role") != "user";
+            self.show(record);
+        }
+        for record in self.team_records(history).into_iter().filter(|record| record.is_teammate()) {
             self.show(record);
         }
         // The history may lag behind the live finals, or not be there at all.
@@ -44,8 +102,9 @@ impl Turn {
         for content in &live_finals[uncovered..] {
             if records.is_empty() {
                 self.current.transcript.on_final(&mut self.reply, content, !self.current.is_answer);
-            } else {
-                replay.on_record(&mut self.current.transcript, &mut self.reply, content, self.current.is_answer);
+            } else if !replay.on_record(&mut self.current.transcript, &mut self.reply, content, self.current.is_answer)
+            {
+                self.current.transcript.add_stray(&mut self.reply, content);
             }
         }
         if !is_over {
@@ -57,17 +116,8 @@ impl Turn {
             .filter(|record| record.name == "chat.ask_user_question")
             .map(|&record| Asking(record.clone()))
             .collect();
-        // A cancelled or failed request leaves a final too, but one that is not marked as a segment.
-        let is_closing = |record: &super::Event| {
-            record.name == "chat.usage_summary"
-                || record.name == "chat.final" && (record.payload["final_mode"].is_string() || self.current.is_answer)
-        };
-        let last_work = records.iter().rfind(|record| record.name.starts_with("chat."));
-        if gap.has_ended
-            || !asked.is_empty()
-            || !live_finals.is_empty()
-            || last_work.is_some_and(|record| is_closing(record))
-        {
+        let is_closed = last_work(&records).is_some_and(|record| self.is_closing(record));
+        if gap.has_ended || self.current.has_ended || !asked.is_empty() || !live_finals.is_empty() || is_closed {
             if !asked.is_empty() {
                 self.current.prompts = asked;
             }
@@ -76,6 +126,10 @@ impl Turn {
         self.gap = Some(Gap::default());
         if records.is_empty() && !self.current.has_started { Step::Unsent } else { Step::Abandoned }
     }
+}
+
+fn last_work<'h>(records: &[&'h Event]) -> Option<&'h Event> {
+    records.iter().copied().rfind(|record| record.name.starts_with("chat."))
 }
 
 fn was_steered(history: &History) -> bool {

@@ -2,6 +2,8 @@ use serde_json::json;
 
 use super::{super::reply::Chunk, *};
 
+mod team;
+
 /// An event of session `s` and request `r`, unless the payload says otherwise.
 fn event(name: &str, fields: &Value) -> Frame {
     let mut payload = json!({ "session_id": "s", "request_id": "r" });
@@ -70,16 +72,6 @@ fn only_our_own_request_s_end_ends_the_turn() {
     }
     assert_eq!(play(false, vec![whole_final("")]).0, Step::Continue);
     assert_eq!(play(false, vec![end()]).0, Step::Done(Ok(())));
-}
-
-#[test]
-fn a_team_s_leader_gives_the_reply() {
-    let said = |role: &str, session: &str| {
-        event("chat.delta", &json!({ "content": role, "role": role, "session_id": session, "request_id": null }))
-    };
-    let frames = vec![said("leader", "s"), said("teammate", "s"), said("leader", "another")];
-    assert_eq!(text_of(&play(true, frames.clone()).1), "leader");
-    assert_eq!(text_of(&play(false, frames).1), "");
 }
 
 #[test]
@@ -170,27 +162,6 @@ fn a_file_from_the_agent_is_shown_without_its_token() {
     );
     let frames = vec![delta("Here"), file, segment_final("Here")];
     assert_eq!(text_of(&play(false, frames).1), "Here\n\n📎 `a.txt`: ` /out/a.txt `");
-}
-
-#[test]
-fn a_team_is_done_only_when_no_member_works_or_is_about_to() {
-    let team = |name: &str, inner: Value| event(name, &json!({ "request_id": null, "event": inner }));
-    let status = |status: &str| {
-        team("team.member", json!({ "type": "team.member.status_changed", "member_id": "w", "new_status": status }))
-    };
-    let mut turn = Turn::new(Reply::default(), "s", true, Detail::Full);
-    turn.follow("r", false);
-    for (frame, seconds) in [
-        (team("team.message", json!({ "type": "team.message.p2p", "to_member": "w", "content": "go" })), None),
-        (end(), Some(20)),
-        (status("ready"), Some(20)),
-        (status("busy"), None),
-        (status("ready"), Some(3)),
-        (event("chat.delta", &json!({ "request_id": null, "role": "leader", "content": "So" })), None),
-        (event("chat.processing_status", &json!({ "request_id": null, "is_processing": false })), Some(3)),
-    ] {
-        assert_eq!((turn.on_frame(&frame), turn.quiet_needed()), (Step::Continue, seconds.map(Duration::from_secs)));
-    }
 }
 
 #[test]

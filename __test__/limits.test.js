@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { deflateSync } from 'node:zlib'
 import { startMockGateway } from '../scripts/lib/mock-gateway.js'
 import { meetHostile } from './support/hostile.js'
 import { collect, open, openLocal, until } from './support/index.js'
@@ -12,6 +13,15 @@ import { serve } from './support/servers.js'
 test('under a cap of 1 GiB, each hostile input is refused or gives a bounded result', async (t) => {
   const results = Object.entries(await meetHostile(t))
   assert.deepEqual(results.filter(([, { outcome, allowed, chars }]) => !allowed.includes(outcome) || chars > 12_000_000), [])
+})
+
+test('a PDF that inflates too far says so, whether in one page, over many or in a form', async (t) => {
+  const page = (mib) => deflateSync(textAt(72, 700, prose(1, 1)) + ' '.repeat(mib << 20)).toString('latin1')
+  const read = (pages, forms) => open(t).convert(pdf(pages, { filter: '/Filter /FlateDecode', forms }))
+  assert.match((await read([page(4), page(4)])).markdown, /Page 1 -->\s+\S[^]*Page 2 -->\s+\S/)
+  for (const [pages, forms] of [[[page(16)]], [Array(4).fill(page(4))], [[page(0)], [page(16)]]]) {
+    await assert.rejects(read(pages, forms), { code: 'WEB_UNSUPPORTED_CONTENT_TYPE', message: /inflates/ })
+  }
 })
 
 test('links that would outweigh their page lose their addresses, not their text, with a note', async (t) => {

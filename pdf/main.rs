@@ -2,6 +2,8 @@
 //!
 //! The PDF library can be neither cancelled nor bounded, so it runs here, where its death harms nothing.
 
+mod inflation;
+
 use std::{
     alloc::System,
     collections::HashMap,
@@ -45,6 +47,9 @@ fn answer(reply: &Value) -> io::Result<()> {
 }
 
 fn read(bytes: &[u8]) -> Value {
+    if inflation::is_excessive(bytes) {
+        return json!({ "problem": "inflates to far more than a file of its size should" });
+    }
     let read = match pdf_inspector::extract_pages_markdown_mem(bytes, None) {
         Ok(read) => read,
         Err(PdfError::Encrypted) => return json!({ "problem": "is encrypted, and needs a password" }),

@@ -51,7 +51,7 @@ function pages() {
     'a deeply nested PDF': [asPdf(pdf([words], { pageFields: `/Deep ${'['.repeat(100_000)}${']'.repeat(100_000)}` })), REFUSED, READ],
     'a PDF with nested content': [asPdf(pdf([`${words}${'['.repeat(100_000)}`])), REFUSED, READ],
     'an inflating PDF': [asPdf(pdf([flate(deflateSync(Buffer.alloc(600 * MIB, ' '), { level: 1 }))], { filter: '/Filter [/FlateDecode /FlateDecode]' })), REFUSED],
-    'a PDF of a million words on one spot': [asPdf(pdf([flate(deflateSync(words.repeat(1_000_000)))], { filter: '/Filter [/FlateDecode /FlateDecode]' })), REFUSED, READ],
+    'a PDF of a million words on one spot': [asPdf(pdf([flate(deflateSync(words.repeat(1_000_000)))], { filter: '/Filter [/FlateDecode /FlateDecode]' })), REFUSED],
   }
 }
 

@@ -7,8 +7,8 @@ export const ruledTable = (rows) =>
 
 export const SCAN = 'q 612 0 0 792 0 0 cm /Scan Do Q\n'
 
-/** Each page is its content stream. `filter` says how those are packed, and `pageFields` adds to each page. */
-export function pdf(pages, { isLocked, filter = '', pageFields = '' } = {}) {
+/** Each page is its content stream. `filter` says how those and the `forms` are packed, and `pageFields` adds to each page. */
+export function pdf(pages, { isLocked, filter = '', forms = [], pageFields = '' } = {}) {
   const stream = (fields, data) => `<< ${fields} /Length ${data.length} >>\nstream\n${data}\nendstream`
   const objects = [
     '<< /Type /Catalog /Pages 2 0 R >>',
@@ -20,6 +20,7 @@ export function pdf(pages, { isLocked, filter = '', pageFields = '' } = {}) {
       `<< /Type /Page ${pageFields} /Parent 2 0 R /MediaBox [0 0 612 792] /Contents ${7 + 2 * n} 0 R /Resources << /Font << /F 3 0 R >> ${content.includes(SCAN) ? '/XObject << /Scan 4 0 R >>' : ''} >> >>`,
       stream(filter, content),
     ]),
+    ...forms.map((content) => stream(`/Subtype /Form /BBox [0 0 612 792] ${filter}`, content)),
     `<< /Filter /Standard /V 1 /R 2 /P -4 /O <${'12'.repeat(32)}> /U <${'34'.repeat(32)}> >>`,
   ]
   const trailer = isLocked ? `/Encrypt ${objects.length} 0 R /ID [<${'ab'.repeat(16)}> <${'ab'.repeat(16)}>]` : ''

@@ -7,7 +7,9 @@ import { root, run, rustTarget } from '../scripts/lib/run.js'
 import { usageOf } from './lib/process.js'
 import { loadSupport, median, scoped } from './lib/support.js'
 
-const ROUNDS = 15
+/** One start differs from the next by far more than the plugin costs. */
+const STARTS = 60
+const RESTS = 6
 const IDLE_MS = 5000
 
 const binaries = join(root, 'dist', rustTarget())
@@ -19,14 +21,17 @@ for (const folder of readdirSync(join(root, 'dist')).filter((name) => !name.ends
 
 const { installPlugin, startWeb, tempFolder, startRegistry, publish } = await loadSupport('dsh', 'index', 'registry')
 
-/** @param {unknown} install */
-const measure = (install) =>
+/**
+ * @param {unknown} install
+ * @param {number} restMs
+ */
+const measure = (install, restMs) =>
   scoped(async (t) => {
     const started = performance.now()
     const web = await startWeb(t, install)
     await web.run(() => true)
     const startMs = performance.now() - started
-    await sleep(IDLE_MS)
+    await sleep(restMs)
     return { startMs, idleMB: usageOf(web.pid).residentMB }
   })
 
@@ -38,11 +43,23 @@ await scoped(async (t) => {
   run(ours.dsh, ['plugin', '--profile', 'web', 'add', 'dsh-uplink'], { env, cwd: ours.cwd })
 })
 
-/** @type {Record<string, number>[][]} */
-const runs = [[], []]
-// The first round warms up, and the order alternates.
-for (let round = 0; round <= ROUNDS; round++) for (const side of round % 2 ? [0, 1] : [1, 0]) runs[side].push(await measure([ours, plain][side]))
-const medians = (/** @type {string} */ figure) => runs.map((side) => median(side.slice(1).map((one) => one[figure])))
-const [[ourStart, plainStart], [ourIdle, plainIdle]] = [medians('startMs'), medians('idleMB')]
-console.log(`Start-up: ${Math.round(ourStart)} ms, without ${Math.round(plainStart)} ms, ratio ${(ourStart / plainStart).toFixed(3)}`)
+/**
+ * Pairs of runs, with the plugin and without, in alternating order.
+ * @param {number} count
+ * @param {number} restMs
+ */
+async function pairs(count, restMs) {
+  /** @type {Record<string, number>[][]} */
+  const all = Array.from({ length: count }, () => [])
+  for (const [round, pair] of all.entries()) for (const side of round % 2 ? [0, 1] : [1, 0]) pair[side] = await measure([ours, plain][side], restMs)
+  return all
+}
+
+// These warm up for the starts, too.
+const rests = await pairs(RESTS, IDLE_MS)
+const [ourIdle, plainIdle] = [0, 1].map((side) => median(rests.map((pair) => pair[side].idleMB)))
 console.log(`Idle memory: ${ourIdle.toFixed(1)} MB, without ${plainIdle.toFixed(1)} MB, added ${(ourIdle - plainIdle).toFixed(1)} MB`)
+const ratios = (await pairs(STARTS, 0)).map(([ourRun, plainRun]) => ourRun.startMs / plainRun.startMs).toSorted((a, b) => a - b)
+// By the sign test, the true median lies between these ranks 95 times in 100.
+const low = Math.floor((STARTS - 1.96 * Math.sqrt(STARTS)) / 2) - 1
+console.log(`Start-up ratio: ${median(ratios).toFixed(3)}, 95% interval ${ratios[low].toFixed(3)} to ${ratios[STARTS - 1 - low].toFixed(3)}`)

@@ -1,12 +1,11 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { deflateSync } from 'node:zlib'
 import { startMockGateway } from '../scripts/lib/mock-gateway.js'
 import { meetHostile } from './support/hostile.js'
 import { collect, open, openLocal, until } from './support/index.js'
 import { prose } from './support/pages.js'
-import { pdf, textAt } from './support/pdf.js'
+import { flate, pdf, textAt } from './support/pdf.js'
 import { processesWith } from './support/processes.js'
 import { serve } from './support/servers.js'
 
@@ -16,7 +15,7 @@ test('under a cap of 1 GiB, each hostile input is refused or gives a bounded res
 })
 
 test('a PDF that inflates too far says so, whether in one page, over many or in a form', async (t) => {
-  const page = (mib) => deflateSync(textAt(72, 700, prose(1, 1)) + ' '.repeat(mib << 20)).toString('latin1')
+  const page = (mib) => flate(textAt(72, 700, prose(1, 1)) + ' '.repeat(mib << 20))
   const read = (pages, forms) => open(t).convert(pdf(pages, { filter: '/Filter /FlateDecode', forms }))
   assert.match((await read([page(4), page(4)])).markdown, /Page 1 -->\s+\S[^]*Page 2 -->\s+\S/)
   for (const [pages, forms] of [[[page(16)]], [Array(4).fill(page(4))], [[page(0)], [page(16)]]]) {

@@ -5,7 +5,7 @@ import { WebSocketServer } from 'ws'
 import { startMockGateway } from '../../scripts/lib/mock-gateway.js'
 import { exec } from './index.js'
 import { prose, times } from './pages.js'
-import { pdf, textAt } from './pdf.js'
+import { flate, pdf, textAt } from './pdf.js'
 import { redirect, serve } from './servers.js'
 
 const [TOO_LARGE, REFUSED, READ] = ['WEB_FETCH_TOO_LARGE', 'WEB_UNSUPPORTED_CONTENT_TYPE', 'read']
@@ -13,7 +13,6 @@ const MIB = 1 << 20
 const nested = (tag, inside, depth = 4000) => `<p>${prose(1)}</p>${tag.repeat(depth)}${inside}`
 const packed = (coding, body) => ({ headers: { 'content-type': 'text/html', 'content-encoding': coding }, body })
 const asPdf = (body) => ({ headers: { 'content-type': 'application/pdf' }, body })
-const flate = (bytes) => deflateSync(bytes).toString('latin1')
 
 function endless(_, response) {
   const write = () => response.write('x'.repeat(65_536), (error) => error || write())

@@ -1,4 +1,7 @@
 /** Writes small PDFs. */
+import { deflateSync } from 'node:zlib'
+
+export const flate = (bytes) => deflateSync(bytes).toString('latin1')
 
 export const textAt = (x, y, words) => `BT /F 11 Tf ${x} ${y} Td (${words}) Tj ET\n`
 

@@ -23,6 +23,16 @@ test('a PDF that inflates too far says so, whether in one page, over many or in 
   }
 })
 
+test('below that limit, a PDF is stopped by its cap on memory or on CPU time, and says which', async (t) => {
+  const [words, filter] = [textAt(72, 700, 'Words'), '/Filter /FlateDecode']
+  const crowded = pdf([flate(words.repeat(200_000))], { filter })
+  // Every page draws the first page's stream.
+  const repeated = pdf([flate(words + '1 w\n'.repeat(2_000_000)), ...Array(299).fill('')], { filter, pageFields: '/Contents 7 0 R' })
+  for (const [file, message] of [[crowded, /far more memory/], [repeated, /takes too long/]]) {
+    await assert.rejects(open(t).convert(file), { code: 'WEB_UNSUPPORTED_CONTENT_TYPE', message })
+  }
+})
+
 test('links that would outweigh their page lose their addresses, not their text, with a note', async (t) => {
   const { markdown, notes } = await openLocal(t).convert(`${'<a href=x>y</a> '.repeat(3000)}<a href=x>Last</a>`, { url: `https://site.example/${'b'.repeat(1900)}/`, mode: 'full' })
   assert.match(markdown, /^\[y\]\(https:[^]* y Last$/)

@@ -10,7 +10,7 @@ export const ruledTable = (rows) =>
 
 export const SCAN = 'q 612 0 0 792 0 0 cm /Scan Do Q\n'
 
-/** Each page is its content stream. `filter` says how those and the `forms` are packed, and `pageFields` adds to each page. */
+/** Each page is its content stream. `filter` says how those and the `forms` are packed, and `pageFields` adds to or overrides each page's. */
 export function pdf(pages, { isLocked, filter = '', forms = [], pageFields = '' } = {}) {
   const stream = (fields, data) => `<< ${fields} /Length ${data.length} >>\nstream\n${data}\nendstream`
   const objects = [
@@ -20,7 +20,7 @@ export function pdf(pages, { isLocked, filter = '', forms = [], pageFields = '' 
     stream('/Subtype /Image /Width 1200 /Height 1600 /ColorSpace /DeviceGray /BitsPerComponent 1', 'U'.repeat(240_000)),
     '<< /Title (A report) >>',
     ...pages.flatMap((content, n) => [
-      `<< /Type /Page ${pageFields} /Parent 2 0 R /MediaBox [0 0 612 792] /Contents ${7 + 2 * n} 0 R /Resources << /Font << /F 3 0 R >> ${content.includes(SCAN) ? '/XObject << /Scan 4 0 R >>' : ''} >> >>`,
+      `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents ${7 + 2 * n} 0 R /Resources << /Font << /F 3 0 R >> ${content.includes(SCAN) ? '/XObject << /Scan 4 0 R >>' : ''} >> ${pageFields} >>`,
       stream(filter, content),
     ]),
     ...forms.map((content) => stream(`/Subtype /Form /BBox [0 0 612 792] ${filter}`, content)),

@@ -56,7 +56,8 @@ window.__ModuleLoader__.load({
     /** @param {{ group: string, section: Card.Schema, form: Card.Form, words: Card.Words }} props */
     function Group({ group, section, form, words }) {
       const [state, test, [url, setUrl]] = [useRequest('check'), useRequest('check'), React.useState('')]
-      React.useEffect(() => void (state.ask({ group }), test.ask()), [form.version])
+      // Before the page is painted, or it could cancel a test begun after "Saved".
+      React.useLayoutEffect(() => void (state.ask({ group }), test.ask()), [form.version])
       const paths = Object.keys(section.properties).map((key) => `${group}.${key}`)
       const fields = (/** @type {string[]} */ some) => some.map((path) => h(Field, { key: path, path, field: section.properties[path.split('.')[1]], form, words }))
       const isUnsaved = test.findings && paths.some((path) => path in form.draft)
@@ -64,7 +65,7 @@ window.__ModuleLoader__.load({
       return h('section', { 'aria-labelledby': `uplink-${group}` },
         h('div', { className: 'uplink-line' },
           h('h3', { id: `uplink-${group}` }, words.card[group]),
-          h('button', { type: 'button', onClick, title: words.card[`${group}Test`], 'aria-describedby': `uplink-${group}` }, words.card.test)),
+          h('button', { type: 'button', onClick, disabled: form.status?.key === 'saving', title: words.card[`${group}Test`], 'aria-describedby': `uplink-${group}` }, words.card.test)),
         h(Findings, { findings: state.findings, words }),
         h('div', { role: 'status', className: 'uplink-test' },
           h(Findings, { findings: test.findings, words }),

@@ -24,6 +24,14 @@ window.__ModuleLoader__.load({
       throw new Error(reply.error.message)
     }
 
+    /**
+     * DSH rereads its settings only later. Until then the next write would be stale, and the news of this one would cancel a test.
+     * @param {string} row
+     * @param {object[]} edits
+     * @param {number} [revision]
+     */
+    const write = async (row, edits, revision) => ctx.configForms.describe().acceptView(await valueOf(settings.mutate(row, edits, revision)))
+
     /** @param {[string, unknown]} entry */
     const toEdit = ([path, value]) => (value === null ? { op: 'unset', path: path.split('.') } : { op: 'set', path: path.split('.'), value })
 
@@ -40,7 +48,7 @@ window.__ModuleLoader__.load({
       const { names } = await readState()
       for (const [path, value] of Object.entries(secrets)) await valueOf(value === null ? credentials.unset(names[path]) : credentials.set(names[path], String(value).trim()))
       // A key in the settings file would win over the stored one.
-      await valueOf(settings.mutate('uplink', Object.keys(secrets).map((path) => toEdit([path, null])), undefined))
+      await write('uplink', Object.keys(secrets).map((path) => toEdit([path, null])))
     }
 
     function useForm() {
@@ -65,7 +73,7 @@ window.__ModuleLoader__.load({
           const revision = seen.current
           seen.current = undefined
           if (revision !== undefined && revision !== snapshot.revision) return 'conflict'
-          await valueOf(settings.mutate('uplink', edits, snapshot.revision))
+          await write('uplink', edits, snapshot.revision)
         }
         const secrets = Object.entries(draft).filter(([path, value]) => !(path in verdict.values) && (value === null || String(value).trim()))
         if (secrets.length > 0) await saveSecrets(Object.fromEntries(secrets))
@@ -105,7 +113,7 @@ window.__ModuleLoader__.load({
       const [failure, setFailure] = React.useState(/** @type {string | undefined} */ (undefined))
       const isOurs = Object.entries(OURS).every(([key, id]) => snapshot.value?.[key] === id)
       const edits = Object.entries(isOurs ? STOCK : OURS).map(([key, id]) => toEdit([key, snapshot.base?.[key] === id ? null : id]))
-      const toggle = () => valueOf(settings.mutate('web', edits, undefined)).then(() => setFailure(undefined), (error) => setFailure(error.message))
+      const toggle = () => write('web', edits).then(() => setFailure(undefined), (error) => setFailure(error.message))
       return { snapshot, isOurs, failure, toggle }
     }
 

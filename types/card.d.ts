@@ -92,7 +92,7 @@ declare namespace Card {
   interface Context {
     effect(start: () => () => unknown): void
     locale: { register(name: string, texts: object): () => void }
-    configForms: { get(row: string): Store }
+    configForms: { get(row: string): Store; describe(): { acceptView(written: { revision: number }): void } }
     slots: { inject(name: string, mount: () => unknown): void; register(place: object, component: unknown): () => void }
     remote: {
       settings: { mutate(row: string, edits: object[], revision: number | undefined): Reply<{ revision: number }> }

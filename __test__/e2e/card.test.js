@@ -38,6 +38,13 @@ test('the card', async (t) => {
     await group(name).getByRole('button', { name: 'Test', exact: true }).click()
     await shows(group(name).locator('.uplink-test'), outcome)
   }
+  async function hold(t, route) {
+    let letGo
+    const gate = new Promise((resolve) => (letGo = resolve))
+    await ui.route(`**/api/${route}`, (request) => gate.then(() => request.fallback()))
+    t.after(() => letGo())
+    return letGo
+  }
 
   await t.test('opens with the state of each group and the warnings, and asks nothing of Tavily', async () => {
     await shows(card, /did you mean fetch\.maxChars[^]*read with the browser at \/[^]*keyless mode[^]*No gateway answers/)
@@ -159,6 +166,40 @@ test('the card', async (t) => {
     await says('web_search_tavily', /plums.*3 results/)
     await web.say(id, `call web_read {"url":"http://127.0.0.1:${await freePort()}"}`)
     await says('web_read', /refused/)
+  })
+
+  await t.test('Test waits for a save, and its result outlasts a late rereading of the settings', async (t) => {
+    await openCard(ui)
+    const [reread, write] = [await hold(t, 'settings/describe'), await hold(t, 'settings/mutate')]
+    await field('Results for each search').fill('4')
+    await save(/Saving/)
+    const wasDisabled = await group('Search').getByRole('button', { name: 'Test', exact: true }).isDisabled()
+    write()
+    await shows(card.locator('footer'), /Saved/)
+    await press('Search', /Tavily answered/)
+    // This change marks when the rereading has reached the page.
+    await web.update('web', { fetchProvider: 'marker' })
+    reread()
+    await shows(card, /web_fetch uses "marker"/)
+    const shown = await group('Search').locator('.uplink-test').innerText()
+    await card.locator('#uplink-providers').click()
+    await until(() => card.locator('#uplink-providers').isChecked())
+    assert.match(shown, /Tavily answered/)
+    assert.ok(wasDisabled)
+  })
+
+  await t.test('saves and switches in quick succession build on each other', async (t) => {
+    await hold(t, 'settings/describe')
+    for (const count of ['5', '6']) {
+      await field('Results for each search').fill(count)
+      await save()
+    }
+    await web.call('web_search_tavily', { query: 'q' })
+    assert.equal(tavily.calls.at(-1).body.max_results, 6)
+    for (const isOn of [false, true]) {
+      await card.locator('#uplink-providers').click()
+      await until(async () => (await card.locator('#uplink-providers').isChecked()) === isOn)
+    }
   })
 
   await t.test('it speaks Chinese too', async (t) => {

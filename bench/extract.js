@@ -4,14 +4,17 @@ import { monitorEventLoopDelay } from 'node:perf_hooks'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { announce } from '../scripts/lib/run.js'
 import { buildAddon, nodePackages, pythonPackages } from '../scripts/lib/setup.js'
-import { corpusFolder, fromLines, readPages, score, summarize, toLines } from './lib/corpus.js'
+import { corpusFolder, fromLines, readParts, score, summarize, toLines } from './lib/corpus.js'
 
 /** @typedef {import('./lib/corpus.js').Page} Page */
 /** @typedef {(page: Page) => Promise<string> | string} Convert */
 /** @typedef {{ id: string, markdown: string, ms: number }} Prediction */
 
 const folder = corpusFolder()
-const pages = readPages(folder)
+const parts = readParts(folder)
+const pages = Object.values(parts).flat()
+/** The cost is taken on these alone, as a few huge manuals would decide any mean. */
+const webPages = parts['Web pages']
 buildAddon()
 const uplink = new (await import('../lib/core.js')).Uplink()
 const peer = nodePackages('extractors', ['turndown@7', '@joplin/turndown-plugin-gfm@1', 'defuddle@0.19', 'linkedom@0.18'])
@@ -54,7 +57,7 @@ function trafilatura() {
 
 /** @param {Convert} convert */
 async function loopDelay(convert) {
-  const [delay, waiting] = [monitorEventLoopDelay({ resolution: 1 }), pages.values()]
+  const [delay, waiting] = [monitorEventLoopDelay({ resolution: 1 }), webPages.values()]
   const work = async () => {
     for (const page of waiting) await nextTurn(await Promise.resolve(page).then(convert).catch(() => ''))
   }
@@ -72,13 +75,13 @@ for (const [name, convert] of Object.entries(CONVERTERS)) {
 }
 if (!isQuick) runs.trafilatura = trafilatura()
 
-const meanMs = (/** @type {Prediction[]} */ run) => run.reduce((sum, { ms }) => sum + ms, 0) / run.length
+const meanMs = (/** @type {Prediction[]} */ run) => run.slice(0, webPages.length).reduce((sum, { ms }) => sum + ms, 0) / webPages.length
 const table = (/** @type {(run: Prediction[]) => object} */ row) => console.table(Object.fromEntries(Object.entries(runs).map(([name, run]) => [name, row(run)])))
-for (const [name, part] of Object.entries({ 'Held out': pages.filter((page) => page.isHeldOut), 'All, with those trained on': pages })) {
-  console.log(`${name}: ${part.length} pages`)
+for (const [name, part] of Object.entries(parts)) {
+  console.log(`${name}: ${part.length}. Our model was trained on them; \`npm run train\` gives its figures for unseen ones.`)
   table((run) => summarize(score(folder, part, run)))
 }
-console.log('CPU a page')
+console.log('CPU a web page')
 table((run) => ({ ms: meanMs(run).toFixed(1), 'times as fast as Turndown': (meanMs(runs.Turndown) / meanMs(run)).toFixed(1) }))
 console.log('Event-loop delay, 8 conversions at once')
 console.table({ 'dsh-uplink': await loopDelay(CONVERTERS['dsh-uplink']), Turndown: await loopDelay(CONVERTERS.Turndown) })

@@ -27,6 +27,11 @@ const JOBS = {
     const page = Buffer.from(site('Manual', `<article>${times(400 * factor, section)}</article>`))
     return () => engine.convert(page, {})
   },
+  'a table of 5,000 rows'(factor) {
+    const row = (/** @type {number} */ n) => `<tr>${times(10, (/** @type {number} */ column) => `\n  <td>${n}.${column}</td>`)}\n</tr>`
+    const page = Buffer.from(site('Readings', `<table>${times(5000 * factor, row)}</table>`))
+    return () => engine.convert(page, {})
+  },
   'a PDF of 30 pages'(factor) {
     const file = pdf(Array.from({ length: 30 * factor }, (_, page) => times(45, (/** @type {number} */ line) => textAt(72, 740 - 15 * line, prose(page + line, 1)))))
     return async () => {

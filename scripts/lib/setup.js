@@ -1,7 +1,7 @@
 /** Installs what development needs into .cache, once. */
 import { spawnSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
-import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { announce, cache, once, root, run } from './run.js'
@@ -64,13 +64,33 @@ export function nodePackages(name, packages) {
   return async (specifier) => (await import(pathToFileURL(importer).href)).default(specifier)
 }
 
+/** @param {string[]} args */
+function apt(...args) {
+  const [command, ...flags] = process.getuid?.() === 0 ? ['env'] : ['sudo', '-n']
+  spawnSync(command, [...flags, 'apt-get', ...args], { stdio: ['ignore', 2, 2] })
+}
+
+/**
+ * Unpacks a Debian package without installing it.
+ * @param {string} name
+ * @param {string} path Of a file in the package.
+ * @returns {string} Where that file is now.
+ */
+export function debianFile(name, path) {
+  const folder = join(cache, name)
+  once(folder, name, `Downloading ${name}`, () => {
+    apt('update', '-qq')
+    run('apt-get', ['download', '-qq', name], { cwd: folder })
+    for (const archive of readdirSync(folder).filter((file) => file.endsWith('.deb'))) run('dpkg-deb', ['-x', archive, '.'], { cwd: folder })
+  })
+  return join(folder, path)
+}
+
 /** @returns {string} The path of Chromium or Chrome, which is installed where apt can do that. */
 export function installBrowser() {
   const names = ['chromium', 'chromium-browser', 'google-chrome']
   const onPath = (process.env.PATH ?? '').split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)))
   const find = () => [process.env.CHROME_PATH ?? '', ...onPath, '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'].find(existsSync)
-  const asRoot = process.getuid?.() === 0 ? ['env'] : ['sudo', '-n']
-  const apt = (/** @type {string[]} */ ...args) => spawnSync(asRoot[0], [...asRoot.slice(1), 'apt-get', ...args], { stdio: ['ignore', 2, 2] })
   if (!find() && existsSync('/usr/bin/apt-get')) {
     announce('Installing Chromium')
     apt('update', '-qq')

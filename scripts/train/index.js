@@ -1,12 +1,13 @@
-/** `npm run train -- CORPUS`: rewrites the main-content model. It never sees the held-out sites. */
+/** `npm run train -- CORPUS`: rewrites the main-content model. It prints the figures of a cross-validation by site and by generator. */
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { corpusFolder, fromLines, readPages, score, summarize, toLines } from '../../bench/lib/corpus.js'
+import { corpusFolder, fromLines, readParts, score, summarize, toLines } from '../../bench/lib/corpus.js'
 import { announce, cache, root, run, rustTarget } from '../lib/run.js'
 import { pythonPackages } from '../lib/setup.js'
 
 const folder = corpusFolder()
-const pages = readPages(folder).filter((page) => !page.isHeldOut)
+const parts = readParts(folder)
+const pages = Object.values(parts).flat()
 const python = pythonPackages('train', ['catboost~=1.2', 'regex'])('python')
 const work = join(cache, 'training')
 mkdirSync(work, { recursive: true })
@@ -17,4 +18,7 @@ run('cargo', ['build', '--release', '--example', 'examine', '--target', rustTarg
 announce(`Training on ${pages.length} pages`)
 const examiner = join(process.env.CARGO_TARGET_DIR ?? join(root, 'target'), rustTarget(), 'release/examples/examine')
 run(python, ['-B', 'scripts/train/train.py', examiner, work, 'src/document/html/content/model.json'])
-console.table({ 'cross-validated': summarize(score(folder, pages, fromLines(readFileSync(join(work, 'predictions.jsonl'), 'utf8')))) })
+const predictions = fromLines(readFileSync(join(work, 'predictions.jsonl'), 'utf8'))
+for (const [name, part] of Object.entries(parts)) {
+  console.table({ [`${name}, cross-validated`]: summarize(score(folder, part, predictions)) })
+}

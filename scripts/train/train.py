@@ -1,12 +1,13 @@
 """Trains the main-content model: train.py EXAMINER FOLDER MODEL.
 
-FOLDER/pages.jsonl has a line for each page: id, url, html, text (the truth), type and fold. The model goes to MODEL.
+FOLDER/pages.jsonl has a line for each page: id, url, html, text (the truth), type, site and fold. The model goes to MODEL.
 FOLDER/predictions.jsonl gets each page's Markdown from a model that did not see its fold.
 """
 
 import json
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -20,16 +21,19 @@ from shorten import shortened
 Json = dict[str, Any]
 TREES = (1800, 900)
 DEPTH = 6
+# All the manuals of one generator weigh as much as this many web pages, since they are all alike.
+GENERATOR_WEIGHT = 8
 
 examiner, folder, model_file = map(Path, sys.argv[1:])
 
 
-def examine(pages: list[Json], forests: list[Json]) -> None:
-    """Adds to each page what the extractor makes of it with these forests."""
-    model = folder / f"model-{pages[0]['fold']}.json"
-    model.write_text(json.dumps({"forests": forests}))
+def examine(pages: list[Json], model: Json) -> None:
+    """Adds to each page what the extractor makes of it with this model."""
+    saved = folder / f"model-{pages[0]['fold']}.json"
+    saved.write_text(json.dumps(model))
     given = "".join(json.dumps({"url": page["url"], "html": page["html"]}) + "\n" for page in pages)
-    seen = subprocess.run([examiner, model, folder / "signals"], input=given.encode(), stdout=subprocess.PIPE, check=True)
+    command = [examiner, saved, folder / "signals"]
+    seen = subprocess.run(command, input=given.encode(), stdout=subprocess.PIPE, check=True)
     with open(folder / "signals", "rb") as signals:
         for page, line in zip(pages, seen.stdout.splitlines(), strict=True):
             page.update(json.loads(line))
@@ -37,7 +41,7 @@ def examine(pages: list[Json], forests: list[Json]) -> None:
             page["signals"] = np.fromfile(signals, "<f4", shape[0] * shape[1]).reshape(shape).T
 
 
-def weigh(page: Json) -> None:
+def weigh(page: Json, alike: int) -> None:
     """A block counts by its share of the page's true text, as the score is a mean over pages."""
     shares, lengths, total = label(page["texts"], page["text"])
     total = max(total - page.get("words_cut", 0), 0)
@@ -46,6 +50,7 @@ def weigh(page: Json) -> None:
     wrong = weights[page["labels"] < 0.5].sum()
     weights = np.minimum(weights, 0.3) / np.where(page["labels"] < 0.5, max(1.0, wrong) ** 0.5, 1.0)
     weights *= 0.5 if "words_cut" in page else 1.0
+    weights *= GENERATOR_WEIGHT / alike if page["type"] == "manual" else 1.0
     # The many tiny blocks are sampled, and weigh more in return.
     chosen = np.minimum(weights * 150, 1.0)
     page["sample"] = np.random.default_rng(len(lengths)).random(len(lengths)) < chosen
@@ -77,23 +82,29 @@ def fit(pages: list[Json], key: str, names: list[str], trees: int) -> Json:
 def main() -> None:
     pages = [json.loads(line) for line in open(folder / "pages.jsonl", encoding="utf-8")]
     real = list(pages)
+    # A manual must be known by its structure, as its address often says nothing.
+    for page in [page for page in pages if page["type"] == "manual"][::2]:
+        page["url"] = regex.sub("/(manual|doc|reference|api)(?=.*/)", "/x", page["url"])
     pages += filter(None, map(shortened, real))
     folds = sorted({page["fold"] for page in pages})
-    examine(pages, [])
-    for page in pages:
-        weigh(page)
-    # Key None is the model to ship. The second forest learns from a first that had not seen the page.
-    models: dict[int | None, list[Json]] = {fold: [] for fold in [*folds, None]}
+    sites = Counter(page["site"] for page in pages)
+    # Key None is the model to ship. Each stage learns from an earlier one that had not seen the page.
+    models: dict[int | None, Json] = {fold: {"forests": []} for fold in [*folds, None]}
+    held_out = {fold: [page for page in pages if page["fold"] == fold] for fold in folds}
+    for fold in folds:
+        examine(held_out[fold], models[fold])
+        for page in held_out[fold]:
+            weigh(page, sites[page["site"]])
     for stage, trees in enumerate(TREES):
         names = pages[0]["names"]
         for page in pages:
             page["inputs"] = page["signals"]
-        for fold, forests in models.items():
+        for fold, model in models.items():
             print(f"forest {stage + 1}, {'all folds' if fold is None else f'without fold {fold}'}", file=sys.stderr)
-            forests.append(fit([page for page in pages if page["fold"] != fold], "inputs", names, trees))
+            model["forests"].append(fit([page for page in pages if page["fold"] != fold], "inputs", names, trees))
             if fold is not None:
-                examine([page for page in pages if page["fold"] == fold], forests)
-    text = json.dumps({"forests": models[None]}, separators=(",", ":"))
+                examine(held_out[fold], model)
+    text = json.dumps(models[None], separators=(",", ":"))
     model_file.write_text(text.replace("[[[", "\n[[[") + "\n")
     lines = [json.dumps({"id": page["id"], "markdown": page["markdown"]}) + "\n" for page in real]
     (folder / "predictions.jsonl").write_text("".join(lines))

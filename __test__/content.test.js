@@ -102,14 +102,6 @@ for (const [name, [path, content, expected]] of Object.entries(PAGES)) {
   })
 }
 
-test('a note says when much running text was left out', async (t) => {
-  const article = `<article><h1>Title</h1>${paragraphs(1, 8)}</article>`
-  assert.equal((await open(t).convert(site('Title', article))).notes, undefined)
-  const { markdown, notes } = await open(t).convert(`${site('Title', article)}<footer>${paragraphs(20, 6)}</footer>`)
-  assert.ok(!markdown.includes(prose(20)))
-  assert.match(notes[0], /About 4\d% .* left out.*"full"/)
-})
-
 test('a page that is all navigation is shown whole', async (t) => {
   assert.equal((await open(t).convert('<nav><a href="https://a.example/">Only</a></nav>')).markdown, '[Only](https://a.example/)')
 })

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { startMockGateway } from '../scripts/lib/mock-gateway.js'
-import { meetHostile } from './support/hostile.js'
+import { meetHostile, runCapped } from './support/hostile.js'
 import { collect, open, openLocal, until } from './support/index.js'
-import { prose } from './support/pages.js'
+import { prose, site, times } from './support/pages.js'
 import { flate, pdf, textAt } from './support/pdf.js'
 import { processesWith } from './support/processes.js'
 import { serve } from './support/servers.js'
@@ -12,6 +12,21 @@ import { serve } from './support/servers.js'
 test('under a cap of 1 GiB, each hostile input is refused or gives a bounded result', async (t) => {
   const results = Object.entries(await meetHostile(t))
   assert.deepEqual(results.filter(([, { outcome, allowed, chars }]) => !allowed.includes(outcome) || chars > 12_000_000), [])
+})
+
+test('a table of 50,000 rows by 10 columns is read whole, under a cap of 1 GiB', async (t) => {
+  const row = (n) => `  <tr>\n${times(10, (column) => `    <td class="n"><span>${n}.${column}</span></td>\n`)}  </tr>\n`
+  const page = site('Readings', `<h1>Readings</h1><table><tr>${times(10, (column) => `<th>C${column}`)}${times(50_000, row)}</table>`)
+  for (const mode of ['main', 'full']) {
+    const { markdown } = await open(t).convert(page, { mode })
+    const rows = markdown.split('\n').filter((line) => line.startsWith('|')).slice(2)
+    assert.equal(rows.length, 50_000)
+    assert.equal(rows.findIndex((line, n) => line !== `|${times(10, (column) => ` ${n}.${column} |`)}`), -1)
+    assert.equal(markdown.includes('CLUTTER menu'), mode === 'full')
+  }
+  const { url } = await serve(t, { '/': page })
+  const { stdout, stderr } = await runCapped('-d 1048576', { settings: { fetch: { allowHosts: ['127.0.0.1'] } }, fetch: { url, source: 'http' } })
+  assert.match(stdout, /"outcome":"read"/, stderr)
 })
 
 test('a PDF that inflates too far says so, whether in one page, over many or in a form', async (t) => {
@@ -54,8 +69,8 @@ test('a body that stalls or drips ends at its deadline', async (t) => {
     const timer = setInterval(() => response.write('x'), 20)
     response.on('close', () => clearInterval(timer))
   }
-  const site = await serve(t, { '/stall': (_, response) => response.write('<p>Start'), '/drip': drip })
-  for (const path of ['/stall', '/drip']) await assert.rejects(openLocal(t, { timeoutMs: 400 }).fetch({ url: site.url + path }), { code: 'WEB_FETCH_TIMEOUT' })
+  const server = await serve(t, { '/stall': (_, response) => response.write('<p>Start'), '/drip': drip })
+  for (const path of ['/stall', '/drip']) await assert.rejects(openLocal(t, { timeoutMs: 400 }).fetch({ url: server.url + path }), { code: 'WEB_FETCH_TIMEOUT' })
 })
 
 test('cancelling ends the reader of a PDF', async (t) => {

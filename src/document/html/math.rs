@@ -1,7 +1,13 @@
 //! Formulas as TeX: the page's own where it has it, else a plain reading of the MathML.
 
+use std::collections::HashMap;
+
 use super::tree::{Node, Tree};
 use crate::text;
+
+const SOURCE_ATTRIBUTES: [&str; 5] = ["data-tex", "data-latex", "data-math", "data-formula", "data-equation"];
+/// The classes of an image whose `alt` is TeX.
+const FORMULA_IMAGES: [&str; 6] = ["tex", "latex", "math", "ql-img-inline-formula", "formulaInl", "formulaDsp"];
 
 pub enum Math {
     Inline(String),
@@ -21,19 +27,22 @@ pub fn read(tree: &Tree, id: usize) -> Option<Math> {
     let (tex, is_display) = match node.tag() {
         "script" => (tree.text_of(id), node.attribute("type")?.contains("display")),
         "math" => from_mathml(tree, id),
-        "img" if has_class(&["tex", "latex", "math", "ql-img-inline-formula"]) || node.attribute("eeimg").is_some() => {
-            (node.attribute("alt")?.to_owned(), false)
-        }
-        "span" | "div" | "mjx-container" => {
-            if let Some((_, tex)) =
-                node.attributes().find(|(name, _)| matches!(*name, "data-tex" | "data-latex" | "data-math"))
-            {
+        "span" | "div" | "section" | "mjx-container" | "svg" | "img" => {
+            if let Some((_, tex)) = node.attributes().find(|(name, _)| SOURCE_ATTRIBUTES.contains(name)) {
                 (tex.to_owned(), node.is_block)
+            } else if node.tag() == "img" {
+                let is_formula = has_class(&FORMULA_IMAGES) || node.attribute("eeimg").is_some();
+                (node.attribute("alt").filter(|_| is_formula)?.to_owned(), false)
             } else if node.class().starts_with("MathJax") && has_source_beside(tree, id) {
                 return Some(Math::Duplicate);
             } else if has_class(&["katex", "mwe-math-element", "MathJax"]) {
                 // The MathML comes first, or right after a rendering of bounded size.
-                from_mathml(tree, tree.descendants(id).take(2000).find(|&inner| tree[inner].tag() == "math")?)
+                let math = tree.descendants(id).take(2000).find(|&inner| tree[inner].tag() == "math");
+                let (tex, is_display) = match math {
+                    Some(math) => from_mathml(tree, math),
+                    None => (from_stripped_katex(tree, id)?, false),
+                };
+                (tex, is_display || tree[node.parent].class().contains("katex-display"))
             } else {
                 return None;
             }
@@ -41,17 +50,43 @@ pub fn read(tree: &Tree, id: usize) -> Option<Math> {
         _ => return None,
     };
     let tex = text::one_line(&tex);
-    let tex = tex
-        .strip_prefix("{\\displaystyle ")
-        .and_then(|inner| inner.strip_suffix('}'))
-        .unwrap_or(&tex)
-        .trim()
-        .to_owned();
+    let tex = without_delimiters(&tex).trim().to_owned();
     Some(match (tex.is_empty(), is_display) {
         (true, _) => Math::Duplicate,
         (_, true) => Math::Display(tex),
         (_, false) => Math::Inline(tex),
     })
+}
+
+fn without_delimiters(tex: &str) -> &str {
+    let pairs = [("{\\displaystyle ", "}"), ("$$", "$$"), ("$", "$"), ("\\(", "\\)"), ("\\[", "\\]")];
+    pairs.iter().find_map(|(opener, closer)| tex.strip_prefix(opener)?.strip_suffix(closer)).unwrap_or(tex)
+}
+
+/// Where a sanitizer has removed KaTeX's MathML tags, their text is left: the glyphs, and then the TeX.
+fn from_stripped_katex(tree: &Tree, id: usize) -> Option<String> {
+    let part = |class: &str| tree.child_elements(id).find(|&child| tree[child].class() == class);
+    let source = tree.text_of(part("katex-mathml")?);
+    let source = source.trim();
+    // TeX has no blank line inside a formula.
+    let lines: Vec<_> = source.lines().collect();
+    if let Some(blank) = lines.iter().rposition(|line| line.trim().is_empty()) {
+        return Some(lines[blank + 1..].join(" "));
+    }
+    // The rendering has the same glyphs, though not always in the same order.
+    let mut drawn: HashMap<char, usize> = HashMap::new();
+    for glyph in tree.text_of(part("katex-html")?).chars() {
+        *drawn.entry(glyph).or_default() += 1;
+    }
+    let tex = source.trim_start_matches(|glyph: char| match drawn.get_mut(&glyph).filter(|left| **left > 0) {
+        Some(left) => {
+            *left -= 1;
+            true
+        }
+        None => glyph.is_whitespace() || !glyph.is_ascii() && !text::is_cjk(glyph),
+    });
+    // With too little left, there were no glyphs before the TeX.
+    Some(if tex.chars().count() * 3 < source.chars().count() { source } else { tex }.to_owned())
 }
 
 /// MathJax 2 writes a preview, a rendering and then the source in a script.
@@ -78,7 +113,11 @@ fn linearize(tree: &Tree, root: usize) -> String {
         if node.tag().starts_with("annotation") {
             id = node.end;
         } else if node.is_text() {
-            tex.push_str(node.text().trim());
+            let symbol = node.text().trim();
+            if matches!(symbol, "{" | "}" | "%" | "&" | "#") {
+                tex.push('\\');
+            }
+            tex.push_str(symbol);
             id += 1;
         } else {
             let (before, after) = open.last_mut().map_or(("", ""), |(_, _, parent, count)| {
@@ -87,9 +126,9 @@ fn linearize(tree: &Tree, root: usize) -> String {
             });
             tex.push_str(before);
             open.push((node.end, after, "", 0));
-            let is_root = node.tag() == "msqrt";
-            tex.push_str(if is_root { "\\sqrt{" } else { "" });
-            open.push((node.end, if is_root { "}" } else { "" }, node.tag(), 0));
+            let (opener, closer) = around(node);
+            tex.push_str(opener);
+            open.push((node.end, closer, node.tag(), 0));
             id += 1;
         }
         while let Some((_, closer, ..)) = open.pop_if(|(end, ..)| *end <= id) {
@@ -97,6 +136,21 @@ fn linearize(tree: &Tree, root: usize) -> String {
         }
     }
     tex
+}
+
+fn around(node: &Node) -> (&str, &str) {
+    let fence = |side, default| match node.attribute(side).unwrap_or(default) {
+        "{" => "\\{",
+        "}" => "\\}",
+        other => other,
+    };
+    match node.tag() {
+        "msqrt" => ("\\sqrt{", "}"),
+        "mtable" => ("\\begin{matrix} ", " \\end{matrix}"),
+        "mtext" => ("\\text{", "}"),
+        "mfenced" => (fence("open", "("), fence("close", ")")),
+        _ => ("", ""),
+    }
 }
 
 fn around_child(parent: &str, position: usize) -> (&'static str, &'static str) {
@@ -108,6 +162,7 @@ fn around_child(parent: &str, position: usize) -> (&'static str, &'static str) {
         ("msub" | "munder" | "msubsup" | "munderover", 2) => ("_{", "}"),
         ("mtable", 2..) => (" \\\\ ", ""),
         ("mtr", 2..) => (" & ", ""),
+        ("mfenced", 2..) => (", ", ""),
         _ => ("", ""),
     }
 }

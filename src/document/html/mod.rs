@@ -1,5 +1,6 @@
 //! HTML to Markdown: parse, decide what is shown, write.
 
+mod boxes;
 mod budget;
 mod code;
 pub mod content;
@@ -9,8 +10,12 @@ pub mod links;
 mod markdown;
 mod math;
 mod obstacle;
+mod pager;
 pub mod parse;
+mod pictures;
+mod strikes;
 mod table;
+mod tabs;
 mod tree;
 pub mod view;
 pub mod writer;
@@ -40,10 +45,24 @@ pub fn convert(html: &str, url: Option<&Url>, mode: Mode, cancel: &CancellationT
     if mode == Mode::Main {
         notes.extend(content::select(&mut view, &Topic::read(&tree, title.as_deref(), url), &content::MODEL));
     }
-    let links = Links::new(base.as_ref(), html.len());
-    let (markdown, anchors) = writer::write(&view, &links)?;
+    notes.extend(unloaded_tabs_note(&view));
+    notes
+        .extend(pager::next_page(&tree, base.as_ref(), url).map(|next| format!("This goes on at a next page: {next}")));
+    let written = write(&view, base.as_ref(), html.len())?;
+    Ok(Document { title, notes: [notes, written.notes].concat(), redirect, obstacle, ..written })
+}
+
+fn write(view: &View, base: Option<&Url>, source_size: usize) -> Result<Document> {
+    let links = Links::new(base, source_size);
+    let (markdown, anchors) = writer::write(view, &links)?;
+    let mut document = Document { markdown, anchors, ..Document::default() };
     if links.ran_out() {
-        notes.push("The addresses of later links are left out, as they would far outweigh the page.".into());
+        document.notes.push("The addresses of later links are left out, as they would far outweigh the page.".into());
     }
-    Ok(Document { title, markdown, notes, anchors, redirect, obstacle })
+    Ok(document)
+}
+
+fn unloaded_tabs_note(view: &View) -> Option<String> {
+    let count = view.tabs.unloaded.iter().filter(|unloaded| view.is_shown(unloaded.beside)).count();
+    (count > 0).then(|| format!("Tabs with no content until a person clicks them: {count}. Only their names are here."))
 }

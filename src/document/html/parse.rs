@@ -30,8 +30,8 @@ const FREE_NODES: usize = 100_000;
 const MAX_ATTRIBUTES: usize = 256;
 /// An attribute counts as one node, and one more for this many bytes of its value.
 const ATTRIBUTE_BYTES_PER_NODE: usize = 16;
-/// A node takes about 200 bytes.
-const MAX_NODES: usize = 1_500_000;
+/// A node takes about 200 bytes. A table of 50,000 rows by 10 columns, with a link in each cell, has half of these.
+const MAX_NODES: usize = 3_000_000;
 
 pub fn parse(html: &str, cancel: &CancellationToken) -> Result<Tree> {
     let mut budget = Budget::new(cancel);
@@ -145,6 +145,10 @@ impl Arena {
         self.nodes.borrow().last().is_some_and(|node| node.name.local == local_name!("meta"))
     }
 
+    fn holds_rows_or_cells(&self, id: Id) -> bool {
+        matches!(self.nodes.borrow()[id as usize].name.local, local_name!("tr") | local_name!("tbody"))
+    }
+
     fn add(&self, node: Linked) -> Id {
         let mut nodes = self.nodes.borrow_mut();
         nodes.push(node);
@@ -162,6 +166,8 @@ impl Arena {
         };
         let child = match child {
             NodeOrText::AppendNode(node) => node,
+            // The white space between cells is a third of a long table's nodes, and never shows.
+            NodeOrText::AppendText(text) if self.holds_rows_or_cells(parent) && text.trim_ascii().is_empty() => return,
             NodeOrText::AppendText(text) if !self.nodes.borrow()[previous as usize].text.is_empty() => {
                 return self.nodes.borrow_mut()[previous as usize].text.push_tendril(&text);
             }

@@ -1,6 +1,6 @@
 //! Tells data tables from layout tables, and lays the data out on a grid.
 
-use super::{code, view::View};
+use super::{code, pictures, tree::Node, view::View};
 
 const MAX_SPAN: usize = 100;
 /// A cell longer than this is a column of the page, unless the table has headers.
@@ -12,21 +12,42 @@ pub struct Table {
     pub rows: Vec<Vec<Option<usize>>>,
 }
 
+pub fn is_table(node: &Node) -> bool {
+    node.tag() == "table" || node.is_block && matches!(node.attribute("role"), Some("table" | "grid"))
+}
+
+fn is_row(node: &Node) -> bool {
+    node.tag() == "tr" || node.attribute("role") == Some("row")
+}
+
+fn is_header(node: &Node) -> bool {
+    node.tag() == "th" || matches!(node.attribute("role"), Some("columnheader" | "rowheader"))
+}
+
+fn is_cell(node: &Node) -> bool {
+    node.tag() == "td" || is_header(node) || matches!(node.attribute("role"), Some("cell" | "gridcell"))
+}
+
 /// The grid of a data table. A layout table has none.
 pub fn read(view: &View, id: usize) -> Option<Table> {
     let tree = view.tree;
     // Checked first and lazily, so that nested tables are not each walked to their end.
-    if view.descendants(id).any(|inner| tree[inner].tag() == "table" || is_multiline_code(view, inner)) {
+    if view.descendants(id).any(|inner| is_table(&tree[inner]) || is_multiline_code(view, inner)) {
         return None;
     }
-    let mut row_ids: Vec<_> = view.descendants(id).filter(|&inner| tree[inner].tag() == "tr").collect();
-    row_ids.sort_by_key(|&row| {
-        ["thead", "tbody", "tfoot"].iter().position(|group| *group == tree[tree[row].parent].tag())
+    let mut row_ids: Vec<_> = view.descendants(id).filter(|&inner| is_row(&tree[inner])).collect();
+    row_ids.sort_by_key(|&row| match tree[tree[row].parent].tag() {
+        "thead" => 0,
+        "tfoot" => 2,
+        _ => 1,
     });
-    let cells_of = |row| view.child_elements(row).filter(|&cell| matches!(tree[cell].tag(), "td" | "th")).collect();
+    let cells_of = |row| view.child_elements(row).filter(|&cell| is_cell(&tree[cell])).collect();
     let rows: Vec<Vec<usize>> = row_ids.into_iter().map(cells_of).filter(|cells: &Vec<_>| !cells.is_empty()).collect();
     let caption = view.child_elements(id).find(|&child| tree[child].tag() == "caption");
-    holds_data(view, id, &rows).then(|| Table { caption, rows: grid(view, &rows) })
+    // A grid has no place for text outside its cells.
+    let placed: u64 = rows.iter().flatten().chain(&caption).map(|&part| u64::from(view.size(part))).sum();
+    (placed == u64::from(view.size(id)) && holds_data(view, id, &rows))
+        .then(|| Table { caption, rows: grid(view, &rows) })
 }
 
 fn is_multiline_code(view: &View, id: usize) -> bool {
@@ -36,12 +57,15 @@ fn is_multiline_code(view: &View, id: usize) -> bool {
 fn holds_data(view: &View, id: usize, rows: &[Vec<usize>]) -> bool {
     let tree = view.tree;
     let cells = || rows.iter().flatten().copied();
-    let filled_in = |row: &Vec<usize>| row.iter().filter(|&&cell| view.size(cell) > 0).count();
+    let is_filled = |cell: usize| {
+        view.size(cell) > 0 || view.descendants(cell).take(4).any(|inner| pictures::icon_name(view, inner).is_some())
+    };
+    let filled_in = |row: &Vec<usize>| row.iter().filter(|&&cell| is_filled(cell)).count();
     let wide_rows = rows.iter().filter(|row| filled_in(row) >= 2).count();
     if wide_rows == 0 || tree[id].attribute_is("role", "presentation") || tree[id].attribute_is("role", "none") {
         return false;
     }
-    if cells().any(|cell| tree[cell].tag() == "th") {
+    if cells().any(|cell| is_header(&tree[cell])) {
         return rows.len() >= 2 || cells().all(|cell| view.size(cell) <= LONG_CELL);
     }
     let is_page_column = |cell: usize| {

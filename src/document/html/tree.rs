@@ -66,6 +66,10 @@ impl Node {
     pub fn heading_level(&self) -> Option<usize> {
         match self.tag().as_bytes() {
             [b'h', level @ b'1'..=b'6'] => Some(usize::from(level - b'0')),
+            b"div" | b"p" if self.attribute("role") == Some("heading") => {
+                let level = self.attribute("aria-level").and_then(|level| level.parse().ok());
+                Some(level.unwrap_or(2).clamp(1, 6))
+            }
             _ => None,
         }
     }
@@ -171,6 +175,13 @@ impl Tree {
 
     pub fn child_elements(&self, id: usize) -> impl Iterator<Item = usize> {
         self.children(id).filter(|&child| !self[child].is_text())
+    }
+
+    /// Takes as many steps as the sibling's last branch is deep, so a walk that asks at each node stays linear.
+    pub fn previous_sibling(&self, id: usize) -> Option<usize> {
+        let parent = self[id].parent;
+        let branch = std::iter::successors(id.checked_sub(1), |&inner| Some(self[inner].parent));
+        branch.take_while(|&inner| inner > parent).last()
     }
 
     /// From the parent upward.

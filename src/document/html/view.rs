@@ -1,7 +1,8 @@
 //! Which nodes of a tree are to be written, and how much text each then holds.
 
 use super::{
-    math,
+    code, math, pictures,
+    tabs::Tabs,
     tree::{Node, Tree},
 };
 use crate::text;
@@ -17,12 +18,14 @@ pub struct View<'a> {
     size: Vec<u32>,
     /// Whether the page kept most of its text hidden, to be shown by a script.
     pub revealed_hidden: bool,
+    pub tabs: Tabs,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Visibility {
     Shown,
     Hidden,
+    ForScreenReaders,
     /// Not text at all: scripts, styles, controls.
     Never,
 }
@@ -30,22 +33,41 @@ enum Visibility {
 impl<'a> View<'a> {
     /// What a reader would see.
     pub fn visible(tree: &'a Tree) -> Self {
-        let mut visibility: Vec<_> = tree.nodes().map(visibility).collect();
+        let mut visibility: Vec<_> = tree.nodes().map(|node| visibility(node, &tree[node.parent])).collect();
         show_answers(tree, &mut visibility);
-        let mut view = Self { tree, shown: Vec::new(), size: Vec::new(), revealed_hidden: false };
+        let tabs = Tabs::find(tree);
+        for (&panel, tab) in &tabs.paired {
+            // The name is written above the panel instead.
+            visibility[tab.node] = Visibility::Never;
+            if visibility[panel] == Visibility::Hidden {
+                visibility[panel] = Visibility::Shown;
+            }
+        }
+        let mut view = Self { tree, shown: Vec::new(), size: Vec::new(), revealed_hidden: false, tabs };
         view.shown = visibility.iter().map(|&kind| kind != Visibility::Never).collect();
         view.measure();
         let with_hidden = view.size.clone();
         view.retain(|id| visibility[id] == Visibility::Shown);
+
         let threshold = HIDDEN_MIN_SIZE.max(view.size(0).saturating_mul(HIDDEN_RATIO));
-        if with_hidden[0] >= threshold {
-            // Only the blocks that hold the bulk of it: a hidden menu stays hidden.
-            let is_revealed = |id: usize| {
-                visibility[id] == Visibility::Hidden && with_hidden[id] >= threshold.max(with_hidden[0] / 2)
-            };
-            view.revealed_hidden = (0..tree.len()).any(is_revealed);
-            view.shown = (0..tree.len()).map(|id| visibility[id] == Visibility::Shown || is_revealed(id)).collect();
+        // Only the blocks that hold the bulk of it: a hidden menu stays hidden.
+        let is_bulk = |id: usize| with_hidden[id] >= threshold.max(with_hidden[0] / 2);
+        let unseen = || (0..tree.len()).filter(|&id| with_hidden[id] > 0 && visibility[id] != Visibility::Shown);
+        let mut added: Vec<_> = unseen().filter(|&id| is_bulk(id)).collect();
+        view.revealed_hidden = !added.is_empty();
+        let spoken = unseen().filter(|&id| visibility[id] == Visibility::ForScreenReaders);
+        added.extend(spoken.filter(|&id| view.is_shown(tree[id].parent) && pictures::speaks_for_icon(&view, id)));
+        if !added.is_empty() {
+            for id in added {
+                visibility[id] = Visibility::Shown;
+            }
+            view.shown = visibility.iter().map(|&kind| kind == Visibility::Shown).collect();
             view.measure();
+        }
+
+        let gutters = code::gutter::columns(&view);
+        if !gutters.is_empty() {
+            view.retain(|id| gutters.binary_search(&id).is_err());
         }
         view
     }
@@ -101,20 +123,38 @@ pub fn size_of(text: &str) -> u32 {
     text.chars().map(|c| if text::is_cjk(c) { 3 } else { u32::from(!c.is_whitespace()) }).sum()
 }
 
-fn visibility(node: &Node) -> Visibility {
+fn visibility(node: &Node, parent: &Node) -> Visibility {
     match node.tag() {
+        // A drawing is read as one picture.
+        _ if parent.tag() == "svg" => Visibility::Never,
         "" | "html" | "body" => Visibility::Shown,
         "script" if math::is_tex_script(node) => Visibility::Shown,
-        "head" | "title" | "script" | "style" | "template" | "svg" | "canvas" | "iframe" | "object" | "embed"
-        | "audio" | "video" | "map" | "select" | "datalist" | "noembed" | "noframes" | "rp" | "meta" | "link" => {
+        "head" | "title" | "script" | "style" | "template" | "canvas" | "iframe" | "object" | "embed" | "audio"
+        | "video" | "map" | "select" | "datalist" | "noembed" | "noframes" | "rp" | "meta" | "link" => {
             Visibility::Never
         }
         _ if is_generator_control(node) => Visibility::Never,
-        "noscript" | "textarea" => Visibility::Hidden,
+        // One with no size of its own is where a script keeps a template.
+        "textarea" if node.attribute("rows").or(node.attribute("readonly")).is_none() => Visibility::Hidden,
+        "noscript" => Visibility::Hidden,
         "dialog" if node.attribute("open").is_none() => Visibility::Hidden,
-        _ if is_hidden(node) && !opens_on_demand(node) => Visibility::Hidden,
+        _ if is_hidden(node) && !opens_on_demand(node) => {
+            if is_for_screen_readers(node) {
+                Visibility::ForScreenReaders
+            } else {
+                Visibility::Hidden
+            }
+        }
         _ => Visibility::Shown,
     }
+}
+
+pub fn is_for_screen_readers(node: &Node) -> bool {
+    node.classes().any(is_screen_reader_class)
+}
+
+fn is_screen_reader_class(class: &str) -> bool {
+    matches!(class, "sr-only" | "visually-hidden" | "visuallyhidden" | "screen-reader-text")
 }
 
 /// Controls that sit inside the text: MediaWiki's edit links and ways back from a note, XenForo's link under each
@@ -145,9 +185,7 @@ fn is_hidden_by_class(classes: &str) -> bool {
         (class.contains(':') || class.starts_with("d-"))
             && ["block", "flex", "grid", "inline", "table", "cell"].iter().any(|display| class.ends_with(display))
     };
-    has(|class| {
-        matches!(class, "sr-only" | "visually-hidden" | "visuallyhidden" | "screen-reader-text" | "hidden" | "d-none")
-    }) && !has(shows_on_wide_screens)
+    has(|class| is_screen_reader_class(class) || matches!(class, "hidden" | "d-none")) && !has(shows_on_wide_screens)
 }
 
 /// A hidden block right after a question, or after a heading that is a button, is what a click on that opens.

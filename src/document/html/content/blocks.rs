@@ -60,6 +60,23 @@ impl Block {
         text.ends_with("...") || text.ends_with(['…', '»', '→', '>'])
     }
 
+    /// Whether it names a function or a member, as in `get(`, `a::b` or `max_size`.
+    pub fn has_identifier(&self) -> bool {
+        let head = &self.text.as_bytes()[..self.text.len().min(200)];
+        head.windows(3).any(|three| match *three {
+            [before, b'(', after] => before.is_ascii_lowercase() && after != b's',
+            [before, b'_', after] => before.is_ascii_alphabetic() && after.is_ascii_alphabetic(),
+            [b':', b':', after] => after.is_ascii_alphabetic(),
+            _ => false,
+        })
+    }
+
+    pub fn is_price(&self) -> bool {
+        self.size <= 60
+            && self.text.contains(['$', '€', '£', '¥', '￥', '₹', '元'])
+            && self.text.contains(|c: char| c.is_ascii_digit())
+    }
+
     /// How much of it reads as running text.
     pub fn prose(&self) -> u32 {
         if self.size >= 60 && self.link_share() < 0.5 { self.size - self.linked } else { 0 }
@@ -131,9 +148,9 @@ fn whole_kind(view: &View, id: usize) -> Option<Kind> {
         return None;
     }
     if code::is_block(view, id) {
-        return Some(Kind::Code);
+        return Some(if code::directory::is_listing(view, id) { Kind::Table } else { Kind::Code });
     }
-    (view.tree[id].tag() == "table" && table::read(view, id).is_some()).then_some(Kind::Table)
+    (table::is_table(&view.tree[id]) && table::read(view, id).is_some()).then_some(Kind::Table)
 }
 
 fn enter(view: &View, id: usize, hints: Set, mut setting: Setting) -> Setting {

@@ -151,6 +151,10 @@ impl Set {
         Self(self.0 & !other.0)
     }
 
+    pub fn common(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
     pub fn with(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
@@ -187,11 +191,19 @@ pub fn of_element(node: &Node) -> Set {
     let has_slug = node.heading_level().is_some()
         || node.class() == "section"
         || node.tag() == "section" && node.class().is_empty();
+    read(node, !has_slug || node.attribute("id").is_some_and(|id| id.starts_with("comments")))
+}
+
+pub fn without_id(node: &Node) -> Set {
+    read(node, false)
+}
+
+fn read(node: &Node, is_id_a_name: bool) -> Set {
     let mut set = role(node.tag());
     for (name, value) in node.attributes() {
         match name {
             "role" => set = set.with(role(value)),
-            "id" if has_slug && !value.starts_with("comments") => {}
+            "id" if !is_id_a_name => {}
             "class" | "id" | "itemprop" | "data-testid" | "data-component" | "slot" => set.0 |= named(value),
             "rel" if value == "author" => set = set.with(Set::of(&[Hint::Author])),
             "aria-hidden" if value == "true" => set = set.with(Set::of(&[Hint::Variant])),

@@ -1,6 +1,6 @@
 //! How a page's blocks sit in its tree: what each element holds, and which elements repeat.
 
-use std::{collections::HashMap, hash::BuildHasher};
+use std::{collections::HashMap, hash::BuildHasher, ops::Range};
 
 use foldhash::fast::{FixedState, RandomState};
 
@@ -21,6 +21,9 @@ pub struct Element {
     /// Linked headings and cut-off texts, which lead to other pages.
     pub teasers: u32,
     pub fields: u32,
+    pub links: u32,
+    /// Whether a link in it leads to this very page.
+    pub links_here: bool,
     pub holds_main: bool,
     /// The size of all text before it.
     pub offset: u32,
@@ -47,6 +50,8 @@ pub struct Outline<'a> {
     pub hints: Vec<Set>,
     /// The block that is the page's title.
     pub headline: Option<usize>,
+    /// The panels of tabs, in order.
+    pub panels: Vec<usize>,
 }
 
 impl<'a> Outline<'a> {
@@ -58,9 +63,9 @@ impl<'a> Outline<'a> {
             hints[id] = hints::of_element(&tree[id]);
         }
         let blocks = blocks::cut(view, &hints);
-        let mut outline =
-            Self { tree, blocks, elements: vec![Element::default(); tree.len()], filled, hints, headline: None };
-        outline.count(view);
+        let (elements, panels) = (vec![Element::default(); tree.len()], view.tabs.paired.keys().copied().collect());
+        let mut outline = Self { tree, blocks, elements, filled, hints, headline: None, panels };
+        outline.count(view, topic);
         outline.relate();
         outline.forget_layout_names();
         outline.headline = first_greatest(outline.blocks.iter().map(|block| {
@@ -70,7 +75,7 @@ impl<'a> Outline<'a> {
         outline
     }
 
-    fn count(&mut self, view: &View) {
+    fn count(&mut self, view: &View, topic: &Topic) {
         for block in &self.blocks {
             let owner = &mut self.elements[block.owner];
             owner.linked += block.linked + block.linked_within;
@@ -86,6 +91,10 @@ impl<'a> Outline<'a> {
             element.holds_main = self.hints[id].has(Hint::MainRole);
             element.images = u32::from(view.is_shown(id) && node.tag() == "img");
             element.fields = u32::from(matches!(node.tag(), "input" | "textarea" | "select"));
+            if let Some(href) = (node.tag() == "a" && element.size > 0).then(|| node.attribute("href")).flatten() {
+                element.links = 1;
+                element.links_here = topic.is_own_address(href) || node.attribute_is("aria-current", "page");
+            }
         }
         for id in (1..self.tree.len()).rev() {
             let child = self.elements[id];
@@ -96,6 +105,8 @@ impl<'a> Outline<'a> {
             parent.teasers += child.teasers;
             parent.images += child.images;
             parent.fields += child.fields;
+            parent.links += child.links;
+            parent.links_here |= child.links_here;
             parent.holds_main |= child.holds_main;
         }
     }
@@ -192,15 +203,32 @@ impl<'a> Outline<'a> {
         self.nearest(|id| self.hints[id].meets(hints) && !self.frames_page(id))
     }
 
+    /// The indices of the blocks in an element.
+    pub fn blocks_in(&self, id: usize) -> Range<usize> {
+        let block_at = |node: usize| self.blocks.partition_point(|block| block.nodes.start < node);
+        block_at(id)..block_at(self.tree[id].end)
+    }
+
     pub fn contains(&self, outer: usize, inner: usize) -> bool {
         (outer..self.tree[outer].end).contains(&inner)
     }
 
     /// Whether the element wraps the page's subject, so that a name like `sidebar-layout` says nothing of its parts.
     pub fn frames_page(&self, id: usize) -> bool {
-        let holds_headline = self.headline.is_some_and(|index| self.contains(id, self.blocks[index].owner));
         let element = &self.elements[id];
-        self.share(id) > 0.9 || element.holds_main || holds_headline && element.prose * 4 > self.elements[0].prose
+        self.share(id) > 0.9
+            || element.holds_main
+            || self.holds_headline(id) && element.prose * 4 > self.elements[0].prose
+    }
+
+    /// Whether the element is a list of the site's pages, this one among them.
+    pub fn is_site_menu(&self, id: usize) -> bool {
+        let element = &self.elements[id];
+        element.links_here && element.links >= 6 && ratio(element.linked, element.size) > 0.8
+    }
+
+    pub fn holds_headline(&self, id: usize) -> bool {
+        self.headline.is_some_and(|index| self.contains(id, self.blocks[index].owner))
     }
 
     pub fn offset(&self, block: &Block) -> u32 {

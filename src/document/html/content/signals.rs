@@ -57,9 +57,14 @@ fn wording(signals: &mut Signals, page: &Outline, topic: &Topic) {
     add("code", &|block| (block.kind == Kind::Code).into());
     add("table", &|block| (block.kind == Kind::Table).into());
     add("heading", &|block| page.heading_level(block).map_or(0.0, |level| 7.0 - level as f32));
-    for tag in ["p", "li", "div"] {
+    for tag in ["p", "li", "div", "dt", "dd", "td"] {
         add(tag, &|block| (page.tree[block.holder].tag() == tag).into());
     }
+    add("is price", &|block| block.is_price().into());
+    add("has identifier", &|block| block.has_identifier().into());
+    let menus = page.nearest(|id| page.is_site_menu(id));
+    add("in site menu", &|block| (menus[block.owner] != 0).into());
+    add("is anchored", &|block| page.tree[block.holder].attribute("id").is_some().into());
     add("has class", &|block| (!page.tree[block.holder].class().is_empty()).into());
     add("topic", &|block| topic.overlap(&block.text));
     for (phrase, _) in PHRASES {
@@ -244,5 +249,6 @@ fn whole_page(signals: &mut Signals, page: &Outline, topic: &Topic) {
     add("claims shop", topic.claims(&["product", "/collection", "/categor", "/shop"]).into());
     add("claims manual", topic.is_manual().into());
     add("coded blocks", page.blocks.iter().filter(|block| block.coded > 0 || block.kind == Kind::Code).count() as f32);
+    add("prose share", ratio(page.elements[0].prose, page.size()));
     add("claims thread", topic.is_thread().into());
 }

@@ -13,6 +13,7 @@ pub struct Topic {
     /// The kinds that the page claims in its metadata and address, in lower case.
     claims: String,
     pub is_home: bool,
+    path: String,
 }
 
 impl Topic {
@@ -51,7 +52,7 @@ impl Topic {
             each_word(source, |slot| words[slot] = true);
         }
 
-        Self { title, description, words, claims: claims.to_ascii_lowercase(), is_home: path == "/" }
+        Self { title, description, words, claims: claims.to_ascii_lowercase(), is_home: path == "/", path: path.into() }
     }
 
     pub fn claims(&self, words: &[&str]) -> bool {
@@ -78,6 +79,15 @@ impl Topic {
             "gitbook", "rustdoc", "doxygen", "javadoc", "starlight", "/docs", "/doc/", "/documentation", "/manual",
             "/reference/", "/api/",
         ])
+    }
+
+    /// Whether a link leads to this very page, as one in a site's menu does.
+    pub fn is_own_address(&self, href: &str) -> bool {
+        let below = href.trim_start_matches("../").trim_start_matches("./");
+        let is_whole_name = |rest: &str| rest.ends_with('/') && (below.contains('/') || !href.starts_with("../"));
+        self.path.len() > 1
+            && (href.starts_with(['/', 'h']) && href.ends_with(&self.path)
+                || !below.is_empty() && self.path.strip_suffix(below).is_some_and(is_whole_name))
     }
 
     /// How much of the title this text is.

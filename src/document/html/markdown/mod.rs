@@ -1,0 +1,309 @@
+//! Markdown's syntax: line breaks, container prefixes and inline marks. It knows nothing of HTML.
+//!
+//! Everything is written lazily, when text arrives, so an empty element leaves no trace.
+
+mod escape;
+mod line;
+
+use self::line::Line;
+pub use self::{escape::bracket_text, line::Emphasis};
+
+/// Deeper lists and quotes are written at this depth, or their prefixes would outgrow the page.
+const MAX_NESTING: usize = 12;
+
+#[derive(Default, Clone, Copy, PartialEq, PartialOrd)]
+pub enum Gap {
+    #[default]
+    None,
+    Space,
+    Line,
+    Paragraph,
+}
+
+pub enum Mark {
+    Emphasis(Emphasis),
+    Link(String),
+    /// What goes before the text and after it.
+    Around(&'static str, &'static str),
+}
+
+impl Mark {
+    fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Emphasis(one), Self::Emphasis(other)) => one == other,
+            (Self::Around(one, _), Self::Around(other, _)) => one == other,
+            (Self::Link(_), Self::Link(_)) => true,
+            _ => false,
+        }
+    }
+}
+
+#[derive(PartialEq)]
+enum MarkState {
+    Waiting,
+    Open,
+    /// A link is written once, even if it wraps several blocks.
+    Spent,
+}
+
+struct Container {
+    /// Written on the container's first line only.
+    marker: Option<String>,
+    indent: &'static str,
+}
+
+#[derive(Default)]
+pub struct Markdown {
+    out: String,
+    line: Line,
+    has_started: bool,
+    gap: Gap,
+    containers: Vec<Container>,
+    /// Whether a container has ended since the last line. Text on the very next line would be read as part of it.
+    left_container: bool,
+    /// Whether the next text begins a definition.
+    starts_definition: bool,
+    marks: Vec<(Mark, MarkState)>,
+    /// Inside a heading or a cell, what stands for a line break.
+    line_joint: Option<&'static str>,
+    line_start: usize,
+    waiting_anchors: Vec<String>,
+    anchors: Vec<(String, usize)>,
+}
+
+impl Markdown {
+    pub fn for_cell() -> Self {
+        Self { line_joint: Some("<br>"), ..Self::default() }
+    }
+
+    /// The text, and the offset of the line on which each anchor fell.
+    pub fn finish(mut self) -> (String, Vec<(String, usize)>) {
+        self.end_line();
+        self.anchors.extend(self.waiting_anchors.into_iter().map(|name| (name, self.line_start)));
+        (self.out, self.anchors)
+    }
+
+    pub fn is_one_line(&self) -> bool {
+        self.line_joint.is_some()
+    }
+
+    pub fn anchor(&mut self, name: String) {
+        self.waiting_anchors.push(name);
+    }
+
+    pub fn gap(&mut self, gap: Gap) {
+        if gap > self.gap {
+            self.gap = gap;
+        }
+    }
+
+    pub fn has_gap(&self) -> bool {
+        self.gap > Gap::None
+    }
+
+    /// Two in a row make a paragraph.
+    pub fn line_break(&mut self) {
+        self.gap(if self.gap >= Gap::Line { Gap::Paragraph } else { Gap::Line });
+    }
+
+    /// Opens a list item, quote or footnote. Returns whether there is one to close.
+    pub fn open_container(&mut self, marker: String, indent: &'static str) -> bool {
+        let fits = self.containers.len() < MAX_NESTING && !self.is_one_line();
+        if fits {
+            self.containers.push(Container { marker: Some(marker), indent });
+        }
+        fits
+    }
+
+    pub fn close_container(&mut self) {
+        self.left_container |= self.containers.pop().is_some_and(|container| container.marker.is_none());
+    }
+
+    /// Returns whether there is a heading to close.
+    pub fn open_heading(&mut self, level: usize) -> bool {
+        let is_open = self.open_container(format!("{} ", "#".repeat(level)), "");
+        if is_open {
+            self.line_joint = Some(" ");
+        }
+        is_open
+    }
+
+    pub fn close_heading(&mut self) {
+        if self.containers.last().is_some_and(|heading| heading.marker.is_none()) {
+            self.end_line();
+            // Signs that stand alone at the end would be taken for the heading's closing sequence.
+            let unsigned = self.out.trim_end_matches('#').len();
+            if unsigned < self.out.len() && self.out[..unsigned].ends_with(' ') {
+                self.out.insert(unsigned, '\\');
+            }
+        }
+        self.line_joint = None;
+        self.close_container();
+    }
+
+    /// CommonMark has no definitions. A colon marks one that starts with text, and nothing is indented, as a parser
+    /// would take a nested definition for code.
+    pub fn mark_definition(&mut self, starts: bool) {
+        self.starts_definition = starts && !self.is_one_line();
+    }
+
+    /// Returns whether there is a mark to close.
+    pub fn open_mark(&mut self, mark: Mark) -> bool {
+        let is_new = !self.marks.iter().any(|(other, _)| other.is_like(&mark));
+        if is_new {
+            self.marks.push((mark, MarkState::Waiting));
+        }
+        is_new
+    }
+
+    pub fn close_mark(&mut self) {
+        if let Some((mark, MarkState::Open)) = self.marks.pop() {
+            write_closer(&mut self.line, &mark);
+        }
+    }
+
+    /// Page text: spaces collapse, and whatever would read as Markdown is escaped.
+    pub fn text(&mut self, text: &str) {
+        let is_space = |c: char| c <= ' ' || matches!(c, '\u{7f}' | '\u{a0}' | '\u{2028}' | '\u{2029}' | '\u{85}');
+        let is_blank = |c: char| is_space(c) || c.is_whitespace();
+        let words = text.trim_matches(|c| is_blank(c) || matches!(c, '\u{200b}' | '\u{feff}'));
+        if text.starts_with(is_blank) {
+            self.gap(Gap::Space);
+        }
+        if words.is_empty() {
+            return;
+        }
+        self.begin_inline();
+        for (index, word) in words.split(is_space).filter(|word| !word.is_empty()).enumerate() {
+            if index > 0 {
+                self.line.text(" ");
+            }
+            self.line.text(word);
+        }
+        if text.ends_with(is_blank) {
+            self.gap(Gap::Space);
+        }
+    }
+
+    /// Inline Markdown that is already well formed.
+    pub fn inline(&mut self, markdown: &str) {
+        self.begin_inline();
+        self.line.markup(markdown);
+    }
+
+    pub fn code_span(&mut self, code: &str) {
+        self.begin_inline();
+        self.line.code(code);
+    }
+
+    /// One line of a fence, table or formula, written as it is.
+    pub fn raw_line(&mut self, line: &str) {
+        self.gap(Gap::Line);
+        self.starts_definition = false;
+        self.settle_gap();
+        self.out.push_str(line);
+        if line.is_empty() {
+            self.out.truncate(self.line_start + self.out[self.line_start..].trim_end().len());
+        }
+        self.gap = Gap::Line;
+    }
+
+    fn begin_inline(&mut self) {
+        self.settle_gap();
+        for (mark, state) in self.marks.iter_mut().filter(|(_, state)| *state == MarkState::Waiting) {
+            *state = MarkState::Open;
+            match mark {
+                Mark::Emphasis(emphasis) => self.line.open(*emphasis),
+                Mark::Around(opener, _) => self.line.markup(opener),
+                Mark::Link(_) => {
+                    self.line.markup("[");
+                    self.line.in_link = true;
+                }
+            }
+        }
+    }
+
+    fn settle_gap(&mut self) {
+        let gap = std::mem::take(&mut self.gap);
+        match self.line_joint {
+            _ if !self.has_started => self.start_line(),
+            _ if gap == Gap::None => {}
+            _ if gap == Gap::Space => self.line.text(" "),
+            Some(" ") if !self.starts_container() => self.line.text(" "),
+            Some(joint) if !self.starts_container() => self.line.markup(joint),
+            _ => self.new_line(gap),
+        }
+        self.anchors.extend(self.waiting_anchors.drain(..).map(|name| (name, self.line_start)));
+    }
+
+    pub fn starts_container(&self) -> bool {
+        self.containers.last().is_some_and(|container| container.marker.is_some())
+    }
+
+    fn end_line(&mut self) {
+        for (mark, state) in self.marks.iter_mut().rev().filter(|(_, state)| *state == MarkState::Open) {
+            write_closer(&mut self.line, mark);
+            *state = if matches!(mark, Mark::Link(_)) { MarkState::Spent } else { MarkState::Waiting };
+        }
+        self.line.drain_into(&mut self.out);
+    }
+
+    fn new_line(&mut self, gap: Gap) {
+        self.end_line();
+        self.out.push('\n');
+        if gap == Gap::Paragraph || self.would_continue_paragraph() {
+            let started = self.containers.iter().take_while(|container| container.marker.is_none());
+            self.out.push_str(started.map(|container| container.indent).collect::<String>().trim_end());
+            self.out.push('\n');
+            self.line.has_tilde = false;
+        }
+        self.start_line();
+    }
+
+    /// Text on the line after a list item is read as part of it, and only a list from 1 can interrupt a paragraph.
+    fn would_continue_paragraph(&self) -> bool {
+        let mut markers = self.containers.iter().filter_map(|container| container.marker.as_deref());
+        match markers.find(|marker| !marker.trim().is_empty()) {
+            Some(marker) => {
+                let is_numbered = marker.ends_with(". ") && marker != "1. ";
+                is_numbered && (!self.left_container || self.resumes_container())
+            }
+            None => self.left_container,
+        }
+    }
+
+    /// Whether the next line is indented to stand in an item that has ended.
+    fn resumes_container(&self) -> bool {
+        self.containers
+            .iter()
+            .filter_map(|container| container.marker.as_deref())
+            .any(|marker| marker.trim().is_empty())
+    }
+
+    fn start_line(&mut self) {
+        let has_colon = std::mem::take(&mut self.starts_definition) && !self.starts_container();
+        self.has_started = true;
+        self.left_container = false;
+        self.line_start = self.out.len();
+        self.line.starts_block = !self.is_one_line();
+        for container in &mut self.containers {
+            self.out.push_str(container.marker.take().as_deref().unwrap_or(container.indent));
+        }
+        if has_colon {
+            self.out.push_str(": ");
+        }
+    }
+}
+
+fn write_closer(line: &mut Line, mark: &Mark) {
+    match mark {
+        Mark::Emphasis(_) => line.close(),
+        Mark::Around(_, closer) => line.markup(closer),
+        Mark::Link(url) => {
+            line.markup("](");
+            line.markup(url);
+            line.markup(")");
+            line.in_link = false;
+        }
+    }
+}

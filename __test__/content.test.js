@@ -51,7 +51,7 @@ const PAGES = {
   ],
   'an article above teasers that outweigh it': [
     '/news/story',
-    `<div class="a"><h1>Title</h1><div class="b">${paragraphs(1, 6)}</div></div><div class="c">${times(24, (n) => `<div class="d"><h2><a href="/news/${n}">CLUTTER headline ${n} of another day</a></h2><p>CLUTTER ${prose(n + 9, 2)}</p></div>`)}</div>`,
+    `<div class="a"><h1>Title</h1><div class="b">${paragraphs(1, 6)}</div></div><div class="c">${times(24, (n) => `<div class="d"><h2><a href="/news/${n}">CLUTTER headline ${n} of another day</a></h2><p>CLUTTER ${prose(n + 9, 2)} The…</p></div>`)}</div>`,
     [prose(1), prose(6)],
   ],
   'a Chinese brief with a breadcrumb and tools': [

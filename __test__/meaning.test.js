@@ -73,3 +73,12 @@ for (const [name, [html, expected]] of Object.entries(CASES)) {
     }
   })
 }
+
+test('a long script or style sheet ends where a browser ends it, wherever that falls', async (t) => {
+  const uplink = open(t)
+  for (let length = 8180; length < 8210; length++) {
+    const code = 'a<b;'.repeat(3000).slice(0, length)
+    const html = `<p>One<script>${code}</SCRIPT >two<style>${code}</style>three<script>${code}<!--<script>${code}</script>${code}--></script>four`
+    assert.equal((await uplink.convert(html, { mode: 'full' })).markdown, 'Onetwothreefour')
+  }
+})

@@ -58,7 +58,7 @@ test('a tab whose content a click would fetch is counted', async (t) => {
   const tabs = `<div role="tablist"><button role="tab" aria-controls="a">Linux</button><button role="tab" aria-controls="b">Windows</button></div>
     <div role="tabpanel" id="a"><pre>make</pre></div><div role="tabpanel" id="b" hidden></div>`
   const { markdown, notes } = await open(t).convert(`<main><h1>Title</h1>${paragraphs(1, 3)}${tabs}${paragraphs(4, 1)}</main>`)
-  assert.match(markdown, /Linux[^]*make[^]*Windows/)
+  assert.match(markdown, /Windows\n\n\*\*Linux\*\*\n\n```\nmake/)
   assert.deepEqual(notes, ['Tabs with no content until a person clicks them: 1. Only their names are here.'])
 })
 

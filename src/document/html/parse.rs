@@ -3,6 +3,7 @@
 use std::{
     borrow::Cow,
     cell::{Cell, Ref, RefCell},
+    sync::LazyLock,
 };
 
 use encoding_rs::Encoding;
@@ -11,6 +12,7 @@ use html5ever::{
     tendril::StrTendril,
     tree_builder::{ElementFlags, NodeOrText, QuirksMode, TreeBuilderOpts, TreeSink},
 };
+use regex::Regex;
 use tokio_util::sync::CancellationToken;
 
 use super::{
@@ -32,6 +34,9 @@ const MAX_ATTRIBUTES: usize = 256;
 const ATTRIBUTE_BYTES_PER_NODE: usize = 16;
 /// A node takes about 200 bytes. A table of 50,000 rows by 10 columns, with a link in each cell, has half of these.
 const MAX_NODES: usize = 3_000_000;
+
+static RAW_TEXT_EDGE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("(?i)</?s(?:cript|tyle)|<!--|-->").expect("the pattern is valid"));
 
 pub fn parse(html: &str, cancel: &CancellationToken) -> Result<Tree> {
     let mut budget = Budget::new(cancel);
@@ -61,6 +66,7 @@ fn run(html: &str, budget: &mut Budget, mut stop_at_charset: impl FnMut(&str) ->
     'feeding: while !rest.is_empty() {
         let (slice, after) = rest.split_at(rest.floor_char_boundary(SLICE_BYTES));
         rest = after;
+        let raw_before = arena.raw_text_length();
         parser.input_buffer.push_back(slice.into());
         loop {
             match parser.tokenizer.feed(&parser.input_buffer) {
@@ -72,6 +78,14 @@ fn run(html: &str, budget: &mut Budget, mut stop_at_charset: impl FnMut(&str) ->
             }
         }
         budget.earn(slice.len());
+        // Scripts and styles are most of many pages, and the tokenizer is slow on them. If the whole slice went into
+        // one, all up to the next thing that could end it is its text too.
+        if raw_before.is_some_and(|(id, length)| arena.raw_text_length() == Some((id, length + slice.len()))) {
+            let (raw, after) = rest.split_at(RAW_TEXT_EDGE.find(rest).map_or(rest.len(), |edge| edge.start()));
+            arena.extend_last_text(raw);
+            budget.earn(raw.len());
+            rest = after;
+        }
         budget.check()?;
         arena.check_limits(html.len() - rest.len())?;
     }
@@ -143,6 +157,21 @@ impl Arena {
     /// html5ever also reports the `charset` of a `<link>`, which describes another file.
     fn last_is_meta(&self) -> bool {
         self.nodes.borrow().last().is_some_and(|node| node.name.local == local_name!("meta"))
+    }
+
+    /// The last node and its length, if it is the text of a script or a style sheet.
+    fn raw_text_length(&self) -> Option<(usize, usize)> {
+        let nodes = self.nodes.borrow();
+        let last = nodes.last()?;
+        let holder = &nodes[last.parent? as usize].name;
+        let is_raw = holder.ns == ns!(html) && matches!(holder.local, local_name!("script") | local_name!("style"));
+        is_raw.then_some((nodes.len(), last.text.len()))
+    }
+
+    fn extend_last_text(&self, text: &str) {
+        if let Some(last) = self.nodes.borrow_mut().last_mut() {
+            last.text.push_slice(text);
+        }
     }
 
     fn holds_rows_or_cells(&self, id: Id) -> bool {

@@ -11,10 +11,10 @@ use super::{
 
 /// An entry has less running text than this.
 const ENTRY_PROSE: u32 = 600;
-/// How much running text may be a mere introduction: on a page that says that it is an article, on one that does not
-/// mark its main part, and on one that does.
+/// How much running text may be a mere introduction. It is less if the page says that it is an article, and less if
+/// it does not mark its main part.
 const ARTICLE_INTRODUCTION: u32 = 100;
-const UNMARKED_INTRODUCTION: u32 = 400;
+const SHORT_INTRODUCTION: u32 = 400;
 const INTRODUCTION: u32 = 1500;
 const SHOP_INTRODUCTION: u32 = 1000;
 
@@ -22,8 +22,8 @@ const SHOP_INTRODUCTION: u32 = 1000;
 pub fn find(page: &Outline, topic: &Topic, chances: &Chances) -> Option<Range<usize>> {
     let finder = Finder::new(page, chances);
     let introduction = match (topic.is_article(), page.elements[0].holds_main) {
-        (true, _) => ARTICLE_INTRODUCTION,
-        (false, false) => UNMARKED_INTRODUCTION,
+        (true, false) => ARTICLE_INTRODUCTION,
+        (true, true) | (false, false) => SHORT_INTRODUCTION,
         (false, true) => INTRODUCTION,
     };
     finder.bare_list(introduction).or_else(|| finder.goods().filter(|_| !topic.is_article()))

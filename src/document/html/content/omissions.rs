@@ -23,6 +23,8 @@ enum Part {
     After,
     /// What its markup calls a footer, a promotion or the like.
     Frame,
+    /// Links and teasers in what the page marks as its main part.
+    Links,
 }
 
 #[derive(Default)]
@@ -39,6 +41,7 @@ pub fn note(reading: &Reading, choice: &Choice) -> Option<String> {
     // The longer a text is, the more its author's blurbs and disclaimers are a matter of course.
     let least = |part: Part| match part {
         Part::Comments | Part::Tab => SUBSTANTIAL_SIZE,
+        Part::Links => (2 * SUBSTANTIAL_SIZE).max(kept),
         Part::Frame => (2 * SUBSTANTIAL_SIZE).max(kept / 4),
         _ => (kept / 8).clamp(SUBSTANTIAL_SIZE, 3 * SUBSTANTIAL_SIZE),
     };
@@ -52,9 +55,15 @@ fn measure(reading: &Reading, choice: &Choice) -> BTreeMap<Part, Amount> {
     let panels = page.nearest(|id| page.panels.binary_search(&id).is_ok());
     let comments = page.nearest(|id| page.hints[id].has(Hint::Comment));
     let plain = page.nearest(|id| page.hints[id].meets(Set::of(&[Hint::NavRole, Hint::Navigation, Hint::Consent])));
+    let main = page.nearest(|id| page.hints[id].has(Hint::MainRole));
     let mut amounts: BTreeMap<Part, Amount> = BTreeMap::new();
     for (index, block) in page.blocks.iter().enumerate().filter(|&(index, _)| !choice.keeps(index)) {
+        let item = page.elements[block.owner].item;
+        let is_teaser = block.trails_off() || item != 0 && page.elements[item].teasers > 0;
+        let is_in_main = main[block.owner] != 0 && !reading.topic.is_article();
         let part = match choice.furniture[index] {
+            Some(Furniture::Onward) if is_in_main => Part::Links,
+            None if is_in_main && is_teaser => Part::Links,
             Some(Furniture::Onward) => continue,
             Some(Furniture::Chrome) if plain[block.owner] != 0 || block.phrases.says(Phrase::Legal) => continue,
             Some(Furniture::Chrome) => Part::Frame,
@@ -66,11 +75,10 @@ fn measure(reading: &Reading, choice: &Choice) -> BTreeMap<Part, Amount> {
             _ if index < choice.region.end => Part::Boxes,
             _ => Part::After,
         };
-        let item = page.elements[block.owner].item;
-        let is_in_teaser = item != 0 && page.elements[item].teasers > 0 && part != Part::Comments;
         let amount = amounts.entry(part).or_default();
         amount.substance += match block.kind {
-            Kind::Text if is_in_teaser || block.trails_off() => 0,
+            Kind::Text if part == Part::Links => block.size,
+            Kind::Text if is_teaser && part != Part::Comments => 0,
             Kind::Text if part == Part::Comments && posts.around[block.owner] != 0 => block.size,
             Kind::Text => block.prose(),
             Kind::Code | Kind::Table => block.size * 2,
@@ -88,6 +96,7 @@ fn describe(part: Part, amount: &Amount) -> String {
         Part::Before => "text before the main content",
         Part::Boxes => "boxes within the main content",
         Part::Frame => "text that the page marks as a footer, a promotion or a dialog",
+        Part::Links => "a list of links to other pages",
         Part::After => "a second column or other text after the main content",
     };
     format!("{name} (about {} characters)", amount.chars.next_multiple_of(100))

@@ -15,8 +15,9 @@ const PLAIN_PAGE_MARKS: usize = 20;
 /// The share of the likely content that the body of a text holds, and that of a manual.
 const BODY_SHARE: f32 = 0.8;
 const MANUAL_BODY_SHARE: f32 = 0.98;
-/// A table outside the text is content from this standing on. A calendar is a table too.
+/// A table outside the text is content from this standing on, or this share of the page. A calendar is a table too.
 const TABLE_STANDING: f32 = 0.2;
+const TABLE_SHARE: f32 = 0.25;
 /// How many letters of clutter the headline is worth.
 const HEADLINE_WORTH: f32 = 100.0;
 
@@ -159,7 +160,8 @@ impl Region<'_> {
     fn cover_code_and_tables(&mut self) {
         let Reading { page, chances, .. } = self.reading;
         for (index, block) in page.blocks.iter().enumerate().filter(|&(index, _)| self.furniture[index].is_none()) {
-            if block.kind == Kind::Code || block.kind == Kind::Table && chances.standing(index) > TABLE_STANDING {
+            let is_data = || chances.standing(index) > TABLE_STANDING || page.share(block.owner) > TABLE_SHARE;
+            if block.kind == Kind::Code || block.kind == Kind::Table && is_data() {
                 self.cover(index..index + 1);
             }
         }

@@ -263,13 +263,12 @@ impl Markdown {
     /// Text on the line after a list item is read as part of it, and only a list from 1 can interrupt a paragraph.
     fn would_continue_paragraph(&self) -> bool {
         let mut markers = self.containers.iter().filter_map(|container| container.marker.as_deref());
-        match markers.find(|marker| !marker.trim().is_empty()) {
-            Some(marker) => {
-                let is_numbered = marker.ends_with(". ") && marker != "1. ";
-                is_numbered && (!self.left_container || self.resumes_container())
-            }
-            None => self.left_container,
+        if markers.clone().all(|marker| marker.trim().is_empty()) {
+            return self.left_container;
         }
+        // Some parsers apply that rule to a list inside a new item too.
+        let is_numbered = markers.any(|marker| marker.ends_with(". ") && marker != "1. ");
+        is_numbered && (!self.left_container || self.resumes_container())
     }
 
     /// Whether the next line is indented to stand in an item that has ended.

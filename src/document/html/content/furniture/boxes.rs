@@ -1,5 +1,7 @@
 //! Elements that are furniture by their role, their name or their shape.
 
+use std::{collections::HashMap, ops::Range};
+
 use super::{DOUBTED, Furniture, REJECTED, UNLIKELY, is_flow};
 use crate::document::html::content::{
     Reading,
@@ -29,6 +31,8 @@ pub struct Judge<'a> {
     substance: Vec<f32>,
     /// For each element, how many of its blocks name a person or say when something was posted.
     bylines: Vec<f32>,
+    /// On a list's page, the size of all elements that each template wrote.
+    alike_sizes: HashMap<u64, u32>,
 }
 
 impl<'a> Judge<'a> {
@@ -37,8 +41,15 @@ impl<'a> Judge<'a> {
         let is_term = |block: &Block| page.tree[block.holder].tag() == "dt" && block.link_share() < 0.5;
         let is_substance = |block: &Block| block.kind != Kind::Text || is_term(block);
         let is_byline = |block: &Block| block.person != Person::Nobody || block.phrases.says(Phrase::Posted);
+        let mut alike_sizes = HashMap::new();
+        if matches!(reading.genre, Genre::List(_)) {
+            for element in page.filled.iter().map(|&id| &page.elements[id]) {
+                *alike_sizes.entry(element.path).or_default() += element.size;
+            }
+        }
         Self {
             reading,
+            alike_sizes,
             substance: page.totals(|index| is_substance(&page.blocks[index]).into()),
             bylines: page.totals(|index| is_byline(&page.blocks[index]).into()),
         }
@@ -48,6 +59,9 @@ impl<'a> Judge<'a> {
         let Reading { page, chances, genre, posts, .. } = self.reading;
         if *genre == Genre::Reference && self.is_menu_column(id) {
             return Some(Furniture::Chrome);
+        }
+        if *genre == Genre::Text && self.is_teaser_wall(id) {
+            return Some(Furniture::Onward);
         }
         if page.elements[id].blocks == 0 || chances.share(id) > 0.5 || page.frames_page(id) {
             return None;
@@ -69,6 +83,7 @@ impl<'a> Judge<'a> {
             Genre::Reference => self.in_manual(id, hints, standing),
             Genre::Thread if self.holds_post(id) => None,
             Genre::Thread if posts.around[id] != 0 => self.named(hints).filter(|&kind| kind == Furniture::Chrome),
+            Genre::List(list) if self.is_in_list(id) && self.makes_up(id, list) => None,
             Genre::List(_) if self.is_in_list(id) => {
                 let trimming = hints.meets(Set::of(&[Hint::Filter, Hint::Variant])).then_some(Furniture::Trimming);
                 self.named(hints).filter(|&kind| kind != Furniture::Comments).or(trimming)
@@ -97,6 +112,13 @@ impl<'a> Judge<'a> {
         own.start < list.end && own.end > list.start
     }
 
+    /// Whether an element and those like it are most of a list. A site may call each of its cards a promotion.
+    fn makes_up(&self, id: usize, list: &Range<usize>) -> bool {
+        let page = &self.reading.page;
+        let size = page.offset(&page.blocks[list.end - 1]) - page.offset(&page.blocks[list.start]);
+        2 * self.alike_sizes[&page.elements[id].path] > size
+    }
+
     fn holds_post(&self, id: usize) -> bool {
         let (bodies, tree) = (&self.reading.posts.bodies, self.reading.page.tree);
         bodies.get(bodies.partition_point(|&body| body < id)).is_some_and(|&body| body < tree[id].end)
@@ -121,6 +143,18 @@ impl<'a> Judge<'a> {
             siblings.any(|sibling| matches!(page.tree[sibling].tag(), "p" | "h1" | "h2"))
         };
         (is_named || page.is_site_menu(id) && !is_section) && !is_among_text()
+    }
+
+    /// Nothing but linked headings and cut-off texts, beside an article that has a text of its own.
+    fn is_teaser_wall(&self, id: usize) -> bool {
+        let Reading { page, topic, .. } = self.reading;
+        let element = &page.elements[id];
+        element.blocks >= 12
+            && element.teasers * 10 >= element.blocks * 9
+            && element.linked * 2 < element.size
+            && page.elements[0].prose - element.prose >= 1000
+            && !page.holds_headline(id)
+            && topic.is_article()
     }
 
     fn named(&self, hints: Set) -> Option<Furniture> {

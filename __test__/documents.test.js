@@ -13,11 +13,13 @@ test('a PDF is read under any label, with page marks and tables', async (t) => {
   const types = ['application/pdf', 'application/octet-stream', 'text/html', '']
   const site = await serve(t, Object.fromEntries(types.map((type, n) => [`/${n}`, typed(type, file)])))
   for (const n of types.keys()) {
-    const { title, markdown } = await openLocal(t).fetch({ url: `${site.url}/${n}` })
-    assert.equal(title, 'A report')
+    const { title, markdown, pages } = await openLocal(t).fetch({ url: `${site.url}/${n}` })
+    assert.deepEqual([title, pages], ['A report', 2])
     assert.match(markdown, /^<!-- Page 1 -->\s+First line 0[^]*<!-- Page 2 -->\s+Second line 0[^]*\| ?Lyon ?\| ?2021 ?\| ?520 ?\|/)
   }
-  assert.match((await openLocal(t).fetch({ url: `${site.url}/0#page=2` })).markdown, /^<!-- Page 2 -->/)
+  for (const fragment of ['page=2', 'Page=02', 'zoom=100&page=2']) {
+    assert.match((await openLocal(t).fetch({ url: `${site.url}/0#${fragment}` })).markdown, /^<!-- Page 2 -->/)
+  }
 })
 
 test('a scanned, encrypted or broken PDF says so', async (t) => {
@@ -29,14 +31,14 @@ test('a scanned, encrypted or broken PDF says so', async (t) => {
 test('of a partly scanned PDF, the text is read and the other pages are named', async (t) => {
   const { markdown, notes } = await open(t).convert(pdf([lines('Typed'), SCAN, `${SCAN}3 Tr\n${lines('Recognised')}`]))
   assert.match(markdown, /Typed line 3[^]*<!-- Page 3 -->\s+Recognised line 0/)
-  assert.match(notes[0], /scanned: 2\.$/)
+  assert.match(notes[0], /scanned: 2\. To see one, call web_read with mode "image" and the URL ending in #page=2\.$/)
 })
 
 test('text passes through intact, also under a wrong or missing type', async (t) => {
   const files = {
     '/README.md': '# Title\n\n<p align="center">a_b *c*</p>\n\n    code\n',
     '/data': '{\n  "html": "<p>a</p>",\n  "n": 1.50\n}\n',
-    '/feed': '<?xml version="1.0"?>\n<rss><item><title>中文</title></item></rss>',
+    '/stock': '<?xml version="1.0"?>\n<stock><item><title>中文</title></item></stock>',
     '/main.rs': 'fn f() -> Vec<u8> {\n\tvec![]  \n}\n',
   }
   for (const type of ['text/plain', 'text/html', 'application/octet-stream', '']) {

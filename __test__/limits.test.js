@@ -39,10 +39,10 @@ test('a PDF that inflates too far says so, whether in one page, over many or in 
 })
 
 test('below that limit, a PDF is stopped by its cap on memory or on CPU time, and says which', async (t) => {
-  const [words, filter] = [textAt(72, 700, 'Words'), '/Filter /FlateDecode']
-  const crowded = pdf([flate(words.repeat(200_000))], { filter })
-  // Every page draws the first page's stream.
-  const repeated = pdf([flate(words + '1 w\n'.repeat(2_000_000)), ...Array(299).fill('')], { filter, pageFields: '/Contents 7 0 R' })
+  const filter = '/Filter /FlateDecode'
+  const crowded = pdf([flate(textAt(72, 700, 'W'.repeat(4_000_000), { size: 0.0001 }))], { filter })
+  const forms = [flate('1 w\n'.repeat(500_000))]
+  const repeated = pdf([flate('/X Do\n'.repeat(10_000))], { filter, forms, pageFields: '/Resources << /XObject << /X 8 0 R >> >>' })
   for (const [file, message] of [[crowded, /far more memory/], [repeated, /takes too long/]]) {
     await assert.rejects(open(t).convert(file), { code: 'WEB_UNSUPPORTED_CONTENT_TYPE', message })
   }

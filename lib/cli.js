@@ -7,6 +7,7 @@ import { examine, inWords } from './doctor.js'
 const HELP = `Usage:
   dsh-uplink fetch URL       Print a page as Markdown
       --mode main|full|raw   The content (default), the whole visible page, or the source
+      --mode image --json    A picture, a PDF's #page=N or a screenshot, in base64
       --source auto|http|cdp Where to get it (default: HTTP, then a browser if the page needs one)
       --wait-for SELECTOR    What the browser waits for
       --find WORDS           Only the passages that match best
@@ -55,6 +56,7 @@ const COMMANDS = {
   async fetch(uplink, url, flags) {
     const result = await uplink.fetch({ url, maxChars: 2 ** 31, ...flags })
     const rest = result.nextOffset === undefined ? [] : [`To read on: --offset ${result.nextOffset}`]
+    if (result.image) rest.push('The image is only in the output of --json.')
     return { result, plain: result.markdown, notes: [`${result.url} (HTTP ${result.status}, ${result.source})`, ...result.notes, ...rest] }
   },
   async search(uplink, query, flags) {

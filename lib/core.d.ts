@@ -7,8 +7,15 @@ export interface CallOptions {
   signal?: AbortSignal
 }
 
-/** The content, the whole visible page, or the decoded source. */
-export type Mode = 'main' | 'full' | 'raw'
+/** The content, the whole visible page, the decoded source, or a picture. */
+export type Mode = 'main' | 'full' | 'raw' | 'image'
+
+/** A picture as it is, the page of a PDF that `#page=N` names, or a screenshot. */
+export interface Image {
+  /** In base64. */
+  data: string
+  mediaType: 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp'
+}
 
 export interface FetchRequest {
   url: string
@@ -39,6 +46,10 @@ export interface FetchResult {
   notes: string[]
   /** With `find`, best first. `markdown` shows them, each under its headings and offset. */
   passages?: { offset: number; headings: string[]; markdown: string }[]
+  /** How many a PDF has, or how many screenshots a web page takes. */
+  pages?: number
+  /** With `mode: 'image'`. `markdown` is then empty. */
+  image?: Image
 }
 
 export interface ConvertOptions {
@@ -53,6 +64,8 @@ export interface ConvertResult {
   title?: string
   markdown: string
   notes?: string[]
+  pages?: number
+  image?: Image
 }
 
 export interface SearchRequest {

@@ -1,4 +1,4 @@
-//! Converts documents, and has a PDF read by a process of its own.
+//! Converts documents, and has the binary ones read by a process of its own.
 
 use std::{
     io,
@@ -10,41 +10,54 @@ use tokio::{io::AsyncWriteExt, process::Command, runtime::Handle};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    document::{self, Document, Input, Mode, Pdf},
+    document::{
+        self, Document, Input, Mode,
+        reader::{Picture, Reply, Task},
+    },
     error::{Error, Result},
 };
 
+/// Its methods block, so they belong in `Tasks::compute`.
 #[derive(Clone)]
 pub struct Converter {
-    pdf_reader: PathBuf,
+    reader: PathBuf,
 }
 
 impl Converter {
     pub fn beside(addon: &Path) -> Self {
-        Self { pdf_reader: addon.with_file_name(format!("dsh-uplink-pdf{}", std::env::consts::EXE_SUFFIX)) }
+        Self { reader: addon.with_file_name(format!("dsh-uplink-pdf{}", std::env::consts::EXE_SUFFIX)) }
     }
 
-    /// Blocks, so it belongs in `Tasks::compute`.
     pub fn convert(&self, input: &Input, mode: Mode, cancel: &CancellationToken) -> Result<Document> {
-        let read_pdf = || Handle::current().block_on(cancel.run_until_cancelled(self.read_pdf(input.bytes)));
-        document::convert(input, mode, cancel, || read_pdf().ok_or(Error::Aborted)?)
+        document::convert(input, mode, &|task, bytes| self.ask_reader(task, bytes, cancel), cancel)
     }
 
-    async fn read_pdf(&self, bytes: &[u8]) -> Result<Pdf> {
-        let output = self.run_reader(bytes).await.map_err(|error| {
-            let reader = self.pdf_reader.display();
+    /// `None` if only a browser can draw it.
+    pub fn draw(&self, input: &Input, page: usize, cancel: &CancellationToken) -> Result<Option<Picture>> {
+        document::draw(input, page, &|task, bytes| self.ask_reader(task, bytes, cancel))
+    }
+
+    fn ask_reader(&self, task: Task, bytes: &[u8], cancel: &CancellationToken) -> Result<Reply> {
+        let finished = Handle::current().block_on(cancel.run_until_cancelled(self.run_reader(task, bytes)));
+        let output = finished.ok_or(Error::Aborted)?.map_err(|error| {
+            let reader = self.reader.display();
             Error::Unavailable(format!(
                 "The PDF reader {reader} cannot run ({error}). The user can reinstall dsh-uplink."
             ))
         })?;
-        serde_json::from_slice(&output.stdout)
-            .map_err(|_| Pdf::unreadable("is broken, or needs far more memory than a file of its size should"))
+        let crashed = |_| Reply::Problem("is broken, or needs far more memory than a file of its size should".into());
+        Ok(serde_json::from_slice(&output.stdout).unwrap_or_else(crashed))
     }
 
-    async fn run_reader(&self, bytes: &[u8]) -> io::Result<Output> {
-        let mut command = Command::new(&self.pdf_reader);
+    async fn run_reader(&self, task: Task, bytes: &[u8]) -> io::Result<Output> {
+        let mut command = Command::new(&self.reader);
+        match task {
+            Task::Read => command.arg("read"),
+            Task::ReadFeed => command.arg("feed"),
+            Task::Draw(page) => command.args(["draw", &page.to_string()]),
+        };
         // A core dump must not land in the user's project.
-        command.current_dir(std::env::temp_dir()).env("RAYON_NUM_THREADS", "1").kill_on_drop(true);
+        command.current_dir(std::env::temp_dir()).kill_on_drop(true);
         #[cfg(windows)]
         command.creation_flags(0x0800_0000); // No console window.
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;

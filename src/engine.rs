@@ -15,7 +15,7 @@ use crate::{
     checks,
     config::{self, Settings},
     converter::Converter,
-    document::{Input, Mode},
+    document::{self, Document, Input, Mode},
     environment::Environment,
     error::{Error, Result},
     fetch::{self, Fetcher},
@@ -54,13 +54,17 @@ struct ConvertOptions {
     mode: Option<Mode>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Converted {
     #[serde(skip_serializing_if = "Option::is_none")]
     title: Option<String>,
     markdown: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     notes: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pages: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    image: Option<fetch::Image>,
 }
 
 #[derive(Default)]
@@ -156,9 +160,13 @@ impl Engine {
             let url = url.as_deref().map(address::parse_typed).transpose()?;
             let content_type = Some(content_type.as_deref().unwrap_or("text/html"));
             let input = Input { bytes: &bytes, is_decoded, content_type, url: url.as_ref() };
+            if mode == Some(Mode::Image) {
+                return drawn(&converter, &input, cancel);
+            }
             let mut document = converter.convert(&input, mode.unwrap_or_default(), cancel)?;
             document.notes.extend(document.obstacle.map(|obstacle| obstacle.to_string()));
-            Ok(Converted { title: document.title, markdown: document.markdown, notes: document.notes })
+            let Document { title, markdown, notes, pages, .. } = document;
+            Ok(Converted { title, markdown, notes, pages, image: None })
         };
         async move { tasks.compute(convert).await }
     }
@@ -209,4 +217,16 @@ impl Engine {
     fn current(&self) -> MutexGuard<'_, Current> {
         self.current.locked()
     }
+}
+
+fn drawn(converter: &Converter, input: &Input, cancel: &CancellationToken) -> Result<Converted> {
+    let page = input.url.and_then(|url| document::page_in(url.fragment()?)).unwrap_or(1);
+    let Some(picture) = converter.draw(input, page, cancel)? else {
+        return Err(Error::InvalidArgument(
+            "convert draws only a picture or a PDF. For a screenshot, use fetch.".into(),
+        ));
+    };
+    let mut result = Converted { pages: picture.pages, ..Converted::default() };
+    result.image = Some(fetch::Image::of(picture, page, &mut result.notes));
+    Ok(result)
 }

@@ -5,7 +5,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     config,
-    document::{self, Input, Mode, Pdf},
+    document::{self, Input, Mode, reader::Reply},
     environment::Environment,
     fetch, jiuwen,
 };
@@ -25,8 +25,9 @@ pub const TARGETS: [(&str, Target); 7] = [
 fn html(bytes: &[u8]) {
     let url = "https://site.example/a/b".parse().ok();
     let input = Input { bytes, is_decoded: false, content_type: Some("text/html"), url: url.as_ref() };
+    let no_reader = |_, _: &[u8]| Ok(Reply::Problem("is not read here".into()));
     for mode in [Mode::Main, Mode::Full] {
-        let Ok(document) = document::convert(&input, mode, &CancellationToken::new(), || Ok(Pdf::default())) else {
+        let Ok(document) = document::convert(&input, mode, &no_reader, &CancellationToken::new()) else {
             continue;
         };
         for (name, at) in &document.anchors {

@@ -20,6 +20,17 @@ declare namespace Dsh {
     }
   }
 
+  interface Route {
+    provider?: string
+    model?: string
+  }
+
+  /** One call of a tool. */
+  interface Execution {
+    signal: AbortSignal
+    agent?: { options?: Route; session: { requestHeader(): { config?: Route } | undefined } }
+  }
+
   interface LlmRequest {
     model: string
     messages: object[]

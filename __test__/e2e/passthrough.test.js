@@ -7,10 +7,11 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { startWeb } from '../support/dsh.js'
 import { until } from '../support/index.js'
 import { callHost, startPair } from '../support/pair.js'
+import { png } from '../support/pictures.js'
 import { serve, startProxy, startRelay } from '../support/servers.js'
 
 test("DSH's tools inside Jiuwen", async (t) => {
-  const [site, proxy] = [await serve(t, { '/': '<p>Plums are ripe', '/hang': () => {} }), await startProxy(t)]
+  const [site, proxy] = [await serve(t, { '/': '<p>Plums are ripe', '/picture': { body: png(40, 30) }, '/hang': () => {} }), await startProxy(t)]
   const { gateway, install, web, status, idle, session, set, addSkill } = await startPair(t, { fetch: { allowHosts: ['127.0.0.1'] } }, { HTTP_PROXY: proxy.url })
   addSkill('brew', 'description: Makes tea\n---\nBoil water. API_KEY=hunter2hunter2')
   const chat = await session()
@@ -41,6 +42,11 @@ test("DSH's tools inside Jiuwen", async (t) => {
     assert.match(results[0], /Source: http[^]*Plums are ripe/)
     assert.deepEqual([log, text], [['web_fetch', 'tool/result'], 'Done.'])
     assert.doesNotMatch(reasoning, /Plums|\*\*▸\*\* `mcp_/)
+  })
+
+  await t.test('Jiuwen is told that it gets no image from a tool', async () => {
+    const { results } = await use(chat, ['web_read', { url: `${site.url}/picture`, mode: 'image' }])
+    assert.match(results[0], /The image cannot be shown to you/)
   })
 
   await t.test('a host skill is listed, and loaded on demand with its secrets masked', async () => {

@@ -1,9 +1,11 @@
 /** Keeps DSH's tool list in step with what the engine offers. */
 import { claim, throwWebError, warn } from './errors.js'
+import { storeImage } from './images.js'
 
 const output = {
-  schema: { type: 'object', properties: { text: { type: 'string' }, summary: { type: 'object' } }, required: ['text'] },
-  render: (/** @type {unknown} */ _, /** @type {{ text: string }} */ { text }) => [{ type: 'text', text }],
+  schema: { type: 'object', properties: { text: { type: 'string' }, summary: { type: 'object' }, attachment: { type: 'object' } }, required: ['text'] },
+  render: (/** @type {unknown} */ _, /** @type {{ text: string, attachment?: object }} */ { text, attachment }) =>
+    attachment ? [{ type: 'text', text }, { type: 'image', attachment }] : [{ type: 'text', text }],
   presentationMeta: (/** @type {unknown} */ _, /** @type {{ summary: object }} */ { summary }) => summary,
 }
 
@@ -25,8 +27,10 @@ export function mountTools(ctx, engine) {
     }
     // Registering a tool again would fail its pending calls.
     for (const tool of offered.filter(({ name }) => !registered.has(name))) {
-      const execute = (/** @type {unknown} */ input, /** @type {{ signal: AbortSignal }} */ { signal }) =>
-        engine.run(tool.name, input, signal).catch(throwWebError)
+      const execute = async (/** @type {unknown} */ input, /** @type {Dsh.Execution} */ execution) => {
+        const { image, ...result } = await engine.run(tool.name, input, execution.signal).catch(throwWebError)
+        return image ? { ...result, attachment: await storeImage(ctx, image, execution) } : result
+      }
       registered.set(tool.name, claim(`The tool ${tool.name}`, () => ctx.tools.register({ ...tool, output, execute, isConcurrencySafe: () => true })))
     }
   }

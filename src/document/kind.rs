@@ -7,18 +7,19 @@ use url::Url;
 pub enum Kind {
     Html,
     Pdf,
+    Feed,
+    RichText,
     Text,
-    /// With what to call it.
+    /// These three come with what to call them.
+    Office(&'static str),
+    Image(&'static str),
     Binary(String),
 }
 
-const SIGNATURES: [(&[u8], &str); 16] = [
-    (b"\x89PNG", "a PNG image"),
-    (b"\xff\xd8\xff", "a JPEG image"),
-    (b"GIF87a", "a GIF image"),
-    (b"GIF89a", "a GIF image"),
-    (b"PK\x03\x04", "a ZIP archive or Office document"),
-    (b"\xd0\xcf\x11\xe0", "an old Office document"),
+/// What can be neither read nor shown.
+const SIGNATURES: [(&[u8], &str); 12] = [
+    (b"II*\0", "a TIFF image"),
+    (b"MM\0*", "a TIFF image"),
     (b"\x1f\x8b", "a gzip archive"),
     (b"7z\xbc\xaf", "a 7z archive"),
     (b"Rar!\x1a", "a RAR archive"),
@@ -40,6 +41,17 @@ pub fn of(bytes: &[u8], label: Option<&Mime>, url: Option<&Url>) -> Kind {
     if start.strip_prefix(b"\xef\xbb\xbf").unwrap_or(start).trim_ascii_start().starts_with(b"%PDF-") {
         return Kind::Pdf;
     }
+    match start {
+        [0x89, b'P', b'N', b'G', ..] => return Kind::Image("PNG image"),
+        [0xff, 0xd8, 0xff, ..] => return Kind::Image("JPEG image"),
+        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => return Kind::Image("GIF image"),
+        [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..] => return Kind::Image("BMP image"),
+        _ if start.starts_with(b"RIFF") && start.get(8..12) == Some(b"WEBP") => return Kind::Image("WebP image"),
+        [b'P', b'K', 3, 4, ..] => return Kind::Office("ZIP archive or Office document"),
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => return Kind::Office("Office document"),
+        _ if start.starts_with(br"{\rtf") => return Kind::RichText,
+        _ => {}
+    }
     if let Some((_, name)) = SIGNATURES.iter().find(|(signature, _)| start.starts_with(signature)) {
         return Kind::Binary((*name).into());
     }
@@ -58,6 +70,9 @@ pub fn of(bytes: &[u8], label: Option<&Mime>, url: Option<&Url>) -> Kind {
         url.and_then(|url| url.path().rsplit_once('.')).map(|(_, extension)| extension.to_ascii_lowercase());
     let is_source_file = extension.is_some_and(|extension| SOURCE_EXTENSIONS.contains(&extension.as_str()));
     let start = start.trim_start().to_ascii_lowercase();
+    if super::feed::is_feed(from_first_tag(&start)) {
+        return Kind::Feed;
+    }
     let is_html = match essence {
         "text/html" | "application/xhtml+xml" => {
             is_whole_page(&start) || !(is_source_file || is_other_text(&start, bytes))
@@ -72,12 +87,17 @@ pub fn of(bytes: &[u8], label: Option<&Mime>, url: Option<&Url>) -> Kind {
     if is_html { Kind::Html } else { Kind::Text }
 }
 
-/// Whether the first tag, after any declaration and comments, opens an HTML document.
-fn is_whole_page(start: &str) -> bool {
+/// Without any declaration and comments.
+fn from_first_tag(start: &str) -> &str {
     let mut rest = start;
     while let Some(closer) = [("<?", ">"), ("<!--", "-->")].iter().find(|(opener, _)| rest.starts_with(opener)) {
         rest = rest.split_once(closer.1).map_or("", |(_, after)| after.trim_start());
     }
+    rest
+}
+
+fn is_whole_page(start: &str) -> bool {
+    let rest = from_first_tag(start);
     ["<!doctype html", "<html", "<head>", "<head ", "<body"].iter().any(|opener| rest.starts_with(opener))
 }
 

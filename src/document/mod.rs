@@ -1,9 +1,11 @@
 //! Bytes to Markdown. Pure: no I/O, and no recursion on the depth of a page.
 
+mod feed;
 pub mod html;
 mod kind;
+mod notebook;
 pub mod outline;
-mod pdf;
+pub mod reader;
 
 use std::fmt;
 
@@ -14,8 +16,12 @@ use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use self::kind::Kind;
-pub use self::{html::size_of, pdf::Pdf};
+pub use self::html::size_of;
+use self::{
+    kind::Kind,
+    notebook::Notebook,
+    reader::{Picture, Reader, Task},
+};
 use crate::error::{Error, Result};
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -25,6 +31,7 @@ pub enum Mode {
     Main,
     Full,
     Raw,
+    Image,
 }
 
 pub struct Input<'a> {
@@ -40,6 +47,8 @@ pub struct Document {
     pub title: Option<String>,
     pub markdown: String,
     pub notes: Vec<String>,
+    /// How many a PDF has.
+    pub pages: Option<usize>,
     /// Fragment names, with their byte offsets in the Markdown.
     pub anchors: Vec<(String, usize)>,
     /// Where a meta refresh sends the reader.
@@ -72,33 +81,41 @@ impl Document {
     }
 }
 
-pub fn convert(
-    input: &Input,
-    mode: Mode,
-    cancel: &CancellationToken,
-    read_pdf: impl FnOnce() -> Result<Pdf>,
-) -> Result<Document> {
-    let label: Option<Mime> = input.content_type.and_then(|label| label.trim().trim_end_matches(';').parse().ok());
+impl Input<'_> {
+    fn label(&self) -> Option<Mime> {
+        self.content_type?.trim().trim_end_matches(';').parse().ok()
+    }
+}
+
+pub fn convert(input: &Input, mode: Mode, reader: Reader, cancel: &CancellationToken) -> Result<Document> {
+    let label = input.label();
     let kind = kind::of(input.bytes, label.as_ref(), input.url);
-    match &kind {
+    let read = |name: &str| reader(Task::Read, input.bytes)?.into_document(name, input.url, cancel);
+    let declared = match &kind {
         Kind::Binary(name) => {
             let message = format!("This is {name}, which cannot be read as text. Look for a text version.");
             return Err(Error::UnsupportedContent(message));
         }
-        Kind::Pdf => return read_pdf()?.into_document(),
-        Kind::Html | Kind::Text => {}
-    }
-    let declared = || {
-        labelled_encoding(label.as_ref())
-            .or_else(|| (kind == Kind::Html).then(|| html::declared_encoding(input.bytes, cancel))?)
+        Kind::Image(name) => {
+            let message = format!("This is a {name}, not text. To see it, call web_read with mode \"image\".");
+            return Err(Error::UnsupportedContent(message));
+        }
+        Kind::Pdf => return read("PDF"),
+        Kind::Office(name) => return read(name),
+        Kind::RichText if mode != Mode::Raw => return read("RTF document"),
+        _ if input.is_decoded => Some(UTF_8),
+        Kind::Html => labelled_encoding(label.as_ref()).or_else(|| html::declared_encoding(input.bytes, cancel)),
+        Kind::Feed => labelled_encoding(label.as_ref()).or_else(|| feed::declared_encoding(input.bytes)),
+        Kind::Text | Kind::RichText => labelled_encoding(label.as_ref()),
     };
-    let encoding = if input.is_decoded { UTF_8 } else { declared().unwrap_or(UTF_8) };
-    let (text, encoding, has_bad_bytes) = encoding.decode(input.bytes);
-    let mut document = if kind == Kind::Html && mode != Mode::Raw {
-        html::convert(&text, input.url, mode, cancel)?
-    } else {
-        Document::verbatim(text.into_owned())
+    let (text, encoding, has_bad_bytes) = declared.unwrap_or(UTF_8).decode(input.bytes);
+    let converted = match kind {
+        _ if mode == Mode::Raw => None,
+        Kind::Html => Some(html::convert(&text, input.url, mode, cancel)?),
+        Kind::Feed => feed::convert(&text, input.url, reader, cancel)?,
+        _ => Notebook::parse(&text).map(|notebook| notebook.into_document(cancel)).transpose()?,
     };
+    let mut document = converted.unwrap_or_else(|| Document::verbatim(text.into_owned()));
     if has_bad_bytes {
         document.notes.push(format!(
             "Some bytes are not valid {}, and appear as \u{fffd}. The declared charset may be wrong or missing.",
@@ -106,6 +123,28 @@ pub fn convert(
         ));
     }
     Ok(document)
+}
+
+/// `None` for a web page or a text, which only a browser can draw. Pages count from 1.
+pub fn draw(input: &Input, page: usize, reader: Reader) -> Result<Option<Picture>> {
+    let name = match kind::of(input.bytes, input.label().as_ref(), input.url) {
+        Kind::Pdf => "PDF",
+        Kind::Image(name) => name,
+        Kind::Html | Kind::Feed | Kind::Text => return Ok(None),
+        Kind::Office(_) | Kind::RichText | Kind::Binary(_) => {
+            return Err(Error::UnsupportedContent(
+                "Only a picture, a PDF or a web page can be shown. Read this without mode \"image\".".into(),
+            ));
+        }
+    };
+    reader(Task::Draw(page), input.bytes)?.into_picture(name).map(Some)
+}
+
+/// The page that a fragment such as `page=3&zoom=100` names.
+pub fn page_in(fragment: &str) -> Option<usize> {
+    let mut parameters = fragment.split('&').filter_map(|parameter| parameter.split_once('='));
+    let (_, number) = parameters.find(|(name, _)| name.eq_ignore_ascii_case("page"))?;
+    number.replace("%20", "").trim_end_matches('/').parse().ok()
 }
 
 fn labelled_encoding(label: Option<&Mime>) -> Option<&'static Encoding> {

@@ -6,11 +6,12 @@ use reqwest::cookie::Jar;
 use tokio::time::Instant;
 
 use super::{
-    SourceChoice,
+    Fetched, SourceChoice,
     cache::{Cache, Wanted},
     cdp::Browser,
     http::Http,
     page::Page,
+    picture,
     source::{Job, Source},
     tavily::Tavily,
 };
@@ -60,14 +61,7 @@ impl Fetcher {
         budget: Option<Duration>,
     ) -> Result<Arc<Page>> {
         let (started, cookies) = (Instant::now(), Jar::default());
-        let job = Job {
-            call,
-            url: wanted.url.clone(),
-            wait_for: wanted.wait_for.as_deref(),
-            deadline: budget.map(|budget| started + budget),
-            redirects: 0,
-            cookies: &cookies,
-        };
+        let job = Job::new(call, wanted, budget, &cookies);
         let load = async {
             match self.named(wanted.source) {
                 Some(source) => self.read(source, job, mode).await.map(with_shell_note),
@@ -79,6 +73,40 @@ impl Fetcher {
             self.forget(wanted).await;
         }
         page
+    }
+
+    /// A file comes over HTTP, and from the cache for each further page. A web page needs the browser.
+    pub(super) async fn picture(
+        &self,
+        call: &Call,
+        wanted: &Wanted,
+        page: usize,
+        budget: Option<Duration>,
+    ) -> Result<Fetched> {
+        let cookies = Jar::default();
+        let job = Job { screenshot: Some(page), ..Job::new(call, wanted, budget, &cookies) };
+        let is_allowed = |choice| [SourceChoice::Auto, choice].contains(&wanted.source);
+        if is_allowed(SourceChoice::Http) {
+            let download = self.cache.download(Http.name(), &job, Http.fetch(&job)).await?;
+            let has_failed = download.status >= 400;
+            let drawn = picture::of_download(call, download, page).await;
+            if has_failed {
+                self.forget(wanted).await;
+            }
+            if let Some(drawn) = drawn? {
+                return Ok(drawn);
+            }
+        }
+        let Some(browser) = self.named(SourceChoice::Cdp).filter(|_| is_allowed(SourceChoice::Cdp)) else {
+            return Err(Error::InvalidArgument(
+                "A screenshot needs the browser, so source must be auto or cdp.".into(),
+            ));
+        };
+        browser.available(call)?;
+        let shot = picture::of_download(call, Arc::new(browser.fetch(&job).await?), page).await?;
+        shot.ok_or_else(|| {
+            Error::UnsupportedContent("A browser does not show this. Read it without mode \"image\".".into())
+        })
     }
 
     /// Only a script shell or a challenge is a reason to go past the first source.

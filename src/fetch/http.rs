@@ -60,6 +60,7 @@ async fn follow(job: &Job<'_>) -> Result<Download> {
             redirects,
             title: None,
             notes: Vec::new(),
+            screenshot: None,
         });
     }
     Err(Error::Redirect(format!("The page redirects more than {MAX_REDIRECTS} times.")))

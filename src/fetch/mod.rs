@@ -8,6 +8,7 @@ mod find;
 pub mod fuzz;
 mod http;
 mod page;
+mod picture;
 mod source;
 pub mod tavily;
 mod text;
@@ -21,9 +22,15 @@ use self::{cache::Wanted, find::Passage};
 pub use self::{
     cdp::{VARIABLES, local_browser},
     fetcher::{AUTO_BUDGET, Fetcher},
+    picture::Image,
     text::units,
 };
-use crate::{call::Call, document::Mode, error::Result, net::address};
+use crate::{
+    call::Call,
+    document::{self, Mode},
+    error::{Error, Result},
+    net::address,
+};
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -52,7 +59,7 @@ pub enum SourceChoice {
     Tavily,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Fetched {
     pub url: String,
@@ -68,6 +75,10 @@ pub struct Fetched {
     pub notes: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub passages: Option<Vec<Passage>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pages: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image: Option<Image>,
 }
 
 pub async fn fetch(call: &Call, fetcher: &Fetcher, request: &FetchRequest) -> Result<Fetched> {
@@ -85,19 +96,25 @@ pub async fn fetch(call: &Call, fetcher: &Fetcher, request: &FetchRequest) -> Re
     if request.fresh == Some(true) {
         fetcher.forget(&wanted).await;
     }
+    let page_number = fragment.as_deref().and_then(document::page_in);
+    if request.mode == Some(Mode::Image) {
+        if request.find.is_some() || request.offset.is_some_and(|offset| offset > 0) {
+            let advice = "An image has no find or offset. To choose a page, end the URL in #page=2.";
+            return Err(Error::InvalidArgument(advice.into()));
+        }
+        return fetcher.picture(call, &wanted, page_number.unwrap_or(1), request.budget).await;
+    }
     let page = fetcher.page(call, &wanted, request.mode.unwrap_or_default(), request.budget).await?;
     let limit = request.max_chars.unwrap_or(call.settings.fetch.max_chars);
     let mut result = Fetched {
         url: page.url.to_string(),
         status: page.status,
         title: page.title.clone(),
-        markdown: String::new(),
         source: page.source,
-        offset: 0,
-        next_offset: None,
         total_chars: page.text.len(),
         notes: page.notes.clone(),
-        passages: None,
+        pages: page.pages,
+        ..Fetched::default()
     };
     if let Some(question) = request.find.clone() {
         let from = request.offset.unwrap_or(0);
@@ -112,6 +129,7 @@ pub async fn fetch(call: &Call, fetcher: &Fetcher, request: &FetchRequest) -> Re
         (result.markdown, result.passages) = (find::show(&passages), Some(passages));
         return Ok(result);
     }
+    let fragment = page.pages.and(page_number).map(|number| format!("page={number}")).or(fragment);
     let section = fragment.filter(|name| !name.is_empty() && request.offset.is_none()).and_then(|name| {
         let offset = page.text.section(&name);
         result.notes.extend(

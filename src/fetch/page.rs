@@ -7,7 +7,7 @@ use url::{Position, Url};
 use super::{source::Download, text::Text};
 use crate::{
     call::Call,
-    document::{Input, Mode, Obstacle},
+    document::{Mode, Obstacle},
     error::{Error, Result},
 };
 
@@ -18,6 +18,7 @@ pub struct Page {
     pub title: Option<String>,
     pub text: Text,
     pub notes: Vec<String>,
+    pub pages: Option<usize>,
     /// Where a meta refresh leads.
     pub redirect: Option<Url>,
     pub is_shell: bool,
@@ -28,13 +29,11 @@ impl Page {
     pub async fn convert(call: &Call, download: Arc<Download>, mode: Mode) -> Result<Self> {
         let converter = call.converter.clone();
         let convert = move |cancel: &_| {
-            let Download { source, url, status, content_type, bytes, is_rendered, .. } = &*download;
+            let Download { source, url, status, is_rendered, .. } = &*download;
             if let Some(by) = download.challenger {
                 return Err(Error::Challenged { by, status: *status });
             }
-            let input =
-                Input { bytes, is_decoded: *is_rendered, content_type: content_type.as_deref(), url: Some(url) };
-            let document = converter.convert(&input, mode, cancel)?;
+            let document = converter.convert(&download.input(), mode, cancel)?;
             if let Some(Obstacle::Challenge(by)) = document.obstacle {
                 return Err(Error::Challenged { by, status: *status });
             }
@@ -49,6 +48,7 @@ impl Page {
                 title: document.title.or_else(|| download.title.clone()),
                 text: Text::new(document.markdown, document.anchors),
                 notes: [download.notes.clone(), document.notes].concat(),
+                pages: document.pages,
                 redirect: document.redirect.filter(|target| !is_rendered && is_elsewhere(target)),
                 is_shell: document.obstacle == Some(Obstacle::Shell) && *status < 400,
             })

@@ -7,7 +7,12 @@ use reqwest::cookie::Jar;
 use tokio::time::Instant;
 use url::Url;
 
-use crate::{call::Call, error::Result};
+use super::cache::Wanted;
+use crate::{
+    call::Call,
+    document::{Input, reader::Picture},
+    error::Result,
+};
 
 pub trait Source: Send + Sync {
     /// As in a request's and a result's `source`.
@@ -24,6 +29,8 @@ pub struct Job<'a> {
     pub call: &'a Call,
     pub url: Url,
     pub wait_for: Option<&'a str>,
+    /// The page of a screenshot that the browser is to take.
+    pub screenshot: Option<usize>,
     /// The caller's limit, on top of the source's own.
     pub deadline: Option<Instant>,
     /// The redirects that led here, and the cookies that they set.
@@ -31,7 +38,19 @@ pub struct Job<'a> {
     pub cookies: &'a Jar,
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    pub fn new(call: &'a Call, wanted: &'a Wanted, budget: Option<Duration>, cookies: &'a Jar) -> Self {
+        Self {
+            call,
+            url: wanted.url.clone(),
+            wait_for: wanted.wait_for.as_deref(),
+            screenshot: None,
+            deadline: budget.map(|budget| Instant::now() + budget),
+            redirects: 0,
+            cookies,
+        }
+    }
+
     /// The time that a source with this setting has.
     pub fn time_left(&self, setting_ms: u64) -> Duration {
         let left = self.deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
@@ -53,6 +72,7 @@ pub struct Download {
     pub challenger: Option<&'static str>,
     pub title: Option<String>,
     pub notes: Vec<String>,
+    pub screenshot: Option<Picture>,
 }
 
 impl Download {
@@ -68,7 +88,13 @@ impl Download {
             challenger: None,
             title: None,
             notes: Vec::new(),
+            screenshot: None,
         }
+    }
+
+    pub fn input(&self) -> Input<'_> {
+        let content_type = self.content_type.as_deref();
+        Input { bytes: &self.bytes, is_decoded: self.is_rendered, content_type, url: Some(&self.url) }
     }
 }
 

@@ -43,7 +43,7 @@ struct ReadArguments {
     offset: Option<usize>,
     /// A question or keywords. Returns only the passages that match best, with their offsets.
     find: Option<String>,
-    /// main (default): the content. full: the whole visible page. raw: the source.
+    /// main (default): the content. full: the whole visible page. raw: the source. image: a picture, a screenshot, or the PDF page at #page=N.
     mode: Option<Mode>,
 }
 
@@ -75,7 +75,7 @@ pub fn offered(call: &Call, fetcher: &Fetcher) -> Vec<Definition> {
     let read = define(
         Tool::WebRead,
         input::schema_of::<ReadArguments>(),
-        "Read a web page or PDF as Markdown. Use it to read on in a long document that web_fetch cut, or to find something in it.",
+        "Read a web page, PDF, Office file, e-book or feed as Markdown, or look at it as an image. Use it to read on in a long document that web_fetch cut, or to find something in it.",
     );
     let browser = fetcher.available(call, SourceChoice::Cdp).is_ok().then(|| define(
         Tool::WebFetchCdp,
@@ -129,7 +129,11 @@ pub async fn run(call: &Call, fetcher: &Fetcher, tool: Tool, arguments: &Value) 
     let links = [link(&page.url, page.title.as_deref())];
     let summary =
         json!({ "links": links, "source": page.source, "status": page.status, "totalChars": page.total_chars });
-    Ok(json!({ "text": render::page(&request, &page), "summary": summary }))
+    let mut reply = json!({ "text": render::page(&request, &page), "summary": summary });
+    if let Some(image) = &page.image {
+        reply["image"] = json!(image);
+    }
+    Ok(reply)
 }
 
 fn link(url: &str, title: Option<&str>) -> Value {

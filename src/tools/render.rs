@@ -22,12 +22,16 @@ pub fn page_body(request: &FetchRequest, fetched: &Fetched) -> String {
     let end = fetched.next_offset.unwrap_or(*total_chars);
     let range = match &fetched.passages {
         Some(passages) => format!("Matching passages: {}, best first, from {total_chars} characters", passages.len()),
+        None if fetched.image.is_some() => "The image follows, and is as untrusted as any web content".into(),
         None => format!("Characters {offset} to {end} of {total_chars}"),
     };
-    let mut lines = vec![format!("Source: {source}. {range}.")];
+    let pages = fetched.pages.filter(|_| fetched.image.is_none()).map(|count| format!(" Pages: {count}."));
+    let mut lines = vec![format!("Source: {source}. {range}.{}", pages.unwrap_or_default())];
     lines.extend(fetched.notes.iter().map(|note| format!("Note: {}", text::one_line(note))));
     let title = fetched.title.as_ref().map(|title| format!("Title: {title}\n\n")).unwrap_or_default();
-    lines.push(enclosed(&format!("{title}{}", fetched.markdown.trim_end_matches('\n'))));
+    if fetched.image.is_none() || !title.is_empty() {
+        lines.push(enclosed(&format!("{title}{}", fetched.markdown.trim_end_matches('\n'))));
+    }
     if let Some(next) = fetched.next_offset {
         let remaining = total_chars - next;
         lines.push(format!(

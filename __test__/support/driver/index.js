@@ -8,20 +8,29 @@ export const inject = ['llm']
 
 const textOf = (message, type = 'text') => message.content.flatMap((block) => (block.type === type ? [block.text] : [])).join('')
 
+const imagesOf = (message) => message.content.map(({ type, attachment }) => (type === 'image' ? `[saw ${attachment.mediaType} ${attachment.width} by ${attachment.height}]` : '')).join('')
+
 /** The tests' own, between their calls. The model awaits its `beforeReply({ sessionId, purpose })`. */
 const state = {}
 
 /** Turns `call NAME {json}` into that tool call, and then repeats the tool's result. */
 class Script extends LlmAdapter {
   async listModels(provider) {
-    return [{ provider, id: 's1', name: 'Script' }]
+    return [
+      { provider, id: 's1', name: 'Script' },
+      { provider, id: 'seeing', name: 'Script with vision', inputModalities: ['text', 'image'] },
+    ]
+  }
+
+  async resolveModel(provider, id) {
+    return (await this.listModels(provider)).find((model) => model.id === id)
   }
 
   async *stream({ messages, purpose, sessionId }) {
     await state.beforeReply?.({ sessionId, purpose })
     const last = messages.findLast((message) => message.role === 'tool' || message.source?.kind === 'user')
     const call = !purpose && last?.role === 'user' && /^call (\S+) (.*)$/s.exec(textOf(last))
-    const text = purpose || !last ? 'Scripted' : last.role === 'tool' ? textOf(last) : `Scripted reply to: ${textOf(last)}`
+    const text = purpose || !last ? 'Scripted' : last.role === 'tool' ? textOf(last) + imagesOf(last) : `Scripted reply to: ${textOf(last)}`
     const block = call ? { type: 'tool-call', id: randomUUID(), name: call[1], arguments: call[2] } : { type: 'text', text }
     yield { type: 'block-start', index: 0, blockType: block.type }
     yield { type: 'block-end', index: 0, block }
@@ -58,7 +67,7 @@ function helpers(ctx) {
       await helper.select(sessionId, model)
       return sessionId
     },
-    select: (sessionId, model = 's1') => sessions().selectModel({ sessionId, provider: model === 's1' ? 'script' : 'jiuwen', model }),
+    select: (sessionId, model = 's1') => sessions().selectModel({ sessionId, provider: ['s1', 'seeing'].includes(model) ? 'script' : 'jiuwen', model }),
     /** Resolves to the place in the log from which to read the turn. */
     async send(sessionId, content, mode = 'queue') {
       const from = logOf(sessionId).length

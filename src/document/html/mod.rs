@@ -52,6 +52,11 @@ pub fn convert(html: &str, url: Option<&Url>, mode: Mode, cancel: &CancellationT
     Ok(Document { title, notes: [notes, written.notes].concat(), redirect, obstacle, ..written })
 }
 
+/// All of a page, a chapter or an entry of some other document.
+pub fn convert_part(html: &str, base: Option<&Url>, cancel: &CancellationToken) -> Result<Document> {
+    write(&View::visible(&parse::parse(html, cancel)?), base, html.len())
+}
+
 fn write(view: &View, base: Option<&Url>, source_size: usize) -> Result<Document> {
     let links = Links::new(base, source_size);
     let (markdown, anchors) = writer::write(view, &links)?;

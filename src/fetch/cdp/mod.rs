@@ -10,6 +10,7 @@ mod locate;
 mod pool;
 mod read;
 mod remote;
+mod screenshot;
 mod settle;
 mod tab;
 mod visit;

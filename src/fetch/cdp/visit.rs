@@ -14,6 +14,7 @@ use super::{
     connection::{CLOSED, CRASHED, Connection, Event, Fault},
     failed,
     read::{Probe, World},
+    screenshot,
     settle::Settling,
     tab::{self, Tab},
 };
@@ -142,7 +143,10 @@ impl Visit<'_> {
                     continue;
                 }
                 match self.read(&probe, !has_rested).await? {
-                    Some(download) if is_late || !may_fill || !self.is_unfilled(&download).await? => {
+                    Some(mut download) if is_late || !may_fill || !self.is_unfilled(&download).await? => {
+                        if let Some(page) = self.job.screenshot {
+                            download.screenshot = Some(screenshot::take(self.tab, page).await?);
+                        }
                         return Ok(Outcome::Page(Box::new(download)));
                     }
                     Some(_) => empty_at = Some(probe.text_length),
@@ -157,7 +161,11 @@ impl Visit<'_> {
     fn dead_end(&self) -> Option<Result<Outcome>> {
         let activity = self.activity.borrow();
         let error = activity.shows_error_page.then(|| activity.error.clone().unwrap_or_else(|| "an error page".into()));
-        let is_other = activity.response.as_ref().is_some_and(|response| !response.mime_type.contains("html"));
+        let is_page = |media_type: &str| {
+            let is_drawn = media_type == "image/svg+xml" || media_type == "text/plain";
+            media_type.contains("html") || is_drawn && self.job.screenshot.is_some()
+        };
+        let is_other = activity.response.as_ref().is_some_and(|response| !is_page(&response.mime_type));
         drop(activity);
         error.map(|error| self.failure(&error)).or(is_other.then_some(Ok(Outcome::NotAPage)))
     }

@@ -109,6 +109,12 @@ impl Driver<'_> {
             if self.settings.redact_skill_output && call.name == self.settings.tools.skill_loader_tool {
                 text = secrets::redact(&text).into();
             }
+            // The gateway would reduce an image to a placeholder, and say nothing.
+            if result.is_some_and(|result| result.images().next().is_some()) {
+                text.push_str(
+                    "\n\nThe image cannot be shown to you: Jiuwen takes none from a tool. The user can attach it.",
+                );
+            }
             let text = std::iter::once(text).chain(extra.drain(..)).collect::<Vec<_>>().join("\n\n");
             let has_failed = result.is_none_or(|result| result.is_error == Some(true));
             let _ = call.answer.send(if has_failed { Err(text) } else { Ok(text) });

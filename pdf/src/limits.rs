@@ -1,0 +1,47 @@
+//! The caps on this process's memory and CPU time. They grow with the job.
+
+use std::{
+    alloc::System,
+    sync::atomic::{AtomicUsize, Ordering},
+    time::Duration,
+};
+
+use cap::Cap;
+
+const BASE_MEMORY: usize = 256 << 20;
+const MAX_MEMORY: usize = 2 << 30;
+const BASE_MICROSECONDS: usize = 1_500_000;
+const MAX_MICROSECONDS: usize = 60_000_000;
+
+#[global_allocator]
+static MEMORY: Cap<System> = Cap::new(System, BASE_MEMORY);
+static MICROSECONDS: AtomicUsize = AtomicUsize::new(BASE_MICROSECONDS);
+
+pub fn allow_for_file(bytes: usize) {
+    allow(bytes.saturating_mul(48), bytes.saturating_mul(20));
+}
+
+/// XML packs well, and its tree is many times its size.
+pub fn allow_for_unpacked(bytes: usize) {
+    allow(bytes.saturating_mul(40), bytes / 2);
+}
+
+/// A small file can hold a picture of many pixels.
+pub fn allow_for_drawing() {
+    allow(512 << 20, 8_000_000);
+}
+
+fn allow(memory: usize, microseconds: usize) {
+    // Only a limit below what is in use could be refused.
+    let _ = MEMORY.set_limit(MEMORY.limit().saturating_add(memory).min(MAX_MEMORY));
+    MICROSECONDS.fetch_add(microseconds, Ordering::Relaxed);
+}
+
+/// Counts CPU time, so that a busy machine fails no file. It also ends a reader whose host was killed.
+pub fn wait_until_time_is_up() {
+    let slowness = if cfg!(debug_assertions) { 20 } else { 1 };
+    let limit = || Duration::from_micros(MICROSECONDS.load(Ordering::Relaxed).min(MAX_MICROSECONDS) as u64) * slowness;
+    while cpu_time::ProcessTime::now().as_duration() < limit() {
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}

@@ -1,0 +1,94 @@
+//! The ZIP package that an Office file or an e-book is.
+
+use std::io::{Cursor, Read, Write};
+
+use regex::Regex;
+use zip::{CompressionMethod, ZipArchive, ZipWriter, result::ZipError, write::SimpleFileOptions};
+
+use crate::{
+    limits,
+    problem::{Problem, Result},
+};
+
+const BASE_UNPACKED: u64 = 16 << 20;
+const UNPACKED_PER_BYTE: u64 = 100;
+const MAX_UNPACKED: u64 = 512 << 20;
+
+pub struct Package<'a>(ZipArchive<Cursor<&'a [u8]>>);
+
+pub fn is_zip(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PK\x03\x04")
+}
+
+/// Refuses a bomb or a locked package before any library reads it. The sizes that it declares may be lies.
+pub fn check(bytes: &[u8]) -> Result<()> {
+    let mut archive = Package::open(bytes)?.0;
+    let most = (BASE_UNPACKED + UNPACKED_PER_BYTE * bytes.len() as u64).min(MAX_UNPACKED);
+    let mut unpacked = 0;
+    for index in 0..archive.len() {
+        if archive.by_index_raw(index)?.encrypted() {
+            return Err(Problem::Encrypted);
+        }
+        // A damaged part is reported by whoever needs it.
+        let Ok(entry) = archive.by_index(index) else { continue };
+        let mut entry = entry.take(most - unpacked + 1);
+        let _ = std::io::copy(&mut entry, &mut std::io::sink());
+        if entry.limit() == 0 {
+            return Err(Problem::Inflates);
+        }
+        unpacked = most + 1 - entry.limit();
+    }
+    limits::allow_for_unpacked(usize::try_from(unpacked).unwrap_or(usize::MAX));
+    Ok(())
+}
+
+impl<'a> Package<'a> {
+    pub fn open(bytes: &'a [u8]) -> Result<Self> {
+        Ok(Self(ZipArchive::new(Cursor::new(bytes))?))
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.0.file_names().map(str::to_owned).collect()
+    }
+
+    /// `None` if the part is missing or damaged. These formats allow only UTF-8, and UTF-16 with a mark.
+    pub fn text(&mut self, name: &str) -> Option<String> {
+        let mut bytes = Vec::new();
+        self.0.by_name(name).ok()?.read_to_end(&mut bytes).ok()?;
+        Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    }
+
+    /// A copy of the package, in which these parts have a new text. `None` if there are none.
+    pub fn with_parts(&mut self, parts: &[(String, String)]) -> Result<Option<Vec<u8>>> {
+        if parts.is_empty() {
+            return Ok(None);
+        }
+        let mut copy = ZipWriter::new(Cursor::new(Vec::new()));
+        for index in 0..self.0.len() {
+            let entry = self.0.by_index_raw(index)?;
+            match parts.iter().find(|(name, _)| name == entry.name()) {
+                Some((name, text)) => {
+                    copy.start_file(name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored))?;
+                    copy.write_all(text.as_bytes()).map_err(Problem::broken)?;
+                }
+                None => copy.raw_copy_file(entry)?,
+            }
+        }
+        Ok(Some(copy.finish()?.into_inner()))
+    }
+}
+
+pub fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
+}
+
+pub fn parse_xml(text: &str) -> Option<roxmltree::Document<'_>> {
+    let options = roxmltree::ParsingOptions { allow_dtd: true, ..roxmltree::ParsingOptions::default() };
+    roxmltree::Document::parse_with_options(text.trim_start(), options).ok()
+}
+
+impl From<ZipError> for Problem {
+    fn from(error: ZipError) -> Self {
+        Self::broken(error)
+    }
+}

@@ -1,0 +1,149 @@
+//! Places on a page, in points from its top left corner.
+
+use hayro::kurbo;
+
+#[derive(Debug, Default, Clone, Copy, PartialEq)]
+pub struct Rect {
+    pub left: f32,
+    pub top: f32,
+    pub right: f32,
+    pub bottom: f32,
+}
+
+impl Rect {
+    pub fn point(x: f32, y: f32) -> Self {
+        Self { left: x, top: y, right: x, bottom: y }
+    }
+
+    pub fn around(rects: impl IntoIterator<Item = Self>) -> Self {
+        rects.into_iter().reduce(Self::union).unwrap_or_default()
+    }
+
+    pub fn width(self) -> f32 {
+        self.right - self.left
+    }
+
+    pub fn height(self) -> f32 {
+        self.bottom - self.top
+    }
+
+    pub fn area(self) -> f32 {
+        self.width() * self.height()
+    }
+
+    pub fn middle_x(self) -> f32 {
+        self.left.midpoint(self.right)
+    }
+
+    pub fn middle_y(self) -> f32 {
+        self.top.midpoint(self.bottom)
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            left: self.left.min(other.left),
+            top: self.top.min(other.top),
+            right: self.right.max(other.right),
+            bottom: self.bottom.max(other.bottom),
+        }
+    }
+
+    pub fn intersection(self, other: Self) -> Option<Self> {
+        let shared = Self {
+            left: self.left.max(other.left),
+            top: self.top.max(other.top),
+            right: self.right.min(other.right),
+            bottom: self.bottom.min(other.bottom),
+        };
+        (shared.width() >= 0.0 && shared.height() >= 0.0).then_some(shared)
+    }
+
+    pub fn grown(self, by: f32) -> Self {
+        Self { left: self.left - by, top: self.top - by, right: self.right + by, bottom: self.bottom + by }
+    }
+
+    pub fn contains(self, x: f32, y: f32) -> bool {
+        (self.left..=self.right).contains(&x) && (self.top..=self.bottom).contains(&y)
+    }
+
+    pub fn holds_middle_of(self, other: Self) -> bool {
+        self.contains(other.middle_x(), other.middle_y())
+    }
+
+    /// How much of their widths the two share. Below zero, it is the gap between them.
+    pub fn overlap_x(self, other: Self) -> f32 {
+        self.right.min(other.right) - self.left.max(other.left)
+    }
+
+    /// The box around this one, for a reader who has turned the page so that text at this angle is level.
+    pub fn levelled(self, angle: Angle) -> Self {
+        let corners =
+            [(self.left, self.top), (self.right, self.top), (self.left, self.bottom), (self.right, self.bottom)];
+        Self::around(corners.map(|(x, y)| angle.level(x, y)).map(|(x, y)| Self::point(x, y)))
+    }
+}
+
+impl From<kurbo::Rect> for Rect {
+    fn from(rect: kurbo::Rect) -> Self {
+        let rect = rect.abs();
+        Self { left: narrow(rect.x0), top: narrow(rect.y0), right: narrow(rect.x1), bottom: narrow(rect.y1) }
+    }
+}
+
+/// The direction of a text, in degrees clockwise from level.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Angle(i16);
+
+impl Angle {
+    /// A scan's text layer is often a few degrees off.
+    #[expect(clippy::cast_possible_truncation, reason = "at most 180")]
+    pub fn of(direction: kurbo::Vec2) -> Self {
+        let degrees = direction.atan2().to_degrees();
+        let square = (degrees / 90.0).round() * 90.0;
+        Self(((if (degrees - square).abs() < 5.0 { square } else { degrees.round() }) as i16).rem_euclid(360))
+    }
+
+    pub fn is_square(self) -> bool {
+        self.0 % 90 == 0
+    }
+
+    /// What this angle becomes once text at the other is level.
+    pub fn beside(self, other: Self) -> Self {
+        Self((self.0 - other.0).rem_euclid(360))
+    }
+
+    pub fn level(self, x: f32, y: f32) -> (f32, f32) {
+        if self.0 == 0 {
+            return (x, y);
+        }
+        let (sin, cos) = f32::from(self.0).to_radians().sin_cos();
+        (x * cos + y * sin, y * cos - x * sin)
+    }
+}
+
+#[expect(clippy::cast_possible_truncation, reason = "a page needs no more precision")]
+pub fn narrow(length: f64) -> f32 {
+    length as f32
+}
+
+/// The value that this share of the values is below, or 0 if there are none.
+#[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "an index")]
+pub fn quantile(values: impl IntoIterator<Item = f32>, share: f32) -> f32 {
+    let mut values: Vec<_> = values.into_iter().collect();
+    let Some(last) = values.len().checked_sub(1) else { return 0.0 };
+    *values.select_nth_unstable_by((last as f32 * share) as usize, f32::total_cmp).1
+}
+
+pub fn median(values: impl IntoIterator<Item = f32>) -> f32 {
+    quantile(values, 0.5)
+}
+
+/// The share of the items that pass a test, or 0 if there are none.
+pub fn share<T>(items: impl IntoIterator<Item = T>, mut test: impl FnMut(T) -> bool) -> f32 {
+    let (mut passed, mut all) = (0_usize, 0_usize);
+    for item in items {
+        passed += usize::from(test(item));
+        all += 1;
+    }
+    passed as f32 / all.max(1) as f32
+}

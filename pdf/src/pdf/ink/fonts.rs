@@ -1,0 +1,149 @@
+//! What a document's fonts are like, judged by the glyphs that it draws with them. Their names often say nothing.
+
+use std::collections::{HashMap, HashSet};
+
+use hayro::{
+    hayro_interpret::{
+        font::{Glyph, GlyphRun, OutlineGlyph},
+        hayro_cmap::BfString,
+    },
+    kurbo::Shape,
+};
+use skrifa::MetadataProvider;
+
+use super::unicode;
+use crate::pdf::geometry::{median, narrow, share};
+
+/// So many different letters tell a font's weight and pitch.
+const SAMPLE: usize = 24;
+
+#[derive(Debug, Default, Clone, Copy, PartialEq)]
+pub struct FontId(usize);
+
+#[derive(Default)]
+pub struct Fonts {
+    ids: HashMap<Option<u128>, FontId>,
+    fonts: Vec<Font>,
+}
+
+#[derive(Default)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
+struct Font {
+    sampled: HashSet<char>,
+    stroke_widths: Vec<f32>,
+    latin_advances: Vec<f32>,
+    has_cjk: bool,
+    is_stretched: bool,
+    is_symbol: bool,
+    is_type3: bool,
+    /// By glyph, from the font file's own table. Read on first need.
+    characters: Option<HashMap<u32, char>>,
+}
+
+/// What the layout needs to know of a font.
+#[derive(Default, Clone, Copy)]
+pub struct Face {
+    /// In thousandths of the size, or 0 if it is not known.
+    pub stroke_width: f32,
+    pub is_monospace: bool,
+}
+
+impl Fonts {
+    pub(super) fn id_of(&mut self, glyph: &Glyph) -> FontId {
+        let outline = outline_of(glyph);
+        *self.ids.entry(outline.map(|outline| outline.identifier().font_key())).or_insert_with(|| {
+            let name = outline.and_then(OutlineGlyph::font_data).and_then(|data| data.postscript_name);
+            let is_symbol = name.is_some_and(|name| name.starts_with("Symbol"));
+            self.fonts.push(Font { is_symbol, is_type3: outline.is_none(), ..Font::default() });
+            FontId(self.fonts.len() - 1)
+        })
+    }
+
+    /// A stand-in for a missing font has each glyph stretched to its width, so its scale says nothing of the text's.
+    pub(super) fn is_stretched(&mut self, id: FontId, run: &GlyphRun) -> bool {
+        let scale = |index: usize| run.glyphs()[index].transform().determinant();
+        let font = &mut self.fonts[id.0];
+        font.is_stretched =
+            font.is_stretched || (1..run.glyphs().len()).any(|index| (scale(index) / scale(0) - 1.0).abs() > 0.02);
+        font.is_stretched
+    }
+
+    /// What a glyph means.
+    pub(super) fn read(&mut self, id: FontId, glyph: &Glyph) -> Option<String> {
+        let font = &mut self.fonts[id.0];
+        let declared = glyph.as_unicode().map(|text| match text {
+            BfString::Char(character) => character.to_string(),
+            BfString::String(text) => text,
+        });
+        let text = declared.and_then(|text| unicode::clean(text, font.is_symbol));
+        let Some(outline) = outline_of(glyph) else { return text };
+        let text = text.or_else(|| unicode::clean(font.look_up(outline)?.to_string(), font.is_symbol));
+        // A glyph with no meaning and no shape is a space.
+        let text =
+            text.or_else(|| (outline.glyph_id().to_u32() != 0 && outline.outline().is_empty()).then(|| " ".into()))?;
+        if let Some(letter) = text.chars().next().filter(|c| c.is_alphanumeric()) {
+            font.sample(letter, outline);
+        }
+        Some(text)
+    }
+
+    /// Such a font has units of its own, so its size is not the one that the page sets.
+    pub fn is_type3(&self, id: FontId) -> bool {
+        self.fonts[id.0].is_type3
+    }
+
+    pub fn faces(&self) -> Faces {
+        Faces(self.fonts.iter().map(Font::face).collect())
+    }
+}
+
+pub struct Faces(Vec<Face>);
+
+impl Faces {
+    pub fn of(&self, id: FontId) -> Face {
+        self.0[id.0]
+    }
+}
+
+impl Font {
+    fn look_up(&mut self, glyph: &OutlineGlyph) -> Option<char> {
+        let read_table = || {
+            let file = glyph.font_data()?.data;
+            let table = skrifa::FontRef::new((*file).as_ref()).ok()?.charmap();
+            // A subset's table may just number its glyphs.
+            let mappings: Vec<_> = table.mappings().collect();
+            let is_numbering = mappings.iter().any(|&(code, _)| (1..8).contains(&code)) || table.is_symbol();
+            let characters = mappings.iter().rev().filter_map(|(code, id)| Some((id.to_u32(), char::from_u32(*code)?)));
+            (!is_numbering).then(|| characters.collect())
+        };
+        self.characters.get_or_insert_with(|| read_table().unwrap_or_default()).get(&glyph.glyph_id().to_u32()).copied()
+    }
+
+    fn sample(&mut self, letter: char, glyph: &OutlineGlyph) {
+        self.has_cjk |= unicode::is_cjk(letter);
+        if self.sampled.len() >= SAMPLE || !self.sampled.insert(letter) {
+            return;
+        }
+        let outline = glyph.outline();
+        if !outline.is_empty() {
+            // A stroke's area is its length times its width, and its outline runs along both of its sides.
+            self.stroke_widths.push(narrow(2.0 * outline.area().abs() / outline.perimeter(20.0)));
+        }
+        self.latin_advances.extend(glyph.advance_width().filter(|_| letter.is_ascii_alphabetic()));
+    }
+
+    fn face(&self) -> Face {
+        let usual = median(self.latin_advances.iter().copied());
+        let is_even = share(&self.latin_advances, |advance| (advance - usual).abs() < 2.0) >= 1.0;
+        // The Latin letters of Chinese fonts are half a character wide.
+        let is_half_width = self.has_cjk || (usual - 500.0).abs() < 2.0;
+        Face {
+            stroke_width: median(self.stroke_widths.iter().copied()),
+            is_monospace: self.latin_advances.len() >= 6 && is_even && !is_half_width,
+        }
+    }
+}
+
+fn outline_of<'a>(glyph: &'a Glyph) -> Option<&'a OutlineGlyph> {
+    if let Glyph::Outline(outline) = glyph { Some(outline) } else { None }
+}

@@ -1,0 +1,186 @@
+//! What a page draws: glyphs, lines, shaded boxes and pictures.
+
+pub mod fonts;
+mod shapes;
+pub mod unicode;
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
+
+use hayro::{
+    hayro_interpret::{
+        BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps, InterpreterCache,
+        InterpreterSettings, InterpreterWarning, SoftMask, TransformExt,
+        font::{self, GlyphRun},
+        hayro_cmap::WritingMode,
+        interpret_page,
+    },
+    hayro_syntax::{
+        object::{self, Dict},
+        page::Page,
+    },
+    kurbo::{self, Affine, BezPath, Point, Shape, Vec2},
+};
+
+use self::fonts::{FontId, Fonts};
+pub use self::shapes::{Shade, Shapes};
+use super::{
+    geometry::{Angle, Rect, narrow},
+    strings,
+};
+
+/// A glyph's outline is this many units high.
+const EM: f64 = 1000.0;
+
+pub struct Glyph {
+    /// `None` if its font does not say what it means.
+    pub text: Option<String>,
+    pub code: u32,
+    /// Where it starts on its baseline.
+    pub x: f32,
+    pub y: f32,
+    pub angle: Angle,
+    pub advance: f32,
+    pub size: f32,
+    pub font: FontId,
+    /// Drawn with an outline, which is how a font with no bold is made bold.
+    pub is_stroked: bool,
+    /// The marked content that it is in, by which the tag tree refers to it.
+    pub mark: Option<i32>,
+}
+
+#[derive(Default)]
+pub struct Ink {
+    pub glyphs: Vec<Glyph>,
+    pub shapes: Shapes,
+    pub pictures: Vec<Rect>,
+    pub has_unreadable_font: bool,
+}
+
+pub fn of_page<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>, fonts: &mut Fonts) -> Ink {
+    let (width, height) = page.render_dimensions();
+    let bounds = kurbo::Rect::new(0.0, 0.0, width.into(), height.into());
+    let has_unreadable_font = Arc::new(AtomicBool::new(false));
+    let flag = Arc::clone(&has_unreadable_font);
+    let warning_sink = Arc::new(move |warning| {
+        flag.fetch_or(matches!(warning, InterpreterWarning::UnsupportedFont), Ordering::Relaxed);
+    });
+    let settings = InterpreterSettings { warning_sink, ..InterpreterSettings::default() };
+    let mut context = Context::new(page.initial_transform(true).to_kurbo(), bounds, cache, page.xref(), settings);
+    let mut recorder =
+        Recorder { ink: Ink::default(), fonts, page: bounds.into(), clips: Vec::new(), marks: Vec::new() };
+    interpret_page(page, &mut context, &mut recorder);
+    Ink { has_unreadable_font: has_unreadable_font.load(Ordering::Relaxed), ..recorder.ink }
+}
+
+struct Recorder<'a> {
+    ink: Ink,
+    fonts: &'a mut Fonts,
+    page: Rect,
+    /// The box that each clip leaves open, if any.
+    clips: Vec<Option<Rect>>,
+    marks: Vec<Mark>,
+}
+
+struct Mark {
+    id: Option<i32>,
+    /// What the author says that its glyphs mean.
+    actual_text: Option<String>,
+    first_glyph: usize,
+}
+
+impl Recorder<'_> {
+    fn clip(&self) -> Option<Rect> {
+        self.clips.last().copied().unwrap_or(Some(self.page))
+    }
+}
+
+impl<'a> Device<'a> for Recorder<'_> {
+    fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, mode: &DrawMode) {
+        let Some((clip, first)) = self.clip().zip(run.glyphs().first()) else { return };
+        let font = self.fonts.id_of(first);
+        let is_stretched = self.fonts.is_stretched(font, run);
+        for glyph in run.glyphs() {
+            let transform = props.transform * glyph.transform();
+            let [right_x, right_y, up_x, up_y, ..] = transform.as_coeffs();
+            let (right, up) = (Vec2::new(right_x, right_y), Vec2::new(up_x, up_y));
+            let height = right.cross(up).abs() / right.hypot();
+            let width = match &**glyph {
+                font::Glyph::Outline(outline) => outline.advance_width(),
+                font::Glyph::Type3(drawn) => drawn.advance_width(),
+            };
+            let width = width.map_or(EM / 2.0, f64::from);
+            let (origin, direction, advance) = if run.writing_mode() == WritingMode::Vertical {
+                (transform * Point::new(0.2 * EM, 0.88 * EM), -up, EM * height)
+            } else {
+                (transform * Point::ZERO, right, width * if is_stretched { height } else { right.hypot() })
+            };
+            let (x, y, size) = (narrow(origin.x), narrow(origin.y), narrow(EM * height));
+            if size > 0.0 && advance.is_finite() && clip.grown(size).contains(x, y) {
+                self.ink.glyphs.push(Glyph {
+                    text: self.fonts.read(font, glyph),
+                    code: glyph.char_code(),
+                    x,
+                    y,
+                    angle: Angle::of(direction),
+                    advance: narrow(advance.abs()),
+                    size,
+                    font,
+                    is_stroked: matches!(mode, DrawMode::Stroke(_)),
+                    mark: self.marks.last().and_then(|mark| mark.id),
+                });
+            }
+        }
+    }
+
+    fn draw_path(&mut self, path: &BezPath, props: DrawProps<'a>, mode: &DrawMode) {
+        if let Some(clip) = self.clip() {
+            self.ink.shapes.add(path, &props, mode, clip);
+        }
+    }
+
+    fn draw_image(&mut self, image: Image<'a, '_>, props: ImageDrawProps<'a>) {
+        let pixels = kurbo::Rect::new(0.0, 0.0, image.width().into(), image.height().into());
+        let place = Rect::from(Affine::transform_rect_bbox(props.transform, pixels));
+        match self.clip().and_then(|clip| clip.intersection(place)) {
+            // Some writers draw their lines as pictures.
+            Some(place) if shapes::is_thin(place) => self.ink.shapes.lines.push(place),
+            place => self.ink.pictures.extend(place),
+        }
+    }
+
+    fn push_clip_path(&mut self, clip: &ClipPath) {
+        self.clips.push(self.clip().and_then(|outer| outer.intersection(clip.path.bounding_box().into())));
+    }
+
+    fn pop_clip(&mut self) {
+        self.clips.pop();
+    }
+
+    fn begin_marked_content(&mut self, _: &[u8], properties: Option<&Dict<'_>>) {
+        let own_id = properties.and_then(|properties| properties.get("MCID"));
+        let actual_text = properties.and_then(|properties| properties.get::<object::String>("ActualText"));
+        self.marks.push(Mark {
+            id: own_id.or(self.marks.last().and_then(|outer| outer.id)),
+            actual_text: actual_text.map(|text| strings::decode(text.as_bytes())),
+            first_glyph: self.ink.glyphs.len(),
+        });
+    }
+
+    fn end_marked_content(&mut self) {
+        let Some(Mark { actual_text: Some(mut text), first_glyph, .. }) = self.marks.pop() else { return };
+        let glyphs = &mut self.ink.glyphs[first_glyph..];
+        // What is shown counts for more, where it can be read.
+        if glyphs.iter().any(|glyph| glyph.text.is_none()) {
+            for glyph in glyphs {
+                glyph.text = Some(std::mem::take(&mut text));
+            }
+        }
+    }
+
+    fn push_transparency_group(&mut self, _: f32, _: Option<SoftMask<'a>>, _: BlendMode, _: bool, _: bool) {}
+
+    fn pop_transparency_group(&mut self) {}
+}

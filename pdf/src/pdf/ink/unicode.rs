@@ -1,0 +1,69 @@
+//! The characters that fonts give, as a person would type them.
+
+use unicode_normalization::UnicodeNormalization;
+
+/// What stands for a glyph whose meaning is not known.
+pub const UNKNOWN: char = char::REPLACEMENT_CHARACTER;
+
+/// Adobe's Symbol encoding from 0x20 to 0x7e, and from 0xa1 to 0xbb.
+const SYMBOL_LOW: &str =
+    " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼";
+const SYMBOL_HIGH: &str = "ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈";
+
+/// `None` if the text means nothing.
+pub fn clean(text: String, is_symbol_font: bool) -> Option<String> {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return Some(text).filter(|text| !text.is_empty());
+    }
+    let mut cleaned = String::new();
+    for c in text.chars() {
+        match c {
+            // Ligatures, and the radicals that some fonts give for the characters which look the same.
+            '\u{fb00}'..='\u{fb06}' | '\u{2e80}'..='\u{2fdf}' | '\u{fb50}'..='\u{fefc}' if !is_cjk(c) => {
+                cleaned.extend(c.nfkc());
+            }
+            '\u{ad}' => cleaned.push('-'),
+            '\u{200b}' | '\u{feff}' => {}
+            '\u{f020}'..='\u{f0ff}' => cleaned.push(pictograph(c as usize & 0xff, is_symbol_font)?),
+            _ if c.is_whitespace() => cleaned.push(' '),
+            '\u{e000}'..='\u{f8ff}' | UNKNOWN => return None,
+            _ if c.is_control() => return None,
+            _ => cleaned.push(c),
+        }
+    }
+    Some(cleaned)
+}
+
+/// Word gives the glyphs of Symbol and Wingdings private code points.
+fn pictograph(code: usize, is_symbol_font: bool) -> Option<char> {
+    match code {
+        0x20..=0x7e if is_symbol_font => SYMBOL_LOW.chars().nth(code - 0x20),
+        0xa1..=0xbb if is_symbol_font => SYMBOL_HIGH.chars().nth(code - 0xa1),
+        _ if is_symbol_font => None,
+        0x20 => Some(' '),
+        0x6c | 0x6e | 0x75 | 0x76 | 0x9f | 0xa7 | 0xb7 | 0xd8 => Some('•'),
+        0x6f | 0x71 | 0xa3 | 0xa8 => Some('☐'),
+        0x52 | 0xfe => Some('☑'),
+        0x78 | 0xfd => Some('☒'),
+        0xe0 | 0xe8 => Some('→'),
+        0xfb => Some('✗'),
+        0xfc => Some('✓'),
+        _ => None,
+    }
+}
+
+/// Whether it is of a script that puts no spaces between words, or of its punctuation. Korean has spaces.
+pub fn is_cjk(c: char) -> bool {
+    matches!(c, '\u{3001}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{fe30}'..='\u{fe4f}' | '\u{ff01}'..='\u{ff9f}' | '\u{20000}'..='\u{323af}')
+}
+
+pub fn is_right_to_left(c: char) -> bool {
+    matches!(c, '\u{590}'..='\u{8ff}') && !c.is_numeric()
+}
+
+/// The combining form of an accent that TeX draws as a glyph of its own.
+pub fn combining_accent(text: &str) -> Option<char> {
+    let accents = ["´", "`", "¨", "ˆ", "˜", "¯", "˘", "˙", "˚", "˝", "ˇ", "¸"];
+    let combining = "\u{301}\u{300}\u{308}\u{302}\u{303}\u{304}\u{306}\u{307}\u{30a}\u{30b}\u{30c}\u{327}";
+    combining.chars().nth(accents.iter().position(|accent| *accent == text)?)
+}

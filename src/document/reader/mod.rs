@@ -1,0 +1,104 @@
+//! Turns what the program `dsh-uplink-pdf` has read into a document.
+
+mod gaps;
+#[path = "../../../pdf/src/reply.rs"]
+mod reply;
+
+use std::fmt::Write;
+
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use self::reply::{Gap, Text};
+pub use self::reply::{Picture, Reply};
+use super::{Document, html, outline};
+use crate::{
+    error::{Error, Result},
+    text,
+};
+
+#[derive(Clone, Copy)]
+pub enum Task {
+    Read,
+    ReadFeed,
+    /// Pages count from 1.
+    Draw(usize),
+}
+
+/// Runs the program on a file.
+pub type Reader<'a> = &'a dyn Fn(Task, &[u8]) -> Result<Reply>;
+
+impl Reply {
+    /// `name` is what to call the file, such as "PDF".
+    pub(super) fn into_document(self, name: &str, url: Option<&Url>, cancel: &CancellationToken) -> Result<Document> {
+        match self {
+            Self::Text(text) => text.into_document(url, cancel),
+            other => Err(other.into_error(name)),
+        }
+    }
+
+    pub(super) fn into_picture(self, name: &str) -> Result<Picture> {
+        match self {
+            Self::Picture(picture) => Ok(picture),
+            other => Err(other.into_error(name)),
+        }
+    }
+
+    fn into_error(self, name: &str) -> Error {
+        let why = match self {
+            Self::NoSuchPage(count) => return no_such_page(name, count),
+            Self::Problem(why) => text::shorten(&text::one_line(&why), 200),
+            Self::Text(_) | Self::Picture(_) => "is not of the kind that it seems".into(),
+        };
+        Error::UnsupportedContent(format!("This {name} {why}. Look for another version of the document."))
+    }
+}
+
+pub fn no_such_page(name: &str, count: usize) -> Error {
+    Error::InvalidArgument(format!("This {name} has no such page. #page= takes a number from 1 to {count}."))
+}
+
+impl Text {
+    fn into_document(self, url: Option<&Url>, cancel: &CancellationToken) -> Result<Document> {
+        let title = self.title.map(|title| text::shorten(&text::one_line(&title), 300));
+        let mut document = Document {
+            title: title.filter(|title| !title.is_empty()),
+            pages: self.is_paged.then_some(self.parts.len()),
+            notes: self.gaps.iter().map(Gap::describe).collect(),
+            ..Document::default()
+        };
+        let mut has_text = false;
+        for (number, part) in (1..).zip(self.parts) {
+            let Document { markdown, anchors, notes, .. } = &mut document;
+            if self.is_paged {
+                anchors.push((format!("page={number}"), markdown.len()));
+                let _ = write!(markdown, "<!-- Page {number} -->\n\n");
+            }
+            let base = part.base.and_then(|base| html::head::resolve(url, &base));
+            let own = html::convert_part(&part.html, base.as_ref().or(url), cancel)?;
+            anchors.extend(own.anchors.into_iter().map(|(name, offset)| (name, markdown.len() + offset)));
+            for note in own.notes {
+                if !notes.contains(&note) {
+                    notes.push(note);
+                }
+            }
+            if !own.markdown.is_empty() {
+                has_text = true;
+                markdown.extend([&own.markdown, "\n\n"]);
+            }
+        }
+        document.markdown.truncate(document.markdown.trim_end().len());
+        document.anchors.extend(outline::slugs(&document.markdown));
+        match (has_text, document.notes.is_empty()) {
+            (true, _) => {}
+            (false, true) => document.notes.push("This document holds no text.".into()),
+            (false, false) => {
+                return Err(Error::UnsupportedContent(format!(
+                    "This document has no text. {}",
+                    document.notes.join(" ")
+                )));
+            }
+        }
+        Ok(document)
+    }
+}

@@ -84,6 +84,11 @@ const PAGES = {
     `<h1>Title</h1>${times(4, (n) => `<div class="topic-post rank-member"><a href="/u/${n}">${NAMES[n]}</a><div class="text">${SAID[n]}</div></div>`)}`,
     thread,
   ],
+  "an API's operations, drawn as buttons under their tags": [
+    '/',
+    `<main><h1>Title</h1>${paragraphs(1, 1)}${times(2, (tag) => `<div class="tag-section"><h3 class="op-tag"><a href="#t${tag}">ports${tag}</a></h3>${times(3, (n) => `<div class="op"><button><div>POST</div><div>/ports/${tag}/${n}</div><div>Add ${n}</div></button></div>`)}</div>`)}</main>`,
+    ['ports0', 'POST', '/ports/0/0', 'Add 0', 'ports1', '/ports/1/2', 'Add 2'],
+  ],
   "a crate's reference": ['/docs/lamp', `<main><h1>Title<button id="copy-path">CLUTTER</button></h1>${paragraphs(1, 3)}</main>`, ['# Title\n', prose(3)]],
   'a long text that repeats itself': ['/a', `<div class="story"><h1>Title</h1>${paragraphs(1, 1).repeat(800)}<p>The answer is 42.</p></div>`, [prose(1), 'The answer is 42.']],
 }

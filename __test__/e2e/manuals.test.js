@@ -66,8 +66,9 @@ test('every member and operation of a reference page reaches the model', async (
     await t.test(`${tool} on Javadoc`, () => assertInOrder(tool, '/HashMap.html', matches(javadoc, /<div class="member-signature">([^]*?)<\/div>/g), 21))
 
     await t.test(`${tool} on rustdoc`, () => {
+      // A pop-up of notable traits is no part of a signature.
       const headingsAndMarks = /<(?:h[34] class="code-header[^"]*"|div class="stab (?:unstable|deprecated)")>([^]*?)<\/(?:h[34]|div)>/g
-      return assertInOrder(tool, '/trait.Iterator.html', matches(rustdoc, headingsAndMarks), 73)
+      return assertInOrder(tool, '/trait.Iterator.html', matches(rustdoc, headingsAndMarks).map((heading) => heading.split('Notabletraits')[0]), 73)
     })
 
     await t.test(`${tool} on Swagger UI`, async () => {

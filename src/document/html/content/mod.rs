@@ -11,6 +11,7 @@ mod genre;
 mod hints;
 mod list;
 mod omissions;
+mod operations;
 pub mod outline;
 pub mod posts;
 mod region;
@@ -69,6 +70,8 @@ struct Reading<'a> {
     posts: Posts,
     chances: Chances,
     genre: Genre,
+    /// The blocks that start an operation of a web API.
+    operations: Vec<usize>,
 }
 
 impl<'a> Reading<'a> {
@@ -78,8 +81,10 @@ impl<'a> Reading<'a> {
         let page = page.filter(|page| page.blocks.len() <= MAX_JUDGED_BLOCKS)?;
         let posts = Posts::find(&page, topic);
         let chances = Chances::new(&page, model.judge(&page, topic, &posts).0);
-        let genre = Genre::of(&page, topic, &posts, &chances);
-        Some(Self { page, topic, posts, chances, genre })
+        let operations = operations::find(&page);
+        let is_api = operations.len() >= 2 && !topic.is_thread() && !topic.is_article();
+        let genre = if is_api { Genre::Reference } else { Genre::of(&page, topic, &posts, &chances) };
+        Some(Self { page, topic, posts, chances, genre, operations })
     }
 }
 

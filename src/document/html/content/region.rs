@@ -107,6 +107,10 @@ impl Region<'_> {
     /// All of the element that holds a manual's text, and all from its title on: a synopsis, or the contents.
     fn cover_manual(&mut self) {
         let page = &self.reading.page;
+        for &index in self.reading.operations.iter().filter(|&&index| self.furniture[index].is_none()) {
+            let item = page.elements[page.blocks[index].owner].item;
+            self.cover(if item == 0 { index..page.blocks.len().min(index + 2) } else { page.blocks_in(item) });
+        }
         let body = self.body(MANUAL_BODY_SHARE);
         self.cover(page.blocks_in(self.landmark_around(body).unwrap_or(body)));
         let around = || once(body).chain(page.tree.ancestors(body));

@@ -80,6 +80,11 @@ impl<'a> Judge<'a> {
             return None;
         }
         match genre {
+            Genre::Reference
+                if self.is_of_operation(id) || page.tree[id].heading_level().is_some() && hints.has(Hint::Trail) =>
+            {
+                None
+            }
             Genre::Reference => self.in_manual(id, hints, standing),
             Genre::Thread if self.holds_post(id) => None,
             Genre::Thread if posts.around[id] != 0 => self.named(hints).filter(|&kind| kind == Furniture::Chrome),
@@ -117,6 +122,14 @@ impl<'a> Judge<'a> {
         let page = &self.reading.page;
         let size = page.offset(&page.blocks[list.end - 1]) - page.offset(&page.blocks[list.start]);
         2 * self.alike_sizes[&page.elements[id].path] > size
+    }
+
+    fn is_of_operation(&self, id: usize) -> bool {
+        let Reading { page, operations, .. } = self.reading;
+        let own = page.blocks_in(id);
+        // Its path and its summary may each be a block of their own.
+        let first = operations.partition_point(|&index| index + 2 < own.start);
+        operations.get(first).is_some_and(|&index| index < own.end)
     }
 
     fn holds_post(&self, id: usize) -> bool {

@@ -55,6 +55,7 @@ const PAGES = {
   'code, with its indentation': [textAt(72, 700, 'def height(tide):', { font: 'Mono' }) + textAt(98.4, 686, 'return tide * 2', { font: 'Mono' }), '```\ndef height(tide):\n    return tide * 2\n```'],
   'a power, which is not part of its number': ['BT /F 11 Tf 72 700 Td (About 10) Tj /F 7 Tf 5 Ts (6) Tj /F 11 Tf 0 Ts ( litres) Tj ET\n', 'About 10<sup>6</sup> litres'],
   'bold that is faked by drawing twice': [textAt(72, 700, 'Pay 1100 in all.') + textAt(72.3, 700, 'Pay 1100 in all.'), 'Pay 1100 in all.'],
+  'a capital that only its ActualText names': ['BT /F 11 Tf 72 700 Td /Span << /ActualText (H) >> BDC (h) Tj EMC (ungary) Tj ET\n', 'Hungary'],
   'an underscore that is drawn as a rule': [`${textAt(72, 700, 'max')}${ruleAt(93.5, 700, 97, 700)}${textAt(97.5, 700, 'size')}`, 'max_size'],
   'the lines of a table of contents': [linesAt(72, 700, [`Shelter ${'.'.repeat(90)} 3`, `Depth ${'.'.repeat(92)} 7`, `Power ${'.'.repeat(91)} 9`]), 'Shelter … 3\nDepth … 7\nPower … 9'],
   'text that looks like markup': [textAt(72, 700, '# <b>*not*</b> [a](b)'), String.raw`\# \<b>\*not\*\</b> [a\](b)`],

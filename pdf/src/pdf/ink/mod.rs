@@ -177,6 +177,13 @@ impl<'a> Device<'a> for Recorder<'_> {
             for glyph in glyphs {
                 glyph.text = Some(std::mem::take(&mut text));
             }
+            return;
+        }
+        // A font that uses one glyph for a capital and for a letter set in capitals can name only one of them.
+        for (glyph, meant) in glyphs.iter_mut().zip(text.chars()) {
+            if glyph.text.as_ref().is_some_and(|shown| shown.to_lowercase() == meant.to_lowercase().to_string()) {
+                glyph.text = Some(meant.into());
+            }
         }
     }
 

@@ -36,7 +36,7 @@ const JOBS = {
     const file = pdf(Array.from({ length: 30 * factor }, (_, page) => times(45, (/** @type {number} */ line) => textAt(72, 740 - 15 * line, prose(page + line, 1)))))
     return async () => {
       // The work is all in the reader, a process of its own.
-      const reader = spawn(join(root, 'lib/native', readerName(rustTarget())), { stdio: ['pipe', 'pipe', 'inherit'] })
+      const reader = spawn(join(root, 'lib/native', readerName(rustTarget())), ['read'], { stdio: ['pipe', 'pipe', 'inherit'] })
       reader.stdin.end(file)
       let peak = 0
       const watch = setInterval(() => (peak = statusOf(reader.pid, 'VmHWM') || peak), 1)

@@ -44,17 +44,17 @@ test("DSH's tools inside Jiuwen", async (t) => {
     assert.doesNotMatch(reasoning, /Plums|\*\*▸\*\* `mcp_/)
   })
 
-  await t.test('Jiuwen is told that it gets no image from a tool', async () => {
-    const { results } = await use(chat, ['web_read', { url: `${site.url}/picture`, mode: 'image' }])
-    assert.match(results[0], /The image cannot be shown to you/)
-  })
-
   await t.test('a host skill is listed, and loaded on demand with its secrets masked', async () => {
     const { results, calls } = await use(chat, ['skill', { name: 'brew' }])
     assert.match(calls[0].all, /## Skill: brew\\+nMakes tea\\+nLoad version/)
     assert.doesNotMatch(calls[0].all, /Boil water/)
     assert.match(results[0], /Boil water\. API_KEY=\[redacted\]/)
     assert.deepEqual(calls[0].said.slice(1), ['Work', 'Work'])
+  })
+
+  await t.test('Jiuwen is told that it gets no image from a tool', async () => {
+    const { results } = await use(chat, ['web_read', { url: `${site.url}/picture`, mode: 'image' }])
+    assert.match(results[0], /The image cannot be shown to you/)
   })
 
   await t.test('parallel calls each get their own result or error', async () => {

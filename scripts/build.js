@@ -1,4 +1,4 @@
-/** `npm run build [-- napi build flags]`: the addon, and the PDF reader beside it. */
+/** `npm run build [-- napi build flags]`: the addon, and the document reader beside it. */
 import { copyFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { readerName } from './lib/packages.js'

@@ -6,7 +6,8 @@ use percent_encoding::percent_decode_str;
 use regex::{Captures, Regex};
 
 use crate::{
-    package::{Package, parse_xml, pattern},
+    package::{Package, parse_xml},
+    pattern::pattern,
     problem::{Problem, Result},
     reply::{Gap, Part, Text},
 };

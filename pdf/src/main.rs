@@ -8,6 +8,7 @@ mod html;
 mod limits;
 mod office;
 mod package;
+mod pattern;
 mod pdf;
 mod picture;
 mod problem;

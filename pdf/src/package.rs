@@ -2,7 +2,6 @@
 
 use std::io::{Cursor, Read, Write};
 
-use regex::Regex;
 use zip::{CompressionMethod, ZipArchive, ZipWriter, result::ZipError, write::SimpleFileOptions};
 
 use crate::{
@@ -76,10 +75,6 @@ impl<'a> Package<'a> {
         }
         Ok(Some(copy.finish()?.into_inner()))
     }
-}
-
-pub fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
 }
 
 pub fn parse_xml(text: &str) -> Option<roxmltree::Document<'_>> {

@@ -31,7 +31,7 @@ function pack(description, destination, fill) {
 
 /**
  * @param {string} target
- * @param {string} binaries The folder that holds its addon and its PDF reader.
+ * @param {string} binaries The folder that holds its addon and its document reader.
  * @param {string} destination
  */
 export function packPlatform(target, binaries, destination) {

@@ -4,10 +4,7 @@ use std::{borrow::Cow, sync::LazyLock};
 
 use regex::{Captures, Regex};
 
-use crate::{
-    package::{Package, pattern},
-    problem::Result,
-};
+use crate::{package::Package, pattern::pattern, problem::Result};
 
 /// All from the property that raises a run to the start of its text, and that text.
 static OOXML_RUN: LazyLock<Regex> = LazyLock::new(|| {

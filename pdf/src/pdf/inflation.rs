@@ -4,8 +4,7 @@ use std::collections::HashSet;
 
 use hayro::hayro_syntax::{
     Pdf,
-    object::{Array, Name, Object, Stream},
-    page::Page,
+    object::{Name, Object, Stream},
 };
 
 const BASE_CONTENT: usize = 4 << 20;
@@ -31,12 +30,4 @@ pub fn is_excessive(pdf: &Pdf, file_size: usize) -> bool {
 
 fn is_form(stream: &Stream) -> bool {
     stream.dict().get::<Name>("Subtype").is_some_and(|subtype| subtype.as_str() == "Form")
-}
-
-/// Whether some of a page's drawing commands are missing from the file, or cannot be unpacked.
-pub fn is_damaged(page: &Page) -> bool {
-    match page.raw().get::<Array>("Contents") {
-        Some(streams) => streams.filter_iter::<Stream>().count() < streams.raw_iter().count(),
-        None => page.raw().contains_key("Contents") && page.page_stream().is_none(),
-    }
 }

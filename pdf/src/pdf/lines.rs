@@ -114,6 +114,10 @@ pub fn gap_between(before: &Word, after: &Word) -> f32 {
     (after.rect.left - before.rect.right) / before.size.max(after.size)
 }
 
+pub fn rect_around(lines: &[Line]) -> Rect {
+    Rect::around(lines.iter().map(|line| line.rect))
+}
+
 pub fn rect_of(words: &Words) -> Rect {
     Rect::around(words.iter().map(|word| word.rect))
 }
@@ -149,6 +153,11 @@ pub fn text_of(words: &Words) -> String {
 
 fn is_wordy(text: &str) -> bool {
     text.chars().filter(|c| c.is_alphabetic()).count() * 2 > text.chars().count()
+}
+
+/// A value with digits, unlike a dash or "n/a".
+pub fn is_number(text: &str) -> bool {
+    text.contains(|c: char| c.is_ascii_digit()) && is_value(text)
 }
 
 /// Whether it is a number, or what a table has in place of one.

@@ -24,7 +24,10 @@ use std::collections::HashMap;
 use hayro::{
     PixmapSettings, RenderCache, RenderSettings,
     hayro_interpret::{InterpreterCache, InterpreterSettings},
-    hayro_syntax::{DecryptionError, LoadPdfError, Pdf, object::Dict},
+    hayro_syntax::{
+        self, DecryptionError, LoadPdfError, Pdf,
+        object::{Array, Dict, Stream},
+    },
     vello_cpu::color::palette::css::WHITE,
 };
 
@@ -96,11 +99,19 @@ fn gaps(pdf: &Pdf, pages: &[Page], blocks: &[Vec<Block>]) -> Vec<Gap> {
     };
     add(Gap::ScannedPages, &|index| pages[index].look == Look::Scan);
     add(Gap::DrawnPages, &|index| pages[index].look == Look::Drawing);
-    add(Gap::DamagedPages, &|index| inflation::is_damaged(&pdf.pages()[index]));
+    add(Gap::DamagedPages, &|index| is_damaged(&pdf.pages()[index]));
     add(Gap::PagesWithUnknownGlyphs, &|index| pages[index].has_unknown_glyphs);
     add(Gap::PagesWithDoubtfulTables, &|index| blocks[index].iter().any(|block| matches!(block, Block::Layout(_))));
     add(Gap::PagesWithPictures, &|index| pages[index].look == Look::TextWithPictures);
     gaps
+}
+
+/// Whether some of a page's drawing commands are missing from the file, or cannot be unpacked.
+fn is_damaged(page: &hayro_syntax::page::Page) -> bool {
+    match page.raw().get::<Array>("Contents") {
+        Some(streams) => streams.filter_iter::<Stream>().count() < streams.raw_iter().count(),
+        None => page.raw().contains_key("Contents") && page.page_stream().is_none(),
+    }
 }
 
 /// Pages count from 1.

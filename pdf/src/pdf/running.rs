@@ -12,6 +12,7 @@ use super::{
     page::Page,
     text::Body,
 };
+use crate::pattern::pattern;
 
 /// The share of a page's height, at its top and at its bottom, in which they stand.
 const MARGIN: f32 = 0.14;
@@ -103,8 +104,8 @@ fn marginal_lines(page: &Page, index: usize, body: &Body) -> Vec<Vec<Phrase>> {
 
 fn says(text: String, page: usize) -> Says {
     static PAGE_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"(?i)^[-–—(\[·\s]*(?:page|p\.|seite|página|第)?\s*([0-9]{1,6}|[ivxl]{1,7})\s*[页頁]?\s*(?:(?:of|/|von|de|sur|[,，]?\s*共)\s*[0-9]+\s*[页頁]?)?[-–—)\]·\s]*$";
-        Regex::new(pattern).expect("the pattern is valid")
+        let source = r"(?i)^[-–—(\[·\s]*(?:page|p\.|seite|página|第)?\s*([0-9]{1,6}|[ivxl]{1,7})\s*[页頁]?\s*(?:(?:of|/|von|de|sur|[,，]?\s*共)\s*[0-9]+\s*[页頁]?)?[-–—)\]·\s]*$";
+        pattern(source)
     });
     let number = PAGE_NUMBER.captures(&text).map(|found| found[1].parse().unwrap_or_else(|_| roman(&found[1])));
     match number.zip(i64::try_from(page).ok()) {

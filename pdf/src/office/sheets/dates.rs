@@ -5,7 +5,7 @@ use std::{borrow::Cow, collections::HashMap, sync::LazyLock};
 use regex::{Captures, Regex};
 use ssfmt::{DateSystem, FormatOptions, NumberFormat};
 
-use crate::package::{parse_xml, pattern};
+use crate::{package::parse_xml, pattern::pattern};
 
 /// A cell's attributes, and its number.
 static CELL: LazyLock<Regex> =

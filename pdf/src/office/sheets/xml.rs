@@ -6,7 +6,8 @@ use regex::Regex;
 
 use super::{Mended, dates::Dates};
 use crate::{
-    package::{Package, parse_xml, pattern},
+    package::{Package, parse_xml},
+    pattern::pattern,
     problem::Result,
     reply::Gap,
 };

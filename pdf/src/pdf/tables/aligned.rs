@@ -4,7 +4,7 @@ use super::{Entry, Strip, header, rows};
 use crate::pdf::{
     block::{Block, Table},
     geometry::{Rect, share},
-    lines::{Line, gap_between, is_value},
+    lines::{Line, gap_between, is_number, rect_around},
     rules::Rules,
 };
 
@@ -13,7 +13,7 @@ const MAX_COLUMNS: usize = 80;
 
 /// The table that these lines make, or their layout if that is in doubt.
 pub fn read<'a>(lines: &[Line<'a>], rules: &Rules) -> Block<'a> {
-    let rect = Rect::around(lines.iter().map(|line| line.rect));
+    let rect = rect_around(lines);
     if rules.is_drawing(rect) || is_formula(lines) {
         return Block::Figure(lines.to_vec());
     }
@@ -146,7 +146,6 @@ fn cut_at_gutters<'a>(entry: Entry<'a>, columns: &[Rect], is_alone: bool) -> Vec
     let pieces = entry.words.chunk_by(|before, after| {
         let (left, right) = (reach(columns, before.rect), reach(columns, after.rect));
         let is_at_gutter = left.end <= right.start && !left.is_empty() && !right.is_empty();
-        let is_number = |text: &str| is_value(text) && text.contains(|c: char| c.is_ascii_digit());
         let is_flush = || (after.rect.left - columns[right.start].left).abs() < 0.5;
         let gap = gap_between(before, after);
         !(is_at_gutter && gap > 0.1 && (gap > 0.45 || is_flush() || is_number(&after.text) && is_number(&before.text)))

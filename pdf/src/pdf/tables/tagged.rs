@@ -34,7 +34,7 @@ fn read<'a>(cells: &[(CellPlace, Cell<'a>)], page: &[&'a Word]) -> Option<Found<
     let holds_many_numbers = |(_, words): &(CellPlace, Cell)| {
         let lines = lines::of_words(words.iter().copied());
         let numbers = lines.iter().flat_map(lines::Line::phrases).map(lines::text_of);
-        numbers.filter(|text| lines::is_value(text) && text.contains(|c: char| c.is_ascii_digit())).count() > 1
+        numbers.filter(|text| lines::is_number(text)).count() > 1
     };
     let tagged: usize = cells.iter().map(|(_, words)| words.len()).sum();
     let has_strangers = page.iter().filter(|word| rect.holds_middle_of(word.rect)).count() > tagged;

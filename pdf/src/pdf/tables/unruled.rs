@@ -92,6 +92,10 @@ impl<'a> Finder<'a> {
         range.filter(move |&index| is_row[index]).map(move |index| &strips[index])
     }
 
+    fn rect_of(&self, range: &Range<usize>) -> Rect {
+        Rect::around(self.strips[range.clone()].iter().map(|strip| strip.rect))
+    }
+
     /// The blank above a line, in multiples of its size.
     fn gap_above(&self, index: usize) -> f32 {
         (self.strips[index].rect.top - self.strips[index - 1].rect.bottom) / self.strips[index].size
@@ -142,7 +146,7 @@ impl<'a> Finder<'a> {
 
     /// Lines above the first row that head some of its columns.
     fn start_of_head(&self, core: &Range<usize>, limit: usize) -> usize {
-        let rect = Rect::around(self.strips[core.clone()].iter().map(|strip| strip.rect));
+        let rect = self.rect_of(core);
         let has_rule_above = |index: usize| {
             let top = if index > 0 {
                 self.strips[index - 1].baseline
@@ -170,7 +174,7 @@ impl<'a> Finder<'a> {
 
     /// Lines below the last row in which one of its cells wraps.
     fn end_of_last_row(&self, core: &Range<usize>) -> usize {
-        let rect = Rect::around(self.strips[core.clone()].iter().map(|strip| strip.rect));
+        let rect = self.rect_of(core);
         let last = &self.strips[core.end - 1];
         let wraps = |&index: &usize| {
             let strip = &self.strips[index];

@@ -1,7 +1,7 @@
 //! Lines as monospaced text, with each phrase where the page has it.
 
 use crate::pdf::{
-    geometry::{Rect, quantile},
+    geometry::quantile,
     ink::unicode::is_cjk,
     lines::{self, Line, Words},
 };
@@ -11,7 +11,7 @@ const MAX_COLUMNS: f32 = 400.0;
 
 #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "a column of at most MAX_COLUMNS")]
 pub fn of_lines(lines: &[Line]) -> String {
-    let whole = Rect::around(lines.iter().map(|line| line.rect));
+    let whole = lines::rect_around(lines);
     let pitch_of = |words: &Words| lines::rect_of(words).width() / columns_of(&lines::text_of(words)) as f32;
     let long = lines.iter().flat_map(Line::phrases).filter(|words| words.len() > 1 || words[0].text.len() > 3);
     // With the narrowest type as the unit, no phrase pushes its neighbour out of place.

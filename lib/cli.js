@@ -3,6 +3,7 @@
 import { parseArgs, stripVTControlCharacters } from 'node:util'
 import { Uplink } from './core.js'
 import { examine, inWords } from './doctor.js'
+import { login, logout } from './sign-in.js'
 
 const HELP = `Usage:
   dsh-uplink fetch URL       Print a page as Markdown
@@ -14,12 +15,16 @@ const HELP = `Usage:
       --offset N             Where to start
       --max-chars N          How much to print (default: everything)
       --allow-host HOST      Allow a private host, host:port, *.domain or CIDR range; may be repeated
+      --signed-in HOST       Read this host with its saved sign-in; may be repeated
   dsh-uplink search WORDS    Search with Tavily, using TAVILY_API_KEY if it is set
       --max-results N        1 to 20
       --depth ultra-fast|fast|basic|advanced
       --topic general|news|finance
       --time-range day|week|month|year
       --base-url URL         Another address for Tavily
+  dsh-uplink login URL       Sign in to a site in a visible browser, so that its pages can be read as you
+      --profile NAME         The DSH profile whose browser to use (default: web)
+  dsh-uplink logout [HOST]   Forget the sign-in for a host, or all of them
   dsh-uplink doctor [NAME]   Try fetch, search and Jiuwen with a DSH profile's settings
       --profile NAME         The profile (default: web)
       --url URL              The page to try (default: example.com)
@@ -37,6 +42,7 @@ const OPTIONS = /** @type {const} */ ({
   offset: text,
   'max-chars': text,
   'allow-host': { type: 'string', multiple: true },
+  'signed-in': { type: 'string', multiple: true },
   'max-results': text,
   depth: text,
   topic: text,
@@ -74,7 +80,7 @@ const printable = (outside) => stripVTControlCharacters(outside).replace(/[^\P{C
 
 async function main() {
   const { values, positionals } = parseArgs({ options: OPTIONS, allowPositionals: true })
-  const { help, json, 'allow-host': allowHosts, 'base-url': baseURL, ...flags } = values
+  const { help, json, 'allow-host': allowHosts, 'signed-in': signedInHosts, 'base-url': baseURL, ...flags } = values
   const [command = '', ...words] = positionals
   if (help) return console.log(HELP.trimEnd())
   if (command === 'doctor') {
@@ -82,11 +88,15 @@ async function main() {
     process.exitCode = Object.values(report).flat().some(({ level }) => level === 'error') ? 1 : 0
     return console.log(json ? JSON.stringify(report, null, 2) : printable(inWords(report)))
   }
+  if ((command === 'login' && words.length === 1) || (command === 'logout' && words.length <= 1)) {
+    const { result, plain } = await (command === 'login' ? login(words[0], flags.profile) : logout(words[0]))
+    return console.log(json ? JSON.stringify(result, null, 2) : printable(plain))
+  }
   if (!Object.hasOwn(COMMANDS, command) || words.length === 0) {
     process.exitCode = 2
     return console.error(HELP.trimEnd())
   }
-  const uplink = new Uplink({ fetch: { allowHosts }, search: { baseURL } })
+  const uplink = new Uplink({ fetch: { allowHosts, signedInHosts }, search: { baseURL } })
   for (const warning of uplink.warnings) console.error(warning)
   const { result, plain, notes } = await COMMANDS[command](uplink, words.join(' '), flags).finally(() => uplink.close())
   if (json) return console.log(JSON.stringify(result, null, 2))

@@ -28,7 +28,7 @@ export interface FetchRequest {
   find?: string
   /** A CSS selector that the browser waits for. With `auto`, it chooses the browser. */
   waitFor?: string
-  /** Skips the cache. */
+  /** Skips the cache, which holds only whole pages with a good status. */
   fresh?: boolean
 }
 

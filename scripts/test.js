@@ -8,6 +8,16 @@ const GENERATED = ['lib/native/binding.d.ts', 'lib/native/settings.json', 'lib/n
 const readGenerated = () => GENERATED.map((path) => readFileSync(join(root, path), 'utf8'))
 const shown = /** @type {const} */ ({ stdio: 'inherit' })
 
+/** The release profile reuses the dependencies that the addon's build compiled. Our own crates get a debug build's checks. */
+const cargoFlags = () => [
+  '--locked',
+  '--release',
+  `--target=${rustTarget()}`,
+  ...['dsh-uplink', 'dsh-uplink-pdf'].flatMap((crate) =>
+    ['opt-level=0', 'debug-assertions=true', 'overflow-checks=true'].map((option) => `--config=profile.release.package.${crate}.${option}`),
+  ),
+]
+
 /** @param {string} folder */
 function nodeTests(folder) {
   const files = readdirSync(join(root, folder)).filter((name) => name.endsWith('.test.js'))
@@ -21,11 +31,11 @@ const STEPS = {
     const stale = readGenerated().flatMap((text, index) => (text === committed[index] ? [] : [GENERATED[index]]))
     if (stale.length > 0) throw new Error(`These were stale and have been rewritten; commit them: ${stale.join(', ')}`)
     run('cargo', ['fmt', '--check'])
-    run('cargo', ['clippy', '--locked', '--all-targets', '--target', rustTarget(), '--', '-D', 'warnings'])
+    run('cargo', ['clippy', ...cargoFlags(), '--all-targets', '--', '-D', 'warnings'])
     run('npm', ['exec', '--', 'oxlint', '--deny-warnings'])
     run('npm', ['exec', '--', 'tsc'])
   },
-  rust: () => run('cargo', ['test', '--locked', '--target', rustTarget()], shown),
+  rust: () => run('cargo', ['test', ...cargoFlags(), '--lib', '--bins'], shown),
   addon: () => nodeTests('__test__'),
   browser() {
     installBrowser()

@@ -1,6 +1,6 @@
 //! Everything one call works with. It is fixed when the call starts, so a settings change never splits one.
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 use crate::{config::Settings, converter::Converter, environment::Environment, net::Network, tasks::Tasks};
 
@@ -11,4 +11,6 @@ pub struct Call {
     pub network: Arc<Network>,
     pub tasks: Tasks,
     pub converter: Converter,
+    /// `$DSH_HOME/uplink`.
+    pub data_folder: Arc<Path>,
 }

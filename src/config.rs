@@ -46,6 +46,8 @@ pub struct Settings {
 pub struct FetchSettings {
     /// Private hosts that may be fetched, such as `wiki.corp, 10.0.0.0/8`.
     pub allow_hosts: Vec<HostRule>,
+    /// Hosts whose pages are read with the sign-in that `dsh-uplink login` saved, such as `wiki.corp, *.zhihu.com`.
+    pub signed_in_hosts: Vec<HostRule>,
     /// Pools from which a fake-IP proxy such as Clash answers DNS. Names may resolve into them; literals stay refused.
     pub fake_ip_ranges: Vec<AddressRange>,
     /// Characters in one window of a document.
@@ -92,6 +94,7 @@ impl Default for FetchSettings {
     fn default() -> Self {
         Self {
             allow_hosts: Vec::new(),
+            signed_in_hosts: Vec::new(),
             fake_ip_ranges: AddressRange::usual_fake_ip_pools(),
             max_chars: 30_000,
             max_bytes: 32 << 20,

@@ -15,7 +15,22 @@ use crate::{
         reader::{Picture, Reply, Task},
     },
     error::{Error, Result},
+    tasks::Lane,
 };
+
+/// Each takes some tens of milliseconds.
+const SMALL_TEXT_BYTES: usize = 1 << 20;
+const SMALL_FILE_BYTES: usize = 64 << 10;
+
+/// The queue in which a conversion waits.
+pub fn lane(input: &Input) -> Lane {
+    match (input.is_binary(), input.bytes.len()) {
+        (false, ..=SMALL_TEXT_BYTES) => Lane::SmallText,
+        (false, _) => Lane::LargeText,
+        (true, ..=SMALL_FILE_BYTES) => Lane::SmallFile,
+        (true, _) => Lane::LargeFile,
+    }
+}
 
 /// Its methods block, so they belong in `Tasks::compute`.
 #[derive(Clone)]
@@ -42,7 +57,7 @@ impl Converter {
         let output = finished.ok_or(Error::Aborted)?.map_err(|error| {
             let reader = self.reader.display();
             Error::Unavailable(format!(
-                "The PDF reader {reader} cannot run ({error}). The user can reinstall dsh-uplink."
+                "The document reader {reader} cannot run ({error}). The user can reinstall dsh-uplink."
             ))
         })?;
         let crashed = |_| Reply::Problem("is broken, or needs far more memory than a file of its size should".into());

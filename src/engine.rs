@@ -14,11 +14,11 @@ use crate::{
     call::Call,
     checks,
     config::{self, Settings},
-    converter::Converter,
+    converter::{self, Converter},
     document::{self, Document, Input, Mode},
     environment::Environment,
     error::{Error, Result},
-    fetch::{self, Fetcher},
+    fetch::{self, Fetcher, Readings},
     input,
     jiuwen::{self, Caller, ChatRequest, Host, Notice, Shared},
     lock::Locked,
@@ -42,6 +42,8 @@ pub enum Operation {
     Preview,
     Validate,
     ReadProfile,
+    Login,
+    Logout,
     #[serde(untagged)]
     Tool(Tool),
 }
@@ -79,12 +81,15 @@ pub struct Engine {
     current: Mutex<Current>,
     jiuwen: Arc<Shared>,
     converter: Converter,
+    data_folder: Arc<Path>,
+    readings: Readings,
 }
 
 impl Engine {
     pub fn new(data_folder: &Path, addon: &Path) -> Self {
         let (jiuwen, converter) = (Arc::new(Shared::new(data_folder)), Converter::beside(addon));
-        Self { tasks: Tasks::default(), current: Mutex::default(), jiuwen, converter }
+        let (data_folder, readings) = (data_folder.into(), Readings::default());
+        Self { tasks: Tasks::default(), current: Mutex::default(), jiuwen, converter, data_folder, readings }
     }
 
     /// The environment variables that the host should look up.
@@ -139,6 +144,8 @@ impl Engine {
                 Operation::Preview => Ok(checks::preview(&call, &fetcher, &input::arguments(&arguments)?).await),
                 Operation::Validate => Ok(json!(config::validate(&arguments))),
                 Operation::ReadProfile => Ok(json!(checks::profile::read(&input::arguments(&arguments)?).await?)),
+                Operation::Login => Ok(json!(fetch::login(&call, &input::arguments(&arguments)?).await?)),
+                Operation::Logout => Ok(json!(fetch::logout(&call, &input::arguments(&arguments)?).await?)),
                 Operation::Tool(tool) => tools::run(&call, &fetcher, tool, &arguments).await,
             }
         }
@@ -152,6 +159,7 @@ impl Engine {
     ) -> impl Future<Output = Result<Converted>> + use<> {
         let (tasks, limit) = (self.tasks.clone(), self.current().settings.fetch.max_bytes);
         let converter = self.converter.clone();
+        let lane = converter::lane(&Input { bytes: &bytes, is_decoded, content_type: None, url: None });
         let convert = move |cancel: &CancellationToken| {
             let ConvertOptions { url, content_type, mode } = input::arguments(&options)?;
             if bytes.len() > limit {
@@ -168,7 +176,7 @@ impl Engine {
             let Document { title, markdown, notes, pages, .. } = document;
             Ok(Converted { title, markdown, notes, pages, image: None })
         };
-        async move { tasks.compute(convert).await }
+        async move { tasks.compute(lane, convert).await }
     }
 
     /// The caller's side of a turn, and the work that must be spawned to serve it.
@@ -209,9 +217,10 @@ impl Engine {
         };
         let policy = Policy::new(guard, &environment);
         current.connections.take_if(|(network, _)| network.policy != policy);
-        let fresh = || (Arc::new(Network::new(policy)), Arc::new(Fetcher::new(&settings.fetch)));
+        let fresh = || (Arc::new(Network::new(policy)), Arc::new(Fetcher::new(&settings.fetch, self.readings.clone())));
         let (network, fetcher) = current.connections.get_or_insert_with(fresh).clone();
-        (Call { settings, environment, network, tasks: self.tasks.clone(), converter: self.converter.clone() }, fetcher)
+        let (tasks, converter, data_folder) = (self.tasks.clone(), self.converter.clone(), self.data_folder.clone());
+        (Call { settings, environment, network, tasks, converter, data_folder }, fetcher)
     }
 
     fn current(&self) -> MutexGuard<'_, Current> {

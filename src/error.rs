@@ -57,6 +57,19 @@ pub enum Error {
     #[error("The URL is private or in fetch.allowHosts, so it is never sent to Tavily.")]
     PrivateUrl,
 
+    #[error("The host is in fetch.signedInHosts, so its pages are never sent to Tavily.")]
+    SignedInUrl,
+
+    #[error(
+        "The document was not ready within {0} s: it is slow to come or to convert, or it waits behind other large ones. \
+         Call web_read with the same URL, which waits longer."
+    )]
+    Overdue(u64),
+
+    /// One of our own files cannot be read or written.
+    #[error("{0}")]
+    Storage(String),
+
     /// A source or a client that the settings or the machine leave unusable.
     #[error("{0}")]
     Unavailable(String),
@@ -80,14 +93,11 @@ pub enum Cause {
     #[error("the connection was refused. Nothing is listening on that port.")]
     Refused,
 
-    #[error(
-        "the TLS handshake failed ({0}). If the certificate comes from a private authority, \
-         the user can name its file in NODE_EXTRA_CA_CERTS."
-    )]
-    Tls(String),
+    #[error("the TLS handshake failed{0}")]
+    Tls(TlsFault),
 
-    #[error("the browser's TLS handshake failed ({0}). It trusts only the system's authorities.")]
-    BrowserTls(String),
+    #[error("the browser's TLS handshake failed ({0}). One at fetch.cdpEndpoint trusts only its own authorities.")]
+    RemoteBrowserTls(String),
 
     #[error("it timed out after {0} ms. Try again later.")]
     Timeout(u128),
@@ -95,8 +105,40 @@ pub enum Cause {
     #[error("the proxy {proxy} failed ({reason}). Check that it is running, or exempt the host in NO_PROXY.")]
     Proxy { proxy: String, reason: String },
 
+    #[error(
+        "the proxy in {variable} cannot be used, and nothing is sent without it. \
+         The user can set it to an http://, https:// or socks5:// address, or unset it."
+    )]
+    UnusableProxy { variable: String },
+
+    #[error("its answer is not what its Content-Encoding says ({0}). Look for another address of the same page.")]
+    Encoding(String),
+
     #[error("the transfer failed ({0}). Try again.")]
     Other(String),
+}
+
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum TlsFault {
+    #[error(
+        ": no trusted authority vouches for its certificate. If that is self-signed or comes from a private \
+         authority, the user can name its file in NODE_EXTRA_CA_CERTS."
+    )]
+    Untrusted,
+
+    #[error(
+        ": its certificate has expired or is not valid yet. Unless this machine's clock is wrong, the site must renew it."
+    )]
+    OutOfDate,
+
+    #[error(": its certificate is for another name. Check the host name, with and without \"www.\".")]
+    WrongName,
+
+    #[error(": its certificate was revoked. Look for the same content elsewhere.")]
+    Revoked,
+
+    #[error(" ({0}). The port may not speak HTTPS, the server may be older than TLS 1.2, or a firewall may cut in.")]
+    Handshake(String),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -109,7 +151,6 @@ pub enum GatewayFault {
     UnknownModel,
     /// The gateway itself reported the failure.
     Failed,
-    Storage,
 }
 
 impl GatewayFault {
@@ -126,7 +167,6 @@ impl GatewayFault {
             Self::TooLarge => "JIUWEN_TOO_LARGE",
             Self::UnknownModel => "JIUWEN_UNKNOWN_MODEL",
             Self::Failed => "JIUWEN_ERROR",
-            Self::Storage => "JIUWEN_STORAGE",
         }
     }
 }
@@ -146,19 +186,21 @@ impl Error {
             (_, Self::Gateway { fault, .. }) => fault.code(),
             (Family::Jiuwen, Self::Aborted | Self::Closed) => "JIUWEN_ABORTED",
             (Family::Jiuwen, Self::InvalidArgument(_)) => "JIUWEN_INVALID_ARGUMENT",
+            (Family::Jiuwen, Self::Storage(_)) => "JIUWEN_STORAGE",
             (Family::Jiuwen, _) => "JIUWEN_ERROR",
             (_, Self::Aborted | Self::Closed) => "WEB_ABORTED",
             (_, Self::InvalidArgument(_)) => "WEB_INVALID_ARGUMENT",
             (_, Self::InvalidUrl(_)) => "WEB_INVALID_URL",
-            (_, Self::Blocked { .. } | Self::PrivateUrl) => "WEB_BLOCKED_URL",
+            (_, Self::Blocked { .. } | Self::PrivateUrl | Self::SignedInUrl) => "WEB_BLOCKED_URL",
             (_, Self::Unreachable { cause, .. }) => match cause {
                 Cause::Dns(_) => "WEB_FETCH_DNS_FAILED",
                 Cause::Refused => "WEB_FETCH_CONNECTION_REFUSED",
-                Cause::Tls(_) | Cause::BrowserTls(_) => "WEB_FETCH_TLS_FAILED",
+                Cause::Tls(_) | Cause::RemoteBrowserTls(_) => "WEB_FETCH_TLS_FAILED",
                 Cause::Timeout(_) => "WEB_FETCH_TIMEOUT",
-                Cause::Proxy { .. } => "WEB_FETCH_PROXY_FAILED",
-                Cause::Other(_) => "WEB_PROVIDER_ERROR",
+                Cause::Proxy { .. } | Cause::UnusableProxy { .. } => "WEB_FETCH_PROXY_FAILED",
+                Cause::Encoding(_) | Cause::Other(_) => "WEB_PROVIDER_ERROR",
             },
+            (_, Self::Overdue(_)) => "WEB_FETCH_TIMEOUT",
             (_, Self::Redirect(_)) => "WEB_REDIRECT_BLOCKED",
             (_, Self::TooLarge(_)) => "WEB_FETCH_TOO_LARGE",
             (_, Self::UnsupportedContent(_)) => "WEB_UNSUPPORTED_CONTENT_TYPE",
@@ -166,7 +208,7 @@ impl Error {
             (_, Self::Unavailable(_)) => "WEB_PROVIDER_UNAVAILABLE",
             (_, Self::CredentialMissing(_)) => "WEB_PROVIDER_CREDENTIAL_MISSING",
             (_, Self::Browser(_)) => "WEB_FETCH_BROWSER_FAILED",
-            (_, Self::Internal(_) | Self::Tavily(_) | Self::NoSource { .. }) => "WEB_PROVIDER_ERROR",
+            (_, Self::Internal(_) | Self::Storage(_) | Self::Tavily(_) | Self::NoSource { .. }) => "WEB_PROVIDER_ERROR",
         }
     }
 }

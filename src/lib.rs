@@ -31,6 +31,7 @@ mod config;
 mod net;
 
 mod input;
+mod store;
 mod tasks;
 
 mod environment;

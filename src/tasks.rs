@@ -15,21 +15,32 @@ use crate::error::{Error, Result};
 
 /// DSH gives a plugin five seconds to unload.
 const CLOSE_GRACE: Duration = Duration::from_secs(4);
-const MAX_CPU_JOBS: usize = 4;
+const MAX_JOBS_IN_LANE: usize = 4;
+
+/// Each kind of CPU work has a queue of its own, so that small work never waits behind big work.
+#[derive(Clone, Copy)]
+pub enum Lane {
+    SmallText,
+    LargeText,
+    /// A small PDF may take a thousand times as long as a web page of its size.
+    SmallFile,
+    LargeFile,
+}
 
 #[derive(Clone)]
 pub struct Tasks {
     root: CancellationToken,
     tracker: TaskTracker,
-    cpu: Arc<Semaphore>,
+    /// By [`Lane`].
+    lanes: [Arc<Semaphore>; 4],
 }
 
 impl Default for Tasks {
     fn default() -> Self {
         // One core is left to the host's event loop.
         let spare_cores = std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1);
-        let cpu = Arc::new(Semaphore::new(spare_cores.clamp(2, MAX_CPU_JOBS)));
-        Self { root: CancellationToken::new(), tracker: TaskTracker::new(), cpu }
+        let lanes = std::array::from_fn(|_| Arc::new(Semaphore::new(spare_cores.clamp(2, MAX_JOBS_IN_LANE))));
+        Self { root: CancellationToken::new(), tracker: TaskTracker::new(), lanes }
     }
 }
 
@@ -70,9 +81,10 @@ impl Tasks {
     /// Runs CPU work on its own thread. The token is cancelled once nobody waits for the result.
     pub async fn compute<T: Send + 'static>(
         &self,
+        lane: Lane,
         work: impl FnOnce(&CancellationToken) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let permit = self.cpu.clone().acquire_owned().await.map_err(|_| Error::Closed)?;
+        let permit = self.lanes[lane as usize].clone().acquire_owned().await.map_err(|_| Error::Closed)?;
         let token = self.token();
         let _cancel_when_dropped = token.clone().drop_guard();
         let job = self.tracker.spawn_blocking(move || {
@@ -111,7 +123,7 @@ mod tests {
         let outcomes = [
             tasks.run::<()>(&cancel, async { panic!("boom") }).await,
             tasks.run_to_end::<()>(async { panic!("boom") }).await,
-            tasks.compute::<()>(|_| panic!("boom")).await,
+            tasks.compute::<()>(Lane::SmallText, |_| panic!("boom")).await,
         ];
         for outcome in outcomes {
             assert!(matches!(outcome, Err(Error::Internal(text)) if text.contains("boom")));
@@ -131,8 +143,20 @@ mod tests {
             }
             stopped.send(()).map_err(|()| Error::Closed)
         };
-        assert_eq!(tasks.run(&cancel, async move { inner.compute(spin).await }).await, Err(Error::Aborted));
+        assert_eq!(
+            tasks.run(&cancel, async move { inner.compute(Lane::SmallText, spin).await }).await,
+            Err(Error::Aborted)
+        );
         has_stopped.await.unwrap();
+    }
+
+    #[tokio::test]
+    async fn a_full_lane_holds_up_no_other() {
+        let tasks = Tasks::default();
+        let _all = tasks.lanes[Lane::LargeFile as usize].forget_permits(usize::MAX);
+        for lane in [Lane::SmallText, Lane::LargeText, Lane::SmallFile] {
+            assert_eq!(tasks.compute(lane, |_| Ok(1)).await, Ok(1));
+        }
     }
 
     #[tokio::test]

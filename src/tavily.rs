@@ -98,12 +98,12 @@ async fn attempt(call: &Call, route: &Route, key: Option<&Key>, request: &Value)
         Some(secret) => builder.bearer_auth(secret),
         None => builder.header("X-Tavily-Access-Mode", "keyless"),
     };
-    let response = builder.send().await.map_err(|error| unreachable(route.explain(&error)))?;
+    let response = route.send(builder).await.map_err(unreachable)?;
     let status = response.status();
     let retry_after = response.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-    let bytes = body::read(route, response, MAX_REPLY_BYTES).await.map_err(unreachable)?;
-    let bytes = bytes.ok_or_else(|| fatal("Tavily's reply is over 32 MiB. Ask for fewer results.".into()))?;
-    let reply: Value = crate::json::parse_lossy(&bytes).unwrap_or_default();
+    let body = body::read(route, response, MAX_REPLY_BYTES).await.map_err(unreachable)?;
+    let body = body.ok_or_else(|| fatal("Tavily's reply is over 32 MiB. Ask for fewer results.".into()))?;
+    let reply: Value = crate::json::parse_lossy(&body.bytes).unwrap_or_default();
     if !status.is_success() || reply["error"]["code"].is_string() {
         return Err(refusal(call, status, &reply, retry_after, key));
     }

@@ -10,6 +10,7 @@ declare namespace Card {
     findings: Record<string, string>
     sources: Record<string, string>
     labels: Record<string, string>
+    signIn: Record<string, string>
     /** English has neither of these, and uses the schema's own words. */
     hints?: Record<string, string>
     expected?: Record<string, string>

@@ -221,6 +221,11 @@ test("DSH's tools inside Jiuwen", async (t) => {
     assert.equal((await levels()).bash, 'deny')
     await restarted.stop()
     assert.deepEqual([await servers(), await levels()], [[], { ...stock, edit_file: 'ask' }])
-    assert.deepEqual(JSON.parse(readFileSync(join(install.home, 'uplink/ledger.json'))), { version: 1, gateways: {} })
+    const ledger = () => JSON.parse(readFileSync(join(install.home, 'uplink/ledger.json')))
+    // DSH may exit before the gateway has confirmed a deletion. That alone stays on record, until the next start.
+    assert.doesNotMatch(JSON.stringify(ledger()), /"bash"/)
+    await startWeb(t, install)
+    await until(() => Object.keys(ledger().gateways).length === 0)
+    assert.deepEqual(ledger(), { version: 1, gateways: {} })
   })
 })

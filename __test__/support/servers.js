@@ -102,3 +102,27 @@ export async function startRelay(t, target) {
     release: each((client) => client.resume()),
   }
 }
+
+/** A SOCKS5 proxy that wants a password, and sends every name to the same port on loopback. */
+export async function startSocks(t) {
+  const seen = []
+  async function serveClient(client) {
+    const next = async () => (await once(client, 'data'))[0]
+    await next()
+    client.write(Buffer.from([5, 2]))
+    const login = await next()
+    const user = `${login.subarray(2, 2 + login[1])}:${login.subarray(3 + login[1])}`
+    client.write(Buffer.from([1, 0]))
+    const request = await next()
+    const [name, port] = [request[3] === 3 ? String(request.subarray(5, -2)) : 'an address', request.readUInt16BE(request.length - 2)]
+    seen.push({ target: `${name}:${port}`, user })
+    const onward = net.connect(port, '127.0.0.1', () => {
+      client.write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]))
+      client.pipe(onward).pipe(client)
+    })
+    onward.on('error', () => client.destroy())
+    client.on('close', () => onward.destroy())
+  }
+  const { port } = await listen(t, net.createServer((client) => serveClient(client).catch(() => client.destroy())))
+  return { port, seen }
+}

@@ -4,6 +4,8 @@ export interface Settings {
   fetch?: {
     /** Private hosts that may be fetched, such as `wiki.corp, 10.0.0.0/8`. */
     allowHosts?: Array<string>
+    /** Hosts whose pages are read with the sign-in that `dsh-uplink login` saved, such as `wiki.corp, *.zhihu.com`. */
+    signedInHosts?: Array<string>
     /** Pools from which a fake-IP proxy such as Clash answers DNS. Names may resolve into them; literals stay refused. */
     fakeIpRanges?: Array<string>
     /** Characters in one window of a document. */

@@ -86,20 +86,34 @@ export function debianFile(name, path) {
   return join(folder, path)
 }
 
-/** @returns {string} The path of Chromium or Chrome, which is installed where apt can do that. */
-export function installBrowser() {
-  const names = ['chromium', 'chromium-browser', 'google-chrome']
-  const onPath = (process.env.PATH ?? '').split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)))
-  const find = () => [process.env.CHROME_PATH ?? '', ...onPath, '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'].find(existsSync)
-  if (!find() && existsSync('/usr/bin/apt-get')) {
-    announce('Installing Chromium')
+const onPath = (/** @type {string[]} */ ...names) => (process.env.PATH ?? '').split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)))
+
+/**
+ * @param {string} name Of the Debian package, which is installed if the program is missing and apt is there.
+ * @param {string[]} places Where the program may be.
+ * @param {string} [alternative] To installing it.
+ * @returns {string} Its path.
+ */
+function systemProgram(name, places, alternative = '') {
+  if (!places.some(existsSync) && existsSync('/usr/bin/apt-get')) {
+    announce(`Installing ${name}`)
     apt('update', '-qq')
-    apt('install', '-qq', '--yes', '--no-install-recommends', 'chromium')
+    apt('install', '-qq', '--yes', '--no-install-recommends', name)
   }
-  const found = find()
+  const found = places.find(existsSync)
   if (found) return found
-  throw new Error('Chromium is needed. Install it, as with `sudo apt-get install chromium`, or name a Chrome in CHROME_PATH.')
+  throw new Error(`${name} is needed. Install it, as with \`sudo apt-get install ${name}\`${alternative}.`)
 }
+
+export function installBrowser() {
+  const places = [process.env.CHROME_PATH ?? '', ...onPath('chromium', 'chromium-browser', 'google-chrome'), '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome']
+  return systemProgram('chromium', places, ', or name a Chrome in CHROME_PATH')
+}
+
+/** A virtual display, and a keyboard for it. */
+export const installDisplay = () => ({ xvfb: systemProgram('xvfb', onPath('Xvfb')), xdotool: systemProgram('xdotool', onPath('xdotool')) })
+
+export const installOpenssl = () => systemProgram('openssl', onPath('openssl'))
 
 export const installGateway = () => pythonPackages('jiuwen', [GATEWAY])
 

@@ -39,8 +39,8 @@ impl Finding {
         let key = match error {
             Error::InvalidUrl(_) | Error::InvalidArgument(_) => "badUrl",
             Error::Blocked { .. } => "blocked",
-            Error::Unreachable { cause: Cause::Tls(_) | Cause::BrowserTls(_), .. } => "tls",
-            Error::Unreachable { cause: Cause::Proxy { .. }, .. } => "proxyFailed",
+            Error::Unreachable { cause: Cause::Tls(_) | Cause::RemoteBrowserTls(_), .. } => "tls",
+            Error::Unreachable { cause: Cause::Proxy { .. } | Cause::UnusableProxy { .. }, .. } => "proxyFailed",
             Error::Unreachable { .. } => "unreachable",
             Error::Browser(_) => "browserFailed",
             Error::CredentialMissing(_) => "keyMissing",

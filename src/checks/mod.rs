@@ -2,6 +2,7 @@
 
 mod finding;
 pub mod profile;
+mod sign_ins;
 
 use std::collections::BTreeMap;
 
@@ -55,7 +56,9 @@ pub async fn run(call: &Call, fetcher: &Fetcher, check: &Check) -> Report {
     let warning = |text: &String| Level::Warning.of("verbatim").with("text", text.as_str());
     let findings = match (&check.group, check.test) {
         (Group::Settings, _) => call.settings.warnings.iter().map(warning).collect(),
-        (Group::Fetch, false) => fetch_state(call, fetcher),
+        (Group::Fetch, false) => {
+            [fetch_state(call, fetcher), sign_ins::state(call).await].into_iter().flatten().collect()
+        }
         (Group::Fetch, true) => try_sources(call, fetcher, check.url.as_deref().unwrap_or(TEST_PAGE)).await,
         (Group::Search, false) => vec![key_state(call)],
         (Group::Search, true) => vec![try_search(call).await],
@@ -97,9 +100,10 @@ fn fetch_state(call: &Call, fetcher: &Fetcher) -> Vec<Finding> {
         Ok(()) => Level::Ok.of("extractOn"),
         Err(_) => Level::Warning.of("extractKeyless"),
     };
-    let proxies = proxy::Proxies::new(&call.environment);
-    let through = Url::parse(TEST_PAGE).ok().and_then(|page| proxies.for_url(&page).map(proxy::label));
-    let proxy = through.map(|address| Level::Note.of("proxy").with("address", address));
+    let proxy = Url::parse(TEST_PAGE).ok().and_then(|page| match call.network.policy.proxies.for_url(&page) {
+        Ok(through) => Some(Level::Note.of("proxy").with("address", proxy::label(through?))),
+        Err(error) => Some(Finding::failure(&error)),
+    });
     [browser, tavily].into_iter().chain(proxy).collect()
 }
 
@@ -118,6 +122,7 @@ async fn try_sources(call: &Call, fetcher: &Fetcher, url: &str) -> Vec<Finding> 
         let finding = match fetch::fetch(call, fetcher, &request).await {
             Ok(page) => page_read(&page, started),
             Err(Error::PrivateUrl) => Level::Note.of("extractPrivate"),
+            Err(Error::SignedInUrl) => Level::Note.of("extractSignedIn"),
             Err(Error::Unavailable(_)) if source == SourceChoice::Cdp => Level::Warning.of("browserMissing"),
             Err(error) => Finding::failure(&error),
         };

@@ -1,6 +1,6 @@
 //! What a body is, judged by its first bytes and then by its label, since servers often mislabel.
 
-use mime::Mime;
+use data_url::mime::Mime;
 use url::Url;
 
 #[derive(Debug, PartialEq)]
@@ -55,7 +55,8 @@ pub fn of(bytes: &[u8], label: Option<&Mime>, url: Option<&Url>) -> Kind {
     if let Some((_, name)) = SIGNATURES.iter().find(|(signature, _)| start.starts_with(signature)) {
         return Kind::Binary((*name).into());
     }
-    let essence = label.map_or("", Mime::essence_str);
+    let essence = label.map(|label| format!("{}/{}", label.type_, label.subtype)).unwrap_or_default();
+    let essence = essence.as_str();
     let declared = super::labelled_encoding(label).unwrap_or(encoding_rs::UTF_8);
     let start = declared.decode(start).0;
     let is_control = |c: char| c < ' ' && !matches!(c, '\t' | '\n' | '\r' | '\x0c' | '\x1b');

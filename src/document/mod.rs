@@ -6,17 +6,18 @@ mod kind;
 mod notebook;
 pub mod outline;
 pub mod reader;
+mod refresh;
 
 use std::fmt;
 
+use data_url::mime::Mime;
 use encoding_rs::{Encoding, UTF_8};
-use mime::Mime;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-pub use self::html::size_of;
+pub use self::{html::size_of, refresh::Refresh};
 use self::{
     kind::Kind,
     notebook::Notebook,
@@ -54,6 +55,8 @@ pub struct Document {
     /// Where a meta refresh sends the reader.
     pub redirect: Option<Url>,
     pub obstacle: Option<Obstacle>,
+    /// It is a web page with scripts, so a browser may show something else.
+    pub is_scripted: bool,
 }
 
 /// Why a page is not the one that a person's browser would show.
@@ -63,6 +66,10 @@ pub enum Obstacle {
     Challenge(&'static str),
     /// Nearly empty until a script fills it.
     Shell,
+    /// Has content, but also a place that waits for a script.
+    Placeholder,
+    /// Asks the reader to sign in, and says little else.
+    LoginWall,
 }
 
 impl fmt::Display for Obstacle {
@@ -70,6 +77,8 @@ impl fmt::Display for Obstacle {
         match self {
             Self::Challenge(by) => write!(out, "This is a bot challenge from {by}, not the page."),
             Self::Shell => write!(out, "The page is nearly empty until its scripts run."),
+            Self::Placeholder => write!(out, "A part of the page is a placeholder until its scripts run."),
+            Self::LoginWall => write!(out, "This is a login wall: the site asks the reader to sign in."),
         }
     }
 }
@@ -83,7 +92,17 @@ impl Document {
 
 impl Input<'_> {
     fn label(&self) -> Option<Mime> {
-        self.content_type?.trim().trim_end_matches(';').parse().ok()
+        self.content_type?.parse().ok()
+    }
+
+    /// Whether this is a file of a binary format, which a process of its own must read.
+    pub fn is_binary(&self) -> bool {
+        !matches!(kind::of(self.bytes, self.label().as_ref(), self.url), Kind::Html | Kind::Feed | Kind::Text)
+    }
+
+    /// Whether it is labelled as data for a program, and not as something for a person to read.
+    pub fn is_data(&self) -> bool {
+        self.label().is_some_and(|label| label.subtype.ends_with("json") || label.subtype == "xml")
     }
 }
 
@@ -148,5 +167,5 @@ pub fn page_in(fragment: &str) -> Option<usize> {
 }
 
 fn labelled_encoding(label: Option<&Mime>) -> Option<&'static Encoding> {
-    Encoding::for_label_no_replacement(label?.get_param(mime::CHARSET)?.as_str().as_bytes())
+    Encoding::for_label_no_replacement(label?.get_parameter("charset")?.as_bytes())
 }

@@ -1,5 +1,5 @@
 //! Recent downloads and their conversions, so that reading on or changing mode costs no second download.
-//! Identical requests in flight share one.
+//! Identical requests in flight share one. Only good results answer a new reading.
 
 use std::{sync::Arc, time::Duration};
 
@@ -10,7 +10,10 @@ use super::{
     page::Page,
     source::{Download, Job},
 };
-use crate::{document::Mode, error::Result};
+use crate::{
+    document::Mode,
+    error::{Error, Result},
+};
 
 /// For each of the two stores.
 const CAPACITY_BYTES: u64 = 32 << 20;
@@ -21,12 +24,36 @@ pub struct Wanted {
     pub url: Url,
     pub source: SourceChoice,
     pub wait_for: Option<String>,
+    /// The id of the login that it is read with, so that such a copy answers nobody else.
+    pub login: Option<String>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Purpose {
+    NewReading,
+    /// The windows of one reading come from one copy, even if that is partial.
+    ReadingOn,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct DownloadKey {
+    url: Url,
+    source: &'static str,
+    wait_for: Option<String>,
+    login: Option<String>,
+}
+
+/// What reaches those who wait for a load, and is not stored.
+enum Passing<T> {
+    Value(Arc<T>),
+    Failure(Error),
+}
+
+type Store<K, V> = moka::future::Cache<K, Arc<V>>;
+
 pub struct Cache {
-    /// By URL, source and selector.
-    downloads: moka::future::Cache<(Url, &'static str, Option<String>), Arc<Download>>,
-    pages: moka::future::Cache<(Wanted, Mode), Arc<Page>>,
+    downloads: Store<DownloadKey, Download>,
+    pages: Store<(Wanted, Mode, Purpose), Page>,
 }
 
 impl Cache {
@@ -45,33 +72,72 @@ impl Cache {
         job: &Job<'_>,
         get: impl Future<Output = Result<Download>>,
     ) -> Result<Arc<Download>> {
-        let key = (job.url.clone(), source, job.wait_for.map(str::to_owned));
-        self.downloads.try_get_with(key, async { get.await.map(Arc::new) }).await.map_err(Arc::unwrap_or_clone)
+        let login = job.sign_in.as_ref().map(|sign_in| sign_in.login_id().to_owned());
+        let key = DownloadKey { url: job.url.clone(), source, wait_for: job.wait_for.map(str::to_owned), login };
+        get_or_load(&self.downloads, key, get, Download::is_good).await
     }
 
     pub async fn page(
         &self,
         wanted: &Wanted,
         mode: Mode,
+        purpose: Purpose,
         load: impl Future<Output = Result<Page>>,
     ) -> Result<Arc<Page>> {
-        self.pages
-            .try_get_with((wanted.clone(), mode), async { load.await.map(Arc::new) })
-            .await
-            .map_err(Arc::unwrap_or_clone)
+        let partial_key = (wanted.clone(), mode, Purpose::ReadingOn);
+        if purpose == Purpose::ReadingOn
+            && let Some(partial) = self.pages.get(&partial_key).await
+        {
+            return Ok(partial);
+        }
+        let is_good = |page: &Page| !page.is_partial && !page.is_stand_in();
+        let page = get_or_load(&self.pages, (wanted.clone(), mode, Purpose::NewReading), load, is_good).await?;
+        if page.is_partial && !page.is_stand_in() {
+            self.pages.insert(partial_key, page.clone()).await;
+        } else {
+            self.pages.invalidate(&partial_key).await;
+        }
+        Ok(page)
     }
 
-    pub async fn forget(&self, wanted: &Wanted, sources: impl Iterator<Item = &'static str>) {
+    pub async fn forget_downloads(&self, wanted: &Wanted, sources: impl Iterator<Item = &'static str>) {
+        let Wanted { url, wait_for, login, .. } = wanted;
         for source in sources {
-            self.downloads.invalidate(&(wanted.url.clone(), source, wanted.wait_for.clone())).await;
+            let key = DownloadKey { url: url.clone(), source, wait_for: wait_for.clone(), login: login.clone() };
+            self.downloads.invalidate(&key).await;
         }
+    }
+
+    pub async fn forget_pages(&self, wanted: &Wanted) {
         for mode in [Mode::Main, Mode::Full, Mode::Raw] {
-            self.pages.invalidate(&(wanted.clone(), mode)).await;
+            for purpose in [Purpose::NewReading, Purpose::ReadingOn] {
+                self.pages.invalidate(&(wanted.clone(), mode, purpose)).await;
+            }
         }
     }
 }
 
-fn store<K, V>(lifetime: Duration, bytes: fn(&V) -> usize) -> moka::future::Cache<K, Arc<V>>
+async fn get_or_load<K, V>(
+    store: &Store<K, V>,
+    key: K,
+    load: impl Future<Output = Result<V>>,
+    is_good: fn(&V) -> bool,
+) -> Result<Arc<V>>
+where
+    K: Eq + std::hash::Hash + Send + Sync + 'static,
+    V: Send + Sync + 'static,
+{
+    let judged = async {
+        let value = Arc::new(load.await.map_err(Passing::Failure)?);
+        if is_good(&value) { Ok(value) } else { Err(Passing::Value(value)) }
+    };
+    store.try_get_with(key, judged).await.or_else(|passing| match &*passing {
+        Passing::Value(value) => Ok(value.clone()),
+        Passing::Failure(error) => Err(error.clone()),
+    })
+}
+
+fn store<K, V>(lifetime: Duration, bytes: fn(&V) -> usize) -> Store<K, V>
 where
     K: Eq + std::hash::Hash + Send + Sync + 'static,
     V: Send + Sync + 'static,

@@ -2,17 +2,18 @@
 
 use std::{sync::Arc, time::Duration};
 
-use reqwest::cookie::Jar;
 use tokio::time::Instant;
 
 use super::{
-    Fetched, SourceChoice,
-    cache::{Cache, Wanted},
+    Fetched, Readings, SourceChoice,
+    cache::{Cache, Purpose, Wanted},
     cdp::Browser,
+    doubt::Doubt,
     http::Http,
     page::Page,
     picture,
-    source::{Job, Source},
+    sign_in::wall,
+    source::{Download, Job, Source},
     tavily::Tavily,
 };
 use crate::{
@@ -24,21 +25,18 @@ use crate::{
 
 /// DSH's `web_fetch` gives up at 30 s with a bare timeout, so ours must answer first.
 pub const AUTO_BUDGET: Duration = Duration::from_secs(28);
-/// What a source leaves of that for the next one.
+/// What the browser leaves of that for Tavily.
 const RESERVE: Duration = Duration::from_secs(9);
 
 pub struct Fetcher {
     cache: Cache,
-    /// In the order in which `auto` tries them.
-    sources: Vec<Box<dyn Source>>,
+    pub(super) readings: Readings,
+    browser: Browser,
 }
 
 impl Fetcher {
-    pub fn new(settings: &FetchSettings) -> Self {
-        Self {
-            cache: Cache::new(Duration::from_millis(settings.cache_ttl_ms)),
-            sources: vec![Box::new(Http), Box::<Browser>::default(), Box::new(Tavily)],
-        }
+    pub fn new(settings: &FetchSettings, readings: Readings) -> Self {
+        Self { cache: Cache::new(Duration::from_millis(settings.cache_ttl_ms)), readings, browser: Browser::default() }
     }
 
     pub fn available(&self, call: &Call, choice: SourceChoice) -> Result<()> {
@@ -46,92 +44,104 @@ impl Fetcher {
     }
 
     fn named(&self, choice: SourceChoice) -> Option<&dyn Source> {
-        self.sources.iter().map(Box::as_ref).find(|source| serde_json::json!(choice) == source.name())
+        match choice {
+            SourceChoice::Auto => None,
+            SourceChoice::Http => Some(&Http),
+            SourceChoice::Cdp => Some(&self.browser),
+            SourceChoice::Tavily => Some(&Tavily),
+        }
     }
 
     pub(super) async fn forget(&self, wanted: &Wanted) {
-        self.cache.forget(wanted, self.sources.iter().map(|source| source.name())).await;
+        self.forget_downloads(wanted).await;
+        self.cache.forget_pages(wanted).await;
     }
 
-    pub(super) async fn page(
-        &self,
-        call: &Call,
-        wanted: &Wanted,
-        mode: Mode,
-        budget: Option<Duration>,
-    ) -> Result<Arc<Page>> {
-        let (started, cookies) = (Instant::now(), Jar::default());
-        let job = Job::new(call, wanted, budget, &cookies);
+    async fn forget_downloads(&self, wanted: &Wanted) {
+        self.cache.forget_downloads(wanted, [Http.name(), self.browser.name(), Tavily.name()].into_iter()).await;
+    }
+
+    pub(super) async fn page(&self, job: Job<'_>, wanted: &Wanted, mode: Mode, purpose: Purpose) -> Result<Arc<Page>> {
         let load = async {
-            match self.named(wanted.source) {
-                Some(source) => self.read(source, job, mode).await.map(with_shell_note),
-                None => self.auto(job, mode, started + AUTO_BUDGET).await,
+            let outcome = match self.named(wanted.source) {
+                Some(source) => self.read(source, job.clone(), mode).await.map(|page| with_doubt(page, &job)),
+                None => self.auto(job.clone(), mode).await,
+            };
+            // A download that looked good may prove, once converted, to be a challenge or a stand-in.
+            if !outcome.as_ref().is_ok_and(|page| !page.is_partial && !page.is_stand_in()) {
+                self.forget_downloads(wanted).await;
             }
+            outcome.map(|page| wall::with_advice(page, &job))
         };
-        let page = self.cache.page(wanted, mode, Box::pin(load)).await;
-        if page.is_err() {
-            self.forget(wanted).await;
-        }
-        page
+        self.cache.page(wanted, mode, purpose, Box::pin(load)).await
     }
 
     /// A file comes over HTTP, and from the cache for each further page. A web page needs the browser.
-    pub(super) async fn picture(
-        &self,
-        call: &Call,
-        wanted: &Wanted,
-        page: usize,
-        budget: Option<Duration>,
-    ) -> Result<Fetched> {
-        let cookies = Jar::default();
-        let job = Job { screenshot: Some(page), ..Job::new(call, wanted, budget, &cookies) };
+    pub(super) async fn picture(&self, job: Job<'_>, wanted: &Wanted, page: usize) -> Result<Fetched> {
+        let job = Job { screenshot: Some(page), ..job };
         let is_allowed = |choice| [SourceChoice::Auto, choice].contains(&wanted.source);
         if is_allowed(SourceChoice::Http) {
-            let download = self.cache.download(Http.name(), &job, Http.fetch(&job)).await?;
-            let has_failed = download.status >= 400;
-            let drawn = picture::of_download(call, download, page).await;
-            if has_failed {
-                self.forget(wanted).await;
-            }
-            if let Some(drawn) = drawn? {
+            let download = self.cache.download(Http.name(), &job, download(&Http, &job)).await?;
+            if let Some(drawn) = picture::of_download(job.call, download, page).await? {
                 return Ok(drawn);
             }
+            // Nothing has checked that it is no challenge.
+            self.forget_downloads(wanted).await;
         }
-        let Some(browser) = self.named(SourceChoice::Cdp).filter(|_| is_allowed(SourceChoice::Cdp)) else {
+        if !is_allowed(SourceChoice::Cdp) {
             return Err(Error::InvalidArgument(
                 "A screenshot needs the browser, so source must be auto or cdp.".into(),
             ));
-        };
-        browser.available(call)?;
-        let shot = picture::of_download(call, Arc::new(browser.fetch(&job).await?), page).await?;
+        }
+        self.browser.available(job.call)?;
+        let shot = picture::of_download(job.call, Arc::new(download(&self.browser, &job).await?), page).await?;
         shot.ok_or_else(|| {
             Error::UnsupportedContent("A browser does not show this. Read it without mode \"image\".".into())
         })
     }
 
-    /// Only a script shell or a challenge is a reason to go past the first source.
-    async fn auto(&self, mut job: Job<'_>, mode: Mode, deadline: Instant) -> Result<Page> {
-        let (mut best, mut challenge, mut story) = (None, None, Vec::new());
-        match self.read(&*self.sources[0], job.clone(), mode).await {
-            Ok(page) if page.is_shell => {
-                story.push("Plain HTTP gave a page that is nearly empty until its scripts run.".to_owned());
-                best = Some(page);
-            }
+    /// Plain HTTP, and the other sources only if that leaves a doubt.
+    async fn auto(&self, mut job: Job<'_>, mode: Mode) -> Result<Page> {
+        let deadline = Instant::now() + AUTO_BUDGET;
+        let plain = self.read(&Http, job.clone(), mode).await;
+        job.deadline = Some(deadline);
+        match plain {
+            Ok(page) => match Doubt::about(&page, &job.url) {
+                None => Ok(page),
+                Some(Doubt::Shell) => self.try_others(job, mode, Doubt::Shell.to_string(), Some(page)).await,
+                Some(doubt) => Ok(self.ask_browser(job, mode, doubt, page).await),
+            },
             Err(Error::Challenged { by, status }) => {
-                story.push(format!("Plain HTTP got a bot challenge from {by} (HTTP {status})."));
-                challenge = Some((by, status));
+                let reason = format!("Plain HTTP got a bot challenge from {by} (HTTP {status}).");
+                self.try_others(job, mode, reason, None).await
             }
-            outcome => return outcome,
+            failure => failure,
         }
-        for (place, source) in self.sources.iter().enumerate().skip(1) {
-            let has_next = self.sources[place + 1..].iter().any(|next| next.available(job.call).is_ok());
-            let left = deadline.saturating_duration_since(Instant::now());
-            job.deadline = Some(deadline - if has_next { RESERVE.min(left / 2) } else { Duration::ZERO });
-            match self.read(&**source, job.clone(), mode).await {
-                Ok(mut page) if !page.is_shell => {
-                    page.notes.splice(0..0, story);
-                    return Ok(page);
-                }
+    }
+
+    /// For a page that is worth having as it is, if the browser does no better.
+    async fn ask_browser(&self, job: Job<'_>, mode: Mode, doubt: Doubt, mut plain: Page) -> Page {
+        let shortfall = match self.read(&self.browser, job.clone(), mode).await {
+            Ok(page) if page.status >= 400 => format!("it got status {}.", page.status),
+            Ok(page) if page.is_shell() && doubt != Doubt::Route => "the page stayed nearly empty.".into(),
+            Ok(page) => return with_story(page, vec![doubt.to_string()]),
+            Err(error) => error.to_string(),
+        };
+        plain.is_partial |= self.browser.available(job.call).is_ok();
+        let note = format!("{doubt} What a person sees may be missing here. The browser did not help: {shortfall}");
+        with_story(plain, vec![note])
+    }
+
+    /// For a shell, or with none for a challenge.
+    async fn try_others(&self, mut job: Job<'_>, mode: Mode, reason: String, shell: Option<Page>) -> Result<Page> {
+        let (was_challenged, mut best, mut story) = (shell.is_none(), shell, vec![reason]);
+        let (deadline, left) = (job.deadline, job.time_left(u64::MAX));
+        let reserve = if Tavily.available(job.call).is_ok() { RESERVE.min(left / 2) } else { Duration::ZERO };
+        let sources: [(&dyn Source, _); 2] = [(&self.browser, reserve), (&Tavily, Duration::ZERO)];
+        for (source, reserve) in sources {
+            job.deadline = deadline.map(|deadline| deadline - reserve);
+            match self.read(source, job.clone(), mode).await {
+                Ok(page) if !page.is_shell() => return Ok(with_story(page, story)),
                 Ok(page) => {
                     story.push(format!("Source {}: the page stayed nearly empty.", source.name()));
                     best = best.filter(|earlier| earlier.text.len() > page.text.len()).or(Some(page));
@@ -139,31 +149,54 @@ impl Fetcher {
                 Err(error) => story.push(format!("Source {}: {error}", source.name())),
             }
         }
-        match (best, challenge) {
-            (Some(page), None) if page.text.len() > 0 || page.title.is_some() => {
-                Ok(Page { notes: [story, page.notes].concat(), ..page })
-            }
-            (_, challenge) => Err(Error::NoSource { was_challenged: challenge.is_some(), reasons: story.join("\n") }),
+        match best.filter(|page| !was_challenged && (page.text.len() > 0 || page.title.is_some())) {
+            Some(page) => Ok(with_story(page, story)),
+            None => Err(Error::NoSource { was_challenged, reasons: story.join("\n") }),
         }
     }
 
-    /// Downloads and converts, following any meta refresh.
+    /// Downloads and converts, following any refresh.
     async fn read(&self, source: &dyn Source, mut job: Job<'_>, mode: Mode) -> Result<Page> {
         source.available(job.call)?;
-        let started = Instant::now();
-        let mut download = self.cache.download(source.name(), &job, source.fetch(&job)).await?;
+        let (asked, started) = (job.url.clone(), Instant::now());
+        let mut latest = self.cache.download(source.name(), &job, download(source, &job)).await?;
         loop {
-            let page = Page::convert(job.call, download.clone(), mode).await?;
-            let Some(target) = &page.redirect else { return Ok(page) };
+            let mut page = Page::convert(job.call, latest.clone(), mode).await?;
+            let Some(target) = page.redirect.take() else {
+                if wall::stands_before(&page, &asked) {
+                    page.obstacle = Some(Obstacle::LoginWall);
+                }
+                return Ok(page);
+            };
             let own_deadline = started + Duration::from_millis(job.call.settings.fetch.timeout_ms);
             job.deadline = Some(job.deadline.map_or(own_deadline, |deadline| deadline.min(own_deadline)));
-            (job.url, job.redirects) = (target.clone(), download.redirects + 1);
-            download = Arc::new(source.fetch(&job).await?);
+            job.redirects = job.redirects.max(latest.redirects);
+            job.sign_in.take_if(|_| !latest.is_signed_in);
+            job.redirect_to(target)?;
+            latest = Arc::new(download(source, &job).await?);
         }
     }
 }
 
-fn with_shell_note(mut page: Page) -> Page {
-    page.notes.extend((page.is_shell && page.source == Http.name()).then(|| Obstacle::Shell.to_string()));
+async fn download(source: &dyn Source, job: &Job<'_>) -> Result<Download> {
+    let outcome = source.fetch(job).await;
+    match &job.sign_in {
+        Some(sign_in) => sign_in.wind_up(job.call, outcome).await,
+        None => outcome,
+    }
+}
+
+fn with_story(page: Page, story: Vec<String>) -> Page {
+    Page { notes: [story, page.notes].concat(), ..page }
+}
+
+/// For a caller who chose the source.
+fn with_doubt(mut page: Page, job: &Job) -> Page {
+    let note = match Doubt::about(&page, &job.url).filter(|_| page.source == Http.name()) {
+        Some(Doubt::Shell) => Some(Obstacle::Shell.to_string()),
+        Some(doubt) => Some(format!("{doubt} For what a person sees, read it with the browser: source \"cdp\".")),
+        None => None,
+    };
+    page.notes.extend(note);
     page
 }

@@ -1,18 +1,22 @@
 //! Plain HTTP. Redirects are followed here, so that each hop gets its own verdict and route.
 
 use futures_util::future::BoxFuture;
-use reqwest::{Method, Response, cookie::CookieStore, header};
-use url::Url;
+use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
+use reqwest::{
+    Method, Response,
+    cookie::CookieStore,
+    header::{self, HeaderValue},
+};
 
-use super::source::{self, Download, Job, Source};
+use super::source::{Download, Hints, Job, Source};
 use crate::{
     call::Call,
     error::{Error, Result},
     net::{Route, Trust, address, body},
 };
 
-const MAX_REDIRECTS: usize = 10;
 const ACCEPT: &str = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8";
+const UNPRINTABLE: &AsciiSet = &CONTROLS.remove(b'\t');
 
 pub struct Http;
 
@@ -29,57 +33,67 @@ impl Source for Http {
         let time = job.time_left(job.call.settings.fetch.timeout_ms);
         Box::pin(async move {
             let timed_out = || Err(Error::timed_out(address::authority(&job.url), time));
-            tokio::time::timeout(time, follow(job)).await.unwrap_or_else(|_| timed_out())
+            tokio::time::timeout(time, follow(job.clone())).await.unwrap_or_else(|_| timed_out())
         })
     }
 }
 
-async fn follow(job: &Job<'_>) -> Result<Download> {
-    let mut url = job.url.clone();
-    for redirects in job.redirects..=MAX_REDIRECTS {
-        url = address::web_page(url)
-            .map_err(|error| Error::Redirect(format!("The page redirects to an address that is refused. {error}")))?;
-        let route = job.call.network.route(&url, Trust::Fetched)?;
-        let response = send(job, &route, &url).await?;
-        if let Some(location) = location(&response) {
-            url = url
-                .join(&location)
-                .map_err(|_| Error::Redirect("The page redirects to a malformed address.".into()))?;
-            continue;
-        }
-        let header = |name: &str| response.headers().get(name)?.to_str().ok();
-        let limit = job.call.settings.fetch.max_bytes;
-        return Ok(Download {
-            source: Http.name(),
-            url,
-            status: response.status().as_u16(),
-            content_type: header("content-type").map(str::to_owned),
-            challenger: source::challenger(header),
-            bytes: body::read(&route, response, limit).await?.ok_or_else(|| Error::over_max_bytes(limit))?,
-            is_rendered: false,
-            redirects,
-            title: None,
-            notes: Vec::new(),
-            screenshot: None,
-        });
+async fn follow(mut job: Job<'_>) -> Result<Download> {
+    loop {
+        let route = job.call.network.route(&job.url, Trust::Fetched)?;
+        let response = send(&job, &route).await?;
+        let Some(location) = location(&response) else { return receive(job, &route, response).await };
+        let malformed = |_| Error::Redirect("The page redirects to a malformed address.".into());
+        job.redirect_to(job.url.join(&location).map_err(malformed)?)?;
     }
-    Err(Error::Redirect(format!("The page redirects more than {MAX_REDIRECTS} times.")))
 }
 
-async fn send(job: &Job<'_>, route: &Route, url: &Url) -> Result<Response> {
+async fn send(job: &Job<'_>, route: &Route) -> Result<Response> {
     let mut request = route.request(Method::GET).header(header::ACCEPT, ACCEPT);
     request = request.header(header::USER_AGENT, job.call.settings.fetch.user_agent.as_str());
-    if let Some(cookies) = job.cookies.cookies(url) {
+    let jar: &dyn CookieStore = match &job.sign_in {
+        Some(sign_in) => &**sign_in,
+        None => &*job.cookies,
+    };
+    if let Some(cookies) = jar.cookies(&job.url) {
         request = request.header(header::COOKIE, cookies);
     }
-    let response = request.send().await.map_err(|error| route.explain(&error))?;
-    job.cookies.set_cookies(&mut response.headers().get_all(header::SET_COOKIE).iter(), url);
+    let response = route.send(request).await?;
+    jar.set_cookies(&mut response.headers().get_all(header::SET_COOKIE).iter(), &job.url);
     Ok(response)
+}
+
+async fn receive(job: Job<'_>, route: &Route, response: Response) -> Result<Download> {
+    // Of a header that is repeated, browsers take the last.
+    let header = |name: &str| response.headers().get_all(name).iter().next_back().map(escaped);
+    let (status, content_type, hints) = (response.status().as_u16(), header("content-type"), Hints::read(header));
+    let limit = job.call.settings.fetch.max_bytes;
+    let body = body::read(route, response, limit).await?.ok_or_else(|| Error::over_max_bytes(limit))?;
+    let is_partial = body.is_cut || status == 206;
+    let cut = "The server's answer was cut short, so the end of the page is missing. To try again, pass fresh.";
+    Ok(Download {
+        source: Http.name(),
+        url: job.url,
+        status,
+        content_type,
+        bytes: body.bytes,
+        is_rendered: false,
+        is_partial,
+        is_signed_in: job.sign_in.is_some(),
+        redirects: job.redirects,
+        hints,
+        title: None,
+        notes: is_partial.then(|| cut.to_owned()).into_iter().collect(),
+        screenshot: None,
+    })
 }
 
 fn location(response: &Response) -> Option<String> {
     let is_redirect = matches!(response.status().as_u16(), 301..=303 | 307 | 308);
-    let value = response.headers().get(header::LOCATION).filter(|_| is_redirect)?;
-    // Servers send paths in raw UTF-8 or GBK. Escaping the bytes returns them as they came.
-    Some(percent_encoding::percent_encode(value.as_bytes(), percent_encoding::CONTROLS).to_string())
+    response.headers().get(header::LOCATION).filter(|_| is_redirect).map(escaped)
+}
+
+/// Servers send paths in raw UTF-8 or GBK. Escaping the bytes returns them as they came.
+fn escaped(value: &HeaderValue) -> String {
+    percent_encode(value.as_bytes(), UNPRINTABLE).to_string()
 }

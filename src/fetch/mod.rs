@@ -2,6 +2,8 @@
 
 mod cache;
 mod cdp;
+mod doubt;
+mod fetched;
 mod fetcher;
 mod find;
 #[cfg(any(test, fuzzing))]
@@ -9,6 +11,8 @@ pub mod fuzz;
 mod http;
 mod page;
 mod picture;
+mod readings;
+pub mod sign_in;
 mod source;
 pub mod tavily;
 mod text;
@@ -18,11 +22,19 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use self::{cache::Wanted, find::Passage};
+use self::{
+    cache::{Purpose, Wanted},
+    readings::Reading,
+    sign_in::SignIn,
+    source::Job,
+};
 pub use self::{
-    cdp::{VARIABLES, local_browser},
+    cdp::{VARIABLES, local_browser, login},
+    fetched::Fetched,
     fetcher::{AUTO_BUDGET, Fetcher},
     picture::Image,
+    readings::Readings,
+    sign_in::logout,
     text::units,
 };
 use crate::{
@@ -31,6 +43,9 @@ use crate::{
     error::{Error, Result},
     net::address,
 };
+
+/// The sources end with the budget, and their errors say more. This is for the conversion after them.
+const CONVERSION_GRACE: Duration = Duration::from_secs(1);
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -59,32 +74,15 @@ pub enum SourceChoice {
     Tavily,
 }
 
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Fetched {
-    pub url: String,
-    pub status: u16,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub title: Option<String>,
-    pub markdown: String,
-    pub source: &'static str,
-    pub offset: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub next_offset: Option<usize>,
-    pub total_chars: usize,
-    pub notes: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub passages: Option<Vec<Passage>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub pages: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub image: Option<Image>,
+pub async fn fetch(call: &Call, fetcher: &Fetcher, request: &FetchRequest) -> Result<Fetched> {
+    let work = Box::pin(fetch_in_any_time(call, fetcher, request));
+    let Some(limit) = request.budget.map(|budget| budget + CONVERSION_GRACE) else { return work.await };
+    tokio::time::timeout(limit, work).await.map_err(|_| Error::Overdue(limit.as_secs()))?
 }
 
-pub async fn fetch(call: &Call, fetcher: &Fetcher, request: &FetchRequest) -> Result<Fetched> {
+async fn fetch_in_any_time(call: &Call, fetcher: &Fetcher, request: &FetchRequest) -> Result<Fetched> {
     let mut url = address::web_page(address::parse_typed(&request.url)?)?;
-    // A fragment such as `#/settings` is a route: it chooses the page that a script shows.
-    let fragment = url.fragment().filter(|name| !name.starts_with(['/', '!'])).map(str::to_owned);
+    let fragment = url.fragment().filter(|name| !doubt::is_route(name)).map(str::to_owned);
     if fragment.is_some() {
         url.set_fragment(None);
     }
@@ -92,56 +90,38 @@ pub async fn fetch(call: &Call, fetcher: &Fetcher, request: &FetchRequest) -> Re
         SourceChoice::Auto if request.wait_for.is_some() => SourceChoice::Cdp,
         chosen => chosen,
     };
-    let wanted = Wanted { url, source, wait_for: request.wait_for.clone() };
+    let sign_in = SignIn::for_page(call, &url).await?;
+    let login = sign_in.as_ref().map(|sign_in| sign_in.login_id().to_owned());
+    let wanted = Wanted { url, source, wait_for: request.wait_for.clone(), login };
     if request.fresh == Some(true) {
         fetcher.forget(&wanted).await;
     }
-    let page_number = fragment.as_deref().and_then(document::page_in);
-    if request.mode == Some(Mode::Image) {
-        if request.find.is_some() || request.offset.is_some_and(|offset| offset > 0) {
+    let job = Job::new(call, &wanted, sign_in, request.budget);
+    let (mode, resumed_at) = (request.mode.unwrap_or_default(), request.offset.filter(|offset| *offset > 0));
+    if mode == Mode::Image {
+        if request.find.is_some() || resumed_at.is_some() {
             let advice = "An image has no find or offset. To choose a page, end the URL in #page=2.";
             return Err(Error::InvalidArgument(advice.into()));
         }
-        return fetcher.picture(call, &wanted, page_number.unwrap_or(1), request.budget).await;
+        return fetcher.picture(job, &wanted, fragment.as_deref().and_then(document::page_in).unwrap_or(1)).await;
     }
-    let page = fetcher.page(call, &wanted, request.mode.unwrap_or_default(), request.budget).await?;
+    let purpose = if resumed_at.is_some() { Purpose::ReadingOn } else { Purpose::NewReading };
+    let page = fetcher.page(job, &wanted, mode, purpose).await?;
+    let reading = Reading { readings: &fetcher.readings, wanted: &wanted, mode, fingerprint: page.text.fingerprint };
+    let mut result = Fetched::about(&page);
+    let mut offset = request.offset;
+    if let Some(resumed_at) = resumed_at {
+        offset = Some(result.resume(&page, resumed_at, &reading.continuity(resumed_at).await));
+    }
     let limit = request.max_chars.unwrap_or(call.settings.fetch.max_chars);
-    let mut result = Fetched {
-        url: page.url.to_string(),
-        status: page.status,
-        title: page.title.clone(),
-        source: page.source,
-        total_chars: page.text.len(),
-        notes: page.notes.clone(),
-        pages: page.pages,
-        ..Fetched::default()
-    };
-    if let Some(question) = request.find.clone() {
-        let from = request.offset.unwrap_or(0);
-        let passages =
-            call.tasks.compute(move |cancel| find::search(&page.text, &question, from, limit, cancel)).await?;
-        if passages.is_empty() {
-            result.notes.push(
-                "No passage has any of those words. Try others, in the page's language, or read without find.".into(),
-            );
-        }
-        result.offset = passages.first().map_or(0, |best| best.offset);
-        (result.markdown, result.passages) = (find::show(&passages), Some(passages));
-        return Ok(result);
+    match request.find.clone() {
+        Some(question) => result.search(call, page.clone(), question, offset.unwrap_or(0), limit).await?,
+        None => result.show(&page, offset, fragment, limit)?,
     }
-    let fragment = page.pages.and(page_number).map(|number| format!("page={number}")).or(fragment);
-    let section = fragment.filter(|name| !name.is_empty() && request.offset.is_none()).and_then(|name| {
-        let offset = page.text.section(&name);
-        result.notes.extend(
-            offset.is_none().then(|| "The URL's #fragment names no section, so this starts at the top.".into()),
-        );
-        offset
-    });
-    let window = page.text.window(request.offset.or(section).unwrap_or(0), limit)?;
-    (result.markdown, result.offset, result.next_offset) = (window.text.into(), window.offset, window.next_offset);
-    if page.status >= 400 && result.next_offset.is_none() {
-        // An error page is often gone a moment later.
-        fetcher.forget(&wanted).await;
+    // An error page in between must not hide that the copies before and after it differ.
+    if !page.is_stand_in() {
+        let found = result.passages.iter().flatten().map(|passage| passage.offset);
+        reading.hand_out(found.chain(result.next_offset).collect()).await;
     }
     Ok(result)
 }

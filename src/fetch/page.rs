@@ -4,10 +4,14 @@ use std::sync::Arc;
 
 use url::{Position, Url};
 
-use super::{source::Download, text::Text};
+use super::{
+    source::{self, Download},
+    text::Text,
+};
 use crate::{
     call::Call,
-    document::{Mode, Obstacle},
+    converter,
+    document::{self, Mode, Obstacle, Refresh},
     error::{Error, Result},
 };
 
@@ -19,40 +23,79 @@ pub struct Page {
     pub text: Text,
     pub notes: Vec<String>,
     pub pages: Option<usize>,
-    /// Where a meta refresh leads.
+    /// Where a refresh leads.
     pub redirect: Option<Url>,
-    pub is_shell: bool,
+    /// Never a challenge.
+    pub obstacle: Option<Obstacle>,
+    pub audience: Audience,
+    pub is_signed_in: bool,
+    /// Asking again may give more: the load was cut, or a source that could have helped failed.
+    pub is_partial: bool,
+}
+
+/// Whom an answer was made for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Audience {
+    /// It is data, or wants an `Authorization` header. A browser would fare no better.
+    Program,
+    Person,
+    /// It has scripts.
+    Browser,
 }
 
 impl Page {
     /// A bot challenge is an error, so that it is never taken for the page.
     pub async fn convert(call: &Call, download: Arc<Download>, mode: Mode) -> Result<Self> {
-        let converter = call.converter.clone();
+        let (converter, lane) = (call.converter.clone(), converter::lane(&download.input()));
         let convert = move |cancel: &_| {
-            let Download { source, url, status, is_rendered, .. } = &*download;
-            if let Some(by) = download.challenger {
+            let Download { source, url, status, hints, .. } = &*download;
+            if let Some(by) = hints.challenger {
                 return Err(Error::Challenged { by, status: *status });
             }
             let document = converter.convert(&download.input(), mode, cancel)?;
             if let Some(Obstacle::Challenge(by)) = document.obstacle {
                 return Err(Error::Challenged { by, status: *status });
             }
+            let by_header = || {
+                let refresh = Refresh::parse(hints.refresh.as_deref()?, Some(url))?;
+                refresh.redirect(document::size_of(&document.markdown)).filter(|_| !download.input().is_binary())
+            };
             let is_elsewhere = |target: &Url| {
                 matches!(target.scheme(), "http" | "https")
                     && target[..Position::AfterQuery] != url[..Position::AfterQuery]
+            };
+            let audience = if hints.wants_authorization || download.input().is_data() {
+                Audience::Program
+            } else if document.is_scripted {
+                Audience::Browser
+            } else {
+                Audience::Person
             };
             Ok(Self {
                 source,
                 url: url.clone(),
                 status: *status,
+                redirect: by_header().or(document.redirect).filter(is_elsewhere),
                 title: document.title.or_else(|| download.title.clone()),
                 text: Text::new(document.markdown, document.anchors),
                 notes: [download.notes.clone(), document.notes].concat(),
                 pages: document.pages,
-                redirect: document.redirect.filter(|target| !is_rendered && is_elsewhere(target)),
-                is_shell: document.obstacle == Some(Obstacle::Shell) && *status < 400,
+                // No script makes an error page worth reading.
+                obstacle: document.obstacle.filter(|obstacle| *status < 400 || *obstacle == Obstacle::LoginWall),
+                audience,
+                is_signed_in: download.is_signed_in,
+                is_partial: download.is_partial,
             })
         };
-        call.tasks.compute(convert).await
+        call.tasks.compute(lane, convert).await
+    }
+
+    pub fn is_shell(&self) -> bool {
+        self.obstacle == Some(Obstacle::Shell)
+    }
+
+    /// Whether it stands in for the page that was asked for, or is on its way to it.
+    pub fn is_stand_in(&self) -> bool {
+        !source::is_final(self.status) || matches!(self.obstacle, Some(Obstacle::Shell | Obstacle::LoginWall))
     }
 }

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::{Fetched, page::Page, source::Download};
 use crate::{
     call::Call,
+    converter,
     document::{Mode, reader::Picture},
     error::Result,
 };
@@ -40,7 +41,11 @@ pub(super) async fn of_download(call: &Call, download: Arc<Download>, page: usiz
         (screenshot, Page::convert(call, Arc::clone(&download), Mode::Full).await?.title)
     } else {
         let (converter, file) = (call.converter.clone(), Arc::clone(&download));
-        match call.tasks.compute(move |cancel| converter.draw(&file.input(), page, cancel)).await? {
+        match call
+            .tasks
+            .compute(converter::lane(&download.input()), move |cancel| converter.draw(&file.input(), page, cancel))
+            .await?
+        {
             Some(picture) => (picture, None),
             None => return Ok(None),
         }

@@ -8,6 +8,7 @@ use tokio::time::Instant;
 use url::Url;
 
 use super::{
+    sign_in,
     source::{Download, Job, Source},
     text::{Text, units},
 };
@@ -70,6 +71,9 @@ fn endpoint(call: &Call, operation: &str) -> Url {
 
 async fn extract(job: &Job<'_>) -> Result<Download> {
     let (call, key) = (job.call, key(job.call)?);
+    if sign_in::is_listed(call, &job.url) {
+        return Err(Error::SignedInUrl);
+    }
     let time = job.time_left(call.settings.fetch.tavily_timeout_ms);
     let deadline = Instant::now() + time;
     let is_public = tokio::time::timeout_at(deadline, call.network.is_public(&job.url)).await;

@@ -1,5 +1,8 @@
 //! A document that can be read in windows. Offsets count UTF-16 units, as JavaScript strings do.
 
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
 use percent_encoding::percent_decode_str;
 
 use crate::{
@@ -14,6 +17,8 @@ pub struct Text {
     /// Byte and unit offsets at intervals and at the end, so that no window scans from the start.
     checkpoints: Vec<(usize, usize)>,
     anchors: Vec<(String, usize)>,
+    /// The same for copies that say the same.
+    pub fingerprint: u64,
 }
 
 pub struct Window<'a> {
@@ -36,7 +41,7 @@ impl Text {
             (byte, unit) = (next, unit + units(&markdown[byte..next]));
             checkpoints.push((byte, unit));
         }
-        Self { markdown, checkpoints, anchors }
+        Self { fingerprint: FixedState::default().hash_one(&markdown), markdown, checkpoints, anchors }
     }
 
     pub fn as_str(&self) -> &str {

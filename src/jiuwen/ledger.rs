@@ -20,12 +20,12 @@ use self::{
 use super::{
     builtins::Level,
     gateway::Gateway,
-    store::{self, Stored},
     wire::{Frame, Request},
 };
 use crate::{
     call::Call,
-    error::{GatewayFault, Result},
+    error::{Error, Result},
+    store::{self, Stored},
 };
 
 const FORMAT_VERSION: u64 = 1;
@@ -66,14 +66,14 @@ impl Ledger {
             return Ok(());
         }
         tokio::fs::create_dir_all(&self.folder).await.map_err(failure)?;
-        let _held = owners::lock(&self.folder.join("ledger.lock")).await.map_err(failure)?;
+        let _held = store::lock(&self.folder.join("ledger.lock")).await.map_err(failure)?;
         if is_claim && owner.is_none() {
             *owner = Some(Owner::new(&self.folder).map_err(failure)?);
         }
         let me = owner.as_ref().map(Owner::name).unwrap_or_default();
         let books = match store::load(&path, FORMAT_VERSION).await? {
             Stored::SetAside(aside) => {
-                return Err(GatewayFault::Storage.error(format!(
+                return Err(Error::Storage(format!(
                     "The ledger was damaged, and is kept as {}. Check /jiuwen permissions and /jiuwen mcp for leftovers.",
                     aside.display()
                 )));
@@ -134,6 +134,8 @@ impl Page<'_> {
             gateway.send(&request).await?;
             sent.push((request.id, name));
         }
+        // A deletion may outlast those seconds. A change that stayed on record would undo the user's next edit.
+        self.save().await?;
         while !sent.is_empty() {
             // A refusal means that it is gone already.
             let answer = gateway.pick("mcp.delete_custom", |frame| matches!(frame, Frame::Response { .. })).await?;

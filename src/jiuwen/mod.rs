@@ -24,7 +24,6 @@ mod reply;
 mod sessions;
 mod shared;
 mod skills;
-mod store;
 mod team;
 mod transcript;
 mod turn;

@@ -10,12 +10,13 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::{OwnedMutexGuard, oneshot};
 use uuid::Uuid;
 
-use super::{
-    briefing::Digest,
-    host::Host,
+use super::{briefing::Digest, host::Host};
+use crate::{
+    config::Choice,
+    error::Result,
+    lock::Locked,
     store::{self, Stored},
 };
-use crate::{config::Choice, error::Result, lock::Locked};
 
 const FORMAT_VERSION: u64 = 1;
 

@@ -4,33 +4,50 @@ use std::{error::Error as StdError, io};
 
 use url::Url;
 
-use super::proxy;
-use crate::error::{Cause, Error};
+use super::{proxy, tls};
+use crate::error::{Cause, Error, TlsFault};
 
-/// Only the innermost cause is quoted: the outer ones hold the URL, whose query may hold a token.
-pub fn explain(error: &(dyn StdError + 'static), target: &str, via: Option<&Url>) -> Error {
+type AnyError = dyn StdError + 'static;
+
+fn causes(error: &AnyError) -> impl Iterator<Item = &AnyError> {
     // An io::Error's source() skips the error that it wraps.
-    let chain: Vec<_> = std::iter::successors(Some(error), |error| match error.downcast_ref::<io::Error>() {
-        Some(wrapper) => wrapper.get_ref().map(|inner| inner as &(dyn StdError + 'static)),
+    std::iter::successors(Some(error), |error| match error.downcast_ref::<io::Error>() {
+        Some(wrapper) => wrapper.get_ref().map(|inner| inner as &AnyError),
         None => (*error).source(),
     })
-    .collect();
-    let innermost = chain.iter().skip(1).next_back().map_or_else(|| "no detail".into(), ToString::to_string);
-    let is_connecting = error.downcast_ref::<reqwest::Error>().is_some_and(reqwest::Error::is_connect);
-    let has_kind =
-        |kind| chain.iter().any(|error| error.downcast_ref::<io::Error>().is_some_and(|io| io.kind() == kind));
-    let own = chain.iter().find_map(|error| error.downcast_ref::<Error>());
-    let cause = if chain.iter().any(|error| error.is::<rustls::Error>()) {
-        Cause::Tls(innermost)
+}
+
+pub fn has_kind(error: &AnyError, kind: io::ErrorKind) -> bool {
+    causes(error).any(|cause| cause.downcast_ref::<io::Error>().is_some_and(|io| io.kind() == kind))
+}
+
+pub fn certificate_fault(error: &AnyError) -> Option<TlsFault> {
+    // The outermost error holds the URL, which could say anything.
+    causes(error).skip(1).find_map(|cause| tls::certificate_fault(&cause.to_string()))
+}
+
+/// Only the innermost cause is quoted: the outer ones hold the URL, whose query may hold a token.
+pub fn explain(error: &AnyError, target: &str, via: Option<&Url>) -> Error {
+    let innermost = causes(error).skip(1).last().map_or_else(|| "no detail".into(), ToString::to_string);
+    let request = error.downcast_ref::<reqwest::Error>();
+    let is_connecting = request.is_some_and(reqwest::Error::is_connect);
+    let is_secure = request.and_then(reqwest::Error::url).is_some_and(|url| url.scheme() == "https");
+    // An old server hangs up on a client with which it has no cipher in common.
+    let has_hung_up = [io::ErrorKind::UnexpectedEof, io::ErrorKind::ConnectionReset].map(|kind| has_kind(error, kind));
+    let mut said = causes(error).skip(1).map(|cause| cause.to_string().to_lowercase());
+    let is_about_tunnel = said.any(|words| words.contains("tunnel") || words.contains("socks"));
+    let own = causes(error).find_map(|error| error.downcast_ref::<Error>());
+    let cause = if causes(error).any(<AnyError>::is::<rustls::Error>) {
+        Cause::Tls(certificate_fault(error).unwrap_or(TlsFault::Handshake(innermost)))
+    } else if is_connecting && is_secure && has_hung_up.contains(&true) && !is_about_tunnel {
+        Cause::Tls(TlsFault::Handshake("the server hung up".into()))
     } else if let Some(via) = via.filter(|_| is_connecting) {
         let reason = if own.is_some() { "its name did not resolve".into() } else { innermost };
         Cause::Proxy { proxy: proxy::label(via), reason }
     } else if let Some(own) = own {
         return own.clone();
-    } else if has_kind(io::ErrorKind::ConnectionRefused) {
+    } else if has_kind(error, io::ErrorKind::ConnectionRefused) {
         Cause::Refused
-    } else if is_connecting && has_kind(io::ErrorKind::UnexpectedEof) {
-        Cause::Tls("the server hung up".into())
     } else {
         Cause::Other(innermost)
     };

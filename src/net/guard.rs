@@ -132,6 +132,10 @@ impl From<HostRule> for String {
 }
 
 impl HostRule {
+    pub fn covers_url(&self, url: &Url) -> bool {
+        url.host().is_some_and(|host| self.covers(&host, url.port_or_known_default()))
+    }
+
     fn covers(&self, target: &Host<&str>, target_port: Option<u16>) -> bool {
         match self {
             Self::Range(range) => literal(target).is_some_and(|ip| range.contains(&ip)),
@@ -166,7 +170,7 @@ impl Guard {
     /// `resolved_elsewhere` means a proxy looks the name up, so its spelling is all that can be judged.
     pub fn check(&self, url: &Url, resolved_elsewhere: bool) -> Result<Verdict> {
         let host = url.host().ok_or_else(|| Error::InvalidUrl("it has no host".into()))?;
-        if self.allow_hosts.iter().any(|rule| rule.covers(&host, url.port_or_known_default())) {
+        if self.allow_hosts.iter().any(|rule| rule.covers_url(url)) {
             return Ok(Verdict::Listed);
         }
         let blocked =

@@ -2,15 +2,21 @@
 
 pub mod address;
 pub mod body;
-mod client;
+mod clients;
 mod failure;
 pub mod guard;
+mod network;
 pub mod proxy;
 mod resolver;
+mod route;
+mod tls;
 mod tunnel;
 pub mod websocket;
 
-pub use client::{Network, Policy, Route, Trust};
+pub use self::{
+    network::{Network, Policy, Trust},
+    route::Route,
+};
 
 /// The environment variables that [`Policy`] reads.
 pub const VARIABLES: [&str; 9] = [

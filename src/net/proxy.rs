@@ -1,34 +1,76 @@
-//! DSH's proxy rules, which a native client does not inherit. Pure.
+//! DSH's proxy rules, which a native client does not inherit, with SOCKS5 added. Pure.
 
 use url::{Host, Url};
 
 use super::{address, guard};
-use crate::environment::Environment;
+use crate::{
+    environment::Environment,
+    error::{Cause, Error, Result},
+};
+
+const SOCKS_PORT: u16 = 1080;
 
 #[derive(Default, Clone, PartialEq)]
 pub struct Proxies {
-    http: Option<Url>,
-    https: Option<Url>,
+    http: Option<Variable>,
+    https: Option<Variable>,
     bypass: Vec<String>,
+}
+
+#[derive(Clone, PartialEq)]
+struct Variable {
+    name: String,
+    /// `None` if the value is not a proxy that we can use.
+    proxy: Option<Url>,
 }
 
 impl Proxies {
     pub fn new(environment: &Environment) -> Self {
-        let read = |name: &str| environment.variable(name).or_else(|| environment.variable(&name.to_uppercase()));
-        let usable = |text: &str| Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        // An unusable value in a scheme's own variable makes that scheme direct, as in DSH.
-        let all = read("all_proxy").and_then(usable);
-        let http = read("http_proxy").map_or_else(|| all.clone(), usable);
-        let https = read("https_proxy").map_or_else(|| all.or_else(|| http.clone()), usable);
-        let entries = read("no_proxy").unwrap_or("").split(|c: char| c == ',' || c.is_whitespace());
+        let read = |name: &str| {
+            let mut spellings = [name.to_owned(), name.to_uppercase()].into_iter();
+            spellings.find_map(|name| Some((environment.variable(&name)?, name)))
+        };
+        let variable = |name| read(name).map(|(value, name)| Variable { name, proxy: parse(value) });
+        let http = variable("http_proxy").or_else(|| variable("all_proxy"));
+        let https = variable("https_proxy").or_else(|| variable("all_proxy")).or_else(|| http.clone());
+        let entries = read("no_proxy").map_or("", |(value, _)| value).split(|c: char| c == ',' || c.is_whitespace());
         Self { http, https, bypass: entries.filter(|entry| !entry.is_empty()).map(str::to_lowercase).collect() }
     }
 
-    /// The proxy for an http or https URL, or `None` to go direct.
-    pub fn for_url(&self, url: &Url) -> Option<&Url> {
-        let proxy = if url.scheme() == "https" { &self.https } else { &self.http };
-        proxy.as_ref().filter(|_| !is_this_machine(url) && !self.bypass.iter().any(|entry| bypasses(entry, url)))
+    /// The proxy for an http or https URL, or `None` to go direct. Whoever set a proxy never goes direct by mistake.
+    pub fn for_url(&self, url: &Url) -> Result<Option<&Url>> {
+        let variable = if url.scheme() == "https" { &self.https } else { &self.http };
+        let is_exempt = is_this_machine(url) || self.bypass.iter().any(|entry| bypasses(entry, url));
+        match variable.as_ref().filter(|_| !is_exempt) {
+            None => Ok(None),
+            Some(Variable { proxy: Some(proxy), .. }) => Ok(Some(proxy)),
+            Some(Variable { name, .. }) => Err(Error::Unreachable {
+                target: address::authority(url).into(),
+                cause: Cause::UnusableProxy { variable: name.clone() },
+            }),
+        }
     }
+}
+
+/// As curl has it, no scheme means HTTP. As Chrome has it, a SOCKS proxy always looks the names up.
+fn parse(value: &str) -> Option<Url> {
+    let value = value.trim_matches(['"', '\'']).replace('：', ":");
+    let (scheme, rest) = value.split_once("://").unwrap_or(("http", &value));
+    let scheme = scheme.to_ascii_lowercase();
+    let scheme = match scheme.as_str() {
+        "socks" | "socks5" | "socks5h" => "socks5h",
+        plain @ ("http" | "https") => plain,
+        _ => return None,
+    };
+    let mut proxy = Url::parse(&format!("{scheme}://{rest}")).ok().filter(Url::has_host)?;
+    if is_socks(&proxy) && proxy.port().is_none() {
+        proxy.set_port(Some(SOCKS_PORT)).ok()?;
+    }
+    Some(proxy)
+}
+
+pub fn is_socks(proxy: &Url) -> bool {
+    proxy.scheme() == "socks5h"
 }
 
 pub fn is_this_machine(url: &Url) -> bool {
@@ -60,7 +102,7 @@ mod tests {
     use super::*;
 
     fn route(variables: &[(&str, &str)], url: &str) -> Option<String> {
-        Proxies::new(&Environment::of(variables)).for_url(&Url::parse(url).unwrap()).map(label)
+        Proxies::new(&Environment::of(variables)).for_url(&Url::parse(url).unwrap()).unwrap().map(label)
     }
 
     #[test]
@@ -69,12 +111,36 @@ mod tests {
             (&[("https_proxy", "http://low"), ("HTTPS_PROXY", "http://up")][..], Some("low")),
             (&[("https_proxy", " "), ("HTTPS_PROXY", "http://up")], Some("up")),
             (&[("ALL_PROXY", "http://all"), ("HTTP_PROXY", "http://plain")], Some("all")),
-            (&[("ALL_PROXY", "socks5://all"), ("HTTP_PROXY", "http://u:p@plain:1")], Some("plain:1")),
-            (&[("HTTPS_PROXY", "socks5://own"), ("HTTP_PROXY", "http://plain")], None),
+            (&[("HTTP_PROXY", "http://u:p@plain:1")], Some("plain:1")),
+            (&[("ALL_PROXY", "socks5://all"), ("HTTP_PROXY", "http://plain")], Some("all:1080")),
+            (&[("HTTPS_PROXY", "socks5h://own:1"), ("ALL_PROXY", "http://all")], Some("own:1")),
         ] {
             assert_eq!(route(variables, "https://example.com").as_deref(), expected, "{variables:?}");
         }
         assert_eq!(route(&[("HTTPS_PROXY", "http://p")], "http://example.com"), None);
+    }
+
+    #[test]
+    fn a_proxy_is_taken_as_people_type_it() {
+        for (typed, meant) in [
+            ("127.0.0.1:7890", "http://127.0.0.1:7890/"),
+            ("\"http://127.0.0.1：7890/\"", "http://127.0.0.1:7890/"),
+            ("socks://127.0.0.1:7891/", "socks5h://127.0.0.1:7891/"),
+            ("SOCKS5://u:p@proxy", "socks5h://u:p@proxy:1080"),
+        ] {
+            assert_eq!(parse(typed).map(String::from).as_deref(), Some(meant));
+        }
+    }
+
+    #[test]
+    fn a_proxy_that_cannot_be_used_is_an_error_that_names_only_its_variable() {
+        for value in ["socks4://u:hunter2@p", "ftp://p", "http://", "http://p:99999", "no such proxy"] {
+            let proxies = Proxies::new(&Environment::of(&[("ALL_PROXY", value), ("no_proxy", "exempt.com")]));
+            let to = |url| proxies.for_url(&Url::parse(url).unwrap());
+            let message = to("https://example.com").unwrap_err().to_string();
+            assert!(message.contains("ALL_PROXY") && !message.contains("hunter2"), "{message}");
+            assert_eq!([to("https://exempt.com"), to("http://localhost")], [Ok(None), Ok(None)]);
+        }
     }
 
     #[test]

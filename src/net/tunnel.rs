@@ -3,13 +3,15 @@
 use std::time::Duration;
 
 use futures_util::future::select_ok;
+use percent_encoding::percent_decode_str;
 use reqwest::{Method, Upgraded};
 use tokio::net::TcpStream;
+use tokio_socks::tcp::Socks5Stream;
 use tokio_util::either::Either;
 use url::{Host, Url};
 
 use super::{
-    Network, address, failure,
+    Network, Trust, address, failure,
     guard::{self, Guard, Verdict},
     proxy, resolver,
 };
@@ -19,15 +21,17 @@ use crate::error::{Cause, Error, Result};
 const STAGGER: Duration = Duration::from_millis(250);
 
 impl Network {
-    pub async fn tunnel(&self, url: &Url) -> Result<Either<TcpStream, Upgraded>> {
-        let (guard, via) = (&self.policy.guard, self.policy.proxies.for_url(url));
-        let is_listed = guard.check(url, via.is_some())? == Verdict::Listed;
-        if let Some(via) = via {
-            return self.through(via, url).await.map(Either::Right);
+    pub async fn tunnel(&self, url: &Url, trust: Trust) -> Result<Either<TcpStream, Upgraded>> {
+        let via = self.policy.proxies.for_url(url)?;
+        let guard = self.is_guarded(url, trust, via.is_some())?.then_some(&self.policy.guard);
+        match via {
+            Some(via) if proxy::is_socks(via) => return through_socks(via, url).await.map(Either::Left),
+            Some(via) => return self.through(via, url).await.map(Either::Right),
+            None => {}
         }
         let (target, port) = (address::authority(url), url.port_or_known_default().unwrap_or(443));
         let addresses = match url.host() {
-            Some(Host::Domain(name)) => resolver::lookup(name, port, (!is_listed).then_some(guard)).await?,
+            Some(Host::Domain(name)) => resolver::lookup(name, port, guard).await?,
             host => host.as_ref().and_then(guard::literal).map(|ip| (ip, port).into()).into_iter().collect(),
         };
         if addresses.is_empty() {
@@ -49,7 +53,7 @@ impl Network {
         let port = url.port_or_known_default().unwrap_or(443);
         let plain = Url::parse(&format!("http://{}:{port}", url.host_str().unwrap_or("")));
         let route = self.route_through(via, plain.map_err(|error| Error::InvalidUrl(error.to_string()))?)?;
-        let response = route.request(Method::CONNECT).send().await.map_err(|error| route.explain(&error))?;
+        let response = route.send(route.request(Method::CONNECT)).await?;
         if !response.status().is_success() {
             let cause = Cause::Proxy { proxy: proxy::label(via), reason: format!("HTTP {}", response.status()) };
             return Err(Error::Unreachable { target: address::authority(url).into(), cause });
@@ -69,7 +73,7 @@ impl Network {
     }
 
     async fn screen_with(&self, guard: &Guard, url: &Url) -> Result<()> {
-        let is_proxied = self.policy.proxies.for_url(url).is_some();
+        let is_proxied = self.policy.proxies.for_url(url)?.is_some();
         let (Verdict::Public, Some(Host::Domain(name)), false) =
             (guard.check(url, is_proxied)?, url.host(), is_proxied)
         else {
@@ -81,4 +85,21 @@ impl Network {
             Ok(_) => Ok(()),
         }
     }
+}
+
+async fn through_socks(via: &Url, url: &Url) -> Result<TcpStream> {
+    let proxy = proxy::label(via);
+    let target = (url.host_str().unwrap_or("").trim_matches(['[', ']']), url.port_or_known_default().unwrap_or(443));
+    let decoded = |part| percent_decode_str(part).decode_utf8_lossy();
+    let connected = match via.password() {
+        Some(password) => {
+            let (user, password) = (decoded(via.username()), decoded(password));
+            Socks5Stream::connect_with_password(proxy.as_str(), target, &user, &password).await
+        }
+        None => Socks5Stream::connect(proxy.as_str(), target).await,
+    };
+    connected.map(Socks5Stream::into_inner).map_err(|error| Error::Unreachable {
+        target: address::authority(url).into(),
+        cause: Cause::Proxy { proxy, reason: error.to_string() },
+    })
 }

@@ -17,7 +17,7 @@ use tokio_tungstenite::{
 };
 use url::{Position, Url};
 
-use super::{Network, Trust, address};
+use super::{Network, Trust, address, proxy};
 use crate::error::{Cause, Error};
 
 pub type Socket = WebSocketStream<Upgraded>;
@@ -31,7 +31,8 @@ pub enum Refusal {
 pub async fn connect(network: &Network, url: &Url, headers: HeaderMap, max_message: usize) -> Result<Socket, Refusal> {
     let limits = WebSocketConfig::default().max_message_size(Some(max_message)).max_frame_size(Some(max_message));
     let plain = address::as_http(url);
-    if let Some(proxy) = network.policy.proxies.for_url(&plain).filter(|_| plain.scheme() == "http") {
+    let proxy = network.policy.proxies.for_url(&plain).map_err(Refusal::Failed)?;
+    if let Some(proxy) = proxy.filter(|proxy| plain.scheme() == "http" && !proxy::is_socks(proxy)) {
         let tunnel = network.through(proxy, &plain).await.map_err(Refusal::Failed)?;
         return shake_hands(tunnel, &plain, headers, limits).await;
     }
@@ -44,7 +45,7 @@ pub async fn connect(network: &Network, url: &Url, headers: HeaderMap, max_messa
         .header(header::SEC_WEBSOCKET_VERSION, "13")
         .header(header::SEC_WEBSOCKET_KEY, generate_key())
         .headers(headers);
-    let response = request.send().await.map_err(failed)?;
+    let response = route.send(request).await.map_err(Refusal::Failed)?;
     if response.status() != StatusCode::SWITCHING_PROTOCOLS {
         return Err(Refusal::Status(response.status()));
     }

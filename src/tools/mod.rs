@@ -45,6 +45,8 @@ struct ReadArguments {
     find: Option<String>,
     /// main (default): the content. full: the whole visible page. raw: the source. image: a picture, a screenshot, or the PDF page at #page=N.
     mode: Option<Mode>,
+    /// Fetch again, and not from the cache of the last few minutes.
+    fresh: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -55,6 +57,7 @@ struct BrowserArguments {
     wait_for: Option<String>,
     offset: Option<usize>,
     find: Option<String>,
+    fresh: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -80,7 +83,7 @@ pub fn offered(call: &Call, fetcher: &Fetcher) -> Vec<Definition> {
     let browser = fetcher.available(call, SourceChoice::Cdp).is_ok().then(|| define(
         Tool::WebFetchCdp,
         input::schema_of::<BrowserArguments>(),
-        "Read a page in a real browser. Slower than web_fetch: use it when that misses content which scripts load. offset and find work as in web_read.",
+        "Read a page in a real browser. Slower than web_fetch: use it when that misses content which scripts load. offset, find and fresh work as in web_read.",
     ));
     let tavily = fetcher.available(call, SourceChoice::Tavily).is_ok().then(|| define(
         Tool::WebFetchTavily,
@@ -101,13 +104,13 @@ pub fn offered(call: &Call, fetcher: &Fetcher) -> Vec<Definition> {
 pub async fn run(call: &Call, fetcher: &Fetcher, tool: Tool, arguments: &Value) -> Result<Value> {
     let request = match tool {
         Tool::WebRead => {
-            let ReadArguments { url, offset, find, mode } = input::arguments(arguments)?;
-            FetchRequest { url, mode, offset, find, ..for_model(call) }
+            let ReadArguments { url, offset, find, mode, fresh } = input::arguments(arguments)?;
+            FetchRequest { url, mode, offset, find, fresh, ..for_model(call) }
         }
         Tool::WebFetchCdp => {
-            let BrowserArguments { url, wait_for, offset, find } =
+            let BrowserArguments { url, wait_for, offset, find, fresh } =
                 input::arguments(&also_named(arguments, "url", "query"))?;
-            FetchRequest { url, source: Some(SourceChoice::Cdp), wait_for, offset, find, ..for_model(call) }
+            FetchRequest { url, source: Some(SourceChoice::Cdp), wait_for, offset, find, fresh, ..for_model(call) }
         }
         Tool::WebFetchTavily => {
             let TavilyArguments { query, max_results, offset, find } =

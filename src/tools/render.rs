@@ -28,6 +28,11 @@ pub fn page_body(request: &FetchRequest, fetched: &Fetched) -> String {
     let pages = fetched.pages.filter(|_| fetched.image.is_none()).map(|count| format!(" Pages: {count}."));
     let mut lines = vec![format!("Source: {source}. {range}.{}", pages.unwrap_or_default())];
     lines.extend(fetched.notes.iter().map(|note| format!("Note: {}", text::one_line(note))));
+    if fetched.is_offset_unchecked {
+        lines.push(
+            "Note: No earlier window of this page is on record, so an offset from before may not fit this copy.".into(),
+        );
+    }
     let title = fetched.title.as_ref().map(|title| format!("Title: {title}\n\n")).unwrap_or_default();
     if fetched.image.is_none() || !title.is_empty() {
         lines.push(enclosed(&format!("{title}{}", fetched.markdown.trim_end_matches('\n'))));

@@ -3,14 +3,13 @@
 use url::Url;
 
 use super::tree::Tree;
-use crate::text;
+use crate::{document::Refresh, text};
 
 #[derive(Default)]
 pub struct Head {
     pub title: Option<String>,
     pub base: Option<Url>,
-    /// Seconds to wait, and where to go.
-    pub refresh: Option<(u32, Url)>,
+    pub refresh: Option<Refresh>,
 }
 
 impl Head {
@@ -43,24 +42,11 @@ impl Head {
             .find(|title| !title.is_empty());
         let base =
             base.and_then(|href| resolve(url, href)).filter(|base| !base.cannot_be_a_base()).or_else(|| url.cloned());
-        let refresh =
-            refresh.and_then(parse_refresh).and_then(|(delay, target)| Some((delay, resolve(base.as_ref(), target)?)));
+        let refresh = refresh.and_then(|value| Refresh::parse(value, base.as_ref()));
         Self { title, base, refresh }
     }
 }
 
 pub fn resolve(base: Option<&Url>, reference: &str) -> Option<Url> {
     Url::options().base_url(base).parse(reference).ok()
-}
-
-/// Reads `5; url='next'` and its looser spellings.
-fn parse_refresh(content: &str) -> Option<(u32, &str)> {
-    let (delay, rest) = content.trim().split_once([';', ',', ' '])?;
-    let rest = rest.trim_start_matches([';', ',', ' ']);
-    let target = match rest.split_once('=') {
-        Some((key, value)) if key.trim().eq_ignore_ascii_case("url") => value,
-        _ => rest,
-    };
-    let seconds = delay.split('.').next().map_or(Ok(0), |whole| format!("0{whole}").parse()).ok()?;
-    Some((seconds, target.trim().trim_matches(['\'', '"'])))
 }

@@ -5,6 +5,7 @@ mod budget;
 mod code;
 pub mod content;
 mod footnotes;
+pub mod frames;
 pub mod head;
 pub mod links;
 mod markdown;
@@ -13,6 +14,7 @@ mod obstacle;
 mod pager;
 pub mod parse;
 mod pictures;
+mod placeholders;
 mod strikes;
 mod table;
 mod tabs;
@@ -23,33 +25,32 @@ pub mod writer;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use self::{content::topic::Topic, head::Head, links::Links, view::View};
+use self::{content::topic::Topic, head::Head, links::Links, placeholders::Placeholders, view::View};
 pub use self::{parse::declared_encoding, view::size_of};
-use super::{Document, Mode};
+use super::{Document, Mode, Obstacle};
 use crate::error::Result;
-
-/// A page with more text than this is worth reading, even if it moves on after a while.
-const INTERSTITIAL_SIZE: u32 = 1000;
 
 pub fn convert(html: &str, url: Option<&Url>, mode: Mode, cancel: &CancellationToken) -> Result<Document> {
     let tree = parse::parse(html, cancel)?;
     let Head { title, base, refresh } = Head::read(&tree, url);
     let mut view = View::visible(&tree);
-    let is_redirect = |delay: u32| delay <= 1 || (delay <= 30 && view.size(0) < INTERSTITIAL_SIZE);
-    let redirect = refresh.filter(|(delay, _)| is_redirect(*delay)).map(|(_, target)| target);
+    let redirect = refresh.and_then(|refresh| refresh.redirect(view.size(0)));
     let mut notes = Vec::new();
     if view.revealed_hidden {
         notes.push("Most of the text is hidden until a script shows it. It is included here.".into());
     }
     let obstacle = obstacle::find(&view, title.as_deref());
+    let placeholders = Placeholders::find(&view);
     if mode == Mode::Main {
         notes.extend(content::select(&mut view, &Topic::read(&tree, title.as_deref(), url), &content::MODEL));
     }
+    let obstacle = obstacle.or_else(|| placeholders.is_any_in_content(&view).then_some(Obstacle::Placeholder));
     notes.extend(unloaded_tabs_note(&view));
     notes
         .extend(pager::next_page(&tree, base.as_ref(), url).map(|next| format!("This goes on at a next page: {next}")));
     let written = write(&view, base.as_ref(), html.len())?;
-    Ok(Document { title, notes: [notes, written.notes].concat(), redirect, obstacle, ..written })
+    let is_scripted = obstacle::is_scripted(&tree);
+    Ok(Document { title, notes: [notes, written.notes].concat(), redirect, obstacle, is_scripted, ..written })
 }
 
 /// All of a page, a chapter or an entry of some other document.

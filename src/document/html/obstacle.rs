@@ -1,4 +1,4 @@
-//! Pages that stand in for the one that was asked for: bot challenges, and shells that a script must fill.
+//! Pages that stand in for the one that was asked for: bot challenges, login walls, and shells that a script must fill.
 
 use super::{
     tree::{Node, Tree},
@@ -8,6 +8,7 @@ use crate::document::Obstacle;
 
 /// A page with more text than this is a page, whatever guards its forms.
 const CHALLENGE_SIZE: u32 = 1200;
+const LOGIN_WALL_SIZE: u32 = 500;
 const SHELL_SIZE: u32 = 250;
 const NEARLY_EMPTY: u32 = 40;
 
@@ -39,10 +40,57 @@ const WAITING_WORDS: [&str; 8] = [
     "正在加载",
     "启用 javascript",
 ];
+#[rustfmt::skip]
+const SIGN_IN_WORDS: [&str; 14] = [
+    "sign in to continue", "log in to continue", "sign in to view", "log in to view", "please sign in", "please log in",
+    "must be logged in", "login required", "请先登录", "请登录后", "登录后查看", "登录后可见", "扫码登录", "验证码登录",
+];
 const MOUNT_IDS: [&str; 8] = ["root", "app", "__next", "__nuxt", "___gatsby", "svelte", "main", "content"];
 
 pub fn find(view: &View, title: Option<&str>) -> Option<Obstacle> {
-    challenge(view, title).map(Obstacle::Challenge).or_else(|| is_shell(view).then_some(Obstacle::Shell))
+    if let Some(by) = challenge(view, title) {
+        return Some(Obstacle::Challenge(by));
+    }
+    if view.size(0) > 10 * SHELL_SIZE {
+        return None;
+    }
+    let body = Body::of(view);
+    if body.is_login_wall() { Some(Obstacle::LoginWall) } else { is_shell(view, &body).then_some(Obstacle::Shell) }
+}
+
+/// What a small page shows apart from its furniture.
+#[derive(Default)]
+struct Body {
+    /// In lower case.
+    said: String,
+    size: u32,
+    password_fields: usize,
+}
+
+impl Body {
+    fn of(view: &View) -> Self {
+        let (tree, mut body, mut id) = (view.tree, Self::default(), 0);
+        while id < tree.len() {
+            let node = &tree[id];
+            if node.is_text() && view.is_shown(id) {
+                body.said.push_str(&node.text().to_lowercase());
+                body.size += view.size(id);
+            }
+            body.password_fields += usize::from(view.is_shown(id) && node.attribute_is("type", "password"));
+            id = if is_furniture(node) { node.end } else { id + 1 };
+        }
+        body
+    }
+
+    /// Two password fields are for signing up.
+    fn is_login_wall(&self) -> bool {
+        let asks = || SIGN_IN_WORDS.iter().any(|words| self.said.contains(words));
+        self.size <= LOGIN_WALL_SIZE && self.password_fields == 1 || self.size <= SHELL_SIZE && asks()
+    }
+}
+
+pub fn is_furniture(node: &Node) -> bool {
+    matches!(node.tag(), "nav" | "header" | "footer" | "aside" | "a" | "button")
 }
 
 fn challenge(view: &View, title: Option<&str>) -> Option<&'static str> {
@@ -57,32 +105,17 @@ fn challenge(view: &View, title: Option<&str>) -> Option<&'static str> {
     vendor.map(|(name, _)| *name).or_else(|| CHALLENGE_TITLES.contains(&title).then_some("the site"))
 }
 
-fn is_shell(view: &View) -> bool {
-    let tree = view.tree;
-    if view.size(0) > 10 * SHELL_SIZE || !tree.nodes().any(is_program) {
+fn is_shell(view: &View, Body { said, size, .. }: &Body) -> bool {
+    let (tree, size) = (view.tree, *size);
+    if !is_scripted(tree) {
         return false;
-    }
-    let (mut said, mut size, mut id) = (String::new(), 0, 0);
-    while id < tree.len() {
-        let is_frame = matches!(tree[id].tag(), "nav" | "header" | "footer" | "aside" | "a" | "button");
-        if tree[id].is_text() && view.is_shown(id) {
-            said.push_str(&tree[id].text().to_lowercase());
-            size += view.size(id);
-        }
-        id = if is_frame { tree[id].end } else { id + 1 };
     }
     let inline: Vec<_> = scripts(tree).take(50).collect();
     let awaits_content = |id: usize| {
         let node = &tree[id];
-        let is_named = |name: &str| {
-            MOUNT_IDS.contains(&name)
-                || inline.iter().any(|code| {
-                    [format!("'{name}'"), format!("\"{name}\""), format!("#{name}"), format!("{name}.")]
-                        .iter()
-                        .any(|use_| code.contains(use_))
-                })
-        };
-        matches!(node.tag(), "main" | "app-root") || node.attribute("id").is_some_and(is_named)
+        matches!(node.tag(), "main" | "app-root")
+            || node.attribute("id").is_some_and(|name| MOUNT_IDS.contains(&name))
+            || inline.iter().any(|code| names(code, node))
     };
     let mut empty = view
         .descendants(0)
@@ -96,11 +129,21 @@ fn is_shell(view: &View) -> bool {
             || empty.any(awaits_content))
 }
 
+/// Whether a script mentions an element's id.
+pub fn names(code: &str, node: &Node) -> bool {
+    let uses = |name| [format!("'{name}'"), format!("\"{name}\""), format!("#{name}"), format!("{name}.")];
+    node.attribute("id").is_some_and(|name| !name.is_empty() && uses(name).iter().any(|use_| code.contains(use_)))
+}
+
+pub fn is_scripted(tree: &Tree) -> bool {
+    tree.nodes().any(is_program)
+}
+
 fn is_program(node: &Node) -> bool {
     node.tag() == "script"
         && node.attribute("type").is_none_or(|kind| kind.is_empty() || kind == "module" || kind.contains("javascript"))
 }
 
-fn scripts(tree: &Tree) -> impl Iterator<Item = &str> {
+pub fn scripts(tree: &Tree) -> impl Iterator<Item = &str> {
     tree.nodes().filter(|node| node.is_text() && tree[node.parent].tag() == "script").map(Node::text)
 }

@@ -1,7 +1,7 @@
 //! Which nodes of a tree are to be written, and how much text each then holds.
 
 use super::{
-    code, math, pictures,
+    code, frames, math, pictures,
     tabs::Tabs,
     tree::{Node, Tree},
 };
@@ -127,12 +127,11 @@ fn visibility(node: &Node, parent: &Node) -> Visibility {
     match node.tag() {
         // A drawing is read as one picture.
         _ if parent.tag() == "svg" => Visibility::Never,
+        _ if frames::is_frame(parent) || frames::is_frame(node) && !frames::is_readable(node) => Visibility::Never,
         "" | "html" | "body" => Visibility::Shown,
         "script" if math::is_tex_script(node) => Visibility::Shown,
-        "head" | "title" | "script" | "style" | "template" | "canvas" | "iframe" | "object" | "embed" | "audio"
-        | "video" | "map" | "select" | "datalist" | "noembed" | "noframes" | "rp" | "meta" | "link" => {
-            Visibility::Never
-        }
+        "head" | "title" | "script" | "style" | "template" | "canvas" | "object" | "embed" | "audio" | "video"
+        | "map" | "select" | "datalist" | "noembed" | "noframes" | "rp" | "meta" | "link" => Visibility::Never,
         _ if is_generator_control(node) => Visibility::Never,
         // One with no size of its own is where a script keeps a template.
         "textarea" if node.attribute("rows").or(node.attribute("readonly")).is_none() => Visibility::Hidden,

@@ -4,9 +4,10 @@ use std::{collections::HashMap, time::Duration};
 
 use serde_json::Value;
 use tokio::time::Instant;
+use url::Url;
 
 use super::{connection::Event, tab::text};
-use crate::fetch::source;
+use crate::fetch::source::Hints;
 
 /// A path that is requested this often, one request after another, is being polled.
 const POLLING_AFTER: u32 = 3;
@@ -16,7 +17,27 @@ const MAX_TRACKED: usize = 2000;
 pub struct Response {
     pub status: u16,
     pub mime_type: String,
-    pub challenger: Option<&'static str>,
+    pub hints: Hints,
+}
+
+/// A request that could bring content.
+struct Request {
+    /// Empty once it is answered.
+    path: String,
+    started: Instant,
+    /// It goes to the page's own host.
+    is_own: bool,
+    /// It asks for data, not for a script or a frame.
+    is_for_data: bool,
+}
+
+/// How far the main frame's document has come.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Progress {
+    Arriving,
+    Parsed,
+    /// Its transfer failed after its start was shown.
+    Cut,
 }
 
 pub struct Activity {
@@ -26,18 +47,21 @@ pub struct Activity {
     pub shown: String,
     /// How many documents the main frame has had.
     pub documents: u32,
-    pub is_parsed: bool,
+    pub progress: Progress,
     pub has_script_files: bool,
     pub response: Option<Response>,
     /// The browser's name for why the main document did not load.
     pub error: Option<String>,
     pub shows_error_page: bool,
+    /// How many of the document's requests to its own host broke off.
+    pub broken_requests: usize,
     /// The session of each frame that runs in another process.
     pub frame_sessions: Vec<String>,
     main_request: String,
+    /// The request that brought the document which is shown.
+    shown_request: String,
     next_response: Option<Response>,
-    /// By request: its path until it is answered, and when it began.
-    open: HashMap<String, (String, Instant)>,
+    open: HashMap<String, Request>,
     rounds: HashMap<String, u32>,
     last_busy: Instant,
 }
@@ -49,13 +73,15 @@ impl Activity {
             requested: String::new(),
             shown: String::new(),
             documents: 0,
-            is_parsed: false,
+            progress: Progress::Arriving,
             has_script_files: false,
             response: None,
             error: None,
             shows_error_page: false,
+            broken_requests: 0,
             frame_sessions: Vec::new(),
             main_request: String::new(),
+            shown_request: String::new(),
             next_response: None,
             open: HashMap::new(),
             rounds: HashMap::new(),
@@ -74,16 +100,10 @@ impl Activity {
                     self.next_response = Some(response(&params["response"]));
                 }
                 // A poll asks again as soon as it has the headers.
-                self.open.entry(id.into()).and_modify(|(path, _)| path.clear());
+                self.open.entry(id.into()).and_modify(|request| request.path.clear());
             }
             "Network.loadingFinished" | "Network.loadingFailed" => {
-                if id == self.main_request {
-                    self.error = params["errorText"].as_str().map(str::to_owned);
-                    self.main_request.clear();
-                }
-                if self.open.remove(id).is_some() {
-                    self.last_busy = now;
-                }
+                self.on_end(id, params, now);
             }
             "Page.frameNavigated" if params["frame"]["id"] == self.main_frame => {
                 let frame = &params["frame"];
@@ -92,11 +112,18 @@ impl Activity {
                 self.response = self.next_response.take();
                 self.open.retain(|id, _| *id == self.main_request);
                 self.rounds.clear();
-                (self.documents, self.is_parsed, self.last_busy) = (self.documents + 1, false, now);
+                (self.shown_request, self.broken_requests) = (text(&frame["loaderId"]), 0);
+                // The browser may tell of the failure before it tells of the document.
+                let is_cut = self.main_request.is_empty() && self.error.is_some();
+                self.progress = if is_cut { Progress::Cut } else { Progress::Arriving };
+                (self.documents, self.last_busy) = (self.documents + 1, now);
             }
             "Page.navigatedWithinDocument" if is_main => self.shown = text(&params["url"]),
             "Page.lifecycleEvent" if is_main && params["name"] == "DOMContentLoaded" => {
-                (self.is_parsed, self.last_busy) = (true, now);
+                if self.progress == Progress::Arriving {
+                    self.progress = Progress::Parsed;
+                }
+                self.last_busy = now;
             }
             "Target.attachedToTarget" if params["targetInfo"]["type"] == "iframe" => {
                 self.frame_sessions.push(text(&params["sessionId"]));
@@ -119,31 +146,65 @@ impl Activity {
         }
         let path = crate::text::head(url.split('?').next().unwrap_or(url), 200);
         let rounds = self.rounds.entry(path.into()).or_default();
-        *rounds += u32::from(self.open.values().all(|(other, _)| other != path));
+        *rounds += u32::from(self.open.values().all(|other| other.path != path));
         if *rounds <= POLLING_AFTER || id == self.main_request {
-            self.open.insert(id.into(), (path.into(), now));
+            let host = |url: &str| Url::parse(url).ok()?.host_str().map(str::to_owned);
+            let (is_own, is_for_data) = (host(url) == host(&self.requested), matches!(kind, "XHR" | "Fetch"));
+            self.open.insert(id.into(), Request { path: path.into(), started: now, is_own, is_for_data });
             self.last_busy = now;
         }
     }
 
+    fn on_end(&mut self, id: &str, params: &Value, now: Instant) {
+        let error = params["errorText"].as_str();
+        if id == self.main_request {
+            self.error = error.map(str::to_owned);
+            self.main_request.clear();
+        }
+        // A page cancels requests of its own, and the browser refuses some on principle.
+        let has_broken = error
+            .is_some_and(|error| !["ERR_ABORTED", "ERR_BLOCKED"].iter().any(|own| error.contains(own)))
+            && params["corsErrorStatus"].is_null()
+            && params["blockedReason"].is_null();
+        let request = self.open.remove(id);
+        if has_broken && id == self.shown_request {
+            self.progress = Progress::Cut;
+        } else if has_broken && request.as_ref().is_some_and(|request| request.is_own) {
+            self.broken_requests += 1;
+        }
+        if request.is_some() {
+            self.last_busy = now;
+        }
+    }
+
+    /// Another host's scripts and frames do not count: behind a firewall, trackers hang on most pages.
+    pub fn open_requests(&self) -> usize {
+        self.open.values().filter(|request| request.is_own || request.is_for_data).count()
+    }
+
+    pub fn is_parsed(&self) -> bool {
+        self.progress != Progress::Arriving
+    }
+
     /// Whether the main frame has asked for a new document and not yet got it.
     pub fn is_navigating(&self) -> bool {
-        !self.main_request.is_empty() && (self.is_parsed || self.documents == 0)
+        !self.main_request.is_empty() && (self.is_parsed() || self.documents == 0)
     }
 
     /// How long no request that could bring content has been open. One older than `patience` does not count.
     pub fn quiet_for(&self, now: Instant, patience: Duration) -> Duration {
-        let is_busy = self.open.values().any(|(_, started)| now - *started < patience);
+        let is_busy = self.open.values().any(|request| now - request.started < patience);
         if is_busy { Duration::ZERO } else { now - self.last_busy }
     }
 }
 
 fn response(response: &Value) -> Response {
     let headers = response["headers"].as_object();
-    let header = |name: &str| headers?.iter().find(|(key, _)| key.eq_ignore_ascii_case(name))?.1.as_str();
+    let header =
+        |name: &str| headers?.iter().find(|(key, _)| key.eq_ignore_ascii_case(name))?.1.as_str().map(str::to_owned);
     Response {
         status: response["status"].as_u64().and_then(|status| status.try_into().ok()).unwrap_or(200),
         mime_type: text(&response["mimeType"]),
-        challenger: source::challenger(header),
+        hints: Hints::read(header),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, OnceLock},
 };
 
 use http_body_util::{BodyExt, Limited};
@@ -17,6 +17,7 @@ use super::failed;
 use crate::{
     call::Call,
     error::{Error, Result},
+    fetch::sign_in::SignIn,
     lock::Locked,
     net::{Trust, address},
 };
@@ -58,23 +59,28 @@ fn host_and_port(url: &Url) -> String {
 /// Dropping it ends all of its connections.
 pub struct Gate {
     pub address: String,
+    sign_in: Arc<OnceLock<Arc<SignIn>>>,
     _open: DropGuard,
 }
 
 #[derive(Clone)]
 struct Keeper {
     call: Call,
+    trust: Trust,
+    sign_in: Arc<OnceLock<Arc<SignIn>>>,
     failures: Failures,
     closed: CancellationToken,
 }
 
 impl Gate {
-    pub async fn open(call: &Call, failures: Failures) -> Result<Self> {
+    pub async fn open(call: &Call, trust: Trust, failures: Failures) -> Result<Self> {
         let unusable = |error| failed(format!("no loopback port could be opened for it ({error})"));
         let listener = TcpListener::bind("127.0.0.1:0").await.map_err(unusable)?;
-        let keeper = Keeper { call: call.clone(), failures, closed: call.tasks.token() };
+        let keeper =
+            Keeper { call: call.clone(), trust, sign_in: Arc::default(), failures, closed: call.tasks.token() };
         let gate = Self {
             address: format!("http://{}", listener.local_addr().map_err(unusable)?),
+            sign_in: keeper.sign_in.clone(),
             _open: keeper.closed.clone().drop_guard(),
         };
         keeper.clone().spawn(async move {
@@ -91,6 +97,11 @@ impl Gate {
         });
         Ok(gate)
     }
+
+    /// Closes the way to each host that would get these cookies without being listed, for WebSockets and workers too.
+    pub fn protect(&self, sign_in: Arc<SignIn>) {
+        self.sign_in.get_or_init(|| sign_in);
+    }
 }
 
 impl Keeper {
@@ -104,12 +115,15 @@ impl Keeper {
         let is_tunnel = request.method() == Method::CONNECT;
         let target = if is_tunnel { format!("https://{}", request.uri()) } else { request.uri().to_string() };
         let url = address::web_page(Url::parse(&target).map_err(failed)?)?;
+        if self.sign_in.get().is_some_and(|sign_in| sign_in.would_leak_to(&url)) {
+            return Err(failed("the host is not in fetch.signedInHosts"));
+        }
         let outcome = if is_tunnel { self.tunnel(request, &url).await } else { self.forward(request, &url).await };
         outcome.inspect_err(|error| self.failures.record(&url, error))
     }
 
     async fn tunnel(&self, request: Request<Incoming>, url: &Url) -> Result<Response<Body>> {
-        let mut onward = self.call.network.tunnel(url).await?;
+        let mut onward = self.call.network.tunnel(url, self.trust).await?;
         self.spawn(async move {
             if let Ok(browser) = hyper::upgrade::on(request).await {
                 let _ = tokio::io::copy_bidirectional(&mut TokioIo::new(browser), &mut onward).await;
@@ -119,14 +133,14 @@ impl Keeper {
     }
 
     async fn forward(&self, request: Request<Incoming>, url: &Url) -> Result<Response<Body>> {
-        let route = self.call.network.route(url, Trust::Fetched)?;
+        let route = self.call.network.route(url, self.trust)?;
         let (mut head, body) = request.into_parts();
         let upload = Limited::new(body, MAX_UPLOAD_BYTES).collect().await.map_err(failed)?.to_bytes();
         for name in HOP_HEADERS {
             head.headers.remove(name);
         }
-        let sent = route.request(head.method).headers(head.headers).body(upload).send().await;
-        let mut response = Response::from(sent.map_err(|error| route.explain(&error))?);
+        let onward = route.request(head.method).headers(head.headers).body(upload);
+        let mut response = Response::from(route.send(onward).await?);
         for name in HOP_HEADERS {
             response.headers_mut().remove(name);
         }

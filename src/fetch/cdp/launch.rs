@@ -1,8 +1,10 @@
 //! Starts a browser that cannot outlive us: on Unix it exits when its pipes close, and on Windows a job object ends it.
 
-use std::{path::Path, process::Stdio, time::Duration};
+use std::{io, path::Path, process::Stdio, time::Duration};
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use futures_util::{StreamExt, future::ready, sink};
+use serde_json::json;
 use tempfile::TempDir;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
@@ -24,38 +26,51 @@ use crate::{call::Call, error::Result, text};
 const START_TIMEOUT: Duration = Duration::from_secs(25);
 const EXIT_GRACE: Duration = Duration::from_secs(2);
 
-const FLAGS: [&str; 19] = [
-    "--headless",
+const FLAGS: [&str; 9] = [
     "--no-first-run",
     "--no-default-browser-check",
     "--no-startup-window",
+    "--disable-extensions",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+];
+const READING_FLAGS: [&str; 10] = [
+    "--headless",
     "--window-size=1280,900",
     "--mute-audio",
     "--disable-gpu",
     "--disable-dev-shm-usage",
-    "--disable-extensions",
-    "--password-store=basic",
-    "--use-mock-keychain",
     // Outside a tab's own proxy, nothing may leave the browser.
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
     "--disable-features=Translate,OptimizationHints,MediaRouter,HttpsUpgrades,AutofillServerCommunication,BackForwardCache",
 ];
+/// Our pipes make the browser say that a program drives it. Here a person does, and some sites would turn them away.
+const DRIVEN_BY_PERSON: &str = "--disable-blink-features=AutomationControlled";
+
+pub enum Purpose<'a> {
+    Reading,
+    /// In a visible window, on a profile inside `folder`.
+    SigningIn {
+        folder: &'a Path,
+        proxy: Option<&'a str>,
+    },
+}
 
 /// The browser wants its pipes on descriptors 3 and 4. The shell also removes the profile, even if we were killed.
 const WRAPPER: &str = r#"profile=$1; shift; "$@" 3<&0 4>&1 </dev/null >/dev/null; exec >&-; rm -rf -- "$profile""#;
 
-pub async fn start(call: &Call, closed: CancellationToken) -> Result<Connection> {
+pub async fn start(call: &Call, purpose: &Purpose<'_>, closed: CancellationToken) -> Result<Connection> {
     let close_on_failure = closed.clone().drop_guard();
-    let profile = tempfile::Builder::new().prefix("dsh-uplink-browser-").tempdir();
-    let profile = profile.map_err(|error| failed(format!("its profile folder could not be made ({error})")))?;
+    let profile = make_profile(call, purpose)
+        .map_err(|error| failed(format!("its profile folder could not be made ({error})")))?;
     let port_file = profile.path().join("DevToolsActivePort");
-    let spawned = command(&locate::browser(call)?, profile.path()).spawn();
+    let spawned = command(&locate::browser(call)?, profile.path(), purpose).spawn();
     let mut child = spawned.map_err(|error| failed(format!("it could not be started ({error})")))?;
     let (pipes, (said, last_words)) = (child.stdin.take().zip(child.stdout.take()), oneshot::channel());
     call.tasks.spawn(supervise(child, profile, closed.clone(), said));
@@ -72,7 +87,7 @@ pub async fn start(call: &Call, closed: CancellationToken) -> Result<Connection>
         } else {
             remote::connect(call, &announced(&port_file).await, closed.clone()).await.ok()?
         };
-        connection.call("", "Browser.getVersion", &serde_json::json!({})).await.ok().map(|_| connection)
+        connection.call("", "Browser.getVersion", &json!({})).await.ok().map(|_| connection)
     };
     if let Ok(Some(Some(connection))) = timeout(START_TIMEOUT, closed.run_until_cancelled(connect)).await {
         close_on_failure.disarm();
@@ -83,7 +98,26 @@ pub async fn start(call: &Call, closed: CancellationToken) -> Result<Connection>
     Err(failed(format!("it did not start ({reason}). The user can name another in fetch.cdpExecutable")))
 }
 
-fn command(browser: &Path, profile: &Path) -> Command {
+fn make_profile(call: &Call, purpose: &Purpose) -> io::Result<TempDir> {
+    let parent = match purpose {
+        Purpose::Reading => &std::env::temp_dir(),
+        Purpose::SigningIn { folder, .. } => *folder,
+    };
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    let profile = builder.prefix("dsh-uplink-browser-").tempdir_in(parent)?;
+    let authorities = call.network.policy.extra_authorities();
+    let encoded: Vec<_> = authorities.iter().map(|authority| BASE64_STANDARD.encode(authority)).collect();
+    // The first is what the policy CACertificates sets, from Chrome 132 on.
+    let preferences = json!({ "certificates": { "ca_certificates": encoded }, "credentials_enable_service": false });
+    let folder = profile.path().join("Default");
+    std::fs::create_dir(&folder)?;
+    std::fs::write(folder.join("Preferences"), preferences.to_string())?;
+    Ok(profile)
+}
+
+fn command(browser: &Path, profile: &Path, purpose: &Purpose) -> Command {
     let mut command = Command::new(if cfg!(unix) { Path::new("/bin/sh") } else { browser });
     #[cfg(unix)]
     {
@@ -91,7 +125,11 @@ fn command(browser: &Path, profile: &Path) -> Command {
         // As root it refuses to start with its sandbox.
         command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).process_group(0);
-        command.env("XDG_CONFIG_HOME", profile).env("XDG_CACHE_HOME", profile);
+        command.env("XDG_CACHE_HOME", profile);
+        // A person's input method and fonts are set up there.
+        if matches!(purpose, Purpose::Reading) {
+            command.env("XDG_CONFIG_HOME", profile);
+        }
     }
     if cfg!(not(unix)) {
         command.arg("--remote-debugging-port=0").stdin(Stdio::null()).stdout(Stdio::null());
@@ -99,6 +137,12 @@ fn command(browser: &Path, profile: &Path) -> Command {
     let mut profile_flag = std::ffi::OsString::from("--user-data-dir=");
     profile_flag.push(profile);
     command.arg(profile_flag).args(FLAGS).stderr(Stdio::piped());
+    match purpose {
+        Purpose::Reading => command.args(READING_FLAGS),
+        Purpose::SigningIn { proxy, .. } => {
+            command.arg(DRIVEN_BY_PERSON).args(proxy.map(|address| format!("--proxy-server={address}")))
+        }
+    };
     command
 }
 

@@ -8,7 +8,9 @@ use crate::{
     error::{Error, Result},
 };
 
-pub const VARIABLES: [&str; 6] = ["PATH", "Path", "HOME", "LOCALAPPDATA", "ProgramFiles", "ProgramFiles(x86)"];
+pub const VARIABLES: [&str; 8] =
+    ["DISPLAY", "WAYLAND_DISPLAY", "PATH", "Path", "HOME", "LOCALAPPDATA", "ProgramFiles", "ProgramFiles(x86)"];
+const WINDOWS_ROOTS: [&str; 3] = ["LOCALAPPDATA", "ProgramFiles", "ProgramFiles(x86)"];
 
 const UNIX_NAMES: [&str; 7] = [
     "google-chrome-stable",
@@ -69,7 +71,7 @@ fn candidates(os: &str, environment: &Environment, chosen: &str) -> Vec<String> 
     }
     match os {
         "windows" => {
-            let roots: Vec<_> = VARIABLES[3..].iter().filter_map(|name| environment.variable(name)).collect();
+            let roots: Vec<_> = WINDOWS_ROOTS.iter().filter_map(|name| environment.variable(name)).collect();
             [inside(&roots, &WINDOWS_PLACES), inside(&folders, &["chrome.exe", "chromium.exe", "msedge.exe"])].concat()
         }
         "macos" => {

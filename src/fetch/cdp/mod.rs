@@ -1,17 +1,23 @@
 //! A browser as a source, over the Chrome DevTools Protocol.
 
 mod activity;
+mod attendant;
+mod checkpoint;
 mod connection;
+mod failure;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod gate;
 mod launch;
 mod locate;
+mod login;
 mod pool;
 mod read;
 mod remote;
 mod screenshot;
 mod settle;
+mod shortfalls;
+mod signed_in;
 mod tab;
 mod visit;
 
@@ -20,8 +26,11 @@ use std::{sync::Arc, time::Duration};
 use futures_util::future::BoxFuture;
 use tokio::time::{Instant, timeout_at};
 
-pub use self::locate::{VARIABLES, browser as local_browser};
-use self::{pool::Pool, visit::Outcome};
+use self::{checkpoint::Checkpoint, pool::Pool, visit::Outcome};
+pub use self::{
+    locate::{VARIABLES, browser as local_browser},
+    login::login,
+};
 use super::{
     http::Http,
     source::{Download, Job, Source},
@@ -55,31 +64,41 @@ impl Source for Browser {
         Box::pin(async move {
             let time = job.time_left(job.call.settings.fetch.cdp_timeout_ms);
             let deadline = Instant::now() + time;
-            let outcome = timeout_at(deadline, self.render(job, deadline, time)).await;
+            let outcome = timeout_at(deadline, self.render(job.clone(), deadline, time)).await;
             let masked = |error| match error {
                 Error::Browser(said) => failed(secrets::Known::of(job.call).mask(&said)),
                 other => other,
             };
-            match outcome.map_err(|_| Error::timed_out(address::authority(&job.url), time))?.map_err(masked)? {
-                Outcome::Page(download) => Ok(*download),
-                Outcome::NotAPage => {
-                    let mut download = Http.fetch(job).await?;
-                    download
-                        .notes
-                        .push("This is not a page that a browser renders, so it came over plain HTTP.".into());
-                    Ok(download)
-                }
+            let rendered = outcome.map_err(|_| Error::timed_out(address::authority(&job.url), time))?;
+            if let Some(download) = rendered.map_err(masked)? {
+                return Ok(download);
             }
+            let mut download = Http.fetch(job).await?;
+            download.notes.push("This is not a page that a browser renders, so it came over plain HTTP.".into());
+            Ok(download)
         })
     }
 }
 
 impl Browser {
-    async fn render(&self, job: &Job<'_>, deadline: Instant, time: Duration) -> Result<Outcome> {
-        job.call.network.screen(&job.url).await?;
-        let mut lease = self.pool.lease(job.call).await?;
+    /// `None` if it is not a web page.
+    async fn render(&self, mut job: Job<'_>, deadline: Instant, time: Duration) -> Result<Option<Download>> {
         // The last part of the time is for reading whatever the page has by then.
-        visit::run(job, &mut lease.tab, deadline - (time / 4).min(Duration::from_secs(3))).await
+        let read_by = deadline - (time / 4).min(Duration::from_secs(3));
+        let mut relayed = None;
+        loop {
+            job.call.network.screen(&job.url).await?;
+            let mut lease = self.pool.lease(job.call).await?;
+            let checkpoint = Checkpoint::new(job.sign_in.clone(), relayed.clone());
+            match visit::run(&job, &mut lease.tab, checkpoint, read_by).await? {
+                Outcome::Page(download) => return Ok(Some(*download)),
+                Outcome::NotAPage => return Ok(None),
+                Outcome::Left(url) => job.redirect_to(url)?,
+                // Our client checks the certificate for itself, and its error says what is wrong with it.
+                Outcome::TlsRefused(url) if relayed.is_none() => relayed = Some(url),
+                Outcome::TlsRefused(_) => return Ok(None),
+            }
+        }
     }
 }
 

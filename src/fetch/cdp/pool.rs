@@ -12,7 +12,13 @@ use tokio::{
 };
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::{connection::Connection, failed, launch, remote, tab::Tab};
+use super::{
+    connection::Connection,
+    failed,
+    launch::{self, Purpose},
+    remote,
+    tab::Tab,
+};
 use crate::{call::Call, error::Result};
 
 const MAX_TABS: usize = 6;
@@ -77,7 +83,7 @@ impl Pool {
             let closed = call.tasks.token();
             let connection = match &call.settings.fetch.cdp_endpoint {
                 Some(endpoint) => remote::connect(call, endpoint.url(), closed.clone()).await?,
-                None => launch::start(call, closed.clone()).await?,
+                None => launch::start(call, &Purpose::Reading, closed.clone()).await?,
             };
             let idle = Duration::from_millis(call.settings.fetch.cdp_idle_ms);
             call.tasks.spawn(close_when_idle(Arc::downgrade(self), idle, closed.clone()));

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 use uuid::Uuid;
@@ -10,7 +11,10 @@ use super::{
     connection::{Connection, Fault},
     tab::text,
 };
-use crate::error::{Error, Result};
+use crate::{
+    document::html::frames::INLINED,
+    error::{Error, Result},
+};
 
 const MAX_FRAMES: usize = 16;
 const FRAMES_TIMEOUT: Duration = Duration::from_secs(2);
@@ -23,6 +27,7 @@ const PROBE: &str = "function (selector) {
   try { found = !selector || roots.some((root) => root.querySelector(selector)) } catch {}
   return [document.body?.textContent.length ?? 0, found, Boolean(document.querySelector('script, [onload], meta[http-equiv=refresh i]'))]
 }";
+const SCROLL: &str = include_str!("scroll.js");
 const SIZE: &str =
     "function () { return [document.documentElement?.outerHTML.length ?? 0, document.body?.localName === 'frameset'] }";
 /// A frame's links must keep their own base once its body stands in another page.
@@ -42,6 +47,19 @@ pub struct Probe {
     /// `None` if the selector is not one.
     pub is_found: Option<bool>,
     pub is_scripted: bool,
+}
+
+/// What a step of scrolling found.
+#[derive(Clone, Copy, PartialEq, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scrolled {
+    Moved,
+    #[default]
+    Resting,
+    /// The page goes on, past our limit.
+    Bounded,
+    /// The page drops what leaves the view, so it is back at its top.
+    Windowed,
 }
 
 /// A frame's document, until it navigates.
@@ -79,6 +97,7 @@ impl World {
             "arguments": [{ "value": argument }],
             "executionContextId": self.context,
             "returnByValue": by_value,
+            "awaitPromise": true,
         });
         Ok(self.call("Runtime.callFunctionOn", params).await?["result"][if by_value { "value" } else { "objectId" }]
             .clone())
@@ -91,6 +110,15 @@ impl World {
             is_found: seen[1].as_bool(),
             is_scripted: seen[2] == true,
         })
+    }
+
+    pub async fn scroll(&self) -> Result<Scrolled, Fault> {
+        Ok(Scrolled::deserialize(self.run(SCROLL, "", true).await?).unwrap_or_default())
+    }
+
+    /// For a screenshot, in which a fixed header should be where a person first sees it.
+    pub async fn scroll_back(&self) {
+        let _ = self.run("function () { scrollTo({ top: 0, behavior: 'instant' }) }", "", true).await;
     }
 
     /// The document, or the node that `function` returns, with its open and closed shadow roots.
@@ -125,8 +153,7 @@ impl World {
         let mut html = self.html(limit).await?;
         // Parents come first, so a nested frame's mark is there by its turn.
         for (mark, body) in bodies {
-            let inlined =
-                format!("<uplink-frame><template shadowrootmode=open><div>{body}</div></template></uplink-frame>");
+            let inlined = format!("<{INLINED}><template shadowrootmode=open><div>{body}</div></template></{INLINED}>");
             html = html.replacen(&format!("<!--{mark}-->"), &inlined, 1);
         }
         if html.len() > limit { Err(Error::over_max_bytes(limit)) } else { Ok((html, is_whole)) }

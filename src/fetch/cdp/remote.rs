@@ -75,13 +75,12 @@ async fn dial_with(call: &Call, endpoint: &Url, headers: HeaderMap) -> Result<So
         url
     };
     let route = call.network.route(&at("/json/version"), Trust::Configured).map_err(Refusal::Failed)?;
-    let response = route.request(Method::GET).headers(headers.clone()).send().await;
-    let response = response.map_err(|error| Refusal::Failed(route.explain(&error)))?;
+    let response = route.send(route.request(Method::GET).headers(headers.clone())).await.map_err(Refusal::Failed)?;
     if !response.status().is_success() && response.status() != 404 {
         return Err(Refusal::Status(response.status()));
     }
     let version =
-        body::read(&route, response, 1 << 20).await.map_err(Refusal::Failed)?.and_then(|bytes| parse_lossy(&bytes));
+        body::read(&route, response, 1 << 20).await.map_err(Refusal::Failed)?.and_then(|body| parse_lossy(&body.bytes));
     let announced = version.and_then(|version| Url::parse(version["webSocketDebuggerUrl"].as_str()?).ok());
     // Only the path is trusted: behind a port mapping the browser does not know its own address.
     let path =

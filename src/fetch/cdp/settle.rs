@@ -21,11 +21,20 @@ pub struct Settling {
     started: Instant,
     text_length: u64,
     changed: Instant,
+    scrolled: Instant,
 }
 
 impl Settling {
     pub fn new(now: Instant) -> Self {
-        Self { started: now, text_length: 0, changed: now }
+        Self { started: now, text_length: 0, changed: now, scrolled: now }
+    }
+
+    pub fn on_scroll(&mut self, now: Instant) {
+        self.scrolled = now;
+    }
+
+    pub fn is_changing(&self, now: Instant) -> bool {
+        now - self.changed < REST
     }
 
     /// Whether the page has stopped loading and changing, or has had long enough.
@@ -38,12 +47,12 @@ impl Settling {
         }
         let quiet = activity.quiet_for(now, PATIENCE);
         let rest = if activity.has_script_files { APP_REST } else { REST };
-        let is_still = now - self.changed >= rest || quiet >= PATIENCE;
-        activity.is_parsed && quiet > Duration::ZERO && (!probe.is_scripted || quiet >= rest && is_still)
+        let is_still = (now - self.changed >= rest || quiet >= PATIENCE) && now - self.scrolled >= REST;
+        activity.is_parsed() && quiet > Duration::ZERO && (!probe.is_scripted || quiet >= rest && is_still)
             || now - self.started >= LONGEST
     }
 
-    /// Whether a page that has rested, but is an empty shell or a challenge, may still become the real one.
+    /// Whether a page that has rested, but is a shell or a challenge or has a placeholder, may still become the real one.
     pub fn may_fill(&self, activity: &Activity, now: Instant) -> bool {
         let idle = activity.quiet_for(now, LONGEST_IF_EMPTY).min(now - self.changed);
         idle < EMPTY_REST && now - self.started < LONGEST_IF_EMPTY

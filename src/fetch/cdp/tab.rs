@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tokio::{sync::mpsc, time::timeout};
+use tokio_util::sync::CancellationToken;
 
 use super::{
     connection::{Connection, Event, Fault},
     gate::{Failures, Gate},
 };
-use crate::{call::Call, config::FetchSettings, error::Result};
+use crate::{call::Call, config::FetchSettings, error::Result, net::Trust};
 
 pub struct Tab {
     pub connection: Connection,
@@ -22,7 +23,11 @@ pub struct Tab {
     pub is_remote: bool,
     /// `None` if the browser offers only its shared context.
     pub context: Option<String>,
-    gate: Option<Gate>,
+    pub gate: Option<Gate>,
+    /// Ends the work that is done for its requests.
+    pub closed: CancellationToken,
+    /// What it says that it is, if that is not the browser's default.
+    identity: Option<Value>,
 }
 
 impl Tab {
@@ -36,10 +41,12 @@ impl Tab {
             is_remote: call.settings.fetch.cdp_endpoint.is_some(),
             context: None,
             gate: None,
+            closed: call.tasks.token(),
+            identity: None,
         };
         let mut options = json!({ "disposeOnDetach": true });
         if !tab.is_remote {
-            let gate = tab.gate.insert(Gate::open(&call, tab.failures.clone()).await?);
+            let gate = tab.gate.insert(Gate::open(&call, Trust::Fetched, tab.failures.clone()).await?);
             // Without the second, loopback would bypass the gate.
             (options["proxyServer"], options["proxyBypassList"]) = (gate.address.as_str().into(), "<-loopback>".into());
         }
@@ -66,11 +73,26 @@ impl Tab {
             connection.send(&tab.session, "Page.setDownloadBehavior", &json!({ "behavior": "deny" }));
         }
         let own_agent = text(&version.await.unwrap_or_default()["userAgent"]);
-        if let Some(agent) = user_agent(&call.settings.fetch, &own_agent) {
-            connection.send(&tab.session, "Emulation.setUserAgentOverride", &json!({ "userAgent": agent }));
-        }
-        watch(&connection, &tab.session, tab.is_remote).await?;
+        tab.identity = identity(&call.settings.fetch, &own_agent);
+        tab.watch(&tab.session, tab.is_remote).await?;
         Ok(tab)
+    }
+
+    /// Subscribes to the events of the page, or of one of its frames or workers, and then lets that run.
+    pub fn watch(&self, session: &str, pauses_requests: bool) -> impl Future<Output = Result<Value, Fault>> + use<> {
+        let send = |method, params| self.connection.send(session, method, &params);
+        send("Network.enable", json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 0 }));
+        if let Some(identity) = &self.identity {
+            send("Network.setUserAgentOverride", identity.clone());
+        }
+        if pauses_requests {
+            send("Fetch.enable", json!({}));
+        }
+        send("Inspector.enable", json!({}));
+        send("Target.setAutoAttach", json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true }));
+        let enabled = self.connection.call(session, "Page.enable", &json!({}));
+        send("Runtime.runIfWaitingForDebugger", json!({}));
+        enabled
     }
 
     /// Whether a tab that was opened a while ago still works.
@@ -92,36 +114,25 @@ impl Drop for Tab {
             }
             None => self.connection.send("", "Target.closeTarget", &json!({ "targetId": self.target })),
         }
+        self.closed.cancel();
         self.events.close();
         self.connection.tidy();
     }
 }
 
-/// Subscribes to a page's, frame's or worker's events, and then lets it run.
-pub fn watch(
-    connection: &Connection,
-    session: &str,
-    pauses_requests: bool,
-) -> impl Future<Output = Result<Value, Fault>> + use<> {
-    let send = |method, params| connection.send(session, method, &params);
-    send("Network.enable", json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 0 }));
-    if pauses_requests {
-        send("Fetch.enable", json!({}));
+/// The user's choice, else the browser's own name without the word at which many sites serve no page.
+fn identity(settings: &FetchSettings, own: &str) -> Option<Value> {
+    let chosen = settings.user_agent.as_str();
+    if chosen != FetchSettings::default().user_agent.as_str() {
+        return Some(json!({ "userAgent": chosen }));
     }
-    send("Inspector.enable", json!({}));
-    send("Target.setAutoAttach", json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true }));
-    let enabled = connection.call(session, "Page.enable", &json!({}));
-    send("Runtime.runIfWaitingForDebugger", json!({}));
-    enabled
-}
-
-/// The user's choice, else a launched browser's own without the word at which many sites serve no page.
-fn user_agent(settings: &FetchSettings, own: &str) -> Option<String> {
-    let chosen =
-        Some(settings.user_agent.as_str()).filter(|agent| *agent != FetchSettings::default().user_agent.as_str());
-    chosen
-        .map(str::to_owned)
-        .or_else(|| settings.cdp_endpoint.is_none().then(|| own.replace("HeadlessChrome", "Chrome")))
+    let platforms = [("Windows", "Windows"), ("Macintosh", "macOS")];
+    let platform = platforms.iter().find(|(mark, _)| own.contains(mark)).map_or("Linux", |(_, name)| name);
+    let architecture = if cfg!(target_arch = "aarch64") { "arm" } else { "x86" };
+    // Without these the browser drops its client hints, as no ordinary Chrome does. It adds its own brands.
+    let hints = json!({ "platform": platform, "platformVersion": "", "architecture": architecture, "model": "", "mobile": false });
+    let ordinary = own.replace("HeadlessChrome", "Chrome");
+    (ordinary != own).then(|| json!({ "userAgent": ordinary, "userAgentMetadata": hints }))
 }
 
 pub fn text(value: &Value) -> String {

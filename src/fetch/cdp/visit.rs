@@ -1,8 +1,8 @@
 //! One visit: navigate, answer what the page asks, wait until it has settled, and read it.
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::{
     sync::{mpsc, watch},
     time::{Instant, sleep, sleep_until, timeout},
@@ -10,17 +10,22 @@ use tokio::{
 use url::Url;
 
 use super::{
-    activity::Activity,
-    connection::{CLOSED, CRASHED, Connection, Event, Fault},
-    failed,
-    read::{Probe, World},
+    activity::{Activity, Progress},
+    attendant::Attendant,
+    checkpoint::Checkpoint,
+    connection::{CLOSED, CRASHED, Fault},
+    failure,
+    read::{Probe, Scrolled, World},
     screenshot,
     settle::Settling,
-    tab::{self, Tab},
+    shortfalls::Shortfall,
+    signed_in,
+    tab::Tab,
 };
 use crate::{
-    document::{Input, Mode},
-    error::{Cause, Error, Result},
+    converter,
+    document::{Input, Mode, Obstacle},
+    error::{Error, Result},
     fetch::source::{Download, Job},
     net::address,
     text,
@@ -29,11 +34,15 @@ use crate::{
 const PROBE_INTERVAL: Duration = Duration::from_millis(30);
 /// A page that ignores us for this long is in an endless script.
 const STUCK_AFTER: Duration = Duration::from_secs(5);
+const SCROLL_PATIENCE: Duration = Duration::from_millis(750);
 
 pub enum Outcome {
     Page(Box<Download>),
     /// A download, a PDF or plain text, which HTTP reads better.
     NotAPage,
+    /// The page went on to a host that gets no sign-in.
+    Left(Url),
+    TlsRefused(Url),
 }
 
 struct Visit<'a> {
@@ -44,70 +53,44 @@ struct Visit<'a> {
     read_by: Instant,
     /// Our world in the main frame, and in which of its documents.
     world: Option<(u32, World)>,
-    notes: Vec<String>,
+    scrolled: Scrolled,
+    has_stopped_scripts: bool,
 }
 
-pub async fn run(job: &Job<'_>, tab: &mut Tab, read_by: Instant) -> Result<Outcome> {
+pub async fn run(job: &Job<'_>, tab: &mut Tab, checkpoint: Checkpoint, read_by: Instant) -> Result<Outcome> {
     let mut events = std::mem::replace(&mut tab.events, mpsc::unbounded_channel().1);
     while events.try_recv().is_ok() {}
+    if let Some(sign_in) = &job.sign_in {
+        signed_in::lend(tab, sign_in).await?;
+    }
+    if checkpoint.has_rules() {
+        tab.connection.call(&tab.session, "Fetch.enable", &json!({})).await?;
+    }
     let activity = watch::Sender::new(Activity::new(&tab.target, Instant::now()));
+    let mut attendant = Attendant { call: job.call, tab, checkpoint };
     let attend = async {
         while let Some(event) = events.recv().await {
             if event.method == "Inspector.targetCrashed" && event.session == tab.session {
-                return CRASHED;
+                return Err(CRASHED.into());
             }
             activity.send_modify(|activity| activity.on_event(&event, Instant::now()));
-            answer(job, tab, event);
+            if let Some(next) = attendant.answer(event) {
+                return Ok(Outcome::Left(next));
+            }
         }
-        CLOSED
+        Err(CLOSED.into())
     };
-    let visit = Visit { job, tab, activity: &activity, read_by, world: None, notes: Vec::new() };
-    tokio::select! {
+    let scrolled = Scrolled::Resting;
+    let visit = Visit { job, tab, activity: &activity, read_by, world: None, scrolled, has_stopped_scripts: false };
+    let outcome = tokio::select! {
         biased;
-        fault = attend => Err(fault.into()),
+        interruption = attend => interruption,
         outcome = visit.run() => outcome,
+    };
+    if let Some(sign_in) = &job.sign_in {
+        signed_in::take_back(tab, sign_in, &job.url).await;
     }
-}
-
-/// Whatever waits for us gets its answer.
-fn answer(job: &Job, tab: &Tab, Event { session, method, params }: Event) {
-    match method.as_str() {
-        "Page.javascriptDialogOpening" => {
-            // Nothing is confirmed on the user's behalf, but a page may always be left.
-            tab.connection.send(
-                &session,
-                "Page.handleJavaScriptDialog",
-                &json!({ "accept": params["type"] == "beforeunload" }),
-            );
-        }
-        "Target.attachedToTarget" => drop(tab::watch(&tab.connection, &tab::text(&params["sessionId"]), tab.is_remote)),
-        "Fetch.requestPaused" => {
-            let (network, connection, failures) =
-                (Arc::clone(&job.call.network), tab.connection.clone(), tab.failures.clone());
-            let judge = async move {
-                let url = Url::parse(&tab::text(&params["request"]["url"])).ok().filter(Url::has_host);
-                let refusal = match &url {
-                    Some(url) => network.screen(url).await.inspect_err(|error| failures.record(url, error)).err(),
-                    None => None,
-                };
-                release(&connection, &session, &params["requestId"], refusal.is_none());
-            };
-            job.call.tasks.spawn(job.call.tasks.token().run_until_cancelled_owned(judge));
-        }
-        _ => {}
-    }
-}
-
-fn release(connection: &Connection, session: &str, request: &Value, is_allowed: bool) {
-    if is_allowed {
-        connection.send(session, "Fetch.continueRequest", &json!({ "requestId": request }));
-    } else {
-        connection.send(
-            session,
-            "Fetch.failRequest",
-            &json!({ "requestId": request, "errorReason": "AddressUnreachable" }),
-        );
-    }
+    outcome
 }
 
 impl Visit<'_> {
@@ -121,8 +104,8 @@ impl Visit<'_> {
         let _ = self.activity.subscribe().wait_for(|activity| activity.documents > 0).await;
         let mut settling = Settling::new(Instant::now());
         let mut extra_wait = Some(self.job.call.settings.fetch.cdp_wait_ms).filter(|ms| *ms > 0);
-        // The text length at which the page was last found to be empty.
-        let mut empty_at = None;
+        // The text length at which the page was last found to wait for more.
+        let mut unfilled_at = None;
         loop {
             if let Some(outcome) = self.dead_end() {
                 return outcome;
@@ -131,30 +114,59 @@ impl Visit<'_> {
                 sleep(PROBE_INTERVAL).await;
                 continue;
             };
+            self.scroll(&probe).await;
             let now = Instant::now();
+            if self.scrolled == Scrolled::Moved {
+                settling.on_scroll(now);
+            }
             let (has_rested, may_fill) = {
                 let activity = self.activity.borrow();
                 (settling.has_rested(&activity, &probe, now), probe.is_scripted && settling.may_fill(&activity, now))
             };
             let is_late = now >= self.read_by;
-            if is_late || has_rested && !(may_fill && empty_at == Some(probe.text_length)) {
+            if is_late || has_rested && !(may_fill && unfilled_at == Some(probe.text_length)) {
                 if let Some(ms) = extra_wait.take() {
                     sleep_until(self.read_by.min(now + Duration::from_millis(ms))).await;
                     continue;
                 }
-                match self.read(&probe, !has_rested).await? {
-                    Some(mut download) if is_late || !may_fill || !self.is_unfilled(&download).await? => {
-                        if let Some(page) = self.job.screenshot {
-                            download.screenshot = Some(screenshot::take(self.tab, page).await?);
-                        }
-                        return Ok(Outcome::Page(Box::new(download)));
-                    }
-                    Some(_) => empty_at = Some(probe.text_length),
-                    None => {}
+                let Some((download, mut shortfalls)) = self.read(&probe).await? else {
+                    sleep(PROBE_INTERVAL).await;
+                    continue;
+                };
+                let obstacle = if probe.is_scripted && !is_late { self.obstacle(&download).await? } else { None };
+                if !may_fill || obstacle.is_none() {
+                    shortfalls.extend((obstacle == Some(Obstacle::Placeholder)).then_some(Shortfall::Placeholder));
+                    let is_restless = probe.is_scripted && settling.is_changing(now);
+                    shortfalls.extend(is_restless.then_some(Shortfall::StillChanging));
+                    return self.finish(download, &shortfalls).await;
                 }
+                unfilled_at = Some(probe.text_length);
             }
-            sleep(PROBE_INTERVAL).await;
+            if self.scrolled != Scrolled::Moved {
+                sleep(PROBE_INTERVAL).await;
+            }
         }
+    }
+
+    async fn finish(&self, mut download: Download, shortfalls: &[Shortfall]) -> Result<Outcome> {
+        download.notes = shortfalls.iter().map(Shortfall::to_string).collect();
+        download.is_partial = shortfalls.iter().any(Shortfall::makes_partial);
+        if let Some((page, (_, world))) = self.job.screenshot.zip(self.world.as_ref()) {
+            world.scroll_back().await;
+            download.screenshot = Some(screenshot::take(self.tab, page).await?);
+        }
+        Ok(Outcome::Page(Box::new(download)))
+    }
+
+    /// Starts as soon as there is a document, so that on most pages it is over before they have settled.
+    async fn scroll(&mut self, probe: &Probe) {
+        let is_useful = probe.is_scripted && !self.has_stopped_scripts && self.activity.borrow().is_parsed();
+        self.scrolled = match self.world.as_ref().filter(|_| is_useful) {
+            // A busy page is left to the next probe.
+            Some((_, world)) => timeout(SCROLL_PATIENCE, world.scroll()).await.unwrap_or(Ok(Scrolled::Moved)),
+            None => Ok(Scrolled::Resting),
+        }
+        .unwrap_or_default();
     }
 
     /// The outcome, if the main frame shows something other than a web page.
@@ -196,7 +208,9 @@ impl Visit<'_> {
             Ok((Probe { is_found: None, .. }, _)) if selector.is_some() => {
                 Err(Error::InvalidArgument("waitFor must be a CSS selector, such as \"#results li\".".into()))
             }
-            Ok((probe, world)) => {
+            Ok((mut probe, world)) => {
+                let response = &self.activity.borrow().response;
+                probe.is_scripted |= response.as_ref().is_some_and(|response| response.hints.refresh.is_some());
                 self.world = Some((documents, world));
                 Ok(Some(probe))
             }
@@ -208,11 +222,11 @@ impl Visit<'_> {
     fn stop_scripts(&mut self) {
         self.tab.connection.send(&self.tab.session, "Runtime.terminateExecution", &json!({}));
         self.tab.connection.send(&self.tab.session, "Emulation.setScriptExecutionDisabled", &json!({ "value": true }));
-        self.notes = vec!["A script on the page never ended and was stopped, so the page may be incomplete.".into()];
+        self.has_stopped_scripts = true;
     }
 
     /// `None` if the page moved on or hung meanwhile.
-    async fn read(&mut self, probe: &Probe, is_early: bool) -> Result<Option<Download>> {
+    async fn read(&self, probe: &Probe) -> Result<Option<(Download, Vec<Shortfall>)>> {
         let Some((documents, world)) = self.world.clone() else { return Ok(None) };
         let sessions = self.activity.borrow().frame_sessions.clone();
         let limit = self.job.call.settings.fetch.max_bytes;
@@ -230,75 +244,53 @@ impl Visit<'_> {
             .and_then(|url| address::web_page(url).ok())
             .unwrap_or_else(|| self.job.url.clone());
         let response = activity.response.clone();
+        let download = Download {
+            status: response.as_ref().map_or(200, |response| response.status),
+            hints: response.map(|response| response.hints).unwrap_or_default(),
+            is_signed_in: self.job.sign_in.is_some(),
+            redirects: self.job.redirects,
+            ..Download::rendered("cdp", url, "text/html", html)
+        };
+        Ok(Some((download, self.shortfalls(&activity, probe, has_all_frames))))
+    }
+
+    fn shortfalls(&self, activity: &Activity, probe: &Probe, has_all_frames: bool) -> Vec<Shortfall> {
         let mut blocked = self.tab.failures.blocked_hosts();
         blocked.sort();
-        let blocked = text::shorten(&blocked.join(", "), 200);
-        let remarks = [
-            (
-                probe.is_found == Some(false),
-                "Nothing matched waitFor in time, so this is the page without it.".to_owned(),
-            ),
-            (is_early && probe.is_found == Some(true), "The page was still loading when the time ran out.".into()),
-            (!has_all_frames, "A frame did not answer, and is left out.".into()),
-            (
-                !blocked.is_empty(),
-                format!("The page's requests to {blocked} were refused: not public, and not in fetch.allowHosts."),
-            ),
-            (
-                self.tab.context.is_none(),
-                "This browser offers no separate context, so the page had its cookies.".into(),
-            ),
+        let is_loading = !activity.is_parsed() || activity.is_navigating();
+        let (open, broken) = (activity.open_requests(), activity.broken_requests);
+        let possible = [
+            (activity.progress == Progress::Cut, Shortfall::Cut),
+            (self.has_stopped_scripts, Shortfall::ScriptStopped),
+            (probe.is_found == Some(false), Shortfall::SelectorUnmatched),
+            (is_loading, Shortfall::StillLoading),
+            (!is_loading && open > 0, Shortfall::OpenRequests(open)),
+            (broken > 0 && blocked.is_empty(), Shortfall::BrokenRequests(broken)),
+            (matches!(self.scrolled, Scrolled::Moved | Scrolled::Bounded), Shortfall::ScrollBound),
+            (self.scrolled == Scrolled::Windowed, Shortfall::OnlyPartInView),
+            (!has_all_frames, Shortfall::SilentFrame),
+            (!blocked.is_empty(), Shortfall::BlockedHosts(text::shorten(&blocked.join(", "), 200))),
+            (self.tab.context.is_none(), Shortfall::SharedCookies),
         ];
-        Ok(Some(Download {
-            status: response.as_ref().map_or(200, |response| response.status),
-            challenger: response.and_then(|response| response.challenger),
-            notes: self
-                .notes
-                .iter()
-                .cloned()
-                .chain(remarks.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note))
-                .collect(),
-            ..Download::rendered("cdp", url, "text/html", html)
-        }))
+        possible.into_iter().filter(|(holds, _)| *holds).map(|(_, shortfall)| shortfall).collect()
     }
 
-    /// Whether this is still an empty shell or a challenge. A caller's selector says better than we can.
-    async fn is_unfilled(&self, download: &Download) -> Result<bool> {
-        if download.challenger.is_some() || self.job.wait_for.is_some() {
-            return Ok(download.challenger.is_some());
+    /// What a script may yet clear away. A caller's selector says better than we can whether the page is filled.
+    async fn obstacle(&self, download: &Download) -> Result<Option<Obstacle>> {
+        if download.hints.challenger.is_some() || self.job.wait_for.is_some() {
+            return Ok(download.hints.challenger.map(Obstacle::Challenge));
         }
-        let (bytes, converter) = (download.bytes.clone(), self.job.call.converter.clone());
+        let (bytes, url, converter) = (download.bytes.clone(), download.url.clone(), self.job.call.converter.clone());
         let examine = move |cancel: &_| {
-            let input = Input { bytes: &bytes, is_decoded: true, content_type: Some("text/html"), url: None };
-            Ok(converter.convert(&input, Mode::Full, cancel)?.obstacle.is_some())
+            let input = Input { bytes: &bytes, is_decoded: true, content_type: Some("text/html"), url: Some(&url) };
+            let obstacle = converter.convert(&input, Mode::Main, cancel)?.obstacle;
+            Ok(obstacle.filter(|obstacle| *obstacle != Obstacle::LoginWall))
         };
-        self.job.call.tasks.compute(examine).await
+        self.job.call.tasks.compute(converter::lane(&download.input()), examine).await
     }
 
-    /// The gate knows best why a host could not be reached. Else the browser's own code tells.
     fn failure(&self, code: &str) -> Result<Outcome> {
         let url = Url::parse(&self.activity.borrow().requested).unwrap_or_else(|_| self.job.url.clone());
-        if let Some(error) = self.tab.failures.of(&url) {
-            return Err(error);
-        }
-        let name = text::shorten(code.trim_start_matches("net::"), 80);
-        let cause = match name.as_str() {
-            // A download, or a status with no page to show.
-            "ERR_ABORTED"
-            | "ERR_HTTP_RESPONSE_CODE_FAILURE"
-            | "ERR_INVALID_AUTH_CREDENTIALS"
-            | "ERR_INVALID_RESPONSE" => {
-                return Ok(Outcome::NotAPage);
-            }
-            "ERR_TOO_MANY_REDIRECTS" | "ERR_UNSAFE_REDIRECT" => {
-                return Err(Error::Redirect(format!("The browser gave up on the page's redirects ({name}).")));
-            }
-            "ERR_UNSAFE_PORT" => return Err(failed("browsers refuse that port")),
-            "ERR_CONNECTION_REFUSED" => Cause::Refused,
-            "ERR_NAME_NOT_RESOLVED" => Cause::Dns(name),
-            _ if name.contains("CERT") || name.contains("SSL") => Cause::BrowserTls(name),
-            _ => Cause::Other(name),
-        };
-        Err(Error::Unreachable { target: address::authority(&url).into(), cause })
+        failure::outcome(self.tab, url, code)
     }
 }

@@ -9,10 +9,8 @@ use crate::{
     call::Call,
     config::Synced,
     error::Result,
-    jiuwen::{
-        Shared, activity, choice, gateway::Gateway, host::Host, reply::Reply, sessions::Mapping, store::Stored,
-        turn::Turn,
-    },
+    jiuwen::{Shared, activity, choice, gateway::Gateway, host::Host, reply::Reply, sessions::Mapping, turn::Turn},
+    store::Stored,
 };
 
 impl<'a> Driver<'a> {

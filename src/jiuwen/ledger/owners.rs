@@ -1,29 +1,14 @@
-//! File locks, which the system frees when a process dies: one for the ledger, and one that shows each owner alive.
+//! Each owner of a claim holds a file lock, which the system frees when its process dies.
 
 use std::{
-    fs::{self, File, TryLockError},
+    fs::{self, File},
     io,
     path::Path,
-    time::Duration,
 };
 
 use tempfile::NamedTempFile;
-use tokio::time::{Instant, sleep};
 
-const LOCK_TIMEOUT: Duration = Duration::from_secs(40);
 const PREFIX: &str = "owner-";
-
-/// Held until the file is dropped.
-pub async fn lock(path: &Path) -> io::Result<File> {
-    let file = File::options().create(true).append(true).open(path)?;
-    let deadline = Instant::now() + LOCK_TIMEOUT;
-    loop {
-        match file.try_lock() {
-            Err(TryLockError::WouldBlock) if Instant::now() < deadline => sleep(Duration::from_millis(20)).await,
-            outcome => return Ok(outcome.map(|()| file)?),
-        }
-    }
-}
 
 pub struct Owner(NamedTempFile);
 

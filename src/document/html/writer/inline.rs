@@ -3,6 +3,7 @@
 use super::{Entered, Writer, number};
 use crate::{
     document::html::{
+        frames,
         markdown::{self, Gap, Mark},
         pictures,
         tree::Node,
@@ -39,6 +40,23 @@ impl Writer<'_> {
             None if alt.is_empty() => {}
             url => self.out.inline(&format!("![{alt}]({})", url.unwrap_or_default())),
         }
+        Entered::Done
+    }
+
+    pub(super) fn frame(&mut self, id: usize, node: &Node) -> Entered {
+        if frames::is_inlined(self.page.view.tree, id) {
+            return Entered::Done;
+        }
+        let name = node.attribute("title").or_else(|| node.attribute("name")).map(text::one_line).unwrap_or_default();
+        let label = if name.is_empty() { "Frame".into() } else { format!("Frame: {}", text::shorten(&name, 120)) };
+        let written = match frames::sources(node).find_map(|source| self.page.links.destination(source)) {
+            Some(url) => format!("[{}]({url})", markdown::bracket_text(&label)),
+            None if node.attribute("srcdoc").is_some() => markdown::bracket_text(&label) + " (only a browser shows it)",
+            None => return Entered::Done,
+        };
+        self.out.gap(Gap::Space);
+        self.out.inline(&written);
+        self.out.gap(Gap::Space);
         Entered::Done
     }
 

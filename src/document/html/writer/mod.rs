@@ -152,6 +152,7 @@ impl<'a> Writer<'a> {
         match node.tag() {
             "a" => self.link(id, node),
             "img" => self.image(id, node),
+            "iframe" | "frame" => self.frame(id, node),
             "svg" => self.drawing(id, None),
             "strong" | "b" if !self.in_heading => self.mark(Mark::Emphasis(Emphasis::Bold)),
             "em" | "i" => self.mark(Mark::Emphasis(Emphasis::Italic)),

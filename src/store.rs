@@ -1,14 +1,19 @@
 //! Our files under `$DSH_HOME/uplink`: versioned JSON, replaced atomically, and set aside when damaged.
 
 use std::{
+    fs::{File, TryLockError},
     io::{self, Write},
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
+use tokio::time::{Instant, sleep};
 
-use crate::error::{Error, GatewayFault, Result};
+use crate::error::{Error, Result};
+
+const LOCK_TIMEOUT: Duration = Duration::from_secs(40);
 
 pub enum Stored<T> {
     Nothing,
@@ -32,7 +37,7 @@ pub async fn load<T: DeserializeOwned>(path: &Path, version: u64) -> Result<Stor
     let stored: Value = serde_json::from_slice(&bytes).unwrap_or_default();
     if stored["version"].as_u64().is_some_and(|found| found > version) {
         let message = format!("{} was written by a newer dsh-uplink. Upgrade it to go on.", path.display());
-        return Err(GatewayFault::Storage.error(message));
+        return Err(Error::Storage(message));
     }
     if let Ok(value) = serde_json::from_value(stored) {
         return Ok(Stored::Found(value));
@@ -55,7 +60,19 @@ pub async fn save(path: &Path, value: &impl Serialize) -> Result<()> {
     tokio::task::spawn_blocking(write).await?.map_err(|error| failure(path, &error))
 }
 
+/// Held until the file is dropped, or its process dies.
+pub async fn lock(path: &Path) -> io::Result<File> {
+    let file = File::options().create(true).append(true).open(path)?;
+    let deadline = Instant::now() + LOCK_TIMEOUT;
+    loop {
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) if Instant::now() < deadline => sleep(Duration::from_millis(20)).await,
+            outcome => return Ok(outcome.map(|()| file)?),
+        }
+    }
+}
+
 pub fn failure(path: &Path, error: &io::Error) -> Error {
     let path = path.display();
-    GatewayFault::Storage.error(format!("{path} cannot be used ({error}). Check its permissions and the free space."))
+    Error::Storage(format!("{path} cannot be used ({error}). Check its permissions and the free space."))
 }

@@ -1,0 +1,104 @@
+//! Places in a page that wait for a script to fill them.
+
+use super::{
+    obstacle,
+    tree::{Node, Tree},
+    view::View,
+};
+
+const MAX_CANDIDATES: usize = 50;
+const MAX_LABEL_SIZE: u32 = 60;
+/// A longer script is a library, in which any name occurs.
+const MAX_SCRIPT_BYTES: usize = 20_000;
+
+#[rustfmt::skip]
+const WAITING: [&str; 14] = [
+    "loading", "fetching", "please wait", "cargando", "chargement", "wird geladen", "загрузка",
+    "加载中", "正在加载", "载入中", "正在载入", "載入中", "読み込み中", "로딩 중",
+];
+/// What waits under these names is not the page's own content.
+const EXTRAS: [&str; 8] = ["more", "comment", "advert", "player", "video", "related", "更多", "评论"];
+const LOADERS: [&str; 8] =
+    ["fetch(", "XMLHttpRequest", "IntersectionObserver", "$.ajax", "$.get", "$.post", "axios", ".load("];
+const FILLERS: [&str; 7] =
+    ["innerHTML", "textContent", "innerText", "append", "insertAdjacent", ".html(", "replaceChildren"];
+
+/// Found before the main content is chosen, since a word such as "Loading" is easily taken for furniture.
+pub struct Placeholders(Vec<usize>);
+
+impl Placeholders {
+    pub fn find(view: &View) -> Self {
+        let tree = view.tree;
+        if !obstacle::is_scripted(tree) {
+            return Self(Vec::new());
+        }
+        let has_any = |code: &str, marks: &[&str]| marks.iter().any(|mark| code.contains(mark));
+        let fillers: Vec<_> = obstacle::scripts(tree)
+            .filter(|code| code.len() <= MAX_SCRIPT_BYTES && has_any(code, &LOADERS) && has_any(code, &FILLERS))
+            .take(MAX_CANDIDATES)
+            .collect();
+        let small = || view.descendants(0).filter(|&id| view.size(id) <= MAX_LABEL_SIZE);
+        let declared = small().filter(|&id| says_to_wait(view, id) || is_busy(&tree[id]) || is_headed_void(view, id));
+        let empty = small().filter(|&id| !fillers.is_empty() && is_named_void(tree, id)).take(MAX_CANDIDATES);
+        let awaited = empty.filter(|&id| fillers.iter().any(|code| obstacle::names(code, &tree[id])));
+        Self(declared.take(MAX_CANDIDATES).chain(awaited).filter(|&id| !is_in_furniture(tree, id)).collect())
+    }
+
+    /// Whether one stands in what is to be written, or in what the page calls its content.
+    pub fn is_any_in_content(&self, view: &View) -> bool {
+        let is_content = |outer: usize| matches!(view.tree[outer].tag(), "main" | "article" | "table");
+        self.0.iter().any(|&id| view.is_shown(id) || view.tree.ancestors(id).any(is_content))
+    }
+}
+
+/// A text such as "Loading prices…" with a box to itself. The bare word may well be a heading or a table's value.
+fn says_to_wait(view: &View, id: usize) -> bool {
+    let (tree, node) = (view.tree, &view.tree[id]);
+    if !node.is_text() || view.size(id) == 0 {
+        return false;
+    }
+    let (said, holder) = (node.text().trim(), &tree[node.parent]);
+    let trails_off = said.ends_with("..") || said.ends_with(['…', '⋯']) || said.ends_with("。。");
+    let is_status = || holder.attribute("colspan").is_some() || holder.attribute_is("role", "status");
+    if !trails_off && !is_status() && !holder.class().contains("load") && holder.attribute("id").is_none() {
+        return false;
+    }
+    let said = said.to_lowercase();
+    let is_waiting = |word: &&str| match said.strip_prefix(word) {
+        Some(rest) => trails_off || rest.is_empty(),
+        None => !word.is_ascii() && said.contains(word),
+    };
+    WAITING.iter().any(is_waiting)
+        && !EXTRAS.iter().any(|word| said.contains(word))
+        && holder.heading_level().is_none()
+        && view.size(node.parent) == view.size(id)
+}
+
+fn is_busy(node: &Node) -> bool {
+    node.is_block && node.attribute_is("aria-busy", "true")
+}
+
+/// A table's body that has headings over it, and no rows.
+fn is_headed_void(view: &View, id: usize) -> bool {
+    let (tree, node) = (view.tree, &view.tree[id]);
+    let is_heading = |part: usize| tree[part].tag() == "thead" && view.size(part) == view.size(node.parent);
+    node.tag() == "tbody"
+        && view.size(node.parent) > 0
+        && tree.child_elements(id).next().is_none()
+        && tree.child_elements(node.parent).take(4).any(is_heading)
+}
+
+fn is_named_void(tree: &Tree, id: usize) -> bool {
+    let node = &tree[id];
+    let is_extra = |name: &str| EXTRAS.iter().any(|word| name.to_lowercase().contains(word));
+    node.is_block
+        && node.attribute("id").is_some_and(|name| !is_extra(name))
+        && tree.descendants(id).all(|inner| tree[inner].is_text() && tree[inner].text().trim().is_empty())
+}
+
+fn is_in_furniture(tree: &Tree, id: usize) -> bool {
+    tree.ancestors(id).any(|outer| {
+        let tag = tree[outer].tag();
+        obstacle::is_furniture(&tree[outer]) || matches!(tag, "dialog" | "pre" | "code" | "blockquote")
+    })
+}

@@ -17,7 +17,7 @@ test("odd servers are read as by Node's fetch", async (t) => {
   const uplink = openLocal(t, { allowHosts: ['127.0.0.1', 'localhost'] })
   for (const [n, { name, url, refusal, isBeyondNode }] of rows.entries()) {
     await t.test(name, async () => {
-      assert.equal(byNode[n].includes(WORDS), !refusal && !isBeyondNode, "Node's fetch")
+      if (!isBeyondNode) assert.equal(byNode[n].includes(WORDS), !refusal, "Node's fetch")
       if (refusal) return assert.rejects(uplink.fetch({ url }), { message: refusal })
       const { markdown, notes } = await uplink.fetch({ url })
       assert.deepEqual([markdown, notes], [WORDS, []])

@@ -56,7 +56,7 @@ test('a browser', async (t) => {
   })
 
   await t.test('reads a feed to its end, and says when its bound came first', async () => {
-    const feed = (most) => page('<div id=feed></div><div id=end style="height:9px"></div>', `let n = 0; ${whenSeen('end', `if (n < ${most}) setTimeout(() => feed.insertAdjacentHTML('beforeend', '<p style="height:1500px">Batch ' + ++n), 30)`)}`)
+    const feed = (most) => page('<div id=feed></div><div id=bottom style="height:9px"></div>', `let n = 0; ${whenSeen('bottom', `if (n < ${most}) setTimeout(() => feed.insertAdjacentHTML('beforeend', '<p style="height:1500px">Batch ' + ++n), 30)`)}`)
     const [short, endless] = [await read(feed(4)), await read(feed(Infinity))]
     assert.deepEqual([short.markdown.endsWith('Batch 4'), short.notes], [true, []])
     assert.match(endless.markdown, /Batch 5/)

@@ -27,7 +27,7 @@ const coded = (coding, body) => ({ reply: sized(`Content-Encoding: ${coding}\r\n
 
 /**
  * @returns `rows`, each with the `url` of a page that says `WORDS`. Node's `fetch` and we read it, unless
- * `refusal` says why neither does, or it `isBeyondNode`. `caFile` is for `NODE_EXTRA_CA_CERTS`.
+ * `refusal` says why neither does, or it `isBeyondNode` in some builds. `caFile` is for `NODE_EXTRA_CA_CERTS`.
  */
 export async function startOddServers(t) {
   const ca = await createCA({ organization: 'Odd CA', countryCode: 'CN', state: 'T', locality: 'T', validity: 2 })
@@ -39,6 +39,7 @@ export async function startOddServers(t) {
     nameOnly: selfSigned([], { name: 'localhost' }),
     curve: selfSigned([SAN], { name: 'Own curve', key: ['ec', '-pkeyopt', 'ec_paramgen_curve:P-521'] }),
   }
+  const dhparam = execFileSync(installOpenssl(), ['genpkey', '-genparam', '-algorithm', 'DH', '-pkeyopt', 'group:ffdhe2048'])
   const only = (ciphers) => ({ ...issued, maxVersion: 'TLSv1.2', ciphers })
   const table = {
     'an extra authority': { secure: issued },
@@ -50,7 +51,7 @@ export async function startOddServers(t) {
     'only CBC with SHA-256': { secure: only('ECDHE-RSA-AES128-SHA256') },
     'only CBC with SHA-1': { secure: only('ECDHE-RSA-AES256-SHA') },
     'only RSA key exchange': { secure: only('AES128-SHA') },
-    'only finite-field key exchange': { secure: { ...only('DHE-RSA-AES128-GCM-SHA256'), dhparam: 'auto' } },
+    'only finite-field key exchange': { secure: { ...only('DHE-RSA-AES128-GCM-SHA256'), dhparam }, isBeyondNode: true },
     'no close_notify after a body with no length': { secure: issued, reply: answer(''), isAbrupt: true },
     'no close_notify, and only CBC': { secure: only('ECDHE-RSA-AES128-SHA256'), reply: answer(''), isAbrupt: true },
     'no close_notify after gzip with no length': { secure: issued, reply: answer('Content-Encoding: gzip\r\n', gzipSync(PAGE)), isAbrupt: true },

@@ -18,9 +18,9 @@ export const cli = (args, env) => exec(process.execPath, [join(root, 'lib/cli.js
 
 /** Each of `members` is shown only with the session's cookie. Both tables may be added to later. */
 export async function startMembersSite(t, members) {
-  const form = '<h1>Sign in</h1><form method=post><input type=password name=password autofocus onfocus="fetch(`/ready`)"></form>'
+  const form = '<h1>Sign in</h1><form method=post><input type=password name=password id=field></form><script>const wait = setInterval(() => { field.focus(); if (document.hasFocus()) clearInterval(wait), fetch(`/ready`) }, 100)</script>'
   const everyone = {
-    '/ready': '',
+    '/ready': { status: 204 },
     async '/login'(request, response) {
       if ((await text(request)) !== `password=${PASSWORD}`) return response.writeHead(200, HTML).end(form)
       response.writeHead(303, { 'set-cookie': `sid=${SESSION}; HttpOnly; Path=/`, location: '/welcome' }).end()
@@ -45,8 +45,12 @@ export async function startDisplay(t) {
   /** Runs the command, types the password if there is one, and closes the window. */
   async function signIn(site, { password = PASSWORD, url = `${site.url}/login`, env } = {}) {
     const before = site.requests.length
-    const reached = (path) => until(() => site.requests.slice(before).some((request) => request.url === path), path)
-    const command = cli(['login', url], { DISPLAY, ...env })
+    let ended
+    const command = cli(['login', url], { DISPLAY, ...env }).then((result) => (ended = result))
+    const reached = async (path) => {
+      await until(() => ended || site.requests.slice(before).some((request) => request.url === path), path)
+      if (ended) throw new Error(`login ended early: ${ended.stderr}`)
+    }
     // With no window manager, the keys go to the window under the pointer.
     const focus = setInterval(() => act('mousemove', '600', '600', 'search', '--onlyvisible', '--class', 'chrom', 'windowfocus'), 300)
     await reached('/ready').finally(() => clearInterval(focus))

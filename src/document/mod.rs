@@ -129,6 +129,7 @@ pub fn convert(input: &Input, mode: Mode, reader: Reader, cancel: &CancellationT
     };
     let (text, encoding, has_bad_bytes) = declared.unwrap_or(UTF_8).decode(input.bytes);
     let converted = match kind {
+        Kind::Html if mode == Mode::Raw => Some(html::source(&text, cancel)),
         _ if mode == Mode::Raw => None,
         Kind::Html => Some(html::convert(&text, input.url, mode, cancel)?),
         Kind::Feed => feed::convert(&text, input.url, reader, cancel)?,

@@ -79,7 +79,7 @@ fn received(response: Response) -> Bytes<'static> {
         match response.chunk().await {
             Ok(chunk) => Ok(chunk.map(|chunk| (chunk, response))),
             // Such a body ends with its connection, and many servers hang up without TLS's `close_notify`.
-            Err(error) if !has_framing && failure::has_kind(&error, io::ErrorKind::UnexpectedEof) => Ok(None),
+            Err(error) if !has_framing && failure::is_abrupt_end(&error) => Ok(None),
             Err(error) => Err(io::Error::other(error)),
         }
     });

@@ -17,8 +17,14 @@ fn causes(error: &AnyError) -> impl Iterator<Item = &AnyError> {
     })
 }
 
-pub fn has_kind(error: &AnyError, kind: io::ErrorKind) -> bool {
+fn has_kind(error: &AnyError, kind: io::ErrorKind) -> bool {
     causes(error).any(|cause| cause.downcast_ref::<io::Error>().is_some_and(|io| io.kind() == kind))
+}
+
+/// Whether the peer hung up without TLS's `close_notify`. OpenSSL says so only in words.
+pub fn is_abrupt_end(error: &AnyError) -> bool {
+    has_kind(error, io::ErrorKind::UnexpectedEof)
+        || causes(error).skip(1).any(|cause| cause.to_string().contains("unexpected eof while reading"))
 }
 
 pub fn certificate_fault(error: &AnyError) -> Option<TlsFault> {

@@ -30,6 +30,9 @@ pub use self::{parse::declared_encoding, view::size_of};
 use super::{Document, Mode, Obstacle};
 use crate::error::Result;
 
+/// No challenge is longer, even with its scripts.
+const MAX_CHALLENGE_BYTES: usize = 512 << 10;
+
 pub fn convert(html: &str, url: Option<&Url>, mode: Mode, cancel: &CancellationToken) -> Result<Document> {
     let tree = parse::parse(html, cancel)?;
     let Head { title, base, refresh } = Head::read(&tree, url);
@@ -51,6 +54,18 @@ pub fn convert(html: &str, url: Option<&Url>, mode: Mode, cancel: &CancellationT
     let written = write(&view, base.as_ref(), html.len())?;
     let is_scripted = obstacle::is_scripted(&tree);
     Ok(Document { title, notes: [notes, written.notes].concat(), redirect, obstacle, is_scripted, ..written })
+}
+
+/// The source as it is. It is parsed only so that a challenge's does not pass for the page's.
+pub fn source(html: &str, cancel: &CancellationToken) -> Document {
+    let mut document = Document::verbatim(html.to_owned());
+    if html.len() <= MAX_CHALLENGE_BYTES
+        && let Ok(tree) = parse::parse(html, cancel)
+    {
+        let title = Head::read(&tree, None).title;
+        document.obstacle = obstacle::challenge(&View::visible(&tree), title.as_deref()).map(Obstacle::Challenge);
+    }
+    document
 }
 
 /// All of a page, a chapter or an entry of some other document.

@@ -93,7 +93,7 @@ pub fn is_furniture(node: &Node) -> bool {
     matches!(node.tag(), "nav" | "header" | "footer" | "aside" | "a" | "button")
 }
 
-fn challenge(view: &View, title: Option<&str>) -> Option<&'static str> {
+pub fn challenge(view: &View, title: Option<&str>) -> Option<&'static str> {
     if view.size(0) > CHALLENGE_SIZE {
         return None;
     }

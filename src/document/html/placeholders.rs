@@ -8,6 +8,8 @@ use super::{
 
 const MAX_CANDIDATES: usize = 50;
 const MAX_LABEL_SIZE: u32 = 60;
+/// As in "Loading the rates, please wait…". More make a sentence.
+const MAX_WORDS_AFTER: usize = 5;
 /// A longer script is a library, in which any name occurs.
 const MAX_SCRIPT_BYTES: usize = 20_000;
 
@@ -40,7 +42,7 @@ impl Placeholders {
         let small = || view.descendants(0).filter(|&id| view.size(id) <= MAX_LABEL_SIZE);
         let declared = small().filter(|&id| says_to_wait(view, id) || is_busy(&tree[id]) || is_headed_void(view, id));
         let empty = small().filter(|&id| !fillers.is_empty() && is_named_void(tree, id)).take(MAX_CANDIDATES);
-        let awaited = empty.filter(|&id| fillers.iter().any(|code| obstacle::names(code, &tree[id])));
+        let awaited = empty.filter(|&id| fillers.iter().any(|code| fills(code, &tree[id])));
         Self(declared.take(MAX_CANDIDATES).chain(awaited).filter(|&id| !is_in_furniture(tree, id)).collect())
     }
 
@@ -65,7 +67,7 @@ fn says_to_wait(view: &View, id: usize) -> bool {
     }
     let said = said.to_lowercase();
     let is_waiting = |word: &&str| match said.strip_prefix(word) {
-        Some(rest) => trails_off || rest.is_empty(),
+        Some(rest) => rest.is_empty() || trails_off && rest.split_whitespace().count() <= MAX_WORDS_AFTER,
         None => !word.is_ascii() && said.contains(word),
     };
     WAITING.iter().any(is_waiting)
@@ -94,6 +96,14 @@ fn is_named_void(tree: &Tree, id: usize) -> bool {
     node.is_block
         && node.attribute("id").is_some_and(|name| !is_extra(name))
         && tree.descendants(id).all(|inner| tree[inner].is_text() && tree[inner].text().trim().is_empty())
+}
+
+/// A box that a script only watches, to load more when it comes into view, is meant to stay empty.
+fn fills(code: &str, node: &Node) -> bool {
+    let observed = |call: &str| call.split_once(')').is_some_and(|(argument, _)| obstacle::names(argument, node));
+    let is_watched = code.split(".observe(").skip(1).any(observed);
+    let mentions = || node.attribute("id").map_or(0, |name| code.matches(name).count());
+    obstacle::names(code, node) && !(is_watched && mentions() == 1)
 }
 
 fn is_in_furniture(tree: &Tree, id: usize) -> bool {

@@ -116,10 +116,15 @@ async fn watch(call: &Call, logins: &Logins, url: &Url) -> Result<Watch> {
 impl Watch {
     /// Returns whether a window is still open.
     async fn look(&mut self) -> Result<bool, Fault> {
+        let held = self.connection.call("", "Storage.getCookies", &json!({})).await?;
         let targets = self.connection.call("", "Target.getTargets", &json!({})).await?;
-        self.login.cookies = Cookie::all_in(&self.connection.call("", "Storage.getCookies", &json!({})).await?);
         let all = targets["targetInfos"].as_array().into_iter().flatten();
         let tabs: Vec<_> = all.filter(|target| target["type"] == "page").collect();
+        // The session cookies go with the last window, so what was read after that is not the sign-in.
+        if tabs.is_empty() {
+            return Ok(false);
+        }
+        self.login.cookies = Cookie::all_in(&held);
         for tab in &tabs {
             let Some(page) = text(&tab["url"]).parse().ok().and_then(|url| address::web_page(url).ok()) else {
                 continue;
@@ -128,7 +133,7 @@ impl Watch {
             // The tab may have been closed meanwhile.
             let _ = timeout(PAGE_PATIENCE, self.read_storage(text(&tab["targetId"]))).await;
         }
-        Ok(!tabs.is_empty())
+        Ok(true)
     }
 
     async fn read_storage(&mut self, tab: String) -> Result<(), Fault> {

@@ -149,7 +149,10 @@ impl Activity {
         *rounds += u32::from(self.open.values().all(|other| other.path != path));
         if *rounds <= POLLING_AFTER || id == self.main_request {
             let host = |url: &str| Url::parse(url).ok()?.host_str().map(str::to_owned);
-            let (is_own, is_for_data) = (host(url) == host(&self.requested), matches!(kind, "XHR" | "Fetch"));
+            // A worker's script has no loader, and its end may be told to nobody.
+            let is_for_worker = kind == "Script" && params["loaderId"] == "";
+            let is_own = host(url) == host(&self.requested) && !is_for_worker;
+            let is_for_data = matches!(kind, "XHR" | "Fetch");
             self.open.insert(id.into(), Request { path: path.into(), started: now, is_own, is_for_data });
             self.last_busy = now;
         }

@@ -34,6 +34,8 @@ use crate::{
 const PROBE_INTERVAL: Duration = Duration::from_millis(30);
 /// A page that ignores us for this long is in an endless script.
 const STUCK_AFTER: Duration = Duration::from_secs(5);
+/// Each step makes the browser lay the page out, so one that rests is not asked at every probe.
+const SCROLL_INTERVAL: Duration = Duration::from_millis(400);
 const SCROLL_PATIENCE: Duration = Duration::from_millis(750);
 
 pub enum Outcome {
@@ -54,6 +56,8 @@ struct Visit<'a> {
     /// Our world in the main frame, and in which of its documents.
     world: Option<(u32, World)>,
     scrolled: Scrolled,
+    /// The length of the text at the last step of scrolling, and when that was.
+    scrolled_at: Option<(u64, Instant)>,
     has_stopped_scripts: bool,
 }
 
@@ -81,7 +85,16 @@ pub async fn run(job: &Job<'_>, tab: &mut Tab, checkpoint: Checkpoint, read_by: 
         Err(CLOSED.into())
     };
     let scrolled = Scrolled::Resting;
-    let visit = Visit { job, tab, activity: &activity, read_by, world: None, scrolled, has_stopped_scripts: false };
+    let visit = Visit {
+        job,
+        tab,
+        activity: &activity,
+        read_by,
+        world: None,
+        scrolled,
+        scrolled_at: None,
+        has_stopped_scripts: false,
+    };
     let outcome = tokio::select! {
         biased;
         interruption = attend => interruption,
@@ -160,7 +173,14 @@ impl Visit<'_> {
 
     /// Starts as soon as there is a document, so that on most pages it is over before they have settled.
     async fn scroll(&mut self, probe: &Probe) {
+        let has_just_looked = self
+            .scrolled_at
+            .is_some_and(|(text_length, when)| text_length == probe.text_length && when.elapsed() < SCROLL_INTERVAL);
+        if self.scrolled == Scrolled::Resting && has_just_looked {
+            return;
+        }
         let is_useful = probe.is_scripted && !self.has_stopped_scripts && self.activity.borrow().is_parsed();
+        self.scrolled_at = is_useful.then(|| (probe.text_length, Instant::now()));
         self.scrolled = match self.world.as_ref().filter(|_| is_useful) {
             // A busy page is left to the next probe.
             Some((_, world)) => timeout(SCROLL_PATIENCE, world.scroll()).await.unwrap_or(Ok(Scrolled::Moved)),

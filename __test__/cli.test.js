@@ -5,26 +5,58 @@ import { exec } from './support/index.js'
 import { serve } from './support/servers.js'
 import { startTavily } from './support/tavily.js'
 
-const cli = (...args) => exec(process.execPath, [fileURLToPath(new URL('../lib/cli.js', import.meta.url)), ...args])
+const cli = (...args) =>
+  exec(process.execPath, [fileURLToPath(new URL('../lib/cli.js', import.meta.url)), ...args])
 
 test('fetch prints Markdown or JSON, and then exits', async (t) => {
   const site = await serve(t, { '/': '<h1>Hi</h1><pre>\x1b[2Jclear</pre>' })
   const plain = await cli('fetch', site.url, '--allow-host', '127.0.0.1')
-  assert.deepEqual(plain, { code: 0, stdout: '# Hi\n\n```\nclear\n```\n', stderr: `${site.url}/ (HTTP 200, http)\n` })
-  const { stdout } = await cli('fetch', site.url, '--allow-host=127.0.0.1', '--json', '--max-chars', '6')
+  assert.deepEqual(plain, {
+    code: 0,
+    stdout: '# Hi\n\n```\nclear\n```\n',
+    stderr: `${site.url}/ (HTTP 200, http)\n`,
+  })
+  const { stdout } = await cli(
+    'fetch',
+    site.url,
+    '--allow-host=127.0.0.1',
+    '--json',
+    '--max-chars',
+    '6',
+  )
   assert.equal(JSON.parse(stdout).nextOffset, 6)
 })
 
 test('search joins its words', async (t) => {
   const tavily = await startTavily(t)
-  const { stdout } = await cli('search', '北京', 'weather', '--max-results', '1', '--base-url', tavily.url)
-  assert.equal(stdout, 'About 北京 weather.\n\n1. Result 0\n   https://site.example/0\n   Snippet 0\n')
+  const { stdout } = await cli(
+    'search',
+    '北京',
+    'weather',
+    '--max-results',
+    '1',
+    '--base-url',
+    tavily.url,
+  )
+  assert.equal(
+    stdout,
+    'About 北京 weather.\n\n1. Result 0\n   https://site.example/0\n   Snippet 0\n',
+  )
 })
 
 test('help, misuse and failure have their own exit codes', async (t) => {
   const site = await serve(t, {})
-  const [help, bare, unknown, blocked, json] = await Promise.all([cli('--help'), cli(), cli('fetch', '--nope'), cli('fetch', site.url), cli('fetch', site.url, '--json')])
-  assert.deepEqual([help, bare, unknown, blocked, json].map(({ code }) => code), [0, 2, 2, 1, 1])
+  const [help, bare, unknown, blocked, json] = await Promise.all([
+    cli('--help'),
+    cli(),
+    cli('fetch', '--nope'),
+    cli('fetch', site.url),
+    cli('fetch', site.url, '--json'),
+  ])
+  assert.deepEqual(
+    [help, bare, unknown, blocked, json].map(({ code }) => code),
+    [0, 2, 2, 1, 1],
+  )
   assert.match(help.stdout, /dsh-uplink search WORDS/)
   assert.match(blocked.stderr, /--allow-host/)
   assert.equal(JSON.parse(json.stdout).error.code, 'WEB_BLOCKED_URL')

@@ -16,7 +16,11 @@ function homeWith(patch, bundles = ['dsh-uplink']) {
   writeFileSync(join(folder, 'package.json'), JSON.stringify({ dsh: { profile: { bundles } } }))
   writeFileSync(join(folder, 'cordis.patch.yml'), patch)
   const doctor = (url, more, LANG = 'en_US.UTF-8') =>
-    exec(process.execPath, [join(root, 'lib/cli.js'), 'doctor', '--url', url, ...(more ?? ['--profile', 'work'])], { cwd: home, env: { DSH_HOME: home, LANG } })
+    exec(
+      process.execPath,
+      [join(root, 'lib/cli.js'), 'doctor', '--url', url, ...(more ?? ['--profile', 'work'])],
+      { cwd: home, env: { DSH_HOME: home, LANG } },
+    )
   return { home, doctor }
 }
 
@@ -28,13 +32,25 @@ const row = (allowHosts, baseURL, gatewayURL) => `
     jiuwen: { gatewayURL: '${gatewayURL}' }`
 
 test("doctor tries everything with a profile's settings and its stored key", async (t) => {
-  const [site, tavily, gateway] = await Promise.all([serve(t, { '/': '<p>Hello' }), startTavily(t), startMockGateway()])
+  const [site, tavily, gateway] = await Promise.all([
+    serve(t, { '/': '<p>Hello' }),
+    startTavily(t),
+    startMockGateway(),
+  ])
   t.after(gateway.close)
-  const { home, doctor } = homeWith(`\uFEFF${row('127.0.0.1', tavily.url, gateway.url)}`.replaceAll('\n', '\r\n'))
+  const { home, doctor } = homeWith(
+    `\uFEFF${row('127.0.0.1', tavily.url, gateway.url)}`.replaceAll('\n', '\r\n'),
+  )
   writeFileSync(join(home, '.credentials.yaml'), `refs:\n  TAVILY_API_KEY: ${KEY}\n`)
   const { code, stdout } = await doctor(site.url)
-  assert.match(stdout, /is on in the profile work[^]*HTTP: Read 5 characters[^]*in DSH's credentials[^]*Tavily answered[^]*version mock[^]*gateway answered/)
-  assert.deepEqual([code, stdout.includes(KEY), tavily.calls[0].headers.authorization], [0, false, `Bearer ${KEY}`])
+  assert.match(
+    stdout,
+    /is on in the profile work[^]*HTTP: Read 5 characters[^]*in DSH's credentials[^]*Tavily answered[^]*version mock[^]*gateway answered/,
+  )
+  assert.deepEqual(
+    [code, stdout.includes(KEY), tavily.calls[0].headers.authorization],
+    [0, false, `Bearer ${KEY}`],
+  )
   assert.match((await doctor(site.url, ['work/'], 'zh_CN.UTF-8')).stdout, /网关/)
 })
 
@@ -42,7 +58,10 @@ test('doctor gives each cause with its remedy', async () => {
   const closed = `http://127.0.0.1:${await freePort()}`
   const { doctor } = homeWith(`${row('', closed, closed)}\n- { id: DSH-Uplink, config: {} }`, [])
   const { code, stdout } = await doctor(closed)
-  assert.match(stdout, /dsh plugin --profile work add dsh-uplink[^]*ignores the row "DSH-Uplink"[^]*allowed private hosts[^]*request to Tavily failed[^]*jiuwenswarm-app/)
+  assert.match(
+    stdout,
+    /dsh plugin --profile work add dsh-uplink[^]*ignores the row "DSH-Uplink"[^]*allowed private hosts[^]*request to Tavily failed[^]*jiuwenswarm-app/,
+  )
   assert.equal(code, 1)
   assert.match((await doctor(closed, ['wrok'])).stderr, /no DSH profile at .*wrok/)
   const broken = await homeWith('- id: uplink\n  config: { apiKey: "tvly-MARKER\n').doctor(closed)
@@ -58,22 +77,43 @@ test('doctor notices the replaced plugins, and its block can be pasted', async (
 - { id: jiuwen, config: { onBusyMessage: queue, finalGraceMs: 5 } }`
   const { doctor } = homeWith(row('', closed, closed) + leftovers, ['dsh-uplink', 'dsh-web-fetch'])
   const { stdout } = await doctor(closed)
-  assert.match(stdout, /remove dsh-web-fetch[^]*remove dsh-tavily-cxykyw[^]*cdpEndpoint is left out[^]*apiKey is left out[^]*finalGraceMs is ignored/)
+  assert.match(
+    stdout,
+    /remove dsh-web-fetch[^]*remove dsh-tavily-cxykyw[^]*cdpEndpoint is left out[^]*apiKey is left out[^]*finalGraceMs is ignored/,
+  )
   assert.doesNotMatch(stdout, /MARKER|remove dsh-jiuwen/)
   const [block] = /^- id: uplink\n(?: .*\n)+/m.exec(stdout)
   assert.match(block, /cdpTimeoutMs: 9000[^]*maxResults: 3[^]*onBusyMessage: queue/)
   assert.match(block, /cdpEnabled: false/)
   const { settings } = JSON.parse((await homeWith(block).doctor(closed, ['work', '--json'])).stdout)
-  assert.deepEqual(settings.map(({ key }) => key), ['installed'])
+  assert.deepEqual(
+    settings.map(({ key }) => key),
+    ['installed'],
+  )
 })
 
 test('every finding and setting has words in both languages, with the same marks', () => {
-  const [en, zh, schema] = ['locale/en.json', 'locale/zh.json', 'lib/native/settings.json'].map((path) => JSON.parse(readFileSync(join(root, path), 'utf8')))
-  const marks = (words) => Object.fromEntries(Object.entries(words).map(([key, text]) => [key, text.match(/\{\w+\}/g)?.toSorted()]))
+  const [en, zh, schema] = ['locale/en.json', 'locale/zh.json', 'lib/native/settings.json'].map(
+    (path) => JSON.parse(readFileSync(join(root, path), 'utf8')),
+  )
+  const marks = (words) =>
+    Object.fromEntries(
+      Object.entries(words).map(([key, text]) => [key, text.match(/\{\w+\}/g)?.toSorted()]),
+    )
   for (const part of Object.keys(en)) assert.deepEqual(marks(zh[part]), marks(en[part]), part)
-  const source = readdirSync(join(root, 'src/checks')).map((name) => readFileSync(join(root, 'src/checks', name), 'utf8')).join('')
+  const source = readdirSync(join(root, 'src/checks'))
+    .map((name) => readFileSync(join(root, 'src/checks', name), 'utf8'))
+    .join('')
   const keys = [...source.matchAll(/(?:\.of\(|=> )"(\w+)"/g)].map(([, key]) => key)
-  assert.deepEqual([...new Set([...keys, 'waiting'])].toSorted(), Object.keys(en.findings).toSorted())
-  const paths = Object.entries(schema.properties).flatMap(([section, { properties }]) => Object.keys(properties).map((key) => `${section}.${key}`))
-  assert.deepEqual(paths.filter((path) => !zh.hints[path] && !zh.labels[path]), [])
+  assert.deepEqual(
+    [...new Set([...keys, 'waiting'])].toSorted(),
+    Object.keys(en.findings).toSorted(),
+  )
+  const paths = Object.entries(schema.properties).flatMap(([section, { properties }]) =>
+    Object.keys(properties).map((key) => `${section}.${key}`),
+  )
+  assert.deepEqual(
+    paths.filter((path) => !zh.hints[path] && !zh.labels[path]),
+    [],
+  )
 })

@@ -5,33 +5,71 @@ import { prose, times } from './support/pages.js'
 import { pdf, ruledTable, SCAN, textAt } from './support/pdf.js'
 import { serve } from './support/servers.js'
 
-const typed = (type, body, status, more) => ({ status, headers: { ...(type && { 'content-type': type }), ...more }, body })
-const lines = (label) => times(4, (n) => textAt(72, 740 - 14 * n, `${label} line ${n} says that the river runs past the old stone harbour.`))
+const typed = (type, body, status, more) => ({
+  status,
+  headers: { ...(type && { 'content-type': type }), ...more },
+  body,
+})
+const lines = (label) =>
+  times(4, (n) =>
+    textAt(
+      72,
+      740 - 14 * n,
+      `${label} line ${n} says that the river runs past the old stone harbour.`,
+    ),
+  )
 
 test('a PDF is read under any label, with page marks and tables', async (t) => {
-  const file = pdf([lines('First'), lines('Second') + ruledTable([['City', 'Year', 'People'], ['Turin', '2020', '850'], ['Lyon', '2021', '520'], ['Graz', '2022', '290']])])
+  const file = pdf([
+    lines('First'),
+    lines('Second') +
+      ruledTable([
+        ['City', 'Year', 'People'],
+        ['Turin', '2020', '850'],
+        ['Lyon', '2021', '520'],
+        ['Graz', '2022', '290'],
+      ]),
+  ])
   const types = ['application/pdf', 'application/octet-stream', 'text/html', '']
-  const site = await serve(t, Object.fromEntries(types.map((type, n) => [`/${n}`, typed(type, file)])))
+  const site = await serve(
+    t,
+    Object.fromEntries(types.map((type, n) => [`/${n}`, typed(type, file)])),
+  )
   for (const n of types.keys()) {
     const { title, markdown, pages } = await openLocal(t).fetch({ url: `${site.url}/${n}` })
     assert.deepEqual([title, pages], ['A report', 2])
-    assert.match(markdown, /^<!-- Page 1 -->\s+First line 0[^]*<!-- Page 2 -->\s+Second line 0[^]*\| ?Lyon ?\| ?2021 ?\| ?520 ?\|/)
+    assert.match(
+      markdown,
+      /^<!-- Page 1 -->\s+First line 0[^]*<!-- Page 2 -->\s+Second line 0[^]*\| ?Lyon ?\| ?2021 ?\| ?520 ?\|/,
+    )
   }
   for (const fragment of ['page=2', 'Page=02', 'zoom=100&page=2']) {
-    assert.match((await openLocal(t).fetch({ url: `${site.url}/0#${fragment}` })).markdown, /^<!-- Page 2 -->/)
+    assert.match(
+      (await openLocal(t).fetch({ url: `${site.url}/0#${fragment}` })).markdown,
+      /^<!-- Page 2 -->/,
+    )
   }
 })
 
 test('a scanned, encrypted or broken PDF says so', async (t) => {
-  for (const [file, message] of [[pdf([SCAN, SCAN]), /scanned/], [pdf([lines('Secret')], { isLocked: true }), /encrypted/], [Buffer.from('%PDF-1.7\nrubbish'), /broken/]]) {
+  for (const [file, message] of [
+    [pdf([SCAN, SCAN]), /scanned/],
+    [pdf([lines('Secret')], { isLocked: true }), /encrypted/],
+    [Buffer.from('%PDF-1.7\nrubbish'), /broken/],
+  ]) {
     await assert.rejects(open(t).convert(file), { code: 'WEB_UNSUPPORTED_CONTENT_TYPE', message })
   }
 })
 
 test('of a partly scanned PDF, the text is read and the other pages are named', async (t) => {
-  const { markdown, notes } = await open(t).convert(pdf([lines('Typed'), SCAN, `${SCAN}3 Tr\n${lines('Recognised')}`]))
+  const { markdown, notes } = await open(t).convert(
+    pdf([lines('Typed'), SCAN, `${SCAN}3 Tr\n${lines('Recognised')}`]),
+  )
   assert.match(markdown, /Typed line 3[^]*<!-- Page 3 -->\s+Recognised line 0/)
-  assert.match(notes[0], /scanned: 2\. To see one, call web_read with mode "image" and the URL ending in #page=2\.$/)
+  assert.match(
+    notes[0],
+    /scanned: 2\. To see one, call web_read with mode "image" and the URL ending in #page=2\.$/,
+  )
 })
 
 test('text passes through intact, also under a wrong or missing type', async (t) => {
@@ -42,15 +80,31 @@ test('text passes through intact, also under a wrong or missing type', async (t)
     '/main.rs': 'fn f() -> Vec<u8> {\n\tvec![]  \n}\n',
   }
   for (const type of ['text/plain', 'text/html', 'application/octet-stream', '']) {
-    const site = await serve(t, Object.fromEntries(Object.entries(files).map(([path, body]) => [path, typed(type, body)])))
-    for (const [path, body] of Object.entries(files)) assert.equal((await openLocal(t).fetch({ url: site.url + path })).markdown, body, `${path} as ${type}`)
+    const site = await serve(
+      t,
+      Object.fromEntries(Object.entries(files).map(([path, body]) => [path, typed(type, body)])),
+    )
+    for (const [path, body] of Object.entries(files))
+      assert.equal(
+        (await openLocal(t).fetch({ url: site.url + path })).markdown,
+        body,
+        `${path} as ${type}`,
+      )
     assert.match(site.requests[0].headers.accept, /^text\/markdown,/)
   }
 })
 
 test('binary is refused by name, whatever its label', async (t) => {
-  for (const [bytes, message] of [['\x89PNG\r\n\x1a\n', /PNG image/], ['PK\x03\x04', /ZIP/], ['\0\x01\x02\x03'.repeat(50), /binary data/]]) {
-    for (const mode of ['main', 'raw']) await assert.rejects(open(t).convert(Buffer.from(bytes, 'latin1'), { mode }), { code: 'WEB_UNSUPPORTED_CONTENT_TYPE', message })
+  for (const [bytes, message] of [
+    ['\x89PNG\r\n\x1a\n', /PNG image/],
+    ['PK\x03\x04', /ZIP/],
+    ['\0\x01\x02\x03'.repeat(50), /binary data/],
+  ]) {
+    for (const mode of ['main', 'raw'])
+      await assert.rejects(open(t).convert(Buffer.from(bytes, 'latin1'), { mode }), {
+        code: 'WEB_UNSUPPORTED_CONTENT_TYPE',
+        message,
+      })
   }
 })
 
@@ -61,8 +115,19 @@ test('a bot challenge is named, and a page that only talks of one is read', asyn
     '/title': '<title>安全验证</title><p>请完成验证',
     '/about': `<title>Just a moment of calm</title><p>Cloudflare sets <code>_cf_chl_opt</code>. ${prose(1)}`,
   })
-  for (const [path, message] of [['/header', /challenge from Cloudflare \(HTTP 403\)/], ['/script', /challenge from Cloudflare/], ['/title', /challenge from the site/]]) {
-    for (const source of ['auto', 'http']) await assert.rejects(openLocal(t).fetch({ url: site.url + path, source }), { code: 'WEB_FETCH_CHALLENGED', message })
+  for (const [path, message] of [
+    ['/header', /challenge from Cloudflare \(HTTP 403\)/],
+    ['/script', /challenge from Cloudflare/],
+    ['/title', /challenge from the site/],
+  ]) {
+    for (const source of ['auto', 'http'])
+      await assert.rejects(openLocal(t).fetch({ url: site.url + path, source }), {
+        code: 'WEB_FETCH_CHALLENGED',
+        message,
+      })
   }
-  assert.match((await openLocal(t).fetch({ url: `${site.url}/about` })).markdown, /^Cloudflare sets/)
+  assert.match(
+    (await openLocal(t).fetch({ url: `${site.url}/about` })).markdown,
+    /^Cloudflare sets/,
+  )
 })

@@ -5,7 +5,8 @@ import { openLocal } from './support/index.js'
 import { prose } from './support/pages.js'
 import { redirect, serve } from './support/servers.js'
 
-const article = (part, script = '<script src=/app.js></script>') => `<article><h1>Dues</h1><p>${prose(1, 6)}</p>${part}<p>${prose(2, 6)}</p></article>${script}`
+const article = (part, script = '<script src=/app.js></script>') =>
+  `<article><h1>Dues</h1><p>${prose(1, 6)}</p>${part}<p>${prose(2, 6)}</p></article>${script}`
 
 async function notesOn(t, page, fragment = '') {
   const { url } = await serve(t, { '/': page })
@@ -13,7 +14,8 @@ async function notesOn(t, page, fragment = '') {
 }
 
 test('with no browser, a placeholder gets a note that names one', async (t) => {
-  const filler = "<script>fetch('/rows').then((reply) => reply.text()).then((rows) => { document.getElementById('rates').innerHTML = rows })</script>"
+  const filler =
+    "<script>fetch('/rows').then((reply) => reply.text()).then((rows) => { document.getElementById('rates').innerHTML = rows })</script>"
   for (const page of [
     article('<table><tr><th>Ship<th>Dues<tr><td colspan=2>Loading…</table>'),
     article('<div>数据加载中...</div>'),
@@ -21,7 +23,11 @@ test('with no browser, a placeholder gets a note that names one', async (t) => {
     article('<table><thead><tr><th>Ship<th>Dues</thead><tbody></tbody></table>'),
     article('<div id=rates></div>', filler),
   ]) {
-    assert.match(await notesOn(t, page), /placeholder.*may be missing.*browser is off/, page.slice(-900, -600))
+    assert.match(
+      await notesOn(t, page),
+      /placeholder.*may be missing.*browser is off/,
+      page.slice(-900, -600),
+    )
   }
 })
 
@@ -40,13 +46,28 @@ test('what only looks like a placeholder gets none', async (t) => {
 
 test('so do a #/route and a 403, unless no browser would do better', async (t) => {
   assert.match(await notesOn(t, article(''), '#/dues'), /#route.*browser is off/)
-  assert.match(await notesOn(t, { status: 403, body: '<h1>Forbidden' }), /status 403.*browser is off/)
+  assert.match(
+    await notesOn(t, { status: 403, body: '<h1>Forbidden' }),
+    /status 403.*browser is off/,
+  )
   assert.equal(await notesOn(t, article(''), '#/'), '')
-  assert.equal(await notesOn(t, { status: 403, headers: { 'content-type': 'application/json' }, body: '{"error": "quota"}' }), '')
+  assert.equal(
+    await notesOn(t, {
+      status: 403,
+      headers: { 'content-type': 'application/json' },
+      body: '{"error": "quota"}',
+    }),
+    '',
+  )
 })
 
 test('a frame leaves its link, and a tracker leaves nothing', async (t) => {
-  const site = await serve(t, { '/': article('<iframe src="/snippet/7" title="Tide code"></iframe><iframe src=/count width=1 height=1></iframe>', '') })
+  const site = await serve(t, {
+    '/': article(
+      '<iframe src="/snippet/7" title="Tide code"></iframe><iframe src=/count width=1 height=1></iframe>',
+      '',
+    ),
+  })
   const { markdown } = await openLocal(t).fetch({ url: site.url })
   assert.match(markdown, new RegExp(`Tide code\\]\\(${site.url}/snippet/7\\)`))
   assert.doesNotMatch(markdown, /count/)
@@ -63,7 +84,13 @@ test('a login wall is named, with the command that helps', async (t) => {
   })
   const notes = async (path) => (await openLocal(t).fetch({ url: site.url + path })).notes.join()
   for (const path of ['/moved', '/form', '/words', '/status']) {
-    assert.match(await notes(path), new RegExp(`login wall.*\`dsh-uplink login ${site.url}\`.*127.0.0.1:${site.port} to the setting fetch.signedInHosts`), path)
+    assert.match(
+      await notes(path),
+      new RegExp(
+        `login wall.*\`dsh-uplink login ${site.url}\`.*127.0.0.1:${site.port} to the setting fetch.signedInHosts`,
+      ),
+      path,
+    )
   }
   assert.equal(await notes('/article'), '')
 })

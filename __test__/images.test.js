@@ -14,8 +14,14 @@ test('a picture comes as it is, and reading it as text says how to see it', asyn
   const file = png(40, 30)
   const { url } = await serve(t, { '/': untyped(file) })
   const { image, markdown, notes } = await openLocal(t).fetch({ url, mode: 'image' })
-  assert.deepEqual([image, markdown, notes], [{ data: file.toString('base64'), mediaType: 'image/png' }, '', []])
-  await assert.rejects(openLocal(t).fetch({ url }), { code: 'WEB_UNSUPPORTED_CONTENT_TYPE', message: /PNG image.*mode "image"/ })
+  assert.deepEqual(
+    [image, markdown, notes],
+    [{ data: file.toString('base64'), mediaType: 'image/png' }, '', []],
+  )
+  await assert.rejects(openLocal(t).fetch({ url }), {
+    code: 'WEB_UNSUPPORTED_CONTENT_TYPE',
+    message: /PNG image.*mode "image"/,
+  })
 })
 
 test('a picture that DSH would refuse is shrunk, with a note', async (t) => {
@@ -26,21 +32,40 @@ test('a picture that DSH would refuse is shrunk, with a note', async (t) => {
 })
 
 test('the page that #page= names is drawn, from one download', async (t) => {
-  const [uplink, site] = [openLocal(t), await serve(t, { '/': untyped(COLOURED) })]
-  for (const [fragment, colour, note] of [['', [255, 0, 0], /page 1 of 2.*#page=2/], ['#page=2', [0, 0, 255], /page 2 of 2/]]) {
-    const { image, pages, notes } = await uplink.fetch({ url: `${site.url}/${fragment}`, mode: 'image' })
+  const uplink = openLocal(t)
+  const site = await serve(t, { '/': untyped(COLOURED) })
+  for (const [fragment, colour, note] of [
+    ['', [255, 0, 0], /page 1 of 2.*#page=2/],
+    ['#page=2', [0, 0, 255], /page 2 of 2/],
+  ]) {
+    const { image, pages, notes } = await uplink.fetch({
+      url: `${site.url}/${fragment}`,
+      mode: 'image',
+    })
     const { width, height, colourAt } = readPng(image)
-    assert.deepEqual([pages, colourAt(0.5, 0.25), colourAt(0.5, 0.75)], [2, colour, [255, 255, 255]])
+    assert.deepEqual(
+      [pages, colourAt(0.5, 0.25), colourAt(0.5, 0.75)],
+      [2, colour, [255, 255, 255]],
+    )
     assert.ok(width > 1200 && width * height <= 2048 ** 2)
     assert.match(notes.join(), note)
   }
   assert.equal(site.requests.length, 1)
-  const converted = await uplink.convert(COLOURED, { mode: 'image', url: 'https://site.example/a.pdf#page=2' })
+  const converted = await uplink.convert(COLOURED, {
+    mode: 'image',
+    url: 'https://site.example/a.pdf#page=2',
+  })
   assert.deepEqual(readPng(converted.image).colourAt(0.5, 0.1), [0, 0, 255])
 })
 
 test('what cannot be shown says why', async (t) => {
-  const { url } = await serve(t, { '/pdf': untyped(COLOURED), '/page': '<p>Words', '/docx': untyped(zip(docxParts(''))), '/huge': untyped(png(60_000, 60_000, 1)), '/cut': untyped(png(40, 30).subarray(0, 20)) })
+  const { url } = await serve(t, {
+    '/pdf': untyped(COLOURED),
+    '/page': '<p>Words',
+    '/docx': untyped(zip(docxParts(''))),
+    '/huge': untyped(png(60_000, 60_000, 1)),
+    '/cut': untyped(png(40, 30).subarray(0, 20)),
+  })
   const CASES = [
     [{ url: `${url}/pdf#page=3` }, 'WEB_INVALID_ARGUMENT', /from 1 to 2/],
     [{ url: `${url}/pdf#page=0` }, 'WEB_INVALID_ARGUMENT', /from 1 to 2/],
@@ -51,11 +76,18 @@ test('what cannot be shown says why', async (t) => {
     [{ url: `${url}/huge` }, 'WEB_UNSUPPORTED_CONTENT_TYPE', /too large/],
     [{ url: `${url}/cut` }, 'WEB_UNSUPPORTED_CONTENT_TYPE', /PNG image is broken/],
   ]
-  for (const [request, code, message] of CASES) await assert.rejects(openLocal(t).fetch({ ...request, mode: 'image' }), { code, message })
+  for (const [request, code, message] of CASES)
+    await assert.rejects(openLocal(t).fetch({ ...request, mode: 'image' }), { code, message })
 })
 
 test("the model's text names the image and holds none of its bytes", async (t) => {
   const { url } = await serve(t, { '/': untyped(COLOURED) })
-  const text = await openTools(t, { fetch: { allowHosts: ['127.0.0.1'] } }).call('web_read', { url, mode: ' Image ' })
-  assert.match(text, /Source: http\. The image follows.*\nNote: This is page 1 of 2\. For another, end the URL in #page=2\.$/)
+  const text = await openTools(t, { fetch: { allowHosts: ['127.0.0.1'] } }).call('web_read', {
+    url,
+    mode: ' Image ',
+  })
+  assert.match(
+    text,
+    /Source: http\. The image follows.*\nNote: This is page 1 of 2\. For another, end the URL in #page=2\.$/,
+  )
 })

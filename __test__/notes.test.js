@@ -7,15 +7,24 @@ import { prose, site, times } from './support/pages.js'
 const URL = 'https://site.example/news/story'
 const paragraphs = (from, count) => times(count, (n) => `<p>${prose(from + n)}</p>`)
 const ARTICLE = `<article><h1>Title</h1><div class="entry-content">${paragraphs(1, 12)}</div></article>`
-const read = (t, content, options) => open(t).convert(site('Title', content), { url: URL, ...options })
+const read = (t, content, options) =>
+  open(t).convert(site('Title', content), { url: URL, ...options })
 
 test('an ordinary article gets no note, however much furniture stands around it', async (t) => {
-  const teasers = times(12, (n) => `<div class="teaser"><h3><a href="/${n}">Another story ${n}</a></h3><p>${prose(n + 30, 1)}…</p></div>`)
+  const teasers = times(
+    12,
+    (n) =>
+      `<div class="teaser"><h3><a href="/${n}">Another story ${n}</a></h3><p>${prose(n + 30, 1)}…</p></div>`,
+  )
   const author = `<div class="author-bio"><p>${prose(20, 2)}</p></div>`
-  assert.equal((await read(t, `${ARTICLE}${author}<div class="more">${teasers}</div>`)).notes, undefined)
+  assert.equal(
+    (await read(t, `${ARTICLE}${author}<div class="more">${teasers}</div>`)).notes,
+    undefined,
+  )
 })
 
-const comment = (n) => `<li class="comment"><a href="/u/${n}">reader${n}</a> 2 days ago<div class="comment-body">${paragraphs(40 + n, 1)}</div>`
+const comment = (n) =>
+  `<li class="comment"><a href="/u/${n}">reader${n}</a> 2 days ago<div class="comment-body">${paragraphs(40 + n, 1)}</div>`
 const LEFT_OUT = {
   comments: `<div id="comments"><h2>4 comments</h2><ol>${times(4, comment)}</ol></div>`,
   'a side column': `<aside class="sidebar"><h2>Background</h2>${paragraphs(40, 4)}</aside>`,
@@ -26,7 +35,10 @@ for (const [name, part] of Object.entries(LEFT_OUT)) {
     const { markdown, notes } = await read(t, ARTICLE + part)
     assert.ok(markdown.includes(prose(12)) && !markdown.includes(prose(40)))
     assert.equal(notes.length, 1)
-    const [, named, size] = /^Left out: (.+) \(about (\d+) characters\)\. web_read with mode "full" gives all of it\.$/.exec(notes[0])
+    const [, named, size] =
+      /^Left out: (.+) \(about (\d+) characters\)\. web_read with mode "full" gives all of it\.$/.exec(
+        notes[0],
+      )
     assert.equal(named, name)
     assert.ok(Math.abs(size - 4 * prose(40).length) < 300, size)
     const full = await read(t, ARTICLE + part, { mode: 'full' })
@@ -57,17 +69,30 @@ for (const [name, part] of Object.entries(ELSEWHERE)) {
 test('a tab whose content a click would fetch is counted', async (t) => {
   const tabs = `<div role="tablist"><button role="tab" aria-controls="a">Linux</button><button role="tab" aria-controls="b">Windows</button></div>
     <div role="tabpanel" id="a"><pre>make</pre></div><div role="tabpanel" id="b" hidden></div>`
-  const { markdown, notes } = await open(t).convert(`<main><h1>Title</h1>${paragraphs(1, 3)}${tabs}${paragraphs(4, 1)}</main>`)
+  const { markdown, notes } = await open(t).convert(
+    `<main><h1>Title</h1>${paragraphs(1, 3)}${tabs}${paragraphs(4, 1)}</main>`,
+  )
   assert.match(markdown, /Windows\n\n\*\*Linux\*\*\n\n```\nmake/)
-  assert.deepEqual(notes, ['Tabs with no content until a person clicks them: 1. Only their names are here.'])
+  assert.deepEqual(notes, [
+    'Tabs with no content until a person clicks them: 1. Only their names are here.',
+  ])
 })
 
 /** For each way to go on: the markup, and the address that the note gives. */
 const PAGERS = {
   'a link in the head': ['<link rel="next" href="?page=2">', '/news/story?page=2'],
-  'a relation in capitals, among others': ['<a rel="nofollow NEXT" href=" /news/story/2 ">»</a>', '/news/story/2'],
-  '"1 2 3 Next"': ['<div><b>1</b> <a href="/p/b">2</a> <a href="/p/c">3</a> <a href="/p/b">Next</a></div>', '/p/b'],
-  'numbers alone': ['<div><a href="?page=1">1</a> <span>2</span> <a href="?page=3">3</a> <a href="?page=4">4</a></div>', '/news/story?page=3'],
+  'a relation in capitals, among others': [
+    '<a rel="nofollow NEXT" href=" /news/story/2 ">»</a>',
+    '/news/story/2',
+  ],
+  '"1 2 3 Next"': [
+    '<div><b>1</b> <a href="/p/b">2</a> <a href="/p/c">3</a> <a href="/p/b">Next</a></div>',
+    '/p/b',
+  ],
+  'numbers alone': [
+    '<div><a href="?page=1">1</a> <span>2</span> <a href="?page=3">3</a> <a href="?page=4">4</a></div>',
+    '/news/story?page=3',
+  ],
   'a Chinese pager': ['<div><a href="story_2.html">下一页</a></div>', '/news/story_2.html'],
   'an arrow with a name': ['<a href="/more" aria-label="Next page">›</a>', '/more'],
 }
@@ -75,7 +100,9 @@ const PAGERS = {
 for (const [name, [pager, path]] of Object.entries(PAGERS)) {
   test(`the next page is found by ${name}`, async (t) => {
     for (const mode of ['main', 'full']) {
-      assert.deepEqual((await read(t, ARTICLE + pager, { mode })).notes, [`This goes on at a next page: https://site.example${path}`])
+      assert.deepEqual((await read(t, ARTICLE + pager, { mode })).notes, [
+        `This goes on at a next page: https://site.example${path}`,
+      ])
     }
   })
 }
@@ -89,5 +116,6 @@ const NO_PAGERS = {
 }
 
 for (const [name, markup] of Object.entries(NO_PAGERS)) {
-  test(`${name} is no next page`, async (t) => assert.equal((await read(t, ARTICLE + markup)).notes, undefined))
+  test(`${name} is no next page`, async (t) =>
+    assert.equal((await read(t, ARTICLE + markup)).notes, undefined))
 }

@@ -1,4 +1,7 @@
-/** Whole pages beside their Markdown, so that a change of behaviour shows as a diff. `UPDATE_PAGES=1` rewrites the Markdown. */
+/**
+ * Whole pages beside their Markdown, so that a change of behaviour shows as a diff.
+ * `UPDATE_PAGES=1` rewrites the Markdown.
+ */
 import assert from 'node:assert/strict'
 import { readFileSync, writeFileSync } from 'node:fs'
 import { test } from 'node:test'

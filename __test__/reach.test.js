@@ -13,7 +13,9 @@ test("odd servers are read as by Node's fetch", async (t) => {
   const { caFile, rows } = await startOddServers(t)
   setEnv(t, { NODE_EXTRA_CA_CERTS: caFile })
   const script = `(${readWithNode})(process.argv.slice(1)).then((texts) => console.log(JSON.stringify(texts)))`
-  const byNode = JSON.parse((await exec(process.execPath, ['-e', script, ...rows.map(({ url }) => url)])).stdout)
+  const byNode = JSON.parse(
+    (await exec(process.execPath, ['-e', script, ...rows.map(({ url }) => url)])).stdout,
+  )
   const uplink = openLocal(t, { allowHosts: ['127.0.0.1', 'localhost'] })
   for (const [n, { name, url, refusal, isBeyondNode }] of rows.entries()) {
     await t.test(name, async () => {
@@ -27,7 +29,12 @@ test("odd servers are read as by Node's fetch", async (t) => {
 
 test('compressed data that breaks off gives its start and a note, and is asked for again', async (t) => {
   const whole = gzipSync(times(400, (n) => `<p>${prose(n)}`))
-  const site = await serve(t, { '/': { headers: { 'content-type': 'text/html', 'content-encoding': 'gzip' }, body: whole.subarray(0, whole.length / 2) } })
+  const site = await serve(t, {
+    '/': {
+      headers: { 'content-type': 'text/html', 'content-encoding': 'gzip' },
+      body: whole.subarray(0, whole.length / 2),
+    },
+  })
   const uplink = openLocal(t)
   for (const _ of [1, 2]) {
     const { markdown, notes } = await uplink.fetch({ url: site.url })
@@ -39,27 +46,53 @@ test('compressed data that breaks off gives its start and a note, and is asked f
 
 test('a Refresh header that waits long, or only reloads, is not followed', async (t) => {
   const site = await serve(t, {
-    '/slow': { headers: { 'content-type': 'text/html', refresh: '900; url=/logout' }, body: '<p>Stay' },
+    '/slow': {
+      headers: { 'content-type': 'text/html', refresh: '900; url=/logout' },
+      body: '<p>Stay',
+    },
     '/self': { headers: { 'content-type': 'text/html', refresh: '0' }, body: '<p>Stay' },
   })
-  for (const path of ['/slow', '/self']) assert.equal((await openLocal(t).fetch({ url: site.url + path })).markdown, 'Stay')
+  for (const path of ['/slow', '/self'])
+    assert.equal((await openLocal(t).fetch({ url: site.url + path })).markdown, 'Stay')
   assert.equal(site.requests.length, 2)
 })
 
 for (const scheme of ['socks5h', 'socks5', 'SOCKS']) {
   test(`a ${scheme}:// proxy carries HTTP, HTTPS, search and chat, and looks up the names`, async (t) => {
     const { caFile, tls } = await testCertificate()
-    const [socks, secure, tavily, gateway] = await Promise.all([startSocks(t), serve(t, { '/': '<p>Secure' }, tls), startTavily(t), startMockGateway()])
+    const [socks, secure, tavily, gateway] = await Promise.all([
+      startSocks(t),
+      serve(t, { '/': '<p>Secure' }, tls),
+      startTavily(t),
+      startMockGateway(),
+    ])
     t.after(gateway.close)
     const plain = await serve(t, { '/': redirect(`https://site.example:${secure.port}`) })
-    setEnv(t, { all_proxy: `${scheme}://me:p%40ss@127.0.0.1:${socks.port}`, NODE_EXTRA_CA_CERTS: caFile })
+    setEnv(t, {
+      all_proxy: `${scheme}://me:p%40ss@127.0.0.1:${socks.port}`,
+      NODE_EXTRA_CA_CERTS: caFile,
+    })
     const gatewayURL = gateway.url.replace('127.0.0.1', 'gateway.example')
-    const uplink = open(t, { search: { baseURL: `http://api.example:${tavily.port}`, apiKey: KEY }, jiuwen: { gatewayURL } })
-    assert.equal((await uplink.fetch({ url: `http://site.example:${plain.port}` })).markdown, 'Secure')
+    const uplink = open(t, {
+      search: { baseURL: `http://api.example:${tavily.port}`, apiKey: KEY },
+      jiuwen: { gatewayURL },
+    })
+    assert.equal(
+      (await uplink.fetch({ url: `http://site.example:${plain.port}` })).markdown,
+      'Secure',
+    )
     assert.equal((await uplink.search({ query: 'tide', maxResults: 1 })).sources.length, 1)
     assert.notEqual((await collect(uplink.chat({ text: 'Hello' }))).text, '')
-    const targets = [`site.example:${plain.port}`, `site.example:${secure.port}`, `api.example:${tavily.port}`, new URL(gatewayURL).host]
-    assert.deepEqual([...new Set(socks.seen.map(({ target, user }) => `${user} ${target}`))], targets.map((target) => `me:p@ss ${target}`))
+    const targets = [
+      `site.example:${plain.port}`,
+      `site.example:${secure.port}`,
+      `api.example:${tavily.port}`,
+      new URL(gatewayURL).host,
+    ]
+    assert.deepEqual(
+      [...new Set(socks.seen.map(({ target, user }) => `${user} ${target}`))],
+      targets.map((target) => `me:p@ss ${target}`),
+    )
   })
 }
 
@@ -68,9 +101,14 @@ test('a SOCKS proxy that is dead, or is none, is the error', async (t) => {
   for (const port of [await freePort(), notSocks.port]) {
     setEnv(t, { ALL_PROXY: `socks5://me:hunter2@127.0.0.1:${port}` })
     for (const url of ['http://site.example', 'https://site.example']) {
-      const error = await open(t).fetch({ url }).catch((thrown) => thrown)
+      const error = await open(t)
+        .fetch({ url })
+        .catch((thrown) => thrown)
       assert.equal(error.code, 'WEB_FETCH_PROXY_FAILED', error.message)
-      assert.ok(error.message.includes(`proxy 127.0.0.1:${port}`) && !error.message.includes('hunter2'), error.message)
+      assert.ok(
+        error.message.includes(`proxy 127.0.0.1:${port}`) && !error.message.includes('hunter2'),
+        error.message,
+      )
     }
     delete process.env.ALL_PROXY
   }

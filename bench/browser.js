@@ -1,4 +1,7 @@
-/** `npm run bench:browser [-- CORPUS]`: our browser source beside Playwright, and needless escalations on a corpus. */
+/**
+ * `npm run bench:browser [-- CORPUS]`: our browser source beside Playwright, and needless
+ * escalations on a corpus.
+ */
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -12,14 +15,19 @@ const PAUSE_MS = 1000
 
 buildAddon()
 const executablePath = installBrowser()
-const uplink = new (await import('../lib/core.js')).Uplink({ fetch: { allowHosts: ['127.0.0.1'], cdpExecutable: executablePath, cacheTtlMs: 0 } })
+const uplink = new (await import('../lib/core.js')).Uplink({
+  fetch: { allowHosts: ['127.0.0.1'], cdpExecutable: executablePath, cacheTtlMs: 0 },
+})
 const { chromium } = await nodePackages('playwright', ['playwright-core@1'])('playwright-core')
 const browser = await chromium.launch({ executablePath })
 
 const server = createServer(({ url = '' }, response) => {
-  if (url.startsWith('/data')) return void setTimeout(() => response.end(`Content of ${url.slice(5)}.`), 300)
+  if (url.startsWith('/data'))
+    return void setTimeout(() => response.end(`Content of ${url.slice(5)}.`), 300)
   response.setHeader('content-type', 'text/html')
-  response.end("<div id=app></div><script>fetch('/data' + location.pathname).then((reply) => reply.text()).then((text) => { app.textContent = text })</script>")
+  response.end(
+    "<div id=app></div><script>fetch('/data' + location.pathname).then((reply) => reply.text()).then((text) => { app.textContent = text })</script>",
+  )
 })
 await once(server.listen(0, '127.0.0.1'), 'listening')
 const origin = `http://127.0.0.1:${/** @type {import('node:net').AddressInfo} */ (server.address()).port}`
@@ -42,7 +50,8 @@ let pages = 0
 /** @param {(url: string) => Promise<string>} read */
 async function readOne(read) {
   const path = `/${pages++}`
-  if (!(await read(origin + path)).includes(`Content of ${path}.`)) throw new Error(`Wrong content for ${path}`)
+  if (!(await read(origin + path)).includes(`Content of ${path}.`))
+    throw new Error(`Wrong content for ${path}`)
 }
 
 /**
@@ -62,7 +71,11 @@ async function compare(rounds, job) {
     }
   }
   const [ours, playwright] = Object.values(times).map((all) => Math.round(median(all)))
-  return { 'ours, ms': ours, 'Playwright, ms': playwright, 'times as fast': (playwright / ours).toFixed(2) }
+  return {
+    'ours, ms': ours,
+    'Playwright, ms': playwright,
+    'times as fast': (playwright / ours).toFixed(2),
+  }
 }
 
 console.table({
@@ -70,7 +83,9 @@ console.table({
   '5 in a row': await compare(3, async (read) => {
     for (let count = 0; count < 5; count++) await readOne(read)
   }),
-  '20 at once': await compare(3, (read) => Promise.all(Array.from({ length: 20 }, () => readOne(read)))),
+  '20 at once': await compare(3, (read) =>
+    Promise.all(Array.from({ length: 20 }, () => readOne(read))),
+  ),
 })
 await browser.close()
 server.close()
@@ -79,9 +94,13 @@ if (process.argv.length > 2) {
   const corpus = readPages(corpusFolder())
   const escalated = []
   for (const { id, url, html } of corpus) {
-    const note = (await uplink.convert(html, { url })).notes?.find((text) => /bot challenge|until its scripts run/.test(text))
+    const note = (await uplink.convert(html, { url })).notes?.find((text) =>
+      /bot challenge|until its scripts run/.test(text),
+    )
     if (note) escalated.push(`${id}: ${note}`)
   }
-  console.log([`Would escalate: ${escalated.length} of ${corpus.length} pages`, ...escalated].join('\n'))
+  console.log(
+    [`Would escalate: ${escalated.length} of ${corpus.length} pages`, ...escalated].join('\n'),
+  )
 }
 await uplink.close()

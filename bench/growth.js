@@ -1,4 +1,7 @@
-/** `npm run bench:growth`: time and memory at ten times the size. Each job runs in a fresh process. Linux only. */
+/**
+ * `npm run bench:growth`: time and memory at ten times the size. Each job runs in a fresh process.
+ * Linux only.
+ */
 import { execFileSync, fork, spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
@@ -17,26 +20,43 @@ const { pdf, textAt, prose, site, times, collect } = await loadSupport('index', 
 const engine = new (await import('../lib/engine.js')).Engine()
 engine.configure({ jiuwen: { gatewayURL } })
 
-const message = (/** @type {string} */ role, /** @type {string} */ text) => ({ id: randomUUID(), role, content: [{ type: 'text', text }] })
+const message = (/** @type {string} */ role, /** @type {string} */ text) => ({
+  id: randomUUID(),
+  role,
+  content: [{ type: 'text', text }],
+})
 const SCRIPT = JSON.stringify({ count: 200, word: 'word ' })
 
-/** Each makes its input at a scale, and returns the work to measure. @type {Record<string, (scale: number) => () => Promise<unknown>>} */
+/**
+ * Each makes its input at a scale, and returns the work to measure.
+ * @type {Record<string, (scale: number) => () => Promise<unknown>>}
+ */
 const JOBS = {
   'a page of 300 KB'(factor) {
-    const section = (/** @type {number} */ n) => `<h2>Part ${n}</h2><p>${prose(n, 6)} <a href="/${n}">More</a></p><pre>run(${n})</pre><table><tr><th>a<th>b${'<tr><td>1<td>2'.repeat(8)}</table>`
+    const section = (/** @type {number} */ n) =>
+      `<h2>Part ${n}</h2><p>${prose(n, 6)} <a href="/${n}">More</a></p><pre>run(${n})</pre><table><tr><th>a<th>b${'<tr><td>1<td>2'.repeat(8)}</table>`
     const page = Buffer.from(site('Manual', `<article>${times(400 * factor, section)}</article>`))
     return () => engine.convert(page, {})
   },
   'a table of 5,000 rows'(factor) {
-    const row = (/** @type {number} */ n) => `<tr>${times(10, (/** @type {number} */ column) => `\n  <td>${n}.${column}</td>`)}\n</tr>`
+    const row = (/** @type {number} */ n) =>
+      `<tr>${times(10, (/** @type {number} */ column) => `\n  <td>${n}.${column}</td>`)}\n</tr>`
     const page = Buffer.from(site('Readings', `<table>${times(5000 * factor, row)}</table>`))
     return () => engine.convert(page, {})
   },
   'a PDF of 30 pages'(factor) {
-    const file = pdf(Array.from({ length: 30 * factor }, (_, page) => times(45, (/** @type {number} */ line) => textAt(72, 740 - 15 * line, prose(page + line, 1)))))
+    const file = pdf(
+      Array.from({ length: 30 * factor }, (_, page) =>
+        times(45, (/** @type {number} */ line) =>
+          textAt(72, 740 - 15 * line, prose(page + line, 1)),
+        ),
+      ),
+    )
     return async () => {
       // The work is all in the reader, a process of its own.
-      const reader = spawn(join(root, 'lib/native', readerName(rustTarget())), ['read'], { stdio: ['pipe', 'pipe', 'inherit'] })
+      const reader = spawn(join(root, 'lib/native', readerName(rustTarget())), ['read'], {
+        stdio: ['pipe', 'pipe', 'inherit'],
+      })
       reader.stdin.end(file)
       let peak = 0
       const watch = setInterval(() => (peak = statusOf(reader.pid, 'VmHWM') || peak), 1)
@@ -47,10 +67,26 @@ const JOBS = {
     }
   },
   'a history of 500 messages'(factor) {
-    const messages = [...Array.from({ length: 500 * factor }, (_, n) => message(n % 2 ? 'assistant' : 'user', prose(n, 12))), message('user', SCRIPT)]
-    return () => collect(engine.chat({ sessionId: randomUUID(), messages }, { host: { attend: () => () => {}, serve: async () => null } }))
+    const messages = [
+      ...Array.from({ length: 500 * factor }, (_, n) =>
+        message(n % 2 ? 'assistant' : 'user', prose(n, 12)),
+      ),
+      message('user', SCRIPT),
+    ]
+    return () =>
+      collect(
+        engine.chatForDsh(
+          { sessionId: randomUUID(), messages, isSideCall: false, facts: {} },
+          { watchInbox: () => () => {}, serve: async () => null },
+        ),
+      )
   },
-  '20 sessions at once': (factor) => () => Promise.all(Array.from({ length: 20 * factor }, () => collect(engine.chat({ sessionId: randomUUID(), text: SCRIPT }, {})))),
+  '20 sessions at once': (factor) => () =>
+    Promise.all(
+      Array.from({ length: 20 * factor }, () =>
+        collect(engine.chat({ sessionId: randomUUID(), text: SCRIPT })),
+      ),
+    ),
 }
 
 if (asked) {
@@ -58,20 +94,35 @@ if (asked) {
   const work = JOBS[asked](Number(scale))
   // Resets the peak.
   writeFileSync('/proc/self/clear_refs', '5')
-  const [before, started] = [statusOf(process.pid, 'VmRSS'), performance.now()]
-  const { peak = statusOf(process.pid, 'VmHWM') - before } = /** @type {{ peak?: number }} */ (await work())
+  const before = statusOf(process.pid, 'VmRSS')
+  const started = performance.now()
+  const { peak = statusOf(process.pid, 'VmHWM') - before } = /** @type {{ peak?: number }} */ (
+    await work()
+  )
   console.log(JSON.stringify({ ms: performance.now() - started, MiB: peak / 1024 }))
 } else {
   const gateway = fork(new URL('lib/replaying-gateway.js', import.meta.url))
   const [url] = await once(gateway, 'message')
   /** @param {string} name @param {number} factor */
   const measure = (name, factor) => {
-    const runs = Array.from({ length: 5 }, () => JSON.parse(execFileSync(process.execPath, [fileURLToPath(import.meta.url), name, String(factor), url], { encoding: 'utf8' })))
+    const runs = Array.from({ length: 5 }, () =>
+      JSON.parse(
+        execFileSync(
+          process.execPath,
+          [fileURLToPath(import.meta.url), name, String(factor), url],
+          { encoding: 'utf8' },
+        ),
+      ),
+    )
     return [median(runs.map(({ ms }) => ms)), median(runs.map(({ MiB }) => MiB))]
   }
   const row = (/** @type {string} */ name) => {
-    const [usual, tenfold] = [measure(name, 1), measure(name, 10)]
-    const [time, added] = [0, 1].map((at) => `${usual[at].toFixed(1)} → ${tenfold[at].toFixed(1)}: ${(tenfold[at] / usual[at]).toFixed(1)}×`)
+    const usual = measure(name, 1)
+    const tenfold = measure(name, 10)
+    const [time, added] = [0, 1].map(
+      (at) =>
+        `${usual[at].toFixed(1)} → ${tenfold[at].toFixed(1)}: ${(tenfold[at] / usual[at]).toFixed(1)}×`,
+    )
     return [name, { ms: time, 'peak MiB added': added }]
   }
   console.table(Object.fromEntries(Object.keys(JOBS).map(row)))

@@ -1,4 +1,7 @@
-/** `npm run bench:host`: what the published packages cost DSH's Web UI, beside the same profile without them. Linux only. */
+/**
+ * `npm run bench:host`: what the published packages cost DSH's Web UI, beside the same profile
+ * without them. Linux only.
+ */
 import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -15,11 +18,17 @@ const IDLE_MS = 5000
 const binaries = join(root, 'dist', rustTarget())
 if (!existsSync(binaries)) run('npm', ['run', 'dist', '--', rustTarget()])
 for (const folder of readdirSync(join(root, 'dist')).filter((name) => !name.endsWith('.tgz'))) {
-  const sizes = readdirSync(join(root, 'dist', folder)).map((name) => `${name} ${(statSync(join(root, 'dist', folder, name)).size / 1e6).toFixed(1)} MB`)
+  const sizes = readdirSync(join(root, 'dist', folder)).map(
+    (name) => `${name} ${(statSync(join(root, 'dist', folder, name)).size / 1e6).toFixed(1)} MB`,
+  )
   console.log(`${folder}: ${sizes.join(', ')}`)
 }
 
-const { installPlugin, startWeb, tempFolder, startRegistry, publish } = await loadSupport('dsh', 'index', 'registry')
+const { installPlugin, startWeb, tempFolder, startRegistry, publish } = await loadSupport(
+  'dsh',
+  'index',
+  'registry',
+)
 
 /**
  * @param {unknown} install
@@ -35,7 +44,8 @@ const measure = (install, restMs) =>
     return { startMs, idleMB: usageOf(web.pid).residentMB }
   })
 
-const [ours, plain] = [await installPlugin('web', { plugin: [] }), await installPlugin('web', { plugin: [] })]
+const ours = await installPlugin('web', { plugin: [] })
+const plain = await installPlugin('web', { plugin: [] })
 writeFileSync(join(plain.folder, 'cordis.patch.yml'), '[]')
 await scoped(async (t) => {
   const env = { ...ours.env, ...(await startRegistry(t)) }
@@ -51,15 +61,23 @@ await scoped(async (t) => {
 async function pairs(count, restMs) {
   /** @type {Record<string, number>[][]} */
   const all = Array.from({ length: count }, () => [])
-  for (const [round, pair] of all.entries()) for (const side of round % 2 ? [0, 1] : [1, 0]) pair[side] = await measure([ours, plain][side], restMs)
+  for (const [round, pair] of all.entries())
+    for (const side of round % 2 ? [0, 1] : [1, 0])
+      pair[side] = await measure([ours, plain][side], restMs)
   return all
 }
 
 // These warm up for the starts, too.
 const rests = await pairs(RESTS, IDLE_MS)
 const [ourIdle, plainIdle] = [0, 1].map((side) => median(rests.map((pair) => pair[side].idleMB)))
-console.log(`Idle memory: ${ourIdle.toFixed(1)} MB, without ${plainIdle.toFixed(1)} MB, added ${(ourIdle - plainIdle).toFixed(1)} MB`)
-const ratios = (await pairs(STARTS, 0)).map(([ourRun, plainRun]) => ourRun.startMs / plainRun.startMs).toSorted((a, b) => a - b)
+console.log(
+  `Idle memory: ${ourIdle.toFixed(1)} MB, without ${plainIdle.toFixed(1)} MB, added ${(ourIdle - plainIdle).toFixed(1)} MB`,
+)
+const ratios = (await pairs(STARTS, 0))
+  .map(([ourRun, plainRun]) => ourRun.startMs / plainRun.startMs)
+  .toSorted((a, b) => a - b)
 // By the sign test, the true median lies between these ranks 95 times in 100.
 const low = Math.floor((STARTS - 1.96 * Math.sqrt(STARTS)) / 2) - 1
-console.log(`Start-up ratio: ${median(ratios).toFixed(3)}, 95% interval ${ratios[low].toFixed(3)} to ${ratios[STARTS - 1 - low].toFixed(3)}`)
+console.log(
+  `Start-up ratio: ${median(ratios).toFixed(3)}, 95% interval ${ratios[low].toFixed(3)} to ${ratios[STARTS - 1 - low].toFixed(3)}`,
+)

@@ -1,4 +1,5 @@
-//! Runs the target of `src/fuzz.rs` that the variable `TARGET` names, so that one build serves them all.
+//! Runs the target of `src/fuzz.rs` that the variable `TARGET` names, so that one build serves them
+//! all.
 #![no_main]
 
 use std::sync::LazyLock;

@@ -1,4 +1,6 @@
-/** Loads the native addon, and explains a failure in place of the loader's advice about an npm bug. */
+/**
+ * Loads the native addon, and explains a failure in place of the loader's advice about an npm bug.
+ */
 
 const loaded = await import('./native/binding.js').catch((/** @type {Error} */ error) => error)
 

@@ -56,19 +56,31 @@ const OPTIONS = /** @type {const} */ ({
 
 /**
  * The core reads `max-chars` as `maxChars`, and checks every value.
- * @type {Record<string, (uplink: Uplink, subject: string, flags: object) => Promise<{ result: object, plain: string, notes: string[] }>>}
+ * @type {Record<string, (uplink: Uplink, subject: string, flags: object) => Promise<{ result:
+ *   object, plain: string, notes: string[] }>>}
  */
 const COMMANDS = {
   async fetch(uplink, url, flags) {
     const result = await uplink.fetch({ url, maxChars: 2 ** 31, ...flags })
-    const rest = result.nextOffset === undefined ? [] : [`To read on: --offset ${result.nextOffset}`]
+    const rest =
+      result.nextOffset === undefined ? [] : [`To read on: --offset ${result.nextOffset}`]
     if (result.image) rest.push('The image is only in the output of --json.')
-    return { result, plain: result.markdown, notes: [`${result.url} (HTTP ${result.status}, ${result.source})`, ...result.notes, ...rest] }
+    return {
+      result,
+      plain: result.markdown,
+      notes: [`${result.url} (HTTP ${result.status}, ${result.source})`, ...result.notes, ...rest],
+    }
   },
   async search(uplink, query, flags) {
     const result = await uplink.search({ query, ...flags })
-    const sources = result.sources.map(({ title, url, snippet }, index) => [`${index + 1}. ${title ?? ''}`, url, snippet].filter(Boolean).join('\n   '))
-    return { result, plain: [result.answer, ...sources].filter(Boolean).join('\n\n') || 'No results.', notes: result.notes ?? [] }
+    const sources = result.sources.map(({ title, url, snippet }, index) =>
+      [`${index + 1}. ${title ?? ''}`, url, snippet].filter(Boolean).join('\n   '),
+    )
+    return {
+      result,
+      plain: [result.answer, ...sources].filter(Boolean).join('\n\n') || 'No results.',
+      notes: result.notes ?? [],
+    }
   },
 }
 
@@ -80,16 +92,29 @@ const printable = (outside) => stripVTControlCharacters(outside).replace(/[^\P{C
 
 async function main() {
   const { values, positionals } = parseArgs({ options: OPTIONS, allowPositionals: true })
-  const { help, json, 'allow-host': allowHosts, 'signed-in': signedInHosts, 'base-url': baseURL, ...flags } = values
+  const {
+    help,
+    json,
+    'allow-host': allowHosts,
+    'signed-in': signedInHosts,
+    'base-url': baseURL,
+    ...flags
+  } = values
   const [command = '', ...words] = positionals
   if (help) return console.log(HELP.trimEnd())
   if (command === 'doctor') {
     const report = await examine({ profile: words[0], ...flags })
-    process.exitCode = Object.values(report).flat().some(({ level }) => level === 'error') ? 1 : 0
+    process.exitCode = Object.values(report)
+      .flat()
+      .some(({ level }) => level === 'error')
+      ? 1
+      : 0
     return console.log(json ? JSON.stringify(report, null, 2) : printable(inWords(report)))
   }
   if ((command === 'login' && words.length === 1) || (command === 'logout' && words.length <= 1)) {
-    const { result, plain } = await (command === 'login' ? login(words[0], flags.profile) : logout(words[0]))
+    const { result, plain } = await (command === 'login'
+      ? login(words[0], flags.profile)
+      : logout(words[0]))
     return console.log(json ? JSON.stringify(result, null, 2) : printable(plain))
   }
   if (!Object.hasOwn(COMMANDS, command) || words.length === 0) {
@@ -98,7 +123,9 @@ async function main() {
   }
   const uplink = new Uplink({ fetch: { allowHosts, signedInHosts }, search: { baseURL } })
   for (const warning of uplink.warnings) console.error(warning)
-  const { result, plain, notes } = await COMMANDS[command](uplink, words.join(' '), flags).finally(() => uplink.close())
+  const { result, plain, notes } = await COMMANDS[command](uplink, words.join(' '), flags).finally(
+    () => uplink.close(),
+  )
   if (json) return console.log(JSON.stringify(result, null, 2))
   console.log(printable(plain))
   for (const note of notes) console.error(printable(note))
@@ -106,6 +133,10 @@ async function main() {
 
 await main().catch(({ code, message }) => {
   process.exitCode = String(code).startsWith('ERR_PARSE_ARGS') ? 2 : 1
-  if (process.argv.includes('--json')) console.log(JSON.stringify({ error: { code, message } }, null, 2))
-  else console.error(`dsh-uplink: ${printable(message)}${code === 'WEB_BLOCKED_URL' ? ' Here, pass it as --allow-host.' : ''}`)
+  if (process.argv.includes('--json'))
+    console.log(JSON.stringify({ error: { code, message } }, null, 2))
+  else
+    console.error(
+      `dsh-uplink: ${printable(message)}${code === 'WEB_BLOCKED_URL' ? ' Here, pass it as --allow-host.' : ''}`,
+    )
 })

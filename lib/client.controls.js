@@ -3,75 +3,163 @@ window.__ModuleLoader__.load({
   id: 'dsh-uplink',
   chunk: 'client.controls.js',
   /** @returns {(kit: Card.Kit) => Card.Controls} */
-  factory: () => ({ React: { createElement: h } }) => {
-    /** @type {Card.Controls['fill']} */
-    const fill = (text, values) => text.replace(/\{(\w+)\}/g, (_, name) => String(values[name]))
+  factory:
+    () =>
+    ({ React: { createElement: h } }) => {
+      /** @type {Card.Controls['fill']} */
+      const fill = (text, values) => text.replace(/\{(\w+)\}/g, (_, name) => String(values[name]))
 
-    /** @type {Card.Controls['Findings']} */
-    const Findings = ({ findings = [], words }) =>
-      h('ul', { className: 'uplink-findings' }, findings.map(({ level, key, values }, index) =>
-        h('li', { key: index, 'data-level': level },
-          values.source && h('b', null, words.sources[values.source], ' '),
-          fill(words.findings[key], values),
-          values.detail && h('small', null, values.detail))))
+      /** @type {Card.Controls['Findings']} */
+      const Findings = ({ findings = [], words }) =>
+        h(
+          'ul',
+          { className: 'uplink-findings' },
+          findings.map(({ level, key, values }, index) =>
+            h(
+              'li',
+              { key: index, 'data-level': level },
+              values.source && h('b', null, words.sources[values.source], ' '),
+              fill(words.findings[key], values),
+              values.detail && h('small', null, values.detail),
+            ),
+          ),
+        )
 
-    /** @type {Card.Controls['Switch']} */
-    const Switch = ({ id, isOn, disabled, onChange }) =>
-      h('input', { id, type: 'checkbox', role: 'switch', className: 'uplink-switch', checked: isOn, disabled, onChange, 'aria-describedby': `${id}-hint` })
+      /** @type {Card.Controls['Switch']} */
+      const Switch = ({ id, isOn, disabled, onChange }) =>
+        h('input', {
+          id,
+          type: 'checkbox',
+          role: 'switch',
+          className: 'uplink-switch',
+          checked: isOn,
+          disabled,
+          onChange,
+          'aria-describedby': `${id}-hint`,
+        })
 
-    /**
-     * A plain list is typed with commas, and anything deeper as JSON.
-     * @param {any} value
-     * @returns {string}
-     */
-    function asText(value) {
-      if (Array.isArray(value) && value.every((item) => typeof item === 'string' && !/[,;，；、]/.test(item))) return value.join(', ')
-      return value && typeof value === 'object' ? JSON.stringify(value) : String(value ?? '')
-    }
-
-    /** The schema's descriptions mark code with backticks. @param {string} text */
-    const withCode = (text) => text.split('`').map((part, index) => (index % 2 ? h('code', { key: index }, part) : part))
-
-    /** @type {Card.Controls['Field']} */
-    function Field({ path, field, form, words }) {
-      const [section, key] = path.split('.')
-      const { card } = words
-      const [id, isSecret, error, disabled] = [`uplink-${section}-${key}`, field.role === 'secret', form.errors[path], !form.snapshot.writable]
-      const own = path in form.draft ? form.draft[path] : form.snapshot.value?.[section]?.[key]
-      const isSet = isSecret ? form.stored[path] && own !== null : asText(own) !== '' && asText(own) !== asText(field.default)
-      const onChange = (/** @type {{ target: { value: string } }} */ { target }) => form.edit(path, target.value)
-      const common = { id, disabled, onChange, 'aria-invalid': Boolean(error), 'aria-describedby': `${id}-hint ${id}-error` }
-      const isSwitch = field.type === 'boolean' && field.default !== undefined
-
-      function control() {
-        const value = asText(own)
-        // A hand-written file may say `off` or `No`.
-        const isOn = value === '' ? field.default === true : !/^\s*(false|no|off|0)\s*$/i.test(value)
-        if (isSwitch) return h(Switch, { id, isOn, disabled, onChange: () => form.edit(path, !isOn) })
-        const choices = field.type === 'boolean' ? ['true', 'false'] : field.enum
-        if (choices) {
-          const listed = new Set([...(field.default === undefined ? [''] : []), ...choices, value || asText(field.default)])
-          return h('select', { ...common, value: value || asText(field.default) }, [...listed].map((choice) => h('option', { key: choice, value: choice }, card[`choice:${choice}`] ?? choice)))
-        }
-        const kind = isSecret
-          ? { type: 'password', autoComplete: 'new-password', placeholder: card[isSet ? 'secretStored' : own === null ? 'secretRemoved' : 'secretUnset'] }
-          : { type: 'text', autoComplete: 'off', inputMode: field.type === 'integer' ? 'numeric' : undefined, placeholder: asText(field.default) }
-        return h('input', { ...common, ...kind, value, spellCheck: false })
+      /**
+       * A plain list is typed with commas, and anything deeper as JSON.
+       * @param {any} value
+       * @returns {string}
+       */
+      function asText(value) {
+        if (
+          Array.isArray(value) &&
+          value.every((item) => typeof item === 'string' && !/[,;，；、]/.test(item))
+        )
+          return value.join(', ')
+        return value && typeof value === 'object' ? JSON.stringify(value) : String(value ?? '')
       }
 
-      const range = field.type === 'integer' && fill(card[field.maximum ? 'range' : 'atLeast'], { least: field.minimum ?? 0, most: field.maximum })
-      const hint = isSecret && words.labels[path] ? card.secretHint : (words.hints?.[path] ?? field.description)
-      const reset = () => (form.edit(path, null), document.getElementById(id)?.focus())
-      return h('div', { className: 'uplink-field' },
-        h('div', { className: 'uplink-line' },
-          h('label', { id: `${id}-label`, htmlFor: id }, words.labels[path] ?? key),
-          isSet && h('button', { type: 'button', className: 'uplink-reset', disabled, onClick: reset, 'aria-describedby': `${id}-label` }, card[isSecret ? 'remove' : 'reset']),
-          isSwitch && control()),
-        !isSwitch && control(),
-        error && h('p', { id: `${id}-error`, role: 'alert', className: 'uplink-error' }, range || fill(card.expected, { expected: words.expected?.[error] ?? error })),
-        h('p', { id: `${id}-hint`, className: 'uplink-hint' }, withCode(hint)))
-    }
+      /** The schema's descriptions mark code with backticks. @param {string} text */
+      const withCode = (text) =>
+        text.split('`').map((part, index) => (index % 2 ? h('code', { key: index }, part) : part))
 
-    return { Field, Switch, Findings, fill }
-  },
+      /** @type {Card.Controls['Field']} */
+      function Field({ path, field, form, words }) {
+        const [section, key] = path.split('.')
+        const { card } = words
+        const id = `uplink-${section}-${key}`
+        const isSecret = field.role === 'secret'
+        const error = form.errors[path]
+        const disabled = !form.snapshot.writable
+        const own = path in form.draft ? form.draft[path] : form.snapshot.value?.[section]?.[key]
+        const isSet = isSecret
+          ? form.stored[path] && own !== null
+          : asText(own) !== '' && asText(own) !== asText(field.default)
+        const onChange = (/** @type {{ target: { value: string } }} */ { target }) =>
+          form.edit(path, target.value)
+        const common = {
+          id,
+          disabled,
+          onChange,
+          'aria-invalid': Boolean(error),
+          'aria-describedby': `${id}-hint ${id}-error`,
+        }
+        const isSwitch = field.type === 'boolean' && field.default !== undefined
+
+        function control() {
+          const value = asText(own)
+          // A hand-written file may say `off` or `No`.
+          const isOn =
+            value === '' ? field.default === true : !/^\s*(false|no|off|0)\s*$/i.test(value)
+          if (isSwitch)
+            return h(Switch, { id, isOn, disabled, onChange: () => form.edit(path, !isOn) })
+          const choices = field.type === 'boolean' ? ['true', 'false'] : field.enum
+          if (choices) {
+            const listed = new Set([
+              ...(field.default === undefined ? [''] : []),
+              ...choices,
+              value || asText(field.default),
+            ])
+            return h(
+              'select',
+              { ...common, value: value || asText(field.default) },
+              [...listed].map((choice) =>
+                h('option', { key: choice, value: choice }, card[`choice:${choice}`] ?? choice),
+              ),
+            )
+          }
+          const kind = isSecret
+            ? {
+                type: 'password',
+                autoComplete: 'new-password',
+                placeholder:
+                  card[isSet ? 'secretStored' : own === null ? 'secretRemoved' : 'secretUnset'],
+              }
+            : {
+                type: 'text',
+                autoComplete: 'off',
+                inputMode: field.type === 'integer' ? 'numeric' : undefined,
+                placeholder: asText(field.default),
+              }
+          return h('input', { ...common, ...kind, value, spellCheck: false })
+        }
+
+        const range =
+          field.type === 'integer' &&
+          fill(card[field.maximum ? 'range' : 'atLeast'], {
+            least: field.minimum ?? 0,
+            most: field.maximum,
+          })
+        const hint =
+          isSecret && words.labels[path]
+            ? card.secretHint
+            : (words.hints?.[path] ?? field.description)
+        const reset = () => (form.edit(path, null), document.getElementById(id)?.focus())
+        return h(
+          'div',
+          { className: 'uplink-field' },
+          h(
+            'div',
+            { className: 'uplink-line' },
+            h('label', { id: `${id}-label`, htmlFor: id }, words.labels[path] ?? key),
+            isSet &&
+              h(
+                'button',
+                {
+                  type: 'button',
+                  className: 'uplink-reset',
+                  disabled,
+                  onClick: reset,
+                  'aria-describedby': `${id}-label`,
+                },
+                card[isSecret ? 'remove' : 'reset'],
+              ),
+            isSwitch && control(),
+          ),
+          !isSwitch && control(),
+          error &&
+            h(
+              'p',
+              { id: `${id}-error`, role: 'alert', className: 'uplink-error' },
+              range || fill(card.expected, { expected: words.expected?.[error] ?? error }),
+            ),
+          h('p', { id: `${id}-hint`, className: 'uplink-hint' }, withCode(hint)),
+        )
+      }
+
+      return { Field, Switch, Findings, fill }
+    },
 })

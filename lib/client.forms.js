@@ -3,120 +3,170 @@ window.__ModuleLoader__.load({
   id: 'dsh-uplink',
   chunk: 'client.forms.js',
   /** @returns {(kit: Card.Kit) => Card.Forms} */
-  factory: () => ({ React, ctx, post }) => {
-    const OURS = { searchProvider: 'tavily', fetchProvider: 'uplink' }
-    const STOCK = { searchProvider: 'deepseek-official', fetchProvider: 'http' }
-    const { settings, credentials } = ctx.remote
+  factory:
+    () =>
+    ({ React, ctx, post }) => {
+      const OURS = { searchProvider: 'tavily', fetchProvider: 'uplink' }
+      const STOCK = { searchProvider: 'deepseek-official', fetchProvider: 'http' }
+      const { settings, credentials } = ctx.remote
 
-    /** @param {string} row */
-    function useSnapshot(row) {
-      const store = ctx.configForms.get(row)
-      return React.useSyncExternalStore((listener) => store.subscribe(listener), () => store.getSnapshot())
-    }
+      /** @param {string} row */
+      function useSnapshot(row) {
+        const store = ctx.configForms.get(row)
+        return React.useSyncExternalStore(
+          (listener) => store.subscribe(listener),
+          () => store.getSnapshot(),
+        )
+      }
 
-    /**
-     * @template T
-     * @param {Card.Reply<T>} pending
-     */
-    async function valueOf(pending) {
-      const reply = await pending
-      if (reply.ok) return reply.value
-      throw new Error(reply.error.message)
-    }
+      /**
+       * @template T
+       * @param {Card.Reply<T>} pending
+       */
+      async function valueOf(pending) {
+        const reply = await pending
+        if (reply.ok) return reply.value
+        throw new Error(reply.error.message)
+      }
 
-    /**
-     * DSH rereads its settings only later. Until then the next write would be stale, and the news of this one would cancel a test.
-     * @param {string} row
-     * @param {object[]} edits
-     * @param {number} [revision]
-     */
-    const write = async (row, edits, revision) => ctx.configForms.describe().acceptView(await valueOf(settings.mutate(row, edits, revision)))
+      /**
+       * DSH rereads its settings only later. Until then the next write would be stale, and the news
+       * of this one would cancel a test.
+       * @param {string} row
+       * @param {object[]} edits
+       * @param {number} [revision]
+       */
+      const write = async (row, edits, revision) =>
+        ctx.configForms.describe().acceptView(await valueOf(settings.mutate(row, edits, revision)))
 
-    /** @param {[string, unknown]} entry */
-    const toEdit = ([path, value]) => (value === null ? { op: 'unset', path: path.split('.') } : { op: 'set', path: path.split('.'), value })
+      /** @param {[string, unknown]} entry */
+      const toEdit = ([path, value]) =>
+        value === null
+          ? { op: 'unset', path: path.split('.') }
+          : { op: 'set', path: path.split('.'), value }
 
-    async function readState() {
-      /** @type {{ findings: Card.Finding[], credentials: Record<string, string> }} */
-      const { findings, credentials: names } = await post('check', { group: 'settings' })
-      const described = await credentials.describe(Object.values(names))
-      const stored = Object.entries(names).map(([path, name]) => [path, described.ok && described.value[name]?.configured])
-      return { names, warnings: findings, stored: Object.fromEntries(stored) }
-    }
+      async function readState() {
+        /** @type {{ findings: Card.Finding[], credentials: Record<string, string> }} */
+        const { findings, credentials: names } = await post('check', { group: 'settings' })
+        const described = await credentials.describe(Object.values(names))
+        const stored = Object.entries(names).map(([path, name]) => [
+          path,
+          described.ok && described.value[name]?.configured,
+        ])
+        return { names, warnings: findings, stored: Object.fromEntries(stored) }
+      }
 
-    /** @param {Card.Form['draft']} secrets */
-    async function saveSecrets(secrets) {
-      const { names } = await readState()
-      for (const [path, value] of Object.entries(secrets)) await valueOf(value === null ? credentials.unset(names[path]) : credentials.set(names[path], String(value).trim()))
-      // A key in the settings file would win over the stored one.
-      await write('uplink', Object.keys(secrets).map((path) => toEdit([path, null])))
-    }
+      /** @param {Card.Form['draft']} secrets */
+      async function saveSecrets(secrets) {
+        const { names } = await readState()
+        for (const [path, value] of Object.entries(secrets))
+          await valueOf(
+            value === null
+              ? credentials.unset(names[path])
+              : credentials.set(names[path], String(value).trim()),
+          )
+        // A key in the settings file would win over the stored one.
+        await write(
+          'uplink',
+          Object.keys(secrets).map((path) => toEdit([path, null])),
+        )
+      }
 
-    function useForm() {
-      const snapshot = useSnapshot('uplink')
-      const [draft, setDraft] = React.useState(/** @type {Card.Form['draft']} */ ({}))
-      const [errors, setErrors] = React.useState(/** @type {Card.Form['errors']} */ ({}))
-      const [status, setStatus] = React.useState(/** @type {Card.Form['status']} */ (undefined))
-      const [state, setState] = React.useState({ stored: {}, warnings: /** @type {Card.Finding[]} */ ([]) })
-      const [saves, setSaves] = React.useState(0)
-      /** The revision that the person saw when they began to type. */
-      const seen = React.useRef(/** @type {number | undefined} */ (undefined))
-      const version = `${snapshot.revision}.${saves}`
-      // Each group shows a failure of the same route.
-      React.useEffect(() => void readState().then(setState, () => {}), [version])
+      function useForm() {
+        const snapshot = useSnapshot('uplink')
+        const [draft, setDraft] = React.useState(/** @type {Card.Form['draft']} */ ({}))
+        const [errors, setErrors] = React.useState(/** @type {Card.Form['errors']} */ ({}))
+        const [status, setStatus] = React.useState(/** @type {Card.Form['status']} */ (undefined))
+        const [state, setState] = React.useState({
+          stored: {},
+          warnings: /** @type {Card.Finding[]} */ ([]),
+        })
+        const [saves, setSaves] = React.useState(0)
+        /** The revision that the person saw when they began to type. */
+        const seen = React.useRef(/** @type {number | undefined} */ (undefined))
+        const version = `${snapshot.revision}.${saves}`
+        // Each group shows a failure of the same route.
+        React.useEffect(() => void readState().then(setState, () => {}), [version])
 
-      async function commit() {
-        const verdict = await post('validate', draft)
-        setErrors(verdict.errors)
-        if (Object.keys(verdict.errors).length > 0) return 'invalid'
-        const edits = Object.entries(verdict.values).map(toEdit)
-        if (edits.length > 0) {
-          const revision = seen.current
+        async function commit() {
+          const verdict = await post('validate', draft)
+          setErrors(verdict.errors)
+          if (Object.keys(verdict.errors).length > 0) return 'invalid'
+          const edits = Object.entries(verdict.values).map(toEdit)
+          if (edits.length > 0) {
+            const revision = seen.current
+            seen.current = undefined
+            if (revision !== undefined && revision !== snapshot.revision) return 'conflict'
+            await write('uplink', edits, snapshot.revision)
+          }
+          const secrets = Object.entries(draft).filter(
+            ([path, value]) =>
+              !(path in verdict.values) && (value === null || String(value).trim()),
+          )
+          if (secrets.length > 0) await saveSecrets(Object.fromEntries(secrets))
+          // What was typed during the save is kept.
+          setDraft((now) =>
+            Object.fromEntries(
+              Object.entries(now).filter(([path, value]) => value !== draft[path]),
+            ),
+          )
           seen.current = undefined
-          if (revision !== undefined && revision !== snapshot.revision) return 'conflict'
-          await write('uplink', edits, snapshot.revision)
+          return 'saved'
         }
-        const secrets = Object.entries(draft).filter(([path, value]) => !(path in verdict.values) && (value === null || String(value).trim()))
-        if (secrets.length > 0) await saveSecrets(Object.fromEntries(secrets))
-        // What was typed during the save is kept.
-        setDraft((now) => Object.fromEntries(Object.entries(now).filter(([path, value]) => value !== draft[path])))
-        seen.current = undefined
-        return 'saved'
+
+        /** @type {Card.Form} */
+        const form = {
+          ...state,
+          snapshot,
+          draft,
+          errors,
+          status,
+          version,
+          edit(path, value) {
+            seen.current ??= snapshot.revision
+            setDraft((before) => ({ ...before, [path]: value }))
+            setErrors(({ [path]: _mended, ...others }) => others)
+            setStatus((before) => (before?.key === 'saving' ? before : undefined))
+          },
+          async save() {
+            setStatus({ key: 'saving' })
+            setStatus(
+              await commit().then(
+                (key) => ({ key }),
+                (error) => ({ key: 'saveFailed', reason: error.message }),
+              ),
+            )
+            setSaves((count) => count + 1)
+          },
+          discard() {
+            seen.current = undefined
+            setDraft({})
+            setErrors({})
+            setStatus(undefined)
+          },
+        }
+        return form
       }
 
-      /** @type {Card.Form} */
-      const form = {
-        ...state, snapshot, draft, errors, status, version,
-        edit(path, value) {
-          seen.current ??= snapshot.revision
-          setDraft((before) => ({ ...before, [path]: value }))
-          setErrors(({ [path]: _mended, ...others }) => others)
-          setStatus((before) => (before?.key === 'saving' ? before : undefined))
-        },
-        async save() {
-          setStatus({ key: 'saving' })
-          setStatus(await commit().then((key) => ({ key }), (error) => ({ key: 'saveFailed', reason: error.message })))
-          setSaves((count) => count + 1)
-        },
-        discard() {
-          seen.current = undefined
-          setDraft({})
-          setErrors({})
-          setStatus(undefined)
-        },
+      /**
+       * Both change together: a saved choice that named one of ours would outlast the plugin's
+       * removal, and break that tool.
+       */
+      function useProviders() {
+        const snapshot = useSnapshot('web')
+        const [failure, setFailure] = React.useState(/** @type {string | undefined} */ (undefined))
+        const isOurs = Object.entries(OURS).every(([key, id]) => snapshot.value?.[key] === id)
+        const edits = Object.entries(isOurs ? STOCK : OURS).map(([key, id]) =>
+          toEdit([key, snapshot.base?.[key] === id ? null : id]),
+        )
+        const toggle = () =>
+          write('web', edits).then(
+            () => setFailure(undefined),
+            (error) => setFailure(error.message),
+          )
+        return { snapshot, isOurs, failure, toggle }
       }
-      return form
-    }
 
-    /** Both change together: a saved choice that named one of ours would outlast the plugin's removal, and break that tool. */
-    function useProviders() {
-      const snapshot = useSnapshot('web')
-      const [failure, setFailure] = React.useState(/** @type {string | undefined} */ (undefined))
-      const isOurs = Object.entries(OURS).every(([key, id]) => snapshot.value?.[key] === id)
-      const edits = Object.entries(isOurs ? STOCK : OURS).map(([key, id]) => toEdit([key, snapshot.base?.[key] === id ? null : id]))
-      const toggle = () => write('web', edits).then(() => setFailure(undefined), (error) => setFailure(error.message))
-      return { snapshot, isOurs, failure, toggle }
-    }
-
-    return { useForm, useProviders }
-  },
+      return { useForm, useProviders }
+    },
 })

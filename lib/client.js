@@ -1,4 +1,7 @@
-/** The plugin's part of the Web UI: the rows of our tools, and the card, whose files load when it is opened. */
+/**
+ * The plugin's part of the Web UI: the rows of our tools, and the card, whose files load when it is
+ * opened.
+ */
 window.__ModuleLoader__.load({
   id: 'dsh-uplink',
   factory(require) {
@@ -7,12 +10,34 @@ window.__ModuleLoader__.load({
     const TOOLS = ['web_read', 'web_fetch_cdp', 'web_fetch_tavily', 'web_search_tavily']
     const TEXTS = {
       en: {
-        language: 'en', web_read: 'Read', web_fetch_cdp: 'Read in a browser', web_fetch_tavily: 'Read with Tavily', web_search_tavily: 'Search with Tavily',
-        working: 'Working…', characters: 'characters', result: 'result', results: 'results', http: 'HTTP', cdp: 'Browser', tavily: 'Tavily', unavailable: 'The card could not be loaded.',
+        language: 'en',
+        web_read: 'Read',
+        web_fetch_cdp: 'Read in a browser',
+        web_fetch_tavily: 'Read with Tavily',
+        web_search_tavily: 'Search with Tavily',
+        working: 'Working…',
+        characters: 'characters',
+        result: 'result',
+        results: 'results',
+        http: 'HTTP',
+        cdp: 'Browser',
+        tavily: 'Tavily',
+        unavailable: 'The card could not be loaded.',
       },
       zh: {
-        language: 'zh', web_read: '阅读', web_fetch_cdp: '用浏览器阅读', web_fetch_tavily: '用 Tavily 阅读', web_search_tavily: '用 Tavily 搜索',
-        working: '进行中…', characters: '字符', result: '条结果', results: '条结果', http: 'HTTP', cdp: '浏览器', tavily: 'Tavily', unavailable: '设置卡片加载失败。',
+        language: 'zh',
+        web_read: '阅读',
+        web_fetch_cdp: '用浏览器阅读',
+        web_fetch_tavily: '用 Tavily 阅读',
+        web_search_tavily: '用 Tavily 搜索',
+        working: '进行中…',
+        characters: '字符',
+        result: '条结果',
+        results: '条结果',
+        http: 'HTTP',
+        cdp: '浏览器',
+        tavily: 'Tavily',
+        unavailable: '设置卡片加载失败。',
       },
     }
     const colour = (/** @type {string} */ name) => ({ color: `var(--dsw-alias-${name})` })
@@ -20,24 +45,79 @@ window.__ModuleLoader__.load({
 
     /** @param {{ url: string, title: string }} link */
     const Link = ({ url, title }) =>
-      h('a', { href: /^https?:/.test(url) ? url : undefined, title: url, target: '_blank', rel: 'noopener noreferrer', style: { ...colour('link'), textDecoration: 'none' } }, title)
+      h(
+        'a',
+        {
+          href: /^https?:/.test(url) ? url : undefined,
+          title: url,
+          target: '_blank',
+          rel: 'noopener noreferrer',
+          style: { ...colour('link'), textDecoration: 'none' },
+        },
+        title,
+      )
 
-    /** @param {{ toolName: string, phase: string, block: any, t: (key: string) => string }} props */
+    /**
+     * @param {{ toolName: string, phase: string, block: any, t: (key: string) => string }} props
+     */
     function Row({ toolName, phase, block, t }) {
       const { links = [], source, status, totalChars } = block.meta ?? {}
-      const output = (block.content ?? []).map((/** @type {{ text?: string }} */ part) => part.text ?? '').join('')
+      const output = (block.content ?? [])
+        .map((/** @type {{ text?: string }} */ part) => part.text ?? '')
+        .join('')
       const isPage = totalChars !== undefined
-      const size = isPage ? `${totalChars.toLocaleString('en')} ${t('characters')}` : `${links.length} ${t(links.length === 1 ? 'result' : 'results')}`
-      const facts = phase === 'result' ? source && [t(source), status >= 400 && `HTTP ${status}`, size].filter(Boolean).join(' · ') : t('working')
-      const subject = block.isError ? output.split('\n')[0] : isPage ? h(Link, links[0]) : askedFor(block)
-      return h('details', { 'data-uplink-row': toolName, 'aria-busy': phase !== 'result', style: { fontSize: 13, lineHeight: '24px', ...colour('label-tertiary') } },
-        h('summary', { style: { display: 'flex', gap: 8, cursor: 'pointer' } },
+      const size = isPage
+        ? `${totalChars.toLocaleString('en')} ${t('characters')}`
+        : `${links.length} ${t(links.length === 1 ? 'result' : 'results')}`
+      const facts =
+        phase === 'result'
+          ? source &&
+            [t(source), status >= 400 && `HTTP ${status}`, size].filter(Boolean).join(' · ')
+          : t('working')
+      const subject = block.isError
+        ? output.split('\n')[0]
+        : isPage
+          ? h(Link, links[0])
+          : askedFor(block)
+      return h(
+        'details',
+        {
+          'data-uplink-row': toolName,
+          'aria-busy': phase !== 'result',
+          style: { fontSize: 13, lineHeight: '24px', ...colour('label-tertiary') },
+        },
+        h(
+          'summary',
+          { style: { display: 'flex', gap: 8, cursor: 'pointer' } },
           h('span', { style: { flex: 'none', ...colour('label-secondary') } }, t(toolName)),
-          h('span', { style: { ...CLIPPED, ...(block.isError && colour('state-error-primary')) } }, subject),
-          h('span', { style: { flex: 'none' } }, facts)),
+          h(
+            'span',
+            { style: { ...CLIPPED, ...(block.isError && colour('state-error-primary')) } },
+            subject,
+          ),
+          h('span', { style: { flex: 'none' } }, facts),
+        ),
         isPage || links.length === 0
-          ? h('pre', { style: { margin: '4px 0', maxHeight: 260, overflow: 'auto', whiteSpace: 'pre-wrap', overflowWrap: 'anywhere', fontSize: 12, lineHeight: 1.5 } }, output)
-          : links.map((/** @type {{ url: string, title: string }} */ link, /** @type {number} */ key) => h('div', { key, style: CLIPPED }, h(Link, link))))
+          ? h(
+              'pre',
+              {
+                style: {
+                  margin: '4px 0',
+                  maxHeight: 260,
+                  overflow: 'auto',
+                  whiteSpace: 'pre-wrap',
+                  overflowWrap: 'anywhere',
+                  fontSize: 12,
+                  lineHeight: 1.5,
+                },
+              },
+              output,
+            )
+          : links.map(
+              (/** @type {{ url: string, title: string }} */ link, /** @type {number} */ key) =>
+                h('div', { key, style: CLIPPED }, h(Link, link)),
+            ),
+      )
     }
 
     /** @param {{ argsRaw?: string, call?: { argsRaw?: string } }} block */
@@ -53,7 +133,12 @@ window.__ModuleLoader__.load({
 
     /** @type {Card.Kit['post']} */
     async function post(route, input, signal) {
-      const response = await fetch(`api/uplink/${route}`, { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(input), signal })
+      const response = await fetch(`api/uplink/${route}`, {
+        method: 'POST',
+        headers: { 'content-type': 'application/json' },
+        body: JSON.stringify(input),
+        signal,
+      })
       if (response.ok) return response.json()
       throw new Error((await response.json().catch(() => ({}))).error ?? `HTTP ${response.status}`)
     }
@@ -63,14 +148,17 @@ window.__ModuleLoader__.load({
       /** @type {Card.Kit} */
       const kit = { React, ctx, post }
       const loadView = async () => {
-        const [view, forms, controls] = await Promise.all(['card', 'forms', 'controls'].map((name) => require.async(`./client.${name}.js`)))
+        const [view, forms, controls] = await Promise.all(
+          ['card', 'forms', 'controls'].map((name) => require.async(`./client.${name}.js`)),
+        )
         return view(kit, forms(kit), controls(kit))
       }
 
       /** @param {{ t: (key: string) => string }} props */
       function LazyCard({ t }) {
         const [shown, show] = React.useState(/** @type {import('react').ReactNode} */ (null))
-        const [view, language] = [React.useMemo(loadView, []), t('language')]
+        const view = React.useMemo(loadView, [])
+        const language = t('language')
         React.useEffect(() => {
           Promise.all([view, post('describe', { language })]).then(
             ([View, described]) => show(h(View, described)),
@@ -80,13 +168,20 @@ window.__ModuleLoader__.load({
         return shown
       }
 
-      const fill = (/** @type {string} */ name, /** @type {string} */ key, /** @type {unknown} */ component) =>
+      const fill = (
+        /** @type {string} */ name,
+        /** @type {string} */ key,
+        /** @type {unknown} */ component,
+      ) =>
         ctx.slots.inject(name, () => ctx.slots.register({ name, key, locale: 'uplink' }, component))
       ctx.effect(() => ctx.locale.register('uplink', TEXTS))
       fill('plugins.bundle.config', 'dsh-uplink', LazyCard)
       for (const tool of TOOLS) fill('tool.call.toolview', tool, Row)
     }
 
-    return { inject: ['slots', 'locale', 'configForms', 'remote', 'remote.credentials', 'remote.settings'], apply }
+    return {
+      inject: ['slots', 'locale', 'configForms', 'remote', 'remote.credentials', 'remote.settings'],
+      apply,
+    }
   },
 })

@@ -88,7 +88,10 @@ export interface SearchResult {
 }
 
 export interface ChatRequest {
-  /** Calls with the same id share one conversation, also across restarts. Without it, the turn stands alone. */
+  /**
+   * Calls with the same id share one conversation, also across restarts. Without it, the turn
+   * stands alone.
+   */
   sessionId?: string
   text: string
   /** An id from `jiuwen.models`. */
@@ -99,7 +102,15 @@ export type Chunk =
   | { type: 'block-start'; index: number; blockType: 'text' | 'reasoning' }
   | { type: 'text-delta' | 'reasoning-delta'; index: number; text: string }
   | { type: 'block-end'; index: number; block: { type: 'text' | 'reasoning'; text: string } }
-  | { type: 'usage'; usage: { inputTokens: number; outputTokens: number; cacheReadTokens?: number; reasoningTokens?: number } }
+  | {
+      type: 'usage'
+      usage: {
+        inputTokens: number
+        outputTokens: number
+        cacheReadTokens?: number
+        reasoningTokens?: number
+      }
+    }
   | { type: 'finish'; reason: { kind: 'stop' } }
 
 /** Absent fields are left out, never `null`. Errors carry a stable `code`. */
@@ -109,7 +120,11 @@ export class Uplink {
   readonly warnings: string[]
   fetch(request: FetchRequest, options?: CallOptions): Promise<FetchResult>
   /** Converts a whole document, with no network. */
-  convert(body: string | Uint8Array | ArrayBuffer, options?: ConvertOptions, callOptions?: CallOptions): Promise<ConvertResult>
+  convert(
+    body: string | Uint8Array | ArrayBuffer,
+    options?: ConvertOptions,
+    callOptions?: CallOptions,
+  ): Promise<ConvertResult>
   search(request: SearchRequest, options?: CallOptions): Promise<SearchResult>
   /** One Jiuwen turn. Leaving the loop early cancels it. */
   chat(request: ChatRequest, options?: CallOptions): AsyncGenerator<Chunk, void>

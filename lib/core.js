@@ -13,26 +13,29 @@ export class Uplink {
 
   /** @type {Api.Uplink['fetch']} */
   fetch(request, { signal } = {}) {
-    return this.#engine.run('fetch', request, signal)
+    return this.#engine.run((call) => call.fetch(request), signal)
   }
 
   /** @type {Api.Uplink['convert']} */
   async convert(body, options, { signal } = {}) {
     const input = body instanceof ArrayBuffer ? new Uint8Array(body) : body
     if (typeof input !== 'string' && !(input instanceof Uint8Array)) {
-      throw Object.assign(new TypeError('convert() takes a string or bytes.'), { code: 'WEB_INVALID_ARGUMENT' })
+      throw Object.assign(new TypeError('convert() takes a string or bytes.'), {
+        code: 'WEB_INVALID_ARGUMENT',
+      })
     }
     return this.#engine.convert(input, options, signal)
   }
 
   /** @type {Api.Uplink['search']} */
   search(request, { signal } = {}) {
-    return this.#engine.run('search', request, signal)
+    return this.#engine.run((call) => call.search(request), signal)
   }
 
   /** @type {Api.Uplink['chat']} */
   chat(request, { signal } = {}) {
-    return this.#engine.chat(request, { signal })
+    // Only a turn in DSH has tool calls.
+    return /** @type {AsyncGenerator<Api.Chunk, void>} */ (this.#engine.chat(request, signal))
   }
 
   close() {

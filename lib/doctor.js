@@ -10,10 +10,13 @@ const MARKS = { ok: '✔', note: '·', warning: '!', error: '✖' }
  */
 export function examine({ profile = DEFAULT_PROFILE, url }) {
   return inProfile(profile, async (engine, findings) => {
-    const check = async (/** @type {string} */ group, test = false) => (await engine.run('check', { group, test, url })).findings
+    const check = async (/** @type {string} */ group, test = false) =>
+      (await engine.run((call) => call.check({ group, test, url }))).findings
     /** @type {Record<string, Card.Finding[]>} */
     const report = { settings: [...findings, ...(await check('settings'))] }
-    for (const group of ['fetch', 'search', 'jiuwen']) report[group] = [...(await check(group)), ...(await check(group, true))]
+    for (const group of ['fetch', 'search', 'jiuwen'])
+      report[group] = [...(await check(group)), ...(await check(group, true))]
+    report.log = await check('log')
     return report
   })
 }
@@ -26,5 +29,7 @@ export function inWords(report) {
     const detail = values.detail ? `\n${key === 'leftovers' ? '\n' : '    '}${values.detail}` : ''
     return `  ${MARKS[level]} ${values.source ? `${words.sources[values.source]}: ` : ''}${fill(words.findings[key], values)}${detail}`
   }
-  return Object.entries(report).map(([group, findings]) => [words.card[group], ...new Set(findings.map(line))].join('\n')).join('\n\n')
+  return Object.entries(report)
+    .map(([group, findings]) => [words.card[group], ...new Set(findings.map(line))].join('\n'))
+    .join('\n\n')
 }

@@ -1,12 +1,18 @@
-/** The addon behind promises, abort signals and iterators. The public API and the DSH glue both use it. */
+/**
+ * The addon behind promises, abort signals and iterators. The public API and the DSH glue both use
+ * it.
+ */
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { addon } from './addon.js'
+
+/** @import * as Native from './native/binding.js' */
 
 /**
  * Where an engine looks things up.
  * @typedef {object} Host
  * @property {string} [home] DSH's home.
+ * @property {boolean} [logsToFile] And not to standard error.
  * @property {(name: string) => string | undefined} variable
  * @property {(name: string) => string | undefined} key A key in the environment.
  * @property {(name: string) => Promise<string | undefined>} [credential] A stored key.
@@ -15,9 +21,12 @@ import { addon } from './addon.js'
 /**
  * DSH's side of one turn.
  * @typedef {object} TurnHost
- * @property {(tell: (told: object) => void) => () => void} attend Tells of new messages, until the returned function is called.
- * @property {(request: { id: number, kind: string, payload: any }) => Promise<unknown>} serve Never rejects.
+ * @property {(arrived: (message: object) => void) => () => void} watchInbox Tells of new messages,
+ *   until the returned function is called.
+ * @property {(id: number, request: Native.HostRequest) => Promise<unknown>} serve Never rejects.
  */
+
+/** @typedef {Exclude<Native.Chunk, { type: 'host' }>} Chunk */
 
 export const defaultHome = () => process.env.DSH_HOME?.trim() || join(homedir(), '.dsh')
 
@@ -25,18 +34,23 @@ export const defaultHome = () => process.env.DSH_HOME?.trim() || join(homedir(),
 const processHost = { variable: (name) => process.env[name], key: (name) => process.env[name] }
 
 export class Engine {
-  #native = addon()
-  #variableNames = this.#native.variableNames()
+  #variableNames = addon().variableNames()
   #core
   #host
-  /** The keys last looked up, for calls that cannot wait. @type {Record<string, string | undefined>} */
+  /** The keys last looked up, for calls that cannot wait. @type {Record<string, string>} */
   #stored = {}
   /** Listeners for a change of settings. @type {Set<() => void>} */
   onConfigured = new Set()
 
   constructor(host = processHost) {
     this.#host = host
-    this.#core = new this.#native.Core(join(host.home ?? defaultHome(), 'uplink'))
+    const dataFolder = join(host.home ?? defaultHome(), 'uplink')
+    const environment = { variables: this.#variables(), keys: {}, credentials: {} }
+    this.#core = new (addon().Core)(
+      dataFolder,
+      environment,
+      host.logsToFile ? 'file' : 'standardError',
+    )
   }
 
   /**
@@ -44,75 +58,69 @@ export class Engine {
    * @returns {string[]} The warnings.
    */
   configure(settings) {
-    const warnings = this.#core.configure(toJson(settings), this.#environment())
+    const warnings = this.#core.configure(settings, this.#environment())
     for (const listener of this.onConfigured) listener()
     return warnings
   }
 
-  /** @returns {{ id: string }[]} */
   models() {
-    return JSON.parse(this.#core.models())
+    return this.#core.models()
   }
 
-  /**
-   * @param {Record<string, string | undefined>} [credentials]
-   * @returns {{ name: string, description: string, parameters: object }[]}
-   */
+  /** @param {Record<string, string>} [credentials] */
   tools(credentials) {
-    return JSON.parse(this.#core.tools(this.#environment(credentials)))
+    return this.#core.tools(this.#environment(credentials))
   }
 
   /** Looked up for each call, so that a key saved a moment ago is used. */
   async credentials() {
-    const lookUp = async (/** @type {string} */ name) => /** @type {const} */ ([name, await this.#host.credential?.(name)])
-    return (this.#stored = Object.fromEntries(await Promise.all(this.#core.keyNames().map(lookUp))))
+    const names = this.#core.keyNames()
+    const values = await Promise.all(names.map(async (name) => this.#host.credential?.(name)))
+    this.#stored = lookUp(names, (name) => values[names.indexOf(name)])
+    return this.#stored
   }
 
   /**
-   * @param {string} operation
-   * @param {unknown} input
+   * @template T
+   * @param {(call: Native.Call) => Promise<T>} start
    * @param {AbortSignal} [signal]
    */
-  async run(operation, input, signal) {
-    const environment = this.#environment(await this.credentials())
-    return this.#cancellable(signal, (cancel) => this.#core.run(operation, toJson(input), environment, cancel))
+  async run(start, signal) {
+    return this.#runIn(this.#environment(await this.credentials()), start, signal)
   }
 
   /**
+   * The body is copied before this returns.
    * @param {string | Uint8Array} body
    * @param {unknown} options
    * @param {AbortSignal} [signal]
    */
   convert(body, options, signal) {
-    return this.#cancellable(signal, (cancel) => this.#core.convert(body, toJson(options), cancel))
+    return this.#runIn(this.#environment(), (call) => call.convert(body, options), signal)
   }
 
   /**
-   * @param {unknown} request
-   * @param {{ signal?: AbortSignal, host?: TurnHost }} options
-   * @returns {AsyncGenerator<any, void>}
+   * @param {unknown} request The arguments of the public API.
+   * @param {AbortSignal} [signal]
    */
-  async *chat(request, { signal, host }) {
-    const stream = this.#core.chat(toJson(request), Boolean(host), this.#environment(await this.credentials()))
-    const tell = (/** @type {object} */ told) => stream.tell(toJson(told))
-    const endings = [onAbort(signal, () => stream.stop()), host?.attend(tell), () => stream.stop()]
-    try {
-      for (let batch; (batch = JSON.parse(await stream.pull())).length > 0; ) {
-        for (const chunk of batch) {
-          if (chunk.type === 'host') host?.serve(chunk).then((value) => tell({ type: 'answer', id: chunk.id, value }))
-          else yield chunk
-          // The gateway's turn may go on, for the next stream.
-          if (chunk.type === 'finish') return
-        }
-      }
-    } finally {
-      for (const end of endings) end?.()
-    }
+  async *chat(request, signal) {
+    const environment = this.#environment(await this.credentials())
+    yield* chunksOf(this.#core.chat(request, environment), signal)
   }
 
-  /** @param {{ type: string } & Record<string, unknown>} notice Something that happened in DSH. */
+  /**
+   * @param {Native.DshRequest} request
+   * @param {TurnHost} host
+   * @param {AbortSignal} [signal]
+   */
+  async *chatForDsh(request, host, signal) {
+    const environment = this.#environment(await this.credentials())
+    yield* chunksOf(this.#core.chatForDsh(request, environment), signal, host)
+  }
+
+  /** @param {Native.Notice} notice */
   notice(notice) {
-    this.#core.notice(toJson(notice), this.#environment())
+    this.#core.notice(notice, this.#environment())
   }
 
   close() {
@@ -120,26 +128,74 @@ export class Engine {
   }
 
   /**
-   * @param {AbortSignal | undefined} signal
-   * @param {(cancel: import('./native/binding.js').Cancel) => Promise<string>} start
-   * @returns {Promise<any>}
+   * @template T
+   * @param {Native.Environment} environment
+   * @param {(call: Native.Call) => Promise<T>} start
+   * @param {AbortSignal} [signal]
    */
-  async #cancellable(signal, start) {
-    const cancel = new this.#native.Cancel()
-    const stopListening = onAbort(signal, () => cancel.cancel())
+  async #runIn(environment, start, signal) {
+    const call = this.#core.begin(environment)
+    const stopListening = onAbort(signal, () => call.cancel())
     try {
-      return JSON.parse(await start(cancel))
+      return await start(call)
     } finally {
       stopListening()
     }
   }
 
-  /** @param {Record<string, string | undefined>} [credentials] */
-  #environment(credentials = this.#stored) {
-    const variables = Object.fromEntries(this.#variableNames.map((name) => [name, this.#host.variable(name)]))
-    const keys = Object.fromEntries(this.#core.keyNames().map((name) => [name, this.#host.key(name)]))
-    return toJson({ variables, keys, credentials })
+  #variables() {
+    return lookUp(this.#variableNames, (name) => this.#host.variable(name))
   }
+
+  /** @returns {Native.Environment} */
+  #environment(credentials = this.#stored) {
+    const keys = lookUp(this.#core.keyNames(), (name) => this.#host.key(name))
+    return { variables: this.#variables(), keys, credentials }
+  }
+}
+
+/**
+ * @param {Native.Stream} stream
+ * @param {AbortSignal} [signal]
+ * @param {TurnHost} [host]
+ * @returns {AsyncGenerator<Chunk, void>}
+ */
+async function* chunksOf(stream, signal, host) {
+  const stopListening = onAbort(signal, () => stream.stop())
+  const stopWatching = host?.watchInbox((message) => stream.arrived(message))
+  try {
+    for (let batch = await stream.pull(); batch.length > 0; batch = await stream.pull()) {
+      for (const chunk of batch) {
+        if (chunk.type === 'host') {
+          // Not awaited, since a dialog must not hold up the chunks behind it.
+          void host?.serve(chunk.id, chunk.request).then((value) => stream.answer(chunk.id, value))
+          continue
+        }
+        yield chunk
+        // The gateway's turn may go on, for the next stream.
+        if (chunk.type === 'finish') return
+      }
+    }
+  } finally {
+    stopListening()
+    stopWatching?.()
+    stream.stop()
+  }
+}
+
+/**
+ * The names that have a value.
+ * @param {string[]} names
+ * @param {(name: string) => string | undefined} valueOf
+ */
+function lookUp(names, valueOf) {
+  /** @type {Record<string, string>} */
+  const found = {}
+  for (const name of names) {
+    const value = valueOf(name)
+    if (typeof value === 'string') found[name] = value
+  }
+  return found
 }
 
 /**
@@ -150,12 +206,4 @@ function onAbort(signal, listener) {
   if (signal?.aborted) listener()
   signal?.addEventListener('abort', listener)
   return () => signal?.removeEventListener('abort', listener)
-}
-
-/**
- * Rust cannot read the half of an emoji that cutting a string leaves.
- * @param {unknown} value
- */
-function toJson(value) {
-  return JSON.stringify(value ?? {}, (_, part) => (typeof part === 'string' ? part.toWellFormed() : part))
 }

@@ -1,4 +1,7 @@
-/** An engine outside DSH that sees what a DSH profile would: its settings, its keys and its `.env` files. */
+/**
+ * An engine outside DSH that sees what a DSH profile would: its settings, its keys and its `.env`
+ * files.
+ */
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { parseEnv } from 'node:util'
@@ -6,25 +9,38 @@ import { defaultHome, Engine } from './engine.js'
 
 export const DEFAULT_PROFILE = 'web'
 
-const dotEnv = (/** @type {string} */ folder) => (existsSync(join(folder, '.env')) ? /** @type {NodeJS.Dict<string>} */ (parseEnv(readFileSync(join(folder, '.env'), 'utf8'))) : {})
+const dotEnv = (/** @type {string} */ folder) =>
+  existsSync(join(folder, '.env'))
+    ? /** @type {NodeJS.Dict<string>} */ (parseEnv(readFileSync(join(folder, '.env'), 'utf8')))
+    : {}
 
-export const hasDefaultProfile = () => existsSync(join(defaultHome(), 'profiles', DEFAULT_PROFILE, 'package.json'))
+export const hasDefaultProfile = () =>
+  existsSync(join(defaultHome(), 'profiles', DEFAULT_PROFILE, 'package.json'))
 
 /**
  * @template T
  * @param {string | undefined} profile With none, the engine has the default settings.
- * @param {(engine: Engine, findings: Card.Finding[]) => Promise<T>} work Also gets what was found in the profile's files.
+ * @param {(engine: Engine, findings: Card.Finding[]) => Promise<T>} work Also gets what was found
+ *   in the profile's files.
  */
 export async function inProfile(profile, work) {
   const home = defaultHome()
   // DSH's order, in which a project's .env may supply keys but not endpoints.
-  const [variables, keys] = [{ ...dotEnv(home), ...process.env }, { ...dotEnv(home), ...dotEnv('.'), ...process.env }]
+  const variables = { ...dotEnv(home), ...process.env }
+  const keys = { ...dotEnv(home), ...dotEnv('.'), ...process.env }
   /** @type {Record<string, unknown> | null} */
   let stored = null
-  const engine = new Engine({ home, variable: (name) => variables[name], key: (name) => keys[name], credential: async (name) => stored?.[name]?.toString() })
+  const engine = new Engine({
+    home,
+    variable: (name) => variables[name],
+    key: (name) => keys[name],
+    credential: async (name) => stored?.[name]?.toString(),
+  })
   try {
     if (profile === undefined) return await work(engine, [])
-    const { settings, credentials, findings } = await engine.run('readProfile', { home, profile })
+    const { settings, credentials, findings } = await engine.run((call) =>
+      call.readProfile(home, profile),
+    )
     stored = credentials
     engine.configure(settings)
     return await work(engine, findings)

@@ -12,20 +12,29 @@ export async function login(url, profile = hasDefaultProfile() ? DEFAULT_PROFILE
   const interrupted = new AbortController()
   process.once('SIGINT', () => interrupted.abort())
   console.error(words.waiting)
-  /** @type {{ host: string, unlisted: string[], isBlocked: boolean }} */
-  const result = await inProfile(profile, (engine) => engine.run('login', { url }, interrupted.signal))
-  const lines = [fill(words.saved, result)]
-  lines.push(result.unlisted.length > 0 ? fill(words.unlisted, { hosts: result.unlisted.join(', ') }) : words.listed)
-  if (result.isBlocked) lines.push(fill(words.blocked, result))
+  const result = await inProfile(profile, (engine) =>
+    engine.run((call) => call.login(url), interrupted.signal),
+  )
+  const lines = [fill(words.saved, { host: result.host })]
+  lines.push(
+    result.unlisted.length > 0
+      ? fill(words.unlisted, { hosts: result.unlisted.join(', ') })
+      : words.listed,
+  )
+  if (result.isBlocked) lines.push(fill(words.blocked, { host: result.host }))
   return { result, plain: lines.join('\n') }
 }
 
 /** @param {string} [host] With none, every sign-in is forgotten. */
 export async function logout(host) {
   const words = terminalWords().signIn
-  /** @type {{ forgotten: string[], remaining: string[] }} */
-  const result = await inProfile(undefined, (engine) => engine.run('logout', { host }))
-  const lines = [result.forgotten.length > 0 ? fill(words.forgotten, { hosts: result.forgotten.join(', ') }) : words.noneForgotten]
-  if (result.remaining.length > 0) lines.push(fill(words.remaining, { hosts: result.remaining.join(', ') }))
+  const result = await inProfile(undefined, (engine) => engine.run((call) => call.logout(host)))
+  const lines = [
+    result.forgotten.length > 0
+      ? fill(words.forgotten, { hosts: result.forgotten.join(', ') })
+      : words.noneForgotten,
+  ]
+  if (result.remaining.length > 0)
+    lines.push(fill(words.remaining, { hosts: result.remaining.join(', ') }))
   return { result, plain: lines.join('\n') }
 }

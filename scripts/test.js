@@ -1,37 +1,71 @@
-/** `npm test [-- step ...]`: every check, with its own set-up. Steps: lint, rust, addon, browser, e2e. */
+/**
+ * `npm test [-- step ...]`: every check, with its own set-up. Steps: lint, rust, addon, browser,
+ * e2e.
+ */
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { announce, cache, root, run, rustTarget } from './lib/run.js'
-import { buildAddon, installBrowser, installDsh, installGateway } from './lib/setup.js'
+import {
+  buildAddon,
+  installBrowser,
+  installCargoDeny,
+  installDsh,
+  installGateway,
+} from './lib/setup.js'
 
-const GENERATED = ['lib/native/binding.d.ts', 'lib/native/settings.json', 'lib/native/settings.d.ts', 'docs/settings.md', 'docs/commands.md']
+const GENERATED = [
+  'lib/native/binding.d.ts',
+  'lib/native/settings.json',
+  'lib/native/settings.d.ts',
+  'docs/settings.md',
+  'docs/commands.md',
+]
 const readGenerated = () => GENERATED.map((path) => readFileSync(join(root, path), 'utf8'))
 const shown = /** @type {const} */ ({ stdio: 'inherit' })
 
-/** The release profile reuses the dependencies that the addon's build compiled. Our own crates get a debug build's checks. */
+/**
+ * The release profile reuses the dependencies that the addon's build compiled. Our own crates get a
+ * debug build's checks.
+ */
 const cargoFlags = () => [
   '--locked',
   '--release',
   `--target=${rustTarget()}`,
   ...['dsh-uplink', 'dsh-uplink-pdf'].flatMap((crate) =>
-    ['opt-level=0', 'debug-assertions=true', 'overflow-checks=true'].map((option) => `--config=profile.release.package.${crate}.${option}`),
+    ['opt-level=0', 'debug-assertions=true', 'overflow-checks=true'].map(
+      (option) => `--config=profile.release.package.${crate}.${option}`,
+    ),
   ),
 ]
 
 /** @param {string} folder */
 function nodeTests(folder) {
   const files = readdirSync(join(root, folder)).filter((name) => name.endsWith('.test.js'))
-  run(process.execPath, ['--test', '--test-concurrency=1', '--test-reporter=spec', ...files.map((name) => join(folder, name))], shown)
+  run(
+    process.execPath,
+    [
+      '--test',
+      '--test-concurrency=1',
+      '--test-reporter=spec',
+      ...files.map((name) => join(folder, name)),
+    ],
+    shown,
+  )
 }
 
 /** @type {Record<string, () => void>} */
 const STEPS = {
   lint() {
     run(process.execPath, ['scripts/generate.js'])
-    const stale = readGenerated().flatMap((text, index) => (text === committed[index] ? [] : [GENERATED[index]]))
-    if (stale.length > 0) throw new Error(`These were stale and have been rewritten; commit them: ${stale.join(', ')}`)
+    const stale = readGenerated().flatMap((text, index) =>
+      text === committed[index] ? [] : [GENERATED[index]],
+    )
+    if (stale.length > 0)
+      throw new Error(`These were stale and have been rewritten; commit them: ${stale.join(', ')}`)
     run('cargo', ['fmt', '--check'])
     run('cargo', ['clippy', ...cargoFlags(), '--all-targets', '--', '-D', 'warnings'])
+    run(installCargoDeny(), ['--locked', 'check', 'licenses', 'bans', 'sources'])
+    run('npm', ['run', '--silent', 'format:check'])
     run('npm', ['exec', '--', 'oxlint', '--deny-warnings'])
     run('npm', ['exec', '--', 'tsc'])
   },
@@ -50,7 +84,8 @@ const STEPS = {
 }
 
 const asked = process.argv.slice(2)
-if (asked.some((name) => !Object.hasOwn(STEPS, name))) throw new Error(`The steps are: ${Object.keys(STEPS).join(', ')}`)
+if (asked.some((name) => !Object.hasOwn(STEPS, name)))
+  throw new Error(`The steps are: ${Object.keys(STEPS).join(', ')}`)
 const committed = readGenerated()
 buildAddon()
 for (const name of asked.length > 0 ? asked : Object.keys(STEPS)) {

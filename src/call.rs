@@ -1,8 +1,9 @@
-//! Everything one call works with. It is fixed when the call starts, so a settings change never splits one.
+//! Everything one call works with. It is fixed when the call starts, so a settings change never
+//! splits one.
 
 use std::{path::Path, sync::Arc};
 
-use crate::{config::Settings, converter::Converter, environment::Environment, net::Network, tasks::Tasks};
+use crate::{config::Settings, environment::Environment, net::Network, runtime::tasks::Tasks};
 
 #[derive(Clone)]
 pub struct Call {
@@ -10,7 +11,8 @@ pub struct Call {
     pub environment: Environment,
     pub network: Arc<Network>,
     pub tasks: Tasks,
-    pub converter: Converter,
+    /// The addon's own file, beside which the document reader lies.
+    pub addon: Arc<Path>,
     /// `$DSH_HOME/uplink`.
     pub data_folder: Arc<Path>,
 }

@@ -49,7 +49,10 @@ pub enum Error {
     Challenged { by: &'static str, status: u16 },
 
     #[error("No source could read the page. Look for the same content elsewhere.\n{reasons}")]
-    NoSource { was_challenged: bool, reasons: String },
+    NoSource {
+        was_challenged: bool,
+        reasons: String,
+    },
 
     #[error("The browser failed: {0}.")]
     Browser(String),
@@ -61,8 +64,8 @@ pub enum Error {
     SignedInUrl,
 
     #[error(
-        "The document was not ready within {0} s: it is slow to come or to convert, or it waits behind other large ones. \
-         Call web_read with the same URL, which waits longer."
+        "The document was not ready within {0} s: it is slow to come or to convert, or it waits \
+         behind other large ones. Call web_read with the same URL, which waits longer."
     )]
     Overdue(u64),
 
@@ -81,7 +84,10 @@ pub enum Error {
     Tavily(String),
 
     #[error("{message}")]
-    Gateway { fault: GatewayFault, message: String },
+    Gateway {
+        fault: GatewayFault,
+        message: String,
+    },
 }
 
 /// Why a connection gave no answer.
@@ -96,13 +102,19 @@ pub enum Cause {
     #[error("the TLS handshake failed{0}")]
     Tls(TlsFault),
 
-    #[error("the browser's TLS handshake failed ({0}). One at fetch.cdpEndpoint trusts only its own authorities.")]
+    #[error(
+        "the browser's TLS handshake failed ({0}). One at fetch.cdpEndpoint trusts only its own \
+         authorities."
+    )]
     RemoteBrowserTls(String),
 
     #[error("it timed out after {0} ms. Try again later.")]
     Timeout(u128),
 
-    #[error("the proxy {proxy} failed ({reason}). Check that it is running, or exempt the host in NO_PROXY.")]
+    #[error(
+        "the proxy {proxy} failed ({reason}). Check that it is running, or exempt the host in \
+         NO_PROXY."
+    )]
     Proxy { proxy: String, reason: String },
 
     #[error(
@@ -111,7 +123,10 @@ pub enum Cause {
     )]
     UnusableProxy { variable: String },
 
-    #[error("its answer is not what its Content-Encoding says ({0}). Look for another address of the same page.")]
+    #[error(
+        "its answer is not what its Content-Encoding says ({0}). Look for another address of \
+         the same page."
+    )]
     Encoding(String),
 
     #[error("the transfer failed ({0}). Try again.")]
@@ -121,23 +136,29 @@ pub enum Cause {
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum TlsFault {
     #[error(
-        ": no trusted authority vouches for its certificate. If that is self-signed or comes from a private \
-         authority, the user can name its file in NODE_EXTRA_CA_CERTS."
+        ": no trusted authority vouches for its certificate. If that is self-signed or comes \
+         from a private authority, the user can name its file in NODE_EXTRA_CA_CERTS."
     )]
     Untrusted,
 
     #[error(
-        ": its certificate has expired or is not valid yet. Unless this machine's clock is wrong, the site must renew it."
+        ": its certificate has expired or is not valid yet. Unless this machine's clock is \
+         wrong, the site must renew it."
     )]
     OutOfDate,
 
-    #[error(": its certificate is for another name. Check the host name, with and without \"www.\".")]
+    #[error(
+        ": its certificate is for another name. Check the host name, with and without \"www.\"."
+    )]
     WrongName,
 
     #[error(": its certificate was revoked. Look for the same content elsewhere.")]
     Revoked,
 
-    #[error(" ({0}). The port may not speak HTTPS, the server may be older than TLS 1.2, or a firewall may cut in.")]
+    #[error(
+        " ({0}). The port may not speak HTTPS, the server may be older than TLS 1.2, or a \
+         firewall may cut in."
+    )]
     Handshake(String),
 }
 
@@ -155,7 +176,10 @@ pub enum GatewayFault {
 
 impl GatewayFault {
     pub fn error(self, message: impl Into<String>) -> Error {
-        Error::Gateway { fault: self, message: message.into() }
+        Error::Gateway {
+            fault: self,
+            message: message.into(),
+        }
     }
 
     fn code(self) -> &'static str {
@@ -173,11 +197,16 @@ impl GatewayFault {
 
 impl Error {
     pub fn over_max_bytes(limit: usize) -> Self {
-        Self::TooLarge(format!("it is over {limit} bytes, the limit in the setting fetch.maxBytes"))
+        Self::TooLarge(format!(
+            "it is over {limit} bytes, the limit in the setting fetch.maxBytes"
+        ))
     }
 
     pub fn timed_out(target: &str, after: std::time::Duration) -> Self {
-        Self::Unreachable { target: target.into(), cause: Cause::Timeout(after.as_millis()) }
+        Self::Unreachable {
+            target: target.into(),
+            cause: Cause::Timeout(after.as_millis()),
+        }
     }
 
     /// The stable code. No Jiuwen code is one that DSH retries, since a turn has side effects.
@@ -204,11 +233,20 @@ impl Error {
             (_, Self::Redirect(_)) => "WEB_REDIRECT_BLOCKED",
             (_, Self::TooLarge(_)) => "WEB_FETCH_TOO_LARGE",
             (_, Self::UnsupportedContent(_)) => "WEB_UNSUPPORTED_CONTENT_TYPE",
-            (_, Self::Challenged { .. } | Self::NoSource { was_challenged: true, .. }) => "WEB_FETCH_CHALLENGED",
+            (
+                _,
+                Self::Challenged { .. }
+                | Self::NoSource {
+                    was_challenged: true,
+                    ..
+                },
+            ) => "WEB_FETCH_CHALLENGED",
             (_, Self::Unavailable(_)) => "WEB_PROVIDER_UNAVAILABLE",
             (_, Self::CredentialMissing(_)) => "WEB_PROVIDER_CREDENTIAL_MISSING",
             (_, Self::Browser(_)) => "WEB_FETCH_BROWSER_FAILED",
-            (_, Self::Internal(_) | Self::Storage(_) | Self::Tavily(_) | Self::NoSource { .. }) => "WEB_PROVIDER_ERROR",
+            (_, Self::Internal(_) | Self::Storage(_) | Self::Tavily(_) | Self::NoSource { .. }) => {
+                "WEB_PROVIDER_ERROR"
+            }
         }
     }
 }

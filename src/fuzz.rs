@@ -24,20 +24,31 @@ pub const TARGETS: [(&str, Target); 7] = [
 
 fn html(bytes: &[u8]) {
     let url = "https://site.example/a/b".parse().ok();
-    let input = Input { bytes, is_decoded: false, content_type: Some("text/html"), url: url.as_ref() };
+    let input = Input {
+        bytes,
+        is_decoded: false,
+        content_type: Some("text/html"),
+        url: url.as_ref(),
+    };
     let no_reader = |_, _: &[u8]| Ok(Reply::Problem("is not read here".into()));
     for mode in [Mode::Main, Mode::Full] {
-        let Ok(document) = document::convert(&input, mode, &no_reader, &CancellationToken::new()) else {
+        let Ok(document) = document::convert(&input, mode, &no_reader, &CancellationToken::new())
+        else {
             continue;
         };
         for (name, at) in &document.anchors {
-            assert!(document.markdown.is_char_boundary(*at), "the anchor {name} is outside the text");
+            assert!(
+                document.markdown.is_char_boundary(*at),
+                "the anchor {name} is outside the text"
+            );
         }
     }
 }
 
 fn settings(bytes: &[u8]) {
-    let Ok(given) = serde_json::from_slice::<Value>(bytes) else { return };
+    let Ok(given) = serde_json::from_slice::<Value>(bytes) else {
+        return;
+    };
     config::validate(&given);
     let once = serde_json::json!(config::read(&given, &Environment::default()));
     config::read(&once, &Environment::default());
@@ -51,13 +62,16 @@ mod tests {
     fn each_target_survives_its_seed_and_splices_of_it() {
         let mut random = fastrand::Rng::with_seed(8);
         for (name, target) in TARGETS {
-            let seed = std::fs::read(format!("{}/fuzz/seeds/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+            let seed =
+                std::fs::read(format!("{}/fuzz/seeds/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
             target(&seed);
             for _ in 0..100 {
                 let mut spliced = seed.clone();
                 for _ in 0..3 {
-                    let (from, at) = (random.usize(..seed.len()), random.usize(..spliced.len()));
-                    let (piece, end) = (seed[from..].iter().take(random.usize(..40)), at + random.usize(..20));
+                    let from = random.usize(..seed.len());
+                    let at = random.usize(..spliced.len());
+                    let piece = seed[from..].iter().take(random.usize(..40));
+                    let end = at + random.usize(..20);
                     spliced.splice(at..end.min(spliced.len()), piece.copied());
                 }
                 target(&spliced);

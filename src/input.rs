@@ -12,7 +12,11 @@ pub fn schema_of<T: JsonSchema>() -> Value {
         settings.inline_subschemas = true;
         settings.meta_schema = None;
     });
-    settings.with_transform(RecursiveTransform(simplify)).into_generator().into_root_schema_for::<T>().to_value()
+    settings
+        .with_transform(RecursiveTransform(simplify))
+        .into_generator()
+        .into_root_schema_for::<T>()
+        .to_value()
 }
 
 fn simplify(schema: &mut Schema) {
@@ -26,6 +30,10 @@ fn simplify(schema: &mut Schema) {
     if let Some(Value::Array(choices)) = schema.get_mut("enum") {
         choices.retain(|choice| !choice.is_null());
     }
+    // A doc comment's line breaks are only where its source was wrapped.
+    if let Some(Value::String(description)) = schema.get_mut("description") {
+        *description = description.replace('\n', " ");
+    }
     if schema.get("default") == Some(&Value::Null) {
         schema.remove("default");
     }
@@ -35,32 +43,47 @@ fn simplify(schema: &mut Schema) {
 pub fn arguments<T: JsonSchema + DeserializeOwned>(given: &Value) -> Result<T> {
     let invalid = Error::InvalidArgument;
     let schema = schema_of::<T>();
-    let given = given.as_object().ok_or_else(|| invalid("The arguments must be a JSON object.".into()))?;
+    let given = given
+        .as_object()
+        .ok_or_else(|| invalid("The arguments must be a JSON object.".into()))?;
     let mut clean = Map::new();
     for (typed, value) in given.iter().filter(|(_, value)| !is_blank(value)) {
         match field_names(&schema).find(|name| same_word(name, typed)) {
             Some(name) => {
                 let field = &schema["properties"][name];
-                let value =
-                    coerce(value, field).ok_or_else(|| invalid(format!("{name} must be {}.", expected(field))))?;
+                let value = coerce(value, field)
+                    .ok_or_else(|| invalid(format!("{name} must be {}.", expected(field))))?;
                 clean.insert(name.into(), value);
             }
             None => {
                 if let Some(near) = nearest(typed, field_names(&schema)) {
-                    return Err(invalid(format!("There is no argument {typed}. Did you mean {near}?")));
+                    return Err(invalid(format!(
+                        "There is no argument {typed}. Did you mean {near}?"
+                    )));
                 }
             }
         }
     }
-    let mut required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let mut required = schema["required"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str);
     if let Some(missing) = required.find(|name| !clean.contains_key(*name)) {
-        return Err(invalid(format!("{missing} is required and must not be empty.")));
+        return Err(invalid(format!(
+            "{missing} is required and must not be empty."
+        )));
     }
-    serde_json::from_value(Value::Object(clean)).map_err(|error| invalid(format!("Invalid argument: {error}.")))
+    serde_json::from_value(Value::Object(clean))
+        .map_err(|error| invalid(format!("Invalid argument: {error}.")))
 }
 
 pub fn field_names(schema: &Value) -> impl Iterator<Item = &str> {
-    schema["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str)
+    schema["properties"]
+        .as_object()
+        .into_iter()
+        .flat_map(Map::keys)
+        .map(String::as_str)
 }
 
 pub fn is_blank(value: &Value) -> bool {
@@ -81,7 +104,14 @@ pub fn coerce(value: &Value, schema: &Value) -> Option<Value> {
             "true" => "on".into(),
             _ => text,
         })?;
-        return choices.iter().find(|choice| choice.as_str().is_some_and(|choice| same_word(choice, &text))).cloned();
+        return choices
+            .iter()
+            .find(|choice| {
+                choice
+                    .as_str()
+                    .is_some_and(|choice| same_word(choice, &text))
+            })
+            .cloned();
     }
     match schema["type"].as_str() {
         Some("string") => text.map(Value::String),
@@ -92,10 +122,14 @@ pub fn coerce(value: &Value, schema: &Value) -> Option<Value> {
         },
         Some("integer") => {
             let number: u64 = text?.replace('_', "").trim_end_matches(".0").parse().ok()?;
-            let range = schema["minimum"].as_u64().unwrap_or(0)..=schema["maximum"].as_u64().unwrap_or(u64::MAX);
+            let range = schema["minimum"].as_u64().unwrap_or(0)
+                ..=schema["maximum"].as_u64().unwrap_or(u64::MAX);
             range.contains(&number).then(|| number.into())
         }
-        Some("array") => list_items(value).iter().map(|item| coerce(item, &schema["items"])).collect(),
+        Some("array") => list_items(value)
+            .iter()
+            .map(|item| coerce(item, &schema["items"]))
+            .collect(),
         Some("object") => match (value, schema["shorthand"].as_str()) {
             (Value::Object(fields), _) => coerce_fields(fields, schema),
             (_, Some(main_field)) => Some(serde_json::json!({ main_field: text? })),
@@ -108,7 +142,9 @@ pub fn coerce(value: &Value, schema: &Value) -> Option<Value> {
 fn coerce_fields(fields: &Map<String, Value>, schema: &Value) -> Option<Value> {
     let filled = fields.iter().filter(|(_, value)| !is_blank(value));
     let coerced = filled.map(|(typed, value)| {
-        let name = field_names(schema).find(|name| same_word(name, typed)).unwrap_or(typed);
+        let name = field_names(schema)
+            .find(|name| same_word(name, typed))
+            .unwrap_or(typed);
         Some((name.to_owned(), coerce(value, &schema["properties"][name])?))
     });
     coerced.collect::<Option<_>>().map(Value::Object)
@@ -118,7 +154,10 @@ fn coerce_fields(fields: &Map<String, Value>, schema: &Value) -> Option<Value> {
 pub fn list_items(value: &Value) -> Vec<Value> {
     let items = match value {
         Value::Array(items) => items.clone(),
-        Value::String(text) => text.split([',', '，', '、', ';', '；', '\n']).map(Value::from).collect(),
+        Value::String(text) => text
+            .split([',', '，', '、', ';', '；', '\n'])
+            .map(Value::from)
+            .collect(),
         other => vec![other.clone()],
     };
     items.into_iter().filter(|item| !is_blank(item)).collect()
@@ -130,9 +169,20 @@ pub fn expected(schema: &Value) -> String {
         return words.into();
     }
     if let Some(choices) = schema["enum"].as_array() {
-        return format!("one of {}", choices.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(", "));
+        return format!(
+            "one of {}",
+            choices
+                .iter()
+                .filter_map(Value::as_str)
+                .collect::<Vec<_>>()
+                .join(", ")
+        );
     }
-    match (schema["type"].as_str(), schema["minimum"].as_u64().unwrap_or(0), schema["maximum"].as_u64()) {
+    match (
+        schema["type"].as_str(),
+        schema["minimum"].as_u64().unwrap_or(0),
+        schema["maximum"].as_u64(),
+    ) {
         (Some("boolean"), ..) => "true or false".into(),
         (Some("integer"), least, Some(most)) => format!("a whole number from {least} to {most}"),
         (Some("integer"), least, None) => format!("a whole number, {least} or more"),
@@ -143,7 +193,10 @@ pub fn expected(schema: &Value) -> String {
 }
 
 fn fold(word: &str) -> String {
-    word.chars().filter(|c| !matches!(c, '_' | '-' | ' ')).flat_map(char::to_lowercase).collect()
+    word.chars()
+        .filter(|c| !matches!(c, '_' | '-' | ' '))
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 /// Equal but for letter case and word separators.
@@ -155,6 +208,11 @@ pub fn same_word(a: &str, b: &str) -> bool {
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = fold(crate::text::head(typed, 64));
     let allowed = (typed.chars().count() / 4).clamp(1, 3);
-    let distances = known.into_iter().map(|word| (strsim::damerau_levenshtein(&typed, &fold(word)), word));
-    distances.filter(|(distance, _)| *distance <= allowed).min_by_key(|(distance, _)| *distance).map(|(_, word)| word)
+    let distances = known
+        .into_iter()
+        .map(|word| (strsim::damerau_levenshtein(&typed, &fold(word)), word));
+    distances
+        .filter(|(distance, _)| *distance <= allowed)
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, word)| word)
 }

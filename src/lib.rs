@@ -1,4 +1,5 @@
-//! The core of dsh-uplink. Modules are listed from the top layer down, and import only those below them.
+//! The core of dsh-uplink. Modules are listed from the top layer down, and import only those below
+//! them.
 
 // Public, or test builds would see everything that only JavaScript calls as dead code.
 pub mod binding;
@@ -22,8 +23,6 @@ mod secrets;
 
 mod call;
 
-mod converter;
-
 mod document;
 
 mod config;
@@ -31,11 +30,9 @@ mod config;
 mod net;
 
 mod input;
-mod store;
-mod tasks;
+mod log;
+mod runtime;
 
 mod environment;
 mod error;
-mod json;
-mod lock;
 mod text;

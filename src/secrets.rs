@@ -27,11 +27,14 @@ pub fn redact(text: &str) -> Cow<'_, str> {
 }
 
 /// The secrets in one call's settings and credentials. A peer may repeat them in an error.
+#[derive(Default)]
 pub struct Known(Vec<String>);
 
 impl Known {
     pub fn of(call: &Call) -> Self {
-        let (fetch, search, jiuwen) = (&call.settings.fetch, &call.settings.search, &call.settings.jiuwen);
+        let fetch = &call.settings.fetch;
+        let search = &call.settings.search;
+        let jiuwen = &call.settings.jiuwen;
         let literal = [
             &search.api_key,
             &fetch.tavily_api_key,
@@ -42,24 +45,45 @@ impl Known {
             &jiuwen.x_token,
         ];
         let names = credentials::names(&call.settings);
-        let stored = names.iter().filter_map(|(_, name)| Some(call.environment.key(name)?.0));
+        let stored = names
+            .iter()
+            .filter_map(|(_, name)| Some(call.environment.key(name)?.0));
         let endpoints = [&search.base_url, &jiuwen.gateway_url]
             .into_iter()
             .chain(&fetch.cdp_endpoint)
             .chain(&fetch.tavily_endpoint);
-        let in_addresses =
-            endpoints.flat_map(|endpoint| endpoint.url().password().into_iter().chain(endpoint.url().query()));
-        let all = literal.into_iter().filter_map(|secret| secret.expose()).chain(stored).chain(in_addresses);
+        let in_addresses = endpoints.flat_map(|endpoint| {
+            endpoint
+                .url()
+                .password()
+                .into_iter()
+                .chain(endpoint.url().query())
+        });
+        let all = literal
+            .into_iter()
+            .filter_map(|secret| secret.expose())
+            .chain(stored)
+            .chain(in_addresses);
         // A header, a cookie or a query holds its secrets among other words.
         let values = all
             .flat_map(|text| text.split([' ', ';', '&', '"', '\'']))
-            .map(|part| part.trim_end_matches('=').split_once('=').map_or(part, |(_, value)| value));
-        let spellings =
-            values.flat_map(|value| [value.to_owned(), percent_decode_str(value).decode_utf8_lossy().into()]);
+            .map(|part| {
+                part.trim_end_matches('=')
+                    .split_once('=')
+                    .map_or(part, |(_, value)| value)
+            });
+        let spellings = values.flat_map(|value| {
+            [
+                value.to_owned(),
+                percent_decode_str(value).decode_utf8_lossy().into(),
+            ]
+        });
         Self(spellings.filter(|value| value.len() >= SHORTEST).collect())
     }
 
     pub fn mask(&self, said: &str) -> String {
-        self.0.iter().fold(redact(said).into(), |text, secret| text.replace(secret, "[redacted]"))
+        self.0.iter().fold(redact(said).into(), |text, secret| {
+            text.replace(secret, "[redacted]")
+        })
     }
 }

@@ -10,7 +10,9 @@ pub fn one_line(text: &str) -> String {
 
 /// The first `limit` characters.
 pub fn head(text: &str, limit: usize) -> &str {
-    text.char_indices().nth(limit).map_or(text, |(end, _)| &text[..end])
+    text.char_indices()
+        .nth(limit)
+        .map_or(text, |(end, _)| &text[..end])
 }
 
 /// At most `limit` characters, ending in an ellipsis if any were cut.
@@ -30,11 +32,6 @@ pub fn is_cjk(c: char) -> bool {
 pub fn fence_for(code: &str, least: usize) -> String {
     let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     "`".repeat(least.max(longest + 1))
-}
-
-/// Text between tags that it cannot close.
-pub fn tagged(tag: &str, body: &str) -> String {
-    format!("<{tag}>\n{}\n</{tag}>", body.replace(&format!("</{tag}"), &format!("<\\/{tag}")))
 }
 
 /// `*` is any text and `?` any character. Letter case is ignored.

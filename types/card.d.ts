@@ -71,12 +71,27 @@ declare namespace Card {
 
   interface Forms {
     useForm(): Form
-    useProviders(): { snapshot: Snapshot; isOurs: boolean; failure?: string; toggle(): Promise<void> }
+    useProviders(): {
+      snapshot: Snapshot
+      isOurs: boolean
+      failure?: string
+      toggle(): Promise<void>
+    }
   }
 
   interface Controls {
-    Field(props: { path: string; field: Schema; form: Form; words: Words }): import('react').ReactNode
-    Switch(props: { id: string; isOn: boolean; disabled: boolean; onChange(): void }): import('react').ReactNode
+    Field(props: {
+      path: string
+      field: Schema
+      form: Form
+      words: Words
+    }): import('react').ReactNode
+    Switch(props: {
+      id: string
+      isOn: boolean
+      disabled: boolean
+      onChange(): void
+    }): import('react').ReactNode
     Findings(props: { findings?: Finding[]; words: Words }): import('react').ReactNode
     fill(text: string, values: Values): string
   }
@@ -93,10 +108,22 @@ declare namespace Card {
   interface Context {
     effect(start: () => () => unknown): void
     locale: { register(name: string, texts: object): () => void }
-    configForms: { get(row: string): Store; describe(): { acceptView(written: { revision: number }): void } }
-    slots: { inject(name: string, mount: () => unknown): void; register(place: object, component: unknown): () => void }
+    configForms: {
+      get(row: string): Store
+      describe(): { acceptView(written: { revision: number }): void }
+    }
+    slots: {
+      inject(name: string, mount: () => unknown): void
+      register(place: object, component: unknown): () => void
+    }
     remote: {
-      settings: { mutate(row: string, edits: object[], revision: number | undefined): Reply<{ revision: number }> }
+      settings: {
+        mutate(
+          row: string,
+          edits: object[],
+          revision: number | undefined,
+        ): Reply<{ revision: number }>
+      }
       credentials: {
         describe(names: string[]): Reply<Record<string, { configured: boolean }>>
         set(name: string, value: string): Reply<unknown>
@@ -112,5 +139,7 @@ declare namespace Card {
 }
 
 interface Window {
-  __ModuleLoader__: { load(module: { id: string; chunk?: string; factory(require: Card.Require): unknown }): void }
+  __ModuleLoader__: {
+    load(module: { id: string; chunk?: string; factory(require: Card.Require): unknown }): void
+  }
 }

@@ -13,7 +13,9 @@ declare namespace Dsh {
     connection: { fetch: { register(route: object): () => void } }
     tools: { register(definition: object): () => void }
     commands: { register(definition: object): () => void }
-    llm: { registerAdapter(providers: string[], adapter: object): { replace?(providers: string[]): void } }
+    llm: {
+      registerAdapter(providers: string[], adapter: object): { replace?(providers: string[]): void }
+    }
     web: Record<string, any> & {
       registerFetchProvider(provider: object): () => void
       registerSearchProvider(provider: object): () => void
@@ -52,7 +54,11 @@ declare namespace Dsh {
 }
 
 declare module '@deepseek-ai/schemastery' {
-  const z: { any(): Dsh.Schema; object(fields: Record<string, Dsh.Schema>): Dsh.Schema; union(choices: Dsh.Schema[]): Dsh.Schema }
+  const z: {
+    any(): Dsh.Schema
+    object(fields: Record<string, Dsh.Schema>): Dsh.Schema
+    union(choices: Dsh.Schema[]): Dsh.Schema
+  }
   export default z
 }
 

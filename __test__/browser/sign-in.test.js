@@ -21,11 +21,13 @@ test('with no display, login says what to do', async () => {
 })
 
 test('a sign-in', async (t) => {
-  const [site, { signIn }] = [await startMembersSite(t, { '/wiki': '<h1>Members only</h1>' }), await startDisplay(t)]
+  const site = await startMembersSite(t, { '/wiki': '<h1>Members only</h1>' })
+  const { signIn } = await startDisplay(t)
   // Cookies know no ports, so a browser would send them to this one too.
   const otherRoutes = {}
   const other = await serve(t, otherRoutes)
-  const [listed, unlisted] = [openBrowser(t, { signedInHosts: [site.host] }), openBrowser(t)]
+  const listed = openBrowser(t, { signedInHosts: [site.host] })
+  const unlisted = openBrowser(t)
   const read = (path, more) => listed.fetch({ url: site.url + path, fresh: true, ...more })
   const requestsFor = (path) => site.requests.filter(({ url }) => url.startsWith(path))
 
@@ -38,23 +40,53 @@ test('a sign-in', async (t) => {
   await t.test('is made in a visible browser, and only its owner can read it', async () => {
     const { code, stdout, stderr } = await signIn(site, { url: ` ${site.host}/wiki ` })
     assert.equal(code, 0, stderr)
-    assert.match(stdout, new RegExp(`add ${site.host} to fetch.signedInHosts[^]*fetch.allowHosts too`))
-    assert.deepEqual([readdirSync(folder).toSorted(), processesWith(folder)], [['lock', 'logins.json'], []])
-    assert.deepEqual([folder, join(folder, 'logins.json')].map((path) => statSync(path).mode & 0o077), [0, 0])
+    assert.match(
+      stdout,
+      new RegExp(`add ${site.host} to fetch.signedInHosts[^]*fetch.allowHosts too`),
+    )
+    assert.deepEqual(
+      [readdirSync(folder).toSorted(), processesWith(folder)],
+      [['lock', 'logins.json'], []],
+    )
+    assert.deepEqual(
+      [folder, join(folder, 'logins.json')].map((path) => statSync(path).mode & 0o077),
+      [0, 0],
+    )
   })
 
-  await t.test('serves an instance that was running, and another process, on listed hosts only', async () => {
-    for (const source of ['auto', 'http', 'cdp']) {
-      const { markdown, notes } = await read('/wiki', { source, fresh: false })
-      assert.deepEqual([markdown, notes.length, SIGNED_IN.test(notes[0])], ['# Members only', 1, true], source + notes)
-      assert.match((await unlisted.fetch({ url: `${site.url}/wiki`, source })).notes.join(), WALL)
-    }
-    assert.equal((await cli(['fetch', `${site.url}/wiki`, '--allow-host', site.host, '--signed-in', site.host])).stdout, '# Members only\n')
-  })
+  await t.test(
+    'serves an instance that was running, and another process, on listed hosts only',
+    async () => {
+      for (const source of ['auto', 'http', 'cdp']) {
+        const { markdown, notes } = await read('/wiki', { source, fresh: false })
+        assert.deepEqual(
+          [markdown, notes.length, SIGNED_IN.test(notes[0])],
+          ['# Members only', 1, true],
+          source + notes,
+        )
+        assert.match((await unlisted.fetch({ url: `${site.url}/wiki`, source })).notes.join(), WALL)
+      }
+      assert.equal(
+        (
+          await cli([
+            'fetch',
+            `${site.url}/wiki`,
+            '--allow-host',
+            site.host,
+            '--signed-in',
+            site.host,
+          ])
+        ).stdout,
+        '# Members only\n',
+      )
+    },
+  )
 
   await t.test('reaches an app that keeps its token in storage', async () => {
-    site.members['/api'] = ({ headers }, response) => response.end(headers.authorization === TOKEN ? 'Private data' : 'Refused')
-    site.members['/app'] = "<body><div id=root></div><script>fetch('/api', { headers: { authorization: localStorage.token } }).then((reply) => reply.text()).then((text) => root.append(text))</script>"
+    site.members['/api'] = ({ headers }, response) =>
+      response.end(headers.authorization === TOKEN ? 'Private data' : 'Refused')
+    site.members['/app'] =
+      "<body><div id=root></div><script>fetch('/api', { headers: { authorization: localStorage.token } }).then((reply) => reply.text()).then((text) => root.append(text))</script>"
     assert.equal((await read('/app')).markdown, 'Private data')
   })
 
@@ -67,7 +99,11 @@ test('a sign-in', async (t) => {
       '/parts': `<p>${prose(1)}<img src="${target}"><iframe src="${target}"></iframe><script>fetch('${target}', { credentials: 'include', mode: 'no-cors' })</script>`,
     })
     for (const path of Object.keys(otherRoutes)) {
-      for (const source of ['http', 'cdp']) assert.doesNotMatch((await listed.fetch({ url: other.url + path, source })).markdown, /Members only/)
+      for (const source of ['http', 'cdp'])
+        assert.doesNotMatch(
+          (await listed.fetch({ url: other.url + path, source })).markdown,
+          /Members only/,
+        )
     }
     assert.ok(requestsFor('/wiki?lured').length >= 8)
     assert.deepEqual(requestsFor('/wiki?lured').filter(hasCookie), [])
@@ -75,23 +111,43 @@ test('a sign-in', async (t) => {
 
   await t.test('goes to no other host from a listed page, nor back by way of one', async () => {
     const back = `${site.url}/wiki?steered`
-    Object.assign(otherRoutes, { '/back': redirect(back), '/framed': `<img src="${back}">`, '/worker': '' })
+    Object.assign(otherRoutes, {
+      '/back': redirect(back),
+      '/framed': `<img src="${back}">`,
+      '/worker': '',
+    })
     const reach = `fetch('${other.url}/back', { credentials: 'include', mode: 'no-cors' }); new WebSocket('ws://127.0.0.1:${other.port}'); new Worker('/worker.js'); new SharedWorker('/worker.js')`
-    site.everyone['/worker.js'] = { headers: { 'content-type': 'text/javascript' }, body: `fetch('${other.url}/worker', { credentials: 'include', mode: 'no-cors' })` }
+    site.everyone['/worker.js'] = {
+      headers: { 'content-type': 'text/javascript' },
+      body: `fetch('${other.url}/worker', { credentials: 'include', mode: 'no-cors' })`,
+    }
     Object.assign(site.members, {
       '/away': (_, response) => response.writeHead(302, { location: `${other.url}/back` }).end(),
       '/moves': `<script>location = '${other.url}/back'</script>`,
       '/embeds': `<p>${prose(1)}<img src="${other.url}/back"><iframe src="${other.url}/framed"></iframe><iframe src="http://localhost:${other.port}/framed"></iframe><script>${reach}</script>`,
     })
-    for (const [path, source] of [['/away', 'http'], ['/away', 'cdp'], ['/moves', 'cdp'], ['/embeds', 'cdp']]) {
+    for (const [path, source] of [
+      ['/away', 'http'],
+      ['/away', 'cdp'],
+      ['/moves', 'cdp'],
+      ['/embeds', 'cdp'],
+    ]) {
       assert.doesNotMatch((await read(path, { source })).markdown, /Members only/)
     }
     assert.ok(requestsFor('/wiki?steered').length >= 5)
-    assert.deepEqual([...other.requests, ...requestsFor('/wiki?steered')].filter(hasCookie).map(({ url }) => url), [])
+    assert.deepEqual(
+      [...other.requests, ...requestsFor('/wiki?steered')].filter(hasCookie).map(({ url }) => url),
+      [],
+    )
   })
 
   await t.test('appears in no result, even where the page repeats it', async () => {
-    site.members['/echo'] = ({ headers }, response) => response.setHeader('content-type', 'text/html').end(`<title>${headers.cookie}</title><p>You sent ${headers.cookie}<script>document.write(localStorage.token)</script>`)
+    site.members['/echo'] = ({ headers }, response) =>
+      response
+        .setHeader('content-type', 'text/html')
+        .end(
+          `<title>${headers.cookie}</title><p>You sent ${headers.cookie}<script>document.write(localStorage.token)</script>`,
+        )
     for (const more of [{ source: 'http' }, { source: 'cdp' }, { mode: 'raw' }]) {
       const result = await read('/echo', more)
       assert.doesNotMatch(JSON.stringify(result), new RegExp(`${SESSION}|${TOKEN}`))
@@ -99,24 +155,66 @@ test('a sign-in', async (t) => {
     }
   })
 
-  await t.test('keeps every cookie that the site renews, with several processes at work', async () => {
-    site.members['/renew'] = ({ url }, response) => response.writeHead(200, { 'content-type': 'text/html', 'set-cookie': `${url.split('?')[1]}=1; Path=/` }).end('<p>Renewed')
-    const inProcess = (name) => cli(['fetch', `${site.url}/renew?${name}`, '--allow-host', site.host, '--signed-in', site.host])
-    await Promise.all([inProcess('a'), inProcess('b'), read('/renew?c'), read('/renew?d', { source: 'cdp' })])
-    await read('/wiki')
-    assert.deepEqual(site.requests.findLast(({ url }) => url === '/wiki').headers.cookie.split('; ').toSorted(), ['a=1', 'b=1', 'c=1', 'd=1', `sid=${SESSION}`])
-  })
+  await t.test(
+    'keeps every cookie that the site renews, with several processes at work',
+    async () => {
+      site.members['/renew'] = ({ url }, response) =>
+        response
+          .writeHead(200, {
+            'content-type': 'text/html',
+            'set-cookie': `${url.split('?')[1]}=1; Path=/`,
+          })
+          .end('<p>Renewed')
+      const inProcess = (name) =>
+        cli([
+          'fetch',
+          `${site.url}/renew?${name}`,
+          '--allow-host',
+          site.host,
+          '--signed-in',
+          site.host,
+        ])
+      await Promise.all([
+        inProcess('a'),
+        inProcess('b'),
+        read('/renew?c'),
+        read('/renew?d', { source: 'cdp' }),
+      ])
+      await read('/wiki')
+      assert.deepEqual(
+        site.requests
+          .findLast(({ url }) => url === '/wiki')
+          .headers.cookie.split('; ')
+          .toSorted(),
+        ['a=1', 'b=1', 'c=1', 'd=1', `sid=${SESSION}`],
+      )
+    },
+  )
 
   await t.test("is never handed to someone else's browser", async (t) => {
-    const remote = openBrowser(t, { signedInHosts: [site.host], cdpEndpoint: (await startRemote(t)).url })
-    await assert.rejects(remote.fetch({ url: `${site.url}/wiki`, source: 'cdp' }), { message: /never handed to the browser at fetch\.cdpEndpoint/ })
+    const remote = openBrowser(t, {
+      signedInHosts: [site.host],
+      cdpEndpoint: (await startRemote(t)).url,
+    })
+    await assert.rejects(remote.fetch({ url: `${site.url}/wiki`, source: 'cdp' }), {
+      message: /never handed to the browser at fetch\.cdpEndpoint/,
+    })
   })
 
   await t.test('is forgotten by logout, with the copies that were read with it', async () => {
     await read('/wiki')
-    assert.match((await cli(['logout', 'elsewhere.example'])).stdout, new RegExp(`No such sign-in[^]*Still saved: ${site.host}`))
-    assert.equal((await cli(['logout', ` HTTP://${site.host}/wiki `])).stdout, `Forgotten: ${site.host}.\n`)
+    assert.match(
+      (await cli(['logout', 'elsewhere.example'])).stdout,
+      new RegExp(`No such sign-in[^]*Still saved: ${site.host}`),
+    )
+    assert.equal(
+      (await cli(['logout', ` HTTP://${site.host}/wiki `])).stdout,
+      `Forgotten: ${site.host}.\n`,
+    )
     assert.match((await read('/wiki', { fresh: false })).notes.join(), WALL)
-    assert.doesNotMatch(readFileSync(join(folder, 'logins.json'), 'utf8'), new RegExp(`${SESSION}|${TOKEN}`))
+    assert.doesNotMatch(
+      readFileSync(join(folder, 'logins.json'), 'utf8'),
+      new RegExp(`${SESSION}|${TOKEN}`),
+    )
   })
 })

@@ -8,70 +8,125 @@ import { prose, times } from '../support/pages.js'
 import { serve, startSocks, testCertificate } from '../support/servers.js'
 
 const TEXT = `<h1>Harbour</h1><p>${prose(1, 6)}</p><p>${prose(2, 6)}</p>`
-const page = (body, script) => `<!doctype html><body><main>${TEXT}${body}</main><script>${script}</script>`
-const whenSeen = (id, act) => `new IntersectionObserver((seen) => { if (seen.at(-1).isIntersecting) { ${act} } }).observe(document.getElementById('${id}'));`
+const page = (body, script) =>
+  `<!doctype html><body><main>${TEXT}${body}</main><script>${script}</script>`
+const whenSeen = (id, act) =>
+  `new IntersectionObserver((seen) => { if (seen.at(-1).isIntersecting) { ${act} } }).observe(document.getElementById('${id}'));`
 const LAZY = `<div style="height:3000px"></div><section id=lazy style="min-height:9px"></section><div style="height:3000px"></div>`
-const FILL_LAZY = whenSeen('lazy', "fetch('/words').then((reply) => reply.text()).then((text) => { lazy.textContent = text })")
+const FILL_LAZY = whenSeen(
+  'lazy',
+  "fetch('/words').then((reply) => reply.text()).then((text) => { lazy.textContent = text })",
+)
 
 test('a browser', async (t) => {
-  const routes = { '/words': (_, response) => setTimeout(() => response.end('Fetched words'), 150), '/hang': () => {} }
-  const [site, uplink] = [await serve(t, routes), openBrowser(t)]
+  const routes = {
+    '/words': (_, response) => setTimeout(() => response.end('Fetched words'), 150),
+    '/hang': () => {},
+  }
+  const site = await serve(t, routes)
+  const uplink = openBrowser(t)
   let pages = 0
   const publish = (route) => ((routes[`/${++pages}`] = route), `${site.url}/${pages}`)
-  const read = (route, source = 'cdp', fragment = '') => uplink.fetch({ url: publish(route) + fragment, source, maxChars: 1e6 })
+  const read = (route, source = 'cdp', fragment = '') =>
+    uplink.fetch({ url: publish(route) + fragment, source, maxChars: 1e6 })
   const visits = () => site.requests.filter(({ url }) => url === `/${pages}`).length
 
   await t.test('is chosen for a placeholder, a #/route and a 403', async () => {
-    const table = page('<table><tr><th>Ship<tr><td id=cell>Loading…</table>', "setTimeout(() => { cell.textContent = 'Timed words' }, 900)")
-    const routed = page('', "if (location.hash === '#/dues') document.querySelector('main').innerHTML = '<h1>Routed words</h1>'")
+    const table = page(
+      '<table><tr><th>Ship<tr><td id=cell>Loading…</table>',
+      "setTimeout(() => { cell.textContent = 'Timed words' }, 900)",
+    )
+    const routed = page(
+      '',
+      "if (location.hash === '#/dues') document.querySelector('main').innerHTML = '<h1>Routed words</h1>'",
+    )
     const picky = ({ headers }, response) => {
-      const isBrowser = /Chrome\//.test(headers['user-agent']) && !/Headless/i.test(JSON.stringify(headers)) && headers['sec-ch-ua']
-      response.writeHead(isBrowser ? 200 : 403, { 'content-type': 'text/html' }).end(isBrowser ? '<p>Admitted words' : '<h1>Forbidden')
+      const isBrowser =
+        /Chrome\//.test(headers['user-agent']) &&
+        !/Headless/i.test(JSON.stringify(headers)) &&
+        headers['sec-ch-ua']
+      response
+        .writeHead(isBrowser ? 200 : 403, { 'content-type': 'text/html' })
+        .end(isBrowser ? '<p>Admitted words' : '<h1>Forbidden')
     }
-    for (const [route, fragment, why] of [[table, '', /placeholder/], [routed, '#/dues', /#route/], [picky, '', /403/]]) {
+    for (const [route, fragment, why] of [
+      [table, '', /placeholder/],
+      [routed, '#/dues', /#route/],
+      [picky, '', /403/],
+    ]) {
       const { source, status, markdown, notes } = await read(route, 'auto', fragment)
-      assert.deepEqual([source, status, / words/.test(markdown), notes.length], ['cdp', 200, true, 1], markdown + notes)
+      assert.deepEqual(
+        [source, status, / words/.test(markdown), notes.length],
+        ['cdp', 200, true, 1],
+        markdown + notes,
+      )
       assert.match(notes[0], why)
     }
   })
 
-  await t.test('keeps the 403 that it cannot pass, and names the challenge that it cannot solve', async () => {
-    const { status, markdown, notes } = await read({ status: 403, body: '<h1>Forbidden' }, 'auto')
-    assert.deepEqual([status, markdown], [403, '# Forbidden'])
-    assert.match(notes[0], /browser did not help: it got status 403/)
-    await assert.rejects(read('<title>安全验证</title><p>请拖动滑块', 'auto'), { message: /bot challenge/ })
-  })
+  await t.test(
+    'keeps the 403 that it cannot pass, and names the challenge that it cannot solve',
+    async () => {
+      const { status, markdown, notes } = await read({ status: 403, body: '<h1>Forbidden' }, 'auto')
+      assert.deepEqual([status, markdown], [403, '# Forbidden'])
+      assert.match(notes[0], /browser did not help: it got status 403/)
+      await assert.rejects(read('<title>安全验证</title><p>请拖动滑块', 'auto'), {
+        message: /bot challenge/,
+      })
+    },
+  )
 
   await t.test('is no Headless to a script either', async () => {
-    const { markdown } = await read('<body><script>document.write(navigator.userAgent, JSON.stringify(navigator.userAgentData))</script>')
+    const { markdown } = await read(
+      '<body><script>document.write(navigator.userAgent, JSON.stringify(navigator.userAgentData))</script>',
+    )
     assert.match(markdown, /^(?!.*Headless).*Chrome\/.*Chromium/i)
   })
 
   await t.test('scrolls a page, or its pane, to a section that loads when seen', async () => {
     const inPane = `<!doctype html><body style="margin:0;overflow:hidden"><main style="height:100vh;overflow:auto">${TEXT}${LAZY}</main><script>${FILL_LAZY}</script>`
-    for (const [route, source] of [[page(LAZY, FILL_LAZY), 'cdp'], [page(LAZY, FILL_LAZY), 'auto'], [inPane, 'cdp']]) {
+    for (const [route, source] of [
+      [page(LAZY, FILL_LAZY), 'cdp'],
+      [page(LAZY, FILL_LAZY), 'auto'],
+      [inPane, 'cdp'],
+    ]) {
       const { markdown, notes } = await read(route, source)
-      assert.deepEqual([/Fetched words/.test(markdown), notes.length], [true, source === 'auto' ? 1 : 0], notes.join())
+      assert.deepEqual(
+        [/Fetched words/.test(markdown), notes.length],
+        [true, source === 'auto' ? 1 : 0],
+        notes.join(),
+      )
     }
   })
 
   await t.test('reads a feed to its end, and says when its bound came first', async () => {
-    const feed = (most) => page('<div id=feed></div><div id=bottom style="height:9px"></div>', `let n = 0; ${whenSeen('bottom', `if (n < ${most}) setTimeout(() => feed.insertAdjacentHTML('beforeend', '<p style="height:1500px">Batch ' + ++n), 30)`)}`)
-    const [short, endless] = [await read(feed(4)), await read(feed(Infinity))]
+    const feed = (most) =>
+      page(
+        '<div id=feed></div><div id=bottom style="height:9px"></div>',
+        `let n = 0; ${whenSeen('bottom', `if (n < ${most}) setTimeout(() => feed.insertAdjacentHTML('beforeend', '<p style="height:1500px">Batch ' + ++n), 30)`)}`,
+      )
+    const short = await read(feed(4))
+    const endless = await read(feed(Infinity))
     assert.deepEqual([short.markdown.endsWith('Batch 4'), short.notes], [true, []])
     assert.match(endless.markdown, /Batch 5/)
     assert.match(endless.notes.join(), /Scrolling stopped at its limit/)
   })
 
   await t.test('gives the start of a list that drops its rows, and says so', async () => {
-    const draw = "const draw = () => { const first = Math.floor(scrollY / 50); list.innerHTML = Array.from({ length: 25 }, (_, n) => `<p style='position:absolute;margin:0;width:100%;height:50px;top:${(first + n) * 50}px'>Row ${first + n} of the list`).join('') }; draw(); onscroll = draw"
-    const { markdown, notes } = await read(`<!doctype html><body><div id=list style="position:relative;height:50000px"></div><script>${draw}</script>`)
+    const draw =
+      "const draw = () => { const first = Math.floor(scrollY / 50); list.innerHTML = Array.from({ length: 25 }, (_, n) => `<p style='position:absolute;margin:0;width:100%;height:50px;top:${(first + n) * 50}px'>Row ${first + n} of the list`).join('') }; draw(); onscroll = draw"
+    const { markdown, notes } = await read(
+      `<!doctype html><body><div id=list style="position:relative;height:50000px"></div><script>${draw}</script>`,
+    )
     assert.match(markdown, /^Row 0 /)
     assert.match(notes.join(), /only the part that is scrolled into view/)
   })
 
   await t.test('never passes a part for the whole, nor keeps it', async () => {
-    const half = (end) => (_, response) => response.writeHead(200, { 'content-type': 'text/html', 'content-length': 99_999 }).write(TEXT + times(9, (n) => `<p>${prose(n)}`), () => end(response))
+    const half = (end) => (_, response) =>
+      response
+        .writeHead(200, { 'content-type': 'text/html', 'content-length': 99_999 })
+        .write(TEXT + times(9, (n) => `<p>${prose(n)}`), () => end(response))
     const hangUp = (response) => setTimeout(() => response.destroy(), 200)
     routes['/broken'] = half(hangUp)
     for (const [route, note] of [
@@ -85,7 +140,11 @@ test('a browser', async (t) => {
       assert.match(markdown, /Harbour/)
       assert.match(notes.join(), note)
       routes[`/${pages}`] = '<p>Whole'
-      assert.match((await uplink.fetch({ url, source: 'cdp', offset: 3 })).markdown, /^arbour/, 'reading on stays with the copy')
+      assert.match(
+        (await uplink.fetch({ url, source: 'cdp', offset: 3 })).markdown,
+        /^arbour/,
+        'reading on stays with the copy',
+      )
       assert.equal((await uplink.fetch({ url, source: 'cdp' })).markdown, 'Whole')
     }
   })
@@ -100,14 +159,21 @@ test('a browser', async (t) => {
   await t.test('is asked again after it failed during auto', async () => {
     const table = page('<p id=cell>Loading…', "cell.textContent = 'Filled'")
     let isMended = false
-    const { url, source, notes } = await read((request, response) => (request.headers['sec-ch-ua'] && !isMended ? response.destroy() : response.setHeader('content-type', 'text/html').end(table)), 'auto')
+    const { url, source, notes } = await read(
+      (request, response) =>
+        request.headers['sec-ch-ua'] && !isMended
+          ? response.destroy()
+          : response.setHeader('content-type', 'text/html').end(table),
+      'auto',
+    )
     assert.deepEqual([source, /browser did not help/.test(notes[0])], ['http', true])
     isMended = true
     assert.match((await uplink.fetch({ url })).markdown, /Filled/)
   })
 
   await t.test('takes fresh as a tool', async (t) => {
-    const [tools, url] = [openTools(t, { fetch: { allowHosts: ['127.0.0.1'], cdpExecutable: executable } }), publish('<p>Old')]
+    const tools = openTools(t, { fetch: { allowHosts: ['127.0.0.1'], cdpExecutable: executable } })
+    const url = publish('<p>Old')
     await tools.call('web_fetch_cdp', { url })
     routes[`/${pages}`] = '<p>New'
     assert.match(await tools.call('web_fetch_cdp', { url }), /Old/)
@@ -119,10 +185,13 @@ test('a launched browser trusts the extra authorities, and no other certificate'
   const { caFile, rows } = await startOddServers(t)
   setEnv(t, { NODE_EXTRA_CA_CERTS: caFile })
   const uplink = openBrowser(t)
-  for (const { name, url, refusal } of rows.filter((row) => /certificate|authority|CBC with|key/.test(row.name))) {
+  for (const { name, url, refusal } of rows.filter((row) =>
+    /certificate|authority|CBC with|key/.test(row.name),
+  )) {
     await t.test(name, async () => {
       const reading = uplink.fetch({ url, source: 'cdp' })
-      if (refusal) return assert.rejects(reading, { code: 'WEB_FETCH_TLS_FAILED', message: refusal })
+      if (refusal)
+        return assert.rejects(reading, { code: 'WEB_FETCH_TLS_FAILED', message: refusal })
       const { source, markdown, notes } = await reading
       assert.deepEqual([source, markdown, notes], ['cdp', WORDS, []])
     })
@@ -131,9 +200,22 @@ test('a launched browser trusts the extra authorities, and no other certificate'
 
 test('a launched browser goes through a SOCKS proxy with its password', async (t) => {
   const { caFile, tls } = await testCertificate()
-  const [socks, secure] = [await startSocks(t), await serve(t, { '/': "<body><script>document.write('Scripted')</script>" }, tls)]
-  const plain = await serve(t, { '/': `<script>location = 'https://site.example:${secure.port}'</script>` })
-  setEnv(t, { all_proxy: `socks5://me:secret@127.0.0.1:${socks.port}`, NODE_EXTRA_CA_CERTS: caFile })
-  assert.equal((await openBrowser(t).fetch({ url: `http://site.example:${plain.port}`, source: 'cdp' })).markdown, 'Scripted')
-  assert.deepEqual([...new Set(socks.seen.map(({ user, target }) => `${user} ${target}`))], [plain, secure].map(({ port }) => `me:secret site.example:${port}`))
+  const socks = await startSocks(t)
+  const secure = await serve(t, { '/': "<body><script>document.write('Scripted')</script>" }, tls)
+  const plain = await serve(t, {
+    '/': `<script>location = 'https://site.example:${secure.port}'</script>`,
+  })
+  setEnv(t, {
+    all_proxy: `socks5://me:secret@127.0.0.1:${socks.port}`,
+    NODE_EXTRA_CA_CERTS: caFile,
+  })
+  assert.equal(
+    (await openBrowser(t).fetch({ url: `http://site.example:${plain.port}`, source: 'cdp' }))
+      .markdown,
+    'Scripted',
+  )
+  assert.deepEqual(
+    [...new Set(socks.seen.map(({ user, target }) => `${user} ${target}`))],
+    [plain, secure].map(({ port }) => `me:secret site.example:${port}`),
+  )
 })

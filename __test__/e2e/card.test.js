@@ -17,17 +17,30 @@ const MARKUP = '<img src=x onerror=alert(1)>'
 test('the card', async (t) => {
   const page = `<title>Plums ${MARKUP}</title><h1>李子</h1><pre>${MARKUP.replace('<', '&lt;')}</pre>`
   let release
-  const slow = (_, response) => (release = () => response.setHeader('content-type', 'text/html').end(page))
-  const [gateway, tavily, site] = await Promise.all([startGateway(t), startTavily(t), serve(t, { '/': page, '/slow': slow })])
-  const install = await installPlugin('web', { settings: { fetch: { cdpExecutable: executable, maxChar: 5 }, search: { baseURL: tavily.url } } })
+  const slow = (_, response) =>
+    (release = () => response.setHeader('content-type', 'text/html').end(page))
+  const [gateway, tavily, site] = await Promise.all([
+    startGateway(t),
+    startTavily(t),
+    serve(t, { '/': page, '/slow': slow }),
+  ])
+  const install = await installPlugin('web', {
+    settings: { fetch: { cdpExecutable: executable, maxChar: 5 }, search: { baseURL: tavily.url } },
+  })
   const web = await startWeb(t, install)
   const ui = await openUi(t, web)
   const crashes = []
-  ui.on('pageerror', (error) => crashes.push(error)).on('dialog', (dialog) => (crashes.push(dialog.message()), dialog.dismiss()))
+  ui.on('pageerror', (error) => crashes.push(error)).on(
+    'dialog',
+    (dialog) => (crashes.push(dialog.message()), dialog.dismiss()),
+  )
   const card = await openCard(ui)
   const group = (name) => card.getByRole('region', { name, exact: true })
   const field = (label) => card.getByLabel(label, { exact: true })
-  const shows = (place, text) => until(async () => text.test(await place.innerText()), '', 20_000).catch(async () => assert.match(await place.innerText(), text))
+  const shows = (place, text) =>
+    until(async () => text.test(await place.innerText()), '', 20_000).catch(async () =>
+      assert.match(await place.innerText(), text),
+    )
   const patchFile = () => readFileSync(join(install.folder, 'cordis.patch.yml'), 'utf8')
   const names = async () => (await web.tools()).map(({ name }) => name)
   async function save(outcome = /Saved/) {
@@ -46,27 +59,47 @@ test('the card', async (t) => {
     return letGo
   }
 
-  await t.test('opens with the state of each group and the warnings, and asks nothing of Tavily', async () => {
-    await shows(card, /did you mean fetch\.maxChars[^]*read with the browser at \/[^]*keyless mode[^]*No gateway answers/)
-    assert.equal(tavily.calls.length, 0)
-    const unlabelled = await card.locator('input, select').evaluateAll((all) => all.filter(({ labels }) => !labels[0]?.textContent).map(({ id }) => id))
-    assert.deepEqual(unlabelled, [])
-  })
+  await t.test(
+    'opens with the state of each group and the warnings, and asks nothing of Tavily',
+    async () => {
+      await shows(
+        card,
+        /did you mean fetch\.maxChars[^]*read with the browser at \/[^]*keyless mode[^]*No gateway answers/,
+      )
+      assert.equal(tavily.calls.length, 0)
+      const unlabelled = await card
+        .locator('input, select')
+        .evaluateAll((all) =>
+          all.filter(({ labels }) => !labels[0]?.textContent).map(({ id }) => id),
+        )
+      assert.deepEqual(unlabelled, [])
+    },
+  )
 
-  await t.test('a key and a switch reach the next turn, and the key is never shown again', async () => {
-    await field('Tavily API key').fill(` ${KEY} `)
-    await field('Read with Tavily').press('Space')
-    await save()
-    await web.call('web_search', { queries: ['q'] })
-    assert.equal(tavily.calls.at(-1).headers.authorization, `Bearer ${KEY}`)
-    await until(async () => (await names()).includes('web_fetch_tavily'))
-    await shows(group('Search'), /TAVILY_API_KEY in DSH's credentials/)
-    assert.deepEqual([await field('Tavily API key').inputValue(), (await ui.content()).includes(KEY), patchFile().includes(KEY)], ['', false, false])
-    await group('Fetch').getByRole('button', { name: 'Reset to default' }).first().click()
-    await save()
-    assert.doesNotMatch(patchFile(), /tavilyEnabled/)
-    await until(async () => !(await names()).includes('web_fetch_tavily'))
-  })
+  await t.test(
+    'a key and a switch reach the next turn, and the key is never shown again',
+    async () => {
+      await field('Tavily API key').fill(` ${KEY} `)
+      await field('Read with Tavily').press('Space')
+      await save()
+      await web.call('web_search', { queries: ['q'] })
+      assert.equal(tavily.calls.at(-1).headers.authorization, `Bearer ${KEY}`)
+      await until(async () => (await names()).includes('web_fetch_tavily'))
+      await shows(group('Search'), /TAVILY_API_KEY in DSH's credentials/)
+      assert.deepEqual(
+        [
+          await field('Tavily API key').inputValue(),
+          (await ui.content()).includes(KEY),
+          patchFile().includes(KEY),
+        ],
+        ['', false, false],
+      )
+      await group('Fetch').getByRole('button', { name: 'Reset to default' }).first().click()
+      await save()
+      assert.doesNotMatch(patchFile(), /tavilyEnabled/)
+      await until(async () => !(await names()).includes('web_fetch_tavily'))
+    },
+  )
 
   await t.test('Fetch is tested, broken and working, and a URL is shown as text', async () => {
     await field('Try a URL').fill(site.url)
@@ -76,7 +109,10 @@ test('the card', async (t) => {
     await shows(card.locator('footer'), /Saved/)
     await press('Fetch', /HTTP Read \d+ characters in \d+ ms[^]*Browser Read \d+ characters/)
     await field('Try a URL').press('Enter')
-    await shows(card.locator('#uplink-trial'), /HTTP Read \d+ characters in \d+ ms[^]*# 李子[^]*<img src=x/)
+    await shows(
+      card.locator('#uplink-trial'),
+      /HTTP Read \d+ characters in \d+ ms[^]*# 李子[^]*<img src=x/,
+    )
     assert.equal(await card.locator('img').count(), 0)
   })
 
@@ -93,7 +129,9 @@ test('the card', async (t) => {
 
   await t.test('Jiuwen is tested: down, refusing, with its token, and real', async (t) => {
     await press('Jiuwen', /Start it with jiuwenswarm-app/)
-    const guarded = await startMockGateway({ verifyClient: ({ req }) => req.headers.authorization === 'Bearer sesame-token' })
+    const guarded = await startMockGateway({
+      verifyClient: ({ req }) => req.headers.authorization === 'Bearer sesame-token',
+    })
     t.after(guarded.close)
     await field('Gateway address').fill(guarded.url)
     await save()
@@ -108,16 +146,22 @@ test('the card', async (t) => {
     await press('Jiuwen', /answered in \d+ ms/)
   })
 
-  await t.test('a bad value is marked beside its field, even under Advanced, and nothing is saved', async () => {
-    await group('Fetch').getByText('Advanced', { exact: true }).click()
-    await card.locator('#uplink-fetch-timeoutMs').fill('soon')
-    await group('Fetch').getByText('Advanced', { exact: true }).click()
-    await field('Results for each search').fill('3')
-    await save(/Nothing was saved/)
-    await shows(card.locator('#uplink-fetch-timeoutMs-error'), /whole number from 1 to/)
-    assert.deepEqual([await ui.evaluate(() => document.activeElement.id), /maxResults/.test(patchFile())], ['uplink-fetch-timeoutMs', false])
-    await card.locator('#uplink-fetch-timeoutMs').fill('')
-  })
+  await t.test(
+    'a bad value is marked beside its field, even under Advanced, and nothing is saved',
+    async () => {
+      await group('Fetch').getByText('Advanced', { exact: true }).click()
+      await card.locator('#uplink-fetch-timeoutMs').fill('soon')
+      await group('Fetch').getByText('Advanced', { exact: true }).click()
+      await field('Results for each search').fill('3')
+      await save(/Nothing was saved/)
+      await shows(card.locator('#uplink-fetch-timeoutMs-error'), /whole number from 1 to/)
+      assert.deepEqual(
+        [await ui.evaluate(() => document.activeElement.id), /maxResults/.test(patchFile())],
+        ['uplink-fetch-timeoutMs', false],
+      )
+      await card.locator('#uplink-fetch-timeoutMs').fill('')
+    },
+  )
 
   await t.test('a conflicting or failed save keeps what was typed', async () => {
     await web.update('uplink', { search: { searchDepth: 'fast' } })
@@ -128,11 +172,20 @@ test('the card', async (t) => {
     assert.equal(await field('Results for each search').inputValue(), '3')
     await save()
     await web.call('web_search_tavily', { query: 'q' })
-    assert.deepEqual([tavily.calls.at(-1).body.max_results, tavily.calls.at(-1).body.search_depth], [3, 'fast'])
+    assert.deepEqual(
+      [tavily.calls.at(-1).body.max_results, tavily.calls.at(-1).body.search_depth],
+      [3, 'fast'],
+    )
   })
 
   await t.test("one click goes back to DSH's providers, and one returns", async () => {
-    const fetched = () => web.run((ctx, _, url) => ctx.get('web').fetch({ url }), site.url).then(({ body }) => body.content, ({ message }) => message)
+    const fetched = () =>
+      web
+        .run((ctx, _, url) => ctx.get('web').fetch({ url }), site.url)
+        .then(
+          ({ body }) => body.content,
+          ({ message }) => message,
+        )
     await card.locator('#uplink-providers').click()
     await shows(card, /web_fetch uses "http"/)
     await until(async () => !/Source: http/.test(await fetched()))
@@ -143,7 +196,10 @@ test('the card', async (t) => {
 
   await t.test("the routes need DSH's login", async () => {
     for (const route of ['describe', 'check', 'preview', 'validate']) {
-      const reply = await fetch(new URL(`/api/uplink/${route}`, web.url), { method: 'POST', body: JSON.stringify({ group: 'settings', url: site.url }) })
+      const reply = await fetch(new URL(`/api/uplink/${route}`, web.url), {
+        method: 'POST',
+        body: JSON.stringify({ group: 'settings', url: site.url }),
+      })
       assert.equal(reply.status, 401, route)
     }
   })
@@ -168,25 +224,31 @@ test('the card', async (t) => {
     await says('web_read', /refused/)
   })
 
-  await t.test('Test waits for a save, and its result outlasts a late rereading of the settings', async (t) => {
-    await openCard(ui)
-    const [reread, write] = [await hold(t, 'settings/describe'), await hold(t, 'settings/mutate')]
-    await field('Results for each search').fill('4')
-    await save(/Saving/)
-    const wasDisabled = await group('Search').getByRole('button', { name: 'Test', exact: true }).isDisabled()
-    write()
-    await shows(card.locator('footer'), /Saved/)
-    await press('Search', /Tavily answered/)
-    // This change marks when the rereading has reached the page.
-    await web.update('web', { fetchProvider: 'marker' })
-    reread()
-    await shows(card, /web_fetch uses "marker"/)
-    const shown = await group('Search').locator('.uplink-test').innerText()
-    await card.locator('#uplink-providers').click()
-    await until(() => card.locator('#uplink-providers').isChecked())
-    assert.match(shown, /Tavily answered/)
-    assert.ok(wasDisabled)
-  })
+  await t.test(
+    'Test waits for a save, and its result outlasts a late rereading of the settings',
+    async (t) => {
+      await openCard(ui)
+      const reread = await hold(t, 'settings/describe')
+      const write = await hold(t, 'settings/mutate')
+      await field('Results for each search').fill('4')
+      await save(/Saving/)
+      const wasDisabled = await group('Search')
+        .getByRole('button', { name: 'Test', exact: true })
+        .isDisabled()
+      write()
+      await shows(card.locator('footer'), /Saved/)
+      await press('Search', /Tavily answered/)
+      // This change marks when the rereading has reached the page.
+      await web.update('web', { fetchProvider: 'marker' })
+      reread()
+      await shows(card, /web_fetch uses "marker"/)
+      const shown = await group('Search').locator('.uplink-test').innerText()
+      await card.locator('#uplink-providers').click()
+      await until(() => card.locator('#uplink-providers').isChecked())
+      assert.match(shown, /Tavily answered/)
+      assert.ok(wasDisabled)
+    },
+  )
 
   await t.test('saves and switches in quick succession build on each other', async (t) => {
     await hold(t, 'settings/describe')

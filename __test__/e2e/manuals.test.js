@@ -18,10 +18,26 @@ const OPERATIONS = ['ports', 'gauges', 'readings', 'alerts', 'keepers'].flatMap(
 
 function swaggerRoutes() {
   nodePackages('swagger-ui', ['swagger-ui-dist@5'])
-  const asset = (name, type) => ({ headers: { 'content-type': type }, body: readFileSync(join(cache, 'swagger-ui/node_modules/swagger-ui-dist', name)) })
+  const asset = (name, type) => ({
+    headers: { 'content-type': type },
+    body: readFileSync(join(cache, 'swagger-ui/node_modules/swagger-ui-dist', name)),
+  })
   const paths = {}
-  for (const { method, path, summary } of OPERATIONS) (paths[path] ??= {})[method] = { summary, tags: [path.split('/')[1]], responses: { 200: { description: 'Done' } } }
-  const spec = { openapi: '3.0.3', info: { title: 'Tides', version: '1', description: 'Readings from the gauges of every port on the estuary, as they come in.' }, paths }
+  for (const { method, path, summary } of OPERATIONS)
+    (paths[path] ??= {})[method] = {
+      summary,
+      tags: [path.split('/')[1]],
+      responses: { 200: { description: 'Done' } },
+    }
+  const spec = {
+    openapi: '3.0.3',
+    info: {
+      title: 'Tides',
+      version: '1',
+      description: 'Readings from the gauges of every port on the estuary, as they come in.',
+    },
+    paths,
+  }
   return {
     '/swagger': `<title>Swagger UI</title><link rel=stylesheet href=/ui.css><div id=swagger-ui></div><script src=/ui.js></script>
       <script>SwaggerUIBundle({ url: '/spec.json', dom_id: '#swagger-ui', deepLinking: true, validatorUrl: null })</script>`,
@@ -38,17 +54,38 @@ const withoutAddresses = (markdown) => markdown.replace(/\]\(http[^)]*\)/g, ']')
 const matches = (html, pattern) => Array.from(html.matchAll(pattern), ([, inner]) => shownBy(inner))
 
 test('every member and operation of a reference page reaches the model', async (t) => {
-  const javadoc = readFileSync(debianFile('openjdk-17-doc', 'usr/share/doc/openjdk-17-jre-headless/api/java.base/java/util/HashMap.html'), 'utf8')
-  const rustdoc = readFileSync(debianFile('rust-doc', 'usr/share/doc/rust-doc/html/std/iter/trait.Iterator.html'), 'utf8')
-  const site = await serve(t, { '/HashMap.html': javadoc, '/trait.Iterator.html': rustdoc, ...swaggerRoutes() })
-  const web = await startWeb(t, await installPlugin('web', { settings: { fetch: { allowHosts: ['127.0.0.1'], cdpExecutable: executable } } }))
+  const javadoc = readFileSync(
+    debianFile(
+      'openjdk-17-doc',
+      'usr/share/doc/openjdk-17-jre-headless/api/java.base/java/util/HashMap.html',
+    ),
+    'utf8',
+  )
+  const rustdoc = readFileSync(
+    debianFile('rust-doc', 'usr/share/doc/rust-doc/html/std/iter/trait.Iterator.html'),
+    'utf8',
+  )
+  const site = await serve(t, {
+    '/HashMap.html': javadoc,
+    '/trait.Iterator.html': rustdoc,
+    ...swaggerRoutes(),
+  })
+  const web = await startWeb(
+    t,
+    await installPlugin('web', {
+      settings: { fetch: { allowHosts: ['127.0.0.1'], cdpExecutable: executable } },
+    }),
+  )
 
   /** Reads on as the results say, to the end of the page. */
   async function read(tool, input) {
     const result = await web.call(tool, input)
     const [, , window] = /<(web-content-\w+)>\n([^]*)\n<\/\1>/.exec(result) ?? assert.fail(result)
     const [, nextTool, nextInput] = /To read on, call (\w+) (\{.*\})$/.exec(result) ?? []
-    return window.replace(/^Title: .*\n\n/, '') + (nextTool ? `\n${await read(nextTool, JSON.parse(nextInput))}` : '')
+    return (
+      window.replace(/^Title: .*\n\n/, '') +
+      (nextTool ? `\n${await read(nextTool, JSON.parse(nextInput))}` : '')
+    )
   }
 
   async function assertInOrder(tool, path, parts, least) {
@@ -63,17 +100,39 @@ test('every member and operation of a reference page reaches the model', async (
   }
 
   for (const tool of ['web_fetch', 'web_read']) {
-    await t.test(`${tool} on Javadoc`, () => assertInOrder(tool, '/HashMap.html', matches(javadoc, /<div class="member-signature">([^]*?)<\/div>/g), 21))
+    await t.test(`${tool} on Javadoc`, () =>
+      assertInOrder(
+        tool,
+        '/HashMap.html',
+        matches(javadoc, /<div class="member-signature">([^]*?)<\/div>/g),
+        21,
+      ),
+    )
 
     await t.test(`${tool} on rustdoc`, () => {
       // A pop-up of notable traits is no part of a signature.
-      const headingsAndMarks = /<(?:h[34] class="code-header[^"]*"|div class="stab (?:unstable|deprecated)")>([^]*?)<\/(?:h[34]|div)>/g
-      return assertInOrder(tool, '/trait.Iterator.html', matches(rustdoc, headingsAndMarks).map((heading) => heading.split('Notabletraits')[0]), 73)
+      const headingsAndMarks =
+        /<(?:h[34] class="code-header[^"]*"|div class="stab (?:unstable|deprecated)")>([^]*?)<\/(?:h[34]|div)>/g
+      return assertInOrder(
+        tool,
+        '/trait.Iterator.html',
+        matches(rustdoc, headingsAndMarks).map((heading) => heading.split('Notabletraits')[0]),
+        73,
+      )
     })
 
     await t.test(`${tool} on Swagger UI`, async () => {
-      const text = withoutAddresses(await read(tool, { url: `${site.url}/swagger` })).replace(/[[\]]/g, '').replace(/\s+/g, ' ')
-      assert.deepEqual(OPERATIONS.filter(({ method, path, summary }) => !text.includes(`${method.toUpperCase()} ${path} ${summary}`)), [], text)
+      const text = withoutAddresses(await read(tool, { url: `${site.url}/swagger` }))
+        .replace(/[[\]]/g, '')
+        .replace(/\s+/g, ' ')
+      assert.deepEqual(
+        OPERATIONS.filter(
+          ({ method, path, summary }) =>
+            !text.includes(`${method.toUpperCase()} ${path} ${summary}`),
+        ),
+        [],
+        text,
+      )
     })
   }
 })

@@ -14,50 +14,98 @@ import { openCard, openUi } from '../support/ui.js'
 
 test('in DSH', async (t) => {
   const { caFile, rows } = await startOddServers(t)
-  const install = await installPlugin('web', { settings: { fetch: { allowHosts: ['127.0.0.1', 'localhost'], cdpExecutable: executable } } })
+  const install = await installPlugin('web', {
+    settings: { fetch: { allowHosts: ['127.0.0.1', 'localhost'], cdpExecutable: executable } },
+  })
   const web = await startWeb(t, install, { NODE_EXTRA_CA_CERTS: caFile })
 
   await t.test("the provider reads the odd servers that DSH's own Node reads", async () => {
     const urls = rows.map(({ url }) => url)
     assert.match(await web.run(() => process.version), /^v24\./)
     const byNode = await web.run(`(_, helper, urls) => (${readWithNode})(urls)`, urls)
-    const byUs = await web.run((ctx, _, all) => Promise.all(all.map((url) => ctx.get('web').fetch({ url }).then(({ body }) => body.content, () => ''))), urls)
+    const byUs = await web.run(
+      (ctx, _, all) =>
+        Promise.all(
+          all.map((url) =>
+            ctx
+              .get('web')
+              .fetch({ url })
+              .then(
+                ({ body }) => body.content,
+                () => '',
+              ),
+          ),
+        ),
+      urls,
+    )
     const read = (texts) => rows.filter((_, n) => texts[n].includes(WORDS)).map(({ name }) => name)
-    assert.deepEqual(read(byUs), rows.filter(({ refusal }) => !refusal).map(({ name }) => name))
-    assert.deepEqual(read(byNode).filter((name) => !read(byUs).includes(name)), [])
-    assert.ok(read(byNode).includes('only CBC with SHA-256') && read(byNode).includes('a self-signed certificate'))
+    assert.deepEqual(
+      read(byUs),
+      rows.filter(({ refusal }) => !refusal).map(({ name }) => name),
+    )
+    assert.deepEqual(
+      read(byNode).filter((name) => !read(byUs).includes(name)),
+      [],
+    )
+    assert.ok(
+      read(byNode).includes('only CBC with SHA-256') &&
+        read(byNode).includes('a self-signed certificate'),
+    )
   })
 
-  await t.test('a person signs in while two of them run on one home, and lists the host on the card', async (t) => {
-    const [site, { signIn }] = [await startMembersSite(t, { '/wiki': '<h1>Members only</h1>' }), await startDisplay(t)]
-    const [url, env] = [`${site.url}/wiki`, { DSH_HOME: install.home }]
-    assert.match(await web.call('web_fetch', { url }), /login wall.*dsh-uplink login/)
-    assert.match((await signIn(site, { url, env })).stdout, /fetch\.signedInHosts: "Hosts read signed in"/)
+  await t.test(
+    'a person signs in while two of them run on one home, and lists the host on the card',
+    async (t) => {
+      const site = await startMembersSite(t, { '/wiki': '<h1>Members only</h1>' })
+      const { signIn } = await startDisplay(t)
+      const url = `${site.url}/wiki`
+      const env = { DSH_HOME: install.home }
+      assert.match(await web.call('web_fetch', { url }), /login wall.*dsh-uplink login/)
+      assert.match(
+        (await signIn(site, { url, env })).stdout,
+        /fetch\.signedInHosts: "Hosts read signed in"/,
+      )
 
-    const card = await openCard(await openUi(t, web))
-    await card.getByText(`A sign-in is saved for ${site.host}, but not used`).waitFor()
-    await card.getByLabel('Hosts read signed in', { exact: true }).fill(` ${site.url}/ `)
-    await card.getByRole('button', { name: 'Save' }).click()
-    await card.getByText(`Read signed in: ${site.host}.`).waitFor()
-    assert.match((await cli(['doctor', '--url', url], env)).stdout, new RegExp(`Read signed in: ${site.host}`))
+      const card = await openCard(await openUi(t, web))
+      await card.getByText(`A sign-in is saved for ${site.host}, but not used`).waitFor()
+      await card.getByLabel('Hosts read signed in', { exact: true }).fill(` ${site.url}/ `)
+      await card.getByRole('button', { name: 'Save' }).click()
+      await card.getByText(`Read signed in: ${site.host}.`).waitFor()
+      assert.match(
+        (await cli(['doctor', '--url', url], env)).stdout,
+        new RegExp(`Read signed in: ${site.host}`),
+      )
 
-    const both = [web, await startWeb(t, install)]
-    for (const text of await Promise.all(both.map((dsh, n) => dsh.call(['web_fetch', 'web_fetch_cdp'][n], { url })))) {
-      assert.match(text, /read signed in[^]*# Members only/)
-    }
-    await cli(['logout'], env)
-    for (const dsh of both) assert.match(await dsh.call('web_fetch', { url }), /No sign-in is saved/)
-    assert.doesNotMatch((await card.innerHTML()) + both.map(({ output }) => output), new RegExp(SESSION))
-  })
+      const both = [web, await startWeb(t, install)]
+      for (const text of await Promise.all(
+        both.map((dsh, n) => dsh.call(['web_fetch', 'web_fetch_cdp'][n], { url })),
+      )) {
+        assert.match(text, /read signed in[^]*# Members only/)
+      }
+      await cli(['logout'], env)
+      for (const dsh of both)
+        assert.match(await dsh.call('web_fetch', { url }), /No sign-in is saved/)
+      assert.doesNotMatch(
+        (await card.innerHTML()) + both.map(({ output }) => output),
+        new RegExp(SESSION),
+      )
+    },
+  )
 
-  await t.test("a conversion that outlasts the deadline gets our error, not DSH's bare timeout", async (t) => {
-    const page = times(50, (line) => textAt(40, 750 - 14 * line, prose(line, 1)))
-    const site = await serve(t, { '/': { headers: { 'content-type': 'application/pdf' }, body: pdf(Array(3000).fill(page)) } })
-    const readers = () => processesWith('dsh-uplink-pdf').filter(({ command }) => command.includes(install.home))
-    const answer = web.call('web_fetch', { url: site.url })
-    // A reader that is paused uses none of its CPU time.
-    process.kill((await until(() => readers()[0])).pid, 'SIGSTOP')
-    assert.match(await answer, /not ready within 29 s.*Call web_read/)
-    await until(() => readers().length === 0)
-  })
+  await t.test(
+    "a conversion that outlasts the deadline gets our error, not DSH's bare timeout",
+    async (t) => {
+      const page = times(50, (line) => textAt(40, 750 - 14 * line, prose(line, 1)))
+      const site = await serve(t, {
+        '/': { headers: { 'content-type': 'application/pdf' }, body: pdf(Array(3000).fill(page)) },
+      })
+      const readers = () =>
+        processesWith('dsh-uplink-pdf').filter(({ command }) => command.includes(install.home))
+      const answer = web.call('web_fetch', { url: site.url })
+      // A reader that is paused uses none of its CPU time.
+      process.kill((await until(() => readers()[0])).pid, 'SIGSTOP')
+      assert.match(await answer, /not ready within 29 s.*Call web_read/)
+      await until(() => readers().length === 0)
+    },
+  )
 })

@@ -1,4 +1,7 @@
-/** The user's route: the published packages, from a registry on loopback, with no Rust and no install script. */
+/**
+ * The user's route: the published packages, from a registry on loopback, with no Rust and no
+ * install script.
+ */
 import assert from 'node:assert/strict'
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
@@ -16,49 +19,95 @@ import { startTavily } from '../support/tavily.js'
 /** A folder with only these programs, to be the whole PATH. */
 function onlyPrograms(path, names) {
   const folder = tempFolder()
-  for (const name of names) symlinkSync(path.split(delimiter).map((place) => join(place, name)).find(existsSync), join(folder, name))
+  for (const name of names)
+    symlinkSync(
+      path
+        .split(delimiter)
+        .map((place) => join(place, name))
+        .find(existsSync),
+      join(folder, name),
+    )
   return folder
 }
 
 test('installing by name', async (t) => {
-  const routes = { '/': '<p>Readable', '/report': { headers: { 'content-type': 'application/pdf' }, body: pdf([textAt(72, 700, 'Printed words')]) } }
-  const [registry, site, tavily, gateway, proxy] = await Promise.all([startRegistry(t), serve(t, routes), startTavily(t), startMockGateway(), startProxy(t)])
+  const routes = {
+    '/': '<p>Readable',
+    '/report': {
+      headers: { 'content-type': 'application/pdf' },
+      body: pdf([textAt(72, 700, 'Printed words')]),
+    },
+  }
+  const [registry, site, tavily, gateway, proxy] = await Promise.all([
+    startRegistry(t),
+    serve(t, routes),
+    startTavily(t),
+    startMockGateway(),
+    startProxy(t),
+  ])
   t.after(gateway.close)
-  const settings = { fetch: { allowHosts: ['127.0.0.1'] }, search: { baseURL: tavily.url }, jiuwen: { gatewayURL: gateway.url } }
+  const settings = {
+    fetch: { allowHosts: ['127.0.0.1'] },
+    search: { baseURL: tavily.url },
+    jiuwen: { gatewayURL: gateway.url },
+  }
   const install = await installPlugin('web', { settings, plugin: [] })
-  const env = { ...install.env, ...registry, PATH: onlyPrograms(install.env.PATH, ['node', 'npm', 'pnpm', 'sh', 'sed', 'dirname', 'uname']) }
-  await publish(env, [packPlatform(rustTarget(), join(root, 'lib/native'), tempFolder()), packMain(tempFolder())])
+  const env = {
+    ...install.env,
+    ...registry,
+    PATH: onlyPrograms(install.env.PATH, ['node', 'npm', 'pnpm', 'sh', 'sed', 'dirname', 'uname']),
+  }
+  await publish(env, [
+    packPlatform(rustTarget(), join(root, 'lib/native'), tempFolder()),
+    packMain(tempFolder()),
+  ])
 
   await t.test('npm install runs the main job', async () => {
     const cwd = tempFolder()
     writeFileSync(join(cwd, 'package.json'), '{"type":"module"}')
     await succeed('npm', ['install', 'dsh-uplink'], { cwd, env })
     assert.doesNotMatch(readFileSync(join(cwd, 'package-lock.json'), 'utf8'), /hasInstallScript/)
-    writeFileSync(join(cwd, 'main.js'), `
+    writeFileSync(
+      join(cwd, 'main.js'),
+      `
       import { Uplink } from 'dsh-uplink/core'
       const uplink = new Uplink(${JSON.stringify(settings)})
       for (const url of ['${site.url}', '${site.url}/report']) console.log((await uplink.fetch({ url })).markdown)
       console.log((await uplink.search({ query: 'q' })).answer)
       for await (const { block } of uplink.chat({ text: 'hi' })) if (block?.type === 'text') console.log(block.text)
-      await uplink.close()`)
-    assert.match(await succeed('node', ['main.js'], { cwd, env }), /^Readable[^]*Printed words[^]*About q\.\n.*You said: hi\n$/)
+      await uplink.close()`,
+    )
+    assert.match(
+      await succeed('node', ['main.js'], { cwd, env }),
+      /^Readable[^]*Printed words[^]*About q\.\n.*You said: hi\n$/,
+    )
   })
 
-  const dsh = (...args) => succeed(install.dsh, ['plugin', '--profile', 'web', ...args], { env, cwd: install.cwd })
+  const dsh = (...args) =>
+    succeed(install.dsh, ['plugin', '--profile', 'web', ...args], { env, cwd: install.cwd })
   await t.test('dsh plugin add runs the main job, and doctor agrees', async (t) => {
     await dsh('add', 'dsh-uplink')
     const web = await startWeb(t, { ...install, env })
     assert.match(await web.call('web_fetch', { url: site.url }), /Source: http[^]*Readable/)
     assert.match(await web.call('web_fetch', { url: `${site.url}/report` }), /Printed words/)
     assert.match(await web.call('web_search', { queries: ['q'] }), /About q\./)
-    assert.match((await web.say(await web.session('jiuwen-default'), 'hi')).text, /You said: [^]*hi$/)
-    assert.match(await dsh('exec', 'dsh-uplink', 'doctor', '--url', site.url), /is on in the profile web[^]*HTTP: Read 8 characters/)
+    assert.match(
+      (await web.say(await web.session('jiuwen-default'), 'hi')).text,
+      /You said: [^]*hi$/,
+    )
+    assert.match(
+      await dsh('exec', 'dsh-uplink', 'doctor', '--url', site.url),
+      /is on in the profile web[^]*HTTP: Read 8 characters/,
+    )
   })
 
   await t.test("removing it restores DSH's own web tools", async (t) => {
     await dsh('remove', 'dsh-uplink')
     const web = await startWeb(t, { ...install, env }, { HTTP_PROXY: proxy.url })
-    assert.match(await web.call('web_fetch', { url: `http://site.example:${site.port}/` }), /^(?![^]*Source: http)[^]*Readable/)
+    assert.match(
+      await web.call('web_fetch', { url: `http://site.example:${site.port}/` }),
+      /^(?![^]*Source: http)[^]*Readable/,
+    )
     // DSH's own search, which stops for want of its key.
     assert.match(await web.call('web_search', { queries: ['q'] }), /deepseek/i)
   })

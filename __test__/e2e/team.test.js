@@ -8,8 +8,22 @@ import { startRelay } from '../support/servers.js'
 
 const BASH = [['bash', { command: 'true' }]]
 const DELEGATING = [
-  { tools: [['build_team', { display_name: 'T', team_desc: 'test', leader_display_name: 'Lead', leader_desc: 'leads' }]] },
-  { tools: [['spawn_teammate', { member_name: 'worker', display_name: 'Worker', desc: 'works', prompt: 'work' }]] },
+  {
+    tools: [
+      [
+        'build_team',
+        { display_name: 'T', team_desc: 'test', leader_display_name: 'Lead', leader_desc: 'leads' },
+      ],
+    ],
+  },
+  {
+    tools: [
+      [
+        'spawn_teammate',
+        { member_name: 'worker', display_name: 'Worker', desc: 'works', prompt: 'work' },
+      ],
+    ],
+  },
   { tools: [['send_message', { to: 'worker', content: 'Report', summary: 'go' }]] },
 ]
 const isLeader = ({ body }) => body.tools.some((tool) => tool.function.name === 'spawn_teammate')
@@ -17,7 +31,12 @@ const isLeader = ({ body }) => body.tools.some((tool) => tool.function.name === 
 test('a Jiuwen team', async (t) => {
   const gateway = await startGateway(t)
   const relay = await startRelay(t, gateway.port)
-  const jiuwen = { gatewayURL: `127.0.0.1:${relay.port}`, toolPassthrough: 'off', syncPermissions: false, requestTimeoutMs: 60_000 }
+  const jiuwen = {
+    gatewayURL: `127.0.0.1:${relay.port}`,
+    toolPassthrough: 'off',
+    syncPermissions: false,
+    requestTimeoutMs: 60_000,
+  }
   const web = await startWeb(t, await installPlugin('web', { settings: { jiuwen } }))
   const team = () => web.session('jiuwen-swarm')
   const drop = (ms) => async () => (await sleep(500), relay.cut(ms))
@@ -30,42 +49,71 @@ test('a Jiuwen team', async (t) => {
     return { text, reasoning }
   }
 
-  await t.test('a turn lasts until the member is done, whose work is activity, and the next turn ends too', async () => {
-    const id = await team()
-    const { text, reasoning } = await turn(id, [...DELEGATING, { text: 'Delegated.' }], [{ text: [() => sleep(5000), 'Member reporting.'] }])
-    assert.equal(text, 'Delegated.')
-    assert.match(reasoning, /worker joined[^]*worker · says[^]*Member reporting\./)
-    assert.equal((await turn(id, [{ text: 'Again.' }])).text, 'Again.')
-  })
+  await t.test(
+    'a turn lasts until the member is done, whose work is activity, and the next turn ends too',
+    async () => {
+      const id = await team()
+      const { text, reasoning } = await turn(
+        id,
+        [...DELEGATING, { text: 'Delegated.' }],
+        [{ text: [() => sleep(5000), 'Member reporting.'] }],
+      )
+      assert.equal(text, 'Delegated.')
+      assert.match(reasoning, /worker joined[^]*worker · says[^]*Member reporting\./)
+      assert.equal((await turn(id, [{ text: 'Again.' }])).text, 'Again.')
+    },
+  )
 
   await t.test('an empty answer ends the turn', async () => {
     assert.equal((await turn(await team(), [{ text: '' }])).text, '')
   })
 
-  await t.test('a dropped socket loses and doubles no word, even if the end falls in the gap', async () => {
-    const id = await team()
-    const first = await turn(id, [{ text: ['One ', drop(), 'two.', () => sleep(500)], tools: BASH }, { text: [() => sleep(1000), 'Three ', drop(), 'four.'] }])
-    assert.equal(first.text, 'One two.\n\nThree four.')
-    assert.match(first.reasoning, /recovered/)
-    assert.equal((await turn(id, [{ text: ['Five ', drop(5000), 'six.'] }])).text, 'Five six.')
-  })
+  await t.test(
+    'a dropped socket loses and doubles no word, even if the end falls in the gap',
+    async () => {
+      const id = await team()
+      const first = await turn(id, [
+        { text: ['One ', drop(), 'two.', () => sleep(500)], tools: BASH },
+        { text: [() => sleep(1000), 'Three ', drop(), 'four.'] },
+      ])
+      assert.equal(first.text, 'One two.\n\nThree four.')
+      assert.match(first.reasoning, /recovered/)
+      assert.equal((await turn(id, [{ text: ['Five ', drop(5000), 'six.'] }])).text, 'Five six.')
+    },
+  )
 
   await t.test('a question is asked, and its answer followed, across a gap', async () => {
     await web.answer({ answers: [{ id: '0', selected: [], custom: 'Blue' }] })
-    const { text } = await turn(await team(), [{ text: ['Asking.', drop(3000)], tools: [['ask_user', { query: 'Colour?' }]] }, { text: ['Blue ', drop(3000), 'it is.'] }])
+    const { text } = await turn(await team(), [
+      { text: ['Asking.', drop(3000)], tools: [['ask_user', { query: 'Colour?' }]] },
+      { text: ['Blue ', drop(3000), 'it is.'] },
+    ])
     assert.deepEqual([text, (await web.dialogs()).length], ['Asking.\n\nBlue it is.', 1])
   })
 
   await t.test("a member's work in a gap is activity too", async () => {
-    const member = [{ text: [() => sleep(3000), 'Member ', drop(6000), 'looking.'], tools: BASH }, { text: 'Member reporting.' }]
-    const { text, reasoning } = await turn(await team(), [...DELEGATING, { text: 'Delegated.' }], member)
+    const member = [
+      { text: [() => sleep(3000), 'Member ', drop(6000), 'looking.'], tools: BASH },
+      { text: 'Member reporting.' },
+    ]
+    const { text, reasoning } = await turn(
+      await team(),
+      [...DELEGATING, { text: 'Delegated.' }],
+      member,
+    )
     assert.equal(text, 'Delegated.')
     assert.match(reasoning, /worker · \*\*▸\*\* `bash`[^]*Member reporting\./)
   })
 
-  await t.test('a leader that ends in a gap without a word times out, and the text so far stays', async () => {
-    await web.update('uplink', { jiuwen: { requestTimeoutMs: 10_000 } })
-    const { text } = await turn(await team(), [{ text: ['Begun.', drop(6000)], tools: BASH }, { text: '' }])
-    assert.match(text, /^Begun\.\n\n⚠ This reply is incomplete\. .*requestTimeoutMs/)
-  })
+  await t.test(
+    'a leader that ends in a gap without a word times out, and the text so far stays',
+    async () => {
+      await web.update('uplink', { jiuwen: { requestTimeoutMs: 10_000 } })
+      const { text } = await turn(await team(), [
+        { text: ['Begun.', drop(6000)], tools: BASH },
+        { text: '' },
+      ])
+      assert.match(text, /^Begun\.\n\n⚠ This reply is incomplete\. .*requestTimeoutMs/)
+    },
+  )
 })

@@ -7,7 +7,16 @@ export async function setUp(t, options, jiuwen) {
   const gateway = await startMockGateway(options)
   t.after(gateway.close)
   const settings = { jiuwen: { gatewayURL: gateway.url, ...jiuwen } }
-  const [uplink, sessionId] = [open(t, settings), randomUUID()]
-  const sent = (method = 'chat.send') => gateway.requests.filter((request) => request.method === method).map(({ params }) => params)
-  return { gateway, settings, uplink, sessionId, sent, say: (text, more) => collect(uplink.chat({ sessionId, text, ...more })) }
+  const uplink = open(t, settings)
+  const sessionId = randomUUID()
+  const sent = (method = 'chat.send') =>
+    gateway.requests.filter((request) => request.method === method).map(({ params }) => params)
+  return {
+    gateway,
+    settings,
+    uplink,
+    sessionId,
+    sent,
+    say: (text, more) => collect(uplink.chat({ sessionId, text, ...more })),
+  }
 }

@@ -23,11 +23,13 @@ function unwrap(content) {
 }
 
 /**
- * Each call of the agent takes the next step queued with `script()`: `{ reasoning, text, tools, status, hold }`.
- * `hold` is a promise to await after the text. A step may be a function of the call. With none queued, the model says "OK".
+ * Each call of the agent takes the next step queued with `script()`:
+ * `{ reasoning, text, tools, status, hold }`. `hold` is a promise to await after the text. A step
+ * may be a function of the call. With none queued, the model says "OK".
  */
 async function startModel(t) {
-  const [steps, calls] = [[], []]
+  const steps = []
+  const calls = []
   async function complete(request, response) {
     // A cancelled turn may hang up in the middle of its request.
     const body = await json(request).catch(() => undefined)
@@ -35,28 +37,64 @@ async function startModel(t) {
     const isAgent = body.tools?.length > 0
     let step = isAgent ? (steps.shift() ?? { text: 'OK' }) : { text: 'red' }
     if (isAgent) {
-      const said = body.messages.filter(({ role }) => role === 'user').map(({ content }) => unwrap(content)).filter((text) => typeof text === 'string')
-      const call = { body, said, all: JSON.stringify(body.messages), results: body.messages.filter(({ role }) => role === 'tool').map(({ content }) => content) }
+      const said = body.messages
+        .filter(({ role }) => role === 'user')
+        .map(({ content }) => unwrap(content))
+        .filter((text) => typeof text === 'string')
+      const call = {
+        body,
+        said,
+        all: JSON.stringify(body.messages),
+        results: body.messages.filter(({ role }) => role === 'tool').map(({ content }) => content),
+      }
       calls.push(call)
       if (typeof step === 'function') step = step(call)
       response.on('close', () => (call.wasCut = !response.writableEnded))
     }
-    const usage = { prompt_tokens: 100, completion_tokens: 20, total_tokens: 120, prompt_tokens_details: { cached_tokens: 40 } }
+    const usage = {
+      prompt_tokens: 100,
+      completion_tokens: 20,
+      total_tokens: 120,
+      prompt_tokens_details: { cached_tokens: 40 },
+    }
     const base = { id: 'c', created: 1, model: body.model }
     if (step.status || !body.stream) {
-      const reply = step.status ? { error: { message: 'scripted failure' } } : { ...base, usage, choices: [{ index: 0, finish_reason: 'stop', message: { role: 'assistant', content: step.text } }] }
-      return response.writeHead(step.status ?? 200, { 'content-type': 'application/json' }).end(JSON.stringify(reply))
+      const reply = step.status
+        ? { error: { message: 'scripted failure' } }
+        : {
+            ...base,
+            usage,
+            choices: [
+              {
+                index: 0,
+                finish_reason: 'stop',
+                message: { role: 'assistant', content: step.text },
+              },
+            ],
+          }
+      return response
+        .writeHead(step.status ?? 200, { 'content-type': 'application/json' })
+        .end(JSON.stringify(reply))
     }
     response.writeHead(200, { 'content-type': 'text/event-stream' })
-    const send = (fields) => response.write(`data: ${JSON.stringify({ ...base, object: 'chat.completion.chunk', ...fields })}\n\n`)
-    const delta = (fields, reason = null) => send({ choices: [{ index: 0, delta: fields, finish_reason: reason }] })
+    const send = (fields) =>
+      response.write(
+        `data: ${JSON.stringify({ ...base, object: 'chat.completion.chunk', ...fields })}\n\n`,
+      )
+    const delta = (fields, reason = null) =>
+      send({ choices: [{ index: 0, delta: fields, finish_reason: reason }] })
     if (step.reasoning) delta({ role: 'assistant', reasoning_content: step.reasoning })
     for (const part of [step.text ?? []].flat()) {
       if (typeof part === 'string') delta({ role: 'assistant', content: part })
       await (typeof part === 'function' ? part() : sleep(10))
     }
     await step.hold
-    const tools = step.tools?.map(([name, input], index) => ({ index, id: `call_${randomUUID()}`, type: 'function', function: { name, arguments: JSON.stringify(input) } }))
+    const tools = step.tools?.map(([name, input], index) => ({
+      index,
+      id: `call_${randomUUID()}`,
+      type: 'function',
+      function: { name, arguments: JSON.stringify(input) },
+    }))
     if (tools) delta({ role: 'assistant', tool_calls: tools })
     delta({}, tools ? 'tool_calls' : 'stop')
     send({ choices: [], usage })
@@ -73,30 +111,69 @@ async function startModel(t) {
 }
 
 export async function startGateway(t) {
-  const [command, home, model] = [installGateway(), tempFolder(), await startModel(t)]
-  const ports = { WEB_PORT: await freePort(), GATEWAY_PORT: await freePort(), AGENT_SERVER_PORT: await freePort() }
+  const command = installGateway()
+  const home = tempFolder()
+  const model = await startModel(t)
+  const ports = {
+    WEB_PORT: await freePort(),
+    GATEWAY_PORT: await freePort(),
+    AGENT_SERVER_PORT: await freePort(),
+  }
   // These two settings stop the only calls that it makes to the outside.
-  const env = { PATH: process.env.PATH, HOME: home, LANG: 'C.UTF-8', JIUWENSWARM_CONFIG_URL: 'off', JIUWENSWARM_ENABLE_ORIGIN_CHECK: '1', ...ports }
-  const dotEnv = { API_BASE: `${model.url}/v1`, API_KEY: 'scripted-key', MODEL_NAME: 'scripted-1', TEAM_SKILLS_HUB_BASE_URL: `${model.url}/hub`, ...ports }
+  const env = {
+    PATH: process.env.PATH,
+    HOME: home,
+    LANG: 'C.UTF-8',
+    JIUWENSWARM_CONFIG_URL: 'off',
+    JIUWENSWARM_ENABLE_ORIGIN_CHECK: '1',
+    ...ports,
+  }
+  const dotEnv = {
+    API_BASE: `${model.url}/v1`,
+    API_KEY: 'scripted-key',
+    MODEL_NAME: 'scripted-1',
+    TEAM_SKILLS_HUB_BASE_URL: `${model.url}/hub`,
+    ...ports,
+  }
   await succeed(command('jiuwenswarm-init'), [], { env, cwd: home, timeout: 300_000 })
-  appendFileSync(join(home, '.jiuwenswarm/config/.env'), Object.entries(dotEnv).map(([name, value]) => `\n${name}=${value}`).join(''))
-  const child = spawn(command('jiuwenswarm-app'), [], { env, cwd: home, stdio: 'ignore', detached: true })
+  appendFileSync(
+    join(home, '.jiuwenswarm/config/.env'),
+    Object.entries(dotEnv)
+      .map(([name, value]) => `\n${name}=${value}`)
+      .join(''),
+  )
+  const child = spawn(command('jiuwenswarm-app'), [], {
+    env,
+    cwd: home,
+    stdio: 'ignore',
+    detached: true,
+  })
   const exited = once(child, 'exit')
-  const kill = () => (child.exitCode === null && child.signalCode === null && process.kill(-child.pid, 'SIGKILL'), exited)
+  const kill = () => (
+    child.exitCode === null && child.signalCode === null && process.kill(-child.pid, 'SIGKILL'),
+    exited
+  )
   t.after(kill)
   const url = `ws://127.0.0.1:${ports.WEB_PORT}/ws`
 
   async function rpc(method, params = {}, ms = 60_000) {
-    const [socket, id] = [new WebSocket(url, { origin: 'http://127.0.0.1' }), randomUUID()]
+    const socket = new WebSocket(url, { origin: 'http://127.0.0.1' })
+    const id = randomUUID()
     return new Promise((resolve, reject) => {
       socket.on('error', reject).on('message', (data) => {
         const frame = JSON.parse(data)
-        if (frame.event === 'connection.ack') socket.send(JSON.stringify({ type: 'req', id, method, params }))
-        if (frame.id === id) resolve(frame.ok ? frame.payload : Promise.reject(new Error(`${method}: ${frame.error}`)))
+        if (frame.event === 'connection.ack')
+          socket.send(JSON.stringify({ type: 'req', id, method, params }))
+        if (frame.id === id)
+          resolve(frame.ok ? frame.payload : Promise.reject(new Error(`${method}: ${frame.error}`)))
       })
       setTimeout(() => reject(new Error(`${method} got no answer`)), ms).unref()
     }).finally(() => socket.terminate())
   }
-  await until(() => rpc('session.list', {}, 5000).catch(() => sleep(500)), 'the gateway to start', 400_000)
+  await until(
+    () => rpc('session.list', {}, 5000).catch(() => sleep(500)),
+    'the gateway to start',
+    400_000,
+  )
   return { url, port: ports.WEB_PORT, home, rpc, kill, script: model.script }
 }

@@ -8,7 +8,8 @@ import { Engine } from '../../lib/engine.js'
 
 // The developer's own keys, proxies and home must not reach a test.
 for (const name of Object.keys(process.env)) {
-  if (/^(https?_proxy|all_proxy|no_proxy|tavily_|jiuwen|deepseek_)/i.test(name)) delete process.env[name]
+  if (/^(https?_proxy|all_proxy|no_proxy|tavily_|jiuwen|deepseek_)/i.test(name))
+    delete process.env[name]
 }
 const scratch = mkdtempSync(join(tmpdir(), 'uplink-test-'))
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }))
@@ -52,14 +53,17 @@ export async function until(condition, what = String(condition), ms = 60_000) {
 export function exec(command, args, options) {
   return new Promise((resolve) => {
     const all = { timeout: 120_000, killSignal: 'SIGKILL', maxBuffer: 1 << 26, ...options }
-    execFile(command, args, all, (error, stdout, stderr) => resolve({ code: error ? error.code : 0, stdout, stderr })).stdin.end()
+    execFile(command, args, all, (error, stdout, stderr) =>
+      resolve({ code: error ? error.code : 0, stdout, stderr }),
+    ).stdin.end()
   })
 }
 
 export async function collect(chunks) {
   const all = []
   for await (const chunk of chunks) all.push(chunk)
-  const joined = (type) => all.flatMap((chunk) => (chunk.type === type ? [chunk.text] : [])).join('')
+  const joined = (type) =>
+    all.flatMap((chunk) => (chunk.type === type ? [chunk.text] : [])).join('')
   return { chunks: all, text: joined('text-delta'), reasoning: joined('reasoning-delta') }
 }
 
@@ -68,5 +72,9 @@ export function openTools(t, settings) {
   const engine = new Engine()
   engine.configure(settings)
   t.after(() => engine.close())
-  return { names: () => engine.tools().map(({ name }) => name), schemas: () => engine.tools(), call: async (name, input) => (await engine.run(name, input)).text }
+  return {
+    names: () => engine.tools().map(({ name }) => name),
+    schemas: () => engine.tools(),
+    call: async (name, input) => (await engine.run((call) => call.tool(name, input))).text,
+  }
 }

@@ -14,6 +14,9 @@ async function call() {
 }
 
 const started = performance.now()
-const result = await call().then((value) => ({ outcome: 'read', ...value }), ({ code, message }) => ({ outcome: code, message }))
+const result = await call().then(
+  (value) => ({ outcome: 'read', ...value }),
+  ({ code, message }) => ({ outcome: code, message }),
+)
 console.log(JSON.stringify({ ...result, ms: Math.round(performance.now() - started) }))
 await uplink.close()

@@ -7,7 +7,9 @@ import { until } from './index.js'
 
 export async function startPair(t, settings, env) {
   const gateway = await startGateway(t)
-  const install = await installPlugin('web', { settings: { ...settings, jiuwen: { gatewayURL: gateway.url, ...settings?.jiuwen } } })
+  const install = await installPlugin('web', {
+    settings: { ...settings, jiuwen: { gatewayURL: gateway.url, ...settings?.jiuwen } },
+  })
   const web = await startWeb(t, install, env)
   const status = async (id) => (await web.command(id, '/jiuwen status')).text
   return {
@@ -27,11 +29,18 @@ export async function startPair(t, settings, env) {
     /** Until the end of the subtest. */
     async set(subtest, jiuwen) {
       await web.update('uplink', { jiuwen })
-      subtest.after(() => web.update('uplink', { jiuwen: Object.fromEntries(Object.keys(jiuwen).map((key) => [key, ''])) }))
+      subtest.after(() =>
+        web.update('uplink', {
+          jiuwen: Object.fromEntries(Object.keys(jiuwen).map((key) => [key, ''])),
+        }),
+      )
     },
     addSkill(name, text) {
       mkdirSync(join(install.cwd, '.dsh/skills', name), { recursive: true })
-      writeFileSync(join(install.cwd, '.dsh/skills', name, 'SKILL.md'), `---\nname: ${name}\n${text}\n`)
+      writeFileSync(
+        join(install.cwd, '.dsh/skills', name, 'SKILL.md'),
+        `---\nname: ${name}\n${text}\n`,
+      )
     },
   }
 }
@@ -42,5 +51,8 @@ export function callHost(...tools) {
     const prefix = [...call.all.matchAll(/each named (mcp_\S+?_)NAME/g)].at(-1)[1]
     return { tools: tools.map(([name, args]) => convert(prefix + name, args)) }
   }
-  return [step((query) => ['tool_search', { query, limit: 1 }]), step((name, args) => ['tool_call', { name, args }])]
+  return [
+    step((query) => ['tool_search', { query, limit: 1 }]),
+    step((name, args) => ['tool_call', { name, args }]),
+  ]
 }

@@ -4,10 +4,12 @@ import { deflateSync } from 'node:zlib'
 export const flate = (bytes) => deflateSync(bytes).toString('latin1')
 
 /** The fonts are `F`, `Bold` and `Mono`. */
-export const textAt = (x, y, words, { font = 'F', size = 11 } = {}) => `BT /${font} ${size} Tf ${x} ${y} Td (${words.replace(/[()\\]/g, '\\$&')}) Tj ET\n`
+export const textAt = (x, y, words, { font = 'F', size = 11 } = {}) =>
+  `BT /${font} ${size} Tf ${x} ${y} Td (${words.replace(/[()\\]/g, '\\$&')}) Tj ET\n`
 
 /** In a font that is not in the file, with one of Adobe's predefined CMaps and no ToUnicode. */
-export const cjkAt = (x, y, words, font = 'GB1') => `BT /${font} 11 Tf ${x} ${y} Td <${Buffer.from(words, 'utf16le').swap16().toString('hex')}> Tj ET\n`
+export const cjkAt = (x, y, words, font = 'GB1') =>
+  `BT /${font} 11 Tf ${x} ${y} Td <${Buffer.from(words, 'utf16le').swap16().toString('hex')}> Tj ET\n`
 
 const cjkFont = (ordering, cmap) =>
   `/${ordering} << /Type /Font /Subtype /Type0 /BaseFont /Song /Encoding /${cmap} /DescendantFonts [<< /Type /Font /Subtype /CIDFontType0 /BaseFont /Song /CIDSystemInfo << /Registry (Adobe) /Ordering (${ordering}) /Supplement 2 >> >>] >>`
@@ -19,7 +21,8 @@ const MORE_FONTS = [
   cjkFont('Japan1', 'UniJIS-UCS2-H'),
   cjkFont('Korea1', 'UniKS-UCS2-H'),
 ]
-const fontsOf = (content) => MORE_FONTS.filter((font) => content.includes(`BT ${font.split(' ')[0]} `)).join(' ')
+const fontsOf = (content) =>
+  MORE_FONTS.filter((font) => content.includes(`BT ${font.split(' ')[0]} `)).join(' ')
 
 export const ruleAt = (x, y, toX, toY) => `${x} ${y} m ${toX} ${toY} l S\n`
 
@@ -27,18 +30,35 @@ export const ruleAt = (x, y, toX, toY) => `${x} ${y} m ${toX} ${toY} l S\n`
 export const pageRef = (n) => `${6 + 2 * n} 0 R`
 
 export const ruledTable = (rows) =>
-  rows.flatMap((cells, row) => cells.map((cell, column) => `${72 + 140 * column} ${600 - 24 * row} 140 24 re S\n${textAt(78 + 140 * column, 607 - 24 * row, cell)}`)).join('')
+  rows
+    .flatMap((cells, row) =>
+      cells.map(
+        (cell, column) =>
+          `${72 + 140 * column} ${600 - 24 * row} 140 24 re S\n${textAt(78 + 140 * column, 607 - 24 * row, cell)}`,
+      ),
+    )
+    .join('')
 
 export const SCAN = 'q 612 0 0 792 0 0 cm /Scan Do Q\n'
 
-/** Each page is its content stream. `filter` says how those and the `forms` are packed, and `pageFields` adds to or overrides each page's, as `catalog` does the file's. */
-export function pdf(pages, { isLocked, filter = '', forms = [], pageFields = '', catalog = '' } = {}) {
-  const stream = (fields, data) => `<< ${fields} /Length ${data.length} >>\nstream\n${data}\nendstream`
+/**
+ * Each page is its content stream. `filter` says how those and the `forms` are packed, and
+ * `pageFields` adds to or overrides each page's, as `catalog` does the file's.
+ */
+export function pdf(
+  pages,
+  { isLocked, filter = '', forms = [], pageFields = '', catalog = '' } = {},
+) {
+  const stream = (fields, data) =>
+    `<< ${fields} /Length ${data.length} >>\nstream\n${data}\nendstream`
   const objects = [
     `<< /Type /Catalog /Pages 2 0 R ${catalog} >>`,
     `<< /Type /Pages /Count ${pages.length} /Kids [${pages.map((_, n) => pageRef(n)).join(' ')}] >>`,
     '<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>',
-    stream('/Subtype /Image /Width 1200 /Height 1600 /ColorSpace /DeviceGray /BitsPerComponent 1', 'U'.repeat(240_000)),
+    stream(
+      '/Subtype /Image /Width 1200 /Height 1600 /ColorSpace /DeviceGray /BitsPerComponent 1',
+      'U'.repeat(240_000),
+    ),
     '<< /Title (A report) >>',
     ...pages.flatMap((content, n) => [
       `<< ${pageFields} /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents ${7 + 2 * n} 0 R /Resources << /Font << /F 3 0 R ${fontsOf(content)} >> ${content.includes(SCAN) ? '/XObject << /Scan 4 0 R >>' : ''} >> >>`,
@@ -47,10 +67,17 @@ export function pdf(pages, { isLocked, filter = '', forms = [], pageFields = '',
     ...forms.map((content) => stream(`/Subtype /Form /BBox [0 0 612 792] ${filter}`, content)),
     `<< /Filter /Standard /V 1 /R 2 /P -4 /O <${'12'.repeat(32)}> /U <${'34'.repeat(32)}> >>`,
   ]
-  const trailer = isLocked ? `/Encrypt ${objects.length} 0 R /ID [<${'ab'.repeat(16)}> <${'ab'.repeat(16)}>]` : ''
+  const trailer = isLocked
+    ? `/Encrypt ${objects.length} 0 R /ID [<${'ab'.repeat(16)}> <${'ab'.repeat(16)}>]`
+    : ''
   let file = '%PDF-1.4\n'
-  const offsets = objects.map((object, n) => [file.length, (file += `${n + 1} 0 obj\n${object}\nendobj\n`)][0])
+  const offsets = objects.map(
+    (object, n) => [file.length, (file += `${n + 1} 0 obj\n${object}\nendobj\n`)][0],
+  )
   const table = offsets.map((offset) => `${String(offset).padStart(10, '0')} 00000 n \n`).join('')
   const size = objects.length + 1
-  return Buffer.from(`${file}xref\n0 ${size}\n0000000000 65535 f \n${table}trailer\n<< /Size ${size} /Root 1 0 R /Info 5 0 R ${trailer} >>\nstartxref\n${file.length}\n%%EOF\n`, 'latin1')
+  return Buffer.from(
+    `${file}xref\n0 ${size}\n0000000000 65535 f \n${table}trailer\n<< /Size ${size} /Root 1 0 R /Info 5 0 R ${trailer} >>\nstartxref\n${file.length}\n%%EOF\n`,
+    'latin1',
+  )
 }

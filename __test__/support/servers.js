@@ -9,7 +9,9 @@ import { tempFolder } from './index.js'
 
 export async function listen(t, server) {
   const sockets = new Set()
-  server.on('connection', (socket) => sockets.add(socket.on('close', () => sockets.delete(socket)).on('error', () => {})))
+  server.on('connection', (socket) =>
+    sockets.add(socket.on('close', () => sockets.delete(socket)).on('error', () => {})),
+  )
   await once(server.listen(0, '127.0.0.1'), 'listening')
   t.after(() => {
     for (const socket of sockets) socket.destroy()
@@ -23,12 +25,26 @@ export async function serve(t, routes, tls) {
   const requests = []
   const handle = (request, response) => {
     requests.push(request)
-    const route = routes[new URL(request.url, 'http://x').pathname] ?? { status: 404, body: '<h1>Not here</h1>' }
+    const route = routes[new URL(request.url, 'http://x').pathname] ?? {
+      status: 404,
+      body: '<h1>Not here</h1>',
+    }
     if (typeof route === 'function') return route(request, response)
-    const { status = 200, headers, body } = typeof route === 'string' ? { body: route, headers: { 'content-type': 'text/html; charset=utf-8' } } : route
+    const {
+      status = 200,
+      headers,
+      body,
+    } = typeof route === 'string'
+      ? { body: route, headers: { 'content-type': 'text/html; charset=utf-8' } }
+      : route
     response.writeHead(status, headers ?? { 'content-type': 'text/html' }).end(body)
   }
-  const { port, sockets } = await listen(t, tls ? http2.createSecureServer({ ...tls, allowHTTP1: true }, handle) : http.createServer(handle))
+  const { port, sockets } = await listen(
+    t,
+    tls
+      ? http2.createSecureServer({ ...tls, allowHTTP1: true }, handle)
+      : http.createServer(handle),
+  )
   return { url: `${tls ? 'https' : 'http'}://127.0.0.1:${port}`, port, requests, sockets }
 }
 
@@ -47,7 +63,13 @@ let authority
 /** A test CA's file, and a certificate from it. */
 export function testCertificate() {
   return (authority ??= (async () => {
-    const ca = await createCA({ organization: 'Test CA', countryCode: 'CN', state: 'T', locality: 'T', validity: 2 })
+    const ca = await createCA({
+      organization: 'Test CA',
+      countryCode: 'CN',
+      state: 'T',
+      locality: 'T',
+      validity: 2,
+    })
     const tls = await createCert({ ca, domains: ['127.0.0.1', 'site.example'], validity: 2 })
     const caFile = join(tempFolder(), 'ca.pem')
     writeFileSync(caFile, ca.cert)
@@ -61,8 +83,17 @@ export async function startProxy(t) {
   const server = http.createServer((request, response) => {
     seen.push({ target: request.url, authorization: request.headers['proxy-authorization'] })
     const { port, pathname, search } = new URL(request.url)
-    const onward = http.request({ host: '127.0.0.1', port, path: pathname + search, method: request.method, headers: request.headers, agent: false })
-    onward.on('response', (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers))).on('error', () => response.writeHead(502).end())
+    const onward = http.request({
+      host: '127.0.0.1',
+      port,
+      path: pathname + search,
+      method: request.method,
+      headers: request.headers,
+      agent: false,
+    })
+    onward
+      .on('response', (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers)))
+      .on('error', () => response.writeHead(502).end())
     request.pipe(onward)
   })
   server.on('connect', (request, socket) => {
@@ -78,7 +109,10 @@ export async function startProxy(t) {
   return { url: `http://127.0.0.1:${port}`, port, seen }
 }
 
-/** Passes connections on to a port, and can cut them (and turn new ones away for `ms`), leave them half open, or hold back what the clients send. */
+/**
+ * Passes connections on to a port, and can cut them (and turn new ones away for `ms`), leave them
+ * half open, or hold back what the clients send.
+ */
 export async function startRelay(t, target) {
   const links = new Set()
   let downUntil = 0
@@ -114,7 +148,8 @@ export async function startSocks(t) {
     const user = `${login.subarray(2, 2 + login[1])}:${login.subarray(3 + login[1])}`
     client.write(Buffer.from([1, 0]))
     const request = await next()
-    const [name, port] = [request[3] === 3 ? String(request.subarray(5, -2)) : 'an address', request.readUInt16BE(request.length - 2)]
+    const name = request[3] === 3 ? String(request.subarray(5, -2)) : 'an address'
+    const port = request.readUInt16BE(request.length - 2)
     seen.push({ target: `${name}:${port}`, user })
     const onward = net.connect(port, '127.0.0.1', () => {
       client.write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]))
@@ -123,6 +158,9 @@ export async function startSocks(t) {
     onward.on('error', () => client.destroy())
     client.on('close', () => onward.destroy())
   }
-  const { port } = await listen(t, net.createServer((client) => serveClient(client).catch(() => client.destroy())))
+  const { port } = await listen(
+    t,
+    net.createServer((client) => serveClient(client).catch(() => client.destroy())),
+  )
   return { port, seen }
 }

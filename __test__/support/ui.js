@@ -6,7 +6,11 @@ export async function openUi(t, web, options) {
   const args = ['--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1']
   const browser = await chromium.launch({ executablePath: executable, args })
   t.after(() => browser.close())
-  const page = await browser.newPage({ locale: 'en-US', viewport: { width: 1180, height: 900 }, ...options })
+  const page = await browser.newPage({
+    locale: 'en-US',
+    viewport: { width: 1180, height: 900 },
+    ...options,
+  })
   page.setDefaultTimeout(60_000)
   // With only loopback, the UI would think itself disconnected.
   await page.addInitScript(() => Object.defineProperty(navigator, 'onLine', { get: () => true }))
@@ -18,8 +22,14 @@ export async function openUi(t, web, options) {
 }
 
 export async function openCard(page) {
-  await page.getByText(/^(Plugins|插件)$/).first().click()
-  await page.getByText(/^Uplink/).first().click()
+  await page
+    .getByText(/^(Plugins|插件)$/)
+    .first()
+    .click()
+  await page
+    .getByText(/^Uplink/)
+    .first()
+    .click()
   await page.locator('form.uplink').waitFor()
   return page.locator('form.uplink')
 }

@@ -8,12 +8,22 @@ import { gunzipSync } from 'node:zlib'
 import { cache, once, root, run } from '../../scripts/lib/run.js'
 import { pythonPackages } from '../../scripts/lib/setup.js'
 
-/** @typedef {{ id: string, url: string, type: string, text: string, html: string, site: string, fold: number }} Page */
+/**
+ * @typedef {{ id: string, url: string, type: string, text: string, html: string, site: string,
+ *   fold: number }} Page
+ */
 /** @typedef {Record<string, Record<string, number | null>>} Scores */
 
 const FOLDS = 5
 /** The kinds of web page whose F1 is reported, and the scorer's name for each. */
-const KINDS = { docs: 'type:documentation', forums: 'type:forum', Chinese: 'set:magic-zh', products: 'type:product', catalogues: 'type:collection', listings: 'type:listing' }
+const KINDS = {
+  docs: 'type:documentation',
+  forums: 'type:forum',
+  Chinese: 'set:magic-zh',
+  products: 'type:product',
+  catalogues: 'type:collection',
+  listings: 'type:listing',
+}
 
 export const corpusFolder = () => {
   const [given] = process.argv.slice(2).filter((word) => !word.startsWith('--'))
@@ -25,17 +35,23 @@ export const corpusFolder = () => {
 export const toLines = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join('')
 
 /** @param {string} text */
-export const fromLines = (text) => text.trim().split('\n').map((line) => JSON.parse(line))
+export const fromLines = (text) =>
+  text
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line))
 
 /**
- * The pages fall into folds by site. A manual's site is its generator, which starts the name of its set.
+ * The pages fall into folds by site. A manual's site is its generator, which starts the name of its
+ * set.
  * @param {string} folder
  * @returns {Page[]}
  */
 export function readPages(folder) {
   return fromLines(readFileSync(join(folder, 'truth.jsonl'), 'utf8')).map((truth) => {
     const url = URL.canParse(truth.url) ? truth.url : 'https://unknown.example/'
-    const domain = /[^.]+(\.(com?|org|net|gov|edu|ac)(?=\...$))?\.[^.]+$/.exec(new URL(url).hostname)?.[0] ?? url
+    const domain =
+      /[^.]+(\.(com?|org|net|gov|edu|ac)(?=\...$))?\.[^.]+$/.exec(new URL(url).hostname)?.[0] ?? url
     const site = truth.type === 'manual' ? truth.set.split('-')[0] : domain
     const hash = createHash('sha256').update(site).digest().readUInt32BE()
     const html = gunzipSync(readFileSync(join(folder, 'pages', `${truth.id}.html.gz`))).toString()
@@ -44,7 +60,8 @@ export function readPages(folder) {
 }
 
 /**
- * The corpus's web pages, and the manuals that its `manuals.py` builds from its own table and from ours.
+ * The corpus's web pages, and the manuals that its `manuals.py` builds from its own table and from
+ * ours.
  * @param {string} folder
  * @returns {Record<string, Page[]>}
  */
@@ -53,7 +70,9 @@ export function readParts(folder) {
   /** @type {(name: string, table: string) => Page[]} */
   const manuals = (name, table) => {
     const built = join(cache, name)
-    once(built, readFileSync(table, 'utf8'), `Building the manuals of ${table}`, () => run(python, [join(folder, 'manuals.py'), built, table]))
+    once(built, readFileSync(table, 'utf8'), `Building the manuals of ${table}`, () =>
+      run(python, [join(folder, 'manuals.py'), built, table]),
+    )
     return readPages(built)
   }
   return {
@@ -73,10 +92,15 @@ export function readParts(folder) {
 export function score(folder, pages, predictions) {
   const scratch = mkdtempSync(join(tmpdir(), 'uplink-score-'))
   try {
-    writeFileSync(join(scratch, 'truth.jsonl'), toLines(pages.map((page) => ({ ...page, html: undefined }))))
+    writeFileSync(
+      join(scratch, 'truth.jsonl'),
+      toLines(pages.map((page) => ({ ...page, html: undefined }))),
+    )
     writeFileSync(join(scratch, 'predictions.jsonl'), toLines(predictions))
     const args = [join(folder, 'score.mjs'), scratch, join(scratch, 'predictions.jsonl'), '--json']
-    return JSON.parse(execFileSync(process.execPath, args, { encoding: 'utf8', maxBuffer: 1 << 26 }))
+    return JSON.parse(
+      execFileSync(process.execPath, args, { encoding: 'utf8', maxBuffer: 1 << 26 }),
+    )
   } finally {
     rmSync(scratch, { recursive: true })
   }
@@ -87,7 +111,8 @@ export function score(folder, pages, predictions) {
  * @param {Scores} scores
  */
 export function summarize({ all, ...groups }) {
-  const percent = (/** @type {number | null} */ share) => (share === null ? '' : `${(100 * share).toFixed(1)}%`)
+  const percent = (/** @type {number | null} */ share) =>
+    share === null ? '' : `${(100 * share).toFixed(1)}%`
   const kinds = Object.entries(KINDS).filter(([, group]) => group in groups)
   return {
     P: all.p?.toFixed(3),

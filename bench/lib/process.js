@@ -5,7 +5,10 @@ import { readdirSync, readFileSync, readlinkSync } from 'node:fs'
  * @param {number | undefined} pid
  * @param {string} name A field of its status. Memory is in KiB.
  */
-export const statusOf = (pid, name) => Number(new RegExp(`^${name}:\\s+(\\d+)`, 'm').exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1])
+export const statusOf = (pid, name) =>
+  Number(
+    new RegExp(`^${name}:\\s+(\\d+)`, 'm').exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1],
+  )
 
 /** @param {number} pid */
 export function usageOf(pid) {
@@ -18,5 +21,10 @@ export function usageOf(pid) {
     }
   }
   const files = readdirSync(`/proc/${pid}/fd`)
-  return { residentMB: Math.round(statusOf(pid, 'VmRSS') * 1.024) / 1000, threads: statusOf(pid, 'Threads'), files: files.length, sockets: files.filter(isSocket).length }
+  return {
+    residentMB: Math.round(statusOf(pid, 'VmRSS') * 1.024) / 1000,
+    threads: statusOf(pid, 'Threads'),
+    files: files.length,
+    sockets: files.filter(isSocket).length,
+  }
 }

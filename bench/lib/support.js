@@ -5,7 +5,10 @@
  * @returns {Promise<Record<string, any>>} All that they export.
  */
 export async function loadSupport(...names) {
-  return Object.assign({}, ...(await Promise.all(names.map((name) => import(`../../__test__/support/${name}.js`)))))
+  return Object.assign(
+    {},
+    ...(await Promise.all(names.map((name) => import(`../../__test__/support/${name}.js`)))),
+  )
 }
 
 /**
@@ -23,4 +26,5 @@ export async function scoped(work) {
   }
 }
 
-export const median = (/** @type {number[]} */ values) => values.toSorted((a, b) => a - b)[values.length >> 1]
+export const median = (/** @type {number[]} */ values) =>
+  values.toSorted((a, b) => a - b)[values.length >> 1]

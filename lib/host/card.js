@@ -6,7 +6,8 @@ import { schema } from './settings.js'
 
 /**
  * @param {Dsh.Context} ctx
- * @param {import('../engine.js').Engine | Error} engine Without the addon, the card can still go back to DSH's providers.
+ * @param {import('../engine.js').Engine | Error} engine Without the addon, the card can still go
+ *   back to DSH's providers.
  */
 export function mountCard(ctx, engine) {
   /**
@@ -20,11 +21,20 @@ export function mountCard(ctx, engine) {
         .then(async (input) => Response.json(await answer(input, request.signal)))
         .catch(({ message }) => Response.json({ error: message }, { status: 400 }))
     const path = `/api/uplink/${name}`
-    claim(`The route ${path}`, () => ctx.connection.fetch.register({ path, methods: ['POST'], requestBody: 'buffered', fetch }))
+    claim(`The route ${path}`, () =>
+      ctx.connection.fetch.register({ path, methods: ['POST'], requestBody: 'buffered', fetch }),
+    )
   }
 
-  route('describe', async ({ language }) => ({ schema, words: wordsIn(language), style: await readFile(new URL('../client.css', import.meta.url), 'utf8') }))
-  for (const operation of ['check', 'preview', 'validate']) {
-    route(operation, (input, signal) => (engine instanceof Error ? Promise.reject(engine) : engine.run(operation, input, signal)))
+  route('describe', async ({ language }) => ({
+    schema,
+    words: wordsIn(language),
+    style: await readFile(new URL('../client.css', import.meta.url), 'utf8'),
+  }))
+  for (const name of /** @type {const} */ (['check', 'preview', 'validate'])) {
+    route(name, async (input, signal) => {
+      if (engine instanceof Error) throw engine
+      return engine.run((call) => /** @type {Promise<object>} */ (call[name](input)), signal)
+    })
   }
 }

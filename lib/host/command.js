@@ -8,8 +8,20 @@ import { sessionFacts } from './session.js'
  */
 export function mountCommand(ctx, engine) {
   /** @param {{ agent: { id: string }, rawInput: string, signal?: AbortSignal }} invocation */
-  const handler = ({ agent, rawInput, signal }) =>
-    engine.run('command', { sessionId: agent.id, input: rawInput, permission: sessionFacts(ctx, agent).permission }, signal)
+  const handler = ({ agent, rawInput, signal }) => {
+    const { permission } = sessionFacts(ctx, agent)
+    return engine.run(
+      (call) => call.command({ sessionId: agent.id, input: rawInput, permission }),
+      signal,
+    )
+  }
   const description = 'JiuwenSwarm: sessions, models, skills, jobs and permissions'
-  claim('The command /jiuwen', () => ctx.commands.register({ name: 'jiuwen', description, input: { hint: 'status | help [TOPIC] | …' }, handler }))
+  claim('The command /jiuwen', () =>
+    ctx.commands.register({
+      name: 'jiuwen',
+      description,
+      input: { hint: 'status | help [TOPIC] | …' },
+      handler,
+    }),
+  )
 }

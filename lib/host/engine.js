@@ -40,6 +40,7 @@ function hostOf(ctx) {
   }
   return {
     home: ctx.get('profileContext')?.home,
+    logsToFile: true,
     // A cloned project's .env must not be able to move an endpoint or a proxy.
     variable: (name) => launched(name, ['process', 'user-env']),
     key: (name) => launched(name, ['process', 'project-env', 'user-env']),

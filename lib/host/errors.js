@@ -8,7 +8,9 @@ export const dshLlm = await import('@deepseek-ai/dsh-llm').catch(() => undefined
  * @returns {never}
  */
 export function throwWebError(error) {
-  throw dshWeb ? new dshWeb.WebError(error.message, error.code ?? 'WEB_PROVIDER_ERROR', { cause: error }) : error
+  throw dshWeb
+    ? new dshWeb.WebError(error.message, error.code ?? 'WEB_PROVIDER_ERROR', { cause: error })
+    : error
 }
 
 /**
@@ -16,7 +18,9 @@ export function throwWebError(error) {
  * @returns {never}
  */
 export function throwLlmError(error) {
-  throw dshLlm ? new dshLlm.LlmError(error.message, error.code ?? 'JIUWEN_ERROR', { cause: error }) : error
+  throw dshLlm
+    ? new dshLlm.LlmError(error.message, error.code ?? 'JIUWEN_ERROR', { cause: error })
+    : error
 }
 
 /**

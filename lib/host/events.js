@@ -11,24 +11,41 @@ const REASON = { en: 'Jiuwen wants to use this tool.', zh: 'Jiuwen 请求使用�
 export function mountEvents(ctx, engine) {
   ctx.on('session/event', ({ id: session }, { type, data }) => {
     if (type === 'turn/end') engine.notice({ type: 'turnEnded', session })
-    if (type === 'session/title') engine.notice({ type: 'titled', session, title: data.title })
+    if (type === 'session/title' && typeof data.title === 'string')
+      engine.notice({ type: 'titled', session, title: data.title })
   })
   ctx.on('session/disposed', ({ id: session }) => engine.notice({ type: 'unloaded', session }))
   ctx.inject(['workspaceRegistry'], (scope) => {
-    const report = () => engine.notice({ type: 'archived', sessions: [...scope.get('workspaceRegistry').archivedSessionIds] })
+    const report = () =>
+      engine.notice({
+        type: 'archived',
+        sessions: [...scope.get('workspaceRegistry').archivedSessionIds],
+      })
     report()
     // The registry takes the change in after the event.
     scope.on('domain/changed', ({ domain }) => {
-      if (domain === 'workspace') setImmediate().then(report).catch((error) => warn(`The archive was not synced: ${error.message}`))
+      if (domain === 'workspace')
+        setImmediate()
+          .then(report)
+          .catch((error) => warn(`The archive was not synced: ${error.message}`))
     })
   })
   // Rust marks, in its id, a call that the user wants to be asked about.
   ctx.on('tools/pre-execute', (exec, next) => {
-    if (!exec.callId?.startsWith('jiuwen-ask-') || (exec.rootCallId ?? exec.callId) !== exec.callId) return next()
-    return next().then((/** @type {{ kind: string }} */ decision) => (decision.kind === 'allow' ? { kind: 'ask', reason: REASON.en, displayReason: REASON } : decision))
+    if (!exec.callId?.startsWith('jiuwen-ask-') || (exec.rootCallId ?? exec.callId) !== exec.callId)
+      return next()
+    return next().then((/** @type {{ kind: string }} */ decision) =>
+      decision.kind === 'allow'
+        ? { kind: 'ask', reason: REASON.en, displayReason: REASON }
+        : decision,
+    )
   })
   // The gateway's token may be in the credentials, which may load after us.
-  const start = () => engine.credentials().then(() => engine.notice({ type: 'started' }), (error) => warn(`The credentials were not read: ${error.message}`))
+  const start = () =>
+    engine.credentials().then(
+      () => engine.notice({ type: 'started' }),
+      (error) => warn(`The credentials were not read: ${error.message}`),
+    )
   ctx.inject(['credentials'], start)
   void start()
 }

@@ -10,7 +10,9 @@ import { throwWebError } from './errors.js'
  */
 export async function storeImage(ctx, { data, mediaType }, execution) {
   if (!(await canSee(ctx, execution))) {
-    refuse('The current model has no vision, so it cannot be shown an image. The user can choose a model that has.')
+    refuse(
+      'The current model has no vision, so it cannot be shown an image. The user can choose a model that has.',
+    )
   }
   const attachments = ctx.get('attachments')
   if (!attachments) refuse('This DSH stores no images.')
@@ -26,7 +28,9 @@ export async function storeImage(ctx, { data, mediaType }, execution) {
  * @returns {never}
  */
 function refuse(reason) {
-  const error = new Error(`${reason} A page or a PDF can still be read as text, without mode "image".`)
+  const error = new Error(
+    `${reason} A page or a PDF can still be read as text, without mode "image".`,
+  )
   throwWebError(Object.assign(error, { code: 'WEB_UNSUPPORTED_CONTENT_TYPE' }))
 }
 

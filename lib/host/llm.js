@@ -1,17 +1,25 @@
 /** The `jiuwen` model provider. */
 import { claim, dshLlm, throwLlmError, warn } from './errors.js'
-import { sessionFacts } from './session.js'
+import { sessionFacts, withoutNulls } from './session.js'
 import { turnHost } from './turn.js'
 
 /** A turn has side effects, so DSH must never repeat one by itself. */
-const NEVER_RETRY = { mode: 'normal', maxRetries: 0, retryableCodes: [], initialDelayMs: 500, maxDelayMs: 10_000, jitterRatio: 0 }
+const NEVER_RETRY = {
+  mode: 'normal',
+  maxRetries: 0,
+  retryableCodes: [],
+  initialDelayMs: 500,
+  maxDelayMs: 10_000,
+  jitterRatio: 0,
+}
 
 /**
  * @param {Dsh.Context} ctx
  * @param {import('../engine.js').Engine} engine
  */
 export function mountLlm(ctx, engine) {
-  if (!dshLlm?.LlmAdapter) return warn('The model provider "jiuwen" was not registered: the host has no LlmAdapter.')
+  if (!dshLlm?.LlmAdapter)
+    return warn('The model provider "jiuwen" was not registered: the host has no LlmAdapter.')
   const { isAgentLoopRequest } = dshLlm
   /** With those discovered. @type {{ id: string }[]} */
   let listed = []
@@ -27,7 +35,8 @@ export function mountLlm(ctx, engine) {
     }
 
     async listModels() {
-      return (listed = await engine.run('models', {}).catch(() => engine.models()))
+      listed = await engine.run((call) => call.discoverModels()).catch(() => engine.models())
+      return listed
     }
 
     /**
@@ -35,27 +44,43 @@ export function mountLlm(ctx, engine) {
      * @param {string} id
      */
     async resolveModel(provider, id) {
-      return [...engine.models(), ...listed].find((model) => model.id === id) ?? { ...engine.models()[0], provider, id, name: id }
+      return (
+        [...engine.models(), ...listed].find((model) => model.id === id) ?? {
+          ...engine.models()[0],
+          provider,
+          id,
+          name: id,
+        }
+      )
     }
 
     /** @param {Dsh.LlmRequest} request */
     async *stream(request) {
       const { sessionId, model, purpose, system, messages, tools, signal } = request
-      // DSH's mark is lost when it copies a request, as it does once there is a file or the tools have changed.
-      const isSideCall = isAgentLoopRequest?.(request) === false && (Boolean(purpose) || !request.toolHistory)
+      // DSH's mark is lost when it copies a request, as it does once there is a file or the tools
+      // have changed.
+      const isSideCall =
+        isAgentLoopRequest?.(request) === false && (Boolean(purpose) || !request.toolHistory)
       try {
         const agent = ctx.get('agents')?.get(sessionId)
-        const { cwd, ...facts } = sessionFacts(ctx, agent, tools)
-        const host = turnHost(ctx, agent, { cwd, isSideCall })
+        const facts = sessionFacts(ctx, agent, tools)
+        const host = turnHost(ctx, agent, { cwd: facts.cwd, isSideCall })
         const options = request.providerOptions?.jiuwen
-        yield* engine.chat({ sessionId, model, purpose, system, messages, tools, cwd, isSideCall, options, host: facts }, { signal, host })
+        const named = withoutNulls({ sessionId, model, purpose, system })
+        yield* engine.chatForDsh(
+          { ...named, messages, tools, options, isSideCall, facts },
+          host,
+          signal,
+        )
       } catch (error) {
         throwLlmError(error)
       }
     }
   }
 
-  const registration = claim('The model provider "jiuwen"', () => ctx.llm.registerAdapter(['jiuwen'], new JiuwenAdapter()))
+  const registration = claim('The model provider "jiuwen"', () =>
+    ctx.llm.registerAdapter(['jiuwen'], new JiuwenAdapter()),
+  )
   ctx.effect(() => {
     // Tells the model picker to list the models again.
     const announce = () => registration?.replace?.(['jiuwen'])

@@ -4,19 +4,21 @@
  * @param {Dsh.Context} ctx
  * @param {any} agent
  */
-export const planModeOf = (ctx, agent) => ctx.get('agentPresets')?.serviceFor(agent, 'planMode') ?? ctx.get('planMode')
+export const planModeOf = (ctx, agent) =>
+  ctx.get('agentPresets')?.serviceFor(agent, 'planMode') ?? ctx.get('planMode')
 
 /**
  * @param {Dsh.Context} ctx
  * @param {any} agent Absent for a call that belongs to no session.
  * @param {{ name: string }[]} [tools]
+ * @returns {import('../native/binding.js').SessionFacts}
  */
 export function sessionFacts(ctx, agent, tools = []) {
   const session = agent?.session
   if (!session) return {}
   const { header } = session
   const plan = planModeOf(ctx, agent)?.get(agent)
-  return {
+  return withoutNulls({
     cwd: ctx.get('workingDirectory')?.get(session) ?? header?.cwd,
     preset: header?.agentPreset,
     permission: ctx.get('permissionPresets')?.current(session),
@@ -26,6 +28,19 @@ export function sessionFacts(ctx, agent, tools = []) {
     isPlanning: Boolean(plan?.pending ?? plan?.active),
     hasGoal: ctx.get('goals')?.get(agent)?.phase === 'active',
     forkedFrom: header?.isSeeded && header.origin !== 'subagent' ? header.parentSession : undefined,
-    declaredTools: tools.map(({ name }) => name).filter((name) => ctx.get('tools')?.get(name, agent)?.passthrough === true),
-  }
+    declaredTools: tools
+      .map(({ name }) => name)
+      .filter((name) => ctx.get('tools')?.get(name, agent)?.passthrough === true),
+  })
+}
+
+/**
+ * DSH may give null for what it does not know, where the addon takes only an absent field.
+ * @template {object} T
+ * @param {T} fields
+ */
+export function withoutNulls(fields) {
+  return /** @type {T} */ (
+    Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null))
+  )
 }

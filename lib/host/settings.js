@@ -1,28 +1,47 @@
-/** DSH's `Config`, made from the Rust schema. It accepts anything, since Rust checks values and only warns. */
+/**
+ * DSH's `Config`, made from the Rust schema. It accepts anything, since Rust checks values and only
+ * warns.
+ */
 import { readFileSync } from 'node:fs'
 import z from '@deepseek-ai/schemastery'
 
 /** @typedef {{ description?: string, role?: string, properties: Record<string, Schema> }} Schema */
 
 /** A file, so that the plugin loads even where the addon does not. @type {Schema} */
-export const schema = JSON.parse(readFileSync(new URL('../native/settings.json', import.meta.url), 'utf8'))
+export const schema = JSON.parse(
+  readFileSync(new URL('../native/settings.json', import.meta.url), 'utf8'),
+)
 
 /**
  * @param {Schema} parent
  * @param {(field: Schema) => Dsh.Schema} convert
  */
 const objectOf = (parent, convert) =>
-  z.object(Object.fromEntries(Object.entries(parent.properties).map(([key, field]) => [key, convert(field).description(field.description)])))
+  z.object(
+    Object.fromEntries(
+      Object.entries(parent.properties).map(([key, field]) => [
+        key,
+        convert(field).description(field.description),
+      ]),
+    ),
+  )
 
 /** The role keeps a secret from the browser. @param {Schema} field */
 const anyValue = ({ role }) => (role ? z.any().role(role) : z.any())
 
-export const Config = objectOf(schema, (section) => z.union([objectOf(section, anyValue), z.any()]).volatile()).loose()
+export const Config = objectOf(schema, (section) =>
+  z.union([objectOf(section, anyValue), z.any()]).volatile(),
+).loose()
 
 /**
  * Live sections arrive as references.
  * @param {Dsh.Config} config
  */
 export function currentSettings(config) {
-  return Object.fromEntries(Object.entries(config ?? {}).map(([key, value]) => [key, typeof value?.get === 'function' ? value.get() : value]))
+  return Object.fromEntries(
+    Object.entries(config ?? {}).map(([key, value]) => [
+      key,
+      typeof value?.get === 'function' ? value.get() : value,
+    ]),
+  )
 }

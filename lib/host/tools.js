@@ -3,10 +3,27 @@ import { claim, throwWebError, warn } from './errors.js'
 import { storeImage } from './images.js'
 
 const output = {
-  schema: { type: 'object', properties: { text: { type: 'string' }, summary: { type: 'object' }, attachment: { type: 'object' } }, required: ['text'] },
-  render: (/** @type {unknown} */ _, /** @type {{ text: string, attachment?: object }} */ { text, attachment }) =>
-    attachment ? [{ type: 'text', text }, { type: 'image', attachment }] : [{ type: 'text', text }],
-  presentationMeta: (/** @type {unknown} */ _, /** @type {{ summary: object }} */ { summary }) => summary,
+  schema: {
+    type: 'object',
+    properties: {
+      text: { type: 'string' },
+      summary: { type: 'object' },
+      attachment: { type: 'object' },
+    },
+    required: ['text'],
+  },
+  render: (
+    /** @type {unknown} */ _,
+    /** @type {{ text: string, attachment?: object }} */ { text, attachment },
+  ) =>
+    attachment
+      ? [
+          { type: 'text', text },
+          { type: 'image', attachment },
+        ]
+      : [{ type: 'text', text }],
+  presentationMeta: (/** @type {unknown} */ _, /** @type {{ summary: object }} */ { summary }) =>
+    summary,
 }
 
 /**
@@ -27,18 +44,32 @@ export function mountTools(ctx, engine) {
     }
     // Registering a tool again would fail its pending calls.
     for (const tool of offered.filter(({ name }) => !registered.has(name))) {
-      const execute = async (/** @type {unknown} */ input, /** @type {Dsh.Execution} */ execution) => {
-        const { image, ...result } = await engine.run(tool.name, input, execution.signal).catch(throwWebError)
+      const execute = async (
+        /** @type {unknown} */ input,
+        /** @type {Dsh.Execution} */ execution,
+      ) => {
+        const { image, ...result } = await engine
+          .run((call) => call.tool(tool.name, input), execution.signal)
+          .catch(throwWebError)
         return image ? { ...result, attachment: await storeImage(ctx, image, execution) } : result
       }
-      registered.set(tool.name, claim(`The tool ${tool.name}`, () => ctx.tools.register({ ...tool, output, execute, isConcurrencySafe: () => true })))
+      registered.set(
+        tool.name,
+        claim(`The tool ${tool.name}`, () =>
+          ctx.tools.register({ ...tool, output, execute, isConcurrencySafe: () => true }),
+        ),
+      )
     }
   }
 
   function refresh() {
     const mine = ++latest
-    const apply = (/** @type {Record<string, string | undefined>} */ credentials) => mine === latest && sync(engine.tools(credentials))
-    return engine.credentials().then(apply).catch((error) => warn(`The tool list was not updated: ${error.message}`))
+    const apply = (/** @type {Record<string, string>} */ credentials) =>
+      mine === latest && sync(engine.tools(credentials))
+    return engine
+      .credentials()
+      .then(apply)
+      .catch((error) => warn(`The tool list was not updated: ${error.message}`))
   }
 
   ctx.effect(() => {

@@ -2,7 +2,12 @@
 import { warn } from './errors.js'
 import { planModeOf } from './session.js'
 
-/** @typedef {(payload: any, signal: AbortSignal) => unknown} Handler */
+/** @import { HostRequest } from '../native/binding.js' */
+
+/**
+ * @typedef {{ [Request in HostRequest as Request['type']]: (request: Request, signal: AbortSignal)
+ *   => unknown }} Handlers
+ */
 
 /**
  * @param {Dsh.Context} ctx
@@ -15,20 +20,35 @@ export function turnHost(ctx, agent, { cwd, isSideCall }) {
   /** The requests in progress. @type {Map<number, AbortController>} */
   const open = new Map()
 
-  /** @type {Record<string, Handler>} */
+  /** @type {Handlers} */
   const handlers = {
-    approve: (request, signal) => ctx.get('approval')?.request({ ...request, agent, signal }),
-    ask: (request, signal) => ctx.get('userQuestions')?.ask({ ...request, agent, signal }),
+    approve({ toolName, reasonEn, reasonZh }, signal) {
+      const displayReason = { en: reasonEn, zh: reasonZh }
+      return ctx
+        .get('approval')
+        ?.request({ toolName, reason: reasonEn, displayReason, agent, signal })
+    },
+    ask: ({ questions }, signal) => ctx.get('userQuestions')?.ask({ questions, agent, signal }),
     withdraw: ({ id }) => open.get(id)?.abort(),
-    sections: async () => (await ctx.get('systemPrompt')?.assemble({ scope: agent, agent }))?.sections,
+    sections: async () =>
+      (await ctx.get('systemPrompt')?.assemble({ scope: agent, agent }))?.sections,
     skills: () => ctx.get('skills')?.list({ scope: agent, cwd }),
     skill: ({ name }) => ctx.get('skills').get(name, { scope: agent, cwd }),
-    image: async (attachment) => Buffer.from((await ctx.get('attachments').readImage(attachment)).data).toString('base64'),
+    image: async ({ attachment }) =>
+      Buffer.from((await ctx.get('attachments').readImage(attachment)).data).toString('base64'),
     /** An adapter gets only a line of text for each file, so they are read from the session. */
     files({ messageId }) {
       /** @type {{ type: string, attachment: object }[]} */
-      const blocks = session?.deriveMessages().findLast((/** @type {{ id: string }} */ { id }) => id === messageId)?.content ?? []
-      return blocks.filter(({ type }) => type === 'file').map(({ attachment }) => ({ ...attachment, path: ctx.get('attachments').fileHostPath(attachment) }))
+      const blocks =
+        session
+          ?.deriveMessages()
+          .findLast((/** @type {{ id: string }} */ { id }) => id === messageId)?.content ?? []
+      return blocks
+        .filter(({ type }) => type === 'file')
+        .map(({ attachment }) => ({
+          ...attachment,
+          path: ctx.get('attachments').fileHostPath(attachment),
+        }))
     },
     /** DSH gives each queued message a turn, but takes all of the next step's together. */
     gather({ ids }) {
@@ -39,38 +59,49 @@ export function turnHost(ctx, agent, { cwd, isSideCall }) {
     },
     title: () => session && ctx.get('sessionTitle')?.get(session)?.title,
     /** During a turn DSH would only queue the change, and not show it. */
-    plan({ active }) {
+    plan({ isActive }) {
       const stopListening = ctx.on('session/event', (other, { type }) => {
         if (other !== session || type !== 'turn/end') return
         stopListening()
-        Promise.resolve().then(() => planModeOf(ctx, agent)?.set(agent, active)).catch((error) => warn(`Plan mode was not synced: ${error.message}`))
+        Promise.resolve()
+          .then(() => planModeOf(ctx, agent)?.set(agent, isActive))
+          .catch((error) => warn(`Plan mode was not synced: ${error.message}`))
       })
     },
-    emit({ names, data }) {
+    emit({ names, sessionId = null, event, payload }) {
+      const data = { sessionId, event, payload }
       for (const name of names) ctx.emit(name, data)
     },
   }
 
   /** @type {import('../engine.js').TurnHost} */
   const host = {
-    attend(tell) {
-      const arrived = (/** @type {object} */ message) => !isSideCall && tell({ type: 'arrived', message })
+    watchInbox(tell) {
+      const arrived = (/** @type {object} */ message) => !isSideCall && tell(message)
       waiting().forEach(arrived)
-      const stopListening = ctx.on('agent/inbox/inserted', (event) => void (event.agent === agent && arrived(event.message)))
+      const stopListening = ctx.on(
+        'agent/inbox/inserted',
+        (event) => void (event.agent === agent && arrived(event.message)),
+      )
       return () => {
         stopListening()
-        for (const request of open.values()) request.abort()
+        for (const controller of open.values()) controller.abort()
       }
     },
-    async serve({ id, kind, payload }) {
-      const request = new AbortController()
-      open.set(id, request)
+    async serve(id, request) {
+      const kind = request.type
+      const handle = /** @type {(request: HostRequest, signal: AbortSignal) => unknown} */ (
+        handlers[kind]
+      )
+      const controller = new AbortController()
+      open.set(id, controller)
       try {
         // Through JSON here, so that a value which cannot be sent is caught.
-        return JSON.parse(JSON.stringify((await handlers[kind](payload, request.signal)) ?? null))
+        return JSON.parse(JSON.stringify((await handle(request, controller.signal)) ?? null))
       } catch (error) {
         // A dialog fails in the ordinary course of things: it is dismissed, or there is no UI.
-        if (kind !== 'ask' && kind !== 'approve') warn(`Jiuwen's request "${kind}" failed: ${/** @type {Error} */ (error).message}`)
+        if (kind !== 'ask' && kind !== 'approve')
+          warn(`Jiuwen's request "${kind}" failed: ${/** @type {Error} */ (error).message}`)
         return null
       } finally {
         open.delete(id)

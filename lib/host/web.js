@@ -10,13 +10,16 @@ import { claim, throwWebError, warn } from './errors.js'
 export function mountWeb(ctx, engine) {
   register(
     ctx,
-    (request, signal) => engine.run('provideFetch', request, signal).catch(throwWebError),
-    (request, signal) => engine.run('provideSearch', request, signal).catch(throwWebError),
+    (request, signal) =>
+      engine.run((call) => call.provideFetch(request), signal).catch(throwWebError),
+    (request, signal) =>
+      engine.run((call) => call.provideSearch(request), signal).catch(throwWebError),
   )
 }
 
 /**
- * The bundle's patch selects our ids even when the addon is missing, so something must answer to them.
+ * The bundle's patch selects our ids even when the addon is missing, so something must answer to
+ * them.
  * @param {Dsh.Context} ctx
  * @param {Error} reason
  */
@@ -36,12 +39,21 @@ export function mountWebFallback(ctx, reason) {
  * @param {Handler} search
  */
 function register({ web }, fetch, search) {
-  // Another plugin's patch may leave a provider unnamed. DSH then fails every call if two are available.
-  const isNamed = (/** @type {'fetch' | 'search'} */ kind) => Boolean(web.config?.[`${kind}Provider`]?.get?.() ?? web[`${kind}ProviderEnv`])
-  const isWanted = (/** @type {'fetch' | 'search'} */ kind) => () => isNamed(kind) || !(web[`${kind}Providers`]?.size > 1)
-  claim('The fetch provider "uplink"', () => web.registerFetchProvider({ id: 'uplink', available: isWanted('fetch'), fetch }))
-  claim('The search provider "tavily"', () => web.registerSearchProvider({ id: 'tavily', available: isWanted('search'), search }))
+  // Another plugin's patch may leave a provider unnamed. DSH then fails every call if two are
+  // available.
+  const isNamed = (/** @type {'fetch' | 'search'} */ kind) =>
+    Boolean(web.config?.[`${kind}Provider`]?.get?.() ?? web[`${kind}ProviderEnv`])
+  const isWanted = (/** @type {'fetch' | 'search'} */ kind) => () =>
+    isNamed(kind) || !(web[`${kind}Providers`]?.size > 1)
+  claim('The fetch provider "uplink"', () =>
+    web.registerFetchProvider({ id: 'uplink', available: isWanted('fetch'), fetch }),
+  )
+  claim('The search provider "tavily"', () =>
+    web.registerSearchProvider({ id: 'tavily', available: isWanted('search'), search }),
+  )
   if (!isNamed('fetch') || !isNamed('search')) {
-    warn('A later patch replaced the row "web" and left a provider unnamed. In the profile\'s cordis.patch.yml, give that row both a fetchProvider (ours is uplink) and a searchProvider (ours is tavily).')
+    warn(
+      'A later patch replaced the row "web" and left a provider unnamed. In the profile\'s cordis.patch.yml, give that row both a fetchProvider (ours is uplink) and a searchProvider (ours is tavily).',
+    )
   }
 }

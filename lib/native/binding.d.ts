@@ -9,41 +9,331 @@
  */
 export declare const __napiBindingTarget: 'native' | 'wasm32-wasi' | 'wasm32-wasip1'
 
-/** Stands in for napi's `AbortSignal`, which would take over the host's `onabort`. */
-export declare class Cancel {
-  constructor()
+/**
+ * One call, and the means to cancel it. napi's own `AbortSignal` would take over the host's
+ * `onabort`.
+ */
+export declare class Call {
   cancel(): void
+  fetch(request: unknown): Promise<FetchResult>
+  convert(body: string | Uint8Array, options: unknown): Promise<ConvertResult>
+  search(request: unknown): Promise<SearchResult>
+  /** Serves DSH's `web_fetch`. */
+  provideFetch(request: unknown): Promise<ProvidedPage>
+  /** Serves DSH's `web_search`. */
+  provideSearch(request: unknown): Promise<ProvidedSearch>
+  tool(name: string, input: unknown): Promise<ToolResult>
+  /** Runs `/jiuwen`. */
+  command(invocation: Invocation): Promise<CommandResult>
+  discoverModels(): Promise<Array<ModelInfo>>
+  check(request: unknown): Promise<Report>
+  /** What `web_fetch` would give the model. */
+  preview(request: unknown): Promise<Preview>
+  /** Checks what was typed on the card, by each setting's path. */
+  validate(typed: unknown): Promise<Validation>
+  readProfile(home: string, profile: string): Promise<Profile>
+  login(url: string): Promise<LoggedIn>
+  /** With no host, every sign-in is forgotten. */
+  logout(host?: string | undefined | null): Promise<LoggedOut>
 }
 
 export declare class Core {
-  constructor(dataFolder: string)
+  constructor(dataFolder: string, environment: Environment, log: LogDestination)
   /** Returns the warnings. */
-  configure(settings: string, environment: string): Array<string>
+  configure(settings: unknown, environment: Environment): Array<string>
+  /** The keys to look up for an `Environment`. */
   keyNames(): Array<string>
-  models(): string
-  tools(environment: string): string
-  run(operation: string, input: string, environment: string, cancel: Cancel): Promise<string>
-  convert(body: string | Uint8Array, options: string, cancel: Cancel): Promise<string>
-  /** Starts a turn from the arguments of the public API or, with `from_host`, from DSH's own request. */
-  chat(request: string, fromHost: boolean, environment: string): Stream
-  notice(notice: string, environment: string): void
+  /** Those of the settings. `Call.discoverModels` adds the gateway's. */
+  models(): Array<ModelInfo>
+  tools(environment: Environment): Array<ToolDefinition>
+  begin(environment: Environment): Call
+  /** Starts a turn from the arguments of the public API. */
+  chat(request: unknown, environment: Environment): Stream
+  chatForDsh(request: DshRequest, environment: Environment): Stream
+  notice(notice: Notice, environment: Environment): void
   close(): Promise<void>
 }
 
 export declare class Stream {
-  /** A JSON array of the chunks that are ready. It is empty at the end. */
-  pull(): Promise<string>
-  /** Passes on an answer of the host's, or a message that has arrived. */
-  tell(told: string): void
+  /** The chunks that are ready. There are none at the end. */
+  pull(): Promise<Array<Chunk>>
+  /** To the `HostRequest` with this id. Nothing, if it could not be served. */
+  answer(id: number, value: unknown): void
+  /** A message waits in the session's inbox. */
+  arrived(message: unknown): void
   /** Cancels the turn, if it still runs. */
   stop(): void
 }
 
-/** The subcommands of `/jiuwen`, for the docs. */
-export declare function commandTable(): string
+export type Block =
+  | { type: 'text'; text: string }
+  | { type: 'reasoning'; text: string }
+  | { type: 'tool-call'; id: string; name: string; arguments: string }
+
+export type BlockType = 'text' | 'reasoning' | 'tool-call'
+
+export type Chunk =
+  | { type: 'block-start'; index: number; blockType: BlockType }
+  | { type: 'text-delta'; index: number; text: string }
+  | { type: 'reasoning-delta'; index: number; text: string }
+  | { type: 'tool-call-delta'; index: number; id: string; name: string; argumentsDelta: string }
+  | { type: 'block-end'; index: number; block: Block }
+  | { type: 'usage'; usage: Usage }
+  | { type: 'finish'; reason: FinishReason }
+  | { type: 'host'; id: number; request: HostRequest }
+
+export type CommandResult =
+  | { kind: 'success'; text: string }
+  | { kind: 'error'; text: string }
+
+export interface ConvertResult {
+  title?: string
+  markdown: string
+  notes?: Array<string>
+  pages?: number
+  image?: Image
+}
+
+/** The untyped fields are DSH's own, passed on as they are. */
+export interface DshRequest {
+  sessionId?: string
+  model?: string
+  purpose?: string
+  system?: string
+  messages: unknown
+  tools?: unknown
+  /** `providerOptions.jiuwen`. */
+  options?: unknown
+  /** Another plugin is asking, outside DSH's agent loop. */
+  isSideCall: boolean
+  facts: SessionFacts
+}
+
+/** What was looked up for one call, by name. */
+export interface Environment {
+  variables: Record<string, string>
+  /** Keys from the launch environment. */
+  keys: Record<string, string>
+  /** Keys from DSH's credentials. */
+  credentials: Record<string, string>
+}
+
+export interface FetchResult {
+  url: string
+  status: number
+  title?: string
+  markdown: string
+  source: 'http' | 'cdp' | 'tavily'
+  offset: number
+  nextOffset?: number
+  totalChars: number
+  notes: Array<string>
+  passages?: Array<Passage>
+  pages?: number
+  image?: Image
+}
+
+/** Its words are in `locale/`, under its key. */
+export interface Finding {
+  level: 'ok' | 'note' | 'warning' | 'error'
+  key: string
+  /** For the marks in the words. */
+  values: Record<string, string | number>
+}
+
+export interface FinishReason {
+  kind: 'stop' | 'tool-calls'
+}
+
+/** Each is answered with `Stream.answer`. */
+export type HostRequest =
+  | { type: 'approve'; toolName: string; reasonEn: string; reasonZh: string }
+  | { type: 'ask'; questions: Array<any> }
+  | { type: 'withdraw'; id: number }
+  | { type: 'sections' }
+  | { type: 'skills' }
+  | { type: 'skill'; name: string }
+  | { type: 'image'; attachment: any }
+  | { type: 'files'; messageId?: string }
+  | { type: 'gather'; ids: Array<string> }
+  | { type: 'title' }
+  | { type: 'plan'; isActive: boolean }
+  | { type: 'emit'; names: Array<string>; sessionId?: string; event: string; payload: any }
+
+export interface Image {
+  /** In base64. */
+  data: string
+  mediaType: 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp'
+}
+
+export interface Invocation {
+  sessionId: string
+  /** What follows `/jiuwen`. */
+  input?: string
+  /** The session's permission preset. */
+  permission?: string
+}
+
+export interface Link {
+  url: string
+  title: string
+}
+
+export type LogDestination = 'standardError' | 'file'
+
+export interface LoggedIn {
+  host: string
+  /** What `fetch.signedInHosts` still lacks. */
+  unlisted: Array<string>
+  /** `fetch.allowHosts` must have it too. */
+  isBlocked: boolean
+}
+
+export interface LoggedOut {
+  forgotten: Array<string>
+  remaining: Array<string>
+}
+
+export interface ModelContext {
+  contextWindow: number
+}
+
+export interface ModelInfo {
+  provider: string
+  id: string
+  name: string
+  context: ModelContext
+  defaultMaxTokens: number
+  inputModalities: Array<string>
+}
+
+/** Something that happened in DSH, outside a stream. */
+export type Notice =
+  | { type: 'started' }
+  | { type: 'turnEnded'; session: string }
+  | { type: 'titled'; session: string; title: string }
+  | { type: 'unloaded'; session: string }
+  | { type: 'archived'; sessions: Array<string> }
+
+export interface Passage {
+  offset: number
+  headings: Array<string>
+  markdown: string
+}
+
+export interface Preview {
+  findings: Array<Finding>
+  markdown?: string
+}
+
+/** A DSH profile, as its files describe it. */
+export interface Profile {
+  settings: unknown
+  credentials: Record<string, unknown> | null
+  findings: Array<Finding>
+}
+
+export type ProvidedBody =
+  | { kind: 'text'; content: string }
+
+/** In the shape of DSH's fetch providers. */
+export interface ProvidedPage {
+  url: string
+  statusCode: number
+  body: ProvidedBody
+  truncated: boolean
+}
+
+/** In the shape of DSH's search providers. */
+export interface ProvidedSearch {
+  sources: Array<Source>
+  truncated: boolean
+  content?: string
+}
+
+export interface Report {
+  findings: Array<Finding>
+  /** The name under which the card stores each secret setting. */
+  credentials: Record<string, string>
+}
+
+export interface SearchResult {
+  answer?: string
+  sources: Array<Source>
+  notes?: Array<string>
+}
+
+/** None is known of a call that belongs to no session. */
+export interface SessionFacts {
+  cwd?: string
+  /** The agent preset. */
+  preset?: string
+  /** The permission preset. */
+  permission?: string
+  sandbox?: string
+  approvalPolicy?: string
+  canAsk?: boolean
+  isPlanning?: boolean
+  hasGoal?: boolean
+  forkedFrom?: string
+  /** The tools that have `passthrough: true`. */
+  declaredTools?: Array<string>
+}
 
 /** The JSON Schema of the settings. */
-export declare function settingsSchema(): string
+export declare function settingsSchema(): any
+
+export interface Source {
+  url: string
+  title?: string
+  snippet?: string
+  publishedAt?: string
+}
+
+export interface SubcommandHelp {
+  topic: string
+  usage: string
+  help: string
+}
+
+/** The subcommands of `/jiuwen`, for the docs. */
+export declare function subcommands(): Array<SubcommandHelp>
+
+export interface Summary {
+  links: Array<Link>
+  source: string
+  status?: number
+  totalChars?: number
+}
+
+export interface ToolDefinition {
+  name: string
+  description: string
+  /** A JSON Schema. */
+  parameters: any
+}
+
+export interface ToolResult {
+  /** For the model. */
+  text: string
+  /** For the tool's row in the chat. */
+  summary: Summary
+  image?: Image
+}
+
+export interface Usage {
+  inputTokens: number
+  outputTokens: number
+  cacheReadTokens?: number
+  reasoningTokens?: number
+}
+
+/** Both are by a setting's path. */
+export interface Validation {
+  values: Record<string, any>
+  /** What was expected. */
+  errors: Record<string, string>
+}
 
 /** The environment variables that the core reads. */
 export declare function variableNames(): Array<string>

@@ -780,11 +780,13 @@ if (
   }
 }
 
-const { Cancel, Core, Stream, commandTable, settingsSchema, variableNames } = nativeBinding
-export { Cancel }
+const { Call, Core, Stream, BlockType, LogDestination, settingsSchema, subcommands, variableNames } = nativeBinding
+export { Call }
 export { Core }
 export { Stream }
-export { commandTable }
+export { BlockType }
+export { LogDestination }
 export { settingsSchema }
+export { subcommands }
 export { variableNames }
 export const __napiBindingTarget = __napiLoadedBindingTarget

@@ -22,7 +22,13 @@ impl Html {
     pub fn open_with(&mut self, tag: &str, attributes: &[(&str, &str)]) {
         self.0.extend(["<", tag]);
         for (name, value) in attributes {
-            self.0.extend([" ", name, "=\"", &html_escape::encode_double_quoted_attribute(value), "\""]);
+            self.0.extend([
+                " ",
+                name,
+                "=\"",
+                &html_escape::encode_double_quoted_attribute(value),
+                "\"",
+            ]);
         }
         self.0.push('>');
     }
@@ -38,7 +44,10 @@ impl Html {
     }
 
     pub fn into_part(self) -> Part {
-        Part { html: self.0, base: None }
+        Part {
+            html: self.0,
+            base: None,
+        }
     }
 }
 

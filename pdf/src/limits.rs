@@ -37,10 +37,14 @@ fn allow(memory: usize, microseconds: usize) {
     MICROSECONDS.fetch_add(microseconds, Ordering::Relaxed);
 }
 
-/// Counts CPU time, so that a busy machine fails no file. It also ends a reader whose host was killed.
+/// Counts CPU time, so that a busy machine fails no file. It also ends a reader whose host was
+/// killed.
 pub fn wait_until_time_is_up() {
     let slowness = if cfg!(debug_assertions) { 20 } else { 1 };
-    let limit = || Duration::from_micros(MICROSECONDS.load(Ordering::Relaxed).min(MAX_MICROSECONDS) as u64) * slowness;
+    let limit = || {
+        Duration::from_micros(MICROSECONDS.load(Ordering::Relaxed).min(MAX_MICROSECONDS) as u64)
+            * slowness
+    };
     while cpu_time::ProcessTime::now().as_duration() < limit() {
         std::thread::sleep(Duration::from_millis(20));
     }

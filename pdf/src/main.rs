@@ -1,6 +1,8 @@
-//! Reads one file from standard input, and prints a [`Reply`] as JSON: `dsh-uplink-pdf read | feed | draw PAGE`.
+//! Reads one file from standard input, and prints a [`Reply`] as JSON:
+//! `dsh-uplink-pdf read | feed | draw PAGE`.
 //!
-//! The libraries for these formats can be neither cancelled nor bounded, so they run here, where a crash harms nothing.
+//! The libraries for these formats can be neither cancelled nor bounded, so they run here, where a
+//! crash harms nothing.
 
 mod epub;
 mod feed;
@@ -36,7 +38,11 @@ fn main() -> io::Result<()> {
         ["read"] => read(bytes),
         ["feed"] => feed::read(&bytes).map(Reply::Text),
         ["draw", page] => draw(bytes, page.parse().map_err(io::Error::other)?),
-        _ => return Err(io::Error::other("usage: dsh-uplink-pdf read | feed | draw PAGE")),
+        _ => {
+            return Err(io::Error::other(
+                "usage: dsh-uplink-pdf read | feed | draw PAGE",
+            ));
+        }
     };
     answer(&outcome.unwrap_or_else(Reply::from))
 }
@@ -66,6 +72,10 @@ fn read(bytes: Vec<u8>) -> Result<Reply> {
 
 fn draw(bytes: Vec<u8>, page: usize) -> Result<Reply> {
     limits::allow_for_drawing();
-    let picture = if image::guess_format(&bytes).is_ok() { picture::fit(&bytes) } else { pdf::draw(bytes, page) };
+    let picture = if image::guess_format(&bytes).is_ok() {
+        picture::fit(&bytes)
+    } else {
+        pdf::draw(bytes, page)
+    };
     picture.map(Reply::Picture)
 }

@@ -19,7 +19,8 @@ pub fn is_zip(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04")
 }
 
-/// Refuses a bomb or a locked package before any library reads it. The sizes that it declares may be lies.
+/// Refuses a bomb or a locked package before any library reads it. The sizes that it declares may
+/// be lies.
 pub fn check(bytes: &[u8]) -> Result<()> {
     let mut archive = Package::open(bytes)?.0;
     let most = (BASE_UNPACKED + UNPACKED_PER_BYTE * bytes.len() as u64).min(MAX_UNPACKED);
@@ -29,7 +30,9 @@ pub fn check(bytes: &[u8]) -> Result<()> {
             return Err(Problem::Encrypted);
         }
         // A damaged part is reported by whoever needs it.
-        let Ok(entry) = archive.by_index(index) else { continue };
+        let Ok(entry) = archive.by_index(index) else {
+            continue;
+        };
         let mut entry = entry.take(most - unpacked + 1);
         let _ = std::io::copy(&mut entry, &mut std::io::sink());
         if entry.limit() == 0 {
@@ -50,7 +53,8 @@ impl<'a> Package<'a> {
         self.0.file_names().map(str::to_owned).collect()
     }
 
-    /// `None` if the part is missing or damaged. These formats allow only UTF-8, and UTF-16 with a mark.
+    /// `None` if the part is missing or damaged. These formats allow only UTF-8, and UTF-16 with a
+    /// mark.
     pub fn text(&mut self, name: &str) -> Option<String> {
         let mut bytes = Vec::new();
         self.0.by_name(name).ok()?.read_to_end(&mut bytes).ok()?;
@@ -67,7 +71,10 @@ impl<'a> Package<'a> {
             let entry = self.0.by_index_raw(index)?;
             match parts.iter().find(|(name, _)| name == entry.name()) {
                 Some((name, text)) => {
-                    copy.start_file(name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored))?;
+                    copy.start_file(
+                        name,
+                        SimpleFileOptions::default().compression_method(CompressionMethod::Stored),
+                    )?;
                     copy.write_all(text.as_bytes()).map_err(Problem::broken)?;
                 }
                 None => copy.raw_copy_file(entry)?,
@@ -78,7 +85,10 @@ impl<'a> Package<'a> {
 }
 
 pub fn parse_xml(text: &str) -> Option<roxmltree::Document<'_>> {
-    let options = roxmltree::ParsingOptions { allow_dtd: true, ..roxmltree::ParsingOptions::default() };
+    let options = roxmltree::ParsingOptions {
+        allow_dtd: true,
+        ..roxmltree::ParsingOptions::default()
+    };
     roxmltree::Document::parse_with_options(text.trim_start(), options).ok()
 }
 

@@ -22,8 +22,9 @@ pub fn fit(bytes: &[u8]) -> Result<Picture> {
     let format = image::guess_format(bytes)?;
     let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder()?;
     let (width, height) = decoder.dimensions();
-    let fits =
-        bytes.len() <= MAX_BYTES && width.max(height) <= MAX_SIDE && u64::from(width) * u64::from(height) <= MAX_PIXELS;
+    let fits = bytes.len() <= MAX_BYTES
+        && width.max(height) <= MAX_SIDE
+        && u64::from(width) * u64::from(height) <= MAX_PIXELS;
     if fits && format != ImageFormat::Bmp {
         return Ok(encoded(bytes, format));
     }
@@ -35,12 +36,17 @@ pub fn fit(bytes: &[u8]) -> Result<Picture> {
         image = image.thumbnail(pixels(width as f32 * scale), pixels(height as f32 * scale));
     }
     image.apply_orientation(orientation);
-    Ok(Picture { shrunk_from: (!fits).then_some((width, height)), ..png(&image)? })
+    Ok(Picture {
+        shrunk_from: (!fits).then_some((width, height)),
+        ..png(&image)?
+    })
 }
 
 /// The factor that gives so many pixels in all, and no side that is too long.
 pub fn scale_to_fit(width: f32, height: f32, pixels: f32) -> f32 {
-    (pixels / (width * height)).sqrt().min(MAX_SIDE as f32 / width.max(height))
+    (pixels / (width * height))
+        .sqrt()
+        .min(MAX_SIDE as f32 / width.max(height))
 }
 
 pub fn png(image: &DynamicImage) -> Result<Picture> {
@@ -49,14 +55,23 @@ pub fn png(image: &DynamicImage) -> Result<Picture> {
     Ok(encoded(bytes.get_ref(), ImageFormat::Png))
 }
 
-#[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "a length that was scaled down")]
+#[expect(
+    clippy::cast_possible_truncation,
+    clippy::cast_sign_loss,
+    reason = "a length that was scaled down"
+)]
 fn pixels(length: f32) -> u32 {
     length.max(1.0) as u32
 }
 
 fn encoded(bytes: &[u8], format: ImageFormat) -> Picture {
     let media_type = format.to_mime_type().into();
-    Picture { data: BASE64_STANDARD.encode(bytes), media_type, pages: None, shrunk_from: None }
+    Picture {
+        data: BASE64_STANDARD.encode(bytes),
+        media_type,
+        pages: None,
+        shrunk_from: None,
+    }
 }
 
 impl From<ImageError> for Problem {

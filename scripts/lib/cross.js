@@ -8,19 +8,46 @@ import { pythonPackages } from './setup.js'
 /** The newest for which conda-forge has the standard library of both processors. */
 const CONDA_RUST = '1.94.0'
 
-const hasLibrary = (/** @type {string} */ target) => existsSync(spawnSync('rustc', ['--print', 'target-libdir', '--target', target], { encoding: 'utf8' }).stdout.trim())
+const hasLibrary = (/** @type {string} */ target) =>
+  existsSync(
+    spawnSync('rustc', ['--print', 'target-libdir', '--target', target], {
+      encoding: 'utf8',
+    }).stdout.trim(),
+  )
 
 /**
  * @param {string[]} targets
- * @returns {NodeJS.ProcessEnv} An environment with `cargo-zigbuild`, and a Rust that knows these targets.
+ * @returns {NodeJS.ProcessEnv} An environment with `cargo-zigbuild`, and a Rust that knows these
+ *   targets.
  */
 export function crossEnvironment(targets) {
-  const folders = [dirname(pythonPackages('zig', ['ziglang==0.17.1', 'cargo-zigbuild==0.24.1'])('cargo-zigbuild'))]
+  const folders = [
+    dirname(pythonPackages('zig', ['ziglang==0.17.1', 'cargo-zigbuild==0.24.1'])('cargo-zigbuild')),
+  ]
   const missing = targets.filter((target) => !hasLibrary(target))
   if (missing.length > 0) {
-    if (spawnSync('micromamba', ['--version']).error) throw new Error(`Run \`rustup target add ${missing.join(' ')}\` first, or install micromamba.`)
-    const [folder, packages] = [join(cache, 'rust'), ['rust', 'rust-std-x86_64-unknown-linux-gnu', 'rust-std-aarch64-unknown-linux-gnu'].map((name) => `${name}=${CONDA_RUST}`)]
-    once(folder, CONDA_RUST, 'Installing Rust for both processors', () => run('micromamba', ['create', '-qy', '-p', join(folder, 'env'), '-c', 'conda-forge', '--no-deps', ...packages]))
+    if (spawnSync('micromamba', ['--version']).error)
+      throw new Error(
+        `Run \`rustup target add ${missing.join(' ')}\` first, or install micromamba.`,
+      )
+    const folder = join(cache, 'rust')
+    const packages = [
+      'rust',
+      'rust-std-x86_64-unknown-linux-gnu',
+      'rust-std-aarch64-unknown-linux-gnu',
+    ].map((name) => `${name}=${CONDA_RUST}`)
+    once(folder, CONDA_RUST, 'Installing Rust for both processors', () =>
+      run('micromamba', [
+        'create',
+        '-qy',
+        '-p',
+        join(folder, 'env'),
+        '-c',
+        'conda-forge',
+        '--no-deps',
+        ...packages,
+      ]),
+    )
     folders.push(join(folder, 'env', 'bin'))
   }
   return { ...process.env, PATH: [...folders, process.env.PATH].join(delimiter) }

@@ -6,15 +6,27 @@ import { root } from './run.js'
 
 /** @param {string} target */
 export function notices(target) {
-  const metadata = execFileSync('cargo', ['metadata', '--locked', '--format-version=1', '--filter-platform', target], { cwd: root, encoding: 'utf8', maxBuffer: 1 << 28 })
-  /** @type {{ name: string, version: string, license: string, source: string | null, manifest_path: string }[]} */
+  const metadata = execFileSync(
+    'cargo',
+    ['metadata', '--locked', '--format-version=1', '--filter-platform', target],
+    { cwd: root, encoding: 'utf8', maxBuffer: 1 << 28 },
+  )
+  /**
+   * @type {{ name: string, version: string, license: string, source: string | null, manifest_path:
+   *   string }[]}
+   */
   const crates = JSON.parse(metadata).packages
   /** Each text once, with the crates that have it. @type {Map<string, string[]>} */
   const texts = new Map()
-  for (const { name, version, license, manifest_path: manifest } of crates.filter(({ source }) => source)) {
-    const files = readdirSync(dirname(manifest), { withFileTypes: true }).filter((file) => file.isFile() && /^(licen[cs]e|copying|notice)/i.test(file.name))
+  for (const { name, version, license, manifest_path: manifest } of crates.filter(
+    ({ source }) => source,
+  )) {
+    const files = readdirSync(dirname(manifest), { withFileTypes: true }).filter(
+      (file) => file.isFile() && /^(licen[cs]e|copying|notice)/i.test(file.name),
+    )
     const own = files.map((file) => readFileSync(join(dirname(manifest), file.name), 'utf8').trim())
-    for (const text of own.length > 0 ? own : [license]) texts.set(text, [...(texts.get(text) ?? []), `${name} ${version}`])
+    for (const text of own.length > 0 ? own : [license])
+      texts.set(text, [...(texts.get(text) ?? []), `${name} ${version}`])
   }
   return [...texts].map(([text, names]) => `== ${names.join(', ')}\n\n${text}\n`).join('\n')
 }

@@ -1,5 +1,17 @@
-/** Packs what is published: one package for each platform, and the main one, which lists them as optional. */
-import { chmodSync, copyFileSync, cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+/**
+ * Packs what is published: one package for each platform, and the main one, which lists them as
+ * optional.
+ */
+import {
+  chmodSync,
+  copyFileSync,
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
 import { tmpdir } from 'node:os'
 import { basename, join } from 'node:path'
 import { parseTriple } from '@napi-rs/cli'
@@ -7,10 +19,13 @@ import { notices } from './notices.js'
 import { root, run } from './run.js'
 
 const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'))
-const packageName = (/** @type {string} */ target) => `${manifest.name}-${parseTriple(target).platformArchABI}`
+const packageName = (/** @type {string} */ target) =>
+  `${manifest.name}-${parseTriple(target).platformArchABI}`
 
-export const addonName = (/** @type {string} */ target) => `${manifest.name}.${parseTriple(target).platformArchABI}.node`
-export const readerName = (/** @type {string} */ target) => `dsh-uplink-pdf${target.includes('windows') ? '.exe' : ''}`
+export const addonName = (/** @type {string} */ target) =>
+  `${manifest.name}.${parseTriple(target).platformArchABI}.node`
+export const readerName = (/** @type {string} */ target) =>
+  `dsh-uplink-pdf${target.includes('windows') ? '.exe' : ''}`
 
 /**
  * @param {{ name: string } & Record<string, unknown>} description
@@ -35,22 +50,44 @@ function pack(description, destination, fill) {
  * @param {string} destination
  */
 export function packPlatform(target, binaries, destination) {
-  const [{ platform, arch, abi }, { version, license, repository }] = [parseTriple(target), manifest]
+  const { platform, arch, abi } = parseTriple(target)
+  const { version, license, repository } = manifest
   const libc = platform === 'linux' ? [abi === 'musl' ? 'musl' : 'glibc'] : undefined
   const description = `The binaries of ${manifest.name} for ${target}`
-  return pack({ name: packageName(target), version, description, license, repository, main: addonName(target), os: [platform], cpu: [arch], libc }, destination, (folder) => {
-    for (const name of [addonName(target), readerName(target)]) copyFileSync(join(binaries, name), join(folder, name))
-    chmodSync(join(folder, readerName(target)), 0o755)
-    writeFileSync(join(folder, 'NOTICES.txt'), notices(target))
-  })
+  return pack(
+    {
+      name: packageName(target),
+      version,
+      description,
+      license,
+      repository,
+      main: addonName(target),
+      os: [platform],
+      cpu: [arch],
+      libc,
+    },
+    destination,
+    (folder) => {
+      for (const name of [addonName(target), readerName(target)])
+        copyFileSync(join(binaries, name), join(folder, name))
+      chmodSync(join(folder, readerName(target)), 0o755)
+      writeFileSync(join(folder, 'NOTICES.txt'), notices(target))
+    },
+  )
 }
 
 /** @param {string} destination */
 export function packMain(destination) {
   const { scripts: _scripts, devDependencies: _tools, ...published } = manifest
-  const optionalDependencies = Object.fromEntries(manifest.napi.targets.map((/** @type {string} */ target) => [packageName(target), manifest.version]))
+  const optionalDependencies = Object.fromEntries(
+    manifest.napi.targets.map((/** @type {string} */ target) => [
+      packageName(target),
+      manifest.version,
+    ]),
+  )
   const filter = (/** @type {string} */ path) => !/\.node$|^dsh-uplink-pdf/.test(basename(path))
   return pack({ ...published, optionalDependencies }, destination, (folder) => {
-    for (const name of ['README.md', ...manifest.files]) cpSync(join(root, name), join(folder, name), { recursive: true, filter })
+    for (const name of ['README.md', ...manifest.files])
+      cpSync(join(root, name), join(folder, name), { recursive: true, filter })
   })
 }

@@ -8,10 +8,17 @@ export const root = fileURLToPath(new URL('../..', import.meta.url))
 export const cache = join(root, '.cache')
 
 /** The target that `napi build` names. Naming it elsewhere too shares the compiled dependencies. */
-export const rustTarget = () => /^host: (.+)$/m.exec(spawnSync('rustc', ['-vV'], { encoding: 'utf8' }).stdout)?.[1] ?? ''
+export const rustTarget = () =>
+  /^host: (.+)$/m.exec(spawnSync('rustc', ['-vV'], { encoding: 'utf8' }).stdout)?.[1] ?? ''
 
 /** @returns {string} Where cargo builds. */
-export const cargoFolder = () => JSON.parse(spawnSync('cargo', ['metadata', '--no-deps', '--format-version=1'], { cwd: root, encoding: 'utf8' }).stdout).target_directory
+export const cargoFolder = () =>
+  JSON.parse(
+    spawnSync('cargo', ['metadata', '--no-deps', '--format-version=1'], {
+      cwd: root,
+      encoding: 'utf8',
+    }).stdout,
+  ).target_directory
 
 /** @param {string} title */
 export function announce(title) {
@@ -26,8 +33,14 @@ export function announce(title) {
 export function run(command, args, options) {
   // On Windows npm is a batch file, which only a shell can start.
   const shell = process.platform === 'win32' && command === 'npm'
-  const { status, error } = spawnSync(command, args, { cwd: root, stdio: ['ignore', 2, 2], shell, ...options })
-  if (error) throw new Error(`Cannot run ${command}. Is it installed and on PATH?`, { cause: error })
+  const { status, error } = spawnSync(command, args, {
+    cwd: root,
+    stdio: ['ignore', 2, 2],
+    shell,
+    ...options,
+  })
+  if (error)
+    throw new Error(`Cannot run ${command}. Is it installed and on PATH?`, { cause: error })
   if (status !== 0) throw new Error(`Failed: ${command} ${args.join(' ')}`)
 }
 

@@ -8,15 +8,21 @@ import { announce, cache, once, root, run } from './run.js'
 
 const DSH = 'deepseek-harness-runtime-bin==0.2.1rc2'
 const GATEWAY = 'workswarm==0.2.7'
+const CARGO_DENY = '0.19.0'
 /** pnpm 11 needs Node 22. */
 const PNPM = 'pnpm@10'
 
 const isWindows = process.platform === 'win32'
-const program = (/** @type {string} */ venv, /** @type {string} */ name) => join(venv, isWindows ? 'Scripts' : 'bin', name)
+const program = (/** @type {string} */ venv, /** @type {string} */ name) =>
+  join(venv, isWindows ? 'Scripts' : 'bin', name)
 
 export function installModules() {
-  const lock = createHash('sha256').update(readFileSync(join(root, 'package-lock.json'))).digest('hex')
-  once(join(root, 'node_modules'), lock, 'Installing the npm packages', () => run('npm', ['ci', '--ignore-scripts', '--include=dev']))
+  const lock = createHash('sha256')
+    .update(readFileSync(join(root, 'package-lock.json')))
+    .digest('hex')
+  once(join(root, 'node_modules'), lock, 'Installing the npm packages', () =>
+    run('npm', ['ci', '--ignore-scripts', '--include=dev']),
+  )
 }
 
 export function buildAddon() {
@@ -26,24 +32,39 @@ export function buildAddon() {
 }
 
 /**
- * Installs into a virtual environment of its own, with uv, since pip takes many minutes over the gateway.
+ * Installs into a virtual environment of its own, with uv, since pip takes many minutes over the
+ * gateway.
  * @param {string} name
  * @param {string[]} requirements
  * @returns {(command: string) => string} The path of one of its commands.
  */
 export function pythonPackages(name, requirements) {
-  const [uv, venv] = [join(cache, 'uv'), join(cache, name)]
+  const uv = join(cache, 'uv')
+  const venv = join(cache, name)
   once(venv, requirements.join(' '), `Installing ${requirements.join(', ')}`, () => {
     once(uv, 'uv', 'Installing uv', () => {
-      const python = ['python3.11', 'python3'].find((candidate) => spawnSync(candidate, ['--version']).status === 0)
+      const python = ['python3.11', 'python3'].find(
+        (candidate) => spawnSync(candidate, ['--version']).status === 0,
+      )
       run(python ?? 'python', ['-m', 'venv', uv])
       run(program(uv, 'pip'), ['install', '--quiet', 'uv'])
     })
     // uv does not read pip's settings, where a mirror would be.
-    const configured = spawnSync(program(uv, 'pip'), ['config', 'get', 'global.index-url'], { encoding: 'utf8' }).stdout.trim()
+    const configured = spawnSync(program(uv, 'pip'), ['config', 'get', 'global.index-url'], {
+      encoding: 'utf8',
+    }).stdout.trim()
     const mirror = process.env.PIP_INDEX_URL ?? configured
-    const env = { ...(mirror && { UV_DEFAULT_INDEX: mirror }), UV_SYSTEM_CERTS: '1', UV_HTTP_TIMEOUT: '300', ...process.env }
-    run(program(uv, 'uv'), ['venv', '--quiet', '--allow-existing', '--python', program(uv, 'python'), venv], { env })
+    const env = {
+      ...(mirror && { UV_DEFAULT_INDEX: mirror }),
+      UV_SYSTEM_CERTS: '1',
+      UV_HTTP_TIMEOUT: '300',
+      ...process.env,
+    }
+    run(
+      program(uv, 'uv'),
+      ['venv', '--quiet', '--allow-existing', '--python', program(uv, 'python'), venv],
+      { env },
+    )
     run(program(uv, 'uv'), ['pip', 'install', '--python', venv, ...requirements], { env })
   })
   return (command) => program(venv, command)
@@ -56,7 +77,8 @@ export function pythonPackages(name, requirements) {
  * @returns {(specifier: string) => Promise<any>} Imports one of them.
  */
 export function nodePackages(name, packages) {
-  const [folder, importer] = [join(cache, name), join(cache, name, 'importer.mjs')]
+  const folder = join(cache, name)
+  const importer = join(cache, name, 'importer.mjs')
   once(folder, packages.join(' '), `Installing ${packages.join(', ')}`, () => {
     run('npm', ['install', '--prefix', folder, '--no-save', '--ignore-scripts', ...packages])
     writeFileSync(importer, 'export default (specifier) => import(specifier)\n')
@@ -81,15 +103,20 @@ export function debianFile(name, path) {
   once(folder, name, `Downloading ${name}`, () => {
     apt('update', '-qq')
     run('apt-get', ['download', '-qq', name], { cwd: folder })
-    for (const archive of readdirSync(folder).filter((file) => file.endsWith('.deb'))) run('dpkg-deb', ['-x', archive, '.'], { cwd: folder })
+    for (const archive of readdirSync(folder).filter((file) => file.endsWith('.deb')))
+      run('dpkg-deb', ['-x', archive, '.'], { cwd: folder })
   })
   return join(folder, path)
 }
 
-const onPath = (/** @type {string[]} */ ...names) => (process.env.PATH ?? '').split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)))
+const onPath = (/** @type {string[]} */ ...names) =>
+  (process.env.PATH ?? '')
+    .split(delimiter)
+    .flatMap((folder) => names.map((name) => join(folder, name)))
 
 /**
- * @param {string} name Of the Debian package, which is installed if the program is missing and apt is there.
+ * @param {string} name Of the Debian package, which is installed if the program is missing and apt
+ *   is there.
  * @param {string[]} places Where the program may be.
  * @param {string} [alternative] To installing it.
  * @returns {string} Its path.
@@ -102,16 +129,37 @@ function systemProgram(name, places, alternative = '') {
   }
   const found = places.find(existsSync)
   if (found) return found
-  throw new Error(`${name} is needed. Install it, as with \`sudo apt-get install ${name}\`${alternative}.`)
+  throw new Error(
+    `${name} is needed. Install it, as with \`sudo apt-get install ${name}\`${alternative}.`,
+  )
 }
 
 export function installBrowser() {
-  const places = [process.env.CHROME_PATH ?? '', ...onPath('chromium', 'chromium-browser', 'google-chrome'), '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome']
+  const places = [
+    process.env.CHROME_PATH ?? '',
+    ...onPath('chromium', 'chromium-browser', 'google-chrome'),
+    '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+  ]
   return systemProgram('chromium', places, ', or name a Chrome in CHROME_PATH')
 }
 
 /** A virtual display, and a keyboard for it. */
-export const installDisplay = () => ({ xvfb: systemProgram('xvfb', onPath('Xvfb')), xdotool: systemProgram('xdotool', onPath('xdotool')) })
+export const installDisplay = () => ({
+  xvfb: systemProgram('xvfb', onPath('Xvfb')),
+  xdotool: systemProgram('xdotool', onPath('xdotool')),
+})
+
+/** From conda-forge where micromamba is at hand, since compiling it takes minutes. */
+export function installCargoDeny() {
+  const folder = join(cache, 'cargo-deny')
+  const prefix = join(folder, 'prefix')
+  once(folder, CARGO_DENY, 'Installing cargo-deny', () => {
+    const conda = ['create', '-qy', '-p', prefix, '-c', 'conda-forge', `cargo-deny=${CARGO_DENY}`]
+    if (spawnSync('micromamba', conda, { stdio: 'ignore' }).status === 0) return
+    run('cargo', ['install', '--locked', '--debug', '--root', prefix, `cargo-deny@${CARGO_DENY}`])
+  })
+  return join(prefix, 'bin', 'cargo-deny')
+}
 
 export const installOpenssl = () => systemProgram('openssl', onPath('openssl'))
 
@@ -119,13 +167,25 @@ export const installGateway = () => pythonPackages('jiuwen', [GATEWAY])
 
 /**
  * @param {string} home
- * @returns {{ dsh: string, env: NodeJS.ProcessEnv }} DSH's command, and the environment in which to run it.
+ * @returns {{ dsh: string, env: NodeJS.ProcessEnv }} DSH's command, and the environment in which to
+ *   run it.
  */
 export function installDsh(home) {
   nodePackages('pnpm', [PNPM])
-  const PATH = [join(cache, 'pnpm', 'node_modules', '.bin'), dirname(process.execPath), process.env.PATH].join(delimiter)
+  const PATH = [
+    join(cache, 'pnpm', 'node_modules', '.bin'),
+    dirname(process.execPath),
+    process.env.PATH,
+  ].join(delimiter)
   // Under `npm run`, these would point pnpm at this checkout.
-  const inherited = Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_(local_)?prefix)/.test(name))
-  const env = { ...Object.fromEntries(inherited), PATH, DSH_HOME: home, DSH_TELEMETRY_MODE: 'DISABLED' }
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^npm_(package|lifecycle|config_(local_)?prefix)/.test(name),
+  )
+  const env = {
+    ...Object.fromEntries(inherited),
+    PATH,
+    DSH_HOME: home,
+    DSH_TELEMETRY_MODE: 'DISABLED',
+  }
   return { dsh: pythonPackages('dsh', [DSH])('dsh'), env }
 }

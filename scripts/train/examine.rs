@@ -1,8 +1,13 @@
 //! Shows the trainer what the extractor sees: `examine MODEL SIGNALS < pages.jsonl`.
 //!
-//! For each page it prints a JSON line, and appends the page's signals to the file SIGNALS, a column at a time.
+//! For each page it prints a JSON line, and appends the page's signals to the file SIGNALS, a
+//! column at a time.
 
-#![allow(dead_code, unused_imports, reason = "only part of the crate is used here")]
+#![allow(
+    dead_code,
+    unused_imports,
+    reason = "only part of the crate is used here"
+)]
 
 #[path = "../../src"]
 mod source {
@@ -24,9 +29,9 @@ use crate::document::html::{
     content::{self, Model, outline::Outline, posts::Posts, topic::Topic},
     head::Head,
     links::Links,
-    parse,
+    tree::Tree,
     view::View,
-    writer,
+    visible, writer,
 };
 
 #[derive(serde::Deserialize)]
@@ -40,12 +45,18 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         return Err("usage: examine MODEL SIGNALS < pages.jsonl".into());
     };
     let model: Model = serde_json::from_slice(&fs::read(model)?)?;
-    let (mut out, cancel) = (BufWriter::new(File::create(signals)?), CancellationToken::new());
+    let mut out = BufWriter::new(File::create(signals)?);
+    let cancel = CancellationToken::new();
     for line in io::stdin().lines() {
         let Page { url, html } = serde_json::from_str(&line?)?;
-        let (tree, url) = (parse::parse(&html, &cancel)?, url.parse().ok());
-        let topic = Topic::read(&tree, Head::read(&tree, url.as_ref()).title.as_deref(), url.as_ref());
-        let mut view = View::visible(&tree);
+        let tree = Tree::parse(&html, &cancel)?;
+        let url = url.parse().ok();
+        let topic = Topic::read(
+            &tree,
+            Head::read(&tree, url.as_ref()).title.as_deref(),
+            url.as_ref(),
+        );
+        let mut view = visible::view(&tree);
         let page = Outline::new(&view, &topic);
         let (_, signals) = model.judge(&page, &topic, &Posts::find(&page, &topic));
         for value in signals.columns.iter().flat_map(|(_, values)| values) {
@@ -55,7 +66,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let names: Vec<_> = signals.columns.iter().map(|(name, _)| name).collect();
         let texts: Vec<_> = page.blocks.iter().map(|block| &block.text).collect();
         let markdown = writer::write(&view, &Links::new(url.as_ref(), html.len()))?.0;
-        println!("{}", json!({ "names": names, "texts": texts, "markdown": markdown }));
+        println!(
+            "{}",
+            json!({ "names": names, "texts": texts, "markdown": markdown })
+        );
     }
     Ok(out.flush()?)
 }

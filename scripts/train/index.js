@@ -1,7 +1,17 @@
-/** `npm run train -- CORPUS`: rewrites the main-content model. It prints the figures of a cross-validation by site and by generator. */
+/**
+ * `npm run train -- CORPUS`: rewrites the main-content model. It prints the figures of a
+ * cross-validation by site and by generator.
+ */
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { corpusFolder, fromLines, readParts, score, summarize, toLines } from '../../bench/lib/corpus.js'
+import {
+  corpusFolder,
+  fromLines,
+  readParts,
+  score,
+  summarize,
+  toLines,
+} from '../../bench/lib/corpus.js'
 import { announce, cache, root, run, rustTarget } from '../lib/run.js'
 import { pythonPackages } from '../lib/setup.js'
 
@@ -16,8 +26,18 @@ writeFileSync(join(work, 'pages.jsonl'), toLines(pages))
 announce('Building the examiner')
 run('cargo', ['build', '--release', '--example', 'examine', '--target', rustTarget()])
 announce(`Training on ${pages.length} pages`)
-const examiner = join(process.env.CARGO_TARGET_DIR ?? join(root, 'target'), rustTarget(), 'release/examples/examine')
-run(python, ['-B', 'scripts/train/train.py', examiner, work, 'src/document/html/content/model.json'])
+const examiner = join(
+  process.env.CARGO_TARGET_DIR ?? join(root, 'target'),
+  rustTarget(),
+  'release/examples/examine',
+)
+run(python, [
+  '-B',
+  'scripts/train/train.py',
+  examiner,
+  work,
+  'src/document/html/content/model.json',
+])
 const predictions = fromLines(readFileSync(join(work, 'predictions.jsonl'), 'utf8'))
 for (const [name, part] of Object.entries(parts)) {
   console.table({ [`${name}, cross-validated`]: summarize(score(folder, part, predictions)) })

@@ -12,7 +12,9 @@ export async function apply(ctx) {
   /** @type {(specifier: string, context: { parentURL?: string }, next: Function) => object} */
   const resolve = (specifier, context, next) => {
     const isLost = specifier === PICKER && context.parentURL?.includes('workspace-controller')
-    return isLost ? { url: PACKED_AT, format: 'module', shortCircuit: true } : next(specifier, context)
+    return isLost
+      ? { url: PACKED_AT, format: 'module', shortCircuit: true }
+      : next(specifier, context)
   }
   // DSH's Node is newer than our type definitions.
   Reflect.get(module, 'registerHooks')({ resolve })

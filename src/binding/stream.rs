@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use napi::{Env, Result, bindgen_prelude::AsyncBlock};
+use napi::{Env, Result, Unknown, bindgen_prelude::AsyncBlock};
 use napi_derive::napi;
 use tokio::sync::{
     Mutex,
@@ -10,63 +10,107 @@ use tokio::sync::{
 };
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::{parse, promise::promise, stringify};
+use super::{objects::chunks::Chunk, promise::promise, untyped};
 use crate::{
-    error::{Error, Family},
-    jiuwen::{Caller, Chunk, Told},
+    error::{self, Error, Family},
+    jiuwen::dsh::{self, Caller, HostEvent},
 };
 
 const MAX_BATCH: usize = 4096;
 /// With this many chunks waiting, the reader is behind, and deltas are joined.
 const BACKLOG: usize = 32;
 
-type Chunks = UnboundedReceiver<crate::error::Result<Chunk>>;
-
 #[napi]
 pub struct Stream {
     reader: Arc<Mutex<Reader>>,
-    tell: UnboundedSender<Told>,
+    events: UnboundedSender<HostEvent>,
     stop: CancellationToken,
     _stop_when_collected: DropGuard,
 }
 
 struct Reader {
-    chunks: Chunks,
+    chunks: UnboundedReceiver<error::Result<dsh::Chunk>>,
     /// Held back until the chunks before it have been handed over.
     failure: Option<Error>,
 }
 
+impl Reader {
+    async fn next_batch(&mut self) -> error::Result<Vec<Chunk>> {
+        let mut ready = Vec::new();
+        self.chunks.recv_many(&mut ready, MAX_BATCH).await;
+        let mut batch = Vec::new();
+        for item in ready {
+            match item {
+                Ok(chunk) => batch.push(chunk),
+                Err(error) => self.failure = Some(error),
+            }
+        }
+        if let Some(error) = self.failure.take_if(|_| batch.is_empty()) {
+            return Err(error);
+        }
+        if batch.len() > BACKLOG {
+            batch.dedup_by(|next, kept| kept.absorb(next));
+        }
+        Ok(batch.into_iter().map(Chunk::from).collect())
+    }
+}
+
 impl Stream {
-    pub(super) fn new(Caller { chunks, tell, stop }: Caller) -> Self {
-        let reader = Arc::new(Mutex::new(Reader { chunks, failure: None }));
-        Self { reader, tell, _stop_when_collected: stop.clone().drop_guard(), stop }
+    pub(super) fn new(
+        Caller {
+            chunks,
+            events,
+            stop,
+        }: Caller,
+    ) -> Self {
+        let reader = Arc::new(Mutex::new(Reader {
+            chunks,
+            failure: None,
+        }));
+        Self {
+            reader,
+            events,
+            _stop_when_collected: stop.clone().drop_guard(),
+            stop,
+        }
+    }
+
+    fn tell(&self, event: HostEvent) {
+        // A turn that has ended needs to know nothing more.
+        let _ = self.events.send(event);
     }
 }
 
 #[napi]
 impl Stream {
-    /// A JSON array of the chunks that are ready. It is empty at the end.
+    /// The chunks that are ready. There are none at the end.
     #[napi(catch_unwind)]
-    pub fn pull(&self, env: &Env) -> Result<AsyncBlock<String>> {
-        let (reader, stop) = (self.reader.clone(), self.stop.clone());
+    pub fn pull(&self, env: &Env) -> Result<AsyncBlock<Vec<Chunk>>> {
+        let reader = self.reader.clone();
+        let stop = self.stop.clone();
         promise(env, Family::Jiuwen, async move {
             let mut reader = reader.lock().await;
-            let mut ready = Vec::new();
-            stop.run_until_cancelled(reader.chunks.recv_many(&mut ready, MAX_BATCH)).await.ok_or(Error::Aborted)?;
-            let mut batch: Vec<_> =
-                ready.into_iter().filter_map(|item| item.map_err(|error| reader.failure = Some(error)).ok()).collect();
-            if batch.len() > BACKLOG {
-                batch.dedup_by(|next, kept| kept.absorb(next));
-            }
-            reader.failure.take_if(|_| batch.is_empty()).map_or_else(|| Ok(stringify(&batch)), Err)
+            stop.run_until_cancelled(reader.next_batch())
+                .await
+                .ok_or(Error::Aborted)?
         })
     }
 
-    /// Passes on an answer of the host's, or a message that has arrived.
+    /// To the `HostRequest` with this id. Nothing, if it could not be served.
     #[napi(catch_unwind)]
-    pub fn tell(&self, told: String) -> Result<()> {
-        // A turn that has ended needs to know nothing more.
-        let _ = self.tell.send(parse(&told)?);
+    pub fn answer(&self, env: &Env, id: u32, value: Unknown) -> Result<()> {
+        let value = untyped::read(env, value)?;
+        self.tell(HostEvent::Answer { id, value });
+        Ok(())
+    }
+
+    /// A message waits in the session's inbox.
+    #[napi(catch_unwind)]
+    pub fn arrived(&self, env: &Env, message: Unknown) -> Result<()> {
+        // serde's own words could quote the message.
+        let malformed = |_| napi::Error::from_reason("The message is malformed.");
+        let message = serde_json::from_value(untyped::read(env, message)?).map_err(malformed)?;
+        self.tell(HostEvent::Arrival(message));
         Ok(())
     }
 

@@ -1,12 +1,10 @@
 //! One thing that a check found. Its words are in `locale/`, under its key.
 
-use serde::Serialize;
 use serde_json::Value;
 
 use crate::error::{Cause, Error, GatewayFault};
 
-#[derive(Clone, Copy, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy)]
 pub enum Level {
     Ok,
     Note,
@@ -14,17 +12,29 @@ pub enum Level {
     Error,
 }
 
-#[derive(Serialize)]
 pub struct Finding {
-    level: Level,
-    key: &'static str,
+    pub level: Level,
+    pub key: &'static str,
     /// For the `{marks}` in the words. `detail` is shown after them.
-    values: serde_json::Map<String, Value>,
+    pub values: serde_json::Map<String, Value>,
 }
 
 impl Level {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+
     pub fn of(self, key: &'static str) -> Finding {
-        Finding { level: self, key, values: serde_json::Map::new() }
+        Finding {
+            level: self,
+            key,
+            values: serde_json::Map::new(),
+        }
     }
 }
 
@@ -34,18 +44,28 @@ impl Finding {
         self
     }
 
-    /// The key gives the kind of cause and its remedy in the user's language, and the detail gives the error itself.
+    /// The key gives the kind of cause and its remedy in the user's language, and the detail gives
+    /// the error itself.
     pub fn failure(error: &Error) -> Self {
         let key = match error {
             Error::InvalidUrl(_) | Error::InvalidArgument(_) => "badUrl",
             Error::Blocked { .. } => "blocked",
-            Error::Unreachable { cause: Cause::Tls(_) | Cause::RemoteBrowserTls(_), .. } => "tls",
-            Error::Unreachable { cause: Cause::Proxy { .. } | Cause::UnusableProxy { .. }, .. } => "proxyFailed",
+            Error::Unreachable {
+                cause: Cause::Tls(_) | Cause::RemoteBrowserTls(_),
+                ..
+            } => "tls",
+            Error::Unreachable {
+                cause: Cause::Proxy { .. } | Cause::UnusableProxy { .. },
+                ..
+            } => "proxyFailed",
             Error::Unreachable { .. } => "unreachable",
             Error::Browser(_) => "browserFailed",
             Error::CredentialMissing(_) => "keyMissing",
             Error::Tavily(_) => "tavilyFailed",
-            Error::Gateway { fault: GatewayFault::Unauthorized, .. } => "gatewayRefused",
+            Error::Gateway {
+                fault: GatewayFault::Unauthorized,
+                ..
+            } => "gatewayRefused",
             Error::Gateway { .. } => "gatewayDown",
             _ => "unreadable",
         };

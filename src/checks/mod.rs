@@ -7,21 +7,23 @@ mod sign_ins;
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde::Deserialize;
+use serde_json::json;
 use tokio::time::Instant;
 use url::Url;
 
-use self::finding::{Finding, Level};
+pub use self::finding::Finding;
+use self::finding::Level;
 use crate::{
     call::Call,
     config::{SearchDepth, credentials},
     error::{Error, GatewayFault},
     fetch::{self, FetchRequest, Fetcher, SourceChoice},
     jiuwen::commands::gateway_state,
+    log,
     net::{address, proxy},
     search::{self, SearchRequest},
-    tools,
+    tools::web_fetch,
 };
 
 /// Reserved for examples, and reachable from mainland China.
@@ -34,6 +36,7 @@ enum Group {
     Fetch,
     Search,
     Jiuwen,
+    Log,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -45,53 +48,96 @@ pub struct Check {
     url: Option<String>,
 }
 
-#[derive(Serialize)]
 pub struct Report {
-    findings: Vec<Finding>,
+    pub findings: Vec<Finding>,
     /// Where the card stores each secret setting.
-    credentials: BTreeMap<&'static str, String>,
+    pub credentials: BTreeMap<&'static str, String>,
 }
 
 pub async fn run(call: &Call, fetcher: &Fetcher, check: &Check) -> Report {
     let warning = |text: &String| Level::Warning.of("verbatim").with("text", text.as_str());
     let findings = match (&check.group, check.test) {
         (Group::Settings, _) => call.settings.warnings.iter().map(warning).collect(),
-        (Group::Fetch, false) => {
-            [fetch_state(call, fetcher), sign_ins::state(call).await].into_iter().flatten().collect()
+        (Group::Fetch, false) => [fetch_state(call, fetcher), sign_ins::state(call).await]
+            .into_iter()
+            .flatten()
+            .collect(),
+        (Group::Fetch, true) => {
+            try_sources(call, fetcher, check.url.as_deref().unwrap_or(TEST_PAGE)).await
         }
-        (Group::Fetch, true) => try_sources(call, fetcher, check.url.as_deref().unwrap_or(TEST_PAGE)).await,
         (Group::Search, false) => vec![key_state(call)],
         (Group::Search, true) => vec![try_search(call).await],
         (Group::Jiuwen, is_test) => gateway(call, is_test).await,
+        (Group::Log, _) => vec![log_state(call)],
     };
-    Report { findings, credentials: credentials::names(&call.settings).into() }
+    Report {
+        findings,
+        credentials: credentials::names(&call.settings).into(),
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Preview {
+pub struct PreviewRequest {
     url: String,
 }
 
+pub struct Preview {
+    pub findings: Vec<Finding>,
+    pub markdown: Option<String>,
+}
+
 /// What `web_fetch` would give the model.
-pub async fn preview(call: &Call, fetcher: &Fetcher, Preview { url }: &Preview) -> Value {
-    let (request, started) =
-        (FetchRequest { fresh: Some(true), ..tools::stock_request(call, url.clone()) }, Instant::now());
-    match fetch::fetch(call, fetcher, &request).await {
-        Ok(page) => {
-            let read = page_read(&page, started);
-            let notes = page.notes.iter().map(|note| Level::Note.of("verbatim").with("text", note.as_str()));
-            json!({ "findings": std::iter::once(read).chain(notes).collect::<Vec<_>>(), "markdown": page.markdown })
+pub async fn preview(
+    call: &Call,
+    fetcher: &Fetcher,
+    PreviewRequest { url }: PreviewRequest,
+) -> Preview {
+    let request = FetchRequest {
+        fresh: Some(true),
+        ..web_fetch::request_for(call, url)
+    };
+    let started = Instant::now();
+    let page = match fetch::fetch(call, fetcher, &request).await {
+        Ok(page) => page,
+        Err(error) => {
+            return Preview {
+                findings: vec![Finding::failure(&error)],
+                markdown: None,
+            };
         }
-        Err(error) => json!({ "findings": [Finding::failure(&error)] }),
+    };
+    let mut findings = vec![page_read(&page, started)];
+    findings.extend(
+        page.notes
+            .iter()
+            .map(|note| Level::Note.of("verbatim").with("text", note.as_str())),
+    );
+    Preview {
+        findings,
+        markdown: Some(page.markdown),
     }
+}
+
+fn log_state(call: &Call) -> Finding {
+    let path = log::file_in(&call.data_folder);
+    let finding = if path.exists() {
+        Level::Note.of("logWritten")
+    } else {
+        Level::Note.of("logAbsent")
+    };
+    finding.with("path", path.to_string_lossy())
 }
 
 fn fetch_state(call: &Call, fetcher: &Fetcher) -> Vec<Finding> {
     let settings = &call.settings.fetch;
     let browser = match (&settings.cdp_endpoint, fetch::local_browser(call)) {
         _ if !settings.cdp_enabled => Level::Note.of("browserOff"),
-        (Some(endpoint), _) => Level::Ok.of("browserRemote").with("address", address::authority(endpoint.url())),
-        (None, Ok(path)) => Level::Ok.of("browserFound").with("path", path.to_string_lossy()),
+        (Some(endpoint), _) => Level::Ok
+            .of("browserRemote")
+            .with("address", address::authority(endpoint.url())),
+        (None, Ok(path)) => Level::Ok
+            .of("browserFound")
+            .with("path", path.to_string_lossy()),
         (None, Err(_)) if settings.cdp_executable.is_empty() => Level::Warning.of("browserMissing"),
         (None, Err(_)) => Level::Error.of("browserMisnamed"),
     };
@@ -100,30 +146,42 @@ fn fetch_state(call: &Call, fetcher: &Fetcher) -> Vec<Finding> {
         Ok(()) => Level::Ok.of("extractOn"),
         Err(_) => Level::Warning.of("extractKeyless"),
     };
-    let proxy = Url::parse(TEST_PAGE).ok().and_then(|page| match call.network.policy.proxies.for_url(&page) {
-        Ok(through) => Some(Level::Note.of("proxy").with("address", proxy::label(through?))),
-        Err(error) => Some(Finding::failure(&error)),
+    let proxy = Url::parse(TEST_PAGE).ok().and_then(|page| {
+        match call.network.policy.proxies.for_url(&page) {
+            Ok(through) => Some(
+                Level::Note
+                    .of("proxy")
+                    .with("address", proxy::label(through?)),
+            ),
+            Err(error) => Some(Finding::failure(&error)),
+        }
     });
     [browser, tavily].into_iter().chain(proxy).collect()
 }
 
 /// Each source that is switched on reads the page for itself.
 async fn try_sources(call: &Call, fetcher: &Fetcher, url: &str) -> Vec<Finding> {
-    let (settings, mut findings) = (&call.settings.fetch, Vec::new());
+    let settings = &call.settings.fetch;
+    let mut findings = Vec::new();
     let sources = [
         (SourceChoice::Http, true),
         (SourceChoice::Cdp, settings.cdp_enabled),
         (SourceChoice::Tavily, settings.tavily_enabled),
     ];
     for (source, _) in sources.into_iter().filter(|(_, is_on)| *is_on) {
-        let request =
-            FetchRequest { source: Some(source), fresh: Some(true), ..tools::stock_request(call, url.into()) };
+        let request = FetchRequest {
+            source: Some(source),
+            fresh: Some(true),
+            ..web_fetch::request_for(call, url.into())
+        };
         let started = Instant::now();
         let finding = match fetch::fetch(call, fetcher, &request).await {
             Ok(page) => page_read(&page, started),
             Err(Error::PrivateUrl) => Level::Note.of("extractPrivate"),
             Err(Error::SignedInUrl) => Level::Note.of("extractSignedIn"),
-            Err(Error::Unavailable(_)) if source == SourceChoice::Cdp => Level::Warning.of("browserMissing"),
+            Err(Error::Unavailable(_)) if source == SourceChoice::Cdp => {
+                Level::Warning.of("browserMissing")
+            }
             Err(error) => Finding::failure(&error),
         };
         findings.push(finding.with("source", json!(source)));
@@ -132,14 +190,28 @@ async fn try_sources(call: &Call, fetcher: &Fetcher, url: &str) -> Vec<Finding> 
 }
 
 fn page_read(page: &fetch::Fetched, started: Instant) -> Finding {
-    let read = timed(if page.status < 400 { Level::Ok } else { Level::Warning }.of("pageRead"), started);
-    read.with("source", page.source).with("status", page.status).with("size", page.total_chars)
+    let read = timed(
+        if page.status < 400 {
+            Level::Ok
+        } else {
+            Level::Warning
+        }
+        .of("pageRead"),
+        started,
+    );
+    read.with("source", page.source)
+        .with("status", page.status)
+        .with("size", page.total_chars)
 }
 
 fn key_state(call: &Call) -> Finding {
     let search = &call.settings.search;
     let name = search.api_key_env.as_str();
-    match (search.api_key.expose(), call.environment.stored(name), call.environment.key(name)) {
+    match (
+        search.api_key.expose(),
+        call.environment.stored(name),
+        call.environment.key(name),
+    ) {
         (Some(_), ..) => Level::Warning.of("keyLiteral"),
         (_, Some(_), _) => Level::Ok.of("keyStored").with("name", name),
         (.., Some(_)) => Level::Ok.of("keyInEnvironment").with("name", name),
@@ -149,24 +221,47 @@ fn key_state(call: &Call) -> Finding {
 }
 
 async fn try_search(call: &Call) -> Finding {
-    let cheapest = SearchRequest { max_results: Some(1), depth: Some(SearchDepth::Basic), ..SearchRequest::default() };
+    let cheapest = SearchRequest {
+        max_results: Some(1),
+        depth: Some(SearchDepth::Basic),
+        ..SearchRequest::default()
+    };
     let started = Instant::now();
-    match search::search(call, &SearchRequest { query: "DeepSeek".into(), ..cheapest }).await {
+    match search::search(
+        call,
+        &SearchRequest {
+            query: "DeepSeek".into(),
+            ..cheapest
+        },
+    )
+    .await
+    {
         Ok(_) => timed(Level::Ok.of("searched"), started),
         Err(error) => Finding::failure(&error),
     }
 }
 
 async fn gateway(call: &Call, is_test: bool) -> Vec<Finding> {
-    let (address, started) = (address::authority(call.settings.jiuwen.gateway_url.url()), Instant::now());
+    let address = address::authority(call.settings.jiuwen.gateway_url.url());
+    let started = Instant::now();
     match gateway_state(call, None).await {
         Ok(_) if is_test => vec![timed(Level::Ok.of("gatewayAnswered"), started)],
         Ok(state) => vec![
-            Level::Ok.of("gateway").with("version", state.version).with("address", address),
-            if state.is_enforced { Level::Ok.of("permissionsOn") } else { Level::Warning.of("permissionsOff") },
+            Level::Ok
+                .of("gateway")
+                .with("version", state.version)
+                .with("address", address),
+            if state.is_enforced {
+                Level::Ok.of("permissionsOn")
+            } else {
+                Level::Warning.of("permissionsOff")
+            },
         ],
         // Many people use no gateway at all.
-        Err(Error::Gateway { fault: GatewayFault::Unreachable, .. }) if !is_test => {
+        Err(Error::Gateway {
+            fault: GatewayFault::Unreachable,
+            ..
+        }) if !is_test => {
             vec![Level::Note.of("gatewayAbsent").with("address", address)]
         }
         Err(error) => vec![Finding::failure(&error)],
@@ -174,5 +269,8 @@ async fn gateway(call: &Call, is_test: bool) -> Vec<Finding> {
 }
 
 fn timed(finding: Finding, started: Instant) -> Finding {
-    finding.with("ms", u64::try_from(started.elapsed().as_millis()).unwrap_or(u64::MAX))
+    finding.with(
+        "ms",
+        u64::try_from(started.elapsed().as_millis()).unwrap_or(u64::MAX),
+    )
 }

@@ -15,23 +15,46 @@ pub async fn state(call: &Call) -> Vec<Finding> {
         Err(error) => return vec![Level::Error.of("verbatim").with("text", error.to_string())],
     };
     let rules = &call.settings.fetch.signed_in_hosts;
-    let served: Vec<_> = rules.iter().filter(|rule| logins.iter().any(|login| serves(login, rule))).collect();
+    let served: Vec<_> = rules
+        .iter()
+        .filter(|rule| logins.iter().any(|login| serves(login, rule)))
+        .collect();
     let unserved = rules.iter().filter(|rule| !served.contains(rule));
-    let unlisted = logins.iter().filter(|login| !rules.iter().any(|rule| serves(login, rule)));
-    let name = |rule: &HostRule| String::from(rule.clone()).trim_end_matches("/32").to_owned();
+    let unlisted = logins
+        .iter()
+        .filter(|login| !rules.iter().any(|rule| serves(login, rule)));
+    let name = |rule: &HostRule| {
+        String::from(rule.clone())
+            .trim_end_matches("/32")
+            .to_owned()
+    };
     let groups: [(_, Vec<_>); 3] = [
-        (Level::Ok.of("signedIn"), served.iter().copied().map(name).collect()),
-        (Level::Warning.of("signInMissing"), unserved.map(name).collect()),
-        (Level::Note.of("signInUnlisted"), unlisted.map(|login| login.host.clone()).collect()),
+        (
+            Level::Ok.of("signedIn"),
+            served.iter().copied().map(name).collect(),
+        ),
+        (
+            Level::Warning.of("signInMissing"),
+            unserved.map(name).collect(),
+        ),
+        (
+            Level::Note.of("signInUnlisted"),
+            unlisted.map(|login| login.host.clone()).collect(),
+        ),
     ];
     let filled = groups.into_iter().filter(|(_, hosts)| !hosts.is_empty());
-    filled.map(|(finding, hosts)| finding.with("hosts", hosts.join(", "))).collect()
+    filled
+        .map(|(finding, hosts)| finding.with("hosts", hosts.join(", ")))
+        .collect()
 }
 
 /// Whether some page that the rule covers would be read with this login.
 fn serves(login: &Login, rule: &HostRule) -> bool {
     let named = String::from(rule.clone());
-    let hosts = [login.host.as_str(), &named].into_iter().chain(login.cookies.iter().map(|cookie| &*cookie.domain));
-    let mut pages = hosts.filter_map(|host| address::parse_typed(host.trim_start_matches(['*', '.'])).ok());
+    let hosts = [login.host.as_str(), &named]
+        .into_iter()
+        .chain(login.cookies.iter().map(|cookie| &*cookie.domain));
+    let mut pages =
+        hosts.filter_map(|host| address::parse_typed(host.trim_start_matches(['*', '.'])).ok());
     pages.any(|page: Url| rule.covers_url(&page) && login.reaches(&page))
 }

@@ -1,4 +1,5 @@
-//! Settings that choose a gateway model, mode or template: the catalog's entries and the session overrides.
+//! Settings that choose a gateway model, mode or template: the catalog's entries and the session
+//! overrides.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -42,8 +43,15 @@ impl Choice {
 
     /// Changes to the plan mode that goes with this one.
     pub fn start_planning(&mut self) {
-        let kind = if self.mode().contains(".code") { "code" } else { "work" };
-        self.chat_mode = Some(format!("{}.{kind}.plan", if self.is_team() { "team" } else { "agent" }));
+        let kind = if self.mode().contains(".code") {
+            "code"
+        } else {
+            "work"
+        };
+        self.chat_mode = Some(format!(
+            "{}.{kind}.plan",
+            if self.is_team() { "team" } else { "agent" }
+        ));
     }
 
     pub fn is_team(&self) -> bool {
@@ -68,7 +76,10 @@ pub struct Model {
 
 impl Model {
     pub fn named(id: &str) -> Self {
-        Self { id: id.into(), ..Self::default() }
+        Self {
+            id: id.into(),
+            ..Self::default()
+        }
     }
 
     pub fn choice(self) -> Choice {
@@ -94,8 +105,12 @@ pub struct SessionOverride {
 impl SessionOverride {
     pub fn applies(&self, preset: Option<&str>, session: Option<&str>) -> bool {
         let matches = |glob: &Option<String>, name: Option<&str>| {
-            glob.as_deref().zip(name).is_some_and(|(glob, name)| text::matches_glob(glob, name))
+            glob.as_deref()
+                .zip(name)
+                .is_some_and(|(glob, name)| text::matches_glob(glob, name))
         };
-        matches(&self.preset, preset) || matches(&self.either, preset) || matches(&self.either, session)
+        matches(&self.preset, preset)
+            || matches(&self.either, preset)
+            || matches(&self.either, session)
     }
 }

@@ -1,6 +1,6 @@
 //! The names under which secrets are kept in DSH's credentials.
 
-use super::Settings;
+use super::settings::Settings;
 
 pub const FETCH_KEY: &str = "TAVILY_FETCH_API_KEY";
 pub const AUTH_TOKEN: &str = "JIUWEN_AUTH_TOKEN";

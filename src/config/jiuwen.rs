@@ -4,10 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Endpoint, HOUR_MS, Pattern, Secret,
     choice::{Choice, Model, SWARM_MODEL, SessionOverride},
     passthrough::PassthroughSettings,
     sync::SyncSettings,
+    values::{Endpoint, HOUR_MS, Pattern, Secret},
 };
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -57,9 +57,11 @@ pub struct JiuwenSettings {
     pub agent_group_name: String,
     /// Gateway skills to suggest in every turn.
     pub skills: Vec<String>,
-    /// `modelName`, `chatMode` or `agentTemplateName` for some sessions. The first that matches applies.
+    /// `modelName`, `chatMode` or `agentTemplateName` for some sessions. The first that matches
+    /// applies.
     pub session_overrides: Vec<SessionOverride>,
-    /// A person's message ends the running turn (`interrupt`), waits (`queue`), or joins it (`steer`).
+    /// A person's message ends the running turn (`interrupt`), waits (`queue`), or joins it
+    /// (`steer`).
     pub on_busy_message: OnBusy,
     /// Get back to a turn whose connection was lost.
     pub recover_on_drop: bool,
@@ -160,7 +162,11 @@ impl Default for JiuwenSettings {
 impl JiuwenSettings {
     /// Never empty, since DSH can select only what is listed. The default model comes first.
     pub fn catalog(&self) -> Vec<Model> {
-        let mut models = if self.models.is_empty() { Self::default().models } else { self.models.clone() };
+        let mut models = if self.models.is_empty() {
+            Self::default().models
+        } else {
+            self.models.clone()
+        };
         models.sort_by_key(|model| !model.id.eq_ignore_ascii_case(&self.default_model));
         let mut seen = std::collections::HashSet::new();
         models.retain(|model| seen.insert(model.id.clone()));
@@ -182,7 +188,10 @@ impl JiuwenSettings {
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 #[schemars(extend("expected" = "a block with personaSections, personaStop and personaAlways"))]
-#[expect(clippy::struct_field_names, reason = "the replaced adapter's key names")]
+#[expect(
+    clippy::struct_field_names,
+    reason = "the replaced adapter's key names"
+)]
 pub struct HostProfile {
     pub persona_sections: Vec<Pattern>,
     pub persona_stop: Vec<Pattern>,
@@ -192,7 +201,11 @@ pub struct HostProfile {
 impl Default for HostProfile {
     fn default() -> Self {
         let persona = Pattern::try_from("persona|identity|人设|角色".to_owned());
-        Self { persona_sections: persona.into_iter().collect(), persona_stop: Vec::new(), persona_always: Vec::new() }
+        Self {
+            persona_sections: persona.into_iter().collect(),
+            persona_stop: Vec::new(),
+            persona_always: Vec::new(),
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::HOUR_MS;
+use super::values::HOUR_MS;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
@@ -36,7 +36,8 @@ pub struct PassthroughSettings {
     pub mcp_gc_on_start: bool,
     /// DSH's tool that loads a skill.
     pub skill_loader_tool: String,
-    /// Jiuwen's own shell, write and subagent tools, where DSH's stand in: denied, advised against, or left alone.
+    /// Jiuwen's own shell, write and subagent tools, where DSH's stand in: denied, advised against,
+    /// or left alone.
     pub hide_jiuwen_builtins: Hiding,
 }
 

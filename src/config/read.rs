@@ -1,8 +1,9 @@
 //! Turns whatever the user wrote into settings. It cannot fail, and no warning repeats a value.
 
+use heck::ToShoutySnakeCase;
 use serde_json::{Map, Value, json};
 
-use super::{Settings, retired};
+use super::{retired, settings::Settings};
 use crate::{
     environment::Environment,
     input::{self, field_names},
@@ -10,7 +11,11 @@ use crate::{
 
 pub fn read(given: &Value, environment: &Environment) -> Settings {
     let schema = input::schema_of::<Settings>();
-    let mut reader = Reader { schema: &schema, accepted: json!({}), warnings: Vec::new() };
+    let mut reader = Reader {
+        schema: &schema,
+        accepted: json!({}),
+        warnings: Vec::new(),
+    };
     for (typed, block) in reader.entries("The configuration", given) {
         match reader.known_name(None, typed) {
             Some(section) => reader.read_section(section, block),
@@ -22,45 +27,56 @@ pub fn read(given: &Value, environment: &Environment) -> Settings {
             reader.read_value("jiuwen", key, &value.into(), &variable);
         }
     }
-    let Reader { accepted, mut warnings, .. } = reader;
+    let Reader {
+        accepted,
+        mut warnings,
+        ..
+    } = reader;
     let settings: Settings = serde_json::from_value(accepted).unwrap_or_default();
     let default_model = &settings.jiuwen.default_model;
-    if !default_model.is_empty() && !settings.jiuwen.catalog()[0].id.eq_ignore_ascii_case(default_model) {
-        warnings.push("jiuwen.defaultModel is not one of jiuwen.models, so the first of those is used.".into());
+    if !default_model.is_empty()
+        && !settings.jiuwen.catalog()[0]
+            .id
+            .eq_ignore_ascii_case(default_model)
+    {
+        warnings.push(
+            "jiuwen.defaultModel is not one of jiuwen.models, so the first of those is used."
+                .into(),
+        );
     }
-    Settings { warnings, ..settings }
+    Settings {
+        warnings,
+        ..settings
+    }
 }
 
 /// The environment variables that override settings.
 pub fn variable_names() -> Vec<String> {
-    jiuwen_variables(&input::schema_of::<Settings>()).map(|(_, variable)| variable).collect()
+    jiuwen_variables(&input::schema_of::<Settings>())
+        .map(|(_, variable)| variable)
+        .collect()
 }
 
 fn jiuwen_variables(schema: &Value) -> impl Iterator<Item = (&str, String)> {
     let section = &schema["properties"]["jiuwen"];
     field_names(section).map(|key| {
         let irregular = section["properties"][key]["env"].as_str();
-        (key, irregular.map_or_else(|| format!("JIUWEN_{}", upper_snake(key)), str::to_owned))
+        (
+            key,
+            irregular.map_or_else(
+                || format!("JIUWEN_{}", key.to_shouty_snake_case()),
+                str::to_owned,
+            ),
+        )
     })
-}
-
-fn upper_snake(key: &str) -> String {
-    let mut name = String::new();
-    let mut after_lower = false;
-    for c in key.chars() {
-        if after_lower && c.is_ascii_uppercase() {
-            name.push('_');
-        }
-        after_lower = c.is_ascii_lowercase();
-        name.push(c.to_ascii_uppercase());
-    }
-    name
 }
 
 /// The clean form of one value, if the setting takes it.
 pub(super) fn checked(section: &str, key: &str, value: &Value, field: &Value) -> Option<Value> {
     let clean = input::coerce(value, field)?;
-    serde_json::from_value::<Settings>(json!({ section: { key: clean } })).is_ok().then_some(clean)
+    serde_json::from_value::<Settings>(json!({ section: { key: clean } }))
+        .is_ok()
+        .then_some(clean)
 }
 
 struct Reader<'a> {
@@ -76,7 +92,9 @@ impl<'a> Reader<'a> {
         block: &'v Value,
     ) -> impl Iterator<Item = (&'v String, &'v Value)> + use<'v> {
         if !block.is_object() && !input::is_blank(block) {
-            self.warnings.push(format!("{label} must be a block of keys and values, so it is ignored."));
+            self.warnings.push(format!(
+                "{label} must be a block of keys and values, so it is ignored."
+            ));
         }
         block.as_object().into_iter().flat_map(Map::iter)
     }
@@ -104,7 +122,10 @@ impl<'a> Reader<'a> {
                     kept.extend(clean);
                 } else {
                     let expected = input::expected(&field["items"]);
-                    self.warnings.push(format!("Entry {} of {label} must be {expected}, so it is ignored.", index + 1));
+                    self.warnings.push(format!(
+                        "Entry {} of {label} must be {expected}, so it is ignored.",
+                        index + 1
+                    ));
                 }
             }
             if !kept.is_empty() || input::list_items(value).is_empty() {
@@ -113,7 +134,10 @@ impl<'a> Reader<'a> {
         } else if let Some(clean) = checked(value) {
             self.accepted[section][key] = clean;
         } else {
-            self.warnings.push(format!("{label} must be {}, so it is ignored.", input::expected(field)));
+            self.warnings.push(format!(
+                "{label} must be {}, so it is ignored.",
+                input::expected(field)
+            ));
         }
     }
 
@@ -124,23 +148,30 @@ impl<'a> Reader<'a> {
     fn known_name(&mut self, section: Option<&str>, typed: &str) -> Option<&'a str> {
         let name = field_names(self.level(section)).find(|name| input::same_word(name, typed))?;
         if name != typed {
-            let (typed, name) = (path(section, typed), path(section, name));
-            self.warnings.push(format!("{typed} is not a setting; did you mean {name}? It is read as that."));
+            let typed = path(section, typed);
+            let name = path(section, name);
+            self.warnings.push(format!(
+                "{typed} is not a setting; did you mean {name}? It is read as that."
+            ));
         }
         Some(name)
     }
 
     fn warn_unknown(&mut self, section: Option<&str>, typed: &str) {
         // A line such as `apiKey tvly-123` makes the secret part of a key.
-        let is_plain = typed.len() <= 40 && typed.chars().all(|c| c.is_alphabetic() || c == '_' || c == '.');
+        let is_plain = typed.len() <= 40
+            && typed
+                .chars()
+                .all(|c| c.is_alphabetic() || c == '_' || c == '.');
         let label = path(section, if is_plain { typed } else { "(a malformed key)" });
-        let warning = if let Some(reason) = section.and_then(|section| retired::reason(section, typed)) {
-            format!("{label} is ignored: {reason}.")
-        } else if let Some(near) = self.suggestion(section, typed) {
-            format!("{label} is not a setting; did you mean {near}?")
-        } else {
-            format!("{label} is not a setting, so it is ignored.")
-        };
+        let warning =
+            if let Some(reason) = section.and_then(|section| retired::reason(section, typed)) {
+                format!("{label} is ignored: {reason}.")
+            } else if let Some(near) = self.suggestion(section, typed) {
+                format!("{label} is not a setting; did you mean {near}?")
+            } else {
+                format!("{label} is not a setting, so it is ignored.")
+            };
         self.warnings.push(warning);
     }
 
@@ -148,7 +179,9 @@ impl<'a> Reader<'a> {
     fn suggestion(&self, section: Option<&str>, typed: &str) -> Option<String> {
         let bare = typed.rsplit('.').next().unwrap_or(typed);
         let mut levels = std::iter::once(section).chain(field_names(self.schema).map(Some));
-        levels.find_map(|level| input::nearest(bare, field_names(self.level(level))).map(|near| path(level, near)))
+        levels.find_map(|level| {
+            input::nearest(bare, field_names(self.level(level))).map(|near| path(level, near))
+        })
     }
 }
 
@@ -201,20 +234,47 @@ mod tests {
     #[test]
     fn warnings_name_the_cause() {
         for (given, warning) in [
-            (json!({ "search": { "maxResults": 21 } }), "search.maxResults must be a whole number from 1 to 20"),
-            (json!({ "search": { "maxResult": 3 } }), "did you mean search.maxResults?"),
-            (json!({ "search": { "baseUrl": "t.example" } }), "did you mean search.baseURL? It is read as that."),
-            (json!({ "gatewayURL": "x" }), "did you mean jiuwen.gatewayURL?"),
+            (
+                json!({ "search": { "maxResults": 21 } }),
+                "search.maxResults must be a whole number from 1 to 20",
+            ),
+            (
+                json!({ "search": { "maxResult": 3 } }),
+                "did you mean search.maxResults?",
+            ),
+            (
+                json!({ "search": { "baseUrl": "t.example" } }),
+                "did you mean search.baseURL? It is read as that.",
+            ),
+            (
+                json!({ "gatewayURL": "x" }),
+                "did you mean jiuwen.gatewayURL?",
+            ),
             (json!({ "serach": {} }), "did you mean search?"),
-            (json!({ "search": { "apiKey tvly-123": null } }), "search.(a malformed key) is not a setting"),
+            (
+                json!({ "search": { "apiKey tvly-123": null } }),
+                "search.(a malformed key) is not a setting",
+            ),
             (json!({ "fetch": "on" }), "fetch must be a block"),
-            (json!({ "fetch": { "userAgent": "a\r\nX-Extra: 1" } }), "one line of ASCII text"),
-            (json!({ "jiuwen": { "finalGraceMs": 5 } }), "jiuwen.finalGraceMs is ignored: "),
-            (json!({ "jiuwen": { "defaultModel": "nope" } }), "not one of jiuwen.models"),
+            (
+                json!({ "fetch": { "userAgent": "a\r\nX-Extra: 1" } }),
+                "one line of ASCII text",
+            ),
+            (
+                json!({ "jiuwen": { "finalGraceMs": 5 } }),
+                "jiuwen.finalGraceMs is ignored: ",
+            ),
+            (
+                json!({ "jiuwen": { "defaultModel": "nope" } }),
+                "not one of jiuwen.models",
+            ),
             (json!([1]), "The configuration must be a block"),
         ] {
             let warnings = read_json(&given).1;
-            assert!(matches!(&warnings[..], [only] if only.contains(warning)), "{given}: {warnings:?}");
+            assert!(
+                matches!(&warnings[..], [only] if only.contains(warning)),
+                "{given}: {warnings:?}"
+            );
         }
     }
 
@@ -228,7 +288,10 @@ mod tests {
 
     #[test]
     fn jiuwen_variables_beat_the_configuration_unless_they_are_bad() {
-        let environment = Environment::of(&[("JIUWEN_GATEWAY_URL", "ws://gw:1/ws"), ("JIUWEN_TIMEOUT_MS", "soon")]);
+        let environment = Environment::of(&[
+            ("JIUWEN_GATEWAY_URL", "ws://gw:1/ws"),
+            ("JIUWEN_TIMEOUT_MS", "soon"),
+        ]);
         let given = json!({ "jiuwen": { "gatewayURL": "ws://other/ws", "requestTimeoutMs": 7 } });
         let settings = read(&given, &environment);
         assert_eq!(settings.jiuwen.gateway_url.url().as_str(), "ws://gw:1/ws");

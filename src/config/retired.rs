@@ -2,14 +2,26 @@
 
 /// Section, keys and reason.
 const RETIRED: &[(&str, &str, &str)] = &[
-    ("jiuwen", "provider displayName serviceName commandName", "the provider's and the command's names are fixed"),
+    (
+        "jiuwen",
+        "provider displayName serviceName commandName",
+        "the provider's and the command's names are fixed",
+    ),
     (
         "jiuwen",
         "mode baseURL apiKey apiKeyEnv allowDshAgentLoop backend",
         "only the gateway is supported; add a direct model as a provider of DSH's own",
     ),
-    ("jiuwen", "mappingPath", "the session map is always in $DSH_HOME/uplink"),
-    ("jiuwen", "historyMode", "Jiuwen keeps the history, and is sent only what it lacks"),
+    (
+        "jiuwen",
+        "mappingPath",
+        "the session map is always in $DSH_HOME/uplink",
+    ),
+    (
+        "jiuwen",
+        "historyMode",
+        "Jiuwen keeps the history, and is sent only what it lacks",
+    ),
     (
         "jiuwen",
         "ignoreMessagePatterns busyIgnoreSources",
@@ -20,29 +32,75 @@ const RETIRED: &[(&str, &str, &str)] = &[
         "finalGraceMs terminalFinalGraceMs",
         "a turn ends on the gateway's own end event, not after a quiet time",
     ),
-    ("jiuwen", "interruptOnAbort swarmflowStopOnAbort", "syncPause covers it"),
-    ("jiuwen", "postCancelSettleMs interruptSettleMs", "a message lost after a cancel is noticed and sent again"),
-    ("jiuwen", "titleMode compactionMode auxSession", "titles and compaction are always answered locally"),
+    (
+        "jiuwen",
+        "interruptOnAbort swarmflowStopOnAbort",
+        "syncPause covers it",
+    ),
+    (
+        "jiuwen",
+        "postCancelSettleMs interruptSettleMs",
+        "a message lost after a cancel is noticed and sent again",
+    ),
+    (
+        "jiuwen",
+        "titleMode compactionMode auxSession",
+        "titles and compaction are always answered locally",
+    ),
     (
         "jiuwen",
         "forwardReasoning emitUsage showProcessingStatus",
         "reasoning and usage are always passed on, and status events never",
     ),
-    ("jiuwen", "llmAdapterModule", "DSH supplies the adapter's base class"),
-    ("jiuwen", "mcpStateDir", "there is no stdio proxy to keep state for"),
-    ("jiuwen", "traceFile", "nothing is written outside $DSH_HOME/uplink"),
-    ("jiuwen", "eventDisplay surfaceGatewayToolEvents", "activity is always shown as reasoning; see trajectoryDetail"),
-    ("jiuwen", "discoveryNamespace", "discovered models are listed under the provider jiuwen"),
+    (
+        "jiuwen",
+        "llmAdapterModule",
+        "DSH supplies the adapter's base class",
+    ),
+    (
+        "jiuwen",
+        "mcpStateDir",
+        "there is no stdio proxy to keep state for",
+    ),
+    (
+        "jiuwen",
+        "traceFile",
+        "nothing is written outside $DSH_HOME/uplink",
+    ),
+    (
+        "jiuwen",
+        "eventDisplay surfaceGatewayToolEvents",
+        "activity is always shown as reasoning; see trajectoryDetail",
+    ),
+    (
+        "jiuwen",
+        "discoveryNamespace",
+        "discovered models are listed under the provider jiuwen",
+    ),
     ("jiuwen", "documentPersist", "files are always uploaded"),
-    ("jiuwen", "exposeJiuwenTools swarmflowReply", "this version does not have that feature"),
+    (
+        "jiuwen",
+        "exposeJiuwenTools swarmflowReply",
+        "this version does not have that feature",
+    ),
     ("jiuwen", "mapJiuwenFsToDsh", "hideJiuwenBuiltins covers it"),
-    ("jiuwen", "mcpRpcTimeoutMs", "the gateway has 30 s for any request"),
-    ("jiuwen", "mcpGcGraceMs", "a file lock tells a dead process from a live one"),
+    (
+        "jiuwen",
+        "mcpRpcTimeoutMs",
+        "the gateway has 30 s for any request",
+    ),
+    (
+        "jiuwen",
+        "mcpGcGraceMs",
+        "a file lock tells a dead process from a live one",
+    ),
     ("jiuwen", "registerCommands", "/jiuwen is always there"),
     ("jiuwen", "syncGroup", "a changed persona is always sent"),
 ];
 
 pub fn reason(section: &str, key: &str) -> Option<&'static str> {
-    let row = RETIRED.iter().find(|(home, keys, _)| *home == section && keys.split(' ').any(|known| known == key));
+    let row = RETIRED
+        .iter()
+        .find(|(home, keys, _)| *home == section && keys.split(' ').any(|known| known == key));
     row.map(|(.., reason)| *reason)
 }

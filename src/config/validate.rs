@@ -1,30 +1,34 @@
 //! Checks what was typed on the card, before it is saved.
 
-use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::{Settings, read::checked};
+use super::{read::checked, settings::Settings};
 use crate::input;
 
 /// Both maps are by `section.key`.
-#[derive(Default, Serialize)]
+#[derive(Default)]
 pub struct Verdict {
     /// What to save. Null restores the default. Secrets are not repeated.
-    values: Map<String, Value>,
+    pub values: Map<String, Value>,
     /// What was expected instead.
-    errors: Map<String, Value>,
+    pub errors: Map<String, Value>,
 }
 
 pub fn validate(typed: &Value) -> Verdict {
-    let (schema, mut verdict) = (input::schema_of::<Settings>(), Verdict::default());
+    let schema = input::schema_of::<Settings>();
+    let mut verdict = Verdict::default();
     for (path, value) in typed.as_object().into_iter().flatten() {
         let (section, key) = path.split_once('.').unwrap_or_default();
         let field = &schema["properties"][section]["properties"][key];
         // A block, or a list of them, is typed as JSON.
         let may_be_json = field["type"] == "object" || field["type"] == "array";
-        let structured = value.as_str().filter(|_| may_be_json).and_then(|text| serde_json::from_str(text).ok());
-        let is_broken_json =
-            may_be_json && structured.is_none() && value.as_str().is_some_and(|text| text.contains("{\""));
+        let structured = value
+            .as_str()
+            .filter(|_| may_be_json)
+            .and_then(|text| serde_json::from_str(text).ok());
+        let is_broken_json = may_be_json
+            && structured.is_none()
+            && value.as_str().is_some_and(|text| text.contains("{\""));
         let clean = if input::is_blank(value) {
             Some(Value::Null)
         } else {
@@ -33,7 +37,10 @@ pub fn validate(typed: &Value) -> Verdict {
         match clean.filter(|_| !is_broken_json && field.is_object()) {
             Some(_) if field["role"] == "secret" => None,
             Some(clean) => verdict.values.insert(path.clone(), clean),
-            None => verdict.errors.insert(path.clone(), input::expected(field.get("items").unwrap_or(field)).into()),
+            None => verdict.errors.insert(
+                path.clone(),
+                input::expected(field.get("items").unwrap_or(field)).into(),
+            ),
         };
     }
     verdict

@@ -8,6 +8,8 @@ use url::Url;
 
 use crate::net::address;
 
+pub const HOUR_MS: u64 = 3_600_000;
+
 /// A key or token. It serializes as empty text, so it cannot leak through a settings dump.
 #[derive(Default, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
@@ -54,7 +56,9 @@ impl TryFrom<String> for HeaderText {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        (text.is_ascii() && HeaderValue::from_str(&text).is_ok()).then_some(Self(text)).ok_or("not a header value")
+        (text.is_ascii() && HeaderValue::from_str(&text).is_ok())
+            .then_some(Self(text))
+            .ok_or("not a header value")
     }
 }
 
@@ -107,7 +111,9 @@ impl TryFrom<String> for Endpoint {
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
         let url = address::parse_typed(&text).map_err(|_| "not a URL")?;
-        matches!(url.scheme(), "http" | "https" | "ws" | "wss").then_some(Self(url)).ok_or("wrong scheme")
+        matches!(url.scheme(), "http" | "https" | "ws" | "wss")
+            .then_some(Self(url))
+            .ok_or("wrong scheme")
     }
 }
 
@@ -133,7 +139,10 @@ impl TryFrom<String> for Pattern {
     type Error = regex::Error;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        regex::RegexBuilder::new(&text).case_insensitive(true).build().map(Self)
+        regex::RegexBuilder::new(&text)
+            .case_insensitive(true)
+            .build()
+            .map(Self)
     }
 }
 

@@ -1,7 +1,10 @@
 //! What a body is, judged by its first bytes and then by its label, since servers often mislabel.
 
 use data_url::mime::Mime;
+use encoding_rs::Encoding;
 use url::Url;
+
+use super::formats::feed;
 
 #[derive(Debug, PartialEq)]
 pub enum Kind {
@@ -33,12 +36,18 @@ const SIGNATURES: [(&[u8], &str); 12] = [
 ];
 
 /// Files that are served as they are, though they may well start with a tag.
-const SOURCE_EXTENSIONS: [&str; 12] =
-    ["md", "markdown", "mdx", "txt", "rst", "json", "xml", "svg", "vue", "svelte", "jsx", "tsx"];
+const SOURCE_EXTENSIONS: [&str; 12] = [
+    "md", "markdown", "mdx", "txt", "rst", "json", "xml", "svg", "vue", "svelte", "jsx", "tsx",
+];
 
 pub fn of(bytes: &[u8], label: Option<&Mime>, url: Option<&Url>) -> Kind {
     let start = &bytes[..bytes.len().min(2048)];
-    if start.strip_prefix(b"\xef\xbb\xbf").unwrap_or(start).trim_ascii_start().starts_with(b"%PDF-") {
+    if start
+        .strip_prefix(b"\xef\xbb\xbf")
+        .unwrap_or(start)
+        .trim_ascii_start()
+        .starts_with(b"%PDF-")
+    {
         return Kind::Pdf;
     }
     match start {
@@ -46,32 +55,44 @@ pub fn of(bytes: &[u8], label: Option<&Mime>, url: Option<&Url>) -> Kind {
         [0xff, 0xd8, 0xff, ..] => return Kind::Image("JPEG image"),
         [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => return Kind::Image("GIF image"),
         [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..] => return Kind::Image("BMP image"),
-        _ if start.starts_with(b"RIFF") && start.get(8..12) == Some(b"WEBP") => return Kind::Image("WebP image"),
+        _ if start.starts_with(b"RIFF") && start.get(8..12) == Some(b"WEBP") => {
+            return Kind::Image("WebP image");
+        }
         [b'P', b'K', 3, 4, ..] => return Kind::Office("ZIP archive or Office document"),
         [0xd0, 0xcf, 0x11, 0xe0, ..] => return Kind::Office("Office document"),
         _ if start.starts_with(br"{\rtf") => return Kind::RichText,
         _ => {}
     }
-    if let Some((_, name)) = SIGNATURES.iter().find(|(signature, _)| start.starts_with(signature)) {
+    if let Some((_, name)) = SIGNATURES
+        .iter()
+        .find(|(signature, _)| start.starts_with(signature))
+    {
         return Kind::Binary((*name).into());
     }
-    let essence = label.map(|label| format!("{}/{}", label.type_, label.subtype)).unwrap_or_default();
+    let essence = label
+        .map(|label| format!("{}/{}", label.type_, label.subtype))
+        .unwrap_or_default();
     let essence = essence.as_str();
-    let declared = super::labelled_encoding(label).unwrap_or(encoding_rs::UTF_8);
+    let declared = labelled_encoding(label).unwrap_or(encoding_rs::UTF_8);
     let start = declared.decode(start).0;
     let is_control = |c: char| c < ' ' && !matches!(c, '\t' | '\n' | '\r' | '\x0c' | '\x1b');
     if start.matches(is_control).count() * 50 > start.len() {
         return match essence {
             "application/pdf" => Kind::Pdf,
             "" => Kind::Binary("binary data".into()),
-            _ => Kind::Binary(format!("binary data, labelled {}", crate::text::head(essence, 80))),
+            _ => Kind::Binary(format!(
+                "binary data, labelled {}",
+                crate::text::head(essence, 80)
+            )),
         };
     }
-    let extension =
-        url.and_then(|url| url.path().rsplit_once('.')).map(|(_, extension)| extension.to_ascii_lowercase());
-    let is_source_file = extension.is_some_and(|extension| SOURCE_EXTENSIONS.contains(&extension.as_str()));
+    let extension = url
+        .and_then(|url| url.path().rsplit_once('.'))
+        .map(|(_, extension)| extension.to_ascii_lowercase());
+    let is_source_file =
+        extension.is_some_and(|extension| SOURCE_EXTENSIONS.contains(&extension.as_str()));
     let start = start.trim_start().to_ascii_lowercase();
-    if super::feed::is_feed(from_first_tag(&start)) {
+    if feed::is_feed(from_first_tag(&start)) {
         return Kind::Feed;
     }
     let is_html = match essence {
@@ -79,7 +100,11 @@ pub fn of(bytes: &[u8], label: Option<&Mime>, url: Option<&Url>) -> Kind {
             is_whole_page(&start) || !(is_source_file || is_other_text(&start, bytes))
         }
         // Raw file hosts label HTML sources as plain text on purpose.
-        "text/plain" => is_whole_page(&start) && !is_source_file && !url.is_some_and(|url| url.path().contains(".htm")),
+        "text/plain" => {
+            is_whole_page(&start)
+                && !is_source_file
+                && !url.is_some_and(|url| url.path().contains(".htm"))
+        }
         "" | "application/octet-stream" | "application/pdf" => {
             !is_source_file && (is_whole_page(&start) || starts_with_html_tag(&start))
         }
@@ -88,34 +113,60 @@ pub fn of(bytes: &[u8], label: Option<&Mime>, url: Option<&Url>) -> Kind {
     if is_html { Kind::Html } else { Kind::Text }
 }
 
+pub fn labelled_encoding(label: Option<&Mime>) -> Option<&'static Encoding> {
+    Encoding::for_label_no_replacement(label?.get_parameter("charset")?.as_bytes())
+}
+
 /// Without any declaration and comments.
 fn from_first_tag(start: &str) -> &str {
     let mut rest = start;
-    while let Some(closer) = [("<?", ">"), ("<!--", "-->")].iter().find(|(opener, _)| rest.starts_with(opener)) {
-        rest = rest.split_once(closer.1).map_or("", |(_, after)| after.trim_start());
+    while let Some(closer) = [("<?", ">"), ("<!--", "-->")]
+        .iter()
+        .find(|(opener, _)| rest.starts_with(opener))
+    {
+        rest = rest
+            .split_once(closer.1)
+            .map_or("", |(_, after)| after.trim_start());
     }
     rest
 }
 
 fn is_whole_page(start: &str) -> bool {
     let rest = from_first_tag(start);
-    ["<!doctype html", "<html", "<head>", "<head ", "<body"].iter().any(|opener| rest.starts_with(opener))
+    ["<!doctype html", "<html", "<head>", "<head ", "<body"]
+        .iter()
+        .any(|opener| rest.starts_with(opener))
 }
 
 fn starts_with_html_tag(start: &str) -> bool {
-    let tag = start.strip_prefix('<').and_then(|rest| rest.split([' ', '>', '\n']).next());
+    let tag = start
+        .strip_prefix('<')
+        .and_then(|rest| rest.split([' ', '>', '\n']).next());
     tag.is_some_and(|tag| {
-        ["p", "div", "h1", "h2", "table", "title", "meta", "script", "main", "article", "ul"].contains(&tag)
+        [
+            "p", "div", "h1", "h2", "table", "title", "meta", "script", "main", "article", "ul",
+        ]
+        .contains(&tag)
     })
 }
 
 /// JSON, XML or tagless text that a server labelled as HTML by default.
 fn is_other_text(start: &str, bytes: &[u8]) -> bool {
-    let is_json = || start.starts_with(['{', '[']) && serde_json::from_slice::<serde::de::IgnoredAny>(bytes).is_ok();
-    let is_xml = ["<?xml", "<rss", "<feed"].iter().any(|opener| start.starts_with(opener)) && !start.contains("<html");
+    let is_json = || {
+        start.starts_with(['{', '['])
+            && serde_json::from_slice::<serde::de::IgnoredAny>(bytes).is_ok()
+    };
+    let is_xml = ["<?xml", "<rss", "<feed"]
+        .iter()
+        .any(|opener| start.starts_with(opener))
+        && !start.contains("<html");
     let has_markup = || {
         let telltales: [&[u8]; 7] = [b"</", b"<br", b"<p>", b"<meta", b"<img", b"&amp;", b"&#"];
-        let has = |mark: &[u8]| bytes.windows(mark.len()).any(|window| window.eq_ignore_ascii_case(mark));
+        let has = |mark: &[u8]| {
+            bytes
+                .windows(mark.len())
+                .any(|window| window.eq_ignore_ascii_case(mark))
+        };
         start.starts_with('<') || start.starts_with('\u{feff}') || telltales.into_iter().any(has)
     };
     is_json() || is_xml || start.starts_with("# ") || !has_markup()

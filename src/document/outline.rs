@@ -2,67 +2,101 @@
 
 use std::{collections::HashMap, ops::Range};
 
+use super::structure::Structure;
 use crate::text;
 
-/// Follows code fences from line to line.
-#[derive(Default)]
-pub struct Fence {
-    open: Option<(char, usize)>,
+pub struct Line<'a> {
+    pub text: &'a str,
+    pub start: usize,
+    pub kind: LineKind,
 }
 
-impl Fence {
-    /// Whether this line, the next in order, belongs to a fenced block.
-    pub fn holds(&mut self, line: &str) -> bool {
-        let line = line.trim_start_matches([' ', '>', '-']).trim_end();
-        let mark = if line.starts_with('~') { '~' } else { '`' };
-        let rest = line.trim_start_matches(mark);
-        let length = line.len() - rest.len();
-        match self.open {
-            Some((open, least)) if open == mark && length >= least && rest.is_empty() => self.open = None,
-            None if length >= 3 && !rest.contains('`') => self.open = Some((mark, length)),
-            None => return false,
-            Some(_) => {}
-        }
-        true
+#[derive(Clone, Copy, PartialEq)]
+pub enum LineKind {
+    /// Of a fenced block, even if it is blank.
+    Code,
+    Heading,
+    Blank,
+    Text,
+}
+
+pub struct Block<'a> {
+    pub bytes: Range<usize>,
+    pub heading: Option<Heading<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Heading<'a> {
+    pub level: usize,
+    pub text: &'a str,
+}
+
+impl<'a> Line<'a> {
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
     }
 
-    /// The line that would end the open block.
-    pub fn closer(&self) -> Option<String> {
-        self.open.map(|(mark, length)| mark.to_string().repeat(length))
+    fn heading(&self) -> Option<Heading<'a>> {
+        let rest = self.text.trim_start_matches('#');
+        let level = self.text.len() - rest.len();
+        (self.kind == LineKind::Heading).then(|| Heading {
+            level,
+            text: rest.trim(),
+        })
     }
 }
 
-/// The byte ranges of the blocks. A heading is one of its own, and a fence is never split.
-pub fn blocks(markdown: &str) -> impl Iterator<Item = Range<usize>> {
-    let (mut lines, mut fence, mut at) = (markdown.split_inclusive('\n').peekable(), Fence::default(), 0);
-    std::iter::from_fn(move || {
-        while let Some(blank) = lines.next_if(|line| line.trim().is_empty()) {
-            at += blank.len();
-        }
-        let (start, first) = (at, lines.next()?);
-        at += first.len();
-        let is_heading = !fence.holds(first) && heading(first).is_some();
-        while let Some(line) = lines
-            .next_if(|line| !is_heading && (fence.open.is_some() || !line.trim().is_empty() && heading(line).is_none()))
-        {
-            fence.holds(line);
-            at += line.len();
-        }
-        Some(start..at)
+/// Each with its line break.
+pub fn lines(markdown: &str) -> impl Iterator<Item = Line<'_>> {
+    let Structure {
+        headings, fences, ..
+    } = Structure::of(markdown);
+    let mut headings = headings.into_iter().peekable();
+    let mut fences = fences.into_iter().peekable();
+    let mut end = 0;
+    markdown.split_inclusive('\n').map(move |text| {
+        let start = end;
+        end += text.len();
+        while fences.next_if(|fence| fence.end <= start).is_some() {}
+        while headings.next_if(|heading| *heading < start).is_some() {}
+        let kind = if fences.peek().is_some_and(|fence| fence.start < end) {
+            LineKind::Code
+        } else if headings.peek() == Some(&start) {
+            LineKind::Heading
+        } else if text.trim().is_empty() {
+            LineKind::Blank
+        } else {
+            LineKind::Text
+        };
+        Line { text, start, kind }
     })
 }
 
-/// The level and text of a heading's line.
-pub fn heading(line: &str) -> Option<(usize, &str)> {
-    let rest = line.trim_start_matches('#');
-    let level = line.len() - rest.len();
-    ((1..=6).contains(&level) && rest.starts_with(' ')).then(|| (level, rest.trim()))
+/// What blank lines set apart. A heading is a block of its own, and a fence is never split.
+pub fn blocks(markdown: &str) -> impl Iterator<Item = Block<'_>> {
+    let mut lines = lines(markdown).peekable();
+    std::iter::from_fn(move || {
+        let first = lines.find(|line| line.kind != LineKind::Blank)?;
+        let heading = first.heading();
+        let goes_on =
+            |line: &Line| heading.is_none() && matches!(line.kind, LineKind::Code | LineKind::Text);
+        let mut end = first.end();
+        while let Some(line) = lines.next_if(goes_on) {
+            end = line.end();
+        }
+        Some(Block {
+            bytes: first.start..end,
+            heading,
+        })
+    })
 }
 
-/// Each heading's byte offset, level and text.
-pub fn headings(markdown: &str) -> impl Iterator<Item = (usize, usize, String)> {
-    blocks(markdown)
-        .filter_map(|bytes| heading(&markdown[bytes.clone()]).map(|(level, text)| (bytes.start, level, plain(text))))
+/// Ends a fence that is left open, so that it cannot swallow what follows.
+pub fn close_fence(markdown: &mut String) {
+    if let Some(closer) = Structure::of(markdown).open_fence {
+        markdown.push('\n');
+        markdown.push_str(&closer);
+    }
 }
 
 /// A heading without its link targets.
@@ -70,7 +104,9 @@ pub fn plain(heading: &str) -> String {
     let mut parts = text::head(heading, 300).split("](");
     let mut plain = parts.next().unwrap_or("").to_owned();
     for part in parts {
-        plain.rfind('[').map(|opener| plain.remove(opener));
+        if let Some(opener) = plain.rfind('[') {
+            plain.remove(opener);
+        }
         plain.push_str(part.split_once(')').map_or("", |(_, after)| after));
     }
     plain
@@ -78,12 +114,22 @@ pub fn plain(heading: &str) -> String {
 
 /// The fragment names that code hosts give to headings, each with its byte offset.
 pub fn slugs(markdown: &str) -> Vec<(String, usize)> {
+    let mut slugs = Vec::new();
     let mut uses = HashMap::new();
-    let slug = |(at, _, heading): (usize, usize, String)| {
-        let mut slug = heading.to_lowercase().replace(' ', "-");
+    for line in lines(markdown) {
+        let Some(heading) = line.heading() else {
+            continue;
+        };
+        let mut slug = plain(heading.text).to_lowercase().replace(' ', "-");
         slug.retain(|c| c.is_alphanumeric() || matches!(c, '-' | '_'));
-        let earlier = *uses.entry(slug.clone()).and_modify(|count| *count += 1).or_insert(0);
-        (if earlier == 0 { slug } else { format!("{slug}-{earlier}") }, at)
-    };
-    headings(markdown).map(slug).collect()
+        let earlier = *uses
+            .entry(slug.clone())
+            .and_modify(|count| *count += 1)
+            .or_insert(0);
+        if earlier > 0 {
+            slug = format!("{slug}-{earlier}");
+        }
+        slugs.push((slug, line.start));
+    }
+    slugs
 }

@@ -21,12 +21,20 @@ impl Refresh {
             Some((key, value)) if key.trim().eq_ignore_ascii_case("url") => value,
             _ => rest,
         };
-        let seconds = delay.split('.').next().map_or(Ok(0), |whole| format!("0{whole}").parse()).ok()?;
-        Some(Self { seconds, target: resolve(base, target.trim().trim_matches(['\'', '"']))? })
+        let seconds = delay
+            .split('.')
+            .next()
+            .map_or(Ok(0), |whole| format!("0{whole}").parse())
+            .ok()?;
+        Some(Self {
+            seconds,
+            target: resolve(base, target.trim().trim_matches(['\'', '"']))?,
+        })
     }
 
     /// Where to go, if a page with this much text only leads there.
     pub fn redirect(self, page_size: u32) -> Option<Url> {
-        (self.seconds <= 1 || (self.seconds <= 30 && page_size < INTERSTITIAL_SIZE)).then_some(self.target)
+        (self.seconds <= 1 || (self.seconds <= 30 && page_size < INTERSTITIAL_SIZE))
+            .then_some(self.target)
     }
 }

@@ -1,15 +1,12 @@
-//! Recent downloads and their conversions, so that reading on or changing mode costs no second download.
-//! Identical requests in flight share one. Only good results answer a new reading.
+//! Recent downloads and their conversions, so that reading on or changing mode costs no second
+//! download. Identical requests in flight share one. Only good results answer a new reading.
 
 use std::{sync::Arc, time::Duration};
 
+use tracing::debug;
 use url::Url;
 
-use super::{
-    SourceChoice,
-    page::Page,
-    source::{Download, Job},
-};
+use super::{download::Download, page::Page, request::Wanted, source::Job};
 use crate::{
     document::Mode,
     error::{Error, Result},
@@ -18,15 +15,6 @@ use crate::{
 /// For each of the two stores.
 const CAPACITY_BYTES: u64 = 32 << 20;
 const ENTRY_OVERHEAD: usize = 1024;
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Wanted {
-    pub url: Url,
-    pub source: SourceChoice,
-    pub wait_for: Option<String>,
-    /// The id of the login that it is read with, so that such a copy answers nobody else.
-    pub login: Option<String>,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Purpose {
@@ -62,7 +50,9 @@ impl Cache {
             downloads: store(lifetime, |download: &Download| {
                 download.bytes.capacity() + 2 * download.url.as_str().len()
             }),
-            pages: store(lifetime, |page: &Page| page.text.bytes_held() + 2 * page.url.as_str().len()),
+            pages: store(lifetime, |page: &Page| {
+                page.text.bytes_held() + 2 * page.url.as_str().len()
+            }),
         }
     }
 
@@ -72,9 +62,17 @@ impl Cache {
         job: &Job<'_>,
         get: impl Future<Output = Result<Download>>,
     ) -> Result<Arc<Download>> {
-        let login = job.sign_in.as_ref().map(|sign_in| sign_in.login_id().to_owned());
-        let key = DownloadKey { url: job.url.clone(), source, wait_for: job.wait_for.map(str::to_owned), login };
-        get_or_load(&self.downloads, key, get, Download::is_good).await
+        let login = job
+            .sign_in
+            .as_ref()
+            .map(|sign_in| sign_in.login_id().to_owned());
+        let key = DownloadKey {
+            url: job.url.clone(),
+            source,
+            wait_for: job.wait_for.map(str::to_owned),
+            login,
+        };
+        get_or_load("download", &self.downloads, key, get, Download::is_good).await
     }
 
     pub async fn page(
@@ -88,10 +86,18 @@ impl Cache {
         if purpose == Purpose::ReadingOn
             && let Some(partial) = self.pages.get(&partial_key).await
         {
+            debug!(what = "partial page", "cache hit");
             return Ok(partial);
         }
         let is_good = |page: &Page| !page.is_partial && !page.is_stand_in();
-        let page = get_or_load(&self.pages, (wanted.clone(), mode, Purpose::NewReading), load, is_good).await?;
+        let page = get_or_load(
+            "page",
+            &self.pages,
+            (wanted.clone(), mode, Purpose::NewReading),
+            load,
+            is_good,
+        )
+        .await?;
         if page.is_partial && !page.is_stand_in() {
             self.pages.insert(partial_key, page.clone()).await;
         } else {
@@ -100,10 +106,20 @@ impl Cache {
         Ok(page)
     }
 
-    pub async fn forget_downloads(&self, wanted: &Wanted, sources: impl Iterator<Item = &'static str>) {
-        let Wanted { url, wait_for, login, .. } = wanted;
-        for source in sources {
-            let key = DownloadKey { url: url.clone(), source, wait_for: wait_for.clone(), login: login.clone() };
+    pub async fn forget_downloads(&self, wanted: &Wanted, sources: &[&'static str]) {
+        let Wanted {
+            url,
+            wait_for,
+            login,
+            ..
+        } = wanted;
+        for &source in sources {
+            let key = DownloadKey {
+                url: url.clone(),
+                source,
+                wait_for: wait_for.clone(),
+                login: login.clone(),
+            };
             self.downloads.invalidate(&key).await;
         }
     }
@@ -111,13 +127,16 @@ impl Cache {
     pub async fn forget_pages(&self, wanted: &Wanted) {
         for mode in [Mode::Main, Mode::Full, Mode::Raw] {
             for purpose in [Purpose::NewReading, Purpose::ReadingOn] {
-                self.pages.invalidate(&(wanted.clone(), mode, purpose)).await;
+                self.pages
+                    .invalidate(&(wanted.clone(), mode, purpose))
+                    .await;
             }
         }
     }
 }
 
 async fn get_or_load<K, V>(
+    what: &'static str,
     store: &Store<K, V>,
     key: K,
     load: impl Future<Output = Result<V>>,
@@ -127,11 +146,21 @@ where
     K: Eq + std::hash::Hash + Send + Sync + 'static,
     V: Send + Sync + 'static,
 {
+    let mut was_loaded = false;
     let judged = async {
+        was_loaded = true;
         let value = Arc::new(load.await.map_err(Passing::Failure)?);
-        if is_good(&value) { Ok(value) } else { Err(Passing::Value(value)) }
+        if is_good(&value) {
+            Ok(value)
+        } else {
+            Err(Passing::Value(value))
+        }
     };
-    store.try_get_with(key, judged).await.or_else(|passing| match &*passing {
+    let outcome = store.try_get_with(key, judged).await;
+    if !was_loaded {
+        debug!(what, "cache hit");
+    }
+    outcome.or_else(|passing| match &*passing {
         Passing::Value(value) => Ok(value.clone()),
         Passing::Failure(error) => Err(error.clone()),
     })
@@ -144,7 +173,9 @@ where
 {
     moka::future::Cache::builder()
         .max_capacity(CAPACITY_BYTES)
-        .weigher(move |_, value: &Arc<V>| u32::try_from(bytes(value) + ENTRY_OVERHEAD).unwrap_or(u32::MAX))
+        .weigher(move |_, value: &Arc<V>| {
+            u32::try_from(bytes(value) + ENTRY_OVERHEAD).unwrap_or(u32::MAX)
+        })
         // The default policy may turn a new entry away, and the newest page is the one being read.
         .eviction_policy(moka::policy::EvictionPolicy::lru())
         .time_to_live(lifetime)

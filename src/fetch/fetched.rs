@@ -2,41 +2,32 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
-
 use super::{
-    Image,
     find::{self, Passage},
+    image::Image,
     page::Page,
     readings::Continuity,
 };
-use crate::{call::Call, document, error::Result, tasks::Lane};
+use crate::{call::Call, document, error::Result, runtime::tasks::Lane};
 
 /// Searching this much takes about as long as converting a small page.
 const SMALL_SEARCH_BYTES: usize = 4 << 20;
 
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Default)]
 pub struct Fetched {
     pub url: String,
     pub status: u16,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
     pub markdown: String,
     pub source: &'static str,
     pub offset: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub next_offset: Option<usize>,
     pub total_chars: usize,
     pub notes: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub passages: Option<Vec<Passage>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub pages: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub image: Option<Image>,
     /// No earlier result is on record by which to tell whether the request's offset fits this copy.
-    #[serde(skip)]
     pub is_offset_unchecked: bool,
 }
 
@@ -60,8 +51,8 @@ impl Fetched {
         if page.is_stand_in() && (is_past_end || *continuity == Continuity::OtherCopy) {
             let status = page.status;
             self.notes.push(format!(
-                "This answer (HTTP {status}) is not the document that was being read, so it is shown from its start. \
-                 Try offset {offset} again later."
+                "This answer (HTTP {status}) is not the document that was being read, so it is \
+                 shown from its start. Try offset {offset} again later."
             ));
             return 0;
         }
@@ -72,9 +63,12 @@ impl Fetched {
         let consequence = if is_past_end {
             "It now ends before that offset, so this is its start."
         } else {
-            "Text may be repeated or skipped at the join. For one whole copy, read again from offset 0."
+            "Text may be repeated or skipped at the join. For one whole copy, read again from \
+             offset 0."
         };
-        self.notes.push(format!("The page has changed since the earlier window was read. {consequence}"));
+        self.notes.push(format!(
+            "The page has changed since the earlier window was read. {consequence}"
+        ));
         if is_past_end { 0 } else { offset }
     }
 
@@ -86,16 +80,23 @@ impl Fetched {
         from: usize,
         limit: usize,
     ) -> Result<()> {
-        let lane = if page.text.as_str().len() <= SMALL_SEARCH_BYTES { Lane::SmallText } else { Lane::LargeText };
+        let lane = if page.text.as_str().len() <= SMALL_SEARCH_BYTES {
+            Lane::SmallText
+        } else {
+            Lane::LargeText
+        };
         let search = move |cancel: &_| find::search(&page.text, &question, from, limit, cancel);
         let passages = call.tasks.compute(lane, search).await?;
         if passages.is_empty() {
             self.notes.push(
-                "No passage has any of those words. Try others, in the page's language, or read without find.".into(),
+                "No passage has any of those words. Try others, in the page's language, or read \
+                 without find."
+                    .into(),
             );
         }
         self.offset = passages.first().map_or(0, |best| best.offset);
-        (self.markdown, self.passages) = (find::show(&passages), Some(passages));
+        self.markdown = find::show(&passages);
+        self.passages = Some(passages);
         Ok(())
     }
 
@@ -107,17 +108,25 @@ impl Fetched {
         fragment: Option<String>,
         limit: usize,
     ) -> Result<()> {
-        let page_number = page.pages.and(fragment.as_deref().and_then(document::page_in));
-        let fragment = page_number.map(|number| format!("page={number}")).or(fragment);
-        let section = fragment.filter(|name| !name.is_empty() && offset.is_none()).and_then(|name| {
-            let start = page.text.section(&name);
-            self.notes.extend(
-                start.is_none().then(|| "The URL's #fragment names no section, so this starts at the top.".into()),
-            );
-            start
-        });
+        let page_number = page
+            .pages
+            .and(fragment.as_deref().and_then(document::page_in));
+        let fragment = page_number
+            .map(|number| format!("page={number}"))
+            .or(fragment);
+        let section = fragment
+            .filter(|name| !name.is_empty() && offset.is_none())
+            .and_then(|name| {
+                let start = page.text.section(&name);
+                self.notes.extend(start.is_none().then(|| {
+                    "The URL's #fragment names no section, so this starts at the top.".into()
+                }));
+                start
+            });
         let window = page.text.window(offset.or(section).unwrap_or(0), limit)?;
-        (self.markdown, self.offset, self.next_offset) = (window.text.into(), window.offset, window.next_offset);
+        self.markdown = window.text.into();
+        self.offset = window.offset;
+        self.next_offset = window.next_offset;
         Ok(())
     }
 }

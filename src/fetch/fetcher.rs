@@ -3,29 +3,33 @@
 use std::{sync::Arc, time::Duration};
 
 use tokio::time::Instant;
+use tracing::debug;
 
 use super::{
-    Fetched, Readings, SourceChoice,
-    cache::{Cache, Purpose, Wanted},
+    cache::{Cache, Purpose},
     cdp::Browser,
-    doubt::Doubt,
+    download::Download,
+    escalation::Escalation,
+    fetched::Fetched,
     http::Http,
+    login_wall,
     page::Page,
     picture,
-    sign_in::wall,
-    source::{Download, Job, Source},
+    readings::Readings,
+    request::{SourceChoice, Wanted},
+    source::{Job, Source},
     tavily::Tavily,
 };
 use crate::{
     call::Call,
     config::FetchSettings,
     document::{Mode, Obstacle},
-    error::{Error, Result},
+    error::{Error, Family, Result},
 };
 
 /// DSH's `web_fetch` gives up at 30 s with a bare timeout, so ours must answer first.
 pub const AUTO_BUDGET: Duration = Duration::from_secs(28);
-/// What the browser leaves of that for Tavily.
+/// What a source leaves of that for the next.
 const RESERVE: Duration = Duration::from_secs(9);
 
 pub struct Fetcher {
@@ -36,20 +40,27 @@ pub struct Fetcher {
 
 impl Fetcher {
     pub fn new(settings: &FetchSettings, readings: Readings) -> Self {
-        Self { cache: Cache::new(Duration::from_millis(settings.cache_ttl_ms)), readings, browser: Browser::default() }
+        Self {
+            cache: Cache::new(Duration::from_millis(settings.cache_ttl_ms)),
+            readings,
+            browser: Browser::default(),
+        }
     }
 
     pub fn available(&self, call: &Call, choice: SourceChoice) -> Result<()> {
-        self.named(choice).map_or(Ok(()), |source| source.available(call))
+        self.named(choice)
+            .map_or(Ok(()), |source| source.available(call))
+    }
+
+    /// In the order in which `auto` tries them.
+    fn sources(&self) -> [&dyn Source; 3] {
+        [&Http, &self.browser, &Tavily]
     }
 
     fn named(&self, choice: SourceChoice) -> Option<&dyn Source> {
-        match choice {
-            SourceChoice::Auto => None,
-            SourceChoice::Http => Some(&Http),
-            SourceChoice::Cdp => Some(&self.browser),
-            SourceChoice::Tavily => Some(&Tavily),
-        }
+        self.sources()
+            .into_iter()
+            .find(|source| Some(source.name()) == choice.name())
     }
 
     pub(super) async fn forget(&self, wanted: &Wanted) {
@@ -58,30 +69,57 @@ impl Fetcher {
     }
 
     async fn forget_downloads(&self, wanted: &Wanted) {
-        self.cache.forget_downloads(wanted, [Http.name(), self.browser.name(), Tavily.name()].into_iter()).await;
+        self.cache
+            .forget_downloads(wanted, &self.sources().map(Source::name))
+            .await;
     }
 
-    pub(super) async fn page(&self, job: Job<'_>, wanted: &Wanted, mode: Mode, purpose: Purpose) -> Result<Arc<Page>> {
+    pub(super) async fn page(
+        &self,
+        job: Job<'_>,
+        wanted: &Wanted,
+        mode: Mode,
+        purpose: Purpose,
+    ) -> Result<Arc<Page>> {
         let load = async {
             let outcome = match self.named(wanted.source) {
-                Some(source) => self.read(source, job.clone(), mode).await.map(|page| with_doubt(page, &job)),
-                None => self.auto(job.clone(), mode).await,
+                Some(source) => self
+                    .read(source, job.clone(), mode)
+                    .await
+                    .map(|page| with_advice_to_escalate(page, &job)),
+                None => Box::pin(self.auto(job.clone(), mode)).await,
             };
-            // A download that looked good may prove, once converted, to be a challenge or a stand-in.
-            if !outcome.as_ref().is_ok_and(|page| !page.is_partial && !page.is_stand_in()) {
+            // A download that looked good may prove, once converted, to be a challenge or a
+            // stand-in.
+            if !outcome
+                .as_ref()
+                .is_ok_and(|page| !page.is_partial && !page.is_stand_in())
+            {
                 self.forget_downloads(wanted).await;
             }
-            outcome.map(|page| wall::with_advice(page, &job))
+            outcome.map(|page| login_wall::with_advice(page, &job))
         };
         self.cache.page(wanted, mode, purpose, Box::pin(load)).await
     }
 
-    /// A file comes over HTTP, and from the cache for each further page. A web page needs the browser.
-    pub(super) async fn picture(&self, job: Job<'_>, wanted: &Wanted, page: usize) -> Result<Fetched> {
-        let job = Job { screenshot: Some(page), ..job };
+    /// A file comes over HTTP, and from the cache for each further page. A web page needs the
+    /// browser.
+    pub(super) async fn picture(
+        &self,
+        job: Job<'_>,
+        wanted: &Wanted,
+        page: usize,
+    ) -> Result<Fetched> {
+        let job = Job {
+            screenshot: Some(page),
+            ..job
+        };
         let is_allowed = |choice| [SourceChoice::Auto, choice].contains(&wanted.source);
         if is_allowed(SourceChoice::Http) {
-            let download = self.cache.download(Http.name(), &job, download(&Http, &job)).await?;
+            let download = self
+                .cache
+                .download(Http.name(), &job, download(&Http, &job))
+                .await?;
             if let Some(drawn) = picture::of_download(job.call, download, page).await? {
                 return Ok(drawn);
             }
@@ -94,9 +132,16 @@ impl Fetcher {
             ));
         }
         self.browser.available(job.call)?;
-        let shot = picture::of_download(job.call, Arc::new(download(&self.browser, &job).await?), page).await?;
+        let shot = picture::of_download(
+            job.call,
+            Arc::new(download(&self.browser, &job).await?),
+            page,
+        )
+        .await?;
         shot.ok_or_else(|| {
-            Error::UnsupportedContent("A browser does not show this. Read it without mode \"image\".".into())
+            Error::UnsupportedContent(
+                "A browser does not show this. Read it without mode \"image\".".into(),
+            )
         })
     }
 
@@ -106,10 +151,13 @@ impl Fetcher {
         let plain = self.read(&Http, job.clone(), mode).await;
         job.deadline = Some(deadline);
         match plain {
-            Ok(page) => match Doubt::about(&page, &job.url) {
+            Ok(page) => match Escalation::about(&page, &job.url) {
                 None => Ok(page),
-                Some(Doubt::Shell) => self.try_others(job, mode, Doubt::Shell.to_string(), Some(page)).await,
-                Some(doubt) => Ok(self.ask_browser(job, mode, doubt, page).await),
+                Some(Escalation::Shell) => {
+                    self.try_others(job, mode, Escalation::Shell.to_string(), Some(page))
+                        .await
+                }
+                Some(escalation) => Ok(self.ask_browser(job, mode, escalation, page).await),
             },
             Err(Error::Challenged { by, status }) => {
                 let reason = format!("Plain HTTP got a bot challenge from {by} (HTTP {status}).");
@@ -120,56 +168,101 @@ impl Fetcher {
     }
 
     /// For a page that is worth having as it is, if the browser does no better.
-    async fn ask_browser(&self, job: Job<'_>, mode: Mode, doubt: Doubt, mut plain: Page) -> Page {
+    async fn ask_browser(
+        &self,
+        job: Job<'_>,
+        mode: Mode,
+        escalation: Escalation,
+        mut plain: Page,
+    ) -> Page {
+        debug!(reason = escalation.to_string(), "trying the browser");
         let shortfall = match self.read(&self.browser, job.clone(), mode).await {
             Ok(page) if page.status >= 400 => format!("it got status {}.", page.status),
-            Ok(page) if page.is_shell() && doubt != Doubt::Route => "the page stayed nearly empty.".into(),
-            Ok(page) => return with_story(page, vec![doubt.to_string()]),
+            Ok(page) if page.is_shell() && escalation != Escalation::Route => {
+                "the page stayed nearly empty.".into()
+            }
+            Ok(page) => return with_reasons(page, vec![escalation.to_string()]),
             Err(error) => error.to_string(),
         };
         plain.is_partial |= self.browser.available(job.call).is_ok();
-        let note = format!("{doubt} What a person sees may be missing here. The browser did not help: {shortfall}");
-        with_story(plain, vec![note])
+        let note = format!(
+            "{escalation} What a person sees may be missing here. The browser did not help: \
+             {shortfall}"
+        );
+        with_reasons(plain, vec![note])
     }
 
     /// For a shell, or with none for a challenge.
-    async fn try_others(&self, mut job: Job<'_>, mode: Mode, reason: String, shell: Option<Page>) -> Result<Page> {
-        let (was_challenged, mut best, mut story) = (shell.is_none(), shell, vec![reason]);
-        let (deadline, left) = (job.deadline, job.time_left(u64::MAX));
-        let reserve = if Tavily.available(job.call).is_ok() { RESERVE.min(left / 2) } else { Duration::ZERO };
-        let sources: [(&dyn Source, _); 2] = [(&self.browser, reserve), (&Tavily, Duration::ZERO)];
-        for (source, reserve) in sources {
-            job.deadline = deadline.map(|deadline| deadline - reserve);
-            match self.read(source, job.clone(), mode).await {
-                Ok(page) if !page.is_shell() => return Ok(with_story(page, story)),
-                Ok(page) => {
-                    story.push(format!("Source {}: the page stayed nearly empty.", source.name()));
-                    best = best.filter(|earlier| earlier.text.len() > page.text.len()).or(Some(page));
+    async fn try_others(
+        &self,
+        mut job: Job<'_>,
+        mode: Mode,
+        reason: String,
+        shell: Option<Page>,
+    ) -> Result<Page> {
+        debug!(reason, "trying the other sources");
+        let was_challenged = shell.is_none();
+        let mut best = shell;
+        let mut reasons = vec![reason];
+        let deadline = job.deadline;
+        let reserve = RESERVE.min(job.time_left(u64::MAX) / 2);
+        let sources = self.sources();
+        for (place, source) in sources.into_iter().enumerate().skip(1) {
+            let has_successor = sources[place + 1..]
+                .iter()
+                .any(|next| next.available(job.call).is_ok());
+            job.deadline = deadline.map(|deadline| {
+                if has_successor {
+                    deadline - reserve
+                } else {
+                    deadline
                 }
-                Err(error) => story.push(format!("Source {}: {error}", source.name())),
+            });
+            match self.read(source, job.clone(), mode).await {
+                Ok(page) if !page.is_shell() => return Ok(with_reasons(page, reasons)),
+                Ok(page) => {
+                    reasons.push(format!(
+                        "Source {}: the page stayed nearly empty.",
+                        source.name()
+                    ));
+                    best = best
+                        .filter(|earlier| earlier.text.len() > page.text.len())
+                        .or(Some(page));
+                }
+                Err(error) => reasons.push(format!("Source {}: {error}", source.name())),
             }
         }
         match best.filter(|page| !was_challenged && (page.text.len() > 0 || page.title.is_some())) {
-            Some(page) => Ok(with_story(page, story)),
-            None => Err(Error::NoSource { was_challenged, reasons: story.join("\n") }),
+            Some(page) => Ok(with_reasons(page, reasons)),
+            None => Err(Error::NoSource {
+                was_challenged,
+                reasons: reasons.join("\n"),
+            }),
         }
     }
 
     /// Downloads and converts, following any refresh.
     async fn read(&self, source: &dyn Source, mut job: Job<'_>, mode: Mode) -> Result<Page> {
         source.available(job.call)?;
-        let (asked, started) = (job.url.clone(), Instant::now());
-        let mut latest = self.cache.download(source.name(), &job, download(source, &job)).await?;
+        let asked = job.url.clone();
+        let started = Instant::now();
+        let mut latest = self
+            .cache
+            .download(source.name(), &job, download(source, &job))
+            .await?;
         loop {
             let mut page = Page::convert(job.call, latest.clone(), mode).await?;
             let Some(target) = page.redirect.take() else {
-                if wall::stands_before(&page, &asked) {
+                if login_wall::stands_before(&page, &asked) {
                     page.obstacle = Some(Obstacle::LoginWall);
                 }
                 return Ok(page);
             };
             let own_deadline = started + Duration::from_millis(job.call.settings.fetch.timeout_ms);
-            job.deadline = Some(job.deadline.map_or(own_deadline, |deadline| deadline.min(own_deadline)));
+            job.deadline = Some(
+                job.deadline
+                    .map_or(own_deadline, |deadline| deadline.min(own_deadline)),
+            );
             job.redirects = job.redirects.max(latest.redirects);
             job.sign_in.take_if(|_| !latest.is_signed_in);
             job.redirect_to(target)?;
@@ -179,22 +272,44 @@ impl Fetcher {
 }
 
 async fn download(source: &dyn Source, job: &Job<'_>) -> Result<Download> {
+    let started = Instant::now();
     let outcome = source.fetch(job).await;
+    let ms = started.elapsed().as_millis();
+    match &outcome {
+        Ok(got) => debug!(
+            source = source.name(),
+            got.status,
+            bytes = got.bytes.len(),
+            ms,
+            "downloaded"
+        ),
+        Err(error) => debug!(
+            source = source.name(),
+            error = error.code(Family::Web),
+            ms,
+            "not downloaded"
+        ),
+    }
     match &job.sign_in {
         Some(sign_in) => sign_in.wind_up(job.call, outcome).await,
         None => outcome,
     }
 }
 
-fn with_story(page: Page, story: Vec<String>) -> Page {
-    Page { notes: [story, page.notes].concat(), ..page }
+fn with_reasons(page: Page, reasons: Vec<String>) -> Page {
+    Page {
+        notes: [reasons, page.notes].concat(),
+        ..page
+    }
 }
 
 /// For a caller who chose the source.
-fn with_doubt(mut page: Page, job: &Job) -> Page {
-    let note = match Doubt::about(&page, &job.url).filter(|_| page.source == Http.name()) {
-        Some(Doubt::Shell) => Some(Obstacle::Shell.to_string()),
-        Some(doubt) => Some(format!("{doubt} For what a person sees, read it with the browser: source \"cdp\".")),
+fn with_advice_to_escalate(mut page: Page, job: &Job) -> Page {
+    let note = match Escalation::about(&page, &job.url).filter(|_| page.source == Http.name()) {
+        Some(Escalation::Shell) => Some(Obstacle::Shell.to_string()),
+        Some(escalation) => Some(format!(
+            "{escalation} For what a person sees, read it with the browser: source \"cdp\"."
+        )),
         None => None,
     };
     page.notes.extend(note);

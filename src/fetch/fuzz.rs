@@ -3,16 +3,21 @@
 use tokio_util::sync::CancellationToken;
 
 pub use super::cdp::fuzz::messages as cdp;
-use super::{find, text::Text, units};
+use super::{
+    find,
+    text::{Text, units},
+};
 use crate::document::Document;
 
 /// The first line is the question, and its length sets the size of a window.
 pub fn windows(bytes: &[u8]) {
     let given = String::from_utf8_lossy(bytes);
     let (question, body) = given.split_once('\n').unwrap_or(("", &given));
-    let (document, limit) = (Document::verbatim(body.into()), 1 + 3 * question.len());
+    let document = Document::verbatim(body.into());
+    let limit = 1 + 3 * question.len();
     let text = Text::new(document.markdown, document.anchors);
-    let (mut joined, mut next) = (String::new(), Some(0));
+    let mut joined = String::new();
+    let mut next = Some(0);
     while let Some(offset) = next {
         let window = text.window(offset, limit).unwrap();
         assert!(window.offset == offset && units(window.text) <= limit.max(2));
@@ -20,9 +25,14 @@ pub fn windows(bytes: &[u8]) {
         next = window.next_offset;
     }
     assert_eq!(joined, body);
-    let passages = find::search(&text, question, 0, limit, &CancellationToken::new()).unwrap_or_default();
+    let passages =
+        find::search(&text, question, 0, limit, &CancellationToken::new()).unwrap_or_default();
     find::show(&passages);
-    for offset in passages.iter().map(|passage| passage.offset).chain(text.section(question)) {
+    for offset in passages
+        .iter()
+        .map(|passage| passage.offset)
+        .chain(text.section(question))
+    {
         assert_eq!(text.window(offset, limit).unwrap().offset, offset);
     }
 }

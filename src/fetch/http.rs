@@ -8,7 +8,10 @@ use reqwest::{
     header::{self, HeaderValue},
 };
 
-use super::source::{Download, Hints, Job, Source};
+use super::{
+    download::{Download, Hints},
+    source::{Job, Source},
+};
 use crate::{
     call::Call,
     error::{Error, Result},
@@ -33,7 +36,9 @@ impl Source for Http {
         let time = job.time_left(job.call.settings.fetch.timeout_ms);
         Box::pin(async move {
             let timed_out = || Err(Error::timed_out(address::authority(&job.url), time));
-            tokio::time::timeout(time, follow(job.clone())).await.unwrap_or_else(|_| timed_out())
+            tokio::time::timeout(time, follow(job.clone()))
+                .await
+                .unwrap_or_else(|_| timed_out())
         })
     }
 }
@@ -42,7 +47,9 @@ async fn follow(mut job: Job<'_>) -> Result<Download> {
     loop {
         let route = job.call.network.route(&job.url, Trust::Fetched)?;
         let response = send(&job, &route).await?;
-        let Some(location) = location(&response) else { return receive(job, &route, response).await };
+        let Some(location) = location(&response) else {
+            return receive(job, &route, response).await;
+        };
         let malformed = |_| Error::Redirect("The page redirects to a malformed address.".into());
         job.redirect_to(job.url.join(&location).map_err(malformed)?)?;
     }
@@ -50,7 +57,10 @@ async fn follow(mut job: Job<'_>) -> Result<Download> {
 
 async fn send(job: &Job<'_>, route: &Route) -> Result<Response> {
     let mut request = route.request(Method::GET).header(header::ACCEPT, ACCEPT);
-    request = request.header(header::USER_AGENT, job.call.settings.fetch.user_agent.as_str());
+    request = request.header(
+        header::USER_AGENT,
+        job.call.settings.fetch.user_agent.as_str(),
+    );
     let jar: &dyn CookieStore = match &job.sign_in {
         Some(sign_in) => &**sign_in,
         None => &*job.cookies,
@@ -59,18 +69,33 @@ async fn send(job: &Job<'_>, route: &Route) -> Result<Response> {
         request = request.header(header::COOKIE, cookies);
     }
     let response = route.send(request).await?;
-    jar.set_cookies(&mut response.headers().get_all(header::SET_COOKIE).iter(), &job.url);
+    jar.set_cookies(
+        &mut response.headers().get_all(header::SET_COOKIE).iter(),
+        &job.url,
+    );
     Ok(response)
 }
 
 async fn receive(job: Job<'_>, route: &Route, response: Response) -> Result<Download> {
     // Of a header that is repeated, browsers take the last.
-    let header = |name: &str| response.headers().get_all(name).iter().next_back().map(escaped);
-    let (status, content_type, hints) = (response.status().as_u16(), header("content-type"), Hints::read(header));
+    let header = |name: &str| {
+        response
+            .headers()
+            .get_all(name)
+            .iter()
+            .next_back()
+            .map(escaped)
+    };
+    let status = response.status().as_u16();
+    let content_type = header("content-type");
+    let hints = Hints::read(header);
     let limit = job.call.settings.fetch.max_bytes;
-    let body = body::read(route, response, limit).await?.ok_or_else(|| Error::over_max_bytes(limit))?;
+    let body = body::read(route, response, limit)
+        .await?
+        .ok_or_else(|| Error::over_max_bytes(limit))?;
     let is_partial = body.is_cut || status == 206;
-    let cut = "The server's answer was cut short, so the end of the page is missing. To try again, pass fresh.";
+    let cut = "The server's answer was cut short, so the end of the page is missing. To try again, \
+         pass fresh.";
     Ok(Download {
         source: Http.name(),
         url: job.url,
@@ -90,7 +115,11 @@ async fn receive(job: Job<'_>, route: &Route, response: Response) -> Result<Down
 
 fn location(response: &Response) -> Option<String> {
     let is_redirect = matches!(response.status().as_u16(), 301..=303 | 307 | 308);
-    response.headers().get(header::LOCATION).filter(|_| is_redirect).map(escaped)
+    response
+        .headers()
+        .get(header::LOCATION)
+        .filter(|_| is_redirect)
+        .map(escaped)
 }
 
 /// Servers send paths in raw UTF-8 or GBK. Escaping the bytes returns them as they came.

@@ -1,18 +1,19 @@
 //! A converted page, as the cache keeps it.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
+use tracing::debug;
 use url::{Position, Url};
 
 use super::{
-    source::{self, Download},
+    download::{self, Download},
     text::Text,
 };
 use crate::{
     call::Call,
-    converter,
     document::{self, Mode, Obstacle, Refresh},
     error::{Error, Result},
+    fetch::converter::{self, Converter},
 };
 
 pub struct Page {
@@ -46,19 +47,34 @@ pub enum Audience {
 impl Page {
     /// A bot challenge is an error, so that it is never taken for the page.
     pub async fn convert(call: &Call, download: Arc<Download>, mode: Mode) -> Result<Self> {
-        let (converter, lane) = (call.converter.clone(), converter::lane(&download.input()));
+        let converter = Converter::of(call);
+        let lane = converter::lane(&download.input());
         let convert = move |cancel: &_| {
-            let Download { source, url, status, hints, .. } = &*download;
+            let Download {
+                source,
+                url,
+                status,
+                hints,
+                ..
+            } = &*download;
             if let Some(by) = hints.challenger {
-                return Err(Error::Challenged { by, status: *status });
+                return Err(Error::Challenged {
+                    by,
+                    status: *status,
+                });
             }
             let document = converter.convert(&download.input(), mode, cancel)?;
             if let Some(Obstacle::Challenge(by)) = document.obstacle {
-                return Err(Error::Challenged { by, status: *status });
+                return Err(Error::Challenged {
+                    by,
+                    status: *status,
+                });
             }
             let by_header = || {
                 let refresh = Refresh::parse(hints.refresh.as_deref()?, Some(url))?;
-                refresh.redirect(document::size_of(&document.markdown)).filter(|_| !download.input().is_binary())
+                refresh
+                    .redirect(document::size_of(&document.markdown))
+                    .filter(|_| !download.input().is_binary())
             };
             let is_elsewhere = |target: &Url| {
                 matches!(target.scheme(), "http" | "https")
@@ -81,13 +97,21 @@ impl Page {
                 notes: [download.notes.clone(), document.notes].concat(),
                 pages: document.pages,
                 // No script makes an error page worth reading.
-                obstacle: document.obstacle.filter(|obstacle| *status < 400 || *obstacle == Obstacle::LoginWall),
+                obstacle: document
+                    .obstacle
+                    .filter(|obstacle| *status < 400 || *obstacle == Obstacle::LoginWall),
                 audience,
                 is_signed_in: download.is_signed_in,
                 is_partial: download.is_partial,
             })
         };
-        call.tasks.compute(lane, convert).await
+        let started = Instant::now();
+        let outcome = call.tasks.compute(lane, convert).await;
+        debug!(
+            ms = started.elapsed().as_millis(),
+            "converted, after any wait in the queue"
+        );
+        outcome
     }
 
     pub fn is_shell(&self) -> bool {
@@ -96,6 +120,7 @@ impl Page {
 
     /// Whether it stands in for the page that was asked for, or is on its way to it.
     pub fn is_stand_in(&self) -> bool {
-        !source::is_final(self.status) || matches!(self.obstacle, Some(Obstacle::Shell | Obstacle::LoginWall))
+        !download::is_final(self.status)
+            || matches!(self.obstacle, Some(Obstacle::Shell | Obstacle::LoginWall))
     }
 }

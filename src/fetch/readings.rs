@@ -1,10 +1,11 @@
-//! Which copy of a page each offset was handed out for. It outlasts the cache, so no two copies are spliced in silence.
+//! Which copy of a page each offset was handed out for. It outlasts the cache, so no two copies are
+//! spliced in silence.
 
 use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
 
-use super::{SourceChoice, cache::Wanted};
+use super::request::{SourceChoice, Wanted};
 use crate::document::Mode;
 
 const MAX_ENTRIES: u64 = 20_000;
@@ -16,7 +17,12 @@ pub struct Readings(moka::future::Cache<u64, u64>);
 impl Default for Readings {
     fn default() -> Self {
         let newest_first = moka::policy::EvictionPolicy::lru();
-        Self(moka::future::Cache::builder().max_capacity(MAX_ENTRIES).eviction_policy(newest_first).build())
+        Self(
+            moka::future::Cache::builder()
+                .max_capacity(MAX_ENTRIES)
+                .eviction_policy(newest_first)
+                .build(),
+        )
     }
 }
 
@@ -51,13 +57,21 @@ impl Reading<'_> {
 
     pub async fn hand_out(&self, offsets: Vec<usize>) {
         for offset in offsets.into_iter().map(Some).chain([None]) {
-            self.readings.0.insert(self.key(offset), self.fingerprint).await;
+            self.readings
+                .0
+                .insert(self.key(offset), self.fingerprint)
+                .await;
         }
     }
 
     /// Without the login: a page that is read on after signing in has changed too.
     fn key(&self, offset: Option<usize>) -> u64 {
-        let Wanted { url, source, wait_for, .. } = self.wanted;
+        let Wanted {
+            url,
+            source,
+            wait_for,
+            ..
+        } = self.wanted;
         let page: (&str, SourceChoice, _, Mode) = (url.as_str(), *source, wait_for, self.mode);
         FixedState::default().hash_one((page, offset))
     }

@@ -8,8 +8,9 @@ use tokio::time::Instant;
 use url::Url;
 
 use super::{
+    download::Download,
     sign_in,
-    source::{Download, Job, Source},
+    source::{Job, Source},
     text::{Text, units},
 };
 use crate::{
@@ -66,11 +67,15 @@ fn key(call: &Call) -> Result<Key> {
 
 fn endpoint(call: &Call, operation: &str) -> Url {
     let own = call.settings.fetch.tavily_endpoint.as_ref();
-    tavily::endpoint(own.unwrap_or(&call.settings.search.base_url).url(), operation)
+    tavily::endpoint(
+        own.unwrap_or(&call.settings.search.base_url).url(),
+        operation,
+    )
 }
 
 async fn extract(job: &Job<'_>) -> Result<Download> {
-    let (call, key) = (job.call, key(job.call)?);
+    let call = job.call;
+    let key = key(job.call)?;
     if sign_in::is_listed(call, &job.url) {
         return Err(Error::SignedInUrl);
     }
@@ -83,8 +88,17 @@ async fn extract(job: &Job<'_>) -> Result<Download> {
     let mut reason = String::new();
     // A failure costs no credit, and the advanced depth renders scripts.
     for depth in ["basic", "advanced"] {
-        let request = json!({ "urls": [job.url.as_str()], "format": "markdown", "extract_depth": depth });
-        let reply = match tavily::post(call, &endpoint(call, "extract"), Some(&key), &request, deadline).await {
+        let request =
+            json!({ "urls": [job.url.as_str()], "format": "markdown", "extract_depth": depth });
+        let reply = match tavily::post(
+            call,
+            &endpoint(call, "extract"),
+            Some(&key),
+            &request,
+            deadline,
+        )
+        .await
+        {
             Err(_) if !reason.is_empty() => break,
             outcome => outcome?,
         };
@@ -98,19 +112,36 @@ async fn extract(job: &Job<'_>) -> Result<Download> {
                 ..Download::rendered(Tavily.name(), url, "text/markdown", markdown.into())
             });
         }
-        reason = tavily::quoted(call, reply["failed_results"][0]["error"].as_str().unwrap_or("it found no text"));
+        reason = tavily::quoted(
+            call,
+            reply["failed_results"][0]["error"]
+                .as_str()
+                .unwrap_or("it found no text"),
+        );
     }
-    Err(Error::Tavily(format!("Tavily could not read the page: {reason}. Try web_fetch, or another address.")))
+    Err(Error::Tavily(format!(
+        "Tavily could not read the page: {reason}. Try web_fetch, or another address."
+    )))
 }
 
 /// The top pages for a topic, which share `budget` characters.
 pub async fn topic(call: &Call, query: &str, count: usize, budget: usize) -> Result<Vec<Excerpt>> {
     let deadline = Instant::now() + Duration::from_millis(call.settings.fetch.tavily_timeout_ms);
     let query = text::head(query, tavily::MAX_QUERY_CHARS);
-    let request = json!({ "query": query, "max_results": count, "include_raw_content": "markdown" });
-    let reply = tavily::post(call, &endpoint(call, "search"), Some(&key(call)?), &request, deadline).await?;
+    let request =
+        json!({ "query": query, "max_results": count, "include_raw_content": "markdown" });
+    let reply = tavily::post(
+        call,
+        &endpoint(call, "search"),
+        Some(&key(call)?),
+        &request,
+        deadline,
+    )
+    .await?;
     let excerpt = |result: &Value| {
-        let markdown = ["raw_content", "content"].iter().find_map(|field| filled(&result[field]))?;
+        let markdown = ["raw_content", "content"]
+            .iter()
+            .find_map(|field| filled(&result[field]))?;
         Some(Excerpt {
             url: web_url(result)?,
             title: title(result),
@@ -118,14 +149,22 @@ pub async fn topic(call: &Call, query: &str, count: usize, budget: usize) -> Res
             total_chars: units(markdown),
         })
     };
-    let mut excerpts: Vec<_> =
-        reply["results"].as_array().into_iter().flatten().filter_map(excerpt).take(count).collect();
-    let labels: usize =
-        excerpts.iter().map(|page| 120 + page.url.as_str().len() + page.title.as_deref().map_or(0, units)).sum();
+    let mut excerpts: Vec<_> = reply["results"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(excerpt)
+        .take(count)
+        .collect();
+    let labels: usize = excerpts
+        .iter()
+        .map(|page| 120 + page.url.as_str().len() + page.title.as_deref().map_or(0, units))
+        .sum();
     // What a short page does not need goes to the longer ones.
     let mut by_size: Vec<_> = excerpts.iter_mut().collect();
     by_size.sort_by_key(|page| page.total_chars);
-    let (mut room, pages) = (budget.saturating_sub(labels), by_size.len());
+    let mut room = budget.saturating_sub(labels);
+    let pages = by_size.len();
     for (served, page) in by_size.into_iter().enumerate() {
         let whole = Text::new(std::mem::take(&mut page.markdown), Vec::new());
         page.markdown = whole.window(0, room / (pages - served))?.text.into();
@@ -151,5 +190,7 @@ fn title(result: &Value) -> Option<String> {
 }
 
 fn web_url(result: &Value) -> Option<Url> {
-    Url::parse(result["url"].as_str()?).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+    Url::parse(result["url"].as_str()?)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"))
 }

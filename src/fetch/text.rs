@@ -6,7 +6,7 @@ use foldhash::quality::FixedState;
 use percent_encoding::percent_decode_str;
 
 use crate::{
-    document::outline::Fence,
+    document::outline::{self, LineKind},
     error::{Error, Result},
 };
 
@@ -28,20 +28,31 @@ pub struct Window<'a> {
 }
 
 pub fn units(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.chars().map(char::len_utf16).sum() }
+    if text.is_ascii() {
+        text.len()
+    } else {
+        text.chars().map(char::len_utf16).sum()
+    }
 }
 
 impl Text {
     pub fn new(mut markdown: String, anchors: Vec<(String, usize)>) -> Self {
         markdown.shrink_to_fit();
         let mut checkpoints = vec![(0, 0)];
-        let (mut byte, mut unit) = (0, 0);
+        let mut byte = 0;
+        let mut unit = 0;
         while byte < markdown.len() {
             let next = markdown.floor_char_boundary(byte + CHECKPOINT_BYTES);
-            (byte, unit) = (next, unit + units(&markdown[byte..next]));
+            unit += units(&markdown[byte..next]);
+            byte = next;
             checkpoints.push((byte, unit));
         }
-        Self { fingerprint: FixedState::default().hash_one(&markdown), markdown, checkpoints, anchors }
+        Self {
+            fingerprint: FixedState::default().hash_one(&markdown),
+            markdown,
+            checkpoints,
+            anchors,
+        }
     }
 
     pub fn as_str(&self) -> &str {
@@ -55,17 +66,23 @@ impl Text {
     pub fn bytes_held(&self) -> usize {
         self.markdown.len()
             + self.checkpoints.len() * 16
-            + self.anchors.iter().map(|(name, _)| name.len() + 32).sum::<usize>()
+            + self
+                .anchors
+                .iter()
+                .map(|(name, _)| name.len() + 32)
+                .sum::<usize>()
     }
 
     pub fn offset_of(&self, byte: usize) -> usize {
-        let (from, unit) = self.checkpoints[self.checkpoints.partition_point(|(at, _)| *at <= byte) - 1];
+        let (from, unit) =
+            self.checkpoints[self.checkpoints.partition_point(|(at, _)| *at <= byte) - 1];
         unit + units(&self.markdown[from..byte])
     }
 
     /// The start of the character that holds this offset.
     fn byte_of(&self, offset: usize) -> usize {
-        let (from, mut unit) = self.checkpoints[self.checkpoints.partition_point(|(_, at)| *at <= offset) - 1];
+        let (from, mut unit) =
+            self.checkpoints[self.checkpoints.partition_point(|(_, at)| *at <= offset) - 1];
         let holder = self.markdown[from..].char_indices().find(|(_, c)| {
             unit += c.len_utf16();
             unit > offset
@@ -77,10 +94,12 @@ impl Text {
     pub fn section(&self, fragment: &str) -> Option<usize> {
         let name = percent_decode_str(fragment).decode_utf8_lossy();
         let folded = name.to_lowercase();
-        let find = |test: &dyn Fn(&str) -> bool| self.anchors.iter().find(|(anchor, _)| test(anchor));
+        let find =
+            |test: &dyn Fn(&str) -> bool| self.anchors.iter().find(|(anchor, _)| test(anchor));
         let exact = find(&|anchor| anchor == name || anchor == fragment);
         // Code hosts prefix the ids in a rendered README.
-        let loose = || find(&|anchor| anchor.trim_start_matches("user-content-").to_lowercase() == folded);
+        let loose =
+            || find(&|anchor| anchor.trim_start_matches("user-content-").to_lowercase() == folded);
         exact.or_else(loose).map(|(_, byte)| self.offset_of(*byte))
     }
 
@@ -93,20 +112,34 @@ impl Text {
         }
         let start = self.byte_of(offset);
         let offset = self.offset_of(start);
-        let furthest = self.byte_of(offset.saturating_add(limit)).max(self.markdown.ceil_char_boundary(start + 1));
+        let furthest = self
+            .byte_of(offset.saturating_add(limit))
+            .max(self.markdown.ceil_char_boundary(start + 1));
         if furthest == self.markdown.len() {
-            return Ok(Window { text: &self.markdown[start..], offset, next_offset: None });
+            return Ok(Window {
+                text: &self.markdown[start..],
+                offset,
+                next_offset: None,
+            });
         }
         let end = start + best_cut(&self.markdown[start..furthest]);
-        Ok(Window { text: &self.markdown[start..end], offset, next_offset: Some(self.offset_of(end)) })
+        Ok(Window {
+            text: &self.markdown[start..end],
+            offset,
+            next_offset: Some(self.offset_of(end)),
+        })
     }
 }
 
-/// Where to end a window: at a block boundary in its second half, else a line, a sentence or a word.
+/// Where to end a window: at a block boundary in its second half, else a line, a sentence or a
+/// word.
 pub fn best_cut(text: &str) -> usize {
     let half = text.floor_char_boundary(text.len() / 2);
     let after_last = |marks: &[&str]| {
-        marks.iter().filter_map(|mark| text[half..].rfind(mark).map(|at| half + at + mark.len())).max()
+        marks
+            .iter()
+            .filter_map(|mark| text[half..].rfind(mark).map(|at| half + at + mark.len()))
+            .max()
     };
     let block = last_block_boundary(text).filter(|&at| at > half);
     block
@@ -119,14 +152,13 @@ pub fn best_cut(text: &str) -> usize {
 
 /// The end of the last blank line that is outside a fence and does not strand a heading.
 fn last_block_boundary(text: &str) -> Option<usize> {
-    let (mut at, mut boundary, mut fence, mut after_heading) = (0, None, Fence::default(), false);
-    for line in text.split_inclusive('\n') {
-        at += line.len();
-        let is_code = fence.holds(line);
-        if !line.trim().is_empty() {
-            after_heading = !is_code && line.starts_with('#');
-        } else if !is_code && !after_heading && line.ends_with('\n') {
-            boundary = Some(at);
+    let mut boundary = None;
+    let mut is_after_heading = false;
+    for line in outline::lines(text) {
+        if line.kind != LineKind::Blank {
+            is_after_heading = line.kind == LineKind::Heading;
+        } else if !is_after_heading && line.text.ends_with('\n') {
+            boundary = Some(line.end());
         }
     }
     boundary
@@ -139,11 +171,25 @@ mod tests {
     #[test]
     fn windows_join_to_the_whole_and_keep_to_their_limit() {
         let mut random = fastrand::Rng::with_seed(3);
-        let pieces = ["word ", "中文。", "😀", "\n", "\n\n", "```\n", "# h\n\n", "é", "\r\n"];
+        let pieces = [
+            "word ",
+            "中文。",
+            "😀",
+            "\n",
+            "\n\n",
+            "```\n",
+            "# h\n\n",
+            "é",
+            "\r\n",
+        ];
         for _ in 0..200 {
-            let whole: String = (0..random.usize(..3000)).map(|_| random.choice(pieces).unwrap()).collect();
-            let (text, limit) = (Text::new(whole.clone(), Vec::new()), random.usize(1..2000));
-            let (mut joined, mut next) = (String::new(), Some(0));
+            let whole: String = (0..random.usize(..3000))
+                .map(|_| random.choice(pieces).unwrap())
+                .collect();
+            let text = Text::new(whole.clone(), Vec::new());
+            let limit = random.usize(1..2000);
+            let mut joined = String::new();
+            let mut next = Some(0);
             while let Some(offset) = next {
                 let window = text.window(offset, limit).unwrap();
                 assert_eq!(window.offset, joined.encode_utf16().count());
@@ -159,7 +205,10 @@ mod tests {
     #[test]
     fn a_window_ends_before_a_heading_and_a_fence_that_do_not_fit() {
         let intro = format!("{}\n\n", "word ".repeat(20));
-        let text = Text::new(format!("{intro}## Use\n\n```\none\n\ntwo\n\nthree\n```\n"), Vec::new());
+        let text = Text::new(
+            format!("{intro}## Use\n\n```\none\n\ntwo\n\nthree\n```\n"),
+            Vec::new(),
+        );
         assert_eq!(text.window(0, intro.len() + 25).unwrap().text, intro);
     }
 
@@ -167,6 +216,9 @@ mod tests {
     fn an_offset_inside_a_pair_moves_back_and_one_past_the_end_is_an_error() {
         let text = Text::new("a😀b".into(), Vec::new());
         assert_eq!(text.window(2, 10).unwrap().text, "😀b");
-        assert!(text.window(5, 10).is_err_and(|error| error.to_string().contains("has 4 characters")));
+        assert!(
+            text.window(5, 10)
+                .is_err_and(|error| error.to_string().contains("has 4 characters"))
+        );
     }
 }

@@ -1,61 +1,38 @@
 //! What all of one plugin instance's turns, commands and notices share.
 
-use std::{
-    collections::{HashMap, HashSet, VecDeque},
-    path::Path,
-    sync::Mutex,
+use std::{path::Path, sync::Arc};
+
+use super::{
+    session::{Handovers, Sessions},
+    sync::{Leases, Notices, Warnings},
 };
 
-use super::{lease::Lease, ledger::Ledger, mcp, notices::Edit, sessions::Sessions};
-use crate::{error::Result, lock::Locked};
-
 pub struct Shared {
-    pub(super) sessions: Sessions,
-    pub(super) ledger: Ledger,
-    pub(super) mcp: mcp::Server,
-    pub(super) leases: Mutex<HashMap<String, Lease>>,
-    pub(super) edits: Mutex<VecDeque<(String, Edit)>>,
-    pub(super) carrying: tokio::sync::Mutex<()>,
-    pub(super) archived: Mutex<Option<HashSet<String>>>,
-    pub(super) notes: Mutex<HashMap<String, Notes>>,
-}
-
-/// For one session's user.
-#[derive(Default)]
-pub struct Notes {
-    /// What went wrong between turns, by what was being done.
-    pub pending: HashMap<&'static str, String>,
-    /// Warnings that need no repeating.
-    pub said: HashSet<String>,
+    pub(super) sessions: Arc<Sessions>,
+    pub(super) handovers: Arc<Handovers>,
+    pub(super) warnings: Arc<Warnings>,
+    pub(super) leases: Arc<Leases>,
+    pub notices: Arc<Notices>,
 }
 
 impl Shared {
     pub fn new(data_folder: &Path) -> Self {
+        let sessions = Arc::new(Sessions::new(data_folder));
+        let handovers = Arc::<Handovers>::default();
+        let warnings = Arc::<Warnings>::default();
+        let leases = Arc::new(Leases::new(data_folder, sessions.clone(), warnings.clone()));
+        let notices = Notices::new(
+            sessions.clone(),
+            handovers.clone(),
+            warnings.clone(),
+            leases.clone(),
+        );
         Self {
-            sessions: Sessions::new(data_folder),
-            ledger: Ledger::new(data_folder),
-            mcp: mcp::Server::default(),
-            leases: Mutex::default(),
-            edits: Mutex::default(),
-            carrying: tokio::sync::Mutex::default(),
-            archived: Mutex::default(),
-            notes: Mutex::default(),
+            sessions,
+            handovers,
+            warnings,
+            leases,
+            notices: Arc::new(notices),
         }
-    }
-
-    /// Keeps a failure for the session's next turn, and for `/jiuwen status`.
-    pub(super) fn note_failure(&self, session: &str, what: &'static str, outcome: Result<()>) {
-        if let Err(error) = outcome {
-            self.notes
-                .locked()
-                .entry(session.into())
-                .or_default()
-                .pending
-                .insert(what, format!("{what} failed: {error}"));
-        }
-    }
-
-    pub(super) fn is_news(&self, session: &str, warning: &str) -> bool {
-        self.notes.locked().entry(session.into()).or_default().said.insert(warning.into())
     }
 }

@@ -9,10 +9,14 @@ const MAX_URL_BYTES: usize = 16 << 10;
 /// Parses a typed address. With no scheme it is https, or http where TLS would be unusual.
 pub fn parse_typed(typed: &str) -> Result<Url> {
     let invalid = |reason: &dyn std::fmt::Display| {
-        Error::InvalidUrl(format!("{reason}; give one such as https://example.com/page"))
+        Error::InvalidUrl(format!(
+            "{reason}; give one such as https://example.com/page"
+        ))
     };
     if typed.len() > MAX_URL_BYTES {
-        return Err(Error::InvalidUrl(format!("it is longer than {MAX_URL_BYTES} bytes")));
+        return Err(Error::InvalidUrl(format!(
+            "it is longer than {MAX_URL_BYTES} bytes"
+        )));
     }
     let text = unwrapped(typed).replacen("：//", "://", 1);
     if has_scheme(&text) {
@@ -22,18 +26,36 @@ pub fn parse_typed(typed: &str) -> Result<Url> {
     if rest.starts_with(['/', '.', '\\']) {
         return Err(invalid(&"it is a path with no host"));
     }
-    let with_scheme = |scheme| Url::parse(&format!("{scheme}://{rest}")).map_err(|error| invalid(&error));
+    let with_scheme =
+        |scheme| Url::parse(&format!("{scheme}://{rest}")).map_err(|error| invalid(&error));
     let secure = with_scheme("https")?;
-    let names_tls_port = with_scheme("http")?.port().is_some_and(|port| port % 1000 == 443);
+    let names_tls_port = with_scheme("http")?
+        .port()
+        .is_some_and(|port| port % 1000 == 443);
     let is_public_name = matches!(secure.host(), Some(Host::Domain(name)) if !is_local_name(name));
-    if names_tls_port || (is_public_name && secure.port().is_none()) { Ok(secure) } else { with_scheme("http") }
+    if names_tls_port || (is_public_name && secure.port().is_none()) {
+        Ok(secure)
+    } else {
+        with_scheme("http")
+    }
 }
 
 /// Drops the spaces, quotes or brackets that a pasted address comes in.
 fn unwrapped(typed: &str) -> &str {
-    let text = typed.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
-    let pairs = [('<', '>'), ('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”'), ('「', '」')];
-    pairs.iter().find_map(|&(open, close)| text.strip_prefix(open)?.strip_suffix(close)).map_or(text, str::trim)
+    let text =
+        typed.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
+    let pairs = [
+        ('<', '>'),
+        ('"', '"'),
+        ('\'', '\''),
+        ('`', '`'),
+        ('“', '”'),
+        ('「', '」'),
+    ];
+    pairs
+        .iter()
+        .find_map(|&(open, close)| text.strip_prefix(open)?.strip_suffix(close))
+        .map_or(text, str::trim)
 }
 
 /// `localhost:8080` has a port, where `mailto:x` has a scheme.
@@ -43,26 +65,36 @@ fn has_scheme(text: &str) -> bool {
         let is_port = !port.is_empty() && port.bytes().all(|byte| byte.is_ascii_digit());
         !is_port
             && scheme.starts_with(|c: char| c.is_ascii_alphabetic())
-            && scheme.chars().all(|c| c.is_ascii_alphanumeric() || c == '+' || c == '-')
+            && scheme
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || c == '+' || c == '-')
     })
 }
 
 /// Tells `example.com` from a topic such as `node.js`.
 pub fn looks_like_url(typed: &str) -> bool {
-    const USUAL_ENDINGS: [&str; 16] =
-        ["com", "org", "net", "edu", "gov", "io", "dev", "app", "ai", "co", "cn", "uk", "de", "jp", "info", "me"];
+    const USUAL_ENDINGS: [&str; 16] = [
+        "com", "org", "net", "edu", "gov", "io", "dev", "app", "ai", "co", "cn", "uk", "de", "jp",
+        "info", "me",
+    ];
     let text = unwrapped(typed).to_lowercase();
-    if ["http://", "https://", "http：//", "https：//"].iter().any(|scheme| text.starts_with(scheme)) {
+    if ["http://", "https://", "http：//", "https：//"]
+        .iter()
+        .any(|scheme| text.starts_with(scheme))
+    {
         return true;
     }
     !text.contains(char::is_whitespace)
         && parse_typed(&text).is_ok_and(|url| match url.host() {
-            Some(Host::Domain(name)) => name.rsplit_once('.').map_or(url.port().is_some(), |(_, ending)| {
-                USUAL_ENDINGS.contains(&ending)
-                    || name.starts_with("www.")
-                    || url.port().is_some()
-                    || text.contains('/')
-            }),
+            Some(Host::Domain(name)) => {
+                name.rsplit_once('.')
+                    .map_or(url.port().is_some(), |(_, ending)| {
+                        USUAL_ENDINGS.contains(&ending)
+                            || name.starts_with("www.")
+                            || url.port().is_some()
+                            || text.contains('/')
+                    })
+            }
             Some(address) => text.contains(&address.to_string()),
             None => false,
         })
@@ -77,7 +109,9 @@ pub fn web_page(url: Url) -> Result<Url> {
         )));
     }
     if !url.username().is_empty() || url.password().is_some() {
-        return Err(Error::InvalidUrl("it holds a user name or password; remove them".into()));
+        return Err(Error::InvalidUrl(
+            "it holds a user name or password; remove them".into(),
+        ));
     }
     Ok(url)
 }
@@ -85,7 +119,14 @@ pub fn web_page(url: Url) -> Result<Url> {
 /// Names that only a local network can resolve.
 pub fn is_local_name(name: &str) -> bool {
     let name = name.trim_end_matches('.');
-    let suffixes = [".localhost", ".local", ".localdomain", ".internal", ".lan", ".home.arpa"];
+    let suffixes = [
+        ".localhost",
+        ".local",
+        ".localdomain",
+        ".internal",
+        ".lan",
+        ".home.arpa",
+    ];
     !name.contains('.') || suffixes.iter().any(|suffix| name.ends_with(suffix))
 }
 
@@ -96,13 +137,28 @@ pub fn authority(url: &Url) -> &str {
 
 /// An endpoint without its user, password and query, any of which may hold a token.
 pub fn without_secrets(url: &Url) -> String {
-    format!("{}://{}{}", url.scheme(), authority(url), url.path().trim_end_matches('/'))
+    format!(
+        "{}://{}{}",
+        url.scheme(),
+        authority(url),
+        url.path().trim_end_matches('/')
+    )
+}
+
+/// The host and the path. A query or a path's `;parameters` may hold a token.
+pub fn for_log(url: &Url) -> String {
+    let path = url.path().split(';').next().unwrap_or("");
+    format!("{}{}", authority(url), crate::text::head(path, 200))
 }
 
 /// The http or https twin of a WebSocket address.
 pub fn as_http(url: &Url) -> Url {
     let mut url = url.clone();
-    let scheme = if matches!(url.scheme(), "https" | "wss") { "https" } else { "http" };
+    let scheme = if matches!(url.scheme(), "https" | "wss") {
+        "https"
+    } else {
+        "http"
+    };
     // Cannot fail between these four schemes.
     let _ = url.set_scheme(scheme);
     url
@@ -121,7 +177,10 @@ mod tests {
             ("<https://example.com/x>", "https://example.com/x"),
             ("https：//example。com/", "https://example.com/"),
             ("例子.测试/文", "https://xn--fsqu00a.xn--0zwm56d/%E6%96%87"),
-            ("example.com/?next=http://a", "https://example.com/?next=http://a"),
+            (
+                "example.com/?next=http://a",
+                "https://example.com/?next=http://a",
+            ),
             ("localhost:8080/x", "http://localhost:8080/x"),
             ("127.0.0.1", "http://127.0.0.1/"),
             ("[::1]:81", "http://[::1]:81/"),
@@ -141,8 +200,14 @@ mod tests {
             ("how to cook rice", "give one such as"),
             ("https://me:hunter2@example.com", "user name or password"),
         ] {
-            let message = parse_typed(typed).and_then(web_page).unwrap_err().to_string();
-            assert!(message.contains(reason) && !message.contains("hunter2"), "{message}");
+            let message = parse_typed(typed)
+                .and_then(web_page)
+                .unwrap_err()
+                .to_string();
+            assert!(
+                message.contains(reason) && !message.contains("hunter2"),
+                "{message}"
+            );
         }
     }
 }

@@ -2,16 +2,17 @@
 
 use std::{io, pin::Pin};
 
-use async_compression::tokio::bufread::{BrotliDecoder, DeflateDecoder, GzipDecoder, ZlibDecoder, ZstdDecoder};
+use async_compression::tokio::bufread::{
+    BrotliDecoder, DeflateDecoder, GzipDecoder, ZlibDecoder, ZstdDecoder,
+};
 use futures_util::stream;
 use reqwest::{Response, Version, header};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncRead, AsyncReadExt};
 use tokio_util::io::StreamReader;
 
-use super::{Route, failure};
+use super::{failure, route::Route};
 use crate::error::{Cause, Error, Result};
 
-pub const ACCEPT_ENCODING: &str = "gzip, deflate, br, zstd";
 /// Node's limit too.
 const MAX_CODINGS: usize = 5;
 const STEP_BYTES: u64 = 64 << 10;
@@ -40,13 +41,21 @@ type Bytes<'a> = Pin<Box<dyn AsyncBufRead + Send + 'a>>;
 
 /// The decoded body, or `None` as soon as it is known to pass `limit` bytes.
 pub async fn read(route: &Route, response: Response, limit: usize) -> Result<Option<Body>> {
-    if response.content_length().is_some_and(|declared| declared > limit as u64) {
+    if response
+        .content_length()
+        .is_some_and(|declared| declared > limit as u64)
+    {
         return Ok(None);
     }
     let codings = codings(&response);
-    let broken = |why: String| Error::Unreachable { target: route.target().into(), cause: Cause::Encoding(why) };
+    let broken = |why: String| Error::Unreachable {
+        target: route.target().into(),
+        cause: Cause::Encoding(why),
+    };
     if codings.len() > MAX_CODINGS {
-        return Err(broken(format!("it is compressed more than {MAX_CODINGS} times over")));
+        return Err(broken(format!(
+            "it is compressed more than {MAX_CODINGS} times over"
+        )));
     }
     match decode(received(response), codings, limit).await {
         Ok(body) => Ok(Some(body)),
@@ -58,9 +67,14 @@ pub async fn read(route: &Route, response: Response, limit: usize) -> Result<Opt
     }
 }
 
-/// In the order in which they were applied. A name that is no coding, such as `utf-8`, changes nothing.
+/// In the order in which they were applied. A name that is no coding, such as `utf-8`, changes
+/// nothing.
 fn codings(response: &Response) -> Vec<Coding> {
-    let lines = response.headers().get_all(header::CONTENT_ENCODING).iter().filter_map(|line| line.to_str().ok());
+    let lines = response
+        .headers()
+        .get_all(header::CONTENT_ENCODING)
+        .iter()
+        .filter_map(|line| line.to_str().ok());
     let coding = |name: &str| match name.trim().to_ascii_lowercase().as_str() {
         "gzip" | "x-gzip" => Some(Coding::Gzip),
         "deflate" => Some(Coding::Deflate),
@@ -68,7 +82,10 @@ fn codings(response: &Response) -> Vec<Coding> {
         "zstd" => Some(Coding::Zstd),
         _ => None,
     };
-    lines.flat_map(|line| line.split(',')).filter_map(coding).collect()
+    lines
+        .flat_map(|line| line.split(','))
+        .filter_map(coding)
+        .collect()
 }
 
 fn received(response: Response) -> Bytes<'static> {
@@ -78,7 +95,8 @@ fn received(response: Response) -> Bytes<'static> {
     let chunks = stream::try_unfold(response, move |mut response| async move {
         match response.chunk().await {
             Ok(chunk) => Ok(chunk.map(|chunk| (chunk, response))),
-            // Such a body ends with its connection, and many servers hang up without TLS's `close_notify`.
+            // Such a body ends with its connection, and many servers hang up without TLS's
+            // `close_notify`.
             Err(error) if !has_framing && failure::is_abrupt_end(&error) => Ok(None),
             Err(error) => Err(io::Error::other(error)),
         }
@@ -86,7 +104,11 @@ fn received(response: Response) -> Bytes<'static> {
     Box::pin(StreamReader::new(futures_util::StreamExt::fuse(chunks)))
 }
 
-async fn decode(mut source: Bytes<'static>, mut codings: Vec<Coding>, limit: usize) -> Result<Body, Stop> {
+async fn decode(
+    mut source: Bytes<'static>,
+    mut codings: Vec<Coding>,
+    limit: usize,
+) -> Result<Body, Stop> {
     let mut body = Body::default();
     if codings.is_empty() {
         body.append(source, limit).await?;
@@ -102,11 +124,19 @@ async fn decode(mut source: Bytes<'static>, mut codings: Vec<Coding>, limit: usi
 }
 
 impl Body {
-    async fn undo(&mut self, coding: Coding, source: &mut Bytes<'_>, limit: usize) -> Result<(), Stop> {
+    async fn undo(
+        &mut self,
+        coding: Coding,
+        source: &mut Bytes<'_>,
+        limit: usize,
+    ) -> Result<(), Stop> {
         let mut is_first_member = true;
         while let Some(&first_byte) = source.fill_buf().await.map_err(Stop::Failed)?.first() {
             // Whatever else follows the data is padding.
-            let is_another_member = matches!((coding, first_byte), (Coding::Gzip, 0x1f) | (Coding::Zstd, 0x28));
+            let is_another_member = matches!(
+                (coding, first_byte),
+                (Coding::Gzip, 0x1f) | (Coding::Zstd, 0x28)
+            );
             if !std::mem::take(&mut is_first_member) && !is_another_member {
                 break;
             }
@@ -119,7 +149,9 @@ impl Body {
                 Coding::Zstd => Box::pin(ZstdDecoder::new(&mut *source)),
             };
             match self.append(member, limit).await {
-                Err(Stop::Failed(error)) if self.broke_off(&error, source).await => self.is_cut = true,
+                Err(Stop::Failed(error)) if self.broke_off(&error, source).await => {
+                    self.is_cut = true;
+                }
                 outcome => outcome?,
             }
         }
@@ -128,16 +160,31 @@ impl Body {
 
     /// Whether decoding failed only for want of more data, after it gave some.
     async fn broke_off(&self, error: &io::Error, source: &mut Bytes<'_>) -> bool {
-        let is_from_transfer = error.get_ref().is_some_and(<dyn std::error::Error + Send + Sync>::is::<reqwest::Error>);
-        !is_from_transfer && !self.bytes.is_empty() && source.fill_buf().await.is_ok_and(<[u8]>::is_empty)
+        let is_from_transfer = error
+            .get_ref()
+            .is_some_and(<dyn std::error::Error + Send + Sync>::is::<reqwest::Error>);
+        !is_from_transfer
+            && !self.bytes.is_empty()
+            && source.fill_buf().await.is_ok_and(<[u8]>::is_empty)
     }
 
-    async fn append(&mut self, mut source: impl AsyncRead + Unpin, limit: usize) -> Result<(), Stop> {
-        while (&mut source).take(STEP_BYTES).read_to_end(&mut self.bytes).await.map_err(Stop::Failed)? > 0 {
+    async fn append(
+        &mut self,
+        mut source: impl AsyncRead + Unpin,
+        limit: usize,
+    ) -> Result<(), Stop> {
+        while (&mut source)
+            .take(STEP_BYTES)
+            .read_to_end(&mut self.bytes)
+            .await
+            .map_err(Stop::Failed)?
+            > 0
+        {
             if self.bytes.len() > limit {
                 return Err(Stop::TooLarge);
             }
-            // A decompressor may always have more ready, and a task that never yields cannot be cancelled.
+            // A decompressor may always have more ready, and a task that never yields cannot be
+            // cancelled.
             tokio::task::consume_budget().await;
         }
         Ok(())

@@ -1,14 +1,15 @@
-//! HTTP clients, built on first need: one for each kind of route, so that no pooled connection skips the guard.
+//! HTTP clients, built on first need: one for each kind of route, so that no pooled connection
+//! skips the guard.
 
 use std::{collections::HashMap, sync::Mutex};
 
 use reqwest::{Client, redirect};
 use url::Url;
 
-use super::{Policy, resolver::Resolver, tls::Stack};
+use super::{policy::Policy, resolver::Resolver, tls::Stack};
 use crate::{
     error::{Error, Result},
-    lock::Locked,
+    runtime::lock::Locked,
 };
 
 /// The default of 100 is less than some sites send in cookies alone.
@@ -29,19 +30,27 @@ pub struct Clients {
 
 impl Clients {
     pub fn new(policy: Policy) -> Self {
-        Self { policy, built: Mutex::default() }
+        Self {
+            policy,
+            built: Mutex::default(),
+        }
     }
 
     pub fn get(&self, kind: &ClientKind, stack: Stack) -> Result<Client> {
-        let (mut built, key) = (self.built.locked(), (kind.clone(), stack));
+        let mut built = self.built.locked();
+        let key = (kind.clone(), stack);
         match built.get(&key) {
             Some(client) => Ok(client.clone()),
-            None => self.build(kind, stack).inspect(|client| drop(built.insert(key, client.clone()))),
+            None => self
+                .build(kind, stack)
+                .inspect(|client| drop(built.insert(key, client.clone()))),
         }
     }
 
     fn build(&self, kind: &ClientKind, stack: Stack) -> Result<Client> {
-        let resolver = Resolver { guard: kind.guarded.then(|| self.policy.guard.clone()) };
+        let resolver = Resolver {
+            guard: kind.guarded.then(|| self.policy.guard.clone()),
+        };
         let mut builder = Client::builder()
             .no_proxy()
             .redirect(redirect::Policy::none())
@@ -52,18 +61,26 @@ impl Clients {
             .http1_allow_spaces_after_header_name_in_responses(true)
             .http1_ignore_invalid_headers_in_responses(true);
         if let Some(proxy) = &kind.proxy {
-            let unusable = |_| Error::Unavailable("The proxy address in the environment is not usable.".into());
+            let unusable = |_| {
+                Error::Unavailable("The proxy address in the environment is not usable.".into())
+            };
             builder = builder.proxy(reqwest::Proxy::all(proxy.clone()).map_err(unusable)?);
         }
         if kind.http1_only {
             // A server that refused an upgrade tends to hang up without saying so.
             builder = builder.http1_only().pool_max_idle_per_host(0);
         }
-        stack.set_up(builder, &self.policy.extra_authorities()).build().map_err(|error| {
-            let detail = std::error::Error::source(&error).map(ToString::to_string).unwrap_or_default();
-            Error::Unavailable(format!(
-                "TLS could not be set up ({detail}). Install the system's CA certificates, and check NODE_EXTRA_CA_CERTS."
-            ))
-        })
+        stack
+            .set_up(builder, &self.policy.extra_authorities())
+            .build()
+            .map_err(|error| {
+                let detail = std::error::Error::source(&error)
+                    .map(ToString::to_string)
+                    .unwrap_or_default();
+                Error::Unavailable(format!(
+                    "TLS could not be set up ({detail}). Install the system's CA certificates, \
+                     and check NODE_EXTRA_CA_CERTS."
+                ))
+            })
     }
 }

@@ -1,4 +1,5 @@
-//! The address guard: which hosts a fetched URL may reach. Pure; the resolver applies it to DNS answers.
+//! The address guard: which hosts a fetched URL may reach. Pure; the resolver applies it to DNS
+//! answers.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
@@ -15,7 +16,10 @@ const fn v4(a: u8, b: u8, c: u8, prefix: u8) -> IpNet {
 }
 
 const fn v6(a: u16, b: u16, c: u16, prefix: u8) -> IpNet {
-    IpNet::V6(Ipv6Net::new_assert(Ipv6Addr::new(a, b, c, 0, 0, 0, 0, 0), prefix))
+    IpNet::V6(Ipv6Net::new_assert(
+        Ipv6Addr::new(a, b, c, 0, 0, 0, 0, 0),
+        prefix,
+    ))
 }
 
 /// IANA's special-purpose ranges (RFC 6890), with multicast and reserved space.
@@ -43,17 +47,19 @@ const GLOBAL_UNICAST_V6: IpNet = v6(0x2000, 0, 0, 3);
 /// The IPv4 address inside a mapped, NAT64 or 6to4 one, which is where its packets end up.
 fn unwrap(ip: IpAddr) -> IpAddr {
     let IpAddr::V6(inner) = ip else { return ip };
-    let join = |high: u16, low: u16| IpAddr::V4(Ipv4Addr::from(u32::from(high) << 16 | u32::from(low)));
+    let join =
+        |high: u16, low: u16| IpAddr::V4(Ipv4Addr::from(u32::from(high) << 16 | u32::from(low)));
     match inner.segments() {
-        [0, 0, 0, 0, 0, 0xffff, high, low] | [0x64, 0xff9b, 0, 0, 0, 0, high, low] | [0x2002, high, low, ..] => {
-            join(high, low)
-        }
+        [0, 0, 0, 0, 0, 0xffff, high, low]
+        | [0x64, 0xff9b, 0, 0, 0, 0, high, low]
+        | [0x2002, high, low, ..] => join(high, low),
         _ => ip,
     }
 }
 
 fn is_public(ip: IpAddr) -> bool {
-    (ip.is_ipv4() || GLOBAL_UNICAST_V6.contains(&ip)) && !SPECIAL.iter().any(|range| range.contains(&ip))
+    (ip.is_ipv4() || GLOBAL_UNICAST_V6.contains(&ip))
+        && !SPECIAL.iter().any(|range| range.contains(&ip))
 }
 
 /// The address of a host that is given as one.
@@ -72,7 +78,10 @@ pub struct AddressRange(IpNet);
 
 impl AddressRange {
     pub fn usual_fake_ip_pools() -> Vec<Self> {
-        vec![Self(v4(198, 18, 0, 15)), Self(v6(0xfdfe, 0xdcba, 0x9876, 48))]
+        vec![
+            Self(v4(198, 18, 0, 15)),
+            Self(v6(0xfdfe, 0xdcba, 0x9876, 48)),
+        ]
     }
 }
 
@@ -95,26 +104,44 @@ impl From<AddressRange> for String {
 #[schemars(extend("expected" = "a host, host:port, *.domain or CIDR range"))]
 pub enum HostRule {
     Range(IpNet),
-    Host { host: Host, subdomains: bool, port: Option<u16> },
+    Host {
+        host: Host,
+        subdomains: bool,
+        port: Option<u16>,
+    },
 }
 
 impl TryFrom<String> for HostRule {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        if let Ok(range) = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from)) {
+        if let Ok(range) = text
+            .parse()
+            .or_else(|_| text.parse::<IpAddr>().map(IpNet::from))
+        {
             return Ok(Self::Range(range));
         }
-        let bare =
-            text.split_once("://").map_or(text.as_str(), |(_, rest)| rest).trim_end_matches('/').replace('：', ":");
+        let bare = text
+            .split_once("://")
+            .map_or(text.as_str(), |(_, rest)| rest)
+            .trim_end_matches('/')
+            .replace('：', ":");
         let below = bare.strip_prefix("*.").or_else(|| bare.strip_prefix('.'));
         // An unknown scheme keeps ports 80 and 443, which http and https would drop.
-        let url = Url::parse(&format!("rule://{}", below.unwrap_or(&bare))).map_err(|_| "not a host")?;
-        let name = url.host_str().filter(|name| !name.contains('*') && url.path().is_empty()).ok_or("not a host")?;
+        let url =
+            Url::parse(&format!("rule://{}", below.unwrap_or(&bare))).map_err(|_| "not a host")?;
+        let name = url
+            .host_str()
+            .filter(|name| !name.contains('*') && url.path().is_empty())
+            .ok_or("not a host")?;
         let host = Host::parse(name.trim_end_matches('.')).map_err(|_| "not a host")?;
         Ok(match (literal(&host), url.port()) {
             (Some(ip), None) => Self::Range(ip.into()),
-            (_, port) => Self::Host { host, subdomains: below.is_some(), port },
+            (_, port) => Self::Host {
+                host,
+                subdomains: below.is_some(),
+                port,
+            },
         })
     }
 }
@@ -123,7 +150,11 @@ impl From<HostRule> for String {
     fn from(rule: HostRule) -> Self {
         match rule {
             HostRule::Range(range) => range.to_string(),
-            HostRule::Host { host, subdomains, port } => {
+            HostRule::Host {
+                host,
+                subdomains,
+                port,
+            } => {
                 let port = port.map(|port| format!(":{port}")).unwrap_or_default();
                 format!("{}{host}{port}", if subdomains { "*." } else { "" })
             }
@@ -133,17 +164,24 @@ impl From<HostRule> for String {
 
 impl HostRule {
     pub fn covers_url(&self, url: &Url) -> bool {
-        url.host().is_some_and(|host| self.covers(&host, url.port_or_known_default()))
+        url.host()
+            .is_some_and(|host| self.covers(&host, url.port_or_known_default()))
     }
 
     fn covers(&self, target: &Host<&str>, target_port: Option<u16>) -> bool {
         match self {
             Self::Range(range) => literal(target).is_some_and(|ip| range.contains(&ip)),
-            Self::Host { port: Some(port), .. } if Some(*port) != target_port => false,
-            Self::Host { host, subdomains, .. } => match (host, target) {
+            Self::Host {
+                port: Some(port), ..
+            } if Some(*port) != target_port => false,
+            Self::Host {
+                host, subdomains, ..
+            } => match (host, target) {
                 (Host::Domain(rule), Host::Domain(name)) => {
                     let before = name.trim_end_matches('.').strip_suffix(rule.as_str());
-                    before.is_some_and(|before| before.is_empty() || (*subdomains && before.ends_with('.')))
+                    before.is_some_and(|before| {
+                        before.is_empty() || (*subdomains && before.ends_with('.'))
+                    })
                 }
                 _ => literal(host) == literal(target),
             },
@@ -167,19 +205,28 @@ pub struct Guard {
 }
 
 impl Guard {
-    /// `resolved_elsewhere` means a proxy looks the name up, so its spelling is all that can be judged.
+    /// `resolved_elsewhere` means a proxy looks the name up, so its spelling is all that can be
+    /// judged.
     pub fn check(&self, url: &Url, resolved_elsewhere: bool) -> Result<Verdict> {
-        let host = url.host().ok_or_else(|| Error::InvalidUrl("it has no host".into()))?;
+        let host = url
+            .host()
+            .ok_or_else(|| Error::InvalidUrl("it has no host".into()))?;
         if self.allow_hosts.iter().any(|rule| rule.covers_url(url)) {
             return Ok(Verdict::Listed);
         }
-        let blocked =
-            |reason: &str| Err(Error::Blocked { host: address::authority(url).into(), reason: reason.into() });
+        let blocked = |reason: &str| {
+            Err(Error::Blocked {
+                host: address::authority(url).into(),
+                reason: reason.into(),
+            })
+        };
         match host {
             Host::Domain(name) if resolved_elsewhere && address::is_local_name(name) => {
                 blocked("it is a name on a local network")
             }
-            _ if literal(&host).is_some_and(|ip| !is_public(ip)) => blocked("it is not a public address"),
+            _ if literal(&host).is_some_and(|ip| !is_public(ip)) => {
+                blocked("it is not a public address")
+            }
             _ => Ok(Verdict::Public),
         }
     }
@@ -189,10 +236,14 @@ impl Guard {
         let is_admitted = |answer: &IpAddr| {
             let ip = unwrap(*answer);
             // Behind a fake-IP proxy a local name gets a pool address too.
-            let is_fake = self.fake_ip_ranges.iter().any(|pool| pool.0.contains(&ip)) && !address::is_local_name(name);
+            let is_fake = self.fake_ip_ranges.iter().any(|pool| pool.0.contains(&ip))
+                && !address::is_local_name(name);
             is_public(ip)
                 || is_fake
-                || self.allow_hosts.iter().any(|rule| matches!(rule, HostRule::Range(range) if range.contains(&ip)))
+                || self
+                    .allow_hosts
+                    .iter()
+                    .any(|rule| matches!(rule, HostRule::Range(range) if range.contains(&ip)))
         };
         let admitted: Vec<_> = answers.iter().copied().filter(is_admitted).collect();
         match answers.first() {
@@ -210,12 +261,20 @@ mod tests {
     use super::*;
 
     fn guard(rules: &[&str]) -> Guard {
-        let allow_hosts = rules.iter().map(|rule| HostRule::try_from((*rule).to_owned()).unwrap()).collect();
-        Guard { allow_hosts, fake_ip_ranges: AddressRange::usual_fake_ip_pools() }
+        let allow_hosts = rules
+            .iter()
+            .map(|rule| HostRule::try_from((*rule).to_owned()).unwrap())
+            .collect();
+        Guard {
+            allow_hosts,
+            fake_ip_ranges: AddressRange::usual_fake_ip_pools(),
+        }
     }
 
     fn verdict(guard: &Guard, host: &str) -> Option<Verdict> {
-        guard.check(&Url::parse(&format!("http://{host}/")).unwrap(), false).ok()
+        guard
+            .check(&Url::parse(&format!("http://{host}/")).unwrap(), false)
+            .ok()
     }
 
     fn ips(texts: &[&str]) -> Vec<IpAddr> {
@@ -225,11 +284,15 @@ mod tests {
     #[test]
     fn every_spelling_of_an_address_gets_the_same_verdict() {
         let mut random = fastrand::Rng::with_seed(7);
-        let (guard, mut refused) = (guard(&[]), 0);
+        let guard = guard(&[]);
+        let mut refused = 0;
         for _ in 0..2000 {
-            let first = random.choice([10, 127, 169, 172, 192, 198, 100, 8, 93, 240]).unwrap();
+            let first = random
+                .choice([10, 127, 169, 172, 192, 198, 100, 8, 93, 240])
+                .unwrap();
             let ip = Ipv4Addr::new(first, random.u8(..), random.u8(..), random.u8(..));
-            let (number, [a, b, c, d]) = (u32::from(ip), ip.octets());
+            let number = u32::from(ip);
+            let [a, b, c, d] = ip.octets();
             let plain = verdict(&guard, &ip.to_string());
             refused += usize::from(plain.is_none());
             for spelling in [
@@ -265,7 +328,9 @@ mod tests {
             "[ff02::1]",
             "[2001::1]",
         ] {
-            let error = guard(&[]).check(&Url::parse(&format!("http://{host}")).unwrap(), false).unwrap_err();
+            let error = guard(&[])
+                .check(&Url::parse(&format!("http://{host}")).unwrap(), false)
+                .unwrap_err();
             assert!(error.to_string().contains("fetch.allowHosts"), "{host}");
         }
         for host in ["8.8.8.8", "172.32.0.1", "[2606:4700::1]", "example.com"] {
@@ -276,10 +341,17 @@ mod tests {
     #[test]
     fn fake_ip_pools_are_accepted_for_names_only() {
         let answers = ips(&["198.18.0.62", "fdfe:dcba:9876::35"]);
-        assert_eq!(guard(&[]).admit("example.com", &answers), Ok(answers.clone()));
+        assert_eq!(
+            guard(&[]).admit("example.com", &answers),
+            Ok(answers.clone())
+        );
         assert_eq!(verdict(&guard(&[]), "198.18.0.62"), None);
         assert_eq!(verdict(&guard(&[]), "[fdfe:dcba:9876::35]"), None);
-        assert!(guard(&[]).admit("example.com", &ips(&["192.168.1.1", "fd00::1"])).is_err());
+        assert!(
+            guard(&[])
+                .admit("example.com", &ips(&["192.168.1.1", "fd00::1"]))
+                .is_err()
+        );
         assert!(guard(&[]).admit("router.lan", &answers).is_err());
         assert!(Guard::default().admit("example.com", &answers).is_err());
     }
@@ -287,8 +359,14 @@ mod tests {
     #[test]
     fn only_the_admitted_answers_are_dialled() {
         let answers = ips(&["10.0.0.1", "8.8.8.8", "192.168.0.1"]);
-        assert_eq!(guard(&[]).admit("a.example", &answers), Ok(ips(&["8.8.8.8"])));
-        assert_eq!(guard(&["10.0.0.0/8"]).admit("a.example", &answers), Ok(ips(&["10.0.0.1", "8.8.8.8"])));
+        assert_eq!(
+            guard(&[]).admit("a.example", &answers),
+            Ok(ips(&["8.8.8.8"]))
+        );
+        assert_eq!(
+            guard(&["10.0.0.0/8"]).admit("a.example", &answers),
+            Ok(ips(&["10.0.0.1", "8.8.8.8"]))
+        );
     }
 
     #[test]
@@ -303,10 +381,24 @@ mod tests {
             ("[::1]:5", "[::1]:5", "localhost:5"),
             ("内网.公司", "内网.公司", "外网.公司"),
         ] {
-            assert_eq!(verdict(&guard(&[rule]), inside), Some(Verdict::Listed), "{rule}");
-            assert_ne!(verdict(&guard(&[rule]), outside), Some(Verdict::Listed), "{rule}");
+            assert_eq!(
+                verdict(&guard(&[rule]), inside),
+                Some(Verdict::Listed),
+                "{rule}"
+            );
+            assert_ne!(
+                verdict(&guard(&[rule]), outside),
+                Some(Verdict::Listed),
+                "{rule}"
+            );
         }
-        for bad in ["*", "a b", "10.0.0.0/99", "wiki.corp/only/this/path", "a.*.b"] {
+        for bad in [
+            "*",
+            "a b",
+            "10.0.0.0/99",
+            "wiki.corp/only/this/path",
+            "a.*.b",
+        ] {
             assert!(HostRule::try_from(bad.to_owned()).is_err(), "{bad}");
         }
     }
@@ -314,7 +406,12 @@ mod tests {
     #[test]
     fn local_names_are_not_handed_to_a_proxy() {
         for host in ["nas", "printer.local", "db.internal."] {
-            assert!(guard(&[]).check(&Url::parse(&format!("http://{host}")).unwrap(), true).is_err(), "{host}");
+            assert!(
+                guard(&[])
+                    .check(&Url::parse(&format!("http://{host}")).unwrap(), true)
+                    .is_err(),
+                "{host}"
+            );
         }
     }
 }

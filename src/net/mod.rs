@@ -5,7 +5,9 @@ pub mod body;
 mod clients;
 mod failure;
 pub mod guard;
+pub mod json;
 mod network;
+mod policy;
 pub mod proxy;
 mod resolver;
 mod route;
@@ -14,7 +16,8 @@ mod tunnel;
 pub mod websocket;
 
 pub use self::{
-    network::{Network, Policy, Trust},
+    network::{Network, Trust},
+    policy::Policy,
     route::Route,
 };
 

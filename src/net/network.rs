@@ -2,37 +2,16 @@
 
 use std::sync::Arc;
 
-use rustls::pki_types::CertificateDer;
 use url::Url;
 
 use super::{
-    Route, address,
+    address,
     clients::{ClientKind, Clients},
-    guard::{Guard, Verdict},
-    proxy::Proxies,
-    tls,
+    guard::Verdict,
+    policy::Policy,
+    route::Route,
 };
-use crate::{environment::Environment, error::Result};
-
-/// Everything that decides how a connection is made.
-#[derive(Clone, PartialEq)]
-pub struct Policy {
-    pub(super) guard: Guard,
-    pub proxies: Proxies,
-    extra_ca_file: Option<String>,
-}
-
-impl Policy {
-    pub fn new(guard: Guard, environment: &Environment) -> Self {
-        let extra_ca_file = environment.variable("NODE_EXTRA_CA_CERTS").map(str::to_owned);
-        Self { guard, proxies: Proxies::new(environment), extra_ca_file }
-    }
-
-    /// The certificates in `NODE_EXTRA_CA_CERTS`.
-    pub fn extra_authorities(&self) -> Vec<CertificateDer<'static>> {
-        self.extra_ca_file.as_deref().map(tls::read_authorities).unwrap_or_default()
-    }
-}
+use crate::error::Result;
 
 /// Who chose a URL.
 #[derive(Clone, Copy, PartialEq)]
@@ -50,7 +29,10 @@ pub struct Network {
 
 impl Network {
     pub fn new(policy: Policy) -> Self {
-        Self { clients: Arc::new(Clients::new(policy.clone())), policy }
+        Self {
+            clients: Arc::new(Clients::new(policy.clone())),
+            policy,
+        }
     }
 
     pub fn route(&self, url: &Url, trust: Trust) -> Result<Route> {
@@ -61,15 +43,33 @@ impl Network {
         let url = address::as_http(url);
         let proxy = self.policy.proxies.for_url(&url)?.cloned();
         let guarded = self.is_guarded(&url, trust, proxy.is_some())?;
-        Route::new(&self.clients, ClientKind { proxy, guarded, http1_only }, url)
+        Route::new(
+            &self.clients,
+            ClientKind {
+                proxy,
+                guarded,
+                http1_only,
+            },
+            url,
+        )
     }
 
     pub(super) fn route_through(&self, proxy: &Url, url: Url) -> Result<Route> {
-        Route::new(&self.clients, ClientKind { proxy: Some(proxy.clone()), guarded: false, http1_only: true }, url)
+        Route::new(
+            &self.clients,
+            ClientKind {
+                proxy: Some(proxy.clone()),
+                guarded: false,
+                http1_only: true,
+            },
+            url,
+        )
     }
 
     /// Whether the guard must still judge the DNS answers. An error if it refuses the URL as it is.
     pub(super) fn is_guarded(&self, url: &Url, trust: Trust, is_proxied: bool) -> Result<bool> {
-        Ok(trust == Trust::Fetched && self.policy.guard.check(url, is_proxied)? == Verdict::Public && !is_proxied)
+        Ok(trust == Trust::Fetched
+            && self.policy.guard.check(url, is_proxied)? == Verdict::Public
+            && !is_proxied)
     }
 }

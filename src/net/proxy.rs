@@ -30,23 +30,49 @@ impl Proxies {
             let mut spellings = [name.to_owned(), name.to_uppercase()].into_iter();
             spellings.find_map(|name| Some((environment.variable(&name)?, name)))
         };
-        let variable = |name| read(name).map(|(value, name)| Variable { name, proxy: parse(value) });
+        let variable = |name| {
+            read(name).map(|(value, name)| Variable {
+                name,
+                proxy: parse(value),
+            })
+        };
         let http = variable("http_proxy").or_else(|| variable("all_proxy"));
-        let https = variable("https_proxy").or_else(|| variable("all_proxy")).or_else(|| http.clone());
-        let entries = read("no_proxy").map_or("", |(value, _)| value).split(|c: char| c == ',' || c.is_whitespace());
-        Self { http, https, bypass: entries.filter(|entry| !entry.is_empty()).map(str::to_lowercase).collect() }
+        let https = variable("https_proxy")
+            .or_else(|| variable("all_proxy"))
+            .or_else(|| http.clone());
+        let entries = read("no_proxy")
+            .map_or("", |(value, _)| value)
+            .split(|c: char| c == ',' || c.is_whitespace());
+        Self {
+            http,
+            https,
+            bypass: entries
+                .filter(|entry| !entry.is_empty())
+                .map(str::to_lowercase)
+                .collect(),
+        }
     }
 
-    /// The proxy for an http or https URL, or `None` to go direct. Whoever set a proxy never goes direct by mistake.
+    /// The proxy for an http or https URL, or `None` to go direct. Whoever set a proxy never goes
+    /// direct by mistake.
     pub fn for_url(&self, url: &Url) -> Result<Option<&Url>> {
-        let variable = if url.scheme() == "https" { &self.https } else { &self.http };
-        let is_exempt = is_this_machine(url) || self.bypass.iter().any(|entry| bypasses(entry, url));
+        let variable = if url.scheme() == "https" {
+            &self.https
+        } else {
+            &self.http
+        };
+        let is_exempt =
+            is_this_machine(url) || self.bypass.iter().any(|entry| bypasses(entry, url));
         match variable.as_ref().filter(|_| !is_exempt) {
             None => Ok(None),
-            Some(Variable { proxy: Some(proxy), .. }) => Ok(Some(proxy)),
+            Some(Variable {
+                proxy: Some(proxy), ..
+            }) => Ok(Some(proxy)),
             Some(Variable { name, .. }) => Err(Error::Unreachable {
                 target: address::authority(url).into(),
-                cause: Cause::UnusableProxy { variable: name.clone() },
+                cause: Cause::UnusableProxy {
+                    variable: name.clone(),
+                },
             }),
         }
     }
@@ -62,7 +88,9 @@ fn parse(value: &str) -> Option<Url> {
         plain @ ("http" | "https") => plain,
         _ => return None,
     };
-    let mut proxy = Url::parse(&format!("{scheme}://{rest}")).ok().filter(Url::has_host)?;
+    let mut proxy = Url::parse(&format!("{scheme}://{rest}"))
+        .ok()
+        .filter(Url::has_host)?;
     if is_socks(&proxy) && proxy.port().is_none() {
         proxy.set_port(Some(SOCKS_PORT)).ok()?;
     }
@@ -75,8 +103,13 @@ pub fn is_socks(proxy: &Url) -> bool {
 
 pub fn is_this_machine(url: &Url) -> bool {
     match url.host() {
-        Some(Host::Domain(name)) => name.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
-        host => host.as_ref().and_then(guard::literal).is_some_and(|ip| ip.is_loopback() || ip.is_unspecified()),
+        Some(Host::Domain(name)) => {
+            name.trim_end_matches('.').rsplit('.').next() == Some("localhost")
+        }
+        host => host
+            .as_ref()
+            .and_then(guard::literal)
+            .is_some_and(|ip| ip.is_loopback() || ip.is_unspecified()),
     }
 }
 
@@ -102,22 +135,53 @@ mod tests {
     use super::*;
 
     fn route(variables: &[(&str, &str)], url: &str) -> Option<String> {
-        Proxies::new(&Environment::of(variables)).for_url(&Url::parse(url).unwrap()).unwrap().map(label)
+        Proxies::new(&Environment::of(variables))
+            .for_url(&Url::parse(url).unwrap())
+            .unwrap()
+            .map(label)
     }
 
     #[test]
     fn variables_rank_as_in_dsh() {
         for (variables, expected) in [
-            (&[("https_proxy", "http://low"), ("HTTPS_PROXY", "http://up")][..], Some("low")),
-            (&[("https_proxy", " "), ("HTTPS_PROXY", "http://up")], Some("up")),
-            (&[("ALL_PROXY", "http://all"), ("HTTP_PROXY", "http://plain")], Some("all")),
+            (
+                &[("https_proxy", "http://low"), ("HTTPS_PROXY", "http://up")][..],
+                Some("low"),
+            ),
+            (
+                &[("https_proxy", " "), ("HTTPS_PROXY", "http://up")],
+                Some("up"),
+            ),
+            (
+                &[("ALL_PROXY", "http://all"), ("HTTP_PROXY", "http://plain")],
+                Some("all"),
+            ),
             (&[("HTTP_PROXY", "http://u:p@plain:1")], Some("plain:1")),
-            (&[("ALL_PROXY", "socks5://all"), ("HTTP_PROXY", "http://plain")], Some("all:1080")),
-            (&[("HTTPS_PROXY", "socks5h://own:1"), ("ALL_PROXY", "http://all")], Some("own:1")),
+            (
+                &[
+                    ("ALL_PROXY", "socks5://all"),
+                    ("HTTP_PROXY", "http://plain"),
+                ],
+                Some("all:1080"),
+            ),
+            (
+                &[
+                    ("HTTPS_PROXY", "socks5h://own:1"),
+                    ("ALL_PROXY", "http://all"),
+                ],
+                Some("own:1"),
+            ),
         ] {
-            assert_eq!(route(variables, "https://example.com").as_deref(), expected, "{variables:?}");
+            assert_eq!(
+                route(variables, "https://example.com").as_deref(),
+                expected,
+                "{variables:?}"
+            );
         }
-        assert_eq!(route(&[("HTTPS_PROXY", "http://p")], "http://example.com"), None);
+        assert_eq!(
+            route(&[("HTTPS_PROXY", "http://p")], "http://example.com"),
+            None
+        );
     }
 
     #[test]
@@ -134,18 +198,39 @@ mod tests {
 
     #[test]
     fn a_proxy_that_cannot_be_used_is_an_error_that_names_only_its_variable() {
-        for value in ["socks4://u:hunter2@p", "ftp://p", "http://", "http://p:99999", "no such proxy"] {
-            let proxies = Proxies::new(&Environment::of(&[("ALL_PROXY", value), ("no_proxy", "exempt.com")]));
+        for value in [
+            "socks4://u:hunter2@p",
+            "ftp://p",
+            "http://",
+            "http://p:99999",
+            "no such proxy",
+        ] {
+            let proxies = Proxies::new(&Environment::of(&[
+                ("ALL_PROXY", value),
+                ("no_proxy", "exempt.com"),
+            ]));
             let to = |url| proxies.for_url(&Url::parse(url).unwrap());
             let message = to("https://example.com").unwrap_err().to_string();
-            assert!(message.contains("ALL_PROXY") && !message.contains("hunter2"), "{message}");
-            assert_eq!([to("https://exempt.com"), to("http://localhost")], [Ok(None), Ok(None)]);
+            assert!(
+                message.contains("ALL_PROXY") && !message.contains("hunter2"),
+                "{message}"
+            );
+            assert_eq!(
+                [to("https://exempt.com"), to("http://localhost")],
+                [Ok(None), Ok(None)]
+            );
         }
     }
 
     #[test]
     fn this_machine_and_no_proxy_go_direct() {
-        let variables = [("HTTP_PROXY", "http://p"), ("NO_PROXY", "A.com, .b.com *.c.com,d.com:81,2606::1,10.0.0.0/8")];
+        let variables = [
+            ("HTTP_PROXY", "http://p"),
+            (
+                "NO_PROXY",
+                "A.com, .b.com *.c.com,d.com:81,2606::1,10.0.0.0/8",
+            ),
+        ];
         for direct in [
             "localhost",
             "x.localhost",
@@ -159,11 +244,24 @@ mod tests {
             "d.com:81",
             "[2606::1]",
         ] {
-            assert_eq!(route(&variables, &format!("http://{direct}")), None, "{direct}");
+            assert_eq!(
+                route(&variables, &format!("http://{direct}")),
+                None,
+                "{direct}"
+            );
         }
         for proxied in ["xa.com", "d.com", "10.1.1.1"] {
-            assert!(route(&variables, &format!("http://{proxied}")).is_some(), "{proxied}");
+            assert!(
+                route(&variables, &format!("http://{proxied}")).is_some(),
+                "{proxied}"
+            );
         }
-        assert_eq!(route(&[("HTTP_PROXY", "http://p"), ("no_proxy", "*")], "http://a.com"), None);
+        assert_eq!(
+            route(
+                &[("HTTP_PROXY", "http://p"), ("no_proxy", "*")],
+                "http://a.com"
+            ),
+            None
+        );
     }
 }

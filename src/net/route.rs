@@ -1,17 +1,21 @@
 //! The way to one URL. It follows no redirect, since the next URL needs a verdict of its own.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
 use reqwest::{Client, Method, RequestBuilder, Response, header};
+use tracing::debug;
 use url::Url;
 
 use super::{
-    address, body,
+    address,
     clients::{ClientKind, Clients},
     failure,
     tls::Stack,
 };
-use crate::error::{Cause, Error, Result, TlsFault};
+use crate::error::{Cause, Error, Family, Result, TlsFault};
+
+/// What `body.rs` can undo.
+const ACCEPT_ENCODING: &str = "gzip, deflate, br, zstd";
 
 pub struct Route {
     clients: Arc<Clients>,
@@ -22,14 +26,38 @@ pub struct Route {
 
 impl Route {
     pub(super) fn new(clients: &Arc<Clients>, kind: ClientKind, url: Url) -> Result<Self> {
-        Ok(Self { client: clients.get(&kind, Stack::Rustls)?, clients: clients.clone(), kind, url })
+        Ok(Self {
+            client: clients.get(&kind, Stack::Rustls)?,
+            clients: clients.clone(),
+            kind,
+            url,
+        })
     }
 
     pub fn request(&self, method: Method) -> RequestBuilder {
-        self.client.request(method, self.url.clone()).header(header::ACCEPT_ENCODING, body::ACCEPT_ENCODING)
+        self.client
+            .request(method, self.url.clone())
+            .header(header::ACCEPT_ENCODING, ACCEPT_ENCODING)
     }
 
     pub async fn send(&self, request: RequestBuilder) -> Result<Response> {
+        let started = Instant::now();
+        let outcome = self.send_on_either_stack(request).await;
+        debug!(
+            host = self.target(),
+            proxy = self.kind.proxy.as_ref().map(address::authority),
+            status = outcome
+                .as_ref()
+                .ok()
+                .map(|response| response.status().as_u16()),
+            error = outcome.as_ref().err().map(|error| error.code(Family::Web)),
+            ms = started.elapsed().as_millis(),
+            "request"
+        );
+        outcome
+    }
+
+    async fn send_on_either_stack(&self, request: RequestBuilder) -> Result<Response> {
         let request = request.build().map_err(|error| self.explain(&error))?;
         let second_try = request.try_clone();
         let error = match self.client.execute(request).await {
@@ -40,14 +68,25 @@ impl Route {
         // Nothing has been sent if the handshake failed, so even a POST may be repeated.
         let is_worth_retry = error.is_connect()
             && matches!(&refusal, Error::Unreachable { cause: Cause::Tls(fault), .. } if *fault != TlsFault::Revoked);
-        let Some(request) = second_try.filter(|_| is_worth_retry) else { return Err(refusal) };
-        self.clients.get(&self.kind, Stack::Native)?.execute(request).await.map_err(|error| {
-            match failure::certificate_fault(&error) {
-                Some(fault) => Error::Unreachable { target: self.target().into(), cause: Cause::Tls(fault) },
+        let Some(request) = second_try.filter(|_| is_worth_retry) else {
+            return Err(refusal);
+        };
+        debug!(
+            host = self.target(),
+            "the handshake failed, so the other TLS stack tries"
+        );
+        self.clients
+            .get(&self.kind, Stack::Native)?
+            .execute(request)
+            .await
+            .map_err(|error| match failure::certificate_fault(&error) {
+                Some(fault) => Error::Unreachable {
+                    target: self.target().into(),
+                    cause: Cause::Tls(fault),
+                },
                 None if error.is_connect() => refusal,
                 None => self.explain(&error),
-            }
-        })
+            })
     }
 
     /// The host and port, which may be shown.
@@ -58,7 +97,10 @@ impl Route {
     pub fn explain(&self, error: &reqwest::Error) -> Error {
         match failure::explain(error, self.target(), self.kind.proxy.as_ref()) {
             // The resolver does not know the port, and the narrowest rule is the one to suggest.
-            Error::Blocked { reason, .. } => Error::Blocked { host: self.target().into(), reason },
+            Error::Blocked { reason, .. } => Error::Blocked {
+                host: self.target().into(),
+                reason,
+            },
             other => other,
         }
     }

@@ -1,4 +1,5 @@
-//! Raw connections for a browser, under the same guard and through the same proxy as our own requests.
+//! Raw connections for a browser, under the same guard and through the same proxy as our own
+//! requests.
 
 use std::time::Duration;
 
@@ -11,8 +12,9 @@ use tokio_util::either::Either;
 use url::{Host, Url};
 
 use super::{
-    Network, Trust, address, failure,
+    address, failure,
     guard::{self, Guard, Verdict},
+    network::{Network, Trust},
     proxy, resolver,
 };
 use crate::error::{Cause, Error, Result};
@@ -23,19 +25,32 @@ const STAGGER: Duration = Duration::from_millis(250);
 impl Network {
     pub async fn tunnel(&self, url: &Url, trust: Trust) -> Result<Either<TcpStream, Upgraded>> {
         let via = self.policy.proxies.for_url(url)?;
-        let guard = self.is_guarded(url, trust, via.is_some())?.then_some(&self.policy.guard);
+        let guard = self
+            .is_guarded(url, trust, via.is_some())?
+            .then_some(&self.policy.guard);
         match via {
-            Some(via) if proxy::is_socks(via) => return through_socks(via, url).await.map(Either::Left),
+            Some(via) if proxy::is_socks(via) => {
+                return through_socks(via, url).await.map(Either::Left);
+            }
             Some(via) => return self.through(via, url).await.map(Either::Right),
             None => {}
         }
-        let (target, port) = (address::authority(url), url.port_or_known_default().unwrap_or(443));
+        let target = address::authority(url);
+        let port = url.port_or_known_default().unwrap_or(443);
         let addresses = match url.host() {
             Some(Host::Domain(name)) => resolver::lookup(name, port, guard).await?,
-            host => host.as_ref().and_then(guard::literal).map(|ip| (ip, port).into()).into_iter().collect(),
+            host => host
+                .as_ref()
+                .and_then(guard::literal)
+                .map(|ip| (ip, port).into())
+                .into_iter()
+                .collect(),
         };
         if addresses.is_empty() {
-            return Err(Error::Unreachable { target: target.into(), cause: Cause::Dns("no address".into()) });
+            return Err(Error::Unreachable {
+                target: target.into(),
+                cause: Cause::Dns("no address".into()),
+            });
         }
         let attempts = (0..).zip(addresses).map(|(place, address)| {
             Box::pin(async move {
@@ -43,33 +58,54 @@ impl Network {
                 TcpStream::connect(address).await
             })
         });
-        let (stream, _) = select_ok(attempts).await.map_err(|error| failure::explain(&error, target, None))?;
+        let (stream, _) = select_ok(attempts)
+            .await
+            .map_err(|error| failure::explain(&error, target, None))?;
         let _ = stream.set_nodelay(true);
         Ok(Either::Left(stream))
     }
 
     pub(super) async fn through(&self, via: &Url, url: &Url) -> Result<Upgraded> {
-        // With an http URL the client sends our CONNECT to the proxy, in place of making a tunnel of its own.
+        // With an http URL the client sends our CONNECT to the proxy, in place of making a tunnel
+        // of its own.
         let port = url.port_or_known_default().unwrap_or(443);
         let plain = Url::parse(&format!("http://{}:{port}", url.host_str().unwrap_or("")));
-        let route = self.route_through(via, plain.map_err(|error| Error::InvalidUrl(error.to_string()))?)?;
+        let route = self.route_through(
+            via,
+            plain.map_err(|error| Error::InvalidUrl(error.to_string()))?,
+        )?;
         let response = route.send(route.request(Method::CONNECT)).await?;
         if !response.status().is_success() {
-            let cause = Cause::Proxy { proxy: proxy::label(via), reason: format!("HTTP {}", response.status()) };
-            return Err(Error::Unreachable { target: address::authority(url).into(), cause });
+            let cause = Cause::Proxy {
+                proxy: proxy::label(via),
+                reason: format!("HTTP {}", response.status()),
+            };
+            return Err(Error::Unreachable {
+                target: address::authority(url).into(),
+                cause,
+            });
         }
-        response.upgrade().await.map_err(|error| route.explain(&error))
+        response
+            .upgrade()
+            .await
+            .map_err(|error| route.explain(&error))
     }
 
-    /// The guard's verdict on a URL that something else will dial. A name that does not resolve here passes.
+    /// The guard's verdict on a URL that something else will dial. A name that does not resolve
+    /// here passes.
     pub async fn screen(&self, url: &Url) -> Result<()> {
         self.screen_with(&self.policy.guard, url).await
     }
 
-    /// Whether a URL may be told to a third party: it is neither private nor one of the user's listed hosts.
+    /// Whether a URL may be told to a third party: it is neither private nor one of the user's
+    /// listed hosts.
     pub async fn is_public(&self, url: &Url) -> bool {
-        let strict = Guard { allow_hosts: Vec::new(), ..self.policy.guard.clone() };
-        self.policy.guard.check(url, true) == Ok(Verdict::Public) && self.screen_with(&strict, url).await.is_ok()
+        let strict = Guard {
+            allow_hosts: Vec::new(),
+            ..self.policy.guard.clone()
+        };
+        self.policy.guard.check(url, true) == Ok(Verdict::Public)
+            && self.screen_with(&strict, url).await.is_ok()
     }
 
     async fn screen_with(&self, guard: &Guard, url: &Url) -> Result<()> {
@@ -80,7 +116,10 @@ impl Network {
             return Ok(());
         };
         match resolver::lookup(name, 0, Some(guard)).await {
-            Err(Error::Blocked { reason, .. }) => Err(Error::Blocked { host: address::authority(url).into(), reason }),
+            Err(Error::Blocked { reason, .. }) => Err(Error::Blocked {
+                host: address::authority(url).into(),
+                reason,
+            }),
             Err(_) => guard.check(url, true).map(drop),
             Ok(_) => Ok(()),
         }
@@ -89,17 +128,26 @@ impl Network {
 
 async fn through_socks(via: &Url, url: &Url) -> Result<TcpStream> {
     let proxy = proxy::label(via);
-    let target = (url.host_str().unwrap_or("").trim_matches(['[', ']']), url.port_or_known_default().unwrap_or(443));
+    let target = (
+        url.host_str().unwrap_or("").trim_matches(['[', ']']),
+        url.port_or_known_default().unwrap_or(443),
+    );
     let decoded = |part| percent_decode_str(part).decode_utf8_lossy();
     let connected = match via.password() {
         Some(password) => {
-            let (user, password) = (decoded(via.username()), decoded(password));
+            let user = decoded(via.username());
+            let password = decoded(password);
             Socks5Stream::connect_with_password(proxy.as_str(), target, &user, &password).await
         }
         None => Socks5Stream::connect(proxy.as_str(), target).await,
     };
-    connected.map(Socks5Stream::into_inner).map_err(|error| Error::Unreachable {
-        target: address::authority(url).into(),
-        cause: Cause::Proxy { proxy, reason: error.to_string() },
-    })
+    connected
+        .map(Socks5Stream::into_inner)
+        .map_err(|error| Error::Unreachable {
+            target: address::authority(url).into(),
+            cause: Cause::Proxy {
+                proxy,
+                reason: error.to_string(),
+            },
+        })
 }

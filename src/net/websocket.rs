@@ -17,7 +17,11 @@ use tokio_tungstenite::{
 };
 use url::{Position, Url};
 
-use super::{Network, Trust, address, proxy};
+use super::{
+    address,
+    network::{Network, Trust},
+    proxy,
+};
 use crate::error::{Cause, Error};
 
 pub type Socket = WebSocketStream<Upgraded>;
@@ -28,15 +32,31 @@ pub enum Refusal {
     Failed(Error),
 }
 
-pub async fn connect(network: &Network, url: &Url, headers: HeaderMap, max_message: usize) -> Result<Socket, Refusal> {
-    let limits = WebSocketConfig::default().max_message_size(Some(max_message)).max_frame_size(Some(max_message));
+pub async fn connect(
+    network: &Network,
+    url: &Url,
+    headers: HeaderMap,
+    max_message: usize,
+) -> Result<Socket, Refusal> {
+    let limits = WebSocketConfig::default()
+        .max_message_size(Some(max_message))
+        .max_frame_size(Some(max_message));
     let plain = address::as_http(url);
-    let proxy = network.policy.proxies.for_url(&plain).map_err(Refusal::Failed)?;
+    let proxy = network
+        .policy
+        .proxies
+        .for_url(&plain)
+        .map_err(Refusal::Failed)?;
     if let Some(proxy) = proxy.filter(|proxy| plain.scheme() == "http" && !proxy::is_socks(proxy)) {
-        let tunnel = network.through(proxy, &plain).await.map_err(Refusal::Failed)?;
+        let tunnel = network
+            .through(proxy, &plain)
+            .await
+            .map_err(Refusal::Failed)?;
         return shake_hands(tunnel, &plain, headers, limits).await;
     }
-    let route = network.route_with(url, Trust::Configured, true).map_err(Refusal::Failed)?;
+    let route = network
+        .route_with(url, Trust::Configured, true)
+        .map_err(Refusal::Failed)?;
     let failed = |error| Refusal::Failed(route.explain(&error));
     let request = route
         .request(Method::GET)
@@ -49,7 +69,12 @@ pub async fn connect(network: &Network, url: &Url, headers: HeaderMap, max_messa
     if response.status() != StatusCode::SWITCHING_PROTOCOLS {
         return Err(Refusal::Status(response.status()));
     }
-    Ok(Socket::from_raw_socket(response.upgrade().await.map_err(failed)?, Role::Client, Some(limits)).await)
+    Ok(Socket::from_raw_socket(
+        response.upgrade().await.map_err(failed)?,
+        Role::Client,
+        Some(limits),
+    )
+    .await)
 }
 
 /// Without TLS, reqwest would ask the proxy itself to upgrade, which many cannot.
@@ -67,14 +92,21 @@ async fn shake_hands(
             cause: Cause::Other("the handshake broke off".into()),
         }),
     };
-    let mut request =
-        format!("ws://{}", &url[Position::BeforeHost..Position::AfterQuery]).into_client_request().map_err(failed)?;
+    let mut request = format!("ws://{}", &url[Position::BeforeHost..Position::AfterQuery])
+        .into_client_request()
+        .map_err(failed)?;
     if let Some(password) = url.password() {
         let login: Vec<_> = percent_decode_str(&format!("{}:{password}", url.username())).collect();
         request.headers_mut().extend(
-            format!("Basic {}", BASE64_STANDARD.encode(login)).parse().ok().map(|value| (header::AUTHORIZATION, value)),
+            format!("Basic {}", BASE64_STANDARD.encode(login))
+                .parse()
+                .ok()
+                .map(|value| (header::AUTHORIZATION, value)),
         );
     }
     request.headers_mut().extend(headers);
-    Ok(client_async_with_config(request, tunnel, Some(limits)).await.map_err(failed)?.0)
+    Ok(client_async_with_config(request, tunnel, Some(limits))
+        .await
+        .map_err(failed)?
+        .0)
 }

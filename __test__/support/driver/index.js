@@ -1,4 +1,6 @@
-/** Runs inside DSH: a scripted model, and a private socket over which a test runs functions there. */
+/**
+ * Runs inside DSH: a scripted model, and a private socket over which a test runs functions there.
+ */
 import { randomUUID } from 'node:crypto'
 import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
@@ -6,11 +8,21 @@ import { LlmAdapter } from '@deepseek-ai/dsh-llm'
 
 export const inject = ['llm']
 
-const textOf = (message, type = 'text') => message.content.flatMap((block) => (block.type === type ? [block.text] : [])).join('')
+const textOf = (message, type = 'text') =>
+  message.content.flatMap((block) => (block.type === type ? [block.text] : [])).join('')
 
-const imagesOf = (message) => message.content.map(({ type, attachment }) => (type === 'image' ? `[saw ${attachment.mediaType} ${attachment.width} by ${attachment.height}]` : '')).join('')
+const imagesOf = (message) =>
+  message.content
+    .map(({ type, attachment }) =>
+      type === 'image'
+        ? `[saw ${attachment.mediaType} ${attachment.width} by ${attachment.height}]`
+        : '',
+    )
+    .join('')
 
-/** The tests' own, between their calls. The model awaits its `beforeReply({ sessionId, purpose })`. */
+/**
+ * The tests' own, between their calls. The model awaits its `beforeReply({ sessionId, purpose })`.
+ */
 const state = {}
 
 /** Turns `call NAME {json}` into that tool call, and then repeats the tool's result. */
@@ -28,10 +40,19 @@ class Script extends LlmAdapter {
 
   async *stream({ messages, purpose, sessionId }) {
     await state.beforeReply?.({ sessionId, purpose })
-    const last = messages.findLast((message) => message.role === 'tool' || message.source?.kind === 'user')
+    const last = messages.findLast(
+      (message) => message.role === 'tool' || message.source?.kind === 'user',
+    )
     const call = !purpose && last?.role === 'user' && /^call (\S+) (.*)$/s.exec(textOf(last))
-    const text = purpose || !last ? 'Scripted' : last.role === 'tool' ? textOf(last) + imagesOf(last) : `Scripted reply to: ${textOf(last)}`
-    const block = call ? { type: 'tool-call', id: randomUUID(), name: call[1], arguments: call[2] } : { type: 'text', text }
+    const text =
+      purpose || !last
+        ? 'Scripted'
+        : last.role === 'tool'
+          ? textOf(last) + imagesOf(last)
+          : `Scripted reply to: ${textOf(last)}`
+    const block = call
+      ? { type: 'tool-call', id: randomUUID(), name: call[1], arguments: call[2] }
+      : { type: 'text', text }
     yield { type: 'block-start', index: 0, blockType: block.type }
     yield { type: 'block-end', index: 0, block }
     yield { type: 'finish', reason: { kind: call ? 'tool-calls' : 'stop' } }
@@ -43,12 +64,19 @@ function helpers(ctx) {
   const logOf = (id) => logs.get(id) ?? logs.set(id, []).get(id)
   ctx.on('session/event', (session, event) => void logOf(session.id).push(event))
   /** Each dialog takes the next answer, or stays open until it is withdrawn. */
-  const [dialogs, answers] = [[], []]
+  const dialogs = []
+  const answers = []
   for (const event of ['approval/request', 'user-questions/request']) {
     const show = ({ signal: withdrawn, toolName, displayReason, questions }) => {
       const shown = { toolName, displayReason, questions }
       dialogs.push(shown)
-      return answers.length > 0 ? answers.shift() : new Promise((_resolve, reject) => withdrawn.addEventListener('abort', () => reject(withdrawn.reason, (shown.wasWithdrawn = true))))
+      return answers.length > 0
+        ? answers.shift()
+        : new Promise((_resolve, reject) =>
+            withdrawn.addEventListener('abort', () =>
+              reject(withdrawn.reason, (shown.wasWithdrawn = true)),
+            ),
+          )
     }
     ctx.on(event, async (request) => show(request), { prepend: true })
   }
@@ -67,20 +95,42 @@ function helpers(ctx) {
       await helper.select(sessionId, model)
       return sessionId
     },
-    select: (sessionId, model = 's1') => sessions().selectModel({ sessionId, provider: ['s1', 'seeing'].includes(model) ? 'script' : 'jiuwen', model }),
+    select: (sessionId, model = 's1') =>
+      sessions().selectModel({
+        sessionId,
+        provider: ['s1', 'seeing'].includes(model) ? 'script' : 'jiuwen',
+        model,
+      }),
     /** Resolves to the place in the log from which to read the turn. */
     async send(sessionId, content, mode = 'queue') {
       const from = logOf(sessionId).length
-      await sessions().prompt({ requestId: randomUUID(), sessionId, mode, content: typeof content === 'string' ? [{ type: 'text', text: content }] : content }, signal)
+      await sessions().prompt(
+        {
+          requestId: randomUUID(),
+          sessionId,
+          mode,
+          content: typeof content === 'string' ? [{ type: 'text', text: content }] : content,
+        },
+        signal,
+      )
       return from
     },
     async turn(sessionId, from) {
-      const endOf = () => logOf(sessionId).findIndex((event, index) => index >= from && event.type === 'turn/end')
+      const endOf = () =>
+        logOf(sessionId).findIndex((event, index) => index >= from && event.type === 'turn/end')
       while (endOf() < 0) await new Promise((resolve) => setTimeout(resolve, 20))
       const events = logOf(sessionId).slice(from, endOf() + 1)
-      const replies = events.filter(({ type }) => type === 'assistant/message').map(({ data }) => data)
+      const replies = events
+        .filter(({ type }) => type === 'assistant/message')
+        .map(({ data }) => data)
       const all = (type) => replies.map(({ message }) => textOf(message, type)).join('')
-      return { text: all('text'), reasoning: all('reasoning'), usage: replies.at(-1)?.usage, end: events.at(-1).data.reason, next: endOf() + 1 }
+      return {
+        text: all('text'),
+        reasoning: all('reasoning'),
+        usage: replies.at(-1)?.usage,
+        end: events.at(-1).data.reason,
+        next: endOf() + 1,
+      }
     },
   }
   return helper
@@ -94,7 +144,9 @@ export function apply(ctx) {
     try {
       const { source, args } = await json(request)
       await ctx.get('loader').await()
-      const { default: job } = await import(`data:text/javascript,${encodeURIComponent(`export default ${source}`)}`)
+      const { default: job } = await import(
+        `data:text/javascript,${encodeURIComponent(`export default ${source}`)}`
+      )
       response.end(JSON.stringify({ value: await job(ctx, helper, ...args) }))
     } catch (error) {
       response.end(JSON.stringify({ error: { message: error.message, code: error.code } }))

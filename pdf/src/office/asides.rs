@@ -9,32 +9,63 @@ use crate::{
     package::{Package, parse_xml},
 };
 
-/// A heading, the starts of the names of the parts under it, and the elements that each hold one passage.
+/// A heading, the starts of the names of the parts under it, and the elements that each hold one
+/// passage.
 const KINDS: [(&str, &[&str], &[&str]); 5] = [
-    ("Headers and footers", &["word/header", "word/footer"], &["p"]),
-    ("Headers and footers", &["styles.xml"], &["header", "footer", "header-first", "footer-first"]),
+    (
+        "Headers and footers",
+        &["word/header", "word/footer"],
+        &["p"],
+    ),
+    (
+        "Headers and footers",
+        &["styles.xml"],
+        &["header", "footer", "header-first", "footer-first"],
+    ),
     ("Text boxes", &["xl/drawings/drawing"], &["p"]),
-    ("Comments", &["word/comments.xml", "xl/comments", "ppt/comments/"], &["comment", "cm"]),
+    (
+        "Comments",
+        &["word/comments.xml", "xl/comments", "ppt/comments/"],
+        &["comment", "cm"],
+    ),
     ("Comments", &["content.xml"], &["annotation"]),
 ];
 
 pub fn write(html: &mut Html, package: &mut Package) {
     let names = package.names();
-    let is_odf_text = package.text("mimetype").is_some_and(|media_type| media_type.contains("opendocument.text"));
+    let is_odf_text = package
+        .text("mimetype")
+        .is_some_and(|media_type| media_type.contains("opendocument.text"));
     for (heading, starts, holders) in KINDS {
         let mut passages = Vec::new();
-        for name in names.iter().filter(|name| starts.iter().any(|start| name.starts_with(start))) {
-            let Some(xml) = package.text(name) else { continue };
-            // Every ODF sheet has a header that is only printed, and a large `content.xml` is costly to parse again.
-            if name == "styles.xml" && !is_odf_text || name == "content.xml" && !xml.contains(":annotation") {
+        for name in names
+            .iter()
+            .filter(|name| starts.iter().any(|start| name.starts_with(start)))
+        {
+            let Some(xml) = package.text(name) else {
+                continue;
+            };
+            // Every ODF sheet has a header that is only printed, and a large `content.xml` is
+            // costly to parse again.
+            if name == "styles.xml" && !is_odf_text
+                || name == "content.xml" && !xml.contains(":annotation")
+            {
                 continue;
             }
-            let Some(tree) = parse_xml(&xml) else { continue };
-            passages.extend(tree.descendants().filter(|node| holders.contains(&node.tag_name().name())).map(passage));
+            let Some(tree) = parse_xml(&xml) else {
+                continue;
+            };
+            passages.extend(
+                tree.descendants()
+                    .filter(|node| holders.contains(&node.tag_name().name()))
+                    .map(passage),
+            );
         }
         let mut seen = HashSet::new();
         // A page's number alone says nothing.
-        passages.retain(|passage| passage.contains(char::is_alphabetic) && seen.insert(passage.clone()));
+        passages.retain(|passage| {
+            passage.contains(char::is_alphabetic) && seen.insert(passage.clone())
+        });
         if !passages.is_empty() {
             html.element("h2", heading);
         }
@@ -46,9 +77,16 @@ pub fn write(html: &mut Html, package: &mut Package) {
 
 /// A comment on a cell starts with the cell's address.
 fn passage(holder: Node) -> String {
-    let mut text = holder.attribute("ref").map(|cell| format!("{cell}: ")).unwrap_or_default();
+    let mut text = holder
+        .attribute("ref")
+        .map(|cell| format!("{cell}: "))
+        .unwrap_or_default();
     for node in holder.descendants() {
-        let is_shown = || !node.parent().is_some_and(|parent| matches!(parent.tag_name().name(), "instrText" | "date"));
+        let is_shown = || {
+            !node
+                .parent()
+                .is_some_and(|parent| matches!(parent.tag_name().name(), "instrText" | "date"))
+        };
         match node.tag_name().name() {
             "p" | "br" | "tab" | "s" | "line-break" => text.push(' '),
             _ if node.is_text() && is_shown() => text.push_str(node.text().unwrap_or("")),
@@ -59,7 +97,12 @@ fn passage(holder: Node) -> String {
 }
 
 pub fn title(package: &mut Package) -> Option<String> {
-    let xml = package.text("docProps/core.xml").or_else(|| package.text("meta.xml"))?;
+    let xml = package
+        .text("docProps/core.xml")
+        .or_else(|| package.text("meta.xml"))?;
     let tree = parse_xml(&xml)?;
-    tree.descendants().find(|node| node.tag_name().name() == "title")?.text().map(str::to_owned)
+    tree.descendants()
+        .find(|node| node.tag_name().name() == "title")?
+        .text()
+        .map(str::to_owned)
 }

@@ -1,4 +1,5 @@
-//! Word processors' documents, spreadsheets and slides. anydoc parses them; what it would leave out is mended here.
+//! Word processors' documents, spreadsheets and slides. anydoc parses them; what it would leave out
+//! is mended here.
 
 mod asides;
 mod sheets;
@@ -25,7 +26,11 @@ pub fn read(bytes: &[u8], format: Format) -> Result<Text> {
     if log::set_logger(&SKIPPED).is_ok() {
         log::set_max_level(log::LevelFilter::Warn);
     }
-    let marked = if package::is_zip(bytes) { superscripts::mark(bytes)? } else { None };
+    let marked = if package::is_zip(bytes) {
+        superscripts::mark(bytes)?
+    } else {
+        None
+    };
     let bytes = marked.as_deref().unwrap_or(bytes);
     let mut text = Text::default();
     let document = match format {
@@ -80,7 +85,10 @@ impl log::Log for SkippedParts {
 
     fn log(&self, record: &log::Record) {
         let message = record.args().to_string();
-        if ["skipping", "partial", "malformed"].iter().any(|word| message.contains(word)) {
+        if ["skipping", "partial", "malformed"]
+            .iter()
+            .any(|word| message.contains(word))
+        {
             self.0.fetch_add(1, Ordering::Relaxed);
         }
     }

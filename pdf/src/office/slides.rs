@@ -1,4 +1,5 @@
-//! A heading for each slide. anydoc runs all slides together, so each first gets a shape that marks its start.
+//! A heading for each slide. anydoc runs all slides together, so each first gets a shape that marks
+//! its start.
 
 use anydoc::{
     Format,
@@ -26,11 +27,18 @@ pub fn read(bytes: &[u8], format: Format) -> Result<Document> {
             _ if name.contains("/slides/") => ("spTree", OOXML_SHAPE),
             _ => return None,
         };
-        let xml = with_marks(package.text(&name)?.trim_start(), slide, &shape.replace("MARK", MARK))?;
+        let xml = with_marks(
+            package.text(&name)?.trim_start(),
+            slide,
+            &shape.replace("MARK", MARK),
+        )?;
         Some((name, xml))
     });
     let marked: Vec<_> = marked.collect();
-    let mut document = super::parse(package.with_parts(&marked)?.as_deref().unwrap_or(bytes), format)?;
+    let mut document = super::parse(
+        package.with_parts(&marked)?.as_deref().unwrap_or(bytes),
+        format,
+    )?;
 
     let mut slides = vec![Vec::new()];
     for block in std::mem::take(&mut document.blocks) {
@@ -40,7 +48,12 @@ pub fn read(bytes: &[u8], format: Format) -> Result<Document> {
         }
     }
     document.blocks = slides.remove(0);
-    document.blocks.extend(slides.into_iter().zip(1..).flat_map(|(blocks, number)| under_heading(blocks, number)));
+    document.blocks.extend(
+        slides
+            .into_iter()
+            .zip(1..)
+            .flat_map(|(blocks, number)| under_heading(blocks, number)),
+    );
     Ok(document)
 }
 
@@ -49,15 +62,29 @@ fn with_marks(xml: &str, slide: &str, shape: &str) -> Option<String> {
     let tree = parse_xml(xml)?;
     let mut marked = String::with_capacity(xml.len());
     let mut copied = 0;
-    for slide in tree.descendants().filter(|node| node.tag_name().name() == slide) {
+    for slide in tree
+        .descendants()
+        .filter(|node| node.tag_name().name() == slide)
+    {
         if let Some(first) = slide.first_child() {
             marked.extend([xml.get(copied..first.range().start)?, shape]);
             copied = first.range().start;
         } else {
             let opening = xml[slide.range()].trim_end_matches("/>");
-            let name = opening.split(char::is_whitespace).next()?.trim_start_matches('<');
+            let name = opening
+                .split(char::is_whitespace)
+                .next()?
+                .trim_start_matches('<');
             if opening.len() < slide.range().len() {
-                marked.extend([xml.get(copied..slide.range().start)?, opening, ">", shape, "</", name, ">"]);
+                marked.extend([
+                    xml.get(copied..slide.range().start)?,
+                    opening,
+                    ">",
+                    shape,
+                    "</",
+                    name,
+                    ">",
+                ]);
                 copied = slide.range().end;
             }
         }
@@ -71,7 +98,9 @@ fn is_mark(block: &Block) -> bool {
 
 fn under_heading(mut blocks: Vec<Block>, number: usize) -> Vec<Block> {
     let mut heading = vec![Inline::plain(format!("Slide {number}"))];
-    let title = blocks.iter().position(|block| matches!(block, Block::Heading { .. }));
+    let title = blocks
+        .iter()
+        .position(|block| matches!(block, Block::Heading { .. }));
     if let Some(Block::Heading { content, .. }) = title.map(|title| blocks.remove(title)) {
         heading.push(Inline::plain(": "));
         heading.extend(content);
@@ -79,6 +108,13 @@ fn under_heading(mut blocks: Vec<Block>, number: usize) -> Vec<Block> {
     if let Some(Block::BlockQuote(notes)) = blocks.last_mut() {
         notes.insert(0, Block::Paragraph(vec![Inline::plain("Speaker notes:")]));
     }
-    blocks.insert(0, Block::Heading { level: 2, anchor: Some(format!("slide={number}")), content: heading });
+    blocks.insert(
+        0,
+        Block::Heading {
+            level: 2,
+            anchor: Some(format!("slide={number}")),
+            content: heading,
+        },
+    );
     blocks
 }

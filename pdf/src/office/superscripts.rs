@@ -1,4 +1,5 @@
-//! anydoc reads raised text as plain text, which turns 10² into 102. So raised numbers get characters of their own.
+//! anydoc reads raised text as plain text, which turns 10² into 102. So raised numbers get
+//! characters of their own.
 
 use std::{borrow::Cow, sync::LazyLock};
 
@@ -8,19 +9,28 @@ use crate::{package::Package, pattern::pattern, problem::Result};
 
 /// All from the property that raises a run to the start of its text, and that text.
 static OOXML_RUN: LazyLock<Regex> = LazyLock::new(|| {
-    let in_word_or_excel = r#"val="superscript"\s*/>(?:\s*<[^<>]*/>)*\s*</(?:w:)?rPr>\s*<(?:w:)?t(?:\s[^<>]*)?>"#;
-    let in_slides = r#"<a:rPr[^<>]*\sbaseline="[1-9][^<>]*(?:/>|>(?:<[^<>]*/>|</?a:solidFill>)*</a:rPr>)<a:t>"#;
+    let in_word_or_excel =
+        r#"val="superscript"\s*/>(?:\s*<[^<>]*/>)*\s*</(?:w:)?rPr>\s*<(?:w:)?t(?:\s[^<>]*)?>"#;
+    let in_slides =
+        r#"<a:rPr[^<>]*\sbaseline="[1-9][^<>]*(?:/>|>(?:<[^<>]*/>|</?a:solidFill>)*</a:rPr>)<a:t>"#;
     pattern(&format!("({in_word_or_excel}|{in_slides})([^<]*)"))
 });
-static ODF_STYLE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"style:name="([^"]+)"[^<>]*>\s*<[^<>]*style:text-position="(?:super|[1-9])"#));
+static ODF_STYLE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"style:name="([^"]+)"[^<>]*>\s*<[^<>]*style:text-position="(?:super|[1-9])"#)
+});
 
 /// A copy of the package, if it has any.
 pub fn mark(bytes: &[u8]) -> Result<Option<Vec<u8>>> {
     let mut package = Package::open(bytes)?;
     let mut changed = Vec::new();
-    for name in package.names().into_iter().filter(|name| name.rsplit('.').next() == Some("xml")) {
-        let Some(xml) = package.text(&name) else { continue };
+    for name in package
+        .names()
+        .into_iter()
+        .filter(|name| name.rsplit('.').next() == Some("xml"))
+    {
+        let Some(xml) = package.text(&name) else {
+            continue;
+        };
         let marked = if name == "content.xml" {
             odf_runs(&xml).map_or(Cow::from(&xml), |runs| runs.replace_all(&xml, raised))
         } else {
@@ -34,14 +44,27 @@ pub fn mark(bytes: &[u8]) -> Result<Option<Vec<u8>>> {
 }
 
 fn odf_runs(content: &str) -> Option<Regex> {
-    let styles: Vec<_> = ODF_STYLE.captures_iter(content).map(|style| regex::escape(&style[1])).collect();
-    let runs = format!(r#"(<text:span text:style-name="(?:{})">)([^<]*)"#, styles.join("|"));
-    (!styles.is_empty()).then(|| Regex::new(&runs).ok()).flatten()
+    let styles: Vec<_> = ODF_STYLE
+        .captures_iter(content)
+        .map(|style| regex::escape(&style[1]))
+        .collect();
+    let runs = format!(
+        r#"(<text:span text:style-name="(?:{})">)([^<]*)"#,
+        styles.join("|")
+    );
+    (!styles.is_empty())
+        .then(|| Regex::new(&runs).ok())
+        .flatten()
 }
 
 fn raised(run: &Captures) -> String {
-    let (markup, text) = (&run[1], &run[2]);
-    let raise = |c: char| "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾ ".chars().nth("0123456789+-−() ".chars().position(|plain| plain == c)?);
+    let markup = &run[1];
+    let text = &run[2];
+    let raise = |c: char| {
+        "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾ "
+            .chars()
+            .nth("0123456789+-−() ".chars().position(|plain| plain == c)?)
+    };
     match text.chars().map(raise).collect::<Option<String>>() {
         Some(text) => format!("{markup}{text}"),
         // The "st" of "1st" misleads nobody.

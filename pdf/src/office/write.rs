@@ -3,14 +3,24 @@
 use std::collections::HashMap;
 
 use anydoc::model::{
-    Block, CellSlot, Document, ImageSource, Inline, LinkTarget, List, MarkerKind, Style, Table, checkbox_text,
+    Block, CellSlot, Document, ImageSource, Inline, LinkTarget, List, MarkerKind, Style, Table,
+    checkbox_text,
 };
 
 use crate::html::{Html, heading_tag};
 
 pub fn document(html: &mut Html, document: &Document) {
-    let note_numbers = document.notes.iter().zip(1..).map(|(note, number)| (note.id.as_str(), number)).collect();
-    let mut writer = Writer { html, note_numbers, is_in_table: false };
+    let note_numbers = document
+        .notes
+        .iter()
+        .zip(1..)
+        .map(|(note, number)| (note.id.as_str(), number))
+        .collect();
+    let mut writer = Writer {
+        html,
+        note_numbers,
+        is_in_table: false,
+    };
     writer.blocks(&document.blocks);
     for (note, number) in document.notes.iter().zip(1..) {
         writer.html.open_with("div", &[("id", &note_id(number))]);
@@ -39,17 +49,27 @@ impl Writer<'_> {
     fn blocks(&mut self, blocks: &[Block]) {
         for block in blocks {
             match block {
-                Block::Heading { level, anchor, content } => {
+                Block::Heading {
+                    level,
+                    anchor,
+                    content,
+                } => {
                     let id = anchor.as_deref().map(|anchor| ("id", anchor));
-                    self.wrap(heading_tag((*level).into()), id.as_slice(), |writer| writer.inlines(content));
+                    self.wrap(heading_tag((*level).into()), id.as_slice(), |writer| {
+                        writer.inlines(content);
+                    });
                 }
                 Block::Paragraph(content) => self.wrap("p", &[], |writer| writer.inlines(content)),
                 Block::List(list) => self.list(list),
                 Block::Table(table) if self.is_in_table => self.inner_table(table),
                 Block::Table(table) => self.table(table),
-                Block::BlockQuote(blocks) => self.wrap("blockquote", &[], |writer| writer.blocks(blocks)),
+                Block::BlockQuote(blocks) => {
+                    self.wrap("blockquote", &[], |writer| writer.blocks(blocks));
+                }
                 Block::CodeBlock { text, .. } if self.is_in_table => {
-                    text.lines().for_each(|line| self.wrap("p", &[], |writer| writer.html.element("code", line)));
+                    text.lines().for_each(|line| {
+                        self.wrap("p", &[], |writer| writer.html.element("code", line));
+                    });
                 }
                 Block::CodeBlock { text, .. } => self.html.element("pre", text),
                 Block::Rule => self.html.open("hr"),
@@ -58,16 +78,23 @@ impl Writer<'_> {
         }
     }
 
-    /// Markdown counts only in digits. A clause that others cite as "(b)" or "2.1" keeps that label as text.
+    /// Markdown counts only in digits. A clause that others cite as "(b)" or "2.1" keeps that label
+    /// as text.
     fn list(&mut self, list: &List) {
         let has_labels = list.items.iter().any(|item| item.marker_label.is_some());
         let is_counted = list.marker == MarkerKind::Decimal && !has_labels;
         let tag = if is_counted { "ol" } else { "ul" };
-        self.html.open_with(tag, &[("start", &list.start.to_string())]);
+        self.html
+            .open_with(tag, &[("start", &list.start.to_string())]);
         for (item, number) in list.items.iter().zip(list.start..) {
             self.html.open("li");
             if list.ordered() && !is_counted {
-                self.html.text(&item.marker_label.clone().unwrap_or_else(|| list.marker.label(number)));
+                self.html.text(
+                    &item
+                        .marker_label
+                        .clone()
+                        .unwrap_or_else(|| list.marker.label(number)),
+                );
                 self.html.text(" ");
             }
             match &item.blocks[..] {
@@ -91,7 +118,9 @@ impl Writer<'_> {
         for (index, row) in table.grid.iter().enumerate() {
             self.html.open("tr");
             for slot in row {
-                self.wrap(if index == 0 { "th" } else { "td" }, &[], |writer| writer.slot(slot));
+                self.wrap(if index == 0 { "th" } else { "td" }, &[], |writer| {
+                    writer.slot(slot);
+                });
             }
         }
         self.html.close("table");
@@ -122,14 +151,26 @@ impl Writer<'_> {
         for inline in inlines {
             match inline {
                 Inline::Text { text, style } => self.styled(text, *style),
-                Inline::Link { content, target: LinkTarget::External(href) | LinkTarget::Relative(href) } => {
+                Inline::Link {
+                    content,
+                    target: LinkTarget::External(href) | LinkTarget::Relative(href),
+                } => {
                     self.wrap("a", &[("href", href)], |writer| writer.inlines(content));
                 }
                 Inline::Link { content, .. } => self.inlines(content),
                 Inline::Image { alt, source } => {
-                    let address = if let ImageSource::External(address) = source { address } else { "" };
-                    let alt = if alt.trim().is_empty() { "picture" } else { alt };
-                    self.html.open_with("img", &[("alt", alt), ("src", address)]);
+                    let address = if let ImageSource::External(address) = source {
+                        address
+                    } else {
+                        ""
+                    };
+                    let alt = if alt.trim().is_empty() {
+                        "picture"
+                    } else {
+                        alt
+                    };
+                    self.html
+                        .open_with("img", &[("alt", alt), ("src", address)]);
                 }
                 Inline::Anchor(id) => self.wrap("span", &[("id", id)], |_| {}),
                 Inline::NoteRef(id) => self.note_reference(id),
@@ -141,16 +182,27 @@ impl Writer<'_> {
     }
 
     fn styled(&mut self, text: &str, style: Style) {
-        let marks = [(style.bold, "b"), (style.italic, "i"), (style.strike, "del"), (style.code, "code")];
-        let tags = marks.into_iter().filter_map(|(is_set, tag)| is_set.then_some(tag));
+        let marks = [
+            (style.bold, "b"),
+            (style.italic, "i"),
+            (style.strike, "del"),
+            (style.code, "code"),
+        ];
+        let tags = marks
+            .into_iter()
+            .filter_map(|(is_set, tag)| is_set.then_some(tag));
         tags.clone().for_each(|tag| self.html.open(tag));
         self.html.text(text);
         tags.rev().for_each(|tag| self.html.close(tag));
     }
 
     fn note_reference(&mut self, id: &str) {
-        let Some(&number) = self.note_numbers.get(id) else { return };
+        let Some(&number) = self.note_numbers.get(id) else {
+            return;
+        };
         let href = format!("#{}", note_id(number));
-        self.wrap("a", &[("role", "doc-noteref"), ("href", &href)], |writer| writer.html.text(&number.to_string()));
+        self.wrap("a", &[("role", "doc-noteref"), ("href", &href)], |writer| {
+            writer.html.text(&number.to_string());
+        });
     }
 }

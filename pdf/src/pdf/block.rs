@@ -44,9 +44,9 @@ pub struct Table<'a> {
 impl<'a> Block<'a> {
     pub fn words(&self) -> Box<dyn Iterator<Item = &'a Word> + '_> {
         match self {
-            Self::Paragraph(Paragraph { lines, .. }) | Self::Layout(lines) | Self::Figure(lines) => {
-                Box::new(lines.iter().flat_map(|line| &line.words).copied())
-            }
+            Self::Paragraph(Paragraph { lines, .. })
+            | Self::Layout(lines)
+            | Self::Figure(lines) => Box::new(lines.iter().flat_map(|line| &line.words).copied()),
             Self::Table(table) => Box::new(table.rows.iter().flatten().flatten().copied()),
             Self::Bookmark { .. } => Box::new(std::iter::empty()),
         }
@@ -65,7 +65,9 @@ impl<'a> Table<'a> {
         let mut is_used = vec![false; width];
         for row in &mut rows {
             row.resize(width, Vec::new());
-            row.iter().zip(&mut is_used).for_each(|(cell, is_used)| *is_used |= !cell.is_empty());
+            row.iter()
+                .zip(&mut is_used)
+                .for_each(|(cell, is_used)| *is_used |= !cell.is_empty());
         }
         for row in &mut rows {
             let mut is_used = is_used.iter();
@@ -85,6 +87,9 @@ impl<'a> Table<'a> {
 
     /// How many rows have several cells.
     pub fn full_rows(&self) -> usize {
-        self.rows.iter().filter(|row| row.iter().filter(|cell| !cell.is_empty()).count() >= 2).count()
+        self.rows
+            .iter()
+            .filter(|row| row.iter().filter(|cell| !cell.is_empty()).count() >= 2)
+            .count()
     }
 }

@@ -33,20 +33,29 @@ pub enum Content<'a> {
 
 impl<'a> Item<'a> {
     pub fn phrase(words: &Words<'a>) -> Self {
-        let (rect, first, text) = (lines::rect_of(words), words[0], lines::text_of(words));
+        let rect = lines::rect_of(words);
+        let first = words[0];
+        let text = lines::text_of(words);
         Self {
             rect,
             content: Content::Phrase(words.to_vec()),
             baseline: first.baseline,
             size: first.size,
             order: first.order,
-            is_prose: rect.width() >= PROSE_WIDTH * first.size && share(text.chars(), char::is_alphabetic) > 0.55,
+            is_prose: rect.width() >= PROSE_WIDTH * first.size
+                && share(text.chars(), char::is_alphabetic) > 0.55,
             goes_on: text.starts_with(|c: char| c.is_lowercase() || unicode::is_cjk(c)),
         }
     }
 
     pub fn table(table: Found<'a>) -> Self {
-        let (rect, order) = (table.rect, table.block.words().map(|word| word.order).min().unwrap_or(0));
+        let rect = table.rect;
+        let order = table
+            .block
+            .words()
+            .map(|word| word.order)
+            .min()
+            .unwrap_or(0);
         Self {
             rect,
             content: Content::Table(table),
@@ -69,14 +78,23 @@ pub fn split<'a>(mut items: Vec<Item<'a>>, rules: &Rules) -> Vec<Vec<Item<'a>>> 
     let mut regions = Vec::new();
     let mut waiting = vec![(items, 0)];
     while let Some((mut items, depth)) = waiting.pop() {
-        let Some(gutter) = (depth < MAX_DEPTH).then(|| longest_gutter(&items, rules)).flatten() else {
+        let Some(gutter) = (depth < MAX_DEPTH)
+            .then(|| longest_gutter(&items, rules))
+            .flatten()
+        else {
             regions.push(items);
             continue;
         };
         let below = items.split_off(gutter.items.end);
-        let (left, right) = items.split_off(gutter.items.start).into_iter().partition(|item| item.rect.left < gutter.x);
+        let (left, right) = items
+            .split_off(gutter.items.start)
+            .into_iter()
+            .partition(|item| item.rect.left < gutter.x);
         waiting.extend(
-            [below, right, left, items].into_iter().filter(|part| !part.is_empty()).map(|part| (part, depth + 1)),
+            [below, right, left, items]
+                .into_iter()
+                .filter(|part| !part.is_empty())
+                .map(|part| (part, depth + 1)),
         );
     }
     regions
@@ -89,21 +107,34 @@ struct Gutter {
 }
 
 fn longest_gutter(items: &[Item], rules: &Rules) -> Option<Gutter> {
-    let size = median(items.iter().filter(|item| !item.is_table()).map(|item| item.size));
+    let size = median(
+        items
+            .iter()
+            .filter(|item| !item.is_table())
+            .map(|item| item.size),
+    );
     let mut best: Option<Gutter> = None;
     for x in shared_left_edges(items) {
         let crosses = |item: &Item| item.rect.left < x && item.rect.right > x - 0.5 * size;
         let is_ruled_off = |above: &Item, below: &Item| {
             let rules = rules.level_between(above.rect.top, below.rect.top);
-            rules.iter().any(|rule| rule.from < x - 4.0 * size && rule.to > x + 4.0 * size)
+            rules
+                .iter()
+                .any(|rule| rule.from < x - 4.0 * size && rule.to > x + 4.0 * size)
         };
         let mut start = 0;
-        for run in items.chunk_by(|above, below| !crosses(above) && !crosses(below) && !is_ruled_off(above, below)) {
-            let is_longer = |length: usize| best.as_ref().is_none_or(|best| length > best.items.len());
+        for run in items.chunk_by(|above, below| {
+            !crosses(above) && !crosses(below) && !is_ruled_off(above, below)
+        }) {
+            let is_longer =
+                |length: usize| best.as_ref().is_none_or(|best| length > best.items.len());
             if run.len() >= 4 && is_longer(run.len()) {
                 let inner = without_tabular_ends(run, x, size);
                 if is_longer(inner.len()) && are_columns(&run[inner.clone()], x) {
-                    best = Some(Gutter { x, items: start + inner.start..start + inner.end });
+                    best = Some(Gutter {
+                        x,
+                        items: start + inner.start..start + inner.end,
+                    });
                 }
             }
             start += run.len();
@@ -115,10 +146,19 @@ fn longest_gutter(items: &[Item], rules: &Rules) -> Option<Gutter> {
 /// A column starts just right of one of these.
 fn shared_left_edges(items: &[Item]) -> Vec<f32> {
     let tables = items.iter().filter(|item| item.is_table());
-    let mut edges: Vec<_> = items.iter().chain(tables).map(|item| item.rect.left).collect();
+    let mut edges: Vec<_> = items
+        .iter()
+        .chain(tables)
+        .map(|item| item.rect.left)
+        .collect();
     edges.sort_by(f32::total_cmp);
-    let groups = edges.chunk_by(|a, b| b - a < 1.0).filter(|group| group.len() >= 2);
-    groups.map(|group| group[0] - 0.5).filter(|x| *x > edges[0]).collect()
+    let groups = edges
+        .chunk_by(|a, b| b - a < 1.0)
+        .filter(|group| group.len() >= 2);
+    groups
+        .map(|group| group[0] - 0.5)
+        .filter(|x| *x > edges[0])
+        .collect()
 }
 
 /// A table above or below two columns may have a gap just where they have their gutter.
@@ -137,16 +177,32 @@ fn without_tabular_ends(run: &[Item], x: f32, size: f32) -> std::ops::Range<usiz
             && !right.is_prose()
             && !is_drawn_in_turn(band, x, band.len())
     };
-    let before: usize = bands.iter().take_while(is_tabular).map(|band| band.len()).sum();
-    let after: usize = bands.iter().rev().take_while(is_tabular).map(|band| band.len()).sum();
+    let before: usize = bands
+        .iter()
+        .take_while(is_tabular)
+        .map(|band| band.len())
+        .sum();
+    let after: usize = bands
+        .iter()
+        .rev()
+        .take_while(is_tabular)
+        .map(|band| band.len())
+        .sum();
     before..(run.len() - after).max(before)
 }
 
-/// Whether the page draws one side and then the other, as it does columns. It draws a table row by row.
+/// Whether the page draws one side and then the other, as it does columns. It draws a table row by
+/// row.
 fn is_drawn_in_turn(items: &[Item], x: f32, rows: usize) -> bool {
-    let mut sides: Vec<_> = items.iter().map(|item| (item.order, item.rect.left < x)).collect();
+    let mut sides: Vec<_> = items
+        .iter()
+        .map(|item| (item.order, item.rect.left < x))
+        .collect();
     sides.sort_unstable();
-    let changes = sides.windows(2).filter(|pair| pair[0].1 != pair[1].1).count();
+    let changes = sides
+        .windows(2)
+        .filter(|pair| pair[0].1 != pair[1].1)
+        .count();
     changes <= 1 + rows / 4
 }
 
@@ -160,8 +216,12 @@ fn are_columns(items: &[Item], x: f32) -> bool {
     let are_rows_shared = left.shared_baselines(&right) >= 0.6;
     if left.is_prose() && right.is_prose() {
         let widths = left.line_width() / right.line_width();
-        let are_alike = rows >= 6 && (0.7..1.4).contains(&widths) && left.rows().max(right.rows()) <= rows + rows / 3;
-        return is_in_turn || left.flows() && right.flows() || are_alike && !left.has_gaps() && !right.has_gaps();
+        let are_alike = rows >= 6
+            && (0.7..1.4).contains(&widths)
+            && left.rows().max(right.rows()) <= rows + rows / 3;
+        return is_in_turn
+            || left.flows() && right.flows()
+            || are_alike && !left.has_gaps() && !right.has_gaps();
     }
     if left.flows() || right.flows() || left.has_table() || right.has_table() {
         return is_in_turn
@@ -171,7 +231,9 @@ fn are_columns(items: &[Item], x: f32) -> bool {
                 && left.line_width().min(right.line_width()) > 100.0;
     }
     // An index, or labelled figures side by side.
-    is_in_turn && rows >= 4 && (left.shared_baselines(&right) < 0.4 || rows >= 20 && left.is_text() && right.is_text())
+    is_in_turn
+        && rows >= 4
+        && (left.shared_baselines(&right) < 0.4 || rows >= 20 && left.is_text() && right.is_text())
 }
 
 struct Side<'a>(Vec<&'a Item<'a>>);
@@ -199,7 +261,10 @@ impl<'a> Side<'a> {
         let mut sides = [self.baselines(), other.baselines()];
         sides.sort_by_key(Vec::len);
         let [fewer, more] = sides;
-        share(fewer, |y| more.get(more.partition_point(|other| *other < y - 1.5)).is_some_and(|other| *other < y + 1.5))
+        share(fewer, |y| {
+            more.get(more.partition_point(|other| *other < y - 1.5))
+                .is_some_and(|other| *other < y + 1.5)
+        })
     }
 
     fn prose(&self) -> impl Iterator<Item = &&Item<'a>> {
@@ -207,14 +272,19 @@ impl<'a> Side<'a> {
     }
 
     fn is_prose(&self) -> bool {
-        let all: f32 = self.0.iter().filter(|item| !item.is_table()).map(|item| item.rect.width()).sum();
-        self.prose().count() >= 2 && self.prose().map(|item| item.rect.width()).sum::<f32>() > 0.7 * all
+        let all: f32 = self
+            .0
+            .iter()
+            .filter(|item| !item.is_table())
+            .map(|item| item.rect.width())
+            .sum();
+        self.prose().count() >= 2
+            && self.prose().map(|item| item.rect.width()).sum::<f32>() > 0.7 * all
     }
 
     /// Whether it has words, where a table would have numbers.
     fn is_text(&self) -> bool {
-        let is_value =
-            |item: &&Item| matches!(&item.content, Content::Phrase(words) if lines::is_value(&lines::text_of(words)));
+        let is_value = |item: &&Item| matches!(&item.content, Content::Phrase(words) if lines::is_value(&lines::text_of(words)));
         share(&self.0, is_value) < 0.15
     }
 
@@ -236,7 +306,11 @@ impl<'a> Side<'a> {
 
     /// Whether blank lines part many of its lines, as they do the rows of a table.
     fn has_gaps(&self) -> bool {
-        let steps: Vec<_> = self.baselines().windows(2).map(|pair| pair[1] - pair[0]).collect();
+        let steps: Vec<_> = self
+            .baselines()
+            .windows(2)
+            .map(|pair| pair[1] - pair[0])
+            .collect();
         let least = quantile(steps.iter().copied(), 0.1);
         share(steps, |step| step > 1.3 * least) > 0.25
     }

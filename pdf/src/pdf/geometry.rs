@@ -12,7 +12,12 @@ pub struct Rect {
 
 impl Rect {
     pub fn point(x: f32, y: f32) -> Self {
-        Self { left: x, top: y, right: x, bottom: y }
+        Self {
+            left: x,
+            top: y,
+            right: x,
+            bottom: y,
+        }
     }
 
     pub fn around(rects: impl IntoIterator<Item = Self>) -> Self {
@@ -59,7 +64,12 @@ impl Rect {
     }
 
     pub fn grown(self, by: f32) -> Self {
-        Self { left: self.left - by, top: self.top - by, right: self.right + by, bottom: self.bottom + by }
+        Self {
+            left: self.left - by,
+            top: self.top - by,
+            right: self.right + by,
+            bottom: self.bottom + by,
+        }
     }
 
     pub fn contains(self, x: f32, y: f32) -> bool {
@@ -75,18 +85,32 @@ impl Rect {
         self.right.min(other.right) - self.left.max(other.left)
     }
 
-    /// The box around this one, for a reader who has turned the page so that text at this angle is level.
+    /// The box around this one, for a reader who has turned the page so that text at this angle is
+    /// level.
     pub fn levelled(self, angle: Angle) -> Self {
-        let corners =
-            [(self.left, self.top), (self.right, self.top), (self.left, self.bottom), (self.right, self.bottom)];
-        Self::around(corners.map(|(x, y)| angle.level(x, y)).map(|(x, y)| Self::point(x, y)))
+        let corners = [
+            (self.left, self.top),
+            (self.right, self.top),
+            (self.left, self.bottom),
+            (self.right, self.bottom),
+        ];
+        Self::around(
+            corners
+                .map(|(x, y)| angle.level(x, y))
+                .map(|(x, y)| Self::point(x, y)),
+        )
     }
 }
 
 impl From<kurbo::Rect> for Rect {
     fn from(rect: kurbo::Rect) -> Self {
         let rect = rect.abs();
-        Self { left: narrow(rect.x0), top: narrow(rect.y0), right: narrow(rect.x1), bottom: narrow(rect.y1) }
+        Self {
+            left: narrow(rect.x0),
+            top: narrow(rect.y0),
+            right: narrow(rect.x1),
+            bottom: narrow(rect.y1),
+        }
     }
 }
 
@@ -100,7 +124,14 @@ impl Angle {
     pub fn of(direction: kurbo::Vec2) -> Self {
         let degrees = direction.atan2().to_degrees();
         let square = (degrees / 90.0).round() * 90.0;
-        Self(((if (degrees - square).abs() < 5.0 { square } else { degrees.round() }) as i16).rem_euclid(360))
+        Self(
+            ((if (degrees - square).abs() < 5.0 {
+                square
+            } else {
+                degrees.round()
+            }) as i16)
+                .rem_euclid(360),
+        )
     }
 
     pub fn is_square(self) -> bool {
@@ -121,17 +152,28 @@ impl Angle {
     }
 }
 
-#[expect(clippy::cast_possible_truncation, reason = "a page needs no more precision")]
+#[expect(
+    clippy::cast_possible_truncation,
+    reason = "a page needs no more precision"
+)]
 pub fn narrow(length: f64) -> f32 {
     length as f32
 }
 
 /// The value that this share of the values is below, or 0 if there are none.
-#[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "an index")]
+#[expect(
+    clippy::cast_possible_truncation,
+    clippy::cast_sign_loss,
+    reason = "an index"
+)]
 pub fn quantile(values: impl IntoIterator<Item = f32>, share: f32) -> f32 {
     let mut values: Vec<_> = values.into_iter().collect();
-    let Some(last) = values.len().checked_sub(1) else { return 0.0 };
-    *values.select_nth_unstable_by((last as f32 * share) as usize, f32::total_cmp).1
+    let Some(last) = values.len().checked_sub(1) else {
+        return 0.0;
+    };
+    *values
+        .select_nth_unstable_by((last as f32 * share) as usize, f32::total_cmp)
+        .1
 }
 
 pub fn median(values: impl IntoIterator<Item = f32>) -> f32 {
@@ -140,7 +182,8 @@ pub fn median(values: impl IntoIterator<Item = f32>) -> f32 {
 
 /// The share of the items that pass a test, or 0 if there are none.
 pub fn share<T>(items: impl IntoIterator<Item = T>, mut test: impl FnMut(T) -> bool) -> f32 {
-    let (mut passed, mut all) = (0_usize, 0_usize);
+    let mut passed = 0_usize;
+    let mut all = 0_usize;
     for item in items {
         passed += usize::from(test(item));
         all += 1;

@@ -1,4 +1,5 @@
-//! Measures a PDF's drawing commands before they are read, since inflating them costs far less than reading them.
+//! Measures a PDF's drawing commands before they are read, since inflating them costs far less than
+//! reading them.
 
 use std::collections::HashSet;
 
@@ -16,7 +17,10 @@ pub fn is_excessive(pdf: &Pdf, file_size: usize) -> bool {
     let mut overflows = |size: usize| room.checked_sub(size).map(|left| room = left).is_none();
     let mut seen = HashSet::new();
     for page in pdf.pages().iter() {
-        let is_new = page.raw().get_ref("Contents").is_none_or(|contents| seen.insert(contents));
+        let is_new = page
+            .raw()
+            .get_ref("Contents")
+            .is_none_or(|contents| seen.insert(contents));
         if is_new && overflows(page.page_stream().map_or(0, <[u8]>::len)) {
             return true;
         }
@@ -29,5 +33,8 @@ pub fn is_excessive(pdf: &Pdf, file_size: usize) -> bool {
 }
 
 fn is_form(stream: &Stream) -> bool {
-    stream.dict().get::<Name>("Subtype").is_some_and(|subtype| subtype.as_str() == "Form")
+    stream
+        .dict()
+        .get::<Name>("Subtype")
+        .is_some_and(|subtype| subtype.as_str() == "Form")
 }

@@ -25,11 +25,17 @@ pub fn of_words<'a>(words: impl IntoIterator<Item = &'a Word>) -> Vec<Line<'a>> 
     let mut lines: Vec<Line> = Vec::new();
     let mut rest = &words[..];
     while let Some(first) = rest.first() {
-        let count = rest.iter().take_while(|word| word.baseline - first.baseline <= 0.15 * first.size).count().max(1);
+        let count = rest
+            .iter()
+            .take_while(|word| word.baseline - first.baseline <= 0.15 * first.size)
+            .count()
+            .max(1);
         let level = Line::new(rest[..count].to_vec());
         rest = &rest[count..];
         match lines.last_mut() {
-            Some(line) if line.takes(&level) => *line = Line::new([&line.words[..], &level.words[..]].concat()),
+            Some(line) if line.takes(&level) => {
+                *line = Line::new([&line.words[..], &level.words[..]].concat());
+            }
             _ => lines.push(level),
         }
     }
@@ -44,20 +50,39 @@ impl<'a> Line<'a> {
             half -= word.rect.width();
             half < 0.0
         });
-        let (baseline, size) = usual.or(words.last()).map_or((0.0, 0.0), |word| (word.baseline, word.size));
+        let (baseline, size) = usual
+            .or(words.last())
+            .map_or((0.0, 0.0), |word| (word.baseline, word.size));
         words.sort_by(|a, b| a.rect.left.total_cmp(&b.rect.left));
-        Self { rect: rect_of(&words), words, baseline, size }
+        Self {
+            rect: rect_of(&words),
+            words,
+            baseline,
+            size,
+        }
     }
 
-    /// Whether words on a slightly lower baseline are of this line, as they are beside a superscript.
+    /// Whether words on a slightly lower baseline are of this line, as they are beside a
+    /// superscript.
     fn takes(&self, lower: &Self) -> bool {
-        let size = self.size.max(lower.size).min(1.6 * self.size.min(lower.size));
+        let size = self
+            .size
+            .max(lower.size)
+            .min(1.6 * self.size.min(lower.size));
         let collides = |word: &&Word| {
-            let from = self.words.partition_point(|own| own.rect.right < word.rect.left);
+            let from = self
+                .words
+                .partition_point(|own| own.rect.right < word.rect.left);
             let mut near = self.words[from..].iter().take(3);
-            near.any(|own| own.size.min(word.size) > 0.85 * size && own.rect.overlap_x(word.rect) > 0.4 * size)
+            near.any(|own| {
+                own.size.min(word.size) > 0.85 * size && own.rect.overlap_x(word.rect) > 0.4 * size
+            })
         };
-        let reach = if self.size < 0.85 * lower.size { 0.65 } else { 0.48 };
+        let reach = if self.size < 0.85 * lower.size {
+            0.65
+        } else {
+            0.48
+        };
         lower.baseline - self.baseline < reach * size && !lower.words.iter().any(collides)
     }
 
@@ -66,35 +91,57 @@ impl<'a> Line<'a> {
     }
 
     pub fn is_bold(&self) -> bool {
-        self.words.iter().filter(|word| word.text.contains(char::is_alphanumeric)).all(|word| word.is_bold)
+        self.words
+            .iter()
+            .filter(|word| word.text.contains(char::is_alphanumeric))
+            .all(|word| word.is_bold)
     }
 
     pub fn is_monospace(&self) -> bool {
         share(&self.words, |word| word.is_monospace) > 0.8
     }
 
-    /// Whether it leads from a label to a number far away, as a line of contents does. Such a line never wraps.
+    /// Whether it leads from a label to a number far away, as a line of contents does. Such a line
+    /// never wraps.
     pub fn is_entry(&self) -> bool {
         let has_leader = self.words.iter().any(|word| word.text.contains("....."))
-            || self.words.windows(4).any(|words| words.iter().all(|word| word.text == "."));
+            || self
+                .words
+                .windows(4)
+                .any(|words| words.iter().all(|word| word.text == "."));
         has_leader
             || matches!(self.words[..], [.., before, last] if gap_between(before, last) > 2.5 && is_value(&last.text))
     }
 
     /// The runs of words between gaps that are too wide for a space.
     pub fn phrases(&self) -> impl Iterator<Item = &Words<'a>> {
-        let gaps = self.words.windows(2).map(|pair| gap_between(pair[0], pair[1]));
+        let gaps = self
+            .words
+            .windows(2)
+            .map(|pair| gap_between(pair[0], pair[1]));
         // Justified text has wide spaces, but all of one width.
-        let is_running_text = self.words.len() >= 5 && share(&self.words, |word| is_wordy(&word.text)) > 0.7;
-        let usual = if is_running_text { median(gaps.filter(|gap| *gap > SPACE)) } else { 0.0 };
-        let widest_space = if usual < 1.2 { (1.7 * usual).max(0.75) } else { 0.75 };
+        let is_running_text =
+            self.words.len() >= 5 && share(&self.words, |word| is_wordy(&word.text)) > 0.7;
+        let usual = if is_running_text {
+            median(gaps.filter(|gap| *gap > SPACE))
+        } else {
+            0.0
+        };
+        let widest_space = if usual < 1.2 {
+            (1.7 * usual).max(0.75)
+        } else {
+            0.75
+        };
         self.words.chunk_by(move |before, after| {
-            let is_drawn_next = (before.order..before.order + before.text.len() + 4).contains(&after.order);
+            let is_drawn_next =
+                (before.order..before.order + before.text.len() + 4).contains(&after.order);
             let widest = if !is_drawn_next {
                 0.6
             } else if before.is_monospace && after.is_monospace {
                 widest_space.max(0.95)
-            } else if before.text.ends_with(unicode::is_cjk) && after.text.starts_with(unicode::is_cjk) {
+            } else if before.text.ends_with(unicode::is_cjk)
+                && after.text.starts_with(unicode::is_cjk)
+            {
                 widest_space.max(0.9)
             } else if before.text.ends_with(|c: char| c.is_ascii_digit())
                 && is_value(&after.text)
@@ -126,7 +173,10 @@ pub fn is_space_between(before: &Word, after: &Word) -> bool {
     let gap = gap_between(before, after);
     let is_letter = |word: &Word| word.text.len() == 1 && word.text.starts_with(char::is_uppercase);
     let is_wide_mark = |c: char| unicode::is_cjk(c) && !c.is_alphanumeric();
-    let least = match (before.text.ends_with(unicode::is_cjk), after.text.starts_with(unicode::is_cjk)) {
+    let least = match (
+        before.text.ends_with(unicode::is_cjk),
+        after.text.starts_with(unicode::is_cjk),
+    ) {
         // Half of such a mark is blank, and typesetters move it about.
         _ if before.text.ends_with(is_wide_mark) || after.text.starts_with(is_wide_mark) => 0.8,
         (true, true) => 0.45,
@@ -163,11 +213,16 @@ pub fn is_number(text: &str) -> bool {
 /// Whether it is a number, or what a table has in place of one.
 pub fn is_value(text: &str) -> bool {
     let digits = text.chars().filter(char::is_ascii_digit).count();
-    let letters: usize =
-        text.chars().filter(|c| c.is_alphabetic()).map(|c| if unicode::is_cjk(c) { 3 } else { 1 }).sum();
+    let letters: usize = text
+        .chars()
+        .filter(|c| c.is_alphabetic())
+        .map(|c| if unicode::is_cjk(c) { 3 } else { 1 })
+        .sum();
     let is_blank_mark = || {
         let letters = text.trim_matches(['(', ')']).replace(['.', '/'], "");
-        ["na", "x", "nd"].iter().any(|mark| letters.eq_ignore_ascii_case(mark))
+        ["na", "x", "nd"]
+            .iter()
+            .any(|mark| letters.eq_ignore_ascii_case(mark))
     };
     letters * 2 <= digits || letters <= 2 && is_blank_mark()
 }
@@ -175,16 +230,16 @@ pub fn is_value(text: &str) -> bool {
 /// A narrow cell wraps a long amount anywhere, as in "1,234,567.8" and "9".
 pub fn is_one_number(lines: &[Line]) -> bool {
     let [start, end] = lines else { return false };
-    let (start, end) = (start.text(), end.text());
+    let start = start.text();
+    let end = end.text();
     let whole = format!("{start}{end}");
     let unsigned = whole.trim_start_matches(['-', '−']).trim_end_matches('%');
     let (integer, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
     let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
     let is_grouped = integer.contains(',')
-        && integer
-            .split(',')
-            .enumerate()
-            .all(|(index, group)| is_digits(group) && (group.len() == 3 || index == 0 && group.len() < 3));
+        && integer.split(',').enumerate().all(|(index, group)| {
+            is_digits(group) && (group.len() == 3 || index == 0 && group.len() < 3)
+        });
     let is_sign = matches!(&*start, "-" | "−") && is_digits(integer) && !fraction.is_empty();
     (is_grouped || is_sign) && is_digits(fraction) && fraction.len() <= 2
 }

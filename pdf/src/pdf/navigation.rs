@@ -25,9 +25,18 @@ pub struct Bookmark {
 }
 
 /// For each page, those that point at it.
-pub fn bookmarks(catalog: &Dict, pages: &[Page], page_ids: &HashMap<ObjectIdentifier, usize>) -> Vec<Vec<Bookmark>> {
+pub fn bookmarks(
+    catalog: &Dict,
+    pages: &[Page],
+    page_ids: &HashMap<ObjectIdentifier, usize>,
+) -> Vec<Vec<Bookmark>> {
     let mut found: Vec<Vec<_>> = pages.iter().map(|_| Vec::new()).collect();
-    let Some(first) = catalog.get::<Dict>("Outlines").and_then(|root| root.get::<Dict>("First")) else { return found };
+    let Some(first) = catalog
+        .get::<Dict>("Outlines")
+        .and_then(|root| root.get::<Dict>("First"))
+    else {
+        return found;
+    };
     let names = named_destinations(catalog);
     let mut seen = HashSet::new();
     let mut waiting = vec![(first, 1)];
@@ -37,20 +46,34 @@ pub fn bookmarks(catalog: &Dict, pages: &[Page], page_ids: &HashMap<ObjectIdenti
         }
         waiting.extend(item.get("Next").map(|next| (next, level)));
         waiting.extend(item.get("First").map(|child| (child, level + 1)));
-        let Some((title, place)) = item.get::<object::String>("Title").zip(destination(&item, &names)) else {
+        let Some((title, place)) = item
+            .get::<object::String>("Title")
+            .zip(destination(&item, &names))
+        else {
             continue;
         };
-        let page = place.raw_iter().next().and_then(|page| page_ids.get(&page.as_obj_ref()?.into()));
+        let page = place
+            .raw_iter()
+            .next()
+            .and_then(|page| page_ids.get(&page.as_obj_ref()?.into()));
         let Some(&page) = page else { continue };
-        let top =
-            height_of(&place).map(|y| narrow((pages[page].initial_transform(true).to_kurbo() * Point::new(0.0, y)).y));
-        found[page].push(Bookmark { title: strings::decode(title.as_bytes()), level, top });
+        let top = height_of(&place).map(|y| {
+            narrow((pages[page].initial_transform(true).to_kurbo() * Point::new(0.0, y)).y)
+        });
+        found[page].push(Bookmark {
+            title: strings::decode(title.as_bytes()),
+            level,
+            top,
+        });
     }
     found
 }
 
 fn destination<'a>(item: &Dict<'a>, names: &HashMap<Vec<u8>, Object<'a>>) -> Option<Array<'a>> {
-    let target = match item.get::<Object>("Dest").or_else(|| item.get::<Dict>("A")?.get("D"))? {
+    let target = match item
+        .get::<Object>("Dest")
+        .or_else(|| item.get::<Dict>("A")?.get("D"))?
+    {
         Object::String(name) => names.get(name.as_bytes())?.clone(),
         Object::Name(name) => names.get(&*name)?.clone(),
         direct => direct,
@@ -74,16 +97,31 @@ fn height_of(destination: &Array) -> Option<f64> {
 fn named_destinations<'a>(catalog: &Dict<'a>) -> HashMap<Vec<u8>, Object<'a>> {
     let mut names = HashMap::new();
     let table = catalog.get::<Dict>("Dests").unwrap_or_default();
-    names.extend(table.keys().filter_map(|name: Name| Some((name.to_vec(), table.get(name)?))));
+    names.extend(
+        table
+            .keys()
+            .filter_map(|name: Name| Some((name.to_vec(), table.get(name)?))),
+    );
     let mut seen = HashSet::new();
-    let mut waiting: Vec<Dict> =
-        catalog.get::<Dict>("Names").and_then(|trees| trees.get("Dests")).into_iter().collect();
+    let mut waiting: Vec<Dict> = catalog
+        .get::<Dict>("Names")
+        .and_then(|trees| trees.get("Dests"))
+        .into_iter()
+        .collect();
     while let Some(node) = waiting.pop() {
         if !seen.insert(node.data().as_ptr()) {
             continue;
         }
-        waiting.extend(node.get::<Array>("Kids").iter().flat_map(Array::filter_iter::<Dict>));
-        let entries: Vec<_> = node.get::<Array>("Names").iter().flat_map(Array::iter::<Object>).collect();
+        waiting.extend(
+            node.get::<Array>("Kids")
+                .iter()
+                .flat_map(Array::filter_iter::<Dict>),
+        );
+        let entries: Vec<_> = node
+            .get::<Array>("Names")
+            .iter()
+            .flat_map(Array::iter::<Object>)
+            .collect();
         for entry in entries.chunks_exact(2) {
             if let Object::String(name) = &entry[0] {
                 names.insert(name.as_bytes().to_vec(), entry[1].clone());
@@ -98,8 +136,17 @@ pub fn links(page: &Page) -> Vec<(Rect, String)> {
     let transform = page.initial_transform(true).to_kurbo();
     let link = |annotation: Dict| {
         let address = annotation.get::<Dict>("A")?.get::<object::String>("URI")?;
-        let place = transform.transform_rect_bbox(annotation.get::<object::Rect>("Rect")?.to_kurbo());
-        Some((place.into(), String::from_utf8_lossy(address.as_bytes()).into_owned()))
+        let place =
+            transform.transform_rect_bbox(annotation.get::<object::Rect>("Rect")?.to_kurbo());
+        Some((
+            place.into(),
+            String::from_utf8_lossy(address.as_bytes()).into_owned(),
+        ))
     };
-    page.raw().get::<Array>("Annots").iter().flat_map(Array::filter_iter::<Dict>).filter_map(link).collect()
+    page.raw()
+        .get::<Array>("Annots")
+        .iter()
+        .flat_map(Array::filter_iter::<Dict>)
+        .filter_map(link)
+        .collect()
 }

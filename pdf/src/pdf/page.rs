@@ -48,7 +48,10 @@ impl Page {
         for (angle, mut words) in words::of_glyphs(std::mem::take(&mut ink.glyphs), fonts) {
             for (place, address) in links {
                 let place = place.levelled(angle);
-                for word in words.iter_mut().filter(|word| place.holds_middle_of(word.rect)) {
+                for word in words
+                    .iter_mut()
+                    .filter(|word| place.holds_middle_of(word.rect))
+                {
                     word.link = Some(address.clone());
                 }
             }
@@ -56,19 +59,34 @@ impl Page {
                 words::add_underscores(&mut words, &ink.shapes.lines);
             }
             words.shrink_to_fit();
-            layers.push(Layer { angle, words, rules: Rules::default() });
+            layers.push(Layer {
+                angle,
+                words,
+                rules: Rules::default(),
+            });
         }
-        let letters = |layer: &Layer| layer.words.iter().map(|word| word.text.len()).sum::<usize>();
+        let letters = |layer: &Layer| {
+            layer
+                .words
+                .iter()
+                .map(|word| word.text.len())
+                .sum::<usize>()
+        };
         layers.sort_by_cached_key(|layer| std::cmp::Reverse(letters(layer)));
         // A few labels or a stamp hold no table.
-        for layer in layers.iter_mut().take(2).filter(|layer| layer.words.len() >= 4) {
+        for layer in layers
+            .iter_mut()
+            .take(2)
+            .filter(|layer| layer.words.len() >= 4)
+        {
             layer.rules = Rules::of(ink.shapes.levelled(layer.angle));
         }
         let is_unknown = |word: &Word| word.text.contains(ink::unicode::UNKNOWN);
         let mut page = Self {
             look: look(&ink, bounds, layers.iter().map(letters).sum()),
             bounds: bounds.levelled(layers.first().map(|main| main.angle).unwrap_or_default()),
-            has_unknown_glyphs: ink.has_unreadable_font || layers.iter().flat_map(|layer| &layer.words).any(is_unknown),
+            has_unknown_glyphs: ink.has_unreadable_font
+                || layers.iter().flat_map(|layer| &layer.words).any(is_unknown),
             layers,
         };
         page.adopt_turned_cells();
@@ -77,32 +95,54 @@ impl Page {
 
     /// A narrow column's heading often runs upwards. It belongs to the table that it stands in.
     fn adopt_turned_cells(&mut self) {
-        let [main, others @ ..] = &mut self.layers[..] else { return };
+        let [main, others @ ..] = &mut self.layers[..] else {
+            return;
+        };
         if others.is_empty() {
             return;
         }
         let found = tables::ruled::find(&main.words.iter().collect::<Vec<_>>(), &main.rules);
-        let tables = found.iter().filter(|found| matches!(found.block, Block::Table(_)));
+        let tables = found
+            .iter()
+            .filter(|found| matches!(found.block, Block::Table(_)));
         let frames: Vec<_> = tables.map(|table| table.rect).collect();
         for other in others.iter_mut().filter(|other| other.angle.is_square()) {
             let place = |word: &Word| word.rect.levelled(main.angle.beside(other.angle));
-            let is_inside = |word: &mut Word| frames.iter().any(|frame| frame.holds_middle_of(place(word)));
+            let is_inside = |word: &mut Word| {
+                frames
+                    .iter()
+                    .any(|frame| frame.holds_middle_of(place(word)))
+            };
             for word in other.words.extract_if(.., is_inside) {
                 let rect = place(&word);
-                main.words.push(Word { rect, baseline: rect.bottom, is_turned: true, ..word });
+                main.words.push(Word {
+                    rect,
+                    baseline: rect.bottom,
+                    is_turned: true,
+                    ..word
+                });
             }
         }
     }
 
     pub fn blocks<'a>(&'a self, body: &Body, tags: &PageTags) -> Vec<Block<'a>> {
-        let mut blocks: Vec<_> = self.layers.iter().flat_map(|layer| layer.blocks(body, tags)).collect();
+        let mut blocks: Vec<_> = self
+            .layers
+            .iter()
+            .flat_map(|layer| layer.blocks(body, tags))
+            .collect();
         tags.reorder(&mut blocks);
         blocks
     }
 }
 
 fn look(ink: &Ink, bounds: Rect, letters: usize) -> Look {
-    let covered = ink.pictures.iter().map(|picture| picture.area()).sum::<f32>() / bounds.area();
+    let covered = ink
+        .pictures
+        .iter()
+        .map(|picture| picture.area())
+        .sum::<f32>()
+        / bounds.area();
     // A scan may have a stamp or a number typed on it.
     if letters == 0 && covered > NOTABLE_PICTURE || letters < 8 && covered > 0.8 {
         Look::Scan
@@ -121,8 +161,11 @@ impl Layer {
         let mut free: Vec<_> = self.words.iter().collect();
         let mut items = Vec::new();
         let mut claim = |free: &mut Vec<&'a Word>, tables: Vec<tables::Found<'a>>| {
-            let taken: HashSet<_> =
-                tables.iter().flat_map(|table| table.block.words()).map(|word| word.order).collect();
+            let taken: HashSet<_> = tables
+                .iter()
+                .flat_map(|table| table.block.words())
+                .map(|word| word.order)
+                .collect();
             free.retain(|word| !taken.contains(&word.order));
             items.extend(tables.into_iter().map(Item::table));
         };
@@ -133,12 +176,16 @@ impl Layer {
         for line in lines::of_words(free) {
             items.extend(line.phrases().map(Item::phrase));
         }
-        columns::split(items, &self.rules).into_iter().flat_map(|region| self.column(region, body, tags)).collect()
+        columns::split(items, &self.rules)
+            .into_iter()
+            .flat_map(|region| self.column(region, body, tags))
+            .collect()
     }
 
     fn column<'a>(&self, items: Vec<Item<'a>>, body: &Body, tags: &PageTags) -> Vec<Block<'a>> {
         let margin = Rect::around(items.iter().map(|item| item.rect)).right;
-        let (mut words, mut tables) = (Vec::new(), Vec::new());
+        let mut words = Vec::new();
+        let mut tables = Vec::new();
         for item in items {
             match item.content {
                 Content::Phrase(phrase) => words.extend(phrase),
@@ -149,7 +196,8 @@ impl Layer {
         let mut rest = &lines[..];
         let mut blocks = Vec::new();
         for table in tables {
-            let (above, below) = rest.split_at(rest.partition_point(|line| line.baseline < table.rect.middle_y()));
+            let (above, below) =
+                rest.split_at(rest.partition_point(|line| line.baseline < table.rect.middle_y()));
             blocks.extend(self.flow(above, margin, body, tags));
             blocks.push(table.block);
             rest = below;
@@ -159,11 +207,22 @@ impl Layer {
     }
 
     /// Paragraphs, and the tables that only white space shows.
-    fn flow<'a>(&self, lines: &[Line<'a>], margin: f32, body: &Body, tags: &PageTags) -> Vec<Block<'a>> {
+    fn flow<'a>(
+        &self,
+        lines: &[Line<'a>],
+        margin: f32,
+        body: &Body,
+        tags: &PageTags,
+    ) -> Vec<Block<'a>> {
         let mut blocks = Vec::new();
         let mut done = 0;
         for (range, table) in tables::unruled::find(lines, &self.rules, body) {
-            blocks.extend(paragraphs::of_lines(&lines[done..range.start], margin, body, tags));
+            blocks.extend(paragraphs::of_lines(
+                &lines[done..range.start],
+                margin,
+                body,
+                tags,
+            ));
             blocks.push(table);
             done = range.end;
         }

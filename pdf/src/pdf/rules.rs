@@ -46,16 +46,34 @@ impl Rule {
 
 impl Rules {
     pub fn of(shapes: Shapes) -> Self {
-        let (mut level, mut upright) = (Vec::new(), Vec::new());
-        for line in shapes.lines.iter().copied().chain(shade_edges(&shapes.shades)) {
+        let mut level = Vec::new();
+        let mut upright = Vec::new();
+        for line in shapes
+            .lines
+            .iter()
+            .copied()
+            .chain(shade_edges(&shapes.shades))
+        {
             if line.width() >= line.height() {
-                level.push(Rule { at: line.middle_y(), from: line.left, to: line.right });
+                level.push(Rule {
+                    at: line.middle_y(),
+                    from: line.left,
+                    to: line.right,
+                });
             } else {
-                upright.push(Rule { at: line.middle_x(), from: line.top, to: line.bottom });
+                upright.push(Rule {
+                    at: line.middle_x(),
+                    from: line.top,
+                    to: line.bottom,
+                });
             }
         }
         let drawings = [bars(&shapes.shades), shapes.drawings].concat();
-        Self { level: join(level), upright: join(upright), drawings }
+        Self {
+            level: join(level),
+            upright: join(upright),
+            drawings,
+        }
     }
 
     pub fn level_between(&self, top: f32, bottom: f32) -> &[Rule] {
@@ -68,8 +86,14 @@ impl Rules {
 
     /// Whether the curves and slanted lines of a chart or a diagram fill much of a box.
     pub fn is_drawing(&self, rect: Rect) -> bool {
-        let inside = || self.drawings.iter().filter(|drawing| rect.grown(TOLERANCE).holds_middle_of(**drawing));
-        let is_large = |drawing: &&Rect| drawing.width().max(drawing.height()) > 14.0 && drawing.area() < rect.area();
+        let inside = || {
+            self.drawings
+                .iter()
+                .filter(|drawing| rect.grown(TOLERANCE).holds_middle_of(**drawing))
+        };
+        let is_large = |drawing: &&Rect| {
+            drawing.width().max(drawing.height()) > 14.0 && drawing.area() < rect.area()
+        };
         let large = || inside().filter(is_large);
         Rect::around(large().copied()).area() > 0.2 * rect.area()
     }
@@ -91,21 +115,54 @@ fn shade_edges(all: &[Shade]) -> Vec<Rect> {
         let rect = shade.rect;
         let outer = rect.grown(0.6);
         let sides = [
-            (Rect { bottom: rect.top, ..rect }, rect.middle_x(), outer.top),
-            (Rect { top: rect.bottom, ..rect }, rect.middle_x(), outer.bottom),
-            (Rect { right: rect.left, ..rect }, outer.left, rect.middle_y()),
-            (Rect { left: rect.right, ..rect }, outer.right, rect.middle_y()),
+            (
+                Rect {
+                    bottom: rect.top,
+                    ..rect
+                },
+                rect.middle_x(),
+                outer.top,
+            ),
+            (
+                Rect {
+                    top: rect.bottom,
+                    ..rect
+                },
+                rect.middle_x(),
+                outer.bottom,
+            ),
+            (
+                Rect {
+                    right: rect.left,
+                    ..rect
+                },
+                outer.left,
+                rect.middle_y(),
+            ),
+            (
+                Rect {
+                    left: rect.right,
+                    ..rect
+                },
+                outer.right,
+                rect.middle_y(),
+            ),
         ];
         // A word processor shades each line of a shaded cell again.
         let surrounds = |other: &&Shade| {
             let around = other.rect.grown(0.6);
-            other.colour == shade.colour && other.rect.area() > rect.area() && around.union(rect) == around
+            other.colour == shade.colour
+                && other.rect.area() > rect.area()
+                && around.union(rect) == around
         };
         if shades.iter().any(surrounds) {
             continue;
         }
         for (side, x, y) in sides {
-            if !shades.iter().any(|other| other.colour == shade.colour && other.rect.contains(x, y)) {
+            if !shades
+                .iter()
+                .any(|other| other.colour == shade.colour && other.rect.contains(x, y))
+            {
                 edges.push(side);
             }
         }
@@ -120,7 +177,9 @@ fn bars(shades: &[Shade]) -> Vec<Rect> {
     let standing = |rect: Rect| [rect.bottom, rect.width(), rect.height()];
     for measure in [lying, standing] {
         let coloured = shades.iter().filter(|shade| shade.is_coloured());
-        let mut boxes: Vec<_> = coloured.map(|shade| (measure(shade.rect).map(f32::round), shade.rect)).collect();
+        let mut boxes: Vec<_> = coloured
+            .map(|shade| (measure(shade.rect).map(f32::round), shade.rect))
+            .collect();
         boxes.sort_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(Ordering::Equal));
         for alike in boxes.chunk_by(|a, b| a.0[..2] == b.0[..2]) {
             let lengths = alike.chunk_by(|a, b| b.0[2] - a.0[2] < 2.0).count();
@@ -138,7 +197,9 @@ fn join(mut pieces: Vec<Rule>) -> Vec<Rule> {
     let mut rules: Vec<Rule> = Vec::new();
     let mut rest = &mut pieces[..];
     while let Some(first) = rest.first().map(|piece| piece.at) {
-        let count = rest.partition_point(|piece| piece.at <= first + TOLERANCE).max(1);
+        let count = rest
+            .partition_point(|piece| piece.at <= first + TOLERANCE)
+            .max(1);
         let (row, later) = rest.split_at_mut(count);
         rest = later;
         let at = row[row.len() / 2].at;

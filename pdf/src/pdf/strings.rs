@@ -8,5 +8,8 @@ pub fn decode(bytes: &[u8]) -> String {
         return encoding.decode(bytes).0.into_owned();
     }
     let special = |byte: u8| PUNCTUATION.chars().nth(byte.checked_sub(0x80)?.into());
-    bytes.iter().map(|&byte| special(byte).unwrap_or(byte.into())).collect()
+    bytes
+        .iter()
+        .map(|&byte| special(byte).unwrap_or(byte.into()))
+        .collect()
 }

@@ -1,4 +1,5 @@
-//! The tag tree, in which an author may have said what each piece of a page is, and in which order they are read.
+//! The tag tree, in which an author may have said what each piece of a page is, and in which order
+//! they are read.
 
 use std::collections::{HashMap, HashSet};
 
@@ -32,15 +33,24 @@ impl PageTags {
         self.0.get(&word.mark?)
     }
 
-    /// Puts the blocks in the author's order, if nearly all have one. The others stay behind the block before them.
+    /// Puts the blocks in the author's order, if nearly all have one. The others stay behind the
+    /// block before them.
     pub fn reorder(&self, blocks: &mut Vec<Block>) {
-        if share(blocks.iter().flat_map(Block::words), |word| self.of(word).is_some()) < 0.9 {
+        if share(blocks.iter().flat_map(Block::words), |word| {
+            self.of(word).is_some()
+        }) < 0.9
+        {
             return;
         }
         let mut last = 0;
         let mut ordered = Vec::new();
         for block in blocks.drain(..) {
-            last = block.words().filter_map(|word| self.of(word)).map(|tag| tag.order).min().unwrap_or(last);
+            last = block
+                .words()
+                .filter_map(|word| self.of(word))
+                .map(|tag| tag.order)
+                .min()
+                .unwrap_or(last);
             ordered.push((last, block));
         }
         ordered.sort_by_key(|(order, _)| *order);
@@ -65,14 +75,24 @@ struct Cursor {
     free_from: Vec<usize>,
 }
 
-pub fn read(catalog: &Dict, page_ids: &HashMap<ObjectIdentifier, usize>, page_count: usize) -> Vec<PageTags> {
+pub fn read(
+    catalog: &Dict,
+    page_ids: &HashMap<ObjectIdentifier, usize>,
+    page_count: usize,
+) -> Vec<PageTags> {
     let mut pages: Vec<_> = (0..page_count).map(|_| PageTags::default()).collect();
-    let Some(root) = catalog.get::<Dict>("StructTreeRoot") else { return pages };
+    let Some(root) = catalog.get::<Dict>("StructTreeRoot") else {
+        return pages;
+    };
     let roles = root.get::<Dict>("RoleMap").unwrap_or_default();
     let mut tables: Vec<Cursor> = Vec::new();
     let mut seen = HashSet::new();
     let mut order = 0;
-    let mut waiting: Vec<_> = root.get::<Object>("K").map(|kids| (kids, Inherited::default())).into_iter().collect();
+    let mut waiting: Vec<_> = root
+        .get::<Object>("K")
+        .map(|kids| (kids, Inherited::default()))
+        .into_iter()
+        .collect();
     while let Some((object, mut state)) = waiting.pop() {
         match object {
             Object::Array(kids) => {
@@ -85,15 +105,25 @@ pub fn read(catalog: &Dict, page_ids: &HashMap<ObjectIdentifier, usize>, page_co
                     pages[page].0.insert(mark, Tag { order, ..state.tag });
                 }
             }
-            // A form counts its marks apart from the page's. The address tells an element that was already visited.
-            Object::Dict(element) if !element.contains_key("Stm") && seen.insert(element.data().as_ptr()) => {
-                let page = element.get_ref("Pg").and_then(|page| page_ids.get(&page.into()));
+            // A form counts its marks apart from the page's. The address tells an element that was
+            // already visited.
+            Object::Dict(element)
+                if !element.contains_key("Stm") && seen.insert(element.data().as_ptr()) =>
+            {
+                let page = element
+                    .get_ref("Pg")
+                    .and_then(|page| page_ids.get(&page.into()));
                 state.page = page.copied().or(state.page);
                 if let Some(role) = element.get::<Name>("S") {
                     let role = roles.get::<Name>(role.clone()).unwrap_or(role);
                     enter(role.as_str(), &element, &mut state, &mut tables);
                 }
-                waiting.extend(element.get::<Object>("K").or(element.get("MCID")).map(|kids| (kids, state)));
+                waiting.extend(
+                    element
+                        .get::<Object>("K")
+                        .or(element.get("MCID"))
+                        .map(|kids| (kids, state)),
+                );
             }
             _ => {}
         }
@@ -103,7 +133,9 @@ pub fn read(catalog: &Dict, page_ids: &HashMap<ObjectIdentifier, usize>, page_co
 
 fn enter(role: &str, element: &Dict, state: &mut Inherited, tables: &mut Vec<Cursor>) {
     match (role, state.table) {
-        ("H1" | "H2" | "H3" | "H4" | "H5" | "H6", _) => state.tag.heading_level = role[1..].parse().ok(),
+        ("H1" | "H2" | "H3" | "H4" | "H5" | "H6", _) => {
+            state.tag.heading_level = role[1..].parse().ok();
+        }
         ("Table", _) => {
             state.table = Some(tables.len());
             tables.push(Cursor::default());
@@ -113,12 +145,21 @@ fn enter(role: &str, element: &Dict, state: &mut Inherited, tables: &mut Vec<Cur
             tables[table].column = 0;
         }
         ("TD" | "TH", Some(table)) => {
-            let Cursor { row, column, free_from } = &mut tables[table];
+            let Cursor {
+                row,
+                column,
+                free_from,
+            } = &mut tables[table];
             while free_from.get(*column).is_some_and(|free| free > row) {
                 *column += 1;
             }
             let column_span = span(element, "ColSpan");
-            state.tag.cell = Some(CellPlace { table, row: *row, column: *column, column_span });
+            state.tag.cell = Some(CellPlace {
+                table,
+                row: *row,
+                column: *column,
+                column_span,
+            });
             free_from.resize(free_from.len().max(*column + column_span), 0);
             free_from[*column..*column + column_span].fill(*row + span(element, "RowSpan"));
             *column += column_span;
@@ -128,7 +169,14 @@ fn enter(role: &str, element: &Dict, state: &mut Inherited, tables: &mut Vec<Cur
 }
 
 fn span(cell: &Dict, name: &str) -> usize {
-    let listed = || cell.get::<Array>("A")?.filter_iter::<Dict>().find_map(|attributes| attributes.get(name));
-    let span = cell.get::<Dict>("A").and_then(|attributes| attributes.get(name)).or_else(listed);
+    let listed = || {
+        cell.get::<Array>("A")?
+            .filter_iter::<Dict>()
+            .find_map(|attributes| attributes.get(name))
+    };
+    let span = cell
+        .get::<Dict>("A")
+        .and_then(|attributes| attributes.get(name))
+        .or_else(listed);
     span.unwrap_or(1_usize).clamp(1, MAX_SPAN)
 }

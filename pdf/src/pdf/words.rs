@@ -52,10 +52,16 @@ pub fn of_glyphs(mut glyphs: Vec<Glyph>, fonts: &Fonts) -> BTreeMap<Angle, Vec<W
             continue;
         }
         let (left, baseline) = glyph.angle.level(glyph.x, glyph.y);
-        let (top, bottom) = (baseline - ASCENT * glyph.size, baseline + DESCENT * glyph.size);
+        let top = baseline - ASCENT * glyph.size;
+        let bottom = baseline + DESCENT * glyph.size;
         let next = Word {
             text,
-            rect: Rect { left, top, right: left + glyph.advance, bottom },
+            rect: Rect {
+                left,
+                top,
+                right: left + glyph.advance,
+                bottom,
+            },
             baseline,
             size: glyph.size,
             font: glyph.font,
@@ -66,7 +72,10 @@ pub fn of_glyphs(mut glyphs: Vec<Glyph>, fonts: &Fonts) -> BTreeMap<Angle, Vec<W
             ..Word::default()
         };
         let words = layers.entry(glyph.angle).or_default();
-        if !words.last_mut().is_some_and(|word| word.take_accent(&next) || word.extend(&next)) {
+        if !words
+            .last_mut()
+            .is_some_and(|word| word.take_accent(&next) || word.extend(&next))
+        {
             words.push(next);
         }
     }
@@ -96,22 +105,35 @@ impl Word {
             && next.rect.right > self.rect.right - 0.3 * self.size
             && (next.baseline - self.baseline).abs() < 0.4 * self.size;
         let last = self.text.floor_char_boundary(self.text.len() - 1);
-        let Some(accent) = is_under.then(|| unicode::combining_accent(&self.text[last..])).flatten() else {
+        let Some(accent) = is_under
+            .then(|| unicode::combining_accent(&self.text[last..]))
+            .flatten()
+        else {
             return false;
         };
         self.text.truncate(last);
-        self.text.extend(next.text.replace('ı', "i").chars().chain([accent]).nfc());
+        self.text
+            .extend(next.text.replace('ı', "i").chars().chain([accent]).nfc());
         self.rect.right = next.rect.right;
         self.baseline = next.baseline;
         true
     }
 }
 
-/// A Type 3 font's size shows only in its widths, and the bitmap fonts of old TeX name no glyph but keep ASCII's order.
+/// A Type 3 font's size shows only in its widths, and the bitmap fonts of old TeX name no glyph but
+/// keep ASCII's order.
 fn mend_type3(glyphs: &mut [Glyph], fonts: &Fonts) {
-    let mut drawn: Vec<_> = glyphs.iter_mut().filter(|glyph| fonts.is_type3(glyph.font)).collect();
+    let mut drawn: Vec<_> = glyphs
+        .iter_mut()
+        .filter(|glyph| fonts.is_type3(glyph.font))
+        .collect();
     let pitch = median(drawn.iter().map(|glyph| glyph.advance / glyph.size));
-    let codes = || drawn.iter().filter(|glyph| glyph.text.is_none()).map(|glyph| u8::try_from(glyph.code).unwrap_or(0));
+    let codes = || {
+        drawn
+            .iter()
+            .filter(|glyph| glyph.text.is_none())
+            .map(|glyph| u8::try_from(glyph.code).unwrap_or(0))
+    };
     let is_ascii = share(codes(), |code| code.is_ascii_lowercase()) > 0.5
         && share(codes(), |code| b"aeiou".contains(&code)) > 0.22;
     for glyph in &mut drawn {
@@ -121,15 +143,21 @@ fn mend_type3(glyphs: &mut [Glyph], fonts: &Fonts) {
         if is_ascii && glyph.text.is_none() {
             glyph.text = match u8::try_from(glyph.code) {
                 Ok(code @ b'!'..=b'z') => Some(char::from(code).into()),
-                Ok(code @ 11..=15) => Some(["ff", "fi", "fl", "ffi", "ffl"][usize::from(code - 11)].into()),
+                Ok(code @ 11..=15) => {
+                    Some(["ff", "fi", "fl", "ffi", "ffl"][usize::from(code - 11)].into())
+                }
                 _ => None,
             };
         }
     }
 }
 
-/// A glyph that is drawn again almost in the same place is shown once: that is how bold and shadows are faked.
-#[expect(clippy::cast_possible_truncation, reason = "the number of a square on the page")]
+/// A glyph that is drawn again almost in the same place is shown once: that is how bold and shadows
+/// are faked.
+#[expect(
+    clippy::cast_possible_truncation,
+    reason = "the number of a square on the page"
+)]
 fn drop_overprint(glyphs: &mut Vec<Glyph>) {
     const SQUARE: f32 = 8.0;
     /// A square with more glyphs of one code than this holds no legible text.
@@ -139,39 +167,65 @@ fn drop_overprint(glyphs: &mut Vec<Glyph>) {
     let mut is_copy = vec![false; glyphs.len()];
     for index in 0..glyphs.len() {
         let glyph = &glyphs[index];
-        let reach = (0.1 * glyph.size).min(0.4 * glyph.advance).min(SQUARE / 2.0);
+        let reach = (0.1 * glyph.size)
+            .min(0.4 * glyph.advance)
+            .min(SQUARE / 2.0);
         let columns = square(glyph.x - reach)..=square(glyph.x + reach);
-        let squares = columns.flat_map(|x| (square(glyph.y - reach)..=square(glyph.y + reach)).map(move |y| (x, y)));
-        let near = squares.filter_map(|(x, y)| drawn.get(&(glyph.code, x, y))).flat_map(|near| near.iter().take(CROWD));
+        let squares = columns
+            .flat_map(|x| (square(glyph.y - reach)..=square(glyph.y + reach)).map(move |y| (x, y)));
+        let near = squares
+            .filter_map(|(x, y)| drawn.get(&(glyph.code, x, y)))
+            .flat_map(|near| near.iter().take(CROWD));
         let original = near.copied().find(|&other| {
             let other = &glyphs[other];
-            other.text == glyph.text && (other.x - glyph.x).abs() <= reach && (other.y - glyph.y).abs() <= reach
+            other.text == glyph.text
+                && (other.x - glyph.x).abs() <= reach
+                && (other.y - glyph.y).abs() <= reach
         });
         if let Some(original) = original {
             glyphs[original].is_stroked = true;
             is_copy[index] = true;
         } else {
-            drawn.entry((glyph.code, square(glyph.x), square(glyph.y))).or_default().push(index);
+            drawn
+                .entry((glyph.code, square(glyph.x), square(glyph.y)))
+                .or_default()
+                .push(index);
         }
     }
     let mut is_copy = is_copy.into_iter();
     glyphs.retain(|_| is_copy.next() == Some(false));
 }
 
-/// TeX draws an underscore as a short rule on the baseline, and `max_size` must not come out as two words.
+/// TeX draws an underscore as a short rule on the baseline, and `max_size` must not come out as two
+/// words.
 pub fn add_underscores(words: &mut [Word], lines: &[Rect]) {
-    let mut dashes: Vec<_> =
-        lines.iter().filter(|line| line.height() < 1.0 && (1.5..9.0).contains(&line.width())).collect();
+    let mut dashes: Vec<_> = lines
+        .iter()
+        .filter(|line| line.height() < 1.0 && (1.5..9.0).contains(&line.width()))
+        .collect();
     dashes.sort_by(|a, b| a.top.total_cmp(&b.top));
     for index in 1..words.len() {
-        let (word, next) = (&words[index - 1], &words[index]);
-        let gap = Rect { left: word.rect.right, right: next.rect.left, ..word.rect }.grown(0.05 * word.size);
-        if !(0.3..0.9).contains(&(gap.width() / word.size)) || (next.baseline - word.baseline).abs() > 0.5 {
+        let word = &words[index - 1];
+        let next = &words[index];
+        let gap = Rect {
+            left: word.rect.right,
+            right: next.rect.left,
+            ..word.rect
+        }
+        .grown(0.05 * word.size);
+        if !(0.3..0.9).contains(&(gap.width() / word.size))
+            || (next.baseline - word.baseline).abs() > 0.5
+        {
             continue;
         }
         let first = dashes.partition_point(|dash| dash.top < word.baseline - 0.1 * word.size);
-        let mut level = dashes[first..].iter().take_while(|dash| dash.top < gap.bottom).take(200);
-        if level.any(|dash| dash.left >= gap.left && dash.right <= gap.right && dash.width() > 0.5 * gap.width()) {
+        let mut level = dashes[first..]
+            .iter()
+            .take_while(|dash| dash.top < gap.bottom)
+            .take(200);
+        if level.any(|dash| {
+            dash.left >= gap.left && dash.right <= gap.right && dash.width() > 0.5 * gap.width()
+        }) {
             words[index - 1].rect.right = next.rect.left;
             words[index - 1].text.push('_');
         }
@@ -182,15 +236,21 @@ pub fn add_underscores(words: &mut [Word], lines: &[Rect]) {
 fn raise_initials(words: &mut [Word]) {
     for index in 1..words.len() {
         let (before, after) = words.split_at_mut(index);
-        let (initial, rest) = (&mut before[index - 1], &after[0]);
+        let initial = &mut before[index - 1];
+        let rest = &after[0];
         let is_initial = initial.size > 2.0 * rest.size
             && initial.text.chars().count() == 1
             && initial.text.starts_with(char::is_alphabetic)
             && (rest.rect.left - initial.rect.right).abs() < rest.size
             && (initial.rect.top..initial.baseline - 0.5 * rest.size).contains(&rest.baseline);
         if is_initial {
-            initial.rect = Rect { left: initial.rect.left, right: rest.rect.left, ..rest.rect };
-            (initial.baseline, initial.size) = (rest.baseline, rest.size);
+            initial.rect = Rect {
+                left: initial.rect.left,
+                right: rest.rect.left,
+                ..rest.rect
+            };
+            initial.baseline = rest.baseline;
+            initial.size = rest.size;
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Tells neighbouring boxes, which a stylesheet sets apart, from parts of one word. We see no stylesheet.
+//! Tells neighbouring boxes, which a stylesheet sets apart, from parts of one word. We see no
+//! stylesheet.
 
 use super::{tree::Node, view::View};
 use crate::text;
@@ -8,58 +9,94 @@ const MAX_NODES_TO_TEXT: usize = 32;
 
 /// Whether the element's own style or utility class starts a new line.
 pub fn breaks_line(node: &Node) -> bool {
-    node.is_block || display(node).is_some_and(|kind| matches!(kind, "block" | "flex" | "grid" | "table-row"))
+    node.is_block
+        || display(node).is_some_and(|kind| matches!(kind, "block" | "flex" | "grid" | "table-row"))
 }
 
 /// Whether the element's own style or utility class makes it a box.
 pub fn is_box(node: &Node) -> bool {
-    let has_margin = |side| node.style(side).is_some_and(|length| !length.starts_with(['0', '-']));
-    display(node).is_some() || ["margin-left", "margin-right", "padding-right"].into_iter().any(has_margin)
+    let has_margin = |side| {
+        node.style(side)
+            .is_some_and(|length| !length.starts_with(['0', '-']))
+    };
+    display(node).is_some()
+        || ["margin-left", "margin-right", "padding-right"]
+            .into_iter()
+            .any(has_margin)
 }
 
 /// Whether the element makes a box of each child.
 pub fn lays_out_boxes(node: &Node) -> bool {
-    display(node).is_some_and(|kind| kind.ends_with("flex") || kind.ends_with("grid") || kind == "table-row")
+    display(node)
+        .is_some_and(|kind| kind.ends_with("flex") || kind.ends_with("grid") || kind == "table-row")
 }
 
 fn display(node: &Node) -> Option<&str> {
     let is_boxed = |kind: &&str| {
-        matches!(*kind, "block" | "inline-block" | "flex" | "inline-flex" | "grid" | "inline-grid")
-            || matches!(*kind, "table-row" | "table-cell")
+        matches!(
+            *kind,
+            "block" | "inline-block" | "flex" | "inline-flex" | "grid" | "inline-grid"
+        ) || matches!(*kind, "table-row" | "table-cell")
     };
-    let classes = node.classes().map(|class| class.strip_prefix("d-").unwrap_or(class));
-    node.style("display").into_iter().chain(classes).find(is_boxed)
+    let classes = node
+        .classes()
+        .map(|class| class.strip_prefix("d-").unwrap_or(class));
+    node.style("display")
+        .into_iter()
+        .chain(classes)
+        .find(is_boxed)
 }
 
-/// Whether a space belongs before a node that touches the text before it. Icons and other empty boxes may be between.
+/// Whether a space belongs before a node that touches the text before it. Icons and other empty
+/// boxes may be between.
 pub fn starts_new_box(view: &View, id: usize) -> bool {
-    let before = std::iter::successors(view.tree.previous_sibling(id), |&sibling| view.tree.previous_sibling(sibling));
-    before.take(3).find(|&sibling| view.size(sibling) > 0).is_some_and(|left| are_apart(view, left, id))
+    let before = std::iter::successors(view.tree.previous_sibling(id), |&sibling| {
+        view.tree.previous_sibling(sibling)
+    });
+    before
+        .take(3)
+        .find(|&sibling| view.size(sibling) > 0)
+        .is_some_and(|left| are_apart(view, left, id))
 }
 
 fn are_apart(view: &View, left: usize, right: usize) -> bool {
     let tree = view.tree;
     let parent = tree[right].parent;
-    let words = |id: usize| view.is_shown(id).then(|| tree[id].text()).filter(|words| !words.is_empty());
+    let words = |id: usize| {
+        view.is_shown(id)
+            .then(|| tree[id].text())
+            .filter(|words| !words.is_empty())
+    };
     let last = (left..tree[left].end)
         .rev()
         .take(MAX_NODES_TO_TEXT)
         .find_map(words)
         .and_then(|words| words.chars().next_back());
-    let first = (right..tree[right].end).take(MAX_NODES_TO_TEXT).find_map(words).and_then(|words| words.chars().next());
-    let (Some(last), Some(first)) = (last, first) else { return false };
+    let first = (right..tree[right].end)
+        .take(MAX_NODES_TO_TEXT)
+        .find_map(words)
+        .and_then(|words| words.chars().next());
+    let (Some(last), Some(first)) = (last, first) else {
+        return false;
+    };
     if last.is_whitespace() || first.is_whitespace() {
         return false;
     }
     // A drop cap, or a heading that moves letter by letter.
-    let is_letter = |id: usize, c: char| c.is_alphabetic() && view.size(id) == if text::is_cjk(c) { 3 } else { 1 };
-    let starts_word = first.is_alphanumeric() || matches!(first, '/' | '#' | '@' | '$' | '€' | '£' | '¥' | '￥');
+    let is_letter = |id: usize, c: char| {
+        c.is_alphabetic() && view.size(id) == if text::is_cjk(c) { 3 } else { 1 }
+    };
+    let starts_word =
+        first.is_alphanumeric() || matches!(first, '/' | '#' | '@' | '$' | '€' | '£' | '¥' | '￥');
     if is_letter(left, last) && first.is_alphabetic() || !starts_word {
         return false;
     }
     let sides = [&tree[left], &tree[right]];
     if lays_out_boxes(&tree[parent]) || sides.into_iter().any(is_box) {
-        return !matches!(last, '$' | '€' | '£' | '¥' | '￥' | '.' | '(' | '[' | '/' | '-') || first.is_uppercase();
+        return !matches!(
+            last,
+            '$' | '€' | '£' | '¥' | '￥' | '.' | '(' | '[' | '/' | '-'
+        ) || first.is_uppercase();
     }
     let ends_word = last.is_alphanumeric() || matches!(last, ')' | '}' | '%' | '）');
     if !ends_word || !sides.into_iter().all(could_be_box) || is_in_sentence(view, left, right) {
@@ -73,21 +110,33 @@ fn are_apart(view: &View, left: usize, right: usize) -> bool {
         return first.is_alphanumeric() || view.size(right) > 1;
     }
     // An editor cuts a paragraph into spans wherever its style changes.
-    let is_paragraph =
-        tree.ancestors(right).take(4).find(|&outer| tree[outer].is_block).is_some_and(|outer| tree[outer].tag() == "p");
+    let is_paragraph = tree
+        .ancestors(right)
+        .take(4)
+        .find(|&outer| tree[outer].is_block)
+        .is_some_and(|outer| tree[outer].tag() == "p");
     let is_part = |node: &Node| {
-        node.tag() != "span" || !is_paragraph && node.attribute("style").is_none() && !node.class().is_empty()
+        node.tag() != "span"
+            || !is_paragraph && node.attribute("style").is_none() && !node.class().is_empty()
     };
-    let are_one_link = sides[0].tag() == "a" && sides[0].attribute("href") == sides[1].attribute("href");
-    let are_bare = sides.into_iter().all(|node| node.attributes().next().is_none()) && tree[parent].tag() == "div";
+    let are_one_link =
+        sides[0].tag() == "a" && sides[0].attribute("href") == sides[1].attribute("href");
+    let are_bare = sides
+        .into_iter()
+        .all(|node| node.attributes().next().is_none())
+        && tree[parent].tag() == "div";
     (sides.into_iter().any(is_part) || are_bare && !text::is_cjk(last)) && !are_one_link
 }
 
 /// Tags that only style or annotate text are never boxes.
 fn could_be_box(node: &Node) -> bool {
-    let is_styled_as_part = matches!(node.tag(), "b" | "strong" | "em" | "i" | "code") && !node.class().is_empty();
+    let is_styled_as_part =
+        matches!(node.tag(), "b" | "strong" | "em" | "i" | "code") && !node.class().is_empty();
     is_styled_as_part
-        || matches!(node.tag(), "span" | "a" | "time" | "small" | "data" | "cite" | "del" | "ins" | "s")
+        || matches!(
+            node.tag(),
+            "span" | "a" | "time" | "small" | "data" | "cite" | "del" | "ins" | "s"
+        )
         || node.tag().contains('-')
 }
 
@@ -95,7 +144,9 @@ fn could_be_box(node: &Node) -> bool {
 fn is_in_sentence(view: &View, left: usize, right: usize) -> bool {
     let tree = view.tree;
     let is_words = |id: usize| {
-        id < tree.len() && tree[id].parent == tree[right].parent && tree[id].text().contains(char::is_alphabetic)
+        id < tree.len()
+            && tree[id].parent == tree[right].parent
+            && tree[id].text().contains(char::is_alphabetic)
     };
     is_words(left - 1) || is_words(tree[right].end)
 }

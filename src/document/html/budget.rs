@@ -9,7 +9,8 @@ use crate::error::{Error, Result};
 
 /// Real pages take about a tenth of this. A busy machine does not count against them.
 const FREE_TIME: Duration = Duration::from_millis(600);
-const TIME_PER_BYTE: Duration = Duration::from_nanos(if cfg!(debug_assertions) { 5000 } else { 500 });
+const TIME_PER_BYTE: Duration =
+    Duration::from_nanos(if cfg!(debug_assertions) { 5000 } else { 500 });
 /// Reading the clock is a system call.
 const STEPS_PER_CHECK: u32 = 128;
 
@@ -22,7 +23,12 @@ pub struct Budget {
 
 impl Budget {
     pub fn new(cancel: &CancellationToken) -> Self {
-        Self { cancel: cancel.clone(), started: ThreadTime::now(), allowed: FREE_TIME, steps: Cell::new(0) }
+        Self {
+            cancel: cancel.clone(),
+            started: ThreadTime::now(),
+            allowed: FREE_TIME,
+            steps: Cell::new(0),
+        }
     }
 
     pub fn earn(&mut self, bytes: usize) {
@@ -33,20 +39,30 @@ impl Budget {
         if self.cancel.is_cancelled() {
             return Err(Error::Aborted);
         }
-        if self.started.elapsed() > self.allowed { Err(too_dense()) } else { Ok(()) }
+        if self.started.elapsed() > self.allowed {
+            Err(too_dense())
+        } else {
+            Ok(())
+        }
     }
 
     /// For each step of a loop. Once true it stays so, and [`Self::check`] says why.
     pub fn is_spent(&self) -> bool {
         let steps = self.steps.get();
         let is_spent = steps == STEPS_PER_CHECK && self.check().is_err();
-        self.steps.set(if is_spent { steps } else { steps % STEPS_PER_CHECK + 1 });
+        self.steps.set(if is_spent {
+            steps
+        } else {
+            steps % STEPS_PER_CHECK + 1
+        });
         is_spent
     }
 }
 
 pub fn too_dense() -> Error {
-    Error::TooLarge("its elements or attributes are too dense to read. Mode \"raw\" gives its source".into())
+    Error::TooLarge(
+        "its elements or attributes are too dense to read. Mode \"raw\" gives its source".into(),
+    )
 }
 
 #[cfg(test)]

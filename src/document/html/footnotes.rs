@@ -14,26 +14,39 @@ pub struct Footnotes {
 impl Footnotes {
     pub fn find(view: &View) -> Self {
         let tree = view.tree;
-        let references: Vec<_> = view.descendants(0).filter_map(|id| Some((id, referenced_id(view, id)?))).collect();
+        let references: Vec<_> = view
+            .descendants(0)
+            .filter_map(|id| Some((id, referenced_id(view, id)?)))
+            .collect();
         let mut found = Self::default();
         if references.is_empty() {
             return found;
         }
-        let targets: HashMap<_, _> =
-            view.descendants(0).filter_map(|id| Some((tree[id].attribute("id")?, id))).collect();
+        let targets: HashMap<_, _> = view
+            .descendants(0)
+            .filter_map(|id| Some((tree[id].attribute("id")?, id)))
+            .collect();
         let mut used = HashSet::new();
         for (link, target) in references {
-            let Some(&note) = targets
-                .get(target)
-                .filter(|&&note| note > link && matches!(tree[note].tag(), "li" | "p" | "aside" | "div"))
-            else {
+            let Some(&note) = targets.get(target).filter(|&&note| {
+                note > link && matches!(tree[note].tag(), "li" | "p" | "aside" | "div")
+            }) else {
                 continue;
             };
-            let Some(text) = tree.label_of(link) else { continue };
+            let Some(text) = tree.label_of(link) else {
+                continue;
+            };
             let label = found.notes.entry(note).or_insert_with(|| {
-                let shown: String = text.chars().filter(|c| c.is_alphanumeric()).take(20).collect();
-                let label =
-                    if shown.is_empty() || used.contains(&shown) { format!("{shown}-{}", used.len()) } else { shown };
+                let shown: String = text
+                    .chars()
+                    .filter(|c| c.is_alphanumeric())
+                    .take(20)
+                    .collect();
+                let label = if shown.is_empty() || used.contains(&shown) {
+                    format!("{shown}-{}", used.len())
+                } else {
+                    shown
+                };
                 used.insert(label.clone());
                 label
             });
@@ -52,11 +65,16 @@ impl Footnotes {
 }
 
 fn referenced_id<'a>(view: &View<'a>, id: usize) -> Option<&'a str> {
-    let (tree, link) = (view.tree, &view.tree[id]);
+    let tree = view.tree;
+    let link = &view.tree[id];
     if link.tag() != "a" || view.size(id) > 12 {
         return None;
     }
     let target = link.attribute("href")?.strip_prefix('#')?;
-    let is_raised = tree[link.parent].tag() == "sup" || tree.child_elements(id).any(|child| tree[child].tag() == "sup");
-    (is_raised || link.attribute_is("role", "doc-noteref") || link.class().contains("footnote-ref")).then_some(target)
+    let is_raised = tree[link.parent].tag() == "sup"
+        || tree
+            .child_elements(id)
+            .any(|child| tree[child].tag() == "sup");
+    (is_raised || link.attribute_is("role", "doc-noteref") || link.class().contains("footnote-ref"))
+        .then_some(target)
 }

@@ -24,10 +24,14 @@ pub fn is_readable(node: &Node) -> bool {
 }
 
 pub fn is_inlined(tree: &Tree, id: usize) -> bool {
-    tree.previous_sibling(id).is_some_and(|before| tree[before].tag() == INLINED)
+    tree.previous_sibling(id)
+        .is_some_and(|before| tree[before].tag() == INLINED)
 }
 
 /// Its addresses, best first. Lazy loaders and consent tools keep the real one aside.
 pub fn sources(node: &Node) -> impl Iterator<Item = &str> {
-    ["src", "data-src", "data-lazy-src"].into_iter().filter_map(|name| node.attribute(name)).map(str::trim)
+    ["src", "data-src", "data-lazy-src"]
+        .into_iter()
+        .filter_map(|name| node.attribute(name))
+        .map(str::trim)
 }

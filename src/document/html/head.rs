@@ -14,18 +14,27 @@ pub struct Head {
 
 impl Head {
     pub fn read(tree: &Tree, url: Option<&Url>) -> Self {
-        let (mut title, mut social_title, mut heading, mut base, mut refresh) = (None, None, None, None, None);
+        let mut title = None;
+        let mut social_title = None;
+        let mut heading = None;
+        let mut base = None;
+        let mut refresh = None;
         let mut id = 0;
         while id < tree.len() {
             let node = &tree[id];
             match node.tag() {
-                // A refresh in <noscript> sends browsers without scripts to a page that only says so.
+                // A refresh in <noscript> sends browsers without scripts to a page that only says
+                // so.
                 "svg" | "template" | "noscript" => id = node.end - 1,
                 "title" => title = title.or(Some(id)),
                 "h1" => heading = heading.or(Some(id)),
                 "base" => base = base.or(node.attribute("href")),
-                "meta" if node.attribute_is("property", "og:title") => social_title = node.attribute("content"),
-                "meta" if node.attribute_is("http-equiv", "refresh") => refresh = refresh.or(node.attribute("content")),
+                "meta" if node.attribute_is("property", "og:title") => {
+                    social_title = node.attribute("content");
+                }
+                "meta" if node.attribute_is("http-equiv", "refresh") => {
+                    refresh = refresh.or(node.attribute("content"));
+                }
                 _ => {}
             }
             id += 1;
@@ -33,17 +42,25 @@ impl Head {
         let titles = [
             title.map(|id| tree.text_of(id)),
             social_title.map(str::to_owned),
-            heading.and_then(|id| tree.label_of(id)).map(|label| label.replace('¶', "")),
+            heading
+                .and_then(|id| tree.label_of(id))
+                .map(|label| label.replace('¶', "")),
         ];
         let title = titles
             .into_iter()
             .flatten()
             .map(|title| text::shorten(&text::one_line(&title), 300))
             .find(|title| !title.is_empty());
-        let base =
-            base.and_then(|href| resolve(url, href)).filter(|base| !base.cannot_be_a_base()).or_else(|| url.cloned());
+        let base = base
+            .and_then(|href| resolve(url, href))
+            .filter(|base| !base.cannot_be_a_base())
+            .or_else(|| url.cloned());
         let refresh = refresh.and_then(|value| Refresh::parse(value, base.as_ref()));
-        Self { title, base, refresh }
+        Self {
+            title,
+            base,
+            refresh,
+        }
     }
 }
 

@@ -36,7 +36,14 @@ impl<'a> Links<'a> {
             return None;
         }
         let mut url = match head::resolve(self.base, reference) {
-            Some(url) if matches!(url.scheme(), "javascript" | "data" | "blob" | "vbscript" | "about") => return None,
+            Some(url)
+                if matches!(
+                    url.scheme(),
+                    "javascript" | "data" | "blob" | "vbscript" | "about"
+                ) =>
+            {
+                return None;
+            }
             Some(url) => url.into(),
             None if self.base.is_none() => text::one_line(reference),
             None => return None,
@@ -49,7 +56,8 @@ impl<'a> Links<'a> {
                 .replace('\\', "%5C")
                 .replace('`', "%60");
         }
-        self.bytes_left.set(self.bytes_left.get().saturating_sub(url.len()));
+        self.bytes_left
+            .set(self.bytes_left.get().saturating_sub(url.len()));
         Some(url)
     }
 }

@@ -5,9 +5,22 @@ use std::collections::HashMap;
 use super::tree::{Node, Tree};
 use crate::text;
 
-const SOURCE_ATTRIBUTES: [&str; 5] = ["data-tex", "data-latex", "data-math", "data-formula", "data-equation"];
+const SOURCE_ATTRIBUTES: [&str; 5] = [
+    "data-tex",
+    "data-latex",
+    "data-math",
+    "data-formula",
+    "data-equation",
+];
 /// The classes of an image whose `alt` is TeX.
-const FORMULA_IMAGES: [&str; 6] = ["tex", "latex", "math", "ql-img-inline-formula", "formulaInl", "formulaDsp"];
+const FORMULA_IMAGES: [&str; 6] = [
+    "tex",
+    "latex",
+    "math",
+    "ql-img-inline-formula",
+    "formulaInl",
+    "formulaDsp",
+];
 
 pub enum Math {
     Inline(String),
@@ -17,7 +30,8 @@ pub enum Math {
 }
 
 pub fn is_tex_script(node: &Node) -> bool {
-    node.attribute("type").is_some_and(|kind| kind.starts_with("math/tex"))
+    node.attribute("type")
+        .is_some_and(|kind| kind.starts_with("math/tex"))
 }
 
 /// The formula that this element stands for, if it is one.
@@ -25,24 +39,39 @@ pub fn read(tree: &Tree, id: usize) -> Option<Math> {
     let node = &tree[id];
     let has_class = |names: &[&str]| node.classes().any(|class| names.contains(&class));
     let (tex, is_display) = match node.tag() {
-        "script" => (tree.text_of(id), node.attribute("type")?.contains("display")),
+        "script" => (
+            tree.text_of(id),
+            node.attribute("type")?.contains("display"),
+        ),
         "math" => from_mathml(tree, id),
         "span" | "div" | "section" | "mjx-container" | "svg" | "img" => {
-            if let Some((_, tex)) = node.attributes().find(|(name, _)| SOURCE_ATTRIBUTES.contains(name)) {
+            if let Some((_, tex)) = node
+                .attributes()
+                .find(|(name, _)| SOURCE_ATTRIBUTES.contains(name))
+            {
                 (tex.to_owned(), node.is_block)
             } else if node.tag() == "img" {
                 let is_formula = has_class(&FORMULA_IMAGES) || node.attribute("eeimg").is_some();
-                (node.attribute("alt").filter(|_| is_formula)?.to_owned(), false)
+                (
+                    node.attribute("alt").filter(|_| is_formula)?.to_owned(),
+                    false,
+                )
             } else if node.class().starts_with("MathJax") && has_source_beside(tree, id) {
                 return Some(Math::Duplicate);
             } else if has_class(&["katex", "mwe-math-element", "MathJax"]) {
                 // The MathML comes first, or right after a rendering of bounded size.
-                let math = tree.descendants(id).take(2000).find(|&inner| tree[inner].tag() == "math");
+                let math = tree
+                    .descendants(id)
+                    .take(2000)
+                    .find(|&inner| tree[inner].tag() == "math");
                 let (tex, is_display) = match math {
                     Some(math) => from_mathml(tree, math),
                     None => (from_stripped_katex(tree, id)?, false),
                 };
-                (tex, is_display || tree[node.parent].class().contains("katex-display"))
+                (
+                    tex,
+                    is_display || tree[node.parent].class().contains("katex-display"),
+                )
             } else {
                 return None;
             }
@@ -59,13 +88,26 @@ pub fn read(tree: &Tree, id: usize) -> Option<Math> {
 }
 
 fn without_delimiters(tex: &str) -> &str {
-    let pairs = [("{\\displaystyle ", "}"), ("$$", "$$"), ("$", "$"), ("\\(", "\\)"), ("\\[", "\\]")];
-    pairs.iter().find_map(|(opener, closer)| tex.strip_prefix(opener)?.strip_suffix(closer)).unwrap_or(tex)
+    let pairs = [
+        ("{\\displaystyle ", "}"),
+        ("$$", "$$"),
+        ("$", "$"),
+        ("\\(", "\\)"),
+        ("\\[", "\\]"),
+    ];
+    pairs
+        .iter()
+        .find_map(|(opener, closer)| tex.strip_prefix(opener)?.strip_suffix(closer))
+        .unwrap_or(tex)
 }
 
-/// Where a sanitizer has removed KaTeX's MathML tags, their text is left: the glyphs, and then the TeX.
+/// Where a sanitizer has removed KaTeX's MathML tags, their text is left: the glyphs, and then the
+/// TeX.
 fn from_stripped_katex(tree: &Tree, id: usize) -> Option<String> {
-    let part = |class: &str| tree.child_elements(id).find(|&child| tree[child].class() == class);
+    let part = |class: &str| {
+        tree.child_elements(id)
+            .find(|&child| tree[child].class() == class)
+    };
     let source = tree.text_of(part("katex-mathml")?);
     let source = source.trim();
     // TeX has no blank line inside a formula.
@@ -78,34 +120,54 @@ fn from_stripped_katex(tree: &Tree, id: usize) -> Option<String> {
     for glyph in tree.text_of(part("katex-html")?).chars() {
         *drawn.entry(glyph).or_default() += 1;
     }
-    let tex = source.trim_start_matches(|glyph: char| match drawn.get_mut(&glyph).filter(|left| **left > 0) {
-        Some(left) => {
-            *left -= 1;
-            true
+    let tex = source.trim_start_matches(|glyph: char| {
+        match drawn.get_mut(&glyph).filter(|left| **left > 0) {
+            Some(left) => {
+                *left -= 1;
+                true
+            }
+            None => glyph.is_whitespace() || !glyph.is_ascii() && !text::is_cjk(glyph),
         }
-        None => glyph.is_whitespace() || !glyph.is_ascii() && !text::is_cjk(glyph),
     });
     // With too little left, there were no glyphs before the TeX.
-    Some(if tex.chars().count() * 3 < source.chars().count() { source } else { tex }.to_owned())
+    Some(
+        if tex.chars().count() * 3 < source.chars().count() {
+            source
+        } else {
+            tex
+        }
+        .to_owned(),
+    )
 }
 
 /// MathJax 2 writes a preview, a rendering and then the source in a script.
 fn has_source_beside(tree: &Tree, id: usize) -> bool {
     let parent_end = tree[tree[id].parent].end;
-    let siblings = std::iter::successors(Some(id), |&at| Some(tree[at].end).filter(|&next| next < parent_end));
-    siblings.take(4).any(|sibling| is_tex_script(&tree[sibling]))
+    let siblings = std::iter::successors(Some(id), |&at| {
+        Some(tree[at].end).filter(|&next| next < parent_end)
+    });
+    siblings
+        .take(4)
+        .any(|sibling| is_tex_script(&tree[sibling]))
 }
 
 fn from_mathml(tree: &Tree, id: usize) -> (String, bool) {
-    let annotation = tree.descendants(id).find(|&inner| tree[inner].attribute_is("encoding", "application/x-tex"));
-    let given =
-        annotation.map(|inner| tree.text_of(inner)).or_else(|| tree[id].attribute("alttext").map(str::to_owned));
-    (given.unwrap_or_else(|| linearize(tree, id)), tree[id].attribute_is("display", "block"))
+    let annotation = tree
+        .descendants(id)
+        .find(|&inner| tree[inner].attribute_is("encoding", "application/x-tex"));
+    let given = annotation
+        .map(|inner| tree.text_of(inner))
+        .or_else(|| tree[id].attribute("alttext").map(str::to_owned));
+    (
+        given.unwrap_or_else(|| linearize(tree, id)),
+        tree[id].attribute_is("display", "block"),
+    )
 }
 
 fn linearize(tree: &Tree, root: usize) -> String {
     let mut tex = String::new();
-    // For each open element: where it ends, what closes it, its tag, and how many children it has had.
+    // For each open element: where it ends, what closes it, its tag, and how many children it has
+    // had.
     let mut open: Vec<(usize, &str, &str, usize)> = Vec::new();
     let mut id = root;
     while id < tree[root].end {

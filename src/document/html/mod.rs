@@ -12,78 +12,135 @@ mod markdown;
 mod math;
 mod obstacle;
 mod pager;
-pub mod parse;
+mod parse;
 mod pictures;
 mod placeholders;
 mod strikes;
 mod table;
 mod tabs;
-mod tree;
+pub mod tree;
 pub mod view;
+pub mod visible;
 pub mod writer;
 
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use self::{content::topic::Topic, head::Head, links::Links, placeholders::Placeholders, view::View};
+use self::{
+    content::topic::Topic, head::Head, links::Links, placeholders::Placeholders, tree::Tree,
+    view::View,
+};
 pub use self::{parse::declared_encoding, view::size_of};
-use super::{Document, Mode, Obstacle};
+use super::types::{Document, Mode, Obstacle};
 use crate::error::Result;
 
 /// No challenge is longer, even with its scripts.
 const MAX_CHALLENGE_BYTES: usize = 512 << 10;
 
-pub fn convert(html: &str, url: Option<&Url>, mode: Mode, cancel: &CancellationToken) -> Result<Document> {
-    let tree = parse::parse(html, cancel)?;
-    let Head { title, base, refresh } = Head::read(&tree, url);
-    let mut view = View::visible(&tree);
+pub fn convert(
+    html: &str,
+    url: Option<&Url>,
+    mode: Mode,
+    cancel: &CancellationToken,
+) -> Result<Document> {
+    let tree = Tree::parse(html, cancel)?;
+    let Head {
+        title,
+        base,
+        refresh,
+    } = Head::read(&tree, url);
+    let mut view = visible::view(&tree);
     let redirect = refresh.and_then(|refresh| refresh.redirect(view.size(0)));
     let mut notes = Vec::new();
     if view.revealed_hidden {
-        notes.push("Most of the text is hidden until a script shows it. It is included here.".into());
+        notes.push(
+            "Most of the text is hidden until a script shows it. It is included here.".into(),
+        );
     }
     let obstacle = obstacle::find(&view, title.as_deref());
     let placeholders = Placeholders::find(&view);
     if mode == Mode::Main {
-        notes.extend(content::select(&mut view, &Topic::read(&tree, title.as_deref(), url), &content::MODEL));
+        notes.extend(content::select(
+            &mut view,
+            &Topic::read(&tree, title.as_deref(), url),
+            &content::MODEL,
+        ));
     }
-    let obstacle = obstacle.or_else(|| placeholders.is_any_in_content(&view).then_some(Obstacle::Placeholder));
+    let obstacle = obstacle.or_else(|| {
+        placeholders
+            .is_any_in_content(&view)
+            .then_some(Obstacle::Placeholder)
+    });
     notes.extend(unloaded_tabs_note(&view));
-    notes
-        .extend(pager::next_page(&tree, base.as_ref(), url).map(|next| format!("This goes on at a next page: {next}")));
+    notes.extend(
+        pager::next_page(&tree, base.as_ref(), url)
+            .map(|next| format!("This goes on at a next page: {next}")),
+    );
     let written = write(&view, base.as_ref(), html.len())?;
     let is_scripted = obstacle::is_scripted(&tree);
-    Ok(Document { title, notes: [notes, written.notes].concat(), redirect, obstacle, is_scripted, ..written })
+    Ok(Document {
+        title,
+        notes: [notes, written.notes].concat(),
+        redirect,
+        obstacle,
+        is_scripted,
+        ..written
+    })
 }
 
 /// The source as it is. It is parsed only so that a challenge's does not pass for the page's.
 pub fn source(html: &str, cancel: &CancellationToken) -> Document {
     let mut document = Document::verbatim(html.to_owned());
     if html.len() <= MAX_CHALLENGE_BYTES
-        && let Ok(tree) = parse::parse(html, cancel)
+        && let Ok(tree) = Tree::parse(html, cancel)
     {
         let title = Head::read(&tree, None).title;
-        document.obstacle = obstacle::challenge(&View::visible(&tree), title.as_deref()).map(Obstacle::Challenge);
+        document.obstacle =
+            obstacle::challenge(&visible::view(&tree), title.as_deref()).map(Obstacle::Challenge);
     }
     document
 }
 
 /// All of a page, a chapter or an entry of some other document.
-pub fn convert_part(html: &str, base: Option<&Url>, cancel: &CancellationToken) -> Result<Document> {
-    write(&View::visible(&parse::parse(html, cancel)?), base, html.len())
+pub fn convert_part(
+    html: &str,
+    base: Option<&Url>,
+    cancel: &CancellationToken,
+) -> Result<Document> {
+    write(
+        &visible::view(&Tree::parse(html, cancel)?),
+        base,
+        html.len(),
+    )
 }
 
 fn write(view: &View, base: Option<&Url>, source_size: usize) -> Result<Document> {
     let links = Links::new(base, source_size);
     let (markdown, anchors) = writer::write(view, &links)?;
-    let mut document = Document { markdown, anchors, ..Document::default() };
+    let mut document = Document {
+        markdown,
+        anchors,
+        ..Document::default()
+    };
     if links.ran_out() {
-        document.notes.push("The addresses of later links are left out, as they would far outweigh the page.".into());
+        document.notes.push(
+            "The addresses of later links are left out, as they would far outweigh the page."
+                .into(),
+        );
     }
     Ok(document)
 }
 
 fn unloaded_tabs_note(view: &View) -> Option<String> {
-    let count = view.tabs.unloaded.iter().filter(|unloaded| view.is_shown(unloaded.beside)).count();
-    (count > 0).then(|| format!("Tabs with no content until a person clicks them: {count}. Only their names are here."))
+    let count = view
+        .tabs
+        .unloaded
+        .iter()
+        .filter(|unloaded| view.is_shown(unloaded.beside))
+        .count();
+    (count > 0).then(|| {
+        format!(
+            "Tabs with no content until a person clicks them: {count}. Only their names are here."
+        )
+    })
 }

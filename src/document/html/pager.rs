@@ -25,9 +25,17 @@ const NEXT: [&str; 7] = ["next", "older", "more", "次へ", "다음", "weiter", 
 /// The address of the next page. `here` is this page's own.
 pub fn next_page(tree: &Tree, base: Option<&Url>, here: Option<&Url>) -> Option<String> {
     let mut best: Option<(Evidence, String)> = None;
-    for (id, node) in tree.nodes().enumerate().filter(|(_, node)| matches!(node.tag(), "a" | "link")) {
-        let Some(href) = node.attribute("href").map(str::trim) else { continue };
-        let Some(evidence) = evidence(tree, id, href, here) else { continue };
+    for (id, node) in tree
+        .nodes()
+        .enumerate()
+        .filter(|(_, node)| matches!(node.tag(), "a" | "link"))
+    {
+        let Some(href) = node.attribute("href").map(str::trim) else {
+            continue;
+        };
+        let Some(evidence) = evidence(tree, id, href, here) else {
+            continue;
+        };
         if best.as_ref().is_none_or(|(known, _)| evidence > *known)
             && let Some(address) = address(href, base, here)
         {
@@ -46,10 +54,18 @@ enum Evidence {
 
 fn evidence(tree: &Tree, id: usize, href: &str, here: Option<&Url>) -> Option<Evidence> {
     let node = &tree[id];
-    let is_next = |relations: &str| relations.split_ascii_whitespace().any(|word| word.eq_ignore_ascii_case("next"));
+    let is_next = |relations: &str| {
+        relations
+            .split_ascii_whitespace()
+            .any(|word| word.eq_ignore_ascii_case("next"))
+    };
     if node.attribute("rel").is_some_and(is_next) {
         // A blog gives the title of its next post so, and a manual that of its next chapter.
-        let title = if node.tag() == "a" { tree.label_of(id) } else { node.attribute("title").map(str::to_owned) };
+        let title = if node.tag() == "a" {
+            tree.label_of(id)
+        } else {
+            node.attribute("title").map(str::to_owned)
+        };
         let words = title.as_deref().map(words_of);
         let is_untitled = node.tag() == "link" && words.is_none()
             || words.is_some_and(|words| NEXT_PAGE.contains(&&*words) || words == "next");
@@ -58,25 +74,41 @@ fn evidence(tree: &Tree, id: usize, href: &str, here: Option<&Url>) -> Option<Ev
         }
     }
     if node.tag() != "a"
-        || tree.descendants(id).take(17).map(|inner| tree[inner].text().trim().len()).sum::<usize>() > 24
+        || tree
+            .descendants(id)
+            .take(17)
+            .map(|inner| tree[inner].text().trim().len())
+            .sum::<usize>()
+            > 24
     {
         return None;
     }
     let label = tree.label_of(id)?;
     if let Ok(number) = label.parse::<u32>() {
-        let is_next_number =
-            is_paged(href, here) && page_numbers(tree, id).contains(&PageNumber::Current(number.checked_sub(1)?));
+        let is_next_number = is_paged(href, here)
+            && page_numbers(tree, id).contains(&PageNumber::Current(number.checked_sub(1)?));
         return is_next_number.then_some(Evidence::NextNumber);
     }
     let words = Some(words_of(&label)).filter(|words| !words.is_empty());
-    let words = words.or_else(|| node.attribute("aria-label").or(node.attribute("title")).map(words_of));
-    let is_vague = words.as_deref().map_or(matches!(&*label, "›" | ">" | "→"), |words| NEXT.contains(&words));
+    let words = words.or_else(|| {
+        node.attribute("aria-label")
+            .or(node.attribute("title"))
+            .map(words_of)
+    });
+    let is_vague = words
+        .as_deref()
+        .map_or(matches!(&*label, "›" | ">" | "→"), |words| {
+            NEXT.contains(&words)
+        });
     let is_plain = words.is_some_and(|words| NEXT_PAGE.contains(&&*words));
-    (is_plain || is_vague && (is_paged(href, here) || page_numbers(tree, id).len() >= 2)).then_some(Evidence::Label)
+    (is_plain || is_vague && (is_paged(href, here) || page_numbers(tree, id).len() >= 2))
+        .then_some(Evidence::Label)
 }
 
 fn words_of(label: &str) -> String {
-    label.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase()
+    label
+        .trim_matches(|c: char| !c.is_alphanumeric())
+        .to_lowercase()
 }
 
 #[derive(PartialEq)]
@@ -87,16 +119,30 @@ enum PageNumber {
 
 /// The numbers in the smallest box around a link that holds several.
 fn page_numbers(tree: &Tree, link: usize) -> Vec<PageNumber> {
-    let boxes = tree.ancestors(link).take(3).take_while(|&outer| tree.descendants(outer).len() <= MAX_PAGER_NODES);
+    let boxes = tree
+        .ancestors(link)
+        .take(3)
+        .take_while(|&outer| tree.descendants(outer).len() <= MAX_PAGER_NODES);
     let read = |id: usize| {
-        let number = tree[id].text().trim_matches(|c: char| c.is_whitespace() || "[]|".contains(c)).parse().ok()?;
+        let number = tree[id]
+            .text()
+            .trim_matches(|c: char| c.is_whitespace() || "[]|".contains(c))
+            .parse()
+            .ok()?;
         let around = || tree.ancestors(id).take(2).map(|outer| &tree[outer]);
         let is_marked = around().any(|outer| {
             outer.attribute("aria-current").is_some()
-                || outer.classes().any(|class| matches!(class, "current" | "active"))
+                || outer
+                    .classes()
+                    .any(|class| matches!(class, "current" | "active"))
         });
-        let is_linked = around().any(|outer| outer.attribute("href").is_some_and(|href| href != "#"));
-        Some(if is_linked && !is_marked { PageNumber::Linked } else { PageNumber::Current(number) })
+        let is_linked =
+            around().any(|outer| outer.attribute("href").is_some_and(|href| href != "#"));
+        Some(if is_linked && !is_marked {
+            PageNumber::Linked
+        } else {
+            PageNumber::Current(number)
+        })
     };
     let mut lists = boxes.map(|outer| tree.descendants(outer).filter_map(read).collect::<Vec<_>>());
     lists.find(|numbers| numbers.len() >= 2).unwrap_or_default()
@@ -105,41 +151,63 @@ fn page_numbers(tree: &Tree, link: usize) -> Vec<PageNumber> {
 /// Whether an address holds a page number, or is this page's with a number added.
 fn is_paged(href: &str, here: Option<&Url>) -> bool {
     let href = href.to_ascii_lowercase();
-    let is_numbered = |mark: &str| href.split(mark).skip(1).any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-    if ["page=", "page/", "page-", "page_", "page", "paged=", "pn=", "pg=", "start=", "offset="]
-        .into_iter()
-        .any(is_numbered)
+    let is_numbered = |mark: &str| {
+        href.split(mark)
+            .skip(1)
+            .any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    if [
+        "page=", "page/", "page-", "page_", "page", "paged=", "pn=", "pg=", "start=", "offset=",
+    ]
+    .into_iter()
+    .any(is_numbered)
     {
         return true;
     }
-    let Some((here, there)) = here.zip(head::resolve(here, &href)) else { return false };
-    let (here, there) = (here.as_str().to_ascii_lowercase(), there.as_str());
+    let Some((here, there)) = here.zip(head::resolve(here, &href)) else {
+        return false;
+    };
+    let here = here.as_str().to_ascii_lowercase();
+    let there = there.as_str();
     let has_number = |url: &str| without_page_number(url).len() < without_ending(url).len();
-    has_number(there) && [without_ending(&here), without_page_number(&here)].contains(&without_page_number(there))
+    has_number(there)
+        && [without_ending(&here), without_page_number(&here)].contains(&without_page_number(there))
 }
 
 fn without_ending(url: &str) -> &str {
-    [".html", ".shtml", ".htm", "/"].iter().find_map(|ending| url.strip_suffix(ending)).unwrap_or(url)
+    [".html", ".shtml", ".htm", "/"]
+        .iter()
+        .find_map(|ending| url.strip_suffix(ending))
+        .unwrap_or(url)
 }
 
 /// A longer number is an article's id.
 fn without_page_number(url: &str) -> &str {
     let url = without_ending(url);
     let stem = url.trim_end_matches(|c: char| c.is_ascii_digit());
-    let separated = ["?p=", "&p=", "_", "-", "/"].iter().find_map(|separator| stem.strip_suffix(separator));
-    separated.filter(|_| (1..=2).contains(&(url.len() - stem.len()))).unwrap_or(url)
+    let separated = ["?p=", "&p=", "_", "-", "/"]
+        .iter()
+        .find_map(|separator| stem.strip_suffix(separator));
+    separated
+        .filter(|_| (1..=2).contains(&(url.len() - stem.len())))
+        .unwrap_or(url)
 }
 
 fn address(href: &str, base: Option<&Url>, here: Option<&Url>) -> Option<String> {
     let without_fragment = |url: &Url| url[..url::Position::AfterQuery].to_owned();
     let address = if let Some(url) = head::resolve(base, href) {
         let is_elsewhere = here.is_none_or(|here| without_fragment(here) != without_fragment(&url));
-        (is_elsewhere && matches!(url.scheme(), "http" | "https")).then(|| without_fragment(&url))?
+        (is_elsewhere && matches!(url.scheme(), "http" | "https"))
+            .then(|| without_fragment(&url))?
     } else {
         // With no base, a relative address is all there is.
         Some(href)
-            .filter(|href| base.is_none() && !href.starts_with('#') && !href.contains(char::is_whitespace))?
+            .filter(|href| {
+                base.is_none() && !href.starts_with('#') && !href.contains(char::is_whitespace)
+            })?
             .into()
     };
-    (1..=MAX_ADDRESS_BYTES).contains(&address.len()).then_some(address)
+    (1..=MAX_ADDRESS_BYTES)
+        .contains(&address.len())
+        .then_some(address)
 }

@@ -1,4 +1,4 @@
-//! Drives html5ever within limits, into a linked arena that [`Tree`] then flattens.
+//! Drives html5ever within limits, into a linked arena that a `Tree` then flattens.
 
 use std::{
     borrow::Cow,
@@ -15,10 +15,7 @@ use html5ever::{
 use regex::Regex;
 use tokio_util::sync::CancellationToken;
 
-use super::{
-    budget::{Budget, too_dense},
-    tree::Tree,
-};
+use super::budget::{Budget, too_dense};
 use crate::error::{Error, Result};
 
 pub const MAX_DEPTH: usize = 4096;
@@ -32,33 +29,48 @@ const FREE_NODES: usize = 100_000;
 const MAX_ATTRIBUTES: usize = 256;
 /// An attribute counts as one node, and one more for this many bytes of its value.
 const ATTRIBUTE_BYTES_PER_NODE: usize = 16;
-/// A node takes about 200 bytes. A table of 50,000 rows by 10 columns, with a link in each cell, has half of these.
+/// A node takes about 200 bytes. A table of 50,000 rows by 10 columns, with a link in each cell,
+/// has half of these.
 const MAX_NODES: usize = 3_000_000;
 
 static RAW_TEXT_EDGE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new("(?i)</?s(?:cript|tyle)|<!--|-->").expect("the pattern is valid"));
 
-pub fn parse(html: &str, cancel: &CancellationToken) -> Result<Tree> {
-    let mut budget = Budget::new(cancel);
-    Tree::flatten(run(html, &mut budget, |_| false)?.nodes.into_inner(), budget)
+pub fn nodes(html: &str, budget: &mut Budget) -> Result<Vec<Linked>> {
+    Ok(run(html, budget, |_| false)?.nodes.into_inner())
 }
 
 /// The charset that a `<meta>` declares, however late in the page.
 pub fn declared_encoding(bytes: &[u8], cancel: &CancellationToken) -> Option<&'static Encoding> {
     let mut declared = None;
-    let _ = run(&String::from_utf8_lossy(bytes), &mut Budget::new(cancel), |label| {
-        // A page whose tag could be read as ASCII is not UTF-16, whatever it says.
-        declared = Encoding::for_label_no_replacement(label.as_bytes()).map(Encoding::output_encoding);
-        declared.is_some()
-    });
+    let _ = run(
+        &String::from_utf8_lossy(bytes),
+        &mut Budget::new(cancel),
+        |label| {
+            // A page whose tag could be read as ASCII is not UTF-16, whatever it says.
+            declared =
+                Encoding::for_label_no_replacement(label.as_bytes()).map(Encoding::output_encoding);
+            declared.is_some()
+        },
+    );
     declared
 }
 
 /// Parses to the end, or until `stop_at_charset` accepts a label.
-fn run(html: &str, budget: &mut Budget, mut stop_at_charset: impl FnMut(&str) -> bool) -> Result<Arena> {
+fn run(
+    html: &str,
+    budget: &mut Budget,
+    mut stop_at_charset: impl FnMut(&str) -> bool,
+) -> Result<Arena> {
     // With scripting off, <noscript> is markup: some forums keep their posts there.
-    let tree_builder = TreeBuilderOpts { scripting_enabled: false, ..TreeBuilderOpts::default() };
-    let mut options = ParseOpts { tree_builder, ..ParseOpts::default() };
+    let tree_builder = TreeBuilderOpts {
+        scripting_enabled: false,
+        ..TreeBuilderOpts::default()
+    };
+    let mut options = ParseOpts {
+        tree_builder,
+        ..ParseOpts::default()
+    };
     options.tokenizer.discard_bom = false;
     let parser = html5ever::parse_document(Arena::new(), options);
     let arena = &parser.tokenizer.sink.sink;
@@ -71,17 +83,25 @@ fn run(html: &str, budget: &mut Budget, mut stop_at_charset: impl FnMut(&str) ->
         loop {
             match parser.tokenizer.feed(&parser.input_buffer) {
                 TokenizerResult::Done => break,
-                TokenizerResult::EncodingIndicator(label) if arena.last_is_meta() && stop_at_charset(&label) => {
+                TokenizerResult::EncodingIndicator(label)
+                    if arena.last_is_meta() && stop_at_charset(&label) =>
+                {
                     break 'feeding;
                 }
                 _ => {}
             }
         }
         budget.earn(slice.len());
-        // Scripts and styles are most of many pages, and the tokenizer is slow on them. If the whole slice went into
-        // one, all up to the next thing that could end it is its text too.
-        if raw_before.is_some_and(|(id, length)| arena.raw_text_length() == Some((id, length + slice.len()))) {
-            let (raw, after) = rest.split_at(RAW_TEXT_EDGE.find(rest).map_or(rest.len(), |edge| edge.start()));
+        // Scripts and styles are most of many pages, and the tokenizer is slow on them. If the
+        // whole slice went into one, all up to the next thing that could end it is its text too.
+        if raw_before
+            .is_some_and(|(id, length)| arena.raw_text_length() == Some((id, length + slice.len())))
+        {
+            let (raw, after) = rest.split_at(
+                RAW_TEXT_EDGE
+                    .find(rest)
+                    .map_or(rest.len(), |edge| edge.start()),
+            );
             arena.extend_last_text(raw);
             budget.earn(raw.len());
             rest = after;
@@ -94,10 +114,13 @@ fn run(html: &str, budget: &mut Budget, mut stop_at_charset: impl FnMut(&str) ->
 }
 
 pub fn too_deep() -> Error {
-    Error::TooLarge(format!("it has more than {MAX_DEPTH} nested elements. Mode \"raw\" gives its source"))
+    Error::TooLarge(format!(
+        "it has more than {MAX_DEPTH} nested elements. Mode \"raw\" gives its source"
+    ))
 }
 
-/// An index into the arena. 0 is the document, which is nobody's child or sibling, so it also means "none".
+/// An index into the arena. 0 is the document, which is nobody's child or sibling, so it also means
+/// "none".
 type Id = u32;
 
 pub struct Linked {
@@ -115,11 +138,25 @@ pub struct Linked {
 
 impl Linked {
     fn new(name: QualName, attributes: Vec<Attribute>, text: StrTendril) -> Self {
-        Self { name, attributes, text, first_child: 0, next: 0, last_child: 0, previous: 0, parent: None, depth: 0 }
+        Self {
+            name,
+            attributes,
+            text,
+            first_child: 0,
+            next: 0,
+            last_child: 0,
+            previous: 0,
+            parent: None,
+            depth: 0,
+        }
     }
 
     fn text(text: StrTendril) -> Self {
-        Self::new(QualName::new(None, ns!(), local_name!("")), Vec::new(), text)
+        Self::new(
+            QualName::new(None, ns!(), local_name!("")),
+            Vec::new(),
+            text,
+        )
     }
 }
 
@@ -156,7 +193,10 @@ impl Arena {
 
     /// html5ever also reports the `charset` of a `<link>`, which describes another file.
     fn last_is_meta(&self) -> bool {
-        self.nodes.borrow().last().is_some_and(|node| node.name.local == local_name!("meta"))
+        self.nodes
+            .borrow()
+            .last()
+            .is_some_and(|node| node.name.local == local_name!("meta"))
     }
 
     /// The last node and its length, if it is the text of a script or a style sheet.
@@ -164,7 +204,8 @@ impl Arena {
         let nodes = self.nodes.borrow();
         let last = nodes.last()?;
         let holder = &nodes[last.parent? as usize].name;
-        let is_raw = holder.ns == ns!(html) && matches!(holder.local, local_name!("script") | local_name!("style"));
+        let is_raw = holder.ns == ns!(html)
+            && matches!(holder.local, local_name!("script") | local_name!("style"));
         is_raw.then_some((nodes.len(), last.text.len()))
     }
 
@@ -175,7 +216,10 @@ impl Arena {
     }
 
     fn holds_rows_or_cells(&self, id: Id) -> bool {
-        matches!(self.nodes.borrow()[id as usize].name.local, local_name!("tr") | local_name!("tbody"))
+        matches!(
+            self.nodes.borrow()[id as usize].name.local,
+            local_name!("tr") | local_name!("tbody")
+        )
     }
 
     fn add(&self, node: Linked) -> Id {
@@ -191,21 +235,36 @@ impl Arena {
         }
         let previous = {
             let nodes = self.nodes.borrow();
-            if next == 0 { nodes[parent as usize].last_child } else { nodes[next as usize].previous }
+            if next == 0 {
+                nodes[parent as usize].last_child
+            } else {
+                nodes[next as usize].previous
+            }
         };
         let child = match child {
             NodeOrText::AppendNode(node) => node,
             // The white space between cells is a third of a long table's nodes, and never shows.
-            NodeOrText::AppendText(text) if self.holds_rows_or_cells(parent) && text.trim_ascii().is_empty() => return,
-            NodeOrText::AppendText(text) if !self.nodes.borrow()[previous as usize].text.is_empty() => {
-                return self.nodes.borrow_mut()[previous as usize].text.push_tendril(&text);
+            NodeOrText::AppendText(text)
+                if self.holds_rows_or_cells(parent) && text.trim_ascii().is_empty() =>
+            {
+                return;
+            }
+            NodeOrText::AppendText(text)
+                if !self.nodes.borrow()[previous as usize].text.is_empty() =>
+            {
+                return self.nodes.borrow_mut()[previous as usize]
+                    .text
+                    .push_tendril(&text);
             }
             NodeOrText::AppendText(text) => self.add(Linked::text(text)),
         };
         let mut nodes = self.nodes.borrow_mut();
         let depth = nodes[parent as usize].depth + 1;
         let node = &mut nodes[child as usize];
-        (node.parent, node.previous, node.next, node.depth) = (Some(parent), previous, next, depth);
+        node.parent = Some(parent);
+        node.previous = previous;
+        node.next = next;
+        node.depth = depth;
         if !node.name.local.is_empty() {
             self.deepest.set(self.deepest.get().max(depth));
         }
@@ -257,12 +316,18 @@ impl TreeSink for Arena {
         x == y
     }
 
-    fn create_element(&self, name: QualName, mut attributes: Vec<Attribute>, _: ElementFlags) -> Id {
+    fn create_element(
+        &self,
+        name: QualName,
+        mut attributes: Vec<Attribute>,
+        _: ElementFlags,
+    ) -> Id {
         if attributes.len() > MAX_ATTRIBUTES {
             attributes = attributes[..MAX_ATTRIBUTES].to_vec();
         }
         let weight = |attribute: &Attribute| 1 + attribute.value.len() / ATTRIBUTE_BYTES_PER_NODE;
-        self.attributes.set(self.attributes.get() + attributes.iter().map(weight).sum::<usize>());
+        self.attributes
+            .set(self.attributes.get() + attributes.iter().map(weight).sum::<usize>());
         self.add(Linked::new(name, attributes, StrTendril::new()))
     }
 
@@ -294,7 +359,12 @@ impl TreeSink for Arena {
         }
     }
 
-    fn append_based_on_parent_node(&self, element: &Id, fallback_parent: &Id, child: NodeOrText<Id>) {
+    fn append_based_on_parent_node(
+        &self,
+        element: &Id,
+        fallback_parent: &Id,
+        child: NodeOrText<Id>,
+    ) {
         if self.nodes.borrow()[*element as usize].parent.is_some() {
             self.append_before_sibling(element, child);
         } else {
@@ -304,7 +374,8 @@ impl TreeSink for Arena {
 
     fn add_attrs_if_missing(&self, target: &Id, attributes: Vec<Attribute>) {
         let known = &mut self.nodes.borrow_mut()[*target as usize].attributes;
-        self.steps.set(self.steps.get() + known.len() * attributes.len());
+        self.steps
+            .set(self.steps.get() + known.len() * attributes.len());
         for attribute in attributes {
             if known.iter().all(|other| other.name != attribute.name) {
                 known.push(attribute);
@@ -321,7 +392,8 @@ impl TreeSink for Arena {
     }
 
     fn reparent_children(&self, node: &Id, new_parent: &Id) {
-        let first_child = || Some(self.nodes.borrow()[*node as usize].first_child).filter(|child| *child != 0);
+        let first_child =
+            || Some(self.nodes.borrow()[*node as usize].first_child).filter(|child| *child != 0);
         while let Some(child) = first_child() {
             self.steps.set(self.steps.get() + 1);
             self.append(new_parent, NodeOrText::AppendNode(child));

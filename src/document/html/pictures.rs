@@ -1,4 +1,5 @@
-//! What a picture says: the address of an image, the accessible name of an icon, the words in a drawing.
+//! What a picture says: the address of an image, the accessible name of an icon, the words in a
+//! drawing.
 
 use super::{
     tree::{Node, Tree},
@@ -7,7 +8,13 @@ use super::{
 use crate::text;
 
 /// Lazy loaders keep a placeholder in `src`.
-const SOURCES: [&str; 5] = ["data-src", "data-original", "data-lazy-src", "data-actualsrc", "src"];
+const SOURCES: [&str; 5] = [
+    "data-src",
+    "data-original",
+    "data-lazy-src",
+    "data-actualsrc",
+    "src",
+];
 const SOURCE_SETS: [&str; 2] = ["data-srcset", "srcset"];
 /// How many levels up a link, a button or a cell is looked for.
 const REACH: usize = 4;
@@ -15,10 +22,23 @@ const REACH: usize = 4;
 /// The addresses of an `<img>`, best first.
 pub fn sources(tree: &Tree, id: usize) -> impl Iterator<Item = &str> {
     let image = &tree[id];
-    let offers = tree.child_elements(image.parent).take(if tree[image.parent].tag() == "picture" { 8 } else { 0 });
-    let sets = std::iter::once(id).chain(offers).flat_map(|id| SOURCE_SETS.map(|name| tree[id].attribute(name)));
-    let first_candidates = sets.filter_map(|set| Some(set?.split_whitespace().next()?.trim_end_matches(',')));
-    SOURCES.iter().filter_map(|name| image.attribute(name)).map(str::trim).chain(first_candidates)
+    let offers = tree
+        .child_elements(image.parent)
+        .take(if tree[image.parent].tag() == "picture" {
+            8
+        } else {
+            0
+        });
+    let sets = std::iter::once(id)
+        .chain(offers)
+        .flat_map(|id| SOURCE_SETS.map(|name| tree[id].attribute(name)));
+    let first_candidates =
+        sets.filter_map(|set| Some(set?.split_whitespace().next()?.trim_end_matches(',')));
+    SOURCES
+        .iter()
+        .filter_map(|name| image.attribute(name))
+        .map(str::trim)
+        .chain(first_candidates)
 }
 
 /// The words that an `<svg>` draws, such as the labels of a diagram.
@@ -27,7 +47,10 @@ pub fn drawn_words(tree: &Tree, svg: usize) -> String {
     let mut id = svg + 1;
     while id < tree[svg].end {
         let node = &tree[id];
-        let is_drawn = !matches!(node.tag(), "defs" | "symbol" | "style" | "script" | "title" | "desc" | "metadata");
+        let is_drawn = !matches!(
+            node.tag(),
+            "defs" | "symbol" | "style" | "script" | "title" | "desc" | "metadata"
+        );
         words.push_str(if node.is_text() { node.text() } else { " " });
         id = if is_drawn { id + 1 } else { node.end };
     }
@@ -36,41 +59,69 @@ pub fn drawn_words(tree: &Tree, svg: usize) -> String {
 
 /// The accessible name of an element that shows no text, unless the text around it says as much.
 pub fn icon_name(view: &View, id: usize) -> Option<String> {
-    let (tree, node) = (view.tree, &view.tree[id]);
+    let tree = view.tree;
+    let node = &view.tree[id];
     if view.size(id) > 0 || !is_icon(node) || node.attribute_is("aria-hidden", "true") {
         return None;
     }
     let around = || tree.ancestors(id).take(REACH);
-    // A `title` is often just the name of the icon's file, so it counts only where nothing else is said.
+    // A `title` is often just the name of the icon's file, so it counts only where nothing else is
+    // said.
     let title = || {
         let is_all_there_is = around().any(|outer| is_cell(&tree[outer]) && view.size(outer) == 0);
-        let child = tree.child_elements(id).take(2).find(|&child| tree[child].tag() == "title");
-        let title = child.and_then(|child| tree.label_of(child)).or_else(|| node.attribute("title").map(str::to_owned));
+        let child = tree
+            .child_elements(id)
+            .take(2)
+            .find(|&child| tree[child].tag() == "title");
+        let title = child
+            .and_then(|child| tree.label_of(child))
+            .or_else(|| node.attribute("title").map(str::to_owned));
         title.filter(|_| is_all_there_is || node.attribute_is("role", "img"))
     };
-    let name = text::one_line(&node.attribute("aria-label").map(str::to_owned).or_else(title)?);
-    let holds_more = tree.descendants(id).take(16).any(|inner| matches!(tree[inner].tag(), "img" | "a" | "input"));
-    let is_said =
-        || tree.label_of(node.parent).is_some_and(|label| view.size(node.parent) > 0 && label.ends_with(&name));
+    let name = text::one_line(
+        &node
+            .attribute("aria-label")
+            .map(str::to_owned)
+            .or_else(title)?,
+    );
+    let holds_more = tree
+        .descendants(id)
+        .take(16)
+        .any(|inner| matches!(tree[inner].tag(), "img" | "a" | "input"));
+    let is_said = || {
+        tree.label_of(node.parent)
+            .is_some_and(|label| view.size(node.parent) > 0 && label.ends_with(&name))
+    };
     let is_widget = node.attribute("role").is_some_and(|role| role != "img");
-    (!name.is_empty() && !holds_more && !is_widget && !is_part_of_control(view, id) && !is_said()).then_some(name)
+    (!name.is_empty() && !holds_more && !is_widget && !is_part_of_control(view, id) && !is_said())
+        .then_some(name)
 }
 
-/// Whether text for screen readers is what an icon or an empty cell says. The rest of it repeats what is shown.
+/// Whether text for screen readers is what an icon or an empty cell says. The rest of it repeats
+/// what is shown.
 pub fn speaks_for_icon(view: &View, id: usize) -> bool {
-    let (tree, node) = (view.tree, &view.tree[id]);
+    let tree = view.tree;
+    let node = &view.tree[id];
     if node.is_block && node.tag() != "div" || node.tag() == "a" || is_part_of_control(view, id) {
         return false;
     }
     let is_mute_icon = |sibling: usize| {
-        let is_mute = tree[sibling].tag() != "img" || tree[sibling].attribute("alt").is_none_or(str::is_empty);
+        let is_mute = tree[sibling].tag() != "img"
+            || tree[sibling].attribute("alt").is_none_or(str::is_empty);
         let is_picture = is_icon(&tree[sibling]) || tree[sibling].tag() == "img";
         sibling != id && view.is_shown(sibling) && view.size(sibling) == 0 && is_picture && is_mute
     };
-    let is_inside_icon = view.size(node.parent) == 0 && matches!(tree[node.parent].tag(), "i" | "span");
+    let is_inside_icon =
+        view.size(node.parent) == 0 && matches!(tree[node.parent].tag(), "i" | "span");
     is_inside_icon
-        || tree.ancestors(id).take(REACH).any(|outer| is_cell(&tree[outer]) && view.size(outer) == 0)
-        || tree.child_elements(node.parent).take(4).any(|sibling| !tree[sibling].is_block && is_mute_icon(sibling))
+        || tree
+            .ancestors(id)
+            .take(REACH)
+            .any(|outer| is_cell(&tree[outer]) && view.size(outer) == 0)
+        || tree
+            .child_elements(node.parent)
+            .take(4)
+            .any(|sibling| !tree[sibling].is_block && is_mute_icon(sibling))
 }
 
 fn is_icon(node: &Node) -> bool {
@@ -78,7 +129,10 @@ fn is_icon(node: &Node) -> bool {
 }
 
 fn is_cell(node: &Node) -> bool {
-    matches!(node.tag(), "td" | "th" | "dd") || node.attribute("role").is_some_and(|role| role.ends_with("cell"))
+    matches!(node.tag(), "td" | "th" | "dd")
+        || node
+            .attribute("role")
+            .is_some_and(|role| role.ends_with("cell"))
 }
 
 /// An icon on a button, on a permalink or beside a link's text only says what a click does.
@@ -86,7 +140,9 @@ fn is_part_of_control(view: &View, id: usize) -> bool {
     view.tree.ancestors(id).take(REACH).any(|outer| {
         let node = &view.tree[outer];
         match node.tag() {
-            "a" => view.size(outer) > 0 || node.attribute("href").is_none_or(|href| href.contains('#')),
+            "a" => {
+                view.size(outer) > 0 || node.attribute("href").is_none_or(|href| href.contains('#'))
+            }
             "button" | "label" => true,
             _ => node.attribute_is("role", "button"),
         }

@@ -19,13 +19,31 @@ const WAITING: [&str; 14] = [
     "加载中", "正在加载", "载入中", "正在载入", "載入中", "読み込み中", "로딩 중",
 ];
 /// What waits under these names is not the page's own content.
-const EXTRAS: [&str; 8] = ["more", "comment", "advert", "player", "video", "related", "更多", "评论"];
-const LOADERS: [&str; 8] =
-    ["fetch(", "XMLHttpRequest", "IntersectionObserver", "$.ajax", "$.get", "$.post", "axios", ".load("];
-const FILLERS: [&str; 7] =
-    ["innerHTML", "textContent", "innerText", "append", "insertAdjacent", ".html(", "replaceChildren"];
+const EXTRAS: [&str; 8] = [
+    "more", "comment", "advert", "player", "video", "related", "更多", "评论",
+];
+const LOADERS: [&str; 8] = [
+    "fetch(",
+    "XMLHttpRequest",
+    "IntersectionObserver",
+    "$.ajax",
+    "$.get",
+    "$.post",
+    "axios",
+    ".load(",
+];
+const FILLERS: [&str; 7] = [
+    "innerHTML",
+    "textContent",
+    "innerText",
+    "append",
+    "insertAdjacent",
+    ".html(",
+    "replaceChildren",
+];
 
-/// Found before the main content is chosen, since a word such as "Loading" is easily taken for furniture.
+/// Found before the main content is chosen, since a word such as "Loading" is easily taken for
+/// furniture.
 pub struct Placeholders(Vec<usize>);
 
 impl Placeholders {
@@ -36,38 +54,65 @@ impl Placeholders {
         }
         let has_any = |code: &str, marks: &[&str]| marks.iter().any(|mark| code.contains(mark));
         let fillers: Vec<_> = obstacle::scripts(tree)
-            .filter(|code| code.len() <= MAX_SCRIPT_BYTES && has_any(code, &LOADERS) && has_any(code, &FILLERS))
+            .filter(|code| {
+                code.len() <= MAX_SCRIPT_BYTES && has_any(code, &LOADERS) && has_any(code, &FILLERS)
+            })
             .take(MAX_CANDIDATES)
             .collect();
-        let small = || view.descendants(0).filter(|&id| view.size(id) <= MAX_LABEL_SIZE);
-        let declared = small().filter(|&id| says_to_wait(view, id) || is_busy(&tree[id]) || is_headed_void(view, id));
-        let empty = small().filter(|&id| !fillers.is_empty() && is_named_void(tree, id)).take(MAX_CANDIDATES);
+        let small = || {
+            view.descendants(0)
+                .filter(|&id| view.size(id) <= MAX_LABEL_SIZE)
+        };
+        let declared = small()
+            .filter(|&id| says_to_wait(view, id) || is_busy(&tree[id]) || is_headed_void(view, id));
+        let empty = small()
+            .filter(|&id| !fillers.is_empty() && is_named_void(tree, id))
+            .take(MAX_CANDIDATES);
         let awaited = empty.filter(|&id| fillers.iter().any(|code| fills(code, &tree[id])));
-        Self(declared.take(MAX_CANDIDATES).chain(awaited).filter(|&id| !is_in_furniture(tree, id)).collect())
+        Self(
+            declared
+                .take(MAX_CANDIDATES)
+                .chain(awaited)
+                .filter(|&id| !is_in_furniture(tree, id))
+                .collect(),
+        )
     }
 
     /// Whether one stands in what is to be written, or in what the page calls its content.
     pub fn is_any_in_content(&self, view: &View) -> bool {
-        let is_content = |outer: usize| matches!(view.tree[outer].tag(), "main" | "article" | "table");
-        self.0.iter().any(|&id| view.is_shown(id) || view.tree.ancestors(id).any(is_content))
+        let is_content =
+            |outer: usize| matches!(view.tree[outer].tag(), "main" | "article" | "table");
+        self.0
+            .iter()
+            .any(|&id| view.is_shown(id) || view.tree.ancestors(id).any(is_content))
     }
 }
 
-/// A text such as "Loading prices…" with a box to itself. The bare word may well be a heading or a table's value.
+/// A text such as "Loading prices…" with a box to itself. The bare word may well be a heading or a
+/// table's value.
 fn says_to_wait(view: &View, id: usize) -> bool {
-    let (tree, node) = (view.tree, &view.tree[id]);
+    let tree = view.tree;
+    let node = &view.tree[id];
     if !node.is_text() || view.size(id) == 0 {
         return false;
     }
-    let (said, holder) = (node.text().trim(), &tree[node.parent]);
+    let said = node.text().trim();
+    let holder = &tree[node.parent];
     let trails_off = said.ends_with("..") || said.ends_with(['…', '⋯']) || said.ends_with("。。");
-    let is_status = || holder.attribute("colspan").is_some() || holder.attribute_is("role", "status");
-    if !trails_off && !is_status() && !holder.class().contains("load") && holder.attribute("id").is_none() {
+    let is_status =
+        || holder.attribute("colspan").is_some() || holder.attribute_is("role", "status");
+    if !trails_off
+        && !is_status()
+        && !holder.class().contains("load")
+        && holder.attribute("id").is_none()
+    {
         return false;
     }
     let said = said.to_lowercase();
     let is_waiting = |word: &&str| match said.strip_prefix(word) {
-        Some(rest) => rest.is_empty() || trails_off && rest.split_whitespace().count() <= MAX_WORDS_AFTER,
+        Some(rest) => {
+            rest.is_empty() || trails_off && rest.split_whitespace().count() <= MAX_WORDS_AFTER
+        }
         None => !word.is_ascii() && said.contains(word),
     };
     WAITING.iter().any(is_waiting)
@@ -82,8 +127,10 @@ fn is_busy(node: &Node) -> bool {
 
 /// A table's body that has headings over it, and no rows.
 fn is_headed_void(view: &View, id: usize) -> bool {
-    let (tree, node) = (view.tree, &view.tree[id]);
-    let is_heading = |part: usize| tree[part].tag() == "thead" && view.size(part) == view.size(node.parent);
+    let tree = view.tree;
+    let node = &view.tree[id];
+    let is_heading =
+        |part: usize| tree[part].tag() == "thead" && view.size(part) == view.size(node.parent);
     node.tag() == "tbody"
         && view.size(node.parent) > 0
         && tree.child_elements(id).next().is_none()
@@ -95,20 +142,29 @@ fn is_named_void(tree: &Tree, id: usize) -> bool {
     let is_extra = |name: &str| EXTRAS.iter().any(|word| name.to_lowercase().contains(word));
     node.is_block
         && node.attribute("id").is_some_and(|name| !is_extra(name))
-        && tree.descendants(id).all(|inner| tree[inner].is_text() && tree[inner].text().trim().is_empty())
+        && tree
+            .descendants(id)
+            .all(|inner| tree[inner].is_text() && tree[inner].text().trim().is_empty())
 }
 
 /// A box that a script only watches, to load more when it comes into view, is meant to stay empty.
 fn fills(code: &str, node: &Node) -> bool {
-    let observed = |call: &str| call.split_once(')').is_some_and(|(argument, _)| obstacle::names(argument, node));
+    let observed = |call: &str| {
+        call.split_once(')')
+            .is_some_and(|(argument, _)| obstacle::names(argument, node))
+    };
     let is_watched = code.split(".observe(").skip(1).any(observed);
-    let mentions = || node.attribute("id").map_or(0, |name| code.matches(name).count());
+    let mentions = || {
+        node.attribute("id")
+            .map_or(0, |name| code.matches(name).count())
+    };
     obstacle::names(code, node) && !(is_watched && mentions() == 1)
 }
 
 fn is_in_furniture(tree: &Tree, id: usize) -> bool {
     tree.ancestors(id).any(|outer| {
         let tag = tree[outer].tag();
-        obstacle::is_furniture(&tree[outer]) || matches!(tag, "dialog" | "pre" | "code" | "blockquote")
+        obstacle::is_furniture(&tree[outer])
+            || matches!(tag, "dialog" | "pre" | "code" | "blockquote")
     })
 }

@@ -13,18 +13,36 @@ pub struct Strikes<'a> {
 
 impl<'a> Strikes<'a> {
     pub fn read(tree: &'a Tree) -> Self {
-        let sheets = tree.nodes().filter(|node| node.is_text() && tree[node.parent].tag() == "style").map(Node::text);
-        let rules = sheets.filter(|sheet| sheet.contains(DECORATION)).flat_map(|sheet| sheet.split('}'));
-        let striking = rules.filter_map(|rule| rule.rsplit_once('{')).filter(|(_, body)| body.contains(DECORATION));
-        let is_name = |class: &&str| class.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_'));
+        let sheets = tree
+            .nodes()
+            .filter(|node| node.is_text() && tree[node.parent].tag() == "style")
+            .map(Node::text);
+        let rules = sheets
+            .filter(|sheet| sheet.contains(DECORATION))
+            .flat_map(|sheet| sheet.split('}'));
+        let striking = rules
+            .filter_map(|rule| rule.rsplit_once('{'))
+            .filter(|(_, body)| body.contains(DECORATION));
+        let is_name = |class: &&str| {
+            class
+                .chars()
+                .all(|c| c.is_alphanumeric() || matches!(c, '-' | '_'))
+        };
         let selectors = striking.flat_map(|(selectors, _)| selectors.split(','));
-        Self { classes: selectors.filter_map(|selector| selector.trim().strip_prefix('.')).filter(is_name).collect() }
+        Self {
+            classes: selectors
+                .filter_map(|selector| selector.trim().strip_prefix('.'))
+                .filter(is_name)
+                .collect(),
+        }
     }
 
     pub fn covers(&self, node: &Node) -> bool {
         let is_struck = |class: &str| {
-            matches!(class, DECORATION | "text-decoration-line-through" | "strikethrough")
-                || self.classes.contains(class)
+            matches!(
+                class,
+                DECORATION | "text-decoration-line-through" | "strikethrough"
+            ) || self.classes.contains(class)
         };
         matches!(node.tag(), "del" | "s" | "strike")
             || node.attributes().any(|(name, value)| match name {

@@ -13,7 +13,8 @@ pub struct Table {
 }
 
 pub fn is_table(node: &Node) -> bool {
-    node.tag() == "table" || node.is_block && matches!(node.attribute("role"), Some("table" | "grid"))
+    node.tag() == "table"
+        || node.is_block && matches!(node.attribute("role"), Some("table" | "grid"))
 }
 
 fn is_row(node: &Node) -> bool {
@@ -25,29 +26,54 @@ fn is_header(node: &Node) -> bool {
 }
 
 fn is_cell(node: &Node) -> bool {
-    node.tag() == "td" || is_header(node) || matches!(node.attribute("role"), Some("cell" | "gridcell"))
+    node.tag() == "td"
+        || is_header(node)
+        || matches!(node.attribute("role"), Some("cell" | "gridcell"))
 }
 
 /// The grid of a data table. A layout table has none.
 pub fn read(view: &View, id: usize) -> Option<Table> {
     let tree = view.tree;
     // Checked first and lazily, so that nested tables are not each walked to their end.
-    if view.descendants(id).any(|inner| is_table(&tree[inner]) || is_multiline_code(view, inner)) {
+    if view
+        .descendants(id)
+        .any(|inner| is_table(&tree[inner]) || is_multiline_code(view, inner))
+    {
         return None;
     }
-    let mut row_ids: Vec<_> = view.descendants(id).filter(|&inner| is_row(&tree[inner])).collect();
+    let mut row_ids: Vec<_> = view
+        .descendants(id)
+        .filter(|&inner| is_row(&tree[inner]))
+        .collect();
     row_ids.sort_by_key(|&row| match tree[tree[row].parent].tag() {
         "thead" => 0,
         "tfoot" => 2,
         _ => 1,
     });
-    let cells_of = |row| view.child_elements(row).filter(|&cell| is_cell(&tree[cell])).collect();
-    let rows: Vec<Vec<usize>> = row_ids.into_iter().map(cells_of).filter(|cells: &Vec<_>| !cells.is_empty()).collect();
-    let caption = view.child_elements(id).find(|&child| tree[child].tag() == "caption");
+    let cells_of = |row| {
+        view.child_elements(row)
+            .filter(|&cell| is_cell(&tree[cell]))
+            .collect()
+    };
+    let rows: Vec<Vec<usize>> = row_ids
+        .into_iter()
+        .map(cells_of)
+        .filter(|cells: &Vec<_>| !cells.is_empty())
+        .collect();
+    let caption = view
+        .child_elements(id)
+        .find(|&child| tree[child].tag() == "caption");
     // A grid has no place for text outside its cells.
-    let placed: u64 = rows.iter().flatten().chain(&caption).map(|&part| u64::from(view.size(part))).sum();
-    (placed == u64::from(view.size(id)) && holds_data(view, id, &rows))
-        .then(|| Table { caption, rows: grid(view, &rows) })
+    let placed: u64 = rows
+        .iter()
+        .flatten()
+        .chain(&caption)
+        .map(|&part| u64::from(view.size(part)))
+        .sum();
+    (placed == u64::from(view.size(id)) && holds_data(view, id, &rows)).then(|| Table {
+        caption,
+        rows: grid(view, &rows),
+    })
 }
 
 fn is_multiline_code(view: &View, id: usize) -> bool {
@@ -58,11 +84,18 @@ fn holds_data(view: &View, id: usize, rows: &[Vec<usize>]) -> bool {
     let tree = view.tree;
     let cells = || rows.iter().flatten().copied();
     let is_filled = |cell: usize| {
-        view.size(cell) > 0 || view.descendants(cell).take(4).any(|inner| pictures::icon_name(view, inner).is_some())
+        view.size(cell) > 0
+            || view
+                .descendants(cell)
+                .take(4)
+                .any(|inner| pictures::icon_name(view, inner).is_some())
     };
     let filled_in = |row: &Vec<usize>| row.iter().filter(|&&cell| is_filled(cell)).count();
     let wide_rows = rows.iter().filter(|row| filled_in(row) >= 2).count();
-    if wide_rows == 0 || tree[id].attribute_is("role", "presentation") || tree[id].attribute_is("role", "none") {
+    if wide_rows == 0
+        || tree[id].attribute_is("role", "presentation")
+        || tree[id].attribute_is("role", "none")
+    {
         return false;
     }
     if cells().any(|cell| is_header(&tree[cell])) {
@@ -70,7 +103,10 @@ fn holds_data(view: &View, id: usize, rows: &[Vec<usize>]) -> bool {
     }
     let is_page_column = |cell: usize| {
         view.size(cell) > LONG_CELL
-            || (view.size(cell) > 100 && view.descendants(cell).any(|inner| tree[inner].heading_level().is_some()))
+            || (view.size(cell) > 100
+                && view
+                    .descendants(cell)
+                    .any(|inner| tree[inner].heading_level().is_some()))
     };
     let long_cells = cells().filter(|&cell| is_page_column(cell)).count();
     wide_rows >= 2 && wide_rows * 3 >= rows.len() && long_cells * 10 <= cells().count()
@@ -78,7 +114,10 @@ fn holds_data(view: &View, id: usize, rows: &[Vec<usize>]) -> bool {
 
 fn grid(view: &View, rows: &[Vec<usize>]) -> Vec<Vec<Option<usize>>> {
     let span = |cell: usize, name| {
-        view.tree[cell].attribute(name).and_then(|span| span.trim().parse().ok()).unwrap_or(1_usize)
+        view.tree[cell]
+            .attribute(name)
+            .and_then(|span| span.trim().parse().ok())
+            .unwrap_or(1_usize)
     };
     // Spans are honoured only while the padding stays in proportion to the cells.
     let mut padding_left = 1000 + 4 * rows.iter().map(Vec::len).sum::<usize>();
@@ -87,7 +126,11 @@ fn grid(view: &View, rows: &[Vec<usize>]) -> Vec<Vec<Option<usize>>> {
     for (index, cells) in rows.iter().enumerate() {
         let mut row = Vec::new();
         for &cell in cells {
-            while padding_left > 0 && covered_until.get(row.len()).is_some_and(|&until| until > index) {
+            while padding_left > 0
+                && covered_until
+                    .get(row.len())
+                    .is_some_and(|&until| until > index)
+            {
                 row.push(None);
                 padding_left -= 1;
             }

@@ -49,19 +49,32 @@ impl Tabs {
                 continue;
             }
             let targets = targets.get_or_insert_with(|| index(tree));
-            let mut panels: Vec<_> = tabs.iter().map(|tab| referenced_panel(tree, tab.node, targets)).collect();
+            let mut panels: Vec<_> = tabs
+                .iter()
+                .map(|tab| referenced_panel(tree, tab.node, targets))
+                .collect();
             if panels.iter().all(Option::is_none) {
                 panels = following_panels(tree, strip, &tabs);
             }
             let is_filled = |&panel: &usize| {
-                tree.descendants(panel).any(|inner| tree[inner].tag() == "img" || !tree[inner].text().trim().is_empty())
+                tree.descendants(panel).any(|inner| {
+                    tree[inner].tag() == "img" || !tree[inner].text().trim().is_empty()
+                })
             };
-            let panels: Vec<_> = panels.into_iter().map(|panel| panel.filter(is_filled)).collect();
-            let Some(loaded) = panels.iter().flatten().next().copied() else { continue };
+            let panels: Vec<_> = panels
+                .into_iter()
+                .map(|panel| panel.filter(is_filled))
+                .collect();
+            let Some(loaded) = panels.iter().flatten().next().copied() else {
+                continue;
+            };
             for (tab, panel) in tabs.into_iter().zip(panels) {
                 match panel {
                     Some(panel) => drop(found.paired.entry(panel).or_insert(tab)),
-                    None => found.unloaded.push(Unloaded { tab: tab.node, beside: loaded }),
+                    None => found.unloaded.push(Unloaded {
+                        tab: tab.node,
+                        beside: loaded,
+                    }),
                 }
             }
         }
@@ -74,23 +87,32 @@ fn is_strip(tree: &Tree, id: usize) -> bool {
     node.end > id + 4
         && (node.attribute_is("role", "tablist")
             || is_named_tab(node)
-            || tree.child_elements(id).next().is_some_and(|first| tree[first].attribute_is("role", "tab")))
+            || tree
+                .child_elements(id)
+                .next()
+                .is_some_and(|first| tree[first].attribute_is("role", "tab")))
 }
 
 fn is_named_tab(node: &Node) -> bool {
     let class = node.class();
     (class.contains("tab") || class.contains("Tab"))
         && class.split(|c: char| !c.is_ascii_alphabetic()).any(|word| {
-            ["tab", "tabs", "tabbed", "tablist", "tabbar", "tabset"].iter().any(|name| name.eq_ignore_ascii_case(word))
+            ["tab", "tabs", "tabbed", "tablist", "tabbar", "tabset"]
+                .iter()
+                .any(|name| name.eq_ignore_ascii_case(word))
         })
 }
 
 /// The labels at the start of a strip.
 fn tabs_in(tree: &Tree, strip: usize) -> Vec<Tab> {
-    let children = tree.child_elements(strip).filter(|&child| tree[child].tag() != "input");
+    let children = tree
+        .child_elements(strip)
+        .filter(|&child| tree[child].tag() != "input");
     let mut tabs: Vec<Tab> = Vec::new();
     for child in children.take(MAX_TABS) {
-        let is_alike = tabs.first().is_none_or(|first| tree[first.node].tag() == tree[child].tag());
+        let is_alike = tabs
+            .first()
+            .is_none_or(|first| tree[first.node].tag() == tree[child].tag());
         match name_of(tree, child) {
             Some(name) if name.is_empty() => {}
             Some(name) if is_alike && is_tab(tree, child) => tabs.push(Tab { node: child, name }),
@@ -104,9 +126,12 @@ fn is_tab(tree: &Tree, id: usize) -> bool {
     let node = &tree[id];
     let parts = || (id..node.end).map(|part| &tree[part]);
     let leads_away = |part: &Node| {
-        part.attribute("href").is_some_and(|href| !href.starts_with('#') && !href.starts_with("javascript:"))
+        part.attribute("href")
+            .is_some_and(|href| !href.starts_with('#') && !href.starts_with("javascript:"))
     };
-    let is_panel = ["pane", "content", "body", "block"].iter().any(|word| node.class().contains(word));
+    let is_panel = ["pane", "content", "body", "block"]
+        .iter()
+        .any(|word| node.class().contains(word));
     !parts().any(|part| leads_away(part) || matches!(part.tag(), "pre" | "table"))
         && (parts().any(|part| part.attribute_is("role", "tab"))
             || matches!(node.tag(), "li" | "button" | "a" | "label")
@@ -117,8 +142,16 @@ fn name_of(tree: &Tree, tab: usize) -> Option<String> {
     if tree.descendants(tab).len() > MAX_TAB_NODES {
         return None;
     }
-    let is_shown = |&id: &usize| !matches!(tree[tree[id].parent].tag(), "title" | "style" | "script" | "desc");
-    let texts = tree.descendants(tab).filter(is_shown).map(|id| text::head(tree[id].text().trim(), 2 * MAX_NAME_CHARS));
+    let is_shown = |&id: &usize| {
+        !matches!(
+            tree[tree[id].parent].tag(),
+            "title" | "style" | "script" | "desc"
+        )
+    };
+    let texts = tree
+        .descendants(tab)
+        .filter(is_shown)
+        .map(|id| text::head(tree[id].text().trim(), 2 * MAX_NAME_CHARS));
     let name = text::one_line(&texts.collect::<Vec<_>>().join(" "));
     (name.chars().count() <= MAX_NAME_CHARS).then_some(name)
 }
@@ -129,7 +162,10 @@ fn index(tree: &Tree) -> Targets<'_> {
         for (name, value) in node.attributes() {
             match name {
                 "id" => targets.entry((Reference::Id, value)).or_default().push(id),
-                "aria-labelledby" => targets.entry((Reference::LabelledBy, value)).or_default().push(id),
+                "aria-labelledby" => targets
+                    .entry((Reference::LabelledBy, value))
+                    .or_default()
+                    .push(id),
                 _ => {}
             }
         }
@@ -159,8 +195,14 @@ fn following_panels(tree: &Tree, strip: usize, tabs: &[Tab]) -> Vec<Option<usize
     let tabs_end = tabs.last().map_or(strip, |last| tree[last.node].end);
     let is_box = |&id: &usize| tree[id].is_block && tree[id].end > id + 1;
     let boxes_in = |parent: usize, from: usize| -> Vec<usize> {
-        let siblings = std::iter::successors(Some(from), |&id| (id < tree[parent].end).then(|| tree[id].end));
-        siblings.take_while(|&id| id < tree[parent].end).take(4 * MAX_TABS).filter(is_box).collect()
+        let siblings = std::iter::successors(Some(from), |&id| {
+            (id < tree[parent].end).then(|| tree[id].end)
+        });
+        siblings
+            .take_while(|&id| id < tree[parent].end)
+            .take(4 * MAX_TABS)
+            .filter(is_box)
+            .collect()
     };
     let wrappers = std::iter::once(strip).chain(tree.ancestors(strip).take(REACH));
     let mut from = tabs_end;
@@ -174,15 +216,32 @@ fn following_panels(tree: &Tree, strip: usize, tabs: &[Tab]) -> Vec<Option<usize
     }
     let is_panel = |id: usize| tree[id].attribute_is("role", "tabpanel");
     for _ in 0..=REACH {
-        let Some(&first) = candidates.first() else { break };
-        let is_alike = |id: usize| tree[id].tag() == tree[first].tag() && is_panel(id) == is_panel(first);
-        let alike: Vec<_> = candidates.iter().copied().take_while(|&id| is_alike(id)).collect();
-        if alike.len() == tabs.len() && matches!(tree[first].tag(), "div" | "section" | "pre" | "figure" | "li") {
+        let Some(&first) = candidates.first() else {
+            break;
+        };
+        let is_alike =
+            |id: usize| tree[id].tag() == tree[first].tag() && is_panel(id) == is_panel(first);
+        let alike: Vec<_> = candidates
+            .iter()
+            .copied()
+            .take_while(|&id| is_alike(id))
+            .collect();
+        if alike.len() == tabs.len()
+            && matches!(
+                tree[first].tag(),
+                "div" | "section" | "pre" | "figure" | "li"
+            )
+        {
             return alike.into_iter().map(Some).collect();
         }
         if is_panel(first) {
-            let is_selected = |tab: &Tab| tree[tab.node].attribute_is("aria-selected", "true") && alike.len() == 1;
-            return tabs.iter().map(|tab| is_selected(tab).then_some(first)).collect();
+            let is_selected = |tab: &Tab| {
+                tree[tab.node].attribute_is("aria-selected", "true") && alike.len() == 1
+            };
+            return tabs
+                .iter()
+                .map(|tab| is_selected(tab).then_some(first))
+                .collect();
         }
         candidates = boxes_in(first, first + 1);
     }

@@ -1,16 +1,10 @@
 //! Which nodes of a tree are to be written, and how much text each then holds.
 
 use super::{
-    code, frames, math, pictures,
     tabs::Tabs,
     tree::{Node, Tree},
 };
 use crate::text;
-
-/// Hidden text is shown once it is this long, and [`HIDDEN_RATIO`] times the visible text.
-const HIDDEN_MIN_SIZE: u32 = 200;
-const HIDDEN_RATIO: u32 = 3;
-const MAX_OPENER_NODES: usize = 16;
 
 pub struct View<'a> {
     pub tree: &'a Tree,
@@ -21,55 +15,22 @@ pub struct View<'a> {
     pub tabs: Tabs,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Visibility {
-    Shown,
-    Hidden,
-    ForScreenReaders,
-    /// Not text at all: scripts, styles, controls.
-    Never,
-}
-
 impl<'a> View<'a> {
-    /// What a reader would see.
-    pub fn visible(tree: &'a Tree) -> Self {
-        let mut visibility: Vec<_> = tree.nodes().map(|node| visibility(node, &tree[node.parent])).collect();
-        show_answers(tree, &mut visibility);
-        let tabs = Tabs::find(tree);
-        for (&panel, tab) in &tabs.paired {
-            // The name is written above the panel instead.
-            visibility[tab.node] = Visibility::Never;
-            if visibility[panel] == Visibility::Hidden {
-                visibility[panel] = Visibility::Shown;
-            }
-        }
-        let mut view = Self { tree, shown: Vec::new(), size: Vec::new(), revealed_hidden: false, tabs };
-        view.shown = visibility.iter().map(|&kind| kind != Visibility::Never).collect();
+    pub(super) fn new(tree: &'a Tree, shown: Vec<bool>, tabs: Tabs) -> Self {
+        let mut view = Self {
+            tree,
+            shown,
+            size: Vec::new(),
+            revealed_hidden: false,
+            tabs,
+        };
         view.measure();
-        let with_hidden = view.size.clone();
-        view.retain(|id| visibility[id] == Visibility::Shown);
-
-        let threshold = HIDDEN_MIN_SIZE.max(view.size(0).saturating_mul(HIDDEN_RATIO));
-        // Only the blocks that hold the bulk of it: a hidden menu stays hidden.
-        let is_bulk = |id: usize| with_hidden[id] >= threshold.max(with_hidden[0] / 2);
-        let unseen = || (0..tree.len()).filter(|&id| with_hidden[id] > 0 && visibility[id] != Visibility::Shown);
-        let mut added: Vec<_> = unseen().filter(|&id| is_bulk(id)).collect();
-        view.revealed_hidden = !added.is_empty();
-        let spoken = unseen().filter(|&id| visibility[id] == Visibility::ForScreenReaders);
-        added.extend(spoken.filter(|&id| view.is_shown(tree[id].parent) && pictures::speaks_for_icon(&view, id)));
-        if !added.is_empty() {
-            for id in added {
-                visibility[id] = Visibility::Shown;
-            }
-            view.shown = visibility.iter().map(|&kind| kind == Visibility::Shown).collect();
-            view.measure();
-        }
-
-        let gutters = code::gutter::columns(&view);
-        if !gutters.is_empty() {
-            view.retain(|id| gutters.binary_search(&id).is_err());
-        }
         view
+    }
+
+    pub(super) fn show_only(&mut self, shown: Vec<bool>) {
+        self.shown = shown;
+        self.measure();
     }
 
     /// Hides every node that fails the test, with its descendants.
@@ -107,7 +68,9 @@ impl<'a> View<'a> {
     }
 
     pub fn child_elements(&self, id: usize) -> impl Iterator<Item = usize> {
-        self.tree.child_elements(id).filter(|&child| self.shown[child])
+        self.tree
+            .child_elements(id)
+            .filter(|&child| self.shown[child])
     }
 
     pub fn descendants(&self, id: usize) -> impl Iterator<Item = usize> {
@@ -120,98 +83,24 @@ pub fn size_of(text: &str) -> u32 {
     if text.is_ascii() {
         return text.bytes().map(|byte| u32::from(byte > b' ')).sum();
     }
-    text.chars().map(|c| if text::is_cjk(c) { 3 } else { u32::from(!c.is_whitespace()) }).sum()
-}
-
-fn visibility(node: &Node, parent: &Node) -> Visibility {
-    match node.tag() {
-        // A drawing is read as one picture.
-        _ if parent.tag() == "svg" => Visibility::Never,
-        _ if frames::is_frame(parent) || frames::is_frame(node) && !frames::is_readable(node) => Visibility::Never,
-        "" | "html" | "body" => Visibility::Shown,
-        "script" if math::is_tex_script(node) => Visibility::Shown,
-        "head" | "title" | "script" | "style" | "template" | "canvas" | "object" | "embed" | "audio" | "video"
-        | "map" | "select" | "datalist" | "noembed" | "noframes" | "rp" | "meta" | "link" => Visibility::Never,
-        _ if is_generator_control(node) => Visibility::Never,
-        // One with no size of its own is where a script keeps a template.
-        "textarea" if node.attribute("rows").or(node.attribute("readonly")).is_none() => Visibility::Hidden,
-        "noscript" => Visibility::Hidden,
-        "dialog" if node.attribute("open").is_none() => Visibility::Hidden,
-        _ if is_hidden(node) && !opens_on_demand(node) => {
-            if is_for_screen_readers(node) {
-                Visibility::ForScreenReaders
+    text.chars()
+        .map(|c| {
+            if text::is_cjk(c) {
+                3
             } else {
-                Visibility::Hidden
+                u32::from(!c.is_whitespace())
             }
-        }
-        _ => Visibility::Shown,
-    }
+        })
+        .sum()
 }
 
 pub fn is_for_screen_readers(node: &Node) -> bool {
     node.classes().any(is_screen_reader_class)
 }
 
-fn is_screen_reader_class(class: &str) -> bool {
-    matches!(class, "sr-only" | "visually-hidden" | "visuallyhidden" | "screen-reader-text")
-}
-
-/// Controls that sit inside the text: MediaWiki's edit links and ways back from a note, XenForo's link under each
-/// quote, and rustdoc's button in each title.
-fn is_generator_control(node: &Node) -> bool {
-    let is_link = |class| matches!(class, "mw-editsection" | "mw-cite-backlink" | "bbCodeBlock-expandLink");
-    match node.tag() {
-        "span" | "div" => node.classes().any(is_link),
-        "button" => node.attribute_is("id", "copy-path"),
-        _ => false,
-    }
-}
-
-fn is_hidden(node: &Node) -> bool {
-    let style_is = |property, value| node.style(property).is_some_and(|found: &str| found.eq_ignore_ascii_case(value));
-    node.attributes().any(|(name, value)| match name {
-        "hidden" => !value.eq_ignore_ascii_case("until-found"),
-        "style" => style_is("display", "none") || style_is("visibility", "hidden"),
-        "class" => is_hidden_by_class(value),
-        _ => false,
-    })
-}
-
-/// Utility classes that every common stylesheet gives the same meaning.
-fn is_hidden_by_class(classes: &str) -> bool {
-    let has = |test: fn(&str) -> bool| classes.split_ascii_whitespace().any(test);
-    let shows_on_wide_screens = |class: &str| {
-        (class.contains(':') || class.starts_with("d-"))
-            && ["block", "flex", "grid", "inline", "table", "cell"].iter().any(|display| class.ends_with(display))
-    };
-    has(|class| is_screen_reader_class(class) || matches!(class, "hidden" | "d-none")) && !has(shows_on_wide_screens)
-}
-
-/// A hidden block right after a question, or after a heading that is a button, is what a click on that opens.
-fn show_answers(tree: &Tree, visibility: &mut [Visibility]) {
-    let mut last_child = vec![0; tree.len()];
-    for (id, node) in tree.nodes().enumerate().skip(1).filter(|(_, node)| !node.is_text()) {
-        let before = std::mem::replace(&mut last_child[node.parent], id);
-        if before == 0 || visibility[id] != Visibility::Hidden || !matches!(node.tag(), "div" | "dd" | "p" | "section")
-        {
-            continue;
-        }
-        let opener = || (before..tree[before].end).take(MAX_OPENER_NODES).map(|inner| &tree[inner]);
-        let asks = opener().any(|inner| inner.text().trim_end().ends_with(['?', '？']));
-        let is_heading = opener().any(|inner| inner.heading_level().is_some() || inner.tag() == "dt");
-        let is_button = opener().any(|inner| inner.tag() == "button" || inner.attribute("aria-expanded").is_some());
-        if u8::from(asks) + u8::from(is_heading) + u8::from(is_button) >= 2 {
-            visibility[id] = Visibility::Shown;
-        }
-    }
-}
-
-/// Tabs, accordions and streamed fragments are hidden in the source, yet part of what the page says.
-fn opens_on_demand(node: &Node) -> bool {
-    node.attribute_is("role", "tabpanel")
-        || node.attribute_is("role", "region")
-        || node.attribute("id").is_some_and(|id| id.starts_with("S:"))
-        || ["accordion", "faq", "tab-pane", "tabpanel", "tab-content", "spoiler"]
-            .iter()
-            .any(|word| node.class().contains(word))
+pub fn is_screen_reader_class(class: &str) -> bool {
+    matches!(
+        class,
+        "sr-only" | "visually-hidden" | "visuallyhidden" | "screen-reader-text"
+    )
 }

@@ -11,7 +11,7 @@ use url::Url;
 
 use self::reply::{Gap, Text};
 pub use self::reply::{Picture, Reply};
-use super::{Document, html, outline};
+use super::{html, outline, types::Document};
 use crate::{
     error::{Error, Result},
     text,
@@ -30,7 +30,12 @@ pub type Reader<'a> = &'a dyn Fn(Task, &[u8]) -> Result<Reply>;
 
 impl Reply {
     /// `name` is what to call the file, such as "PDF".
-    pub(super) fn into_document(self, name: &str, url: Option<&Url>, cancel: &CancellationToken) -> Result<Document> {
+    pub(super) fn into_document(
+        self,
+        name: &str,
+        url: Option<&Url>,
+        cancel: &CancellationToken,
+    ) -> Result<Document> {
         match self {
             Self::Text(text) => text.into_document(url, cancel),
             other => Err(other.into_error(name)),
@@ -50,17 +55,23 @@ impl Reply {
             Self::Problem(why) => text::shorten(&text::one_line(&why), 200),
             Self::Text(_) | Self::Picture(_) => "is not of the kind that it seems".into(),
         };
-        Error::UnsupportedContent(format!("This {name} {why}. Look for another version of the document."))
+        Error::UnsupportedContent(format!(
+            "This {name} {why}. Look for another version of the document."
+        ))
     }
 }
 
 pub fn no_such_page(name: &str, count: usize) -> Error {
-    Error::InvalidArgument(format!("This {name} has no such page. #page= takes a number from 1 to {count}."))
+    Error::InvalidArgument(format!(
+        "This {name} has no such page. #page= takes a number from 1 to {count}."
+    ))
 }
 
 impl Text {
     fn into_document(self, url: Option<&Url>, cancel: &CancellationToken) -> Result<Document> {
-        let title = self.title.map(|title| text::shorten(&text::one_line(&title), 300));
+        let title = self
+            .title
+            .map(|title| text::shorten(&text::one_line(&title), 300));
         let mut document = Document {
             title: title.filter(|title| !title.is_empty()),
             pages: self.is_paged.then_some(self.parts.len()),
@@ -69,14 +80,23 @@ impl Text {
         };
         let mut has_text = false;
         for (number, part) in (1..).zip(self.parts) {
-            let Document { markdown, anchors, notes, .. } = &mut document;
+            let Document {
+                markdown,
+                anchors,
+                notes,
+                ..
+            } = &mut document;
             if self.is_paged {
                 anchors.push((format!("page={number}"), markdown.len()));
                 let _ = write!(markdown, "<!-- Page {number} -->\n\n");
             }
             let base = part.base.and_then(|base| html::head::resolve(url, &base));
             let own = html::convert_part(&part.html, base.as_ref().or(url), cancel)?;
-            anchors.extend(own.anchors.into_iter().map(|(name, offset)| (name, markdown.len() + offset)));
+            anchors.extend(
+                own.anchors
+                    .into_iter()
+                    .map(|(name, offset)| (name, markdown.len() + offset)),
+            );
             for note in own.notes {
                 if !notes.contains(&note) {
                     notes.push(note);
@@ -87,7 +107,9 @@ impl Text {
                 markdown.extend([&own.markdown, "\n\n"]);
             }
         }
-        document.markdown.truncate(document.markdown.trim_end().len());
+        document
+            .markdown
+            .truncate(document.markdown.trim_end().len());
         document.anchors.extend(outline::slugs(&document.markdown));
         match (has_text, document.notes.is_empty()) {
             (true, _) => {}

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use url::Url;
 
 use super::{connection::Event, tab::text};
-use crate::fetch::source::Hints;
+use crate::fetch::download::Hints;
 
 /// A path that is requested this often, one request after another, is being polled.
 const POLLING_AFTER: u32 = 3;
@@ -100,7 +100,9 @@ impl Activity {
                     self.next_response = Some(response(&params["response"]));
                 }
                 // A poll asks again as soon as it has the headers.
-                self.open.entry(id.into()).and_modify(|request| request.path.clear());
+                self.open
+                    .entry(id.into())
+                    .and_modify(|request| request.path.clear());
             }
             "Network.loadingFinished" | "Network.loadingFailed" => {
                 self.on_end(id, params, now);
@@ -112,11 +114,17 @@ impl Activity {
                 self.response = self.next_response.take();
                 self.open.retain(|id, _| *id == self.main_request);
                 self.rounds.clear();
-                (self.shown_request, self.broken_requests) = (text(&frame["loaderId"]), 0);
+                self.shown_request = text(&frame["loaderId"]);
+                self.broken_requests = 0;
                 // The browser may tell of the failure before it tells of the document.
                 let is_cut = self.main_request.is_empty() && self.error.is_some();
-                self.progress = if is_cut { Progress::Cut } else { Progress::Arriving };
-                (self.documents, self.last_busy) = (self.documents + 1, now);
+                self.progress = if is_cut {
+                    Progress::Cut
+                } else {
+                    Progress::Arriving
+                };
+                self.documents += 1;
+                self.last_busy = now;
             }
             "Page.navigatedWithinDocument" if is_main => self.shown = text(&params["url"]),
             "Page.lifecycleEvent" if is_main && params["name"] == "DOMContentLoaded" => {
@@ -128,15 +136,21 @@ impl Activity {
             "Target.attachedToTarget" if params["targetInfo"]["type"] == "iframe" => {
                 self.frame_sessions.push(text(&params["sessionId"]));
             }
-            "Target.detachedFromTarget" => self.frame_sessions.retain(|session| params["sessionId"] != *session),
+            "Target.detachedFromTarget" => self
+                .frame_sessions
+                .retain(|session| params["sessionId"] != *session),
             _ => {}
         }
     }
 
     fn on_request(&mut self, id: &str, params: &Value, is_main: bool, now: Instant) {
-        let (url, kind) = (params["request"]["url"].as_str().unwrap_or(""), params["type"].as_str().unwrap_or(""));
+        let url = params["request"]["url"].as_str().unwrap_or("");
+        let kind = params["type"].as_str().unwrap_or("");
         if is_main && kind == "Document" {
-            (self.main_request, self.requested, self.error, self.next_response) = (id.into(), url.into(), None, None);
+            self.main_request = id.into();
+            self.requested = url.into();
+            self.error = None;
+            self.next_response = None;
         }
         self.has_script_files |= kind == "Script";
         if !matches!(kind, "Document" | "Script" | "XHR" | "Fetch")
@@ -153,7 +167,15 @@ impl Activity {
             let is_for_worker = kind == "Script" && params["loaderId"] == "";
             let is_own = host(url) == host(&self.requested) && !is_for_worker;
             let is_for_data = matches!(kind, "XHR" | "Fetch");
-            self.open.insert(id.into(), Request { path: path.into(), started: now, is_own, is_for_data });
+            self.open.insert(
+                id.into(),
+                Request {
+                    path: path.into(),
+                    started: now,
+                    is_own,
+                    is_for_data,
+                },
+            );
             self.last_busy = now;
         }
     }
@@ -165,9 +187,11 @@ impl Activity {
             self.main_request.clear();
         }
         // A page cancels requests of its own, and the browser refuses some on principle.
-        let has_broken = error
-            .is_some_and(|error| !["ERR_ABORTED", "ERR_BLOCKED"].iter().any(|own| error.contains(own)))
-            && params["corsErrorStatus"].is_null()
+        let has_broken = error.is_some_and(|error| {
+            !["ERR_ABORTED", "ERR_BLOCKED"]
+                .iter()
+                .any(|own| error.contains(own))
+        }) && params["corsErrorStatus"].is_null()
             && params["blockedReason"].is_null();
         let request = self.open.remove(id);
         if has_broken && id == self.shown_request {
@@ -180,9 +204,13 @@ impl Activity {
         }
     }
 
-    /// Another host's scripts and frames do not count: behind a firewall, trackers hang on most pages.
+    /// Another host's scripts and frames do not count: behind a firewall, trackers hang on most
+    /// pages.
     pub fn open_requests(&self) -> usize {
-        self.open.values().filter(|request| request.is_own || request.is_for_data).count()
+        self.open
+            .values()
+            .filter(|request| request.is_own || request.is_for_data)
+            .count()
     }
 
     pub fn is_parsed(&self) -> bool {
@@ -194,19 +222,36 @@ impl Activity {
         !self.main_request.is_empty() && (self.is_parsed() || self.documents == 0)
     }
 
-    /// How long no request that could bring content has been open. One older than `patience` does not count.
+    /// How long no request that could bring content has been open. One older than `patience` does
+    /// not count.
     pub fn quiet_for(&self, now: Instant, patience: Duration) -> Duration {
-        let is_busy = self.open.values().any(|request| now - request.started < patience);
-        if is_busy { Duration::ZERO } else { now - self.last_busy }
+        let is_busy = self
+            .open
+            .values()
+            .any(|request| now - request.started < patience);
+        if is_busy {
+            Duration::ZERO
+        } else {
+            now - self.last_busy
+        }
     }
 }
 
 fn response(response: &Value) -> Response {
     let headers = response["headers"].as_object();
-    let header =
-        |name: &str| headers?.iter().find(|(key, _)| key.eq_ignore_ascii_case(name))?.1.as_str().map(str::to_owned);
+    let header = |name: &str| {
+        headers?
+            .iter()
+            .find(|(key, _)| key.eq_ignore_ascii_case(name))?
+            .1
+            .as_str()
+            .map(str::to_owned)
+    };
     Response {
-        status: response["status"].as_u64().and_then(|status| status.try_into().ok()).unwrap_or(200),
+        status: response["status"]
+            .as_u64()
+            .and_then(|status| status.try_into().ok())
+            .unwrap_or(200),
         mime_type: text(&response["mimeType"]),
         hints: Hints::read(header),
     }

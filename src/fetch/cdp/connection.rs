@@ -1,4 +1,5 @@
-//! One conversation with a browser: calls matched to replies, and events routed to the tab that they concern.
+//! One conversation with a browser: calls matched to replies, and events routed to the tab that
+//! they concern.
 
 use std::{
     collections::HashMap,
@@ -13,8 +14,8 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     call::Call,
     error::{Error, Result},
-    json::parse_lossy,
-    lock::Locked,
+    net::json::parse_lossy,
+    runtime::lock::Locked,
 };
 
 pub struct Event {
@@ -34,10 +35,11 @@ pub enum Fault {
 impl From<Fault> for Error {
     fn from(fault: Fault) -> Self {
         match fault {
-            Fault::Refused(message) => {
-                super::failed(format!("it refused a command ({})", crate::text::shorten(&message, 200)))
-            }
-            Fault::Gone(why) => super::failed(why),
+            Fault::Refused(message) => super::outcome::failed(format!(
+                "it refused a command ({})",
+                crate::text::shorten(&message, 200)
+            )),
+            Fault::Gone(why) => super::outcome::failed(why),
         }
     }
 }
@@ -65,7 +67,11 @@ pub struct Connection {
 
 /// Escapes make a page up to six times as long in a message.
 pub fn max_message_bytes(call: &Call) -> usize {
-    call.settings.fetch.max_bytes.saturating_mul(6).saturating_add(4 << 20)
+    call.settings
+        .fetch
+        .max_bytes
+        .saturating_mul(6)
+        .saturating_add(4 << 20)
 }
 
 impl Connection {
@@ -76,10 +82,15 @@ impl Connection {
         closed: CancellationToken,
     ) -> (Self, impl Future<Output = ()>) {
         let (outgoing, mut queue) = mpsc::unbounded_channel();
-        let connection = Self { routes: Arc::default(), outgoing, closed };
+        let connection = Self {
+            routes: Arc::default(),
+            outgoing,
+            closed,
+        };
         let served = connection.clone();
         let work = async move {
-            let (mut sink, mut stream) = (std::pin::pin!(sink), std::pin::pin!(stream));
+            let mut sink = std::pin::pin!(sink);
+            let mut stream = std::pin::pin!(stream);
             let write = async {
                 while let Some(message) = queue.recv().await
                     && sink.send(message).await.is_ok()
@@ -87,7 +98,9 @@ impl Connection {
             };
             let read = async {
                 while let Some(bytes) = stream.next().await {
-                    served.routes().dispatch(parse_lossy(bytes.as_ref()).unwrap_or_default());
+                    served
+                        .routes()
+                        .dispatch(parse_lossy(bytes.as_ref()).unwrap_or_default());
                 }
             };
             tokio::select! { () = write => {}, () = read => {}, () = served.closed.cancelled() => {} }
@@ -97,7 +110,8 @@ impl Connection {
         (connection, work)
     }
 
-    /// `session` is empty for the browser itself. The command is sent at once, whether or not the reply is awaited.
+    /// `session` is empty for the browser itself. The command is sent at once, whether or not the
+    /// reply is awaited.
     pub fn call(
         &self,
         session: &str,
@@ -117,7 +131,13 @@ impl Connection {
             routes.waiting.insert(id, (session.into(), waiter));
         }
         let closed = self.closed.clone();
-        async move { reply.await.unwrap_or(Err(if closed.is_cancelled() { CLOSED } else { DETACHED })) }
+        async move {
+            reply.await.unwrap_or(Err(if closed.is_cancelled() {
+                CLOSED
+            } else {
+                DETACHED
+            }))
+        }
     }
 
     /// A command whose outcome changes nothing for us.
@@ -154,17 +174,31 @@ impl Connection {
 impl Routes {
     fn dispatch(&mut self, mut message: Value) {
         let mut take = |field: &str| message.get_mut(field).map(Value::take).unwrap_or_default();
-        let text = |value: Value| if let Value::String(text) = value { text } else { String::new() };
+        let text = |value: Value| {
+            if let Value::String(text) = value {
+                text
+            } else {
+                String::new()
+            }
+        };
         if let Some((_, waiter)) = take("id").as_u64().and_then(|id| self.waiting.remove(&id)) {
-            let refusal = take("error").get("message").map(|message| Fault::Refused(text(message.clone())));
+            let refusal = take("error")
+                .get("message")
+                .map(|message| Fault::Refused(text(message.clone())));
             let _ = waiter.send(refusal.map_or(Ok(take("result")), Err));
             return;
         }
-        let event = Event { session: text(take("sessionId")), method: text(take("method")), params: take("params") };
+        let event = Event {
+            session: text(take("sessionId")),
+            method: text(take("method")),
+            params: take("params"),
+        };
         let listener = self.listeners.get(&event.session).cloned();
         let other = event.params["sessionId"].as_str().unwrap_or("");
         match (event.method.as_str(), &listener) {
-            ("Target.attachedToTarget", Some(listener)) => drop(self.listeners.insert(other.into(), listener.clone())),
+            ("Target.attachedToTarget", Some(listener)) => {
+                drop(self.listeners.insert(other.into(), listener.clone()));
+            }
             ("Target.detachedFromTarget", _) => self.abandon(other, &DETACHED),
             ("Inspector.targetCrashed", _) => self.abandon(&event.session, &CRASHED),
             _ => {}

@@ -2,14 +2,17 @@
 
 use url::Url;
 
-use super::{failed, tab::Tab, visit::Outcome};
+use super::{
+    outcome::{Outcome, failed},
+    tab::Tab,
+};
 use crate::{
     error::{Cause, Error, Result, TlsFault},
     net::address,
     text,
 };
 
-/// The gate knows best why a host could not be reached. Else the browser's own code tells.
+/// The tab's proxy knows best why a host could not be reached. Else the browser's own code tells.
 pub fn outcome(tab: &Tab, url: Url, code: &str) -> Result<Outcome> {
     if let Some(error) = tab.failures.of(&url) {
         return Err(error);
@@ -18,11 +21,16 @@ pub fn outcome(tab: &Tab, url: Url, code: &str) -> Result<Outcome> {
     let is_about_tls = name.contains("CERT") || name.contains("SSL");
     let cause = match name.as_str() {
         // A download, or a status with no page to show.
-        "ERR_ABORTED" | "ERR_HTTP_RESPONSE_CODE_FAILURE" | "ERR_INVALID_AUTH_CREDENTIALS" | "ERR_INVALID_RESPONSE" => {
+        "ERR_ABORTED"
+        | "ERR_HTTP_RESPONSE_CODE_FAILURE"
+        | "ERR_INVALID_AUTH_CREDENTIALS"
+        | "ERR_INVALID_RESPONSE" => {
             return Ok(Outcome::NotAPage);
         }
         "ERR_TOO_MANY_REDIRECTS" | "ERR_UNSAFE_REDIRECT" => {
-            return Err(Error::Redirect(format!("The browser gave up on the page's redirects ({name}).")));
+            return Err(Error::Redirect(format!(
+                "The browser gave up on the page's redirects ({name})."
+            )));
         }
         "ERR_UNSAFE_PORT" => return Err(failed("browsers refuse that port")),
         "ERR_CONNECTION_REFUSED" => Cause::Refused,
@@ -32,5 +40,8 @@ pub fn outcome(tab: &Tab, url: Url, code: &str) -> Result<Outcome> {
         _ if is_about_tls => return Ok(Outcome::TlsRefused(url)),
         _ => Cause::Other(name),
     };
-    Err(Error::Unreachable { target: address::authority(&url).into(), cause })
+    Err(Error::Unreachable {
+        target: address::authority(&url).into(),
+        cause,
+    })
 }

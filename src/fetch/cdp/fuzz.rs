@@ -14,8 +14,12 @@ pub fn messages(bytes: &[u8]) {
     let (connection, work) = Connection::open(sink::drain(), lines, CancellationToken::new());
     let mut events = connection.listen("tab");
     let call = connection.call("tab", "Page.navigate", &json!({}));
-    work.now_or_never().expect("the connection ends with its stream");
-    assert!(call.now_or_never().is_some(), "a call outlived its connection");
+    work.now_or_never()
+        .expect("the connection ends with its stream");
+    assert!(
+        call.now_or_never().is_some(),
+        "a call outlived its connection"
+    );
     let now = Instant::now();
     let mut activity = Activity::new("main", now);
     while let Ok(event) = events.try_recv() {

@@ -1,14 +1,16 @@
-//! Starts a browser that cannot outlive us: on Unix it exits when its pipes close, and on Windows a job object ends it.
+//! Starts a browser that cannot outlive us: on Unix it exits when its pipes close, and on Windows a
+//! job object ends it.
 
 use std::{io, path::Path, process::Stdio, time::Duration};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use futures_util::{StreamExt, future::ready, sink};
+use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use serde_json::json;
 use tempfile::TempDir;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
-    process::{Child, ChildStderr, Command},
+    process::{ChildStderr, Command},
     sync::oneshot,
     time::{sleep, timeout},
 };
@@ -16,10 +18,13 @@ use tokio_util::{
     codec::{AnyDelimiterCodec, FramedRead},
     sync::CancellationToken,
 };
+use tracing::debug;
 
 use super::{
     connection::{Connection, max_message_bytes},
-    failed, locate, remote,
+    locate,
+    outcome::failed,
+    remote,
 };
 use crate::{call::Call, error::Result, text};
 
@@ -50,7 +55,8 @@ const READING_FLAGS: [&str; 10] = [
     "--disable-quic",
     "--disable-features=Translate,OptimizationHints,MediaRouter,HttpsUpgrades,AutofillServerCommunication,BackForwardCache",
 ];
-/// Our pipes make the browser say that a program drives it. Here a person does, and some sites would turn them away.
+/// Our pipes make the browser say that a program drives it. Here a person does, and some sites
+/// would turn them away.
 const DRIVEN_BY_PERSON: &str = "--disable-blink-features=AutomationControlled";
 
 pub enum Purpose<'a> {
@@ -62,40 +68,71 @@ pub enum Purpose<'a> {
     },
 }
 
-/// The browser wants its pipes on descriptors 3 and 4. The shell also removes the profile, even if we were killed.
-const WRAPPER: &str = r#"profile=$1; shift; "$@" 3<&0 4>&1 </dev/null >/dev/null; exec >&-; rm -rf -- "$profile""#;
+/// The browser wants its pipes on descriptors 3 and 4. The shell also removes the profile, even if
+/// we were killed.
+const WRAPPER: &str =
+    r#"profile=$1; shift; "$@" 3<&0 4>&1 </dev/null >/dev/null; exec >&-; rm -rf -- "$profile""#;
 
-pub async fn start(call: &Call, purpose: &Purpose<'_>, closed: CancellationToken) -> Result<Connection> {
+pub async fn start(
+    call: &Call,
+    purpose: &Purpose<'_>,
+    closed: CancellationToken,
+) -> Result<Connection> {
     let close_on_failure = closed.clone().drop_guard();
     let profile = make_profile(call, purpose)
         .map_err(|error| failed(format!("its profile folder could not be made ({error})")))?;
     let port_file = profile.path().join("DevToolsActivePort");
-    let spawned = command(&locate::browser(call)?, profile.path(), purpose).spawn();
-    let mut child = spawned.map_err(|error| failed(format!("it could not be started ({error})")))?;
-    let (pipes, (said, last_words)) = (child.stdin.take().zip(child.stdout.take()), oneshot::channel());
-    call.tasks.spawn(supervise(child, profile, closed.clone(), said));
+    let spawned = spawn_tree(command(&locate::browser(call)?, profile.path(), purpose));
+    let mut child =
+        spawned.map_err(|error| failed(format!("it could not be started ({error})")))?;
+    debug!(pid = child.id(), "the browser is starting");
+    let pipes = child.stdin().take().zip(child.stdout().take());
+    let (said, last_words) = oneshot::channel();
+    call.tasks
+        .spawn(supervise(child, profile, closed.clone(), said));
     let connect = async {
         let connection = if let Some((stdin, stdout)) = pipes {
             let sink = sink::unfold(stdin, async |mut stdin, message: String| {
-                stdin.write_all((message + "\0").as_bytes()).await.map(|()| stdin)
+                stdin
+                    .write_all((message + "\0").as_bytes())
+                    .await
+                    .map(|()| stdin)
             });
-            let codec = AnyDelimiterCodec::new_with_max_length(vec![0], Vec::new(), max_message_bytes(call));
+            let codec = AnyDelimiterCodec::new_with_max_length(
+                vec![0],
+                Vec::new(),
+                max_message_bytes(call),
+            );
             let stream = FramedRead::new(stdout, codec).scan((), |(), message| ready(message.ok()));
             let (connection, work) = Connection::open(sink, stream, closed.clone());
             call.tasks.spawn(work);
             connection
         } else {
-            remote::connect(call, &announced(&port_file).await, closed.clone()).await.ok()?
+            remote::connect(call, &announced(&port_file).await, closed.clone())
+                .await
+                .ok()?
         };
-        connection.call("", "Browser.getVersion", &json!({})).await.ok().map(|_| connection)
+        connection
+            .call("", "Browser.getVersion", &json!({}))
+            .await
+            .ok()
+            .map(|_| connection)
     };
-    if let Ok(Some(Some(connection))) = timeout(START_TIMEOUT, closed.run_until_cancelled(connect)).await {
+    if let Ok(Some(Some(connection))) =
+        timeout(START_TIMEOUT, closed.run_until_cancelled(connect)).await
+    {
         close_on_failure.disarm();
         return Ok(connection);
     }
     closed.cancel();
-    let reason = last_words.await.ok().filter(|words| !words.is_empty()).unwrap_or_else(|| "it gave no reason".into());
-    Err(failed(format!("it did not start ({reason}). The user can name another in fetch.cdpExecutable")))
+    let reason = last_words
+        .await
+        .ok()
+        .filter(|words| !words.is_empty())
+        .unwrap_or_else(|| "it gave no reason".into());
+    Err(failed(format!(
+        "it did not start ({reason}). The user can name another in fetch.cdpExecutable"
+    )))
 }
 
 fn make_profile(call: &Call, purpose: &Purpose) -> io::Result<TempDir> {
@@ -108,7 +145,10 @@ fn make_profile(call: &Call, purpose: &Purpose) -> io::Result<TempDir> {
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
     let profile = builder.prefix("dsh-uplink-browser-").tempdir_in(parent)?;
     let authorities = call.network.policy.extra_authorities();
-    let encoded: Vec<_> = authorities.iter().map(|authority| BASE64_STANDARD.encode(authority)).collect();
+    let encoded: Vec<_> = authorities
+        .iter()
+        .map(|authority| BASE64_STANDARD.encode(authority))
+        .collect();
     // The first is what the policy CACertificates sets, from Chrome 132 on.
     let preferences = json!({ "certificates": { "ca_certificates": encoded }, "credentials_enable_service": false });
     let folder = profile.path().join("Default");
@@ -118,13 +158,24 @@ fn make_profile(call: &Call, purpose: &Purpose) -> io::Result<TempDir> {
 }
 
 fn command(browser: &Path, profile: &Path, purpose: &Purpose) -> Command {
-    let mut command = Command::new(if cfg!(unix) { Path::new("/bin/sh") } else { browser });
+    let mut command = Command::new(if cfg!(unix) {
+        Path::new("/bin/sh")
+    } else {
+        browser
+    });
     #[cfg(unix)]
     {
-        command.args(["-c", WRAPPER, "sh"]).args([profile, browser]).arg("--remote-debugging-pipe");
+        command
+            .args(["-c", WRAPPER, "sh"])
+            .args([profile, browser])
+            .arg("--remote-debugging-pipe");
         // As root it refuses to start with its sandbox.
-        command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).process_group(0);
+        command.args(
+            rustix::process::geteuid()
+                .is_root()
+                .then_some("--no-sandbox"),
+        );
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
         command.env("XDG_CACHE_HOME", profile);
         // A person's input method and fonts are set up there.
         if matches!(purpose, Purpose::Reading) {
@@ -132,25 +183,45 @@ fn command(browser: &Path, profile: &Path, purpose: &Purpose) -> Command {
         }
     }
     if cfg!(not(unix)) {
-        command.arg("--remote-debugging-port=0").stdin(Stdio::null()).stdout(Stdio::null());
+        command
+            .arg("--remote-debugging-port=0")
+            .stdin(Stdio::null())
+            .stdout(Stdio::null());
     }
     let mut profile_flag = std::ffi::OsString::from("--user-data-dir=");
     profile_flag.push(profile);
     command.arg(profile_flag).args(FLAGS).stderr(Stdio::piped());
     match purpose {
         Purpose::Reading => command.args(READING_FLAGS),
-        Purpose::SigningIn { proxy, .. } => {
-            command.arg(DRIVEN_BY_PERSON).args(proxy.map(|address| format!("--proxy-server={address}")))
-        }
+        Purpose::SigningIn { proxy, .. } => command
+            .arg(DRIVEN_BY_PERSON)
+            .args(proxy.map(|address| format!("--proxy-server={address}"))),
     };
     command
+}
+
+/// So that one kill ends the browser with all the processes that it starts.
+fn spawn_tree(command: Command) -> io::Result<Box<dyn ChildWrapper>> {
+    let mut command = CommandWrap::from(command);
+    #[cfg(unix)]
+    command.wrap(process_wrap::tokio::ProcessGroup::leader());
+    // The job then ends with our handle to it, even if we are killed.
+    #[cfg(windows)]
+    command
+        .wrap(process_wrap::tokio::JobObject)
+        .wrap(process_wrap::tokio::KillOnDrop);
+    command.spawn()
 }
 
 /// The address that a browser with no pipes writes into its profile.
 async fn announced(port_file: &Path) -> url::Url {
     loop {
-        let written = tokio::fs::read_to_string(port_file).await.unwrap_or_default();
-        let address = written.split_once('\n').map(|(port, path)| format!("ws://127.0.0.1:{}{path}", port.trim()));
+        let written = tokio::fs::read_to_string(port_file)
+            .await
+            .unwrap_or_default();
+        let address = written
+            .split_once('\n')
+            .map(|(port, path)| format!("ws://127.0.0.1:{}{path}", port.trim()));
         match address.and_then(|address| address.parse().ok()) {
             Some(url) => return url,
             None => sleep(Duration::from_millis(50)).await,
@@ -158,22 +229,32 @@ async fn announced(port_file: &Path) -> url::Url {
     }
 }
 
-async fn supervise(mut child: Child, profile: TempDir, closed: CancellationToken, said: oneshot::Sender<String>) {
-    let family = Family::of(&child);
-    let (mut stderr, mut tail) = (child.stderr.take(), Vec::new());
+async fn supervise(
+    mut child: Box<dyn ChildWrapper>,
+    profile: TempDir,
+    closed: CancellationToken,
+    said: oneshot::Sender<String>,
+) {
+    let mut stderr = child.stderr().take();
+    let mut tail = Vec::new();
     let is_closed_long_enough = async {
         closed.cancelled().await;
-        sleep(if cfg!(unix) { EXIT_GRACE } else { Duration::ZERO }).await;
+        sleep(if cfg!(unix) {
+            EXIT_GRACE
+        } else {
+            Duration::ZERO
+        })
+        .await;
     };
     tokio::select! {
         biased;
         () = async { keep_tail(&mut stderr, &mut tail).await; std::future::pending().await } => {}
-        _ = child.wait() => {}
+        _ = child.inner_mut().wait() => {}
         () = is_closed_long_enough => {}
     }
     closed.cancel();
-    family.kill();
-    let _ = child.kill().await;
+    let _ = child.start_kill();
+    let _ = child.inner_mut().wait().await;
     let words = String::from_utf8_lossy(&tail);
     let telling = words
         .lines()
@@ -187,38 +268,5 @@ async fn keep_tail(stderr: &mut Option<ChildStderr>, tail: &mut Vec<u8>) {
     let Some(stderr) = stderr else { return };
     while stderr.read_buf(tail).await.is_ok_and(|read| read > 0) {
         tail.drain(..tail.len().saturating_sub(8192));
-    }
-}
-
-/// A browser with all the processes that it starts.
-#[cfg(unix)]
-struct Family(Option<rustix::process::Pid>);
-
-#[cfg(unix)]
-impl Family {
-    fn of(child: &Child) -> Self {
-        Self(child.id().and_then(|id| rustix::process::Pid::from_raw(id.cast_signed())))
-    }
-
-    fn kill(self) {
-        let _ = self.0.map(|group| rustix::process::kill_process_group(group, rustix::process::Signal::KILL));
-    }
-}
-
-#[cfg(windows)]
-struct Family(Option<win32job::Job>);
-
-#[cfg(windows)]
-impl Family {
-    fn of(child: &Child) -> Self {
-        let job = win32job::Job::create_with_limit_info(win32job::ExtendedLimitInfo::new().limit_kill_on_job_close());
-        Self(
-            job.ok()
-                .filter(|job| child.raw_handle().is_some_and(|process| job.assign_process(process as isize).is_ok())),
-        )
-    }
-
-    fn kill(self) {
-        drop(self.0);
     }
 }

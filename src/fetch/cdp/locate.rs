@@ -1,6 +1,6 @@
 //! Finds Chrome, Chromium or Edge on this machine.
 
-use std::path::PathBuf;
+use std::{env, ffi::OsString, path::PathBuf};
 
 use crate::{
     call::Call,
@@ -8,11 +8,19 @@ use crate::{
     error::{Error, Result},
 };
 
-pub const VARIABLES: [&str; 8] =
-    ["DISPLAY", "WAYLAND_DISPLAY", "PATH", "Path", "HOME", "LOCALAPPDATA", "ProgramFiles", "ProgramFiles(x86)"];
-const WINDOWS_ROOTS: [&str; 3] = ["LOCALAPPDATA", "ProgramFiles", "ProgramFiles(x86)"];
+pub const VARIABLES: [&str; 8] = [
+    "DISPLAY",
+    "WAYLAND_DISPLAY",
+    "PATH",
+    "Path",
+    "HOME",
+    "LOCALAPPDATA",
+    "ProgramFiles",
+    "ProgramFiles(x86)",
+];
 
-const UNIX_NAMES: [&str; 7] = [
+/// Best first.
+const NAMES: [&str; 8] = [
     "google-chrome-stable",
     "google-chrome",
     "chromium",
@@ -20,8 +28,11 @@ const UNIX_NAMES: [&str; 7] = [
     "microsoft-edge-stable",
     "microsoft-edge",
     "chrome",
+    "msedge",
 ];
+const LINUX_FOLDERS: [&str; 2] = ["/opt/google/chrome", "/snap/bin"];
 const MAC_NAMES: [&str; 3] = ["Google Chrome", "Chromium", "Microsoft Edge"];
+const WINDOWS_ROOTS: [&str; 3] = ["LOCALAPPDATA", "ProgramFiles", "ProgramFiles(x86)"];
 const WINDOWS_PLACES: [&str; 3] = [
     r"Google\Chrome\Application\chrome.exe",
     r"Chromium\Application\chrome.exe",
@@ -30,91 +41,145 @@ const WINDOWS_PLACES: [&str; 3] = [
 
 pub fn browser(call: &Call) -> Result<PathBuf> {
     let chosen = call.settings.fetch.cdp_executable.trim_matches(['"', '\'']);
-    let candidates = candidates(std::env::consts::OS, &call.environment, chosen);
-    candidates.into_iter().map(PathBuf::from).find(|path| path.is_file()).ok_or_else(|| {
-        Error::Unavailable(if chosen.is_empty() {
-            "No Chrome, Chromium or Edge was found. The user can install one, or set fetch.cdpExecutable or fetch.cdpEndpoint.".into()
+    find(&call.environment, chosen).ok_or_else(|| {
+        let advice = if chosen.is_empty() {
+            "No Chrome, Chromium or Edge was found. The user can install one, or set \
+             fetch.cdpExecutable or fetch.cdpEndpoint."
         } else {
-            "The setting fetch.cdpExecutable names no file. The user can correct it, or clear it to look for a browser.".into()
-        })
+            "The setting fetch.cdpExecutable names no file. The user can correct it, or clear \
+             it to look for a browser."
+        };
+        Error::Unavailable(advice.into())
     })
 }
 
-/// Where to look, best first. Pure, so that every platform's list is tested on any.
-fn candidates(os: &str, environment: &Environment, chosen: &str) -> Vec<String> {
-    let (separator, slash) = if os == "windows" { (';', '\\') } else { (':', '/') };
-    let folders = environment.variable("PATH").or(environment.variable("Path")).unwrap_or("").split(separator);
-    // A relative entry would run a program out of whichever project is open.
-    let folders: Vec<_> = folders
-        .map(|folder| folder.trim_matches('"'))
-        .filter(|folder| folder.starts_with(slash) || folder.get(1..2) == Some(":"))
-        .collect();
-    let inside = |folders: &[&str], names: &[&str]| -> Vec<String> {
-        names
-            .iter()
-            .flat_map(|name| {
-                folders.iter().map(move |folder| format!("{}{slash}{name}", folder.trim_end_matches(slash)))
-            })
-            .collect()
-    };
-    let home = environment.variable("HOME").unwrap_or("");
-    let in_bundle = |bundle: &str| {
-        let name = bundle.rsplit('/').next().unwrap_or("").trim_end_matches(".app");
-        format!("{bundle}/Contents/MacOS/{name}")
+fn find(environment: &Environment, chosen: &str) -> Option<PathBuf> {
+    let first_file = |paths: Vec<String>| {
+        paths
+            .into_iter()
+            .map(PathBuf::from)
+            .find(|path| path.is_file())
     };
     if chosen.contains(['/', '\\']) {
-        let path = chosen.strip_prefix("~/").map_or_else(|| chosen.into(), |rest| format!("{home}/{rest}"));
-        return vec![in_bundle(path.trim_end_matches('/')), path];
+        return first_file(meanings(environment, chosen));
     }
     if !chosen.is_empty() {
-        return inside(&folders, &[chosen, &format!("{chosen}.exe")]);
+        return on_path(environment, &[], &[chosen]);
     }
-    match os {
-        "windows" => {
-            let roots: Vec<_> = WINDOWS_ROOTS.iter().filter_map(|name| environment.variable(name)).collect();
-            [inside(&roots, &WINDOWS_PLACES), inside(&folders, &["chrome.exe", "chromium.exe", "msedge.exe"])].concat()
-        }
-        "macos" => {
-            let bundles = MAC_NAMES
+    let installed = first_file(usual_places(env::consts::OS, environment));
+    installed.or_else(|| on_path(environment, &LINUX_FOLDERS, &NAMES))
+}
+
+fn on_path(environment: &Environment, more_folders: &[&str], names: &[&str]) -> Option<PathBuf> {
+    let path = environment
+        .variable("PATH")
+        .or(environment.variable("Path"))
+        .unwrap_or("");
+    let folders = env::split_paths(path).chain(more_folders.iter().map(PathBuf::from));
+    // A relative entry would run a program out of whichever project is open.
+    let path: OsString = env::join_paths(folders.filter(|folder| folder.is_absolute())).ok()?;
+    if path.is_empty() {
+        return None;
+    }
+    names
+        .iter()
+        .find_map(|name| which::which_in_global(name, Some(&path)).ok()?.next())
+}
+
+/// Where installers put a browser that is not on the path. Pure, so that every platform's list is
+/// tested on any.
+fn usual_places(os: &str, environment: &Environment) -> Vec<String> {
+    let mut places = Vec::new();
+    if os == "windows" {
+        for place in WINDOWS_PLACES {
+            let roots = WINDOWS_ROOTS
                 .iter()
-                .flat_map(|name| ["", home].map(|root| in_bundle(&format!("{root}/Applications/{name}.app"))));
-            bundles.chain(inside(&folders, &UNIX_NAMES)).collect()
+                .filter_map(|name| environment.variable(name));
+            places.extend(roots.map(|root| format!(r"{}\{place}", root.trim_end_matches('\\'))));
         }
-        _ => inside(&[&folders[..], &["/opt/google/chrome", "/snap/bin"]].concat(), &UNIX_NAMES),
     }
+    if os == "macos" {
+        for name in MAC_NAMES {
+            let roots = ["", environment.variable("HOME").unwrap_or("")];
+            places.extend(roots.map(|root| in_bundle(&format!("{root}/Applications/{name}.app"))));
+        }
+    }
+    places
+}
+
+/// What a path that the user typed may stand for.
+fn meanings(environment: &Environment, chosen: &str) -> Vec<String> {
+    let path = match chosen.strip_prefix("~/") {
+        Some(rest) => format!("{}/{rest}", environment.variable("HOME").unwrap_or("")),
+        None => chosen.into(),
+    };
+    vec![in_bundle(path.trim_end_matches('/')), path]
+}
+
+fn in_bundle(bundle: &str) -> String {
+    let name = bundle
+        .rsplit('/')
+        .next()
+        .unwrap_or("")
+        .trim_end_matches(".app");
+    format!("{bundle}/Contents/MacOS/{name}")
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn finds(os: &str, variables: &[(&str, &str)], chosen: &str, path: &str) -> bool {
-        candidates(os, &Environment::of(variables), chosen).iter().any(|candidate| candidate == path)
+    #[test]
+    fn each_platform_has_its_own_places() {
+        let environment =
+            Environment::of(&[("ProgramFiles(x86)", r"C:\P86"), ("HOME", "/Users/a")]);
+        for (os, place) in [
+            ("windows", r"C:\P86\Microsoft\Edge\Application\msedge.exe"),
+            (
+                "macos",
+                "/Users/a/Applications/Chromium.app/Contents/MacOS/Chromium",
+            ),
+        ] {
+            assert!(
+                usual_places(os, &environment).contains(&place.into()),
+                "{os}"
+            );
+        }
     }
 
     #[test]
-    fn each_platform_has_its_own_places_and_its_own_path_syntax() {
-        let windows = [("Path", r#"C:\Windows;"D:\My Tools\";."#), ("ProgramFiles(x86)", r"C:\P86")];
-        assert!(finds("windows", &windows, "", r"D:\My Tools\chrome.exe"));
-        assert!(finds("windows", &windows, "", r"C:\P86\Microsoft\Edge\Application\msedge.exe"));
-        assert!(!finds("windows", &windows, "", r".\chrome.exe"));
-        assert!(finds(
-            "macos",
-            &[("HOME", "/Users/a")],
-            "",
-            "/Users/a/Applications/Chromium.app/Contents/MacOS/Chromium"
-        ));
-        assert!(finds("linux", &[("PATH", "/bin:/usr/bin/")], "", "/usr/bin/chromium"));
-        assert!(!finds("linux", &[("PATH", ".:bin")], "", "./chromium"));
+    fn a_chosen_path_may_start_at_home_or_name_a_bundle() {
+        let environment = Environment::of(&[("HOME", "/home/a")]);
+        for (chosen, meant) in [
+            ("~/chrome", "/home/a/chrome"),
+            (
+                "/Applications/Arc.app/",
+                "/Applications/Arc.app/Contents/MacOS/Arc",
+            ),
+        ] {
+            assert!(
+                meanings(&environment, chosen).contains(&meant.into()),
+                "{chosen}"
+            );
+        }
     }
 
     #[test]
-    fn a_chosen_browser_may_be_a_name_a_home_path_or_a_bundle() {
-        let variables = [("PATH", "/bin"), ("HOME", "/home/a")];
-        assert!(
-            finds("linux", &variables, "brave", "/bin/brave") && !finds("linux", &variables, "brave", "/bin/chromium")
+    #[cfg(unix)]
+    fn a_name_is_looked_up_in_the_absolute_folders_of_the_path() {
+        let folder = tempfile::tempdir().unwrap();
+        for name in ["chromium", "brave"] {
+            std::os::unix::fs::symlink("/bin/sh", folder.path().join(name)).unwrap();
+        }
+        let absolute = format!("{}/", folder.path().display());
+        let relative = "../".repeat(40) + &absolute;
+        let found = |path: &str, chosen| find(&Environment::of(&[("PATH", path)]), chosen);
+        assert_eq!(
+            on_path(&Environment::of(&[("PATH", &absolute)]), &[], &NAMES),
+            Some(folder.path().join("chromium"))
         );
-        assert!(finds("linux", &variables, "~/chrome", "/home/a/chrome"));
-        assert!(finds("macos", &variables, "/Applications/Arc.app/", "/Applications/Arc.app/Contents/MacOS/Arc"));
+        assert_eq!(found(&absolute, "brave"), Some(folder.path().join("brave")));
+        assert_eq!(found(&absolute, "vivaldi"), None);
+        assert_eq!(found(&relative, "brave"), None);
     }
 }

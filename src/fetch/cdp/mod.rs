@@ -1,24 +1,25 @@
 //! A browser as a source, over the Chrome DevTools Protocol.
 
 mod activity;
-mod attendant;
-mod checkpoint;
 mod connection;
 mod failure;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
-mod gate;
 mod launch;
 mod locate;
 mod login;
+mod outcome;
 mod pool;
 mod read;
 mod remote;
+mod request_filter;
+mod responder;
 mod screenshot;
 mod settle;
 mod shortfalls;
 mod signed_in;
 mod tab;
+mod tab_proxy;
 mod visit;
 
 use std::{sync::Arc, time::Duration};
@@ -26,14 +27,19 @@ use std::{sync::Arc, time::Duration};
 use futures_util::future::BoxFuture;
 use tokio::time::{Instant, timeout_at};
 
-use self::{checkpoint::Checkpoint, pool::Pool, visit::Outcome};
 pub use self::{
     locate::{VARIABLES, browser as local_browser},
-    login::login,
+    login::{LoggedIn, login},
+};
+use self::{
+    outcome::{Outcome, failed},
+    pool::Pool,
+    request_filter::RequestFilter,
 };
 use super::{
+    download::Download,
     http::Http,
-    source::{Download, Job, Source},
+    source::{Job, Source},
 };
 use crate::{
     call::Call,
@@ -55,9 +61,15 @@ impl Source for Browser {
     fn available(&self, call: &Call) -> Result<()> {
         let settings = &call.settings.fetch;
         if !settings.cdp_enabled {
-            return Err(Error::Unavailable("The browser is off. The user can turn on fetch.cdpEnabled.".into()));
+            return Err(Error::Unavailable(
+                "The browser is off. The user can turn on fetch.cdpEnabled.".into(),
+            ));
         }
-        if settings.cdp_endpoint.is_some() { Ok(()) } else { locate::browser(call).map(drop) }
+        if settings.cdp_endpoint.is_some() {
+            Ok(())
+        } else {
+            locate::browser(call).map(drop)
+        }
     }
 
     fn fetch<'a>(&'a self, job: &'a Job) -> BoxFuture<'a, Result<Download>> {
@@ -69,12 +81,15 @@ impl Source for Browser {
                 Error::Browser(said) => failed(secrets::Known::of(job.call).mask(&said)),
                 other => other,
             };
-            let rendered = outcome.map_err(|_| Error::timed_out(address::authority(&job.url), time))?;
+            let rendered =
+                outcome.map_err(|_| Error::timed_out(address::authority(&job.url), time))?;
             if let Some(download) = rendered.map_err(masked)? {
                 return Ok(download);
             }
             let mut download = Http.fetch(job).await?;
-            download.notes.push("This is not a page that a browser renders, so it came over plain HTTP.".into());
+            download.notes.push(
+                "This is not a page that a browser renders, so it came over plain HTTP.".into(),
+            );
             Ok(download)
         })
     }
@@ -82,26 +97,27 @@ impl Source for Browser {
 
 impl Browser {
     /// `None` if it is not a web page.
-    async fn render(&self, mut job: Job<'_>, deadline: Instant, time: Duration) -> Result<Option<Download>> {
+    async fn render(
+        &self,
+        mut job: Job<'_>,
+        deadline: Instant,
+        time: Duration,
+    ) -> Result<Option<Download>> {
         // The last part of the time is for reading whatever the page has by then.
         let read_by = deadline - (time / 4).min(Duration::from_secs(3));
         let mut relayed = None;
         loop {
             job.call.network.screen(&job.url).await?;
             let mut lease = self.pool.lease(job.call).await?;
-            let checkpoint = Checkpoint::new(job.sign_in.clone(), relayed.clone());
-            match visit::run(&job, &mut lease.tab, checkpoint, read_by).await? {
+            let filter = RequestFilter::new(job.sign_in.clone(), relayed.clone());
+            match visit::run(&job, &mut lease.tab, filter, read_by).await? {
                 Outcome::Page(download) => return Ok(Some(*download)),
-                Outcome::NotAPage => return Ok(None),
                 Outcome::Left(url) => job.redirect_to(url)?,
-                // Our client checks the certificate for itself, and its error says what is wrong with it.
+                // Our client checks the certificate for itself, and its error says what is wrong
+                // with it.
                 Outcome::TlsRefused(url) if relayed.is_none() => relayed = Some(url),
-                Outcome::TlsRefused(_) => return Ok(None),
+                Outcome::TlsRefused(_) | Outcome::NotAPage => return Ok(None),
             }
         }
     }
-}
-
-fn failed(what: impl std::fmt::Display) -> Error {
-    Error::Browser(what.to_string())
 }

@@ -14,8 +14,8 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{
     connection::Connection,
-    failed,
     launch::{self, Purpose},
+    outcome::failed,
     remote,
     tab::Tab,
 };
@@ -51,14 +51,20 @@ struct Place {
 
 impl Default for Pool {
     fn default() -> Self {
-        Self { places: Arc::new(Semaphore::new(MAX_TABS)), running: Mutex::default() }
+        Self {
+            places: Arc::new(Semaphore::new(MAX_TABS)),
+            running: Mutex::default(),
+        }
     }
 }
 
 impl Pool {
     pub async fn lease(self: &Arc<Self>, call: &Call) -> Result<Lease> {
-        let place =
-            Place { pool: self.clone(), call: call.clone(), permit: self.places.clone().acquire_owned().await.ok() };
+        let place = Place {
+            pool: self.clone(),
+            call: call.clone(),
+            permit: self.places.clone().acquire_owned().await.ok(),
+        };
         let mut is_last_try = false;
         loop {
             let (connection, opening) = self.opening(call).await?;
@@ -68,16 +74,24 @@ impl Pool {
             })?;
             // The browser may have died or restarted since the last fetch.
             match outcome {
-                Ok(tab) if is_last_try || tab.responds().await => return Ok(Lease { tab, _place: place }),
+                Ok(tab) if is_last_try || tab.responds().await => {
+                    return Ok(Lease { tab, _place: place });
+                }
                 Err(error) if is_last_try || !connection.is_closed() => return Err(error),
                 _ => is_last_try = true,
             }
         }
     }
 
-    async fn opening(self: &Arc<Self>, call: &Call) -> Result<(Connection, JoinHandle<Result<Tab>>)> {
+    async fn opening(
+        self: &Arc<Self>,
+        call: &Call,
+    ) -> Result<(Connection, JoinHandle<Result<Tab>>)> {
         let mut slot = self.running.lock().await;
-        let running = if let Some(running) = slot.take().filter(|running| !running.connection.is_closed()) {
+        let running = if let Some(running) = slot
+            .take()
+            .filter(|running| !running.connection.is_closed())
+        {
             running
         } else {
             let closed = call.tasks.token();
@@ -86,11 +100,20 @@ impl Pool {
                 None => launch::start(call, &Purpose::Reading, closed.clone()).await?,
             };
             let idle = Duration::from_millis(call.settings.fetch.cdp_idle_ms);
-            call.tasks.spawn(close_when_idle(Arc::downgrade(self), idle, closed.clone()));
-            Running { connection, spare: None, last_used: Instant::now(), _open: closed.drop_guard() }
+            call.tasks
+                .spawn(close_when_idle(Arc::downgrade(self), idle, closed.clone()));
+            Running {
+                connection,
+                spare: None,
+                last_used: Instant::now(),
+                _open: closed.drop_guard(),
+            }
         };
         let running = slot.insert(running);
-        let opening = running.spare.take().unwrap_or_else(|| open_tab(call, &running.connection));
+        let opening = running
+            .spare
+            .take()
+            .unwrap_or_else(|| open_tab(call, &running.connection));
         Ok((running.connection.clone(), opening))
     }
 
@@ -101,19 +124,25 @@ impl Pool {
 
 /// In a task of its own, so that a caller who gives up never leaves a tab half open.
 fn open_tab(call: &Call, connection: &Connection) -> JoinHandle<Result<Tab>> {
-    call.tasks.spawn(Tab::open(call.clone(), connection.clone()))
+    call.tasks
+        .spawn(Tab::open(call.clone(), connection.clone()))
 }
 
 impl Drop for Place {
     fn drop(&mut self) {
-        let (pool, call, permit) = (self.pool.clone(), self.call.clone(), self.permit.take());
+        let pool = self.pool.clone();
+        let call = self.call.clone();
+        let permit = self.permit.take();
         self.call.tasks.spawn(async move {
             let mut slot = pool.running.lock().await;
             drop(permit);
             let Some(running) = slot.as_mut() else { return };
             running.last_used = Instant::now();
             // Someone else's browser is left with no tab of ours.
-            if pool.is_idle() && running.spare.is_none() && call.settings.fetch.cdp_endpoint.is_none() {
+            if pool.is_idle()
+                && running.spare.is_none()
+                && call.settings.fetch.cdp_endpoint.is_none()
+            {
                 running.spare = Some(open_tab(&call, &running.connection));
             }
         });
@@ -126,7 +155,10 @@ async fn close_when_idle(pool: Weak<Pool>, idle: Duration, closed: CancellationT
         && let Some(pool) = pool.upgrade()
     {
         let mut slot = pool.running.lock().await;
-        let last_used = slot.as_ref().filter(|_| pool.is_idle()).map_or_else(Instant::now, |running| running.last_used);
+        let last_used = slot
+            .as_ref()
+            .filter(|_| pool.is_idle())
+            .map_or_else(Instant::now, |running| running.last_used);
         due = last_used + idle;
         if due <= Instant::now() {
             *slot = None;

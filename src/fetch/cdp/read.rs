@@ -19,7 +19,8 @@ use crate::{
 const MAX_FRAMES: usize = 16;
 const FRAMES_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// The amount of text, whether the selector matches (null if it is invalid), and whether any script could add more.
+/// The amount of text, whether the selector matches (null if it is invalid), and whether any script
+/// could add more.
 const PROBE: &str = "function (selector) {
   const roots = [document]
   if (selector) for (const root of roots) for (const { shadowRoot } of root.querySelectorAll('*')) if (shadowRoot) roots.push(shadowRoot)
@@ -28,8 +29,8 @@ const PROBE: &str = "function (selector) {
   return [document.body?.textContent.length ?? 0, found, Boolean(document.querySelector('script, [onload], meta[http-equiv=refresh i]'))]
 }";
 const SCROLL: &str = include_str!("scroll.js");
-const SIZE: &str =
-    "function () { return [document.documentElement?.outerHTML.length ?? 0, document.body?.localName === 'frameset'] }";
+const SIZE: &str = "function () { return [document.documentElement?.outerHTML.length ?? 0, \
+     document.body?.localName === 'frameset'] }";
 /// A frame's links must keep their own base once its body stands in another page.
 const ABSOLUTE_BODY: &str = "function () {
   for (const link of document.links) link.href = link.href
@@ -78,7 +79,13 @@ struct Frame {
 
 impl World {
     pub async fn enter(connection: &Connection, session: &str, frame: &str) -> Result<Self, Fault> {
-        let created = connection.call(session, "Page.createIsolatedWorld", &json!({ "frameId": frame })).await?;
+        let created = connection
+            .call(
+                session,
+                "Page.createIsolatedWorld",
+                &json!({ "frameId": frame }),
+            )
+            .await?;
         Ok(Self {
             connection: connection.clone(),
             session: session.into(),
@@ -99,8 +106,9 @@ impl World {
             "returnByValue": by_value,
             "awaitPromise": true,
         });
-        Ok(self.call("Runtime.callFunctionOn", params).await?["result"][if by_value { "value" } else { "objectId" }]
-            .clone())
+        Ok(self.call("Runtime.callFunctionOn", params).await?["result"]
+            [if by_value { "value" } else { "objectId" }]
+        .clone())
     }
 
     pub async fn probe(&self, selector: Option<&str>) -> Result<Probe, Fault> {
@@ -118,22 +126,37 @@ impl World {
 
     /// For a screenshot, in which a fixed header should be where a person first sees it.
     pub async fn scroll_back(&self) {
-        let _ = self.run("function () { scrollTo({ top: 0, behavior: 'instant' }) }", "", true).await;
+        let _ = self
+            .run(
+                "function () { scrollTo({ top: 0, behavior: 'instant' }) }",
+                "",
+                true,
+            )
+            .await;
     }
 
     /// The document, or the node that `function` returns, with its open and closed shadow roots.
     async fn markup(&self, function: &str, limit: usize) -> Result<String> {
         let measured = self.run(SIZE, "", true).await?;
-        if measured[0].as_u64().is_some_and(|length| length > limit as u64) {
+        if measured[0]
+            .as_u64()
+            .is_some_and(|length| length > limit as u64)
+        {
             return Err(Error::over_max_bytes(limit));
         }
-        let params = json!({ "objectId": self.run(function, "", false).await?, "includeShadowDOM": true });
+        let params =
+            json!({ "objectId": self.run(function, "", false).await?, "includeShadowDOM": true });
         let html = text(&self.call("DOM.getOuterHTML", params).await?["outerHTML"]);
         if html.len() > limit {
             return Err(Error::over_max_bytes(limit));
         }
         // A parser drops all text inside a frameset.
-        Ok(if measured[1] == true { html.replace("<frameset", "<div").replace("</frameset", "</div") } else { html })
+        Ok(if measured[1] == true {
+            html.replace("<frameset", "<div")
+                .replace("</frameset", "</div")
+        } else {
+            html
+        })
     }
 
     pub async fn html(&self, limit: usize) -> Result<String> {
@@ -148,15 +171,26 @@ impl World {
         limit: usize,
     ) -> Result<(String, bool)> {
         let mut bodies = Vec::new();
-        let is_whole =
-            timeout(FRAMES_TIMEOUT, self.read_frames(main_frame, frame_sessions, limit, &mut bodies)).await.is_ok();
+        let is_whole = timeout(
+            FRAMES_TIMEOUT,
+            self.read_frames(main_frame, frame_sessions, limit, &mut bodies),
+        )
+        .await
+        .is_ok();
         let mut html = self.html(limit).await?;
         // Parents come first, so a nested frame's mark is there by its turn.
         for (mark, body) in bodies {
-            let inlined = format!("<{INLINED}><template shadowrootmode=open><div>{body}</div></template></{INLINED}>");
+            let inlined = format!(
+                "<{INLINED}><template \
+                 shadowrootmode=open><div>{body}</div></template></{INLINED}>"
+            );
             html = html.replacen(&format!("<!--{mark}-->"), &inlined, 1);
         }
-        if html.len() > limit { Err(Error::over_max_bytes(limit)) } else { Ok((html, is_whole)) }
+        if html.len() > limit {
+            Err(Error::over_max_bytes(limit))
+        } else {
+            Ok((html, is_whole))
+        }
     }
 
     async fn read_frames(
@@ -174,7 +208,8 @@ impl World {
                 let mark = Uuid::new_v4().to_string();
                 if marked.len() <= MAX_FRAMES
                     && world.mark(&frame.id, &mark).await == Ok(true)
-                    && let Ok(inner) = Self::enter(&self.connection, &frame.session, &frame.id).await
+                    && let Ok(inner) =
+                        Self::enter(&self.connection, &frame.session, &frame.id).await
                 {
                     marked.push((&frame.id, inner, mark));
                 }
@@ -193,7 +228,11 @@ impl World {
     async fn frames(&self, other_sessions: &[String]) -> Vec<Frame> {
         let mut frames = Vec::new();
         for session in std::iter::once(&self.session).chain(other_sessions) {
-            let reply = self.connection.call(session, "Page.getFrameTree", &json!({})).await.unwrap_or_default();
+            let reply = self
+                .connection
+                .call(session, "Page.getFrameTree", &json!({}))
+                .await
+                .unwrap_or_default();
             let mut trees = vec![&reply["frameTree"]];
             while let Some(tree) = trees.pop() {
                 trees.extend(tree["childFrames"].as_array().into_iter().flatten());
@@ -212,8 +251,11 @@ impl World {
 
     /// Puts a comment before a child frame's element, if a person could read that frame.
     async fn mark(&self, frame: &str, mark: &str) -> Result<bool, Fault> {
-        let owner = self.call("DOM.getFrameOwner", json!({ "frameId": frame })).await?;
-        let node = json!({ "backendNodeId": owner["backendNodeId"], "executionContextId": self.context });
+        let owner = self
+            .call("DOM.getFrameOwner", json!({ "frameId": frame }))
+            .await?;
+        let node =
+            json!({ "backendNodeId": owner["backendNodeId"], "executionContextId": self.context });
         let element = self.call("DOM.resolveNode", node).await?;
         let params = json!({ "functionDeclaration": MARK, "objectId": element["object"]["objectId"], "arguments": [{ "value": mark }] });
         Ok(self.call("Runtime.callFunctionOn", params).await?["result"]["value"] == true)

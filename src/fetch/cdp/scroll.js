@@ -1,29 +1,53 @@
 /**
- * Runs in a page: scrolls on for a moment, a screen to a frame, so that what loads when seen is seen.
- * It starts over when the page has grown, since a new section may hold another.
+ * Runs in a page: scrolls on for a moment, a screen to a frame, so that what loads when seen is
+ * seen. It starts over when the page has grown, since a new section may hold another.
  * @returns {Promise<'moved' | 'resting' | 'bounded' | 'windowed'>}
  */
 // oxlint-disable-next-line no-unused-vars -- the browser calls it
 async function scroll() {
-  const [MAX_SCREENS, MAX_PASSES, SCREENS_AT_ONCE] = [200, 10, 6]
-  /** @type {{ screens: number, passes: number, top: number, seen?: { height: number, text: number }, marks: [Element, string | null][], isWindowed?: boolean }} */
-  const state = (/** @type {any} */ (globalThis).scrolling ??= { screens: 0, passes: 0, top: 0, marks: [] })
+  const MAX_SCREENS = 200
+  const MAX_PASSES = 10
+  const SCREENS_AT_ONCE = 6
+  /**
+   * @type {{ screens: number, passes: number, top: number, seen?: { height: number, text: number },
+   *   marks: [Element, string | null][], isWindowed?: boolean }}
+   */
+  const state = /** @type {any} */ (
+    globalThis.scrolling ??= {
+      screens: 0,
+      passes: 0,
+      top: 0,
+      marks: [],
+    }
+  )
   if (state.isWindowed) return 'windowed'
 
   const middle = () => document.elementFromPoint(innerWidth / 2, innerHeight / 2)
-  const overflows = (/** @type {Element} */ element) => element.scrollHeight > element.clientHeight + 50
-  const isPane = (/** @type {Element} */ element) => overflows(element) && /auto|scroll/.test(getComputedStyle(element).overflowY)
+  const overflows = (/** @type {Element} */ element) =>
+    element.scrollHeight > element.clientHeight + 50
+  const isPane = (/** @type {Element} */ element) =>
+    overflows(element) && /auto|scroll/.test(getComputedStyle(element).overflowY)
   // An app keeps its frame still, and scrolls a pane.
   let pane = document.scrollingElement
-  if (!pane || !overflows(pane)) for (pane = middle(); pane && !isPane(pane); ) pane = pane.parentElement
+  if (!pane || !overflows(pane))
+    for (pane = middle(); pane && !isPane(pane);) pane = pane.parentElement
   if (!pane) return 'resting'
   const moveTo = (/** @type {number} */ top) => pane.scrollTo({ top, behavior: 'instant' })
-  const measure = () => ({ height: pane.scrollHeight, text: document.body?.textContent?.length ?? 0 })
+  const measure = () => ({
+    height: pane.scrollHeight,
+    text: document.body?.textContent?.length ?? 0,
+  })
 
   // A list that holds only the rows in view loses its start as we go down.
-  const lost = state.marks.filter(([element, text]) => !element.isConnected || !element.textContent?.includes(text ?? ''))
+  const lost = state.marks.filter(
+    ([element, text]) => !element.isConnected || !element.textContent?.includes(text ?? ''),
+  )
   const now = measure()
-  if (lost.length >= 3 && lost.length > state.marks.length / 2 && now.text < 2 * (state.seen?.text ?? 0)) {
+  if (
+    lost.length >= 3 &&
+    lost.length > state.marks.length / 2 &&
+    now.text < 2 * (state.seen?.text ?? 0)
+  ) {
     state.isWindowed = true
     moveTo(0)
     return 'moved'
@@ -38,7 +62,8 @@ async function scroll() {
 
   for (let step = 0; step < SCREENS_AT_ONCE && state.top !== Infinity; step++) {
     const element = middle()
-    if (element && element.childElementCount < 20 && element.textContent?.trim()) state.marks.push([element, element.textContent])
+    if (element && element.childElementCount < 20 && element.textContent?.trim())
+      state.marks.push([element, element.textContent])
     state.top += Math.max(pane.clientHeight, 100)
     state.screens++
     moveTo(state.top)

@@ -19,30 +19,48 @@ const RESTORE_STORAGE: &str = "(stored) => {
 }";
 
 pub async fn lend(tab: &Tab, sign_in: &Arc<SignIn>) -> Result<()> {
-    let (Some(gate), Some(context)) = (&tab.gate, &tab.context) else {
+    let (Some(proxy), Some(context)) = (&tab.proxy, &tab.context) else {
         return Err(Error::Unavailable(
-            "A sign-in is never handed to the browser at fetch.cdpEndpoint. The user can clear that setting, \
-             or take the host out of fetch.signedInHosts and sign in there."
+            "A sign-in is never handed to the browser at fetch.cdpEndpoint. The user can clear \
+             that setting, or take the host out of fetch.signedInHosts and sign in there."
                 .into(),
         ));
     };
-    gate.protect(sign_in.clone());
+    proxy.protect(sign_in.clone());
     // One at a time, since the browser refuses a whole list for one cookie that it dislikes.
     let set = |cookie| json!({ "cookies": [cookie], "browserContextId": context });
     let cookies = sign_in.live_cookies().into_iter();
-    futures_util::future::join_all(cookies.map(|cookie| tab.connection.call("", "Storage.setCookies", &set(cookie))))
-        .await;
+    futures_util::future::join_all(
+        cookies.map(|cookie| tab.connection.call("", "Storage.setCookies", &set(cookie))),
+    )
+    .await;
     let storage = sign_in.storage();
     if !storage.is_empty() {
         // As a string within JSON, so that no stored text is ever code.
-        let source = format!("({RESTORE_STORAGE})(JSON.parse({}))", json!(json!(storage).to_string()));
+        let source = format!(
+            "({RESTORE_STORAGE})(JSON.parse({}))",
+            json!(json!(storage).to_string())
+        );
         let script = json!({ "source": source, "worldName": "sign-in" });
-        tab.connection.call(&tab.session, "Page.addScriptToEvaluateOnNewDocument", &script).await?;
+        tab.connection
+            .call(
+                &tab.session,
+                "Page.addScriptToEvaluateOnNewDocument",
+                &script,
+            )
+            .await?;
     }
     Ok(())
 }
 
 pub async fn take_back(tab: &Tab, sign_in: &SignIn, page: &Url) {
-    let held = tab.connection.call("", "Storage.getCookies", &json!({ "browserContextId": tab.context })).await;
+    let held = tab
+        .connection
+        .call(
+            "",
+            "Storage.getCookies",
+            &json!({ "browserContextId": tab.context }),
+        )
+        .await;
     sign_in.update_from_browser(Cookie::all_in(&held.unwrap_or_default()), page);
 }

@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     connection::{Connection, Event, Fault},
-    gate::{Failures, Gate},
+    tab_proxy::{Failures, TabProxy},
 };
 use crate::{call::Call, config::FetchSettings, error::Result, net::Trust};
 
@@ -19,11 +19,12 @@ pub struct Tab {
     pub session: String,
     pub events: mpsc::UnboundedReceiver<Event>,
     pub failures: Failures,
-    /// A browser that we did not launch cannot reach our gate, so its requests are paused and judged one by one.
+    /// A browser that we did not launch cannot reach our proxy, so its requests are paused and
+    /// judged one by one.
     pub is_remote: bool,
     /// `None` if the browser offers only its shared context.
     pub context: Option<String>,
-    pub gate: Option<Gate>,
+    pub proxy: Option<TabProxy>,
     /// Ends the work that is done for its requests.
     pub closed: CancellationToken,
     /// What it says that it is, if that is not the browser's default.
@@ -40,19 +41,25 @@ impl Tab {
             failures: Failures::default(),
             is_remote: call.settings.fetch.cdp_endpoint.is_some(),
             context: None,
-            gate: None,
+            proxy: None,
             closed: call.tasks.token(),
             identity: None,
         };
         let mut options = json!({ "disposeOnDetach": true });
         if !tab.is_remote {
-            let gate = tab.gate.insert(Gate::open(&call, Trust::Fetched, tab.failures.clone()).await?);
-            // Without the second, loopback would bypass the gate.
-            (options["proxyServer"], options["proxyBypassList"]) = (gate.address.as_str().into(), "<-loopback>".into());
+            let proxy = tab
+                .proxy
+                .insert(TabProxy::open(&call, Trust::Fetched, tab.failures.clone()).await?);
+            // Without the second, loopback would bypass the tab's proxy.
+            options["proxyServer"] = proxy.address.as_str().into();
+            options["proxyBypassList"] = "<-loopback>".into();
         }
         let version = connection.call("", "Browser.getVersion", &json!({}));
         let mut target = json!({ "url": "about:blank" });
-        match connection.call("", "Target.createBrowserContext", &options).await {
+        match connection
+            .call("", "Target.createBrowserContext", &options)
+            .await
+        {
             Ok(created) => {
                 let context = tab.context.insert(text(&created["browserContextId"]));
                 target["browserContextId"] = context.as_str().into();
@@ -67,10 +74,18 @@ impl Tab {
         }
         tab.target = text(&connection.call("", "Target.createTarget", &target).await?["targetId"]);
         let attach = json!({ "targetId": tab.target, "flatten": true });
-        tab.session = text(&connection.call("", "Target.attachToTarget", &attach).await?["sessionId"]);
+        tab.session = text(
+            &connection
+                .call("", "Target.attachToTarget", &attach)
+                .await?["sessionId"],
+        );
         tab.events = connection.listen(&tab.session);
         if tab.context.is_none() {
-            connection.send(&tab.session, "Page.setDownloadBehavior", &json!({ "behavior": "deny" }));
+            connection.send(
+                &tab.session,
+                "Page.setDownloadBehavior",
+                &json!({ "behavior": "deny" }),
+            );
         }
         let own_agent = text(&version.await.unwrap_or_default()["userAgent"]);
         tab.identity = identity(&call.settings.fetch, &own_agent);
@@ -78,10 +93,18 @@ impl Tab {
         Ok(tab)
     }
 
-    /// Subscribes to the events of the page, or of one of its frames or workers, and then lets that run.
-    pub fn watch(&self, session: &str, pauses_requests: bool) -> impl Future<Output = Result<Value, Fault>> + use<> {
+    /// Subscribes to the events of the page, or of one of its frames or workers, and then lets that
+    /// run.
+    pub fn watch(
+        &self,
+        session: &str,
+        pauses_requests: bool,
+    ) -> impl Future<Output = Result<Value, Fault>> + use<> {
         let send = |method, params| self.connection.send(session, method, &params);
-        send("Network.enable", json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 0 }));
+        send(
+            "Network.enable",
+            json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 0 }),
+        );
         if let Some(identity) = &self.identity {
             send("Network.setUserAgentOverride", identity.clone());
         }
@@ -89,7 +112,10 @@ impl Tab {
             send("Fetch.enable", json!({}));
         }
         send("Inspector.enable", json!({}));
-        send("Target.setAutoAttach", json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true }));
+        send(
+            "Target.setAutoAttach",
+            json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true }),
+        );
         let enabled = self.connection.call(session, "Page.enable", &json!({}));
         send("Runtime.runIfWaitingForDebugger", json!({}));
         enabled
@@ -97,8 +123,12 @@ impl Tab {
 
     /// Whether a tab that was opened a while ago still works.
     pub async fn responds(&self) -> bool {
-        let reply =
-            timeout(Duration::from_secs(5), self.connection.call(&self.session, "Page.getFrameTree", &json!({}))).await;
+        let reply = timeout(
+            Duration::from_secs(5),
+            self.connection
+                .call(&self.session, "Page.getFrameTree", &json!({})),
+        )
+        .await;
         if reply.is_err() {
             self.connection.close();
         }
@@ -110,9 +140,17 @@ impl Drop for Tab {
     fn drop(&mut self) {
         match &self.context {
             Some(context) => {
-                self.connection.send("", "Target.disposeBrowserContext", &json!({ "browserContextId": context }));
+                self.connection.send(
+                    "",
+                    "Target.disposeBrowserContext",
+                    &json!({ "browserContextId": context }),
+                );
             }
-            None => self.connection.send("", "Target.closeTarget", &json!({ "targetId": self.target })),
+            None => self.connection.send(
+                "",
+                "Target.closeTarget",
+                &json!({ "targetId": self.target }),
+            ),
         }
         self.closed.cancel();
         self.events.close();
@@ -120,16 +158,25 @@ impl Drop for Tab {
     }
 }
 
-/// The user's choice, else the browser's own name without the word at which many sites serve no page.
+/// The user's choice, else the browser's own name without the word at which many sites serve no
+/// page.
 fn identity(settings: &FetchSettings, own: &str) -> Option<Value> {
     let chosen = settings.user_agent.as_str();
     if chosen != FetchSettings::default().user_agent.as_str() {
         return Some(json!({ "userAgent": chosen }));
     }
     let platforms = [("Windows", "Windows"), ("Macintosh", "macOS")];
-    let platform = platforms.iter().find(|(mark, _)| own.contains(mark)).map_or("Linux", |(_, name)| name);
-    let architecture = if cfg!(target_arch = "aarch64") { "arm" } else { "x86" };
-    // Without these the browser drops its client hints, as no ordinary Chrome does. It adds its own brands.
+    let platform = platforms
+        .iter()
+        .find(|(mark, _)| own.contains(mark))
+        .map_or("Linux", |(_, name)| name);
+    let architecture = if cfg!(target_arch = "aarch64") {
+        "arm"
+    } else {
+        "x86"
+    };
+    // Without these the browser drops its client hints, as no ordinary Chrome does. It adds its own
+    // brands.
     let hints = json!({ "platform": platform, "platformVersion": "", "architecture": architecture, "model": "", "mobile": false });
     let ordinary = own.replace("HeadlessChrome", "Chrome");
     (ordinary != own).then(|| json!({ "userAgent": ordinary, "userAgentMetadata": hints }))

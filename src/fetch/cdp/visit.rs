@@ -11,11 +11,12 @@ use url::Url;
 
 use super::{
     activity::{Activity, Progress},
-    attendant::Attendant,
-    checkpoint::Checkpoint,
     connection::{CLOSED, CRASHED, Fault},
     failure,
+    outcome::Outcome,
     read::{Probe, Scrolled, World},
+    request_filter::RequestFilter,
+    responder::Responder,
     screenshot,
     settle::Settling,
     shortfalls::Shortfall,
@@ -23,10 +24,10 @@ use super::{
     tab::Tab,
 };
 use crate::{
-    converter,
     document::{Input, Mode, Obstacle},
     error::{Error, Result},
-    fetch::source::{Download, Job},
+    fetch::converter::{self, Converter},
+    fetch::{download::Download, source::Job},
     net::address,
     text,
 };
@@ -37,15 +38,6 @@ const STUCK_AFTER: Duration = Duration::from_secs(5);
 /// Each step makes the browser lay the page out, so one that rests is not asked at every probe.
 const SCROLL_INTERVAL: Duration = Duration::from_millis(400);
 const SCROLL_PATIENCE: Duration = Duration::from_millis(750);
-
-pub enum Outcome {
-    Page(Box<Download>),
-    /// A download, a PDF or plain text, which HTTP reads better.
-    NotAPage,
-    /// The page went on to a host that gets no sign-in.
-    Left(Url),
-    TlsRefused(Url),
-}
 
 struct Visit<'a> {
     job: &'a Job<'a>,
@@ -61,24 +53,35 @@ struct Visit<'a> {
     has_stopped_scripts: bool,
 }
 
-pub async fn run(job: &Job<'_>, tab: &mut Tab, checkpoint: Checkpoint, read_by: Instant) -> Result<Outcome> {
+pub async fn run(
+    job: &Job<'_>,
+    tab: &mut Tab,
+    filter: RequestFilter,
+    read_by: Instant,
+) -> Result<Outcome> {
     let mut events = std::mem::replace(&mut tab.events, mpsc::unbounded_channel().1);
     while events.try_recv().is_ok() {}
     if let Some(sign_in) = &job.sign_in {
         signed_in::lend(tab, sign_in).await?;
     }
-    if checkpoint.has_rules() {
-        tab.connection.call(&tab.session, "Fetch.enable", &json!({})).await?;
+    if filter.has_rules() {
+        tab.connection
+            .call(&tab.session, "Fetch.enable", &json!({}))
+            .await?;
     }
     let activity = watch::Sender::new(Activity::new(&tab.target, Instant::now()));
-    let mut attendant = Attendant { call: job.call, tab, checkpoint };
-    let attend = async {
+    let mut responder = Responder {
+        call: job.call,
+        tab,
+        filter,
+    };
+    let respond = async {
         while let Some(event) = events.recv().await {
             if event.method == "Inspector.targetCrashed" && event.session == tab.session {
                 return Err(CRASHED.into());
             }
             activity.send_modify(|activity| activity.on_event(&event, Instant::now()));
-            if let Some(next) = attendant.answer(event) {
+            if let Some(next) = responder.answer(event) {
                 return Ok(Outcome::Left(next));
             }
         }
@@ -97,7 +100,7 @@ pub async fn run(job: &Job<'_>, tab: &mut Tab, checkpoint: Checkpoint, read_by: 
     };
     let outcome = tokio::select! {
         biased;
-        interruption = attend => interruption,
+        interruption = respond => interruption,
         outcome = visit.run() => outcome,
     };
     if let Some(sign_in) = &job.sign_in {
@@ -108,13 +111,34 @@ pub async fn run(job: &Job<'_>, tab: &mut Tab, checkpoint: Checkpoint, read_by: 
 
 impl Visit<'_> {
     async fn run(mut self) -> Result<Outcome> {
-        let Tab { connection, session, .. } = self.tab;
-        connection.send(session, "Page.setLifecycleEventsEnabled", &json!({ "enabled": true }));
-        let navigated = connection.call(session, "Page.navigate", &json!({ "url": self.job.url.as_str() })).await?;
-        if let Some(error) = navigated["errorText"].as_str().filter(|error| !error.is_empty()) {
+        let Tab {
+            connection,
+            session,
+            ..
+        } = self.tab;
+        connection.send(
+            session,
+            "Page.setLifecycleEventsEnabled",
+            &json!({ "enabled": true }),
+        );
+        let navigated = connection
+            .call(
+                session,
+                "Page.navigate",
+                &json!({ "url": self.job.url.as_str() }),
+            )
+            .await?;
+        if let Some(error) = navigated["errorText"]
+            .as_str()
+            .filter(|error| !error.is_empty())
+        {
             return self.failure(error);
         }
-        let _ = self.activity.subscribe().wait_for(|activity| activity.documents > 0).await;
+        let _ = self
+            .activity
+            .subscribe()
+            .wait_for(|activity| activity.documents > 0)
+            .await;
         let mut settling = Settling::new(Instant::now());
         let mut extra_wait = Some(self.job.call.settings.fetch.cdp_wait_ms).filter(|ms| *ms > 0);
         // The text length at which the page was last found to wait for more.
@@ -134,7 +158,10 @@ impl Visit<'_> {
             }
             let (has_rested, may_fill) = {
                 let activity = self.activity.borrow();
-                (settling.has_rested(&activity, &probe, now), probe.is_scripted && settling.may_fill(&activity, now))
+                (
+                    settling.has_rested(&activity, &probe, now),
+                    probe.is_scripted && settling.may_fill(&activity, now),
+                )
             };
             let is_late = now >= self.read_by;
             if is_late || has_rested && !(may_fill && unfilled_at == Some(probe.text_length)) {
@@ -146,9 +173,15 @@ impl Visit<'_> {
                     sleep(PROBE_INTERVAL).await;
                     continue;
                 };
-                let obstacle = if probe.is_scripted && !is_late { self.obstacle(&download).await? } else { None };
+                let obstacle = if probe.is_scripted && !is_late {
+                    self.obstacle(&download).await?
+                } else {
+                    None
+                };
                 if !may_fill || obstacle.is_none() {
-                    shortfalls.extend((obstacle == Some(Obstacle::Placeholder)).then_some(Shortfall::Placeholder));
+                    shortfalls.extend(
+                        (obstacle == Some(Obstacle::Placeholder)).then_some(Shortfall::Placeholder),
+                    );
                     let is_restless = probe.is_scripted && settling.is_changing(now);
                     shortfalls.extend(is_restless.then_some(Shortfall::StillChanging));
                     return self.finish(download, &shortfalls).await;
@@ -171,19 +204,23 @@ impl Visit<'_> {
         Ok(Outcome::Page(Box::new(download)))
     }
 
-    /// Starts as soon as there is a document, so that on most pages it is over before they have settled.
+    /// Starts as soon as there is a document, so that on most pages it is over before they have
+    /// settled.
     async fn scroll(&mut self, probe: &Probe) {
-        let has_just_looked = self
-            .scrolled_at
-            .is_some_and(|(text_length, when)| text_length == probe.text_length && when.elapsed() < SCROLL_INTERVAL);
+        let has_just_looked = self.scrolled_at.is_some_and(|(text_length, when)| {
+            text_length == probe.text_length && when.elapsed() < SCROLL_INTERVAL
+        });
         if self.scrolled == Scrolled::Resting && has_just_looked {
             return;
         }
-        let is_useful = probe.is_scripted && !self.has_stopped_scripts && self.activity.borrow().is_parsed();
+        let is_useful =
+            probe.is_scripted && !self.has_stopped_scripts && self.activity.borrow().is_parsed();
         self.scrolled_at = is_useful.then(|| (probe.text_length, Instant::now()));
         self.scrolled = match self.world.as_ref().filter(|_| is_useful) {
             // A busy page is left to the next probe.
-            Some((_, world)) => timeout(SCROLL_PATIENCE, world.scroll()).await.unwrap_or(Ok(Scrolled::Moved)),
+            Some((_, world)) => timeout(SCROLL_PATIENCE, world.scroll())
+                .await
+                .unwrap_or(Ok(Scrolled::Moved)),
             None => Ok(Scrolled::Resting),
         }
         .unwrap_or_default();
@@ -192,21 +229,37 @@ impl Visit<'_> {
     /// The outcome, if the main frame shows something other than a web page.
     fn dead_end(&self) -> Option<Result<Outcome>> {
         let activity = self.activity.borrow();
-        let error = activity.shows_error_page.then(|| activity.error.clone().unwrap_or_else(|| "an error page".into()));
+        let error = activity.shows_error_page.then(|| {
+            activity
+                .error
+                .clone()
+                .unwrap_or_else(|| "an error page".into())
+        });
         let is_page = |media_type: &str| {
             let is_drawn = media_type == "image/svg+xml" || media_type == "text/plain";
             media_type.contains("html") || is_drawn && self.job.screenshot.is_some()
         };
-        let is_other = activity.response.as_ref().is_some_and(|response| !is_page(&response.mime_type));
+        let is_other = activity
+            .response
+            .as_ref()
+            .is_some_and(|response| !is_page(&response.mime_type));
         drop(activity);
-        error.map(|error| self.failure(&error)).or(is_other.then_some(Ok(Outcome::NotAPage)))
+        error
+            .map(|error| self.failure(&error))
+            .or(is_other.then_some(Ok(Outcome::NotAPage)))
     }
 
     /// `None` while one document gives way to the next.
     async fn probe(&mut self) -> Result<Option<Probe>> {
-        let Tab { connection, session, target, .. } = self.tab;
+        let Tab {
+            connection,
+            session,
+            target,
+            ..
+        } = self.tab;
         let documents = self.activity.borrow().documents;
-        let (known, selector) = (self.world.take().filter(|(own, _)| *own == documents), self.job.wait_for);
+        let known = self.world.take().filter(|(own, _)| *own == documents);
+        let selector = self.job.wait_for;
         let mut look = std::pin::pin!(async {
             let world = match known {
                 Some((_, world)) => world,
@@ -214,8 +267,9 @@ impl Visit<'_> {
             };
             Ok((world.probe(selector).await?, world))
         });
-        let patience =
-            STUCK_AFTER.min(self.read_by.saturating_duration_since(Instant::now())).max(Duration::from_millis(250));
+        let patience = STUCK_AFTER
+            .min(self.read_by.saturating_duration_since(Instant::now()))
+            .max(Duration::from_millis(250));
         let seen = loop {
             match timeout(patience, &mut look).await {
                 Ok(seen) => break seen,
@@ -226,11 +280,15 @@ impl Visit<'_> {
         };
         match seen {
             Ok((Probe { is_found: None, .. }, _)) if selector.is_some() => {
-                Err(Error::InvalidArgument("waitFor must be a CSS selector, such as \"#results li\".".into()))
+                Err(Error::InvalidArgument(
+                    "waitFor must be a CSS selector, such as \"#results li\".".into(),
+                ))
             }
             Ok((mut probe, world)) => {
                 let response = &self.activity.borrow().response;
-                probe.is_scripted |= response.as_ref().is_some_and(|response| response.hints.refresh.is_some());
+                probe.is_scripted |= response
+                    .as_ref()
+                    .is_some_and(|response| response.hints.refresh.is_some());
                 self.world = Some((documents, world));
                 Ok(Some(probe))
             }
@@ -240,18 +298,31 @@ impl Visit<'_> {
     }
 
     fn stop_scripts(&mut self) {
-        self.tab.connection.send(&self.tab.session, "Runtime.terminateExecution", &json!({}));
-        self.tab.connection.send(&self.tab.session, "Emulation.setScriptExecutionDisabled", &json!({ "value": true }));
+        self.tab
+            .connection
+            .send(&self.tab.session, "Runtime.terminateExecution", &json!({}));
+        self.tab.connection.send(
+            &self.tab.session,
+            "Emulation.setScriptExecutionDisabled",
+            &json!({ "value": true }),
+        );
         self.has_stopped_scripts = true;
     }
 
     /// `None` if the page moved on or hung meanwhile.
     async fn read(&self, probe: &Probe) -> Result<Option<(Download, Vec<Shortfall>)>> {
-        let Some((documents, world)) = self.world.clone() else { return Ok(None) };
+        let Some((documents, world)) = self.world.clone() else {
+            return Ok(None);
+        };
         let sessions = self.activity.borrow().frame_sessions.clone();
         let limit = self.job.call.settings.fetch.max_bytes;
         let patience = STUCK_AFTER + Duration::from_micros(probe.text_length);
-        let Ok(outcome) = timeout(patience, world.html_with_frames(&self.tab.target, &sessions, limit)).await else {
+        let Ok(outcome) = timeout(
+            patience,
+            world.html_with_frames(&self.tab.target, &sessions, limit),
+        )
+        .await
+        else {
             return Ok(None);
         };
         let activity = self.activity.borrow();
@@ -271,46 +342,84 @@ impl Visit<'_> {
             redirects: self.job.redirects,
             ..Download::rendered("cdp", url, "text/html", html)
         };
-        Ok(Some((download, self.shortfalls(&activity, probe, has_all_frames))))
+        Ok(Some((
+            download,
+            self.shortfalls(&activity, probe, has_all_frames),
+        )))
     }
 
-    fn shortfalls(&self, activity: &Activity, probe: &Probe, has_all_frames: bool) -> Vec<Shortfall> {
+    fn shortfalls(
+        &self,
+        activity: &Activity,
+        probe: &Probe,
+        has_all_frames: bool,
+    ) -> Vec<Shortfall> {
         let mut blocked = self.tab.failures.blocked_hosts();
         blocked.sort();
         let is_loading = !activity.is_parsed() || activity.is_navigating();
-        let (open, broken) = (activity.open_requests(), activity.broken_requests);
+        let open = activity.open_requests();
+        let broken = activity.broken_requests;
         let possible = [
             (activity.progress == Progress::Cut, Shortfall::Cut),
             (self.has_stopped_scripts, Shortfall::ScriptStopped),
             (probe.is_found == Some(false), Shortfall::SelectorUnmatched),
             (is_loading, Shortfall::StillLoading),
             (!is_loading && open > 0, Shortfall::OpenRequests(open)),
-            (broken > 0 && blocked.is_empty(), Shortfall::BrokenRequests(broken)),
-            (matches!(self.scrolled, Scrolled::Moved | Scrolled::Bounded), Shortfall::ScrollBound),
-            (self.scrolled == Scrolled::Windowed, Shortfall::OnlyPartInView),
+            (
+                broken > 0 && blocked.is_empty(),
+                Shortfall::BrokenRequests(broken),
+            ),
+            (
+                matches!(self.scrolled, Scrolled::Moved | Scrolled::Bounded),
+                Shortfall::ScrollBound,
+            ),
+            (
+                self.scrolled == Scrolled::Windowed,
+                Shortfall::OnlyPartInView,
+            ),
             (!has_all_frames, Shortfall::SilentFrame),
-            (!blocked.is_empty(), Shortfall::BlockedHosts(text::shorten(&blocked.join(", "), 200))),
+            (
+                !blocked.is_empty(),
+                Shortfall::BlockedHosts(text::shorten(&blocked.join(", "), 200)),
+            ),
             (self.tab.context.is_none(), Shortfall::SharedCookies),
         ];
-        possible.into_iter().filter(|(holds, _)| *holds).map(|(_, shortfall)| shortfall).collect()
+        possible
+            .into_iter()
+            .filter(|(holds, _)| *holds)
+            .map(|(_, shortfall)| shortfall)
+            .collect()
     }
 
-    /// What a script may yet clear away. A caller's selector says better than we can whether the page is filled.
+    /// What a script may yet clear away. A caller's selector says better than we can whether the
+    /// page is filled.
     async fn obstacle(&self, download: &Download) -> Result<Option<Obstacle>> {
         if download.hints.challenger.is_some() || self.job.wait_for.is_some() {
             return Ok(download.hints.challenger.map(Obstacle::Challenge));
         }
-        let (bytes, url, converter) = (download.bytes.clone(), download.url.clone(), self.job.call.converter.clone());
+        let bytes = download.bytes.clone();
+        let url = download.url.clone();
+        let converter = Converter::of(self.job.call);
         let examine = move |cancel: &_| {
-            let input = Input { bytes: &bytes, is_decoded: true, content_type: Some("text/html"), url: Some(&url) };
+            let input = Input {
+                bytes: &bytes,
+                is_decoded: true,
+                content_type: Some("text/html"),
+                url: Some(&url),
+            };
             let obstacle = converter.convert(&input, Mode::Main, cancel)?.obstacle;
             Ok(obstacle.filter(|obstacle| *obstacle != Obstacle::LoginWall))
         };
-        self.job.call.tasks.compute(converter::lane(&download.input()), examine).await
+        self.job
+            .call
+            .tasks
+            .compute(converter::lane(&download.input()), examine)
+            .await
     }
 
     fn failure(&self, code: &str) -> Result<Outcome> {
-        let url = Url::parse(&self.activity.borrow().requested).unwrap_or_else(|_| self.job.url.clone());
+        let url =
+            Url::parse(&self.activity.borrow().requested).unwrap_or_else(|_| self.job.url.clone());
         failure::outcome(self.tab, url, code)
     }
 }

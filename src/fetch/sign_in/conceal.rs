@@ -4,7 +4,7 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use percent_encoding::percent_decode_str;
 
 use super::logins::Login;
-use crate::fetch::source::Download;
+use crate::fetch::download::Download;
 
 const MASK: &str = "[redacted]";
 /// Below these, a value is a word or a number that the page may well say for itself.
@@ -14,7 +14,10 @@ const SHORTEST: usize = 12;
 /// Returns whether anything was masked.
 pub fn conceal(download: &mut Download, logins: [&Login; 2]) -> bool {
     let secrets: Vec<_> = logins.into_iter().flat_map(secrets).collect();
-    let Ok(finder) = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&secrets) else {
+    let Ok(finder) = AhoCorasick::builder()
+        .match_kind(MatchKind::LeftmostLongest)
+        .build(&secrets)
+    else {
         return false;
     };
     let masks = vec![MASK; secrets.len()];
@@ -32,22 +35,47 @@ pub fn conceal(download: &mut Download, logins: [&Login; 2]) -> bool {
 
 fn secrets(login: &Login) -> Vec<String> {
     let cookies = login.cookies.iter().filter(|cookie| {
-        if cookie.http_only { cookie.value.len() >= SHORTEST_IF_HTTP_ONLY } else { is_token(&cookie.value) }
+        if cookie.http_only {
+            cookie.value.len() >= SHORTEST_IF_HTTP_ONLY
+        } else {
+            is_token(&cookie.value)
+        }
     });
-    let stored = login.storage.values().flat_map(|items| items.values()).filter(|value| is_token(value));
-    let values = cookies.map(|cookie| &cookie.value).chain(stored).map(|value| value.trim_matches('"'));
-    let spellings = values.flat_map(|value| [value.into(), percent_decode_str(value).decode_utf8_lossy().into_owned()]);
-    spellings.filter(|value: &String| value.len() >= SHORTEST_IF_HTTP_ONLY && !is_address(value)).collect()
+    let stored = login
+        .storage
+        .values()
+        .flat_map(|items| items.values())
+        .filter(|value| is_token(value));
+    let values = cookies
+        .map(|cookie| &cookie.value)
+        .chain(stored)
+        .map(|value| value.trim_matches('"'));
+    let spellings = values.flat_map(|value| {
+        [
+            value.into(),
+            percent_decode_str(value).decode_utf8_lossy().into_owned(),
+        ]
+    });
+    spellings
+        .filter(|value: &String| value.len() >= SHORTEST_IF_HTTP_ONLY && !is_address(value))
+        .collect()
 }
 
 /// Scripts also keep names, titles and settings, whose masking would take facts out of the page.
 fn is_token(value: &str) -> bool {
     let has = |test: fn(&u8) -> bool| value.as_bytes().iter().any(test);
-    let is_mixed = has(u8::is_ascii_alphabetic) && (has(u8::is_ascii_digit) || value.len() >= 2 * SHORTEST);
-    value.len() >= SHORTEST && is_mixed && value.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'{')
+    let is_mixed =
+        has(u8::is_ascii_alphabetic) && (has(u8::is_ascii_digit) || value.len() >= 2 * SHORTEST);
+    value.len() >= SHORTEST
+        && is_mixed
+        && value
+            .bytes()
+            .all(|byte| byte.is_ascii_graphic() && byte != b'{')
 }
 
 fn is_address(value: &str) -> bool {
-    ["http://", "https://"].iter().any(|scheme| value.starts_with(scheme))
+    ["http://", "https://"]
+        .iter()
+        .any(|scheme| value.starts_with(scheme))
         || value.starts_with('/') && !value.ends_with('=')
 }

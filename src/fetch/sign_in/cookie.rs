@@ -54,7 +54,12 @@ impl Cookie {
 
     /// The cookies in a browser's reply.
     pub fn all_in(reply: &Value) -> Vec<Self> {
-        reply["cookies"].as_array().into_iter().flatten().filter_map(|cookie| Self::deserialize(cookie).ok()).collect()
+        reply["cookies"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|cookie| Self::deserialize(cookie).ok())
+            .collect()
     }
 
     /// Whether setting one replaces the other.
@@ -77,14 +82,19 @@ impl Cookie {
 
     pub fn goes_to(&self, url: &Url) -> bool {
         let below = url.path().strip_prefix(&self.path);
-        let is_on_path = below.is_some_and(|rest| rest.is_empty() || rest.starts_with('/') || self.path.ends_with('/'));
+        let is_on_path = below.is_some_and(|rest| {
+            rest.is_empty() || rest.starts_with('/') || self.path.ends_with('/')
+        });
         let is_safe = !self.secure || url.scheme() == "https" || proxy::is_this_machine(url);
         self.reaches_host_of(url) && is_on_path && is_safe && !self.is_expired()
     }
 
     /// Browsers send those with longer paths first.
     pub fn header(cookies: &[Self], url: &Url) -> String {
-        let mut sent: Vec<_> = cookies.iter().filter(|cookie| cookie.goes_to(url)).collect();
+        let mut sent: Vec<_> = cookies
+            .iter()
+            .filter(|cookie| cookie.goes_to(url))
+            .collect();
         sent.sort_by_key(|cookie| std::cmp::Reverse(cookie.path.len()));
         let pair = |cookie: &&Self| match cookie.name.as_str() {
             "" => cookie.value.clone(),
@@ -109,16 +119,26 @@ mod tests {
             "old=5; Max-Age=0; Path=/",
             "foreign=6; Domain=other.com; Path=/",
         ];
-        let cookies: Vec<_> = lines.iter().filter_map(|line| Cookie::parse(line, &from)).collect();
+        let cookies: Vec<_> = lines
+            .iter()
+            .filter_map(|line| Cookie::parse(line, &from))
+            .collect();
         for (url, expected) in [
-            ("https://wiki.example.com/a/b", "deep=3; own=1; wide=2; safe=4"),
+            (
+                "https://wiki.example.com/a/b",
+                "deep=3; own=1; wide=2; safe=4",
+            ),
             ("http://wiki.example.com/ab", "own=1; wide=2"),
             ("https://x.wiki.example.com/a", "wide=2"),
             ("https://example.com/", "wide=2"),
             ("https://badexample.com/", ""),
             ("https://other.com/", ""),
         ] {
-            assert_eq!(Cookie::header(&cookies, &Url::parse(url).unwrap()), expected, "{url}");
+            assert_eq!(
+                Cookie::header(&cookies, &Url::parse(url).unwrap()),
+                expected,
+                "{url}"
+            );
         }
     }
 }

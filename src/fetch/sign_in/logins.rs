@@ -1,4 +1,5 @@
-//! The saved logins: one file in a folder that only its owner can read, changed under a lock that all processes share.
+//! The saved logins: one file in a folder that only its owner can read, changed under a lock that
+//! all processes share.
 
 use std::{
     collections::BTreeMap,
@@ -10,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 use uuid::Uuid;
 
-use super::Cookie;
-use crate::{error::Result, net::address, store};
+use super::cookie::Cookie;
+use crate::{error::Result, net::address, runtime::store};
 
 const FORMAT_VERSION: u64 = 1;
 const FILE_STEM: &str = "logins";
@@ -31,8 +32,14 @@ pub struct Login {
 
 impl Login {
     pub fn new(url: &Url) -> Self {
-        let (id, host) = (Uuid::new_v4().to_string(), address::authority(url).into());
-        Self { id, host, cookies: Vec::new(), storage: Storage::new() }
+        let id = Uuid::new_v4().to_string();
+        let host = address::authority(url).into();
+        Self {
+            id,
+            host,
+            cookies: Vec::new(),
+            storage: Storage::new(),
+        }
     }
 
     /// No copy that was read with the old id is served again.
@@ -50,8 +57,12 @@ impl Login {
 
     /// Whether it holds anything that a page at this URL would see.
     pub fn reaches(&self, url: &Url) -> bool {
-        self.cookies.iter().any(|cookie| cookie.reaches_host_of(url))
-            || self.storage.contains_key(&url.origin().ascii_serialization())
+        self.cookies
+            .iter()
+            .any(|cookie| cookie.reaches_host_of(url))
+            || self
+                .storage
+                .contains_key(&url.origin().ascii_serialization())
     }
 }
 
@@ -68,7 +79,9 @@ pub struct Logins {
 
 impl Logins {
     pub fn new(data_folder: &Path) -> Self {
-        Self { folder: data_folder.join("sign-in") }
+        Self {
+            folder: data_folder.join("sign-in"),
+        }
     }
 
     fn file(&self) -> PathBuf {
@@ -80,22 +93,36 @@ impl Logins {
         let mut builder = DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(&self.folder).map_err(|error| store::failure(&self.folder, &error))?;
+        builder
+            .recursive(true)
+            .create(&self.folder)
+            .map_err(|error| store::failure(&self.folder, &error))?;
         Ok(&self.folder)
     }
 
     /// Needs no lock, since the file is replaced in one step.
     pub async fn read(&self) -> Result<Vec<Login>> {
-        let saved = store::load::<Saved>(&self.file(), FORMAT_VERSION).await?.found();
+        let saved = store::load::<Saved>(&self.file(), FORMAT_VERSION)
+            .await?
+            .found();
         Ok(saved.map(|saved| saved.logins).unwrap_or_default())
     }
 
     pub async fn change<T>(&self, edit: impl FnOnce(&mut Vec<Login>) -> T) -> Result<T> {
         let lock = self.private_folder()?.join("lock");
-        let _held = store::lock(&lock).await.map_err(|error| store::failure(&lock, &error))?;
+        let _held = store::lock(&lock)
+            .await
+            .map_err(|error| store::failure(&lock, &error))?;
         let mut logins = self.read().await?;
         let outcome = edit(&mut logins);
-        store::save(&self.file(), &Saved { version: FORMAT_VERSION, logins }).await?;
+        store::save(
+            &self.file(),
+            &Saved {
+                version: FORMAT_VERSION,
+                logins,
+            },
+        )
+        .await?;
         Ok(outcome)
     }
 

@@ -1,7 +1,5 @@
 //! `dsh-uplink logout`: forgets what is saved for one host, or everything.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::logins::{Login, Logins};
@@ -11,31 +9,38 @@ use crate::{
     net::{address, guard::HostRule},
 };
 
-#[derive(Deserialize, JsonSchema)]
-pub struct LogoutRequest {
-    /// As in `fetch.signedInHosts`, or any URL on the host.
-    host: Option<String>,
-}
-
-#[derive(Serialize)]
 pub struct LoggedOut {
-    forgotten: Vec<String>,
-    remaining: Vec<String>,
+    pub forgotten: Vec<String>,
+    pub remaining: Vec<String>,
 }
 
-pub async fn logout(call: &Call, request: &LogoutRequest) -> Result<LoggedOut> {
-    let target = request.host.as_deref().map(Target::parse).transpose()?;
+/// `host` is as in `fetch.signedInHosts`, or any URL on the host.
+pub async fn logout(call: &Call, host: Option<&str>) -> Result<LoggedOut> {
+    let target = host.map(str::trim).map(Target::parse).transpose()?;
     let logins = Logins::new(&call.data_folder);
     let forget = |saved: &mut Vec<Login>| {
-        let is_meant = |login: &mut Login| target.as_ref().is_none_or(|target| target.is_start_of(login));
-        let mut forgotten: Vec<_> = saved.extract_if(.., is_meant).map(|login| login.host).collect();
+        let is_meant = |login: &mut Login| {
+            target
+                .as_ref()
+                .is_none_or(|target| target.is_start_of(login))
+        };
+        let mut forgotten: Vec<_> = saved
+            .extract_if(.., is_meant)
+            .map(|login| login.host)
+            .collect();
         if let Some(target) = &target {
             // Signing in to one site may have signed in to this one on the way.
-            let has_stripped = saved.iter_mut().fold(false, |any, login| target.strip(login) | any);
-            forgotten.extend((has_stripped && forgotten.is_empty()).then(|| target.rule.clone().into()));
+            let has_stripped = saved
+                .iter_mut()
+                .fold(false, |any, login| target.strip(login) | any);
+            forgotten
+                .extend((has_stripped && forgotten.is_empty()).then(|| target.rule.clone().into()));
             saved.retain(|login| !login.is_empty());
         }
-        LoggedOut { forgotten, remaining: saved.iter().map(|login| login.host.clone()).collect() }
+        LoggedOut {
+            forgotten,
+            remaining: saved.iter().map(|login| login.host.clone()).collect(),
+        }
     };
     let outcome = logins.change(forget).await?;
     logins.remove_damaged()?;
@@ -51,8 +56,15 @@ impl Target {
     fn parse(typed: &str) -> Result<Self> {
         let is_wide = typed.starts_with(['*', '.']);
         let url = address::web_page(address::parse_typed(typed.trim_start_matches(['*', '.']))?)?;
-        let rule = HostRule::try_from(format!("{}{}", if is_wide { "*." } else { "" }, address::authority(&url)));
-        Ok(Self { rule: rule.map_err(|why| Error::InvalidUrl(format!("it is {why}")))?, url })
+        let rule = HostRule::try_from(format!(
+            "{}{}",
+            if is_wide { "*." } else { "" },
+            address::authority(&url)
+        ));
+        Ok(Self {
+            rule: rule.map_err(|why| Error::InvalidUrl(format!("it is {why}")))?,
+            url,
+        })
     }
 
     fn covers(&self, address: &str) -> bool {
@@ -68,9 +80,10 @@ impl Target {
     /// Returns whether there was anything to take out.
     fn strip(&self, login: &mut Login) -> bool {
         let before = (login.cookies.len(), login.storage.len());
-        login
-            .cookies
-            .retain(|cookie| !cookie.reaches_host_of(&self.url) && !self.covers(cookie.domain.trim_start_matches('.')));
+        login.cookies.retain(|cookie| {
+            !cookie.reaches_host_of(&self.url)
+                && !self.covers(cookie.domain.trim_start_matches('.'))
+        });
         login.storage.retain(|origin, _| !self.covers(origin));
         let has_changed = before != (login.cookies.len(), login.storage.len());
         if has_changed {

@@ -1,10 +1,10 @@
-//! Reading a page as the person who signed in. Only a fetch that starts on a listed host has a sign-in at all.
+//! Reading a page as the person who signed in. Only a fetch that starts on a listed host has a
+//! sign-in at all.
 
 mod conceal;
 mod cookie;
 pub mod logins;
 mod logout;
-pub(super) mod wall;
 
 use std::sync::{Arc, Mutex};
 
@@ -12,15 +12,22 @@ use reqwest::{cookie::CookieStore, header::HeaderValue};
 use url::Url;
 
 use self::logins::{Login, Logins, Storage};
-pub use self::{cookie::Cookie, logout::logout};
-use super::source::Download;
-use crate::{call::Call, error::Result, lock::Locked, net::guard::HostRule};
+pub use self::{
+    cookie::Cookie,
+    logout::{LoggedOut, logout},
+};
+use super::download::Download;
+use crate::{call::Call, error::Result, net::guard::HostRule, runtime::lock::Locked};
 
 /// A site that sets more is not keeping a session alive.
 const MAX_COOKIES: usize = 3000;
 
 pub fn is_listed(call: &Call, url: &Url) -> bool {
-    call.settings.fetch.signed_in_hosts.iter().any(|rule| rule.covers_url(url))
+    call.settings
+        .fetch
+        .signed_in_hosts
+        .iter()
+        .any(|rule| rule.covers_url(url))
 }
 
 /// One login, as one fetch uses it.
@@ -33,7 +40,11 @@ pub struct SignIn {
 
 impl SignIn {
     pub fn new(hosts: Vec<HostRule>, saved: Login) -> Self {
-        Self { hosts, cookies: Mutex::new(saved.cookies.clone()), saved }
+        Self {
+            hosts,
+            cookies: Mutex::new(saved.cookies.clone()),
+            saved,
+        }
     }
 
     /// Read anew for each fetch, so that `login` and `logout` take effect in a DSH that is running.
@@ -43,8 +54,16 @@ impl SignIn {
         }
         let logins = Logins::new(&call.data_folder).read().await?;
         // The one that began at this host, else the latest that passed through it.
-        let best = logins.into_iter().filter(|login| login.reaches(url)).max_by_key(|login| login.began_at(url));
-        Ok(best.map(|login| Arc::new(Self::new(call.settings.fetch.signed_in_hosts.clone(), login))))
+        let best = logins
+            .into_iter()
+            .filter(|login| login.reaches(url))
+            .max_by_key(|login| login.began_at(url));
+        Ok(best.map(|login| {
+            Arc::new(Self::new(
+                call.settings.fetch.signed_in_hosts.clone(),
+                login,
+            ))
+        }))
     }
 
     pub fn login_id(&self) -> &str {
@@ -57,11 +76,21 @@ impl SignIn {
 
     /// Whether a browser that holds these cookies would send some to a host that is not listed.
     pub fn would_leak_to(&self, url: &Url) -> bool {
-        !self.is_listed(url) && self.cookies.locked().iter().any(|cookie| cookie.reaches_host_of(url))
+        !self.is_listed(url)
+            && self
+                .cookies
+                .locked()
+                .iter()
+                .any(|cookie| cookie.reaches_host_of(url))
     }
 
     pub fn live_cookies(&self) -> Vec<Cookie> {
-        self.cookies.locked().iter().filter(|cookie| !cookie.is_expired()).cloned().collect()
+        self.cookies
+            .locked()
+            .iter()
+            .filter(|cookie| !cookie.is_expired())
+            .cloned()
+            .collect()
     }
 
     /// That of the listed origins.
@@ -74,34 +103,56 @@ impl SignIn {
     /// Takes in what a browser holds for a page's host after a visit.
     pub fn update_from_browser(&self, held: Vec<Cookie>, page: &Url) {
         let mut cookies = self.cookies.locked();
-        for cookie in held.into_iter().filter(|cookie| cookie.reaches_host_of(page)) {
+        for cookie in held
+            .into_iter()
+            .filter(|cookie| cookie.reaches_host_of(page))
+        {
             put(&mut cookies, cookie);
         }
     }
 
-    /// Saves the cookies that the site renewed, even after a failure, and marks the download as what it is.
+    /// Saves the cookies that the site renewed, even after a failure, and marks the download as
+    /// what it is.
     pub(super) async fn wind_up(&self, call: &Call, outcome: Result<Download>) -> Result<Download> {
-        let now = Login { cookies: self.cookies.locked().clone(), ..self.saved.clone() };
+        let now = Login {
+            cookies: self.cookies.locked().clone(),
+            ..self.saved.clone()
+        };
         let kept = self.save_renewed(call, &now).await;
         let mut download = outcome?;
         if download.is_signed_in {
-            download.notes.insert(0, "This was read signed in as the user, so it may be private.".into());
+            download.notes.insert(
+                0,
+                "This was read signed in as the user, so it may be private.".into(),
+            );
         }
         if conceal::conceal(&mut download, [&self.saved, &now]) {
-            download.notes.push("[redacted] stands where the page repeats a secret of the sign-in.".into());
+            download
+                .notes
+                .push("[redacted] stands where the page repeats a secret of the sign-in.".into());
         }
-        download.notes.extend(kept.err().map(|error| format!("The renewed sign-in could not be saved. {error}")));
+        download.notes.extend(
+            kept.err()
+                .map(|error| format!("The renewed sign-in could not be saved. {error}")),
+        );
         Ok(download)
     }
 
-    /// Only the differences, since another process may have renewed others. A login that is gone stays gone.
+    /// Only the differences, since another process may have renewed others. A login that is gone
+    /// stays gone.
     async fn save_renewed(&self, call: &Call, now: &Login) -> Result<()> {
-        let renewed: Vec<_> = now.cookies.iter().filter(|cookie| !self.saved.cookies.contains(cookie)).collect();
+        let renewed: Vec<_> = now
+            .cookies
+            .iter()
+            .filter(|cookie| !self.saved.cookies.contains(cookie))
+            .collect();
         if renewed.is_empty() {
             return Ok(());
         }
         let apply = |logins: &mut Vec<Login>| {
-            let Some(login) = logins.iter_mut().find(|login| login.id == now.id) else { return };
+            let Some(login) = logins.iter_mut().find(|login| login.id == now.id) else {
+                return;
+            };
             for cookie in renewed {
                 put(&mut login.cookies, cookie.clone());
             }
@@ -122,14 +173,18 @@ fn put(cookies: &mut Vec<Cookie>, cookie: Cookie) {
 impl CookieStore for SignIn {
     fn set_cookies(&self, lines: &mut dyn Iterator<Item = &HeaderValue>, url: &Url) {
         let mut cookies = self.cookies.locked();
-        for cookie in lines.filter_map(|line| Cookie::parse(str::from_utf8(line.as_bytes()).ok()?, url)) {
+        for cookie in
+            lines.filter_map(|line| Cookie::parse(str::from_utf8(line.as_bytes()).ok()?, url))
+        {
             put(&mut cookies, cookie);
         }
     }
 
     fn cookies(&self, url: &Url) -> Option<HeaderValue> {
         let header = Cookie::header(&self.cookies.locked(), url);
-        let mut value = HeaderValue::try_from(header).ok().filter(|value| self.is_listed(url) && !value.is_empty())?;
+        let mut value = HeaderValue::try_from(header)
+            .ok()
+            .filter(|value| self.is_listed(url) && !value.is_empty())?;
         value.set_sensitive(true);
         Some(value)
     }

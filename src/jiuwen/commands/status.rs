@@ -1,13 +1,14 @@
 //! How the gateway and this session stand.
 
-use serde_json::json;
-
-use super::Command;
+use super::context::Context;
 use crate::{
     call::Call,
     error::Result,
-    jiuwen::{builtins, gateway::Gateway},
-    lock::Locked,
+    jiuwen::{
+        gateway::{Gateway, wire::requests},
+        session::Mapping,
+        sync::permissions,
+    },
     net::address,
 };
 
@@ -20,51 +21,67 @@ pub struct GatewayState {
 
 pub async fn gateway_state(call: &Call, preset: Option<&str>) -> Result<GatewayState> {
     let mut gateway = Gateway::connect(call).await?;
-    let updater = gateway.ask("updater.get_status", &json!({})).await?.unwrap_or_default();
-    let is_enforced = builtins::is_enforced(&mut gateway).await?;
-    let shortfall = builtins::shortfall(&mut gateway, preset, is_enforced).await?;
+    let updater = gateway.ask_or_default(requests::updater_status()).await?;
+    let is_enforced = permissions::are_enforced(&mut gateway).await?;
+    let shortfall = permissions::shortfall(&mut gateway, preset, is_enforced).await?;
     gateway.close().await;
+    let version = updater.current_version.unwrap_or_else(|| "unknown".into());
     Ok(GatewayState {
-        version: updater["current_version"].as_str().unwrap_or("unknown").into(),
+        version,
         is_enforced,
         shortfall,
     })
 }
 
-impl Command<'_> {
-    pub(super) async fn status(&self) -> String {
-        let (settings, session) = (&self.call.settings, &self.invocation.session_id);
-        let mut warnings = settings.warnings.clone();
-        let mut lines = match gateway_state(self.call, self.invocation.permission.as_deref()).await {
-            Ok(GatewayState { version, is_enforced, shortfall }) => {
-                warnings.extend(shortfall);
-                vec![
-                    format!(
-                        "Gateway: {}, version {version}",
-                        address::without_secrets(settings.jiuwen.gateway_url.url())
-                    ),
-                    format!("Its permissions: {}", if is_enforced { "enforced" } else { "not enforced" }),
-                ]
-            }
-            Err(error) => vec![format!("Gateway: {error}")],
-        };
-        let mapping = self.shared.sessions.peek(session).await;
-        lines.push(format!(
-            "Jiuwen session: {}",
-            mapping.as_ref().map_or("none yet", |mapping| &mapping.jiuwen_session)
-        ));
-        if let Some(mapping) = mapping {
-            let mode = mapping.chosen.chat_mode.or(mapping.delivery.mode);
-            let known = [("Model", mapping.chosen.model_name), ("Mode", mode), ("Directory", mapping.project)];
-            lines.extend(known.into_iter().filter_map(|(label, value)| Some(format!("{label}: {}", value?))));
+pub async fn status(context: &Context<'_>) -> Result<String> {
+    let Context {
+        call,
+        shared,
+        invocation,
+        ..
+    } = context;
+    let session = &invocation.session_id;
+    let mut lines = Vec::new();
+    let mut warnings = call.settings.warnings.clone();
+    match gateway_state(call, invocation.permission.as_deref()).await {
+        Ok(state) => {
+            let address = address::without_secrets(call.settings.jiuwen.gateway_url.url());
+            let permissions = if state.is_enforced {
+                "enforced"
+            } else {
+                "not enforced"
+            };
+            lines.push(format!("Gateway: {address}, version {}", state.version));
+            lines.push(format!("Its permissions: {permissions}"));
+            warnings.extend(state.shortfall);
         }
-        let served =
-            self.shared.registration(session).map(|held| format!("{}, as {}", held.desk.tools.len(), held.name));
-        lines.push(format!("DSH's tools: {}", served.as_deref().unwrap_or("not registered now")));
-        warnings.extend(
-            self.shared.notes.locked().get(session).into_iter().flat_map(|notes| notes.pending.values().cloned()),
-        );
-        lines.extend(warnings.iter().map(|warning| format!("Warning: {warning}")));
-        lines.join("\n")
+        Err(error) => lines.push(format!("Gateway: {error}")),
     }
+    match shared.sessions.peek(session).await {
+        Some(mapping) => lines.extend(session_lines(mapping)),
+        None => lines.push("Jiuwen session: none yet".into()),
+    }
+    lines.push(match shared.leases.registration(session) {
+        Some(held) => format!(
+            "DSH's tools: {}, as {}",
+            held.endpoint.tools.len(),
+            held.name
+        ),
+        None => "DSH's tools: not registered now".into(),
+    });
+    warnings.extend(shared.warnings.failures(session));
+    lines.extend(warnings.iter().map(|warning| format!("Warning: {warning}")));
+    Ok(lines.join("\n"))
+}
+
+fn session_lines(mapping: Mapping) -> impl Iterator<Item = String> {
+    let facts = [
+        ("Jiuwen session", Some(mapping.jiuwen_session)),
+        ("Model", mapping.chosen.model_name),
+        ("Mode", mapping.chosen.chat_mode.or(mapping.delivery.mode)),
+        ("Directory", mapping.project),
+    ];
+    facts
+        .into_iter()
+        .filter_map(|(label, value)| Some(format!("{label}: {}", value?)))
 }

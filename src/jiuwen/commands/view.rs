@@ -22,26 +22,50 @@ const SECRET_WORDS: [&str; 11] = [
     "env",
 ];
 
-/// `shown` is the table's column of that name.
-pub fn render(reply: &Value, shown: &str) -> String {
-    if shown.ends_with('.') {
-        return shown.into();
-    }
-    let (field, columns) = shown.split_once(':').unwrap_or_default();
-    let (part, columns) = (reply.get(field).unwrap_or(reply), columns.split_whitespace().collect::<Vec<_>>());
+#[derive(Clone, Copy)]
+pub enum Shown {
+    Sentence(&'static str),
+    /// All of the reply if it has no such part, and all fields if it has none of those columns.
+    Reply {
+        part: &'static str,
+        columns: &'static [&'static str],
+    },
+}
+
+impl Shown {
+    pub const WHOLE: Self = Self::Reply {
+        part: "",
+        columns: &[],
+    };
+}
+
+pub fn render(reply: &Value, shown: Shown) -> String {
+    let (part, columns) = match shown {
+        Shown::Sentence(sentence) => return sentence.into(),
+        Shown::Reply { part, columns } => (part, columns),
+    };
     let mut lines = Vec::new();
-    outline(part, &columns, 0, &mut lines);
+    outline(reply.get(part).unwrap_or(reply), columns, 0, &mut lines);
     if lines.len() > MAX_LINES {
         let more = format!("… and {} more lines", lines.len() - MAX_LINES);
         lines.splice(MAX_LINES.., [more]);
     }
-    if lines.is_empty() { "None.".into() } else { lines.join("\n") }
+    if lines.is_empty() {
+        "None.".into()
+    } else {
+        lines.join("\n")
+    }
 }
 
 /// The filled fields among `columns`, or all of them if it has none of those.
 fn fields<'v>(item: &'v Value, columns: &[&str]) -> Vec<(&'v String, &'v Value)> {
-    let Some(all) = item.as_object() else { return Vec::new() };
-    let chosen: Vec<_> = columns.iter().filter_map(|column| all.get_key_value(*column)).collect();
+    let Some(all) = item.as_object() else {
+        return Vec::new();
+    };
+    let chosen: Vec<_> = columns
+        .iter()
+        .filter_map(|column| all.get_key_value(*column))
+        .collect();
     let is_filled = |(_, value): &(_, &Value)| match value {
         Value::String(text) => !text.trim().is_empty(),
         Value::Array(items) => !items.is_empty(),
@@ -58,7 +82,11 @@ fn fields<'v>(item: &'v Value, columns: &[&str]) -> Vec<(&'v String, &'v Value)>
 fn outline(value: &Value, columns: &[&str], depth: usize, lines: &mut Vec<String>) {
     let indent = "  ".repeat(depth);
     if let Some(items) = value.as_array() {
-        return lines.extend(items.iter().map(|item| format!("{indent}- {}", row(item, columns))));
+        return lines.extend(
+            items
+                .iter()
+                .map(|item| format!("{indent}- {}", row(item, columns))),
+        );
     }
     lines.extend(plain("", value));
     for (key, value) in fields(value, columns) {
@@ -83,23 +111,36 @@ fn row(item: &Value, columns: &[&str]) -> String {
         Value::String(_) if columns.contains(&key.as_str()) => plain(key, value),
         _ => Some(format!("{key} {}", plain(key, value)?)),
     };
-    let cells = plain("", item).into_iter().chain(fields(item, columns).into_iter().filter_map(cell));
-    cells.take(6).map(|cell| text::shorten(&text::one_line(&cell), MAX_CELL_CHARS)).collect::<Vec<_>>().join(" · ")
+    let cells = plain("", item)
+        .into_iter()
+        .chain(fields(item, columns).into_iter().filter_map(cell));
+    cells
+        .take(6)
+        .map(|cell| text::shorten(&text::one_line(&cell), MAX_CELL_CHARS))
+        .collect::<Vec<_>>()
+        .join(" · ")
 }
 
 /// `None` for a value that needs lines of its own.
 fn plain(key: &str, value: &Value) -> Option<String> {
     let key = key.to_lowercase();
-    let is_secret =
-        SECRET_WORDS.iter().any(|word| key.ends_with(word) || key.split(['_', '-']).any(|part| part == *word));
+    let is_secret = SECRET_WORDS
+        .iter()
+        .any(|word| key.ends_with(word) || key.split(['_', '-']).any(|part| part == *word));
     match value {
         Value::Null => None,
         Value::Bool(yes) => Some(if *yes { "yes" } else { "no" }.into()),
         Value::Number(number) => Some(number.to_string()),
         _ if is_secret => Some("[redacted]".into()),
         Value::String(text) => Some(secrets::redact(text.trim()).into()),
-        Value::Array(items) => Some(items.iter().map(|item| plain("", item)).collect::<Option<Vec<_>>>()?.join(", "))
-            .filter(|_| !items.is_empty()),
+        Value::Array(items) => Some(
+            items
+                .iter()
+                .map(|item| plain("", item))
+                .collect::<Option<Vec<_>>>()?
+                .join(", "),
+        )
+        .filter(|_| !items.is_empty()),
         Value::Object(_) => None,
     }
 }
@@ -112,11 +153,34 @@ mod tests {
 
     #[test]
     fn lists_become_lines_and_objects_an_outline() {
-        let reply =
-            json!({ "jobs": [{ "id": "a", "name": "x\ny", "runs": 2, "enabled": false, "more": 1 }], "none": [] });
-        assert_eq!(render(&reply, "jobs: id name runs enabled"), "- a · x y · runs 2 · off");
-        assert_eq!(render(&reply, "none:"), "None.");
-        assert_eq!(render(&json!({ "a": { "b": true, "c": ["x", "y"], "d": null } }), ""), "a:\n  b: yes\n  c: x, y");
+        let reply = json!({ "jobs": [{ "id": "a", "name": "x\ny", "runs": 2, "enabled": false, "more": 1 }], "none": [] });
+        assert_eq!(
+            render(
+                &reply,
+                Shown::Reply {
+                    part: "jobs",
+                    columns: &["id", "name", "runs", "enabled"]
+                }
+            ),
+            "- a · x y · runs 2 · off"
+        );
+        assert_eq!(
+            render(
+                &reply,
+                Shown::Reply {
+                    part: "none",
+                    columns: &[]
+                }
+            ),
+            "None."
+        );
+        assert_eq!(
+            render(
+                &json!({ "a": { "b": true, "c": ["x", "y"], "d": null } }),
+                Shown::WHOLE
+            ),
+            "a:\n  b: yes\n  c: x, y"
+        );
     }
 
     #[test]
@@ -126,7 +190,11 @@ mod tests {
             "url": "https://me:MARKER@host/?key=MARKER", "args": ["--token=MARKERMARKER"],
         });
         for reply in [json!({ "deep": holder }), json!([holder])] {
-            assert!(!render(&reply, "").contains("MARKER"), "{}", render(&reply, ""));
+            let shown = render(&reply, Shown::WHOLE);
+            assert!(
+                shown.contains("[redacted]") && !shown.contains("MARKER"),
+                "{shown}"
+            );
         }
     }
 }

@@ -11,7 +11,8 @@ use crate::{package::parse_xml, pattern::pattern};
 static CELL: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"<c(\s[^<>/]*)>(?:<f[^<>]*/>|<f[^<]*</f>)?<v>([0-9.eE+]+)</v></c>"));
 
-/// The built-in formats that only East Asian versions of Excel have. anydoc would give such a date as a count of days.
+/// The built-in formats that only East Asian versions of Excel have. anydoc would give such a date
+/// as a count of days.
 pub fn is_asian_date(format: u16) -> bool {
     matches!(format, 27..=36 | 50..=58) && !is_asian_time(format)
 }
@@ -29,26 +30,53 @@ pub struct Dates {
 
 impl Dates {
     pub fn read(workbook: &roxmltree::Document, styles: &str) -> Self {
-        let Some(styles) = parse_xml(styles) else { return Self::default() };
-        let children_of = |name: &'static str| {
-            let lists = styles.root_element().children().filter(move |node| node.has_tag_name(name));
-            lists.flat_map(|list| list.children()).filter(roxmltree::Node::is_element)
+        let Some(styles) = parse_xml(styles) else {
+            return Self::default();
         };
-        let own_codes: HashMap<_, _> =
-            children_of("numFmts").map(|code| (code.attribute("numFmtId"), code.attribute("formatCode"))).collect();
+        let children_of = |name: &'static str| {
+            let lists = styles
+                .root_element()
+                .children()
+                .filter(move |node| node.has_tag_name(name));
+            lists
+                .flat_map(|list| list.children())
+                .filter(roxmltree::Node::is_element)
+        };
+        let own_codes: HashMap<_, _> = children_of("numFmts")
+            .map(|code| (code.attribute("numFmtId"), code.attribute("formatCode")))
+            .collect();
         let format_of = |style: roxmltree::Node| {
             let id = style.attribute("numFmtId");
-            let code = own_codes.get(&id).copied().flatten().or_else(|| built_in(id?.parse().ok()?))?;
+            let code = own_codes
+                .get(&id)
+                .copied()
+                .flatten()
+                .or_else(|| built_in(id?.parse().ok()?))?;
             // The system's own long date, and the names of weekdays and eras in other languages.
-            let is_local = ["[$-F", "[$-x", "[DBNum", "aaa", "gg"].iter().any(|mark| code.contains(mark));
-            NumberFormat::parse(code).ok().filter(|format| format.is_date_format() && !is_local)
+            let is_local = ["[$-F", "[$-x", "[DBNum", "aaa", "gg"]
+                .iter()
+                .any(|mark| code.contains(mark));
+            NumberFormat::parse(code)
+                .ok()
+                .filter(|format| format.is_date_format() && !is_local)
         };
         let formats = children_of("cellXfs").zip(0_usize..);
-        let is_1904 = workbook.descendants().any(|node| matches!(node.attribute("date1904"), Some("1" | "true")));
-        let date_system = if is_1904 { DateSystem::Date1904 } else { DateSystem::Date1900 };
+        let is_1904 = workbook
+            .descendants()
+            .any(|node| matches!(node.attribute("date1904"), Some("1" | "true")));
+        let date_system = if is_1904 {
+            DateSystem::Date1904
+        } else {
+            DateSystem::Date1900
+        };
         Self {
-            formats: formats.filter_map(|(style, index)| Some((index.to_string(), format_of(style)?))).collect(),
-            options: FormatOptions { date_system, ..FormatOptions::default() },
+            formats: formats
+                .filter_map(|(style, index)| Some((index.to_string(), format_of(style)?)))
+                .collect(),
+            options: FormatOptions {
+                date_system,
+                ..FormatOptions::default()
+            },
         }
     }
 
@@ -57,16 +85,27 @@ impl Dates {
         if self.formats.is_empty() {
             return sheet.into();
         }
-        CELL.replace_all(sheet, |cell: &Captures| self.as_text(&cell[1], &cell[2]).unwrap_or_else(|| cell[0].into()))
+        CELL.replace_all(sheet, |cell: &Captures| {
+            self.as_text(&cell[1], &cell[2])
+                .unwrap_or_else(|| cell[0].into())
+        })
     }
 
     fn as_text(&self, attributes: &str, number: &str) -> Option<String> {
         let attribute = |start: &str| attributes.split_once(start)?.1.split('"').next();
-        let format =
-            self.formats.get(attribute(" s=\"")?).filter(|_| matches!(attribute(" t=\""), None | Some("n")))?;
-        let shown = Some(format.format(number.parse().ok()?, &self.options)).filter(|shown| !shown.is_empty())?;
-        let place = attribute(" r=\"").map(|place| format!(" r=\"{place}\"")).unwrap_or_default();
-        Some(format!("<c{place} t=\"inlineStr\"><is><t>{}</t></is></c>", html_escape::encode_text(&shown)))
+        let format = self
+            .formats
+            .get(attribute(" s=\"")?)
+            .filter(|_| matches!(attribute(" t=\""), None | Some("n")))?;
+        let shown = Some(format.format(number.parse().ok()?, &self.options))
+            .filter(|shown| !shown.is_empty())?;
+        let place = attribute(" r=\"")
+            .map(|place| format!(" r=\"{place}\""))
+            .unwrap_or_default();
+        Some(format!(
+            "<c{place} t=\"inlineStr\"><is><t>{}</t></is></c>",
+            html_escape::encode_text(&shown)
+        ))
     }
 }
 

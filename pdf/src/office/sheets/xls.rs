@@ -17,15 +17,24 @@ const ROW: u16 = 0x0208;
 
 pub fn mend(bytes: &[u8]) -> io::Result<Mended> {
     let mut file = cfb::CompoundFile::open(Cursor::new(bytes.to_vec()))?;
-    let path = if file.exists("Workbook") { "Workbook" } else { "Book" };
+    let path = if file.exists("Workbook") {
+        "Workbook"
+    } else {
+        "Book"
+    };
     let mut records = Vec::new();
     file.open_stream(path)?.read_to_end(&mut records)?;
     let mut mended = Mended::default();
-    let (mut was_hiding, mut has_new_formats) = (false, false);
+    let mut was_hiding = false;
+    let mut has_new_formats = false;
     let mut rest = &mut records[..];
-    while let Some((&mut [kind_low, kind_high, size_low, size_high], tail)) = rest.split_first_chunk_mut() {
+    while let Some((&mut [kind_low, kind_high, size_low, size_high], tail)) =
+        rest.split_first_chunk_mut()
+    {
         let size = u16::from_le_bytes([size_low, size_high]);
-        let Some((body, next)) = tail.split_at_mut_checked(size.into()) else { break };
+        let Some((body, next)) = tail.split_at_mut_checked(size.into()) else {
+            break;
+        };
         rest = next;
         let (flags_at, hiding_bits) = match u16::from_le_bytes([kind_low, kind_high]) {
             FILE_PASS => return Ok(Mended::default()),
@@ -46,7 +55,9 @@ pub fn mend(bytes: &[u8]) -> io::Result<Mended> {
             *flags &= !hiding_bits;
         }
     }
-    mended.gaps.extend(was_hiding.then_some(Gap::HiddenCellsShown));
+    mended
+        .gaps
+        .extend(was_hiding.then_some(Gap::HiddenCellsShown));
     if was_hiding || has_new_formats {
         let mut stream = file.open_stream(path)?;
         stream.write_all(&records)?;

@@ -1,4 +1,5 @@
-//! What a document's fonts are like, judged by the glyphs that it draws with them. Their names often say nothing.
+//! What a document's fonts are like, judged by the glyphs that it draws with them. Their names
+//! often say nothing.
 
 use std::collections::{HashMap, HashSet};
 
@@ -51,20 +52,30 @@ pub struct Face {
 impl Fonts {
     pub(super) fn id_of(&mut self, glyph: &Glyph) -> FontId {
         let outline = outline_of(glyph);
-        *self.ids.entry(outline.map(|outline| outline.identifier().font_key())).or_insert_with(|| {
-            let name = outline.and_then(OutlineGlyph::font_data).and_then(|data| data.postscript_name);
-            let is_symbol = name.is_some_and(|name| name.starts_with("Symbol"));
-            self.fonts.push(Font { is_symbol, is_type3: outline.is_none(), ..Font::default() });
-            FontId(self.fonts.len() - 1)
-        })
+        *self
+            .ids
+            .entry(outline.map(|outline| outline.identifier().font_key()))
+            .or_insert_with(|| {
+                let name = outline
+                    .and_then(OutlineGlyph::font_data)
+                    .and_then(|data| data.postscript_name);
+                let is_symbol = name.is_some_and(|name| name.starts_with("Symbol"));
+                self.fonts.push(Font {
+                    is_symbol,
+                    is_type3: outline.is_none(),
+                    ..Font::default()
+                });
+                FontId(self.fonts.len() - 1)
+            })
     }
 
-    /// A stand-in for a missing font has each glyph stretched to its width, so its scale says nothing of the text's.
+    /// A stand-in for a missing font has each glyph stretched to its width, so its scale says
+    /// nothing of the text's.
     pub(super) fn is_stretched(&mut self, id: FontId, run: &GlyphRun) -> bool {
         let scale = |index: usize| run.glyphs()[index].transform().determinant();
         let font = &mut self.fonts[id.0];
-        font.is_stretched =
-            font.is_stretched || (1..run.glyphs().len()).any(|index| (scale(index) / scale(0) - 1.0).abs() > 0.02);
+        font.is_stretched = font.is_stretched
+            || (1..run.glyphs().len()).any(|index| (scale(index) / scale(0) - 1.0).abs() > 0.02);
         font.is_stretched
     }
 
@@ -76,11 +87,15 @@ impl Fonts {
             BfString::String(text) => text,
         });
         let text = declared.and_then(|text| unicode::clean(text, font.is_symbol));
-        let Some(outline) = outline_of(glyph) else { return text };
-        let text = text.or_else(|| unicode::clean(font.look_up(outline)?.to_string(), font.is_symbol));
-        // A glyph with no meaning and no shape is a space.
+        let Some(outline) = outline_of(glyph) else {
+            return text;
+        };
         let text =
-            text.or_else(|| (outline.glyph_id().to_u32() != 0 && outline.outline().is_empty()).then(|| " ".into()))?;
+            text.or_else(|| unicode::clean(font.look_up(outline)?.to_string(), font.is_symbol));
+        // A glyph with no meaning and no shape is a space.
+        let text = text.or_else(|| {
+            (outline.glyph_id().to_u32() != 0 && outline.outline().is_empty()).then(|| " ".into())
+        })?;
         if let Some(letter) = text.chars().next().filter(|c| c.is_alphanumeric()) {
             font.sample(letter, outline);
         }
@@ -112,11 +127,18 @@ impl Font {
             let table = skrifa::FontRef::new((*file).as_ref()).ok()?.charmap();
             // A subset's table may just number its glyphs.
             let mappings: Vec<_> = table.mappings().collect();
-            let is_numbering = mappings.iter().any(|&(code, _)| (1..8).contains(&code)) || table.is_symbol();
-            let characters = mappings.iter().rev().filter_map(|(code, id)| Some((id.to_u32(), char::from_u32(*code)?)));
+            let is_numbering =
+                mappings.iter().any(|&(code, _)| (1..8).contains(&code)) || table.is_symbol();
+            let characters = mappings
+                .iter()
+                .rev()
+                .filter_map(|(code, id)| Some((id.to_u32(), char::from_u32(*code)?)));
             (!is_numbering).then(|| characters.collect())
         };
-        self.characters.get_or_insert_with(|| read_table().unwrap_or_default()).get(&glyph.glyph_id().to_u32()).copied()
+        self.characters
+            .get_or_insert_with(|| read_table().unwrap_or_default())
+            .get(&glyph.glyph_id().to_u32())
+            .copied()
     }
 
     fn sample(&mut self, letter: char, glyph: &OutlineGlyph) {
@@ -126,15 +148,23 @@ impl Font {
         }
         let outline = glyph.outline();
         if !outline.is_empty() {
-            // A stroke's area is its length times its width, and its outline runs along both of its sides.
-            self.stroke_widths.push(narrow(2.0 * outline.area().abs() / outline.perimeter(20.0)));
+            // A stroke's area is its length times its width, and its outline runs along both of its
+            // sides.
+            self.stroke_widths
+                .push(narrow(2.0 * outline.area().abs() / outline.perimeter(20.0)));
         }
-        self.latin_advances.extend(glyph.advance_width().filter(|_| letter.is_ascii_alphabetic()));
+        self.latin_advances.extend(
+            glyph
+                .advance_width()
+                .filter(|_| letter.is_ascii_alphabetic()),
+        );
     }
 
     fn face(&self) -> Face {
         let usual = median(self.latin_advances.iter().copied());
-        let is_even = share(&self.latin_advances, |advance| (advance - usual).abs() < 2.0) >= 1.0;
+        let is_even = share(&self.latin_advances, |advance| {
+            (advance - usual).abs() < 2.0
+        }) >= 1.0;
         // The Latin letters of Chinese fonts are half a character wide.
         let is_half_width = self.has_cjk || (usual - 500.0).abs() < 2.0;
         Face {
@@ -145,5 +175,9 @@ impl Font {
 }
 
 fn outline_of<'a>(glyph: &'a Glyph) -> Option<&'a OutlineGlyph> {
-    if let Glyph::Outline(outline) = glyph { Some(outline) } else { None }
+    if let Glyph::Outline(outline) = glyph {
+        Some(outline)
+    } else {
+        None
+    }
 }

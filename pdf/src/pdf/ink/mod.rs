@@ -11,8 +11,8 @@ use std::sync::{
 
 use hayro::{
     hayro_interpret::{
-        BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps, InterpreterCache,
-        InterpreterSettings, InterpreterWarning, SoftMask, TransformExt,
+        BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps,
+        InterpreterCache, InterpreterSettings, InterpreterWarning, SoftMask, TransformExt,
         font::{self, GlyphRun},
         hayro_cmap::WritingMode,
         interpret_page,
@@ -65,14 +65,34 @@ pub fn of_page<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>, fonts: &mut Fo
     let has_unreadable_font = Arc::new(AtomicBool::new(false));
     let flag = Arc::clone(&has_unreadable_font);
     let warning_sink = Arc::new(move |warning| {
-        flag.fetch_or(matches!(warning, InterpreterWarning::UnsupportedFont), Ordering::Relaxed);
+        flag.fetch_or(
+            matches!(warning, InterpreterWarning::UnsupportedFont),
+            Ordering::Relaxed,
+        );
     });
-    let settings = InterpreterSettings { warning_sink, ..InterpreterSettings::default() };
-    let mut context = Context::new(page.initial_transform(true).to_kurbo(), bounds, cache, page.xref(), settings);
-    let mut recorder =
-        Recorder { ink: Ink::default(), fonts, page: bounds.into(), clips: Vec::new(), marks: Vec::new() };
+    let settings = InterpreterSettings {
+        warning_sink,
+        ..InterpreterSettings::default()
+    };
+    let mut context = Context::new(
+        page.initial_transform(true).to_kurbo(),
+        bounds,
+        cache,
+        page.xref(),
+        settings,
+    );
+    let mut recorder = Recorder {
+        ink: Ink::default(),
+        fonts,
+        page: bounds.into(),
+        clips: Vec::new(),
+        marks: Vec::new(),
+    };
     interpret_page(page, &mut context, &mut recorder);
-    Ink { has_unreadable_font: has_unreadable_font.load(Ordering::Relaxed), ..recorder.ink }
+    Ink {
+        has_unreadable_font: has_unreadable_font.load(Ordering::Relaxed),
+        ..recorder.ink
+    }
 }
 
 struct Recorder<'a> {
@@ -99,13 +119,16 @@ impl Recorder<'_> {
 
 impl<'a> Device<'a> for Recorder<'_> {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, mode: &DrawMode) {
-        let Some((clip, first)) = self.clip().zip(run.glyphs().first()) else { return };
+        let Some((clip, first)) = self.clip().zip(run.glyphs().first()) else {
+            return;
+        };
         let font = self.fonts.id_of(first);
         let is_stretched = self.fonts.is_stretched(font, run);
         for glyph in run.glyphs() {
             let transform = props.transform * glyph.transform();
             let [right_x, right_y, up_x, up_y, ..] = transform.as_coeffs();
-            let (right, up) = (Vec2::new(right_x, right_y), Vec2::new(up_x, up_y));
+            let right = Vec2::new(right_x, right_y);
+            let up = Vec2::new(up_x, up_y);
             let height = right.cross(up).abs() / right.hypot();
             let width = match &**glyph {
                 font::Glyph::Outline(outline) => outline.advance_width(),
@@ -113,11 +136,21 @@ impl<'a> Device<'a> for Recorder<'_> {
             };
             let width = width.map_or(EM / 2.0, f64::from);
             let (origin, direction, advance) = if run.writing_mode() == WritingMode::Vertical {
-                (transform * Point::new(0.2 * EM, 0.88 * EM), -up, EM * height)
+                (
+                    transform * Point::new(0.2 * EM, 0.88 * EM),
+                    -up,
+                    EM * height,
+                )
             } else {
-                (transform * Point::ZERO, right, width * if is_stretched { height } else { right.hypot() })
+                (
+                    transform * Point::ZERO,
+                    right,
+                    width * if is_stretched { height } else { right.hypot() },
+                )
             };
-            let (x, y, size) = (narrow(origin.x), narrow(origin.y), narrow(EM * height));
+            let x = narrow(origin.x);
+            let y = narrow(origin.y);
+            let size = narrow(EM * height);
             if size > 0.0 && advance.is_finite() && clip.grown(size).contains(x, y) {
                 self.ink.glyphs.push(Glyph {
                     text: self.fonts.read(font, glyph),
@@ -152,7 +185,10 @@ impl<'a> Device<'a> for Recorder<'_> {
     }
 
     fn push_clip_path(&mut self, clip: &ClipPath) {
-        self.clips.push(self.clip().and_then(|outer| outer.intersection(clip.path.bounding_box().into())));
+        self.clips.push(
+            self.clip()
+                .and_then(|outer| outer.intersection(clip.path.bounding_box().into())),
+        );
     }
 
     fn pop_clip(&mut self) {
@@ -161,7 +197,8 @@ impl<'a> Device<'a> for Recorder<'_> {
 
     fn begin_marked_content(&mut self, _: &[u8], properties: Option<&Dict<'_>>) {
         let own_id = properties.and_then(|properties| properties.get("MCID"));
-        let actual_text = properties.and_then(|properties| properties.get::<object::String>("ActualText"));
+        let actual_text =
+            properties.and_then(|properties| properties.get::<object::String>("ActualText"));
         self.marks.push(Mark {
             id: own_id.or(self.marks.last().and_then(|outer| outer.id)),
             actual_text: actual_text.map(|text| strings::decode(text.as_bytes())),
@@ -170,7 +207,14 @@ impl<'a> Device<'a> for Recorder<'_> {
     }
 
     fn end_marked_content(&mut self) {
-        let Some(Mark { actual_text: Some(mut text), first_glyph, .. }) = self.marks.pop() else { return };
+        let Some(Mark {
+            actual_text: Some(mut text),
+            first_glyph,
+            ..
+        }) = self.marks.pop()
+        else {
+            return;
+        };
         let glyphs = &mut self.ink.glyphs[first_glyph..];
         // What is shown counts for more, where it can be read.
         if glyphs.iter().any(|glyph| glyph.text.is_none()) {
@@ -179,15 +223,28 @@ impl<'a> Device<'a> for Recorder<'_> {
             }
             return;
         }
-        // A font that uses one glyph for a capital and for a letter set in capitals can name only one of them.
+        // A font that uses one glyph for a capital and for a letter set in capitals can name only
+        // one of them.
         for (glyph, meant) in glyphs.iter_mut().zip(text.chars()) {
-            if glyph.text.as_ref().is_some_and(|shown| shown.to_lowercase() == meant.to_lowercase().to_string()) {
+            if glyph
+                .text
+                .as_ref()
+                .is_some_and(|shown| shown.to_lowercase() == meant.to_lowercase().to_string())
+            {
                 glyph.text = Some(meant.into());
             }
         }
     }
 
-    fn push_transparency_group(&mut self, _: f32, _: Option<SoftMask<'a>>, _: BlendMode, _: bool, _: bool) {}
+    fn push_transparency_group(
+        &mut self,
+        _: f32,
+        _: Option<SoftMask<'a>>,
+        _: BlendMode,
+        _: bool,
+        _: bool,
+    ) {
+    }
 
     fn pop_transparency_group(&mut self) {}
 }

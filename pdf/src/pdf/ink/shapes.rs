@@ -53,13 +53,20 @@ impl Shapes {
         }
         let visible = |rect: Rect| rect.intersection(clip.grown(LEAN));
         for edges in outlines(path, props) {
-            let Some(whole) = visible(Rect::around(edges.iter().map(|edge| edge.rect))) else { continue };
+            let Some(whole) = visible(Rect::around(edges.iter().map(|edge| edge.rect))) else {
+                continue;
+            };
             if is_thin(whole) {
                 self.lines.push(whole);
                 continue;
             }
             if matches!(mode, DrawMode::Stroke(_) | DrawMode::FillAndStroke(..)) {
-                self.lines.extend(edges.iter().filter(|edge| edge.is_square).filter_map(|edge| visible(edge.rect)));
+                self.lines.extend(
+                    edges
+                        .iter()
+                        .filter(|edge| edge.is_square)
+                        .filter_map(|edge| visible(edge.rect)),
+                );
             }
             let bent = edges.iter().filter(|edge| !edge.is_square).count();
             // Four bends may be the round corners of a frame.
@@ -67,7 +74,10 @@ impl Shapes {
             if !is_box {
                 self.drawings.push(whole);
             } else if matches!(mode, DrawMode::Fill(_) | DrawMode::FillAndStroke(..)) {
-                self.shades.push(Shade { rect: whole, colour });
+                self.shades.push(Shade {
+                    rect: whole,
+                    colour,
+                });
             }
         }
     }
@@ -77,15 +87,23 @@ impl Shapes {
             return Self::default();
         }
         let level = |rects: &[Rect]| rects.iter().map(|rect| rect.levelled(angle)).collect();
-        let shades = self.shades.iter().map(|shade| Shade { rect: shade.rect.levelled(angle), ..*shade });
-        Self { lines: level(&self.lines), shades: shades.collect(), drawings: level(&self.drawings) }
+        let shades = self.shades.iter().map(|shade| Shade {
+            rect: shade.rect.levelled(angle),
+            ..*shade
+        });
+        Self {
+            lines: level(&self.lines),
+            shades: shades.collect(),
+            drawings: level(&self.drawings),
+        }
     }
 }
 
 /// The edges of each part of a path.
 fn outlines(path: &BezPath, props: &DrawProps) -> Vec<Vec<Edge>> {
     let mut outlines: Vec<Vec<Edge>> = Vec::new();
-    let (mut start, mut last) = (Rect::default(), Rect::default());
+    let mut start = Rect::default();
+    let mut last = Rect::default();
     let place = |point: Point| {
         let Point { x, y } = props.transform * point;
         Rect::point(narrow(x), narrow(y))
@@ -99,7 +117,10 @@ fn outlines(path: &BezPath, props: &DrawProps) -> Vec<Vec<Edge>> {
         let is_straight = matches!(step, PathEl::LineTo(_) | PathEl::ClosePath);
         match outlines.last_mut() {
             Some(edges) if !matches!(step, PathEl::MoveTo(_)) => {
-                edges.push(Edge { rect, is_square: is_straight && rect.width().min(rect.height()) <= LEAN });
+                edges.push(Edge {
+                    rect,
+                    is_square: is_straight && rect.width().min(rect.height()) <= LEAN,
+                });
             }
             _ => {
                 start = end;

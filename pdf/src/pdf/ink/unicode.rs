@@ -6,8 +6,8 @@ use unicode_normalization::UnicodeNormalization;
 pub const UNKNOWN: char = char::REPLACEMENT_CHARACTER;
 
 /// Adobe's Symbol encoding from 0x20 to 0x7e, and from 0xa1 to 0xbb.
-const SYMBOL_LOW: &str =
-    " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼";
+const SYMBOL_LOW: &str = " \
+     !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼";
 const SYMBOL_HIGH: &str = "ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈";
 
 /// `None` if the text means nothing.
@@ -18,8 +18,11 @@ pub fn clean(text: String, is_symbol_font: bool) -> Option<String> {
     let mut cleaned = String::new();
     for c in text.chars() {
         match c {
-            // Ligatures, and the radicals that some fonts give for the characters which look the same.
-            '\u{fb00}'..='\u{fb06}' | '\u{2e80}'..='\u{2fdf}' | '\u{fb50}'..='\u{fefc}' if !is_cjk(c) => {
+            // Ligatures, and the radicals that some fonts give for the characters which look the
+            // same.
+            '\u{fb00}'..='\u{fb06}' | '\u{2e80}'..='\u{2fdf}' | '\u{fb50}'..='\u{fefc}'
+                if !is_cjk(c) =>
+            {
                 cleaned.extend(c.nfkc());
             }
             '\u{ad}' => cleaned.push('-'),
@@ -52,7 +55,8 @@ fn pictograph(code: usize, is_symbol_font: bool) -> Option<char> {
     }
 }
 
-/// Whether it is of a script that puts no spaces between words, or of its punctuation. Korean has spaces.
+/// Whether it is of a script that puts no spaces between words, or of its punctuation. Korean has
+/// spaces.
 pub fn is_cjk(c: char) -> bool {
     matches!(c, '\u{3001}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{fe30}'..='\u{fe4f}' | '\u{ff01}'..='\u{ff9f}' | '\u{20000}'..='\u{323af}')
 }
@@ -64,6 +68,9 @@ pub fn is_right_to_left(c: char) -> bool {
 /// The combining form of an accent that TeX draws as a glyph of its own.
 pub fn combining_accent(text: &str) -> Option<char> {
     let accents = ["´", "`", "¨", "ˆ", "˜", "¯", "˘", "˙", "˚", "˝", "ˇ", "¸"];
-    let combining = "\u{301}\u{300}\u{308}\u{302}\u{303}\u{304}\u{306}\u{307}\u{30a}\u{30b}\u{30c}\u{327}";
-    combining.chars().nth(accents.iter().position(|accent| *accent == text)?)
+    let combining =
+        "\u{301}\u{300}\u{308}\u{302}\u{303}\u{304}\u{306}\u{307}\u{30a}\u{30b}\u{30c}\u{327}";
+    combining
+        .chars()
+        .nth(accents.iter().position(|accent| *accent == text)?)
 }

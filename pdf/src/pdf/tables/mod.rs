@@ -48,17 +48,36 @@ struct Strip<'a> {
 impl<'a> Entry<'a> {
     fn new(words: &Words<'a>, column: usize) -> Self {
         let text = lines::text_of(words);
-        let solid: Vec<_> = words.iter().copied().filter(|word| !is_leader(&word.text)).collect();
+        let solid: Vec<_> = words
+            .iter()
+            .copied()
+            .filter(|word| !is_leader(&word.text))
+            .collect();
         let rect = lines::rect_of(if solid.is_empty() { words } else { &solid });
         // A note's mark does not make a number a word.
-        let unmarked: Vec<_> = words.iter().copied().filter(|word| word.size > 0.85 * words[0].size).collect();
+        let unmarked: Vec<_> = words
+            .iter()
+            .copied()
+            .filter(|word| word.size > 0.85 * words[0].size)
+            .collect();
         let is_value = lines::is_value(&lines::text_of(&unmarked));
-        Self { words: words.to_vec(), rect, is_value, text, first: column, last: column }
+        Self {
+            words: words.to_vec(),
+            rect,
+            is_value,
+            text,
+            first: column,
+            last: column,
+        }
     }
 
     fn join(&mut self, next: &Self) {
-        let (first, last) = (self.first.min(next.first), self.last.max(next.last));
-        *self = Self { last, ..Self::new(&[&self.words[..], &next.words[..]].concat(), first) };
+        let first = self.first.min(next.first);
+        let last = self.last.max(next.last);
+        *self = Self {
+            last,
+            ..Self::new(&[&self.words[..], &next.words[..]].concat(), first)
+        };
     }
 
     fn is_note_mark(&self) -> bool {
@@ -71,11 +90,14 @@ impl<'a> Entry<'a> {
 }
 
 impl<'a> Strip<'a> {
-    /// Cuts a line at its wide gaps, after its leaders and at upright rules. No entry has its column yet.
+    /// Cuts a line at its wide gaps, after its leaders and at upright rules. No entry has its
+    /// column yet.
     fn of(line: &Line<'a>, rules: &Rules) -> Self {
         let is_walled = |before: &Rect, after: &Rect| {
             let walls = rules.upright_between(before.right - 1.0, after.left + 1.0);
-            walls.iter().any(|wall| wall.covers(before.middle_y()) && wall.length() > line.size)
+            walls
+                .iter()
+                .any(|wall| wall.covers(before.middle_y()) && wall.length() > line.size)
         };
         let mut entries: Vec<Entry> = Vec::new();
         for phrase in line.phrases() {
@@ -92,12 +114,21 @@ impl<'a> Strip<'a> {
             for words in pieces {
                 let entry = Entry::new(words, 0);
                 match entries.last_mut() {
-                    Some(last) if last.belongs_with(&entry) && !is_walled(&last.rect, &entry.rect) => last.join(&entry),
+                    Some(last)
+                        if last.belongs_with(&entry) && !is_walled(&last.rect, &entry.rect) =>
+                    {
+                        last.join(&entry);
+                    }
                     _ => entries.push(entry),
                 }
             }
         }
-        Self { entries, rect: line.rect, baseline: line.baseline, size: line.size }
+        Self {
+            entries,
+            rect: line.rect,
+            baseline: line.baseline,
+            size: line.size,
+        }
     }
 
     fn stub(&self) -> Option<&Entry<'a>> {
@@ -106,17 +137,23 @@ impl<'a> Strip<'a> {
 
     /// Its numbers, outside the first column.
     fn values(&self) -> impl Iterator<Item = &Entry<'a>> {
-        self.entries.iter().filter(|entry| entry.first > 0 && entry.is_value)
+        self.entries
+            .iter()
+            .filter(|entry| entry.first > 0 && entry.is_value)
     }
 }
 
 impl Entry<'_> {
-    /// A currency sign, a bullet, a percent sign or a leader stands apart from its text, yet is no cell.
+    /// A currency sign, a bullet, a percent sign or a leader stands apart from its text, yet is no
+    /// cell.
     fn belongs_with(&self, next: &Self) -> bool {
         let gap = (next.rect.left - self.rect.right) / self.words[0].size;
-        let is_lone = |entry: &Self| entry.text.chars().count() == 1 && entry.text.starts_with(is_cjk);
+        let is_lone =
+            |entry: &Self| entry.text.chars().count() == 1 && entry.text.starts_with(is_cjk);
         matches!(&*self.text, "$" | "€" | "£" | "¥") && next.is_value
-            || matches!(&*self.text, "•" | "▪" | "●" | "·" | "◦" | "■") && !next.is_value && gap < 3.0
+            || matches!(&*self.text, "•" | "▪" | "●" | "·" | "◦" | "■")
+                && !next.is_value
+                && gap < 3.0
             || next.is_note_mark() && self.has_digits() && self.text.len() > 3 && gap < 1.0
             || next.text == "%" && self.has_digits() && gap < 1.5
             || is_leader(&next.text) && next.text.len() > 4 && !self.is_value

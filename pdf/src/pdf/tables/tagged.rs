@@ -1,4 +1,5 @@
-//! Tables that the tag tree names. Tags are often made by a machine, so they count only where the page bears them out.
+//! Tables that the tag tree names. Tags are often made by a machine, so they count only where the
+//! page bears them out.
 
 use std::collections::BTreeMap;
 
@@ -19,7 +20,10 @@ pub fn find<'a>(words: &[&'a Word], tags: &PageTags) -> Vec<Found<'a>> {
         }
     }
     let cells: Vec<_> = cells.into_iter().collect();
-    cells.chunk_by(|a, b| a.0.table == b.0.table).filter_map(|cells| read(cells, words)).collect()
+    cells
+        .chunk_by(|a, b| a.0.table == b.0.table)
+        .filter_map(|cells| read(cells, words))
+        .collect()
 }
 
 fn read<'a>(cells: &[(CellPlace, Cell<'a>)], page: &[&'a Word]) -> Option<Found<'a>> {
@@ -27,17 +31,29 @@ fn read<'a>(cells: &[(CellPlace, Cell<'a>)], page: &[&'a Word]) -> Option<Found<
     let mut columns: BTreeMap<usize, Rect> = BTreeMap::new();
     for (place, words) in cells.iter().filter(|(place, _)| place.column_span == 1) {
         let own = lines::rect_of(words);
-        columns.entry(place.column).and_modify(|column| *column = column.union(own)).or_insert(own);
+        columns
+            .entry(place.column)
+            .and_modify(|column| *column = column.union(own))
+            .or_insert(own);
     }
     let columns: Vec<_> = columns.into_values().collect();
-    let are_columns_apart = columns.windows(2).all(|pair| pair[0].right <= pair[1].left + 1.0);
+    let are_columns_apart = columns
+        .windows(2)
+        .all(|pair| pair[0].right <= pair[1].left + 1.0);
     let holds_many_numbers = |(_, words): &(CellPlace, Cell)| {
         let lines = lines::of_words(words.iter().copied());
-        let numbers = lines.iter().flat_map(lines::Line::phrases).map(lines::text_of);
+        let numbers = lines
+            .iter()
+            .flat_map(lines::Line::phrases)
+            .map(lines::text_of);
         numbers.filter(|text| lines::is_number(text)).count() > 1
     };
     let tagged: usize = cells.iter().map(|(_, words)| words.len()).sum();
-    let has_strangers = page.iter().filter(|word| rect.holds_middle_of(word.rect)).count() > tagged;
+    let has_strangers = page
+        .iter()
+        .filter(|word| rect.holds_middle_of(word.rect))
+        .count()
+        > tagged;
     if !are_columns_apart || has_strangers || cells.iter().any(holds_many_numbers) {
         return None;
     }
@@ -50,5 +66,8 @@ fn read<'a>(cells: &[(CellPlace, Cell<'a>)], page: &[&'a Word]) -> Option<Found<
         rows.push(row);
     }
     let table = Table::new(rows);
-    (table.full_rows() >= 2).then_some(Found { rect, block: Block::Table(table) })
+    (table.full_rows() >= 2).then_some(Found {
+        rect,
+        block: Block::Table(table),
+    })
 }

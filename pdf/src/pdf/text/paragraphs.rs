@@ -9,18 +9,30 @@ use crate::pdf::{
     tags::PageTags,
 };
 
-const BULLETS: [&str; 20] =
-    ["•", "◦", "▪", "■", "●", "○", "‣", "·", "∙", "▫", "◆", "♦", "❖", "►", "➢", "➤", "⁃", "–", "-", "*"];
+const BULLETS: [&str; 20] = [
+    "•", "◦", "▪", "■", "●", "○", "‣", "·", "∙", "▫", "◆", "♦", "❖", "►", "➢", "➤", "⁃", "–", "-",
+    "*",
+];
 
-pub fn of_lines<'a>(lines: &[Line<'a>], margin: f32, body: &Body, tags: &PageTags) -> Vec<Block<'a>> {
+pub fn of_lines<'a>(
+    lines: &[Line<'a>],
+    margin: f32,
+    body: &Body,
+    tags: &PageTags,
+) -> Vec<Block<'a>> {
     let steps = lines.windows(2).map(|pair| step(&pair[0], &pair[1]));
     let leading = quantile(steps.filter(|step| *step > 0.9), 0.25).clamp(1.1, 2.2);
     let is_code = |line: &Line| line.is_monospace() && !body.is_monospace;
-    let heading_level = |line: &Line| tags.of(line.words[line.words.len() - 1]).and_then(|tag| tag.heading_level);
+    let heading_level = |line: &Line| {
+        tags.of(line.words[line.words.len() - 1])
+            .and_then(|tag| tag.heading_level)
+    };
     let mut blocks = Vec::new();
     for line in lines {
         match blocks.last_mut() {
-            Some(Block::Figure(code)) if is_code(line) && step(&code[code.len() - 1], line) < 4.0 => {
+            Some(Block::Figure(code))
+                if is_code(line) && step(&code[code.len() - 1], line) < 4.0 =>
+            {
                 code.push(line.clone());
             }
             Some(Block::Paragraph(paragraph))
@@ -33,7 +45,11 @@ pub fn of_lines<'a>(lines: &[Line<'a>], margin: f32, body: &Body, tags: &PageTag
             _ if is_code(line) => blocks.push(Block::Figure(vec![line.clone()])),
             _ => {
                 let role = heading_level(line).map_or_else(|| role_of(line), Role::Heading);
-                blocks.push(Block::Paragraph(Paragraph { lines: vec![line.clone()], role, margin }));
+                blocks.push(Block::Paragraph(Paragraph {
+                    lines: vec![line.clone()],
+                    role,
+                    margin,
+                }));
             }
         }
     }
@@ -46,14 +62,22 @@ fn step(above: &Line, below: &Line) -> f32 {
 }
 
 fn role_of(line: &Line) -> Role {
-    let [first, second, ..] = line.words[..] else { return Role::Text };
+    let [first, second, ..] = line.words[..] else {
+        return Role::Text;
+    };
     // Before a number, a dash is its sign.
-    let is_sign = matches!(&*first.text, "-" | "–") && second.text.starts_with(|c: char| c.is_ascii_digit());
-    let number = first.text.strip_suffix('.').filter(|digits| digits.len() <= 3 && !digits.starts_with(['0', '+']));
+    let is_sign =
+        matches!(&*first.text, "-" | "–") && second.text.starts_with(|c: char| c.is_ascii_digit());
+    let number = first
+        .text
+        .strip_suffix('.')
+        .filter(|digits| digits.len() <= 3 && !digits.starts_with(['0', '+']));
     if BULLETS.contains(&&*first.text) && !is_sign {
         Role::Bullet
     } else if lines::is_space_between(first, second) {
-        number.and_then(|digits| digits.parse().ok()).map_or(Role::Text, Role::Numbered)
+        number
+            .and_then(|digits| digits.parse().ok())
+            .map_or(Role::Text, Role::Numbered)
     } else {
         Role::Text
     }
@@ -61,10 +85,14 @@ fn role_of(line: &Line) -> Role {
 
 /// Whether a word is what starts an item of a list or a note: a bullet, "3.", "(a)" or "二、".
 pub fn is_marker(text: &str) -> bool {
-    let label = text.trim_start_matches(['(', '（', '[']).trim_end_matches(['.', ')', '）', ']', '、', '．']);
+    let label = text
+        .trim_start_matches(['(', '（', '['])
+        .trim_end_matches(['.', ')', '）', ']', '、', '．']);
     let is_counter = label.chars().count() == 1
         || label.len() <= 4 && label.chars().all(|c| "ivxIVX".contains(c))
-        || label.split('.').all(|part| (1..=2).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit()));
+        || label.split('.').all(|part| {
+            (1..=2).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit())
+        });
     let is_symbol = text.chars().count() == 1 && !text.starts_with(char::is_alphanumeric);
     is_symbol || text == "o" || label.len() < text.len() && is_counter
 }
@@ -75,20 +103,30 @@ impl Paragraph<'_> {
         let is_ended = self.is_ended_before(line);
         let indent = (line.rect.left - last.rect.left) / line.size;
         let is_centred = (line.rect.middle_x() - last.rect.middle_x()).abs() < line.size;
-        let ends_sentence = last.text().ends_with(['.', '。', ':', '：', ';', '；', '?', '？', '!', '！']);
+        let ends_sentence = last
+            .text()
+            .ends_with(['.', '。', ':', '：', ';', '；', '?', '？', '!', '！']);
         let starts_item = match role_of(line) {
             Role::Bullet => line.words[0].text != "–" || is_ended || self.role == Role::Bullet,
-            _ => is_marker(&line.words[0].text) && (is_ended || ends_sentence || indent < -0.5 && self.lines.len() > 1),
+            _ => {
+                is_marker(&line.words[0].text)
+                    && (is_ended || ends_sentence || indent < -0.5 && self.lines.len() > 1)
+            }
         };
         // Small capitals may make up most of a line.
-        let has_size_of =
-            |one: &Line, other: &Line| one.words.iter().any(|word| (word.size / other.size - 1.0).abs() < 0.08);
+        let has_size_of = |one: &Line, other: &Line| {
+            one.words
+                .iter()
+                .any(|word| (word.size / other.size - 1.0).abs() < 0.08)
+        };
         let is_same_size = (line.size / last.size - 1.0).abs() < 0.08
             || !is_ended && (has_size_of(line, last) || has_size_of(last, line));
         // A second line may be indented under its item, or stand left of an indented first one.
         let is_aligned = indent.abs() < 0.8
             || is_centred && is_ended
-            || self.lines.len() == 1 && !is_ended && (indent < 0.0 || !ends_sentence || self.role != Role::Text);
+            || self.lines.len() == 1
+                && !is_ended
+                && (indent < 0.0 || !ends_sentence || self.role != Role::Text);
         step(last, line) < leading + 0.25
             && is_same_size
             && (line.is_bold() == last.is_bold() || !is_ended && !ends_sentence)
@@ -102,11 +140,21 @@ impl Paragraph<'_> {
         self.is_ended(&self.lines[self.lines.len() - 1], next)
     }
 
-    /// Whether the next line's first word would have fitted on a line, so that its author chose to end it.
+    /// Whether the next line's first word would have fitted on a line, so that its author chose to
+    /// end it.
     pub fn is_ended(&self, line: &Line, next: &Line) -> bool {
         let first = next.words[0];
-        let needed = if first.text.starts_with(unicode::is_cjk) { 2.0 * first.size } else { first.rect.width() };
-        let widest = self.lines.iter().take(8).map(|own| own.rect.right).fold(next.rect.right, f32::max);
+        let needed = if first.text.starts_with(unicode::is_cjk) {
+            2.0 * first.size
+        } else {
+            first.rect.width()
+        };
+        let widest = self
+            .lines
+            .iter()
+            .take(8)
+            .map(|own| own.rect.right)
+            .fold(next.rect.right, f32::max);
         // A quotation or an abstract is narrower than its column.
         let is_own_measure = widest - line.rect.left > 0.6 * (self.margin - line.rect.left)
             && widest - line.rect.left > 14.0 * line.size;

@@ -9,23 +9,41 @@ use crate::pdf::{
 /// Tiny type on a huge page must not turn into millions of spaces.
 const MAX_COLUMNS: f32 = 400.0;
 
-#[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "a column of at most MAX_COLUMNS")]
+#[expect(
+    clippy::cast_possible_truncation,
+    clippy::cast_sign_loss,
+    reason = "a column of at most MAX_COLUMNS"
+)]
 pub fn of_lines(lines: &[Line]) -> String {
     let whole = lines::rect_around(lines);
-    let pitch_of = |words: &Words| lines::rect_of(words).width() / columns_of(&lines::text_of(words)) as f32;
-    let long = lines.iter().flat_map(Line::phrases).filter(|words| words.len() > 1 || words[0].text.len() > 3);
+    let pitch_of =
+        |words: &Words| lines::rect_of(words).width() / columns_of(&lines::text_of(words)) as f32;
+    let long = lines
+        .iter()
+        .flat_map(Line::phrases)
+        .filter(|words| words.len() > 1 || words[0].text.len() > 3);
     // With the narrowest type as the unit, no phrase pushes its neighbour out of place.
     let narrowest = Some(quantile(long.map(pitch_of), 0.05)).filter(|pitch| *pitch > 0.0);
-    let pitch = narrowest.unwrap_or(lines[0].size / 2.0).max(whole.width() / MAX_COLUMNS);
+    let pitch = narrowest
+        .unwrap_or(lines[0].size / 2.0)
+        .max(whole.width() / MAX_COLUMNS);
     let mut text = String::new();
     for (index, line) in lines.iter().enumerate() {
         if index > 0 {
-            text.push_str(if line.rect.top - lines[index - 1].rect.bottom > line.size { "\n\n" } else { "\n" });
+            text.push_str(
+                if line.rect.top - lines[index - 1].rect.bottom > line.size {
+                    "\n\n"
+                } else {
+                    "\n"
+                },
+            );
         }
         let mut column = 0;
         for phrase in line.phrases() {
             let start = ((phrase[0].rect.left - whole.left) / pitch).round() as usize;
-            let spaces = start.saturating_sub(column).max(if column > 0 { 2 } else { 0 });
+            let spaces = start
+                .saturating_sub(column)
+                .max(if column > 0 { 2 } else { 0 });
             let words = with_scripts(phrase, line);
             column += spaces + columns_of(&words);
             text.extend([" ".repeat(spaces), words]);
@@ -35,8 +53,9 @@ pub fn of_lines(lines: &[Line]) -> String {
 }
 
 fn with_scripts(words: &Words, line: &Line) -> String {
-    let is_raised =
-        |words: &Words| words[0].size < 0.9 * line.size && line.baseline - words[0].baseline > 0.15 * line.size;
+    let is_raised = |words: &Words| {
+        words[0].size < 0.9 * line.size && line.baseline - words[0].baseline > 0.15 * line.size
+    };
     let mut text = String::new();
     for (index, word) in words.iter().enumerate() {
         if index > 0 && lines::is_space_between(words[index - 1], word) {

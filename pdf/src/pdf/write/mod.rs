@@ -21,14 +21,25 @@ pub fn page(blocks: &[Block], lexicon: &Lexicon) -> Html {
     let mut html = Html::default();
     let mut lists = Vec::new();
     for block in blocks {
-        if !matches!(block, Block::Paragraph(Paragraph { role: Role::Bullet | Role::Numbered(_), .. })) {
-            lists.drain(..).rev().for_each(|list: List| html.close(list.tag));
+        if !matches!(
+            block,
+            Block::Paragraph(Paragraph {
+                role: Role::Bullet | Role::Numbered(_),
+                ..
+            })
+        ) {
+            lists
+                .drain(..)
+                .rev()
+                .for_each(|list: List| html.close(list.tag));
         }
         match block {
             Block::Paragraph(text) => paragraph(&mut html, text, &mut lists, lexicon),
             Block::Bookmark { title, level } => html.element(heading_tag(*level), title),
             Block::Table(cells) => table(&mut html, cells, lexicon),
-            Block::Layout(lines) | Block::Figure(lines) => html.element("pre", &layout::of_lines(lines)),
+            Block::Layout(lines) | Block::Figure(lines) => {
+                html.element("pre", &layout::of_lines(lines));
+            }
         }
     }
     html
@@ -42,7 +53,12 @@ fn paragraph(html: &mut Html, paragraph: &Paragraph, lists: &mut Vec<List>, lexi
         Role::Bullet | Role::Numbered(_) => "li",
     };
     if tag == "li" {
-        enter_list(html, lists, if *role == Role::Bullet { "ul" } else { "ol" }, &lines[0]);
+        enter_list(
+            html,
+            lists,
+            if *role == Role::Bullet { "ul" } else { "ol" },
+            &lines[0],
+        );
     }
     match role {
         Role::Numbered(number) => html.open_with(tag, &[("value", &number.to_string())]),
@@ -65,9 +81,12 @@ fn paragraph(html: &mut Html, paragraph: &Paragraph, lists: &mut Vec<List>, lexi
 
 /// An item that is further right than the last is inside it.
 fn enter_list(html: &mut Html, lists: &mut Vec<List>, tag: &'static str, line: &lines::Line) {
-    let (left, slack) = (line.rect.left, 0.8 * line.size);
+    let left = line.rect.left;
+    let slack = 0.8 * line.size;
     let is_over = |list: &mut List| {
-        left < list.left - slack || left < list.left + slack && list.tag != tag || left > list.left + 10.0 * slack
+        left < list.left - slack
+            || left < list.left + slack && list.tag != tag
+            || left > list.left + 10.0 * slack
     };
     while let Some(list) = lists.pop_if(is_over) {
         html.close(list.tag);
@@ -92,7 +111,8 @@ fn table(html: &mut Html, table: &Table, lexicon: &Lexicon) {
 
 fn cell<'a>(words: &Cell<'a>, lexicon: &'a Lexicon) -> Inline<'a> {
     let mut inline = Inline::new(lexicon);
-    let (mut turned, level): (Vec<_>, Vec<_>) = words.iter().copied().partition(|word| word.is_turned);
+    let (mut turned, level): (Vec<_>, Vec<_>) =
+        words.iter().copied().partition(|word| word.is_turned);
     turned.sort_by_key(|word| word.order);
     for word in turned {
         inline.line(&[word]);

@@ -2,58 +2,54 @@
 
 use std::ops::Range;
 
-use super::{class_has, lines::is_line};
+use super::marks::{class_has, is_line};
 use crate::document::html::view::View;
 
 /// Whether the element is marked as line numbers, and holds only digits.
 pub fn is_named(view: &View, id: usize) -> bool {
-    let (tree, node) = (view.tree, &view.tree[id]);
-    let is_marked =
-        class_has(node, &["lineno", "linenum", "linenr", "gutter", "numbering", "lnnumbers", "blobnum", "crayonnums"])
-            || node.classes().any(|class| matches!(class, "ln" | "lnt" | "lnr" | "select-none"))
-            || node.style("user-select").or_else(|| node.style("-webkit-user-select")) == Some("none");
-    let is_numeral = |c: char| c.is_ascii_digit() || c.is_whitespace() || matches!(c, '.' | ':' | '|');
-    // A numbered line that is blank, or a whole block that happens to hold only digits, is still code.
+    let tree = view.tree;
+    let node = &view.tree[id];
+    let is_marked = class_has(
+        node,
+        &[
+            "lineno",
+            "linenum",
+            "linenr",
+            "gutter",
+            "numbering",
+            "lnnumbers",
+            "blobnum",
+            "crayonnums",
+        ],
+    ) || node
+        .classes()
+        .any(|class| matches!(class, "ln" | "lnt" | "lnr" | "select-none"))
+        || node
+            .style("user-select")
+            .or_else(|| node.style("-webkit-user-select"))
+            == Some("none");
+    let is_numeral =
+        |c: char| c.is_ascii_digit() || c.is_whitespace() || matches!(c, '.' | ':' | '|');
+    // A numbered line that is blank, or a whole block that happens to hold only digits, is still
+    // code.
     is_marked
         && !is_line(node)
         && !matches!(node.tag(), "code" | "ol")
-        && view.descendants(id).all(|inner| tree[inner].text().chars().all(is_numeral))
+        && view
+            .descendants(id)
+            .all(|inner| tree[inner].text().chars().all(is_numeral))
 }
 
 /// The numbers in an element that holds nothing else, if they count upward.
 pub fn counts(view: &View, id: usize) -> Option<Range<u32>> {
-    let words = view.descendants(id).flat_map(|inner| view.tree[inner].text().split_whitespace());
+    let words = view
+        .descendants(id)
+        .flat_map(|inner| view.tree[inner].text().split_whitespace());
     let mut numbers = words.map(|word| word.parse::<u32>().ok());
     let first = numbers.next()??;
     numbers.try_fold(first..first.checked_add(1)?, |run, number| {
         (number? == run.end).then_some(run.start..run.end.checked_add(1)?)
     })
-}
-
-/// Columns of line numbers that stand beside a block of code, with as many numbers as it has lines.
-pub fn columns(view: &View) -> Vec<usize> {
-    let tree = view.tree;
-    let mut columns = Vec::new();
-    for code in (1..tree.len()).filter(|&id| matches!(tree[id].tag(), "pre" | "code") && view.size(id) > 0) {
-        let wrappers = std::iter::once(code).chain(tree.ancestors(code));
-        let outermost = wrappers.take(4).take_while(|&outer| view.size(outer) == view.size(code)).last();
-        let row = tree[outermost.unwrap_or(code)].parent;
-        if tree[row].tag() == "tr" || tree.budget.is_spent() {
-            continue;
-        }
-        let mut filled = view.tree.children(row).take(8).filter(|&child| view.size(child) > 0);
-        let (Some(left), Some(right), None) = (filled.next(), filled.next(), filled.next()) else { continue };
-        let is_left = Some(right) == outermost;
-        let column = if is_left { left } else { right };
-        // Numbers after the code, in a block like its own, are what it prints.
-        let is_output = !is_left && !matches!(tree[column].tag(), "ul" | "ol") && !is_named(view, column);
-        let Some(numbers) = counts(view, column).filter(|run| run.len() > 1 && !is_output) else { continue };
-        if super::lines::read(view, code).lines().count().abs_diff(numbers.len()) <= 1 {
-            columns.push(column);
-        }
-    }
-    columns.sort_unstable();
-    columns
 }
 
 /// An element that holds one number, and is the first thing on its line.
@@ -65,15 +61,20 @@ pub struct Numeral {
     pub is_boxed: bool,
 }
 
-/// Removes the numerals if they number the lines. A table of data may count in its first column too, but there the
-/// numbers are plain tokens, with a space or a sign after each.
+/// Removes the numerals if they number the lines. A table of data may count in its first column
+/// too, but there the numbers are plain tokens, with a space or a sign after each.
 pub fn strip(code: String, numerals: &[Numeral]) -> String {
-    let counts = numerals.windows(2).all(|pair| pair[0].value.checked_add(1) == Some(pair[1].value));
-    let touches_word = |numeral: &Numeral| code[numeral.text.end..].starts_with(char::is_alphabetic);
+    let counts = numerals
+        .windows(2)
+        .all(|pair| pair[0].value.checked_add(1) == Some(pair[1].value));
+    let touches_word =
+        |numeral: &Numeral| code[numeral.text.end..].starts_with(char::is_alphabetic);
     let is_gutter = counts
         && numerals.len() >= 2
         && numerals.len() == code.lines().filter(|line| !line.trim().is_empty()).count()
-        && numerals.iter().any(|numeral| numeral.is_boxed || touches_word(numeral));
+        && numerals
+            .iter()
+            .any(|numeral| numeral.is_boxed || touches_word(numeral));
     if !is_gutter {
         return code;
     }
@@ -84,5 +85,9 @@ pub fn strip(code: String, numerals: &[Numeral]) -> String {
         copied = numeral.text.end;
     }
     stripped.push_str(&code[copied..]);
-    if stripped.trim().is_empty() { code } else { stripped }
+    if stripped.trim().is_empty() {
+        code
+    } else {
+        stripped
+    }
 }

@@ -1,12 +1,14 @@
 //! Finds source code, and rebuilds it from whatever a highlighter made of it.
 
+pub mod columns;
 pub mod directory;
 pub mod gutter;
 mod language;
 mod lines;
+mod marks;
 
 pub use self::language::language;
-use self::lines::is_line;
+use self::marks::{class_has, is_line};
 use super::{tree::Node, view::View};
 
 /// A file name or a language above the code is no longer than this.
@@ -21,13 +23,19 @@ pub struct Code {
 
 /// Whether the element is one block of code.
 pub fn is_block(view: &View, id: usize) -> bool {
-    let (tree, node) = (view.tree, &view.tree[id]);
+    let tree = view.tree;
+    let node = &view.tree[id];
     match node.tag() {
         "pre" | "listing" | "xmp" | "plaintext" | "textarea" => true,
         "code" => is_multiline_code(view, id),
         "table" => rows_are_lines(view, id),
         "div" | "ol" | "td" => {
-            let is_named = || std::iter::once(id).chain(tree.ancestors(id)).take(4).any(|near| names_code(&tree[near]));
+            let is_named = || {
+                std::iter::once(id)
+                    .chain(tree.ancestors(id))
+                    .take(4)
+                    .any(|near| names_code(&tree[near]))
+            };
             keeps_spaces(node) && is_monospaced(node)
                 || has_lines(view, id) && (is_named() || lines_read_as_code(view, id))
         }
@@ -36,17 +44,27 @@ pub fn is_block(view: &View, id: usize) -> bool {
 }
 
 pub fn read(view: &View, root: usize) -> Code {
-    let (label, body) = split_label(view, root).map_or((None, root), |(label, code)| (Some(label), code));
+    let (label, body) =
+        split_label(view, root).map_or((None, root), |(label, code)| (Some(label), code));
     let named = language(view.tree, root);
-    let labelled = label.as_deref().and_then(|label| language::labelled(label, named.as_deref()));
+    let labelled = label
+        .as_deref()
+        .and_then(|label| language::labelled(label, named.as_deref()));
     let caption = label.filter(|label| labelled.is_none() && !label.is_empty());
-    Code { text: lines::read(view, body), language: named.or(labelled).unwrap_or_default(), caption }
+    Code {
+        text: lines::read(view, body),
+        language: named.or(labelled).unwrap_or_default(),
+        caption,
+    }
 }
 
 /// A `<pre>` may hold a title bar before its `<code>`. Returns the bar's text, and the `<code>`.
 fn split_label(view: &View, root: usize) -> Option<(String, usize)> {
     let tree = view.tree;
-    let code = view.descendants(root).take(100).find(|&inner| tree[inner].tag() == "code")?;
+    let code = view
+        .descendants(root)
+        .take(100)
+        .find(|&inner| tree[inner].tag() == "code")?;
     let outside = view.size(root) - view.size(code);
     if tree[root].tag() != "pre" || !(1..=MAX_LABEL_SIZE).contains(&outside) {
         return None;
@@ -60,8 +78,12 @@ fn split_label(view: &View, root: usize) -> Option<(String, usize)> {
             continue;
         }
         if node.is_text() {
-            let own_boxes = || tree.ancestors(id).take_while(|&outer| tree[outer].end <= code);
-            let is_in_bar = own_boxes().any(|outer| tree[outer].is_block || lines::is_title_bar(&tree[outer]));
+            let own_boxes = || {
+                tree.ancestors(id)
+                    .take_while(|&outer| tree[outer].end <= code)
+            };
+            let is_in_bar =
+                own_boxes().any(|outer| tree[outer].is_block || lines::is_title_bar(&tree[outer]));
             let is_bare_language = own_boxes().next().is_some() && language::is_known(node.text());
             if !(is_in_bar || is_bare_language) || own_boxes().any(|outer| is_line(&tree[outer])) {
                 return None;
@@ -75,7 +97,8 @@ fn split_label(view: &View, root: usize) -> Option<(String, usize)> {
 
 /// A `<code>` with no `<pre>` counts if it breaks its own lines, and is not part of a sentence.
 fn is_multiline_code(view: &View, id: usize) -> bool {
-    let (tree, node) = (view.tree, &view.tree[id]);
+    let tree = view.tree;
+    let node = &view.tree[id];
     let stands_alone = view.size(id) == view.size(node.parent);
     let inner = || view.descendants(id).take(500).map(|inner| &tree[inner]);
     let has_newline = || inner().any(|inner| inner.text().trim().contains('\n'));
@@ -89,51 +112,82 @@ fn is_multiline_code(view: &View, id: usize) -> bool {
 }
 
 fn keeps_spaces(node: &Node) -> bool {
-    node.style("white-space").is_some_and(|value| matches!(value, "pre" | "pre-wrap" | "break-spaces"))
+    node.style("white-space")
+        .is_some_and(|value| matches!(value, "pre" | "pre-wrap" | "break-spaces"))
         || node.class().contains("whitespace-pre") && !node.class().contains("pre-line")
 }
 
 fn is_monospaced(node: &Node) -> bool {
-    let is_fixed_width = |fonts: &str| ["mono", "Mono", "Consolas", "Courier"].iter().any(|font| fonts.contains(font));
+    let is_fixed_width = |fonts: &str| {
+        ["mono", "Mono", "Consolas", "Courier"]
+            .iter()
+            .any(|font| fonts.contains(font))
+    };
     node.style("font-family").is_some_and(is_fixed_width) || node.class().contains("font-mono")
 }
 
 fn has_lines(view: &View, id: usize) -> bool {
     let mut children = view.child_elements(id).take(3).peekable();
-    let is_prose = |node: &Node| node.heading_level().is_some() || matches!(node.tag(), "p" | "table" | "ul" | "dl");
+    let is_prose = |node: &Node| {
+        node.heading_level().is_some() || matches!(node.tag(), "p" | "table" | "ul" | "dl")
+    };
     children.peek().is_some()
         && children.all(|child| is_line(&view.tree[child]))
-        && !view.descendants(id).take(200).any(|inner| is_prose(&view.tree[inner]) && !is_line(&view.tree[inner]))
+        && !view
+            .descendants(id)
+            .take(200)
+            .any(|inner| is_prose(&view.tree[inner]) && !is_line(&view.tree[inner]))
 }
 
 /// Verse has an element for each line too, but neither a gutter nor these signs.
 fn lines_read_as_code(view: &View, id: usize) -> bool {
     const SIGNS: [&str; 8] = ["{", "}", "=", ");", "()", "::", "#include", "->"];
-    view.descendants(id)
-        .take(200)
-        .any(|inner| gutter::is_named(view, inner) || SIGNS.iter().any(|sign| view.tree[inner].text().contains(sign)))
+    view.descendants(id).take(200).any(|inner| {
+        gutter::is_named(view, inner)
+            || SIGNS
+                .iter()
+                .any(|sign| view.tree[inner].text().contains(sign))
+    })
 }
 
 fn rows_are_lines(view: &View, id: usize) -> bool {
     let tree = view.tree;
-    let Some(row) = view.descendants(id).take(8).find(|&inner| tree[inner].tag() == "tr") else { return false };
+    let Some(row) = view
+        .descendants(id)
+        .take(8)
+        .find(|&inner| tree[inner].tag() == "tr")
+    else {
+        return false;
+    };
     let cells: Vec<_> = view.child_elements(row).take(3).collect();
-    let [numbers, code] = cells[..] else { return false };
-    let holds_pre = || view.descendants(code).take(8).any(|inner| tree[inner].tag() == "pre");
-    let is_gutter =
-        || gutter::is_named(view, numbers) || gutter::counts(view, numbers).is_some_and(|run| run.start == 1);
+    let [numbers, code] = cells[..] else {
+        return false;
+    };
+    let holds_pre = || {
+        view.descendants(code)
+            .take(8)
+            .any(|inner| tree[inner].tag() == "pre")
+    };
+    let is_gutter = || {
+        gutter::is_named(view, numbers)
+            || gutter::counts(view, numbers).is_some_and(|run| run.start == 1)
+    };
     is_gutter() && (names_code(&tree[code]) || holds_pre())
 }
 
-fn class_has(node: &Node, words: &[&str]) -> bool {
-    let class = node.class();
-    !class.is_empty() && {
-        let folded: String =
-            class.chars().filter(|c| !matches!(c, '-' | '_')).map(|c| c.to_ascii_lowercase()).collect();
-        words.iter().any(|word| folded.contains(word))
-    }
-}
-
 fn names_code(node: &Node) -> bool {
-    class_has(node, &["code", "highlight", "syntax", "hljs", "crayon", "cmcontent", "monaco", "acelayer", "enlighter"])
+    class_has(
+        node,
+        &[
+            "code",
+            "highlight",
+            "syntax",
+            "hljs",
+            "crayon",
+            "cmcontent",
+            "monaco",
+            "acelayer",
+            "enlighter",
+        ],
+    )
 }

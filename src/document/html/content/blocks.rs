@@ -1,4 +1,5 @@
-//! Cuts a page into the pieces that are kept or left out whole: runs of text, code blocks and data tables.
+//! Cuts a page into the pieces that are kept or left out whole: runs of text, code blocks and data
+//! tables.
 
 use std::ops::Range;
 
@@ -34,7 +35,8 @@ pub struct Block {
     pub holder: usize,
     pub text: String,
     pub size: u32,
-    /// How much of the size is in links to other pages, links within the page, bold text, controls and `code`.
+    /// How much of the size is in links to other pages, links within the page, bold text, controls
+    /// and `code`.
     pub linked: u32,
     pub linked_within: u32,
     pub bold: u32,
@@ -79,7 +81,11 @@ impl Block {
 
     /// How much of it reads as running text.
     pub fn prose(&self) -> u32 {
-        if self.size >= 60 && self.link_share() < 0.5 { self.size - self.linked } else { 0 }
+        if self.size >= 60 && self.link_share() < 0.5 {
+            self.size - self.linked
+        } else {
+            0
+        }
     }
 }
 
@@ -104,21 +110,36 @@ pub fn cut(view: &View, hints: &[Set]) -> Vec<Block> {
     let tree = view.tree;
     let mut settings = vec![Setting::default(); tree.len()];
     let mut blocks: Vec<Block> = Vec::new();
-    let (mut id, mut whole_until, mut is_open) = (1, 0, false);
+    let mut id = 1;
+    let mut whole_until = 0;
+    let mut is_open = false;
     while id < tree.len() {
         let node = &tree[id];
         let setting = settings[node.parent];
         if view.size(id) == 0 {
             is_open &= !(node.is_block && view.is_shown(id));
-            if let Some(block) = blocks.last_mut().filter(|block| view.is_shown(id) && !block.text.ends_with(' ')) {
+            if let Some(block) = blocks
+                .last_mut()
+                .filter(|block| view.is_shown(id) && !block.text.ends_with(' '))
+            {
                 block.text.push(' ');
             }
             id = node.end;
             continue;
         }
         if node.is_text() {
-            if id >= whole_until && !(is_open && blocks.last().is_some_and(|block| block.holder == setting.holder)) {
-                blocks.push(Block { nodes: id..id, owner: node.parent, holder: setting.holder, ..Block::default() });
+            if id >= whole_until
+                && !(is_open
+                    && blocks
+                        .last()
+                        .is_some_and(|block| block.holder == setting.holder))
+            {
+                blocks.push(Block {
+                    nodes: id..id,
+                    owner: node.parent,
+                    holder: setting.holder,
+                    ..Block::default()
+                });
                 is_open = true;
             }
             if let Some(block) = blocks.last_mut() {
@@ -128,8 +149,15 @@ pub fn cut(view: &View, hints: &[Set]) -> Vec<Block> {
             settings[id] = enter(view, id, hints[id], setting);
             is_open &= !node.is_block;
             if let Some(kind) = (id >= whole_until).then(|| whole_kind(view, id)).flatten() {
-                blocks.push(Block { kind, nodes: id..node.end, owner: id, holder: id, ..Block::default() });
-                (whole_until, is_open) = (node.end, false);
+                blocks.push(Block {
+                    kind,
+                    nodes: id..node.end,
+                    owner: id,
+                    holder: id,
+                    ..Block::default()
+                });
+                whole_until = node.end;
+                is_open = false;
             } else if let Some(block) = blocks.last_mut().filter(|_| node.is_block) {
                 block.text.push(' ');
             }
@@ -148,7 +176,11 @@ fn whole_kind(view: &View, id: usize) -> Option<Kind> {
         return None;
     }
     if code::is_block(view, id) {
-        return Some(if code::directory::is_listing(view, id) { Kind::Table } else { Kind::Code });
+        return Some(if code::directory::is_listing(view, id) {
+            Kind::Table
+        } else {
+            Kind::Code
+        });
     }
     (table::is_table(&view.tree[id]) && table::read(view, id).is_some()).then_some(Kind::Table)
 }
@@ -165,7 +197,11 @@ fn enter(view: &View, id: usize, hints: Set, mut setting: Setting) -> Setting {
     match node.tag() {
         "a" => {
             if let Some(href) = node.attribute("href") {
-                setting.link = Some(if href.len() > 1 && href.starts_with('#') { Link::Within } else { Link::Away });
+                setting.link = Some(if href.len() > 1 && href.starts_with('#') {
+                    Link::Within
+                } else {
+                    Link::Away
+                });
                 if is_short && hints::is_profile_link(href) {
                     setting.person = Person::Linked;
                 }
@@ -180,13 +216,18 @@ fn enter(view: &View, id: usize, hints: Set, mut setting: Setting) -> Setting {
 }
 
 fn extend(block: &mut Block, view: &View, id: usize, setting: Setting) {
-    let (tree, size) = (view.tree, view.size(id));
+    let tree = view.tree;
+    let size = view.size(id);
     block.nodes.end = block.nodes.end.max(id + 1);
     while tree[block.owner].end <= id {
         block.owner = tree[block.owner].parent;
     }
     let text = tree[id].text();
-    block.text.push_str(if block.size == 0 { text.trim_start() } else { text });
+    block.text.push_str(if block.size == 0 {
+        text.trim_start()
+    } else {
+        text
+    });
     block.size += size;
     block.pieces += 1;
     block.linked += size * u32::from(setting.link == Some(Link::Away));

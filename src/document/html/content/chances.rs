@@ -16,9 +16,18 @@ pub struct Chances {
 impl Chances {
     pub fn new(page: &Outline, of_blocks: Vec<f32>) -> Self {
         let bar = bar(page, &of_blocks);
-        let gains = page.blocks.iter().zip(&of_blocks).map(|(block, chance)| (chance - bar) * block.size as f32);
+        let gains = page
+            .blocks
+            .iter()
+            .zip(&of_blocks)
+            .map(|(block, chance)| (chance - bar) * block.size as f32);
         let expected = page.totals(|index| of_blocks[index] * page.blocks[index].size as f32);
-        Self { gains: gains.collect(), expected, bar, of_blocks }
+        Self {
+            gains: gains.collect(),
+            expected,
+            bar,
+            of_blocks,
+        }
     }
 
     pub fn gain(&self, block: usize) -> f32 {
@@ -46,19 +55,30 @@ impl Chances {
 
     /// The blocks that the forests would keep.
     pub fn likely<'a>(&self, page: &'a Outline) -> impl Iterator<Item = &'a Block> {
-        page.blocks.iter().zip(&self.gains).filter(|(_, gain)| **gain > 0.0).map(|(block, _)| block)
+        page.blocks
+            .iter()
+            .zip(&self.gains)
+            .filter(|(_, gain)| **gain > 0.0)
+            .map(|(block, _)| block)
     }
 }
 
-/// The chance from which keeping a block raises the expected F1. The more doubtful the page, the lower it is.
+/// The chance from which keeping a block raises the expected F1. The more doubtful the page, the
+/// lower it is.
 fn bar(page: &Outline, chances: &[f32]) -> f32 {
-    let mut blocks: Vec<_> =
-        chances.iter().zip(&page.blocks).map(|(&chance, block)| (chance, block.size as f32)).collect();
+    let mut blocks: Vec<_> = chances
+        .iter()
+        .zip(&page.blocks)
+        .map(|(&chance, block)| (chance, block.size as f32))
+        .collect();
     blocks.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
     let content: f32 = blocks.iter().map(|(chance, size)| chance * size).sum();
-    let (mut hits, mut kept, mut half_best) = (0.0, 0.0, f32::MIN_POSITIVE);
+    let mut hits = 0.0;
+    let mut kept = 0.0;
+    let mut half_best = f32::MIN_POSITIVE;
     for (chance, size) in blocks {
-        (hits, kept) = (hits + chance * size, kept + size);
+        hits += chance * size;
+        kept += size;
         half_best = half_best.max(hits / (kept + content));
     }
     half_best

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::{
-    Reading,
     furniture::{self, Furniture},
     outline::Outline,
+    reading::Reading,
     region,
 };
 use crate::document::html::tabs::{Tabs, Unloaded};
@@ -32,9 +32,11 @@ impl Choice {
         self.region.contains(&block) && self.furniture[block].is_none()
     }
 
-    /// Text follows its block, a picture follows the text around it, and an element is shown if anything in it is.
+    /// Text follows its block, a picture follows the text around it, and an element is shown if
+    /// anything in it is.
     pub fn nodes(&self, page: &Outline, tabs: &Tabs) -> Vec<bool> {
-        let kept = page.totals(|index| f32::from(self.keeps(index)) * page.blocks[index].size as f32);
+        let kept =
+            page.totals(|index| f32::from(self.keeps(index)) * page.blocks[index].size as f32);
         let outside = page.totals(|index| (!self.region.contains(&index)).into());
         let mut nodes = vec![false; page.tree.len()];
         for (id, node) in page.tree.nodes().enumerate() {
@@ -42,7 +44,8 @@ impl Choice {
             nodes[id] = if element.blocks > 0 {
                 kept[id] >= MOSTLY * element.size as f32 || kept[id] > 0.0 && outside[id] == 0.0
             } else {
-                nodes[node.parent] && !(element.size == 0 && furniture::is_bar_of_icons(page.tree, id))
+                nodes[node.parent]
+                    && !(element.size == 0 && furniture::is_bar_of_icons(page.tree, id))
             };
         }
         for (index, block) in page.blocks.iter().enumerate() {

@@ -1,14 +1,11 @@
-//! What the second forest knows besides: how the first judged a block's neighbours, containers and look-alikes.
+//! What the second forest knows besides: how the first judged a block's neighbours, containers and
+//! look-alikes.
 
 use std::collections::HashMap;
 
 use foldhash::fast::RandomState;
 
-use super::{
-    forest::Signals,
-    outline::{Outline, first_greatest},
-    signals,
-};
+use super::{bearings, forest::Signals, numbers::first_greatest, outline::Outline};
 
 pub fn add(signals: &mut Signals, page: &Outline, chances: &[f32]) {
     let blocks = &page.blocks;
@@ -19,20 +16,36 @@ pub fn add(signals: &mut Signals, page: &Outline, chances: &[f32]) {
 
     signals.add("chance", chances.iter().copied());
     for step in [-2, -1, 1, 2] {
-        let at = |index: usize| chances.get(index.wrapping_add_signed(step)).copied().unwrap_or(0.0);
+        let at = |index: usize| {
+            chances
+                .get(index.wrapping_add_signed(step))
+                .copied()
+                .unwrap_or(0.0)
+        };
         signals.add(format!("chance at {step}"), (0..blocks.len()).map(at));
     }
     let levels: Vec<_> = blocks.iter().map(|block| page.levels(block)).collect();
     for level in 0..4 {
-        signals.add(format!("chance {level}"), levels.iter().map(|levels| mean(levels[level])));
-        signals.add(format!("content {level}"), levels.iter().map(|levels| totals[levels[level]] / all));
+        signals.add(
+            format!("chance {level}"),
+            levels.iter().map(|levels| mean(levels[level])),
+        );
+        signals.add(
+            format!("content {level}"),
+            levels.iter().map(|levels| totals[levels[level]] / all),
+        );
     }
     let mut by_path: HashMap<u64, (f32, f32), RandomState> = HashMap::default();
     for (index, block) in blocks.iter().enumerate() {
         let (content, size) = by_path.entry(page.elements[block.holder].path).or_default();
-        (*content, *size) = (*content + expected(index), *size + block.size as f32);
+        *content += expected(index);
+        *size += block.size as f32;
     }
-    let alike = || blocks.iter().map(|block| by_path[&page.elements[block.holder].path]);
+    let alike = || {
+        blocks
+            .iter()
+            .map(|block| by_path[&page.elements[block.holder].path])
+    };
     signals.add("path chance", alike().map(|(content, size)| content / size));
     signals.add("path content", alike().map(|(content, _)| content / all));
 
@@ -53,5 +66,5 @@ pub fn add(signals: &mut Signals, page: &Outline, chances: &[f32]) {
     signals.add("chance of best", chances.iter().map(|chance| chance / best));
     signals.add("page content", blocks.iter().map(|_| all));
     let surplus = page.totals(|index| expected(index) - 0.4 * best * blocks[index].size as f32);
-    signals::bearings(signals, page, "body", first_greatest(surplus.into_iter()));
+    bearings::add(signals, page, "body", first_greatest(surplus.into_iter()));
 }

@@ -1,4 +1,5 @@
-//! Boosted decision trees. Each tree asks the same questions of every block, so no branch depends on the page.
+//! Boosted decision trees. Each tree asks the same questions of every block, so no branch depends
+//! on the page.
 
 use std::{array, collections::HashMap};
 
@@ -41,12 +42,15 @@ struct SavedTree(Vec<(usize, f32)>, Vec<i16>);
 
 impl From<Saved> for Forest {
     fn from(Saved { signals, trees }: Saved) -> Self {
-        let (mut questions, mut places) = (Vec::new(), HashMap::new());
+        let mut questions = Vec::new();
+        let mut places = HashMap::new();
         let mut place = |(signal, threshold): (usize, f32)| {
-            *places.entry((signal, threshold.to_bits())).or_insert_with(|| {
-                questions.push((signal, threshold));
-                questions.len() - 1
-            })
+            *places
+                .entry((signal, threshold.to_bits()))
+                .or_insert_with(|| {
+                    questions.push((signal, threshold));
+                    questions.len() - 1
+                })
         };
         // A shallower tree repeats its questions, and its leaves with them.
         let trees = trees.iter().map(|SavedTree(asked, leaves)| {
@@ -55,14 +59,22 @@ impl From<Saved> for Forest {
                 array::from_fn(|leaf| leaves[leaf % leaves.len()]),
             )
         });
-        Self { signals, trees: trees.collect(), questions }
+        Self {
+            signals,
+            trees: trees.collect(),
+            questions,
+        }
     }
 }
 
 impl Forest {
     /// For each block, the chance that it is content.
     pub fn predict(&self, signals: &Signals) -> Vec<f32> {
-        let by_name: HashMap<_, _> = signals.columns.iter().map(|(name, values)| (name, values)).collect();
+        let by_name: HashMap<_, _> = signals
+            .columns
+            .iter()
+            .map(|(name, values)| (name, values))
+            .collect();
         let columns: Vec<_> = self.signals.iter().map(|name| by_name[name]).collect();
         let count = columns[0].len();
         let mut answers = vec![[0_u8; LANES]; self.questions.len()];
@@ -83,7 +95,11 @@ impl Forest {
                     *sum += i32::from(leaves[usize::from(pattern) % leaves.len()]);
                 }
             }
-            chances.extend(sums.iter().take(count - start).map(|&sum| 1.0 / (1.0 + (sum as f32 / -1000.0).exp())));
+            chances.extend(
+                sums.iter()
+                    .take(count - start)
+                    .map(|&sum| 1.0 / (1.0 + (sum as f32 / -1000.0).exp())),
+            );
         }
         chances
     }

@@ -41,13 +41,32 @@ impl Genre {
 
 fn is_thread(page: &Outline, topic: &Topic, posts: &Posts, chances: &Chances) -> bool {
     // A class named `Thread` and its documented members look much like one.
-    let has_people = || page.blocks.iter().filter(|block| block.person == Person::Linked).count() >= 2;
+    let has_people = || {
+        page.blocks
+            .iter()
+            .filter(|block| block.person == Person::Linked)
+            .count()
+            >= 2
+    };
     if topic.is_manual() && !has_people() {
         return false;
     }
-    let size: u32 = posts.bodies.iter().map(|&body| page.elements[body].size).sum();
-    let chance = posts.bodies.iter().map(|&body| chances.expected(body)).sum::<f32>() / size.max(1) as f32;
-    let rest: u32 = chances.likely(page).filter(|block| posts.around[block.owner] == 0).map(Block::prose).sum();
+    let size: u32 = posts
+        .bodies
+        .iter()
+        .map(|&body| page.elements[body].size)
+        .sum();
+    let chance = posts
+        .bodies
+        .iter()
+        .map(|&body| chances.expected(body))
+        .sum::<f32>()
+        / size.max(1) as f32;
+    let rest: u32 = chances
+        .likely(page)
+        .filter(|block| posts.around[block.owner] == 0)
+        .map(Block::prose)
+        .sum();
     let is_about_posts = topic.is_thread() || rest < CAPTION_SIZE && size > 3 * rest;
     chance > if is_about_posts { 0.15 } else { 0.55 }
 }
@@ -57,7 +76,10 @@ fn is_reference(page: &Outline, topic: &Topic, chances: &Chances) -> bool {
         return topic.is_manual();
     }
     let is_technical = |block: &Block| {
-        block.kind == Kind::Code || block.coded > 0 || page.tree[block.holder].tag() == "dt" || block.has_identifier()
+        block.kind == Kind::Code
+            || block.coded > 0
+            || page.tree[block.holder].tag() == "dt"
+            || block.has_identifier()
     };
     let are_technical = |blocks: Vec<&Block>| {
         let technical = blocks.iter().filter(|block| is_technical(block)).count();

@@ -1,6 +1,8 @@
-//! Picks a page's main content. Two forests give each block a chance, which says where the content is. That region
-//! is kept whole, but for what the markup shows to be furniture, and a note names what else was left out.
+//! Picks a page's main content. Two forests give each block a chance, which says where the content
+//! is. That region is kept whole, but for what the markup shows to be furniture, and a note names
+//! what else was left out.
 
+mod bearings;
 mod blocks;
 mod chances;
 mod choice;
@@ -10,83 +12,21 @@ mod furniture;
 mod genre;
 mod hints;
 mod list;
+mod model;
+mod numbers;
 mod omissions;
 mod operations;
 pub mod outline;
 pub mod posts;
+mod reading;
 mod region;
 mod signals;
 mod story;
 pub mod topic;
 
-use std::sync::LazyLock;
-
-use serde::Deserialize;
-
-use self::{
-    chances::Chances,
-    choice::Choice,
-    forest::{Forest, Signals},
-    genre::Genre,
-    outline::Outline,
-    posts::Posts,
-    topic::Topic,
-};
+pub use self::model::{MODEL, Model};
+use self::{choice::Choice, reading::Reading, topic::Topic};
 use super::view::View;
-
-/// Past these a page is a listing of data, and measuring it would take more memory than the page.
-const MAX_JUDGED_NODES: usize = 1_000_000;
-const MAX_JUDGED_BLOCKS: usize = 50_000;
-
-/// Written by `npm run train`.
-pub static MODEL: LazyLock<Model> =
-    LazyLock::new(|| serde_json::from_str(include_str!("model.json")).expect("a test reads the model"));
-
-#[derive(Deserialize)]
-pub struct Model {
-    /// Each forest after the first also sees what the one before made of the page.
-    forests: Vec<Forest>,
-}
-
-impl Model {
-    /// The chances, and the signals that led to them.
-    pub fn judge(&self, page: &Outline, topic: &Topic, posts: &Posts) -> (Vec<f32>, Signals) {
-        let mut signals = signals::measure(page, topic, posts);
-        let mut chances = vec![1.0; page.blocks.len()];
-        for (stage, forest) in self.forests.iter().enumerate() {
-            chances = forest.predict(&signals);
-            if stage == 0 {
-                context::add(&mut signals, page, &chances);
-            }
-        }
-        (chances, signals)
-    }
-}
-
-/// All that is known of a page when the choice is made.
-struct Reading<'a> {
-    page: Outline<'a>,
-    topic: &'a Topic,
-    posts: Posts,
-    chances: Chances,
-    genre: Genre,
-    /// The blocks that start an operation of a web API.
-    operations: Vec<usize>,
-}
-
-impl<'a> Reading<'a> {
-    /// `None` if the page is too large to judge.
-    fn new(view: &View<'a>, topic: &'a Topic, model: &Model) -> Option<Self> {
-        let page = (view.tree.len() <= MAX_JUDGED_NODES).then(|| Outline::new(view, topic));
-        let page = page.filter(|page| page.blocks.len() <= MAX_JUDGED_BLOCKS)?;
-        let posts = Posts::find(&page, topic);
-        let chances = Chances::new(&page, model.judge(&page, topic, &posts).0);
-        let operations = operations::find(&page);
-        let is_api = operations.len() >= 2 && !topic.is_thread() && !topic.is_article();
-        let genre = if is_api { Genre::Reference } else { Genre::of(&page, topic, &posts, &chances) };
-        Some(Self { page, topic, posts, chances, genre, operations })
-    }
-}
 
 /// Hides all but the main content. Returns a note if much else than furniture was left out.
 pub fn select(view: &mut View, topic: &Topic, model: &Model) -> Option<String> {
@@ -95,7 +35,8 @@ pub fn select(view: &mut View, topic: &Topic, model: &Model) -> Option<String> {
         return None;
     };
     let choice = Choice::make(&reading)?;
-    let (nodes, note) = (choice.nodes(&reading.page, &view.tabs), omissions::note(&reading, &choice));
+    let nodes = choice.nodes(&reading.page, &view.tabs);
+    let note = omissions::note(&reading, &choice);
     view.retain(|id| nodes[id]);
     note
 }

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Reading,
     blocks::Kind,
     choice::Choice,
     furniture::Furniture,
     hints::{Hint, Phrase, Set},
+    reading::Reading,
 };
 
 /// Less running text than this, in letters, is a slogan or a line about the author.
@@ -45,19 +45,35 @@ pub fn note(reading: &Reading, choice: &Choice) -> Option<String> {
         Part::Frame => (2 * SUBSTANTIAL_SIZE).max(kept / 4),
         _ => (kept / 8).clamp(SUBSTANTIAL_SIZE, 3 * SUBSTANTIAL_SIZE),
     };
-    let substantial = measure(reading, choice).into_iter().filter(|(part, amount)| amount.substance >= least(*part));
-    let named: Vec<_> = substantial.map(|(part, amount)| describe(part, &amount)).collect();
-    (!named.is_empty()).then(|| format!("Left out: {}. web_read with mode \"full\" gives all of it.", named.join("; ")))
+    let substantial = measure(reading, choice)
+        .into_iter()
+        .filter(|(part, amount)| amount.substance >= least(*part));
+    let named: Vec<_> = substantial
+        .map(|(part, amount)| describe(part, &amount))
+        .collect();
+    (!named.is_empty()).then(|| {
+        format!(
+            "Left out: {}. web_read with mode \"full\" gives all of it.",
+            named.join("; ")
+        )
+    })
 }
 
 fn measure(reading: &Reading, choice: &Choice) -> BTreeMap<Part, Amount> {
     let Reading { page, posts, .. } = reading;
     let panels = page.nearest(|id| page.panels.binary_search(&id).is_ok());
     let comments = page.nearest(|id| page.hints[id].has(Hint::Comment));
-    let plain = page.nearest(|id| page.hints[id].meets(Set::of(&[Hint::NavRole, Hint::Navigation, Hint::Consent])));
+    let plain = page.nearest(|id| {
+        page.hints[id].meets(Set::of(&[Hint::NavRole, Hint::Navigation, Hint::Consent]))
+    });
     let main = page.nearest(|id| page.hints[id].has(Hint::MainRole));
     let mut amounts: BTreeMap<Part, Amount> = BTreeMap::new();
-    for (index, block) in page.blocks.iter().enumerate().filter(|&(index, _)| !choice.keeps(index)) {
+    for (index, block) in page
+        .blocks
+        .iter()
+        .enumerate()
+        .filter(|&(index, _)| !choice.keeps(index))
+    {
         let item = page.elements[block.owner].item;
         let is_teaser = block.trails_off() || item != 0 && page.elements[item].teasers > 0;
         let is_in_main = main[block.owner] != 0 && !reading.topic.is_article();
@@ -65,7 +81,11 @@ fn measure(reading: &Reading, choice: &Choice) -> BTreeMap<Part, Amount> {
             Some(Furniture::Onward) if is_in_main => Part::Links,
             None if is_in_main && is_teaser => Part::Links,
             Some(Furniture::Onward) => continue,
-            Some(Furniture::Chrome) if plain[block.owner] != 0 || block.phrases.says(Phrase::Legal) => continue,
+            Some(Furniture::Chrome)
+                if plain[block.owner] != 0 || block.phrases.says(Phrase::Legal) =>
+            {
+                continue;
+            }
             Some(Furniture::Chrome) => Part::Frame,
             Some(Furniture::Comments) => Part::Comments,
             _ if comments[block.owner] != 0 => Part::Comments,
@@ -83,7 +103,11 @@ fn measure(reading: &Reading, choice: &Choice) -> BTreeMap<Part, Amount> {
             Kind::Text => block.prose(),
             Kind::Code | Kind::Table => block.size * 2,
         };
-        amount.chars += block.text.split_whitespace().map(|word| word.chars().count() + 1).sum::<usize>();
+        amount.chars += block
+            .text
+            .split_whitespace()
+            .map(|word| word.chars().count() + 1)
+            .sum::<usize>();
     }
     amounts
 }
@@ -99,5 +123,8 @@ fn describe(part: Part, amount: &Amount) -> String {
         Part::Links => "a list of links to other pages",
         Part::After => "a second column or other text after the main content",
     };
-    format!("{name} (about {} characters)", amount.chars.next_multiple_of(100))
+    format!(
+        "{name} (about {} characters)",
+        amount.chars.next_multiple_of(100)
+    )
 }

@@ -1,4 +1,5 @@
-//! Finds the operations of a web API. A reference draws them as buttons, and classes them by their tags.
+//! Finds the operations of a web API. A reference draws them as buttons, and classes them by their
+//! tags.
 
 use super::{blocks::Kind, outline::Outline};
 
@@ -8,11 +9,24 @@ const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OP
 pub fn find(page: &Outline) -> Vec<usize> {
     let is_operation = |&index: &usize| {
         let block = &page.blocks[index];
-        let is_start =
-            |method: &&&str| block.text.get(..method.len()).is_some_and(|start| start.eq_ignore_ascii_case(method));
-        let Some(method) = METHODS.iter().find(is_start).filter(|_| block.kind == Kind::Text) else { return false };
+        let is_start = |method: &&&str| {
+            block
+                .text
+                .get(..method.len())
+                .is_some_and(|start| start.eq_ignore_ascii_case(method))
+        };
+        let Some(method) = METHODS
+            .iter()
+            .find(is_start)
+            .filter(|_| block.kind == Kind::Text)
+        else {
+            return false;
+        };
         match block.text[method.len()..].trim_start() {
-            "" => page.blocks.get(index + 1).is_some_and(|next| next.text.starts_with('/')),
+            "" => page
+                .blocks
+                .get(index + 1)
+                .is_some_and(|next| next.text.starts_with('/')),
             path => path.starts_with('/') && !path.starts_with("/ "),
         }
     };

@@ -1,4 +1,5 @@
-//! Finds the posts of a thread or a comment section: a repeated element with a name or a date before each instance.
+//! Finds the posts of a thread or a comment section: a repeated element with a name or a date
+//! before each instance.
 
 use std::collections::HashMap;
 
@@ -7,11 +8,13 @@ use foldhash::fast::RandomState;
 use super::{
     blocks::{Block, Person},
     hints::{self, Hint, MARGIN, Phrase, Set},
-    outline::{Outline, ratio},
+    numbers::ratio,
+    outline::Outline,
     topic::Topic,
 };
 
-/// What a byline or a bare link inside an element costs, in letters, so that the tightest wrapper wins.
+/// What a byline or a bare link inside an element costs, in letters, so that the tightest wrapper
+/// wins.
 const FURNITURE_COST: f32 = 50.0;
 
 pub struct Posts {
@@ -31,30 +34,57 @@ struct Family {
 
 impl Posts {
     pub fn find(page: &Outline, topic: &Topic) -> Self {
-        let (tree, is_thread) = (page.tree, topic.is_thread());
-        let dated = page.nearest(|id| page.hints[id].has(Hint::Meta) && page.elements[id].size < 100);
+        let tree = page.tree;
+        let is_thread = topic.is_thread();
+        let dated =
+            page.nearest(|id| page.hints[id].has(Hint::Meta) && page.elements[id].size < 100);
         let is_byline = |block: &Block| {
             block.size < 100
-                && (block.person != Person::Nobody || dated[block.owner] != 0 || block.phrases.says(Phrase::Posted))
+                && (block.person != Person::Nobody
+                    || dated[block.owner] != 0
+                    || block.phrases.says(Phrase::Posted))
         };
-        let bylines: Vec<_> =
-            page.blocks.iter().filter(|block| is_byline(block)).map(|block| block.nodes.start).collect();
+        let bylines: Vec<_> = page
+            .blocks
+            .iter()
+            .filter(|block| is_byline(block))
+            .map(|block| block.nodes.start)
+            .collect();
         let worths = page.totals(|index| match &page.blocks[index] {
             block if is_byline(block) || block.link_share() > 0.7 => -FURNITURE_COST,
             block => (block.size - block.linked) as f32,
         });
-        let outside =
-            page.marked(MARGIN.with(Set::of(&[Hint::AsideRole, Hint::Related, Hint::Signature, Hint::Action])));
+        let outside = page.marked(MARGIN.with(Set::of(&[
+            Hint::AsideRole,
+            Hint::Related,
+            Hint::Signature,
+            Hint::Action,
+        ])));
         let mut families: HashMap<_, Family, RandomState> = HashMap::default();
-        for &id in page.filled.iter().filter(|&&id| page.elements[id].blocks > 0 && outside[id] == 0) {
+        for &id in page
+            .filled
+            .iter()
+            .filter(|&&id| page.elements[id].blocks > 0 && outside[id] == 0)
+        {
             // A question and its answers have the same body in different wrappers.
             let is_named = is_thread && page.hints[id].has(Hint::Prose);
-            let makes = (page.elements[id].make, if is_named { 0 } else { page.elements[tree[id].parent].make });
-            let name = is_named.then(|| hints::class_with(&tree[id], Hint::Prose)).flatten();
+            let makes = (
+                page.elements[id].make,
+                if is_named {
+                    0
+                } else {
+                    page.elements[tree[id].parent].make
+                },
+            );
+            let name = is_named
+                .then(|| hints::class_with(&tree[id], Hint::Prose))
+                .flatten();
             let family = families.entry(name.ok_or(makes)).or_default();
             let gap_start = family.members.last().map_or(0, |&last| tree[last].end);
             if id >= gap_start {
-                let is_bylined = bylines.get(bylines.partition_point(|&at| at < gap_start)).is_some_and(|&at| at < id);
+                let is_bylined = bylines
+                    .get(bylines.partition_point(|&at| at < gap_start))
+                    .is_some_and(|&at| at < id);
                 family.members.push(id);
                 family.bylined += u32::from(is_bylined || is_named && !bylines.is_empty());
                 family.is_named = is_named;
@@ -67,39 +97,75 @@ impl Posts {
                 * if family.is_named { 3.0 } else { 1.0 }
         };
         let candidates = families.into_values().filter(|family| {
-            (family.bylined >= 2 || family.is_named) && family.bylined as usize * 3 >= family.members.len() * 2
+            (family.bylined >= 2 || family.is_named)
+                && family.bylined as usize * 3 >= family.members.len() * 2
         });
         let best = candidates
             .filter(|family| family.worth > 0.0)
-            .max_by(|a, b| merit(a).total_cmp(&merit(b)).then(a.members.cmp(&b.members)));
+            .max_by(|a, b| {
+                merit(a)
+                    .total_cmp(&merit(b))
+                    .then(a.members.cmp(&b.members))
+            });
         let bodies = best.map(|family| family.members).unwrap_or_default();
-        Self { around: page.nearest(|id| bodies.binary_search(&id).is_ok()), bodies }
+        Self {
+            around: page.nearest(|id| bodies.binary_search(&id).is_ok()),
+            bodies,
+        }
     }
 
     /// The share of the page's running text that is in posts.
     pub fn share(&self, page: &Outline) -> f32 {
-        ratio(self.bodies.iter().map(|&body| page.elements[body].prose).sum(), page.elements[0].prose)
+        ratio(
+            self.bodies
+                .iter()
+                .map(|&body| page.elements[body].prose)
+                .sum(),
+            page.elements[0].prose,
+        )
     }
 
     /// The blocks that name the author of the post at this place.
     pub fn byline(&self, page: &Outline, place: usize) -> Vec<usize> {
-        let (tree, body) = (page.tree, self.bodies[place]);
-        let previous_end = place.checked_sub(1).map_or(0, |previous| tree[self.bodies[previous]].end);
+        let tree = page.tree;
+        let body = self.bodies[place];
+        let previous_end = place
+            .checked_sub(1)
+            .map_or(0, |previous| tree[self.bodies[previous]].end);
         let next = self.bodies.get(place + 1).copied().unwrap_or(usize::MAX);
-        let is_own = |&outer: &usize| outer >= previous_end && tree[outer].end <= next && !page.frames_page(outer);
-        let post = tree.ancestors(body).take(12).take_while(is_own).last().unwrap_or(body);
-        let block_at = |node: usize| page.blocks.partition_point(|block| block.nodes.start < node);
-        let (before, after) = (block_at(post)..block_at(body), block_at(tree[body].end)..block_at(tree[post].end));
+        let is_own = |&outer: &usize| {
+            outer >= previous_end && tree[outer].end <= next && !page.frames_page(outer)
+        };
+        let post = tree
+            .ancestors(body)
+            .take(12)
+            .take_while(is_own)
+            .last()
+            .unwrap_or(body);
+        let block_at = |node: usize| {
+            page.blocks
+                .partition_point(|block| block.nodes.start < node)
+        };
+        let before = block_at(post)..block_at(body);
+        let after = block_at(tree[body].end)..block_at(tree[post].end);
         // Some layouts put the name in a row of its own, outside the post.
         let above = block_at(previous_end).max(before.start.saturating_sub(6))..before.start;
-        let is = |person| move |&index: &usize| page.blocks[index].person == person && page.blocks[index].size < 150;
+        let is = |person| {
+            move |&index: &usize| {
+                page.blocks[index].person == person && page.blocks[index].size < 150
+            }
+        };
         for person in [Person::Linked, Person::Named] {
             if let Some(first) = before.clone().find(is(person)) {
                 return vec![first];
             }
             // Below a post, its editor may come before its author.
-            let below: Vec<_> =
-                after.clone().filter(|&index| page.blocks[index].size < 40).filter(is(person)).take(2).collect();
+            let below: Vec<_> = after
+                .clone()
+                .filter(|&index| page.blocks[index].size < 40)
+                .filter(is(person))
+                .take(2)
+                .collect();
             if !below.is_empty() {
                 return below;
             }
@@ -119,16 +185,22 @@ mod tests {
     use tokio_util::sync::CancellationToken;
 
     use super::*;
-    use crate::document::html::{parse, view::View};
+    use crate::document::html::{tree::Tree, visible};
 
     #[test]
     fn a_question_and_its_replies_are_posts_although_their_first_classes_differ() {
-        let post =
-            |class: &str, text: &str| format!("<div><a href=/u/1>ann</a><div class='{class}'><p>{text}</div></div>");
-        let html = post("card markdown", &"A long question. ".repeat(20)) + &post("markdown", "A reply.").repeat(2);
-        let tree = parse::parse(&html, &CancellationToken::new()).unwrap();
-        let topic = Topic::read(&tree, None, Some(&"https://site.example/topics/7".parse().unwrap()));
-        let page = Outline::new(&View::visible(&tree), &topic);
+        let post = |class: &str, text: &str| {
+            format!("<div><a href=/u/1>ann</a><div class='{class}'><p>{text}</div></div>")
+        };
+        let html = post("card markdown", &"A long question. ".repeat(20))
+            + &post("markdown", "A reply.").repeat(2);
+        let tree = Tree::parse(&html, &CancellationToken::new()).unwrap();
+        let topic = Topic::read(
+            &tree,
+            None,
+            Some(&"https://site.example/topics/7".parse().unwrap()),
+        );
+        let page = Outline::new(&visible::view(&tree), &topic);
         assert_eq!(Posts::find(&page, &topic).bodies.len(), 3);
     }
 }

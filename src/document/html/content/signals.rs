@@ -1,14 +1,17 @@
-//! What the first forest knows of each block: its text, its surroundings and its page. None names a site.
+//! What the first forest knows of each block: its text, its surroundings and its page. None names a
+//! site.
 
 use std::collections::HashMap;
 
 use foldhash::fast::RandomState;
 
 use super::{
+    bearings,
     blocks::{Block, Kind},
     forest::Signals,
     hints::{self, Hint, NAMES, PHRASES, Phrase, Set},
-    outline::{Outline, first_greatest, ratio},
+    numbers::{first_greatest, ratio},
+    outline::Outline,
     posts::Posts,
     story,
     topic::Topic,
@@ -29,13 +32,18 @@ pub fn measure(page: &Outline, topic: &Topic, posts: &Posts) -> Signals {
 }
 
 fn wording(signals: &mut Signals, page: &Outline, topic: &Topic) {
-    let mut add = |name: &str, value: &dyn Fn(&Block) -> f32| signals.add(name, page.blocks.iter().map(value));
-    let density =
-        |block: &Block, test: fn(&u8) -> bool| block.text.bytes().filter(test).count() as f32 / block.size as f32;
+    let mut add = |name: &str, value: &dyn Fn(&Block) -> f32| {
+        signals.add(name, page.blocks.iter().map(value));
+    };
+    let density = |block: &Block, test: fn(&u8) -> bool| {
+        block.text.bytes().filter(test).count() as f32 / block.size as f32
+    };
     add("size", &|block| block.size as f32);
     add("share", &|block| ratio(block.size, page.size()));
     add("linked", &|block| ratio(block.linked, block.size));
-    add("linked within", &|block| ratio(block.linked_within, block.size));
+    add("linked within", &|block| {
+        ratio(block.linked_within, block.size)
+    });
     add("bold", &|block| ratio(block.bold, block.size));
     add("control", &|block| ratio(block.control, block.size));
     add("coded", &|block| ratio(block.coded, block.size));
@@ -44,7 +52,14 @@ fn wording(signals: &mut Signals, page: &Outline, topic: &Topic) {
     add("digits", &|block| density(block, u8::is_ascii_digit));
     add("capitals", &|block| density(block, u8::is_ascii_uppercase));
     add("stops", &|block| {
-        ratio(block.text.chars().map(|c| u32::from(matches!(c, '.' | ',' | '。' | '，' | '、'))).sum(), block.size)
+        ratio(
+            block
+                .text
+                .chars()
+                .map(|c| u32::from(matches!(c, '.' | ',' | '。' | '，' | '、')))
+                .sum(),
+            block.size,
+        )
     });
     add("ending", &|block| match block.text.chars().next_back() {
         _ if block.trails_off() => -1.0,
@@ -56,7 +71,10 @@ fn wording(signals: &mut Signals, page: &Outline, topic: &Topic) {
     add("names a person", &|block| (block.person as u8).into());
     add("code", &|block| (block.kind == Kind::Code).into());
     add("table", &|block| (block.kind == Kind::Table).into());
-    add("heading", &|block| page.heading_level(block).map_or(0.0, |level| 7.0 - level as f32));
+    add("heading", &|block| {
+        page.heading_level(block)
+            .map_or(0.0, |level| 7.0 - level as f32)
+    });
     for tag in ["p", "li", "div", "dt", "dd", "td"] {
         add(tag, &|block| (page.tree[block.holder].tag() == tag).into());
     }
@@ -64,24 +82,48 @@ fn wording(signals: &mut Signals, page: &Outline, topic: &Topic) {
     add("has identifier", &|block| block.has_identifier().into());
     let menus = page.nearest(|id| page.is_site_menu(id));
     add("in site menu", &|block| (menus[block.owner] != 0).into());
-    add("is anchored", &|block| page.tree[block.holder].attribute("id").is_some().into());
-    add("has class", &|block| (!page.tree[block.holder].class().is_empty()).into());
+    add("is anchored", &|block| {
+        page.tree[block.holder].attribute("id").is_some().into()
+    });
+    add("has class", &|block| {
+        (!page.tree[block.holder].class().is_empty()).into()
+    });
     add("topic", &|block| topic.overlap(&block.text));
     for (phrase, _) in PHRASES {
-        add(&format!("says {phrase:?}"), &|block| block.phrases.says(phrase).into());
+        add(&format!("says {phrase:?}"), &|block| {
+            block.phrases.says(phrase).into()
+        });
     }
 }
 
-/// For each hint, how much of the page the nearest element with it covers; more than all of it if that is a wrapper.
+/// For each hint, how much of the page the nearest element with it covers; more than all of it if
+/// that is a wrapper.
 fn names(signals: &mut Signals, page: &Outline) {
-    let hinted: Vec<_> = page.filled.iter().copied().filter(|&id| page.hints[id] != Set::default()).collect();
-    let singles = NAMES.iter().map(|(hint, _)| (format!("{hint:?}"), Set::of(&[*hint])));
-    for (name, hints) in singles.chain([("clutter".into(), hints::CLUTTER), ("margin".into(), hints::MARGIN)]) {
-        let mut waiting = hinted.iter().copied().filter(|&id| page.hints[id].meets(hints)).peekable();
+    let hinted: Vec<_> = page
+        .filled
+        .iter()
+        .copied()
+        .filter(|&id| page.hints[id] != Set::default())
+        .collect();
+    let singles = NAMES
+        .iter()
+        .map(|(hint, _)| (format!("{hint:?}"), Set::of(&[*hint])));
+    for (name, hints) in singles.chain([
+        ("clutter".into(), hints::CLUTTER),
+        ("margin".into(), hints::MARGIN),
+    ]) {
+        let mut waiting = hinted
+            .iter()
+            .copied()
+            .filter(|&id| page.hints[id].meets(hints))
+            .peekable();
         let mut open = Vec::new();
         let shares = page.blocks.iter().map(|block| {
             while let Some(id) = waiting.next_if(|&id| id <= block.nodes.start) {
-                open.push((page.tree[id].end, page.share(id) + f32::from(page.frames_page(id))));
+                open.push((
+                    page.tree[id].end,
+                    page.share(id) + f32::from(page.frames_page(id)),
+                ));
             }
             while open.pop_if(|(end, _)| *end < block.nodes.end).is_some() {}
             open.last().map_or(3.0, |&(_, share)| share)
@@ -94,15 +136,38 @@ fn surroundings(signals: &mut Signals, page: &Outline) {
     let levels: Vec<_> = page.blocks.iter().map(|block| page.levels(block)).collect();
     for level in 0..3 {
         let around = || levels.iter().map(|levels| &page.elements[levels[level]]);
-        signals.add(format!("size {level}"), around().map(|element| element.size as f32));
-        signals.add(format!("linked {level}"), around().map(|element| ratio(element.linked, element.size)));
-        signals.add(format!("prose {level}"), around().map(|element| ratio(element.prose, element.size)));
-        signals
-            .add(format!("page prose {level}"), around().map(|element| ratio(element.prose, page.elements[0].prose)));
-        signals.add(format!("block size {level}"), around().map(|element| ratio(element.size, element.blocks)));
-        signals.add(format!("images {level}"), around().map(|element| ratio(element.images, element.blocks)));
-        signals.add(format!("teasers {level}"), around().map(|element| 100.0 * ratio(element.teasers, element.size)));
-        signals.add(format!("fields {level}"), around().map(|element| ratio(element.fields, element.blocks)));
+        signals.add(
+            format!("size {level}"),
+            around().map(|element| element.size as f32),
+        );
+        signals.add(
+            format!("linked {level}"),
+            around().map(|element| ratio(element.linked, element.size)),
+        );
+        signals.add(
+            format!("prose {level}"),
+            around().map(|element| ratio(element.prose, element.size)),
+        );
+        signals.add(
+            format!("page prose {level}"),
+            around().map(|element| ratio(element.prose, page.elements[0].prose)),
+        );
+        signals.add(
+            format!("block size {level}"),
+            around().map(|element| ratio(element.size, element.blocks)),
+        );
+        signals.add(
+            format!("images {level}"),
+            around().map(|element| ratio(element.images, element.blocks)),
+        );
+        signals.add(
+            format!("teasers {level}"),
+            around().map(|element| 100.0 * ratio(element.teasers, element.size)),
+        );
+        signals.add(
+            format!("fields {level}"),
+            around().map(|element| ratio(element.fields, element.blocks)),
+        );
         let places = page.blocks.iter().zip(around());
         signals.add(
             format!("place {level}"),
@@ -110,11 +175,23 @@ fn surroundings(signals: &mut Signals, page: &Outline) {
         );
     }
     for step in [-2, -1, 1, 2] {
-        let neighbours = || (0..page.blocks.len()).map(|index| page.blocks.get(index.wrapping_add_signed(step)));
-        signals.add(format!("size at {step}"), neighbours().map(|block| block.map_or(0.0, |block| block.size as f32)));
-        signals.add(format!("linked at {step}"), neighbours().map(|block| block.map_or(1.0, Block::link_share)));
+        let neighbours =
+            || (0..page.blocks.len()).map(|index| page.blocks.get(index.wrapping_add_signed(step)));
+        signals.add(
+            format!("size at {step}"),
+            neighbours().map(|block| block.map_or(0.0, |block| block.size as f32)),
+        );
+        signals.add(
+            format!("linked at {step}"),
+            neighbours().map(|block| block.map_or(1.0, Block::link_share)),
+        );
     }
-    signals.add("place", page.blocks.iter().map(|block| ratio(page.offset(block), page.size())));
+    signals.add(
+        "place",
+        page.blocks
+            .iter()
+            .map(|block| ratio(page.offset(block), page.size())),
+    );
     let mut before = 0;
     signals.add(
         "prose before",
@@ -130,32 +207,85 @@ fn repetition(signals: &mut Signals, page: &Outline) {
     let mut by_text: HashMap<&str, (u32, &Block), RandomState> = HashMap::default();
     for block in &page.blocks {
         let [count, size, linked] = by_path.entry(page.elements[block.holder].path).or_default();
-        (*count, *size, *linked) = (*count + 1, *size + block.size, *linked + block.linked);
+        *count += 1;
+        *size += block.size;
+        *linked += block.linked;
         by_text.entry(&block.text).or_insert((0, block)).0 += 1;
     }
-    let alike: Vec<_> = page.blocks.iter().map(|block| by_path[&page.elements[block.holder].path]).collect();
-    let largest = alike.iter().map(|[_, size, linked]| size - linked).max().unwrap_or(0);
+    let alike: Vec<_> = page
+        .blocks
+        .iter()
+        .map(|block| by_path[&page.elements[block.holder].path])
+        .collect();
+    let largest = alike
+        .iter()
+        .map(|[_, size, linked]| size - linked)
+        .max()
+        .unwrap_or(0);
     signals.add("path count", alike.iter().map(|&[count, ..]| count as f32));
-    signals.add("path size", alike.iter().map(|&[count, size, _]| ratio(size, count)));
-    signals.add("path linked", alike.iter().map(|&[_, size, linked]| ratio(linked, size)));
-    signals.add("path share", alike.iter().map(|&[_, size, linked]| ratio(size - linked, largest)));
+    signals.add(
+        "path size",
+        alike.iter().map(|&[count, size, _]| ratio(size, count)),
+    );
+    signals.add(
+        "path linked",
+        alike.iter().map(|&[_, size, linked]| ratio(linked, size)),
+    );
+    signals.add(
+        "path share",
+        alike
+            .iter()
+            .map(|&[_, size, linked]| ratio(size - linked, largest)),
+    );
     // A refrain within one text is not a copy.
-    let copies: Vec<_> = page.blocks.iter().map(|block| by_text[block.text.as_str()]).collect();
+    let copies: Vec<_> = page
+        .blocks
+        .iter()
+        .map(|block| by_text[block.text.as_str()])
+        .collect();
     let is_copy = |block: &Block, first: &Block| page.levels(block)[0] != page.levels(first)[0];
-    signals.add("is copy", page.blocks.iter().zip(&copies).map(|(block, (_, first))| is_copy(block, first).into()));
+    signals.add(
+        "is copy",
+        page.blocks
+            .iter()
+            .zip(&copies)
+            .map(|(block, (_, first))| is_copy(block, first).into()),
+    );
     signals.add(
         "label copies",
-        page.blocks.iter().zip(&copies).map(|(block, (count, _))| if block.size < 40 { *count as f32 } else { 1.0 }),
+        page.blocks
+            .iter()
+            .zip(&copies)
+            .map(|(block, (count, _))| if block.size < 40 { *count as f32 } else { 1.0 }),
     );
 
-    let mut items: Vec<_> = page.blocks.iter().map(|block| page.elements[block.owner].item).collect();
+    let mut items: Vec<_> = page
+        .blocks
+        .iter()
+        .map(|block| page.elements[block.owner].item)
+        .collect();
     for name in ["item", "outer item"] {
         let around = || items.iter().map(|&item| &page.elements[item]);
-        signals.add(format!("{name} twins"), around().map(|item| item.twins as f32));
-        signals.add(format!("{name} rank"), around().map(|item| item.rank as f32));
-        signals.add(format!("{name} size"), around().map(|item| ratio(item.twins_size, item.twins)));
-        signals.add(format!("{name} share"), around().map(|item| ratio(item.twins_size, page.size())));
-        signals.add(format!("{name} linked"), around().map(|item| ratio(item.linked, item.size)));
+        signals.add(
+            format!("{name} twins"),
+            around().map(|item| item.twins as f32),
+        );
+        signals.add(
+            format!("{name} rank"),
+            around().map(|item| item.rank as f32),
+        );
+        signals.add(
+            format!("{name} size"),
+            around().map(|item| ratio(item.twins_size, item.twins)),
+        );
+        signals.add(
+            format!("{name} share"),
+            around().map(|item| ratio(item.twins_size, page.size())),
+        );
+        signals.add(
+            format!("{name} linked"),
+            around().map(|item| ratio(item.linked, item.size)),
+        );
         for item in &mut items {
             *item = page.elements[page.tree[*item].parent].item;
         }
@@ -175,7 +305,10 @@ fn sections(signals: &mut Signals, page: &Outline) {
                 && block.phrases.says(phrase)
                 && (level.is_some() || page.hints[block.owner].has(Hint::Title))
             {
-                let scope = page.levels(block).into_iter().find(|&scope| page.elements[scope].size > 3 * block.size);
+                let scope = page
+                    .levels(block)
+                    .into_iter()
+                    .find(|&scope| page.elements[scope].size > 3 * block.size);
                 section = Some((scope.unwrap_or(0), level.unwrap_or(2)));
             }
             section.map_or(2.0, |(scope, _)| page.share(scope))
@@ -184,71 +317,113 @@ fn sections(signals: &mut Signals, page: &Outline) {
     }
 }
 
-/// Where a block stands to the headline, to the densest prose and to the text that the description quotes.
+/// Where a block stands to the headline, to the densest prose and to the text that the description
+/// quotes.
 fn landmarks(signals: &mut Signals, page: &Outline, topic: &Topic) {
-    signals.add("title", page.blocks.iter().map(|block| topic.title_share(&block.text)));
-    bearings(signals, page, "headline", page.headline.map(|index| page.blocks[index].owner));
+    signals.add(
+        "title",
+        page.blocks
+            .iter()
+            .map(|block| topic.title_share(&block.text)),
+    );
+    bearings::add(
+        signals,
+        page,
+        "headline",
+        page.headline.map(|index| page.blocks[index].owner),
+    );
 
     let comments = page.nearest(|id| page.hints[id].has(Hint::Comment));
     let mut gathered = vec![0.0; page.tree.len()];
     for block in &page.blocks {
         let weight = if comments[block.owner] == 0 { 1.0 } else { 0.2 };
-        for (level, part) in page.levels(block).into_iter().zip([1.0, 0.5, 0.25]).filter(|(level, _)| *level != 0) {
+        for (level, part) in page
+            .levels(block)
+            .into_iter()
+            .zip([1.0, 0.5, 0.25])
+            .filter(|(level, _)| *level != 0)
+        {
             gathered[level] += block.prose() as f32 * part * weight;
         }
     }
     let core = first_greatest(gathered.into_iter());
-    bearings(signals, page, "core", core);
-    let quoted = page.blocks.iter().find(|block| topic.is_quoted(&block.text));
-    bearings(signals, page, "quoted", quoted.map(|block| block.owner));
+    bearings::add(signals, page, "core", core);
+    let quoted = page
+        .blocks
+        .iter()
+        .find(|block| topic.is_quoted(&block.text));
+    bearings::add(signals, page, "quoted", quoted.map(|block| block.owner));
 
-    let commented = page.blocks.iter().filter(|block| comments[block.owner] != 0).map(Block::prose).sum();
+    let commented = page
+        .blocks
+        .iter()
+        .filter(|block| comments[block.owner] != 0)
+        .map(Block::prose)
+        .sum();
     let core = page.elements[core.unwrap_or(0)];
     let all = page.elements[0].prose;
-    for (name, value) in [("comments", ratio(commented, all)), ("core share", ratio(core.prose, all))] {
+    for (name, value) in [
+        ("comments", ratio(commented, all)),
+        ("core share", ratio(core.prose, all)),
+    ] {
         signals.add(name, page.blocks.iter().map(|_| value));
     }
 }
 
-/// How far each block is from an element, in text and in the tree.
-pub fn bearings(signals: &mut Signals, page: &Outline, name: &str, target: Option<usize>) {
-    let id = target.unwrap_or(0);
-    let (target, common) = (page.elements[id], page.nearest(|outer| page.contains(outer, id)));
-    let mut add = |what: &str, value: &dyn Fn(&Block) -> f32| {
-        signals
-            .add(format!("{name} {what}"), page.blocks.iter().map(|block| if id == 0 { -1e9 } else { value(block) }));
-    };
-    let shared = |block: &Block| page.elements[common[block.owner]];
-    add("distance", &|block| {
-        let offset = page.offset(block);
-        offset as f32 - offset.clamp(target.offset, target.offset + target.size - 1) as f32
-    });
-    add("steps up", &|block| (target.depth - shared(block).depth) as f32);
-    add("steps down", &|block| (page.elements[block.owner].depth - shared(block).depth) as f32);
-    add("common share", &|block| ratio(shared(block).size, page.size()));
-    add("common prose", &|block| ratio(shared(block).prose, page.elements[0].prose));
-}
-
 /// Posts are content in a thread, and seldom under an article.
 fn discussion(signals: &mut Signals, page: &Outline, topic: &Topic, posts: &Posts) {
-    let (share, is_thread) = (posts.share(page), topic.is_thread());
-    let span = posts.bodies.first().zip(posts.bodies.last()).map_or(0..0, |(&first, &last)| first..page.tree[last].end);
-    let mut add = |name: &str, value: &dyn Fn(&Block) -> f32| signals.add(name, page.blocks.iter().map(value));
+    let share = posts.share(page);
+    let is_thread = topic.is_thread();
+    let span = posts
+        .bodies
+        .first()
+        .zip(posts.bodies.last())
+        .map_or(0..0, |(&first, &last)| first..page.tree[last].end);
+    let mut add = |name: &str, value: &dyn Fn(&Block) -> f32| {
+        signals.add(name, page.blocks.iter().map(value));
+    };
     let in_post = |block: &Block| f32::from(posts.around[block.owner] != 0);
     add("in posts", &|block| in_post(block) * share);
-    add("between posts", &|block| (1.0 - in_post(block)) * f32::from(span.contains(&block.nodes.start)) * share);
-    add("in thread's posts", &|block| f32::from(is_thread) * (2.0 * in_post(block) - 1.0) * share);
+    add("between posts", &|block| {
+        (1.0 - in_post(block)) * f32::from(span.contains(&block.nodes.start)) * share
+    });
+    add("in thread's posts", &|block| {
+        f32::from(is_thread) * (2.0 * in_post(block) - 1.0) * share
+    });
 }
 
 fn whole_page(signals: &mut Signals, page: &Outline, topic: &Topic) {
     let mut add = |name: &str, value: f32| signals.add(name, page.blocks.iter().map(|_| value));
-    add("has main", page.filled.iter().any(|&id| page.hints[id].has(Hint::MainRole)).into());
-    add("has prose", page.filled.iter().any(|&id| page.hints[id].has(Hint::Prose) && page.share(id) > 0.1).into());
+    add(
+        "has main",
+        page.filled
+            .iter()
+            .any(|&id| page.hints[id].has(Hint::MainRole))
+            .into(),
+    );
+    add(
+        "has prose",
+        page.filled
+            .iter()
+            .any(|&id| page.hints[id].has(Hint::Prose) && page.share(id) > 0.1)
+            .into(),
+    );
     add("is home", topic.is_home.into());
     add("claims article", topic.is_article().into());
-    add("claims shop", topic.claims(&["product", "/collection", "/categor", "/shop"]).into());
+    add(
+        "claims shop",
+        topic
+            .claims(&["product", "/collection", "/categor", "/shop"])
+            .into(),
+    );
     add("claims manual", topic.is_manual().into());
-    add("coded blocks", page.blocks.iter().filter(|block| block.coded > 0 || block.kind == Kind::Code).count() as f32);
+    add(
+        "coded blocks",
+        page.blocks
+            .iter()
+            .filter(|block| block.coded > 0 || block.kind == Kind::Code)
+            .count() as f32,
+    );
     add("prose share", ratio(page.elements[0].prose, page.size()));
     add("claims thread", topic.is_thread().into());
 }

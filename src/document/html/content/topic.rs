@@ -18,19 +18,32 @@ pub struct Topic {
 
 impl Topic {
     pub fn read(tree: &Tree, title: Option<&str>, url: Option<&Url>) -> Self {
-        let (mut description, mut claims) = ("", String::new());
+        let mut description = "";
+        let mut claims = String::new();
         for (id, node) in tree.nodes().enumerate().filter(|(_, node)| !node.is_text()) {
             match node.tag() {
-                "meta" => match (node.attribute("name").or(node.attribute("property")), node.attribute("content")) {
-                    (Some("description" | "og:description"), Some(content)) if description.is_empty() => {
+                "meta" => match (
+                    node.attribute("name").or(node.attribute("property")),
+                    node.attribute("content"),
+                ) {
+                    (Some("description" | "og:description"), Some(content))
+                        if description.is_empty() =>
+                    {
                         description = content;
                     }
                     (Some("og:type" | "generator"), Some(content)) => claims.extend([" ", content]),
                     _ => {}
                 },
-                "script" if node.attribute_is("type", "application/ld+json") && node.end > id + 1 => {
+                "script"
+                    if node.attribute_is("type", "application/ld+json") && node.end > id + 1 =>
+                {
                     claims.extend(
-                        tree[id + 1].text().split("\"@type\"").skip(1).take(20).map(|rest| text::head(rest, 28)),
+                        tree[id + 1]
+                            .text()
+                            .split("\"@type\"")
+                            .skip(1)
+                            .take(20)
+                            .map(|rest| text::head(rest, 28)),
                     );
                 }
                 _ => claims.extend(node.attribute("itemtype")),
@@ -44,15 +57,31 @@ impl Topic {
                 .flat_map(|label| [" /", label]),
         );
         // With each number as 0, `/topics/7` can be told from `/topics/sport`.
-        claims.extend(path.chars().map(|c| if c.is_ascii_digit() { '0' } else { c }));
-        claims.extend(url.into_iter().flat_map(Url::query_pairs).take(8).map(|(name, _)| format!(" ?{name}")));
-        let (title, description) = (fold(title.unwrap_or("")), fold(text::head(description, 300)));
+        claims.extend(
+            path.chars()
+                .map(|c| if c.is_ascii_digit() { '0' } else { c }),
+        );
+        claims.extend(
+            url.into_iter()
+                .flat_map(Url::query_pairs)
+                .take(8)
+                .map(|(name, _)| format!(" ?{name}")),
+        );
+        let title = fold(title.unwrap_or(""));
+        let description = fold(text::head(description, 300));
         let mut words = vec![false; WORD_SLOTS];
         for source in [&title, &description] {
             each_word(source, |slot| words[slot] = true);
         }
 
-        Self { title, description, words, claims: claims.to_ascii_lowercase(), is_home: path == "/", path: path.into() }
+        Self {
+            title,
+            description,
+            words,
+            claims: claims.to_ascii_lowercase(),
+            is_home: path == "/",
+            path: path.into(),
+        }
     }
 
     pub fn claims(&self, words: &[&str]) -> bool {
@@ -84,7 +113,8 @@ impl Topic {
     /// Whether a link leads to this very page, as one in a site's menu does.
     pub fn is_own_address(&self, href: &str) -> bool {
         let below = href.trim_start_matches("../").trim_start_matches("./");
-        let is_whole_name = |rest: &str| rest.ends_with('/') && (below.contains('/') || !href.starts_with("../"));
+        let is_whole_name =
+            |rest: &str| rest.ends_with('/') && (below.contains('/') || !href.starts_with("../"));
         self.path.len() > 1
             && (href.starts_with(['/', 'h']) && href.ends_with(&self.path)
                 || !below.is_empty() && self.path.strip_suffix(below).is_some_and(is_whole_name))
@@ -92,27 +122,36 @@ impl Topic {
 
     /// How much of the title this text is.
     pub fn title_share(&self, text: &str) -> f32 {
-        if text.len() < 4 || text.len() * 5 < self.title.len() || text.len() > self.title.len() + 40 {
+        if text.len() < 4 || text.len() * 5 < self.title.len() || text.len() > self.title.len() + 40
+        {
             return 0.0;
         }
         let text = fold(text);
-        if self.title.contains(&text) { text.len() as f32 / self.title.len() as f32 } else { 0.0 }
+        if self.title.contains(&text) {
+            text.len() as f32 / self.title.len() as f32
+        } else {
+            0.0
+        }
     }
 
     /// Whether the description quotes the start of this text.
     pub fn is_quoted(&self, text: &str) -> bool {
         text.len() >= 40
             && self.description.len() >= 30
-            && self.description.contains(&fold(&text[..text.floor_char_boundary(36)]))
+            && self
+                .description
+                .contains(&fold(&text[..text.floor_char_boundary(36)]))
     }
 
     /// The share of the text's words that the title or description has too.
     pub fn overlap(&self, text: &str) -> f32 {
-        let (mut shared, mut all) = (0, 0);
+        let mut shared = 0;
+        let mut all = 0;
         each_word(&text[..text.floor_char_boundary(400)], |slot| {
-            (shared, all) = (shared + u32::from(self.words[slot]), all + 1);
+            shared += u32::from(self.words[slot]);
+            all += 1;
         });
-        super::outline::ratio(shared, all)
+        super::numbers::ratio(shared, all)
     }
 }
 
@@ -123,17 +162,21 @@ fn fold(text: &str) -> String {
 /// Hashes each word of four letters or more, and each pair of CJK characters.
 fn each_word(text: &str, mut visit: impl FnMut(usize)) {
     let mix = |hash: usize, c: char| (hash * 31 + c.to_ascii_lowercase() as usize) % WORD_SLOTS;
-    let (mut hash, mut length, mut previous) = (0, 0, ' ');
+    let mut hash = 0;
+    let mut length = 0;
+    let mut previous = ' ';
     for c in text.chars().chain([' ']) {
         if text::is_cjk(c) {
             visit(mix(previous as usize * 7, c));
         } else if c.is_alphanumeric() {
-            (hash, length) = (mix(hash, c), length + 1);
+            hash = mix(hash, c);
+            length += 1;
         } else {
             if length >= 4 {
                 visit(hash);
             }
-            (hash, length) = (0, 0);
+            hash = 0;
+            length = 0;
         }
         previous = c;
     }

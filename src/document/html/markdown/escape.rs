@@ -1,5 +1,5 @@
-//! Keeps page text from reading as Markdown. Only what could change the meaning is escaped, since a model reads the
-//! backslashes too.
+//! Keeps page text from reading as Markdown. Only what could change the meaning is escaped, since a
+//! model reads the backslashes too.
 
 use crate::text;
 
@@ -20,7 +20,11 @@ pub struct Surroundings {
 /// `has_tilde` is whether the paragraph holds one already, as it takes two to strike text out.
 pub fn push(out: &mut String, run: &str, around: Surroundings, has_tilde: &mut bool) {
     let bytes = run.as_bytes();
-    let block_syntax = if around.starts_block { block_syntax_at(run) } else { None };
+    let block_syntax = if around.starts_block {
+        block_syntax_at(run)
+    } else {
+        None
+    };
     let is_tex = is_tex(run);
     let mut written = 0;
     // The underscores in `snake__case` cannot open emphasis.
@@ -29,7 +33,9 @@ pub fn push(out: &mut String, run: &str, around: Surroundings, has_tilde: &mut b
         if !byte.is_ascii_punctuation() && block_syntax != Some(at) {
             continue;
         }
-        let before = at.checked_sub(1).map_or(around.before, |previous| bytes[previous]);
+        let before = at
+            .checked_sub(1)
+            .map_or(around.before, |previous| bytes[previous]);
         let after = bytes.get(at + 1).copied().unwrap_or(around.after);
         let needs_escape = match byte {
             b'`' => true,
@@ -47,7 +53,8 @@ pub fn push(out: &mut String, run: &str, around: Surroundings, has_tilde: &mut b
                 !follows_word && after != b' '
             }
             b'~' => {
-                let touches_markup = at == 0 && before != b' ' || at + 1 == bytes.len() && after != b' ';
+                let touches_markup =
+                    at == 0 && before != b' ' || at + 1 == bytes.len() && after != b' ';
                 let could_close = std::mem::replace(has_tilde, true) && before != b' ';
                 could_close || touches_markup || after == b'~'
             }
@@ -67,21 +74,35 @@ pub fn push(out: &mut String, run: &str, around: Surroundings, has_tilde: &mut b
 /// Text that is safe between square brackets.
 pub fn bracket_text(text: &str) -> String {
     let mut out = String::new();
-    let around = Surroundings { before: b'[', after: b']', in_brackets: true, starts_block: false };
+    let around = Surroundings {
+        before: b'[',
+        after: b']',
+        in_brackets: true,
+        starts_block: false,
+    };
     push(&mut out, &text::one_line(text), around, &mut true);
     out
 }
 
 /// TeX that a script would have typeset must keep its stars, underscores and backslashes.
 fn is_tex(run: &str) -> bool {
-    let encloses = |opener: &str, closer: &str| run.split_once(opener).is_some_and(|(_, rest)| rest.contains(closer));
+    let encloses = |opener: &str, closer: &str| {
+        run.split_once(opener)
+            .is_some_and(|(_, rest)| rest.contains(closer))
+    };
     run.contains('\\')
         && !run.ends_with('\\')
-        && (encloses("\\(", "\\)") || encloses("\\[", "\\]") || encloses("$", "$") || run.contains("\\begin{"))
+        && (encloses("\\(", "\\)")
+            || encloses("\\[", "\\]")
+            || encloses("$", "$")
+            || run.contains("\\begin{"))
 }
 
 fn starts_entity(rest: &[u8]) -> bool {
-    let name = rest.iter().take(MAX_ENTITY_BYTES).take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'#');
+    let name = rest
+        .iter()
+        .take(MAX_ENTITY_BYTES)
+        .take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'#');
     let length = name.count();
     length >= 2 && rest.get(length) == Some(&b';')
 }
@@ -90,7 +111,8 @@ fn starts_entity(rest: &[u8]) -> bool {
 fn block_syntax_at(run: &str) -> Option<usize> {
     let word = run.split(' ').next().filter(|word| !word.is_empty())?;
     let only = |signs: &str| word.chars().all(|c| signs.contains(c));
-    let is_rule = ["#", "+", "*", "=", "_"].into_iter().any(only) || only("-:|") && run.contains('-');
+    let is_rule =
+        ["#", "+", "*", "=", "_"].into_iter().any(only) || only("-:|") && run.contains('-');
     let is_definition = word.starts_with('[') && run.contains("]:");
     if is_rule || is_definition || word.starts_with(['>', '|']) {
         return Some(0);

@@ -1,5 +1,5 @@
-//! One line of inline Markdown. Whether a sign needs an escape, and whether stars will be read as emphasis, depends on
-//! what follows, so both are settled late.
+//! One line of inline Markdown. Whether a sign needs an escape, and whether stars will be read as
+//! emphasis, depends on what follows, so both are settled late.
 
 use std::ops::Range;
 
@@ -96,19 +96,33 @@ impl Line {
         self.end_run(b'*');
         let at = self.written.len();
         // `**a****b**` becomes `**ab**`.
-        if let Some(closer) = self.edges.pop_if(|edge| !edge.opens && edge.at == at && edge.emphasis == emphasis) {
+        if let Some(closer) = self
+            .edges
+            .pop_if(|edge| !edge.opens && edge.at == at && edge.emphasis == emphasis)
+        {
             self.unclosed.push(closer.partner);
             return self.resume_run();
         }
         self.unclosed.push(self.edges.len());
-        self.edges.push(Edge { at, emphasis, opens: true, partner: 0, is_tag: false });
+        self.edges.push(Edge {
+            at,
+            emphasis,
+            opens: true,
+            partner: 0,
+            is_tag: false,
+        });
     }
 
     pub fn close(&mut self) {
         self.end_run(b'*');
         if let Some(opener) = self.unclosed.pop() {
             self.edges[opener].partner = self.edges.len();
-            self.edges.push(Edge { at: self.written.len(), opens: false, partner: opener, ..self.edges[opener] });
+            self.edges.push(Edge {
+                at: self.written.len(),
+                opens: false,
+                partner: opener,
+                ..self.edges[opener]
+            });
         }
     }
 
@@ -122,9 +136,19 @@ impl Line {
                 self.edges[index].is_tag = true;
                 self.edges[partner].is_tag = true;
             }
-            let Edge { at, emphasis, opens, is_tag, .. } = self.edges[index];
+            let Edge {
+                at,
+                emphasis,
+                opens,
+                is_tag,
+                ..
+            } = self.edges[index];
             out.push_str(&self.written[copied..at]);
-            out.push_str(if is_tag { emphasis.tags()[usize::from(!opens)] } else { emphasis.delimiter() });
+            out.push_str(if is_tag {
+                emphasis.tags()[usize::from(!opens)]
+            } else {
+                emphasis.delimiter()
+            });
             copied = at;
         }
         out.push_str(&self.written[copied..]);
@@ -134,19 +158,33 @@ impl Line {
     }
 
     fn end_run(&mut self, after: u8) {
-        let (Run { text, is_code }, start) = (&self.run, self.written.len());
+        let Run { text, is_code } = &self.run;
+        let start = self.written.len();
         if text.is_empty() {
             return;
         }
         if *is_code {
             let fence = text::fence_for(text, 1);
-            let pad = if text.starts_with('`') || text.ends_with('`') { " " } else { "" };
+            let pad = if text.starts_with('`') || text.ends_with('`') {
+                " "
+            } else {
+                ""
+            };
             self.written.extend([&fence, pad, text, pad, &fence]);
         } else {
             let follows_edge = self.ends_with_edge();
-            let before = if follows_edge { b'*' } else { self.written.bytes().next_back().unwrap_or(b' ') };
+            let before = if follows_edge {
+                b'*'
+            } else {
+                self.written.bytes().next_back().unwrap_or(b' ')
+            };
             let starts_block = self.starts_block && start == 0 && !follows_edge;
-            let around = Surroundings { before, after, in_brackets: self.in_link, starts_block };
+            let around = Surroundings {
+                before,
+                after,
+                in_brackets: self.in_link,
+                starts_block,
+            };
             escape::push(&mut self.written, text, around, &mut self.has_tilde);
         }
         std::mem::swap(&mut self.run, &mut self.ended.0);
@@ -158,42 +196,69 @@ impl Line {
     /// Lets the last run grow again, if nothing is left between it and what comes next.
     fn resume_run(&mut self) {
         let place = &self.ended.1;
-        if place.end == self.written.len() && place.len() <= MAX_RESUMED_BYTES && !self.ends_with_edge() {
-            self.written.truncate(std::mem::take(&mut self.ended.1).start);
+        if place.end == self.written.len()
+            && place.len() <= MAX_RESUMED_BYTES
+            && !self.ends_with_edge()
+        {
+            self.written
+                .truncate(std::mem::take(&mut self.ended.1).start);
             std::mem::swap(&mut self.run, &mut self.ended.0);
         }
     }
 
     fn ends_with_edge(&self) -> bool {
-        self.edges.last().is_some_and(|edge| edge.at == self.written.len())
+        self.edges
+            .last()
+            .is_some_and(|edge| edge.at == self.written.len())
     }
 
-    /// CommonMark's rule of flanking, for the stretch that opens at this edge. Earlier stretches are settled.
+    /// CommonMark's rule of flanking, for the stretch that opens at this edge. Earlier stretches
+    /// are settled.
     fn takes_delimiters(&self, opener: usize) -> bool {
         let closer = self.edges[opener].partner;
-        let Edge { at: start, emphasis, .. } = self.edges[opener];
+        let Edge {
+            at: start,
+            emphasis,
+            ..
+        } = self.edges[opener];
         let end = self.edges[closer].at;
         let edge_at = |index: usize, at: usize| self.edges.get(index).filter(|edge| edge.at == at);
-        let (edge_before, edge_after) = (edge_at(opener.wrapping_sub(1), start), edge_at(closer + 1, end));
+        let edge_before = edge_at(opener.wrapping_sub(1), start);
+        let edge_after = edge_at(closer + 1, end);
 
         // Stars that touch are read as one run. Only `***both***` is safe.
-        let is_star = |edge: &&Edge| emphasis != Emphasis::Struck && edge.emphasis != Emphasis::Struck && !edge.is_tag;
+        let is_star = |edge: &&Edge| {
+            emphasis != Emphasis::Struck && edge.emphasis != Emphasis::Struck && !edge.is_tag
+        };
         let star_before = edge_before.filter(is_star);
         let star_after = edge_after.filter(|edge| !edge.opens).filter(is_star);
         if star_before.is_some() || star_after.is_some() {
-            return star_before.is_some_and(|edge| edge.partner == closer + 1) && star_after.is_some();
+            return star_before.is_some_and(|edge| edge.partner == closer + 1)
+                && star_after.is_some();
         }
 
         let inside = &self.written[start..end];
-        let starts_with_word = edge_at(opener + 1, start).is_none() && inside.starts_with(char::is_alphanumeric);
-        let ends_with_word = edge_at(closer - 1, end).is_none() && inside.ends_with(char::is_alphanumeric);
-        let is_free_before = self.written[..start].chars().next_back().is_none_or(is_space_or_punctuation);
-        let is_free_after = self.written[end..].chars().next().is_none_or(is_space_or_punctuation);
-        inside.trim().len() == inside.len() && (starts_with_word || is_free_before) && (ends_with_word || is_free_after)
+        let starts_with_word =
+            edge_at(opener + 1, start).is_none() && inside.starts_with(char::is_alphanumeric);
+        let ends_with_word =
+            edge_at(closer - 1, end).is_none() && inside.ends_with(char::is_alphanumeric);
+        let is_free_before = self.written[..start]
+            .chars()
+            .next_back()
+            .is_none_or(is_space_or_punctuation);
+        let is_free_after = self.written[end..]
+            .chars()
+            .next()
+            .is_none_or(is_space_or_punctuation);
+        inside.trim().len() == inside.len()
+            && (starts_with_word || is_free_before)
+            && (ends_with_word || is_free_after)
     }
 }
 
 /// Only signs that every version of CommonMark counts as punctuation.
 fn is_space_or_punctuation(c: char) -> bool {
-    c == ' ' || c.is_ascii_punctuation() || "，。、：；！？（）《》「」『』【】“”‘’–—…«»".contains(c)
+    c == ' '
+        || c.is_ascii_punctuation()
+        || "，。、：；！？（）《》「」『』【】“”‘’–—…«»".contains(c)
 }

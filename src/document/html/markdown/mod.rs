@@ -59,7 +59,8 @@ pub struct Markdown {
     has_started: bool,
     gap: Gap,
     containers: Vec<Container>,
-    /// Whether a container has ended since the last line. Text on the very next line would be read as part of it.
+    /// Whether a container has ended since the last line. Text on the very next line would be read
+    /// as part of it.
     left_container: bool,
     /// Whether the next text begins a definition.
     starts_definition: bool,
@@ -73,13 +74,20 @@ pub struct Markdown {
 
 impl Markdown {
     pub fn for_cell() -> Self {
-        Self { line_joint: Some("<br>"), ..Self::default() }
+        Self {
+            line_joint: Some("<br>"),
+            ..Self::default()
+        }
     }
 
     /// The text, and the offset of the line on which each anchor fell.
     pub fn finish(mut self) -> (String, Vec<(String, usize)>) {
         self.end_line();
-        self.anchors.extend(self.waiting_anchors.into_iter().map(|name| (name, self.line_start)));
+        self.anchors.extend(
+            self.waiting_anchors
+                .into_iter()
+                .map(|name| (name, self.line_start)),
+        );
         (self.out, self.anchors)
     }
 
@@ -103,20 +111,30 @@ impl Markdown {
 
     /// Two in a row make a paragraph.
     pub fn line_break(&mut self) {
-        self.gap(if self.gap >= Gap::Line { Gap::Paragraph } else { Gap::Line });
+        self.gap(if self.gap >= Gap::Line {
+            Gap::Paragraph
+        } else {
+            Gap::Line
+        });
     }
 
     /// Opens a list item, quote or footnote. Returns whether there is one to close.
     pub fn open_container(&mut self, marker: String, indent: &'static str) -> bool {
         let fits = self.containers.len() < MAX_NESTING && !self.is_one_line();
         if fits {
-            self.containers.push(Container { marker: Some(marker), indent });
+            self.containers.push(Container {
+                marker: Some(marker),
+                indent,
+            });
         }
         fits
     }
 
     pub fn close_container(&mut self) {
-        self.left_container |= self.containers.pop().is_some_and(|container| container.marker.is_none());
+        self.left_container |= self
+            .containers
+            .pop()
+            .is_some_and(|container| container.marker.is_none());
     }
 
     /// Returns whether there is a heading to close.
@@ -129,7 +147,11 @@ impl Markdown {
     }
 
     pub fn close_heading(&mut self) {
-        if self.containers.last().is_some_and(|heading| heading.marker.is_none()) {
+        if self
+            .containers
+            .last()
+            .is_some_and(|heading| heading.marker.is_none())
+        {
             self.end_line();
             // Signs that stand alone at the end would be taken for the heading's closing sequence.
             let unsigned = self.out.trim_end_matches('#').len();
@@ -141,8 +163,8 @@ impl Markdown {
         self.close_container();
     }
 
-    /// CommonMark has no definitions. A colon marks one that starts with text, and nothing is indented, as a parser
-    /// would take a nested definition for code.
+    /// CommonMark has no definitions. A colon marks one that starts with text, and nothing is
+    /// indented, as a parser would take a nested definition for code.
     pub fn mark_definition(&mut self, starts: bool) {
         self.starts_definition = starts && !self.is_one_line();
     }
@@ -164,7 +186,9 @@ impl Markdown {
 
     /// Page text: spaces collapse, and whatever would read as Markdown is escaped.
     pub fn text(&mut self, text: &str) {
-        let is_space = |c: char| c <= ' ' || matches!(c, '\u{7f}' | '\u{a0}' | '\u{2028}' | '\u{2029}' | '\u{85}');
+        let is_space = |c: char| {
+            c <= ' ' || matches!(c, '\u{7f}' | '\u{a0}' | '\u{2028}' | '\u{2029}' | '\u{85}')
+        };
         let is_blank = |c: char| is_space(c) || c.is_whitespace();
         let words = text.trim_matches(|c| is_blank(c) || matches!(c, '\u{200b}' | '\u{feff}'));
         if text.starts_with(is_blank) {
@@ -174,7 +198,11 @@ impl Markdown {
             return;
         }
         self.begin_inline();
-        for (index, word) in words.split(is_space).filter(|word| !word.is_empty()).enumerate() {
+        for (index, word) in words
+            .split(is_space)
+            .filter(|word| !word.is_empty())
+            .enumerate()
+        {
             if index > 0 {
                 self.line.text(" ");
             }
@@ -203,14 +231,19 @@ impl Markdown {
         self.settle_gap();
         self.out.push_str(line);
         if line.is_empty() {
-            self.out.truncate(self.line_start + self.out[self.line_start..].trim_end().len());
+            self.out
+                .truncate(self.line_start + self.out[self.line_start..].trim_end().len());
         }
         self.gap = Gap::Line;
     }
 
     fn begin_inline(&mut self) {
         self.settle_gap();
-        for (mark, state) in self.marks.iter_mut().filter(|(_, state)| *state == MarkState::Waiting) {
+        for (mark, state) in self
+            .marks
+            .iter_mut()
+            .filter(|(_, state)| *state == MarkState::Waiting)
+        {
             *state = MarkState::Open;
             match mark {
                 Mark::Emphasis(emphasis) => self.line.open(*emphasis),
@@ -233,17 +266,32 @@ impl Markdown {
             Some(joint) if !self.starts_container() => self.line.markup(joint),
             _ => self.new_line(gap),
         }
-        self.anchors.extend(self.waiting_anchors.drain(..).map(|name| (name, self.line_start)));
+        self.anchors.extend(
+            self.waiting_anchors
+                .drain(..)
+                .map(|name| (name, self.line_start)),
+        );
     }
 
     pub fn starts_container(&self) -> bool {
-        self.containers.last().is_some_and(|container| container.marker.is_some())
+        self.containers
+            .last()
+            .is_some_and(|container| container.marker.is_some())
     }
 
     fn end_line(&mut self) {
-        for (mark, state) in self.marks.iter_mut().rev().filter(|(_, state)| *state == MarkState::Open) {
+        for (mark, state) in self
+            .marks
+            .iter_mut()
+            .rev()
+            .filter(|(_, state)| *state == MarkState::Open)
+        {
             write_closer(&mut self.line, mark);
-            *state = if matches!(mark, Mark::Link(_)) { MarkState::Spent } else { MarkState::Waiting };
+            *state = if matches!(mark, Mark::Link(_)) {
+                MarkState::Spent
+            } else {
+                MarkState::Waiting
+            };
         }
         self.line.drain_into(&mut self.out);
     }
@@ -252,17 +300,29 @@ impl Markdown {
         self.end_line();
         self.out.push('\n');
         if gap == Gap::Paragraph || self.would_continue_paragraph() {
-            let started = self.containers.iter().take_while(|container| container.marker.is_none());
-            self.out.push_str(started.map(|container| container.indent).collect::<String>().trim_end());
+            let started = self
+                .containers
+                .iter()
+                .take_while(|container| container.marker.is_none());
+            self.out.push_str(
+                started
+                    .map(|container| container.indent)
+                    .collect::<String>()
+                    .trim_end(),
+            );
             self.out.push('\n');
             self.line.has_tilde = false;
         }
         self.start_line();
     }
 
-    /// Text on the line after a list item is read as part of it, and only a list from 1 can interrupt a paragraph.
+    /// Text on the line after a list item is read as part of it, and only a list from 1 can
+    /// interrupt a paragraph.
     fn would_continue_paragraph(&self) -> bool {
-        let mut markers = self.containers.iter().filter_map(|container| container.marker.as_deref());
+        let mut markers = self
+            .containers
+            .iter()
+            .filter_map(|container| container.marker.as_deref());
         if markers.clone().all(|marker| marker.trim().is_empty()) {
             return self.left_container;
         }
@@ -286,7 +346,13 @@ impl Markdown {
         self.line_start = self.out.len();
         self.line.starts_block = !self.is_one_line();
         for container in &mut self.containers {
-            self.out.push_str(container.marker.take().as_deref().unwrap_or(container.indent));
+            self.out.push_str(
+                container
+                    .marker
+                    .take()
+                    .as_deref()
+                    .unwrap_or(container.indent),
+            );
         }
         if has_colon {
             self.out.push_str(": ");

@@ -17,10 +17,13 @@ const MAX_PADDED_COLUMNS: usize = 32;
 
 impl Writer<'_> {
     pub(super) fn plain_block(&mut self, id: usize, node: &Node) -> Entered {
-        let (view, tree) = (self.page.view, self.page.view.tree);
+        let view = self.page.view;
+        let tree = self.page.view.tree;
         match tree[node.parent].tag() {
             // The only block of a list item must not loosen the list.
-            "li" if node.tag() != "p" || view.size(id) == view.size(node.parent) => self.spaced(Gap::Line),
+            "li" if node.tag() != "p" || view.size(id) == view.size(node.parent) => {
+                self.spaced(Gap::Line)
+            }
             "dd" if tree.child_elements(node.parent).next() == Some(id) => {
                 self.out.gap(Gap::Line);
                 Entered::Children(Some(Close::Gap(Gap::Paragraph)))
@@ -32,7 +35,11 @@ impl Writer<'_> {
     pub(super) fn heading(&mut self, level: usize) -> Entered {
         self.out.gap(Gap::Paragraph);
         self.in_heading = self.out.open_heading(level);
-        Entered::Children(Some(if self.in_heading { Close::Heading } else { Close::Gap(Gap::Paragraph) }))
+        Entered::Children(Some(if self.in_heading {
+            Close::Heading
+        } else {
+            Close::Gap(Gap::Paragraph)
+        }))
     }
 
     /// A paragraph that names what follows.
@@ -48,7 +55,11 @@ impl Writer<'_> {
 
     pub(super) fn rule(&mut self) -> Entered {
         // After a list's marker, the dashes would make a rule of the marker too.
-        if self.out.starts_container() { Entered::Done } else { self.raw_block(["---"]) }
+        if self.out.starts_container() {
+            Entered::Done
+        } else {
+            self.raw_block(["---"])
+        }
     }
 
     pub(super) fn code_block(&mut self, id: usize) -> Entered {
@@ -74,12 +85,19 @@ impl Writer<'_> {
         }
         let fence = text::fence_for(&code.text, 3);
         let opening = format!("{fence}{}", code.language);
-        self.raw_block([opening.as_str()].into_iter().chain(code.text.split('\n')).chain([fence.as_str()]))
+        self.raw_block(
+            [opening.as_str()]
+                .into_iter()
+                .chain(code.text.split('\n'))
+                .chain([fence.as_str()]),
+        )
     }
 
     pub(super) fn formula(&mut self, formula: Math) -> Entered {
         match formula {
-            Math::Display(tex) if !self.out.is_one_line() => return self.raw_block([format!("$${tex}$$").as_str()]),
+            Math::Display(tex) if !self.out.is_one_line() => {
+                return self.raw_block([format!("$${tex}$$").as_str()]);
+            }
             Math::Display(tex) | Math::Inline(tex) => self.out.inline(&format!("${tex}$")),
             Math::Duplicate => {}
         }
@@ -94,20 +112,31 @@ impl Writer<'_> {
     }
 
     pub(super) fn table(&mut self, id: usize) -> Entered {
-        let Some(table) = table::read(self.page.view, id) else { return self.spaced(Gap::Paragraph) };
+        let Some(table) = table::read(self.page.view, id) else {
+            return self.spaced(Gap::Paragraph);
+        };
         if let Some(caption) = table.caption {
             self.caption(caption);
         }
         self.out.gap(Gap::Paragraph);
         let columns = table.rows.iter().map(Vec::len).max().unwrap_or(0);
-        let padded = if columns <= MAX_PADDED_COLUMNS { columns } else { 0 };
+        let padded = if columns <= MAX_PADDED_COLUMNS {
+            columns
+        } else {
+            0
+        };
         for (index, row) in table.rows.iter().enumerate() {
-            let mut cells: Vec<_> =
-                row.iter().map(|cell| cell.map(|cell| self.cell(cell)).unwrap_or_default()).collect();
+            let mut cells: Vec<_> = row
+                .iter()
+                .map(|cell| cell.map(|cell| self.cell(cell)).unwrap_or_default())
+                .collect();
             if index > 0 && cells.iter().all(String::is_empty) {
                 continue;
             }
-            cells.resize(cells.len().max(if index == 0 { columns } else { padded }), String::new());
+            cells.resize(
+                cells.len().max(if index == 0 { columns } else { padded }),
+                String::new(),
+            );
             self.out.raw_line(&format!("| {} |", cells.join(" | ")));
             if index == 0 {
                 self.out.raw_line(&format!("|{}", " --- |".repeat(columns)));
@@ -126,7 +155,8 @@ impl Writer<'_> {
     }
 
     fn cell(&mut self, id: usize) -> String {
-        self.write_apart(id, Markdown::for_cell()).replace('|', "\\|")
+        self.write_apart(id, Markdown::for_cell())
+            .replace('|', "\\|")
     }
 
     fn write_apart(&mut self, id: usize, out: Markdown) -> String {

@@ -18,27 +18,48 @@ impl Writer<'_> {
             self.out.inline(&format!("[^{label}]"));
             return Entered::Done;
         }
-        let Some(href) = node.attribute("href").map(str::trim) else { return Entered::Children(None) };
-        let is_symbol = |label: String| label.chars().all(|c| "#¶§🔗↩↑^\u{fe0e}\u{fe0f}\u{200b}\u{f0c1}".contains(c));
-        if href.contains('#') && (1..=3).contains(&view.size(id)) && view.tree.label_of(id).is_some_and(is_symbol) {
+        let Some(href) = node.attribute("href").map(str::trim) else {
+            return Entered::Children(None);
+        };
+        let is_symbol = |label: String| {
+            label
+                .chars()
+                .all(|c| "#¶§🔗↩↑^\u{fe0e}\u{fe0f}\u{200b}\u{f0c1}".contains(c))
+        };
+        if href.contains('#')
+            && (1..=3).contains(&view.size(id))
+            && view.tree.label_of(id).is_some_and(is_symbol)
+        {
             // A permalink sign, or a footnote's way back.
             return Entered::Done;
         }
-        match self.page.links.destination(href).filter(|_| !(self.in_heading && href.starts_with('#'))) {
+        match self
+            .page
+            .links
+            .destination(href)
+            .filter(|_| !(self.in_heading && href.starts_with('#')))
+        {
             Some(url) => self.mark(Mark::Link(url)),
             None => Entered::Children(None),
         }
     }
 
     pub(super) fn image(&mut self, id: usize, node: &Node) -> Entered {
-        let name = node.attribute("alt").or_else(|| node.attribute("aria-label")).unwrap_or("");
+        let name = node
+            .attribute("alt")
+            .or_else(|| node.attribute("aria-label"))
+            .unwrap_or("");
         let alt = markdown::bracket_text(name);
         let is_tiny = |side| number(node, side).is_some_and(|pixels| pixels < 50);
-        match pictures::sources(self.page.view.tree, id).find_map(|source| self.page.links.destination(source)) {
+        match pictures::sources(self.page.view.tree, id)
+            .find_map(|source| self.page.links.destination(source))
+        {
             _ if alt.is_empty() && (is_tiny("width") || is_tiny("height")) => {}
             _ if node.class().contains("emoji") => self.out.text(name),
             None if alt.is_empty() => {}
-            url => self.out.inline(&format!("![{alt}]({})", url.unwrap_or_default())),
+            url => self
+                .out
+                .inline(&format!("![{alt}]({})", url.unwrap_or_default())),
         }
         Entered::Done
     }
@@ -47,13 +68,24 @@ impl Writer<'_> {
         if frames::is_inlined(self.page.view.tree, id) {
             return Entered::Done;
         }
-        let name = node.attribute("title").or_else(|| node.attribute("name")).map(text::one_line).unwrap_or_default();
-        let label = if name.is_empty() { "Frame".into() } else { format!("Frame: {}", text::shorten(&name, 120)) };
-        let written = match frames::sources(node).find_map(|source| self.page.links.destination(source)) {
-            Some(url) => format!("[{}]({url})", markdown::bracket_text(&label)),
-            None if node.attribute("srcdoc").is_some() => markdown::bracket_text(&label) + " (only a browser shows it)",
-            None => return Entered::Done,
+        let name = node
+            .attribute("title")
+            .or_else(|| node.attribute("name"))
+            .map(text::one_line)
+            .unwrap_or_default();
+        let label = if name.is_empty() {
+            "Frame".into()
+        } else {
+            format!("Frame: {}", text::shorten(&name, 120))
         };
+        let written =
+            match frames::sources(node).find_map(|source| self.page.links.destination(source)) {
+                Some(url) => format!("[{}]({url})", markdown::bracket_text(&label)),
+                None if node.attribute("srcdoc").is_some() => {
+                    markdown::bracket_text(&label) + " (only a browser shows it)"
+                }
+                None => return Entered::Done,
+            };
         self.out.gap(Gap::Space);
         self.out.inline(&written);
         self.out.gap(Gap::Space);
@@ -74,7 +106,8 @@ impl Writer<'_> {
             return name.map_or(Entered::Done, |name| self.words(name));
         }
         let said = name.map_or(words.clone(), |name| format!("{name}: {words}"));
-        self.out.inline(&format!("![{}]()", markdown::bracket_text(&said)));
+        self.out
+            .inline(&format!("![{}]()", markdown::bracket_text(&said)));
         Entered::Done
     }
 
@@ -86,14 +119,28 @@ impl Writer<'_> {
     }
 
     pub(super) fn code_span(&mut self, id: usize) -> Entered {
-        let (view, tree) = (self.page.view, self.page.view.tree);
-        let whole_link =
-            view.child_elements(id).find(|&child| tree[child].tag() == "a" && view.size(child) == view.size(id));
-        let url = whole_link.and_then(|link| self.page.links.destination(tree[link].attribute("href")?));
+        let view = self.page.view;
+        let tree = self.page.view.tree;
+        let whole_link = view
+            .child_elements(id)
+            .find(|&child| tree[child].tag() == "a" && view.size(child) == view.size(id));
+        let url =
+            whole_link.and_then(|link| self.page.links.destination(tree[link].attribute("href")?));
         let parts = view.descendants(id).map(|inner| &tree[inner]);
-        let code: String =
-            parts.map(|part| if part.tag() == "br" || part.is_block { " " } else { part.text() }).collect();
-        self.out.gap(if code.starts_with(char::is_whitespace) { Gap::Space } else { Gap::None });
+        let code: String = parts
+            .map(|part| {
+                if part.tag() == "br" || part.is_block {
+                    " "
+                } else {
+                    part.text()
+                }
+            })
+            .collect();
+        self.out.gap(if code.starts_with(char::is_whitespace) {
+            Gap::Space
+        } else {
+            Gap::None
+        });
         if view.size(id) > 0 {
             let is_linked = url.is_some_and(|url| self.out.open_mark(Mark::Link(url)));
             self.out.code_span(&text::one_line(&code));
@@ -101,7 +148,11 @@ impl Writer<'_> {
                 self.out.close_mark();
             }
         }
-        self.out.gap(if code.ends_with(char::is_whitespace) { Gap::Space } else { Gap::None });
+        self.out.gap(if code.ends_with(char::is_whitespace) {
+            Gap::Space
+        } else {
+            Gap::None
+        });
         Entered::Done
     }
 }

@@ -4,7 +4,6 @@ mod blocks;
 mod inline;
 mod lists;
 
-use self::lists::List;
 use super::{
     boxes, code,
     footnotes::Footnotes,
@@ -20,7 +19,12 @@ use crate::error::Result;
 
 /// The Markdown, and the offset of each element id in it.
 pub fn write(view: &View, links: &Links) -> Result<(String, Vec<(String, usize)>)> {
-    let page = Page { view, links, footnotes: Footnotes::find(view), strikes: Strikes::read(view.tree) };
+    let page = Page {
+        view,
+        links,
+        footnotes: Footnotes::find(view),
+        strikes: Strikes::read(view.tree),
+    };
     let written = Writer::new(&page, Markdown::default()).write(0);
     view.tree.budget.check().map(|()| written)
 }
@@ -51,6 +55,13 @@ enum Entered {
     Children(Option<Close>),
 }
 
+struct List {
+    /// The next number, if the list is ordered.
+    next: Option<u32>,
+    /// That of the last item, once there is one.
+    indent: Option<&'static str>,
+}
+
 struct Writer<'a> {
     page: &'a Page<'a>,
     out: Markdown,
@@ -61,14 +72,23 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn new(page: &'a Page<'a>, out: Markdown) -> Self {
-        Self { page, out, lists: Vec::new(), in_heading: false, in_directory_listing: false }
+        Self {
+            page,
+            out,
+            lists: Vec::new(),
+            in_heading: false,
+            in_directory_listing: false,
+        }
     }
 
     fn write(mut self, root: usize) -> (String, Vec<(String, usize)>) {
-        let (view, tree) = (self.page.view, self.page.view.tree);
+        let view = self.page.view;
+        let tree = self.page.view.tree;
         let mut open: Vec<(usize, Close)> = Vec::new();
         // A cell is written as a root, and may be struck out itself or with its row.
-        let is_struck = [root, tree[root].parent].iter().any(|&id| self.page.strikes.covers(&tree[id]));
+        let is_struck = [root, tree[root].parent]
+            .iter()
+            .any(|&id| self.page.strikes.covers(&tree[id]));
         if is_struck && self.out.open_mark(Mark::Emphasis(Emphasis::Struck)) {
             open.push((tree[root].end, Close::Mark));
         }
@@ -77,7 +97,8 @@ impl<'a> Writer<'a> {
             let node = &tree[id];
             let mut next = id + 1;
             if !view.is_shown(id) {
-                self.out.gap(if node.is_block { Gap::Space } else { Gap::None });
+                self.out
+                    .gap(if node.is_block { Gap::Space } else { Gap::None });
                 next = node.end;
             } else if node.is_text() {
                 self.set_apart(id);
@@ -85,7 +106,9 @@ impl<'a> Writer<'a> {
             } else {
                 self.set_apart(id);
                 self.introduce(id, node);
-                if self.page.strikes.covers(node) && self.out.open_mark(Mark::Emphasis(Emphasis::Struck)) {
+                if self.page.strikes.covers(node)
+                    && self.out.open_mark(Mark::Emphasis(Emphasis::Struck))
+                {
                     open.push((node.end, Close::Mark));
                 }
                 match self.enter(id, node) {
@@ -113,15 +136,23 @@ impl<'a> Writer<'a> {
 
     /// Puts a space between a node and the box before it.
     fn set_apart(&mut self, id: usize) {
-        let (view, tree) = (self.page.view, self.page.view.tree);
-        if !self.out.has_gap() && !tree[id].is_block && view.size(id) > 0 && boxes::starts_new_box(view, id) {
+        let view = self.page.view;
+        let tree = self.page.view.tree;
+        if !self.out.has_gap()
+            && !tree[id].is_block
+            && view.size(id) > 0
+            && boxes::starts_new_box(view, id)
+        {
             self.out.gap(Gap::Space);
         }
     }
 
     /// Writes what goes before an element: its anchor, and the name of its tab.
     fn introduce(&mut self, id: usize, node: &Node) {
-        if let Some(name) = node.attribute("id").or_else(|| node.attribute("name").filter(|_| node.tag() == "a")) {
+        if let Some(name) = node
+            .attribute("id")
+            .or_else(|| node.attribute("name").filter(|_| node.tag() == "a"))
+        {
             self.out.anchor(name.into());
         }
         if let Some(tab) = self.page.view.tabs.paired.get(&id) {
@@ -130,7 +161,8 @@ impl<'a> Writer<'a> {
     }
 
     fn enter(&mut self, id: usize, node: &Node) -> Entered {
-        let (view, tree) = (self.page.view, self.page.view.tree);
+        let view = self.page.view;
+        let tree = self.page.view.tree;
         if let Some(formula) = math::read(tree, id) {
             return self.formula(formula);
         }
@@ -158,7 +190,12 @@ impl<'a> Writer<'a> {
             "em" | "i" => self.mark(Mark::Emphasis(Emphasis::Italic)),
             "q" => self.mark(Mark::Around("“", "”")),
             "rt" => self.mark(Mark::Around("(", ")")),
-            "sup" if !tree.descendants(id).take(4).any(|inner| tree[inner].tag() == "a") => {
+            "sup"
+                if !tree
+                    .descendants(id)
+                    .take(4)
+                    .any(|inner| tree[inner].tag() == "a") =>
+            {
                 self.mark(Mark::Around("<sup>", "</sup>"))
             }
             "sub" => self.mark(Mark::Around("<sub>", "</sub>")),
@@ -231,7 +268,11 @@ impl<'a> Writer<'a> {
     fn container(&mut self, marker: String, indent: &'static str, gap: Gap) -> Entered {
         self.out.gap(gap);
         let is_open = self.out.open_container(marker, indent);
-        Entered::Children(Some(if is_open { Close::Container(gap) } else { Close::Gap(gap) }))
+        Entered::Children(Some(if is_open {
+            Close::Container(gap)
+        } else {
+            Close::Gap(gap)
+        }))
     }
 }
 

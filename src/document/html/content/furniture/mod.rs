@@ -1,13 +1,13 @@
-//! The evidence that a part of a page is not its content. A low chance alone is never evidence: it only decides
-//! whether what the markup says is believed.
+//! The evidence that a part of a page is not its content. A low chance alone is never evidence: it
+//! only decides whether what the markup says is believed.
 
 mod boxes;
 mod lines;
 
 use super::{
-    Reading,
     genre::Genre,
     hints::{self, Hint, Set},
+    reading::Reading,
 };
 use crate::document::html::tree::{Node, Tree};
 
@@ -24,8 +24,8 @@ pub enum Furniture {
     Trimming,
 }
 
-/// Standings, from what the forests would leave out to what they are sure is no content. The weaker a piece of
-/// evidence is, the lower the standing must be for it to count.
+/// Standings, from what the forests would leave out to what they are sure is no content. The weaker
+/// a piece of evidence is, the lower the standing must be for it to count.
 const UNLIKELY: f32 = 1.0;
 const DOUBTED: f32 = 0.7;
 const REJECTED: f32 = 0.3;
@@ -38,11 +38,15 @@ pub fn find(reading: &Reading) -> Vec<Option<Furniture>> {
     for &id in &page.filled {
         of_elements[id] = of_elements[page.tree[id].parent].or_else(|| judge.element(id));
     }
-    let of_block = |index: usize| of_elements[page.blocks[index].owner].or_else(|| lines::judge(reading, index));
+    let of_block = |index: usize| {
+        of_elements[page.blocks[index].owner].or_else(|| lines::judge(reading, index))
+    };
     let mut furniture: Vec<_> = (0..page.blocks.len()).map(of_block).collect();
     lines::mark_announced_links(reading, &mut furniture);
     if reading.genre == Genre::Thread {
-        for index in (0..reading.posts.bodies.len()).flat_map(|place| reading.posts.byline(page, place)) {
+        for index in
+            (0..reading.posts.bodies.len()).flat_map(|place| reading.posts.byline(page, place))
+        {
             furniture[index] = None;
         }
     }
@@ -51,8 +55,14 @@ pub fn find(reading: &Reading) -> Vec<Option<Furniture>> {
 
 /// Whether an element that shows no text is a row of icons to share or to navigate with.
 pub fn is_bar_of_icons(tree: &Tree, id: usize) -> bool {
-    let holds_links = || tree.descendants(id).take(8).any(|inner| tree[inner].tag() == "a");
-    tree[id].is_block && holds_links() && hints::of_element(&tree[id]).meets(Set::of(&[Hint::Share, Hint::NavRole]))
+    let holds_links = || {
+        tree.descendants(id)
+            .take(8)
+            .any(|inner| tree[inner].tag() == "a")
+    };
+    tree[id].is_block
+        && holds_links()
+        && hints::of_element(&tree[id]).meets(Set::of(&[Hint::Share, Hint::NavRole]))
 }
 
 /// Whether the element is one of those that an author writes a text with.

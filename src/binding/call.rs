@@ -1,0 +1,213 @@
+//! Everything that answers with a promise. An `unknown` argument is read as people and models type
+//! it.
+
+use std::sync::Arc;
+
+use napi::{
+    Env, Result, Unknown,
+    bindgen_prelude::{AsyncBlock, Either, ToNapiValue, Uint8Array},
+};
+use napi_derive::napi;
+use tokio_util::sync::CancellationToken;
+
+use super::{
+    objects::{
+        checks::{Preview, Profile, Report, Validation},
+        commands::{CommandResult, Invocation},
+        models::ModelInfo,
+        pages::{ConvertResult, FetchResult, LoggedIn, LoggedOut, ProvidedPage},
+        search::{ProvidedSearch, SearchResult},
+        tools::ToolResult,
+    },
+    promise::promise,
+    untyped::read_arguments,
+};
+use crate::{
+    checks, config,
+    engine::{Engine, Scope},
+    environment::Environment,
+    error::{self, Family},
+    fetch, input, jiuwen, search, tools,
+};
+
+/// One call, and the means to cancel it. napi's own `AbortSignal` would take over the host's
+/// `onabort`.
+#[napi]
+pub struct Call {
+    engine: Arc<Engine>,
+    environment: Environment,
+    cancelled: CancellationToken,
+}
+
+impl Call {
+    pub(super) fn new(engine: Arc<Engine>, environment: Environment) -> Self {
+        Self {
+            engine,
+            environment,
+            cancelled: CancellationToken::new(),
+        }
+    }
+
+    fn run<Work, Outcome, Object>(
+        &self,
+        env: &Env,
+        start: impl FnOnce(Scope) -> Work,
+    ) -> Result<AsyncBlock<Object>>
+    where
+        Work: Future<Output = error::Result<Outcome>> + Send + 'static,
+        Outcome: Into<Object> + Send + 'static,
+        Object: ToNapiValue + Send + 'static,
+    {
+        let work = Box::pin(start(self.engine.begin(self.environment.clone())));
+        let tasks = self.engine.tasks.clone();
+        let cancelled = self.cancelled.clone();
+        promise(env, Family::Web, async move {
+            tasks.run(&cancelled, work).await.map(Outcome::into)
+        })
+    }
+}
+
+#[napi]
+impl Call {
+    #[napi(catch_unwind)]
+    pub fn cancel(&self) {
+        self.cancelled.cancel();
+    }
+
+    #[napi(catch_unwind)]
+    pub fn fetch(&self, env: &Env, request: Unknown) -> Result<AsyncBlock<FetchResult>> {
+        let request = read_arguments(env, request)?;
+        self.run(env, async move |scope| {
+            fetch::fetch(&scope.call, &scope.fetcher, &input::arguments(&request)?).await
+        })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn convert(
+        &self,
+        env: &Env,
+        body: Either<String, Uint8Array>,
+        options: Unknown,
+    ) -> Result<AsyncBlock<ConvertResult>> {
+        let body = match body {
+            Either::A(text) => fetch::Body {
+                bytes: text.into_bytes(),
+                is_decoded: true,
+            },
+            // Copied, since JavaScript may change its buffer meanwhile.
+            Either::B(bytes) => fetch::Body {
+                bytes: bytes.to_vec(),
+                is_decoded: false,
+            },
+        };
+        let options = read_arguments(env, options)?;
+        self.run(env, async move |scope| {
+            fetch::convert(&scope.call, body, input::arguments(&options)?).await
+        })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn search(&self, env: &Env, request: Unknown) -> Result<AsyncBlock<SearchResult>> {
+        let request = read_arguments(env, request)?;
+        self.run(env, async move |scope| {
+            search::search(&scope.call, &input::arguments(&request)?).await
+        })
+    }
+
+    /// Serves DSH's `web_fetch`.
+    #[napi(catch_unwind)]
+    pub fn provide_fetch(&self, env: &Env, request: Unknown) -> Result<AsyncBlock<ProvidedPage>> {
+        let request = read_arguments(env, request)?;
+        self.run(env, async move |scope| {
+            tools::web_fetch::provide(&scope.call, &scope.fetcher, &request).await
+        })
+    }
+
+    /// Serves DSH's `web_search`.
+    #[napi(catch_unwind)]
+    pub fn provide_search(
+        &self,
+        env: &Env,
+        request: Unknown,
+    ) -> Result<AsyncBlock<ProvidedSearch>> {
+        let request = read_arguments(env, request)?;
+        self.run(env, async move |scope| {
+            tools::web_search::provide(&scope.call, request).await
+        })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn tool(&self, env: &Env, name: String, input: Unknown) -> Result<AsyncBlock<ToolResult>> {
+        let input = read_arguments(env, input)?;
+        self.run(env, async move |scope| {
+            tools::run(&scope.call, &scope.fetcher, &name, &input).await
+        })
+    }
+
+    /// Runs `/jiuwen`.
+    #[napi(catch_unwind)]
+    pub fn command(&self, env: &Env, invocation: Invocation) -> Result<AsyncBlock<CommandResult>> {
+        self.run(env, async move |scope| {
+            Ok(jiuwen::commands::run(&scope.call, &scope.jiuwen, &invocation.into()).await)
+        })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn discover_models(&self, env: &Env) -> Result<AsyncBlock<Vec<ModelInfo>>> {
+        self.run(env, async move |scope| {
+            let models = jiuwen::models::discover(&scope.call).await;
+            Ok(models.into_iter().map(ModelInfo::from).collect::<Vec<_>>())
+        })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn check(&self, env: &Env, request: Unknown) -> Result<AsyncBlock<Report>> {
+        let request = read_arguments(env, request)?;
+        self.run(env, async move |scope| {
+            Ok(checks::run(&scope.call, &scope.fetcher, &input::arguments(&request)?).await)
+        })
+    }
+
+    /// What `web_fetch` would give the model.
+    #[napi(catch_unwind)]
+    pub fn preview(&self, env: &Env, request: Unknown) -> Result<AsyncBlock<Preview>> {
+        let request = read_arguments(env, request)?;
+        self.run(env, async move |scope| {
+            Ok(checks::preview(&scope.call, &scope.fetcher, input::arguments(&request)?).await)
+        })
+    }
+
+    /// Checks what was typed on the card, by each setting's path.
+    #[napi(catch_unwind)]
+    pub fn validate(&self, env: &Env, typed: Unknown) -> Result<AsyncBlock<Validation>> {
+        let typed = read_arguments(env, typed)?;
+        self.run(env, async move |_| Ok(config::validate(&typed)))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn read_profile(
+        &self,
+        env: &Env,
+        home: String,
+        profile: String,
+    ) -> Result<AsyncBlock<Profile>> {
+        self.run(env, async move |_| {
+            checks::profile::read(home.trim().as_ref(), profile.trim()).await
+        })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn login(&self, env: &Env, url: String) -> Result<AsyncBlock<LoggedIn>> {
+        self.run(env, async move |scope| {
+            fetch::login(&scope.call, &url).await
+        })
+    }
+
+    /// With no host, every sign-in is forgotten.
+    #[napi(catch_unwind)]
+    pub fn logout(&self, env: &Env, host: Option<String>) -> Result<AsyncBlock<LoggedOut>> {
+        self.run(env, async move |scope| {
+            fetch::logout(&scope.call, host.as_deref()).await
+        })
+    }
+}

@@ -1,0 +1,142 @@
+//! One plugin instance.
+
+use std::sync::Arc;
+
+use napi::{
+    Env, Result, Unknown,
+    bindgen_prelude::{AsyncBlock, spawn},
+};
+use napi_derive::napi;
+use url::Url;
+
+use super::{
+    call::Call,
+    objects::{
+        host::{DshRequest, Environment, LogDestination, Notice},
+        models::ModelInfo,
+        tools::ToolDefinition,
+    },
+    promise::promise,
+    stream::Stream,
+    untyped,
+};
+use crate::{
+    engine::Engine,
+    error::Family,
+    jiuwen::{self, dsh::ChatRequest},
+    tools,
+};
+
+#[napi]
+pub struct Core {
+    engine: Arc<Engine>,
+}
+
+#[napi]
+impl Core {
+    #[napi(constructor, catch_unwind)]
+    pub fn new(
+        env: &Env,
+        data_folder: String,
+        environment: Environment,
+        log: LogDestination,
+    ) -> Result<Self> {
+        let addon = Url::parse(&env.get_module_file_name()?)
+            .ok()
+            .and_then(|url| url.to_file_path().ok());
+        let addon =
+            addon.ok_or_else(|| napi::Error::from_reason("The addon cannot tell its own path."))?;
+        let engine = Engine::new(
+            data_folder.as_ref(),
+            &addon,
+            &environment.into(),
+            log.into(),
+        );
+        Ok(Self {
+            engine: Arc::new(engine),
+        })
+    }
+
+    /// Returns the warnings.
+    #[napi(catch_unwind)]
+    pub fn configure(
+        &self,
+        env: &Env,
+        settings: Unknown,
+        environment: Environment,
+    ) -> Result<Vec<String>> {
+        Ok(self
+            .engine
+            .configure(&untyped::read(env, settings)?, &environment.into()))
+    }
+
+    /// The keys to look up for an `Environment`.
+    #[napi(catch_unwind)]
+    pub fn key_names(&self) -> Vec<String> {
+        self.engine.key_names()
+    }
+
+    /// Those of the settings. `Call.discoverModels` adds the gateway's.
+    #[napi(catch_unwind)]
+    pub fn models(&self) -> Vec<ModelInfo> {
+        let catalog = jiuwen::models::catalog(&self.engine.settings().jiuwen);
+        catalog.into_iter().map(ModelInfo::from).collect()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn tools(&self, environment: Environment) -> Vec<ToolDefinition> {
+        let scope = self.engine.begin(environment.into());
+        let offered = tools::offered(&scope.call, &scope.fetcher);
+        offered.into_iter().map(ToolDefinition::from).collect()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn begin(&self, environment: Environment) -> Call {
+        Call::new(self.engine.clone(), environment.into())
+    }
+
+    /// Starts a turn from the arguments of the public API.
+    #[napi(catch_unwind)]
+    pub fn chat(&self, env: &Env, request: Unknown, environment: Environment) -> Result<Stream> {
+        let request = ChatRequest::from_arguments(&untyped::read_arguments(env, request)?);
+        Ok(self.start_turn(request, environment))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn chat_for_dsh(
+        &self,
+        env: &Env,
+        request: DshRequest,
+        environment: Environment,
+    ) -> Result<Stream> {
+        Ok(self.start_turn(request.read(env)?, environment))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn notice(&self, notice: Notice, environment: Environment) {
+        if let Some(work) = self.engine.notice(notice.into(), environment.into()) {
+            spawn(work);
+        }
+    }
+
+    #[napi(catch_unwind, ts_return_type = "Promise<void>")]
+    pub fn close(&self, env: &Env) -> Result<AsyncBlock<()>> {
+        let closed = self.engine.close();
+        promise(env, Family::Web, async {
+            closed.await;
+            Ok(())
+        })
+    }
+}
+
+impl Core {
+    fn start_turn(
+        &self,
+        request: crate::error::Result<ChatRequest>,
+        environment: Environment,
+    ) -> Stream {
+        let (caller, work) = self.engine.chat(request, environment.into());
+        spawn(work);
+        Stream::new(caller)
+    }
+}

@@ -1,0 +1,97 @@
+//! What the card and `doctor` are told.
+
+use std::collections::HashMap;
+
+use napi_derive::napi;
+use serde_json::{Map, Value};
+
+use crate::{checks, config};
+
+/// Its words are in `locale/`, under its key.
+#[napi(object, object_from_js = false)]
+pub struct Finding {
+    #[napi(ts_type = "'ok' | 'note' | 'warning' | 'error'")]
+    pub level: String,
+    pub key: String,
+    /// For the marks in the words.
+    #[napi(ts_type = "Record<string, string | number>")]
+    pub values: Map<String, Value>,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct Report {
+    pub findings: Vec<Finding>,
+    /// The name under which the card stores each secret setting.
+    pub credentials: HashMap<String, String>,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct Preview {
+    pub findings: Vec<Finding>,
+    pub markdown: Option<String>,
+}
+
+/// Both are by a setting's path.
+#[napi(object, object_from_js = false)]
+pub struct Validation {
+    pub values: Map<String, Value>,
+    /// What was expected.
+    #[napi(ts_type = "Record<string, string>")]
+    pub errors: Map<String, Value>,
+}
+
+/// A DSH profile, as its files describe it.
+#[napi(object, object_from_js = false)]
+pub struct Profile {
+    #[napi(ts_type = "unknown")]
+    pub settings: Value,
+    #[napi(ts_type = "Record<string, unknown> | null")]
+    pub credentials: Value,
+    pub findings: Vec<Finding>,
+}
+
+fn findings(own: Vec<checks::Finding>) -> Vec<Finding> {
+    let convert = |finding: checks::Finding| Finding {
+        level: finding.level.name().into(),
+        key: finding.key.into(),
+        values: finding.values,
+    };
+    own.into_iter().map(convert).collect()
+}
+
+impl From<checks::Report> for Report {
+    fn from(report: checks::Report) -> Self {
+        let credentials = report.credentials.into_iter();
+        Self {
+            findings: findings(report.findings),
+            credentials: credentials
+                .map(|(setting, name)| (setting.into(), name))
+                .collect(),
+        }
+    }
+}
+
+impl From<checks::Preview> for Preview {
+    fn from(preview: checks::Preview) -> Self {
+        Self {
+            findings: findings(preview.findings),
+            markdown: preview.markdown,
+        }
+    }
+}
+
+impl From<config::Verdict> for Validation {
+    fn from(config::Verdict { values, errors }: config::Verdict) -> Self {
+        Self { values, errors }
+    }
+}
+
+impl From<checks::profile::Profile> for Profile {
+    fn from(profile: checks::profile::Profile) -> Self {
+        Self {
+            settings: profile.settings,
+            credentials: profile.credentials,
+            findings: findings(profile.findings),
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! What the host tells the core.
+
+use std::collections::HashMap;
+
+use napi::{Env, Result, Unknown};
+use napi_derive::napi;
+use serde::de::DeserializeOwned;
+
+use crate::{
+    binding::untyped,
+    environment,
+    error::{self, Error},
+    jiuwen::{self, dsh},
+    log,
+};
+
+/// What was looked up for one call, by name.
+#[napi(object, object_to_js = false)]
+pub struct Environment {
+    pub variables: HashMap<String, String>,
+    /// Keys from the launch environment.
+    pub keys: HashMap<String, String>,
+    /// Keys from DSH's credentials.
+    pub credentials: HashMap<String, String>,
+}
+
+#[napi(string_enum = "camelCase")]
+pub enum LogDestination {
+    StandardError,
+    File,
+}
+
+/// Something that happened in DSH, outside a stream.
+#[napi(discriminant_case = "camelCase", object_to_js = false)]
+pub enum Notice {
+    Started,
+    TurnEnded { session: String },
+    Titled { session: String, title: String },
+    Unloaded { session: String },
+    Archived { sessions: Vec<String> },
+}
+
+/// The untyped fields are DSH's own, passed on as they are.
+#[napi(object, object_to_js = false)]
+pub struct DshRequest<'env> {
+    pub session_id: Option<String>,
+    pub model: Option<String>,
+    pub purpose: Option<String>,
+    pub system: Option<String>,
+    pub messages: Unknown<'env>,
+    pub tools: Option<Unknown<'env>>,
+    /// `providerOptions.jiuwen`.
+    pub options: Option<Unknown<'env>>,
+    /// Another plugin is asking, outside DSH's agent loop.
+    pub is_side_call: bool,
+    pub facts: SessionFacts,
+}
+
+/// None is known of a call that belongs to no session.
+#[napi(object, object_to_js = false)]
+pub struct SessionFacts {
+    pub cwd: Option<String>,
+    /// The agent preset.
+    pub preset: Option<String>,
+    /// The permission preset.
+    pub permission: Option<String>,
+    pub sandbox: Option<String>,
+    pub approval_policy: Option<String>,
+    pub can_ask: Option<bool>,
+    pub is_planning: Option<bool>,
+    pub has_goal: Option<bool>,
+    pub forked_from: Option<String>,
+    /// The tools that have `passthrough: true`.
+    pub declared_tools: Option<Vec<String>>,
+}
+
+impl From<Environment> for environment::Environment {
+    fn from(
+        Environment {
+            variables,
+            keys,
+            credentials,
+        }: Environment,
+    ) -> Self {
+        Self::new(variables, keys, credentials)
+    }
+}
+
+impl From<LogDestination> for log::Destination {
+    fn from(destination: LogDestination) -> Self {
+        match destination {
+            LogDestination::StandardError => Self::StandardError,
+            LogDestination::File => Self::File,
+        }
+    }
+}
+
+impl From<Notice> for jiuwen::Notice {
+    fn from(notice: Notice) -> Self {
+        match notice {
+            Notice::Started => Self::Started,
+            Notice::TurnEnded { session } => Self::TurnEnded { session },
+            Notice::Titled { session, title } => Self::Titled { session, title },
+            Notice::Unloaded { session } => Self::Unloaded { session },
+            Notice::Archived { sessions } => Self::Archived {
+                sessions: sessions.into_iter().collect(),
+            },
+        }
+    }
+}
+
+impl DshRequest<'_> {
+    /// The inner error is for the turn's stream.
+    pub fn read(self, env: &Env) -> Result<error::Result<dsh::ChatRequest>> {
+        let messages = read_part(env, Some(self.messages))?;
+        let tools = read_part(env, self.tools)?;
+        let options = read_part(env, self.options)?;
+        let assemble = || {
+            Ok(dsh::ChatRequest {
+                session_id: self.session_id,
+                model: self.model,
+                purpose: self.purpose,
+                system: self.system,
+                messages: messages?,
+                tools: tools?,
+                cwd: self.facts.cwd.clone(),
+                is_side_call: self.is_side_call,
+                options: options?,
+                host: Some(self.facts.into()),
+            })
+        };
+        Ok(assemble())
+    }
+}
+
+fn read_part<T: DeserializeOwned + Default>(
+    env: &Env,
+    part: Option<Unknown>,
+) -> Result<error::Result<T>> {
+    let Some(part) = part else {
+        return Ok(Ok(T::default()));
+    };
+    let malformed = |error| Error::InvalidArgument(format!("The request is malformed: {error}."));
+    let given = serde_json::from_value::<Option<T>>(untyped::read(env, part)?);
+    Ok(given.map(Option::unwrap_or_default).map_err(malformed))
+}
+
+impl From<SessionFacts> for dsh::SessionFacts {
+    fn from(facts: SessionFacts) -> Self {
+        Self {
+            preset: facts.preset,
+            permission: facts.permission,
+            sandbox: facts.sandbox,
+            approval_policy: facts.approval_policy,
+            can_ask: facts.can_ask.unwrap_or(false),
+            is_planning: facts.is_planning.unwrap_or(false),
+            has_goal: facts.has_goal.unwrap_or(false),
+            forked_from: facts.forked_from,
+            declared_tools: facts.declared_tools.unwrap_or_default(),
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Pages, documents and sign-ins. `lib/core.d.ts` documents the public ones.
+
+use napi_derive::napi;
+
+use crate::{fetch, tools::web_fetch};
+
+#[napi(object, object_from_js = false)]
+pub struct FetchResult {
+    pub url: String,
+    pub status: u16,
+    pub title: Option<String>,
+    pub markdown: String,
+    #[napi(ts_type = "'http' | 'cdp' | 'tavily'")]
+    pub source: String,
+    pub offset: f64,
+    pub next_offset: Option<f64>,
+    pub total_chars: f64,
+    pub notes: Vec<String>,
+    pub passages: Option<Vec<Passage>>,
+    pub pages: Option<f64>,
+    pub image: Option<Image>,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct Passage {
+    pub offset: f64,
+    pub headings: Vec<String>,
+    pub markdown: String,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct Image {
+    /// In base64.
+    pub data: String,
+    #[napi(ts_type = "'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp'")]
+    pub media_type: String,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct ConvertResult {
+    pub title: Option<String>,
+    pub markdown: String,
+    pub notes: Option<Vec<String>>,
+    pub pages: Option<f64>,
+    pub image: Option<Image>,
+}
+
+/// In the shape of DSH's fetch providers.
+#[napi(object, object_from_js = false)]
+pub struct ProvidedPage {
+    pub url: String,
+    pub status_code: u16,
+    pub body: ProvidedBody,
+    pub truncated: bool,
+}
+
+#[napi(
+    discriminant = "kind",
+    discriminant_case = "camelCase",
+    object_from_js = false
+)]
+pub enum ProvidedBody {
+    Text { content: String },
+}
+
+#[napi(object, object_from_js = false)]
+pub struct LoggedIn {
+    pub host: String,
+    /// What `fetch.signedInHosts` still lacks.
+    pub unlisted: Vec<String>,
+    /// `fetch.allowHosts` must have it too.
+    pub is_blocked: bool,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct LoggedOut {
+    pub forgotten: Vec<String>,
+    pub remaining: Vec<String>,
+}
+
+impl From<fetch::Fetched> for FetchResult {
+    fn from(page: fetch::Fetched) -> Self {
+        Self {
+            url: page.url,
+            status: page.status,
+            title: page.title,
+            markdown: page.markdown,
+            source: page.source.into(),
+            offset: page.offset as f64,
+            next_offset: page.next_offset.map(|offset| offset as f64),
+            total_chars: page.total_chars as f64,
+            notes: page.notes,
+            passages: page
+                .passages
+                .map(|all| all.into_iter().map(Passage::from).collect()),
+            pages: page.pages.map(|count| count as f64),
+            image: page.image.map(Image::from),
+        }
+    }
+}
+
+impl From<fetch::Passage> for Passage {
+    fn from(
+        fetch::Passage {
+            offset,
+            headings,
+            markdown,
+        }: fetch::Passage,
+    ) -> Self {
+        Self {
+            offset: offset as f64,
+            headings,
+            markdown,
+        }
+    }
+}
+
+impl From<fetch::Image> for Image {
+    fn from(fetch::Image { data, media_type }: fetch::Image) -> Self {
+        Self { data, media_type }
+    }
+}
+
+impl From<fetch::Converted> for ConvertResult {
+    fn from(converted: fetch::Converted) -> Self {
+        Self {
+            title: converted.title,
+            markdown: converted.markdown,
+            notes: Some(converted.notes).filter(|notes| !notes.is_empty()),
+            pages: converted.pages.map(|count| count as f64),
+            image: converted.image.map(Image::from),
+        }
+    }
+}
+
+impl From<web_fetch::ProvidedPage> for ProvidedPage {
+    fn from(page: web_fetch::ProvidedPage) -> Self {
+        Self {
+            url: page.url,
+            status_code: page.status,
+            body: ProvidedBody::Text { content: page.text },
+            // It would add DSH's advice to fetch a narrower URL, against our own to read on.
+            truncated: false,
+        }
+    }
+}
+
+impl From<fetch::LoggedIn> for LoggedIn {
+    fn from(
+        fetch::LoggedIn {
+            host,
+            unlisted,
+            is_blocked,
+        }: fetch::LoggedIn,
+    ) -> Self {
+        Self {
+            host,
+            unlisted,
+            is_blocked,
+        }
+    }
+}
+
+impl From<fetch::LoggedOut> for LoggedOut {
+    fn from(
+        fetch::LoggedOut {
+            forgotten,
+            remaining,
+        }: fetch::LoggedOut,
+    ) -> Self {
+        Self {
+            forgotten,
+            remaining,
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Search results. `lib/core.d.ts` documents the public ones.
+
+use napi_derive::napi;
+
+use crate::{search, tools::web_search};
+
+#[napi(object, object_from_js = false)]
+pub struct SearchResult {
+    pub answer: Option<String>,
+    pub sources: Vec<Source>,
+    pub notes: Option<Vec<String>>,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct Source {
+    pub url: String,
+    pub title: Option<String>,
+    pub snippet: Option<String>,
+    pub published_at: Option<String>,
+}
+
+/// In the shape of DSH's search providers.
+#[napi(object, object_from_js = false)]
+pub struct ProvidedSearch {
+    pub sources: Vec<Source>,
+    pub truncated: bool,
+    pub content: Option<String>,
+}
+
+impl From<search::SearchResults> for SearchResult {
+    fn from(results: search::SearchResults) -> Self {
+        Self {
+            answer: results.answer,
+            sources: results.sources.into_iter().map(Source::from).collect(),
+            notes: Some(results.notes).filter(|notes| !notes.is_empty()),
+        }
+    }
+}
+
+impl From<search::Source> for Source {
+    fn from(
+        search::Source {
+            url,
+            title,
+            snippet,
+            published_at,
+        }: search::Source,
+    ) -> Self {
+        Self {
+            url,
+            title,
+            snippet,
+            published_at,
+        }
+    }
+}
+
+impl From<web_search::ProvidedSearch> for ProvidedSearch {
+    fn from(provided: web_search::ProvidedSearch) -> Self {
+        Self {
+            sources: provided.sources.into_iter().map(Source::from).collect(),
+            truncated: false,
+            content: provided.content,
+        }
+    }
+}

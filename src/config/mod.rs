@@ -1,0 +1,24 @@
+//! The settings. These structs are their one source: the JSON Schema feeds DSH, the card and the
+//! docs.
+
+mod choice;
+pub mod credentials;
+mod jiuwen;
+mod passthrough;
+mod read;
+mod retired;
+mod settings;
+mod sync;
+mod validate;
+mod values;
+
+pub use self::{
+    choice::{Choice, Model},
+    jiuwen::{Detail, Injection, Interaction, JiuwenSettings, OnBusy, SkillInjection, Update},
+    passthrough::{Approval, Hiding, Passthrough},
+    read::{read, variable_names},
+    settings::{FetchSettings, SearchDepth, SearchSettings, Settings},
+    sync::Synced,
+    validate::{Verdict, validate},
+    values::{Pattern, Secret},
+};

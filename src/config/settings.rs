@@ -1,0 +1,142 @@
+//! The three sections, and the first two of them.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    jiuwen::JiuwenSettings,
+    values::{Endpoint, HOUR_MS, HeaderText, Secret, VariableName},
+};
+use crate::net::guard::{AddressRange, HostRule};
+
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Settings {
+    /// Reading pages.
+    pub fetch: FetchSettings,
+    /// Searching with Tavily.
+    pub search: SearchSettings,
+    /// JiuwenSwarm as a model provider.
+    pub jiuwen: JiuwenSettings,
+    /// What was not taken as written. None repeats a value.
+    #[serde(skip)]
+    pub warnings: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct FetchSettings {
+    /// Private hosts that may be fetched, such as `wiki.corp, 10.0.0.0/8`.
+    pub allow_hosts: Vec<HostRule>,
+    /// Hosts whose pages are read with the sign-in that `dsh-uplink login` saved, such as
+    /// `wiki.corp, *.zhihu.com`.
+    pub signed_in_hosts: Vec<HostRule>,
+    /// Pools from which a fake-IP proxy such as Clash answers DNS. Names may resolve into them;
+    /// literals stay refused.
+    pub fake_ip_ranges: Vec<AddressRange>,
+    /// Characters in one window of a document.
+    #[schemars(range(min = 1))]
+    pub max_chars: usize,
+    /// Largest download, in bytes after decompression.
+    #[schemars(range(min = 1, max = 1 << 30))]
+    pub max_bytes: usize,
+    /// Time allowed for one HTTP fetch, with its redirects.
+    #[schemars(range(min = 1, max = HOUR_MS))]
+    pub timeout_ms: u64,
+    /// How long a page is kept in memory for reading on. 0 turns the cache off.
+    #[schemars(range(max = 24 * HOUR_MS))]
+    pub cache_ttl_ms: u64,
+    /// The User-Agent header.
+    pub user_agent: HeaderText,
+    /// Use a browser for pages that need one.
+    pub cdp_enabled: bool,
+    /// A running browser: `http(s)://` for discovery, or its `ws(s)://` socket. Empty launches a
+    /// local one.
+    pub cdp_endpoint: Option<Endpoint>,
+    /// The browser to launch. Empty looks for Chrome, Chromium or Edge.
+    pub cdp_executable: String,
+    /// Time allowed for one fetch through the browser.
+    #[schemars(range(min = 1, max = HOUR_MS))]
+    pub cdp_timeout_ms: u64,
+    /// An extra wait once a page has settled.
+    #[schemars(range(max = HOUR_MS))]
+    pub cdp_wait_ms: u64,
+    /// How long an unused browser is kept.
+    #[schemars(range(min = 100, max = 24 * HOUR_MS))]
+    pub cdp_idle_ms: u64,
+    /// Let Tavily fetch public pages. It then learns their addresses, and charges credits.
+    pub tavily_enabled: bool,
+    /// Tavily's Extract address. Empty means `search.baseURL` with `/extract`.
+    pub tavily_endpoint: Option<Endpoint>,
+    /// A key for fetching alone. Empty means the search key.
+    pub tavily_api_key: Secret,
+    /// Time allowed for one fetch through Tavily.
+    #[schemars(range(min = 1, max = HOUR_MS))]
+    pub tavily_timeout_ms: u64,
+}
+
+impl Default for FetchSettings {
+    fn default() -> Self {
+        Self {
+            allow_hosts: Vec::new(),
+            signed_in_hosts: Vec::new(),
+            fake_ip_ranges: AddressRange::usual_fake_ip_pools(),
+            max_chars: 30_000,
+            max_bytes: 32 << 20,
+            timeout_ms: 30_000,
+            cache_ttl_ms: 300_000,
+            user_agent: HeaderText::known("Mozilla/5.0 (compatible; dsh-uplink)"),
+            cdp_enabled: true,
+            cdp_endpoint: None,
+            cdp_executable: String::new(),
+            cdp_timeout_ms: 60_000,
+            cdp_wait_ms: 0,
+            cdp_idle_ms: 120_000,
+            tavily_enabled: false,
+            tavily_endpoint: None,
+            tavily_api_key: Secret::default(),
+            tavily_timeout_ms: 30_000,
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct SearchSettings {
+    /// A literal Tavily key. Prefer DSH's credentials, as settings are stored in clear text.
+    pub api_key: Secret,
+    /// The name under which the key is looked up in DSH's credentials, then in the environment.
+    pub api_key_env: VariableName,
+    /// Tavily's address. A login in it is sent only when there is no key.
+    #[serde(rename = "baseURL")]
+    pub base_url: Endpoint,
+    /// Depth of a search that names none. `advanced` costs two credits.
+    pub search_depth: SearchDepth,
+    /// Results of a search that names no number.
+    #[schemars(range(min = 1, max = 20))]
+    pub max_results: usize,
+    /// With no key, use Tavily's free keyless mode.
+    pub keyless: bool,
+}
+
+impl Default for SearchSettings {
+    fn default() -> Self {
+        Self {
+            api_key: Secret::default(),
+            api_key_env: VariableName::known("TAVILY_API_KEY"),
+            base_url: Endpoint::known("https://api.tavily.com"),
+            search_depth: SearchDepth::Basic,
+            max_results: 8,
+            keyless: true,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum SearchDepth {
+    UltraFast,
+    Fast,
+    Basic,
+    Advanced,
+}

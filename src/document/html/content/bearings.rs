@@ -1,0 +1,34 @@
+//! Signals of how far each block is from an element, in text and in the tree.
+
+use super::{blocks::Block, forest::Signals, numbers::ratio, outline::Outline};
+
+pub fn add(signals: &mut Signals, page: &Outline, name: &str, target: Option<usize>) {
+    let id = target.unwrap_or(0);
+    let target = page.elements[id];
+    let common = page.nearest(|outer| page.contains(outer, id));
+    let mut add = |what: &str, value: &dyn Fn(&Block) -> f32| {
+        signals.add(
+            format!("{name} {what}"),
+            page.blocks
+                .iter()
+                .map(|block| if id == 0 { -1e9 } else { value(block) }),
+        );
+    };
+    let shared = |block: &Block| page.elements[common[block.owner]];
+    add("distance", &|block| {
+        let offset = page.offset(block);
+        offset as f32 - offset.clamp(target.offset, target.offset + target.size - 1) as f32
+    });
+    add("steps up", &|block| {
+        (target.depth - shared(block).depth) as f32
+    });
+    add("steps down", &|block| {
+        (page.elements[block.owner].depth - shared(block).depth) as f32
+    });
+    add("common share", &|block| {
+        ratio(shared(block).size, page.size())
+    });
+    add("common prose", &|block| {
+        ratio(shared(block).prose, page.elements[0].prose)
+    });
+}

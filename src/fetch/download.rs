@@ -1,0 +1,92 @@
+//! What a source received, before it is converted.
+
+use url::Url;
+
+use crate::document::{Input, reader::Picture};
+
+pub struct Download {
+    pub source: &'static str,
+    pub url: Url,
+    pub status: u16,
+    pub content_type: Option<String>,
+    pub bytes: Vec<u8>,
+    /// The bytes are UTF-8, whatever they declare.
+    pub is_rendered: bool,
+    /// The load was cut or did not settle, and a note says so.
+    pub is_partial: bool,
+    pub is_signed_in: bool,
+    pub redirects: usize,
+    pub hints: Hints,
+    pub title: Option<String>,
+    pub notes: Vec<String>,
+    pub screenshot: Option<Picture>,
+}
+
+impl Download {
+    pub fn rendered(source: &'static str, url: Url, content_type: &str, text: String) -> Self {
+        Self {
+            source,
+            url,
+            status: 200,
+            content_type: Some(content_type.into()),
+            bytes: text.into_bytes(),
+            is_rendered: true,
+            is_partial: false,
+            is_signed_in: false,
+            redirects: 0,
+            hints: Hints::default(),
+            title: None,
+            notes: Vec::new(),
+            screenshot: None,
+        }
+    }
+
+    pub fn input(&self) -> Input<'_> {
+        let content_type = self.content_type.as_deref();
+        Input {
+            bytes: &self.bytes,
+            is_decoded: self.is_rendered,
+            content_type,
+            url: Some(&self.url),
+        }
+    }
+
+    /// Whether asking again would likely give nothing better.
+    pub fn is_good(&self) -> bool {
+        is_final(self.status) && !self.is_partial && self.hints.challenger.is_none()
+    }
+}
+
+/// 202 means that the server is still at work.
+pub fn is_final(status: u16) -> bool {
+    status < 400 && status != 202
+}
+
+/// What a response's headers say about its body.
+#[derive(Default, Clone)]
+pub struct Hints {
+    /// Who says that this is a bot challenge.
+    pub challenger: Option<&'static str>,
+    pub refresh: Option<String>,
+    /// It wants a password or a token in a header, which no cookie stands in for.
+    pub wants_authorization: bool,
+}
+
+impl Hints {
+    pub fn read(header: impl Fn(&str) -> Option<String>) -> Self {
+        let vendors = [
+            ("cf-mitigated", "Cloudflare"),
+            ("x-amzn-waf-action", "AWS WAF"),
+            ("x-vercel-mitigated", "Vercel"),
+        ];
+        let challenges = |name| matches!(header(name).as_deref(), Some("challenge" | "captcha"));
+        Self {
+            challenger: vendors
+                .into_iter()
+                .find(|(name, _)| challenges(name))
+                .map(|(_, vendor)| vendor),
+            refresh: header("refresh"),
+            wants_authorization: header("www-authenticate").is_some(),
+        }
+    }
+}

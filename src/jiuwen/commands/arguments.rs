@@ -1,0 +1,173 @@
+//! What a subcommand may take, and how each is read from what was typed. Pure.
+
+use std::{collections::HashMap, fmt, ops::Index};
+
+use serde_json::{Map, Value, json};
+
+use crate::input;
+
+const QUOTES: [(char, char); 5] = [
+    ('"', '"'),
+    ('\'', '\''),
+    ('“', '”'),
+    ('‘', '’'),
+    ('「', '」'),
+];
+
+/// Its name, in capitals, stands for it in the usage.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Slot {
+    Count,
+    Cron,
+    Fields,
+    Id,
+    Level,
+    Mode,
+    Model,
+    Name,
+    Objective,
+    On,
+    Path,
+    Pattern,
+    Prompt,
+    Query,
+    Question,
+    Run,
+    Seconds,
+    Session,
+    Text,
+    Title,
+    Tool,
+    Topic,
+}
+
+#[derive(Clone, Copy)]
+pub struct Argument {
+    pub slot: Slot,
+    pub is_optional: bool,
+    /// It is the rest of the line.
+    pub takes_rest: bool,
+}
+
+pub const fn word(slot: Slot) -> Argument {
+    Argument {
+        slot,
+        is_optional: false,
+        takes_rest: false,
+    }
+}
+
+pub const fn rest(slot: Slot) -> Argument {
+    Argument {
+        slot,
+        is_optional: false,
+        takes_rest: true,
+    }
+}
+
+pub const fn optional(argument: Argument) -> Argument {
+    Argument {
+        is_optional: true,
+        ..argument
+    }
+}
+
+/// The value of each of a subcommand's slots. It is null for one that was left out.
+#[derive(Default)]
+pub struct Given(pub HashMap<Slot, Value>);
+
+impl Given {
+    pub fn text(&self, slot: Slot) -> &str {
+        self[slot].as_str().unwrap_or("")
+    }
+}
+
+impl Index<Slot> for Given {
+    type Output = Value;
+
+    fn index(&self, slot: Slot) -> &Value {
+        self.0
+            .get(&slot)
+            .expect("a test shows that each subcommand reads only its own slots")
+    }
+}
+
+impl Slot {
+    /// The error says what is expected.
+    pub fn read(self, typed: &str) -> Result<Value, &'static str> {
+        let coerced = |schema: Value| input::coerce(&typed.into(), &schema);
+        match self {
+            Self::On if typed.is_empty() => Ok(true.into()),
+            _ if typed.is_empty() => Ok(Value::Null),
+            Self::On => coerced(json!({ "type": "boolean" })).ok_or("on or off"),
+            Self::Count | Self::Seconds => {
+                coerced(json!({ "type": "integer", "minimum": 1 })).ok_or("a whole number above 0")
+            }
+            Self::Level => {
+                coerced(json!({ "enum": ["allow", "ask", "deny"] })).ok_or("allow, ask or deny")
+            }
+            Self::Cron => read_cron(typed),
+            Self::Fields => read_fields(typed),
+            _ => Ok(typed.into()),
+        }
+    }
+}
+
+impl fmt::Display for Slot {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&format!("{self:?}").to_uppercase())
+    }
+}
+
+impl fmt::Display for Argument {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let name = format!("{}{}", self.slot, if self.takes_rest { "…" } else { "" });
+        if self.is_optional {
+            write!(out, "[{name}]")
+        } else {
+            out.write_str(&name)
+        }
+    }
+}
+
+/// The first word and what follows it. Quotes hold a word together, at its start or after `key=`.
+pub fn split_word(line: &str) -> (String, &str) {
+    let bare = line.split(char::is_whitespace).next().unwrap_or("");
+    let quoted_from = |start: usize| {
+        let unquote =
+            |(open, close): &(char, char)| line[start..].strip_prefix(*open)?.split_once(*close);
+        let (inside, rest) = QUOTES.iter().find_map(unquote)?;
+        Some((format!("{}{inside}", &line[..start]), rest.trim_start()))
+    };
+    let quoted = quoted_from(0).or_else(|| quoted_from(bare.find('=')? + 1));
+    quoted.unwrap_or_else(|| (bare.into(), line[bare.len()..].trim_start()))
+}
+
+/// The gateway widens five fields by itself, but not six.
+fn read_cron(typed: &str) -> Result<Value, &'static str> {
+    match typed.split_whitespace().count() {
+        5 | 7 => Ok(typed.into()),
+        6 => Ok(format!("{typed} *").into()),
+        _ => Err("five to seven cron fields in quotes, such as \"0 9 * * *\""),
+    }
+}
+
+fn read_fields(mut pairs: &str) -> Result<Value, &'static str> {
+    const EXPECTED: &str = "key=value pairs, with quotes around a value that has spaces";
+    let mut fields = Map::new();
+    while !pairs.is_empty() {
+        let (pair, rest) = split_word(pairs);
+        let (key, typed) = pair.split_once('=').ok_or(EXPECTED)?;
+        let slot = if key == "cron_expr" {
+            Slot::Cron
+        } else {
+            Slot::Text
+        };
+        fields.insert(
+            key.into(),
+            serde_json::from_str(typed).or_else(|_| slot.read(typed))?,
+        );
+        pairs = rest;
+    }
+    Ok(fields.into())
+}

@@ -1,0 +1,171 @@
+//! The subcommands for cron jobs and recurring prompts.
+
+use serde_json::json;
+
+use crate::jiuwen::commands::{
+    arguments::{Slot, optional, rest, word},
+    subcommand::Subcommand,
+};
+
+pub const SUBCOMMANDS: &[Subcommand] = &[
+    Subcommand::new("cron", "The gateway's cron jobs")
+        .sends("cron.job.list")
+        .shows_part("jobs", &["id", "name", "cron_expr", "enabled"]),
+    Subcommand::new("cron get", "One of them")
+        .takes(&[word(Slot::Id)])
+        .sends_with("cron.job.get", |given| json!({ "id": given[Slot::Id] }))
+        .shows_part("job", &[]),
+    Subcommand::new("cron preview", "When it would run")
+        .takes(&[word(Slot::Id), optional(word(Slot::Count))])
+        .sends_with(
+            "cron.job.preview",
+            |given| json!({ "id": given[Slot::Id], "count": given[Slot::Count] }),
+        )
+        .shows_part("next", &["push_at"]),
+    Subcommand::new("cron meta", "The modes and limits").sends("cron.job.meta"),
+    Subcommand::new(
+        "cron create",
+        "Create one, switched off. Put CRON in quotes",
+    )
+    .takes(&[word(Slot::Name), word(Slot::Cron), rest(Slot::Prompt)])
+    .sends_with("cron.job.create", |given| {
+        json!({
+            "name": given[Slot::Name],
+            "cron_expr": given[Slot::Cron],
+            "description": given[Slot::Prompt],
+            "targets": "web",
+            "enabled": false,
+        })
+    })
+    .shows_part("job", &["id", "name", "cron_expr", "timezone", "enabled"]),
+    Subcommand::new("cron update", "Change it, with key=value pairs")
+        .takes(&[word(Slot::Id), rest(Slot::Fields)])
+        .sends_with(
+            "cron.job.update",
+            |given| json!({ "id": given[Slot::Id], "patch": given[Slot::Fields] }),
+        )
+        .shows_part(
+            "job",
+            &[
+                "id",
+                "name",
+                "cron_expr",
+                "timezone",
+                "description",
+                "enabled",
+            ],
+        ),
+    Subcommand::new("cron toggle", "Switch it")
+        .takes(&[word(Slot::Id), word(Slot::On)])
+        .sends_with(
+            "cron.job.toggle",
+            |given| json!({ "id": given[Slot::Id], "enabled": given[Slot::On] }),
+        )
+        .shows_part("job", &["id", "enabled"]),
+    Subcommand::new("cron run", "Run it now")
+        .takes(&[word(Slot::Id)])
+        .needs_confirm()
+        .sends_with("cron.job.run_now", |given| json!({ "id": given[Slot::Id] }))
+        .says("Started."),
+    Subcommand::new("cron delete", "Delete it")
+        .takes(&[word(Slot::Id)])
+        .needs_confirm()
+        .sends_with("cron.job.delete", |given| json!({ "id": given[Slot::Id] }))
+        .says("Deleted."),
+    Subcommand::new("heartbeat", "The gateway's health probe").sends("heartbeat.get_conf"),
+    Subcommand::new("heartbeat set", "Its interval")
+        .takes(&[word(Slot::Seconds)])
+        .sends_with(
+            "heartbeat.set_conf",
+            |given| json!({ "every": given[Slot::Seconds] }),
+        ),
+    Subcommand::new("heartbeat jobs", "This session's recurring prompts")
+        .sends_session("heartbeat.job.list")
+        .shows_part("jobs", &["id", "name", "status", "run_count"]),
+    Subcommand::new("heartbeat job", "One of them")
+        .takes(&[word(Slot::Id)])
+        .sends_session_with(
+            "heartbeat.job.get",
+            |session, given| json!({ "session_id": session, "id": given[Slot::Id] }),
+        )
+        .shows_part(
+            "job",
+            &[
+                "id",
+                "name",
+                "status",
+                "prompt",
+                "schedule",
+                "run_count",
+                "max_runs",
+            ],
+        ),
+    Subcommand::new("heartbeat preview", "When it would run")
+        .takes(&[word(Slot::Id), optional(word(Slot::Count))])
+        .sends_session_with("heartbeat.job.preview", |session, given| {
+            json!({
+                "session_id": session,
+                "id": given[Slot::Id],
+                "count": given[Slot::Count],
+            })
+        })
+        .shows_part("next", &["iso"]),
+    Subcommand::new("heartbeat meta", "The limits")
+        .sends("heartbeat.job.meta")
+        .shows_part("limits", &[]),
+    Subcommand::new("heartbeat create", "Create one, switched off")
+        .takes(&[word(Slot::Name), word(Slot::Seconds), rest(Slot::Prompt)])
+        .sends_session_with("heartbeat.job.create", |session, given| {
+            json!({
+                "session_id": session,
+                "name": given[Slot::Name],
+                "prompt": given[Slot::Prompt],
+                "enabled": false,
+                "schedule": { "type": "interval", "interval_seconds": given[Slot::Seconds] },
+            })
+        })
+        .shows_part("job", &["id", "name", "status"]),
+    Subcommand::new("heartbeat update", "Change it, with key=value pairs")
+        .takes(&[word(Slot::Id), rest(Slot::Fields)])
+        .sends_session_with("heartbeat.job.update", |session, given| {
+            json!({
+                "session_id": session,
+                "id": given[Slot::Id],
+                "patch": given[Slot::Fields],
+            })
+        })
+        .shows_part("job", &["id", "name", "status", "prompt"]),
+    Subcommand::new("heartbeat toggle", "Switch it")
+        .takes(&[word(Slot::Id), word(Slot::On)])
+        .sends_session_with("heartbeat.job.toggle", |session, given| {
+            json!({
+                "session_id": session,
+                "id": given[Slot::Id],
+                "enabled": given[Slot::On],
+            })
+        })
+        .shows_part("job", &["id", "status"]),
+    Subcommand::new("heartbeat run", "Run it now")
+        .takes(&[word(Slot::Id)])
+        .needs_confirm()
+        .sends_session_with(
+            "heartbeat.job.run_now",
+            |session, given| json!({ "session_id": session, "id": given[Slot::Id] }),
+        ),
+    Subcommand::new("heartbeat cancel", "Cancel its current run")
+        .takes(&[word(Slot::Id)])
+        .sends_session_with(
+            "heartbeat.job.cancel",
+            |session, given| json!({ "session_id": session, "id": given[Slot::Id] }),
+        )
+        .says("Done."),
+    Subcommand::new("heartbeat delete", "Delete it")
+        .takes(&[word(Slot::Id)])
+        .needs_confirm()
+        .sends_session_with(
+            "heartbeat.job.delete",
+            |session, given| json!({ "session_id": session, "id": given[Slot::Id] }),
+        )
+        .says("Deleted."),
+    Subcommand::new("schedule", "The gateway's scheduled tasks").sends("schedule.list"),
+];

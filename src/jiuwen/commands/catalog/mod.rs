@@ -1,0 +1,29 @@
+//! Every subcommand, by topic. The help and the docs are made from these.
+
+mod agents;
+mod jobs;
+mod left_out;
+mod model;
+mod other;
+mod policy;
+mod session;
+mod skills;
+mod turn;
+
+use super::subcommand::Subcommand;
+
+pub const TOPICS: [(&str, &[Subcommand]); 9] = [
+    ("Session", session::SUBCOMMANDS),
+    ("Turn", turn::SUBCOMMANDS),
+    ("Model", model::SUBCOMMANDS),
+    ("Skills", skills::SUBCOMMANDS),
+    ("Agents", agents::SUBCOMMANDS),
+    ("Jobs", jobs::SUBCOMMANDS),
+    ("Policy", policy::SUBCOMMANDS),
+    ("Other", other::SUBCOMMANDS),
+    ("Left out", left_out::SUBCOMMANDS),
+];
+
+pub fn all() -> impl Iterator<Item = &'static Subcommand> {
+    TOPICS.into_iter().flat_map(|(_, subcommands)| subcommands)
+}

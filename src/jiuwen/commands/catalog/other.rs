@@ -1,0 +1,111 @@
+//! The subcommands for the gateway itself, its projects and its files.
+
+use serde_json::json;
+
+use crate::jiuwen::commands::{
+    arguments::{Slot, optional, rest, word},
+    subcommand::{Action, Subcommand},
+};
+
+pub const SUBCOMMANDS: &[Subcommand] = &[
+    Subcommand::new("help", "The subcommands, or those of one topic")
+        .takes(&[optional(rest(Slot::Topic))])
+        .does(Action::Help),
+    Subcommand::new("version", "The gateway's version")
+        .sends("updater.get_status")
+        .shows(&["current_version"]),
+    Subcommand::new("updater", "The state of its updater").sends("updater.get_status"),
+    Subcommand::new("updater check", "Look for a newer version").sends("updater.check"),
+    Subcommand::new("updater conf", "The updater's settings").sends("updater.get_conf"),
+    Subcommand::new("config", "The gateway's settings").sends("config.get"),
+    Subcommand::new("health", "Its health check").sends("health_check.get_conf"),
+    Subcommand::new("path", "The browser that it uses").sends("path.get"),
+    Subcommand::new("locale", "Its language").sends("locale.get_conf"),
+    Subcommand::new("commands", "The slash commands of its own UI")
+        .sends("commands.list")
+        .shows_part("commands", &["usage", "description"]),
+    Subcommand::new("memory", "Its memory use").sends("memory.compute"),
+    Subcommand::new("channels", "Its channels")
+        .sends("channel.get")
+        .shows_part("channels", &["channel_id"]),
+    Subcommand::new("vendors", "The model vendors that it knows")
+        .sends("vendors.list")
+        .shows_part("vendors", &[]),
+    Subcommand::new("openai", "Its OpenAI sign-in").sends("openai_account.auth.status"),
+    Subcommand::new("publish", "What has been published. Needs a sign-in")
+        .sends("assets.publish.records"),
+    Subcommand::new("rsi", "Its self-improvement tasks")
+        .sends("rsi.task.list")
+        .shows_part("tasks", &[]),
+    Subcommand::new("issues", "The issues that it follows").sends("issue.state.list"),
+    Subcommand::new("harness", "Its harness packages").sends("harness.packages"),
+    Subcommand::new("projects", "Its projects")
+        .sends("project.list")
+        .shows_part(
+            "projects",
+            &["project_id", "name", "project_dir", "session_count"],
+        ),
+    Subcommand::new("projects info", "One of them")
+        .takes(&[word(Slot::Id)])
+        .sends_with(
+            "project.info",
+            |given| json!({ "project_id": given[Slot::Id] }),
+        ),
+    Subcommand::new("projects sessions", "Its sessions")
+        .takes(&[word(Slot::Id)])
+        .sends_with(
+            "project.get_sessions",
+            |given| json!({ "project_id": given[Slot::Id] }),
+        )
+        .shows_part("sessions", &["session_id", "title"]),
+    Subcommand::new("projects cron", "Its cron sessions")
+        .takes(&[word(Slot::Id)])
+        .sends_with(
+            "project.get_cron_sessions",
+            |given| json!({ "project_id": given[Slot::Id] }),
+        )
+        .shows_part("sessions", &["session_id", "title"]),
+    Subcommand::new("projects pinned", "The pinned sessions")
+        .sends("project.pinned_sessions")
+        .shows_part("sessions", &["session_id", "title"]),
+    Subcommand::new("projects rename", "Rename a project")
+        .takes(&[word(Slot::Id), rest(Slot::Name)])
+        .sends_with(
+            "project.rename",
+            |given| json!({ "project_id": given[Slot::Id], "name": given[Slot::Name] }),
+        )
+        .says("Renamed."),
+    Subcommand::new("projects pin", "Pin it, or unpin it")
+        .takes(&[word(Slot::Id), optional(word(Slot::On))])
+        .sends_with(
+            "project.pin",
+            |given| json!({ "project_id": given[Slot::Id], "pinned": given[Slot::On] }),
+        )
+        .says("Done."),
+    Subcommand::new("git", "A code project's git status")
+        .takes(&[word(Slot::Id)])
+        .sends_with(
+            "project.git.status",
+            |given| json!({ "project_id": given[Slot::Id] }),
+        ),
+    Subcommand::new("document formats", "The file types that it refuses").sends("document.formats"),
+    Subcommand::new(
+        "doc persist",
+        "Give this session a file that is on the gateway's machine",
+    )
+    .takes(&[rest(Slot::Path)])
+    .sends_session_with("document.persist", |session, given| {
+        json!({
+            "session_id": session,
+            "documents": [{ "type": "document", "path": given[Slot::Path] }],
+        })
+    })
+    .shows_part("media_items", &["filename", "path"]),
+    Subcommand::new("media discard", "Remove an upload")
+        .takes(&[word(Slot::Path)])
+        .needs_confirm()
+        .sends_session_with(
+            "media.discard",
+            |session, given| json!({ "session_id": session, "path": given[Slot::Path] }),
+        ),
+];

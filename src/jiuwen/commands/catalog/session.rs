@@ -1,0 +1,133 @@
+//! The subcommands for this session and the gateway's others.
+
+use serde_json::json;
+
+use crate::{
+    error::Result,
+    jiuwen::{
+        commands::{
+            arguments::{Slot, optional, rest, word},
+            context::Context,
+            status::status,
+            subcommand::Subcommand,
+            view::{self, Shown},
+        },
+        gateway::{Gateway, History, wire::requests},
+        session::Mapping,
+    },
+};
+
+pub const SUBCOMMANDS: &[Subcommand] = &[
+    Subcommand::new(
+        "status",
+        "The gateway, its permissions, this session, and any warnings",
+    )
+    .runs(|context| Box::pin(status(context))),
+    Subcommand::new("sessions", "The gateway's sessions")
+        .takes(&[optional(word(Slot::Count))])
+        .sends_with(
+            "session.list",
+            |given| json!({ "limit": given[Slot::Count] }),
+        )
+        .shows_part("sessions", &["session_id", "title", "mode"]),
+    Subcommand::new(
+        "history",
+        "What this session's last turn holds on the gateway",
+    )
+    .runs(|context| Box::pin(history(context))),
+    Subcommand::new("rename", "Rename the Jiuwen session")
+        .takes(&[rest(Slot::Title)])
+        .sends_session_with(
+            "session.rename",
+            |session, given| json!({ "session_id": session, "title": given[Slot::Title] }),
+        )
+        .says("Renamed."),
+    Subcommand::new("pin", "Pin it, or unpin it")
+        .takes(&[optional(word(Slot::On))])
+        .sends_session_with(
+            "session.pin",
+            |session, given| json!({ "session_id": session, "pinned": given[Slot::On] }),
+        )
+        .says("Done."),
+    Subcommand::new("fork", "Copy it, on the gateway only")
+        .sends_session_with(
+            "session.fork",
+            |session, _| json!({ "source_session_id": session }),
+        )
+        .shows(&["session_id", "title"]),
+    Subcommand::new("switch", "Go on in another Jiuwen session")
+        .takes(&[word(Slot::Session)])
+        .runs(|context| Box::pin(switch(context))),
+    Subcommand::new("archive", "Archive this or another session")
+        .takes(&[optional(word(Slot::Session))])
+        .needs_confirm()
+        .sends_session_with(
+            "session.archive",
+            |session, _| json!({ "session_ids": [session] }),
+        )
+        .says("Archived."),
+    Subcommand::new("unarchive", "Take it out of the archive")
+        .takes(&[optional(word(Slot::Session))])
+        .sends_session_with(
+            "session.unarchive",
+            |session, _| json!({ "session_ids": [session] }),
+        )
+        .says("Restored."),
+    Subcommand::new("archived", "The archived sessions")
+        .sends("session.archived.list")
+        .shows_part("sessions", &["session_id", "title"]),
+    Subcommand::new(
+        "delete",
+        "Delete it for good. The next turn starts a new one from DSH's history",
+    )
+    .takes(&[optional(word(Slot::Session))])
+    .needs_confirm()
+    .sends_session("session.delete")
+    .says("Deleted."),
+    Subcommand::new(
+        "unmap",
+        "Start a new Jiuwen session from DSH's history, and leave the old one be",
+    )
+    .needs_confirm()
+    .runs(|context| Box::pin(unmap(context))),
+];
+
+async fn history(context: &Context<'_>) -> Result<String> {
+    let session = context.own_session().await?;
+    let mut gateway = Gateway::connect(context.call).await?;
+    let History(records) = History::read(&mut gateway, &session, None).await?;
+    gateway.close().await;
+    let said = records
+        .iter()
+        .map(|record| &record.common)
+        .filter(|said| !said.content.is_empty());
+    let lines =
+        said.map(|said| json!({ "role": said.role, "content": said.content.lines().next_back() }));
+    let shown = Shown::Reply {
+        part: "",
+        columns: &["role", "content"],
+    };
+    Ok(view::render(&lines.collect(), shown))
+}
+
+async fn switch(context: &Context<'_>) -> Result<String> {
+    let id = context.given.text(Slot::Session);
+    let metadata = context.ask(requests::session_metadata(id)).await?;
+    let is_team = metadata.mode.is_some_and(|mode| mode.starts_with("team"));
+    let adopt = |mapping: &mut Mapping| {
+        *mapping = mapping.renewed(is_team);
+        mapping.jiuwen_session = id.into();
+        mapping.project = Some(metadata.project_dir).filter(|folder| !folder.is_empty());
+        // It may have a prompt open.
+        mapping.unfinished = true;
+    };
+    context.edit_mapping(adopt).await?;
+    Ok(format!("From the next turn, this session goes on in {id}."))
+}
+
+async fn unmap(context: &Context<'_>) -> Result<String> {
+    context
+        .edit_mapping(|mapping| *mapping = mapping.renewed(mapping.team))
+        .await?;
+    Ok("The next turn starts a new Jiuwen session.".into())
+}

@@ -1,0 +1,97 @@
+//! What a subcommand works with.
+
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use tokio::{sync::OwnedMutexGuard, time::timeout};
+
+use super::arguments::Given;
+use crate::{
+    call::Call,
+    error::{Error, Result},
+    jiuwen::{
+        gateway::{
+            Gateway,
+            wire::{Refusal, Request, replies::Verdict},
+        },
+        session::{Delivery, Mapping},
+        shared::Shared,
+        tolerant::decode,
+    },
+};
+
+/// Some requests call a model.
+const REPLY_TIMEOUT: Duration = Duration::from_mins(3);
+const SECOND_REPLY_TIMEOUT: Duration = Duration::from_secs(3);
+const WAIT_FOR_TURN: Duration = Duration::from_secs(5);
+
+pub struct Invocation {
+    pub session_id: String,
+    /// What follows `/jiuwen`.
+    pub input: String,
+    /// The session's permission preset.
+    pub permission: Option<String>,
+}
+
+pub struct Context<'a> {
+    pub call: &'a Call,
+    pub shared: &'a Shared,
+    pub invocation: &'a Invocation,
+    pub given: Given,
+}
+
+impl Context<'_> {
+    /// The Jiuwen session's id. Checked, since some requests would create an unknown session,
+    /// empty.
+    pub async fn own_session(&self) -> Result<String> {
+        match self.shared.sessions.peek(&self.invocation.session_id).await {
+            Some(mapping) if mapping.delivery != Delivery::default() || mapping.unfinished => {
+                Ok(mapping.jiuwen_session)
+            }
+            _ => Err(Error::InvalidArgument(
+                "This session has no Jiuwen session yet. Send Jiuwen a message first.".into(),
+            )),
+        }
+    }
+
+    /// On a connection of its own. A failure in any of the gateway's spellings is an error.
+    pub async fn ask<Reply: DeserializeOwned + Default>(
+        &self,
+        request: Request<Reply>,
+    ) -> Result<Reply> {
+        let mut gateway = Gateway::connect(self.call).await?;
+        gateway.send(&request).await?;
+        gateway.reply_timeout = REPLY_TIMEOUT;
+        let mut outcome = gateway.response_to(&request).await?;
+        // For some methods the gateway says that it has none, and then its agent answers after all.
+        if outcome.as_ref().is_err_and(Refusal::means_unknown_method) {
+            gateway.reply_timeout = SECOND_REPLY_TIMEOUT;
+            outcome = gateway.response_to(&request).await.unwrap_or(outcome);
+        }
+        gateway.close().await;
+        let reply = outcome.map_err(|refusal| refusal.error(request.method))?;
+        let verdict: Verdict = decode(&reply);
+        if verdict.success == Some(false) {
+            return Err(Refusal::read(&reply).error(request.method));
+        }
+        verdict.first_failure()?;
+        Ok(decode(&reply))
+    }
+
+    /// No turn of this session starts while the result lives.
+    pub async fn between_turns(&self) -> Result<OwnedMutexGuard<()>> {
+        let lock = self.shared.sessions.lock(&self.invocation.session_id);
+        let busy =
+            |_| Error::InvalidArgument("A turn is running. Try again when it has ended.".into());
+        timeout(WAIT_FOR_TURN, lock).await.map_err(busy)
+    }
+
+    pub async fn edit_mapping(&self, edit: impl FnOnce(&mut Mapping)) -> Result<()> {
+        let _lock = self.between_turns().await?;
+        let session = &self.invocation.session_id;
+        let stored = self.shared.sessions.load(session).await?.found();
+        let mut mapping = stored.unwrap_or_else(|| Mapping::new(session));
+        edit(&mut mapping);
+        self.shared.sessions.save(&mapping).await
+    }
+}

@@ -1,0 +1,69 @@
+//! The `/jiuwen` command. Its subcommands are listed in `catalog/`.
+
+mod arguments;
+pub mod catalog;
+mod context;
+mod lookup;
+mod parse;
+mod status;
+mod subcommand;
+mod view;
+
+use serde_json::Value;
+use tracing::debug;
+
+use self::{arguments::Slot, context::Context, parse::Parsed, subcommand::Action};
+pub use self::{context::Invocation, status::gateway_state};
+use super::{gateway::wire::Request, shared::Shared};
+use crate::{
+    call::Call,
+    error::{Error, Result},
+};
+
+pub async fn run(call: &Call, shared: &Shared, invocation: &Invocation) -> Result<String> {
+    let Parsed { subcommand, given } = parse::parse(&invocation.input)?;
+    debug!(subcommand = subcommand.name, "/jiuwen");
+    let context = Context {
+        call,
+        shared,
+        invocation,
+        given,
+    };
+    match &subcommand.action {
+        Action::LeftOut => {
+            let message = format!(
+                "/jiuwen {} is left out. {}.",
+                subcommand.name, subcommand.help
+            );
+            Err(Error::InvalidArgument(message))
+        }
+        Action::Help => lookup::help(context.given.text(Slot::Topic)),
+        Action::Run(run) => run(&context).await,
+        Action::Send(method, params) => {
+            let own = if params.needs_own_session(&context.given) {
+                context.own_session().await?
+            } else {
+                String::new()
+            };
+            let request = Request::<Value>::new(method, params.fill(&own, &context.given));
+            Ok(view::render(&context.ask(request).await?, subcommand.shown))
+        }
+    }
+}
+
+/// Lines of `/jiuwen`. One that is JSON is also shown as each subcommand's reply.
+#[cfg(any(test, fuzzing))]
+pub fn fuzz(bytes: &[u8]) {
+    for line in String::from_utf8_lossy(bytes).lines() {
+        if let Ok(Parsed { subcommand, given }) = parse::parse(line)
+            && let Action::Send(_, params) = &subcommand.action
+        {
+            assert!(params.fill("s", &given).is_object());
+        }
+        if let Ok(reply) = serde_json::from_str(line) {
+            for subcommand in catalog::all() {
+                view::render(&reply, subcommand.shown);
+            }
+        }
+    }
+}

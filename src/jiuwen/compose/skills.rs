@@ -1,0 +1,152 @@
+//! DSH's skills that Jiuwen lacks, given to it as text: once, and again only when one changes.
+
+use std::borrow::Cow;
+
+use super::update::Update;
+use crate::{
+    config::{JiuwenSettings, SkillInjection, Synced},
+    error::Result,
+    jiuwen::{
+        dsh::{
+            Host, HostRequest,
+            host_request::{ListedSkill, SkillText},
+            markdown::tagged,
+        },
+        gateway::{
+            Gateway,
+            wire::{replies::SkillList, requests},
+        },
+        session::Digest,
+    },
+    secrets, text,
+};
+
+const LEAD: &str = "Skills from your host. Follow one when the task matches its description.";
+
+/// `can_load` if Jiuwen has DSH's tool that loads a skill.
+pub async fn compose(
+    settings: &JiuwenSettings,
+    host: &mut Host,
+    gateway: &mut Gateway,
+    known: &[Digest],
+    can_load: bool,
+) -> Result<Update> {
+    if settings.host_skill_inject == SkillInjection::Off || !settings.sync.has(Synced::SkillInstall)
+    {
+        return Ok(Update::none(known));
+    }
+    let listed: Option<Vec<ListedSkill>> = gateway.read_during(host.ask(HostRequest::Skills)).await;
+    let Some(listed) = listed else {
+        return Ok(Update::none(known));
+    };
+    let is_index = can_load && settings.host_skill_inject == SkillInjection::Index;
+    let usable = listed.into_iter().filter(|skill| !skill.is_withheld());
+    let mut digests = Vec::new();
+    let mut changed = Vec::new();
+    for name in usable
+        .filter_map(|skill| skill.name)
+        .take(settings.skill_sync_max)
+    {
+        let request = HostRequest::Skill { name: name.clone() };
+        let skill = gateway.read_during(host.ask(request)).await;
+        let text = describe(settings, &name, &skill, is_index);
+        let digest = Digest::of(&name, &text);
+        if !known.contains(&digest) {
+            changed.push((name, text));
+        }
+        digests.push(digest);
+    }
+    if !changed.is_empty() {
+        let native = gateway.ask_or_default(requests::skills()).await?;
+        changed.retain(|(name, _)| !has_usable(&native, name));
+    }
+    let mut news: Vec<_> = changed.into_iter().map(|(_, text)| text).collect();
+    let withdrawn = known
+        .iter()
+        .filter(|old| digests.iter().all(|digest| digest.name != old.name));
+    news.extend(withdrawn.map(|old| format!("The skill {} is no longer available.", old.name)));
+    let text = (!news.is_empty())
+        .then(|| format!("{LEAD}\n{}", tagged("host-skills", &news.join("\n\n"))));
+    Ok(Update { text, digests })
+}
+
+fn has_usable(native: &SkillList, name: &str) -> bool {
+    let mut usable = native
+        .skills
+        .iter()
+        .filter(|skill| skill.is_installed() && skill.is_enabled());
+    usable.any(|skill| skill.name.as_deref() == Some(name))
+}
+
+fn describe(settings: &JiuwenSettings, name: &str, skill: &SkillText, is_index: bool) -> String {
+    let description = text::one_line(&redacted(settings, &skill.description));
+    let heading = format!(
+        "## Skill: {}\n{}",
+        text::one_line(name),
+        text::shorten(&description, 1000)
+    );
+    let whole = redacted(settings, &skill.content);
+    if is_index {
+        // The version makes an edited skill news, so that it is loaded again.
+        let version = &Digest::of(name, &whole).hash[..6];
+        let loader = &settings.tools.skill_loader_tool;
+        return format!("{heading}\nLoad version {version} with the host's tool {loader}.");
+    }
+    let body = text::head(&whole, settings.skill_body_max_chars);
+    if body.len() == whole.len() {
+        return format!("{heading}\n\n{body}");
+    }
+    let rest = skill
+        .path
+        .as_ref()
+        .map(|path| format!("; the whole is in {path}"))
+        .unwrap_or_default();
+    format!("{heading}\n\n{body}\n[cut at jiuwen.skillBodyMaxChars{rest}]")
+}
+
+/// Before any cutting, so that half a secret is not left behind.
+fn redacted<'a>(settings: &JiuwenSettings, text: &'a str) -> Cow<'a, str> {
+    if settings.redact_skill_output {
+        secrets::redact(text.trim())
+    } else {
+        text.trim().into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn secrets_are_redacted_and_prose_is_not() {
+        let secret = "S3cretS3cretS3cret";
+        let spellings = [
+            "API_KEY=$",
+            "\"token\": \"$\"",
+            "密码：$",
+            "Bearer $",
+            "https://me:$@host/x",
+            "use sk-$",
+            "-----BEGIN RSA PRIVATE KEY-----\n$",
+        ];
+        let shown = |content: &str| {
+            let skill = SkillText {
+                content: content.into(),
+                description: content.into(),
+                path: None,
+            };
+            describe(&JiuwenSettings::default(), "s", &skill, false)
+        };
+        for spelling in spellings {
+            let text = shown(&spelling.replace('$', secret));
+            assert!(
+                !text.contains("S3cret") && text.contains("[redacted]"),
+                "{text}"
+            );
+        }
+        assert!(
+            !shown("Set token: $TOKEN, then see https://host:8080/a@b. A secret is kept.")
+                .contains("[redacted]")
+        );
+    }
+}

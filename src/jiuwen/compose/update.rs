@@ -1,0 +1,19 @@
+//! A change to what a Jiuwen session has been told. Pure.
+
+use crate::jiuwen::session::Digest;
+
+pub struct Update {
+    /// What to put before the message, if anything.
+    pub text: Option<String>,
+    /// What the session will then have.
+    pub digests: Vec<Digest>,
+}
+
+impl Update {
+    pub fn none(known: &[Digest]) -> Self {
+        Self {
+            text: None,
+            digests: known.to_vec(),
+        }
+    }
+}

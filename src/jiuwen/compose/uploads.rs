@@ -1,0 +1,183 @@
+//! Images and files, which must be uploaded before the message that names them.
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde_json::Value;
+
+use crate::{
+    error::{Error, GatewayFault, Result},
+    jiuwen::{
+        dsh::{Host, HostRequest, Message, Reply, host_request::Attachment, markdown},
+        gateway::{
+            Gateway,
+            wire::{message::Uploads, replies::StoredUpload, requests},
+        },
+        tolerant::decode,
+    },
+    text,
+};
+
+const MAX_BYTES: u64 = 10 << 20;
+const MAX_OF_EACH_KIND: usize = 8;
+const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/webp", "image/gif"];
+
+struct Upload {
+    name: String,
+    attachment: Attachment,
+    /// DSH's own reference, by which it reads an image. `None` for a file.
+    image: Option<Value>,
+    /// It belongs to the last message.
+    is_needed: bool,
+}
+
+/// Uploads what these messages carry.
+///
+/// The last message is refused whole if the gateway would not take a part. An earlier one goes on
+/// without that part, or it would block the session for good.
+pub async fn send(
+    gateway: &mut Gateway,
+    host: &mut Host,
+    session: &str,
+    messages: &[Message],
+    reply: &mut Reply,
+) -> Result<Uploads> {
+    let mut uploads = Uploads::default();
+    for upload in gateway.read_during(plan(host, messages, reply)).await? {
+        match upload.store(gateway, host, session).await? {
+            Ok(stored) => add(&mut uploads, stored),
+            Err(why) if upload.is_needed => {
+                let name = upload.name;
+                let message = format!("{name} could not be uploaded ({why}), so nothing was sent.");
+                return Err(GatewayFault::Failed.error(message));
+            }
+            Err(_) => reply.activity(&upload.left_out()),
+        }
+    }
+    Ok(uploads)
+}
+
+/// The last message's come first, so that they get the room.
+async fn plan(host: &mut Host, messages: &[Message], reply: &mut Reply) -> Result<Vec<Upload>> {
+    let mut planned: Vec<Upload> = Vec::new();
+    for (place, message) in messages.iter().rev().enumerate() {
+        let is_needed = place == 0;
+        let files: Vec<Attachment> = host
+            .ask(HostRequest::Files {
+                message_id: message.id.clone(),
+            })
+            .await;
+        let images = message
+            .images()
+            .map(|image| Upload::new(decode(image), Some(image.clone()), is_needed));
+        let files = files
+            .into_iter()
+            .map(|file| Upload::new(file, None, is_needed));
+        for upload in images.chain(files) {
+            let alike = planned
+                .iter()
+                .filter(|other| other.is_image() == upload.is_image());
+            match upload.check(alike.count()) {
+                Ok(()) => planned.push(upload),
+                Err(error) if is_needed => return Err(error),
+                Err(_) => reply.activity(&upload.left_out()),
+            }
+        }
+    }
+    Ok(planned)
+}
+
+fn add(uploads: &mut Uploads, stored: StoredUpload) {
+    uploads.media_items.extend(stored.media_items);
+    for (kind, files) in stored.files {
+        uploads
+            .files
+            .entry(kind)
+            .or_default()
+            .extend(decode::<Vec<Value>>(&files));
+    }
+}
+
+impl Upload {
+    fn new(attachment: Attachment, image: Option<Value>, is_needed: bool) -> Self {
+        let name = text::one_line(attachment.name.as_deref().unwrap_or("image"));
+        Self {
+            name: text::shorten(&name, 200),
+            attachment,
+            image,
+            is_needed,
+        }
+    }
+
+    fn is_image(&self) -> bool {
+        self.image.is_some()
+    }
+
+    fn media_type(&self) -> &str {
+        self.attachment
+            .media_type
+            .as_deref()
+            .unwrap_or("application/octet-stream")
+    }
+
+    fn check(&self, earlier_of_its_kind: usize) -> Result<()> {
+        let name = &self.name;
+        if self.attachment.bytes > MAX_BYTES {
+            let message =
+                format!("{name} is over the gateway's limit of 10 MiB, so nothing was sent.");
+            return Err(GatewayFault::TooLarge.error(message));
+        }
+        if earlier_of_its_kind >= MAX_OF_EACH_KIND {
+            let kind = if self.is_image() { "images" } else { "files" };
+            return Err(GatewayFault::TooLarge.error(format!(
+                "{name} is past the gateway's limit of {MAX_OF_EACH_KIND} {kind} a message, so \
+                 nothing was sent."
+            )));
+        }
+        if self.is_image() && !IMAGE_TYPES.contains(&self.media_type()) {
+            let message =
+                format!("{name} is not a PNG, JPEG, WebP or GIF image, so nothing was sent.");
+            return Err(Error::InvalidArgument(message));
+        }
+        Ok(())
+    }
+
+    fn left_out(&self) -> String {
+        let name = markdown::code(&self.name);
+        format!("{name} of an earlier message is left out, as the gateway does not take it.")
+    }
+
+    async fn base64(&self, host: &mut Host) -> Option<String> {
+        if let Some(attachment) = self.image.clone() {
+            return host.ask(HostRequest::Image { attachment }).await;
+        }
+        let bytes = tokio::fs::read(&self.attachment.path).await.ok()?;
+        Some(BASE64_STANDARD.encode(bytes))
+    }
+
+    /// The inner error says why this one upload failed.
+    async fn store(
+        &self,
+        gateway: &mut Gateway,
+        host: &mut Host,
+        session: &str,
+    ) -> Result<Result<StoredUpload, String>> {
+        let Some(base64) = gateway.read_during(self.base64(host)).await else {
+            return Ok(Err("DSH could not read it".into()));
+        };
+        let upload = requests::Upload {
+            is_image: self.is_image(),
+            name: &self.name,
+            media_type: self.media_type(),
+            base64: &base64,
+        };
+        Ok(
+            match gateway
+                .ask(requests::store_upload(session, &upload))
+                .await?
+            {
+                Ok(stored) if stored.was_taken() => Ok(stored),
+                Ok(_) => Err("the gateway does not take this kind of file".into()),
+                Err(refusal) => Err(text::shorten(&refusal.message, 300)),
+            },
+        )
+    }
+}

@@ -1,0 +1,147 @@
+//! The caller of one `stream()`: where chunks go, what it can be asked, and what it tells us
+//! meanwhile.
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+
+use super::{
+    chunk::Chunk,
+    host_request::HostRequest,
+    message::{Author, Message},
+    reply::Reply,
+    request::ChatRequest,
+};
+use crate::{
+    config::{JiuwenSettings, OnBusy},
+    error::{Error, Result},
+    jiuwen::tolerant::decode,
+};
+
+pub enum HostEvent {
+    /// To a request of ours. The value is null if the host could not serve it.
+    Answer { id: u32, value: Value },
+    /// A message waits in the session's inbox.
+    Arrival(Message),
+}
+
+pub struct Host {
+    pub request: ChatRequest,
+    pub stop: CancellationToken,
+    /// Unbounded, so that a slow reader never stops the socket from answering pings. It holds no
+    /// more than the reply.
+    output: mpsc::UnboundedSender<Result<Chunk>>,
+    events: mpsc::UnboundedReceiver<HostEvent>,
+    /// A person's new messages. Automatic ones never interrupt.
+    arrivals: Vec<Message>,
+    last_id: u32,
+}
+
+/// The caller's side.
+pub struct Caller {
+    pub chunks: mpsc::UnboundedReceiver<Result<Chunk>>,
+    pub events: mpsc::UnboundedSender<HostEvent>,
+    pub stop: CancellationToken,
+}
+
+impl Host {
+    pub fn new(stop: CancellationToken) -> (Self, Caller) {
+        let (output, chunks) = mpsc::unbounded_channel();
+        let (event_sender, events) = mpsc::unbounded_channel();
+        let caller = Caller {
+            chunks,
+            events: event_sender,
+            stop: stop.clone(),
+        };
+        let host = Self {
+            request: ChatRequest::default(),
+            stop,
+            output,
+            events,
+            arrivals: Vec::new(),
+            last_id: 0,
+        };
+        (host, caller)
+    }
+
+    /// A reader that has gone has also stopped the turn, so nothing is done about a failed send.
+    pub fn show(&self, reply: &mut Reply) {
+        for chunk in reply.take() {
+            let _ = self.output.send(Ok(chunk));
+        }
+    }
+
+    /// Ends the stream with an error. It can outlive the host, to report a panic.
+    pub fn failure_reporter(&self) -> impl FnOnce(Error) + use<> {
+        let output = self.output.clone();
+        move |error| drop(output.send(Err(error)))
+    }
+
+    /// Starts a request, and returns the id that its answer will have.
+    pub fn post(&mut self, request: HostRequest) -> u32 {
+        self.last_id += 1;
+        if self.request.is_from_dsh() {
+            let _ = self.output.send(Ok(Chunk::Host {
+                id: self.last_id,
+                request,
+            }));
+        }
+        self.last_id
+    }
+
+    /// The default outside DSH, or if the host could not serve it.
+    pub async fn ask<Answer: DeserializeOwned + Default>(
+        &mut self,
+        request: HostRequest,
+    ) -> Answer {
+        let id = self.post(request);
+        while self.request.is_from_dsh() {
+            if let Some(value) = self.listen_for(id).await {
+                return decode(&value);
+            }
+        }
+        Answer::default()
+    }
+
+    /// Waits for the host's next event, and gives it if it is the answer with this id. Safe to drop
+    /// and call again.
+    pub async fn listen_for(&mut self, wanted: u32) -> Option<Value> {
+        let Some(event) = self.events.recv().await else {
+            return std::future::pending().await;
+        };
+        match event {
+            HostEvent::Answer { id, value } => (id == wanted).then_some(value),
+            HostEvent::Arrival(message) => {
+                self.note_arrival(message);
+                None
+            }
+        }
+    }
+
+    /// Returns at the host's next event, which may be an arrival. Safe to drop and call again.
+    pub async fn listen(&mut self) {
+        self.listen_for(self.last_id).await;
+    }
+
+    /// Whether a person's new message waits, and the settings let it cut in.
+    pub fn is_interrupted(&mut self, settings: &JiuwenSettings) -> bool {
+        while let Ok(event) = self.events.try_recv() {
+            if let HostEvent::Arrival(message) = event {
+                self.note_arrival(message);
+            }
+        }
+        !self.arrivals.is_empty() && settings.on_busy_message != OnBusy::Queue
+    }
+
+    pub fn arrivals(&self) -> &[Message] {
+        &self.arrivals
+    }
+
+    fn note_arrival(&mut self, message: Message) {
+        if message.kind().is_some() && message.author() == Author::User {
+            self.arrivals.retain(|known| known.id != message.id);
+            self.arrivals.push(message);
+        }
+    }
+}

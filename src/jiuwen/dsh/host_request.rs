@@ -1,0 +1,105 @@
+//! What a turn may ask of DSH, and the answers that it reads.
+
+use serde_json::Value;
+
+use crate::jiuwen::tolerant::tolerant_structs;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum HostRequest {
+    /// Shows DSH's approval dialog.
+    Approve {
+        tool_name: String,
+        reason_en: String,
+        reason_zh: String,
+    },
+    /// Shows questions, which are in DSH's own shape. Answered with [`GivenAnswers`].
+    Ask {
+        questions: Vec<Value>,
+    },
+    /// Closes the dialog of an earlier request.
+    Withdraw {
+        id: u32,
+    },
+    /// Answered with a list of [`PromptSection`].
+    Sections,
+    /// Answered with a list of [`ListedSkill`].
+    Skills,
+    /// Answered with [`SkillText`].
+    Skill {
+        name: String,
+    },
+    /// Answered with its data in base64.
+    Image {
+        attachment: Value,
+    },
+    /// Answered with the attachments of a message's files, each with its path.
+    Files {
+        message_id: Option<String>,
+    },
+    /// Has DSH deliver these waiting messages in one step.
+    Gather {
+        ids: Vec<String>,
+    },
+    Title,
+    /// Switches plan mode, once DSH's turn has ended.
+    Plan {
+        is_active: bool,
+    },
+    /// Passes a gateway event on to other plugins, under each of these names.
+    Emit {
+        names: Vec<&'static str>,
+        session_id: Option<String>,
+        event: String,
+        payload: Value,
+    },
+}
+
+tolerant_structs! {
+    pub struct GivenAnswers {
+        pub answers: Option<Vec<GivenAnswer>>,
+    }
+
+    pub struct GivenAnswer {
+        pub id: String,
+        pub selected: Vec<String>,
+        pub custom: String,
+    }
+
+    /// A named part of DSH's system prompt.
+    pub struct PromptSection {
+        pub name: String,
+        pub text: String,
+    }
+
+    pub struct ListedSkill {
+        pub name: Option<String>,
+        pub invocation: SkillInvocation,
+    }
+
+    #[serde(rename_all = "camelCase")]
+    pub struct SkillInvocation {
+        pub model_invocable: Option<bool>,
+    }
+
+    pub struct SkillText {
+        pub description: String,
+        pub content: String,
+        pub path: Option<String>,
+    }
+
+    /// Of an image or a file.
+    #[serde(rename_all = "camelCase")]
+    pub struct Attachment {
+        pub name: Option<String>,
+        pub media_type: Option<String>,
+        pub bytes: u64,
+        pub path: String,
+    }
+}
+
+impl ListedSkill {
+    /// Whether DSH keeps it from the model.
+    pub fn is_withheld(&self) -> bool {
+        self.invocation.model_invocable == Some(false)
+    }
+}

@@ -1,0 +1,54 @@
+//! Outside text that must stay text, in the Markdown that DSH shows or in a prompt. Pure.
+
+use serde_json::Value;
+
+use crate::text;
+
+const MAX_LINE_CHARS: usize = 160;
+
+/// As inline code.
+pub fn code(outside: &str) -> String {
+    let line = short_line(outside);
+    let fence = text::fence_for(&line, 1);
+    if fence.len() > 1 {
+        format!("{fence} {line} {fence}")
+    } else {
+        format!("`{line}`")
+    }
+}
+
+/// As running text.
+pub fn label(outside: &str) -> String {
+    let mut escaped = String::new();
+    for character in short_line(outside).chars() {
+        if matches!(character, '[' | '<' | '*' | '`' | '\\') {
+            escaped.push('\\');
+        }
+        escaped.push(character);
+    }
+    escaped
+}
+
+/// A tool's arguments as indented JSON, whether they come as an object or as text.
+pub fn pretty(arguments: &Value) -> String {
+    match arguments {
+        Value::Null => String::new(),
+        Value::String(raw) => match serde_json::from_str::<Value>(raw) {
+            Ok(parsed) => format!("{parsed:#}"),
+            Err(_) => raw.clone(),
+        },
+        other => format!("{other:#}"),
+    }
+}
+
+/// Text between tags that it cannot close.
+pub fn tagged(tag: &str, body: &str) -> String {
+    format!(
+        "<{tag}>\n{}\n</{tag}>",
+        body.replace(&format!("</{tag}"), &format!("<\\/{tag}"))
+    )
+}
+
+fn short_line(outside: &str) -> String {
+    text::shorten(&text::one_line(outside), MAX_LINE_CHARS)
+}

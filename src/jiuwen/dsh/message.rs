@@ -1,0 +1,118 @@
+//! One message of a DSH session.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::text;
+
+pub const PROVIDER: &str = "jiuwen";
+
+/// Notices about DSH's own runtime, which mean nothing to another agent.
+const AMBIENT_KINDS: [&str; 13] = [
+    "system-prompt",
+    "agent-instructions",
+    "runtime-context",
+    "time-context",
+    "tmux-context",
+    "skill-catalog",
+    "tool-registry",
+    "plan-mode",
+    "ptc-mode",
+    "user-approval",
+    "model-selection",
+    "working-directory",
+    "repeat-tool-reminder",
+];
+
+#[derive(Default, Clone, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Message {
+    pub id: Option<String>,
+    pub role: Option<String>,
+    pub source: Value,
+    pub content: Value,
+    pub tool_call_id: Option<String>,
+    pub is_error: Option<bool>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Author {
+    /// A person, or a parent agent that sets a task.
+    User,
+    Jiuwen,
+    OtherModel,
+    Tool,
+    /// A goal round, a schedule or a finished subagent: DSH asking for work.
+    Automation,
+    /// The summary that replaced older messages.
+    Checkpoint,
+    Ambient,
+}
+
+impl Message {
+    pub fn from_user(text: &str) -> Self {
+        Self {
+            content: text.into(),
+            ..Self::default()
+        }
+    }
+
+    pub fn is_system(&self) -> bool {
+        self.role.as_deref() == Some("system")
+    }
+
+    pub fn kind(&self) -> Option<&str> {
+        self.source["kind"].as_str()
+    }
+
+    /// Goes by the source, since DSH's own notices have the user's role too.
+    pub fn author(&self) -> Author {
+        match (self.role.as_deref(), self.kind()) {
+            (Some("system" | "developer"), _) => Author::Ambient,
+            (Some("assistant"), _) if self.source["provider"] == PROVIDER => Author::Jiuwen,
+            (Some("assistant"), _) => Author::OtherModel,
+            (Some("tool"), _) => Author::Tool,
+            (_, None | Some("user")) => Author::User,
+            (_, Some("compact-checkpoint")) => Author::Checkpoint,
+            (_, Some(kind)) if AMBIENT_KINDS.contains(&kind) => Author::Ambient,
+            _ => Author::Automation,
+        }
+    }
+
+    fn blocks(&self) -> impl Iterator<Item = &Value> {
+        self.content.as_array().into_iter().flatten()
+    }
+
+    pub fn images(&self) -> impl Iterator<Item = &Value> {
+        self.blocks()
+            .filter(|block| block["type"] == "image")
+            .map(|block| &block["attachment"])
+    }
+
+    pub fn is_only_text(&self) -> bool {
+        self.blocks().all(|block| block["type"] == "text")
+    }
+
+    /// What the message says, without reasoning.
+    pub fn text(&self) -> String {
+        if let Some(text) = self.content.as_str() {
+            return text.into();
+        }
+        let describe = |block: &Value| match block["type"].as_str()? {
+            "text" => block["text"].as_str().map(str::to_owned),
+            "image" => Some(format!(
+                "[image: {}]",
+                block["attachment"]["name"].as_str().unwrap_or("unnamed")
+            )),
+            "tool-call" => {
+                let arguments = text::shorten(block["arguments"].as_str().unwrap_or(""), 500);
+                Some(format!("[called {} {arguments}]", block["name"].as_str()?))
+            }
+            _ => None,
+        };
+        self.blocks()
+            .filter_map(describe)
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+}

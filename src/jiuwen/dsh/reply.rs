@@ -1,0 +1,149 @@
+//! A reply in DSH's chunks: opens and closes blocks as text and reasoning take turns. Pure.
+
+use serde_json::Value;
+
+use super::chunk::{Block, BlockType, Chunk, FinishReason, Usage};
+
+struct OpenBlock {
+    index: u32,
+    text: String,
+}
+
+#[derive(Default)]
+pub struct Reply {
+    chunks: Vec<Chunk>,
+    blocks: u32,
+    text: Option<OpenBlock>,
+    reasoning: Option<OpenBlock>,
+    has_text: bool,
+    has_calls: bool,
+}
+
+impl Reply {
+    /// The chunks since the last call.
+    pub fn take(&mut self) -> Vec<Chunk> {
+        std::mem::take(&mut self.chunks)
+    }
+
+    pub fn text(&mut self, delta: &str) {
+        if delta.is_empty() {
+            return;
+        }
+        let mut text = delta.to_owned();
+        let mut block = self.text.take().unwrap_or_else(|| {
+            self.end_reasoning();
+            // Hosts join text blocks with nothing between them.
+            if self.has_text {
+                text.insert_str(0, "\n\n");
+            }
+            self.start(BlockType::Text)
+        });
+        block.text.push_str(&text);
+        self.chunks.push(Chunk::TextDelta {
+            index: block.index,
+            text,
+        });
+        self.text = Some(block);
+        self.has_text = true;
+    }
+
+    pub fn reasoning(&mut self, delta: &str) {
+        if delta.is_empty() {
+            return;
+        }
+        let mut block = self
+            .reasoning
+            .take()
+            .unwrap_or_else(|| self.start(BlockType::Reasoning));
+        block.text.push_str(delta);
+        self.chunks.push(Chunk::ReasoningDelta {
+            index: block.index,
+            text: delta.into(),
+        });
+        self.reasoning = Some(block);
+    }
+
+    /// A paragraph of its own in the reasoning.
+    pub fn activity(&mut self, markdown: &str) {
+        let is_mid_paragraph = self
+            .reasoning
+            .as_ref()
+            .is_some_and(|block| !block.text.ends_with("\n\n"));
+        let gap = if is_mid_paragraph { "\n\n" } else { "" };
+        self.reasoning(&format!("{gap}{markdown}\n\n"));
+    }
+
+    /// Words of our own in the text, as a paragraph apart.
+    pub fn aside(&mut self, markdown: &str) {
+        self.end_text();
+        self.text(markdown);
+        self.end_text();
+    }
+
+    pub fn has_text(&self) -> bool {
+        self.has_text
+    }
+
+    pub fn usage(&mut self, usage: Usage) {
+        self.chunks.push(Chunk::Usage(usage));
+    }
+
+    pub fn end_text(&mut self) {
+        if let Some(OpenBlock { index, text }) = self.text.take() {
+            self.chunks.push(Chunk::BlockEnd {
+                index,
+                block: Block::Text(text),
+            });
+        }
+    }
+
+    pub fn tool_call(&mut self, id: &str, name: &str, arguments: &Value) {
+        self.end_text();
+        self.end_reasoning();
+        let index = self.start(BlockType::ToolCall).index;
+        let arguments = arguments.to_string();
+        self.chunks.push(Chunk::ToolCallDelta {
+            index,
+            id: id.into(),
+            name: name.into(),
+            arguments_delta: arguments.clone(),
+        });
+        let block = Block::ToolCall {
+            id: id.into(),
+            name: name.into(),
+            arguments,
+        };
+        self.chunks.push(Chunk::BlockEnd { index, block });
+        self.has_calls = true;
+    }
+
+    pub fn finish(&mut self) {
+        self.end_text();
+        self.end_reasoning();
+        let reason = if self.has_calls {
+            FinishReason::ToolCalls
+        } else {
+            FinishReason::Stop
+        };
+        self.chunks.push(Chunk::Finish(reason));
+    }
+
+    fn end_reasoning(&mut self) {
+        if let Some(OpenBlock { index, text }) = self.reasoning.take() {
+            self.chunks.push(Chunk::BlockEnd {
+                index,
+                block: Block::Reasoning(text),
+            });
+        }
+    }
+
+    fn start(&mut self, block_type: BlockType) -> OpenBlock {
+        let index = self.blocks;
+        self.blocks += 1;
+        self.chunks.push(Chunk::BlockStart { index, block_type });
+        OpenBlock {
+            index,
+            text: String::new(),
+        }
+    }
+}

@@ -1,0 +1,280 @@
+//! One connection to the gateway. Each turn has its own, so no session can stall another.
+//!
+//! Every wait goes through one reading loop, since the gateway hangs up on a client that stops
+//! reading. Frames that the waiter does not want are kept for [`Gateway::next`].
+
+use std::{collections::VecDeque, convert::Infallible, fmt::Display, time::Duration};
+
+use futures_util::{SinkExt, StreamExt};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tokio::time::{Instant, timeout, timeout_at};
+use tokio_tungstenite::tungstenite::Message;
+use tracing::debug;
+
+use super::{
+    handshake,
+    wire::{EventKind, Frame, Refusal, Request},
+};
+use crate::{
+    call::Call,
+    error::{Error, GatewayFault, Result},
+    jiuwen::tolerant::decode,
+    net::websocket::Socket,
+    secrets, text,
+};
+
+/// A socket opened while the gateway starts up is never greeted, and must be opened again.
+const GREETING_TIMEOUT: Duration = Duration::from_secs(5);
+const GREETING_ATTEMPTS: usize = 4;
+const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
+/// A silent socket is pinged. If that brings nothing either, it is half open.
+const PING_AFTER: Duration = Duration::from_secs(5);
+const DEAD_AFTER: Duration = Duration::from_secs(20);
+const GOODBYE_TIMEOUT: Duration = Duration::from_millis(200);
+const MAX_BACKLOG_BYTES: usize = 32 << 20;
+
+pub struct Gateway {
+    socket: Socket,
+    secrets: secrets::Known,
+    /// When the ping went out that nothing has followed yet.
+    pinged: Option<Instant>,
+    is_lost: bool,
+    backlog: VecDeque<Frame>,
+    /// What was kept since the backlog was last empty.
+    backlog_bytes: usize,
+    last_frame_bytes: usize,
+    pub reply_timeout: Duration,
+}
+
+impl Gateway {
+    pub async fn connect(call: &Call) -> Result<Self> {
+        for _ in 0..GREETING_ATTEMPTS {
+            let mut gateway = Self {
+                socket: handshake::open_socket(call).await?,
+                secrets: secrets::Known::of(call),
+                pinged: None,
+                is_lost: false,
+                backlog: VecDeque::new(),
+                backlog_bytes: 0,
+                last_frame_bytes: 0,
+                reply_timeout: REPLY_TIMEOUT,
+            };
+            match timeout(GREETING_TIMEOUT, gateway.skip_to(&EventKind::Greeting)).await {
+                Ok(Ok(())) => return Ok(gateway),
+                Ok(Err(_)) => {
+                    return Err(handshake::unreachable(
+                        call,
+                        "it hung up before its greeting.",
+                    ));
+                }
+                Err(_) => {}
+            }
+        }
+        Err(handshake::unreachable(
+            call,
+            "it sends no greeting, so it may still be starting.",
+        ))
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.is_lost
+    }
+
+    pub async fn send<Reply>(&mut self, request: &Request<Reply>) -> Result<()> {
+        debug!(
+            method = request.method,
+            id = request.id,
+            bytes = request.text.len(),
+            "request"
+        );
+        match timeout(
+            REPLY_TIMEOUT,
+            self.socket.send(Message::text(&request.text)),
+        )
+        .await
+        {
+            Ok(sent) => sent.map_err(|error| self.lose(&error)),
+            Err(_) => Err(self.lose(&"it stopped reading")),
+        }
+    }
+
+    /// Sends a request and waits for its response.
+    pub async fn ask<Reply: DeserializeOwned + Default>(
+        &mut self,
+        request: Request<Reply>,
+    ) -> Result<Result<Reply, Refusal>> {
+        self.send(&request).await?;
+        let outcome = self.response_to(&request).await?;
+        Ok(outcome.map(|payload| decode(&payload)))
+    }
+
+    /// Like [`Self::ask`], but a refusal counts as an empty reply.
+    pub async fn ask_or_default<Reply: DeserializeOwned + Default>(
+        &mut self,
+        request: Request<Reply>,
+    ) -> Result<Reply> {
+        Ok(self.ask(request).await?.unwrap_or_default())
+    }
+
+    /// Like [`Self::ask`], but a refusal is an error.
+    pub async fn demand<Reply: DeserializeOwned + Default>(
+        &mut self,
+        request: Request<Reply>,
+    ) -> Result<Reply> {
+        let method = request.method;
+        self.ask(request)
+            .await?
+            .map_err(|refusal| refusal.error(method))
+    }
+
+    pub async fn response_to<Reply>(
+        &mut self,
+        request: &Request<Reply>,
+    ) -> Result<Result<Value, Refusal>> {
+        let select = |frame: &Frame| match frame {
+            Frame::Response { id, outcome } if *id == request.id => Some(outcome.clone()),
+            _ => None,
+        };
+        self.pick(request.method, select).await
+    }
+
+    /// Reads until `select` takes a frame. `method` is for the error, if none comes.
+    pub async fn pick<T>(
+        &mut self,
+        method: &str,
+        select: impl Fn(&Frame) -> Option<T>,
+    ) -> Result<T> {
+        let deadline = Instant::now() + self.reply_timeout;
+        timeout_at(deadline, self.read_until(select))
+            .await
+            .unwrap_or_else(|_| {
+                let message =
+                    format!("The JiuwenSwarm gateway did not answer {method}. Try again.");
+                Err(GatewayFault::Timeout.error(message))
+            })
+    }
+
+    /// Waits for something other than the gateway. A socket that is lost meanwhile shows at the
+    /// next read.
+    pub async fn read_during<T>(&mut self, wait: impl Future<Output = T>) -> T {
+        let keep_reading = async {
+            let _lost = self.read_until(|_| None::<Infallible>).await;
+            std::future::pending().await
+        };
+        tokio::select! {
+            biased;
+            outcome = wait => outcome,
+            outcome = keep_reading => outcome,
+        }
+    }
+
+    /// Drops every frame up to an event of this kind.
+    pub async fn skip_to(&mut self, kind: &EventKind) -> Result<()> {
+        while self
+            .next()
+            .await?
+            .event()
+            .is_none_or(|event| event.kind != *kind)
+        {}
+        Ok(())
+    }
+
+    /// The next frame. Safe to drop and call again.
+    pub async fn next(&mut self) -> Result<Frame> {
+        match self.backlog.pop_front() {
+            Some(frame) => Ok(frame),
+            None => self.read().await,
+        }
+    }
+
+    /// Says goodbye, since the gateway logs a bare hang-up as an error.
+    pub async fn close(mut self) {
+        let _ = timeout(GOODBYE_TIMEOUT, self.socket.close(None)).await;
+    }
+
+    async fn read_until<T>(&mut self, select: impl Fn(&Frame) -> Option<T>) -> Result<T> {
+        loop {
+            let frame = self.read().await?;
+            match select(&frame) {
+                Some(selected) => return Ok(selected),
+                None => self.keep(frame),
+            }
+        }
+    }
+
+    /// A gateway that sends too much meanwhile counts as lost, and recovery reads the rest from its
+    /// history.
+    fn keep(&mut self, frame: Frame) {
+        if self.backlog.is_empty() {
+            self.backlog_bytes = 0;
+        }
+        self.backlog_bytes += self.last_frame_bytes;
+        self.backlog.push_back(frame);
+        self.is_lost |= self.backlog_bytes > MAX_BACKLOG_BYTES;
+    }
+
+    async fn read(&mut self) -> Result<Frame> {
+        if self.backlog_bytes > MAX_BACKLOG_BYTES {
+            return Err(self.lose(&"it sent too much without answering"));
+        }
+        if self.is_lost {
+            return Err(self.lose(&"it broke"));
+        }
+        loop {
+            let patience = self
+                .pinged
+                .map_or(PING_AFTER, |sent| DEAD_AFTER.saturating_sub(sent.elapsed()));
+            let Ok(message) = timeout(patience, self.socket.next()).await else {
+                self.ping().await?;
+                continue;
+            };
+            self.pinged = None;
+            match message.transpose().map_err(|error| self.lose(&error))? {
+                None | Some(Message::Close(_)) => return Err(self.lose(&"the gateway closed it")),
+                Some(message @ (Message::Text(_) | Message::Binary(_))) => {
+                    self.last_frame_bytes = message.len();
+                    if let Some(frame) = Frame::parse(&message.into_data(), &self.secrets) {
+                        self.log(&frame);
+                        return Ok(frame);
+                    }
+                }
+                Some(_) => {}
+            }
+        }
+    }
+
+    async fn ping(&mut self) -> Result<()> {
+        if self.pinged.replace(Instant::now()).is_some() {
+            return Err(self.lose(&"it fell silent"));
+        }
+        let _ = timeout(
+            PING_AFTER,
+            self.socket.send(Message::Ping(Vec::new().into())),
+        )
+        .await;
+        Ok(())
+    }
+
+    fn log(&self, frame: &Frame) {
+        let bytes = self.last_frame_bytes;
+        match frame {
+            Frame::Event(event) => debug!(name = text::head(&event.name, 40), bytes, "event"),
+            Frame::Response { id, outcome } => debug!(
+                id = text::head(id, 40),
+                ok = outcome.is_ok(),
+                bytes,
+                "response"
+            ),
+        }
+    }
+
+    fn lose(&mut self, why: &dyn Display) -> Error {
+        self.is_lost = true;
+        debug!("the socket is lost");
+        GatewayFault::Disconnected.error(format!(
+            "The connection to the JiuwenSwarm gateway was lost ({why}). Check that it is still \
+             running."
+        ))
+    }
+}

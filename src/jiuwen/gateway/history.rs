@@ -1,0 +1,163 @@
+//! The gateway's own record of a session's latest turn.
+
+use serde_json::Value;
+
+use super::{
+    connection::Gateway,
+    wire::{
+        Event, EventKind, Frame, Role,
+        payloads::{HistoryPart, Prompt, RecordHead, RecordPart},
+        requests,
+    },
+};
+use crate::{error::Result, jiuwen::tolerant::decode};
+
+const MAX_PAGES: usize = 100;
+
+/// Oldest first, from the last message that began a request.
+#[derive(Default)]
+pub struct History(pub Vec<Event>);
+
+struct Record {
+    event: Event,
+    part: Option<RecordPart>,
+}
+
+impl Record {
+    fn decode(record: Value) -> Self {
+        let RecordHead { event_type, part } = decode(&record);
+        Self {
+            event: Event::decode(event_type, record),
+            part,
+        }
+    }
+
+    fn is_part_with(&self, next: &Self) -> bool {
+        let both = self.part.as_ref().zip(next.part.as_ref());
+        both.is_some_and(|(own, other)| own.record_id == other.record_id)
+    }
+
+    fn starts_request(&self, request: Option<&str>) -> bool {
+        let is_that_request = request.is_none_or(|id| self.event.common.request_id == id);
+        self.event.is_from(&Role::User) && is_that_request
+    }
+}
+
+impl History {
+    /// Reads back as far as the user record of the request `since`, or with `None`, of any request.
+    pub async fn read(gateway: &mut Gateway, session: &str, since: Option<&str>) -> Result<Self> {
+        let mut records = Vec::new();
+        let mut cursor = None;
+        for _ in 0..MAX_PAGES {
+            cursor = read_page(gateway, session, cursor.as_ref(), &mut records).await?;
+            if let Some(start) = records
+                .iter()
+                .position(|record| record.starts_request(since))
+            {
+                records.truncate(start + 1);
+                break;
+            }
+            if cursor.is_none() {
+                break;
+            }
+        }
+        Ok(Self::join_parts(records))
+    }
+
+    #[cfg(any(test, fuzzing))]
+    pub fn from_records(newest_first: Vec<Value>) -> Self {
+        Self::join_parts(newest_first.into_iter().map(Record::decode).collect())
+    }
+
+    fn join_parts(mut records: Vec<Record>) -> Self {
+        records.reverse();
+        let join = |parts: &mut [Record]| {
+            parts.sort_by_key(|record| record.part.as_ref().and_then(|part| part.part_idx));
+            let mut whole = parts[0].event.clone();
+            whole.common.content = parts
+                .iter()
+                .map(|record| &*record.event.common.content)
+                .collect();
+            whole
+        };
+        Self(
+            records
+                .chunk_by_mut(Record::is_part_with)
+                .map(join)
+                .collect(),
+        )
+    }
+
+    pub fn of(&self, request: &str) -> impl Iterator<Item = &Event> {
+        self.0
+            .iter()
+            .filter(move |record| record.is_record_of(request))
+    }
+
+    /// All from the first record of this request on.
+    pub fn since(&self, request: &str) -> impl Iterator<Item = &Event> {
+        self.0
+            .iter()
+            .skip_while(move |record| !record.is_record_of(request))
+    }
+
+    /// Whether a message followed the one that began the request.
+    pub fn was_steered(&self) -> bool {
+        self.0
+            .iter()
+            .skip(1)
+            .any(|record| record.is_from(&Role::User))
+    }
+
+    /// The prompts whose tool has no result yet, in the order in which they were last raised.
+    pub fn open_prompts(&self) -> Vec<Prompt> {
+        let mut open: Vec<Prompt> = Vec::new();
+        for record in &self.0 {
+            match &record.kind {
+                EventKind::Prompt(prompt) => {
+                    open.retain(|earlier| earlier.request_id != prompt.request_id);
+                    open.push(prompt.clone());
+                }
+                EventKind::ToolResult(result) => {
+                    let call = result.tool_call_id.as_deref().unwrap_or("");
+                    open.retain(|prompt| prompt.request_id != call);
+                }
+                _ => {}
+            }
+        }
+        open
+    }
+}
+
+/// Adds a page's records, and returns the cursor of the next page.
+async fn read_page(
+    gateway: &mut Gateway,
+    session: &str,
+    cursor: Option<&Value>,
+    records: &mut Vec<Record>,
+) -> Result<Option<Value>> {
+    let request = requests::history_page(session, cursor);
+    gateway.send(&request).await?;
+    // A failure is the end of the history.
+    let select = |frame: &Frame| match frame {
+        Frame::Response {
+            id,
+            outcome: Err(_),
+        } if *id == request.id => Some(None),
+        Frame::Response { .. } => None,
+        Frame::Event(event) => match &event.kind {
+            EventKind::History(part) => Some(Some(part.clone())),
+            _ if event.common.request_id != request.id => None,
+            EventKind::Failure(_) => Some(None),
+            _ => Some(Some(decode::<HistoryPart>(&event.payload))),
+        },
+    };
+    while let Some(part) = gateway.pick(request.method, select).await? {
+        if let Some(record) = part.message {
+            records.push(Record::decode(record.into()));
+        } else if part.is_end_of_page() {
+            return Ok(part.next_cursor);
+        }
+    }
+    Ok(None)
+}

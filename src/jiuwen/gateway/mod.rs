@@ -1,0 +1,8 @@
+//! The gateway's socket, and everything that is said on it.
+
+mod connection;
+mod handshake;
+mod history;
+pub mod wire;
+
+pub use self::{connection::Gateway, history::History};

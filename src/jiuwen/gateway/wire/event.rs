@@ -1,0 +1,180 @@
+//! An event, live or as a record of the history.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{
+    payloads::{
+        Compression, Files, Final, HistoryPart, Prompt, Status, SubagentActivity, Subtask,
+        TeamEvent, TeamHolder, Todo, Todos, TokenCounts, ToolCall, ToolCallHolder, ToolResult,
+        UsageHolder, UsageMetadata,
+    },
+    refusal::Refusal,
+};
+use crate::jiuwen::tolerant::{decode, tolerant_structs};
+
+pub(super) const ERROR_EVENT: &str = "chat.error";
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Event {
+    pub name: String,
+    pub common: Common,
+    pub kind: EventKind,
+    /// As it came, for other plugins.
+    pub payload: Value,
+}
+
+tolerant_structs! {
+    /// What any event may have. A text that is absent is empty.
+    pub struct Common {
+        pub session_id: String,
+        pub request_id: String,
+        /// Of a record: its request's id, a colon and its role.
+        pub id: String,
+        pub role: Option<Role>,
+        pub member_name: String,
+        pub member_count: u64,
+        pub content: String,
+        /// It answers what a steering message has replaced.
+        pub output_suppressed: bool,
+        /// Set on the output of a cron job.
+        pub cron: Option<Value>,
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    User,
+    Assistant,
+    Teammate,
+    #[serde(untagged)]
+    Other(String),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum EventKind {
+    Greeting,
+    /// A steering message waits for the running request.
+    InputHeld,
+    InputTaken,
+    Status(Status),
+    StatusDeferred,
+    Reasoning,
+    Delta,
+    /// `is_segment` if it holds only the text since the last tool call.
+    Final {
+        is_segment: bool,
+    },
+    ToolCall(ToolCall),
+    ToolResult(ToolResult),
+    Prompt(Prompt),
+    Failure(Refusal),
+    AgentUsage(TokenCounts),
+    TeamUsage(TokenCounts),
+    UsageSummary,
+    Files(Files),
+    Compression {
+        is_complete: bool,
+    },
+    Todos(Option<Vec<Todo>>),
+    Subtask(Subtask),
+    SubagentActivity(SubagentActivity),
+    PlanModeExited,
+    Team(TeamEvent),
+    InterruptResult,
+    History(HistoryPart),
+    Unknown,
+}
+
+impl EventKind {
+    fn decode(name: &str, payload: &Value) -> Self {
+        match name {
+            "connection.ack" => Self::Greeting,
+            "runtime.accepted" => Self::InputHeld,
+            "chat.input_received" => Self::InputTaken,
+            "chat.processing_status" => Self::Status(decode(payload)),
+            "chat.processing_status_deferred" => Self::StatusDeferred,
+            "chat.reasoning" => Self::Reasoning,
+            "chat.delta" => Self::Delta,
+            "chat.final" => Self::Final {
+                is_segment: decode::<Final>(payload).final_mode.is_some(),
+            },
+            "chat.tool_call" => Self::ToolCall(decode::<ToolCallHolder>(payload).tool_call),
+            "chat.tool_result" => Self::ToolResult(decode(payload)),
+            "chat.ask_user_question" => Self::Prompt(decode(payload)),
+            ERROR_EVENT => Self::Failure(Refusal::read(payload)),
+            "chat.usage_metadata" => {
+                Self::AgentUsage(decode::<UsageMetadata>(payload).metadata.usage_metadata)
+            }
+            "chat.llm_usage" => Self::TeamUsage(decode::<UsageHolder>(payload).usage_metadata),
+            "chat.usage_summary" => Self::UsageSummary,
+            "chat.file" => Self::Files(decode(payload)),
+            "context.compression_state" => Self::Compression {
+                is_complete: decode::<Compression>(payload).status == "completed",
+            },
+            "todo.updated" => Self::Todos(decode::<Todos>(payload).todos),
+            "chat.subtask_update" => Self::Subtask(decode(payload)),
+            "chat.subagent_activity" => Self::SubagentActivity(decode(payload)),
+            "plan.mode_exited" => Self::PlanModeExited,
+            "team.member" | "team.message" | "team.task" => {
+                Self::Team(decode::<TeamHolder>(payload).event)
+            }
+            "chat.interrupt_result" => Self::InterruptResult,
+            "history.message" => Self::History(decode(payload)),
+            _ => Self::Unknown,
+        }
+    }
+}
+
+impl Event {
+    pub fn decode(name: String, payload: Value) -> Self {
+        Self {
+            common: decode(&payload),
+            kind: EventKind::decode(&name, &payload),
+            name,
+            payload,
+        }
+    }
+
+    pub fn is_from(&self, role: &Role) -> bool {
+        self.common.role.as_ref() == Some(role)
+    }
+
+    pub fn is_teammate(&self) -> bool {
+        self.is_from(&Role::Teammate)
+    }
+
+    /// A list of todos is none, since reading the history brings one along.
+    pub fn is_sign_of_life(&self) -> bool {
+        !matches!(self.kind, EventKind::Todos(_))
+    }
+
+    /// These two also hold for events that we do not know.
+    pub fn is_about_team(&self) -> bool {
+        self.name.starts_with("team.")
+    }
+
+    pub fn is_about_chat(&self) -> bool {
+        self.name.starts_with("chat.")
+    }
+
+    pub fn is_record_of(&self, request: &str) -> bool {
+        let rest = self.common.id.strip_prefix(request);
+        rest.is_some_and(|role| role.starts_with(':'))
+    }
+
+    pub fn tool_call_id(&self) -> Option<&str> {
+        match &self.kind {
+            EventKind::ToolCall(call) => call.tool_call_id.as_deref(),
+            _ => None,
+        }
+    }
+
+    pub fn prompt(&self) -> Option<&Prompt> {
+        match &self.kind {
+            EventKind::Prompt(prompt) => Some(prompt),
+            _ => None,
+        }
+    }
+}

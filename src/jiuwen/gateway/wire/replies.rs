@@ -1,0 +1,164 @@
+//! What the gateway answers to each of our requests, under its own names.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value};
+
+use super::{payloads::MemberStatus, refusal::Refusal};
+use crate::{
+    error::{GatewayFault, Result},
+    jiuwen::tolerant::{decode, tolerant_structs},
+};
+
+tolerant_structs! {
+    pub struct SessionMetadata {
+        pub is_processing: bool,
+        pub mode: Option<String>,
+        pub project_dir: String,
+        pub session_equipment: SessionEquipment,
+    }
+
+    pub struct SessionEquipment {
+        /// The names of its MCP servers.
+        pub mcp: Vec<String>,
+    }
+
+    pub struct PlanStatus {
+        pub in_plan: Option<bool>,
+    }
+
+    pub struct Goal {
+        pub goal: Option<Map<String, Value>>,
+    }
+
+    /// It leaves out the leader.
+    pub struct TeamSnapshot {
+        pub members: Vec<Member>,
+    }
+
+    pub struct Member {
+        pub member_id: Option<String>,
+        pub status: MemberStatus,
+    }
+
+    pub struct Config {
+        pub permissions_profile: Option<String>,
+    }
+
+    pub struct UpdaterStatus {
+        pub current_version: Option<String>,
+    }
+
+    pub struct ToolLevels {
+        /// Untyped, so that a level which we do not know is put back as it was.
+        pub tools: Map<String, Value>,
+    }
+
+    pub struct SkillList {
+        pub skills: Vec<Skill>,
+    }
+
+    pub struct Skill {
+        pub name: Option<String>,
+        pub installed: Option<bool>,
+        pub enabled: Option<bool>,
+    }
+
+    pub struct ModelList {
+        /// Whole, for `/jiuwen` to show. They hold the models' keys.
+        pub models: Option<Vec<Value>>,
+        pub active_model: String,
+    }
+
+    pub struct Model {
+        pub model_name: Option<String>,
+        pub alias: String,
+        pub context_window_tokens: Option<u64>,
+    }
+
+    pub struct McpServers {
+        pub items: Vec<McpServer>,
+    }
+
+    pub struct McpServer {
+        pub name: String,
+        pub connection_state: String,
+    }
+
+    /// The items go back to the gateway as they came.
+    pub struct StoredUpload {
+        pub media_items: Vec<Value>,
+        pub files: BTreeMap<String, Value>,
+    }
+
+    pub struct MediaItem {
+        pub path: Option<String>,
+    }
+
+    /// How a method may report a failure in a reply that is `ok`.
+    pub struct Verdict {
+        pub success: Option<bool>,
+        /// A call on several sessions succeeds as a whole, and reports each here.
+        pub results: Vec<Value>,
+    }
+
+    pub struct ItemResult {
+        pub ok: Option<bool>,
+    }
+}
+
+impl Config {
+    /// Whether the gateway heeds its permissions at all. A stock one does not.
+    pub fn enforces_permissions(&self) -> bool {
+        self.permissions_profile
+            .as_ref()
+            .is_some_and(|profile| profile != "full_access")
+    }
+}
+
+impl Skill {
+    pub fn is_installed(&self) -> bool {
+        self.installed != Some(false)
+    }
+
+    pub fn is_enabled(&self) -> bool {
+        self.enabled != Some(false)
+    }
+}
+
+impl ModelList {
+    /// Each model, with its whole entry.
+    pub fn entries(&self) -> impl Iterator<Item = (Model, &Value)> {
+        self.models
+            .iter()
+            .flatten()
+            .map(|entry| (decode(entry), entry))
+    }
+}
+
+impl McpServers {
+    pub fn has_connected(&self, name: &str) -> bool {
+        self.items
+            .iter()
+            .any(|server| server.name == name && server.connection_state == "connected")
+    }
+}
+
+impl StoredUpload {
+    /// What the gateway does not take vanishes with no error.
+    pub fn was_taken(&self) -> bool {
+        self.media_items
+            .first()
+            .is_some_and(|item| decode::<MediaItem>(item).path.is_some())
+    }
+}
+
+impl Verdict {
+    pub fn first_failure(&self) -> Result<()> {
+        let has_failed = |result: &&Value| decode::<ItemResult>(result).ok == Some(false);
+        match self.results.iter().find(has_failed) {
+            Some(result) => Err(GatewayFault::Failed.error(Refusal::read(result).message)),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Which gateway model, mode and template a turn runs with. Pure.
+
+use super::models;
+use crate::{
+    config::{Choice, JiuwenSettings, Model, Synced},
+    error::Result,
+    jiuwen::dsh::ChatRequest,
+};
+
+/// The request wins, then the catalog entry, the session's own choice, `sessionOverrides` and the
+/// settings.
+pub fn resolve(
+    settings: &JiuwenSettings,
+    request: &ChatRequest,
+    chosen_in_session: &Choice,
+) -> Result<Choice> {
+    let preset = request
+        .host
+        .as_ref()
+        .and_then(|facts| facts.preset.as_deref());
+    let mut rules = settings.session_overrides.iter();
+    let rule = rules.find(|rule| rule.applies(preset, request.session_id.as_deref()));
+    let mut choice = request
+        .options
+        .clone()
+        .over(by_model(settings, request.model.as_deref())?)
+        .over(chosen_in_session.clone())
+        .over(rule.map(|rule| rule.choice.clone()).unwrap_or_default())
+        .over(settings.choice());
+    if request.is_planning() && settings.sync.has(Synced::PlanMode) {
+        choice.start_planning();
+    }
+    Ok(choice)
+}
+
+/// What the model's id fixes: its entry in the catalog, or else a name of the gateway's.
+fn by_model(settings: &JiuwenSettings, asked: Option<&str>) -> Result<Choice> {
+    let is_asked = |model: &Model| asked.is_none_or(|id| model.id.eq_ignore_ascii_case(id));
+    if let Some(model) = settings.catalog().into_iter().find(is_asked) {
+        return Ok(model.choice());
+    }
+    let asked = asked.unwrap_or("");
+    let discovered = asked.strip_prefix(&settings.discovery_prefix);
+    let forwarded = settings.forward_model_name.then_some(asked);
+    match discovered.or(forwarded) {
+        Some(name) if settings.sync.has(Synced::Model) => Ok(Choice {
+            model_name: Some(name.into()),
+            ..Choice::default()
+        }),
+        _ => Err(models::unknown(settings, asked, &[])),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::{config, environment::Environment};
+
+    #[test]
+    fn each_layer_beats_those_below_it() {
+        let overrides = json!([{ "preset": "Co*", "chatMode": "rule", "modelName": "m" }, { "match": "s?", "chatMode": "by id" }]);
+        let given = json!({ "jiuwen": { "chatMode": "setting", "models": ["plain", { "id": "own", "chatMode": "entry" }], "sessionOverrides": overrides } });
+        let settings = config::read(&given, &Environment::default()).jiuwen;
+        let in_session = Choice {
+            chat_mode: Some("session".into()),
+            ..Choice::default()
+        };
+        let code = json!({ "preset": "code" });
+        for (request, chosen, mode) in [
+            (
+                json!({ "sessionId": "other" }),
+                &Choice::default(),
+                "setting",
+            ),
+            (json!({ "sessionId": "s1" }), &Choice::default(), "by id"),
+            (
+                json!({ "sessionId": "s1", "host": code }),
+                &Choice::default(),
+                "rule",
+            ),
+            (json!({ "host": code }), &in_session, "session"),
+            (
+                json!({ "host": code, "model": "own" }),
+                &in_session,
+                "entry",
+            ),
+            (
+                json!({ "model": "own", "options": { "chatMode": "Request" } }),
+                &in_session,
+                "request",
+            ),
+        ] {
+            let request: ChatRequest = serde_json::from_value(request).unwrap();
+            let choice = resolve(&settings, &request, chosen).unwrap();
+            assert_eq!(
+                (choice.mode().as_str(), choice.model_name.is_some()),
+                (mode, request.host.is_some())
+            );
+        }
+    }
+}

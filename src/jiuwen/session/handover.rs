@@ -1,0 +1,73 @@
+//! A gateway turn may outlive one of DSH's streams. Here it waits for the next.
+
+use std::{collections::HashMap, sync::Mutex};
+
+use tokio::sync::oneshot;
+
+use crate::{jiuwen::dsh::Host, runtime::lock::Locked};
+
+/// What the next stream is to bring.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Awaited {
+    Steering,
+    ToolResults,
+}
+
+struct WaitingTurn {
+    model: Option<String>,
+    awaited: Awaited,
+    next_stream: oneshot::Sender<Host>,
+}
+
+/// By DSH session.
+#[derive(Default)]
+pub struct Handovers(Mutex<HashMap<String, WaitingTurn>>);
+
+impl Handovers {
+    pub fn expect(
+        &self,
+        session: &str,
+        model: Option<String>,
+        awaited: Awaited,
+    ) -> oneshot::Receiver<Host> {
+        let (next_stream, receiver) = oneshot::channel();
+        let mut waiting = self.0.locked();
+        waiting.retain(|_, turn| !turn.next_stream.is_closed());
+        waiting.insert(
+            session.into(),
+            WaitingTurn {
+                model,
+                awaited,
+                next_stream,
+            },
+        );
+        receiver
+    }
+
+    /// Gives the stream to a turn that waits for it, or else gives it back.
+    pub fn offer(&self, host: Host) -> Option<Host> {
+        let session = host
+            .request
+            .session_id
+            .as_ref()
+            .filter(|_| !host.request.is_side_call);
+        match session.and_then(|id| self.0.locked().remove(id)) {
+            Some(turn) if turn.model == host.request.model => turn.next_stream.send(host).err(),
+            _ => Some(host),
+        }
+    }
+
+    pub fn awaits_tools(&self, session: &str) -> bool {
+        let waiting = self.0.locked();
+        waiting.get(session).is_some_and(|turn| {
+            turn.awaited == Awaited::ToolResults && !turn.next_stream.is_closed()
+        })
+    }
+
+    /// DSH's turn is over, so no tool results will come.
+    pub fn abandon_tools(&self, session: &str) {
+        self.0
+            .locked()
+            .retain(|id, turn| id != session || turn.awaited != Awaited::ToolResults);
+    }
+}

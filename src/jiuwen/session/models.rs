@@ -1,0 +1,121 @@
+//! The models on offer: those of the settings, and those that the gateway serves.
+
+use std::time::Duration;
+
+use tokio::time::timeout;
+
+use crate::{
+    call::Call,
+    config::{JiuwenSettings, Model, Synced},
+    error::{Error, GatewayFault, Result},
+    jiuwen::gateway::{Gateway, wire::requests},
+    text,
+};
+
+const DISCOVERY_TIMEOUT: Duration = Duration::from_secs(3);
+const DEFAULT_CONTEXT_WINDOW: u64 = 128_000;
+const DEFAULT_MAX_TOKENS: u64 = 8192;
+
+/// An entry of DSH's model picker.
+pub struct ModelInfo {
+    pub id: String,
+    pub name: String,
+    pub context_window: u64,
+    pub max_tokens: u64,
+}
+
+impl ModelInfo {
+    fn of(model: &Model) -> Self {
+        let usual_name = match model.id.as_str() {
+            "jiuwen-default" => "Jiuwen",
+            "jiuwen-swarm" => "Jiuwen Swarm",
+            id => id,
+        };
+        let size = |given: Option<u64>, default| given.filter(|size| *size > 0).unwrap_or(default);
+        Self {
+            id: model.id.clone(),
+            name: model.name.as_deref().unwrap_or(usual_name).into(),
+            context_window: size(model.context_window, DEFAULT_CONTEXT_WINDOW),
+            max_tokens: size(model.max_tokens, DEFAULT_MAX_TOKENS),
+        }
+    }
+}
+
+/// Those of the settings. This needs no gateway.
+pub fn catalog(settings: &JiuwenSettings) -> Vec<ModelInfo> {
+    settings.catalog().iter().map(ModelInfo::of).collect()
+}
+
+/// The catalog and, with `modelDiscovery`, the models of a gateway that is up.
+pub async fn discover(call: &Call) -> Vec<ModelInfo> {
+    let settings = &call.settings.jiuwen;
+    let mut all = catalog(settings);
+    if !settings.model_discovery || !settings.sync.has(Synced::Model) {
+        return all;
+    }
+    let ask = async {
+        let mut gateway = Gateway::connect(call).await?;
+        let served = served_models(&mut gateway).await;
+        gateway.close().await;
+        served
+    };
+    let Ok(Ok(served)) = timeout(DISCOVERY_TIMEOUT, ask).await else {
+        return all;
+    };
+    for model in served {
+        let id = format!("{}{}", settings.discovery_prefix, model.id);
+        if all.iter().all(|known| known.id != id) {
+            let name = model.name.or(Some(model.id));
+            all.push(ModelInfo::of(&Model { id, name, ..model }));
+        }
+    }
+    all
+}
+
+/// The gateway's own spelling of a model's name. It would run an unknown one on its default without
+/// a word.
+pub async fn known_name(
+    gateway: &mut Gateway,
+    settings: &JiuwenSettings,
+    asked: &str,
+) -> Result<String> {
+    let served = served_models(gateway).await?;
+    let names = || {
+        served
+            .iter()
+            .flat_map(|model| model.name.iter().chain([&model.id]))
+    };
+    let exact = names().find(|name| *name == asked);
+    let found = exact.or_else(|| names().find(|name| name.eq_ignore_ascii_case(asked)));
+    found
+        .cloned()
+        .ok_or_else(|| unknown(settings, asked, &served))
+}
+
+pub(super) fn unknown(settings: &JiuwenSettings, asked: &str, served: &[Model]) -> Error {
+    let ids: Vec<_> = settings
+        .catalog()
+        .iter()
+        .chain(served)
+        .map(|model| model.id.clone())
+        .collect();
+    let asked = text::shorten(&text::one_line(asked), 80);
+    GatewayFault::UnknownModel.error(format!(
+        "There is no model {asked}. Choose one of: {}.",
+        ids.join(", ")
+    ))
+}
+
+/// Only names and sizes are kept, since the reply holds the models' keys.
+async fn served_models(gateway: &mut Gateway) -> Result<Vec<Model>> {
+    let listed = gateway.ask_or_default(requests::models()).await?;
+    let models = listed.entries().filter_map(|(model, _)| {
+        Some(Model {
+            id: model.model_name?,
+            name: Some(model.alias).filter(|alias| !alias.is_empty()),
+            context_window: model.context_window_tokens,
+            ..Model::default()
+        })
+    });
+    Ok(models.collect())
+}

@@ -1,0 +1,68 @@
+//! The session map. Each DSH session has a file of its own, so two processes never overwrite each
+//! other's.
+
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, Weak},
+};
+
+use tokio::sync::OwnedMutexGuard;
+use uuid::Uuid;
+
+use super::mapping::{FORMAT_VERSION, Mapping};
+use crate::{
+    error::Result,
+    runtime::lock::Locked,
+    runtime::store::{self, Stored},
+};
+
+pub struct Sessions {
+    folder: PathBuf,
+    locks: Mutex<HashMap<String, Weak<tokio::sync::Mutex<()>>>>,
+}
+
+impl Sessions {
+    pub fn new(data_folder: &Path) -> Self {
+        Self {
+            folder: data_folder.join("sessions"),
+            locks: Mutex::default(),
+        }
+    }
+
+    /// Waits until the session's previous turn has finished, with its clean-up.
+    pub async fn lock(&self, dsh_session: &str) -> OwnedMutexGuard<()> {
+        let lock = {
+            let mut locks = self.locks.locked();
+            locks.retain(|_, lock| lock.strong_count() > 0);
+            let lock = locks
+                .get(dsh_session)
+                .and_then(Weak::upgrade)
+                .unwrap_or_default();
+            locks.insert(dsh_session.into(), Arc::downgrade(&lock));
+            lock
+        };
+        lock.lock_owned().await
+    }
+
+    pub async fn load(&self, dsh_session: &str) -> Result<Stored<Mapping>> {
+        store::load(&self.path(dsh_session), FORMAT_VERSION).await
+    }
+
+    /// Leaves a damaged file for the next turn, which tells the user.
+    pub async fn peek(&self, dsh_session: &str) -> Option<Mapping> {
+        serde_json::from_slice(&tokio::fs::read(self.path(dsh_session)).await.ok()?).ok()
+    }
+
+    pub async fn save(&self, mapping: &Mapping) -> Result<()> {
+        store::save(&self.path(&mapping.dsh_session), mapping).await
+    }
+
+    /// Named by a hash, since a session id may hold anything.
+    fn path(&self, dsh_session: &str) -> PathBuf {
+        self.folder.join(format!(
+            "{}.json",
+            Uuid::new_v5(&Uuid::NAMESPACE_OID, dsh_session.as_bytes())
+        ))
+    }
+}

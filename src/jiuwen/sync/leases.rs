@@ -1,0 +1,268 @@
+//! What a session holds on the gateway between turns: its MCP server, and its claim in the ledger.
+
+use std::{
+    collections::HashMap,
+    path::Path,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use tokio::time::{Instant, sleep_until};
+use tokio_util::sync::{CancellationToken, DropGuard};
+use uuid::Uuid;
+
+use super::{
+    ledger::{Entry, Ledger, Wants},
+    warnings::Warnings,
+};
+use crate::{
+    call::Call,
+    config::JiuwenSettings,
+    error::{GatewayFault, Result},
+    jiuwen::{
+        dsh::ToolSchema,
+        gateway::{Gateway, wire::requests},
+        session::Sessions,
+        tools::{Endpoint, Server},
+    },
+    net::proxy,
+    runtime::lock::Locked,
+};
+
+/// How much longer the gateway waits for a tool than we do.
+const TIMEOUT_MARGIN: Duration = Duration::from_mins(1);
+
+/// An MCP server of ours, as the gateway knows it.
+#[derive(Clone)]
+pub struct Registration {
+    pub name: String,
+    pub endpoint: Arc<Endpoint>,
+}
+
+struct Lease {
+    /// Names the gateway, which the settings may no longer do.
+    call: Call,
+    registration: Option<Registration>,
+    wants: Wants,
+    _stop_watching: DropGuard,
+}
+
+/// Whoever changes a session's lease must hold that session's lock.
+pub struct Leases {
+    sessions: Arc<Sessions>,
+    warnings: Arc<Warnings>,
+    ledger: Ledger,
+    server: Server,
+    /// By DSH session.
+    held: Mutex<HashMap<String, Lease>>,
+}
+
+/// What the names of our servers start with.
+pub fn server_prefix(settings: &JiuwenSettings) -> String {
+    let name = settings.tools.mcp_server_name.to_lowercase();
+    name.replace(|c: char| !c.is_ascii_alphanumeric(), "-") + "-"
+}
+
+impl Leases {
+    pub fn new(data_folder: &Path, sessions: Arc<Sessions>, warnings: Arc<Warnings>) -> Self {
+        Self {
+            sessions,
+            warnings,
+            ledger: Ledger::new(data_folder),
+            server: Server::default(),
+            held: Mutex::default(),
+        }
+    }
+
+    pub fn is_held(&self, session: &str) -> bool {
+        self.held.locked().contains_key(session)
+    }
+
+    pub fn registration(&self, session: &str) -> Option<Registration> {
+        self.held.locked().get(session)?.registration.clone()
+    }
+
+    /// Undoes what dead processes left.
+    pub async fn sweep(&self, call: &Call) -> Result<()> {
+        self.ledger.enter(call, Entry::Sweep).await
+    }
+
+    /// Starts the session's lease, or puts off its end.
+    pub async fn renew(self: &Arc<Self>, call: &Call, session: &str) {
+        let settings = &call.settings.jiuwen;
+        let is_elsewhere = |lease: &Lease| {
+            lease.call.settings.jiuwen.gateway_url.url() != settings.gateway_url.url()
+        };
+        if self.held.locked().get(session).is_some_and(is_elsewhere) {
+            self.release_or_warn(session).await;
+        }
+        let expires = Instant::now() + Duration::from_millis(settings.tools.mcp_session_idle_ms);
+        let ended = CancellationToken::new();
+        let mut lease = Lease {
+            call: call.clone(),
+            registration: None,
+            wants: Wants::default(),
+            _stop_watching: ended.clone().drop_guard(),
+        };
+        let mut held = self.held.locked();
+        if let Some(old) = held.remove(session) {
+            lease.registration = old.registration;
+            lease.wants = old.wants;
+        }
+        held.insert(session.into(), lease);
+        call.tasks.spawn(
+            self.clone()
+                .watch(call.clone(), session.into(), expires, ended),
+        );
+    }
+
+    async fn watch(
+        self: Arc<Self>,
+        call: Call,
+        session: String,
+        expires: Instant,
+        ended: CancellationToken,
+    ) {
+        let closing = call.tasks.token();
+        let idle = async {
+            sleep_until(expires).await;
+            self.sessions.lock(&session).await
+        };
+        tokio::select! {
+            biased;
+            () = ended.cancelled() => {}
+            () = closing.cancelled() => {
+                // The endpoint stays open until its server is deleted. If this fails, the next
+                // start sweeps.
+                let _lease = self.held.locked().remove(&session);
+                let _ = self.ledger.enter(&call, Entry::ReleaseAll).await;
+            }
+            _lock = idle => self.release_or_warn(&session).await,
+        }
+    }
+
+    pub async fn release(&self, session: &str) -> Result<()> {
+        let Some(lease) = self.held.locked().remove(session) else {
+            return Ok(());
+        };
+        self.ledger
+            .enter(&lease.call, Entry::Release(session))
+            .await
+    }
+
+    pub async fn release_or_warn(&self, session: &str) {
+        let outcome = self.release(session).await;
+        self.warnings.note_failure(
+            session,
+            "Undoing this session's changes to the gateway",
+            outcome,
+        );
+    }
+
+    pub async fn claim(
+        &self,
+        call: &Call,
+        session: &str,
+        change: impl FnOnce(&mut Wants),
+    ) -> Result<()> {
+        let before = self
+            .held
+            .locked()
+            .get(session)
+            .map(|lease| lease.wants.clone())
+            .unwrap_or_default();
+        let mut wants = before.clone();
+        change(&mut wants);
+        if wants != before {
+            self.ledger
+                .enter(call, Entry::Claim(session, &wants))
+                .await?;
+            self.edit(session, |lease| lease.wants = wants);
+        }
+        Ok(())
+    }
+
+    /// Keeps the session's server if its tools are the same and the gateway still has it.
+    pub async fn register(
+        &self,
+        call: &Call,
+        gateway: &mut Gateway,
+        session: &str,
+        tools: Vec<ToolSchema>,
+    ) -> Result<Option<Registration>> {
+        let settings = &call.settings.jiuwen;
+        let call_timeout = call_timeout(settings);
+        if let Some(held) = self.registration(session)
+            && held.endpoint.tools == tools
+            && held.endpoint.call_timeout == call_timeout
+            && gateway
+                .demand(requests::mcp_servers())
+                .await?
+                .has_connected(&held.name)
+        {
+            return Ok(Some(held));
+        }
+        let is_near = proxy::is_this_machine(settings.gateway_url.url());
+        let is_wanted = !tools.is_empty();
+        // Registering a name again would take the tools from its session, so each name is new.
+        let name = server_prefix(settings) + &Uuid::new_v4().simple().to_string()[..8];
+        let server = (is_wanted && is_near).then(|| name.clone());
+        self.edit(session, |lease| lease.registration = None);
+        self.claim(call, session, |wants| wants.server = server)
+            .await?;
+        if !is_wanted {
+            return Ok(None);
+        }
+        if !is_near {
+            let message =
+                "The gateway is on another machine, and cannot reach this one's loopback.";
+            return Err(GatewayFault::Unreachable.error(message));
+        }
+        let endpoint = self
+            .server
+            .open_endpoint(&call.tasks, tools, call_timeout)
+            .await?;
+        let registration = Registration { name, endpoint };
+        announce(gateway, &registration).await?;
+        self.edit(session, |lease| {
+            lease.registration = Some(registration.clone());
+        });
+        Ok(Some(registration))
+    }
+
+    fn edit(&self, session: &str, change: impl FnOnce(&mut Lease)) {
+        self.held.locked().entry(session.into()).and_modify(change);
+    }
+}
+
+fn call_timeout(settings: &JiuwenSettings) -> Duration {
+    let cap = settings.tools.mcp_call_timeout_ms;
+    Duration::from_millis(match settings.tools.tool_call_timeout_ms {
+        0 => cap,
+        own => own.min(cap),
+    })
+}
+
+async fn announce(
+    gateway: &mut Gateway,
+    Registration { name, endpoint }: &Registration,
+) -> Result<()> {
+    // Until the gateway has built its first agent, it ignores our timeout and allows 30 s. This
+    // read builds one.
+    gateway
+        .ask_or_default(requests::goal("dsh-uplink-warm-up"))
+        .await?;
+    let timeout = endpoint.call_timeout + TIMEOUT_MARGIN;
+    let request =
+        requests::register_mcp_server(name, &endpoint.url, &endpoint.authorization, timeout);
+    gateway.demand(request).await?;
+    gateway
+        .ask(requests::connect_mcp_server(name))
+        .await?
+        .map_err(|_| {
+            GatewayFault::Unreachable.error(
+                "The gateway cannot reach this machine's loopback. It may be in a container or \
+             behind a tunnel, or its NO_PROXY may lack 127.0.0.1.",
+            )
+        })
+}

@@ -1,0 +1,69 @@
+//! `ledger.json`, opened at one gateway's record. Whoever has it open holds the ledger's lock.
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::record::GatewayRecord;
+use crate::{
+    error::{Error, Result},
+    runtime::store::{self, Stored},
+};
+
+const FORMAT_VERSION: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Contents {
+    version: u64,
+    /// By host and port.
+    gateways: BTreeMap<String, GatewayRecord>,
+}
+
+pub struct LedgerFile {
+    pub record: GatewayRecord,
+    path: PathBuf,
+    key: String,
+    saved: Contents,
+}
+
+impl LedgerFile {
+    pub async fn open(path: &Path, gateway: &Url) -> Result<Self> {
+        let saved = match store::load(path, FORMAT_VERSION).await? {
+            Stored::Found(contents) => *contents,
+            Stored::Nothing => Contents {
+                version: FORMAT_VERSION,
+                gateways: BTreeMap::new(),
+            },
+            Stored::SetAside(aside) => {
+                return Err(Error::Storage(format!(
+                    "The ledger was damaged, and is kept as {}. Check /jiuwen permissions and \
+                     /jiuwen mcp for leftovers.",
+                    aside.display()
+                )));
+            }
+        };
+        let host = gateway.host_str().unwrap_or("");
+        let key = format!("{host}:{}", gateway.port_or_known_default().unwrap_or(0));
+        let record = saved.gateways.get(&key).cloned().unwrap_or_default();
+        Ok(Self {
+            record,
+            path: path.into(),
+            key,
+            saved,
+        })
+    }
+
+    pub async fn save(&mut self) -> Result<()> {
+        let gateways = &mut self.saved.gateways;
+        if gateways.get(&self.key) == Some(&self.record) {
+            return Ok(());
+        }
+        gateways.insert(self.key.clone(), self.record.clone());
+        gateways.retain(|_, record| *record != GatewayRecord::default());
+        store::save(&self.path, &self.saved).await
+    }
+}

@@ -1,0 +1,51 @@
+//! Each owner of a claim holds a file lock, which the system frees when its process dies.
+
+use std::{
+    fs::{self, File},
+    io,
+    path::Path,
+};
+
+use tempfile::NamedTempFile;
+
+const PREFIX: &str = "owner-";
+
+pub struct Owner(NamedTempFile);
+
+impl Owner {
+    pub fn new(folder: &Path) -> io::Result<Self> {
+        let file = tempfile::Builder::new()
+            .prefix(PREFIX)
+            .rand_bytes(12)
+            .tempfile_in(folder)?;
+        file.as_file().try_lock()?;
+        Ok(Self(file))
+    }
+
+    pub fn name(&self) -> String {
+        self.0
+            .path()
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into()
+    }
+}
+
+/// The names of the live owners. The files of the dead are removed.
+pub fn living(folder: &Path) -> io::Result<Vec<String>> {
+    let mut names = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let name = entry?.file_name().to_string_lossy().into_owned();
+        if !name.starts_with(PREFIX) {
+            continue;
+        }
+        let path = folder.join(&name);
+        if File::open(&path).is_ok_and(|file| file.try_lock().is_ok()) {
+            let _ = fs::remove_file(path);
+        } else {
+            names.push(name);
+        }
+    }
+    Ok(names)
+}

@@ -1,0 +1,178 @@
+//! What happens in DSH outside a stream, carried to the gateway in order.
+
+use std::{
+    collections::{HashSet, VecDeque},
+    sync::{Arc, Mutex},
+};
+
+use super::{leases::Leases, warnings::Warnings};
+use crate::{
+    call::Call,
+    config::{JiuwenSettings, Synced},
+    error::Result,
+    jiuwen::{
+        gateway::{Gateway, wire::requests},
+        session::{Handovers, Sessions},
+    },
+    runtime::lock::Locked,
+};
+
+pub enum Notice {
+    Started,
+    TurnEnded {
+        session: String,
+    },
+    Titled {
+        session: String,
+        title: String,
+    },
+    /// Out of memory, not deleted.
+    Unloaded {
+        session: String,
+    },
+    /// All that are archived now. The first such list only says how things stand.
+    Archived {
+        sessions: HashSet<String>,
+    },
+}
+
+enum Edit {
+    Title(String),
+    Archive(bool),
+}
+
+pub struct Notices {
+    sessions: Arc<Sessions>,
+    handovers: Arc<Handovers>,
+    warnings: Arc<Warnings>,
+    leases: Arc<Leases>,
+    /// Each with its DSH session.
+    edits: Mutex<VecDeque<(String, Edit)>>,
+    sending: tokio::sync::Mutex<()>,
+    archived: Mutex<Option<HashSet<String>>>,
+}
+
+impl Notices {
+    pub fn new(
+        sessions: Arc<Sessions>,
+        handovers: Arc<Handovers>,
+        warnings: Arc<Warnings>,
+        leases: Arc<Leases>,
+    ) -> Self {
+        Self {
+            sessions,
+            handovers,
+            warnings,
+            leases,
+            edits: Mutex::default(),
+            sending: tokio::sync::Mutex::default(),
+            archived: Mutex::default(),
+        }
+    }
+
+    /// Notes it at once, so that order is kept. The rest, if there is any, is to be spawned.
+    pub fn receive(
+        self: &Arc<Self>,
+        call: Call,
+        notice: Notice,
+    ) -> Option<impl Future<Output = ()> + use<>> {
+        let settings = &call.settings.jiuwen;
+        let sweeps = matches!(notice, Notice::Started) && settings.tools.mcp_gc_on_start;
+        let mut ended = self.note(settings, notice);
+        ended.retain(|session| self.leases.is_held(session));
+        let has_work = sweeps || !ended.is_empty() || !self.edits.locked().is_empty();
+        let this = self.clone();
+        has_work.then_some(async move {
+            let closing = call.tasks.token();
+            if sweeps {
+                // With the gateway down, the next turn does it.
+                closing.run_until_cancelled(this.leases.sweep(&call)).await;
+            }
+            closing.run_until_cancelled(this.send_edits(&call)).await;
+            for session in ended {
+                let _lock = this.sessions.lock(&session).await;
+                this.leases.release_or_warn(&session).await;
+            }
+        })
+    }
+
+    /// Returns the sessions that need their leases no more.
+    fn note(&self, settings: &JiuwenSettings, notice: Notice) -> Vec<String> {
+        match notice {
+            Notice::TurnEnded { session } => self.handovers.abandon_tools(&session),
+            Notice::Titled { session, title } if settings.sync.has(Synced::Title) => {
+                self.edits.locked().push_back((session, Edit::Title(title)));
+            }
+            Notice::Unloaded { session } => {
+                self.handovers.abandon_tools(&session);
+                self.warnings.forget(&session);
+                return vec![session];
+            }
+            Notice::Archived { sessions } => return self.note_archive(settings, &sessions),
+            Notice::Started | Notice::Titled { .. } => {}
+        }
+        Vec::new()
+    }
+
+    /// Returns the sessions that were just archived.
+    fn note_archive(&self, settings: &JiuwenSettings, now: &HashSet<String>) -> Vec<String> {
+        let Some(before) = self.archived.locked().replace(now.clone()) else {
+            return Vec::new();
+        };
+        if settings.sync.has(Synced::Archive) {
+            let changed = now.symmetric_difference(&before);
+            let edits =
+                changed.map(|session| (session.clone(), Edit::Archive(now.contains(session))));
+            self.edits.locked().extend(edits);
+        }
+        now.difference(&before).cloned().collect()
+    }
+
+    /// Returns once all that is queued has been tried.
+    pub async fn send_edits(&self, call: &Call) {
+        let _one_at_a_time = self.sending.lock().await;
+        let next = || self.edits.locked().pop_front();
+        while let Some((session, edit)) = next() {
+            let what = match edit {
+                Edit::Title(_) => "Syncing the title",
+                Edit::Archive(_) => "Syncing the archive",
+            };
+            let outcome = self.send(call, &session, edit).await;
+            self.warnings.note_failure(&session, what, outcome);
+        }
+    }
+
+    async fn send(&self, call: &Call, session: &str, edit: Edit) -> Result<()> {
+        let Some(mapping) = self.sessions.peek(session).await else {
+            return Ok(());
+        };
+        let mut gateway = Gateway::connect(call).await?;
+        let outcome = apply(&mut gateway, &mapping.jiuwen_session, edit).await;
+        gateway.close().await;
+        outcome
+    }
+}
+
+async fn apply(gateway: &mut Gateway, session: &str, edit: Edit) -> Result<()> {
+    match edit {
+        Edit::Title(title) => {
+            // Renaming an unknown session would create it.
+            if gateway
+                .ask(requests::session_metadata(session))
+                .await?
+                .is_err()
+            {
+                return Ok(());
+            }
+            gateway
+                .demand(requests::rename_session(session, &title))
+                .await
+        }
+        Edit::Archive(is_archived) => {
+            let verdict = gateway
+                .demand(requests::set_archived(session, is_archived))
+                .await?;
+            verdict.first_failure()
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! What each session's user has yet to be told, and has been told already.
+
+use std::{
+    collections::{BTreeMap, HashMap, HashSet},
+    sync::Mutex,
+};
+
+use crate::{error::Result, runtime::lock::Locked};
+
+/// By DSH session.
+#[derive(Default)]
+pub struct Warnings(Mutex<HashMap<String, SessionWarnings>>);
+
+#[derive(Default)]
+struct SessionWarnings {
+    /// What went wrong between turns, by what was being done.
+    failures: BTreeMap<&'static str, String>,
+    said: HashSet<String>,
+}
+
+impl Warnings {
+    /// Keeps a failure for the session's next turn, and for `/jiuwen status`.
+    pub fn note_failure(&self, session: &str, what: &'static str, outcome: Result<()>) {
+        if let Err(error) = outcome {
+            let mut all = self.0.locked();
+            let own = all.entry(session.into()).or_default();
+            own.failures.insert(what, format!("{what} failed: {error}"));
+        }
+    }
+
+    pub fn failures(&self, session: &str) -> Vec<String> {
+        let all = self.0.locked();
+        all.get(session)
+            .into_iter()
+            .flat_map(|own| own.failures.values().cloned())
+            .collect()
+    }
+
+    pub fn take_failures(&self, session: &str) -> Vec<String> {
+        let mut all = self.0.locked();
+        let failures = all
+            .get_mut(session)
+            .map(|own| std::mem::take(&mut own.failures));
+        failures.unwrap_or_default().into_values().collect()
+    }
+
+    /// True only the first time.
+    pub fn is_news(&self, session: &str, warning: &str) -> bool {
+        self.0
+            .locked()
+            .entry(session.into())
+            .or_default()
+            .said
+            .insert(warning.into())
+    }
+
+    pub fn forget(&self, session: &str) {
+        self.0.locked().remove(session);
+    }
+}

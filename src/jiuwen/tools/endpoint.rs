@@ -1,0 +1,135 @@
+//! One session's tools, as an MCP server offers them.
+
+use std::{
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use rmcp::{
+    ErrorData, RoleServer, ServerHandler,
+    model::{
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ListToolsResult,
+        PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
+    },
+    service::RequestContext,
+};
+use serde_json::Value;
+use tokio::sync::{mpsc, oneshot};
+use uuid::Uuid;
+
+use crate::{jiuwen::dsh::ToolSchema, runtime::lock::Locked};
+
+const MAX_WAITING_CALLS: usize = 256;
+
+/// A call that waits for its result. Dropping it answers that the turn was stopped.
+pub struct ToolCall {
+    pub name: String,
+    pub arguments: Value,
+    /// The text of the result, or of the error.
+    pub answer: oneshot::Sender<Result<String, String>>,
+}
+
+/// Its token works for as long as it lives.
+pub struct Endpoint {
+    pub url: String,
+    pub authorization: String,
+    pub tools: Vec<ToolSchema>,
+    pub call_timeout: Duration,
+    turn: Mutex<Option<mpsc::Sender<ToolCall>>>,
+}
+
+impl Endpoint {
+    pub(super) fn new(url: String, tools: Vec<ToolSchema>, call_timeout: Duration) -> Self {
+        let authorization = format!("Bearer {}", Uuid::new_v4().simple());
+        Self {
+            url,
+            authorization,
+            tools,
+            call_timeout,
+            turn: Mutex::default(),
+        }
+    }
+
+    /// Calls are accepted for as long as the receiver lives.
+    pub fn accept_calls(&self) -> mpsc::Receiver<ToolCall> {
+        let (sender, calls) = mpsc::channel(MAX_WAITING_CALLS);
+        *self.turn.locked() = Some(sender);
+        calls
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.tools.iter().any(|tool| tool.name == name)
+    }
+
+    /// Always answers in time: one call that times out ends the gateway's connection for all later
+    /// ones.
+    async fn call(&self, name: String, arguments: Value) -> Result<String, String> {
+        if !self.has(&name) {
+            return Err("The host offers no such tool.".into());
+        }
+        let (answer, answered) = oneshot::channel();
+        let call = ToolCall {
+            name,
+            arguments,
+            answer,
+        };
+        let sent = self
+            .turn
+            .locked()
+            .as_ref()
+            .and_then(|turn| turn.try_send(call).ok());
+        sent.ok_or("Refused: the host runs tools only during a turn of this session.")?;
+        let late = |_| {
+            format!(
+                "The tool gave no result within {} ms. It may still be running.",
+                self.call_timeout.as_millis()
+            )
+        };
+        let outcome = tokio::time::timeout(self.call_timeout, answered)
+            .await
+            .map_err(late)?;
+        outcome
+            .unwrap_or_else(|_| Err("The turn was stopped before the tool gave a result.".into()))
+    }
+}
+
+impl ServerHandler for Endpoint {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let describe = |tool: &ToolSchema| {
+            Tool::new(
+                tool.name.clone(),
+                tool.description.clone(),
+                Arc::new(tool.parameters.clone()),
+            )
+        };
+        Ok(ListToolsResult::with_all_items(
+            self.tools.iter().map(describe).collect(),
+        ))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let result = match self
+            .call(
+                request.name.into(),
+                request.arguments.unwrap_or_default().into(),
+            )
+            .await
+        {
+            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
+            Err(text) => CallToolResult::error(vec![ContentBlock::text(text)]),
+        };
+        Ok(CallToolResponse::Complete(result))
+    }
+}

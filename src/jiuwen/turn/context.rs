@@ -1,0 +1,188 @@
+//! What the phases of a turn work with, and the steps that several of them take.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep};
+
+use super::{
+    link::Link, recovery::Recovery, session_state::SessionState, toolbox::Toolbox, tracker::Tracker,
+};
+use crate::{
+    call::Call,
+    config::{Choice, Interaction, JiuwenSettings},
+    error::Result,
+    jiuwen::{
+        dsh::{Host, HostRequest, Reply},
+        gateway::wire::message::{Address, ChatMessage},
+        shared::Shared,
+    },
+};
+
+/// An agent whose tool call is answered before the cancel has taken hold goes on to its next step.
+const ANSWER_AFTER_CANCEL: Duration = Duration::from_millis(500);
+
+pub struct Turn<'a> {
+    pub call: &'a Call,
+    pub shared: &'a Shared,
+    pub choice: Choice,
+    pub host: &'a mut Host,
+    pub link: Link,
+    pub session: SessionState<'a>,
+    pub tracker: Tracker,
+    pub toolbox: Toolbox,
+    pub recovery: Recovery,
+    /// When to stop waiting and make way for a message that came during a dialog.
+    pub make_way_at: Option<Instant>,
+}
+
+impl<'a> Turn<'a> {
+    pub fn settings(&self) -> &'a JiuwenSettings {
+        &self.call.settings.jiuwen
+    }
+
+    pub fn is_interrupted(&mut self) -> bool {
+        self.host.is_interrupted(&self.call.settings.jiuwen)
+    }
+
+    /// Adds a paragraph to the activity.
+    pub fn mention(&mut self, markdown: &str) {
+        self.tracker.reply.activity(markdown);
+    }
+
+    /// For a failure that the turn survives.
+    pub fn mention_failure(&mut self, what: &str, outcome: Result<()>) {
+        if let Err(error) = outcome {
+            self.mention(&format!("⚠ {what} failed: {error}"));
+        }
+    }
+
+    /// Hands the chunks so far to DSH.
+    pub fn flush(&mut self) {
+        self.host.show(&mut self.tracker.reply);
+    }
+
+    /// Ends the stream normally. DSH then delivers what has arrived, which it is asked to do in one
+    /// step.
+    pub fn end_stream(&mut self) {
+        if self.is_interrupted() && self.host.arrivals().len() > 1 {
+            let arrivals = self.host.arrivals().iter();
+            let ids = arrivals.filter_map(|message| message.id.clone()).collect();
+            self.host.post(HostRequest::Gather { ids });
+        }
+        self.tracker.reply.finish();
+        self.flush();
+    }
+
+    pub fn continue_in(&mut self, next_stream: Host) {
+        *self.host = next_stream;
+        self.tracker.reply = Reply::default();
+    }
+
+    /// Forgets the gateway's requests so far, but not the reply.
+    pub fn restart_tracker(&mut self) {
+        let reply = std::mem::take(&mut self.tracker.reply);
+        self.tracker = self.new_tracker(reply);
+        self.link.begin_at(None);
+    }
+
+    pub fn new_tracker(&self, reply: Reply) -> Tracker {
+        Tracker::new(
+            reply,
+            self.session.id(),
+            self.session.mapping.team,
+            self.settings().trajectory_detail,
+        )
+    }
+
+    pub fn renew_session(&mut self) {
+        let folder = self.host.request.folder(self.settings());
+        self.session.renew(self.choice.is_team(), folder);
+        self.toolbox.attached.clear();
+        self.restart_tracker();
+    }
+
+    pub fn address(&self) -> Address {
+        let settings = self.settings();
+        let can_ask = match settings.supports_user_interaction {
+            Interaction::Auto => self
+                .host
+                .request
+                .host
+                .as_ref()
+                .is_some_and(|facts| facts.can_ask),
+            chosen => chosen == Interaction::On,
+        };
+        Address {
+            session_id: self.session.id().into(),
+            mode: Some(self.choice.mode()),
+            project_dir: self.session.mapping.project.clone(),
+            cwd: self.host.request.folder(settings).map(str::to_owned),
+            model_name: self.choice.model_name.clone(),
+            agent_template_name: self.choice.agent_template_name.clone(),
+            agent_group_name: self.choice.agent_group_name.clone(),
+            skills: settings.skills.clone(),
+            supports_user_interaction: Some(can_ask),
+        }
+    }
+
+    /// Sends a message or an answer, and follows its request.
+    pub async fn send(&mut self, message: ChatMessage) -> Result<()> {
+        let is_answer = message.is_answer();
+        let request = self.link.send(&self.address(), message).await?;
+        self.tracker.follow(&request, is_answer);
+        if !is_answer {
+            self.link.begin_at(Some(request));
+        }
+        Ok(())
+    }
+
+    /// Records a message as delivered only once the agent has started on it, so that a lost one is
+    /// sent again.
+    pub async fn note_delivery(&mut self) {
+        if self.tracker.has_started() && self.session.confirm_delivery() {
+            self.save_or_warn().await;
+        }
+    }
+
+    /// A turn that is under way is worth more than its record.
+    pub async fn save_or_warn(&mut self) {
+        if self.tracker.take_compaction() {
+            self.session.mapping.forget_instructions();
+        }
+        if let Err(error) = self.session.save().await {
+            self.mention(&error.to_string());
+        }
+    }
+
+    /// Cancels the gateway's turn for a person's new message.
+    pub async fn interrupt(&mut self) {
+        if self.link.is_running() {
+            self.session.mapping.cut_short |= !self.session.awaits_delivery();
+            self.mention("Interrupted by a new message.");
+            self.cancel().await;
+        }
+    }
+
+    pub async fn cancel(&mut self) {
+        if !self.link.is_running() {
+            return;
+        }
+        self.link
+            .cancel(self.call, self.session.id(), &self.choice.mode())
+            .await;
+        let unanswered = self.toolbox.take_calls();
+        self.call.tasks.spawn_until_closed(async move {
+            sleep(ANSWER_AFTER_CANCEL).await;
+            drop(unanswered);
+        });
+        self.session.note_cancel();
+        self.save_or_warn().await;
+    }
+
+    pub async fn outlast_cancel(&mut self) {
+        let wait = self.session.time_to_settle();
+        if !wait.is_zero() {
+            self.link.gateway.read_during(sleep(wait)).await;
+        }
+    }
+}

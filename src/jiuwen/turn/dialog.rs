@@ -1,0 +1,274 @@
+//! The gateway's questions, permission prompts and plan reviews, as DSH's dialogs and back. Pure.
+
+use serde_json::{Value, json};
+
+use crate::{
+    jiuwen::{
+        dsh::{
+            HostRequest,
+            host_request::{GivenAnswer, GivenAnswers},
+            markdown,
+        },
+        gateway::wire::{
+            message::{Answer, ChatMessage},
+            payloads::{Prompt, PromptKind, Question, QuestionOption},
+        },
+        tolerant::decode,
+    },
+    text,
+};
+
+const APPROVE: &str = "Approve";
+const KEEP_PLANNING: &str = "Keep planning";
+const MAX_SHOWN_CHARS: usize = 4000;
+
+pub struct Dialog(pub Prompt);
+
+/// What to tell the gateway, and how to put that to the person.
+pub struct Decision {
+    pub message: ChatMessage,
+    pub summary: String,
+}
+
+/// The step of the activity that announces a dialog.
+pub struct Announcement {
+    pub title: String,
+    pub text: String,
+}
+
+impl Dialog {
+    pub fn is_permission(&self) -> bool {
+        self.0.kind() == PromptKind::Permission
+    }
+
+    /// The tool is named only inside the prompt's localized text.
+    pub fn tool(&self) -> &str {
+        let advice = self
+            .first_question()
+            .split_once('>')
+            .map(|(_, advice)| advice);
+        let quoted = advice.and_then(|advice| advice.split("``").nth(1));
+        let name = quoted.unwrap_or(self.first_word());
+        if (1..=80).contains(&name.len()) {
+            name
+        } else {
+            "a tool"
+        }
+    }
+
+    /// The gateway writes this itself, whereas later text can come from the model's arguments.
+    pub fn first_word(&self) -> &str {
+        let ends_word = |c: char| !c.is_ascii_alphanumeric() && !"_-.".contains(c);
+        self.first_question().split(ends_word).next().unwrap_or("")
+    }
+
+    pub fn announcement(&self) -> Announcement {
+        match self.0.kind() {
+            PromptKind::Permission => Announcement {
+                title: format!("**Permission** for {}", markdown::code(self.tool())),
+                text: markdown::pretty(self.tool_arguments()),
+            },
+            PromptKind::Plan => Announcement {
+                title: "**Plan** for review".into(),
+                text: self.plan().into(),
+            },
+            PromptKind::Questions => {
+                let lines: Vec<_> = self
+                    .0
+                    .questions
+                    .iter()
+                    .map(|asked| &*asked.question)
+                    .collect();
+                Announcement {
+                    title: "**Question**".into(),
+                    text: lines.join("\n"),
+                }
+            }
+        }
+    }
+
+    /// What has DSH show it.
+    pub fn request(&self) -> HostRequest {
+        match self.0.kind() {
+            PromptKind::Permission => self.approval_request(),
+            PromptKind::Plan => {
+                let review = json!({
+                    "id": "0",
+                    "header": "Plan review",
+                    "question": "Approve this plan and leave plan mode?",
+                    "detail": self.plan(),
+                    "options": [{ "label": APPROVE }, { "label": KEEP_PLANNING }],
+                    "intent": { "kind": "plan-review", "approve": APPROVE },
+                });
+                HostRequest::Ask {
+                    questions: vec![review],
+                }
+            }
+            PromptKind::Questions => {
+                let numbered = self.0.questions.iter().enumerate();
+                HostRequest::Ask {
+                    questions: numbered.map(question_for_host).collect(),
+                }
+            }
+        }
+    }
+
+    /// From what DSH's dialog gave. `None` if that holds no answer.
+    pub fn decide(&self, outcome: &Value) -> Option<Decision> {
+        let given = || decode::<GivenAnswers>(outcome).answers;
+        match self.0.kind() {
+            PromptKind::Permission if outcome == "allowed-once" => {
+                Some(self.allow("Allowed once."))
+            }
+            PromptKind::Permission if outcome == "rejected" => {
+                Some(self.refuse("The user refused this."))
+            }
+            PromptKind::Permission => None,
+            PromptKind::Plan => Some(self.review_plan(answer_at(&given()?, 0)?)),
+            PromptKind::Questions => Some(self.answer_questions(&given()?)),
+        }
+    }
+
+    pub fn allow(&self, summary: &str) -> Decision {
+        let answer = Answer {
+            selected_options: vec![self.0.consent().into()],
+            ..Answer::default()
+        };
+        Decision {
+            message: ChatMessage::answering(&self.0, vec![answer]),
+            summary: summary.into(),
+        }
+    }
+
+    /// The model reads `reason` as the tool's result.
+    pub fn refuse(&self, reason: &str) -> Decision {
+        let refusal = Answer {
+            custom_input: Some(reason.into()),
+            ..Answer::default()
+        };
+        let answers = if self.0.kind() == PromptKind::Questions {
+            let unanswered = |asked: &Question| Answer {
+                question: Some(asked.question.clone()),
+                ..refusal.clone()
+            };
+            self.0.questions.iter().map(unanswered).collect()
+        } else {
+            vec![Answer {
+                selected_options: vec!["reject".into()],
+                ..refusal
+            }]
+        };
+        Decision {
+            message: ChatMessage::answering(&self.0, answers),
+            summary: format!("Refused: {}", markdown::code(reason)),
+        }
+    }
+
+    fn approval_request(&self) -> HostRequest {
+        let tool = self.tool();
+        let shown = if self.tool_arguments().is_null() {
+            let without_advice = self.first_question().split("\n>").next().unwrap_or("");
+            text::shorten(without_advice.trim(), MAX_SHOWN_CHARS)
+        } else {
+            format!("{:#}", abridged(self.tool_arguments()))
+        };
+        HostRequest::Approve {
+            tool_name: tool.into(),
+            reason_en: format!("Jiuwen wants to run {tool}:\n{shown}"),
+            reason_zh: format!("Jiuwen 请求运行 {tool}：\n{shown}"),
+        }
+    }
+
+    fn review_plan(&self, given: &GivenAnswer) -> Decision {
+        match given.custom.trim() {
+            "" if given.selected == [APPROVE] => self.allow("The plan was approved."),
+            "" => self.refuse("The user wants to keep planning."),
+            feedback => self.refuse(feedback),
+        }
+    }
+
+    fn answer_questions(&self, given: &[GivenAnswer]) -> Decision {
+        let answer = |(index, asked): (usize, &Question)| {
+            let GivenAnswer {
+                selected, custom, ..
+            } = answer_at(given, index).cloned().unwrap_or_default();
+            let custom = match custom.trim() {
+                "" if selected.is_empty() => "(no answer)".into(),
+                "" => String::new(),
+                _ => custom,
+            };
+            Answer {
+                question: Some(asked.question.clone()),
+                selected_options: selected,
+                custom_input: Some(custom),
+                card_id: None,
+            }
+        };
+        let answers = self.0.questions.iter().enumerate().map(answer).collect();
+        Decision {
+            message: ChatMessage::answering(&self.0, answers),
+            summary: "Answered.".into(),
+        }
+    }
+
+    fn first_question(&self) -> &str {
+        self.0.questions.first().map_or("", |first| &first.question)
+    }
+
+    fn tool_arguments(&self) -> &Value {
+        self.0
+            .questions
+            .first()
+            .map_or(&Value::Null, |first| &first.tool_payload)
+    }
+
+    fn plan(&self) -> &str {
+        self.0.plan_content.as_deref().unwrap_or("")
+    }
+}
+
+fn answer_at(given: &[GivenAnswer], index: usize) -> Option<&GivenAnswer> {
+    given.iter().find(|answer| answer.id.parse() == Ok(index))
+}
+
+fn question_for_host((index, asked): (usize, &Question)) -> Value {
+    // The gateway appends "Other", where DSH's dialog has a text field of its own.
+    let options = asked
+        .options
+        .iter()
+        .filter(|option| option.label != "Other");
+    let option_for_host = |option: &QuestionOption| match option.description.as_str() {
+        "" => json!({ "label": option.label }),
+        description => json!({ "label": option.label, "description": description }),
+    };
+    json!({
+        "id": index.to_string(),
+        "question": asked.question,
+        "header": asked.header.as_deref().unwrap_or("Question"),
+        "options": options.map(option_for_host).collect::<Vec<_>>(),
+        "multiSelect": asked.multi_select,
+    })
+}
+
+/// Every argument stays in view, however long the one before it is.
+fn abridged(arguments: &Value) -> Value {
+    match arguments.as_object() {
+        Some(fields) => fields
+            .iter()
+            .map(|(name, value)| (name.clone(), shortened(value)))
+            .collect(),
+        None => shortened(arguments),
+    }
+}
+
+fn shortened(value: &Value) -> Value {
+    let whole = value.as_str().unwrap_or("");
+    match whole.chars().count().saturating_sub(MAX_SHOWN_CHARS) {
+        0 => value.clone(),
+        more => format!(
+            "{}… ({more} more characters)",
+            text::head(whole, MAX_SHOWN_CHARS)
+        )
+        .into(),
+    }
+}

@@ -1,0 +1,107 @@
+//! A turn's connection to the gateway, and what it has sent there.
+
+use std::time::Duration;
+
+use tokio::time::timeout;
+
+use crate::{
+    call::Call,
+    error::{GatewayFault, Result},
+    jiuwen::gateway::{
+        Gateway, History,
+        wire::{
+            EventKind,
+            message::{Address, ChatMessage},
+            requests,
+        },
+    },
+};
+
+/// A larger message breaks the gateway's internal link, and with it other people's turns.
+const MAX_MESSAGE_BYTES: usize = 3 << 20;
+const CANCEL_TIMEOUT: Duration = Duration::from_secs(3);
+
+pub struct Link {
+    pub gateway: Gateway,
+    /// What to send again, if the gateway turns out not to have it.
+    last_sent: ChatMessage,
+    /// The id of the request that began the turn.
+    first_request: Option<String>,
+    /// Whether the gateway may be working for us.
+    is_running: bool,
+}
+
+impl Link {
+    pub fn new(gateway: Gateway) -> Self {
+        Self {
+            gateway,
+            last_sent: ChatMessage::default(),
+            first_request: None,
+            is_running: false,
+        }
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.is_running
+    }
+
+    pub fn note_end(&mut self) {
+        self.is_running = false;
+    }
+
+    pub fn begin_at(&mut self, request: Option<String>) {
+        self.first_request = request;
+    }
+
+    pub fn take_last_sent(&mut self) -> ChatMessage {
+        std::mem::take(&mut self.last_sent)
+    }
+
+    /// Returns the id of the request.
+    pub async fn send(&mut self, address: &Address, message: ChatMessage) -> Result<String> {
+        let request = requests::send_chat(address, &message);
+        if request.text.len() > MAX_MESSAGE_BYTES {
+            return Err(GatewayFault::TooLarge.error(
+                "The message is over the gateway's limit of 3 MiB, and was not sent. \
+                 Save it as a file and name its path.",
+            ));
+        }
+        self.last_sent = message;
+        self.is_running = true;
+        // If this fails, so does the next read, and recovery finds out whether the request got
+        // through.
+        let _ = self.gateway.send(&request).await;
+        Ok(request.id)
+    }
+
+    /// Sends only its text, to the running request. If that does not take it, it is sent again
+    /// whole.
+    pub async fn steer(&mut self, address: &Address, message: ChatMessage) -> Result<String> {
+        let request = self
+            .send(address, ChatMessage::steering(&message.content))
+            .await?;
+        self.last_sent = message;
+        Ok(request)
+    }
+
+    /// Ends the gateway's turn, which a closed socket would leave running.
+    pub async fn cancel(&mut self, call: &Call, session: &str, mode: &str) {
+        self.is_running = false;
+        let confirmed = async {
+            if self.gateway.is_lost() {
+                self.gateway = Gateway::connect(call).await?;
+            }
+            self.gateway
+                .send(&requests::cancel_chat(session, mode))
+                .await?;
+            self.gateway.skip_to(&EventKind::InterruptResult).await
+        };
+        // The caller needs the reason for stopping, more than any trouble in doing so.
+        let _ = timeout(CANCEL_TIMEOUT, confirmed).await;
+    }
+
+    /// Of this turn.
+    pub async fn history(&mut self, session: &str) -> Result<History> {
+        History::read(&mut self.gateway, session, self.first_request.as_deref()).await
+    }
+}

@@ -1,0 +1,104 @@
+//! One turn, from DSH's request to the gateway's last word. [`Phase`] is the map of it.
+
+mod context;
+pub mod dialog;
+mod link;
+mod message;
+mod open;
+mod phase;
+mod phases;
+mod recovery;
+mod session_state;
+mod toolbox;
+pub mod tracker;
+
+use tokio::time::Instant;
+use tracing::{debug, info};
+
+use self::{
+    context::Turn,
+    phase::Phase,
+    phases::{asking, ending, following, making_way, reconnecting, running_tools, starting},
+};
+use super::{dsh::Host, shared::Shared};
+use crate::{
+    call::Call,
+    config::Synced,
+    error::{Error, Family, Result},
+};
+
+/// `host` is replaced whenever another stream takes the turn over.
+pub async fn run(call: &Call, shared: &Shared, host: &mut Host) -> Result<()> {
+    let started = Instant::now();
+    let stop = host.stop.clone();
+    let session = host.request.session_id.clone();
+    let opening = async {
+        let lock = match &session {
+            Some(id) => Some(shared.sessions.lock(id).await),
+            None => None,
+        };
+        let turn = Box::pin(open::open(call, shared, host)).await?;
+        Ok::<_, Error>((lock, turn))
+    };
+    let (_lock, mut turn) = stop
+        .run_until_cancelled(opening)
+        .await
+        .ok_or(Error::Aborted)??;
+    let outcome = Box::pin(go_through_phases(&mut turn)).await;
+    let error = outcome
+        .as_ref()
+        .err()
+        .map(|error| error.code(Family::Jiuwen));
+    info!(error, ms = started.elapsed().as_millis(), "turn ended");
+    clean_up(turn, &outcome).await;
+    outcome
+}
+
+async fn go_through_phases(turn: &mut Turn<'_>) -> Result<()> {
+    let mut phase = Phase::Starting;
+    while !matches!(phase, Phase::Done) {
+        debug!(session = turn.session.id(), phase = phase.name(), "turn");
+        phase = if phase.ends_on_stop() {
+            let stop = turn.host.stop.clone();
+            stop.run_until_cancelled(Box::pin(advance(turn, phase)))
+                .await
+                .ok_or(Error::Aborted)??
+        } else {
+            advance(turn, phase).await?
+        };
+    }
+    Ok(())
+}
+
+async fn advance(turn: &mut Turn<'_>, phase: Phase) -> Result<Phase> {
+    match phase {
+        Phase::Starting => starting::start(turn).await,
+        Phase::Steering => starting::steer(turn).await,
+        Phase::Following(pending) => Ok(following::follow(turn, pending).await),
+        Phase::Asking(dialog) => Ok(asking::ask(turn, &dialog).await),
+        Phase::Reconnecting { cause, pending } => {
+            Ok(reconnecting::reconnect(turn, cause, pending).await)
+        }
+        Phase::RunningTools => running_tools::run(turn).await,
+        Phase::MakingWay => Ok(making_way::make_way(turn).await),
+        Phase::Finishing => Ok(ending::finish(turn).await),
+        Phase::Failing(error) => ending::fail(turn, error).await,
+        Phase::Done => Ok(Phase::Done),
+    }
+}
+
+async fn clean_up(mut turn: Turn<'_>, outcome: &Result<()>) {
+    let must_cancel = match outcome {
+        Ok(()) => false,
+        Err(Error::Aborted) => turn.settings().sync.has(Synced::Stop),
+        Err(_) => true,
+    };
+    if must_cancel {
+        turn.cancel().await;
+    }
+    drop(turn.toolbox.take_calls());
+    if let Some(session) = turn.host.request.synced_session() {
+        turn.shared.leases.renew(turn.call, &session).await;
+    }
+    turn.link.gateway.close().await;
+}

@@ -1,0 +1,148 @@
+//! Finds the Jiuwen session for a turn: the mapped one, a fork of its parent's, or a new one.
+
+use std::path::Path;
+
+use super::{
+    context::Turn, link::Link, recovery::Recovery, session_state::SessionState, toolbox::Toolbox,
+    tracker::Tracker,
+};
+use crate::{
+    call::Call,
+    config::Synced,
+    error::Result,
+    jiuwen::{
+        dsh::{ChatRequest, Host, Reply, markdown},
+        gateway::{Gateway, wire::requests},
+        session::{Mapping, choice, models},
+        shared::Shared,
+    },
+    runtime::store::Stored,
+};
+
+pub async fn open<'a>(call: &'a Call, shared: &'a Shared, host: &'a mut Host) -> Result<Turn<'a>> {
+    let settings = &call.settings.jiuwen;
+    let request = &host.request;
+    let mut reply = Reply::default();
+    // The session may just have been taken out of the archive.
+    shared.notices.send_edits(call).await;
+    let stored = load(shared, request, &mut reply).await?;
+    let is_new = stored.is_none();
+    let parent = match request
+        .host
+        .as_ref()
+        .and_then(|facts| facts.forked_from.as_ref())
+    {
+        Some(parent) if is_new && settings.sync.has(Synced::Fork) => {
+            shared.sessions.peek(parent).await
+        }
+        _ => None,
+    };
+    let mut mapping =
+        stored.unwrap_or_else(|| Mapping::new(request.session_id.as_deref().unwrap_or("")));
+    if let Some(parent) = &parent {
+        mapping.chosen = parent.chosen.clone();
+    }
+    let mut choice = choice::resolve(settings, request, &mapping.chosen)?;
+    let mut gateway = Gateway::connect(call).await?;
+    if let Some(name) = &mut choice.model_name {
+        *name = models::known_name(&mut gateway, settings, name).await?;
+    }
+    let store = request.session_id.is_some().then_some(&*shared.sessions);
+    let mut turn = Turn {
+        call,
+        shared,
+        choice,
+        host,
+        link: Link::new(gateway),
+        tracker: Tracker::new(
+            reply,
+            &mapping.jiuwen_session,
+            mapping.team,
+            settings.trajectory_detail,
+        ),
+        session: SessionState::new(mapping, store, is_new),
+        toolbox: Toolbox::default(),
+        recovery: Recovery::default(),
+        make_way_at: None,
+    };
+    if let Some(parent) = parent {
+        let outcome = fork(&mut turn, parent).await;
+        turn.mention_failure("Forking the Jiuwen session", outcome);
+    }
+    if !resume(&mut turn).await? {
+        turn.renew_session();
+    }
+    Ok(turn)
+}
+
+async fn load(
+    shared: &Shared,
+    request: &ChatRequest,
+    reply: &mut Reply,
+) -> Result<Option<Mapping>> {
+    let Some(session) = &request.session_id else {
+        return Ok(None);
+    };
+    let stored = shared.sessions.load(session).await?;
+    if let Stored::SetAside(path) = &stored {
+        let path = path.display();
+        reply.activity(&format!(
+            "The session map was damaged, and is kept as {path}. A new Jiuwen session starts."
+        ));
+    }
+    Ok(stored.found())
+}
+
+/// Only if the parent has not moved on since the fork. Otherwise the history is sent as text.
+async fn fork(turn: &mut Turn<'_>, parent: Mapping) -> Result<()> {
+    let last = &parent.delivery.delivered;
+    let has_last = last.is_some()
+        && turn
+            .host
+            .request
+            .messages
+            .iter()
+            .any(|message| message.id == *last);
+    if parent.unfinished || parent.team || !has_last {
+        return Ok(());
+    }
+    let request = requests::fork_session(&parent.jiuwen_session, turn.session.id());
+    turn.link.gateway.demand(request).await?;
+    turn.session.inherit(parent);
+    Ok(())
+}
+
+/// Returns whether the turn can go on in the Jiuwen session that it has.
+async fn resume(turn: &mut Turn<'_>) -> Result<bool> {
+    if turn.session.is_new() || turn.session.mapping.team != turn.choice.is_team() {
+        return Ok(false);
+    }
+    // A gateway that does not know an id would start it afresh, with no history and no complaint.
+    let metadata = match turn
+        .link
+        .gateway
+        .ask(requests::session_metadata(turn.session.id()))
+        .await?
+    {
+        Err(refusal) if refusal.means_session_is_gone() => return Ok(false),
+        outcome => outcome.unwrap_or_default(),
+    };
+    turn.toolbox.attached = metadata.session_equipment.mcp;
+    let Some(folder) = turn.host.request.folder(turn.settings()) else {
+        return Ok(true);
+    };
+    let project = turn
+        .session
+        .mapping
+        .project
+        .get_or_insert_with(|| folder.into());
+    if Path::new(folder).starts_with(project) {
+        return Ok(true);
+    }
+    let folder = markdown::code(folder);
+    turn.mention(&format!(
+        "A Jiuwen session cannot leave its first directory, so a new one takes over in \
+         {folder}, with the history."
+    ));
+    Ok(false)
+}

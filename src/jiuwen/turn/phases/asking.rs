@@ -1,0 +1,109 @@
+//! Puts a prompt of the gateway's to the person, and sends the answer. Whatever goes wrong, that is
+//! a refusal.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep_until};
+
+use crate::{
+    config::JiuwenSettings,
+    jiuwen::{
+        dsh::{Host, HostRequest},
+        sync::permissions::FULL_ACCESS,
+        turn::{
+            context::Turn,
+            dialog::{Announcement, Decision, Dialog},
+            phase::{Pending, Phase},
+        },
+    },
+};
+
+/// How long a new message waits for an open dialog, and then for the work that the answer set off.
+const GRACE: Duration = Duration::from_secs(8);
+pub const MOVED_ON: &str =
+    "The user has moved on and did not answer. Call no more tools and end your turn now.";
+const DENIED: &str = "This tool is not allowed in this session. Use the host's tools, if it offers one for the \
+     job.";
+
+pub async fn ask(turn: &mut Turn<'_>, dialog: &Dialog) -> Phase {
+    turn.note_delivery().await;
+    let is_host_tool = turn.tracker.activity.is_host_tool(dialog.first_word());
+    let decision = if dialog.is_permission() && is_host_tool {
+        // DSH's own policy decides when it runs the tool.
+        dialog.allow("")
+    } else {
+        decide_in_view(turn, dialog).await
+    };
+    let sent = turn.send(decision.message).await;
+    turn.flush();
+    match sent {
+        Ok(()) => Phase::Following(Pending::Safe),
+        Err(error) => Phase::Failing(error),
+    }
+}
+
+/// The activity shows the prompt and the decision.
+async fn decide_in_view(turn: &mut Turn<'_>, dialog: &Dialog) -> Decision {
+    let Announcement { title, text } = dialog.announcement();
+    turn.mention(&turn.tracker.activity.titled(&title, &text, ""));
+    turn.flush();
+    let decision = if let Some(decision) = decide_by_rule(turn, dialog) {
+        decision
+    } else {
+        let settings = turn.settings();
+        turn.link
+            .gateway
+            .read_during(show(settings, turn.host, dialog))
+            .await
+    };
+    if turn.is_interrupted() {
+        turn.make_way_at.get_or_insert(Instant::now() + GRACE);
+    }
+    turn.mention(&decision.summary);
+    decision
+}
+
+/// `None` if it is for the person to decide.
+fn decide_by_rule(turn: &Turn, dialog: &Dialog) -> Option<Decision> {
+    if turn.make_way_at.is_some() {
+        return Some(dialog.refuse(MOVED_ON));
+    }
+    if dialog.is_permission() {
+        if turn.toolbox.denies(dialog.tool()) || turn.toolbox.denies(dialog.first_word()) {
+            return Some(dialog.refuse(DENIED));
+        }
+        // The person chose not to be asked. DSH's own dialog would reject it unseen.
+        if turn.host.request.permission_preset() == Some(FULL_ACCESS) {
+            return Some(dialog.allow("Allowed, as the session has full access."));
+        }
+    }
+    (!turn.host.request.is_from_dsh()).then(|| dialog.refuse(&turn.settings().no_ui_answer))
+}
+
+async fn show(settings: &JiuwenSettings, host: &mut Host, dialog: &Dialog) -> Decision {
+    let id = host.post(dialog.request());
+    let limit_ms = if dialog.is_permission() {
+        settings.approval_timeout_ms
+    } else {
+        settings.question_timeout_ms
+    };
+    let expires = Instant::now() + Duration::from_millis(limit_ms);
+    let mut moves_on = None;
+    let reason = loop {
+        if host.is_interrupted(settings) {
+            moves_on.get_or_insert(Instant::now() + GRACE);
+        }
+        tokio::select! {
+            outcome = host.listen_for(id) => {
+                if let Some(outcome) = outcome {
+                    let decision = dialog.decide(&outcome);
+                    return decision.unwrap_or_else(|| dialog.refuse(&settings.no_ui_answer));
+                }
+            }
+            () = sleep_until(expires), if limit_ms > 0 => break "The user did not answer in time.",
+            () = sleep_until(moves_on.unwrap_or(expires)), if moves_on.is_some() => break MOVED_ON,
+        }
+    };
+    host.post(HostRequest::Withdraw { id });
+    dialog.refuse(reason)
+}

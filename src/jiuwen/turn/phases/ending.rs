@@ -1,0 +1,85 @@
+//! The end of a turn: plan mode and the title are brought into step, or a failure is reported.
+
+use crate::{
+    config::Synced,
+    error::{Error, Result},
+    jiuwen::{
+        dsh::HostRequest,
+        gateway::wire::requests,
+        turn::{context::Turn, phase::Phase},
+    },
+};
+
+pub async fn finish(turn: &mut Turn<'_>) -> Phase {
+    turn.link.note_end();
+    turn.session.mapping.unfinished = false;
+    if turn.host.request.synced_session().is_some() {
+        let stop = turn.host.stop.clone();
+        stop.run_until_cancelled(sync(turn)).await;
+    }
+    turn.save_or_warn().await;
+    turn.end_stream();
+    Phase::Done
+}
+
+/// DSH discards the text of a failed turn, so there the turn ends normally, with the reason as its
+/// last words.
+pub async fn fail(turn: &mut Turn<'_>, error: Error) -> Result<Phase> {
+    let has_text_to_lose = turn.host.request.is_from_dsh() && turn.tracker.reply.has_text();
+    if error == Error::Aborted || !has_text_to_lose {
+        return Err(error);
+    }
+    turn.tracker
+        .reply
+        .aside(&format!("⚠ This reply is incomplete. {error}"));
+    turn.end_stream();
+    turn.cancel().await;
+    Ok(Phase::Done)
+}
+
+async fn sync(turn: &mut Turn<'_>) {
+    let synced = &turn.settings().sync;
+    if synced.has(Synced::PlanBack) && !turn.session.mapping.team {
+        let outcome = mirror_plan_mode(turn).await;
+        turn.mention_failure("Syncing plan mode", outcome);
+    }
+    if synced.has(Synced::Title) {
+        let outcome = rename(turn).await;
+        turn.mention_failure("Syncing the title", outcome);
+    }
+}
+
+async fn mirror_plan_mode(turn: &mut Turn<'_>) -> Result<()> {
+    let status = turn
+        .link
+        .gateway
+        .demand(requests::plan_status(turn.session.id()))
+        .await?;
+    let changed = status
+        .in_plan
+        .filter(|is_active| *is_active != turn.choice.is_planning());
+    let Some(is_active) = changed else {
+        return Ok(());
+    };
+    turn.host.post(HostRequest::Plan { is_active });
+    if turn.host.request.is_planning() {
+        // So that planning again counts as deliberate.
+        turn.session.mapping.delivery.mode = None;
+    }
+    Ok(())
+}
+
+/// DSH names a session while its first turn starts, which is too early for the gateway.
+async fn rename(turn: &mut Turn<'_>) -> Result<()> {
+    let gateway = &mut turn.link.gateway;
+    let title: Option<String> = gateway.read_during(turn.host.ask(HostRequest::Title)).await;
+    if let Some(title) = title
+        && turn.session.mapping.title.as_ref() != Some(&title)
+    {
+        gateway
+            .demand(requests::rename_session(turn.session.id(), &title))
+            .await?;
+        turn.session.mapping.title = Some(title);
+    }
+    Ok(())
+}

@@ -1,0 +1,46 @@
+//! Ends the stream for a person's new message, which then steers the gateway's turn or replaces it.
+
+use std::time::Duration;
+
+use tokio::time::timeout;
+
+use crate::{
+    config::OnBusy,
+    jiuwen::{
+        dsh::Message,
+        session::Awaited,
+        turn::{context::Turn, phase::Phase},
+    },
+};
+
+/// How long a running turn waits for DSH to deliver the message that is to steer it.
+const HANDOVER_TIMEOUT: Duration = Duration::from_secs(10);
+
+pub async fn make_way(turn: &mut Turn<'_>) -> Phase {
+    let request = &turn.host.request;
+    let Some(session) = request.session_id.as_ref().filter(|_| can_steer(turn)) else {
+        turn.interrupt().await;
+        turn.end_stream();
+        return Phase::Done;
+    };
+    let next_stream =
+        turn.shared
+            .handovers
+            .expect(session, request.model.clone(), Awaited::Steering);
+    turn.end_stream();
+    let closing = turn.call.tasks.token();
+    let waiting = closing.run_until_cancelled(timeout(HANDOVER_TIMEOUT, next_stream));
+    if let Some(Ok(Ok(host))) = turn.link.gateway.read_during(waiting).await {
+        turn.continue_in(host);
+        return Phase::Steering;
+    }
+    turn.interrupt().await;
+    Phase::Done
+}
+
+fn can_steer(turn: &Turn) -> bool {
+    turn.settings().on_busy_message == OnBusy::Steer
+        && turn.host.arrivals().iter().all(Message::is_only_text)
+        && turn.make_way_at.is_none()
+        && turn.tracker.can_be_steered()
+}

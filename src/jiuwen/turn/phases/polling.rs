@@ -1,0 +1,71 @@
+//! While frames may be missing: asks the gateway how the request stands, and reads its history.
+
+use std::time::Duration;
+
+use crate::{
+    error::{Error, GatewayFault, Result},
+    jiuwen::{
+        gateway::wire::requests,
+        turn::{
+            context::Turn,
+            tracker::{Leader, Step},
+        },
+    },
+};
+
+pub async fn poll(turn: &mut Turn<'_>) -> Result<Step> {
+    let request = requests::session_metadata(turn.session.id());
+    let mut is_idle = !turn
+        .link
+        .gateway
+        .ask_or_default(request)
+        .await?
+        .is_processing;
+    if turn.session.mapping.team {
+        is_idle = is_team_idle(turn, is_idle).await?;
+    }
+    let step = if is_idle {
+        catch_up(turn, true).await?
+    } else {
+        Step::Continue
+    };
+    let looks_lost = matches!(step, Step::Unsent | Step::Abandoned) && turn.tracker.has_gap();
+    Ok(if turn.recovery.trusts_poll(looks_lost) {
+        step
+    } else {
+        Step::Continue
+    })
+}
+
+pub async fn catch_up(turn: &mut Turn<'_>, is_idle: bool) -> Result<Step> {
+    let history = turn.link.history(turn.session.id()).await?;
+    Ok(turn.tracker.catch_up(&history, is_idle))
+}
+
+pub fn silent_for(limit: Duration) -> Error {
+    let ms = limit.as_millis();
+    GatewayFault::Timeout.error(format!(
+        "JiuwenSwarm was silent for {ms} ms, so the turn was cancelled. The limit is \
+         jiuwen.requestTimeoutMs."
+    ))
+}
+
+/// A team that ended with nobody listening is reported as working for ever, so its history has to
+/// tell.
+async fn is_team_idle(turn: &mut Turn<'_>, is_reported_idle: bool) -> Result<bool> {
+    if turn.tracker.is_team_busy() {
+        return Ok(false);
+    }
+    if is_reported_idle {
+        return Ok(true);
+    }
+    let history = turn.link.history(turn.session.id()).await?;
+    let leader = turn.tracker.leader(&history);
+    let limit = Duration::from_millis(turn.settings().request_timeout_ms);
+    if leader != Leader::IsSilent {
+        turn.recovery.note_sign_of_life();
+    } else if turn.recovery.note_silent_poll() > limit {
+        return Err(silent_for(limit));
+    }
+    Ok(leader == Leader::IsDone)
+}

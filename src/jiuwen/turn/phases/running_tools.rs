@@ -1,0 +1,72 @@
+//! Has DSH run the tools that Jiuwen called. If DSH's turn ends with no next stream, the calls are
+//! answered as stopped.
+
+use crate::{
+    error::{Error, Result},
+    jiuwen::{
+        dsh::{Author, Message, SessionFacts},
+        session::Awaited,
+        turn::{
+            context::Turn,
+            phase::{Pending, Phase},
+        },
+    },
+};
+
+pub async fn run(turn: &mut Turn<'_>) -> Result<Phase> {
+    turn.note_delivery().await;
+    let request = &turn.host.request;
+    let session = request.synced_session().unwrap_or_default();
+    let next_stream =
+        turn.shared
+            .handovers
+            .expect(&session, request.model.clone(), Awaited::ToolResults);
+    if turn.host.stop.is_cancelled() {
+        return Err(Error::Aborted);
+    }
+    let no_facts = SessionFacts::default();
+    let facts = request.host.as_ref().unwrap_or(&no_facts);
+    turn.toolbox
+        .calls
+        .start(turn.settings(), facts, &mut turn.tracker.reply);
+    turn.tracker.reply.finish();
+    turn.flush();
+
+    let closing = turn.call.tasks.token();
+    let waiting = closing.run_until_cancelled(next_stream);
+    let Some(Ok(host)) = turn.link.gateway.read_during(waiting).await else {
+        return Err(Error::Aborted);
+    };
+    turn.continue_in(host);
+    Ok(pass_on_results(turn).await)
+}
+
+async fn pass_on_results(turn: &mut Turn<'_>) -> Phase {
+    let messages = &turn.host.request.messages;
+    let calls_at = messages
+        .iter()
+        .rposition(|message| message.author() == Author::Jiuwen);
+    let step = &messages[calls_at.map_or(0, |at| at + 1)..];
+    turn.toolbox.calls.answer(turn.settings(), step);
+
+    let user_at = step
+        .iter()
+        .position(|message| message.author() == Author::User);
+    let (results, said) = step.split_at(user_at.unwrap_or(step.len()));
+    let has_new_message = !said.is_empty();
+    let is_only_text = said.iter().all(Message::is_only_text);
+    if let Some(id) = results.last().and_then(|message| message.id.clone()) {
+        turn.session.mapping.delivery.delivered = Some(id);
+    }
+    turn.save_or_warn().await;
+
+    if !has_new_message {
+        return Phase::Following(Pending::Safe);
+    }
+    if is_only_text && turn.tracker.can_be_steered() {
+        return Phase::Steering;
+    }
+    turn.interrupt().await;
+    turn.restart_tracker();
+    Phase::Starting
+}

@@ -1,0 +1,108 @@
+//! Sending the person's message: as a new request, or into the one that runs.
+
+use std::time::Duration;
+
+use tokio::time::timeout;
+
+use super::{asking::MOVED_ON, preparing};
+use crate::{
+    error::Result,
+    jiuwen::{
+        dsh::Reply,
+        gateway::{
+            History,
+            wire::{message::ChatMessage, payloads::Prompt},
+        },
+        turn::{
+            context::Turn,
+            dialog::Dialog,
+            message,
+            phase::{Pending, Phase},
+            tracker::{Step, Tracker},
+        },
+    },
+};
+
+const CLOSING_TIMEOUT: Duration = Duration::from_mins(1);
+
+pub async fn start(turn: &mut Turn<'_>) -> Result<Phase> {
+    close_open_prompts(turn).await?;
+    preparing::prepare(turn).await;
+    let mut message = message::compose(turn).await?;
+    let pending = if turn.session.was_just_cancelled() {
+        Pending::AtRisk
+    } else {
+        Pending::Safe
+    };
+    turn.outlast_cancel().await;
+    if turn.is_interrupted() {
+        return Ok(Phase::MakingWay);
+    }
+    turn.session.mapping.unfinished = true;
+    turn.session.save().await?;
+    if turn.host.request.synced_session().is_some() {
+        message.mcp = turn.toolbox.servers_to_attach(turn.settings());
+        turn.tracker.activity.host_prefix = turn.toolbox.host_prefix();
+        turn.toolbox.accept_calls();
+    }
+    turn.send(message).await?;
+    Ok(Phase::Following(pending))
+}
+
+pub async fn steer(turn: &mut Turn<'_>) -> Result<Phase> {
+    let message = message::compose(turn).await?;
+    turn.outlast_cancel().await;
+    let request = turn.link.steer(&turn.address(), message).await?;
+    turn.tracker.steer(&request);
+    Ok(Phase::Following(Pending::Safe))
+}
+
+/// An open prompt would swallow our message, and neither a cancel nor a restart of DSH closes it.
+async fn close_open_prompts(turn: &mut Turn<'_>) -> Result<()> {
+    if !turn.session.mapping.unfinished {
+        return Ok(());
+    }
+    let history = History::read(&mut turn.link.gateway, turn.session.id(), None).await?;
+    let open = history.open_prompts();
+    if open.is_empty() {
+        return Ok(());
+    }
+    turn.outlast_cancel().await;
+    turn.mention("Refused what an earlier turn was still asking.");
+    turn.flush();
+    // If the agent goes on working, our message will cancel that.
+    timeout(CLOSING_TIMEOUT, refuse_all(turn, open))
+        .await
+        .unwrap_or(Ok(()))
+}
+
+/// Only one of several can be answered, and a wrong try does no harm. What the agent says to it is
+/// not shown.
+async fn refuse_all(turn: &mut Turn<'_>, mut open: Vec<Prompt>) -> Result<()> {
+    let mut unseen = turn.new_tracker(Reply::default());
+    // After a cancel the gateway takes no answer, yet would take the next message for one. So it
+    // gets a spare.
+    let mut spare = Some(ChatMessage::plain(MOVED_ON));
+    let refusal = |prompt| Dialog(prompt).refuse(MOVED_ON).message;
+    while let Some(message) = open.pop().map(refusal).or_else(|| spare.take()) {
+        let is_answer = message.is_answer();
+        let request = turn.link.send(&turn.address(), message).await?;
+        unseen.follow(&request, is_answer);
+        match wait_for_end(turn, &mut unseen).await? {
+            Step::Ask(next) => open = vec![next],
+            Step::Done(Err(_)) => {}
+            _ => break,
+        }
+    }
+    turn.link.note_end();
+    Ok(())
+}
+
+async fn wait_for_end(turn: &mut Turn<'_>, tracker: &mut Tracker) -> Result<Step> {
+    loop {
+        let step = tracker.on_frame(&turn.link.gateway.next().await?);
+        if matches!(step, Step::Ask(_) | Step::Done(_)) || tracker.quiet_needed().is_some() {
+            return Ok(step);
+        }
+    }
+}

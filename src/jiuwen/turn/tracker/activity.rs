@@ -1,0 +1,171 @@
+//! The agent's work as Markdown steps for the reasoning block.
+
+use std::{
+    collections::{HashMap, HashSet},
+    fmt::Write,
+};
+
+use crate::{
+    config::Detail,
+    jiuwen::{
+        dsh::markdown::{code, label, pretty},
+        gateway::wire::{
+            Event, EventKind,
+            payloads::{Subtask, TeamChange, TeamEvent, Todo, TodoStatus, ToolCall, ToolResult},
+        },
+    },
+    text,
+};
+
+const MAX_STEP_CHARS: usize = 4000;
+const MAX_TODOS: usize = 50;
+/// This tool only wraps the call of the real one, which is shown itself.
+const WRAPPER_TOOL: &str = "tool_call";
+
+pub struct Activity {
+    detail: Detail,
+    /// The gateway repeats calls after an answer, and recovery reads them again.
+    seen: HashSet<String>,
+    /// The last step shown for each thing that reports its state over and over.
+    states: HashMap<String, String>,
+    /// What the names of DSH's own tools start with. DSH shows those calls itself.
+    pub host_prefix: Option<String>,
+}
+
+impl Activity {
+    pub fn new(detail: Detail) -> Self {
+        Self {
+            detail,
+            seen: HashSet::new(),
+            states: HashMap::new(),
+            host_prefix: None,
+        }
+    }
+
+    pub fn step(&mut self, event: &Event) -> Option<String> {
+        let who = if event.is_teammate() {
+            format!("{} · ", label(&event.common.member_name))
+        } else {
+            String::new()
+        };
+        match &event.kind {
+            EventKind::ToolCall(call) => self.tool_call(&who, call),
+            EventKind::ToolResult(result) => self.tool_result(&who, result),
+            EventKind::Final { .. } if event.is_teammate() => {
+                self.report(&who, event.common.content.trim())
+            }
+            EventKind::Failure(refusal) if event.is_teammate() => {
+                Some(format!("{who}failed: {}", label(&refusal.message)))
+            }
+            EventKind::Todos(Some(todos)) if !todos.is_empty() => {
+                self.if_changed("todos", self.todos(todos))
+            }
+            EventKind::Subtask(subtask) => self.subtask(subtask),
+            EventKind::SubagentActivity(activity) if self.detail == Detail::Full => {
+                Some(format!("**Subtask** · {}", label(&activity.summary)))
+            }
+            EventKind::PlanModeExited => Some("**Plan mode ended**".into()),
+            EventKind::Team(event) => self.team(event),
+            _ => None,
+        }
+    }
+
+    /// A title with its text: fenced in full, or the start of it on the same line.
+    pub fn titled(&self, title: &str, body: &str, language: &str) -> String {
+        let body = text::shorten(body.trim(), MAX_STEP_CHARS);
+        let fence = text::fence_for(&body, 3);
+        match self.detail {
+            _ if body.is_empty() || body == "{}" => title.into(),
+            Detail::Full => format!("{title}\n\n{fence}{language}\n{body}\n{fence}"),
+            Detail::Summary => format!("{title} {}", code(&body)),
+        }
+    }
+
+    pub fn is_host_tool(&self, tool: &str) -> bool {
+        self.host_prefix
+            .as_ref()
+            .is_some_and(|prefix| tool.starts_with(prefix))
+    }
+
+    fn tool_call(&mut self, who: &str, call: &ToolCall) -> Option<String> {
+        let name = call.name.as_deref().unwrap_or("a tool");
+        let title = format!("{who}**▸** {}", code(name));
+        let is_new = self.is_new("call", call.tool_call_id.as_deref(), name);
+        is_new.then(|| self.titled(&title, &pretty(&call.arguments), "json"))
+    }
+
+    fn tool_result(&mut self, who: &str, result: &ToolResult) -> Option<String> {
+        let mark = if result.has_failed() { "✗" } else { "↳" };
+        let title = format!("{who}**{mark}** {}", code(&result.tool_name));
+        let is_new = self.is_new("result", result.tool_call_id.as_deref(), &result.tool_name);
+        is_new.then(|| self.titled(&title, &result.rendered_result, ""))
+    }
+
+    /// What a member of a team says.
+    fn report(&mut self, who: &str, said: &str) -> Option<String> {
+        let is_new = !said.is_empty() && self.seen.insert(format!("{who}{said}"));
+        is_new.then(|| self.titled(&format!("{who}says"), said, ""))
+    }
+
+    fn subtask(&mut self, subtask: &Subtask) -> Option<String> {
+        let name = label(&subtask.display_name);
+        let task = label(&subtask.task_description);
+        let state = label(subtask.turn_outcome.as_ref().unwrap_or(&subtask.status));
+        self.if_changed(
+            &subtask.subagent_id,
+            format!("**Subtask** {name} ({task}): {state}"),
+        )
+    }
+
+    fn todos(&self, todos: &[Todo]) -> String {
+        let done = todos
+            .iter()
+            .filter(|todo| todo.status == TodoStatus::Completed)
+            .count();
+        let mut step = format!("**Todos** {done} of {} done", todos.len());
+        if self.detail == Detail::Summary {
+            return step;
+        }
+        step.push('\n');
+        for todo in todos.iter().take(MAX_TODOS) {
+            let content = label(&todo.content);
+            let _ = match todo.status {
+                TodoStatus::Completed => write!(step, "\n- [x] {content}"),
+                TodoStatus::InProgress => write!(step, "\n- [ ] {content} ←"),
+                TodoStatus::Pending => write!(step, "\n- [ ] {content}"),
+            };
+        }
+        step
+    }
+
+    fn team(&mut self, event: &TeamEvent) -> Option<String> {
+        match event.change() {
+            TeamChange::MemberSpawned => {
+                Some(format!("**Team** {} joined", label(&event.member_id)))
+            }
+            TeamChange::DirectMessage | TeamChange::Broadcast => {
+                let to = event
+                    .to_member
+                    .as_deref()
+                    .map_or_else(|| "all".into(), label);
+                let title = format!("**Team** {} → {to}", label(&event.from_member));
+                Some(self.titled(&title, event.content.as_ref()?, ""))
+            }
+            TeamChange::Task(state) => {
+                let task = label(&event.task_id);
+                self.if_changed(&task, format!("**Team** task {task} {}", label(state)))
+            }
+            _ => None,
+        }
+    }
+
+    fn is_new(&mut self, kind: &str, id: Option<&str>, tool: &str) -> bool {
+        let is_shown_otherwise = tool == WRAPPER_TOOL || self.is_host_tool(tool);
+        !is_shown_otherwise && id.is_none_or(|id| self.seen.insert(format!("{kind} {id}")))
+    }
+
+    fn if_changed(&mut self, subject: &str, step: String) -> Option<String> {
+        let last = self.states.insert(subject.into(), step.clone());
+        (last.as_ref() != Some(&step)).then_some(step)
+    }
+}

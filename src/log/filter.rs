@@ -1,0 +1,99 @@
+//! What `UPLINK_LOG` asks for: a level, or a list such as `info,jiuwen=debug`. Pure.
+
+use tracing::{Metadata, level_filters::LevelFilter};
+use tracing_subscriber::filter::Targets;
+
+const CRATE: &str = "dsh_uplink::";
+/// The modules that have anything to say.
+const AREAS: [&str; 4] = ["fetch", "search", "jiuwen", "net"];
+
+pub struct Filter(Targets);
+
+impl Filter {
+    /// `None` if it lets nothing through.
+    pub fn parse(typed: &str) -> Result<Option<Self>, String> {
+        let mut clean = typed
+            .to_lowercase()
+            .replace('，', ",")
+            .replace(CRATE, "")
+            .replace("dsh_uplink=", "");
+        clean.retain(|c| !c.is_whitespace() && c != '"' && c != '\'');
+        let directives = match clean.trim_matches(',') {
+            "" | "false" | "no" => "off",
+            "1" | "true" | "on" | "yes" => "debug",
+            other => other,
+        };
+        let is_known = |target: &str| {
+            AREAS
+                .iter()
+                .any(|area| target.split("::").next() == Some(area))
+        };
+        match directives.parse::<Targets>() {
+            Ok(targets) if targets.iter().all(|(target, _)| is_known(target)) => {
+                let filter = Self(targets);
+                Ok((filter.most_verbose() > LevelFilter::OFF).then_some(filter))
+            }
+            _ => Err(format!(
+                "UPLINK_LOG must be a level such as debug, or a list such as info,jiuwen=debug, \
+                 so there is no log. The areas are {}.",
+                AREAS.join(", ")
+            )),
+        }
+    }
+
+    pub fn most_verbose(&self) -> LevelFilter {
+        let levels = self.0.iter().map(|(_, level)| level);
+        levels
+            .chain(self.0.default_level())
+            .max()
+            .unwrap_or(LevelFilter::OFF)
+    }
+
+    /// No library's events pass, since those show headers and bodies. Our spans do, to place other
+    /// areas' events.
+    pub fn allows(&self, metadata: &Metadata) -> bool {
+        let module = metadata.target().strip_prefix(CRATE);
+        module.is_some_and(|module| {
+            metadata.is_span() || self.0.would_enable(module, metadata.level())
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tracing::Level;
+
+    use super::*;
+
+    #[test]
+    fn a_filter_is_taken_as_people_type_it() {
+        let shows = |typed: &str| {
+            let Filter(targets) = Filter::parse(typed).unwrap().unwrap();
+            ["fetch::http", "jiuwen::turn"]
+                .map(|module| targets.would_enable(module, &Level::DEBUG))
+        };
+        for typed in [
+            "debug",
+            " DEBUG ",
+            "\"trace\"",
+            "1",
+            "true",
+            "dsh_uplink=debug",
+        ] {
+            assert_eq!(shows(typed), [true, true], "{typed}");
+        }
+        for typed in [
+            "jiuwen",
+            "info, Jiuwen=debug,",
+            "warn，dsh_uplink::jiuwen::turn=trace",
+        ] {
+            assert_eq!(shows(typed), [false, true], "{typed}");
+        }
+        for typed in ["off", "0", "False", ","] {
+            assert!(matches!(Filter::parse(typed), Ok(None)), "{typed}");
+        }
+        for typed in ["verbose", "hyper=trace", "fetch=loud"] {
+            assert!(Filter::parse(typed).is_err(), "{typed}");
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! Everything that decides how a connection is made.
+
+use rustls::pki_types::CertificateDer;
+
+use super::{guard::Guard, proxy::Proxies, tls};
+use crate::environment::Environment;
+
+#[derive(Clone, PartialEq)]
+pub struct Policy {
+    pub(super) guard: Guard,
+    pub proxies: Proxies,
+    extra_ca_file: Option<String>,
+}
+
+impl Policy {
+    pub fn new(guard: Guard, environment: &Environment) -> Self {
+        let extra_ca_file = environment
+            .variable("NODE_EXTRA_CA_CERTS")
+            .map(str::to_owned);
+        Self {
+            guard,
+            proxies: Proxies::new(environment),
+            extra_ca_file,
+        }
+    }
+
+    /// The certificates in `NODE_EXTRA_CA_CERTS`.
+    pub fn extra_authorities(&self) -> Vec<CertificateDer<'static>> {
+        self.extra_ca_file
+            .as_deref()
+            .map(tls::read_authorities)
+            .unwrap_or_default()
+    }
+}

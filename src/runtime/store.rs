@@ -1,0 +1,101 @@
+//! Our files under `$DSH_HOME/uplink`: versioned JSON, replaced atomically, and set aside when
+//! damaged.
+
+use std::{
+    fs::{File, TryLockError},
+    io::{self, Write},
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Value;
+use tokio::time::{Instant, sleep};
+
+use crate::error::{Error, Result};
+
+const LOCK_TIMEOUT: Duration = Duration::from_secs(40);
+
+pub enum Stored<T> {
+    Nothing,
+    Found(Box<T>),
+    /// The file was unreadable, and now has this name.
+    SetAside(PathBuf),
+}
+
+impl<T> Stored<T> {
+    pub fn found(self) -> Option<T> {
+        if let Self::Found(value) = self {
+            Some(*value)
+        } else {
+            None
+        }
+    }
+}
+
+/// A file later than `version` is refused and left alone.
+pub async fn load<T: DeserializeOwned>(path: &Path, version: u64) -> Result<Stored<T>> {
+    let bytes = match tokio::fs::read(path).await {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Stored::Nothing),
+        outcome => outcome.map_err(|error| failure(path, &error))?,
+    };
+    let stored: Value = serde_json::from_slice(&bytes).unwrap_or_default();
+    if stored["version"]
+        .as_u64()
+        .is_some_and(|found| found > version)
+    {
+        let message = format!(
+            "{} was written by a newer dsh-uplink. Upgrade it to go on.",
+            path.display()
+        );
+        return Err(Error::Storage(message));
+    }
+    if let Ok(value) = serde_json::from_value(stored) {
+        return Ok(Stored::Found(value));
+    }
+    let aside = path.with_extension(format!(
+        "damaged-{}",
+        jiff::Timestamp::now().as_millisecond()
+    ));
+    tokio::fs::rename(path, &aside)
+        .await
+        .map_err(|error| failure(path, &error))?;
+    Ok(Stored::SetAside(aside))
+}
+
+pub async fn save(path: &Path, value: &impl Serialize) -> Result<()> {
+    let target = path.to_owned();
+    let bytes = serde_json::to_vec(value);
+    let write = move || {
+        let folder = target.parent().unwrap_or(&target);
+        std::fs::create_dir_all(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(&bytes?)?;
+        file.as_file().sync_all()?;
+        file.persist(&target).map(drop).map_err(io::Error::from)
+    };
+    tokio::task::spawn_blocking(write)
+        .await?
+        .map_err(|error| failure(path, &error))
+}
+
+/// Held until the file is dropped, or its process dies.
+pub async fn lock(path: &Path) -> io::Result<File> {
+    let file = File::options().create(true).append(true).open(path)?;
+    let deadline = Instant::now() + LOCK_TIMEOUT;
+    loop {
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) if Instant::now() < deadline => {
+                sleep(Duration::from_millis(20)).await;
+            }
+            outcome => return Ok(outcome.map(|()| file)?),
+        }
+    }
+}
+
+pub fn failure(path: &Path, error: &io::Error) -> Error {
+    let path = path.display();
+    Error::Storage(format!(
+        "{path} cannot be used ({error}). Check its permissions and the free space."
+    ))
+}

@@ -1,0 +1,201 @@
+//! The work that one plugin instance owns: cancellable, safe from panics, and awaited on close.
+
+use std::{sync::Arc, time::Duration};
+
+use tokio::{
+    sync::Semaphore,
+    task::{JoinError, JoinHandle},
+};
+use tokio_util::{
+    sync::CancellationToken,
+    task::{AbortOnDropHandle, TaskTracker},
+};
+use tracing::{Dispatch, instrument::WithSubscriber};
+
+use crate::error::{Error, Result};
+
+/// DSH gives a plugin five seconds to unload.
+const CLOSE_GRACE: Duration = Duration::from_secs(4);
+const MAX_JOBS_IN_LANE: usize = 4;
+
+/// Each kind of CPU work has a queue of its own, so that small work never waits behind big work.
+#[derive(Clone, Copy)]
+pub enum Lane {
+    SmallText,
+    LargeText,
+    /// A small PDF may take a thousand times as long as a web page of its size.
+    SmallFile,
+    LargeFile,
+}
+
+#[derive(Clone)]
+pub struct Tasks {
+    root: CancellationToken,
+    tracker: TaskTracker,
+    /// By [`Lane`].
+    lanes: [Arc<Semaphore>; 4],
+    /// Where the events of all this work go.
+    log: Option<Dispatch>,
+}
+
+impl Tasks {
+    pub fn new(log: Option<Dispatch>) -> Self {
+        // One core is left to the host's event loop.
+        let spare_cores = std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1);
+        let lanes = std::array::from_fn(|_| {
+            Arc::new(Semaphore::new(spare_cores.clamp(2, MAX_JOBS_IN_LANE)))
+        });
+        Self {
+            root: CancellationToken::new(),
+            tracker: TaskTracker::new(),
+            lanes,
+            log,
+        }
+    }
+
+    /// Runs one call. Cancelling or closing drops `work` where it stands.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        cancel: &CancellationToken,
+        work: impl Future<Output = Result<T>> + Send + 'static,
+    ) -> Result<T> {
+        tokio::select! {
+            biased;
+            () = self.root.cancelled() => Err(Error::Closed),
+            () = cancel.cancelled() => Err(Error::Aborted),
+            outcome = async { AbortOnDropHandle::new(self.spawn(work)).await } => outcome?,
+        }
+    }
+
+    /// Runs work that cleans up after itself: it is never dropped, and must watch a
+    /// [`Self::token`].
+    pub async fn run_to_end<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = Result<T>> + Send + 'static,
+    ) -> Result<T> {
+        self.spawn(work).await?
+    }
+
+    /// Starts work that nobody need wait for. It must end once a [`Self::token`] is cancelled.
+    pub fn spawn<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = T> + Send + 'static,
+    ) -> JoinHandle<T> {
+        match &self.log {
+            Some(log) => self.tracker.spawn(work.with_subscriber(log.clone())),
+            None => self.tracker.spawn(work),
+        }
+    }
+
+    /// Starts work that closing drops where it stands.
+    pub fn spawn_until_closed(&self, work: impl Future + Send + 'static) {
+        let work = self.token().run_until_cancelled_owned(work);
+        self.spawn(async { drop(work.await) });
+    }
+
+    /// Runs CPU work on its own thread. The token is cancelled once nobody waits for the result.
+    pub async fn compute<T: Send + 'static>(
+        &self,
+        lane: Lane,
+        work: impl FnOnce(&CancellationToken) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let permit = self.lanes[lane as usize]
+            .clone()
+            .acquire_owned()
+            .await
+            .map_err(|_| Error::Closed)?;
+        let token = self.token();
+        let _cancel_when_dropped = token.clone().drop_guard();
+        let job = self.tracker.spawn_blocking(move || {
+            let _held = permit;
+            work(&token)
+        });
+        job.await?
+    }
+
+    /// A token that closing cancels.
+    pub fn token(&self) -> CancellationToken {
+        self.root.child_token()
+    }
+
+    /// Cancels everything, and waits until it has stopped.
+    pub async fn close(&self) {
+        self.root.cancel();
+        self.tracker.close();
+        let _ = tokio::time::timeout(CLOSE_GRACE, self.tracker.wait()).await;
+    }
+}
+
+impl From<JoinError> for Error {
+    fn from(error: JoinError) -> Self {
+        Self::Internal(error.to_string())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_panic_becomes_an_error_and_the_next_call_works() {
+        let tasks = Tasks::new(None);
+        let cancel = CancellationToken::new();
+        let outcomes = [
+            tasks.run::<()>(&cancel, async { panic!("boom") }).await,
+            tasks.run_to_end::<()>(async { panic!("boom") }).await,
+            tasks
+                .compute::<()>(Lane::SmallText, |_| panic!("boom"))
+                .await,
+        ];
+        for outcome in outcomes {
+            assert!(matches!(outcome, Err(Error::Internal(text)) if text.contains("boom")));
+        }
+        assert_eq!(tasks.run(&cancel, async { Ok(1) }).await, Ok(1));
+    }
+
+    #[tokio::test]
+    async fn cancelling_a_call_reaches_its_cpu_work() {
+        let tasks = Tasks::new(None);
+        let cancel = CancellationToken::new();
+        let (stopped, has_stopped) = tokio::sync::oneshot::channel();
+        let inner = tasks.clone();
+        let trigger = cancel.clone();
+        let spin = move |token: &CancellationToken| {
+            trigger.cancel();
+            while !token.is_cancelled() {
+                std::thread::yield_now();
+            }
+            stopped.send(()).map_err(|()| Error::Closed)
+        };
+        assert_eq!(
+            tasks
+                .run(&cancel, async move {
+                    inner.compute(Lane::SmallText, spin).await
+                })
+                .await,
+            Err(Error::Aborted)
+        );
+        has_stopped.await.unwrap();
+    }
+
+    #[tokio::test]
+    async fn a_full_lane_holds_up_no_other() {
+        let tasks = Tasks::new(None);
+        let _all = tasks.lanes[Lane::LargeFile as usize].forget_permits(usize::MAX);
+        for lane in [Lane::SmallText, Lane::LargeText, Lane::SmallFile] {
+            assert_eq!(tasks.compute(lane, |_| Ok(1)).await, Ok(1));
+        }
+    }
+
+    #[tokio::test]
+    async fn nothing_starts_after_close() {
+        let tasks = Tasks::new(None);
+        tasks.close().await;
+        assert_eq!(
+            tasks
+                .run::<()>(&CancellationToken::new(), async { panic!("ran") })
+                .await,
+            Err(Error::Closed)
+        );
+    }
+}

@@ -1,0 +1,89 @@
+//! What every tool has, and what it gives back.
+
+use futures_util::future::BoxFuture;
+use serde_json::Value;
+
+use crate::{
+    call::Call,
+    error::Result,
+    fetch::{Fetcher, Image},
+    input,
+};
+
+pub trait Tool: Sync {
+    fn name(&self) -> &'static str;
+
+    fn description(&self) -> &'static str;
+
+    /// The JSON Schema of its arguments.
+    fn parameters(&self) -> Value;
+
+    /// Whether it would work with the present settings and keys. This makes no request.
+    fn is_offered(&self, call: &Call, fetcher: &Fetcher) -> bool;
+
+    fn run<'a>(
+        &self,
+        call: &'a Call,
+        fetcher: &'a Fetcher,
+        arguments: &'a Value,
+    ) -> BoxFuture<'a, Result<ToolReply>>;
+}
+
+pub struct ToolReply {
+    /// For the model.
+    pub text: String,
+    pub summary: Summary,
+    pub image: Option<Image>,
+}
+
+/// For the tool's row in the chat.
+pub struct Summary {
+    pub links: Vec<Link>,
+    pub source: &'static str,
+    pub status: Option<u16>,
+    pub total_chars: Option<usize>,
+}
+
+pub struct Link {
+    pub url: String,
+    pub title: String,
+}
+
+impl Link {
+    pub fn new(url: &str, title: Option<&str>) -> Self {
+        Self {
+            url: url.into(),
+            title: title.unwrap_or(url).into(),
+        }
+    }
+}
+
+impl ToolReply {
+    /// About several pages.
+    pub fn listing(text: String, source: &'static str, links: Vec<Link>) -> Self {
+        let summary = Summary {
+            links,
+            source,
+            status: None,
+            total_chars: None,
+        };
+        Self {
+            text,
+            summary,
+            image: None,
+        }
+    }
+}
+
+/// The arguments, with `alias` standing in where `name` is absent.
+pub fn with_alias(arguments: &Value, name: &str, alias: &str) -> Value {
+    let mut arguments = arguments.clone();
+    if let Some(value) = arguments
+        .as_object_mut()
+        .and_then(|fields| fields.remove(alias))
+        && input::is_blank(&arguments[name])
+    {
+        arguments[name] = value;
+    }
+    arguments
+}

@@ -1,0 +1,36 @@
+//! DSH's own `web_fetch`, which we serve as its provider. DSH adds the header.
+
+use serde_json::Value;
+
+use super::{page, web_read};
+use crate::{
+    call::Call,
+    error::Result,
+    fetch::{self, FetchRequest, Fetcher},
+    input,
+};
+
+pub struct ProvidedPage {
+    pub url: String,
+    pub status: u16,
+    pub text: String,
+}
+
+pub async fn provide(call: &Call, fetcher: &Fetcher, arguments: &Value) -> Result<ProvidedPage> {
+    let FetchRequest { url, .. } = input::arguments(arguments)?;
+    let request = request_for(call, url);
+    let page = fetch::fetch(call, fetcher, &request).await?;
+    let text = page::body(&request, &page, web_read::READ_ON);
+    Ok(ProvidedPage {
+        url: page.url,
+        status: page.status,
+        text,
+    })
+}
+
+pub fn request_for(call: &Call, url: String) -> FetchRequest {
+    FetchRequest {
+        budget: Some(fetch::AUTO_BUDGET),
+        ..page::request_for(call, url)
+    }
+}

@@ -1,0 +1,82 @@
+//! `web_fetch_cdp`: a page through the browser.
+
+use futures_util::future::BoxFuture;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{
+    page::{self, ReadOn},
+    tool::{Tool, ToolReply, with_alias},
+};
+use crate::{
+    call::Call,
+    error::Result,
+    fetch::{FetchRequest, Fetcher, SourceChoice},
+    input,
+};
+
+const READ_ON: ReadOn = ReadOn {
+    tool: "web_fetch_cdp",
+    url_argument: "url",
+};
+
+pub struct WebFetchCdp;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Arguments {
+    url: String,
+    /// A CSS selector to wait for.
+    wait_for: Option<String>,
+    offset: Option<usize>,
+    find: Option<String>,
+    fresh: Option<bool>,
+}
+
+impl Tool for WebFetchCdp {
+    fn name(&self) -> &'static str {
+        READ_ON.tool
+    }
+
+    fn description(&self) -> &'static str {
+        "Read a page in a real browser. Slower than web_fetch: use it when that misses content \
+         which scripts load. offset, find and fresh work as in web_read."
+    }
+
+    fn parameters(&self) -> Value {
+        input::schema_of::<Arguments>()
+    }
+
+    fn is_offered(&self, call: &Call, fetcher: &Fetcher) -> bool {
+        fetcher.available(call, SourceChoice::Cdp).is_ok()
+    }
+
+    fn run<'a>(
+        &self,
+        call: &'a Call,
+        fetcher: &'a Fetcher,
+        arguments: &'a Value,
+    ) -> BoxFuture<'a, Result<ToolReply>> {
+        Box::pin(async move {
+            let arguments = with_alias(arguments, "url", "query");
+            let Arguments {
+                url,
+                wait_for,
+                offset,
+                find,
+                fresh,
+            } = input::arguments(&arguments)?;
+            let source = Some(SourceChoice::Cdp);
+            let request = FetchRequest {
+                source,
+                offset,
+                find,
+                wait_for,
+                fresh,
+                ..page::request_for(call, url)
+            };
+            page::read(call, fetcher, &request, READ_ON).await
+        })
+    }
+}

@@ -1,0 +1,129 @@
+//! `web_fetch_tavily`: a page through Tavily, or the top pages about a topic.
+
+use futures_util::future::BoxFuture;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{
+    outside::{UNTRUSTED, enclosed_page},
+    page::{self, ReadOn},
+    tool::{Link, Tool, ToolReply, with_alias},
+};
+use crate::{
+    call::Call,
+    error::Result,
+    fetch::{
+        FetchRequest, Fetcher, SourceChoice,
+        tavily::{self, Excerpt},
+        units,
+    },
+    input,
+    net::address,
+};
+
+const READ_ON: ReadOn = ReadOn {
+    tool: "web_fetch_tavily",
+    url_argument: "query",
+};
+const DEFAULT_PAGES: usize = 5;
+
+pub struct WebFetchTavily;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Arguments {
+    /// A URL, or a topic.
+    query: String,
+    /// Pages for a topic. Default 5.
+    #[schemars(range(min = 1, max = 20))]
+    max_results: Option<usize>,
+    offset: Option<usize>,
+    find: Option<String>,
+}
+
+impl Tool for WebFetchTavily {
+    fn name(&self) -> &'static str {
+        READ_ON.tool
+    }
+
+    fn description(&self) -> &'static str {
+        "Read a public URL through Tavily, for a site that blocks web_fetch; offset and find \
+         work as in web_read. Given a topic, read the top pages about it."
+    }
+
+    fn parameters(&self) -> Value {
+        input::schema_of::<Arguments>()
+    }
+
+    fn is_offered(&self, call: &Call, fetcher: &Fetcher) -> bool {
+        fetcher.available(call, SourceChoice::Tavily).is_ok()
+    }
+
+    fn run<'a>(
+        &self,
+        call: &'a Call,
+        fetcher: &'a Fetcher,
+        arguments: &'a Value,
+    ) -> BoxFuture<'a, Result<ToolReply>> {
+        Box::pin(async move {
+            let arguments = with_alias(arguments, "query", "url");
+            let Arguments {
+                query,
+                max_results,
+                offset,
+                find,
+            } = input::arguments(&arguments)?;
+            if !address::looks_like_url(&query) {
+                return read_topic(call, &query, max_results.unwrap_or(DEFAULT_PAGES)).await;
+            }
+            let source = Some(SourceChoice::Tavily);
+            let request = FetchRequest {
+                source,
+                offset,
+                find,
+                ..page::request_for(call, query)
+            };
+            page::read(call, fetcher, &request, READ_ON).await
+        })
+    }
+}
+
+async fn read_topic(call: &Call, topic: &str, count: usize) -> Result<ToolReply> {
+    let pages = tavily::topic(call, topic, count, page::window_chars(call)).await?;
+    let links = pages
+        .iter()
+        .map(|page| Link::new(page.url.as_str(), page.title.as_deref()));
+    Ok(ToolReply::listing(
+        render(&pages),
+        "tavily",
+        links.collect(),
+    ))
+}
+
+fn render(pages: &[Excerpt]) -> String {
+    if pages.is_empty() {
+        return "No pages were found. Try other words.".into();
+    }
+    let mut lines = vec![
+        "Source: tavily. To read the whole of a page, pass its URL to web_fetch.".into(),
+        UNTRUSTED.into(),
+    ];
+    for (
+        number,
+        Excerpt {
+            url,
+            title,
+            markdown,
+            total_chars,
+        },
+    ) in (1..).zip(pages)
+    {
+        lines.push(format!(
+            "\n{number}. {url}, characters 0 to {} of {total_chars}",
+            units(markdown)
+        ));
+        lines.push(enclosed_page(title.as_deref(), markdown.trim_end()));
+    }
+    lines.join("\n")
+}

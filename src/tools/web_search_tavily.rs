@@ -1,0 +1,91 @@
+//! `web_search_tavily`: a search with filters.
+
+use futures_util::future::BoxFuture;
+use serde_json::Value;
+
+use super::{
+    outside::{UNTRUSTED, enclosed},
+    tool::{Link, Tool, ToolReply},
+};
+use crate::{
+    call::Call,
+    error::Result,
+    fetch::Fetcher,
+    input,
+    search::{self, SearchRequest, SearchResults},
+    text,
+};
+
+const MAX_SNIPPET_CHARS: usize = 1800;
+
+pub struct WebSearchTavily;
+
+impl Tool for WebSearchTavily {
+    fn name(&self) -> &'static str {
+        "web_search_tavily"
+    }
+
+    fn description(&self) -> &'static str {
+        "Search the web with Tavily, with filters that web_search lacks: topic, time range and \
+         domains."
+    }
+
+    fn parameters(&self) -> Value {
+        input::schema_of::<SearchRequest>()
+    }
+
+    fn is_offered(&self, call: &Call, _: &Fetcher) -> bool {
+        search::is_available(call)
+    }
+
+    fn run<'a>(
+        &self,
+        call: &'a Call,
+        _: &'a Fetcher,
+        arguments: &'a Value,
+    ) -> BoxFuture<'a, Result<ToolReply>> {
+        Box::pin(async move {
+            let results = search::search(call, &input::arguments(arguments)?).await?;
+            let links = results
+                .sources
+                .iter()
+                .map(|source| Link::new(&source.url, source.title.as_deref()));
+            Ok(ToolReply::listing(
+                render(&results),
+                "tavily",
+                links.collect(),
+            ))
+        })
+    }
+}
+
+fn render(results: &SearchResults) -> String {
+    let mut lines: Vec<_> = results
+        .notes
+        .iter()
+        .map(|note| format!("Note: {note}"))
+        .collect();
+    if results.sources.is_empty() && results.answer.is_none() {
+        lines.push("No results. Try other words, or fewer filters.".into());
+        return lines.join("\n");
+    }
+    let mut blocks = Vec::new();
+    if let Some(answer) = &results.answer {
+        blocks.push(format!("Tavily's summary: {answer}"));
+    }
+    for (number, source) in (1..).zip(&results.sources) {
+        let title = source.title.as_deref().unwrap_or("Untitled");
+        let day = source
+            .published_at
+            .as_ref()
+            .map(|instant| text::head(instant, 10));
+        let date = day.map(|day| format!(" ({day})")).unwrap_or_default();
+        let snippet = text::one_line(source.snippet.as_deref().unwrap_or(""));
+        let snippet = text::shorten(&snippet, MAX_SNIPPET_CHARS);
+        let block = format!("{number}. {title}{date}\n   {}\n   {snippet}", source.url);
+        blocks.push(block.trim_end().into());
+    }
+    lines.push(UNTRUSTED.into());
+    lines.push(enclosed(&blocks.join("\n\n")));
+    lines.join("\n")
+}

@@ -104,7 +104,9 @@ test('every finding and setting has words in both languages, with the same marks
   const source = readdirSync(join(root, 'src/checks'))
     .map((name) => readFileSync(join(root, 'src/checks', name), 'utf8'))
     .join('')
-  const keys = [...source.matchAll(/(?:\.of\(|=> )"(\w+)"/g)].map(([, key]) => key)
+  const keys = [...source.matchAll(/(?:\.of\(|(?<!Self::\w+ )=> (?:\{\s+)?)"(\w+)"/g)].map(
+    ([, key]) => key,
+  )
   assert.deepEqual(
     [...new Set([...keys, 'waiting'])].toSorted(),
     Object.keys(en.findings).toSorted(),

@@ -1,5 +1,7 @@
 /** Getting the page inside a real DSH: beside its Node 24, within its time limit, and signed in. */
 import assert from 'node:assert/strict'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { test } from 'node:test'
 import { executable } from '../support/browser.js'
 import { installPlugin, startWeb } from '../support/dsh.js'
@@ -17,7 +19,7 @@ test('in DSH', async (t) => {
   const install = await installPlugin('web', {
     settings: { fetch: { allowHosts: ['127.0.0.1', 'localhost'], cdpExecutable: executable } },
   })
-  const web = await startWeb(t, install, { NODE_EXTRA_CA_CERTS: caFile })
+  const web = await startWeb(t, install, { NODE_EXTRA_CA_CERTS: caFile, UPLINK_LOG: 'debug' })
 
   await t.test("the provider reads the odd servers that DSH's own Node reads", async () => {
     const urls = rows.map(({ url }) => url)
@@ -106,6 +108,19 @@ test('in DSH', async (t) => {
       process.kill((await until(() => readers()[0])).pid, 'SIGSTOP')
       assert.match(await answer, /not ready within 29 s.*Call web_read/)
       await until(() => readers().length === 0)
+    },
+  )
+
+  await t.test(
+    'the log of all that is in the file which doctor names, without the sign-in',
+    async () => {
+      const file = join(install.home, 'uplink/uplink.log')
+      const { stdout } = await cli(['doctor', '--url', rows[0].url], { DSH_HOME: install.home })
+      assert.ok(stdout.includes(`DSH has written a log to ${file}.`), stdout)
+      const log = readFileSync(file, 'utf8')
+      assert.match(log, /other TLS stack[^]*\/wiki[^]*error="WEB_FETCH_TIMEOUT"/)
+      assert.ok(!log.includes(SESSION))
+      assert.doesNotMatch(web.output, /DEBUG/)
     },
   )
 })

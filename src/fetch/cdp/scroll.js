@@ -9,17 +9,17 @@ async function scroll() {
   const MAX_PASSES = 10
   const SCREENS_AT_ONCE = 6
   /**
-   * @type {{ screens: number, passes: number, top: number, seen?: { height: number, text: number },
-   *   marks: [Element, string | null][], isWindowed?: boolean }}
+   * @typedef {object} State It lasts from one call to the next, in our own world.
+   * @property {number} screens
+   * @property {number} passes
+   * @property {number} top
+   * @property {[Element, string | null][]} marks What was in view in this pass, and its text.
+   * @property {{ height: number, text: number }} [seen] The page's size when this pass began.
+   * @property {boolean} [isWindowed]
    */
-  const state = /** @type {any} */ (
-    globalThis.scrolling ??= {
-      screens: 0,
-      passes: 0,
-      top: 0,
-      marks: [],
-    }
-  )
+  const world = /** @type {{ scrolling?: State }} */ (globalThis)
+  world.scrolling ??= { screens: 0, passes: 0, top: 0, marks: [] }
+  const state = world.scrolling
   if (state.isWindowed) return 'windowed'
 
   const middle = () => document.elementFromPoint(innerWidth / 2, innerHeight / 2)

@@ -27,7 +27,8 @@ export function inWords(report) {
   const line = (/** @type {Card.Finding} */ { level, key, values }) => {
     // A block to paste keeps its own indentation.
     const detail = values.detail ? `\n${key === 'leftovers' ? '\n' : '    '}${values.detail}` : ''
-    return `  ${MARKS[level]} ${values.source ? `${words.sources[values.source]}: ` : ''}${fill(words.findings[key], values)}${detail}`
+    const source = values.source ? `${words.sources[values.source]}: ` : ''
+    return `  ${MARKS[level]} ${source}${fill(words.findings[key], values)}${detail}`
   }
   return Object.entries(report)
     .map(([group, findings]) => [words.card[group], ...new Set(findings.map(line))].join('\n'))

@@ -50,7 +50,9 @@ function row([key, field]) {
   const accepted =
     field.enum?.map((choice) => `\`${choice}\``).join(', ') ?? field.items?.expected ?? range
   const meaning = `${field.description}${accepted ? ` ${field.items ? 'Each entry' : 'Values'}: ${accepted}.` : ''}`
-  return `| \`${key}\` | ${field.default === '' || field.default === undefined ? '' : `\`${JSON.stringify(field.default)}\``} | ${meaning} |\n`
+  const hasDefault = field.default !== '' && field.default !== undefined
+  const shownDefault = hasDefault ? `\`${JSON.stringify(field.default)}\`` : ''
+  return `| \`${key}\` | ${shownDefault} | ${meaning} |\n`
 }
 
 const MARK = '<!-- The rest is written by `npm run generate`. -->\n'

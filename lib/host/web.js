@@ -53,7 +53,9 @@ function register({ web }, fetch, search) {
   )
   if (!isNamed('fetch') || !isNamed('search')) {
     warn(
-      'A later patch replaced the row "web" and left a provider unnamed. In the profile\'s cordis.patch.yml, give that row both a fetchProvider (ours is uplink) and a searchProvider (ours is tavily).',
+      'A later patch replaced the row "web" and left a provider unnamed. ' +
+        "In the profile's cordis.patch.yml, give that row both a fetchProvider (ours is uplink) " +
+        'and a searchProvider (ours is tavily).',
     )
   }
 }

@@ -202,12 +202,25 @@ mod tests {
     fn values_as_people_type_them_equal_the_clean_ones() {
         let clean = json!({
             "fetch": { "allowHosts": ["wiki.corp", "10.0.0.0/8"], "maxChars": 5000 },
-            "search": { "baseURL": "https://t.example", "searchDepth": "ultra-fast", "keyless": false },
+            "search": {
+                "baseURL": "https://t.example",
+                "searchDepth": "ultra-fast",
+                "keyless": false,
+            },
             "jiuwen": { "models": [{ "id": "a" }, { "id": "b" }], "userId": "42" },
         });
         let typed = json!({
-            "fetch": { "allowHosts": " HTTPS://Wiki.Corp/ ，10.0.0.0/8,", "maxChars": " 5_000 ", "timeoutMs": null },
-            "search": { "baseURL": " T.example/ ", "searchDepth": "Ultra_Fast", "keyless": "No", "apiKeyEnv": "" },
+            "fetch": {
+                "allowHosts": " HTTPS://Wiki.Corp/ ，10.0.0.0/8,",
+                "maxChars": " 5_000 ",
+                "timeoutMs": null,
+            },
+            "search": {
+                "baseURL": " T.example/ ",
+                "searchDepth": "Ultra_Fast",
+                "keyless": "No",
+                "apiKeyEnv": "",
+            },
             "jiuwen": { "models": "a, b", "userId": 42 },
         });
         assert_eq!(read_json(&typed), read_json(&clean));

@@ -55,14 +55,21 @@ mod tests {
     #[test]
     fn typed_text_becomes_a_clean_value_or_an_error_at_its_field() {
         let typed = json!({
-            "fetch.maxChars": " 5_000 ", "fetch.allowHosts": "a.corp，b.corp", "fetch.timeoutMs": "", "search.apiKey": "k",
+            "fetch.maxChars": " 5_000 ",
+            "fetch.allowHosts": "a.corp，b.corp",
+            "fetch.timeoutMs": "",
+            "search.apiKey": "k",
             "jiuwen.models": r#"[{"id":"a"}]"#, "jiuwen.skills": "[]",
-            "search.maxResults": "21", "fetch.fakeIpRanges": "10.0.0.0/8, x", "jiuwen.authToken": "密钥",
+            "search.maxResults": "21",
+            "fetch.fakeIpRanges": "10.0.0.0/8, x",
+            "jiuwen.authToken": "密钥",
             "jiuwen.sessionOverrides": r#"[{"preset":"#,
         });
         let Verdict { values, errors } = validate(&typed);
         let clean = json!({
-            "fetch.maxChars": 5000, "fetch.allowHosts": ["a.corp", "b.corp"], "fetch.timeoutMs": null,
+            "fetch.maxChars": 5000,
+            "fetch.allowHosts": ["a.corp", "b.corp"],
+            "fetch.timeoutMs": null,
             "jiuwen.models": [{ "id": "a" }], "jiuwen.skills": [],
         });
         assert_eq!(Value::Object(values), clean);

@@ -16,7 +16,8 @@ use crate::{
 
 /// Above about 50,000 characters DSH cuts out the middle of a result.
 const MAX_RESULT_CHARS: usize = 45_000;
-const UNCHECKED_OFFSET: &str = "Note: No earlier window of this page is on record, so an offset from before may not fit \
+const UNCHECKED_OFFSET: &str = "Note: No earlier window of this page is on record, so an \
+    offset from before may not fit \
      this copy.";
 
 /// The tool that reads on. Offsets hold for one source's text, so it is the one that gave the page.

@@ -93,7 +93,12 @@ fn with_marks(xml: &str, slide: &str, shape: &str) -> Option<String> {
 }
 
 fn is_mark(block: &Block) -> bool {
-    matches!(block, Block::Paragraph(content) | Block::Heading { content, .. } if inlines_to_plain_text(content) == MARK)
+    match block {
+        Block::Paragraph(content) | Block::Heading { content, .. } => {
+            inlines_to_plain_text(content) == MARK
+        }
+        _ => false,
+    }
 }
 
 fn under_heading(mut blocks: Vec<Block>, number: usize) -> Vec<Block> {

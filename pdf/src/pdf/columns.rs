@@ -284,7 +284,12 @@ impl<'a> Side<'a> {
 
     /// Whether it has words, where a table would have numbers.
     fn is_text(&self) -> bool {
-        let is_value = |item: &&Item| matches!(&item.content, Content::Phrase(words) if lines::is_value(&lines::text_of(words)));
+        let is_value = |item: &&Item| {
+            let Content::Phrase(words) = &item.content else {
+                return false;
+            };
+            lines::is_value(&lines::text_of(words))
+        };
         share(&self.0, is_value) < 0.15
     }
 

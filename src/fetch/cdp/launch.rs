@@ -150,7 +150,10 @@ fn make_profile(call: &Call, purpose: &Purpose) -> io::Result<TempDir> {
         .map(|authority| BASE64_STANDARD.encode(authority))
         .collect();
     // The first is what the policy CACertificates sets, from Chrome 132 on.
-    let preferences = json!({ "certificates": { "ca_certificates": encoded }, "credentials_enable_service": false });
+    let preferences = json!({
+        "certificates": { "ca_certificates": encoded },
+        "credentials_enable_service": false,
+    });
     let folder = profile.path().join("Default");
     std::fs::create_dir(&folder)?;
     std::fs::write(folder.join("Preferences"), preferences.to_string())?;

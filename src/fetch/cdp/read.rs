@@ -19,15 +19,7 @@ use crate::{
 const MAX_FRAMES: usize = 16;
 const FRAMES_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// The amount of text, whether the selector matches (null if it is invalid), and whether any script
-/// could add more.
-const PROBE: &str = "function (selector) {
-  const roots = [document]
-  if (selector) for (const root of roots) for (const { shadowRoot } of root.querySelectorAll('*')) if (shadowRoot) roots.push(shadowRoot)
-  let found = null
-  try { found = !selector || roots.some((root) => root.querySelector(selector)) } catch {}
-  return [document.body?.textContent.length ?? 0, found, Boolean(document.querySelector('script, [onload], meta[http-equiv=refresh i]'))]
-}";
+const PROBE: &str = include_str!("probe.js");
 const SCROLL: &str = include_str!("scroll.js");
 const SIZE: &str = "function () { return [document.documentElement?.outerHTML.length ?? 0, \
      document.body?.localName === 'frameset'] }";
@@ -114,9 +106,9 @@ impl World {
     pub async fn probe(&self, selector: Option<&str>) -> Result<Probe, Fault> {
         let seen = self.run(PROBE, selector.unwrap_or(""), true).await?;
         Ok(Probe {
-            text_length: seen[0].as_u64().unwrap_or(0),
-            is_found: seen[1].as_bool(),
-            is_scripted: seen[2] == true,
+            text_length: seen["textLength"].as_u64().unwrap_or(0),
+            is_found: seen["isFound"].as_bool(),
+            is_scripted: seen["isScripted"] == true,
         })
     }
 
@@ -257,7 +249,11 @@ impl World {
         let node =
             json!({ "backendNodeId": owner["backendNodeId"], "executionContextId": self.context });
         let element = self.call("DOM.resolveNode", node).await?;
-        let params = json!({ "functionDeclaration": MARK, "objectId": element["object"]["objectId"], "arguments": [{ "value": mark }] });
+        let params = json!({
+            "functionDeclaration": MARK,
+            "objectId": element["object"]["objectId"],
+            "arguments": [{ "value": mark }],
+        });
         Ok(self.call("Runtime.callFunctionOn", params).await?["result"]["value"] == true)
     }
 }

@@ -168,7 +168,12 @@ mod tests {
         ];
         for (id, (url, kind, frame, from, expected)) in requests.into_iter().enumerate() {
             let from = from.map(|from: u32| from.to_string());
-            let paused = json!({ "requestId": id.to_string(), "resourceType": kind, "frameId": frame, "redirectedRequestId": from });
+            let paused = json!({
+                "requestId": id.to_string(),
+                "resourceType": kind,
+                "frameId": frame,
+                "redirectedRequestId": from,
+            });
             assert_eq!(
                 filter.rule(&Url::parse(url).unwrap(), &paused, "main"),
                 expected,

@@ -177,7 +177,13 @@ fn identity(settings: &FetchSettings, own: &str) -> Option<Value> {
     };
     // Without these the browser drops its client hints, as no ordinary Chrome does. It adds its own
     // brands.
-    let hints = json!({ "platform": platform, "platformVersion": "", "architecture": architecture, "model": "", "mobile": false });
+    let hints = json!({
+        "platform": platform,
+        "platformVersion": "",
+        "architecture": architecture,
+        "model": "",
+        "mobile": false,
+    });
     let ordinary = own.replace("HeadlessChrome", "Chrome");
     (ordinary != own).then(|| json!({ "userAgent": ordinary, "userAgentMetadata": hints }))
 }

@@ -153,7 +153,10 @@ mod tests {
 
     #[test]
     fn lists_become_lines_and_objects_an_outline() {
-        let reply = json!({ "jobs": [{ "id": "a", "name": "x\ny", "runs": 2, "enabled": false, "more": 1 }], "none": [] });
+        let reply = json!({
+            "jobs": [{ "id": "a", "name": "x\ny", "runs": 2, "enabled": false, "more": 1 }],
+            "none": [],
+        });
         assert_eq!(
             render(
                 &reply,
@@ -186,7 +189,10 @@ mod tests {
     #[test]
     fn secrets_are_masked_by_their_name_or_their_shape() {
         let holder = json!({
-            "api_key": "MARKER", "accessToken": "MARKER", "headers": { "X": "MARKER" }, "env": { "A": "MARKER" },
+            "api_key": "MARKER",
+            "accessToken": "MARKER",
+            "headers": { "X": "MARKER" },
+            "env": { "A": "MARKER" },
             "url": "https://me:MARKER@host/?key=MARKER", "args": ["--token=MARKERMARKER"],
         });
         for reply in [json!({ "deep": holder }), json!([holder])] {

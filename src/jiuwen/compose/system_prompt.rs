@@ -209,7 +209,11 @@ mod tests {
     fn brief(jiuwen: &Value, prompt: &str, known: &[Digest]) -> (String, Vec<Digest>) {
         let settings = config::read(&json!({ "jiuwen": jiuwen }), &Environment::default());
         assert_eq!(settings.warnings, [""; 0]);
-        let named = json!([{ "name": "empty", "text": "" }, { "name": "tool:bash", "text": "Use {{y}} bash" }, { "name": "rest", "text": "# Persona" }]);
+        let named = json!([
+            { "name": "empty", "text": "" },
+            { "name": "tool:bash", "text": "Use {{y}} bash" },
+            { "name": "rest", "text": "# Persona" },
+        ]);
         let named: Vec<PromptSection> = decode(&named);
         let Update { text, digests } = compose(
             &settings.jiuwen,
@@ -259,7 +263,11 @@ mod tests {
 
     #[test]
     fn sections_are_chosen_by_heading_or_by_name() {
-        let profile = json!({ "personaSections": ["persona", "style"], "personaStop": "tools", "personaAlways": "^tool:" });
+        let profile = json!({
+            "personaSections": ["persona", "style"],
+            "personaStop": "tools",
+            "personaAlways": "^tool:",
+        });
         for (settings, expected) in [
             (json!({ "injectSystem": false }), [false; 4]),
             (

@@ -60,8 +60,17 @@ mod tests {
 
     #[test]
     fn each_layer_beats_those_below_it() {
-        let overrides = json!([{ "preset": "Co*", "chatMode": "rule", "modelName": "m" }, { "match": "s?", "chatMode": "by id" }]);
-        let given = json!({ "jiuwen": { "chatMode": "setting", "models": ["plain", { "id": "own", "chatMode": "entry" }], "sessionOverrides": overrides } });
+        let overrides = json!([
+            { "preset": "Co*", "chatMode": "rule", "modelName": "m" },
+            { "match": "s?", "chatMode": "by id" },
+        ]);
+        let given = json!({
+            "jiuwen": {
+                "chatMode": "setting",
+                "models": ["plain", { "id": "own", "chatMode": "entry" }],
+                "sessionOverrides": overrides,
+            },
+        });
         let settings = config::read(&given, &Environment::default()).jiuwen;
         let in_session = Choice {
             chat_mode: Some("session".into()),

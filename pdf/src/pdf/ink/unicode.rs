@@ -58,7 +58,15 @@ fn pictograph(code: usize, is_symbol_font: bool) -> Option<char> {
 /// Whether it is of a script that puts no spaces between words, or of its punctuation. Korean has
 /// spaces.
 pub fn is_cjk(c: char) -> bool {
-    matches!(c, '\u{3001}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{fe30}'..='\u{fe4f}' | '\u{ff01}'..='\u{ff9f}' | '\u{20000}'..='\u{323af}')
+    matches!(
+        c,
+        '\u{3001}'..='\u{30ff}'
+            | '\u{3400}'..='\u{9fff}'
+            | '\u{f900}'..='\u{faff}'
+            | '\u{fe30}'..='\u{fe4f}'
+            | '\u{ff01}'..='\u{ff9f}'
+            | '\u{20000}'..='\u{323af}'
+    )
 }
 
 pub fn is_right_to_left(c: char) -> bool {

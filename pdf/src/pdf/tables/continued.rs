@@ -11,7 +11,12 @@ const MAX_HEAD_ROWS: usize = 3;
 
 pub fn repeat_headers(pages: &mut [Vec<Block>]) {
     // A running line that was kept may stand between the two halves.
-    let is_aside = |block: &Block| matches!(block, Block::Paragraph(paragraph) if paragraph.lines.len() == 1 && paragraph.role == Role::Text);
+    let is_aside = |block: &Block| {
+        let Block::Paragraph(paragraph) = block else {
+            return false;
+        };
+        paragraph.lines.len() == 1 && paragraph.role == Role::Text
+    };
     for index in 1..pages.len() {
         let (before, after) = pages.split_at_mut(index);
         let mut last = before[index - 1]

@@ -15,32 +15,148 @@ use crate::{
 };
 
 pub const SUBCOMMANDS: &[Subcommand] = &[
-    Subcommand::new("permissions", "Each gateway tool's level").sends("permissions.tools.get").shows_part("tools", &[]),
-    Subcommand::new("permissions on", "Have the gateway enforce them").sends_with("config.set", |_| json!({ "permissions_profile": "default" })).says("The gateway now enforces its permissions, for all of its clients."),
-    Subcommand::new("permissions off", "Have it enforce none").needs_confirm().sends_with("config.set", |_| json!({ "permissions_profile": "full_access" })).says("The gateway now enforces no permissions."),
-    Subcommand::new("permissions set", "Set a level: allow, ask or deny").takes(&[word(Slot::Tool), word(Slot::Level)]).sends_with("permissions.tools.update", |given| json!({ "tool": given[Slot::Tool], "level": given[Slot::Level] })).says("Set, for all of the gateway's clients."),
-    Subcommand::new("permissions unset", "Go back to the default level").takes(&[word(Slot::Tool)]).needs_confirm().sends_with("permissions.tools.delete", |given| json!({ "tool": given[Slot::Tool] })).says("Unset."),
-    Subcommand::new("permissions set-all", "Set every listed tool").takes(&[word(Slot::Level)]).needs_confirm().runs(|context| Box::pin(set_all(context))),
-    Subcommand::new("permissions release", "Undo this session's gateway-wide changes until its next turn").runs(|context| Box::pin(release(context))),
-    Subcommand::new("permissions overrides", "What has been allowed for good").sends("permissions.approval_overrides.get").shows_part("approval_overrides", &[]),
-    Subcommand::new("permissions scopes", "The levels for each channel and user").sends("permissions.owner_scopes.get").shows_part("owner_scopes", &[]),
-    Subcommand::new("permissions rules", "The rules on arguments").sends("permissions.rules.get").shows_part("rules", &["id", "pattern", "action", "severity"]),
-    Subcommand::new("permissions rule add", "Add one").takes(&[word(Slot::Id), word(Slot::Tool), word(Slot::Level), rest(Slot::Pattern)]).sends_with("permissions.rules.create", |given| json!({
-                "rule": { "id": given[Slot::Id], "tools": [given[Slot::Tool]], "action": given[Slot::Level], "pattern": given[Slot::Pattern] },
-            })).shows_part("rule", &[]),
-    Subcommand::new("permissions rule update", "Change it, with key=value pairs").takes(&[word(Slot::Id), rest(Slot::Fields)]).sends_with("permissions.rules.update", |given| json!({ "id": given[Slot::Id], "patch": given[Slot::Fields] })).shows_part("rule", &[]),
-    Subcommand::new("permissions rule delete", "Delete it").takes(&[word(Slot::Id)]).needs_confirm().sends_with("permissions.rules.delete", |given| json!({ "id": given[Slot::Id] })).says("Deleted."),
-    Subcommand::new("hooks", "The hooks").sends("hooks.list").shows_part("events", &["name", "total_hooks"]),
-    Subcommand::new("plugins", "The gateway's plugins").sends("plugins.list").shows_part("plugins", &["plugin_name", "marketplace", "enabled"]),
-    Subcommand::new("plugins enable", "Switch one on").takes(&[word(Slot::Name)]).sends_with("plugins.enable", |given| json!({ "name": given[Slot::Name] })).says("Enabled."),
-    Subcommand::new("plugins disable", "Switch one off").takes(&[word(Slot::Name)]).sends_with("plugins.disable", |given| json!({ "name": given[Slot::Name] })).says("Disabled."),
-    Subcommand::new("packages", "The plugin packages").sends("plugin_packages.list").shows_part("packages", &[]),
-    Subcommand::new("extensions", "The extensions").sends("extensions.list").shows_part("extensions", &[]),
-    Subcommand::new("extensions toggle", "Switch one").takes(&[word(Slot::Name), word(Slot::On)]).sends_with("extensions.toggle", |given| json!({ "name": given[Slot::Name], "enabled": given[Slot::On] })).says("Done."),
-    Subcommand::new("mcp", "The MCP servers, ours among them").sends_with("mcp.list", |_| json!({ "filter": "local" })).shows_part("items", &["name", "connection_state"]),
-    Subcommand::new("mcp show", "One of them").takes(&[word(Slot::Name)]).sends_with("mcp.show", |given| json!({ "name": given[Slot::Name] })).shows_part("item", &["name", "transport", "url", "command", "connection_state", "headers", "timeout_s"]),
-    Subcommand::new("mcp cancel", "Give up connecting to it").takes(&[word(Slot::Name)]).sends_with("mcp.cancel_connect", |given| json!({ "name": given[Slot::Name] })).says("Done."),
-    Subcommand::new("mcp-reset", "Register DSH's tools afresh on the next turn").runs(|context| Box::pin(release(context))),
+    Subcommand::new("permissions", "Each gateway tool's level")
+        .sends("permissions.tools.get")
+        .shows_part("tools", &[]),
+    Subcommand::new("permissions on", "Have the gateway enforce them")
+        .sends_with(
+            "config.set",
+            |_| json!({ "permissions_profile": "default" }),
+        )
+        .says("The gateway now enforces its permissions, for all of its clients."),
+    Subcommand::new("permissions off", "Have it enforce none")
+        .needs_confirm()
+        .sends_with(
+            "config.set",
+            |_| json!({ "permissions_profile": "full_access" }),
+        )
+        .says("The gateway now enforces no permissions."),
+    Subcommand::new("permissions set", "Set a level: allow, ask or deny")
+        .takes(&[word(Slot::Tool), word(Slot::Level)])
+        .sends_with(
+            "permissions.tools.update",
+            |given| json!({ "tool": given[Slot::Tool], "level": given[Slot::Level] }),
+        )
+        .says("Set, for all of the gateway's clients."),
+    Subcommand::new("permissions unset", "Go back to the default level")
+        .takes(&[word(Slot::Tool)])
+        .needs_confirm()
+        .sends_with(
+            "permissions.tools.delete",
+            |given| json!({ "tool": given[Slot::Tool] }),
+        )
+        .says("Unset."),
+    Subcommand::new("permissions set-all", "Set every listed tool")
+        .takes(&[word(Slot::Level)])
+        .needs_confirm()
+        .runs(|context| Box::pin(set_all(context))),
+    Subcommand::new(
+        "permissions release",
+        "Undo this session's gateway-wide changes until its next turn",
+    )
+    .runs(|context| Box::pin(release(context))),
+    Subcommand::new("permissions overrides", "What has been allowed for good")
+        .sends("permissions.approval_overrides.get")
+        .shows_part("approval_overrides", &[]),
+    Subcommand::new("permissions scopes", "The levels for each channel and user")
+        .sends("permissions.owner_scopes.get")
+        .shows_part("owner_scopes", &[]),
+    Subcommand::new("permissions rules", "The rules on arguments")
+        .sends("permissions.rules.get")
+        .shows_part("rules", &["id", "pattern", "action", "severity"]),
+    Subcommand::new("permissions rule add", "Add one")
+        .takes(&[
+            word(Slot::Id),
+            word(Slot::Tool),
+            word(Slot::Level),
+            rest(Slot::Pattern),
+        ])
+        .sends_with("permissions.rules.create", |given| {
+            json!({
+                "rule": {
+                    "id": given[Slot::Id],
+                    "tools": [given[Slot::Tool]],
+                    "action": given[Slot::Level],
+                    "pattern": given[Slot::Pattern],
+                },
+            })
+        })
+        .shows_part("rule", &[]),
+    Subcommand::new("permissions rule update", "Change it, with key=value pairs")
+        .takes(&[word(Slot::Id), rest(Slot::Fields)])
+        .sends_with(
+            "permissions.rules.update",
+            |given| json!({ "id": given[Slot::Id], "patch": given[Slot::Fields] }),
+        )
+        .shows_part("rule", &[]),
+    Subcommand::new("permissions rule delete", "Delete it")
+        .takes(&[word(Slot::Id)])
+        .needs_confirm()
+        .sends_with(
+            "permissions.rules.delete",
+            |given| json!({ "id": given[Slot::Id] }),
+        )
+        .says("Deleted."),
+    Subcommand::new("hooks", "The hooks")
+        .sends("hooks.list")
+        .shows_part("events", &["name", "total_hooks"]),
+    Subcommand::new("plugins", "The gateway's plugins")
+        .sends("plugins.list")
+        .shows_part("plugins", &["plugin_name", "marketplace", "enabled"]),
+    Subcommand::new("plugins enable", "Switch one on")
+        .takes(&[word(Slot::Name)])
+        .sends_with(
+            "plugins.enable",
+            |given| json!({ "name": given[Slot::Name] }),
+        )
+        .says("Enabled."),
+    Subcommand::new("plugins disable", "Switch one off")
+        .takes(&[word(Slot::Name)])
+        .sends_with(
+            "plugins.disable",
+            |given| json!({ "name": given[Slot::Name] }),
+        )
+        .says("Disabled."),
+    Subcommand::new("packages", "The plugin packages")
+        .sends("plugin_packages.list")
+        .shows_part("packages", &[]),
+    Subcommand::new("extensions", "The extensions")
+        .sends("extensions.list")
+        .shows_part("extensions", &[]),
+    Subcommand::new("extensions toggle", "Switch one")
+        .takes(&[word(Slot::Name), word(Slot::On)])
+        .sends_with(
+            "extensions.toggle",
+            |given| json!({ "name": given[Slot::Name], "enabled": given[Slot::On] }),
+        )
+        .says("Done."),
+    Subcommand::new("mcp", "The MCP servers, ours among them")
+        .sends_with("mcp.list", |_| json!({ "filter": "local" }))
+        .shows_part("items", &["name", "connection_state"]),
+    Subcommand::new("mcp show", "One of them")
+        .takes(&[word(Slot::Name)])
+        .sends_with("mcp.show", |given| json!({ "name": given[Slot::Name] }))
+        .shows_part(
+            "item",
+            &[
+                "name",
+                "transport",
+                "url",
+                "command",
+                "connection_state",
+                "headers",
+                "timeout_s",
+            ],
+        ),
+    Subcommand::new("mcp cancel", "Give up connecting to it")
+        .takes(&[word(Slot::Name)])
+        .sends_with(
+            "mcp.cancel_connect",
+            |given| json!({ "name": given[Slot::Name] }),
+        )
+        .says("Done."),
+    Subcommand::new("mcp-reset", "Register DSH's tools afresh on the next turn")
+        .runs(|context| Box::pin(release(context))),
 ];
 
 async fn set_all(context: &Context<'_>) -> Result<String> {

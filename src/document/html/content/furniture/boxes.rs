@@ -20,7 +20,8 @@ const MANUAL_CHROME: Set = Set::of(&[
 const MARGINS: Set = Set::of(&[Hint::AsideRole, Hint::Sidebar]);
 #[rustfmt::skip]
 const TRIMMINGS: Set = Set::of(&[
-    Hint::Meta, Hint::Author, Hint::Caption, Hint::Filter, Hint::FormRole, Hint::Header, Hint::HeaderRole, Hint::Variant,
+    Hint::Meta, Hint::Author, Hint::Caption, Hint::Filter, Hint::FormRole,
+    Hint::Header, Hint::HeaderRole, Hint::Variant,
 ]);
 /// A `<nav>` or a consent dialog is believed up to this standing, since little else is so plain.
 const PLAIN_EVIDENCE: f32 = 1.8;

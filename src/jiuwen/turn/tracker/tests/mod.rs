@@ -155,7 +155,11 @@ fn an_error_is_reported_at_the_end_in_the_gateway_s_words() {
 
 #[test]
 fn cached_input_is_not_counted_twice() {
-    let usage = json!({ "metadata": { "usage_metadata": { "input_tokens": 100, "output_tokens": 20, "cache_read_tokens": 40 } } });
+    let usage = json!({
+        "metadata": {
+            "usage_metadata": { "input_tokens": 100, "output_tokens": 20, "cache_read_tokens": 40 },
+        },
+    });
     let (_, chunks) = play(false, vec![event("chat.usage_metadata", &usage)]);
     let expected = Usage {
         input: 60,
@@ -404,7 +408,14 @@ fn wherever_the_socket_is_cut_each_word_and_each_call_comes_once() {
 #[test]
 fn an_idle_gateway_tells_an_unsent_request_from_an_abandoned_one() {
     let user = json!({ "id": "r:user", "role": "user" });
-    let part = |index: u32, text: &str| json!({ "id": "r:assistant", "event_type": "chat.final", "content": text, "_part": { "record_id": "x", "part_idx": index } });
+    let part = |index: u32, text: &str| {
+        json!({
+            "id": "r:assistant",
+            "event_type": "chat.final",
+            "content": text,
+            "_part": { "record_id": "x", "part_idx": index },
+        })
+    };
     for (records, expected, text) in [
         (vec![], Step::Unsent, ""),
         (

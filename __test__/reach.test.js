@@ -82,7 +82,7 @@ for (const scheme of ['socks5h', 'socks5', 'SOCKS']) {
       'Secure',
     )
     assert.equal((await uplink.search({ query: 'tide', maxResults: 1 })).sources.length, 1)
-    assert.notEqual((await collect(uplink.chat({ text: 'Hello' }))).text, '')
+    assert.match((await collect(uplink.chat({ text: 'Hello' }))).text, /You said: Hello$/)
     const targets = [
       `site.example:${plain.port}`,
       `site.example:${secure.port}`,

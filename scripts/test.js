@@ -9,6 +9,7 @@ import {
   buildAddon,
   installBrowser,
   installCargoDeny,
+  installDisplay,
   installDsh,
   installGateway,
 } from './lib/setup.js'
@@ -38,14 +39,17 @@ const cargoFlags = () => [
   ),
 ]
 
-/** @param {string} folder */
-function nodeTests(folder) {
+/**
+ * @param {string} folder
+ * @param {number} [filesAtOnce]
+ */
+function nodeTests(folder, filesAtOnce = 1) {
   const files = readdirSync(join(root, folder)).filter((name) => name.endsWith('.test.js'))
   run(
     process.execPath,
     [
       '--test',
-      '--test-concurrency=1',
+      `--test-concurrency=${filesAtOnce}`,
       '--test-reporter=spec',
       ...files.map((name) => join(folder, name)),
     ],
@@ -79,7 +83,9 @@ const STEPS = {
     installBrowser()
     installDsh(cache)
     installGateway()
-    nodeTests('__test__/e2e')
+    installDisplay()
+    // They spend most of their time waiting for DSH and the gateway.
+    nodeTests('__test__/e2e', 2)
   },
 }
 

@@ -277,7 +277,10 @@ for (const kind of ['launched', 'remote']) {
         // A remote browser may connect ahead of a request, but sends none.
         assert.equal(remote ? inner.requests.length : connections, 0)
         await read('/probe')
-        assert.ok(inner.requests.length > 0, 'the same page does reach an allowed host')
+        assert.ok(
+          inner.requests.some(({ url }) => url === '/x'),
+          'the same page does reach an allowed host',
+        )
       },
     )
 

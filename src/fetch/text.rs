@@ -221,4 +221,37 @@ mod tests {
                 .is_err_and(|error| error.to_string().contains("has 4 characters"))
         );
     }
+
+    #[test]
+    fn a_window_always_moves_on_and_is_at_least_half_full() {
+        let text = Text::new("😀😀".into(), Vec::new());
+        assert_eq!(text.window(0, 1).unwrap().next_offset, Some(2));
+        let early_gap = format!("Lead\n\n{}", "word ".repeat(40));
+        assert_eq!(best_cut(&early_gap[..98]), 96);
+    }
+
+    #[test]
+    fn a_fragment_names_its_section_exactly_or_else_loosely() {
+        let anchors = ["user-content-use", "Use", "用法", "a%20b"].map(String::from);
+        let text = Text::new(
+            "中".repeat(9),
+            anchors.into_iter().zip([3, 6, 9, 12]).collect(),
+        );
+        for (fragment, offset) in [
+            ("Use", Some(2)),
+            ("USE", Some(1)),
+            ("%E7%94%A8%E6%B3%95", Some(3)),
+            ("a%20b", Some(4)),
+            ("none", None),
+        ] {
+            assert_eq!(text.section(fragment), offset, "{fragment}");
+        }
+    }
+
+    #[test]
+    fn its_weight_in_the_cache_counts_the_text_and_the_anchors() {
+        let anchors = vec![("n".repeat(968), 0); 10];
+        let held = Text::new("x".repeat(10_000), anchors).bytes_held();
+        assert!((20_000..20_100).contains(&held), "{held}");
+    }
 }

@@ -347,13 +347,18 @@ mod tests {
         );
         assert_eq!(verdict(&guard(&[]), "198.18.0.62"), None);
         assert_eq!(verdict(&guard(&[]), "[fdfe:dcba:9876::35]"), None);
-        assert!(
-            guard(&[])
-                .admit("example.com", &ips(&["192.168.1.1", "fd00::1"]))
-                .is_err()
-        );
-        assert!(guard(&[]).admit("router.lan", &answers).is_err());
-        assert!(Guard::default().admit("example.com", &answers).is_err());
+        assert!(matches!(
+            guard(&[]).admit("example.com", &ips(&["192.168.1.1", "fd00::1"])),
+            Err(Error::Blocked { .. })
+        ));
+        assert!(matches!(
+            guard(&[]).admit("router.lan", &answers),
+            Err(Error::Blocked { .. })
+        ));
+        assert!(matches!(
+            Guard::default().admit("example.com", &answers),
+            Err(Error::Blocked { .. })
+        ));
     }
 
     #[test]
@@ -413,5 +418,32 @@ mod tests {
                 "{host}"
             );
         }
+    }
+
+    #[test]
+    fn a_local_name_is_refused_unseen_only_where_a_proxy_looks_it_up() {
+        let verdict = |url, is_proxied| {
+            Guard::default()
+                .check(&Url::parse(url).unwrap(), is_proxied)
+                .ok()
+        };
+        assert_eq!(verdict("http://wiki.internal", true), None);
+        assert_eq!(
+            verdict("http://wiki.internal", false),
+            Some(Verdict::Public)
+        );
+        assert_eq!(verdict("http://example.com", true), Some(Verdict::Public));
+    }
+
+    #[test]
+    fn a_rule_is_saved_as_what_it_means() {
+        for text in ["*.corp.example:81", "wiki.corp", "10.0.0.0/8"] {
+            assert_eq!(
+                String::from(HostRule::try_from(text.to_owned()).unwrap()),
+                text
+            );
+        }
+        let pool = AddressRange::usual_fake_ip_pools().remove(0);
+        assert_eq!(String::from(pool), "198.18.0.0/15");
     }
 }

@@ -48,3 +48,38 @@ impl Recovery {
         !looks_lost || is_confirmed
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_request_counts_as_lost_after_two_polls_in_a_row_on_one_socket() {
+        let mut recovery = Recovery::default();
+        let trusted = [true, false, true, true].map(|looks_lost| recovery.trusts_poll(looks_lost));
+        assert_eq!(trusted, [false, true, false, true]);
+        recovery.note_reconnection();
+        assert!(!recovery.trusts_poll(true));
+    }
+
+    #[test]
+    fn silence_adds_up_until_a_sign_of_life() {
+        let mut recovery = Recovery::default();
+        recovery.note_silent_poll();
+        assert_eq!(recovery.note_silent_poll(), 2 * POLL_INTERVAL);
+        recovery.note_sign_of_life();
+        assert_eq!(recovery.note_silent_poll(), POLL_INTERVAL);
+    }
+
+    #[test]
+    fn reconnecting_has_an_end() {
+        let mut recovery = Recovery::default();
+        assert!(!recovery.has_reconnected());
+        for _ in 0..MAX_RECONNECTIONS {
+            assert!(recovery.may_reconnect());
+            recovery.note_reconnection();
+        }
+        assert!(recovery.has_reconnected());
+        assert!(!recovery.may_reconnect());
+    }
+}

@@ -67,3 +67,32 @@ impl LedgerFile {
         store::save(&self.path, &self.saved).await
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn each_gateway_has_its_own_record_until_that_is_empty() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("ledger.json");
+        let open = async |url: &str| {
+            LedgerFile::open(&path, &url.parse().unwrap())
+                .await
+                .unwrap()
+        };
+        for url in ["ws://a:1/ws", "ws://a:2/ws"] {
+            let mut file = open(url).await;
+            file.record.servers.insert(url.into());
+            file.save().await.unwrap();
+        }
+        let mut first = open("ws://a:1").await;
+        assert_eq!(
+            first.record.servers.pop_first().as_deref(),
+            Some("ws://a:1/ws")
+        );
+        first.save().await.unwrap();
+        let left: Vec<_> = open("ws://b").await.saved.gateways.into_keys().collect();
+        assert_eq!(left, ["a:2"]);
+    }
+}

@@ -97,3 +97,59 @@ fn apply(entry: Entry, record: &mut GatewayRecord, me: &str, living: &[String]) 
     let has_leftovers = record.claims.is_empty() && *record != GatewayRecord::default();
     record.claims.len() < claims_before || has_leftovers
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The claims that are left, and whether the gateway must be visited.
+    fn after(entry: Entry, claims: &str) -> (String, bool) {
+        let claim = |name: &str| {
+            let (owner, session) = name.split_once('/').unwrap();
+            Claim {
+                owner: owner.into(),
+                session: session.into(),
+                wants: Wants::default(),
+            }
+        };
+        let claims = claims.split_whitespace().map(claim).collect();
+        let mut record = GatewayRecord {
+            claims,
+            ..GatewayRecord::default()
+        };
+        let must_settle = apply(entry, &mut record, "me", &["me".into(), "other".into()]);
+        let left = record
+            .claims
+            .iter()
+            .map(|claim| format!("{}/{}", claim.owner, claim.session));
+        (left.collect::<Vec<_>>().join(" "), must_settle)
+    }
+
+    #[test]
+    fn an_entry_touches_only_our_own_claims_and_those_of_the_dead() {
+        let all = "me/a me/b other/a";
+        for (entry, before, left, must_settle) in [
+            (
+                Entry::Claim("a", &Wants::default()),
+                all,
+                "me/b other/a me/a",
+                true,
+            ),
+            (Entry::Release("a"), all, "me/b other/a", true),
+            (Entry::Release("c"), all, all, false),
+            (Entry::ReleaseAll, all, "other/a", true),
+            (Entry::Sweep, all, all, false),
+            (Entry::Sweep, "dead/a other/a", "other/a", true),
+            (Entry::Sweep, "", "", false),
+        ] {
+            assert_eq!(after(entry, before), (left.into(), must_settle), "{before}");
+        }
+    }
+
+    #[test]
+    fn what_an_interrupted_undo_left_is_swept() {
+        let mut record = GatewayRecord::default();
+        record.servers.insert("left".into());
+        assert!(apply(Entry::Sweep, &mut record, "me", &[]));
+    }
+}

@@ -49,3 +49,20 @@ pub fn living(folder: &Path) -> io::Result<Vec<String>> {
     }
     Ok(names)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_owner_lives_while_it_holds_its_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let owner = Owner::new(folder.path()).unwrap();
+        for name in ["owner-dead", "ledger.json"] {
+            fs::write(folder.path().join(name), "").unwrap();
+        }
+        assert_eq!(living(folder.path()).unwrap(), [owner.name()]);
+        assert!(!folder.path().join("owner-dead").exists());
+        assert!(folder.path().join("ledger.json").exists());
+    }
+}

@@ -190,4 +190,17 @@ mod tests {
             json!({ "a": "deny", "b": "ask" })
         );
     }
+
+    #[test]
+    fn what_a_session_still_claims_is_kept() {
+        let claim =
+            json!({ "owner": "o", "session": "s", "server": "kept", "skills": { "a": "deny" } });
+        let stored = json!({ "claims": [claim], "servers": ["kept", "left"] });
+        let mut record: GatewayRecord = serde_json::from_value(stored).unwrap();
+        assert_eq!(record.unclaimed_servers(), ["left"]);
+        let wanted = record.wanted_skills();
+        assert_eq!(json!(wanted), json!({ "a": "deny" }));
+        record.skills.plan(&wanted, &Map::new());
+        assert!(!record.skills.is_empty());
+    }
 }

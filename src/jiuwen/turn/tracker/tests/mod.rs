@@ -15,6 +15,7 @@ use crate::{
     },
 };
 
+mod progress;
 mod team;
 
 /// An event of session `s` and request `r`, unless the payload says otherwise.

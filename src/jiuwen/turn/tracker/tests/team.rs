@@ -304,3 +304,44 @@ fn the_history_shows_whether_the_leader_is_done() {
         assert_eq!(after(&[]).leader(&history(&[message("r"), last])), expected);
     }
 }
+
+#[test]
+fn a_new_request_takes_nothing_from_the_round_before_it() {
+    let mut turn = after(&[accepted(), leader_says("Old")]);
+    turn.follow("next", false);
+    let unnamed_start = unnamed("chat.processing_status", json!({ "is_processing": true }));
+    for frame in [
+        unnamed_start,
+        leader_says("Still"),
+        leader_says("old"),
+        round_end(),
+    ] {
+        turn.on_frame(&frame);
+    }
+    assert_eq!(turn.quiet_needed(), None);
+}
+
+#[test]
+fn a_leader_alone_is_done_soonest() {
+    let ready = |count: u32| unnamed("team.runtime_ready", json!({ "member_count": count }));
+    let member_says = unnamed(
+        "chat.delta",
+        json!({ "role": "teammate", "content": "Mine" }),
+    );
+    for (frame, millis) in [(ready(1), 500), (ready(2), 3000), (member_says, 3000)] {
+        assert_eq!(
+            after(&[end(), frame]).quiet_needed(),
+            Some(Duration::from_millis(millis))
+        );
+    }
+    assert!(after(&[leader_says("So"), accepted()]).is_team_busy());
+}
+
+#[test]
+fn a_cron_job_s_output_and_another_request_s_are_not_the_team_s() {
+    let from_cron = unnamed("chat.delta", json!({ "cron": { "id": 1 } }));
+    let from_other = event("chat.delta", &json!({ "request_id": "other" }));
+    for frame in [from_cron, from_other] {
+        assert_eq!(after(&[]).on_frame(&frame), Step::Unrelated);
+    }
+}

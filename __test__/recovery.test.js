@@ -43,9 +43,17 @@ test('a half-open socket is noticed, and the turn recovered', async (t) => {
 
 test('a message that never reached the gateway is sent again', async (t) => {
   const { gateway, say, sent } = await setUp(t)
-  gateway.server.once('connection', (socket) =>
-    socket.removeAllListeners('message').on('message', () => socket.terminate()),
-  )
+  // The first socket is lost at its first request, and the second at the message.
+  const fatal = ['', 'chat.send']
+  gateway.server.on('connection', (socket) => {
+    const method = fatal.shift()
+    const [answer] = socket.listeners('message')
+    socket
+      .removeAllListeners('message')
+      .on('message', (data) =>
+        method !== undefined && String(data).includes(method) ? socket.terminate() : answer(data),
+      )
+  })
   assert.match((await say('go')).text, /turn 1 .* go$/)
   assert.equal(sent().length, 1)
 })

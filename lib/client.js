@@ -1,5 +1,5 @@
 /**
- * The plugin's part of the Web UI: the rows of our tools, and the card, whose files load when it is
+ * The plugin's part of the Web UI: the rows of our tools and of `/jiuwen`, and the card, whose files load when it is
  * opened.
  */
 window.__ModuleLoader__.load({
@@ -131,6 +131,63 @@ window.__ModuleLoader__.load({
       }
     }
 
+    /**
+     * DSH goes on showing its welcome page while a chat has only command rows. The typed line is a
+     * row of another kind.
+     */
+    const TYPED_COMMAND = {
+      kind: 'jiuwen-command-input',
+      target: 'chat',
+      match: (/** @type {Card.SessionEvent} */ { type, data }) =>
+        type === 'command/run' && data.name === 'jiuwen'
+          ? { id: String(data.commandId), role: 'start' }
+          : null,
+      start: (/** @type {unknown} */ _, /** @type {{ event: Card.SessionEvent }} */ { event }) => ({
+        seq: event.seq,
+        text: `/jiuwen ${event.data.args?.trim() ?? ''}`,
+      }),
+      update: (/** @type {Card.NodeContext} */ { state }) => state,
+      buildViewNode: (/** @type {Card.NodeContext} */ { key, id, state, start }) =>
+        state
+          ? {
+              key,
+              id,
+              kind: TYPED_COMMAND.kind,
+              target: 'chat',
+              // Just before the answer's row.
+              anchorSeq: state.seq - 0.1,
+              location: start?.location ?? { kind: 'unresolved' },
+              visibility: 'visible',
+              data: { text: state.text },
+            }
+          : null,
+    }
+    const PLAIN = {
+      whiteSpace: 'pre-wrap',
+      overflowWrap: 'anywhere',
+      fontSize: 13,
+      lineHeight: 1.7,
+    }
+
+    /** @param {{ node: { data: { text: string } } }} props */
+    const TypedCommand = ({ node }) =>
+      h(
+        'div',
+        { style: { ...PLAIN, textAlign: 'end', ...colour('label-secondary') } },
+        node.data.text,
+      )
+
+    /**
+     * DSH's own row shows one clipped line.
+     * @param {{ node: { outcome?: { kind: string, text?: string } }, t: (key: string) => string }}
+     *   props
+     */
+    function CommandAnswer({ node: { outcome }, t }) {
+      const tone = outcome?.kind === 'error' ? 'state-error-primary' : 'label-primary'
+      const style = { ...PLAIN, ...colour(tone), maxHeight: 420, overflow: 'auto' }
+      return h('div', { 'data-uplink-command': '', style }, outcome ? outcome.text : t('working'))
+    }
+
     /** @type {Card.Kit['post']} */
     async function post(route, input, signal) {
       const response = await fetch(`api/uplink/${route}`, {
@@ -177,6 +234,12 @@ window.__ModuleLoader__.load({
       ctx.effect(() => ctx.locale.register('uplink', TEXTS))
       fill('plugins.bundle.config', 'dsh-uplink', LazyCard)
       for (const tool of TOOLS) fill('tool.call.toolview', tool, Row)
+      fill('conversation.chat.commandview', 'jiuwen', CommandAnswer)
+      fill('conversation.chat.node', TYPED_COMMAND.kind, TypedCommand)
+      ctx.inject?.(
+        ['uiConversation'],
+        (scope) => void scope.uiConversation.events.register(TYPED_COMMAND),
+      )
     }
 
     return {

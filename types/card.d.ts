@@ -105,7 +105,23 @@ declare namespace Card {
 
   type Reply<T> = Promise<{ ok: true; value: T } | { ok: false; error: { message: string } }>
 
+  interface SessionEvent {
+    type: string
+    seq: number
+    data: { name?: string; args?: string; commandId?: unknown }
+  }
+
+  /** What the chat knows of one of our rows. */
+  interface NodeContext {
+    key: string
+    id: string
+    state?: { seq: number; text: string }
+    start?: { location?: object }
+  }
+
   interface Context {
+    inject?(names: string[], mount: (scope: Context) => unknown): void
+    uiConversation: { events: { register(definition: object): unknown } }
     effect(start: () => () => unknown): void
     locale: { register(name: string, texts: object): () => void }
     configForms: {

@@ -67,7 +67,10 @@ declare module '@deepseek-ai/dsh-web' {
 }
 
 declare module '@deepseek-ai/dsh-llm' {
-  export const LlmError: new (message: string, code: string, options?: ErrorOptions) => Error
+  export const LlmError: {
+    new (message: string, code: string, options?: ErrorOptions): Error
+    fromFailure?(failure: { message: string; code: string }): Error
+  }
   export const LlmAdapter: new () => object
   export const isAgentLoopRequest: ((request: Dsh.LlmRequest) => boolean) | undefined
 }

@@ -150,7 +150,10 @@ test('a Jiuwen conversation', async (t) => {
     assert.equal((await turn).end.kind, 'completed')
     await until(() => web.run((_, helper, id) => helper.agent(id).status === 'idle', chat))
     assert.deepEqual([calls.length, calls[0].wasCut], [2, true])
-    assert.match(calls[1].said.at(-1), /^\[Your last turn was cut short.*\]\n\nFirst\n\nSecond$/)
+    assert.match(
+      calls[1].said.at(-1),
+      /^\[Your last turn was cut short[^]*"text":"Counting"}\n<\/earlier-messages>\n\nFirst\n\nSecond$/,
+    )
   })
 
   await t.test('an automatic message does not interrupt, nor does any under queue', async (t) => {
@@ -205,7 +208,10 @@ test('a Jiuwen conversation', async (t) => {
       chat,
     )
     assert.equal((await web.turn(chat, (await turn).next)).text, 'Heard.')
-    assert.match(calls.at(-1).said.at(-1), /^(\[Your last turn.*\n\n)?Next$/)
+    assert.match(
+      calls.at(-1).said.at(-1),
+      /^\[Your last turn [^]*"text":"Counting"}\n<\/earlier-messages>\n\nNext$/,
+    )
   })
 
   await t.test('a dropped socket loses and doubles no word, and runs nothing twice', async () => {

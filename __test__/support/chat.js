@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { Engine } from '../../lib/engine.js'
 import { startMockGateway } from '../../scripts/lib/mock-gateway.js'
 import { collect, open } from './index.js'
 
@@ -19,4 +20,17 @@ export async function setUp(t, options, jiuwen) {
     sent,
     say: (text, more) => collect(uplink.chat({ sessionId, text, ...more })),
   }
+}
+
+/** One turn as DSH asks for it. Gives the text as DSH keeps it: from the ends of the blocks. */
+export async function streamForDsh(t, settings, request, serve = async () => null) {
+  const engine = new Engine()
+  t.after(() => engine.close())
+  engine.configure({ jiuwen: { hostSync: false, ...settings.jiuwen } })
+  const messages = [{ id: 'm', role: 'user', content: [{ type: 'text', text: 'go' }] }]
+  const whole = { sessionId: randomUUID(), messages, isSideCall: false, facts: {}, ...request }
+  let text = ''
+  for await (const chunk of engine.chatForDsh(whole, { watchInbox: () => () => {}, serve }))
+    if (chunk.type === 'block-end' && chunk.block.type === 'text') text += chunk.block.text
+  return text
 }

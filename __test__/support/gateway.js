@@ -142,17 +142,15 @@ export async function startGateway(t) {
       .map(([name, value]) => `\n${name}=${value}`)
       .join(''),
   )
-  const child = spawn(command('jiuwenswarm-app'), [], {
-    env,
-    cwd: home,
-    stdio: 'ignore',
-    detached: true,
-  })
-  const exited = once(child, 'exit')
-  const kill = () => (
-    child.exitCode === null && child.signalCode === null && process.kill(-child.pid, 'SIGKILL'),
-    exited
-  )
+  let running
+  /** The launcher passes SIGTERM on to its two servers. SIGKILL must reach each. */
+  async function stop(signal) {
+    const { child, exited } = running
+    if (child.exitCode !== null || child.signalCode !== null) return
+    process.kill(signal === 'SIGKILL' ? -child.pid : child.pid, signal)
+    await exited
+  }
+  const kill = () => stop('SIGKILL')
   t.after(kill)
   const url = `ws://127.0.0.1:${ports.WEB_PORT}/ws`
 
@@ -170,10 +168,18 @@ export async function startGateway(t) {
       setTimeout(() => reject(new Error(`${method} got no answer`)), ms).unref()
     }).finally(() => socket.terminate())
   }
-  await until(
-    () => rpc('session.list', {}, 5000).catch(() => sleep(500)),
-    'the gateway to start',
-    400_000,
-  )
-  return { url, port: ports.WEB_PORT, home, rpc, kill, script: model.script }
+
+  async function start() {
+    const options = { env, cwd: home, stdio: 'ignore', detached: true }
+    const child = spawn(command('jiuwenswarm-app'), [], options)
+    running = { child, exited: once(child, 'exit') }
+    await until(
+      () => rpc('session.list', {}, 5000).catch(() => sleep(500)),
+      'the gateway to start',
+      400_000,
+    )
+  }
+  await start()
+  const restart = async (signal) => (await stop(signal), start())
+  return { url, port: ports.WEB_PORT, home, rpc, kill, stop, start, restart, script: model.script }
 }

@@ -127,6 +127,7 @@ export async function startRelay(t, target) {
   const each = (act) => () => links.forEach(([client, onward]) => act(client, onward))
   return {
     port,
+    links,
     cut(ms = 0) {
       downUntil = Date.now() + ms
       links.forEach(([client]) => client.destroy())

@@ -1,6 +1,6 @@
 /** The `/jiuwen` command. */
 import { claim } from './errors.js'
-import { sessionFacts } from './session.js'
+import { selectedModel, sessionFacts } from './session.js'
 
 /**
  * @param {Dsh.Context} ctx
@@ -9,9 +9,10 @@ import { sessionFacts } from './session.js'
 export function mountCommand(ctx, engine) {
   /** @param {{ agent: { id: string }, rawInput: string, signal?: AbortSignal }} invocation */
   const handler = ({ agent, rawInput, signal }) => {
-    const { permission } = sessionFacts(ctx, agent)
+    const facts = sessionFacts(ctx, agent)
+    const model = selectedModel(ctx, agent)
     return engine.run(
-      (call) => call.command({ sessionId: agent.id, input: rawInput, permission }),
+      (call) => call.command({ sessionId: agent.id, input: rawInput, model, facts }),
       signal,
     )
   }

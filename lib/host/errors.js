@@ -18,9 +18,14 @@ export function throwWebError(error) {
  * @returns {never}
  */
 export function throwLlmError(error) {
-  throw dshLlm
-    ? new dshLlm.LlmError(error.message, error.code ?? 'JIUWEN_ERROR', { cause: error })
-    : error
+  if (!dshLlm) throw error
+  const { message } = error
+  const code = error.code ?? 'JIUWEN_ERROR'
+  // From DSH 0.2.2 on, the constructor is for DSH's own codes.
+  throw (
+    dshLlm.LlmError.fromFailure?.({ message, code }) ??
+    new dshLlm.LlmError(message, code, { cause: error })
+  )
 }
 
 /**

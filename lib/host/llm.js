@@ -2,6 +2,7 @@
 import { claim, dshLlm, throwLlmError, warn } from './errors.js'
 import { sessionFacts, withoutNulls } from './session.js'
 import { turnHost } from './turn.js'
+import { watchTurns } from './turns.js'
 
 /** A turn has side effects, so DSH must never repeat one by itself. */
 const NEVER_RETRY = {
@@ -21,6 +22,7 @@ export function mountLlm(ctx, engine) {
   if (!dshLlm?.LlmAdapter)
     return warn('The model provider "jiuwen" was not registered: the host has no LlmAdapter.')
   const { isAgentLoopRequest } = dshLlm
+  watchTurns(ctx)
   /** With those discovered. @type {{ id: string }[]} */
   let listed = []
 

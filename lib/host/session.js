@@ -1,4 +1,5 @@
 /** Reads what Jiuwen must know of a DSH session. */
+import { turnsOf } from './turns.js'
 
 /**
  * @param {Dsh.Context} ctx
@@ -28,10 +29,28 @@ export function sessionFacts(ctx, agent, tools = []) {
     isPlanning: Boolean(plan?.pending ?? plan?.active),
     hasGoal: ctx.get('goals')?.get(agent)?.phase === 'active',
     forkedFrom: header?.isSeeded && header.origin !== 'subagent' ? header.parentSession : undefined,
+    ...turnsOf(session),
+    // A request has only the root's tools, which are all that later versions of `get` can see.
     declaredTools: tools
       .map(({ name }) => name)
       .filter((name) => ctx.get('tools')?.get(name, agent)?.passthrough === true),
   })
+}
+
+/**
+ * The model that the session's next turn will use, if it is one of ours.
+ * @param {Dsh.Context} ctx
+ * @param {any} agent
+ * @returns {string | undefined}
+ */
+export function selectedModel(ctx, { session, options }) {
+  /** @type {Dsh.Route | undefined} */
+  const route =
+    (session && ctx.get('sessionProjections')?.stateOf(session, 'modelSelection')?.pending) ??
+    session?.requestHeader?.()?.config ??
+    ctx.get('agentDefaultModel')?.currentSelection() ??
+    options
+  return route?.provider === 'jiuwen' ? route.model : undefined
 }
 
 /**

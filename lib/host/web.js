@@ -3,6 +3,26 @@ import { claim, throwWebError, warn } from './errors.js'
 
 /** @typedef {(request: object, signal?: AbortSignal) => Promise<unknown>} Handler */
 
+/** A provider that is not ready has its tool hidden, and ours would rather say what is wrong. */
+const ready = async () => true
+
+/** For the menus of DSH 0.2.2. */
+const FETCH_PROVIDER = {
+  id: 'uplink',
+  title: 'Uplink',
+  description: {
+    en: 'Reads pages and documents, in a browser where that helps.',
+    zh: '读取网页和文档，必要时使用浏览器。',
+  },
+  ready,
+}
+const SEARCH_PROVIDER = {
+  id: 'tavily',
+  title: 'Tavily (Uplink)',
+  description: { en: 'Searches the web with Tavily.', zh: '使用 Tavily 搜索网页。' },
+  ready,
+}
+
 /**
  * @param {Dsh.Context} ctx
  * @param {import('../engine.js').Engine} engine
@@ -46,10 +66,10 @@ function register({ web }, fetch, search) {
   const isWanted = (/** @type {'fetch' | 'search'} */ kind) => () =>
     isNamed(kind) || !(web[`${kind}Providers`]?.size > 1)
   claim('The fetch provider "uplink"', () =>
-    web.registerFetchProvider({ id: 'uplink', available: isWanted('fetch'), fetch }),
+    web.registerFetchProvider({ ...FETCH_PROVIDER, available: isWanted('fetch'), fetch }),
   )
   claim('The search provider "tavily"', () =>
-    web.registerSearchProvider({ id: 'tavily', available: isWanted('search'), search }),
+    web.registerSearchProvider({ ...SEARCH_PROVIDER, available: isWanted('search'), search }),
   )
   if (!isNamed('fetch') || !isNamed('search')) {
     warn(

@@ -176,6 +176,10 @@ export interface Settings {
     mcpCallTimeoutMs?: number
     /** What the names of our MCP servers start with. */
     mcpServerName?: string
+    /** The IP address, and perhaps the port, on which they listen. For a gateway on another machine, give one that it can reach. Calls need a session's token, and are not encrypted. */
+    mcpListen?: string
+    /** Where the gateway reaches them, if not at `mcpListen`: through a tunnel or a TLS proxy, say. */
+    mcpURL?: string
     /** When an unused session gives back its server and its gateway-wide changes. */
     mcpSessionIdleMs?: number
     /** At start, undo what a dead process left on the gateway. Otherwise the first turn does. */

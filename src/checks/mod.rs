@@ -244,7 +244,7 @@ async fn try_search(call: &Call) -> Finding {
 async fn gateway(call: &Call, is_test: bool) -> Vec<Finding> {
     let address = address::authority(call.settings.jiuwen.gateway_url.url());
     let started = Instant::now();
-    match gateway_state(call, None).await {
+    match gateway_state(call).await {
         Ok(_) if is_test => vec![timed(Level::Ok.of("gatewayAnswered"), started)],
         Ok(state) => vec![
             Level::Ok

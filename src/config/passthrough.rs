@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::values::HOUR_MS;
+use super::values::{Endpoint, HOUR_MS, ListenAddress};
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
@@ -29,6 +29,12 @@ pub struct PassthroughSettings {
     pub mcp_call_timeout_ms: u64,
     /// What the names of our MCP servers start with.
     pub mcp_server_name: String,
+    /// The IP address, and perhaps the port, on which they listen. For a gateway on another machine,
+    /// give one that it can reach. Calls need a session's token, and are not encrypted.
+    pub mcp_listen: ListenAddress,
+    /// Where the gateway reaches them, if not at `mcpListen`: through a tunnel or a TLS proxy, say.
+    #[serde(rename = "mcpURL")]
+    pub mcp_url: Option<Endpoint>,
     /// When an unused session gives back its server and its gateway-wide changes.
     #[schemars(range(min = 100, max = 24 * HOUR_MS))]
     pub mcp_session_idle_ms: u64,
@@ -53,6 +59,8 @@ impl Default for PassthroughSettings {
             tool_call_timeout_ms: 0,
             mcp_call_timeout_ms: HOUR_MS,
             mcp_server_name: "dsh-tools".into(),
+            mcp_listen: ListenAddress::default(),
+            mcp_url: None,
             mcp_session_idle_ms: HOUR_MS / 2,
             mcp_gc_on_start: true,
             skill_loader_tool: "skill".into(),

@@ -1,5 +1,7 @@
 //! Setting values that check themselves as they are read.
 
+use std::net::{AddrParseError, Ipv4Addr, SocketAddr};
+
 use reqwest::header::HeaderValue;
 use schemars::JsonSchema;
 use secrecy::{ExposeSecret, SecretString};
@@ -120,6 +122,39 @@ impl TryFrom<String> for Endpoint {
 impl From<Endpoint> for String {
     fn from(endpoint: Endpoint) -> Self {
         address::without_secrets(&endpoint.0)
+    }
+}
+
+/// Port 0 is any that is free.
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String", into = "String")]
+#[schemars(extend("expected" = "an IP address of this machine, with or without a port"))]
+pub struct ListenAddress(#[schemars(with = "String")] pub SocketAddr);
+
+impl Default for ListenAddress {
+    fn default() -> Self {
+        Self(SocketAddr::new(Ipv4Addr::LOCALHOST.into(), 0))
+    }
+}
+
+impl TryFrom<String> for ListenAddress {
+    type Error = AddrParseError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let text = text.trim().to_lowercase().replace("localhost", "127.0.0.1");
+        let text = text.trim_start_matches("http://").trim_end_matches('/');
+        let without_port = text.trim_matches(['[', ']']).parse();
+        let any_port = without_port.map(|ip| SocketAddr::new(ip, 0));
+        any_port.or_else(|_| text.parse()).map(Self)
+    }
+}
+
+impl From<ListenAddress> for String {
+    fn from(ListenAddress(address): ListenAddress) -> Self {
+        match address.port() {
+            0 => address.ip().to_string(),
+            _ => address.to_string(),
+        }
     }
 }
 

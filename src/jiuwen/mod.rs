@@ -22,7 +22,7 @@ mod tolerant;
 pub mod fuzz;
 
 use self::{
-    compose::{conversation::Known, local},
+    compose::{local, unseen::Known},
     dsh::{Host, Reply},
 };
 pub use self::{
@@ -62,11 +62,13 @@ async fn local_answer(shared: &Shared, host: &Host) -> Option<String> {
                 .sessions
                 .peek(request.session_id.as_deref().unwrap_or(""))
                 .await;
-            let known = match &mapping {
-                Some(mapping) => Known::Through(mapping.delivery.delivered.as_deref()),
-                None => Known::Nothing,
-            };
-            Some(local::summary(&request.messages, known))
+            let known = mapping
+                .as_ref()
+                .map_or(Known::Nothing, |mapping| Known::of(&mapping.delivery));
+            let in_doubt = mapping
+                .as_ref()
+                .map_or(&[][..], |mapping| &mapping.in_doubt);
+            Some(local::summary(&request.messages, known, in_doubt))
         }
         _ => None,
     }

@@ -81,7 +81,12 @@ pub async fn save(path: &Path, value: &impl Serialize) -> Result<()> {
 
 /// Held until the file is dropped, or its process dies.
 pub async fn lock(path: &Path) -> io::Result<File> {
-    let file = File::options().create(true).append(true).open(path)?;
+    // Windows locks no file that is open for appending only.
+    let file = File::options()
+        .create(true)
+        .read(true)
+        .append(true)
+        .open(path)?;
     let deadline = Instant::now() + LOCK_TIMEOUT;
     loop {
         match file.try_lock() {

@@ -7,12 +7,20 @@ use crate::{
     error::Result,
     input,
     search::{self, Source},
+    text,
 };
 
 pub struct ProvidedSearch {
     pub sources: Vec<Source>,
     /// Our notes, and the engine's answer.
     pub content: Option<String>,
+}
+
+/// DSH cuts a longer summary with no mark.
+const MAX_SUMMARY_CHARS: usize = 800;
+
+pub fn summary(source: &search::Source) -> Option<String> {
+    Some(text::shorten(source.snippet.as_ref()?, MAX_SUMMARY_CHARS))
 }
 
 pub async fn provide(call: &Call, mut arguments: Value) -> Result<ProvidedSearch> {

@@ -21,7 +21,8 @@ const imagesOf = (message) =>
     .join('')
 
 /**
- * The tests' own, between their calls. The model awaits its `beforeReply({ sessionId, purpose })`.
+ * The tests' own, between their calls. The model awaits its `beforeReply({ sessionId, purpose })`,
+ * and says its `reply`.
  */
 const state = {}
 
@@ -49,7 +50,7 @@ class Script extends LlmAdapter {
         ? 'Scripted'
         : last.role === 'tool'
           ? textOf(last) + imagesOf(last)
-          : `Scripted reply to: ${textOf(last)}`
+          : (state.reply ?? `Scripted reply to: ${textOf(last)}`)
     const block = call
       ? { type: 'tool-call', id: randomUUID(), name: call[1], arguments: call[2] }
       : { type: 'text', text }

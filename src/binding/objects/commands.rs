@@ -2,6 +2,7 @@
 
 use napi_derive::napi;
 
+use super::host::SessionFacts;
 use crate::{error::Result, jiuwen::commands};
 
 #[napi(object, object_to_js = false)]
@@ -9,8 +10,9 @@ pub struct Invocation {
     pub session_id: String,
     /// What follows `/jiuwen`.
     pub input: Option<String>,
-    /// The session's permission preset.
-    pub permission: Option<String>,
+    /// The model that is selected, if it is one of ours.
+    pub model: Option<String>,
+    pub facts: Option<SessionFacts>,
 }
 
 #[napi(
@@ -35,13 +37,15 @@ impl From<Invocation> for commands::Invocation {
         Invocation {
             session_id,
             input,
-            permission,
+            model,
+            facts,
         }: Invocation,
     ) -> Self {
         Self {
             session_id,
             input: input.unwrap_or_default(),
-            permission,
+            model,
+            facts: facts.map(Into::into).unwrap_or_default(),
         }
     }
 }

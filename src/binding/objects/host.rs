@@ -72,6 +72,10 @@ pub struct SessionFacts {
     pub forked_from: Option<String>,
     /// The tools that have `passthrough: true`.
     pub declared_tools: Option<Vec<String>>,
+    /// The ids of the messages that the running turn has taken in.
+    pub turn_messages: Option<Vec<String>>,
+    pub stopped_messages: Option<Vec<String>>,
+    pub failed_messages: Option<Vec<String>>,
 }
 
 impl From<Environment> for environment::Environment {
@@ -157,6 +161,9 @@ impl From<SessionFacts> for dsh::SessionFacts {
             has_goal: facts.has_goal.unwrap_or(false),
             forked_from: facts.forked_from,
             declared_tools: facts.declared_tools.unwrap_or_default(),
+            turn_messages: facts.turn_messages.unwrap_or_default(),
+            stopped_messages: facts.stopped_messages.unwrap_or_default(),
+            failed_messages: facts.failed_messages.unwrap_or_default(),
         }
     }
 }

@@ -19,10 +19,20 @@ pub struct Source {
     pub published_at: Option<String>,
 }
 
+/// DSH 0.2.2 shows the model the summary, and the person the snippet.
+#[napi(object, object_from_js = false)]
+pub struct ProvidedSource {
+    pub url: String,
+    pub title: Option<String>,
+    pub snippet: Option<String>,
+    pub summary: Option<String>,
+    pub published_at: Option<String>,
+}
+
 /// In the shape of DSH's search providers.
 #[napi(object, object_from_js = false)]
 pub struct ProvidedSearch {
-    pub sources: Vec<Source>,
+    pub sources: Vec<ProvidedSource>,
     pub truncated: bool,
     pub content: Option<String>,
 }
@@ -55,10 +65,26 @@ impl From<search::Source> for Source {
     }
 }
 
+impl From<search::Source> for ProvidedSource {
+    fn from(source: search::Source) -> Self {
+        Self {
+            summary: web_search::summary(&source),
+            url: source.url,
+            title: source.title,
+            snippet: source.snippet,
+            published_at: source.published_at,
+        }
+    }
+}
+
 impl From<web_search::ProvidedSearch> for ProvidedSearch {
     fn from(provided: web_search::ProvidedSearch) -> Self {
         Self {
-            sources: provided.sources.into_iter().map(Source::from).collect(),
+            sources: provided
+                .sources
+                .into_iter()
+                .map(ProvidedSource::from)
+                .collect(),
             truncated: false,
             content: provided.content,
         }

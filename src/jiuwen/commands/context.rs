@@ -3,18 +3,20 @@
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
-use tokio::{sync::OwnedMutexGuard, time::timeout};
+use tokio::time::timeout;
 
 use super::arguments::Given;
 use crate::{
     call::Call,
+    config::Choice,
     error::{Error, Result},
     jiuwen::{
+        dsh::{ChatRequest, SessionFacts},
         gateway::{
             Gateway,
             wire::{Refusal, Request, replies::Verdict},
         },
-        session::{Delivery, Mapping},
+        session::{Mapping, SessionLock, choice},
         shared::Shared,
         tolerant::decode,
     },
@@ -29,8 +31,9 @@ pub struct Invocation {
     pub session_id: String,
     /// What follows `/jiuwen`.
     pub input: String,
-    /// The session's permission preset.
-    pub permission: Option<String>,
+    /// The model that is selected, if it is one of ours.
+    pub model: Option<String>,
+    pub facts: SessionFacts,
 }
 
 pub struct Context<'a> {
@@ -45,7 +48,7 @@ impl Context<'_> {
     /// empty.
     pub async fn own_session(&self) -> Result<String> {
         match self.shared.sessions.peek(&self.invocation.session_id).await {
-            Some(mapping) if mapping.delivery != Delivery::default() || mapping.unfinished => {
+            Some(mapping) if mapping.has_delivered() || mapping.unfinished => {
                 Ok(mapping.jiuwen_session)
             }
             _ => Err(Error::InvalidArgument(
@@ -79,11 +82,28 @@ impl Context<'_> {
     }
 
     /// No turn of this session starts while the result lives.
-    pub async fn between_turns(&self) -> Result<OwnedMutexGuard<()>> {
+    pub async fn between_turns(&self) -> Result<SessionLock> {
         let lock = self.shared.sessions.lock(&self.invocation.session_id);
         let busy =
             |_| Error::InvalidArgument("A turn is running. Try again when it has ended.".into());
         timeout(WAIT_FOR_TURN, lock).await.map_err(busy)
+    }
+
+    /// What the next turn would run with, if the session had made this choice.
+    pub fn next_choice(&self, chosen: &Choice) -> Result<Choice> {
+        let request = ChatRequest {
+            session_id: Some(self.invocation.session_id.clone()),
+            model: self.invocation.model.clone(),
+            host: Some(self.invocation.facts.clone()),
+            ..ChatRequest::default()
+        };
+        choice::resolve(&self.call.settings.jiuwen, &request, chosen)
+    }
+
+    /// What `/jiuwen mode` and `/jiuwen model` chose.
+    pub async fn chosen(&self) -> Choice {
+        let mapping = self.shared.sessions.peek(&self.invocation.session_id).await;
+        mapping.map(|mapping| mapping.chosen).unwrap_or_default()
     }
 
     pub async fn edit_mapping(&self, edit: impl FnOnce(&mut Mapping)) -> Result<()> {

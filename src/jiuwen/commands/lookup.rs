@@ -65,7 +65,7 @@ pub fn help(asked: &str) -> Result<String> {
 }
 
 fn overview() -> String {
-    let mut lines = Vec::new();
+    let mut lines = vec!["For details: /jiuwen help TOPIC, or /jiuwen help SUBCOMMAND.".into()];
     for (topic, subcommands) in TOPICS {
         let mut names = Vec::new();
         for name in subcommands
@@ -78,7 +78,6 @@ fn overview() -> String {
         }
         lines.push(format!("{topic}: {}", names.join(", ")));
     }
-    lines.push("For details: /jiuwen help TOPIC, or /jiuwen help SUBCOMMAND.".into());
     lines.join("\n")
 }
 

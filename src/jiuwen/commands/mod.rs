@@ -18,6 +18,7 @@ use super::{gateway::wire::Request, shared::Shared};
 use crate::{
     call::Call,
     error::{Error, Result},
+    input,
 };
 
 pub async fn run(call: &Call, shared: &Shared, invocation: &Invocation) -> Result<String> {
@@ -37,7 +38,10 @@ pub async fn run(call: &Call, shared: &Shared, invocation: &Invocation) -> Resul
             );
             Err(Error::InvalidArgument(message))
         }
-        Action::Help => lookup::help(context.given.text(Slot::Topic)),
+        Action::Help => match context.given.text(Slot::Topic) {
+            topic if input::same_word(topic, "mode") => catalog::list_modes(&context).await,
+            topic => lookup::help(topic),
+        },
         Action::Run(run) => run(&context).await,
         Action::Send(method, params) => {
             let own = if params.needs_own_session(&context.given) {

@@ -1,126 +1,103 @@
 //! What to send: the new messages, after whatever history this Jiuwen session has not seen. Pure.
 
-use serde_json::json;
-
+use super::{
+    earlier::{self, Entry},
+    standing::{Ending, Standing},
+    unseen::{self, Known, Unseen},
+};
 use crate::{
-    jiuwen::dsh::{Author, Message, markdown::tagged},
+    jiuwen::dsh::{Author, Message},
     text,
 };
-
-/// Opens a summary that need not be sent to the Jiuwen session which it describes.
-pub const KNOWN_TO_JIUWEN: &str = "Excerpts of earlier turns, which JiuwenSwarm keeps in full:";
-const MAX_HISTORY_CHARS: usize = 120_000;
-const MAX_TOOL_RESULT_CHARS: usize = 2000;
-
-/// How much of a DSH session its Jiuwen session has.
-#[derive(Clone, Copy)]
-pub enum Known<'a> {
-    Nothing,
-    /// Everything up to its own last reply, and up to the message with this id.
-    Through(Option<&'a str>),
-}
 
 pub struct Draft {
     pub content: String,
     /// The last message in it.
     pub last_id: Option<String>,
-    /// The messages that are to be answered, not just known.
-    pub fresh: Vec<Message>,
-}
-
-/// The messages that Jiuwen lacks.
-pub fn unseen<'m>(messages: &'m [Message], known: Known) -> Vec<&'m Message> {
-    let Known::Through(delivered) = known else {
-        return messages
-            .iter()
-            .filter(|message| message.author() != Author::Ambient)
-            .collect();
-    };
-    let is_seen = |message: &Message| {
-        (delivered.is_some() && message.id.as_deref() == delivered)
-            || (message.author() == Author::Jiuwen && !message.text().is_empty())
-    };
-    let first_unseen = messages
-        .iter()
-        .rposition(is_seen)
-        .map_or(0, |last| last + 1);
-    let is_news = |message: &&Message| match message.author() {
-        Author::Ambient | Author::Jiuwen => false,
-        Author::Checkpoint => !message.text().contains(KNOWN_TO_JIUWEN),
-        _ => true,
-    };
-    messages[first_unseen..].iter().filter(is_news).collect()
+    /// Those that are to be answered, not just known.
+    pub asked_ids: Vec<String>,
+    /// Those and the stopped or failed ones before them. Their files are uploaded.
+    pub unanswered: Vec<Message>,
+    /// A stopped or failed message is left out, since Jiuwen may have it.
+    pub has_doubt: bool,
+    /// How many of the oldest messages did not fit.
+    pub omitted: usize,
 }
 
 /// `None` if there is nothing to say.
-pub fn compose(messages: &[Message], known: Known) -> Option<Draft> {
-    let asks_for_work =
-        |message: &Message| matches!(message.author(), Author::User | Author::Automation);
-    let mut unseen = unseen(messages, known);
+pub fn compose(
+    messages: &[Message],
+    known: Known,
+    standing: Standing,
+    in_doubt: &[String],
+) -> Option<Draft> {
+    let mut unseen = unseen::find(messages, known);
     if unseen.is_empty() {
         // The same request again: the person asked for a retry.
-        unseen.extend(messages.iter().rfind(|message| asks_for_work(message)));
+        let last_asked = messages.iter().rfind(|message| message.asks_for_work());
+        unseen.extend(last_asked.map(Unseen::whole));
     }
-    let last_of_history = unseen.iter().rposition(|message| !asks_for_work(message));
-    let (history, fresh) = unseen.split_at(last_of_history.map_or(0, |last| last + 1));
-    let mut parts = Vec::new();
-    if !history.is_empty() {
-        parts.push(format!(
-            "This conversation has earlier messages that you have not seen. They follow as one \
-             JSON object a line, for context only: do not answer or repeat them.\n{}",
-            tagged("earlier-messages", &transcript(history))
-        ));
+    let newest = unseen.last()?.message;
+    let first_unanswered = unseen
+        .iter()
+        .rposition(|entry| !entry.message.asks_for_work())
+        .map_or(0, |last| last + 1);
+    let mut history = Vec::new();
+    let mut asked = Vec::new();
+    let mut unanswered = Vec::new();
+    let mut has_doubt = false;
+    for (place, entry) in unseen.iter().enumerate() {
+        let message = entry.message;
+        let is_unanswered = place >= first_unanswered || standing.is_joined(message, newest);
+        if is_unanswered && standing.is_asked(message, newest) {
+            asked.push(entry);
+        } else if message.is_among(in_doubt) {
+            has_doubt = true;
+            continue;
+        } else {
+            let ending = standing.ending(message);
+            history.push(Entry {
+                unseen: entry,
+                ending: ending.or(is_unanswered.then_some(Ending::Unknown)),
+            });
+        }
+        if is_unanswered {
+            unanswered.push(message.clone());
+        }
     }
-    parts.extend(
-        fresh
-            .iter()
-            .map(|message| message.text())
-            .filter(|text| !text.trim().is_empty()),
-    );
-    if fresh.is_empty() && !history.is_empty() {
-        parts.push("Continue from there.".into());
+
+    let block = (!history.is_empty()).then(|| earlier::block(&history));
+    let mut parts: Vec<&str> = block.iter().map(|block| block.text.as_str()).collect();
+    let requests = asked.iter().map(|entry| entry.text.as_str());
+    parts.extend(requests.filter(|text| !text.trim().is_empty()));
+    if asked.is_empty() && block.is_some() {
+        parts.push("Continue from there.");
     }
-    let last_id = unseen.last().and_then(|message| message.id.clone());
+    let asked_ids = asked.iter().filter_map(|entry| entry.message.id.clone());
     (!parts.is_empty()).then(|| Draft {
         content: without_gateway_command(parts.join("\n\n")),
-        last_id,
-        fresh: fresh.iter().copied().cloned().collect(),
+        last_id: newest.id.clone(),
+        asked_ids: asked_ids.collect(),
+        unanswered,
+        has_doubt,
+        omitted: block.as_ref().map_or(0, |block| block.omitted),
     })
 }
 
-/// The newest messages that fit. As JSON strings, none can pose as another speaker or close the
-/// block.
-fn transcript(history: &[&Message]) -> String {
-    let mut lines = Vec::new();
-    let mut room = MAX_HISTORY_CHARS;
-    for (index, message) in history.iter().enumerate().rev() {
-        if room < MAX_TOOL_RESULT_CHARS {
-            lines.push(json!({ "omitted": format!("{} older messages", index + 1) }).to_string());
-            break;
-        }
-        let limit = if message.author() == Author::Tool {
-            MAX_TOOL_RESULT_CHARS
-        } else {
-            room
-        };
-        let line =
-            json!({ "from": speaker(message), "text": text::shorten(&message.text(), limit) })
-                .to_string();
-        room = room.saturating_sub(line.chars().count());
-        lines.push(line);
-    }
-    lines.reverse();
-    lines.join("\n")
-}
-
-pub fn speaker(message: &Message) -> &'static str {
-    match message.author() {
-        Author::User => "user",
-        Author::Jiuwen | Author::OtherModel => "assistant",
-        Author::Tool => "tool",
-        Author::Checkpoint => "summary",
-        Author::Automation | Author::Ambient => "host",
-    }
+/// Whether a new Jiuwen session could be sent the conversation word for word.
+pub fn can_be_resent(messages: &[Message]) -> bool {
+    let is_compacted = messages
+        .iter()
+        .any(|message| message.author() == Author::Checkpoint);
+    let unseen = unseen::find(messages, Known::Nothing);
+    let entries: Vec<_> = unseen
+        .iter()
+        .map(|unseen| Entry {
+            unseen,
+            ending: None,
+        })
+        .collect();
+    !is_compacted && earlier::block(&entries).omitted == 0
 }
 
 /// The gateway swaps a message that starts with `/review` for a prompt of its own. A word joiner
@@ -136,7 +113,10 @@ fn without_gateway_command(content: String) -> String {
 
 #[cfg(test)]
 pub mod tests {
-    use super::*;
+    use serde_json::{Value, json};
+
+    use super::{super::unseen::KNOWN_TO_JIUWEN, *};
+    use crate::jiuwen::dsh::{ChatRequest, INTERRUPTED};
 
     /// Messages from `kind:text` lines. A message's text is its id too.
     pub fn conversation(lines: &[&str]) -> Vec<Message> {
@@ -159,8 +139,108 @@ pub mod tests {
         lines.iter().map(message).collect()
     }
 
+    pub fn through(delivered: &str) -> Known<'_> {
+        Known::Through {
+            delivered: Some(delivered),
+            reply_kept: None,
+        }
+    }
+
     fn content(lines: &[&str], known: Known) -> String {
-        compose(&conversation(lines), known).unwrap().content
+        draft(lines, known, &json!({}), &[], &[]).content
+    }
+
+    fn draft(
+        lines: &[&str],
+        known: Known,
+        facts: &Value,
+        joined: &[&str],
+        in_doubt: &[&str],
+    ) -> Draft {
+        let owned = |ids: &[&str]| ids.iter().map(|id| (*id).to_owned()).collect::<Vec<_>>();
+        let request: ChatRequest = serde_json::from_value(json!({ "host": facts })).unwrap();
+        let joined = owned(joined);
+        let standing = Standing::new(&request, &joined);
+        compose(&conversation(lines), known, standing, &owned(in_doubt)).unwrap()
+    }
+
+    /// The lines of the history.
+    fn history(content: &str) -> Vec<Value> {
+        let lines = content.lines();
+        lines.flat_map(serde_json::from_str).collect()
+    }
+
+    #[test]
+    fn a_stopped_or_failed_message_is_marked_as_history() {
+        let lines = ["user:a", "user:b", "user:c", "user:d", "goal:e"];
+        let facts = json!({
+            "stoppedMessages": ["b"],
+            "failedMessages": ["c"],
+            "turnMessages": ["d", "e"],
+        });
+        let draft = draft(&lines, Known::Nothing, &facts, &[], &[]);
+        assert_eq!(draft.asked_ids, ["d", "e"]);
+        assert!(draft.content.ends_with("</earlier-messages>\n\nd\n\ne"));
+        let history = history(&draft.content);
+        let statuses = history.iter().map(|line| line["status"].as_str().unwrap());
+        let endings: Vec<_> = statuses.filter_map(|said| said.split(':').next()).collect();
+        assert_eq!(
+            endings,
+            [
+                "this request was stopped or failed",
+                "this request was stopped by the user",
+                "this request failed",
+            ]
+        );
+    }
+
+    #[test]
+    fn a_message_that_jiuwen_may_have_is_not_sent_again_unless_it_is_asked_again() {
+        let none = json!({});
+        let later = draft(&["user:a", "user:b"], through("x"), &none, &[], &["a"]);
+        assert_eq!((later.content.as_str(), later.has_doubt), ("b", true));
+        let retry = draft(&["user:a"], through("x"), &none, &[], &["a"]);
+        assert_eq!((retry.content.as_str(), retry.has_doubt), ("a", false));
+    }
+
+    #[test]
+    fn messages_that_overtook_each_other_are_one_request_until_that_is_stopped() {
+        let lines = ["user:a", "jiuwen:", "user:b", "user:c"];
+        let joined = ["a", "b"];
+        let both = draft(&lines[..3], Known::Nothing, &json!({}), &joined, &["a"]);
+        assert_eq!(both.content, "a\n\nb");
+        let facts = json!({ "stoppedMessages": ["b"], "turnMessages": ["c"] });
+        let stopped = draft(&lines, Known::Nothing, &facts, &joined, &[]);
+        assert_eq!(stopped.asked_ids, ["c"]);
+    }
+
+    #[test]
+    fn what_jiuwen_lacks_of_an_unfinished_reply_is_handed_over() {
+        let reply = format!("jiuwen:先 看。\n\nThen this\n\n{INTERRUPTED}");
+        let lines = ["user:a", &reply, "user:b"];
+        let handed = |kept| {
+            let known = Known::Through {
+                delivered: Some("a"),
+                reply_kept: Some(kept),
+            };
+            let history = history(&content(&lines, known));
+            history.first().map(|line| line["text"].clone())
+        };
+        assert_eq!(handed(0).unwrap(), "先 看。\n\nThen this");
+        assert_eq!(handed(3).unwrap(), "Then this");
+        assert_eq!(handed(11), None);
+    }
+
+    #[test]
+    fn a_turn_that_the_gateway_forgot_is_handed_over_with_its_reply() {
+        let lines = ["user:one", "jiuwen:1", "user:two", "jiuwen:2", "user:three"];
+        assert_eq!(
+            history(&content(&lines, through("one"))),
+            [
+                json!({ "from": "user", "text": "two" }),
+                json!({ "from": "assistant", "text": "2" }),
+            ]
+        );
     }
 
     #[test]
@@ -181,13 +261,9 @@ pub mod tests {
 
     #[test]
     fn later_turns_send_only_what_is_new() {
-        let known = Known::Through(Some("one"));
+        let known = through("one");
         assert_eq!(content(&["user:one", "jiuwen:1", "user:two"], known), "two");
         assert_eq!(content(&["user:one", "user:two"], known), "two");
-        assert_eq!(
-            content(&["user:one", "jiuwen:1", "user:failed", "user:two"], known),
-            "failed\n\ntwo"
-        );
         assert_eq!(
             content(&["user:one", "jiuwen:1", "goal:next round"], known),
             "next round"
@@ -206,28 +282,22 @@ pub mod tests {
             "jiuwen:3",
             "user:four",
         ];
-        let carried = content(&lines[..5], Known::Through(Some("one")));
+        let carried = content(&lines[..5], through("one"));
         assert!(carried.contains(
             "{\"from\":\"user\",\"text\":\"two\"}\n{\"from\":\"assistant\",\"text\":\"2\"}\n"
         ));
         assert!(carried.ends_with("</earlier-messages>\n\nthree") && !carried.contains("\"one\""));
-        assert_eq!(content(&lines, Known::Through(Some("three"))), "four");
+        assert_eq!(content(&lines, through("three")), "four");
     }
 
     #[test]
     fn a_checkpoint_is_carried_only_if_it_holds_news() {
         let ours = format!("compact-checkpoint:{KNOWN_TO_JIUWEN}");
-        assert_eq!(
-            content(&[&ours, "user:next"], Known::Through(Some("gone"))),
-            "next"
-        );
+        assert_eq!(content(&[&ours, "user:next"], through("gone")), "next");
         assert!(content(&[&ours, "user:next"], Known::Nothing).contains("\"summary\""));
         assert!(
-            content(
-                &["compact-checkpoint:theirs", "user:next"],
-                Known::Through(Some("gone"))
-            )
-            .contains("theirs")
+            content(&["compact-checkpoint:theirs", "user:next"], through("gone"))
+                .contains("theirs")
         );
     }
 
@@ -255,6 +325,6 @@ pub mod tests {
                 && !carried.contains("#0 ")
                 && carried.contains("older messages")
         );
-        assert!(carried.chars().count() < MAX_HISTORY_CHARS + 1000);
+        assert!(carried.chars().count() < earlier::MAX_CHARS + 1000);
     }
 }

@@ -2,7 +2,10 @@
 
 use serde_json::Value;
 
-use super::conversation::{self, KNOWN_TO_JIUWEN, Known};
+use super::{
+    earlier,
+    unseen::{self, KNOWN_TO_JIUWEN, Known, NEW_TO_JIUWEN, Unseen},
+};
 use crate::{
     document::size_of,
     jiuwen::dsh::{Author, Message},
@@ -12,6 +15,7 @@ use crate::{
 
 const TITLE_SIZE: u32 = 48;
 const MAX_SUMMARY_CHARS: usize = 12_000;
+const MIN_EXCERPT_CHARS: usize = 120;
 
 /// DSH asks with one message: an instruction line, then a JSON array of the person's messages.
 pub fn title(messages: &[Message]) -> String {
@@ -35,53 +39,72 @@ pub fn title(messages: &[Message]) -> String {
     text::shorten(&line, fits.unwrap_or(1))
 }
 
-/// An excerpt of each turn, newest first to claim room. DSH rejects a summary that is not smaller.
-pub fn summary(messages: &[Message], known: Known) -> String {
+/// Excerpts of what Jiuwen has, and then what it lacks, as whole as the room allows. DSH rejects a
+/// summary that is not smaller.
+pub fn summary(messages: &[Message], known: Known, in_doubt: &[String]) -> String {
     // The last message is DSH's instruction to summarize.
     let history = &messages[..messages.len().saturating_sub(1)];
-    let has_news = conversation::unseen(history, known)
-        .iter()
-        .any(|message| message.author() != Author::Tool);
-    let spoken = history
-        .iter()
-        .filter(|message| !matches!(message.author(), Author::Ambient | Author::Tool));
-    let turns: Vec<_> = spoken
-        .map(|message| {
-            (
-                conversation::speaker(message),
-                text::one_line(&message.text().replace(KNOWN_TO_JIUWEN, "")),
-            )
-        })
-        .collect();
-    let total_chars: usize = turns.iter().map(|(_, said)| said.chars().count()).sum();
-    let mut room = (total_chars / 3).min(MAX_SUMMARY_CHARS);
-    let share = (room / turns.len().max(1)).max(120);
+    let mut news = unseen::find(history, known);
+    news.retain(|unseen| is_spoken(unseen.message) && !unseen.message.is_among(in_doubt));
+    let is_old = |message: &&Message| {
+        let mut whole_news = news.iter().filter(|unseen| !unseen.is_partial_reply);
+        is_spoken(message) && !whole_news.any(|unseen| std::ptr::eq(unseen.message, *message))
+    };
+    let old: Vec<_> = history.iter().filter(is_old).map(Unseen::whole).collect();
+
+    let old_room = (length(&old) / 3).min(MAX_SUMMARY_CHARS);
+    let mut parts = vec![KNOWN_TO_JIUWEN.to_owned()];
+    parts.extend(excerpts(&old, old_room));
+    if !news.is_empty() {
+        let replaced = history.iter().filter(|message| !message.is_system());
+        let replaced_chars: usize = replaced.map(|message| message.text().chars().count()).sum();
+        let news_room = (replaced_chars / 2).min(MAX_SUMMARY_CHARS);
+        parts.push(NEW_TO_JIUWEN.into());
+        parts.extend(excerpts(&news, news_room));
+    }
+    parts.join("\n")
+}
+
+fn is_spoken(message: &Message) -> bool {
+    !matches!(message.author(), Author::Ambient | Author::Tool)
+}
+
+fn length(turns: &[Unseen]) -> usize {
+    turns.iter().map(|turn| turn.text.chars().count()).sum()
+}
+
+/// A line for each, newest first to claim room.
+fn excerpts(turns: &[Unseen], mut room: usize) -> Vec<String> {
+    let share = if length(turns) <= room {
+        room
+    } else {
+        (room / turns.len()).max(MIN_EXCERPT_CHARS)
+    };
     let mut lines = Vec::new();
-    for (speaker, said) in turns.iter().rev() {
+    for (older, turn) in turns.iter().enumerate().rev() {
         if room == 0 {
+            lines.push(format!("- {} older messages are left out", older + 1));
             break;
         }
-        let line = format!("- {speaker}: {}", text::shorten(said, share.min(room)));
+        let unmarked = turn.text.replace(KNOWN_TO_JIUWEN, "");
+        let said = text::one_line(&unmarked.replace(NEW_TO_JIUWEN, ""));
+        let speaker = earlier::speaker(turn.message);
+        let line = format!("- {speaker}: {}", text::shorten(&said, share.min(room)));
         room = room.saturating_sub(line.chars().count());
         lines.push(line);
     }
-    lines.push(
-        if has_news {
-            "Excerpts of earlier turns:"
-        } else {
-            KNOWN_TO_JIUWEN
-        }
-        .into(),
-    );
     lines.reverse();
-    lines.join("\n")
+    lines
 }
 
 #[cfg(test)]
 mod tests {
     use serde_json::json;
 
-    use super::{super::conversation::tests::conversation, *};
+    use super::{
+        super::conversation::tests::{conversation, through},
+        *,
+    };
 
     #[test]
     fn a_title_is_the_start_of_the_first_message() {
@@ -103,14 +126,25 @@ mod tests {
         for (provider, is_known) in [("jiuwen", true), ("other", false)] {
             let summary = summary(
                 &conversation(&[&question, &format!("{provider}:{answer}"), "user:summarize"]),
-                Known::Through(None),
+                through("gone"),
+                &[],
             );
-            assert_eq!(summary.contains(KNOWN_TO_JIUWEN), is_known);
+            assert_eq!(summary.contains(NEW_TO_JIUWEN), !is_known);
             assert!(
                 summary.contains("user: why")
                     && summary.contains("assistant: because")
                     && summary.len() < 2200
             );
         }
+    }
+
+    #[test]
+    fn of_a_summary_jiuwen_is_sent_only_what_it_lacks() {
+        let known = format!("jiuwen:{}", "old ".repeat(100));
+        let lines = ["user:one", &known, "user:two", "other:new", "user:sum up"];
+        let summary = summary(&conversation(&lines), through("one"), &[]);
+        let compacted = conversation(&[&format!("compact-checkpoint:{summary}")]);
+        let handed = unseen::find(&compacted, through("one"));
+        assert_eq!(handed[0].text, "- user: two\n- assistant: new");
     }
 }

@@ -1,7 +1,7 @@
 //! DSH's system prompt, for a gateway that has no field for one: sent once, and again only as it
 //! changes. Pure.
 
-use super::update::Update;
+use super::{section_updates, update::Update};
 use crate::{
     config::{self, Injection, JiuwenSettings, Pattern},
     document::outline,
@@ -69,8 +69,7 @@ pub fn compose(
 }
 
 fn all_sections(messages: &[Message], named: &[PromptSection]) -> Vec<Section> {
-    let system = messages.iter().rfind(|message| message.is_system());
-    let mut sections = split(&system.map(Message::text).unwrap_or_default(), named);
+    let mut sections = split(&section_updates::current_prompt(messages), named);
     let project = messages
         .iter()
         .filter(|message| message.kind() == Some(PROJECT_INSTRUCTIONS));

@@ -65,6 +65,10 @@ impl Host {
         (host, caller)
     }
 
+    pub fn new_reply(&self) -> Reply {
+        Reply::new(self.request.is_from_dsh())
+    }
+
     /// A reader that has gone has also stopped the turn, so nothing is done about a failed send.
     pub fn show(&self, reply: &mut Reply) {
         for chunk in reply.take() {
@@ -136,6 +140,14 @@ impl Host {
 
     pub fn arrivals(&self) -> &[Message] {
         &self.arrivals
+    }
+
+    pub fn arrival_ids(&self) -> Vec<String> {
+        let ids = self
+            .arrivals
+            .iter()
+            .filter_map(|message| message.id.clone());
+        ids.collect()
     }
 
     fn note_arrival(&mut self, message: Message) {

@@ -93,6 +93,20 @@ impl Message {
         self.blocks().all(|block| block["type"] == "text")
     }
 
+    pub fn asks_for_work(&self) -> bool {
+        matches!(self.author(), Author::User | Author::Automation)
+    }
+
+    pub fn is_among(&self, ids: &[String]) -> bool {
+        self.id.as_ref().is_some_and(|id| ids.contains(id))
+    }
+
+    /// In a reply of Jiuwen's, this has its own tools' calls and results.
+    pub fn reasoning(&self) -> String {
+        let blocks = self.blocks().filter(|block| block["type"] == "reasoning");
+        blocks.filter_map(|block| block["text"].as_str()).collect()
+    }
+
     /// What the message says, without reasoning.
     pub fn text(&self) -> String {
         if let Some(text) = self.content.as_str() {

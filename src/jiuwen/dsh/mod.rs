@@ -13,6 +13,6 @@ pub use self::{
     host::{Caller, Host, HostEvent},
     host_request::HostRequest,
     message::{Author, Message, PROVIDER},
-    reply::Reply,
+    reply::{INTERRUPTED, Reply, letters},
     request::{ChatRequest, SessionFacts, ToolSchema},
 };

@@ -4,6 +4,15 @@ use serde_json::Value;
 
 use super::chunk::{Block, BlockType, Chunk, FinishReason, Usage};
 
+/// The last line of a reply that a new message cut off.
+pub const INTERRUPTED: &str = "⚠ Interrupted by your new message. To let replies finish first, \
+    set `jiuwen.onBusyMessage` to `queue`.";
+
+/// All but white space, which the gateway and DSH each add and drop between segments.
+pub fn letters(text: &str) -> impl DoubleEndedIterator<Item = char> {
+    text.chars().filter(|c| !c.is_whitespace())
+}
+
 struct OpenBlock {
     index: u32,
     text: String,
@@ -17,9 +26,20 @@ pub struct Reply {
     reasoning: Option<OpenBlock>,
     has_text: bool,
     has_calls: bool,
+    letters: usize,
+    kept_letters: usize,
+    /// DSH keeps the text of a block's end. Other readers go by the deltas.
+    can_rewrite: bool,
 }
 
 impl Reply {
+    pub fn new(can_rewrite: bool) -> Self {
+        Self {
+            can_rewrite,
+            ..Self::default()
+        }
+    }
+
     /// The chunks since the last call.
     pub fn take(&mut self) -> Vec<Chunk> {
         std::mem::take(&mut self.chunks)
@@ -39,6 +59,7 @@ impl Reply {
             self.start(BlockType::Text)
         });
         block.text.push_str(&text);
+        self.letters += letters(delta).count();
         self.chunks.push(Chunk::TextDelta {
             index: block.index,
             text,
@@ -78,6 +99,41 @@ impl Reply {
         self.end_text();
         self.text(markdown);
         self.end_text();
+    }
+
+    /// A passing line where the reader is looking. Under open text, it goes when that block ends.
+    pub fn status(&mut self, line: &str) {
+        match &self.text {
+            Some(block) if self.can_rewrite => self.chunks.push(Chunk::TextDelta {
+                index: block.index,
+                text: format!("\n\n{line}\n\n"),
+            }),
+            _ => self.activity(line),
+        }
+    }
+
+    /// Puts `right` in place of `wrong`, with which the open block ends, and closes that block.
+    /// False if the reader cannot be made to forget it.
+    pub fn rewrite(&mut self, wrong: &str, right: &str) -> bool {
+        let open = self.text.as_mut();
+        let Some(block) = open.filter(|block| self.can_rewrite && block.text.ends_with(wrong))
+        else {
+            return false;
+        };
+        block.text.truncate(block.text.len() - wrong.len());
+        block.text.push_str(right);
+        self.letters = self.letters + letters(right).count() - letters(wrong).count();
+        self.end_text();
+        true
+    }
+
+    /// Jiuwen's model keeps the text so far, even if the turn is cut.
+    pub fn mark_kept(&mut self) {
+        self.kept_letters = self.letters;
+    }
+
+    pub fn kept_letters(&self) -> usize {
+        self.kept_letters
     }
 
     pub fn has_text(&self) -> bool {

@@ -30,7 +30,7 @@ pub struct ChatRequest {
     pub host: Option<SessionFacts>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Clone, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct SessionFacts {
     /// The session's agent preset.
@@ -45,6 +45,11 @@ pub struct SessionFacts {
     pub forked_from: Option<String>,
     /// The tools that have `passthrough: true`.
     pub declared_tools: Vec<String>,
+    /// The ids of the messages that DSH's running turn has taken in.
+    pub turn_messages: Vec<String>,
+    /// Those of earlier turns, as far as this process saw them end.
+    pub stopped_messages: Vec<String>,
+    pub failed_messages: Vec<String>,
 }
 
 #[derive(Default, Clone, PartialEq, Deserialize)]

@@ -170,7 +170,7 @@ impl Gateway {
     }
 
     /// Drops every frame up to an event of this kind.
-    pub async fn skip_to(&mut self, kind: &EventKind) -> Result<()> {
+    async fn skip_to(&mut self, kind: &EventKind) -> Result<()> {
         while self
             .next()
             .await?
@@ -273,8 +273,8 @@ impl Gateway {
         self.is_lost = true;
         debug!("the socket is lost");
         GatewayFault::Disconnected.error(format!(
-            "The connection to the JiuwenSwarm gateway was lost ({why}). Check that it is still \
-             running."
+            "The connection to the JiuwenSwarm gateway was lost ({why}). If it has stopped, start \
+             it with `jiuwenswarm-app`."
         ))
     }
 }

@@ -34,7 +34,7 @@ pub fn resolve(
 }
 
 /// What the model's id fixes: its entry in the catalog, or else a name of the gateway's.
-fn by_model(settings: &JiuwenSettings, asked: Option<&str>) -> Result<Choice> {
+pub fn by_model(settings: &JiuwenSettings, asked: Option<&str>) -> Result<Choice> {
     let is_asked = |model: &Model| asked.is_none_or(|id| model.id.eq_ignore_ascii_case(id));
     if let Some(model) = settings.catalog().into_iter().find(is_asked) {
         return Ok(model.choice());

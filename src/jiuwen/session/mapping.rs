@@ -26,6 +26,14 @@ pub struct Mapping {
     /// A new message interrupted the last turn, and Jiuwen has not been told.
     #[serde(default)]
     pub cut_short: bool,
+    /// DSH messages that were sent, though the agent was never seen to start on them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub in_doubt: Vec<String>,
+    /// DSH messages that are one request: each came before the one ahead of it was delivered.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub joined: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub snapshot: Option<Snapshot>,
     /// What `/jiuwen mode` and `/jiuwen model` chose.
     #[serde(default)]
     pub chosen: Choice,
@@ -39,11 +47,14 @@ pub struct Mapping {
 
 /// What a Jiuwen session is known to have taken.
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Delivery {
     /// The id of the last DSH message.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub delivered: Option<String>,
+    /// If its reply to that did not end: how many letters of the reply its model has.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reply_kept: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mode: Option<String>,
     pub system: Vec<Digest>,
@@ -51,6 +62,29 @@ pub struct Delivery {
     /// The name of the MCP server that it has been told of.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub server: Option<String>,
+}
+
+/// What the gateway had on disk after the session's last turn. Its model goes back to that when the
+/// gateway restarts or unloads the session.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Snapshot {
+    /// Tells one start of the gateway from another.
+    pub gateway_run: String,
+    /// In Unix milliseconds.
+    pub used_at: i64,
+    pub holds: Holds,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Holds {
+    /// Before it has saved any context, the gateway rebuilds one from its history.
+    Everything,
+    /// It saves as a turn starts, so the last one is missing.
+    Only(Delivery),
+    /// The turn was cut, was a team's, or had a prompt, which would come back open.
+    Unknown,
 }
 
 impl Mapping {
@@ -65,6 +99,9 @@ impl Mapping {
             cancelled_at: None,
             unfinished: false,
             cut_short: false,
+            in_doubt: Vec::new(),
+            joined: Vec::new(),
+            snapshot: None,
             chosen: Choice::default(),
             project: None,
             title: None,
@@ -76,8 +113,14 @@ impl Mapping {
         Self {
             team,
             chosen: self.chosen.clone(),
+            joined: self.joined.clone(),
             ..Self::new(&self.dsh_session)
         }
+    }
+
+    /// Whether its agent has ever started on a message.
+    pub fn has_delivered(&self) -> bool {
+        self.delivery != Delivery::default()
     }
 
     /// Has the system prompt, the skills and the list of tools sent again.

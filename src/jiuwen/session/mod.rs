@@ -8,6 +8,6 @@ mod store;
 
 pub use self::{
     handover::{Awaited, Handovers},
-    mapping::{Delivery, Digest, Mapping},
-    store::Sessions,
+    mapping::{Delivery, Digest, Holds, Mapping, Snapshot},
+    store::{SessionLock, Sessions},
 };

@@ -3,6 +3,8 @@
 
 use std::{
     collections::HashMap,
+    fs::File,
+    io,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, Weak},
 };
@@ -17,8 +19,15 @@ use crate::{
     runtime::store::{self, Stored},
 };
 
+/// Held against this process and every other that shares DSH's home.
+pub struct SessionLock {
+    _across_processes: Option<File>,
+    _in_process: OwnedMutexGuard<()>,
+}
+
 pub struct Sessions {
     folder: PathBuf,
+    lock_folder: PathBuf,
     locks: Mutex<HashMap<String, Weak<tokio::sync::Mutex<()>>>>,
 }
 
@@ -26,12 +35,23 @@ impl Sessions {
     pub fn new(data_folder: &Path) -> Self {
         Self {
             folder: data_folder.join("sessions"),
+            lock_folder: data_folder.join("session-locks"),
             locks: Mutex::default(),
         }
     }
 
     /// Waits until the session's previous turn has finished, with its clean-up.
-    pub async fn lock(&self, dsh_session: &str) -> OwnedMutexGuard<()> {
+    pub async fn lock(&self, dsh_session: &str) -> SessionLock {
+        let in_process = self.lock_in_process(dsh_session).await;
+        SessionLock {
+            // Where no file can be made, saving the map fails too, and that tells the user.
+            _across_processes: self.lock_file(dsh_session).await.ok(),
+            _in_process: in_process,
+        }
+    }
+
+    /// For what belongs to this process alone.
+    pub async fn lock_in_process(&self, dsh_session: &str) -> OwnedMutexGuard<()> {
         let lock = {
             let mut locks = self.locks.locked();
             locks.retain(|_, lock| lock.strong_count() > 0);
@@ -58,11 +78,24 @@ impl Sessions {
         store::save(&self.path(&mapping.dsh_session), mapping).await
     }
 
-    /// Named by a hash, since a session id may hold anything.
-    fn path(&self, dsh_session: &str) -> PathBuf {
-        self.folder.join(format!(
-            "{}.json",
-            Uuid::new_v5(&Uuid::NAMESPACE_OID, dsh_session.as_bytes())
-        ))
+    /// Another process's turn may take any time.
+    async fn lock_file(&self, dsh_session: &str) -> io::Result<File> {
+        tokio::fs::create_dir_all(&self.lock_folder).await?;
+        let path = self.lock_folder.join(file_stem(dsh_session));
+        loop {
+            match store::lock(&path).await {
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+                outcome => return outcome,
+            }
+        }
     }
+
+    fn path(&self, dsh_session: &str) -> PathBuf {
+        self.folder.join(file_stem(dsh_session) + ".json")
+    }
+}
+
+/// A hash, since a session id may hold anything.
+fn file_stem(dsh_session: &str) -> String {
+    Uuid::new_v5(&Uuid::NAMESPACE_OID, dsh_session.as_bytes()).to_string()
 }

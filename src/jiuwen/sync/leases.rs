@@ -13,6 +13,7 @@ use uuid::Uuid;
 
 use super::{
     ledger::{Entry, Ledger, Wants},
+    permissions::Levels,
     warnings::Warnings,
 };
 use crate::{
@@ -23,9 +24,8 @@ use crate::{
         dsh::ToolSchema,
         gateway::{Gateway, wire::requests},
         session::Sessions,
-        tools::{Endpoint, Server},
+        tools::{Endpoint, Route, Server},
     },
-    net::proxy,
     runtime::lock::Locked,
 };
 
@@ -82,6 +82,12 @@ impl Leases {
         self.held.locked().get(session)?.registration.clone()
     }
 
+    pub fn has_claimed(&self, session: &str, tools: &Levels) -> bool {
+        let held = self.held.locked();
+        held.get(session)
+            .is_some_and(|lease| lease.wants.tools == *tools)
+    }
+
     /// Undoes what dead processes left.
     pub async fn sweep(&self, call: &Call) -> Result<()> {
         self.ledger.enter(call, Entry::Sweep).await
@@ -126,7 +132,7 @@ impl Leases {
         let closing = call.tasks.token();
         let idle = async {
             sleep_until(expires).await;
-            self.sessions.lock(&session).await
+            self.sessions.lock_in_process(&session).await
         };
         tokio::select! {
             biased;
@@ -191,8 +197,21 @@ impl Leases {
         tools: Vec<ToolSchema>,
     ) -> Result<Option<Registration>> {
         let settings = &call.settings.jiuwen;
+        if tools.is_empty() {
+            self.replace_server(call, session, None).await?;
+            return Ok(None);
+        }
+        let listening = async { self.server.listen(&call.tasks, &Route::of(settings)?).await };
+        let url = match listening.await {
+            Ok(url) => url,
+            Err(error) => {
+                self.replace_server(call, session, None).await?;
+                return Err(error);
+            }
+        };
         let call_timeout = call_timeout(settings);
         if let Some(held) = self.registration(session)
+            && held.endpoint.url == url
             && held.endpoint.tools == tools
             && held.endpoint.call_timeout == call_timeout
             && gateway
@@ -202,32 +221,22 @@ impl Leases {
         {
             return Ok(Some(held));
         }
-        let is_near = proxy::is_this_machine(settings.gateway_url.url());
-        let is_wanted = !tools.is_empty();
         // Registering a name again would take the tools from its session, so each name is new.
         let name = server_prefix(settings) + &Uuid::new_v4().simple().to_string()[..8];
-        let server = (is_wanted && is_near).then(|| name.clone());
-        self.edit(session, |lease| lease.registration = None);
-        self.claim(call, session, |wants| wants.server = server)
+        self.replace_server(call, session, Some(name.clone()))
             .await?;
-        if !is_wanted {
-            return Ok(None);
-        }
-        if !is_near {
-            let message =
-                "The gateway is on another machine, and cannot reach this one's loopback.";
-            return Err(GatewayFault::Unreachable.error(message));
-        }
-        let endpoint = self
-            .server
-            .open_endpoint(&call.tasks, tools, call_timeout)
-            .await?;
+        let endpoint = self.server.open_endpoint(url, tools, call_timeout);
         let registration = Registration { name, endpoint };
         announce(gateway, &registration).await?;
         self.edit(session, |lease| {
             lease.registration = Some(registration.clone());
         });
         Ok(Some(registration))
+    }
+
+    async fn replace_server(&self, call: &Call, session: &str, name: Option<String>) -> Result<()> {
+        self.edit(session, |lease| lease.registration = None);
+        self.claim(call, session, |wants| wants.server = name).await
     }
 
     fn edit(&self, session: &str, change: impl FnOnce(&mut Lease)) {
@@ -260,9 +269,11 @@ async fn announce(
         .ask(requests::connect_mcp_server(name))
         .await?
         .map_err(|_| {
-            GatewayFault::Unreachable.error(
-                "The gateway cannot reach this machine's loopback. It may be in a container or \
-             behind a tunnel, or its NO_PROXY may lack 127.0.0.1.",
-            )
+            GatewayFault::Unreachable.error(format!(
+                "The gateway cannot reach {}. If it is in a container or behind a tunnel, set \
+                 jiuwen.mcpListen and jiuwen.mcpURL. If it uses a proxy, its NO_PROXY needs that \
+                 address.",
+                endpoint.url
+            ))
         })
 }

@@ -90,7 +90,7 @@ impl Notices {
             }
             closing.run_until_cancelled(this.send_edits(&call)).await;
             for session in ended {
-                let _lock = this.sessions.lock(&session).await;
+                let _lock = this.sessions.lock_in_process(&session).await;
                 this.leases.release_or_warn(&session).await;
             }
         })

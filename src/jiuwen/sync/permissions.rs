@@ -80,11 +80,13 @@ pub async fn are_enforced(gateway: &mut Gateway) -> Result<bool> {
         .enforces_permissions())
 }
 
-/// What to tell a person whose preset promises more than the gateway keeps.
+/// What to tell a person whose preset promises more than the gateway keeps. `coming` are the
+/// levels that the next turn will set.
 pub async fn shortfall(
     gateway: &mut Gateway,
     preset: Option<&str>,
     is_enforced: bool,
+    coming: &Levels,
 ) -> Result<Option<String>> {
     let Some(preset) = preset.filter(|preset| *preset != FULL_ACCESS) else {
         return Ok(None);
@@ -97,10 +99,9 @@ pub async fn shortfall(
     }
     let levels = gateway.demand(requests::tool_levels()).await?.tools;
     let is_free = |tool: &&&str| {
-        levels
-            .get(**tool)
-            .and_then(Value::as_str)
-            .is_none_or(|level| level == "allow")
+        let now = levels.get(**tool).and_then(Value::as_str);
+        let next = coming.get(**tool);
+        now.is_none_or(|level| level == "allow") && next.is_none_or(|level| *level == Level::Allow)
     };
     Ok(SHELL.iter().chain(WRITE).find(is_free).map(|tool| {
         format!(

@@ -3,6 +3,7 @@
 mod calls;
 mod endpoint;
 pub mod passthrough;
+mod route;
 mod server;
 
-pub use self::{calls::Calls, endpoint::Endpoint, server::Server};
+pub use self::{calls::Calls, endpoint::Endpoint, route::Route, server::Server};

@@ -5,7 +5,7 @@ use serde_json::Value;
 use uuid::Uuid;
 
 use crate::{
-    config::{Approval, Hiding, JiuwenSettings, Passthrough, Synced},
+    config::{Approval, Choice, Hiding, JiuwenSettings, Passthrough, Synced},
     jiuwen::dsh::{ChatRequest, SessionFacts, ToolSchema, markdown::tagged},
     text,
 };
@@ -60,6 +60,20 @@ pub fn offered(settings: &JiuwenSettings, request: &ChatRequest) -> Vec<ToolSche
             && !(sync.has(Synced::PlanMode) && is("exit_plan_mode"))
     };
     request.tools.iter().filter(is_offered).cloned().collect()
+}
+
+/// Why the gateway lets this mode call none of them.
+pub fn barred_by(choice: &Choice) -> Option<&'static str> {
+    if choice.is_team() {
+        return Some(
+            "The team works without DSH's tools: the gateway gives a team only the MCP servers \
+             that all its sessions share.",
+        );
+    }
+    choice.is_planning().then_some(
+        "Jiuwen plans without DSH's tools: the gateway's plan mode allows only its own reading \
+         tools.",
+    )
 }
 
 /// Without this the model knows the tools only by name, among hundreds.

@@ -1,9 +1,11 @@
-//! The loopback MCP server through which Jiuwen calls DSH's tools. Each session has an endpoint and
+//! The MCP server through which Jiuwen calls DSH's tools. Each session has an endpoint and
 //! a token of its own.
 
 use std::{
     collections::HashMap,
     convert::Infallible,
+    io,
+    net::SocketAddr,
     sync::{Arc, Mutex, Weak},
     time::Duration,
 };
@@ -20,9 +22,11 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use rmcp::transport::streamable_http_server::{
     StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
 };
-use tokio::{net::TcpListener, sync::OnceCell};
+use tokio::{net::TcpListener, sync::oneshot};
+use tokio_util::sync::CancellationToken;
+use url::Url;
 
-use super::endpoint::Endpoint;
+use super::{endpoint::Endpoint, route::Route};
 use crate::{
     error::{GatewayFault, Result},
     jiuwen::dsh::ToolSchema,
@@ -36,53 +40,88 @@ type Endpoints = Arc<Mutex<HashMap<String, Weak<Endpoint>>>>;
 
 #[derive(Default)]
 pub struct Server {
-    url: OnceCell<String>,
+    listener: tokio::sync::Mutex<Option<Listener>>,
     endpoints: Endpoints,
 }
 
+struct Listener {
+    /// As the settings gave it.
+    address: SocketAddr,
+    port: u16,
+    stop: CancellationToken,
+    /// Fails once the port is free.
+    stopped: oneshot::Receiver<Infallible>,
+}
+
 impl Server {
-    pub async fn open_endpoint(
+    /// Starts to listen, in place of any earlier address. Returns the URL for the gateway.
+    pub async fn listen(&self, tasks: &Tasks, route: &Route) -> Result<String> {
+        let mut current = self.listener.lock().await;
+        if let Some(old) = current.take_if(|old| old.address != route.listen) {
+            old.stop.cancel();
+            let _ = old.stopped.await;
+        }
+        if let Some(listener) = &*current {
+            return Ok(route.url(listener.port));
+        }
+        let started = start(tasks.clone(), route.listen, self.endpoints.clone()).await;
+        let listener = started.map_err(|error| {
+            GatewayFault::Unreachable.error(format!(
+                "No port could be opened at {} ({error}). Check jiuwen.mcpListen.",
+                route.listen
+            ))
+        })?;
+        Ok(route.url(current.insert(listener).port))
+    }
+
+    pub fn open_endpoint(
         &self,
-        tasks: &Tasks,
+        url: String,
         tools: Vec<ToolSchema>,
         call_timeout: Duration,
-    ) -> Result<Arc<Endpoint>> {
-        let url = self
-            .url
-            .get_or_try_init(|| listen(tasks.clone(), self.endpoints.clone()))
-            .await;
-        let url = url.map_err(|error| {
-            GatewayFault::Failed.error(format!("No loopback port could be opened ({error})."))
-        })?;
-        let endpoint = Arc::new(Endpoint::new(url.clone(), tools, call_timeout));
+    ) -> Arc<Endpoint> {
+        let endpoint = Arc::new(Endpoint::new(url, tools, call_timeout));
         let mut endpoints = self.endpoints.locked();
         endpoints.retain(|_, endpoint| endpoint.strong_count() > 0);
         endpoints.insert(endpoint.authorization.clone(), Arc::downgrade(&endpoint));
-        Ok(endpoint)
+        endpoint
     }
 }
 
-async fn listen(tasks: Tasks, endpoints: Endpoints) -> std::io::Result<String> {
-    let listener = TcpListener::bind("127.0.0.1:0").await?;
-    let url = format!("http://{}/mcp", listener.local_addr()?);
+async fn start(tasks: Tasks, address: SocketAddr, endpoints: Endpoints) -> io::Result<Listener> {
+    let socket = TcpListener::bind(address).await?;
+    let (is_listening, stopped) = oneshot::channel();
+    let listener = Listener {
+        address,
+        port: socket.local_addr()?.port(),
+        stop: CancellationToken::new(),
+        stopped,
+    };
+    let stop = listener.stop.clone();
     tasks.clone().spawn_until_closed(async move {
-        loop {
-            let Ok((stream, _)) = listener.accept().await else {
-                // Out of file descriptors, most likely, which passes.
-                tokio::time::sleep(Duration::from_millis(100)).await;
-                continue;
-            };
-            let _ = stream.set_nodelay(true);
-            let endpoints = endpoints.clone();
-            let service = service_fn(move |request| serve(endpoints.clone(), request));
-            let mut http = http1::Builder::new();
-            tasks.spawn_until_closed(
-                http.timer(TokioTimer::new())
-                    .serve_connection(TokioIo::new(stream), service),
-            );
-        }
+        stop.run_until_cancelled(accept(&tasks, socket, endpoints))
+            .await;
+        drop(is_listening);
     });
-    Ok(url)
+    Ok(listener)
+}
+
+async fn accept(tasks: &Tasks, socket: TcpListener, endpoints: Endpoints) {
+    loop {
+        let Ok((stream, _)) = socket.accept().await else {
+            // Out of file descriptors, most likely, which passes.
+            tokio::time::sleep(Duration::from_millis(100)).await;
+            continue;
+        };
+        let _ = stream.set_nodelay(true);
+        let endpoints = endpoints.clone();
+        let service = service_fn(move |request| serve(endpoints.clone(), request));
+        let mut http = http1::Builder::new();
+        tasks.spawn_until_closed(
+            http.timer(TokioTimer::new())
+                .serve_connection(TokioIo::new(stream), service),
+        );
+    }
 }
 
 async fn serve(
@@ -100,10 +139,13 @@ async fn serve(
     };
     // An event stream has pings. The gateway gives up on a reply that is silent for 300 s, whatever
     // `timeout_s` says.
-    let config = StreamableHttpServerConfig::default()
+    let mut config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(false)
         .with_max_request_body_bytes(MAX_REQUEST_BYTES);
+    let url = Url::parse(&endpoint.url).ok();
+    let own_host = url.as_ref().and_then(Url::host_str);
+    config.allowed_hosts.extend(own_host.map(str::to_owned));
     let sessions = Arc::new(NeverSessionManager::default());
     Ok(
         StreamableHttpService::new(move || Ok(endpoint.clone()), sessions, config)

@@ -12,7 +12,7 @@ use crate::{
     config::{Choice, Interaction, JiuwenSettings},
     error::Result,
     jiuwen::{
-        dsh::{Host, HostRequest, Reply},
+        dsh::{Host, HostRequest, INTERRUPTED, Reply},
         gateway::wire::message::{Address, ChatMessage},
         shared::Shared,
     },
@@ -65,8 +65,7 @@ impl<'a> Turn<'a> {
     /// step.
     pub fn end_stream(&mut self) {
         if self.is_interrupted() && self.host.arrivals().len() > 1 {
-            let arrivals = self.host.arrivals().iter();
-            let ids = arrivals.filter_map(|message| message.id.clone()).collect();
+            let ids = self.host.arrival_ids();
             self.host.post(HostRequest::Gather { ids });
         }
         self.tracker.reply.finish();
@@ -75,7 +74,9 @@ impl<'a> Turn<'a> {
 
     pub fn continue_in(&mut self, next_stream: Host) {
         *self.host = next_stream;
-        self.tracker.reply = Reply::default();
+        self.tracker.reply = self.host.new_reply();
+        // The message that waited has been delivered with this stream.
+        self.make_way_at = None;
     }
 
     /// Forgets the gateway's requests so far, but not the reply.
@@ -142,6 +143,8 @@ impl<'a> Turn<'a> {
         if self.tracker.has_started() && self.session.confirm_delivery() {
             self.save_or_warn().await;
         }
+        self.session
+            .note_reply_kept(self.tracker.reply.kept_letters());
     }
 
     /// A turn that is under way is worth more than its record.
@@ -157,19 +160,26 @@ impl<'a> Turn<'a> {
     /// Cancels the gateway's turn for a person's new message.
     pub async fn interrupt(&mut self) {
         if self.link.is_running() {
-            self.session.mapping.cut_short |= !self.session.awaits_delivery();
-            self.mention("Interrupted by a new message.");
             self.cancel().await;
+            self.session.mapping.cut_short |= !self.session.awaits_delivery();
         }
+    }
+
+    /// In the reply itself, since DSH shows the turn as completed and folds the activity away.
+    pub fn show_interruption(&mut self) {
+        self.tracker.reply.aside(INTERRUPTED);
     }
 
     pub async fn cancel(&mut self) {
         if !self.link.is_running() {
             return;
         }
-        self.link
+        let last_frames = self
+            .link
             .cancel(self.call, self.session.id(), &self.choice.mode())
             .await;
+        self.tracker.on_cancel(&last_frames);
+        self.note_delivery().await;
         let unanswered = self.toolbox.take_calls();
         self.call.tasks.spawn_until_closed(async move {
             sleep(ANSWER_AFTER_CANCEL).await;

@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 
 use crate::{
     call::Call,
-    error::{GatewayFault, Result},
+    error::{Error, GatewayFault, Result},
     jiuwen::gateway::{
         Gateway, History,
         wire::{
-            EventKind,
+            EventKind, Frame,
             message::{Address, ChatMessage},
             requests,
         },
@@ -29,6 +29,7 @@ pub struct Link {
     first_request: Option<String>,
     /// Whether the gateway may be working for us.
     is_running: bool,
+    sent_at: Instant,
 }
 
 impl Link {
@@ -38,11 +39,16 @@ impl Link {
             last_sent: ChatMessage::default(),
             first_request: None,
             is_running: false,
+            sent_at: Instant::now(),
         }
     }
 
     pub fn is_running(&self) -> bool {
         self.is_running
+    }
+
+    pub fn sent_at(&self) -> Instant {
+        self.sent_at
     }
 
     pub fn note_end(&mut self) {
@@ -68,6 +74,7 @@ impl Link {
         }
         self.last_sent = message;
         self.is_running = true;
+        self.sent_at = Instant::now();
         // If this fails, so does the next read, and recovery finds out whether the request got
         // through.
         let _ = self.gateway.send(&request).await;
@@ -84,9 +91,16 @@ impl Link {
         Ok(request)
     }
 
-    /// Ends the gateway's turn, which a closed socket would leave running.
-    pub async fn cancel(&mut self, call: &Call, session: &str, mode: &str) {
+    /// Ends the gateway's turn, which a closed socket would leave running. Returns the frames that
+    /// came first.
+    pub async fn cancel(&mut self, call: &Call, session: &str, mode: &str) -> Vec<Frame> {
         self.is_running = false;
+        let mut frames = Vec::new();
+        let is_result = |frame: &Frame| {
+            frame
+                .event()
+                .is_some_and(|event| event.kind == EventKind::InterruptResult)
+        };
         let confirmed = async {
             if self.gateway.is_lost() {
                 self.gateway = Gateway::connect(call).await?;
@@ -94,10 +108,14 @@ impl Link {
             self.gateway
                 .send(&requests::cancel_chat(session, mode))
                 .await?;
-            self.gateway.skip_to(&EventKind::InterruptResult).await
+            while !frames.last().is_some_and(is_result) {
+                frames.push(self.gateway.next().await?);
+            }
+            Ok::<_, Error>(())
         };
         // The caller needs the reason for stopping, more than any trouble in doing so.
         let _ = timeout(CANCEL_TIMEOUT, confirmed).await;
+        frames
     }
 
     /// Of this turn.

@@ -1,12 +1,19 @@
 //! Puts together what a turn sends: DSH's instructions and skills, any note, the text and its
 //! uploads.
 
-use super::context::Turn;
+use super::{context::Turn, session_state::Undelivered};
 use crate::{
     config::Injection,
     error::{Error, Result},
     jiuwen::{
-        compose::{conversation, skills, system_prompt, uploads},
+        compose::{
+            conversation::{self, Draft},
+            skills,
+            standing::{Ending, Standing},
+            system_prompt,
+            unseen::Known,
+            uploads,
+        },
         dsh::{HostRequest, host_request::PromptSection},
         gateway::wire::message::ChatMessage,
         session::Delivery,
@@ -17,38 +24,106 @@ use crate::{
 const CUT_SHORT: &str = "[Your last turn was cut short by the user's new message below. Whatever \
     it had already done still stands, so check before you repeat anything.]";
 
+const IN_DOUBT: &str = "[Your last turn was stopped or failed just as it began. If its request \
+    reached you, do not carry it out unless asked again.]";
+
 pub async fn compose(turn: &mut Turn<'_>) -> Result<ChatMessage> {
-    let draft = conversation::compose(&turn.host.request.messages, turn.session.known());
-    let draft = draft.ok_or_else(|| Error::InvalidArgument("There is no text to send.".into()))?;
+    let draft = draft(turn)?;
+    tell_of_gaps(turn, &draft);
     let uploads = uploads::send(
         &mut turn.link.gateway,
         turn.host,
         turn.session.id(),
-        &draft.fresh,
+        &draft.unanswered,
         &mut turn.tracker.reply,
     )
     .await?;
     let mut delivery = turn.session.mapping.delivery.clone();
     let mode = Some(turn.choice.mode());
     let enters_plan_mode = delivery.mode != mode && turn.choice.is_planning();
+    let note = note_on_last_turn(turn, &draft);
     delivery.delivered = draft.last_id;
+    delivery.reply_kept = Some(0);
     delivery.mode = mode;
 
     let mut parts = Vec::new();
     if turn.host.request.session_id.is_some() && turn.host.request.is_from_dsh() {
         parts = instructions(turn, &mut delivery).await?;
     }
-    if turn.session.mapping.cut_short {
-        parts.push(CUT_SHORT.into());
-    }
+    parts.extend(note);
     parts.push(draft.content);
 
     let mut message = ChatMessage::from_user(parts.join("\n\n"), uploads);
     if enters_plan_mode {
         message.enter_plan_mode();
     }
-    turn.session.expect_delivery(delivery);
+    turn.session.expect_delivery(Undelivered {
+        delivery,
+        asked_ids: draft.asked_ids,
+    });
     Ok(message)
+}
+
+fn draft(turn: &Turn) -> Result<Draft> {
+    let request = &turn.host.request;
+    let mapping = &turn.session.mapping;
+    let mut known = turn.session.known();
+    // A reply that is steered runs to its end, in the model's context.
+    if let Known::Through { reply_kept, .. } = &mut known
+        && turn.link.is_running()
+    {
+        *reply_kept = None;
+    }
+    let standing = Standing::new(request, &mapping.joined);
+    conversation::compose(&request.messages, known, standing, &mapping.in_doubt)
+        .ok_or_else(|| Error::InvalidArgument("There is no text to send.".into()))
+}
+
+fn tell_of_gaps(turn: &mut Turn, draft: &Draft) {
+    if draft.has_doubt {
+        turn.mention(
+            "Your earlier message ended just as Jiuwen took it, so Jiuwen may not have seen it. \
+             Repeat it if it still matters.",
+        );
+    }
+    if draft.omitted > 0 {
+        let count = draft.omitted;
+        turn.tracker.reply.aside(&format!(
+            "⚠ The {count} oldest messages did not fit in what Jiuwen was sent. Repeat what still \
+             matters of them."
+        ));
+    }
+}
+
+/// Without it, a model whose context ends in the middle of a job goes on with that job.
+fn note_on_last_turn(turn: &Turn, draft: &Draft) -> Option<String> {
+    let request = &turn.host.request;
+    let mapping = &turn.session.mapping;
+    if draft.has_doubt {
+        return Some(IN_DOUBT.into());
+    }
+    if mapping.cut_short {
+        return Some(CUT_SHORT.into());
+    }
+    let was_cut = mapping.delivery.reply_kept.is_some() && !turn.link.is_running();
+    let is_retry = draft.last_id == mapping.delivery.delivered;
+    if !was_cut || is_retry || draft.asked_ids.is_empty() {
+        return None;
+    }
+    let until_delivered = request
+        .messages
+        .iter()
+        .rev()
+        .skip_while(|message| message.id != mapping.delivery.delivered);
+    let ending = until_delivered
+        .filter(|message| message.asks_for_work())
+        .take(1)
+        .find_map(|message| Standing::new(request, &[]).ending(message));
+    Some(format!(
+        "[Your last turn {}. Whatever it had already done still stands. Do not go on with it \
+         unless asked to.]",
+        ending.unwrap_or(Ending::Unknown).words()
+    ))
 }
 
 /// What has changed of the system prompt, the tools and the skills. `delivery` is brought up to

@@ -8,6 +8,7 @@ mod open;
 mod phase;
 mod phases;
 mod recovery;
+mod restore;
 mod session_state;
 mod toolbox;
 pub mod tracker;
@@ -95,6 +96,9 @@ async fn clean_up(mut turn: Turn<'_>, outcome: &Result<()>) {
     };
     if must_cancel {
         turn.cancel().await;
+    }
+    if turn.session.mapping.unfinished {
+        turn.save_or_warn().await;
     }
     drop(turn.toolbox.take_calls());
     if let Some(session) = turn.host.request.synced_session() {

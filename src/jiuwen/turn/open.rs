@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::{
-    context::Turn, link::Link, recovery::Recovery, session_state::SessionState, toolbox::Toolbox,
-    tracker::Tracker,
+    context::Turn, link::Link, recovery::Recovery, restore::restore, session_state::SessionState,
+    toolbox::Toolbox, tracker::Tracker,
 };
 use crate::{
     call::Call,
@@ -12,7 +12,7 @@ use crate::{
     error::Result,
     jiuwen::{
         dsh::{ChatRequest, Host, Reply, markdown},
-        gateway::{Gateway, wire::requests},
+        gateway::{Gateway, run, wire::requests},
         session::{Mapping, choice, models},
         shared::Shared,
     },
@@ -22,7 +22,7 @@ use crate::{
 pub async fn open<'a>(call: &'a Call, shared: &'a Shared, host: &'a mut Host) -> Result<Turn<'a>> {
     let settings = &call.settings.jiuwen;
     let request = &host.request;
-    let mut reply = Reply::default();
+    let mut reply = host.new_reply();
     // The session may just have been taken out of the archive.
     shared.notices.send_edits(call).await;
     let stored = load(shared, request, &mut reply).await?;
@@ -43,7 +43,7 @@ pub async fn open<'a>(call: &'a Call, shared: &'a Shared, host: &'a mut Host) ->
         mapping.chosen = parent.chosen.clone();
     }
     let mut choice = choice::resolve(settings, request, &mapping.chosen)?;
-    let mut gateway = Gateway::connect(call).await?;
+    let (mut gateway, gateway_run) = connect(call, request, &mapping).await?;
     if let Some(name) = &mut choice.model_name {
         *name = models::known_name(&mut gateway, settings, name).await?;
     }
@@ -65,6 +65,7 @@ pub async fn open<'a>(call: &'a Call, shared: &'a Shared, host: &'a mut Host) ->
         recovery: Recovery::default(),
         make_way_at: None,
     };
+    turn.session.gateway_run = gateway_run;
     if let Some(parent) = parent {
         let outcome = fork(&mut turn, parent).await;
         turn.mention_failure("Forking the Jiuwen session", outcome);
@@ -73,6 +74,26 @@ pub async fn open<'a>(call: &'a Call, shared: &'a Shared, host: &'a mut Host) ->
         turn.renew_session();
     }
     Ok(turn)
+}
+
+/// With the gateway's run, for a session that outlasts this turn.
+async fn connect(
+    call: &Call,
+    request: &ChatRequest,
+    mapping: &Mapping,
+) -> Result<(Gateway, Option<String>)> {
+    let mut gateway = Gateway::connect(call).await?;
+    if request.session_id.is_none() {
+        return Ok((gateway, None));
+    }
+    let snapshot = mapping.snapshot.as_ref();
+    let last_seen = snapshot.map(|snapshot| snapshot.gateway_run.as_str());
+    let mut current = run::current(&mut gateway, last_seen).await;
+    if gateway.is_lost() && call.settings.jiuwen.recover_on_drop {
+        gateway = Gateway::connect(call).await?;
+        current = run::current(&mut gateway, last_seen).await;
+    }
+    Ok((gateway, current?))
 }
 
 async fn load(
@@ -117,6 +138,10 @@ async fn resume(turn: &mut Turn<'_>) -> Result<bool> {
     if turn.session.is_new() || turn.session.mapping.team != turn.choice.is_team() {
         return Ok(false);
     }
+    if !turn.session.mapping.has_delivered() {
+        abandon(turn).await?;
+        return Ok(false);
+    }
     // A gateway that does not know an id would start it afresh, with no history and no complaint.
     let metadata = match turn
         .link
@@ -128,8 +153,22 @@ async fn resume(turn: &mut Turn<'_>) -> Result<bool> {
         outcome => outcome.unwrap_or_default(),
     };
     turn.toolbox.attached = metadata.session_equipment.mcp;
+    Ok(stays_in_project(turn) && restore(turn).await?)
+}
+
+/// A first message that was cancelled before its agent was built would come back from the
+/// gateway's history as a request.
+async fn abandon(turn: &mut Turn<'_>) -> Result<()> {
+    if turn.session.mapping.unfinished && turn.session.mapping.cancelled_at.is_none() {
+        let request = requests::cancel_chat(turn.session.id(), &turn.choice.mode());
+        turn.link.gateway.send(&request).await?;
+    }
+    Ok(())
+}
+
+fn stays_in_project(turn: &mut Turn) -> bool {
     let Some(folder) = turn.host.request.folder(turn.settings()) else {
-        return Ok(true);
+        return true;
     };
     let project = turn
         .session
@@ -137,12 +176,12 @@ async fn resume(turn: &mut Turn<'_>) -> Result<bool> {
         .project
         .get_or_insert_with(|| folder.into());
     if Path::new(folder).starts_with(project) {
-        return Ok(true);
+        return true;
     }
     let folder = markdown::code(folder);
     turn.mention(&format!(
         "A Jiuwen session cannot leave its first directory, so a new one takes over in \
          {folder}, with the history."
     ));
-    Ok(false)
+    false
 }

@@ -7,8 +7,8 @@ use jiff::Timestamp;
 use crate::{
     error::Result,
     jiuwen::{
-        compose::conversation::Known,
-        session::{Delivery, Mapping, Sessions},
+        compose::unseen::Known,
+        session::{Delivery, Holds, Mapping, Sessions, Snapshot},
     },
 };
 
@@ -24,7 +24,19 @@ pub struct SessionState<'a> {
     /// The Jiuwen session has had no turn yet.
     is_new: bool,
     /// What the session will have once the agent starts on the last message.
-    undelivered: Option<Delivery>,
+    undelivered: Option<Undelivered>,
+    /// `None` if the gateway cannot tell one of its runs from another.
+    pub gateway_run: Option<String>,
+    /// The gateway has saved no context of it yet, and will not as this turn starts.
+    pub is_unsaved: bool,
+    /// What the gateway's disk will hold if this turn ends plainly.
+    on_disk: Holds,
+}
+
+pub struct Undelivered {
+    pub delivery: Delivery,
+    /// The DSH messages that are asked in it.
+    pub asked_ids: Vec<String>,
 }
 
 impl<'a> SessionState<'a> {
@@ -34,6 +46,9 @@ impl<'a> SessionState<'a> {
             store,
             is_new,
             undelivered: None,
+            gateway_run: None,
+            is_unsaved: false,
+            on_disk: Holds::Unknown,
         }
     }
 
@@ -50,7 +65,7 @@ impl<'a> SessionState<'a> {
         if self.is_new {
             Known::Nothing
         } else {
-            Known::Through(self.mapping.delivery.delivered.as_deref())
+            Known::of(&self.mapping.delivery)
         }
     }
 
@@ -59,6 +74,7 @@ impl<'a> SessionState<'a> {
         self.mapping.delivery = parent.delivery;
         self.mapping.project = parent.project;
         self.is_new = false;
+        self.is_unsaved = true;
     }
 
     /// Goes on in a new Jiuwen session, which is sent the history.
@@ -68,8 +84,70 @@ impl<'a> SessionState<'a> {
         self.is_new = true;
     }
 
-    pub fn expect_delivery(&mut self, delivery: Delivery) {
-        self.undelivered = Some(delivery);
+    pub fn expect_delivery(&mut self, undelivered: Undelivered) {
+        self.undelivered = Some(undelivered);
+    }
+
+    /// To be saved before a new request is sent, since DSH may die at any moment after.
+    pub fn note_start(&mut self) {
+        self.on_disk = if self.is_new || std::mem::take(&mut self.is_unsaved) {
+            Holds::Everything
+        } else {
+            Holds::Only(self.mapping.delivery.clone())
+        };
+        self.mapping.unfinished = true;
+        self.note_snapshot(Holds::Unknown);
+        self.note_sending();
+    }
+
+    pub fn note_sending(&mut self) {
+        let asked = self.undelivered.iter().flat_map(|sent| &sent.asked_ids);
+        self.mapping.in_doubt.extend(asked.cloned());
+    }
+
+    /// The gateway has said that it did not take the message.
+    pub fn note_refusal(&mut self) {
+        if let Some(refused) = &self.undelivered {
+            let in_doubt = &mut self.mapping.in_doubt;
+            in_doubt.retain(|id| !refused.asked_ids.contains(id));
+        }
+    }
+
+    /// The messages with these ids have arrived. They join any that are still to be delivered.
+    pub fn join(&mut self, arrivals: Vec<String>) {
+        let waiting = self.undelivered.iter().flat_map(|sent| &sent.asked_ids);
+        self.mapping.joined = waiting.cloned().chain(arrivals).collect();
+    }
+
+    pub fn note_reply_kept(&mut self, letters: usize) {
+        if !self.awaits_delivery()
+            && let Some(kept) = &mut self.mapping.delivery.reply_kept
+        {
+            *kept = letters.max(*kept);
+        }
+    }
+
+    /// Jiuwen has the results of DSH's tools, and begins another reply.
+    pub fn note_results(&mut self, last_id: String) {
+        self.mapping.delivery.delivered = Some(last_id);
+        self.mapping.delivery.reply_kept = Some(0);
+    }
+
+    pub fn note_finish(&mut self, was_prompted: bool) {
+        self.mapping.unfinished = false;
+        self.mapping.delivery.reply_kept = None;
+        if was_prompted || self.mapping.team {
+            self.on_disk = Holds::Unknown;
+        }
+        self.note_snapshot(self.on_disk.clone());
+    }
+
+    fn note_snapshot(&mut self, holds: Holds) {
+        self.mapping.snapshot = self.gateway_run.clone().map(|gateway_run| Snapshot {
+            gateway_run,
+            used_at: Timestamp::now().as_millisecond(),
+            holds,
+        });
     }
 
     pub fn awaits_delivery(&self) -> bool {
@@ -78,12 +156,14 @@ impl<'a> SessionState<'a> {
 
     /// Returns whether one was awaited.
     pub fn confirm_delivery(&mut self) -> bool {
-        let Some(delivery) = self.undelivered.take() else {
+        let Some(Undelivered { delivery, .. }) = self.undelivered.take() else {
             return false;
         };
         self.mapping.delivery = delivery;
         self.mapping.cancelled_at = None;
         self.mapping.cut_short = false;
+        self.mapping.in_doubt.clear();
+        self.mapping.joined.clear();
         self.is_new = false;
         true
     }

@@ -10,6 +10,7 @@ mod session;
 mod skills;
 mod turn;
 
+pub use self::model::list_modes;
 use super::subcommand::Subcommand;
 
 pub const TOPICS: [(&str, &[Subcommand]); 9] = [

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::{
+    config::Choice,
     error::{Error, Result},
     input,
     jiuwen::{
@@ -13,7 +14,7 @@ use crate::{
             view::{self, Shown},
         },
         gateway::{Gateway, wire::requests},
-        session::models,
+        session::{choice, models},
     },
 };
 
@@ -40,18 +41,29 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .takes(&[optional(word(Slot::Model))])
         .runs(|context| Box::pin(model_info(context))),
     Subcommand::new("model", "This session's gateway model, or default")
-        .takes(&[word(Slot::Model)])
+        .takes(&[optional(word(Slot::Model))])
         .runs(|context| Box::pin(choose_model(context))),
     Subcommand::new(
         "mode",
-        "This session's mode, such as agent.code.normal, or default",
+        "This session's mode, such as agent.code.normal, or default. Alone, it lists them",
     )
-    .takes(&[word(Slot::Mode)])
+    .takes(&[optional(word(Slot::Mode))])
     .runs(|context| Box::pin(choose_mode(context))),
 ];
 
 /// What gives a session's choice back to the settings.
 const DEFAULT: &str = "default";
+
+const MODES: [(&str, &str); 8] = [
+    ("agent.work.normal", "one agent, for general work"),
+    ("agent.work.plan", "the same, but it plans first"),
+    ("agent.code.normal", "one agent, for code"),
+    ("agent.code.plan", "the same, but it plans first"),
+    ("team.work.normal", "a team, for general work"),
+    ("team.work.plan", "the same, but it plans first"),
+    ("team.code.normal", "a team, for code"),
+    ("team.code.plan", "the same, but it plans first"),
+];
 
 async fn validate(context: &Context<'_>) -> Result<String> {
     context
@@ -66,53 +78,115 @@ async fn model_info(context: &Context<'_>) -> Result<String> {
 
 async fn choose_model(context: &Context<'_>) -> Result<String> {
     let typed = context.given.text(Slot::Model);
-    let mut name = None;
+    let mut chosen = context.chosen().await;
+    if typed.is_empty() {
+        let current = model_in_words(&context.next_choice(&chosen)?);
+        return Ok(format!(
+            "This session's model is {current}. /jiuwen models lists the others."
+        ));
+    }
+    chosen.model_name = None;
     if !typed.eq_ignore_ascii_case(DEFAULT) {
         let mut gateway = Gateway::connect(context.call).await?;
         let known = models::known_name(&mut gateway, &context.call.settings.jiuwen, typed).await;
         gateway.close().await;
-        name = Some(known?);
+        chosen.model_name = Some(known?);
     }
-    let confirmation = confirmation("model", name.as_deref());
+    let next = context.next_choice(&chosen)?;
+    let name = chosen.model_name;
+    if name.is_some() && next.model_name != name {
+        return Err(fixed_by_model(
+            context,
+            "gateway model",
+            &model_in_words(&next),
+        ));
+    }
+    let confirmation = confirmation("model", name.is_none(), &model_in_words(&next));
     context
         .edit_mapping(|mapping| mapping.chosen.model_name = name)
         .await?;
     Ok(confirmation)
 }
 
+fn model_in_words(choice: &Choice) -> String {
+    let name = choice.model_name.clone();
+    name.unwrap_or_else(|| "the gateway's active one".into())
+}
+
 async fn choose_mode(context: &Context<'_>) -> Result<String> {
     let typed = context.given.text(Slot::Mode).to_lowercase();
+    if typed.is_empty() {
+        return list_modes(context).await;
+    }
     let mode = Some(typed).filter(|mode| mode != DEFAULT);
     if mode.as_deref().is_some_and(|mode| !is_mode(mode)) {
-        return Err(Error::InvalidArgument(
-            "A mode is agent or team, then work or code, then normal or plan: agent.code.plan, \
-             say."
-                .into(),
-        ));
+        let modes = list_modes(context).await?;
+        return Err(Error::InvalidArgument(format!(
+            "There is no such mode. {modes}"
+        )));
     }
-    let confirmation = confirmation("mode", mode.as_deref());
+    let chosen = Choice {
+        chat_mode: mode.clone(),
+        ..context.chosen().await
+    };
+    let next = context.next_choice(&chosen)?.mode();
+    let settings = &context.call.settings.jiuwen;
+    let fixed = choice::by_model(settings, context.invocation.model.as_deref())?.chat_mode;
+    if mode.is_some() && fixed.is_some() && mode.as_ref() != Some(&next) {
+        return Err(fixed_by_model(context, "mode", &next));
+    }
+    let mut confirmation = confirmation("mode", mode.is_none(), &next);
+    if mode.as_ref().is_some_and(|mode| *mode != next) {
+        confirmation.push_str(" That is the plan mode of your choice, while DSH is planning.");
+    }
     context
         .edit_mapping(|mapping| mapping.chosen.chat_mode = mode)
         .await?;
     Ok(confirmation)
 }
 
-fn confirmation(what: &str, chosen: Option<&str>) -> String {
-    format!(
-        "From the next turn, this session's {what} is {}.",
-        chosen.unwrap_or("the default")
-    )
+pub async fn list_modes(context: &Context<'_>) -> Result<String> {
+    let current = context.next_choice(&context.chosen().await)?.mode();
+    let mut lines = vec![format!(
+        "This session's mode is {current}. Change it with /jiuwen mode MODE:"
+    )];
+    for (mode, meaning) in MODES {
+        let mark = if mode == full_name(&current) {
+            " (current)"
+        } else {
+            ""
+        };
+        lines.push(format!("{mode}: {meaning}{mark}"));
+    }
+    lines.push(format!("{DEFAULT}: what the settings say"));
+    Ok(lines.join("\n"))
+}
+
+fn fixed_by_model(context: &Context, what: &str, value: &str) -> Error {
+    let model = context.invocation.model.as_deref().unwrap_or("in use");
+    Error::InvalidArgument(format!(
+        "Nothing was changed: the model {model} fixes the {what} at {value}. Pick another model in \
+         DSH first."
+    ))
+}
+
+fn confirmation(what: &str, is_default: bool, next: &str) -> String {
+    let default = if is_default { "the default, " } else { "" };
+    format!("From the next turn, this session's {what} is {default}{next}.")
 }
 
 /// The gateway would run an unknown mode as its default.
 fn is_mode(mode: &str) -> bool {
-    let parts: Vec<_> = mode.split('.').collect();
-    matches!(
-        parts[..],
-        ["agent" | "team"]
-            | ["agent", "plan"]
-            | ["agent" | "team", "work" | "code", "normal" | "plan"]
-    )
+    MODES.iter().any(|(known, _)| *known == full_name(mode))
+}
+
+fn full_name(mode: &str) -> &str {
+    match mode {
+        "agent" => "agent.work.normal",
+        "agent.plan" => "agent.work.plan",
+        "team" => "team.work.normal",
+        full => full,
+    }
 }
 
 /// Of the model that was named, else of the active one.

@@ -62,6 +62,8 @@ pub enum EventKind {
     StatusDeferred,
     Reasoning,
     Delta,
+    /// A team's model call failed and is made again. It comes as a delta, with no mark.
+    Retry,
     /// `is_segment` if it holds only the text since the last tool call.
     Final {
         is_segment: bool,
@@ -96,6 +98,7 @@ impl EventKind {
             "chat.processing_status" => Self::Status(decode(payload)),
             "chat.processing_status_deferred" => Self::StatusDeferred,
             "chat.reasoning" => Self::Reasoning,
+            "chat.delta" if is_retry_notice(payload) => Self::Retry,
             "chat.delta" => Self::Delta,
             "chat.final" => Self::Final {
                 is_segment: decode::<Final>(payload).final_mode.is_some(),
@@ -125,6 +128,16 @@ impl EventKind {
             _ => Self::Unknown,
         }
     }
+}
+
+/// The whole delta is "[Retry 1/10] why", between blank lines.
+fn is_retry_notice(payload: &Value) -> bool {
+    let attempts = || {
+        let notice = payload["content"].as_str()?.strip_suffix("\n\n")?;
+        let (attempts, _why) = notice.strip_prefix("\n\n[Retry ")?.split_once("] ")?;
+        attempts.split_once('/')
+    };
+    attempts().is_some_and(|(made, most)| made.parse::<u8>().and(most.parse::<u8>()).is_ok())
 }
 
 impl Event {

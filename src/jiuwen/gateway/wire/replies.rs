@@ -14,8 +14,13 @@ tolerant_structs! {
     pub struct SessionMetadata {
         pub is_processing: bool,
         pub mode: Option<String>,
+        pub message_count: Option<u64>,
         pub project_dir: String,
         pub session_equipment: SessionEquipment,
+    }
+
+    pub struct CreatedSession {
+        pub session_id: Option<String>,
     }
 
     pub struct SessionEquipment {

@@ -9,8 +9,8 @@ use uuid::Uuid;
 use super::{
     message::{Address, ChatMessage},
     replies::{
-        Config, Goal, McpServers, ModelList, PlanStatus, SessionMetadata, SkillList, StoredUpload,
-        TeamSnapshot, ToolLevels, UpdaterStatus, Verdict,
+        Config, CreatedSession, Goal, McpServers, ModelList, PlanStatus, SessionMetadata,
+        SkillList, StoredUpload, TeamSnapshot, ToolLevels, UpdaterStatus, Verdict,
     },
 };
 
@@ -78,6 +78,16 @@ pub fn rejoin(session: &str, mode: &str, is_team: bool) -> Request<TeamSnapshot>
         "session.get_metadata"
     };
     Request::new(method, json!({ "session_id": session, "mode": mode }))
+}
+
+/// In a plan mode, for which the gateway keeps no agent ready.
+pub fn create_marker(token: &str) -> Request<CreatedSession> {
+    let params = json!({ "create_token": token, "mode": "agent.work.plan" });
+    Request::new("session.create", params)
+}
+
+pub fn delete_session(session: &str) -> Request {
+    Request::new("session.delete", json!({ "session_id": session }))
 }
 
 pub fn fork_session(source: &str, target: &str) -> Request {

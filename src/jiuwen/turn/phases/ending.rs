@@ -12,7 +12,7 @@ use crate::{
 
 pub async fn finish(turn: &mut Turn<'_>) -> Phase {
     turn.link.note_end();
-    turn.session.mapping.unfinished = false;
+    turn.session.note_finish(turn.tracker.was_prompted());
     if turn.host.request.synced_session().is_some() {
         let stop = turn.host.stop.clone();
         stop.run_until_cancelled(sync(turn)).await;

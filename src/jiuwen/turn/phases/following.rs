@@ -24,6 +24,10 @@ use crate::{
 /// turn.
 const LOST_AFTER: Duration = Duration::from_secs(10);
 
+/// A request that is cancelled before the agent starts on it may or may not reach the model. So a
+/// new message waits for that start.
+const WAIT_FOR_START: Duration = Duration::from_secs(10);
+
 /// What ended a wait.
 enum Wake {
     Frame(Frame),
@@ -106,7 +110,8 @@ async fn follow_until_change(turn: &mut Turn<'_>, pending: &mut Pending) -> Resu
 }
 
 async fn wait(turn: &mut Turn<'_>, pending: Pending, last_progress: Instant) -> Result<Wake> {
-    if turn.is_interrupted() && turn.make_way_at.is_none_or(|due| due <= Instant::now()) {
+    let make_way_at = time_to_make_way(turn);
+    if make_way_at.is_some_and(|due| due <= Instant::now()) {
         return Ok(Wake::TimeToMakeWay);
     }
     let silence = Silence::awaited(turn, pending);
@@ -115,8 +120,7 @@ async fn wait(turn: &mut Turn<'_>, pending: Pending, last_progress: Instant) -> 
         sleep_until(last_progress + silence.length()).await;
         Some(silence)
     };
-    let make_way_at = turn.make_way_at;
-    let time_to_make_way = async {
+    let way_is_due = async {
         sleep_until(make_way_at?).await;
         Some(())
     };
@@ -125,9 +129,21 @@ async fn wait(turn: &mut Turn<'_>, pending: Pending, last_progress: Instant) -> 
         frame = turn.link.gateway.next() => Wake::Frame(frame?),
         () = turn.toolbox.calls.ready() => Wake::ToolCalls,
         () = turn.host.listen() => Wake::HostEvent,
-        Some(()) = time_to_make_way => Wake::TimeToMakeWay,
+        Some(()) = way_is_due => Wake::TimeToMakeWay,
         Some(silence) = silence_ends => Wake::Silence(silence),
     })
+}
+
+/// `None` while no new message waits.
+fn time_to_make_way(turn: &mut Turn) -> Option<Instant> {
+    if !turn.is_interrupted() {
+        return None;
+    }
+    let is_starting = turn.session.awaits_delivery();
+    let start_is_overdue = is_starting.then(|| turn.link.sent_at() + WAIT_FOR_START);
+    turn.make_way_at
+        .or(start_is_overdue)
+        .or(Some(Instant::now()))
 }
 
 fn on_frame(turn: &mut Turn, frame: &Frame) -> Step {
@@ -176,13 +192,14 @@ fn after_refusal(turn: &mut Turn, refusal: &Refusal) -> Phase {
         return Phase::Starting;
     }
     turn.link.note_end();
+    turn.session.note_refusal();
     let reason = text::shorten(&refusal.message, 2000);
     Phase::Failing(GatewayFault::Failed.error(format!("JiuwenSwarm reported an error: {reason}")))
 }
 
 fn abandoned() -> Error {
     GatewayFault::Disconnected.error(
-        "The JiuwenSwarm gateway stopped or failed before it finished the turn. Check that \
-             it is running.",
+        "The JiuwenSwarm gateway stopped or failed before it finished the turn. If it is not \
+         running, start it with `jiuwenswarm-app`.",
     )
 }

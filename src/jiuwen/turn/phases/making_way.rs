@@ -19,7 +19,13 @@ const HANDOVER_TIMEOUT: Duration = Duration::from_secs(10);
 pub async fn make_way(turn: &mut Turn<'_>) -> Phase {
     let request = &turn.host.request;
     let Some(session) = request.session_id.as_ref().filter(|_| can_steer(turn)) else {
+        let was_running = turn.link.is_running();
         turn.interrupt().await;
+        if was_running && !turn.session.awaits_delivery() {
+            turn.show_interruption();
+        }
+        turn.session.join(turn.host.arrival_ids());
+        turn.save_or_warn().await;
         turn.end_stream();
         return Phase::Done;
     };

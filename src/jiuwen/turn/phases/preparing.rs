@@ -3,7 +3,7 @@
 
 use crate::{
     config::Synced,
-    error::Result,
+    error::{Error, GatewayFault, Result},
     jiuwen::{
         dsh::{HostRequest, host_request::ListedSkill},
         gateway::wire::requests,
@@ -12,9 +12,6 @@ use crate::{
         turn::context::Turn,
     },
 };
-
-const TEAM_WITHOUT_TOOLS: &str =
-    "The team works without DSH's tools, as the gateway gives a team no server of one session.";
 
 pub async fn prepare(turn: &mut Turn<'_>) {
     let Some(session) = turn.host.request.synced_session() else {
@@ -33,9 +30,14 @@ pub async fn prepare(turn: &mut Turn<'_>) {
 
 async fn register_tools(turn: &mut Turn<'_>, session: &str) {
     let mut tools = passthrough::offered(turn.settings(), &turn.host.request);
-    if turn.choice.is_team() && !tools.is_empty() {
+    if let Some(reason) = passthrough::barred_by(&turn.choice)
+        && !tools.is_empty()
+    {
+        warn_in_reply(turn, session, reason);
+    }
+    // In plan mode the server stays, for an approved plan is carried out in the same turn.
+    if turn.choice.is_team() {
         tools.clear();
-        warn_once(turn, session, TEAM_WITHOUT_TOOLS);
     }
     let outcome = turn
         .shared
@@ -43,11 +45,18 @@ async fn register_tools(turn: &mut Turn<'_>, session: &str) {
         .register(turn.call, &mut turn.link.gateway, session, tools)
         .await;
     turn.toolbox.registration = outcome.unwrap_or_else(|error| {
-        warn_once(
-            turn,
-            session,
-            &format!("Jiuwen goes on without DSH's tools. {error}"),
-        );
+        let warning = format!("Jiuwen goes on without DSH's tools. {error}");
+        if matches!(
+            error,
+            Error::Gateway {
+                fault: GatewayFault::Unreachable,
+                ..
+            }
+        ) {
+            warn_in_reply(turn, session, &warning);
+        } else {
+            warn_once(turn, session, &warning);
+        }
         None
     });
 }
@@ -74,14 +83,15 @@ async fn sync_permissions(turn: &mut Turn<'_>, session: &str) -> Result<()> {
         wants.skills = skills;
     });
     let claimed = gateway.read_during(claim).await;
-    let Some(warning) = permissions::shortfall(gateway, preset, are_enforced).await? else {
+    let Some(warning) =
+        permissions::shortfall(gateway, preset, are_enforced, &Levels::new()).await?
+    else {
         return claimed;
     };
-    if preset != Some(READ_ONLY) {
+    if preset == Some(READ_ONLY) {
+        warn_in_reply(turn, session, &warning);
+    } else {
         warn_once(turn, session, &warning);
-    } else if turn.shared.warnings.is_news(session, &warning) {
-        // DSH folds the activity away, so what is grave goes in the text.
-        turn.tracker.reply.aside(&format!("⚠ {warning}"));
     }
     claimed
 }
@@ -125,6 +135,13 @@ async fn clear_goal(turn: &mut Turn<'_>) -> Result<()> {
         turn.mention("The gateway's own goal was cleared, since DSH has one.");
     }
     Ok(())
+}
+
+/// DSH folds the activity away, so what is grave goes in the text.
+fn warn_in_reply(turn: &mut Turn, session: &str, warning: &str) {
+    if turn.shared.warnings.is_news(session, warning) {
+        turn.tracker.reply.aside(&format!("⚠ {warning}"));
+    }
 }
 
 fn warn_once(turn: &mut Turn, session: &str, warning: &str) {

@@ -5,9 +5,12 @@ use std::time::Duration;
 use tokio::time::{sleep, timeout};
 
 use crate::{
-    error::Error,
+    error::{Error, GatewayFault, Result},
     jiuwen::{
-        gateway::{Gateway, wire::requests},
+        gateway::{
+            Gateway, run,
+            wire::{replies::TeamSnapshot, requests},
+        },
         turn::{
             context::Turn,
             phase::{Pending, Phase},
@@ -17,38 +20,71 @@ use crate::{
 
 const RETRY_INTERVAL: Duration = Duration::from_millis(300);
 
+const GONE: &str = "The connection to the JiuwenSwarm gateway was lost, and it has not come back. \
+    Start it with `jiuwenswarm-app`, then send your message again.";
+const RESTARTED: &str =
+    "The JiuwenSwarm gateway restarted before it finished the turn. Send your message again.";
+
+struct Rejoined {
+    gateway: Gateway,
+    team: TeamSnapshot,
+    run: Option<String>,
+}
+
 pub async fn reconnect(turn: &mut Turn<'_>, cause: Error, pending: Pending) -> Phase {
     let settings = turn.settings();
-    if !settings.recover_on_drop || turn.tracker.has_agent_died() || !turn.recovery.may_reconnect()
-    {
+    if turn.tracker.has_agent_died() {
+        return disconnected(GONE);
+    }
+    if !settings.recover_on_drop || !turn.recovery.may_reconnect() {
         return Phase::Failing(cause);
     }
-    let call = turn.call;
-    let session = turn.session.id();
-    let mode = turn.choice.mode();
-    let is_team = turn.session.mapping.team;
-    let keep_trying = async {
-        loop {
-            if let Ok(mut gateway) = Gateway::connect(call).await
-                && let Ok(snapshot) = gateway
-                    .ask_or_default(requests::rejoin(session, &mode, is_team))
-                    .await
-            {
-                return (gateway, snapshot);
-            }
-            sleep(RETRY_INTERVAL).await;
-        }
-    };
+    if turn.host.request.is_from_dsh() {
+        turn.tracker
+            .reply
+            .status("⟳ Reconnecting to the JiuwenSwarm gateway…");
+        turn.flush();
+    }
     let window = Duration::from_millis(settings.recover_window_ms);
-    let Ok((gateway, snapshot)) = timeout(window, keep_trying).await else {
-        return Phase::Failing(cause);
+    let rejoined = timeout(window, keep_trying(turn)).await;
+    let Ok(Rejoined { gateway, team, run }) = rejoined else {
+        return disconnected(GONE);
     };
     turn.link.gateway = gateway;
+    if run.is_some() && run != turn.session.gateway_run {
+        turn.link.note_end();
+        return disconnected(RESTARTED);
+    }
     turn.recovery.note_reconnection();
     turn.tracker.lose_track();
-    if is_team {
-        turn.tracker.rejoin_team(&snapshot);
+    if turn.session.mapping.team {
+        turn.tracker.rejoin_team(&team);
     }
     turn.note_delivery().await;
     Phase::Following(pending)
+}
+
+async fn keep_trying(turn: &mut Turn<'_>) -> Rejoined {
+    loop {
+        if let Ok(rejoined) = rejoin(turn).await {
+            return rejoined;
+        }
+        sleep(RETRY_INTERVAL).await;
+    }
+}
+
+async fn rejoin(turn: &mut Turn<'_>) -> Result<Rejoined> {
+    let mut gateway = Gateway::connect(turn.call).await?;
+    let session = &turn.session;
+    let request = requests::rejoin(session.id(), &turn.choice.mode(), session.mapping.team);
+    let team = gateway.ask_or_default(request).await?;
+    let run = match &session.gateway_run {
+        Some(last_seen) => run::current(&mut gateway, Some(last_seen)).await?,
+        None => None,
+    };
+    Ok(Rejoined { gateway, team, run })
+}
+
+fn disconnected(message: &str) -> Phase {
+    Phase::Failing(GatewayFault::Disconnected.error(message))
 }

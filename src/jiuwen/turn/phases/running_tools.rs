@@ -47,26 +47,28 @@ async fn pass_on_results(turn: &mut Turn<'_>) -> Phase {
         .iter()
         .rposition(|message| message.author() == Author::Jiuwen);
     let step = &messages[calls_at.map_or(0, |at| at + 1)..];
-    turn.toolbox.calls.answer(turn.settings(), step);
-
     let user_at = step
         .iter()
         .position(|message| message.author() == Author::User);
     let (results, said) = step.split_at(user_at.unwrap_or(step.len()));
     let has_new_message = !said.is_empty();
     let is_only_text = said.iter().all(Message::is_only_text);
+    let can_steer = is_only_text && turn.tracker.can_be_steered();
+    if has_new_message && !can_steer {
+        // A cancel may drop a result that has just come, so the results go as history.
+        turn.interrupt().await;
+        turn.restart_tracker();
+        return Phase::Starting;
+    }
+
+    turn.toolbox.calls.answer(turn.settings(), step);
     if let Some(id) = results.last().and_then(|message| message.id.clone()) {
-        turn.session.mapping.delivery.delivered = Some(id);
+        turn.session.note_results(id);
     }
     turn.save_or_warn().await;
-
-    if !has_new_message {
-        return Phase::Following(Pending::Safe);
+    if has_new_message {
+        Phase::Steering
+    } else {
+        Phase::Following(Pending::Safe)
     }
-    if is_only_text && turn.tracker.can_be_steered() {
-        return Phase::Steering;
-    }
-    turn.interrupt().await;
-    turn.restart_tracker();
-    Phase::Starting
 }

@@ -38,20 +38,24 @@ pub async fn start(turn: &mut Turn<'_>) -> Result<Phase> {
     if turn.is_interrupted() {
         return Ok(Phase::MakingWay);
     }
-    turn.session.mapping.unfinished = true;
+    turn.session.note_start();
     turn.session.save().await?;
     if turn.host.request.synced_session().is_some() {
         message.mcp = turn.toolbox.servers_to_attach(turn.settings());
         turn.tracker.activity.host_prefix = turn.toolbox.host_prefix();
         turn.toolbox.accept_calls();
     }
-    turn.send(message).await?;
+    if let Err(refusal) = turn.send(message).await {
+        turn.session.note_refusal();
+        return Err(refusal);
+    }
     Ok(Phase::Following(pending))
 }
 
 pub async fn steer(turn: &mut Turn<'_>) -> Result<Phase> {
     let message = message::compose(turn).await?;
     turn.outlast_cancel().await;
+    turn.session.note_sending();
     let request = turn.link.steer(&turn.address(), message).await?;
     turn.tracker.steer(&request);
     Ok(Phase::Following(Pending::Safe))

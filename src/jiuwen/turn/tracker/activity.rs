@@ -57,6 +57,7 @@ impl Activity {
             EventKind::Failure(refusal) if event.is_teammate() => {
                 Some(format!("{who}failed: {}", label(&refusal.message)))
             }
+            EventKind::Retry => Some(format!("{who}⟳ {}", label(&event.common.content))),
             EventKind::Todos(Some(todos)) if !todos.is_empty() => {
                 self.if_changed("todos", self.todos(todos))
             }

@@ -66,6 +66,8 @@ struct Progress {
     prompts: Vec<Prompt>,
     /// Whether the agent has shown that it took the request.
     has_started: bool,
+    /// The model call that wrote the latest text has ended.
+    has_model_returned: bool,
     has_ended: bool,
 }
 
@@ -121,6 +123,28 @@ impl Tracker {
             request: request.into(),
             is_held: false,
         });
+    }
+
+    /// Takes the frames that came before a cancel took hold. They may show that the agent had
+    /// started, or that its model had finished.
+    pub fn on_cancel(&mut self, last_frames: &[Frame]) {
+        // The request's end would clear the tools that it cut off.
+        let is_status = |event: &Event| matches!(event.kind, EventKind::Status(_));
+        for frame in last_frames {
+            if !frame.event().is_some_and(is_status) {
+                self.on_frame(frame);
+            }
+        }
+        let is_mid_step = !self.running_tools.is_empty()
+            || !self.current.prompts.is_empty()
+            || self.current.has_ended;
+        if self.current.has_model_returned && !is_mid_step {
+            self.reply.mark_kept();
+        }
+    }
+
+    pub fn was_prompted(&self) -> bool {
+        !self.asked.is_empty()
     }
 
     /// Whether the agent has taken the latest message or answer.
@@ -248,6 +272,9 @@ impl Tracker {
             EventKind::ToolResult(result) => {
                 self.running_tools
                     .remove(result.tool_call_id.as_deref().unwrap_or(""));
+                if self.running_tools.is_empty() && !event.is_teammate() {
+                    self.reply.mark_kept();
+                }
             }
             _ if event.is_teammate() || event.common.output_suppressed => {}
             EventKind::Failure(refusal) => {
@@ -273,11 +300,18 @@ impl Tracker {
                 transcript.end_segment(&mut self.reply);
             }
             EventKind::Reasoning => self.reply.reasoning(content),
-            EventKind::Delta if self.gap.is_none() => transcript.say(&mut self.reply, content),
-            EventKind::Final { is_segment } if !content.trim().is_empty() => match &mut self.gap {
-                Some(gap) => gap.finals.push(content.clone()),
-                None => transcript.on_final(&mut self.reply, content, *is_segment),
-            },
+            EventKind::Delta if self.gap.is_none() => {
+                transcript.say(&mut self.reply, content);
+                self.current.has_model_returned = false;
+            }
+            EventKind::Final { is_segment } if !content.trim().is_empty() => {
+                if let Some(gap) = &mut self.gap {
+                    gap.finals.push(content.clone());
+                } else {
+                    transcript.on_final(&mut self.reply, content, *is_segment);
+                    self.reply.mark_kept();
+                }
+            }
             EventKind::ToolCall(call) => {
                 self.running_tools.extend(call.tool_call_id.clone());
                 if let Some(gap) = &mut self.gap {
@@ -286,7 +320,10 @@ impl Tracker {
                 }
                 transcript.end_segment(&mut self.reply);
             }
-            EventKind::AgentUsage(counts) | EventKind::TeamUsage(counts) => self.on_usage(counts),
+            EventKind::AgentUsage(counts) | EventKind::TeamUsage(counts) => {
+                self.current.has_model_returned = true;
+                self.on_usage(counts);
+            }
             EventKind::Files(sent) => sent.files.iter().for_each(|file| self.on_file(file)),
             EventKind::Compression { is_complete } => self.was_compacted |= is_complete,
             _ => {}

@@ -1,7 +1,9 @@
 //! The text that one request has given so far, so that finals and history add only what is new.
 //! Pure.
 
-use crate::jiuwen::dsh::Reply;
+use crate::jiuwen::dsh::{Reply, letters};
+
+const CORRECTION: &str = "⚠ Correction: the text above arrived garbled. It should read:";
 
 #[derive(Default)]
 pub struct Transcript {
@@ -33,21 +35,36 @@ impl Transcript {
 
     /// A final repeats its segment or, if it is not marked as one, perhaps the whole request.
     pub fn on_final(&mut self, reply: &mut Reply, content: &str, is_segment: bool) {
-        let whole = (!is_segment && !self.whole.is_empty())
-            .then(|| after(content, &self.whole))
-            .flatten();
-        let is_repeat = self.segment().is_empty() && !is_segment && ends_with(&self.whole, content);
-        let missed = whole
-            .or_else(|| after(content, self.segment()))
-            .filter(|rest| !is_repeat && !rest.trim().is_empty());
-        self.say(reply, missed.unwrap_or(""));
+        let earlier = &self.whole[..self.segment_start];
+        let is_repeat = self.segment().is_empty() && !is_segment && ends_with(earlier, content);
+        let of_segment = after(content, earlier).filter(|_| !is_segment);
+        if !is_repeat {
+            self.complete_segment(reply, of_segment.unwrap_or(content));
+        }
         self.end_segment(reply);
+    }
+
+    /// The final text wins over the deltas.
+    fn complete_segment(&mut self, reply: &mut Reply, content: &str) {
+        let relayed = self.segment().to_owned();
+        let missed = after(content, &relayed);
+        let right = content.trim_start_matches('\n');
+        let has_same_spacing = right.trim_start().starts_with(relayed.trim());
+        if !has_same_spacing && reply.rewrite(&relayed, right) {
+            self.whole.replace_range(self.segment_start.., right);
+        } else if let Some(missed) = missed {
+            self.say(reply, if missed.trim().is_empty() { "" } else { missed });
+        } else if !right.trim().is_empty() {
+            reply.aside(CORRECTION);
+            reply.text(right);
+            self.whole.replace_range(self.segment_start.., right);
+        }
     }
 
     /// For a segment whose place the records do not show: says what is missing of it.
     pub fn add_stray(&mut self, reply: &mut Reply, content: &str) {
-        let letters = |text: &str| text.split_whitespace().collect::<String>();
-        if letters(&self.whole).contains(&letters(content)) {
+        let squeezed = |text: &str| letters(text).collect::<String>();
+        if squeezed(&self.whole).contains(&squeezed(content)) {
             return;
         }
         let missed = after(content, self.segment());
@@ -109,7 +126,7 @@ impl Replay {
 /// What follows `start` in `text`, going by everything but white space.
 fn after<'t>(text: &'t str, start: &str) -> Option<&'t str> {
     let mut rest = text;
-    for c in start.chars().filter(|c| !c.is_whitespace()) {
+    for c in letters(start) {
         rest = rest.trim_start().strip_prefix(c)?;
     }
     Some(
@@ -119,9 +136,6 @@ fn after<'t>(text: &'t str, start: &str) -> Option<&'t str> {
 }
 
 fn ends_with(text: &str, end: &str) -> bool {
-    let mut letters = text.chars().rev().filter(|c| !c.is_whitespace());
-    end.chars()
-        .rev()
-        .filter(|c| !c.is_whitespace())
-        .all(|c| letters.next() == Some(c))
+    let mut backwards = letters(text).rev();
+    letters(end).rev().all(|c| backwards.next() == Some(c))
 }

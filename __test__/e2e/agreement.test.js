@@ -1,0 +1,109 @@
+/** What Jiuwen's model has, against what DSH's transcript shows. */
+import assert from 'node:assert/strict'
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { Conversation, requestOf, startWorld, wander } from '../support/agreement.js'
+import { until } from '../support/index.js'
+
+test("Jiuwen's model has what the transcript shows", async (t) => {
+  const world = await startWorld(t)
+  const { gateway } = world
+  const jiuwenId = async (id) =>
+    /Jiuwen session: (\S+)/.exec((await world.web.command(id, '/jiuwen status')).text)[1]
+  /** A conversation of two turns and then these steps. */
+  async function after(...steps) {
+    const chat = await Conversation.start(world)
+    for (const step of ['turn', 'turn', ...steps]) await chat[step]()
+    return chat
+  }
+
+  await t.test('a first message that is stopped at once is never a request', async () => {
+    const id = await world.web.session('jiuwen-default')
+    const from = await world.web.send(id, 'delete the build folder')
+    const isTaken = async () => {
+      const { sessions } = await gateway.rpc('session.list')
+      return sessions.some(({ message_count: count }) => count > 0)
+    }
+    await until(isTaken)
+    await world.web.cancel(id)
+    await world.web.turn(id, from)
+    const calls = gateway.script()
+    await world.web.say(id, 'list the files')
+    const call = calls.at(-1)
+    assert.equal(call.all.match(/delete the build folder/g).length, 1)
+    assert.doesNotMatch(requestOf(call), /delete the build/)
+    assert.match(call.said.at(-1), /stopped by the user[^]*\n\nlist the files$/)
+  })
+
+  await t.test('of a stopped reply, it is given what it lacks, and told of the stop', async () => {
+    const chat = await after()
+    await chat.stopAfter('text')
+    const { call } = await chat.turn()
+    assert.match(call.said.at(-1), /^\[Your last turn was stopped by the user[^]*"unfinished: /)
+  })
+
+  await t.test('a socket that reconnects repeats nothing', async () => {
+    const { call } = await (await after('cutSocket')).turn()
+    assert.match(call.said.at(-1), /^tag\d+z$/)
+  })
+
+  await t.test('a session that the gateway may have unloaded gets its last turn', async () => {
+    const chat = await after()
+    const folder = join(world.install.home, 'uplink/sessions')
+    const file = readdirSync(folder)
+      .map((name) => join(folder, name))
+      .find((path) => readFileSync(path, 'utf8').includes(chat.id))
+    const mapping = JSON.parse(readFileSync(file, 'utf8'))
+    mapping.snapshot.usedAt -= 2 * 3_600_000
+    writeFileSync(file, JSON.stringify(mapping))
+    const calls = gateway.script()
+    assert.match((await world.web.say(chat.id, 'Back')).reasoning, /two idle hours/)
+    assert.equal(calls[0].said.at(-1).match(/tag\d+z/g).length, 2)
+  })
+
+  for (const [signal, withDsh] of [
+    ['SIGTERM', false],
+    ['SIGKILL', true],
+  ]) {
+    const title = `after a ${signal} of the gateway${withDsh ? ' and DSH' : ''}`
+    await t.test(title, async (t) => {
+      const single = await Conversation.start(world)
+      await single.turn()
+      const plain = await after()
+      const plainId = await jiuwenId(plain.id)
+      const prompted = await after('question')
+      const compacted = await after('compact', 'turn')
+      const team = await world.web.session('jiuwen-swarm')
+      await world.web.say(team, 'The word is plum')
+      const running = await after()
+      await running.restartGateway(signal, true)
+      if (withDsh) await world.restartDsh(signal)
+
+      const chats = { single, plain, prompted, compacted, running }
+      for (const [name, chat] of Object.entries(chats)) {
+        await t.test(`a ${name} conversation goes on`, async () => {
+          await chat.reopen()
+          await chat.turn()
+          await chat.turn()
+        })
+      }
+      await t.test('the plain one in its own Jiuwen session', async () => {
+        assert.equal(await jiuwenId(plain.id), plainId)
+      })
+      await t.test('a team goes on', async () => {
+        await world.web.select(team, 'jiuwen-swarm')
+        const calls = gateway.script()
+        await world.web.say(team, 'Which word?')
+        assert.equal(calls[0].all.match(/The word is plum/g).length, 1)
+      })
+      await t.test('one marker is left on the gateway', async () => {
+        const { sessions } = await gateway.rpc('session.list', { limit: 100 })
+        assert.equal(sessions.filter(({ title }) => title.startsWith('dsh-uplink:')).length, 1)
+      })
+    })
+  }
+
+  for (const seed of [1, 2, 3])
+    await t.test(`seed ${seed}`, () => wander(world, seed, { steps: 7, restarts: 1 }))
+})

@@ -1,0 +1,260 @@
+/**
+ * Mixes everything that can happen to a conversation, and holds what Jiuwen's model receives
+ * against DSH's transcript. Each message and each piece of a reply has a tag of its own.
+ */
+import assert from 'node:assert/strict'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { installPlugin, startWeb } from './dsh.js'
+import { startGateway } from './gateway.js'
+import { until } from './index.js'
+import { callHost } from './pair.js'
+import { random } from './random.js'
+import { startRelay } from './servers.js'
+
+const TAG = /tag\d+z/g
+const tagsIn = (text) => text.match(TAG) ?? []
+const never = new Promise(() => {})
+
+/** What the model is asked to do in this call, without the history that it is handed. */
+export const requestOf = (call) =>
+  call.said.at(-1).replace(/<earlier-messages>[^]*<\/earlier-messages>/, '')
+
+export async function startWorld(t, jiuwen) {
+  const gateway = await startGateway(t)
+  const relay = await startRelay(t, gateway.port)
+  const install = await installPlugin('web', {
+    settings: {
+      jiuwen: {
+        gatewayURL: `127.0.0.1:${relay.port}`,
+        toolAllowlist: 'glob',
+        recoverWindowMs: 4000,
+        ...jiuwen,
+      },
+    },
+  })
+  const world = { gateway, relay, install, web: await startWeb(t, install) }
+  world.restartDsh = async (signal) => {
+    await world.web.stop(signal)
+    world.web = await startWeb(t, install)
+  }
+  return world
+}
+
+export class Conversation {
+  static #tags = 0
+  /** The tags of messages that were stopped or failed before the agent was seen to start. */
+  #mayBeMissing = new Set()
+  /** Pieces of a reply that the model may have finished in the instant of a cut. */
+  #mayBeTwice = new Set()
+  #mayRepeat = false
+
+  /** The tags that were not there exactly once, for one of those reasons. */
+  exceptions = new Set()
+
+  static async start(world) {
+    return Object.assign(new Conversation(), {
+      world,
+      id: await world.web.session('jiuwen-default'),
+    })
+  }
+
+  get #web() {
+    return this.world.web
+  }
+
+  #tag() {
+    return `tag${++Conversation.#tags}z`
+  }
+
+  #idle() {
+    return until(
+      () => this.#web.run((_, helper, id) => helper.agent(id).status === 'idle', this.id),
+      'the turn to end',
+      180_000,
+    )
+  }
+
+  /** From the log, which compaction does not shorten. */
+  #transcript() {
+    return this.#web.run((_, helper, id) => {
+      const events = helper.agent(id).session.snapshotEvents()
+      const messages = events.flatMap(({ type, data }) => {
+        if (type === 'assistant/message') return [data.message]
+        return type === 'user/message' && data.source.kind === 'user' ? [data] : []
+      })
+      const all = (kind) =>
+        messages
+          .flatMap(({ content }) => content.filter(({ type }) => type === kind))
+          .map(({ text }) => text)
+          .join('\n')
+      return { text: all('text'), activity: all('reasoning') }
+    }, this.id)
+  }
+
+  async countTags() {
+    return tagsIn((await this.#transcript()).text).length
+  }
+
+  /** A whole turn, at whose start the invariant is checked. */
+  async turn(steps = [{ text: this.#tag() }]) {
+    const asked = this.#tag()
+    const before = await this.#transcript()
+    const calls = this.world.gateway.script(...steps)
+    const reply = await this.#web.say(this.id, asked)
+    assert.equal(reply.end.kind, 'completed', JSON.stringify(reply))
+    assert.doesNotMatch(reply.text, /⚠/)
+    const after = await this.#transcript()
+    this.#mayRepeat ||= after.activity.includes("rebuilt from the gateway's history")
+
+    const [call] = calls
+    const received = tagsIn(call.all)
+    const context = call.body.messages
+      .map(({ role, content }) => `${role}: ${tagsIn(JSON.stringify(content ?? ''))}`)
+      .join(' | ')
+    assert.deepEqual(tagsIn(requestOf(call)), [asked], context)
+    for (const tag of new Set([...tagsIn(before.text), asked])) {
+      const count = received.filter((other) => other === tag).length
+      const isExcused =
+        this.#mayBeMissing.has(tag) &&
+        (this.#mayRepeat || after.activity.includes('may not have seen it'))
+      assert.ok(count > 0 || isExcused, `${tag} is lost: ${context}`)
+      const most = this.#mayBeTwice.has(tag) ? 2 : 1
+      assert.ok(count <= most || this.#mayRepeat, `${tag} is doubled: ${context}`)
+      if (count !== 1) this.exceptions.add(tag)
+    }
+    return { call, reply }
+  }
+
+  ownTool() {
+    const step = { text: this.#tag(), tools: [['bash', { command: 'true' }]] }
+    return this.turn([step, { text: this.#tag() }])
+  }
+
+  hostTool() {
+    return this.turn([...callHost(['glob', { pattern: '*.none' }]), { text: this.#tag() }])
+  }
+
+  async question() {
+    await this.#web.answer({ answers: [{ id: '0', selected: [], custom: 'Yes' }] })
+    const step = { text: this.#tag(), tools: [['ask_user', { query: 'Well?' }]] }
+    return this.turn([step, { text: this.#tag() }])
+  }
+
+  cutSocket() {
+    const cut = async () => (await sleep(300), this.world.relay.cut())
+    return this.turn([{ text: [`${this.#tag()} `, cut, this.#tag()] }])
+  }
+
+  async otherModel() {
+    await this.#web.select(this.id, 's1')
+    await this.#web.run((_, { state }, text) => void (state.reply = text), this.#tag())
+    await this.#web.say(this.id, this.#tag())
+    await this.#web.select(this.id, 'jiuwen-default')
+  }
+
+  /** Another model's summary is all that DSH itself has left, so ours is the one to test. */
+  async compact() {
+    await this.turn()
+    await this.stopAfter('text')
+    await this.#web.command(this.id, '/compact')
+  }
+
+  /** Starts a turn that runs a tool, says more and hangs. `moment` is 'text', or milliseconds. */
+  async #begin(moment) {
+    const asked = this.#tag()
+    const working = { text: this.#tag(), tools: [['bash', { command: 'true' }]] }
+    const calls = this.world.gateway.script(working, { text: this.#tag(), hold: never })
+    await this.#web.send(this.id, asked)
+    if (moment === 'text') {
+      await until(() => calls.length === 2, 'the reply to begin', 120_000)
+      await sleep(500)
+    } else {
+      this.#mayBeMissing.add(asked)
+      this.#mayBeTwice.add(working.text)
+      await sleep(moment)
+    }
+    return calls
+  }
+
+  async stopAfter(moment) {
+    await this.#begin(moment)
+    await this.#web.cancel(this.id)
+    await this.#idle()
+    // Or the stopped request could still take the next turn's script.
+    if (moment !== 'text') await sleep(700)
+  }
+
+  async interruptAfter(moment) {
+    await this.#begin(moment)
+    const replies = [{ text: this.#tag() }, { text: this.#tag() }]
+    // The interrupted request may not have called the model yet.
+    if (moment !== 'text') this.#mayBeTwice.add(replies[0].text)
+    this.world.gateway.script(...replies)
+    await this.#web.send(this.id, this.#tag())
+    await this.#idle()
+  }
+
+  async steer() {
+    await this.#web.update('uplink', { jiuwen: { onBusyMessage: 'steer' } })
+    const slow = { text: [`${this.#tag()} `, () => sleep(2500), 'more'] }
+    const calls = this.world.gateway.script(slow, { text: this.#tag() })
+    await this.#web.send(this.id, this.#tag())
+    await until(() => calls.length === 1, 'the reply to begin', 120_000)
+    await sleep(500)
+    await this.#web.send(this.id, this.#tag())
+    await this.#idle()
+    await this.#web.update('uplink', { jiuwen: { onBusyMessage: '' } })
+  }
+
+  async modelFails() {
+    this.world.gateway.script({ status: 401 })
+    await this.#web.say(this.id, this.#tag())
+  }
+
+  /** With `isInTurn`, in the middle of a reply. A message fails while the gateway is down. */
+  async restartGateway(signal, isInTurn) {
+    if (isInTurn) await this.#begin('text')
+    await this.world.gateway.stop(signal)
+    await this.#idle()
+    assert.equal((await this.#web.say(this.id, this.#tag())).end.kind, 'error')
+    await this.world.gateway.start()
+  }
+
+  async restartDsh(signal, isInTurn) {
+    if (isInTurn) await this.#begin('text')
+    await this.world.restartDsh(signal)
+    await this.reopen()
+  }
+
+  reopen() {
+    return this.#web.select(this.id, 'jiuwen-default')
+  }
+}
+
+/** Returns a line of figures. */
+export async function wander(world, seed, { steps, restarts }) {
+  const chat = await Conversation.start(world)
+  const { pick, below } = random(seed * 7919)
+  const moment = () => pick(['text', below(300), below(2000)])
+  const death = () => [pick(['SIGTERM', 'SIGKILL']), pick([true, false])]
+  const everyday = [
+    ...['turn', 'ownTool', 'hostTool', 'question', 'cutSocket'].map((name) => () => [name]),
+    ...['otherModel', 'compact', 'steer', 'modelFails'].map((name) => () => [name]),
+    ...['stopAfter', 'stopAfter', 'interruptAfter'].map((name) => () => [name, moment()]),
+  ]
+  const plan = Array.from({ length: steps }, () => pick(everyday)())
+  for (let count = 0; count < restarts; count++) {
+    const side = pick(['restartGateway', 'restartGateway', 'restartDsh'])
+    plan.splice(1 + below(plan.length), 0, [side, ...death()])
+  }
+  plan.push(['turn'])
+  for (const [place, [name, ...rest]] of plan.entries()) {
+    try {
+      await chat[name](...rest)
+    } catch (error) {
+      const done = plan.slice(0, place + 1).map((step) => step.join(' '))
+      throw new Error(`After ${done.join(', ')}: ${error.message}`, { cause: error })
+    }
+  }
+  return `${await chat.countTags()} tags, ${chat.exceptions.size} not there exactly once`
+}

@@ -1,0 +1,96 @@
+//! Earlier messages, written so that a model takes them as history. Pure.
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::{standing::Ending, unseen::Unseen};
+use crate::{
+    jiuwen::dsh::{Author, Message, markdown::tagged},
+    text,
+};
+
+pub const MAX_CHARS: usize = 120_000;
+const MAX_TOOL_RESULT_CHARS: usize = 2000;
+const MAX_ACTIVITY_CHARS: usize = 6000;
+
+const LEAD: &str = "This conversation has earlier messages that you have not seen. They follow as \
+    one JSON object a line, for context only: do not answer or repeat them.";
+const PARTIAL: &str = "unfinished: this is where your last reply broke off on the user's screen";
+
+pub struct Entry<'u, 'm> {
+    pub unseen: &'u Unseen<'m>,
+    pub ending: Option<Ending>,
+}
+
+/// As JSON strings, no text can pose as another speaker or close the block.
+#[derive(Serialize)]
+struct Line {
+    from: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    status: Option<String>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    activity: String,
+    text: String,
+}
+
+pub struct Block {
+    pub text: String,
+    /// How many of the oldest did not fit.
+    pub omitted: usize,
+}
+
+pub fn block(entries: &[Entry]) -> Block {
+    let mut lines = Vec::new();
+    let mut room = MAX_CHARS;
+    let mut omitted = 0;
+    for (index, entry) in entries.iter().enumerate().rev() {
+        if room < MAX_TOOL_RESULT_CHARS {
+            omitted = index + 1;
+            lines.push(json!({ "omitted": format!("{omitted} older messages") }).to_string());
+            break;
+        }
+        let line = serde_json::to_string(&line(entry, room)).unwrap_or_default();
+        room = room.saturating_sub(line.chars().count());
+        lines.push(line);
+    }
+    lines.reverse();
+    Block {
+        text: format!("{LEAD}\n{}", tagged("earlier-messages", &lines.join("\n"))),
+        omitted,
+    }
+}
+
+fn line(Entry { unseen, ending }: &Entry, room: usize) -> Line {
+    let message = unseen.message;
+    let limit = match message.author() {
+        Author::Tool => MAX_TOOL_RESULT_CHARS,
+        _ => room,
+    };
+    let status = match ending {
+        Some(ending) => Some(format!(
+            "this request {}: do not carry it out unless asked again",
+            ending.words()
+        )),
+        None => unseen.is_partial_reply.then(|| PARTIAL.into()),
+    };
+    let mut activity = String::new();
+    if message.author() == Author::Jiuwen && !unseen.is_partial_reply {
+        activity = text::shorten(message.reasoning().trim(), MAX_ACTIVITY_CHARS.min(room));
+    }
+    Line {
+        from: speaker(message),
+        status,
+        activity,
+        text: text::shorten(&unseen.text, limit),
+    }
+}
+
+pub fn speaker(message: &Message) -> &'static str {
+    match message.author() {
+        Author::User => "user",
+        Author::Jiuwen | Author::OtherModel => "assistant",
+        Author::Tool => "tool",
+        Author::Checkpoint => "summary",
+        Author::Automation | Author::Ambient => "host",
+    }
+}

@@ -1,0 +1,99 @@
+//! Before a turn: makes up for what the gateway has forgotten since the last one.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::context::Turn;
+use crate::{
+    error::Result,
+    jiuwen::{
+        compose::conversation,
+        gateway::{run, wire::requests},
+        session::{Delivery, Holds, Snapshot},
+    },
+};
+
+/// After this long without a turn the gateway may unload an agent, and then says nothing of it.
+const UNLOADS_AFTER: SignedDuration = SignedDuration::from_hours(2);
+
+/// Returns whether the turn can go on without a new Jiuwen session.
+pub async fn restore(turn: &mut Turn<'_>) -> Result<bool> {
+    let Some(snapshot) = turn.session.mapping.snapshot.clone() else {
+        return Ok(true);
+    };
+    let cause = if has_restarted(turn, &snapshot) {
+        run::remove_marker(&mut turn.link.gateway, &snapshot.gateway_run).await?;
+        "The gateway has restarted"
+    } else if may_have_unloaded(turn, &snapshot) {
+        "The gateway may have unloaded this session after two idle hours"
+    } else {
+        return Ok(true);
+    };
+    match snapshot.holds {
+        Holds::Everything => {
+            turn.session.is_unsaved = true;
+            Ok(true)
+        }
+        Holds::Only(saved) if can_hand_over(turn, &saved) => {
+            turn.session.mapping.delivery = saved;
+            turn.mention(&format!("{cause}, so Jiuwen is sent the last turn again."));
+            Ok(true)
+        }
+        Holds::Only(_) | Holds::Unknown => replace(turn, cause).await,
+    }
+}
+
+fn has_restarted(turn: &Turn, snapshot: &Snapshot) -> bool {
+    let current = turn.session.gateway_run.as_ref();
+    current.is_some_and(|current| *current != snapshot.gateway_run)
+}
+
+fn may_have_unloaded(turn: &Turn, snapshot: &Snapshot) -> bool {
+    let idle_ms = Timestamp::now()
+        .as_millisecond()
+        .saturating_sub(snapshot.used_at);
+    !turn.session.mapping.team && SignedDuration::from_millis(idle_ms) >= UNLOADS_AFTER
+}
+
+/// Whether DSH still has all that follows what the gateway saved.
+fn can_hand_over(turn: &Turn, saved: &Delivery) -> bool {
+    let mut messages = turn.host.request.messages.iter();
+    saved.delivered.is_some() && messages.any(|message| message.id == saved.delivered)
+}
+
+/// DSH's transcript is exact. The gateway's history may repeat a little, but has what DSH no
+/// longer does.
+async fn replace(turn: &mut Turn<'_>, cause: &str) -> Result<bool> {
+    let request = &turn.host.request;
+    let has_transcript = request.is_from_dsh() && conversation::can_be_resent(&request.messages);
+    if has_transcript {
+        turn.mention(&format!(
+            "{cause}, so a new Jiuwen session takes over, with the conversation so far."
+        ));
+        return Ok(false);
+    }
+    if !turn.session.mapping.team && copy_from_history(turn).await? {
+        turn.mention(&format!(
+            "{cause}, so a new Jiuwen session takes over, rebuilt from the gateway's history."
+        ));
+        return Ok(true);
+    }
+    turn.tracker.reply.aside(&format!(
+        "⚠ {cause}, and Jiuwen has lost the details of earlier turns. Repeat what still matters."
+    ));
+    Ok(false)
+}
+
+/// The gateway builds a fork's context from its history, which has every turn.
+async fn copy_from_history(turn: &mut Turn<'_>) -> Result<bool> {
+    let old = turn.session.mapping.clone();
+    let mut copy = old.renewed(old.team);
+    copy.in_doubt.clone_from(&old.in_doubt);
+    let request = requests::fork_session(&old.jiuwen_session, &copy.jiuwen_session);
+    if turn.link.gateway.ask(request).await?.is_err() {
+        return Ok(false);
+    }
+    turn.session.mapping = copy;
+    turn.session.inherit(old);
+    turn.restart_tracker();
+    Ok(true)
+}

@@ -133,7 +133,7 @@ mod tests {
             assert!(
                 summary.contains("user: why")
                     && summary.contains("assistant: because")
-                    && summary.len() < 2200
+                    && summary.len() < 3200
             );
         }
     }

@@ -66,8 +66,6 @@ struct Progress {
     prompts: Vec<Prompt>,
     /// Whether the agent has shown that it took the request.
     has_started: bool,
-    /// The model call that wrote the latest text has ended.
-    has_model_returned: bool,
     has_ended: bool,
 }
 
@@ -75,6 +73,8 @@ pub struct Tracker {
     pub reply: Reply,
     pub activity: Activity,
     was_compacted: bool,
+    /// The model call that wrote the latest text has ended.
+    has_model_returned: bool,
     session: String,
     team: Option<Team>,
     /// The id of the prompt that was last handed out to be answered.
@@ -92,6 +92,7 @@ impl Tracker {
             reply,
             activity: Activity::new(detail),
             was_compacted: false,
+            has_model_returned: false,
             session: session.into(),
             team: is_team.then(Team::default),
             asked: String::new(),
@@ -138,7 +139,7 @@ impl Tracker {
         let is_mid_step = !self.running_tools.is_empty()
             || !self.current.prompts.is_empty()
             || self.current.has_ended;
-        if self.current.has_model_returned && !is_mid_step {
+        if self.has_model_returned && !is_mid_step {
             self.reply.mark_kept();
         }
     }
@@ -302,7 +303,7 @@ impl Tracker {
             EventKind::Reasoning => self.reply.reasoning(content),
             EventKind::Delta if self.gap.is_none() => {
                 transcript.say(&mut self.reply, content);
-                self.current.has_model_returned = false;
+                self.has_model_returned = false;
             }
             EventKind::Final { is_segment } if !content.trim().is_empty() => {
                 if let Some(gap) = &mut self.gap {
@@ -321,7 +322,7 @@ impl Tracker {
                 transcript.end_segment(&mut self.reply);
             }
             EventKind::AgentUsage(counts) | EventKind::TeamUsage(counts) => {
-                self.current.has_model_returned = true;
+                self.has_model_returned = true;
                 self.on_usage(counts);
             }
             EventKind::Files(sent) => sent.files.iter().for_each(|file| self.on_file(file)),

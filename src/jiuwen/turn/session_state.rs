@@ -129,8 +129,12 @@ impl<'a> SessionState<'a> {
 
     /// Jiuwen has the results of DSH's tools, and begins another reply.
     pub fn note_results(&mut self, last_id: String) {
-        self.mapping.delivery.delivered = Some(last_id);
-        self.mapping.delivery.reply_kept = Some(0);
+        // A tool's call can overtake the frames that confirm the message before it.
+        let pending = self.undelivered.as_mut().map(|sent| &mut sent.delivery);
+        for delivery in pending.into_iter().chain([&mut self.mapping.delivery]) {
+            delivery.delivered = Some(last_id.clone());
+            delivery.reply_kept = Some(0);
+        }
     }
 
     pub fn note_finish(&mut self, was_prompted: bool) {
@@ -199,5 +203,28 @@ impl<'a> SessionState<'a> {
                 .as_millisecond()
                 .saturating_sub(self.mapping.cancelled_at?),
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_late_confirmation_does_not_take_back_the_results_of_tools() {
+        let mut session = SessionState::new(Mapping::new("session"), None, true);
+        session.expect_delivery(Undelivered {
+            delivery: Delivery {
+                delivered: Some("question".into()),
+                ..Delivery::default()
+            },
+            asked_ids: vec!["question".into()],
+        });
+        session.note_results("result".into());
+        assert!(session.confirm_delivery());
+        assert_eq!(
+            session.mapping.delivery.delivered.as_deref(),
+            Some("result")
+        );
     }
 }

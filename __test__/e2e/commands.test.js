@@ -78,7 +78,7 @@ test('/jiuwen', async (t) => {
       plugins: /skill-creator/,
       packages: /^None\.$/,
       extensions: /^None\.$/,
-      help: /^Session: status, sessions/,
+      help: /^Session: status, sessions/m,
       'help cron': /cron create NAME CRON PROMPT…: Create/,
       version: /0\.2\.7$/,
       updater: /install_mode/,
@@ -143,7 +143,7 @@ test('/jiuwen', async (t) => {
     })
     await each({
       'permissions on': /now enforces its/,
-      status: /permissions: enforced[^]*permissions set bash ask/,
+      status: /^Ready[^]*permissions: enforced/,
       'permissions off confirm': /enforces no/,
     })
     await each({

@@ -280,7 +280,7 @@ test("DSH's tools inside Jiuwen", async (t) => {
     async () => {
       const calls = gateway.script()
       assert.match(
-        (await web.say(await web.session('jiuwen-swarm'), 'Read')).reasoning,
+        (await web.say(await web.session('jiuwen-swarm'), 'Read')).text,
         /team works without DSH's tools/,
       )
       assert.doesNotMatch(calls[0].all, /host-tools/)

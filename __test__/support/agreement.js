@@ -15,6 +15,10 @@ const TAG = /tag\d+z/g
 const tagsIn = (text) => text.match(TAG) ?? []
 const never = new Promise(() => {})
 
+let ownCalls = 0
+/** Each differs, or Jiuwen takes them for a loop and cuts them out of its context. */
+const ownCall = () => ['bash', { command: `true ${++ownCalls}` }]
+
 /** What the model is asked to do in this call, without the history that it is handed. */
 export const requestOf = (call) =>
   call.said.at(-1).replace(/<earlier-messages>[^]*<\/earlier-messages>/, '')
@@ -126,7 +130,7 @@ export class Conversation {
   }
 
   ownTool() {
-    const step = { text: this.#tag(), tools: [['bash', { command: 'true' }]] }
+    const step = { text: this.#tag(), tools: [ownCall()] }
     return this.turn([step, { text: this.#tag() }])
   }
 
@@ -162,7 +166,7 @@ export class Conversation {
   /** Starts a turn that runs a tool, says more and hangs. `moment` is 'text', or milliseconds. */
   async #begin(moment) {
     const asked = this.#tag()
-    const working = { text: this.#tag(), tools: [['bash', { command: 'true' }]] }
+    const working = { text: this.#tag(), tools: [ownCall()] }
     const calls = this.world.gateway.script(working, { text: this.#tag(), hold: never })
     await this.#web.send(this.id, asked)
     if (moment === 'text') {

@@ -23,6 +23,9 @@ pub struct Mapping {
     /// The last turn was not seen to end, so a prompt may be open.
     #[serde(default)]
     pub unfinished: bool,
+    /// `/jiuwen switch` chose the session, so it has a past that DSH has not seen.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub adopted: bool,
     /// A new message interrupted the last turn, and Jiuwen has not been told.
     #[serde(default)]
     pub cut_short: bool,
@@ -98,6 +101,7 @@ impl Mapping {
             delivery: Delivery::default(),
             cancelled_at: None,
             unfinished: false,
+            adopted: false,
             cut_short: false,
             in_doubt: Vec::new(),
             joined: Vec::new(),
@@ -121,6 +125,15 @@ impl Mapping {
     /// Whether its agent has ever started on a message.
     pub fn has_delivered(&self) -> bool {
         self.delivery != Delivery::default()
+    }
+
+    /// Whether the session holds nothing but a first message that may never have been started.
+    pub fn is_false_start(&self) -> bool {
+        let has_sign_of_sending =
+            self.snapshot.is_some() || self.cancelled_at.is_some() || !self.in_doubt.is_empty();
+        // A map from before `adopted` shows a switch only by `unfinished`.
+        let is_adopted = self.adopted || self.unfinished && !has_sign_of_sending;
+        !self.has_delivered() && !is_adopted
     }
 
     /// Has the system prompt, the skills and the list of tools sent again.

@@ -138,7 +138,7 @@ async fn resume(turn: &mut Turn<'_>) -> Result<bool> {
     if turn.session.is_new() || turn.session.mapping.team != turn.choice.is_team() {
         return Ok(false);
     }
-    if !turn.session.mapping.has_delivered() {
+    if turn.session.mapping.is_false_start() {
         abandon(turn).await?;
         return Ok(false);
     }

@@ -118,6 +118,7 @@ async fn switch(context: &Context<'_>) -> Result<String> {
         *mapping = mapping.renewed(is_team);
         mapping.jiuwen_session = id.into();
         mapping.project = Some(metadata.project_dir).filter(|folder| !folder.is_empty());
+        mapping.adopted = true;
         // It may have a prompt open.
         mapping.unfinished = true;
     };

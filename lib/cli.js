@@ -6,12 +6,14 @@ import { examine, inWords } from './doctor.js'
 import { login, logout } from './sign-in.js'
 
 const HELP = `Usage:
-  dsh-uplink fetch URL       Print a page as Markdown
+  dsh-uplink fetch URL       Print a page as Markdown, or the entry that its #fragment names
       --mode main|full|raw   The content (default), the whole visible page, or the source
+      --mode outline|links   Its sections and entries, or all its links
       --mode image --json    A picture, a PDF's #page=N or a screenshot, in base64
       --source auto|http|cdp Where to get it (default: HTTP, then a browser if the page needs one)
       --wait-for SELECTOR    What the browser waits for
-      --find WORDS           Only the passages that match best
+      --find WORDS           Only the passages that match best, a definition first
+      --link-style absolute|short|none
       --offset N             Where to start
       --max-chars N          How much to print (default: everything)
       --allow-host HOST      Allow a private host, host:port, *.domain or CIDR range; may be repeated
@@ -39,6 +41,7 @@ const OPTIONS = /** @type {const} */ ({
   source: text,
   'wait-for': text,
   find: text,
+  'link-style': text,
   offset: text,
   'max-chars': text,
   'allow-host': { type: 'string', multiple: true },

@@ -7,8 +7,24 @@ export interface CallOptions {
   signal?: AbortSignal
 }
 
-/** The content, the whole visible page, the decoded source, or a picture. */
-export type Mode = 'main' | 'full' | 'raw' | 'image'
+/**
+ * The content, the whole visible page, the decoded source, the sections and entries, every link, or
+ * a picture.
+ */
+export type Mode = 'main' | 'full' | 'raw' | 'outline' | 'links' | 'image'
+
+/** `short` makes links to the same site relative to the page, and drops tracking parameters. */
+export type LinkStyle = 'absolute' | 'short' | 'none'
+
+export interface Passage {
+  offset: number
+  headings: string[]
+  markdown: string
+  /** The fragment, without its `#`, of the nearest entry around it that has one. */
+  anchor?: string
+  /** In a PDF. */
+  page?: number
+}
 
 /** A picture as it is, the page of a PDF that `#page=N` names, or a screenshot. */
 export interface Image {
@@ -18,14 +34,20 @@ export interface Image {
 }
 
 export interface FetchRequest {
+  /** With a `#fragment` and no `offset`, the result is the entry or section that it names. */
   url: string
   source?: 'auto' | 'http' | 'cdp' | 'tavily'
   mode?: Mode
   /** In UTF-16 units, like the indexes of a string. */
   offset?: number
   maxChars?: number
-  /** A question or keywords. The result then holds only the best passages, from `offset` on. */
+  /**
+   * A name, keywords or a question. The result then holds only the best passages, from `offset` on.
+   * Of a list, such as an outline, it holds the lines that match.
+   */
   find?: string
+  /** `absolute` by default. Offsets hold for one style. */
+  linkStyle?: LinkStyle
   /** A CSS selector that the browser waits for. With `auto`, it chooses the browser. */
   waitFor?: string
   /** Skips the cache, which holds only whole pages with a good status. */
@@ -45,7 +67,7 @@ export interface FetchResult {
   totalChars: number
   notes: string[]
   /** With `find`, best first. `markdown` shows them, each under its headings and offset. */
-  passages?: { offset: number; headings: string[]; markdown: string }[]
+  passages?: Passage[]
   /** How many a PDF has, or how many screenshots a web page takes. */
   pages?: number
   /** With `mode: 'image'`. `markdown` is then empty. */
@@ -58,6 +80,7 @@ export interface ConvertOptions {
   /** `text/html` by default. */
   contentType?: string
   mode?: Mode
+  linkStyle?: LinkStyle
 }
 
 export interface ConvertResult {

@@ -5,7 +5,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     config,
-    document::{self, Input, Mode, reader::Reply},
+    document::{self, Form, Input, reader::Reply},
     environment::Environment,
     fetch, jiuwen,
 };
@@ -31,16 +31,16 @@ fn html(bytes: &[u8]) {
         url: url.as_ref(),
     };
     let no_reader = |_, _: &[u8]| Ok(Reply::Problem("is not read here".into()));
-    for mode in [Mode::Main, Mode::Full] {
-        let Ok(document) = document::convert(&input, mode, &no_reader, &CancellationToken::new())
+    for form in Form::all_conversions() {
+        let Ok(document) = document::convert(&input, form, &no_reader, &CancellationToken::new())
         else {
             continue;
         };
-        for (name, at) in &document.anchors {
-            assert!(
-                document.markdown.is_char_boundary(*at),
-                "the anchor {name} is outside the text"
-            );
+        let entries = document.contents.entries.iter().map(|entry| &entry.bytes);
+        let anchors = document.contents.anchors.iter().map(|anchor| &anchor.bytes);
+        for bytes in entries.chain(anchors) {
+            let part = document.markdown.get(bytes.clone());
+            assert!(part.is_some(), "{bytes:?} is outside the text");
         }
     }
 }

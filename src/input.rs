@@ -39,6 +39,58 @@ fn simplify(schema: &mut Schema) {
     }
 }
 
+/// What models call our arguments in other tools, by our name for each.
+const SYNONYMS: [(&str, &str); 12] = [
+    (
+        "maxChars",
+        "limit length maxLength maxTokens maxCharacters maxBytes size chars",
+    ),
+    ("maxResults", "limit count num numResults topK k n"),
+    ("maxPages", "limit count pages maxResults"),
+    ("offset", "start startIndex from skip cursor position"),
+    (
+        "find",
+        "query q search prompt question pattern keyword keywords grep text",
+    ),
+    ("question", "query q prompt find topic"),
+    ("query", "q search question keywords"),
+    ("mode", "format type view raw output"),
+    ("url", "uri link href address"),
+    ("urls", "url links"),
+    ("waitFor", "selector wait waitForSelector"),
+    ("fresh", "refresh reload force cache noCache"),
+];
+
+/// As [`arguments`], but an unknown one is refused: a model would believe that it was obeyed.
+pub fn tool_arguments<T: JsonSchema + DeserializeOwned>(given: &Value) -> Result<T> {
+    let schema = schema_of::<T>();
+    let known: Vec<_> = field_names(&schema).collect();
+    let mut filled = given
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(_, value)| !is_blank(value));
+    let Some((typed, _)) =
+        filled.find(|(typed, _)| !known.iter().any(|name| same_word(name, typed)))
+    else {
+        return arguments(given);
+    };
+    let synonym = SYNONYMS.iter().find(|(name, others)| {
+        known.contains(name) && others.split(' ').any(|other| same_word(other, typed))
+    });
+    let meant = synonym
+        .map(|(name, _)| *name)
+        .or_else(|| nearest(typed, known.iter().copied()));
+    let advice = match meant {
+        Some(name) => format!("Did you mean {name}?"),
+        None => format!("The arguments are {}.", known.join(", ")),
+    };
+    let typed = crate::text::shorten(typed, 64);
+    Err(Error::InvalidArgument(format!(
+        "There is no argument {typed}. {advice}"
+    )))
+}
+
 /// Parses the arguments of a call. Blank ones count as absent.
 pub fn arguments<T: JsonSchema + DeserializeOwned>(given: &Value) -> Result<T> {
     let invalid = Error::InvalidArgument;

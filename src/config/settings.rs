@@ -7,6 +7,7 @@ use super::{
     jiuwen::JiuwenSettings,
     values::{Endpoint, HOUR_MS, HeaderText, Secret, VariableName},
 };
+use crate::document::LinkStyle;
 use crate::net::guard::{AddressRange, HostRule};
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -37,6 +38,9 @@ pub struct FetchSettings {
     /// Characters in one window of a document.
     #[schemars(range(min = 1))]
     pub max_chars: usize,
+    /// How the tools write a link's address. `short` makes those of the same site relative, and
+    /// drops tracking parameters.
+    pub link_style: LinkStyle,
     /// Largest download, in bytes after decompression.
     #[schemars(range(min = 1, max = 1 << 30))]
     pub max_bytes: usize,
@@ -82,6 +86,7 @@ impl Default for FetchSettings {
             signed_in_hosts: Vec::new(),
             fake_ip_ranges: AddressRange::usual_fake_ip_pools(),
             max_chars: 30_000,
+            link_style: LinkStyle::Short,
             max_bytes: 32 << 20,
             timeout_ms: 30_000,
             cache_ttl_ms: 300_000,

@@ -1,8 +1,11 @@
 //! Bytes to Markdown. Pure: no I/O, and no recursion on the depth of a page.
 
+pub mod contents;
 mod formats;
 pub mod html;
 mod kind;
+mod link_list;
+mod link_style;
 pub mod outline;
 pub mod reader;
 mod refresh;
@@ -16,12 +19,15 @@ use tokio_util::sync::CancellationToken;
 use self::{
     formats::feed,
     kind::{Kind, labelled_encoding},
+    link_list::LinkList,
+    link_style::Linking,
     reader::{Picture, Reader, Task},
 };
 pub use self::{
     html::size_of,
+    link_style::LinkStyle,
     refresh::Refresh,
-    types::{Document, Input, Mode, Obstacle},
+    types::{Document, Form, Input, Mode, Obstacle, Outside},
 };
 use crate::error::{Error, Result};
 
@@ -47,13 +53,40 @@ impl Input<'_> {
 
 pub fn convert(
     input: &Input,
+    form: Form,
+    reader: Reader,
+    cancel: &CancellationToken,
+) -> Result<Document> {
+    let Form { mode, link_style } = form.for_conversion();
+    let linking = Linking {
+        style: link_style,
+        page: input.url,
+    };
+    let is_html = || kind::of(input.bytes, input.label().as_ref(), input.url) == Kind::Html;
+    if mode != Mode::Links || is_html() {
+        return convert_by_kind(input, mode, linking, reader, cancel);
+    }
+    let whole = convert_by_kind(input, Mode::Full, Linking::default(), reader, cancel)?;
+    let list = LinkList::of_markdown(&whole.markdown, input.url, linking);
+    Ok(Document {
+        title: whole.title,
+        notes: [whole.notes, list.notes].concat(),
+        ..list
+    })
+}
+
+fn convert_by_kind(
+    input: &Input,
     mode: Mode,
+    linking: Linking,
     reader: Reader,
     cancel: &CancellationToken,
 ) -> Result<Document> {
     let label = input.label();
     let kind = kind::of(input.bytes, label.as_ref(), input.url);
-    let read = |name: &str| reader(Task::Read, input.bytes)?.into_document(name, input.url, cancel);
+    let read = |name: &str| {
+        reader(Task::Read, input.bytes)?.into_document(name, input.url, linking, cancel)
+    };
     let declared = match &kind {
         Kind::Binary(name) => {
             let message =
@@ -81,13 +114,14 @@ pub fn convert(
     let converted = match kind {
         Kind::Html if mode == Mode::Raw => Some(html::source(&text, cancel)),
         _ if mode == Mode::Raw => None,
-        Kind::Html => Some(html::convert(&text, input.url, mode, cancel)?),
+        Kind::Html => Some(html::convert(&text, input.url, mode, linking, cancel)?),
         _ => {
             let is_feed = kind == Kind::Feed;
             formats::convert(&formats::Source {
                 text: &text,
                 is_feed,
                 url: input.url,
+                linking,
                 reader,
                 cancel,
             })?

@@ -1,6 +1,9 @@
 //! Reads the shape of Markdown: its blocks, fences and headings.
 
-use std::{collections::HashMap, ops::Range};
+use std::{collections::HashMap, ops::Range, sync::LazyLock};
+
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use regex::Regex;
 
 use super::structure::Structure;
 use crate::text;
@@ -99,28 +102,75 @@ pub fn close_fence(markdown: &mut String) {
     }
 }
 
-/// A heading without its link targets.
-pub fn plain(heading: &str) -> String {
-    let mut parts = text::head(heading, 300).split("](");
-    let mut plain = parts.next().unwrap_or("").to_owned();
-    for part in parts {
-        if let Some(opener) = plain.rfind('[') {
-            plain.remove(opener);
+/// The header that a table's row at this byte needs. It is empty anywhere else.
+pub fn table_header_above(markdown: &str, byte: usize) -> &str {
+    const MAX_HEADER_BYTES: usize = 1200;
+    let is_row = |line: &&str| line.trim_start_matches([' ', '>']).starts_with('|');
+    let (above, rest) = markdown.split_at(byte);
+    if !above.ends_with('\n') || !is_row(&rest) {
+        return "";
+    }
+    let rows = above.split_inclusive('\n').rev().take_while(is_row);
+    let table = &above[byte - rows.map(str::len).sum::<usize>()..];
+    let header: usize = table.split_inclusive('\n').take(2).map(str::len).sum();
+    if header <= MAX_HEADER_BYTES {
+        &table[..header]
+    } else {
+        ""
+    }
+}
+
+/// An anchor's name as the end of a URL. It stays on one line.
+pub fn fragment_for(anchor: &str) -> String {
+    let mut fragment = String::from("#");
+    for c in anchor.chars() {
+        if c.is_whitespace() || c.is_control() {
+            let encoded = c.to_string();
+            fragment.extend(utf8_percent_encode(&encoded, NON_ALPHANUMERIC));
+        } else {
+            fragment.push(c);
         }
-        plain.push_str(part.split_once(')').map_or("", |(_, after)| after));
+    }
+    fragment
+}
+
+/// The words of some Markdown, without its links' addresses and its escapes.
+pub fn plain(markdown: &str) -> String {
+    static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
+        // An address has no space. In code, an index and a call look alike, and are kept.
+        let link = r"!?\[((?:[^\[\]\\\n]|\\.)*)\]\((?:[^()\s]*[/.#?][^()\s]*)?\)";
+        Regex::new(link).expect("the pattern is valid")
+    });
+    let unlinked = MARKUP.replace_all(markdown, "$1");
+    let mut plain = String::with_capacity(unlinked.len());
+    let mut parts = unlinked.split('\\');
+    plain.push_str(parts.next().unwrap_or(""));
+    for part in parts {
+        if !part.starts_with(|c: char| c.is_ascii_punctuation()) {
+            plain.push('\\');
+        }
+        plain.push_str(part);
     }
     plain
 }
 
-/// The fragment names that code hosts give to headings, each with its byte offset.
-pub fn slugs(markdown: &str) -> Vec<(String, usize)> {
-    let mut slugs = Vec::new();
+pub struct NamedHeading {
+    pub level: usize,
+    pub start: usize,
+    pub title: String,
+    /// The fragment name that code hosts give it.
+    pub slug: String,
+}
+
+pub fn named_headings(markdown: &str) -> Vec<NamedHeading> {
+    let mut named = Vec::new();
     let mut uses = HashMap::new();
     for line in lines(markdown) {
         let Some(heading) = line.heading() else {
             continue;
         };
-        let mut slug = plain(heading.text).to_lowercase().replace(' ', "-");
+        let title = plain(text::head(heading.text, 300));
+        let mut slug = title.to_lowercase().replace(' ', "-");
         slug.retain(|c| c.is_alphanumeric() || matches!(c, '-' | '_'));
         let earlier = *uses
             .entry(slug.clone())
@@ -129,7 +179,12 @@ pub fn slugs(markdown: &str) -> Vec<(String, usize)> {
         if earlier > 0 {
             slug = format!("{slug}-{earlier}");
         }
-        slugs.push((slug, line.start));
+        named.push(NamedHeading {
+            level: heading.level,
+            start: line.start,
+            title,
+            slug,
+        });
     }
-    slugs
+    named
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::outline;
+use super::{contents::Contents, link_style::LinkStyle};
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -15,7 +15,53 @@ pub enum Mode {
     Main,
     Full,
     Raw,
+    Outline,
+    Links,
     Image,
+}
+
+impl Mode {
+    /// Whether it gives a line for each thing, so that `find` filters it.
+    pub fn is_list(self) -> bool {
+        matches!(self, Self::Outline | Self::Links)
+    }
+}
+
+/// What to make of a document.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Form {
+    pub mode: Mode,
+    pub link_style: LinkStyle,
+}
+
+impl Form {
+    /// Each form that gives a text of its own.
+    pub fn all_conversions() -> impl Iterator<Item = Self> {
+        let modes = [Mode::Main, Mode::Full, Mode::Raw, Mode::Links].into_iter();
+        modes.flat_map(|mode| LinkStyle::ALL.map(|link_style| Self { mode, link_style }))
+    }
+
+    /// An outline is made from the main content, and its offsets lead there.
+    pub fn for_conversion(self) -> Self {
+        match (self.mode, self.link_style) {
+            (Mode::Outline, _) => Self {
+                mode: Mode::Main,
+                ..self
+            },
+            (Mode::Raw, _) | (Mode::Links, LinkStyle::None) => Self {
+                link_style: LinkStyle::Absolute,
+                ..self
+            },
+            _ => self,
+        }
+    }
+}
+
+/// The part of a page that `main` leaves out.
+#[derive(Debug, Default)]
+pub struct Outside {
+    pub text: String,
+    pub anchors: Vec<String>,
 }
 
 pub struct Input<'a> {
@@ -33,8 +79,9 @@ pub struct Document {
     pub notes: Vec<String>,
     /// How many a PDF has.
     pub pages: Option<usize>,
-    /// Fragment names, with their byte offsets in the Markdown.
-    pub anchors: Vec<(String, usize)>,
+    pub contents: Contents,
+    pub outside: Outside,
+    pub has_relative_links: bool,
     /// Where a meta refresh sends the reader.
     pub redirect: Option<Url>,
     pub obstacle: Option<Obstacle>,
@@ -76,7 +123,7 @@ impl Document {
     /// Text that is passed on as it is.
     pub fn verbatim(markdown: String) -> Self {
         Self {
-            anchors: outline::slugs(&markdown),
+            contents: Contents::of_markdown(&markdown),
             markdown,
             ..Self::default()
         }

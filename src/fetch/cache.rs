@@ -8,7 +8,7 @@ use url::Url;
 
 use super::{download::Download, page::Page, request::Wanted, source::Job};
 use crate::{
-    document::Mode,
+    document::Form,
     error::{Error, Result},
 };
 
@@ -41,7 +41,7 @@ type Store<K, V> = moka::future::Cache<K, Arc<V>>;
 
 pub struct Cache {
     downloads: Store<DownloadKey, Download>,
-    pages: Store<(Wanted, Mode, Purpose), Page>,
+    pages: Store<(Wanted, Form, Purpose), Page>,
 }
 
 impl Cache {
@@ -50,9 +50,7 @@ impl Cache {
             downloads: store(lifetime, |download: &Download| {
                 download.bytes.capacity() + 2 * download.url.as_str().len()
             }),
-            pages: store(lifetime, |page: &Page| {
-                page.text.bytes_held() + 2 * page.url.as_str().len()
-            }),
+            pages: store(lifetime, Page::bytes_held),
         }
     }
 
@@ -78,11 +76,11 @@ impl Cache {
     pub async fn page(
         &self,
         wanted: &Wanted,
-        mode: Mode,
+        form: Form,
         purpose: Purpose,
         load: impl Future<Output = Result<Page>>,
     ) -> Result<Arc<Page>> {
-        let partial_key = (wanted.clone(), mode, Purpose::ReadingOn);
+        let partial_key = (wanted.clone(), form, Purpose::ReadingOn);
         if purpose == Purpose::ReadingOn
             && let Some(partial) = self.pages.get(&partial_key).await
         {
@@ -93,7 +91,7 @@ impl Cache {
         let page = get_or_load(
             "page",
             &self.pages,
-            (wanted.clone(), mode, Purpose::NewReading),
+            (wanted.clone(), form, Purpose::NewReading),
             load,
             is_good,
         )
@@ -125,10 +123,10 @@ impl Cache {
     }
 
     pub async fn forget_pages(&self, wanted: &Wanted) {
-        for mode in [Mode::Main, Mode::Full, Mode::Raw] {
+        for form in Form::all_conversions() {
             for purpose in [Purpose::NewReading, Purpose::ReadingOn] {
                 self.pages
-                    .invalidate(&(wanted.clone(), mode, purpose))
+                    .invalidate(&(wanted.clone(), form, purpose))
                     .await;
             }
         }

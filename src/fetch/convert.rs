@@ -4,10 +4,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
-use super::image::Image;
+use super::{fetched, image::Image, overview, text::Text};
 use crate::{
     call::Call,
-    document::{self, Document, Input, Mode},
+    document::{self, Document, Form, Input, LinkStyle, Mode},
     error::{Error, Result},
     fetch::converter::{self, Converter},
     net::address,
@@ -25,6 +25,7 @@ pub struct ConvertOptions {
     url: Option<String>,
     content_type: Option<String>,
     mode: Option<Mode>,
+    link_style: Option<LinkStyle>,
 }
 
 #[derive(Default)]
@@ -66,10 +67,22 @@ pub async fn convert(call: &Call, body: Body, options: ConvertOptions) -> Result
             url: url.as_ref(),
             ..body.input()
         };
-        match options.mode.unwrap_or_default() {
-            Mode::Image => draw(&converter, &input, cancel),
-            mode => converter.convert(&input, mode, cancel).map(Converted::from),
+        let form = Form {
+            mode: options.mode.unwrap_or_default(),
+            link_style: options.link_style.unwrap_or_default(),
+        };
+        if form.mode == Mode::Image {
+            return draw(&converter, &input, cancel);
         }
+        let mut document = converter.convert(&input, form, cancel)?;
+        if form.mode == Mode::Outline {
+            document = outline_of(document);
+        }
+        let base = url.as_ref().filter(|_| document.has_relative_links);
+        document
+            .notes
+            .extend(base.map(|url| fetched::relative_links_note(url.as_str())));
+        Ok(document.into())
     };
     call.tasks.compute(lane, work).await
 }
@@ -85,6 +98,19 @@ impl From<Document> for Converted {
             pages: document.pages,
             image: None,
         }
+    }
+}
+
+fn outline_of(document: Document) -> Document {
+    let text = Text::new(document.markdown, document.contents);
+    let overview = overview::of(&text, &(0..text.as_str().len()));
+    Document {
+        title: document.title,
+        markdown: overview.markdown,
+        notes: [document.notes, overview.notes].concat(),
+        pages: document.pages,
+        obstacle: document.obstacle,
+        ..Document::default()
     }
 }
 

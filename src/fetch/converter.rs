@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     call::Call,
     document::{
-        self, Document, Input, Mode,
+        self, Document, Form, Input,
         reader::{Picture, Reply, Task},
     },
     error::{Error, Result},
@@ -51,12 +51,12 @@ impl Converter {
     pub fn convert(
         &self,
         input: &Input,
-        mode: Mode,
+        form: Form,
         cancel: &CancellationToken,
     ) -> Result<Document> {
         document::convert(
             input,
-            mode,
+            form,
             &|task, bytes| self.ask_reader(task, bytes, cancel),
             cancel,
         )

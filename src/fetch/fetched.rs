@@ -1,17 +1,22 @@
 //! The result of a fetch: one window of a page, or the passages that were looked for.
 
-use std::sync::Arc;
+use tokio_util::sync::CancellationToken;
 
 use super::{
-    find::{self, Passage},
+    find::{self, Passage, Query},
+    fragment::Fragment,
     image::Image,
+    listing, overview,
     page::Page,
     readings::Continuity,
+    text::Text,
 };
-use crate::{call::Call, document, error::Result, runtime::tasks::Lane};
+use crate::{
+    document::{Mode, outline},
+    error::Result,
+};
 
-/// Searching this much takes about as long as converting a small page.
-const SMALL_SEARCH_BYTES: usize = 4 << 20;
+const OUTSIDE: &str = "outside the main content. To get it, pass mode \"full\".";
 
 #[derive(Default)]
 pub struct Fetched {
@@ -29,6 +34,26 @@ pub struct Fetched {
     pub image: Option<Image>,
     /// No earlier result is on record by which to tell whether the request's offset fits this copy.
     pub is_offset_unchecked: bool,
+    /// Some of its links are relative to `url`.
+    pub has_relative_links: bool,
+    /// It is the entry that the URL's fragment names, and no more.
+    pub is_one_entry: bool,
+    /// The document has enough sections for its outline to help.
+    pub has_outline: bool,
+}
+
+/// What a caller wants to see of a page.
+pub struct Selection {
+    pub mode: Mode,
+    pub fragment: Option<Fragment>,
+    pub offset: Option<usize>,
+    pub find: Option<String>,
+    pub limit: usize,
+}
+
+pub fn relative_links_note(url: &str) -> String {
+    let page = url.split('#').next().unwrap_or(url);
+    format!("Links are relative to {page}")
 }
 
 impl Fetched {
@@ -41,6 +66,13 @@ impl Fetched {
             total_chars: page.text.len(),
             notes: page.notes.clone(),
             pages: page.pages,
+            has_outline: page
+                .text
+                .contents
+                .entries
+                .len()
+                .max(page.pages.unwrap_or(0))
+                >= 3,
             ..Self::default()
         }
     }
@@ -72,61 +104,149 @@ impl Fetched {
         if is_past_end { 0 } else { offset }
     }
 
-    pub(super) async fn search(
+    pub(super) fn select(
         &mut self,
-        call: &Call,
-        page: Arc<Page>,
-        question: String,
-        from: usize,
-        limit: usize,
+        page: &Page,
+        selection: &Selection,
+        cancel: &CancellationToken,
     ) -> Result<()> {
-        let lane = if page.text.as_str().len() <= SMALL_SEARCH_BYTES {
-            Lane::SmallText
-        } else {
-            Lane::LargeText
+        let query = selection.find.as_deref().map(Query::new);
+        match (selection.mode, query) {
+            (Mode::Outline, query) => self.show_outline(page, selection, query)?,
+            (Mode::Links, Some(query)) => {
+                self.show_matching(page.text.as_str(), &query, selection)?
+            }
+            (_, Some(query)) => self.show_passages(page, &query, selection, cancel)?,
+            (_, None) => self.show_text(page, selection)?,
+        }
+        self.has_relative_links = page.has_relative_links && self.markdown.contains("](");
+        Ok(())
+    }
+
+    fn show_window(&mut self, text: &Text, offset: usize, limit: usize) -> Result<()> {
+        let window = text.window(offset, limit)?;
+        self.markdown = window.text.into();
+        self.offset = window.offset;
+        self.next_offset = window.next_offset;
+        self.total_chars = text.len();
+        Ok(())
+    }
+
+    /// From the offset, else the entry that the fragment names, else from the top.
+    fn show_text(&mut self, page: &Page, selection: &Selection) -> Result<()> {
+        let text = &page.text;
+        let named = selection
+            .offset
+            .is_none()
+            .then(|| self.locate(page, selection));
+        let Some(bytes) = named.flatten() else {
+            return self.show_window(text, selection.offset.unwrap_or(0), selection.limit);
         };
-        let search = move |cancel: &_| find::search(&page.text, &question, from, limit, cancel);
-        let passages = call.tasks.compute(lane, search).await?;
-        if passages.is_empty() {
-            self.notes.push(
+        let start = text.offset_of(bytes.start);
+        let end = text.offset_of(bytes.end);
+        let header = outline::table_header_above(text.as_str(), bytes.start);
+        if end - start + header.len() > selection.limit {
+            self.notes.push(format!(
+                "The part that the URL's #fragment names goes on to offset {end}."
+            ));
+            return self.show_window(text, start, selection.limit.min(end - start));
+        }
+        self.markdown = format!("{header}{}", &text.as_str()[bytes]);
+        self.offset = start;
+        self.next_offset = Some(end).filter(|end| *end < text.len());
+        self.is_one_entry = end - start < text.len();
+        let read_on = self
+            .next_offset
+            .map(|next| format!("To read on, pass offset {next}. "));
+        self.notes.extend(self.is_one_entry.then(|| {
+            format!(
+                "This is only the part that the URL's #fragment names. {}For the whole document, \
+                 leave the fragment out.",
+                read_on.unwrap_or_default()
+            )
+        }));
+        Ok(())
+    }
+
+    /// The bytes that the fragment names. A note says so if there are none.
+    fn locate(&mut self, page: &Page, selection: &Selection) -> Option<std::ops::Range<usize>> {
+        let fragment = selection.fragment.as_ref();
+        let fragment =
+            fragment.filter(|fragment| !fragment.is_top() && selection.mode != Mode::Links)?;
+        let bytes = fragment
+            .locate(&page.text.contents)
+            .filter(|bytes| !bytes.is_empty());
+        if bytes.is_some() {
+            return bytes;
+        }
+        self.notes
+            .push(if fragment.is_among(&page.outside.anchors) {
+                format!("This starts at the top: the URL's #fragment names a part {OUTSIDE}")
+            } else {
+                "The URL's #fragment names no section, so this starts at the top.".into()
+            });
+        None
+    }
+
+    fn show_outline(
+        &mut self,
+        page: &Page,
+        selection: &Selection,
+        query: Option<Query>,
+    ) -> Result<()> {
+        let within = self
+            .locate(page, selection)
+            .unwrap_or(0..page.text.as_str().len());
+        if let Some(query) = query {
+            return self.show_matching(&overview::in_full(&page.text, &within), &query, selection);
+        }
+        let overview = overview::of(&page.text, &within);
+        self.notes.extend(overview.notes);
+        self.show_window(
+            &Text::flat(overview.markdown),
+            selection.offset.unwrap_or(0),
+            selection.limit,
+        )
+    }
+
+    fn show_matching(&mut self, list: &str, query: &Query, selection: &Selection) -> Result<()> {
+        let matching = listing::filter(list, query);
+        let count = matching.lines().count();
+        let total = list.lines().count();
+        self.notes
+            .push(format!("Lines that match find: {count} of {total}."));
+        self.show_window(
+            &Text::flat(matching),
+            selection.offset.unwrap_or(0),
+            selection.limit,
+        )
+    }
+
+    fn show_passages(
+        &mut self,
+        page: &Page,
+        query: &Query,
+        selection: &Selection,
+        cancel: &CancellationToken,
+    ) -> Result<()> {
+        let from = selection.offset.unwrap_or(0);
+        let mut found = find::search(&page.text, query, from, selection.limit, cancel)?;
+        if find::is_only_in(&page.outside.text, &page.text, query) {
+            found
+                .notes
+                .push(format!("Some of those words are only in text {OUTSIDE}"));
+        }
+        if found.passages.is_empty() && found.notes.is_empty() {
+            found.notes.push(
                 "No passage has any of those words. Try others, in the page's language, or read \
                  without find."
                     .into(),
             );
         }
-        self.offset = passages.first().map_or(0, |best| best.offset);
-        self.markdown = find::show(&passages);
-        self.passages = Some(passages);
-        Ok(())
-    }
-
-    /// One window: from the offset, else from the section that the fragment names.
-    pub(super) fn show(
-        &mut self,
-        page: &Page,
-        offset: Option<usize>,
-        fragment: Option<String>,
-        limit: usize,
-    ) -> Result<()> {
-        let page_number = page
-            .pages
-            .and(fragment.as_deref().and_then(document::page_in));
-        let fragment = page_number
-            .map(|number| format!("page={number}"))
-            .or(fragment);
-        let section = fragment
-            .filter(|name| !name.is_empty() && offset.is_none())
-            .and_then(|name| {
-                let start = page.text.section(&name);
-                self.notes.extend(start.is_none().then(|| {
-                    "The URL's #fragment names no section, so this starts at the top.".into()
-                }));
-                start
-            });
-        let window = page.text.window(offset.or(section).unwrap_or(0), limit)?;
-        self.markdown = window.text.into();
-        self.offset = window.offset;
-        self.next_offset = window.next_offset;
+        self.notes.extend(found.notes);
+        self.offset = found.passages.first().map_or(0, |best| best.offset);
+        self.markdown = find::show(&found.passages);
+        self.passages = Some(found.passages);
         Ok(())
     }
 }

@@ -23,7 +23,7 @@ use super::{
 use crate::{
     call::Call,
     config::FetchSettings,
-    document::{Mode, Obstacle},
+    document::{Form, Obstacle},
     error::{Error, Family, Result},
 };
 
@@ -78,16 +78,16 @@ impl Fetcher {
         &self,
         job: Job<'_>,
         wanted: &Wanted,
-        mode: Mode,
+        form: Form,
         purpose: Purpose,
     ) -> Result<Arc<Page>> {
         let load = async {
             let outcome = match self.named(wanted.source) {
                 Some(source) => self
-                    .read(source, job.clone(), mode)
+                    .read(source, job.clone(), form)
                     .await
                     .map(|page| with_advice_to_escalate(page, &job)),
-                None => Box::pin(self.auto(job.clone(), mode)).await,
+                None => Box::pin(self.auto(job.clone(), form)).await,
             };
             // A download that looked good may prove, once converted, to be a challenge or a
             // stand-in.
@@ -99,7 +99,7 @@ impl Fetcher {
             }
             outcome.map(|page| login_wall::with_advice(page, &job))
         };
-        self.cache.page(wanted, mode, purpose, Box::pin(load)).await
+        self.cache.page(wanted, form, purpose, Box::pin(load)).await
     }
 
     /// A file comes over HTTP, and from the cache for each further page. A web page needs the
@@ -146,22 +146,22 @@ impl Fetcher {
     }
 
     /// Plain HTTP, and the other sources only if that leaves a doubt.
-    async fn auto(&self, mut job: Job<'_>, mode: Mode) -> Result<Page> {
+    async fn auto(&self, mut job: Job<'_>, form: Form) -> Result<Page> {
         let deadline = Instant::now() + AUTO_BUDGET;
-        let plain = self.read(&Http, job.clone(), mode).await;
+        let plain = self.read(&Http, job.clone(), form).await;
         job.deadline = Some(deadline);
         match plain {
             Ok(page) => match Escalation::about(&page, &job.url) {
                 None => Ok(page),
                 Some(Escalation::Shell) => {
-                    self.try_others(job, mode, Escalation::Shell.to_string(), Some(page))
+                    self.try_others(job, form, Escalation::Shell.to_string(), Some(page))
                         .await
                 }
-                Some(escalation) => Ok(self.ask_browser(job, mode, escalation, page).await),
+                Some(escalation) => Ok(self.ask_browser(job, form, escalation, page).await),
             },
             Err(Error::Challenged { by, status }) => {
                 let reason = format!("Plain HTTP got a bot challenge from {by} (HTTP {status}).");
-                self.try_others(job, mode, reason, None).await
+                self.try_others(job, form, reason, None).await
             }
             failure => failure,
         }
@@ -171,12 +171,12 @@ impl Fetcher {
     async fn ask_browser(
         &self,
         job: Job<'_>,
-        mode: Mode,
+        form: Form,
         escalation: Escalation,
         mut plain: Page,
     ) -> Page {
         debug!(reason = escalation.to_string(), "trying the browser");
-        let shortfall = match self.read(&self.browser, job.clone(), mode).await {
+        let shortfall = match self.read(&self.browser, job.clone(), form).await {
             Ok(page) if page.status >= 400 => format!("it got status {}.", page.status),
             Ok(page) if page.is_shell() && escalation != Escalation::Route => {
                 "the page stayed nearly empty.".into()
@@ -196,7 +196,7 @@ impl Fetcher {
     async fn try_others(
         &self,
         mut job: Job<'_>,
-        mode: Mode,
+        form: Form,
         reason: String,
         shell: Option<Page>,
     ) -> Result<Page> {
@@ -218,7 +218,7 @@ impl Fetcher {
                     deadline
                 }
             });
-            match self.read(source, job.clone(), mode).await {
+            match self.read(source, job.clone(), form).await {
                 Ok(page) if !page.is_shell() => return Ok(with_reasons(page, reasons)),
                 Ok(page) => {
                     reasons.push(format!(
@@ -242,7 +242,7 @@ impl Fetcher {
     }
 
     /// Downloads and converts, following any refresh.
-    async fn read(&self, source: &dyn Source, mut job: Job<'_>, mode: Mode) -> Result<Page> {
+    async fn read(&self, source: &dyn Source, mut job: Job<'_>, form: Form) -> Result<Page> {
         source.available(job.call)?;
         let asked = job.url.clone();
         let started = Instant::now();
@@ -251,7 +251,7 @@ impl Fetcher {
             .download(source.name(), &job, download(source, &job))
             .await?;
         loop {
-            let mut page = Page::convert(job.call, latest.clone(), mode).await?;
+            let mut page = Page::convert(job.call, latest.clone(), form).await?;
             let Some(target) = page.redirect.take() else {
                 if login_wall::stands_before(&page, &asked) {
                     page.obstacle = Some(Obstacle::LoginWall);

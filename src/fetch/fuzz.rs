@@ -4,7 +4,9 @@ use tokio_util::sync::CancellationToken;
 
 pub use super::cdp::fuzz::messages as cdp;
 use super::{
-    find,
+    find::{self, Query},
+    fragment::Fragment,
+    overview,
     text::{Text, units},
 };
 use crate::document::Document;
@@ -15,7 +17,7 @@ pub fn windows(bytes: &[u8]) {
     let (question, body) = given.split_once('\n').unwrap_or(("", &given));
     let document = Document::verbatim(body.into());
     let limit = 1 + 3 * question.len();
-    let text = Text::new(document.markdown, document.anchors);
+    let text = Text::new(document.markdown, document.contents);
     let mut joined = String::new();
     let mut next = Some(0);
     while let Some(offset) = next {
@@ -25,14 +27,13 @@ pub fn windows(bytes: &[u8]) {
         next = window.next_offset;
     }
     assert_eq!(joined, body);
-    let passages =
-        find::search(&text, question, 0, limit, &CancellationToken::new()).unwrap_or_default();
-    find::show(&passages);
-    for offset in passages
-        .iter()
-        .map(|passage| passage.offset)
-        .chain(text.section(question))
-    {
+    let query = Query::new(question);
+    let found = find::search(&text, &query, 0, limit, &CancellationToken::new()).unwrap();
+    find::show(&found.passages);
+    overview::of(&text, &(0..body.len()));
+    let named = Fragment::new(question).and_then(|fragment| fragment.locate(&text.contents));
+    let offsets = found.passages.iter().map(|passage| passage.offset);
+    for offset in offsets.chain(named.map(|bytes| text.offset_of(bytes.start))) {
         assert_eq!(text.window(offset, limit).unwrap().offset, offset);
     }
 }

@@ -4,16 +4,21 @@ mod cache;
 mod cdp;
 mod convert;
 mod converter;
+mod cut;
 mod download;
 mod escalation;
 mod fetched;
 mod fetcher;
 mod find;
+mod fragment;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod http;
 mod image;
+mod index;
+mod listing;
 mod login_wall;
+mod overview;
 mod page;
 mod picture;
 mod readings;
@@ -23,16 +28,23 @@ mod source;
 pub mod tavily;
 mod text;
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
+use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, info, info_span};
 use url::Url;
 
-use self::{cache::Purpose, readings::Reading, request::Wanted, sign_in::SignIn, source::Job};
+use self::{
+    cache::Purpose, fetched::Selection, fragment::Fragment, page::Page, readings::Reading,
+    request::Wanted, sign_in::SignIn, source::Job,
+};
 pub use self::{
     cdp::{LoggedIn, VARIABLES, local_browser, login},
     convert::{Body, Converted, convert},
-    fetched::Fetched,
+    fetched::{Fetched, relative_links_note},
     fetcher::{AUTO_BUDGET, Fetcher},
     find::Passage,
     image::Image,
@@ -43,14 +55,18 @@ pub use self::{
 };
 use crate::{
     call::Call,
-    document::{self, Mode},
+    document::Mode,
     error::{Error, Family, Result},
     net::address,
+    runtime::tasks::Lane,
 };
 
 /// The sources end with the budget, and their errors say more. This is for the conversion after
 /// them.
 const CONVERSION_GRACE: Duration = Duration::from_secs(1);
+
+/// Searching this much takes about as long as converting a small page.
+const SMALL_SEARCH_BYTES: usize = 4 << 20;
 
 pub async fn fetch(call: &Call, fetcher: &Fetcher, request: &FetchRequest) -> Result<Fetched> {
     let url = address::web_page(address::parse_typed(&request.url)?)?;
@@ -80,10 +96,11 @@ async fn fetch_in_any_time(
     let fragment = url
         .fragment()
         .filter(|name| !escalation::is_route(name))
-        .map(str::to_owned);
+        .map(Fragment::new);
     if fragment.is_some() {
         url.set_fragment(None);
     }
+    let fragment = fragment.flatten();
     let source = match request.source.unwrap_or_default() {
         SourceChoice::Auto if request.wait_for.is_some() => SourceChoice::Cdp,
         chosen => chosen,
@@ -114,7 +131,7 @@ async fn fetch_in_any_time(
             .picture(
                 job,
                 &wanted,
-                fragment.as_deref().and_then(document::page_in).unwrap_or(1),
+                fragment.as_ref().and_then(Fragment::page).unwrap_or(1),
             )
             .await;
     }
@@ -123,11 +140,12 @@ async fn fetch_in_any_time(
     } else {
         Purpose::NewReading
     };
-    let page = fetcher.page(job, &wanted, mode, purpose).await?;
+    let form = request.form().for_conversion();
+    let page = fetcher.page(job, &wanted, form, purpose).await?;
     let reading = Reading {
         readings: &fetcher.readings,
         wanted: &wanted,
-        mode,
+        form,
         fingerprint: page.text.fingerprint,
     };
     let mut result = Fetched::about(&page);
@@ -135,15 +153,14 @@ async fn fetch_in_any_time(
     if let Some(resumed_at) = resumed_at {
         offset = Some(result.resume(&page, resumed_at, &reading.continuity(resumed_at).await));
     }
-    let limit = request.max_chars.unwrap_or(call.settings.fetch.max_chars);
-    match request.find.clone() {
-        Some(question) => {
-            result
-                .search(call, page.clone(), question, offset.unwrap_or(0), limit)
-                .await?;
-        }
-        None => result.show(&page, offset, fragment, limit)?,
-    }
+    let selection = Selection {
+        mode,
+        fragment,
+        offset,
+        find: request.find.clone(),
+        limit: request.max_chars.unwrap_or(call.settings.fetch.max_chars),
+    };
+    let result = select(call, page.clone(), selection, result).await?;
     // An error page in between must not hide that the copies before and after it differ.
     if !page.is_stand_in() {
         let found = result
@@ -156,4 +173,28 @@ async fn fetch_in_any_time(
             .await;
     }
     Ok(result)
+}
+
+/// A window is cut at once. A search or an outline waits its turn with other work on text.
+async fn select(
+    call: &Call,
+    page: Arc<Page>,
+    selection: Selection,
+    mut result: Fetched,
+) -> Result<Fetched> {
+    let is_window = selection.find.is_none() && selection.mode != Mode::Outline;
+    let lane = if page.text.as_str().len() <= SMALL_SEARCH_BYTES {
+        Lane::SmallText
+    } else {
+        Lane::LargeText
+    };
+    let work = move |cancel: &CancellationToken| {
+        result.select(&page, &selection, cancel)?;
+        Ok(result)
+    };
+    if is_window {
+        work(&CancellationToken::new())
+    } else {
+        call.tasks.compute(lane, work).await
+    }
 }

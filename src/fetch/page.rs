@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     call::Call,
-    document::{self, Mode, Obstacle, Refresh},
+    document::{self, Form, Obstacle, Outside, Refresh},
     error::{Error, Result},
     fetch::converter::{self, Converter},
 };
@@ -22,6 +22,8 @@ pub struct Page {
     pub status: u16,
     pub title: Option<String>,
     pub text: Text,
+    pub outside: Outside,
+    pub has_relative_links: bool,
     pub notes: Vec<String>,
     pub pages: Option<usize>,
     /// Where a refresh leads.
@@ -46,7 +48,7 @@ pub enum Audience {
 
 impl Page {
     /// A bot challenge is an error, so that it is never taken for the page.
-    pub async fn convert(call: &Call, download: Arc<Download>, mode: Mode) -> Result<Self> {
+    pub async fn convert(call: &Call, download: Arc<Download>, form: Form) -> Result<Self> {
         let converter = Converter::of(call);
         let lane = converter::lane(&download.input());
         let convert = move |cancel: &_| {
@@ -63,7 +65,7 @@ impl Page {
                     status: *status,
                 });
             }
-            let document = converter.convert(&download.input(), mode, cancel)?;
+            let document = converter.convert(&download.input(), form, cancel)?;
             if let Some(Obstacle::Challenge(by)) = document.obstacle {
                 return Err(Error::Challenged {
                     by,
@@ -93,7 +95,9 @@ impl Page {
                 status: *status,
                 redirect: by_header().or(document.redirect).filter(is_elsewhere),
                 title: document.title.or_else(|| download.title.clone()),
-                text: Text::new(document.markdown, document.anchors),
+                text: Text::new(document.markdown, document.contents),
+                outside: document.outside,
+                has_relative_links: document.has_relative_links,
                 notes: [download.notes.clone(), document.notes].concat(),
                 pages: document.pages,
                 // No script makes an error page worth reading.
@@ -112,6 +116,16 @@ impl Page {
             "converted, after any wait in the queue"
         );
         outcome
+    }
+
+    pub fn bytes_held(&self) -> usize {
+        let anchors = self
+            .outside
+            .anchors
+            .iter()
+            .map(|name| name.len() + size_of::<String>());
+        let outside = self.outside.text.len() + anchors.sum::<usize>();
+        self.text.bytes_held() + outside + 2 * self.url.as_str().len()
     }
 
     pub fn is_shell(&self) -> bool {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{download::Download, fetched::Fetched, image::Image, page::Page};
 use crate::{
     call::Call,
-    document::Mode,
+    document::{Form, Mode},
     error::Result,
     fetch::converter::{self, Converter},
 };
@@ -20,9 +20,16 @@ pub(super) async fn of_download(
         // This also refuses a bot challenge.
         (
             screenshot,
-            Page::convert(call, Arc::clone(&download), Mode::Full)
-                .await?
-                .title,
+            Page::convert(
+                call,
+                Arc::clone(&download),
+                Form {
+                    mode: Mode::Full,
+                    ..Form::default()
+                },
+            )
+            .await?
+            .title,
         )
     } else {
         let converter = Converter::of(call);

@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 use foldhash::quality::FixedState;
 
 use super::request::{SourceChoice, Wanted};
-use crate::document::Mode;
+use crate::document::Form;
 
 const MAX_ENTRIES: u64 = 20_000;
 
@@ -30,7 +30,7 @@ impl Default for Readings {
 pub struct Reading<'a> {
     pub readings: &'a Readings,
     pub wanted: &'a Wanted,
-    pub mode: Mode,
+    pub form: Form,
     pub fingerprint: u64,
 }
 
@@ -72,7 +72,7 @@ impl Reading<'_> {
             wait_for,
             ..
         } = self.wanted;
-        let page: (&str, SourceChoice, _, Mode) = (url.as_str(), *source, wait_for, self.mode);
+        let page: (&str, SourceChoice, _, Form) = (url.as_str(), *source, wait_for, self.form);
         FixedState::default().hash_one((page, offset))
     }
 }

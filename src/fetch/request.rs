@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::document::Mode;
+use crate::document::{Form, LinkStyle, Mode};
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -18,11 +18,21 @@ pub struct FetchRequest {
     #[schemars(range(min = 1))]
     pub max_chars: Option<usize>,
     pub find: Option<String>,
+    pub link_style: Option<LinkStyle>,
     pub wait_for: Option<String>,
     pub fresh: Option<bool>,
     /// The caller's own limit on the whole fetch.
     #[serde(skip)]
     pub budget: Option<Duration>,
+}
+
+impl FetchRequest {
+    pub fn form(&self) -> Form {
+        Form {
+            mode: self.mode.unwrap_or_default(),
+            link_style: self.link_style.unwrap_or_default(),
+        }
+    }
 }
 
 #[derive(Default, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]

@@ -166,7 +166,7 @@ pub async fn topic(call: &Call, query: &str, count: usize, budget: usize) -> Res
     let mut room = budget.saturating_sub(labels);
     let pages = by_size.len();
     for (served, page) in by_size.into_iter().enumerate() {
-        let whole = Text::new(std::mem::take(&mut page.markdown), Vec::new());
+        let whole = Text::flat(std::mem::take(&mut page.markdown));
         page.markdown = whole.window(0, room / (pages - served))?.text.into();
         room = room.saturating_sub(units(&page.markdown));
     }

@@ -1,22 +1,29 @@
 //! A document that can be read in windows. Offsets count UTF-16 units, as JavaScript strings do.
 
-use std::hash::BuildHasher;
+use std::{
+    hash::BuildHasher,
+    sync::{Arc, OnceLock},
+};
 
 use foldhash::quality::FixedState;
-use percent_encoding::percent_decode_str;
 
+use super::{cut::best_cut, index::Index};
 use crate::{
-    document::outline::{self, LineKind},
+    document::contents::Contents,
     error::{Error, Result},
 };
 
 const CHECKPOINT_BYTES: usize = 4096;
+/// The index of a longer text is not kept, or the two would not fit in the cache.
+const MAX_INDEXED_BYTES: usize = 4 << 20;
 
 pub struct Text {
     markdown: String,
     /// Byte and unit offsets at intervals and at the end, so that no window scans from the start.
     checkpoints: Vec<(usize, usize)>,
-    anchors: Vec<(String, usize)>,
+    pub contents: Contents,
+    /// Made by the first lookup.
+    index: OnceLock<Arc<Index>>,
     /// The same for copies that say the same.
     pub fingerprint: u64,
 }
@@ -36,7 +43,7 @@ pub fn units(text: &str) -> usize {
 }
 
 impl Text {
-    pub fn new(mut markdown: String, anchors: Vec<(String, usize)>) -> Self {
+    pub fn new(mut markdown: String, contents: Contents) -> Self {
         markdown.shrink_to_fit();
         let mut checkpoints = vec![(0, 0)];
         let mut byte = 0;
@@ -51,8 +58,27 @@ impl Text {
             fingerprint: FixedState::default().hash_one(&markdown),
             markdown,
             checkpoints,
-            anchors,
+            contents,
+            index: OnceLock::new(),
         }
+    }
+
+    /// One that has no sections.
+    pub fn flat(markdown: String) -> Self {
+        Self::new(markdown, Contents::default())
+    }
+
+    pub fn index(&self) -> Arc<Index> {
+        let make = || Arc::new(Index::new(&self.markdown, &self.contents));
+        if self.keeps_index() {
+            self.index.get_or_init(make).clone()
+        } else {
+            make()
+        }
+    }
+
+    fn keeps_index(&self) -> bool {
+        self.markdown.len() <= MAX_INDEXED_BYTES
     }
 
     pub fn as_str(&self) -> &str {
@@ -63,14 +89,10 @@ impl Text {
         self.offset_of(self.markdown.len())
     }
 
+    /// With the index that it may come to have.
     pub fn bytes_held(&self) -> usize {
-        self.markdown.len()
-            + self.checkpoints.len() * 16
-            + self
-                .anchors
-                .iter()
-                .map(|(name, _)| name.len() + 32)
-                .sum::<usize>()
+        let own = self.markdown.len() + self.checkpoints.len() * 16 + self.contents.bytes_held();
+        if self.keeps_index() { 2 * own } else { own }
     }
 
     pub fn offset_of(&self, byte: usize) -> usize {
@@ -88,19 +110,6 @@ impl Text {
             unit > offset
         });
         holder.map_or(self.markdown.len(), |(at, _)| from + at)
-    }
-
-    /// The offset of the section that a URL's fragment names.
-    pub fn section(&self, fragment: &str) -> Option<usize> {
-        let name = percent_decode_str(fragment).decode_utf8_lossy();
-        let folded = name.to_lowercase();
-        let find =
-            |test: &dyn Fn(&str) -> bool| self.anchors.iter().find(|(anchor, _)| test(anchor));
-        let exact = find(&|anchor| anchor == name || anchor == fragment);
-        // Code hosts prefix the ids in a rendered README.
-        let loose =
-            || find(&|anchor| anchor.trim_start_matches("user-content-").to_lowercase() == folded);
-        exact.or_else(loose).map(|(_, byte)| self.offset_of(*byte))
     }
 
     pub fn window(&self, offset: usize, limit: usize) -> Result<Window<'_>> {
@@ -131,39 +140,6 @@ impl Text {
     }
 }
 
-/// Where to end a window: at a block boundary in its second half, else a line, a sentence or a
-/// word.
-pub fn best_cut(text: &str) -> usize {
-    let half = text.floor_char_boundary(text.len() / 2);
-    let after_last = |marks: &[&str]| {
-        marks
-            .iter()
-            .filter_map(|mark| text[half..].rfind(mark).map(|at| half + at + mark.len()))
-            .max()
-    };
-    let block = last_block_boundary(text).filter(|&at| at > half);
-    block
-        .or_else(|| after_last(&["\n\n"]))
-        .or_else(|| after_last(&["\n"]))
-        .or_else(|| after_last(&[". ", "。", "！", "？", "；"]))
-        .or_else(|| after_last(&[" ", "，"]))
-        .unwrap_or(text.len())
-}
-
-/// The end of the last blank line that is outside a fence and does not strand a heading.
-fn last_block_boundary(text: &str) -> Option<usize> {
-    let mut boundary = None;
-    let mut is_after_heading = false;
-    for line in outline::lines(text) {
-        if line.kind != LineKind::Blank {
-            is_after_heading = line.kind == LineKind::Heading;
-        } else if !is_after_heading && line.text.ends_with('\n') {
-            boundary = Some(line.end());
-        }
-    }
-    boundary
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -186,7 +162,7 @@ mod tests {
             let whole: String = (0..random.usize(..3000))
                 .map(|_| random.choice(pieces).unwrap())
                 .collect();
-            let text = Text::new(whole.clone(), Vec::new());
+            let text = Text::flat(whole.clone());
             let limit = random.usize(1..2000);
             let mut joined = String::new();
             let mut next = Some(0);
@@ -205,16 +181,13 @@ mod tests {
     #[test]
     fn a_window_ends_before_a_heading_and_a_fence_that_do_not_fit() {
         let intro = format!("{}\n\n", "word ".repeat(20));
-        let text = Text::new(
-            format!("{intro}## Use\n\n```\none\n\ntwo\n\nthree\n```\n"),
-            Vec::new(),
-        );
+        let text = Text::flat(format!("{intro}## Use\n\n```\none\n\ntwo\n\nthree\n```\n"));
         assert_eq!(text.window(0, intro.len() + 25).unwrap().text, intro);
     }
 
     #[test]
     fn an_offset_inside_a_pair_moves_back_and_one_past_the_end_is_an_error() {
-        let text = Text::new("a😀b".into(), Vec::new());
+        let text = Text::flat("a😀b".into());
         assert_eq!(text.window(2, 10).unwrap().text, "😀b");
         assert!(
             text.window(5, 10)
@@ -224,34 +197,15 @@ mod tests {
 
     #[test]
     fn a_window_always_moves_on_and_is_at_least_half_full() {
-        let text = Text::new("😀😀".into(), Vec::new());
+        let text = Text::flat("😀😀".into());
         assert_eq!(text.window(0, 1).unwrap().next_offset, Some(2));
         let early_gap = format!("Lead\n\n{}", "word ".repeat(40));
         assert_eq!(best_cut(&early_gap[..98]), 96);
     }
 
     #[test]
-    fn a_fragment_names_its_section_exactly_or_else_loosely() {
-        let anchors = ["user-content-use", "Use", "用法", "a%20b"].map(String::from);
-        let text = Text::new(
-            "中".repeat(9),
-            anchors.into_iter().zip([3, 6, 9, 12]).collect(),
-        );
-        for (fragment, offset) in [
-            ("Use", Some(2)),
-            ("USE", Some(1)),
-            ("%E7%94%A8%E6%B3%95", Some(3)),
-            ("a%20b", Some(4)),
-            ("none", None),
-        ] {
-            assert_eq!(text.section(fragment), offset, "{fragment}");
-        }
-    }
-
-    #[test]
-    fn its_weight_in_the_cache_counts_the_text_and_the_anchors() {
-        let anchors = vec![("n".repeat(968), 0); 10];
-        let held = Text::new("x".repeat(10_000), anchors).bytes_held();
-        assert!((20_000..20_100).contains(&held), "{held}");
+    fn its_weight_in_the_cache_counts_the_index_that_it_may_keep() {
+        let weight = |bytes| Text::flat("x".repeat(bytes)).bytes_held() / bytes;
+        assert_eq!([weight(10_000), weight(MAX_INDEXED_BYTES + 1)], [2, 1]);
     }
 }

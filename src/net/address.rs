@@ -23,8 +23,10 @@ pub fn parse_typed(typed: &str) -> Result<Url> {
         return Url::parse(&text).map_err(|error| invalid(&error));
     }
     let rest = text.strip_prefix("//").unwrap_or(&text);
-    if rest.starts_with(['/', '.', '\\']) {
-        return Err(invalid(&"it is a path with no host"));
+    if rest.starts_with(['/', '.', '\\', '#', '?']) || is_file_name(rest) {
+        return Err(invalid(
+            &"it is a path with no host (join a relative link to the address of its page)",
+        ));
     }
     let with_scheme =
         |scheme| Url::parse(&format!("{scheme}://{rest}")).map_err(|error| invalid(&error));
@@ -38,6 +40,17 @@ pub fn parse_typed(typed: &str) -> Result<Url> {
     } else {
         with_scheme("http")
     }
+}
+
+/// `guide.html` is no host, though it has the form of one.
+fn is_file_name(text: &str) -> bool {
+    let first = text.split(['/', '?', '#']).next().unwrap_or("");
+    let ending = first
+        .rsplit_once('.')
+        .map(|(_, ending)| ending.to_lowercase());
+    ending.is_some_and(|ending| {
+        ["html", "htm", "xhtml", "php", "aspx", "jsp", "pdf"].contains(&ending.as_str())
+    })
 }
 
 /// Drops the spaces, quotes or brackets that a pasted address comes in.

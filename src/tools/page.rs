@@ -1,5 +1,7 @@
 //! A page as a model reads it, for each tool that reads one.
 
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::json;
 
 use super::{
@@ -28,7 +30,7 @@ pub struct ReadOn {
     pub url_argument: &'static str,
 }
 
-pub fn window_chars(call: &Call) -> usize {
+fn window_chars(call: &Call) -> usize {
     call.settings.fetch.max_chars.min(MAX_RESULT_CHARS)
 }
 
@@ -36,7 +38,38 @@ pub fn request_for(call: &Call, url: String) -> FetchRequest {
     FetchRequest {
         url,
         max_chars: Some(window_chars(call)),
+        link_style: Some(call.settings.fetch.link_style),
         ..FetchRequest::default()
+    }
+}
+
+/// The arguments that every tool has which reads a page. `web_read` describes them.
+#[derive(Default, Deserialize, JsonSchema, PartialEq)]
+#[serde(rename_all = "camelCase")]
+pub struct Reading {
+    pub offset: Option<usize>,
+    pub find: Option<String>,
+    pub mode: Option<Mode>,
+    #[schemars(range(min = 1))]
+    pub max_chars: Option<usize>,
+    pub fresh: Option<bool>,
+}
+
+impl Reading {
+    pub fn window_chars(&self, call: &Call) -> usize {
+        let asked = self.max_chars.map(|asked| asked.min(MAX_RESULT_CHARS));
+        asked.unwrap_or_else(|| window_chars(call))
+    }
+
+    pub fn into_request(self, call: &Call, url: String) -> FetchRequest {
+        FetchRequest {
+            max_chars: Some(self.window_chars(call)),
+            offset: self.offset,
+            find: self.find,
+            mode: self.mode,
+            fresh: self.fresh,
+            ..request_for(call, url)
+        }
     }
 }
 
@@ -68,6 +101,9 @@ pub async fn read(
 
 pub fn body(request: &FetchRequest, page: &Fetched, read_on: ReadOn) -> String {
     let mut lines = vec![extent(page)];
+    if page.has_relative_links {
+        lines.push(fetch::relative_links_note(&page.url));
+    }
     lines.extend(
         page.notes
             .iter()
@@ -82,21 +118,35 @@ pub fn body(request: &FetchRequest, page: &Fetched, read_on: ReadOn) -> String {
             page.markdown.trim_end_matches('\n'),
         ));
     }
+    lines.extend(next_steps(request, page, read_on));
+    lines.join("\n")
+}
+
+fn next_steps(request: &FetchRequest, page: &Fetched, read_on: ReadOn) -> Vec<String> {
+    let mode = request.form().mode;
+    let mut steps = Vec::new();
+    if mode == Mode::Outline && !page.markdown.is_empty() {
+        steps.push(
+            "Each line has a place and a size in characters. To read one, leave mode out, and \
+             end the URL in its #fragment or pass its offset."
+                .into(),
+        );
+    }
     if let Some(next) = page.next_offset {
+        let is_first_window = page.offset == 0 && !page.is_one_entry;
+        if is_first_window && page.has_outline && matches!(mode, Mode::Main | Mode::Full) {
+            steps.push("For a list of its sections and entries, pass mode \"outline\".".into());
+        }
         let remaining = page.total_chars - next;
         let call = read_on.call(request, next);
-        lines.push(format!(
+        steps.push(format!(
             "{remaining} characters remain. To search them, pass find. To read on, call {call}"
         ));
-    } else if page
-        .passages
-        .as_ref()
-        .is_some_and(|passages| !passages.is_empty())
-    {
+    } else if page.passages.as_ref().is_some_and(|all| !all.is_empty()) {
         let call = read_on.call(request, page.offset);
-        lines.push(format!("To read from the best passage on, call {call}"));
+        steps.push(format!("To read from the best passage on, call {call}"));
     }
-    lines.join("\n")
+    steps
 }
 
 /// Where it came from, and how much of it this is.
@@ -127,8 +177,12 @@ fn extent(page: &Fetched) -> String {
 impl ReadOn {
     fn call(self, request: &FetchRequest, offset: usize) -> String {
         let mut arguments = json!({ self.url_argument: request.url, "offset": offset });
-        if let Some(mode @ (Mode::Full | Mode::Raw)) = request.mode {
+        let mode = request.form().mode;
+        if mode != Mode::Main {
             arguments["mode"] = json!(mode);
+        }
+        if let Some(filter) = request.find.as_ref().filter(|_| mode.is_list()) {
+            arguments["find"] = json!(filter);
         }
         if let Some(selector) = &request.wait_for {
             arguments["waitFor"] = json!(selector);

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    page::{self, ReadOn},
+    page::{self, ReadOn, Reading},
     tool::{Tool, ToolReply, with_alias},
 };
 use crate::{
@@ -29,9 +29,8 @@ struct Arguments {
     url: String,
     /// A CSS selector to wait for.
     wait_for: Option<String>,
-    offset: Option<usize>,
-    find: Option<String>,
-    fresh: Option<bool>,
+    #[serde(flatten)]
+    reading: Reading,
 }
 
 impl Tool for WebFetchCdp {
@@ -41,7 +40,7 @@ impl Tool for WebFetchCdp {
 
     fn description(&self) -> &'static str {
         "Read a page in a real browser. Slower than web_fetch: use it when that misses content \
-         which scripts load. offset, find and fresh work as in web_read."
+         which scripts load. The other arguments work as in web_read."
     }
 
     fn parameters(&self) -> Value {
@@ -63,18 +62,12 @@ impl Tool for WebFetchCdp {
             let Arguments {
                 url,
                 wait_for,
-                offset,
-                find,
-                fresh,
-            } = input::arguments(&arguments)?;
-            let source = Some(SourceChoice::Cdp);
+                reading,
+            } = input::tool_arguments(&arguments)?;
             let request = FetchRequest {
-                source,
-                offset,
-                find,
+                source: Some(SourceChoice::Cdp),
                 wait_for,
-                fresh,
-                ..page::request_for(call, url)
+                ..reading.into_request(call, url)
             };
             page::read(call, fetcher, &request, READ_ON).await
         })

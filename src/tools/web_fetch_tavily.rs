@@ -7,12 +7,13 @@ use serde_json::Value;
 
 use super::{
     outside::{UNTRUSTED, enclosed_page},
-    page::{self, ReadOn},
+    page::{self, ReadOn, Reading},
     tool::{Link, Tool, ToolReply, with_alias},
 };
 use crate::{
     call::Call,
-    error::Result,
+    document::Mode,
+    error::{Error, Result},
     fetch::{
         FetchRequest, Fetcher, SourceChoice,
         tavily::{self, Excerpt},
@@ -38,8 +39,8 @@ struct Arguments {
     /// Pages for a topic. Default 5.
     #[schemars(range(min = 1, max = 20))]
     max_results: Option<usize>,
-    offset: Option<usize>,
-    find: Option<String>,
+    #[serde(flatten)]
+    reading: Reading,
 }
 
 impl Tool for WebFetchTavily {
@@ -48,8 +49,8 @@ impl Tool for WebFetchTavily {
     }
 
     fn description(&self) -> &'static str {
-        "Read a public URL through Tavily, for a site that blocks web_fetch; offset and find \
-         work as in web_read. Given a topic, read the top pages about it."
+        "Read a public URL through Tavily, for a site that blocks web_fetch; the other \
+         arguments work as in web_read. Given a topic, read the top pages about it."
     }
 
     fn parameters(&self) -> Value {
@@ -71,26 +72,36 @@ impl Tool for WebFetchTavily {
             let Arguments {
                 query,
                 max_results,
-                offset,
-                find,
-            } = input::arguments(&arguments)?;
+                reading,
+            } = input::tool_arguments(&arguments)?;
             if !address::looks_like_url(&query) {
-                return read_topic(call, &query, max_results.unwrap_or(DEFAULT_PAGES)).await;
+                let count = max_results.unwrap_or(DEFAULT_PAGES);
+                return read_topic(call, &query, count, &reading).await;
             }
-            let source = Some(SourceChoice::Tavily);
             let request = FetchRequest {
-                source,
-                offset,
-                find,
-                ..page::request_for(call, query)
+                source: Some(SourceChoice::Tavily),
+                ..reading.into_request(call, query)
             };
             page::read(call, fetcher, &request, READ_ON).await
         })
     }
 }
 
-async fn read_topic(call: &Call, topic: &str, count: usize) -> Result<ToolReply> {
-    let pages = tavily::topic(call, topic, count, page::window_chars(call)).await?;
+async fn read_topic(
+    call: &Call,
+    topic: &str,
+    count: usize,
+    reading: &Reading,
+) -> Result<ToolReply> {
+    let is_about_one_page = reading.find.is_some()
+        || reading.offset.is_some_and(|offset| offset > 0)
+        || reading.mode.is_some_and(|mode| mode != Mode::Main);
+    if is_about_one_page {
+        return Err(Error::InvalidArgument(
+            "offset, find and mode need a URL as the query. For a topic, leave them out.".into(),
+        ));
+    }
+    let pages = tavily::topic(call, topic, count, reading.window_chars(call)).await?;
     let links = pages
         .iter()
         .map(|page| Link::new(page.url.as_str(), page.title.as_deref()));

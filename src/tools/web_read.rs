@@ -6,16 +6,10 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    page::{self, ReadOn},
+    page::{self, ReadOn, Reading},
     tool::{Tool, ToolReply},
 };
-use crate::{
-    call::Call,
-    document::Mode,
-    error::Result,
-    fetch::{FetchRequest, Fetcher},
-    input,
-};
+use crate::{call::Call, error::Result, fetch::Fetcher, input};
 
 pub const READ_ON: ReadOn = ReadOn {
     tool: "web_read",
@@ -27,16 +21,31 @@ pub struct WebRead;
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
     url: String,
-    /// Where to start, from an earlier result.
-    offset: Option<usize>,
-    /// A question or keywords. Returns only the passages that match best, with their offsets.
-    find: Option<String>,
-    /// main (default): the content. full: the whole visible page. raw: the source. image: a
-    /// picture, a screenshot, or the PDF page at #page=N.
-    mode: Option<Mode>,
-    /// Fetch again, and not from the cache of the last few minutes.
-    fresh: Option<bool>,
+    #[serde(flatten)]
+    reading: Reading,
 }
+
+/// Only this tool spends characters on them, as the others refer to it.
+const HINTS: [(&str, &str); 5] = [
+    (
+        "url",
+        "With a #fragment, only that section or entry is returned.",
+    ),
+    ("offset", "Where to start, from an earlier result."),
+    (
+        "find",
+        "A name, keywords or a question. Returns only the passages that match best, a definition first.",
+    ),
+    (
+        "mode",
+        "main (default): the content. full: the whole visible page. outline: its sections and entries. \
+      links: all its links. raw: the source. image: a picture, a screenshot, or the PDF page at #page=N.",
+    ),
+    (
+        "fresh",
+        "Fetch again, and not from the cache of the last few minutes.",
+    ),
+];
 
 impl Tool for WebRead {
     fn name(&self) -> &'static str {
@@ -50,7 +59,11 @@ impl Tool for WebRead {
     }
 
     fn parameters(&self) -> Value {
-        input::schema_of::<Arguments>()
+        let mut schema = input::schema_of::<Arguments>();
+        for (name, hint) in HINTS {
+            schema["properties"][name]["description"] = hint.into();
+        }
+        schema
     }
 
     fn is_offered(&self, _: &Call, _: &Fetcher) -> bool {
@@ -64,20 +77,8 @@ impl Tool for WebRead {
         arguments: &'a Value,
     ) -> BoxFuture<'a, Result<ToolReply>> {
         Box::pin(async move {
-            let Arguments {
-                url,
-                offset,
-                find,
-                mode,
-                fresh,
-            } = input::arguments(arguments)?;
-            let request = FetchRequest {
-                mode,
-                offset,
-                find,
-                fresh,
-                ..page::request_for(call, url)
-            };
+            let Arguments { url, reading } = input::tool_arguments(arguments)?;
+            let request = reading.into_request(call, url);
             page::read(call, fetcher, &request, READ_ON).await
         })
     }

@@ -45,7 +45,7 @@ impl Tool for WebSearchTavily {
         arguments: &'a Value,
     ) -> BoxFuture<'a, Result<ToolReply>> {
         Box::pin(async move {
-            let results = search::search(call, &input::arguments(arguments)?).await?;
+            let results = search::search(call, &input::tool_arguments(arguments)?).await?;
             let links = results
                 .sources
                 .iter()

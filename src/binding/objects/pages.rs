@@ -26,6 +26,8 @@ pub struct Passage {
     pub offset: f64,
     pub headings: Vec<String>,
     pub markdown: String,
+    pub anchor: Option<String>,
+    pub page: Option<f64>,
 }
 
 #[napi(object, object_from_js = false)]
@@ -79,7 +81,10 @@ pub struct LoggedOut {
 }
 
 impl From<fetch::Fetched> for FetchResult {
-    fn from(page: fetch::Fetched) -> Self {
+    fn from(mut page: fetch::Fetched) -> Self {
+        if page.has_relative_links {
+            page.notes.push(fetch::relative_links_note(&page.url));
+        }
         Self {
             url: page.url,
             status: page.status,
@@ -100,17 +105,13 @@ impl From<fetch::Fetched> for FetchResult {
 }
 
 impl From<fetch::Passage> for Passage {
-    fn from(
-        fetch::Passage {
-            offset,
-            headings,
-            markdown,
-        }: fetch::Passage,
-    ) -> Self {
+    fn from(passage: fetch::Passage) -> Self {
         Self {
-            offset: offset as f64,
-            headings,
-            markdown,
+            offset: passage.offset as f64,
+            headings: passage.headings,
+            markdown: passage.markdown,
+            anchor: passage.anchor,
+            page: passage.page.map(|page| page as f64),
         }
     }
 }

@@ -45,7 +45,7 @@ pub fn convert(source: &Source) -> Result<Option<Document>> {
     match (source.reader)(Task::ReadFeed, undeclared.as_bytes())? {
         Reply::Problem(_) => Ok(None),
         reply => reply
-            .into_document("feed", source.url, source.cancel)
+            .into_document("feed", source.url, source.linking, source.cancel)
             .map(Some),
     }
 }

@@ -8,6 +8,7 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use super::source::Source;
+use crate::document::link_style::Linking;
 use crate::{
     document::{html, outline, types::Document},
     error::Result,
@@ -158,7 +159,7 @@ impl Output {
         }
         // A data frame's plain text may leave out columns that its table has.
         let rich = as_text("text/html")
-            .map(|page| html::convert_part(&page, None, cancel))
+            .map(|page| html::convert_part(&page, None, Linking::default(), cancel))
             .transpose()?;
         if let Some(rich) = rich.filter(|rich| !rich.markdown.is_empty()) {
             return Ok(rich.markdown);

@@ -3,7 +3,7 @@
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use crate::document::reader::Reader;
+use crate::{document::link_style::Linking, document::reader::Reader};
 
 pub struct Source<'a> {
     /// Decoded already.
@@ -11,6 +11,7 @@ pub struct Source<'a> {
     /// A feed is known from its first bytes, since it may declare its own charset.
     pub is_feed: bool,
     pub url: Option<&'a Url>,
+    pub linking: Linking<'a>,
     pub reader: Reader<'a>,
     pub cancel: &'a CancellationToken,
 }

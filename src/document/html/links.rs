@@ -5,7 +5,13 @@ use std::cell::Cell;
 use url::Url;
 
 use super::head;
-use crate::text;
+use crate::{
+    document::{
+        link_style::{self, LinkStyle, Linking},
+        types::Document,
+    },
+    text,
+};
 
 /// A longer address is tracking data.
 const MAX_LINK_BYTES: usize = 2048;
@@ -15,23 +21,62 @@ const BYTES_PER_PAGE_BYTE: usize = 4;
 
 pub struct Links<'a> {
     base: Option<&'a Url>,
+    linking: Linking<'a>,
     bytes_left: Cell<usize>,
+    has_relative: Cell<bool>,
 }
 
 impl<'a> Links<'a> {
-    pub fn new(base: Option<&'a Url>, page_bytes: usize) -> Self {
+    pub fn new(base: Option<&'a Url>, linking: Linking<'a>, page_bytes: usize) -> Self {
         Self {
             base: base.filter(|base| base.as_str().len() <= MAX_LINK_BYTES),
+            linking,
+            has_relative: Cell::new(false),
             bytes_left: Cell::new(FREE_BYTES + BYTES_PER_PAGE_BYTE * page_bytes),
         }
     }
 
-    pub fn ran_out(&self) -> bool {
+    /// An empty one, with what is to be said of the links that were written.
+    pub fn document(&self) -> Document {
+        let mut document = Document {
+            has_relative_links: self.has_relative.get(),
+            ..Document::default()
+        };
+        if self.ran_out() {
+            document.notes.push(
+                "The addresses of later links are left out, as they would far outweigh the page."
+                    .into(),
+            );
+        }
+        document
+    }
+
+    fn ran_out(&self) -> bool {
         self.bytes_left.get() == 0
     }
 
-    /// An address that a reader can follow, in a form that cannot end its parentheses.
+    /// `None` also if no addresses are wanted.
     pub fn destination(&self, reference: &str) -> Option<String> {
+        if self.linking.style == LinkStyle::None {
+            return None;
+        }
+        self.address(reference)
+    }
+
+    fn styled(&self, mut url: Url) -> String {
+        if self.linking.style != LinkStyle::Short {
+            return url.into();
+        }
+        link_style::drop_tracking(&mut url);
+        let page = self.linking.page;
+        let relative = page.and_then(|page| link_style::relative(page, &url));
+        self.has_relative
+            .set(self.has_relative.get() || relative.is_some());
+        relative.unwrap_or_else(|| url.into())
+    }
+
+    /// An address that a reader can follow, in a form that cannot end its parentheses.
+    pub fn address(&self, reference: &str) -> Option<String> {
         if matches!(reference, "" | "#") || reference.len() > MAX_LINK_BYTES || self.ran_out() {
             return None;
         }
@@ -44,7 +89,7 @@ impl<'a> Links<'a> {
             {
                 return None;
             }
-            Some(url) => url.into(),
+            Some(url) => self.styled(url),
             None if self.base.is_none() => text::one_line(reference),
             None => return None,
         };

@@ -1,9 +1,11 @@
 //! HTML to Markdown: parse, decide what is shown, write.
 
+mod all_links;
 mod boxes;
 mod budget;
 mod code;
 pub mod content;
+mod entries;
 mod footnotes;
 pub mod frames;
 pub mod head;
@@ -11,6 +13,7 @@ pub mod links;
 mod markdown;
 mod math;
 mod obstacle;
+mod outside;
 mod pager;
 mod parse;
 mod pictures;
@@ -30,8 +33,11 @@ use self::{
     content::topic::Topic, head::Head, links::Links, placeholders::Placeholders, tree::Tree,
     view::View,
 };
-pub use self::{parse::declared_encoding, view::size_of};
-use super::types::{Document, Mode, Obstacle};
+pub use self::{markdown::bracket_text, parse::declared_encoding, view::size_of};
+use super::{
+    link_style::Linking,
+    types::{Document, Mode, Obstacle, Outside},
+};
 use crate::error::Result;
 
 /// No challenge is longer, even with its scripts.
@@ -41,6 +47,7 @@ pub fn convert(
     html: &str,
     url: Option<&Url>,
     mode: Mode,
+    linking: Linking,
     cancel: &CancellationToken,
 ) -> Result<Document> {
     let tree = Tree::parse(html, cancel)?;
@@ -59,12 +66,15 @@ pub fn convert(
     }
     let obstacle = obstacle::find(&view, title.as_deref());
     let placeholders = Placeholders::find(&view);
+    let mut outside = Outside::default();
     if mode == Mode::Main {
+        let was_shown: Vec<_> = (0..tree.len()).map(|id| view.is_shown(id)).collect();
         notes.extend(content::select(
             &mut view,
             &Topic::read(&tree, title.as_deref(), url),
             &content::MODEL,
         ));
+        outside = outside::collect(&view, &was_shown);
     }
     let obstacle = obstacle.or_else(|| {
         placeholders
@@ -76,7 +86,11 @@ pub fn convert(
         pager::next_page(&tree, base.as_ref(), url)
             .map(|next| format!("This goes on at a next page: {next}")),
     );
-    let written = write(&view, base.as_ref(), html.len())?;
+    let links = Links::new(base.as_ref(), linking, html.len());
+    let written = match mode {
+        Mode::Links => all_links::list(&tree, &links),
+        _ => write(&view, &links)?,
+    };
     let is_scripted = obstacle::is_scripted(&tree);
     Ok(Document {
         title,
@@ -84,6 +98,7 @@ pub fn convert(
         redirect,
         obstacle,
         is_scripted,
+        outside,
         ..written
     })
 }
@@ -105,30 +120,23 @@ pub fn source(html: &str, cancel: &CancellationToken) -> Document {
 pub fn convert_part(
     html: &str,
     base: Option<&Url>,
+    linking: Linking,
     cancel: &CancellationToken,
 ) -> Result<Document> {
+    let tree = Tree::parse(html, cancel)?;
     write(
-        &visible::view(&Tree::parse(html, cancel)?),
-        base,
-        html.len(),
+        &visible::view(&tree),
+        &Links::new(base, linking, html.len()),
     )
 }
 
-fn write(view: &View, base: Option<&Url>, source_size: usize) -> Result<Document> {
-    let links = Links::new(base, source_size);
-    let (markdown, anchors) = writer::write(view, &links)?;
-    let mut document = Document {
+fn write(view: &View, links: &Links) -> Result<Document> {
+    let (markdown, lines) = writer::write(view, links)?;
+    Ok(Document {
         markdown,
-        anchors,
-        ..Document::default()
-    };
-    if links.ran_out() {
-        document.notes.push(
-            "The addresses of later links are left out, as they would far outweigh the page."
-                .into(),
-        );
-    }
-    Ok(document)
+        contents: entries::find(view, &lines),
+        ..links.document()
+    })
 }
 
 fn unloaded_tabs_note(view: &View) -> Option<String> {

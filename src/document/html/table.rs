@@ -17,7 +17,7 @@ pub fn is_table(node: &Node) -> bool {
         || node.is_block && matches!(node.attribute("role"), Some("table" | "grid"))
 }
 
-fn is_row(node: &Node) -> bool {
+pub fn is_row(node: &Node) -> bool {
     node.tag() == "tr" || node.attribute("role") == Some("row")
 }
 

@@ -4,14 +4,14 @@ mod gaps;
 #[path = "../../../pdf/src/reply.rs"]
 mod reply;
 
-use std::fmt::Write;
+use std::{fmt::Write, ops::Range};
 
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use self::reply::{Gap, Text};
 pub use self::reply::{Picture, Reply};
-use super::{html, outline, types::Document};
+use super::{contents::Anchor, html, link_style::Linking, types::Document};
 use crate::{
     error::{Error, Result},
     text,
@@ -34,10 +34,11 @@ impl Reply {
         self,
         name: &str,
         url: Option<&Url>,
+        linking: Linking,
         cancel: &CancellationToken,
     ) -> Result<Document> {
         match self {
-            Self::Text(text) => text.into_document(url, cancel),
+            Self::Text(text) => text.into_document(url, linking, cancel),
             other => Err(other.into_error(name)),
         }
     }
@@ -68,7 +69,12 @@ pub fn no_such_page(name: &str, count: usize) -> Error {
 }
 
 impl Text {
-    fn into_document(self, url: Option<&Url>, cancel: &CancellationToken) -> Result<Document> {
+    fn into_document(
+        self,
+        url: Option<&Url>,
+        linking: Linking,
+        cancel: &CancellationToken,
+    ) -> Result<Document> {
         let title = self
             .title
             .map(|title| text::shorten(&text::one_line(&title), 300));
@@ -82,21 +88,19 @@ impl Text {
         for (number, part) in (1..).zip(self.parts) {
             let Document {
                 markdown,
-                anchors,
+                contents,
+                has_relative_links,
                 notes,
                 ..
             } = &mut document;
             if self.is_paged {
-                anchors.push((format!("page={number}"), markdown.len()));
+                contents.page_starts.push(markdown.len());
                 let _ = write!(markdown, "<!-- Page {number} -->\n\n");
             }
             let base = part.base.and_then(|base| html::head::resolve(url, &base));
-            let own = html::convert_part(&part.html, base.as_ref().or(url), cancel)?;
-            anchors.extend(
-                own.anchors
-                    .into_iter()
-                    .map(|(name, offset)| (name, markdown.len() + offset)),
-            );
+            let own = html::convert_part(&part.html, base.as_ref().or(url), linking, cancel)?;
+            contents.append(own.contents, markdown.len());
+            *has_relative_links |= own.has_relative_links;
             for note in own.notes {
                 if !notes.contains(&note) {
                     notes.push(note);
@@ -110,7 +114,7 @@ impl Text {
         document
             .markdown
             .truncate(document.markdown.trim_end().len());
-        document.anchors.extend(outline::slugs(&document.markdown));
+        finish_contents(&mut document);
         match (has_text, document.notes.is_empty()) {
             (true, _) => {}
             (false, true) => document.notes.push("This document holds no text.".into()),
@@ -123,4 +127,39 @@ impl Text {
         }
         Ok(document)
     }
+}
+
+fn finish_contents(
+    Document {
+        contents, markdown, ..
+    }: &mut Document,
+) {
+    // A part's last entry takes the blank line after it, and an empty part's anchors hold nothing.
+    let fit = |bytes: &mut Range<usize>| {
+        bytes.start = bytes.start.min(markdown.len());
+        let rest = markdown.get(bytes.end..).unwrap_or("");
+        bytes.end = markdown.len() - rest.trim_start_matches('\n').len();
+    };
+    contents
+        .entries
+        .iter_mut()
+        .for_each(|entry| fit(&mut entry.bytes));
+    contents
+        .anchors
+        .iter_mut()
+        .for_each(|anchor| fit(&mut anchor.bytes));
+    contents.join_parts(markdown);
+    let ends = contents
+        .page_starts
+        .iter()
+        .skip(1)
+        .copied()
+        .chain([markdown.len()]);
+    let pages = (1..).zip(contents.page_starts.iter().zip(ends));
+    contents
+        .anchors
+        .extend(pages.map(|(number, (start, end))| Anchor {
+            name: format!("page={number}"),
+            bytes: *start..end,
+        }));
 }

@@ -24,7 +24,7 @@ use super::{
     tab::Tab,
 };
 use crate::{
-    document::{Input, Mode, Obstacle},
+    document::{Form, Input, Obstacle},
     error::{Error, Result},
     fetch::converter::{self, Converter},
     fetch::{download::Download, source::Job},
@@ -407,7 +407,7 @@ impl Visit<'_> {
                 content_type: Some("text/html"),
                 url: Some(&url),
             };
-            let obstacle = converter.convert(&input, Mode::Main, cancel)?.obstacle;
+            let obstacle = converter.convert(&input, Form::default(), cancel)?.obstacle;
             Ok(obstacle.filter(|obstacle| *obstacle != Obstacle::LoginWall))
         };
         self.job

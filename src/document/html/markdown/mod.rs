@@ -4,9 +4,12 @@
 
 mod escape;
 mod line;
+mod line_map;
+
+use std::ops::Range;
 
 use self::line::Line;
-pub use self::{escape::bracket_text, line::Emphasis};
+pub use self::{escape::bracket_text, line::Emphasis, line_map::LineMap};
 
 /// Deeper lists and quotes are written at this depth, or their prefixes would outgrow the page.
 const MAX_NESTING: usize = 12;
@@ -68,8 +71,8 @@ pub struct Markdown {
     /// Inside a heading or a cell, what stands for a line break.
     line_joint: Option<&'static str>,
     line_start: usize,
-    waiting_anchors: Vec<String>,
-    anchors: Vec<(String, usize)>,
+    /// `None` for a part that is written apart.
+    lines: Option<LineMap>,
 }
 
 impl Markdown {
@@ -80,23 +83,36 @@ impl Markdown {
         }
     }
 
-    /// The text, and the offset of the line on which each anchor fell.
-    pub fn finish(mut self) -> (String, Vec<(String, usize)>) {
+    pub fn for_page() -> Self {
+        Self {
+            lines: Some(LineMap::default()),
+            ..Self::default()
+        }
+    }
+
+    pub fn finish(mut self) -> (String, LineMap) {
         self.end_line();
-        self.anchors.extend(
-            self.waiting_anchors
-                .into_iter()
-                .map(|name| (name, self.line_start)),
-        );
-        (self.out, self.anchors)
+        let mut lines = self.lines.unwrap_or_default();
+        lines.end = self.out.len();
+        (self.out, lines)
     }
 
     pub fn is_one_line(&self) -> bool {
         self.line_joint.is_some()
     }
 
-    pub fn anchor(&mut self, name: String) {
-        self.waiting_anchors.push(name);
+    /// What is written from now on is for this node.
+    pub fn move_to(&mut self, node: usize) {
+        if let Some(lines) = &mut self.lines {
+            lines.move_to(node);
+        }
+    }
+
+    /// These nodes have just been written as one.
+    pub fn cover(&mut self, nodes: Range<usize>) {
+        if let Some(lines) = &mut self.lines {
+            lines.cover(nodes);
+        }
     }
 
     pub fn gap(&mut self, gap: Gap) {
@@ -266,11 +282,9 @@ impl Markdown {
             Some(joint) if !self.starts_container() => self.line.markup(joint),
             _ => self.new_line(gap),
         }
-        self.anchors.extend(
-            self.waiting_anchors
-                .drain(..)
-                .map(|name| (name, self.line_start)),
-        );
+        if let Some(lines) = &mut self.lines {
+            lines.note_writing(self.line_start);
+        }
     }
 
     pub fn starts_container(&self) -> bool {

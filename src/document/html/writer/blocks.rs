@@ -137,10 +137,18 @@ impl Writer<'_> {
                 cells.len().max(if index == 0 { columns } else { padded }),
                 String::new(),
             );
+            let tree = self.page.view.tree;
+            let own = row
+                .iter()
+                .flatten()
+                .next()
+                .map_or(id, |cell| tree[*cell].parent);
+            self.out.move_to(own);
             self.out.raw_line(&format!("| {} |", cells.join(" | ")));
             if index == 0 {
                 self.out.raw_line(&format!("|{}", " --- |".repeat(columns)));
             }
+            self.out.cover(own..tree[own].end);
         }
         self.out.gap(Gap::Paragraph);
         Entered::Done
@@ -150,7 +158,9 @@ impl Writer<'_> {
     fn caption(&mut self, id: usize) {
         let markdown = self.write_apart(id, Markdown::default());
         if !markdown.is_empty() {
+            self.out.move_to(id);
             self.raw_block(markdown.split('\n'));
+            self.out.cover(id..self.page.view.tree[id].end);
         }
     }
 
@@ -160,10 +170,6 @@ impl Writer<'_> {
     }
 
     fn write_apart(&mut self, id: usize, out: Markdown) -> String {
-        let (markdown, anchors) = Writer::new(self.page, out).write(id);
-        for (name, _) in anchors {
-            self.out.anchor(name);
-        }
-        markdown
+        Writer::new(self.page, out).write(id).0
     }
 }

@@ -78,14 +78,14 @@ impl Writer<'_> {
         } else {
             format!("Frame: {}", text::shorten(&name, 120))
         };
-        let written =
-            match frames::sources(node).find_map(|source| self.page.links.destination(source)) {
-                Some(url) => format!("[{}]({url})", markdown::bracket_text(&label)),
-                None if node.attribute("srcdoc").is_some() => {
-                    markdown::bracket_text(&label) + " (only a browser shows it)"
-                }
-                None => return Entered::Done,
-            };
+        let written = match frames::sources(node).find_map(|source| self.page.links.address(source))
+        {
+            Some(url) => format!("[{}]({url})", markdown::bracket_text(&label)),
+            None if node.attribute("srcdoc").is_some() => {
+                markdown::bracket_text(&label) + " (only a browser shows it)"
+            }
+            None => return Entered::Done,
+        };
         self.out.gap(Gap::Space);
         self.out.inline(&written);
         self.out.gap(Gap::Space);

@@ -8,7 +8,7 @@ use super::{
     boxes, code,
     footnotes::Footnotes,
     links::Links,
-    markdown::{Emphasis, Gap, Mark, Markdown},
+    markdown::{Emphasis, Gap, LineMap, Mark, Markdown},
     math, pictures,
     strikes::Strikes,
     table,
@@ -17,15 +17,14 @@ use super::{
 };
 use crate::error::Result;
 
-/// The Markdown, and the offset of each element id in it.
-pub fn write(view: &View, links: &Links) -> Result<(String, Vec<(String, usize)>)> {
+pub fn write(view: &View, links: &Links) -> Result<(String, LineMap)> {
     let page = Page {
         view,
         links,
         footnotes: Footnotes::find(view),
         strikes: Strikes::read(view.tree),
     };
-    let written = Writer::new(&page, Markdown::default()).write(0);
+    let written = Writer::new(&page, Markdown::for_page()).write(0);
     view.tree.budget.check().map(|()| written)
 }
 
@@ -81,7 +80,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn write(mut self, root: usize) -> (String, Vec<(String, usize)>) {
+    fn write(mut self, root: usize) -> (String, LineMap) {
         let view = self.page.view;
         let tree = self.page.view.tree;
         let mut open: Vec<(usize, Close)> = Vec::new();
@@ -96,6 +95,7 @@ impl<'a> Writer<'a> {
         while id < tree[root].end && !tree.budget.is_spent() {
             let node = &tree[id];
             let mut next = id + 1;
+            self.out.move_to(id);
             if !view.is_shown(id) {
                 self.out
                     .gap(if node.is_block { Gap::Space } else { Gap::None });
@@ -105,7 +105,7 @@ impl<'a> Writer<'a> {
                 self.text(node.text());
             } else {
                 self.set_apart(id);
-                self.introduce(id, node);
+                self.name_tab(id);
                 if self.page.strikes.covers(node)
                     && self.out.open_mark(Mark::Emphasis(Emphasis::Struck))
                 {
@@ -113,7 +113,10 @@ impl<'a> Writer<'a> {
                 }
                 match self.enter(id, node) {
                     Entered::Children(close) => open.extend(close.map(|close| (node.end, close))),
-                    Entered::Done => next = node.end,
+                    Entered::Done => {
+                        self.out.cover(id..node.end);
+                        next = node.end;
+                    }
                 }
             }
             id = next;
@@ -147,14 +150,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Writes what goes before an element: its anchor, and the name of its tab.
-    fn introduce(&mut self, id: usize, node: &Node) {
-        if let Some(name) = node
-            .attribute("id")
-            .or_else(|| node.attribute("name").filter(|_| node.tag() == "a"))
-        {
-            self.out.anchor(name.into());
-        }
+    fn name_tab(&mut self, id: usize) {
         if let Some(tab) = self.page.view.tabs.paired.get(&id) {
             self.label(&tab.name);
         }

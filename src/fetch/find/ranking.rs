@@ -1,0 +1,247 @@
+//! Ranks the pieces of one or more documents by BM25, and puts definitions first.
+
+use std::{collections::HashMap, ops::Range, sync::Arc};
+
+use tokio_util::sync::CancellationToken;
+
+use super::{
+    definitions,
+    query::{Query, Term},
+};
+use crate::{
+    error::{Error, Result},
+    fetch::{
+        index::{Folded, Index, JOINED_BYTES},
+        text::Text,
+    },
+};
+
+/// The titles of this many entries around a piece count as its words.
+const MAX_TITLES: usize = 8;
+/// For the pieces of an entry that a name in the question leads to.
+const NAMED_ENTRY: f32 = 1.5;
+/// For a piece that defines the subject as source code does.
+const DECLARED: f32 = 2.0;
+/// For a table of contents, which has all the words and none of the answers.
+const LINK_LIST: f32 = 0.3;
+
+pub struct Candidate {
+    /// Its place among the documents that were searched.
+    pub document: usize,
+    /// A piece, or the whole entry of a definition.
+    pub bytes: Range<usize>,
+    pub score: f32,
+    pub is_definition: bool,
+    pub(super) entry: Option<usize>,
+    pub(super) fence: Range<usize>,
+}
+
+/// How often each term occurs, and last whether the whole phrase does.
+type Counts = Vec<u16>;
+
+struct Match {
+    document: usize,
+    piece: usize,
+    counts: Counts,
+}
+
+impl Candidate {
+    pub fn overlaps(&self, bytes: &Range<usize>) -> bool {
+        overlap(&self.bytes, bytes)
+    }
+}
+
+pub fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
+    one.start < other.end && other.start < one.end
+}
+
+/// Best first.
+pub fn rank(
+    documents: &[&Text],
+    query: &Query,
+    cancel: &CancellationToken,
+) -> Result<Vec<Candidate>> {
+    let indexes: Vec<_> = documents
+        .iter()
+        .map(|text| index_for(text, query))
+        .collect();
+    let mut matches = Vec::new();
+    for (document, index) in indexes.iter().enumerate() {
+        let found = matching_pieces(documents[document], index, query, cancel)?;
+        matches.extend(found.into_iter().map(|(piece, counts)| Match {
+            document,
+            piece,
+            counts,
+        }));
+    }
+    let total = indexes.iter().map(|index| index.pieces.len()).sum();
+    let rarities = rarities(&matches, query, total);
+    let mut scores: Vec<_> = indexes
+        .iter()
+        .map(|index| vec![0.0; index.pieces.len()])
+        .collect();
+    for found in &matches {
+        let index = &indexes[found.document];
+        let piece = &index.pieces[found.piece];
+        let is_declared = definitions::is_in_code(index.bodies.get(found.piece), &query.phrase);
+        let weight = match (is_declared, piece.is_link_list) {
+            (true, _) => DECLARED,
+            (_, true) => LINK_LIST,
+            _ => 1.0,
+        };
+        scores[found.document][found.piece] =
+            weight * score(&found.counts, piece.bytes.len(), &rarities);
+    }
+    let mut ranked = Vec::new();
+    for (document, scores) in scores.into_iter().enumerate() {
+        let index = &indexes[document];
+        ranked.extend(candidates(
+            document,
+            documents[document],
+            index,
+            query,
+            scores,
+        ));
+    }
+    // Definitions keep the order that they were found in.
+    let key = |one: &Candidate| {
+        if one.is_definition {
+            f32::MAX
+        } else {
+            one.score
+        }
+    };
+    ranked.sort_by(|one, other| key(other).total_cmp(&key(one)));
+    Ok(ranked)
+}
+
+/// Addresses are searched only for what is written like a part of one, and found nowhere else.
+fn index_for(text: &Text, query: &Query) -> Arc<Index> {
+    let index = text.index();
+    let is_only_in_addresses = query.phrase.contains(['/', '.'])
+        && !query.phrase.contains(' ')
+        && !index.bodies.text.contains(&query.phrase)
+        && !index.titles.text.contains(&query.phrase)
+        && definitions::asked_for(query, &text.contents, &index).is_empty()
+        && text.as_str().contains(&query.typed);
+    if is_only_in_addresses {
+        return Arc::new(Index::with_addresses(text.as_str(), &text.contents));
+    }
+    index
+}
+
+fn count(
+    folded: &Folded,
+    query: &Query,
+    cancel: &CancellationToken,
+) -> Result<HashMap<usize, Counts>> {
+    let phrase = query.terms.len();
+    let mut counts: HashMap<usize, Counts> = HashMap::new();
+    // An operator's own term tells it from a longer one.
+    let is_operator = matches!(query.terms[..], [Term::Operator(_)]);
+    let has_phrase =
+        !query.phrase.is_empty() && !(is_operator && query.matches(&folded.text).next().is_some());
+    let phrases = has_phrase.then(|| folded.text.match_indices(&query.phrase));
+    let phrases = phrases.into_iter().flatten().map(|(at, _)| (at, phrase));
+    for (seen, (at, term)) in query.matches(&folded.text).chain(phrases).enumerate() {
+        if seen % 1024 == 0 && cancel.is_cancelled() {
+            return Err(Error::Aborted);
+        }
+        let own = counts.entry(folded.place_of(at));
+        let own = own.or_insert_with(|| vec![0; phrase + 1]);
+        own[term] = own[term].saturating_add(1);
+    }
+    Ok(counts)
+}
+
+fn matching_pieces(
+    text: &Text,
+    index: &Index,
+    query: &Query,
+    cancel: &CancellationToken,
+) -> Result<Vec<(usize, Counts)>> {
+    let mut in_bodies = count(&index.bodies, query, cancel)?;
+    let in_titles = count(&index.titles, query, cancel)?;
+    let entries = &text.contents.entries;
+    let mut matches = Vec::new();
+    for (place, piece) in index.pieces.iter().enumerate() {
+        let mut counts = in_bodies.remove(&place);
+        let around = std::iter::successors(piece.entry, |entry| entries[*entry].parent);
+        // The nearest title counts twice.
+        let titles = piece.entry.into_iter().chain(around.take(MAX_TITLES));
+        for in_title in titles.filter_map(|entry| in_titles.get(&entry)) {
+            let counts = counts.get_or_insert_with(|| vec![0; in_title.len()]);
+            for (count, more) in counts.iter_mut().zip(in_title) {
+                *count = count.saturating_add(*more);
+            }
+        }
+        matches.extend(counts.map(|counts| (place, counts)));
+    }
+    Ok(matches)
+}
+
+fn rarities(matches: &[Match], query: &Query, pieces: usize) -> Vec<f32> {
+    let rarity = |term: usize| {
+        let holders = matches
+            .iter()
+            .filter(|found| found.counts[term] > 0)
+            .count();
+        (1.0 + ((pieces - holders) as f32 + 0.5) / (holders as f32 + 0.5)).ln()
+    };
+    (0..=query.terms.len()).map(rarity).collect()
+}
+
+fn score(counts: &[u16], length: usize, rarities: &[f32]) -> f32 {
+    let phrase = counts.len() - 1;
+    let damping = 0.8 + 0.4 * length as f32 / JOINED_BYTES as f32;
+    let weight = |term: usize| match f32::from(counts[term]) {
+        count if term == phrase => count.min(1.0),
+        count => 2.2 * count / (count + damping),
+    };
+    (0..counts.len())
+        .map(|term| weight(term) * rarities[term])
+        .sum()
+}
+
+fn candidates(
+    document: usize,
+    text: &Text,
+    index: &Index,
+    query: &Query,
+    mut scores: Vec<f32>,
+) -> Vec<Candidate> {
+    let entries = &text.contents.entries;
+    let mut candidates = Vec::new();
+    for entry in definitions::asked_for(query, &text.contents, index) {
+        let own = &scores[index.pieces_in(&entries[entry].bytes)];
+        candidates.push(Candidate {
+            document,
+            bytes: entries[entry].bytes.clone(),
+            score: own.iter().copied().fold(0.0, f32::max),
+            is_definition: true,
+            entry: Some(entry),
+            fence: 0..0,
+        });
+    }
+    for name in query.names.iter().filter(|name| **name != query.subject) {
+        let named = definitions::of(name, &text.contents, index);
+        for entry in named.into_iter().take(MAX_TITLES) {
+            let own = &mut scores[index.pieces_in(&entries[entry].bytes)];
+            own.iter_mut().for_each(|score| *score *= NAMED_ENTRY);
+        }
+    }
+    let matching = index
+        .pieces
+        .iter()
+        .zip(scores)
+        .filter(|(_, score)| *score > 0.0);
+    candidates.extend(matching.map(|(piece, score)| Candidate {
+        document,
+        bytes: piece.bytes.clone(),
+        score,
+        is_definition: false,
+        entry: piece.entry,
+        fence: piece.fence.clone(),
+    }));
+    candidates
+}

@@ -3,6 +3,7 @@ import { mountCommand } from './lib/host/command.js'
 import { openEngine } from './lib/host/engine.js'
 import { mountEvents } from './lib/host/events.js'
 import { mountLlm } from './lib/host/llm.js'
+import { Summaries } from './lib/host/summaries.js'
 import { mountTools } from './lib/host/tools.js'
 import { mountWeb, mountWebFallback } from './lib/host/web.js'
 
@@ -16,13 +17,14 @@ export const name = 'dsh-uplink'
  */
 export function apply(ctx, config) {
   const engine = openEngine(ctx, config)
-  ctx.inject(['connection'], (scope) => mountCard(scope, engine))
+  const summaries = new Summaries()
+  ctx.inject(['connection'], (scope) => mountCard(scope, engine, summaries))
   if (engine instanceof Error) {
     ctx.inject(['web'], (scope) => mountWebFallback(scope, engine))
     return
   }
   ctx.inject(['tools'], (scope) => mountTools(scope, engine))
-  ctx.inject(['web'], (scope) => mountWeb(scope, engine))
+  ctx.inject(['web'], (scope) => mountWeb(scope, engine, summaries))
   ctx.inject(['llm'], (scope) => mountLlm(scope, engine))
   ctx.inject(['llm'], (scope) => mountEvents(scope, engine))
   ctx.inject(['commands'], (scope) => mountCommand(scope, engine))

@@ -60,7 +60,7 @@ test('doctor gives each cause with its remedy', async () => {
   const { code, stdout } = await doctor(closed)
   assert.match(
     stdout,
-    /dsh plugin --profile work add dsh-uplink[^]*ignores the row "DSH-Uplink"[^]*allowed private hosts[^]*request to Tavily failed[^]*jiuwenswarm-app/,
+    /dsh plugin --profile work add dsh-uplink[^]*ignores the row "DSH-Uplink"[^]*allowed private hosts[^]*Tavily could not be reached[^]*jiuwenswarm-app/,
   )
   assert.equal(code, 1)
   assert.match((await doctor(closed, ['wrok'])).stderr, /no DSH profile at .*wrok/)
@@ -104,18 +104,37 @@ test('every finding and setting has words in both languages, with the same marks
   const source = readdirSync(join(root, 'src/checks'))
     .map((name) => readFileSync(join(root, 'src/checks', name), 'utf8'))
     .join('')
-  const keys = [...source.matchAll(/(?:\.of\(|(?<!Self::\w+ )=> (?:\{\s+)?)"(\w+)"/g)].map(
+  const keys = [...source.matchAll(/(?:\bof\(|(?<!Self::\w+ )=> (?:\{\s+)?)"(\w+)"/g)].map(
     ([, key]) => key,
   )
   assert.deepEqual(
-    [...new Set([...keys, 'waiting'])].toSorted(),
+    [...new Set([...keys, 'waiting', 'saveFirst', 'disconnected'])].toSorted(),
     Object.keys(en.findings).toSorted(),
   )
-  const paths = Object.entries(schema.properties).flatMap(([section, { properties }]) =>
-    Object.keys(properties).map((key) => `${section}.${key}`),
-  )
+  const pathsIn = ({ properties }, prefix) =>
+    Object.entries(properties).flatMap(([key, field]) =>
+      !prefix || field.role === 'section' ? pathsIn(field, `${prefix}${key}.`) : prefix + key,
+    )
+  const paths = pathsIn(schema, '')
   assert.deepEqual(
     paths.filter((path) => !zh.hints[path] && !zh.labels[path]),
     [],
   )
+})
+
+test('every note has words in Chinese, with no mark that it has no value for', () => {
+  const { notes } = JSON.parse(readFileSync(join(root, 'locale/zh.json'), 'utf8'))
+  const files = readdirSync(join(root, 'src'), { recursive: true })
+  const source = files
+    .filter((name) => name.endsWith('.rs') && name !== 'note.rs')
+    .map((name) => readFileSync(join(root, 'src', name), 'utf8'))
+    .join('')
+  const made = /note!\(\s*"(\w+)",\s*"(?:[^"\\]|\\[^])*"([^)]*)\)|Note::new\(\s*"(\w+)"/g
+  const codes = new Set()
+  for (const [, code, values, other] of source.matchAll(made)) {
+    codes.add(code ?? other)
+    for (const [, mark] of notes[code]?.matchAll(/\{(\w+)\}/g) ?? [])
+      assert.match(values, new RegExp(`\\b${mark}\\b`), code)
+  }
+  assert.deepEqual([...codes].toSorted(), Object.keys(notes).toSorted())
 })

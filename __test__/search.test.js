@@ -29,6 +29,7 @@ test('the answer, titles, snippets and dates are mapped, and a bad result is ski
   const { uplink } = await setUp(t, () => ({ body: { answer: 'Yes.', results } }))
   assert.deepEqual(await uplink.search({ query: 'q' }), {
     answer: 'Yes.',
+    engine: 'tavily',
     sources: [
       {
         url: 'https://a.example/',
@@ -119,7 +120,7 @@ test('an empty result in a time range is retried once without it, and says so', 
   const { sources, notes } = await uplink.search({ query: 'q', timeRange: 'day' })
   assert.deepEqual([sources.length, calls.length], [8, 2])
   assert.match(notes[0], /without that filter/)
-  assert.deepEqual(await uplink.search({ query: 'nothing' }), { sources: [] })
+  assert.deepEqual(await uplink.search({ query: 'nothing' }), { engine: 'tavily', sources: [] })
   assert.equal(calls.length, 3)
 })
 

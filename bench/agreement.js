@@ -1,6 +1,8 @@
 /** `npm run soak:agreement`: many more seeds than CI runs. `SEEDS=21-40` chooses them. */
 import { test } from 'node:test'
-import { startWorld, wander } from '../__test__/support/agreement.js'
+import { loadSupport } from './lib/support.js'
+
+const { startWorld, wander } = await loadSupport('agreement')
 
 const [first, last = first] = (process.env.SEEDS ?? '101-120').split('-').map(Number)
 

@@ -9,6 +9,7 @@ const HELP = `Usage:
   dsh-uplink fetch URL       Print a page as Markdown, or the entry that its #fragment names
       --mode main|full|raw   The content (default), the whole visible page, or the source
       --mode outline|links   Its sections and entries, or all its links
+      --mode site            The pages under the URL; --find filters them
       --mode image --json    A picture, a PDF's #page=N or a screenshot, in base64
       --source auto|http|cdp Where to get it (default: HTTP, then a browser if the page needs one)
       --wait-for SELECTOR    What the browser waits for
@@ -18,12 +19,19 @@ const HELP = `Usage:
       --max-chars N          How much to print (default: everything)
       --allow-host HOST      Allow a private host, host:port, *.domain or CIDR range; may be repeated
       --signed-in HOST       Read this host with its saved sign-in; may be repeated
-  dsh-uplink search WORDS    Search with Tavily, using TAVILY_API_KEY if it is set
+  dsh-uplink search WORDS    Search, with keys from the environment, such as TAVILY_API_KEY
+      --engine NAME          tavily (default), searxng, deepseek, bocha, brave or exa; repeat it for fallback
+      --searxng-url URL      The address of your SearXNG
       --max-results N        1 to 20
       --depth ultra-fast|fast|basic|advanced
       --topic general|news|finance
       --time-range day|week|month|year
       --base-url URL         Another address for Tavily
+  dsh-uplink research WORDS  The passages that answer a question; takes --engine and --allow-host too
+      --url URL              Read this page instead of searching; may be repeated
+      --site URL             Pick the pages from those under this URL
+      --max-pages N          1 to 20 (default: 5)
+      --max-chars N          How much to print (default: 4000)
   dsh-uplink login URL       Sign in to a site in a visible browser, so that its pages can be read as you
       --profile NAME         The DSH profile whose browser to use (default: web)
   dsh-uplink logout [HOST]   Forget the sign-in for a host, or all of them
@@ -52,7 +60,11 @@ const OPTIONS = /** @type {const} */ ({
   'time-range': text,
   'base-url': text,
   profile: text,
-  url: text,
+  url: { type: 'string', multiple: true },
+  site: text,
+  'max-pages': text,
+  engine: { type: 'string', multiple: true },
+  'searxng-url': text,
   json: { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
 })
@@ -85,6 +97,24 @@ const COMMANDS = {
       notes: result.notes ?? [],
     }
   },
+  async research(uplink, question, flags) {
+    const { stderr } = process
+    const overwrite = (/** @type {string} */ line) =>
+      stderr.isTTY && stderr.write(`\r\x1b[K${line}`)
+    /** @type {import('./core.js').ResearchOptions['onProgress']} */
+    const onProgress = ({ pages, done }) =>
+      overwrite(pages === 0 ? 'Looking for pages…' : `Reading pages: ${done} of ${pages}`)
+    onProgress({ pages: 0, done: 0 })
+    const result = await uplink
+      .research({ question, ...flags }, { onProgress })
+      .finally(() => overwrite(''))
+    const failures = result.pages.flatMap(({ url, error }) => (error ? [`${url}: ${error}`] : []))
+    return {
+      result,
+      plain: result.markdown || 'No passages.',
+      notes: [...result.notes, ...failures],
+    }
+  },
 }
 
 /**
@@ -101,12 +131,15 @@ async function main() {
     'allow-host': allowHosts,
     'signed-in': signedInHosts,
     'base-url': baseURL,
+    'searxng-url': searxngURL,
+    engine: engines = searxngURL ? ['searxng'] : undefined,
+    url: urls,
     ...flags
   } = values
   const [command = '', ...words] = positionals
   if (help) return console.log(HELP.trimEnd())
   if (command === 'doctor') {
-    const report = await examine({ profile: words[0], ...flags })
+    const report = await examine({ profile: words[0], url: urls?.at(-1), ...flags })
     process.exitCode = Object.values(report)
       .flat()
       .some(({ level }) => level === 'error')
@@ -124,9 +157,13 @@ async function main() {
     process.exitCode = 2
     return console.error(HELP.trimEnd())
   }
-  const uplink = new Uplink({ fetch: { allowHosts, signedInHosts }, search: { baseURL } })
+  const uplink = new Uplink({
+    fetch: { allowHosts, signedInHosts },
+    search: { baseURL, engines: /** @type {any} */ (engines), searxng: { baseURL: searxngURL } },
+  })
+  const given = command === 'research' ? { ...flags, urls } : flags
   for (const warning of uplink.warnings) console.error(warning)
-  const { result, plain, notes } = await COMMANDS[command](uplink, words.join(' '), flags).finally(
+  const { result, plain, notes } = await COMMANDS[command](uplink, words.join(' '), given).finally(
     () => uplink.close(),
   )
   if (json) return console.log(JSON.stringify(result, null, 2))

@@ -1,48 +1,27 @@
-/** The card's layout: three groups, each with its state, a test and its settings. */
+/** The card's layout: three groups, each with its state and a test, and its settings folded. */
 window.__ModuleLoader__.load({
   id: 'dsh-uplink',
   chunk: 'client.card.js',
   /**
-   * @returns {(kit: Card.Kit, forms: Card.Forms, controls: Card.Controls) =>
+   * @returns {(kit: Card.Kit, forms: Card.Forms, controls: Card.Controls, trials: Card.Trials) =>
    *   import('react').FC<Card.Described>}
    */
   factory:
     () =>
-    ({ React, post }, { useForm, useProviders }, { Field, Switch, Findings, fill }) => {
+    ({ React }, { useForm, useProviders }, controls, { useRequest, Trial }) => {
       const h = React.createElement
+      const { Field, Engines, Switch, Findings, fill } = controls
+      /** An engine's key is a credential and no setting, so the schema lacks it. */
+      const KEY = /** @type {Card.Schema} */ ({ type: 'string', role: 'secret' })
 
-      /**
-       * The answer to the latest request. An earlier one is cancelled, as is one whose card has
-       * closed.
-       * @param {string} route
-       */
-      function useRequest(route) {
-        const [answer, setAnswer] = React.useState(
-          /** @type {{ findings?: Card.Finding[], markdown?: string }} */ ({}),
-        )
-        const running = React.useRef(new AbortController())
-        React.useEffect(() => () => running.current.abort(), [])
-        /** @param {object} [input] None only forgets the answer. */
-        async function ask(input) {
-          running.current.abort()
-          const { signal } = (running.current = new AbortController())
-          setAnswer(input ? { findings: [{ level: 'note', key: 'waiting', values: {} }] } : {})
-          const reply =
-            input &&
-            (await post(route, input, signal).catch(({ message }) => ({
-              findings: [{ level: 'error', key: 'verbatim', values: { text: message } }],
-            })))
-          if (reply && !signal.aborted) setAnswer(reply)
-        }
-        return { ...answer, ask }
-      }
-
-      /** @param {{ words: Card.Words }} props */
-      function Providers({ words: { card } }) {
-        const { snapshot, isOurs, failure, toggle } = useProviders()
+      /** @param {{ providers: Card.Providers, words: Card.Words }} props */
+      function Providers({ providers: { snapshot, isOurs, failure, toggle }, words: { card } }) {
         if (snapshot.status !== 'ready') return null
         const id = 'uplink-providers'
-        const { searchProvider = '–', fetchProvider = '–' } = snapshot.value
+        const current = {
+          searchProvider: snapshot.value.searchProvider ?? card.automatic,
+          fetchProvider: snapshot.value.fetchProvider ?? card.automatic,
+        }
         return h(
           'div',
           { className: 'uplink-field' },
@@ -56,73 +35,81 @@ window.__ModuleLoader__.load({
           h(
             'p',
             { id: `${id}-hint`, className: 'uplink-hint' },
-            fill(card[isOurs ? 'providersOurs' : 'providersOther'], {
-              searchProvider,
-              fetchProvider,
-            }),
+            fill(card[isOurs ? 'providersOurs' : 'providersOther'], current),
           ),
-        )
-      }
-
-      /** @param {{ url: string, setUrl: (url: string) => void, words: Card.Words }} props */
-      function Trial({ url, setUrl, words }) {
-        const { findings, markdown, ask } = useRequest('preview')
-        const read = () => void (url.trim() && ask({ url }))
-        /** Enter would otherwise save the form. @param {import('react').KeyboardEvent} event */
-        const onKeyDown = (event) =>
-          event.key === 'Enter' &&
-          !event.nativeEvent.isComposing &&
-          (event.preventDefault(), read())
-        const onChange = (/** @type {{ target: { value: string } }} */ { target }) =>
-          setUrl(target.value)
-        return h(
-          'div',
-          { className: 'uplink-field', id: 'uplink-trial' },
-          h('label', { htmlFor: 'uplink-url' }, words.card.tryUrl),
-          h(
-            'div',
-            { className: 'uplink-line' },
-            h('input', {
-              id: 'uplink-url',
-              type: 'text',
-              inputMode: 'url',
-              value: url,
-              placeholder: 'example.com',
-              spellCheck: false,
-              onChange,
-              onKeyDown,
-              'aria-describedby': 'uplink-url-hint',
-            }),
-            h('button', { type: 'button', disabled: !url.trim(), onClick: read }, words.card.read),
-          ),
-          h('p', { id: 'uplink-url-hint', className: 'uplink-hint' }, words.card.tryHint),
-          h('div', { role: 'status' }, h(Findings, { findings, words })),
-          markdown && h('pre', { tabIndex: 0 }, markdown),
         )
       }
 
       /**
-       * @param {{ group: string, section: Card.Schema, form: Card.Form, words: Card.Words }} props
+       * @param {string} path
+       * @param {Card.Schema} block
+       * @returns {[string, Card.Schema][]}
        */
-      function Group({ group, section, form, words }) {
+      const fieldsOf = (path, block) =>
+        Object.entries(block.properties).flatMap(([key, field]) =>
+          field.role === 'section'
+            ? fieldsOf(`${path}.${key}`, field)
+            : [[`${path}.${key}`, field]],
+        )
+
+      /** @param {{ group: string, section: Card.Schema, form: Card.Form, words: Card.Words }} props */
+      function Settings({ group, section, form, words }) {
+        const fields = new Map(fieldsOf(group, section))
+        const show = (/** @type {string} */ path) =>
+          h(path === 'search.engines' ? Engines : Field, {
+            key: path,
+            path,
+            field: fields.get(path) ?? KEY,
+            form,
+            words,
+          })
+        const isOfUnusedEngine = (/** @type {string} */ path) => {
+          const [, engine] = /^search\.(\w+)\./.exec(path) ?? []
+          return engine && !form.engines.includes(engine) && !(path in form.draft)
+        }
+        // The settings that have a label are the common ones.
+        const common = Object.keys(words.labels).filter((path) => path.startsWith(`${group}.`))
+        return h(
+          'details',
+          null,
+          h('summary', null, words.card.settings),
+          common.filter((path) => !isOfUnusedEngine(path)).map(show),
+          h(
+            'details',
+            null,
+            h('summary', null, words.card.advanced),
+            [...fields.keys()].filter((path) => !common.includes(path)).map(show),
+          ),
+        )
+      }
+
+      /**
+       * @param {{ group: string, section: Card.Schema, form: Card.Form, words: Card.Words,
+       *   url: string }} props
+       */
+      function Group({ url, ...props }) {
+        const { group, form, words } = props
         const state = useRequest('check')
         const test = useRequest('check')
-        const [url, setUrl] = React.useState('')
         // Before the page is painted, or it could cancel a test begun after "Saved".
-        React.useLayoutEffect(() => void (state.ask({ group }), test.ask()), [form.version])
-        const paths = Object.keys(section.properties).map((key) => `${group}.${key}`)
-        const fields = (/** @type {string[]} */ some) =>
-          some.map((path) =>
-            h(Field, {
-              key: path,
-              path,
-              field: section.properties[path.split('.')[1]],
-              form,
-              words,
-            }),
-          )
-        const isUnsaved = test.findings && paths.some((path) => path in form.draft)
-        const onClick = () => test.ask({ group, test: true, url }).then(() => state.ask({ group }))
+        React.useLayoutEffect(() => void state.ask({ group }), [form.version])
+        React.useLayoutEffect(test.forget, [form.version, group === 'fetch' && url])
+        async function onClick() {
+          if (form.isEdited(group)) return test.sayToSave()
+          await test.ask({ group, test: true, url })
+          await state.ask({ group })
+        }
+        // No tick stands beside what the last test found broken.
+        const failures = test.findings?.filter(({ level }) => level === 'error') ?? []
+        const standing = state.findings?.map((finding) => {
+          const { source } = finding.values
+          const isBelied = failures.some(({ values }) => !source || values.source === source)
+          return isBelied && finding.level === 'ok'
+            ? { ...finding, level: /** @type {const} */ ('note') }
+            : finding
+        })
+        const isRepeated = (/** @type {Card.Finding} */ { key, values }) =>
+          failures.some((other) => other.key === key && other.values.source === values.source)
         return h(
           'section',
           { 'aria-labelledby': `uplink-${group}` },
@@ -142,72 +129,115 @@ window.__ModuleLoader__.load({
               words.card.test,
             ),
           ),
-          h(Findings, { findings: state.findings, words }),
+          h(Findings, { findings: standing?.filter((finding) => !isRepeated(finding)), words }),
           h(
             'div',
             { role: 'status', className: 'uplink-test' },
             h(Findings, { findings: test.findings, words }),
-            isUnsaved && h('p', { className: 'uplink-hint' }, words.card.testUnsaved),
           ),
-          // The settings that have a label are the common ones.
-          fields(Object.keys(words.labels).filter((path) => paths.includes(path))),
-          group === 'fetch' && h(Trial, { url, setUrl, words }),
-          h(
-            'details',
-            null,
-            h('summary', null, words.card.advanced),
-            fields(paths.filter((path) => !words.labels[path])),
-          ),
+          h(Settings, props),
         )
       }
 
-      /** The first may be folded away under Advanced. */
+      /** @param {{ words: Card.Words }} props */
+      function Log({ words }) {
+        const { findings, ask } = useRequest('check')
+        return h(
+          'details',
+          { onToggle: () => ask({ group: 'log' }) },
+          h('summary', null, words.card.log),
+          h(Findings, { findings, words }),
+        )
+      }
+
+      /** @param {Element | null | undefined} inner */
+      function unfold(inner) {
+        for (
+          let fold = inner?.closest('details');
+          fold;
+          fold = fold.parentElement?.closest('details')
+        )
+          fold.open = true
+      }
+
       function showFirstError() {
         const invalid = /** @type {HTMLElement | null} */ (
           document.querySelector('.uplink [aria-invalid=true]')
         )
-        invalid?.closest('details')?.setAttribute('open', '')
+        unfold(invalid)
         invalid?.focus()
       }
 
-      return function View({ schema, words, style }) {
+      /** A sticky bar stops at its pane's padding, and the page would show below it. */
+      function reachEdge(/** @type {HTMLElement | null} */ bar) {
+        let pane = bar?.parentElement
+        while (pane && !/auto|scroll/.test(getComputedStyle(pane).overflowY))
+          pane = pane.parentElement
+        if (bar && pane) bar.style.bottom = `-${getComputedStyle(pane).paddingBottom}`
+      }
+
+      /** The browser takes what lies under the bar for visible. */
+      function uncoverFocus() {
+        const bar = document.querySelector('.uplink footer')
+        const focused = document.activeElement
+        if (!bar || !focused?.closest('.uplink') || bar.contains(focused)) return
+        // A click must not move what it is on.
+        if (!focused.matches(':focus-visible')) return
+        if (focused.getBoundingClientRect().bottom > bar.getBoundingClientRect().top)
+          focused.scrollIntoView({ block: 'center' })
+      }
+
+      /** @param {{ form: Card.Form, canSave: boolean, words: Card.Words }} props */
+      function SaveBar({ form: { status, snapshot, discard }, canSave, words }) {
+        const isPending = canSave || Boolean(status)
+        React.useLayoutEffect(() => void (isPending && uncoverFocus()), [isPending])
+        const reason = status?.isDisconnected ? words.findings.disconnected : status?.reason
+        const message = status && fill(words.card[status.key], { reason })
+        const hasFailed = /invalid|conflict|saveFailed/.test(status?.key ?? '')
+        return h(
+          'footer',
+          { 'data-pending': isPending, ref: reachEdge },
+          h('button', { type: 'submit', disabled: !canSave }, words.card.save),
+          canSave && h('button', { type: 'button', onClick: discard }, words.card.discard),
+          h(
+            'p',
+            { role: 'status', className: hasFailed ? 'uplink-error' : 'uplink-hint' },
+            snapshot.writable ? message : words.card.readOnly,
+          ),
+        )
+      }
+
+      return function View({ schema, words, style, stock }) {
         const form = useForm()
+        const providers = useProviders(stock)
+        const [url, setUrl] = React.useState('')
         const { status, snapshot } = form
         React.useEffect(() => void (status?.key === 'invalid' && showFirstError()), [status])
+        // A draft that was left is shown again.
+        React.useEffect(() => {
+          for (const path of Object.keys(form.draft))
+            unfold(document.getElementById(`uplink-${path.replaceAll('.', '-')}`))
+        }, [snapshot.status])
         if (snapshot.status === 'loading') return null
         const canSave = Object.keys(form.draft).length > 0 && status?.key !== 'saving'
-        const onSubmit = (/** @type {import('react').FormEvent} */ event) => (
-          event.preventDefault(),
-          canSave && form.save()
-        )
-        const message = snapshot.writable
-          ? status && fill(words.card[status.key], status)
-          : words.card.readOnly
+        /** @param {import('react').FormEvent} event */
+        function onSubmit(event) {
+          event.preventDefault()
+          if (canSave) void form.save()
+        }
+        const isServing = providers.snapshot.value?.fetchProvider === 'uplink'
         return h(
           'form',
-          { className: 'uplink', onSubmit },
+          { className: 'uplink', onSubmit, onFocus: uncoverFocus },
           h('style', null, style),
           h(Findings, { findings: form.warnings, words }),
-          h(Providers, { words }),
+          h(Providers, { providers, words }),
           Object.entries(schema.properties).map(([group, section]) =>
-            h(Group, { key: group, group, section, form, words }),
+            h(Group, { key: group, group, section, form, words, url }),
           ),
-          h(
-            'footer',
-            { 'data-pending': canSave || Boolean(status) },
-            h('button', { type: 'submit', disabled: !canSave }, words.card.save),
-            canSave && h('button', { type: 'button', onClick: form.discard }, words.card.discard),
-            h(
-              'p',
-              {
-                role: 'status',
-                className: /invalid|conflict|saveFailed/.test(status?.key ?? '')
-                  ? 'uplink-error'
-                  : 'uplink-hint',
-              },
-              message,
-            ),
-          ),
+          h(Trial, { url, setUrl, form, isServing, words }),
+          h(Log, { words }),
+          h(SaveBar, { form, canSave, words }),
         )
       }
     },

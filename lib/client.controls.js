@@ -9,18 +9,38 @@ window.__ModuleLoader__.load({
       /** @type {Card.Controls['fill']} */
       const fill = (text, values) => text.replace(/\{(\w+)\}/g, (_, name) => String(values[name]))
 
+      /** @type {Card.Controls['say']} */
+      function say({ key, values }, words) {
+        // English has no words of its own for a note, which is English already.
+        const translated = key === 'note' && words.notes?.[String(values.code)]
+        if (!translated) return fill(words.findings[key], values)
+        const cause = values.cause ? words.findings[values.cause] : ''
+        return fill(`${values.about ? '{about} ' : ''}${translated}${cause}`, values)
+      }
+
+      /** The error as the model gets it. Beside another language it is folded. */
+      const detailOf = (
+        /** @type {Card.Finding} */ { values },
+        /** @type {Card.Words} */ words,
+      ) => {
+        const detail = values.detail && h('small', null, values.detail)
+        return detail && words.notes
+          ? h('details', null, h('summary', null, words.card.englishDetail), detail)
+          : detail
+      }
+
       /** @type {Card.Controls['Findings']} */
       const Findings = ({ findings = [], words }) =>
         h(
           'ul',
           { className: 'uplink-findings' },
-          findings.map(({ level, key, values }, index) =>
+          findings.map((finding, index) =>
             h(
               'li',
-              { key: index, 'data-level': level },
-              values.source && h('b', null, words.sources[values.source], ' '),
-              fill(words.findings[key], values),
-              values.detail && h('small', null, values.detail),
+              { key: index, 'data-level': finding.level },
+              finding.values.source && h('b', null, words.sources[finding.values.source], ' '),
+              say(finding, words),
+              detailOf(finding, words),
             ),
           ),
         )
@@ -58,13 +78,13 @@ window.__ModuleLoader__.load({
 
       /** @type {Card.Controls['Field']} */
       function Field({ path, field, form, words }) {
-        const [section, key] = path.split('.')
+        const key = path.slice(path.indexOf('.') + 1)
         const { card } = words
-        const id = `uplink-${section}-${key}`
+        const id = `uplink-${path.replaceAll('.', '-')}`
         const isSecret = field.role === 'secret'
         const error = form.errors[path]
         const disabled = !form.snapshot.writable
-        const own = path in form.draft ? form.draft[path] : form.snapshot.value?.[section]?.[key]
+        const own = form.valueAt(path)
         const isSet = isSecret
           ? form.stored[path] && own !== null
           : asText(own) !== '' && asText(own) !== asText(field.default)
@@ -160,6 +180,46 @@ window.__ModuleLoader__.load({
         )
       }
 
-      return { Field, Switch, Findings, fill }
+      /** @type {Card.Controls['Field']} */
+      function Engines({ path, field, form, words }) {
+        const { engines } = form
+        const unused = (field.items?.enum ?? []).filter((id) => !engines.includes(id))
+        const disabled = !form.snapshot.writable
+        const choose = (/** @type {string[]} */ order) => form.edit(path, order.join(', '))
+        /** @type {(id: string, place: number) => import('react').ReactNode} */
+        function line(id, place) {
+          const isOn = engines.includes(id)
+          const name = words.sources[id]
+          const others = engines.filter((other) => other !== id)
+          const earlier = {
+            type: /** @type {const} */ ('button'),
+            className: 'uplink-reset',
+            disabled,
+            'aria-label': fill(words.card.earlier, { engine: name }),
+            onClick: () => choose([...others.slice(0, place - 1), id, ...others.slice(place - 1)]),
+          }
+          const box = h('input', {
+            type: 'checkbox',
+            checked: isOn,
+            disabled: disabled || others.length === 0,
+            onChange: () => choose(isOn ? others : [...others, id]),
+          })
+          return h(
+            'li',
+            { key: id },
+            h('label', null, box, name),
+            isOn && place > 0 && h('button', earlier, '←'),
+          )
+        }
+        return h(
+          'fieldset',
+          { className: 'uplink-field', id: 'uplink-search-engines' },
+          h('legend', null, words.labels[path]),
+          h('ol', { className: 'uplink-engines' }, [...engines, ...unused].map(line)),
+          h('p', { className: 'uplink-hint' }, words.hints?.[path] ?? field.description),
+        )
+      }
+
+      return { Field, Engines, Switch, Findings, fill, say }
     },
 })

@@ -6,8 +6,10 @@ window.__ModuleLoader__.load({
   factory:
     () =>
     ({ React, ctx, post }) => {
-      const OURS = { searchProvider: 'tavily', fetchProvider: 'uplink' }
-      const STOCK = { searchProvider: 'deepseek-official', fetchProvider: 'http' }
+      const OURS = { search: 'tavily', fetch: 'uplink' }
+      const KINDS = /** @type {const} */ (['search', 'fetch'])
+      /** What was typed when the card was last closed. @type {Card.Form['draft']} */
+      let leftDraft = {}
       const { settings, credentials } = ctx.remote
 
       /** @param {string} row */
@@ -66,15 +68,18 @@ window.__ModuleLoader__.load({
               : credentials.set(names[path], String(value).trim()),
           )
         // A key in the settings file would win over the stored one.
-        await write(
-          'uplink',
-          Object.keys(secrets).map((path) => toEdit([path, null])),
-        )
+        const literal = Object.keys(secrets).filter((path) => path.split('.').length === 2)
+        if (literal.length > 0)
+          await write(
+            'uplink',
+            literal.map((path) => toEdit([path, null])),
+          )
       }
 
       function useForm() {
         const snapshot = useSnapshot('uplink')
-        const [draft, setDraft] = React.useState(/** @type {Card.Form['draft']} */ ({}))
+        const [draft, setDraft] = React.useState(leftDraft)
+        React.useEffect(() => void (leftDraft = draft), [draft])
         const [errors, setErrors] = React.useState(/** @type {Card.Form['errors']} */ ({}))
         const [status, setStatus] = React.useState(/** @type {Card.Form['status']} */ (undefined))
         const [state, setState] = React.useState({
@@ -114,6 +119,15 @@ window.__ModuleLoader__.load({
           return 'saved'
         }
 
+        /** @type {Card.Form['valueAt']} */
+        const valueAt = (path) =>
+          path in draft
+            ? draft[path]
+            : path.split('.').reduce((block, key) => block?.[key], snapshot.value)
+        const listed = String(valueAt('search.engines') ?? '')
+          .toLowerCase()
+          .match(/[a-z]+/g)
+
         /** @type {Card.Form} */
         const form = {
           ...state,
@@ -122,6 +136,9 @@ window.__ModuleLoader__.load({
           errors,
           status,
           version,
+          valueAt,
+          engines: [...new Set(listed ?? ['tavily'])],
+          isEdited: (group) => Object.keys(draft).some((path) => path.startsWith(`${group}.`)),
           edit(path, value) {
             seen.current ??= snapshot.revision
             setDraft((before) => ({ ...before, [path]: value }))
@@ -133,7 +150,11 @@ window.__ModuleLoader__.load({
             setStatus(
               await commit().then(
                 (key) => ({ key }),
-                (error) => ({ key: 'saveFailed', reason: error.message }),
+                ({ message, isDisconnected }) => ({
+                  key: 'saveFailed',
+                  reason: message,
+                  isDisconnected,
+                }),
               ),
             )
             setSaves((count) => count + 1)
@@ -151,16 +172,43 @@ window.__ModuleLoader__.load({
       /**
        * Both change together: a saved choice that named one of ours would outlast the plugin's
        * removal, and break that tool.
+       * @type {Card.Forms['useProviders']}
        */
-      function useProviders() {
+      function useProviders(stock) {
         const snapshot = useSnapshot('web')
+        const own = useSnapshot('uplink')
         const [failure, setFailure] = React.useState(/** @type {string | undefined} */ (undefined))
-        const isOurs = Object.entries(OURS).every(([key, id]) => snapshot.value?.[key] === id)
-        const edits = Object.entries(isOurs ? STOCK : OURS).map(([key, id]) =>
-          toEdit([key, snapshot.base?.[key] === id ? null : id]),
-        )
+        const isOurs = KINDS.every((kind) => snapshot.value?.[`${kind}Provider`] === OURS[kind])
+
+        /** A null id leaves the choice to DSH. @param {(kind: Card.Kind) => string | null} idOf */
+        function choose(idOf) {
+          const edits = KINDS.map((kind) => {
+            const path = [`${kind}Provider`]
+            const value = idOf(kind)
+            return snapshot.base?.[path[0]] === value
+              ? { op: 'unset', path }
+              : { op: 'set', path, value }
+          })
+          return write('web', edits)
+        }
+
+        /** @param {Card.Kind} kind */
+        const previous = (kind) => own.value?.[kind]?.previousProvider || null
+
+        async function switchOn() {
+          const changes = KINDS.flatMap((kind) => {
+            const id = snapshot.value?.[`${kind}Provider`]
+            const chosen =
+              id === OURS[kind] || id === stock[`${kind}Provider`] ? null : (id ?? null)
+            return chosen === previous(kind) ? [] : [toEdit([`${kind}.previousProvider`, chosen])]
+          })
+          if (changes.length > 0) await write('uplink', changes)
+          await choose((kind) => OURS[kind])
+        }
+
+        const switchOff = () => choose((kind) => previous(kind) ?? stock[`${kind}Provider`] ?? null)
         const toggle = () =>
-          write('web', edits).then(
+          (isOurs ? switchOff() : switchOn()).then(
             () => setFailure(undefined),
             (error) => setFailure(error.message),
           )

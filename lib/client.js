@@ -1,17 +1,31 @@
 /**
- * The plugin's part of the Web UI: the rows of our tools and of `/jiuwen`, and the card, whose files load when it is
- * opened.
+ * The plugin's part of the Web UI: the rows of the web tools and of `/jiuwen`, and the card. Their
+ * files load when they are first shown.
  */
 window.__ModuleLoader__.load({
   id: 'dsh-uplink',
   factory(require) {
     const React = require('react')
     const h = React.createElement
-    const TOOLS = ['web_read', 'web_fetch_cdp', 'web_fetch_tavily', 'web_search_tavily']
+    const TOOLS = [
+      'web_read',
+      'web_research',
+      'web_fetch_cdp',
+      'web_fetch_tavily',
+      'web_search_tavily',
+    ]
+    /** DSH's own tools, with the setting and the id that make them ours. */
+    const STOCK_TOOLS = [
+      ['web_fetch', 'fetchProvider', 'uplink'],
+      ['web_search', 'searchProvider', 'tavily'],
+    ]
     const TEXTS = {
       en: {
         language: 'en',
+        web_fetch: 'Fetch',
+        web_search: 'Search',
         web_read: 'Read',
+        web_research: 'Research',
         web_fetch_cdp: 'Read in a browser',
         web_fetch_tavily: 'Read with Tavily',
         web_search_tavily: 'Search with Tavily',
@@ -19,14 +33,15 @@ window.__ModuleLoader__.load({
         characters: 'characters',
         result: 'result',
         results: 'results',
-        http: 'HTTP',
-        cdp: 'Browser',
-        tavily: 'Tavily',
+        disconnected: 'The connection to DSH is lost.',
         unavailable: 'The card could not be loaded.',
       },
       zh: {
         language: 'zh',
+        web_fetch: '抓取',
+        web_search: '搜索',
         web_read: '阅读',
+        web_research: '查找资料',
         web_fetch_cdp: '用浏览器阅读',
         web_fetch_tavily: '用 Tavily 阅读',
         web_search_tavily: '用 Tavily 搜索',
@@ -34,102 +49,11 @@ window.__ModuleLoader__.load({
         characters: '字符',
         result: '条结果',
         results: '条结果',
-        http: 'HTTP',
-        cdp: '浏览器',
-        tavily: 'Tavily',
+        disconnected: '与 DSH 的连接已断开。',
         unavailable: '设置卡片加载失败。',
       },
     }
     const colour = (/** @type {string} */ name) => ({ color: `var(--dsw-alias-${name})` })
-    const CLIPPED = { overflow: 'hidden', textOverflow: 'ellipsis', whiteSpace: 'nowrap' }
-
-    /** @param {{ url: string, title: string }} link */
-    const Link = ({ url, title }) =>
-      h(
-        'a',
-        {
-          href: /^https?:/.test(url) ? url : undefined,
-          title: url,
-          target: '_blank',
-          rel: 'noopener noreferrer',
-          style: { ...colour('link'), textDecoration: 'none' },
-        },
-        title,
-      )
-
-    /**
-     * @param {{ toolName: string, phase: string, block: any, t: (key: string) => string }} props
-     */
-    function Row({ toolName, phase, block, t }) {
-      const { links = [], source, status, totalChars } = block.meta ?? {}
-      const output = (block.content ?? [])
-        .map((/** @type {{ text?: string }} */ part) => part.text ?? '')
-        .join('')
-      const isPage = totalChars !== undefined
-      const size = isPage
-        ? `${totalChars.toLocaleString('en')} ${t('characters')}`
-        : `${links.length} ${t(links.length === 1 ? 'result' : 'results')}`
-      const facts =
-        phase === 'result'
-          ? source &&
-            [t(source), status >= 400 && `HTTP ${status}`, size].filter(Boolean).join(' · ')
-          : t('working')
-      const subject = block.isError
-        ? output.split('\n')[0]
-        : isPage
-          ? h(Link, links[0])
-          : askedFor(block)
-      return h(
-        'details',
-        {
-          'data-uplink-row': toolName,
-          'aria-busy': phase !== 'result',
-          style: { fontSize: 13, lineHeight: '24px', ...colour('label-tertiary') },
-        },
-        h(
-          'summary',
-          { style: { display: 'flex', gap: 8, cursor: 'pointer' } },
-          h('span', { style: { flex: 'none', ...colour('label-secondary') } }, t(toolName)),
-          h(
-            'span',
-            { style: { ...CLIPPED, ...(block.isError && colour('state-error-primary')) } },
-            subject,
-          ),
-          h('span', { style: { flex: 'none' } }, facts),
-        ),
-        isPage || links.length === 0
-          ? h(
-              'pre',
-              {
-                style: {
-                  margin: '4px 0',
-                  maxHeight: 260,
-                  overflow: 'auto',
-                  whiteSpace: 'pre-wrap',
-                  overflowWrap: 'anywhere',
-                  fontSize: 12,
-                  lineHeight: 1.5,
-                },
-              },
-              output,
-            )
-          : links.map(
-              (/** @type {{ url: string, title: string }} */ link, /** @type {number} */ key) =>
-                h('div', { key, style: CLIPPED }, h(Link, link)),
-            ),
-      )
-    }
-
-    /** @param {{ argsRaw?: string, call?: { argsRaw?: string } }} block */
-    function askedFor(block) {
-      try {
-        const { url, query } = JSON.parse(block.call?.argsRaw ?? block.argsRaw ?? '')
-        return String(url ?? query ?? '')
-      } catch {
-        // The model is still writing them.
-        return ''
-      }
-    }
 
     /**
      * DSH goes on showing its welcome page while a chat has only command rows. The typed line is a
@@ -195,45 +119,107 @@ window.__ModuleLoader__.load({
         headers: { 'content-type': 'application/json' },
         body: JSON.stringify(input),
         signal,
-      })
+      }).catch((error) => Promise.reject(Object.assign(error, { isDisconnected: true })))
+      if (response.status === 401)
+        throw Object.assign(new Error('HTTP 401'), { isDisconnected: true })
       if (response.ok) return response.json()
       throw new Error((await response.json().catch(() => ({}))).error ?? `HTTP ${response.status}`)
+    }
+
+    /**
+     * Keeps each argument's result, unless it is a failure.
+     * @template T
+     * @param {(key?: string) => Promise<T>} make
+     */
+    function once(make) {
+      /** @type {Map<string | undefined, Promise<T>>} */
+      const made = new Map()
+      return (/** @type {string | undefined} */ key = undefined) => {
+        const result = made.get(key) ?? make(key)
+        made.set(key, result)
+        result.catch(() => made.delete(key))
+        return result
+      }
+    }
+
+    /**
+     * Our row stands in for DSH's own while we serve its tool.
+     * @param {Card.Context} ctx
+     * @param {unknown} Row
+     */
+    function coverStockRows(ctx, Row) {
+      const store = ctx.configForms.get('web')
+      /** @type {Map<string, () => void>} */
+      const covered = new Map()
+      function follow() {
+        for (const [key, setting, id] of STOCK_TOOLS) {
+          const isOurs = store.getSnapshot().value?.[setting] === id
+          // The lowest priority is shown.
+          const place = { name: 'tool.call.toolview', key, locale: 'uplink', priority: -17 }
+          if (isOurs && !covered.has(key)) covered.set(key, ctx.slots.register(place, Row))
+          if (isOurs) continue
+          covered.get(key)?.()
+          covered.delete(key)
+        }
+      }
+      const unsubscribe = store.subscribe(follow)
+      follow()
+      return () => [unsubscribe, ...covered.values()].forEach((dispose) => dispose())
     }
 
     /** @param {Card.Context} ctx */
     function apply(ctx) {
       /** @type {Card.Kit} */
       const kit = { React, ctx, post }
-      const loadView = async () => {
-        const [view, forms, controls] = await Promise.all(
-          ['card', 'forms', 'controls'].map((name) => require.async(`./client.${name}.js`)),
-        )
-        return view(kit, forms(kit), controls(kit))
-      }
+      const load = (/** @type {string[]} */ ...names) =>
+        Promise.all(names.map((name) => require.async(`./client.${name}.js`)))
+      // Once, so that a draft outlasts a visit to another page.
+      const loadCard = once(async () => {
+        const [card, forms, makeControls, trials] = await load('card', 'forms', 'controls', 'trial')
+        const controls = makeControls(kit)
+        return card(kit, forms(kit), controls, trials(kit, controls))
+      })
+      const loadRow = once(async () => {
+        const [rows, controls] = await load('rows', 'controls')
+        return rows(kit, controls(kit))
+      })
+      const describe = (/** @type {string} */ language) => post('describe', { language })
+      const wordsIn = once((language) => post('words', { language }))
 
-      /** @param {{ t: (key: string) => string }} props */
-      function LazyCard({ t }) {
-        const [shown, show] = React.useState(/** @type {import('react').ReactNode} */ (null))
-        const view = React.useMemo(loadView, [])
-        const language = t('language')
+      /**
+       * @param {() => Promise<any>} loadView
+       * @param {(language: string) => Promise<object>} loadProps
+       * @param {(error: any, props: any) => import('react').ReactNode} instead
+       * @returns {import('react').FC<{ t: (key: string) => string }>}
+       */
+      const lazy = (loadView, loadProps, instead) => (props) => {
+        const [loaded, setLoaded] = React.useState(/** @type {any} */ ({}))
+        const language = props.t('language')
         React.useEffect(() => {
-          Promise.all([view, post('describe', { language })]).then(
-            ([View, described]) => show(h(View, described)),
-            (error) => show(h('p', { role: 'alert' }, `${t('unavailable')} ${error.message}`)),
+          Promise.all([loadView(), loadProps(language)]).then(
+            ([View, more]) => setLoaded({ View, more }),
+            (error) => setLoaded({ error }),
           )
         }, [language])
-        return shown
+        if (loaded.View) return h(loaded.View, { ...props, ...loaded.more })
+        return loaded.error ? instead(loaded.error, props) : null
       }
+      const Card = lazy(loadCard, describe, ({ isDisconnected, message }, { t }) =>
+        h(
+          'p',
+          { role: 'alert' },
+          `${t('unavailable')} ${isDisconnected ? t('disconnected') : message}`,
+        ),
+      )
+      const Row = lazy(loadRow, wordsIn, (_, { t, toolName }) => h('div', null, t(toolName)))
 
-      const fill = (
-        /** @type {string} */ name,
-        /** @type {string} */ key,
-        /** @type {unknown} */ component,
-      ) =>
+      /** @type {(name: string, key: string, component: unknown) => void} */
+      const fill = (name, key, component) =>
         ctx.slots.inject(name, () => ctx.slots.register({ name, key, locale: 'uplink' }, component))
       ctx.effect(() => ctx.locale.register('uplink', TEXTS))
-      fill('plugins.bundle.config', 'dsh-uplink', LazyCard)
+      fill('plugins.bundle.config', 'dsh-uplink', Card)
       for (const tool of TOOLS) fill('tool.call.toolview', tool, Row)
+      ctx.slots.inject('tool.call.toolview', () => coverStockRows(ctx, Row))
       fill('conversation.chat.commandview', 'jiuwen', CommandAnswer)
       fill('conversation.chat.node', TYPED_COMMAND.kind, TypedCommand)
       ctx.inject?.(

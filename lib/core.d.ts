@@ -8,10 +8,10 @@ export interface CallOptions {
 }
 
 /**
- * The content, the whole visible page, the decoded source, the sections and entries, every link, or
- * a picture.
+ * The content, the whole visible page, the decoded source, the sections and entries, every link, the
+ * pages under the URL, or a picture.
  */
-export type Mode = 'main' | 'full' | 'raw' | 'outline' | 'links' | 'image'
+export type Mode = 'main' | 'full' | 'raw' | 'outline' | 'links' | 'site' | 'image'
 
 /** `short` makes links to the same site relative to the page, and drops tracking parameters. */
 export type LinkStyle = 'absolute' | 'short' | 'none'
@@ -61,7 +61,7 @@ export interface FetchResult {
   title?: string
   /** One window. The windows from offset 0 along `nextOffset`, joined, are the whole document. */
   markdown: string
-  source: 'http' | 'cdp' | 'tavily'
+  source: 'http' | 'cdp' | 'tavily' | 'github'
   offset: number
   nextOffset?: number
   totalChars: number
@@ -106,8 +106,36 @@ export interface SearchResult {
   answer?: string
   /** `publishedAt` is ISO 8601. */
   sources: { url: string; title?: string; snippet?: string; publishedAt?: string }[]
-  /** Says so if the query was shortened or a filter dropped. */
+  engine: 'tavily' | 'searxng' | 'deepseek' | 'bocha' | 'brave' | 'exa'
+  /** Why it was not the first engine, and what became of a long query or of a filter. */
   notes?: string[]
+}
+
+/** With neither `urls` nor `site`, the question is searched for. */
+export interface ResearchRequest {
+  question: string
+  urls?: string[]
+  /** Pages are picked from those under this URL, by their titles and addresses. */
+  site?: string
+  /** 1 to 20, and 5 by default. */
+  maxPages?: number
+  /** Of `markdown`. 4,000 by default. */
+  maxChars?: number
+  linkStyle?: LinkStyle
+}
+
+export interface ResearchOptions extends CallOptions {
+  /** Called several times a second. `pages` is 0 until they are chosen. */
+  onProgress?(progress: { pages: number; done: number }): void
+}
+
+export interface ResearchResult {
+  markdown: string
+  /** Best first, in the pages' own words. */
+  passages: (Passage & { url: string; title?: string })[]
+  /** `error` says why one was not read. */
+  pages: { url: string; title?: string; error?: string }[]
+  notes: string[]
 }
 
 export interface ChatRequest {
@@ -149,6 +177,8 @@ export class Uplink {
     callOptions?: CallOptions,
   ): Promise<ConvertResult>
   search(request: SearchRequest, options?: CallOptions): Promise<SearchResult>
+  /** The best passages of several pages. It returns what it has within 28 s. */
+  research(request: ResearchRequest, options?: ResearchOptions): Promise<ResearchResult>
   /** One Jiuwen turn. Leaving the loop early cancels it. */
   chat(request: ChatRequest, options?: CallOptions): AsyncGenerator<Chunk, void>
   /** Cancels all calls, and resolves once they have stopped. */

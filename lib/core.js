@@ -3,6 +3,8 @@ import { Engine } from './engine.js'
 
 /** @import * as Api from './core.js' */
 
+const PROGRESS_MS = 100
+
 export class Uplink {
   #engine = new Engine()
 
@@ -30,6 +32,15 @@ export class Uplink {
   /** @type {Api.Uplink['search']} */
   search(request, { signal } = {}) {
     return this.#engine.run((call) => call.search(request), signal)
+  }
+
+  /** @type {Api.Uplink['research']} */
+  research(request, { signal, onProgress } = {}) {
+    return this.#engine.run((call) => {
+      const timer = onProgress && setInterval(() => onProgress(call.progress()), PROGRESS_MS)
+      const work = async () => call.research(request)
+      return work().finally(() => clearInterval(timer))
+    }, signal)
   }
 
   /** @type {Api.Uplink['chat']} */

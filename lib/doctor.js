@@ -27,7 +27,9 @@ export function inWords(report) {
   const line = (/** @type {Card.Finding} */ { level, key, values }) => {
     // A block to paste keeps its own indentation.
     const detail = values.detail ? `\n${key === 'leftovers' ? '\n' : '    '}${values.detail}` : ''
-    const source = values.source ? `${words.sources[values.source]}: ` : ''
+    const source = values.source
+      ? `${words.sources[values.source]}${key === 'searched' ? '' : ':'} `
+      : ''
     return `  ${MARKS[level]} ${source}${fill(words.findings[key], values)}${detail}`
   }
   return Object.entries(report)

@@ -9,6 +9,7 @@ import { addon } from '../lib/addon.js'
  * @typedef {object} Schema
  * @property {string} type
  * @property {string} [description]
+ * @property {string} [role]
  * @property {string} [expected]
  * @property {string} [shorthand]
  * @property {unknown} [default]
@@ -48,7 +49,9 @@ function typeOf(field, indent = '') {
 function row([key, field]) {
   const range = field.maximum === undefined ? undefined : `${field.minimum} to ${field.maximum}`
   const accepted =
-    field.enum?.map((choice) => `\`${choice}\``).join(', ') ?? field.items?.expected ?? range
+    (field.enum ?? field.items?.enum)?.map((choice) => `\`${choice}\``).join(', ') ??
+    field.items?.expected ??
+    range
   const meaning = `${field.description}${accepted ? ` ${field.items ? 'Each entry' : 'Values'}: ${accepted}.` : ''}`
   const hasDefault = field.default !== '' && field.default !== undefined
   const shownDefault = hasDefault ? `\`${JSON.stringify(field.default)}\`` : ''
@@ -56,9 +59,18 @@ function row([key, field]) {
 }
 
 const MARK = '<!-- The rest is written by `npm run generate`. -->\n'
+/**
+ * @param {Schema} block
+ * @returns {[string, Schema][]}
+ */
+const settingsOf = (block, prefix = '') =>
+  fieldsOf(block).flatMap(([key, field]) =>
+    field.role === 'section' ? settingsOf(field, `${key}.`) : [[prefix + key, field]],
+  )
+
 const tables = fieldsOf(schema).map(
   ([name, section]) =>
-    `\n## \`${name}\`\n\n| Key | Default | Meaning |\n| --- | --- | --- |\n${fieldsOf(section).map(row).join('')}`,
+    `\n## \`${name}\`\n\n| Key | Default | Meaning |\n| --- | --- | --- |\n${settingsOf(section).map(row).join('')}`,
 )
 
 const commands = addon().subcommands()

@@ -1,9 +1,10 @@
 /**
- * `npm test [-- step ...]`: every check, with its own set-up. Steps: lint, rust, addon, browser,
- * e2e.
+ * `npm test [-- step ...]`: every check, with its own set-up. Steps: lint, platforms, rust, addon,
+ * browser, e2e, install.
  */
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { lintOtherPlatforms } from './lib/platforms.js'
 import { announce, cache, root, run, rustTarget } from './lib/run.js'
 import {
   buildAddon,
@@ -12,6 +13,7 @@ import {
   installDisplay,
   installDsh,
   installGateway,
+  installSearx,
 } from './lib/setup.js'
 
 const GENERATED = [
@@ -28,10 +30,10 @@ const shown = /** @type {const} */ ({ stdio: 'inherit' })
  * The release profile reuses the dependencies that the addon's build compiled. Our own crates get a
  * debug build's checks.
  */
-const cargoFlags = () => [
+const cargoFlags = (target = rustTarget()) => [
   '--locked',
   '--release',
-  `--target=${rustTarget()}`,
+  `--target=${target}`,
   ...['dsh-uplink', 'dsh-uplink-pdf'].flatMap((crate) =>
     ['opt-level=0', 'debug-assertions=true', 'overflow-checks=true'].map(
       (option) => `--config=profile.release.package.${crate}.${option}`,
@@ -73,6 +75,7 @@ const STEPS = {
     run('npm', ['exec', '--', 'oxlint', '--deny-warnings'])
     run('npm', ['exec', '--', 'tsc'])
   },
+  platforms: () => lintOtherPlatforms(cargoFlags),
   rust: () => run('cargo', ['test', ...cargoFlags(), '--lib', '--bins'], shown),
   addon: () => nodeTests('__test__'),
   browser() {
@@ -84,8 +87,13 @@ const STEPS = {
     installDsh(cache)
     installGateway()
     installDisplay()
+    installSearx()
     // They spend most of their time waiting for DSH and the gateway.
     nodeTests('__test__/e2e', 2)
+  },
+  install() {
+    installBrowser()
+    nodeTests('__test__/install')
   },
 }
 

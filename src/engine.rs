@@ -96,9 +96,8 @@ impl Engine {
 
     /// The keys that the host should look up for a call.
     pub fn key_names(&self) -> Vec<String> {
-        config::credentials::names(&self.settings())
-            .map(|(_, name)| name)
-            .into()
+        let names = config::credentials::names(&self.settings());
+        names.into_iter().map(|(_, name)| name).collect()
     }
 
     /// Applies settings to all later calls, and returns the warnings.

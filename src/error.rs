@@ -1,5 +1,7 @@
 //! Every failure a caller can see. A model reads only the message, so each says what to do next.
 
+use std::time::Duration;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Which family of codes a call answers with.
@@ -27,6 +29,9 @@ pub enum Error {
     #[error("The URL cannot be used: {0}.")]
     InvalidUrl(String),
 
+    #[error("The URL cannot be used: it holds a user name or password; remove them.")]
+    LoginInUrl,
+
     #[error(
         "Refused to fetch from {host}: {reason}. If it is meant to be reachable, \
          the user can add \"{host}\" to the dsh-uplink setting fetch.allowHosts."
@@ -44,6 +49,9 @@ pub enum Error {
 
     #[error("{0}")]
     UnsupportedContent(String),
+
+    #[error("{message}")]
+    Unreadable { why: FileFault, message: String },
 
     #[error("The site answered with a bot challenge from {by} (HTTP {status}), not with the page.")]
     Challenged { by: &'static str, status: u16 },
@@ -80,8 +88,21 @@ pub enum Error {
     #[error("{0}")]
     CredentialMissing(String),
 
+    /// From a service that the user configured.
+    #[error("{message}")]
+    Service {
+        service: &'static str,
+        fault: ServiceFault,
+        message: String,
+    },
+
+    /// Each of several engines has failed.
     #[error("{0}")]
-    Tavily(String),
+    NoEngine(String),
+
+    /// Where an error page cannot be a result.
+    #[error("The site answered HTTP {0}.")]
+    BadStatus(u16),
 
     #[error("{message}")]
     Gateway {
@@ -162,6 +183,61 @@ pub enum TlsFault {
     Handshake(String),
 }
 
+/// Why a file gives no text.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum FileFault {
+    Archive,
+    Binary,
+    Picture,
+    Locked,
+    Damaged,
+    NoText,
+}
+
+impl FileFault {
+    pub fn error(self, message: String) -> Error {
+        Error::Unreadable { why: self, message }
+    }
+}
+
+/// A duration is how long the service asks us to wait.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum ServiceFault {
+    BadKey,
+    NoCredit,
+    KeylessCap(Option<Duration>),
+    RateLimit(Option<Duration>),
+    Server(Option<Duration>),
+    Timeout,
+    Unreachable,
+    BadRequest,
+    NotFound,
+    /// Its address, or its own settings, are wrong.
+    Misconfigured,
+}
+
+impl ServiceFault {
+    pub fn error(self, service: &'static str, message: impl Into<String>) -> Error {
+        Error::Service {
+            service,
+            fault: self,
+            message: message.into(),
+        }
+    }
+
+    /// Whether the same request may succeed in a moment.
+    pub fn passes(self) -> bool {
+        matches!(self, Self::RateLimit(_) | Self::Server(_))
+    }
+
+    pub fn asked_wait(self) -> Option<Duration> {
+        match self {
+            Self::RateLimit(wait) | Self::Server(wait) => wait,
+            _ => None,
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum GatewayFault {
     Unreachable,
@@ -202,10 +278,17 @@ impl Error {
         ))
     }
 
-    pub fn timed_out(target: &str, after: std::time::Duration) -> Self {
+    pub fn timed_out(target: &str, after: Duration) -> Self {
         Self::Unreachable {
             target: target.into(),
             cause: Cause::Timeout(after.as_millis()),
+        }
+    }
+
+    pub fn service_fault(&self) -> Option<ServiceFault> {
+        match self {
+            Self::Service { fault, .. } => Some(*fault),
+            _ => None,
         }
     }
 
@@ -219,7 +302,7 @@ impl Error {
             (Family::Jiuwen, _) => "JIUWEN_ERROR",
             (_, Self::Aborted | Self::Closed) => "WEB_ABORTED",
             (_, Self::InvalidArgument(_)) => "WEB_INVALID_ARGUMENT",
-            (_, Self::InvalidUrl(_)) => "WEB_INVALID_URL",
+            (_, Self::InvalidUrl(_) | Self::LoginInUrl) => "WEB_INVALID_URL",
             (_, Self::Blocked { .. } | Self::PrivateUrl | Self::SignedInUrl) => "WEB_BLOCKED_URL",
             (_, Self::Unreachable { cause, .. }) => match cause {
                 Cause::Dns(_) => "WEB_FETCH_DNS_FAILED",
@@ -232,7 +315,9 @@ impl Error {
             (_, Self::Overdue(_)) => "WEB_FETCH_TIMEOUT",
             (_, Self::Redirect(_)) => "WEB_REDIRECT_BLOCKED",
             (_, Self::TooLarge(_)) => "WEB_FETCH_TOO_LARGE",
-            (_, Self::UnsupportedContent(_)) => "WEB_UNSUPPORTED_CONTENT_TYPE",
+            (_, Self::UnsupportedContent(_) | Self::Unreadable { .. }) => {
+                "WEB_UNSUPPORTED_CONTENT_TYPE"
+            }
             (
                 _,
                 Self::Challenged { .. }
@@ -244,9 +329,15 @@ impl Error {
             (_, Self::Unavailable(_)) => "WEB_PROVIDER_UNAVAILABLE",
             (_, Self::CredentialMissing(_)) => "WEB_PROVIDER_CREDENTIAL_MISSING",
             (_, Self::Browser(_)) => "WEB_FETCH_BROWSER_FAILED",
-            (_, Self::Internal(_) | Self::Storage(_) | Self::Tavily(_) | Self::NoSource { .. }) => {
-                "WEB_PROVIDER_ERROR"
-            }
+            (
+                _,
+                Self::Internal(_)
+                | Self::Storage(_)
+                | Self::Service { .. }
+                | Self::NoEngine(_)
+                | Self::BadStatus(_)
+                | Self::NoSource { .. },
+            ) => "WEB_PROVIDER_ERROR",
         }
     }
 }

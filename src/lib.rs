@@ -13,11 +13,13 @@ mod checks;
 
 mod tools;
 
+mod research;
+
 mod fetch;
 mod jiuwen;
 mod search;
 
-mod tavily;
+mod api;
 
 mod secrets;
 
@@ -32,6 +34,8 @@ mod net;
 mod input;
 mod log;
 mod runtime;
+
+mod note;
 
 mod environment;
 mod error;

@@ -50,6 +50,7 @@ impl Known {
             .filter_map(|(_, name)| Some(call.environment.key(name)?.0));
         let endpoints = [&search.base_url, &jiuwen.gateway_url]
             .into_iter()
+            .chain(&search.searxng.base_url)
             .chain(&fetch.cdp_endpoint)
             .chain(&fetch.tavily_endpoint);
         let in_addresses = endpoints.flat_map(|endpoint| {

@@ -11,7 +11,8 @@ declare namespace Card {
     sources: Record<string, string>
     labels: Record<string, string>
     signIn: Record<string, string>
-    /** English has neither of these, and uses the schema's own words. */
+    /** English has none of these, and uses the schema's and the notes' own words. */
+    notes?: Record<string, string>
     hints?: Record<string, string>
     expected?: Record<string, string>
   }
@@ -28,6 +29,7 @@ declare namespace Card {
     role?: string
     default?: unknown
     enum?: string[]
+    items?: Schema
     minimum?: number
     maximum?: number
     properties: Record<string, Schema>
@@ -37,6 +39,73 @@ declare namespace Card {
     schema: Schema
     words: Words
     style: string
+    stock: Stock
+  }
+
+  type Kind = 'search' | 'fetch'
+  /** The providers that DSH has without us. */
+  type Stock = Partial<Record<`${Kind}Provider`, string>>
+
+  interface Providers {
+    snapshot: Snapshot
+    isOurs: boolean
+    failure?: string
+    toggle(): Promise<void>
+  }
+
+  /** Of a check or a preview. */
+  interface Answer {
+    findings?: Finding[]
+    markdown?: string
+    offset?: number
+    nextOffset?: number
+    totalChars?: number
+  }
+
+  interface Trials {
+    /** The answer to the latest request. An earlier one is cancelled, also when the card closes. */
+    useRequest(
+      route: string,
+    ): Answer & { ask(input: object): Promise<void>; forget(): void; sayToSave(): void }
+    Trial(props: {
+      url: string
+      setUrl(url: string): void
+      form: Form
+      isServing: boolean
+      words: Words
+    }): import('react').ReactNode
+  }
+
+  interface Link {
+    url: string
+    title?: string
+  }
+
+  interface Summary {
+    links?: Link[]
+    /** Several are set apart by spaces. */
+    source?: string
+    status?: number
+    totalChars?: number
+    notes?: Finding[]
+  }
+
+  /** One call of a tool, as the chat has it. */
+  interface Block {
+    callId: string
+    argsRaw?: string
+    call?: { argsRaw?: string }
+    content?: { text?: string }[]
+    isError?: boolean
+    /** Ours, or that of one of DSH's tools. */
+    meta?: Summary & { url?: string; statusCode?: number; sources?: Link[] }
+  }
+
+  interface RowProps {
+    toolName: string
+    phase: string
+    block: Block
+    t(key: string): string
   }
 
   interface Snapshot {
@@ -52,7 +121,7 @@ declare namespace Card {
     getSnapshot(): Snapshot
   }
 
-  /** The settings as they are being edited. Paths are `section.key`. */
+  /** The settings as they are being edited. A path is such as `search.exa.baseURL`. */
   interface Form {
     snapshot: Snapshot
     /** Null restores the default, or removes a secret. */
@@ -61,7 +130,11 @@ declare namespace Card {
     /** Whether each secret is in DSH's credentials. */
     stored: Record<string, boolean>
     warnings: Finding[]
-    status?: { key: string; reason?: string }
+    status?: { key: string; reason?: string; isDisconnected?: boolean }
+    /** Those that are chosen, in their order. */
+    engines: string[]
+    valueAt(path: string): any
+    isEdited(group: string): boolean
     /** Changes whenever a setting or a credential does. */
     version: string
     edit(path: string, value: string | boolean | null): void
@@ -71,12 +144,7 @@ declare namespace Card {
 
   interface Forms {
     useForm(): Form
-    useProviders(): {
-      snapshot: Snapshot
-      isOurs: boolean
-      failure?: string
-      toggle(): Promise<void>
-    }
+    useProviders(stock: Stock): Providers
   }
 
   interface Controls {
@@ -86,6 +154,8 @@ declare namespace Card {
       form: Form
       words: Words
     }): import('react').ReactNode
+    Engines: Controls['Field']
+    say(finding: Finding, words: Words): string
     Switch(props: {
       id: string
       isOn: boolean

@@ -29,6 +29,8 @@ declare namespace Dsh {
 
   /** One call of a tool. */
   interface Execution {
+    name: string
+    callId: string
     signal: AbortSignal
     agent?: { options?: Route; session: { requestHeader(): { config?: Route } | undefined } }
   }
@@ -60,6 +62,19 @@ declare module '@deepseek-ai/schemastery' {
     union(choices: Dsh.Schema[]): Dsh.Schema
   }
   export default z
+}
+
+declare module '@deepseek-ai/dsh-app-boot' {
+  export const loadProfileDirectory:
+    | ((
+        bin: string,
+        dir: string,
+        anchor: string,
+      ) => { layers: { packageName: string; patches: object[] }[] })
+    | undefined
+  export function composeEntries(
+    layers: object[][],
+  ): { id?: string; config?: Record<string, string> }[]
 }
 
 declare module '@deepseek-ai/dsh-web' {

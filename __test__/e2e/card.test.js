@@ -10,7 +10,7 @@ import { startGateway } from '../support/gateway.js'
 import { until } from '../support/index.js'
 import { freePort, serve } from '../support/servers.js'
 import { KEY, startTavily } from '../support/tavily.js'
-import { openCard, openUi } from '../support/ui.js'
+import { openCard, openUi, shows, unfold } from '../support/ui.js'
 
 const MARKUP = '<img src=x onerror=alert(1)>'
 
@@ -35,12 +35,9 @@ test('the card', async (t) => {
     (dialog) => (crashes.push(dialog.message()), dialog.dismiss()),
   )
   const card = await openCard(ui)
+  await unfold(card)
   const group = (name) => card.getByRole('region', { name, exact: true })
   const field = (label) => card.getByLabel(label, { exact: true })
-  const shows = (place, text) =>
-    until(async () => text.test(await place.innerText()), '', 20_000).catch(async () =>
-      assert.match(await place.innerText(), text),
-    )
   const patchFile = () => readFileSync(join(install.folder, 'cordis.patch.yml'), 'utf8')
   const names = async () => (await web.tools()).map(({ name }) => name)
   async function save(outcome = /Saved/) {
@@ -103,7 +100,7 @@ test('the card', async (t) => {
 
   await t.test('Fetch is tested, broken and working, and a URL is shown as text', async () => {
     await field('Try a URL').fill(site.url)
-    await press('Fetch', /That address is private/)
+    await press('Fetch', /127\.0\.0\.1:\d+ is private/)
     await field('Allowed private hosts').fill('127.0.0.1，wiki.corp ')
     await field('Allowed private hosts').press('Enter')
     await shows(card.locator('footer'), /Saved/)
@@ -195,7 +192,7 @@ test('the card', async (t) => {
   })
 
   await t.test("the routes need DSH's login", async () => {
-    for (const route of ['describe', 'check', 'preview', 'validate']) {
+    for (const route of ['describe', 'words', 'summaries', 'check', 'preview', 'validate']) {
       const reply = await fetch(new URL(`/api/uplink/${route}`, web.url), {
         method: 'POST',
         body: JSON.stringify({ group: 'settings', url: site.url }),
@@ -227,7 +224,7 @@ test('the card', async (t) => {
   await t.test(
     'Test waits for a save, and its result outlasts a late rereading of the settings',
     async (t) => {
-      await openCard(ui)
+      await unfold(await openCard(ui))
       const reread = await hold(t, 'settings/describe')
       const write = await hold(t, 'settings/mutate')
       await field('Results for each search').fill('4')
@@ -266,6 +263,7 @@ test('the card', async (t) => {
 
   await t.test('it speaks Chinese too', async (t) => {
     const chinese = await openCard(await openUi(t, web, { locale: 'zh-CN', colorScheme: 'dark' }))
+    await unfold(chinese)
     await chinese.getByLabel('Tavily API 密钥', { exact: true }).waitFor()
     await shows(chinese, /0\.2\.7/)
     assert.doesNotMatch(await chinese.innerText(), /undefined|\bthe\b.*\bthe\b/)

@@ -293,10 +293,10 @@ test("DSH's tools inside Jiuwen", async (t) => {
     const id = await web.session('jiuwen-default')
     const calls = gateway.script()
     const first = await web.say(id, 'One')
-    assert.match(first.reasoning, /without DSH's tools.*another machine/, JSON.stringify(first))
+    assert.match(first.text, /without DSH's tools.*another machine/, JSON.stringify(first))
     assert.deepEqual(
-      [(await web.say(id, 'Two')).reasoning, /Boil water/.test(calls[0].all)],
-      ['', true],
+      [(await web.say(id, 'Two')).text, /Boil water/.test(calls[0].all)],
+      ['OK', true],
     )
   })
 

@@ -31,7 +31,10 @@ export function tarball() {
  * `rows` is the profile's patch. Tavily and the gateway point at a closed port unless the settings
  * name others.
  */
-export async function installPlugin(profile, { settings, rows = [], bundles = [], plugin } = {}) {
+export async function installPlugin(
+  profile,
+  { settings, rows = [], bundles = [], plugin, options } = {},
+) {
   const home = tempFolder()
   const cwd = tempFolder()
   const closed = `127.0.0.1:${await freePort()}`
@@ -51,7 +54,7 @@ export async function installPlugin(profile, { settings, rows = [], bundles = []
       ...helpers,
       ...(plugin ?? [await tarball()]),
     ],
-    { env, cwd },
+    { ...options, env: { ...env, ...options?.env }, cwd },
   )
   for (const bundle of bundles)
     await succeed(dsh, ['plugin', '--profile', profile, 'add', '--offline', bundle], { env, cwd })

@@ -8,7 +8,7 @@ import { Engine } from '../../lib/engine.js'
 
 // The developer's own keys, proxies and home must not reach a test.
 for (const name of Object.keys(process.env)) {
-  if (/^(https?_proxy|all_proxy|no_proxy|tavily_|jiuwen|deepseek_)/i.test(name))
+  if (/^(https?_proxy|all_proxy|no_proxy|tavily_|jiuwen|deepseek_|bocha_|brave_|exa_)/i.test(name))
     delete process.env[name]
 }
 const scratch = mkdtempSync(join(tmpdir(), 'uplink-test-'))

@@ -1,6 +1,8 @@
 /** DSH's Web UI in Chromium. */
+import assert from 'node:assert/strict'
 import { chromium } from 'playwright-core'
 import { executable } from './browser.js'
+import { until } from './index.js'
 
 export async function openUi(t, web, options) {
   const args = ['--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1']
@@ -33,3 +35,14 @@ export async function openCard(page) {
   await page.locator('form.uplink').waitFor()
   return page.locator('form.uplink')
 }
+
+/** Opens each group's settings, but not the advanced ones. */
+export const unfold = (card) =>
+  card
+    .locator('section > details')
+    .evaluateAll((folds) => folds.forEach((fold) => (fold.open = true)))
+
+export const shows = (place, text) =>
+  until(async () => text.test(await place.innerText()), '', 20_000).catch(async () =>
+    assert.match(await place.innerText(), text),
+  )

@@ -27,7 +27,7 @@ const objectOf = (parent, convert) =>
   )
 
 /** The role keeps a secret from the browser. @param {Schema} field */
-const anyValue = ({ role }) => (role ? z.any().role(role) : z.any())
+const anyValue = ({ role }) => (role === 'secret' ? z.any().role(role) : z.any())
 
 export const Config = objectOf(schema, (section) =>
   z.union([objectOf(section, anyValue), z.any()]).volatile(),

@@ -18,22 +18,31 @@ const FETCH_PROVIDER = {
 }
 const SEARCH_PROVIDER = {
   id: 'tavily',
-  title: 'Tavily (Uplink)',
-  description: { en: 'Searches the web with Tavily.', zh: '使用 Tavily 搜索网页。' },
+  title: 'Uplink',
+  description: {
+    en: "Searches with Tavily, or with the engines on Uplink's card.",
+    zh: '使用 Tavily 或 Uplink 卡片上启用的引擎搜索网页。',
+  },
   ready,
 }
 
 /**
  * @param {Dsh.Context} ctx
  * @param {import('../engine.js').Engine} engine
+ * @param {import('./summaries.js').Summaries} summaries
  */
-export function mountWeb(ctx, engine) {
+export function mountWeb(ctx, engine, summaries) {
+  summaries.follow(ctx)
   register(
     ctx,
     (request, signal) =>
-      engine.run((call) => call.provideFetch(request), signal).catch(throwWebError),
+      engine
+        .run((call) => call.provideFetch(request), signal)
+        .then((result) => summaries.keep(result), throwWebError),
     (request, signal) =>
-      engine.run((call) => call.provideSearch(request), signal).catch(throwWebError),
+      engine
+        .run((call) => call.provideSearch(request), signal)
+        .then((result) => summaries.keep(result), throwWebError),
   )
 }
 
@@ -58,7 +67,11 @@ export function mountWebFallback(ctx, reason) {
  * @param {Handler} fetch
  * @param {Handler} search
  */
-function register({ web }, fetch, search) {
+function register(ctx, fetch, search) {
+  const { web } = ctx
+  // `standby.js` holds our ids while we do not.
+  ctx.emit('uplink/providers-coming', {})
+  ctx.effect(() => () => ctx.emit('uplink/providers-leaving', {}))
   // Another plugin's patch may leave a provider unnamed. DSH then fails every call if two are
   // available.
   const isNamed = (/** @type {'fetch' | 'search'} */ kind) =>

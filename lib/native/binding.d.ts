@@ -18,6 +18,9 @@ export declare class Call {
   fetch(request: unknown): Promise<FetchResult>
   convert(body: string | Uint8Array, options: unknown): Promise<ConvertResult>
   search(request: unknown): Promise<SearchResult>
+  research(request: unknown): Promise<ResearchResult>
+  /** Of `research`. */
+  progress(): ResearchProgress
   /** Serves DSH's `web_fetch`. */
   provideFetch(request: unknown): Promise<ProvidedPage>
   /** Serves DSH's `web_search`. */
@@ -118,12 +121,22 @@ export interface Environment {
   credentials: Record<string, string>
 }
 
+export interface Evidence {
+  url: string
+  title?: string
+  offset: number
+  headings: Array<string>
+  markdown: string
+  anchor?: string
+  page?: number
+}
+
 export interface FetchResult {
   url: string
   status: number
   title?: string
   markdown: string
-  source: 'http' | 'cdp' | 'tavily'
+  source: 'http' | 'cdp' | 'tavily' | 'github'
   offset: number
   nextOffset?: number
   totalChars: number
@@ -170,8 +183,9 @@ export interface Invocation {
   sessionId: string
   /** What follows `/jiuwen`. */
   input?: string
-  /** The session's permission preset. */
-  permission?: string
+  /** The model that is selected, if it is one of ours. */
+  model?: string
+  facts?: SessionFacts
 }
 
 export interface Link {
@@ -219,11 +233,16 @@ export interface Passage {
   offset: number
   headings: Array<string>
   markdown: string
+  anchor?: string
+  page?: number
 }
 
 export interface Preview {
   findings: Array<Finding>
   markdown?: string
+  offset: number
+  nextOffset?: number
+  totalChars: number
 }
 
 /** A DSH profile, as its files describe it. */
@@ -242,13 +261,26 @@ export interface ProvidedPage {
   statusCode: number
   body: ProvidedBody
   truncated: boolean
+  /** For the row. DSH is not given it. */
+  summary: Summary
 }
 
 /** In the shape of DSH's search providers. */
 export interface ProvidedSearch {
-  sources: Array<Source>
+  sources: Array<ProvidedSource>
   truncated: boolean
+  /** For the row. DSH is not given it. */
+  summary: Summary
   content?: string
+}
+
+/** DSH 0.2.2 shows the model the summary, and the person the snippet. */
+export interface ProvidedSource {
+  url: string
+  title?: string
+  snippet?: string
+  summary?: string
+  publishedAt?: string
 }
 
 export interface Report {
@@ -257,9 +289,28 @@ export interface Report {
   credentials: Record<string, string>
 }
 
+export interface ResearchedPage {
+  url: string
+  title?: string
+  error?: string
+}
+
+export interface ResearchProgress {
+  pages: number
+  done: number
+}
+
+export interface ResearchResult {
+  markdown: string
+  passages: Array<Evidence>
+  pages: Array<ResearchedPage>
+  notes: Array<string>
+}
+
 export interface SearchResult {
   answer?: string
   sources: Array<Source>
+  engine: 'tavily' | 'searxng' | 'deepseek' | 'bocha' | 'brave' | 'exa'
   notes?: Array<string>
 }
 
@@ -278,6 +329,10 @@ export interface SessionFacts {
   forkedFrom?: string
   /** The tools that have `passthrough: true`. */
   declaredTools?: Array<string>
+  /** The ids of the messages that the running turn has taken in. */
+  turnMessages?: Array<string>
+  stoppedMessages?: Array<string>
+  failedMessages?: Array<string>
 }
 
 /** The JSON Schema of the settings. */
@@ -304,6 +359,8 @@ export interface Summary {
   source: string
   status?: number
   totalChars?: number
+  /** Those that matter to a person. */
+  notes: Array<Finding>
 }
 
 export interface ToolDefinition {

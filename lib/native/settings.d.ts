@@ -10,6 +10,8 @@ export interface Settings {
     fakeIpRanges?: Array<string>
     /** Characters in one window of a document. */
     maxChars?: number
+    /** How the tools write a link's address. `short` makes those of the same site relative, and drops tracking parameters. */
+    linkStyle?: 'absolute' | 'short' | 'none'
     /** Largest download, in bytes after decompression. */
     maxBytes?: number
     /** Time allowed for one HTTP fetch, with its redirects. */
@@ -38,9 +40,24 @@ export interface Settings {
     tavilyApiKey?: string
     /** Time allowed for one fetch through Tavily. */
     tavilyTimeoutMs?: number
+    /** The provider of `web_fetch` that comes back when "Use Uplink" is switched off. The card sets it. Empty means DSH's own choice. */
+    previousProvider?: string
+    /** GitHub. */
+    github?: {
+      /** Read issues, pull requests, files, folders and releases through GitHub's API. */
+      enabled?: boolean
+      /** The site whose pages are read that way. */
+      webURL?: string
+      /** Its API. The token goes nowhere else. */
+      apiURL?: string
+      /** The name of a token in DSH's credentials or the environment. A token opens your private repositories to the model, so none is used unless it is named here. */
+      tokenEnv?: string
+    }
   }
-  /** Searching with Tavily. */
+  /** Searching. */
   search?: {
+    /** The engines to try, in order. A query goes to no other. */
+    engines?: Array<'tavily' | 'searxng' | 'deepseek' | 'bocha' | 'brave' | 'exa'>
     /** A literal Tavily key. Prefer DSH's credentials, as settings are stored in clear text. */
     apiKey?: string
     /** The name under which the key is looked up in DSH's credentials, then in the environment. */
@@ -53,6 +70,41 @@ export interface Settings {
     maxResults?: number
     /** With no key, use Tavily's free keyless mode. */
     keyless?: boolean
+    /** The provider of `web_search` that comes back when "Use Uplink" is switched off. The card sets it. Empty means DSH's own choice. */
+    previousProvider?: string
+    /** SearXNG. */
+    searxng?: {
+      /** The address of your own instance, with `json` in its `search.formats`. */
+      baseURL?: string
+    }
+    /** DeepSeek. */
+    deepseek?: {
+      /** Its address. */
+      baseURL?: string
+      /** The name of its key in DSH's credentials, or else in the environment. */
+      apiKeyEnv?: string
+    }
+    /** Bocha. */
+    bocha?: {
+      /** Its address. */
+      baseURL?: string
+      /** The name of its key in DSH's credentials, or else in the environment. */
+      apiKeyEnv?: string
+    }
+    /** Brave. */
+    brave?: {
+      /** Its address. */
+      baseURL?: string
+      /** The name of its key in DSH's credentials, or else in the environment. */
+      apiKeyEnv?: string
+    }
+    /** Exa. */
+    exa?: {
+      /** Its address. */
+      baseURL?: string
+      /** The name of its key in DSH's credentials, or else in the environment. */
+      apiKeyEnv?: string
+    }
   }
   /** JiuwenSwarm as a model provider. */
   jiuwen?: {

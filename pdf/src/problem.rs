@@ -36,6 +36,8 @@ impl From<Problem> for Reply {
     fn from(problem: Problem) -> Self {
         match problem {
             Problem::NoSuchPage(count) => Self::NoSuchPage(count),
+            Problem::Encrypted | Problem::CopyProtected => Self::Locked(problem.to_string()),
+            Problem::NoDocument => Self::NoDocument(problem.to_string()),
             other => Self::Problem(other.to_string()),
         }
     }

@@ -8,6 +8,10 @@ pub enum Reply {
     Picture(Picture),
     /// Ends the sentence "This file …".
     Problem(String),
+    /// As `Problem`, for a file that is encrypted.
+    Locked(String),
+    /// As `Problem`, for a container of something else.
+    NoDocument(String),
     /// The file has only this many pages.
     NoSuchPage(usize),
 }

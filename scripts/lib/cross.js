@@ -1,4 +1,4 @@
-/** The tools that build for another Linux, or for an older glibc than this machine's. */
+/** The tools that build for another system, or for an older glibc than this machine's. */
 import { spawnSync } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
@@ -8,12 +8,32 @@ import { pythonPackages } from './setup.js'
 /** The newest for which conda-forge has the standard library of both processors. */
 const CONDA_RUST = '1.94.0'
 
-const hasLibrary = (/** @type {string} */ target) =>
+export const hasLibrary = (/** @type {string} */ target) =>
   existsSync(
     spawnSync('rustc', ['--print', 'target-libdir', '--target', target], {
       encoding: 'utf8',
     }).stdout.trim(),
   )
+
+/**
+ * For a target whose standard library is not installed, Cargo can build it from the source. That
+ * must be of the compiler's own version, and conda-forge has the source of each.
+ */
+export function standardSource() {
+  const [, version] = spawnSync('rustc', ['--version'], { encoding: 'utf8' }).stdout.split(' ')
+  const prefix = join(cache, 'rust-src', 'env')
+  once(dirname(prefix), version, "Installing the source of Rust's library", () => {
+    if (spawnSync('micromamba', ['--version']).error)
+      throw new Error('Add the target with `rustup target add` first, or install micromamba.')
+    const source = `rust-src=${version}`
+    run('micromamba', ['create', '-qy', '-p', prefix, '-c', 'conda-forge', '--no-deps', source])
+  })
+  const library = join(prefix, 'lib/rustlib/src/rust/library')
+  return {
+    flags: ['-Zbuild-std'],
+    env: { RUSTC_BOOTSTRAP: '1', __CARGO_TESTS_ONLY_SRC_ROOT: library },
+  }
+}
 
 /**
  * @param {string[]} targets

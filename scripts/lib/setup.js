@@ -163,6 +163,8 @@ export function installCargoDeny() {
 
 export const installOpenssl = () => systemProgram('openssl', onPath('openssl'))
 
+export const installSearx = () => systemProgram('searx', ['/usr/bin/searx-run'])
+
 export const installGateway = () => pythonPackages('jiuwen', [GATEWAY])
 
 /**

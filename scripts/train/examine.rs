@@ -13,6 +13,7 @@
 mod source {
     pub mod document;
     pub mod error;
+    pub mod note;
     pub mod text;
 }
 
@@ -22,7 +23,7 @@ use std::{
 };
 
 use serde_json::json;
-use source::{document, error, text};
+use source::{document, error, note, text};
 use tokio_util::sync::CancellationToken;
 
 use crate::document::html::{
@@ -65,7 +66,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         content::select(&mut view, &topic, &model);
         let names: Vec<_> = signals.columns.iter().map(|(name, _)| name).collect();
         let texts: Vec<_> = page.blocks.iter().map(|block| &block.text).collect();
-        let markdown = writer::write(&view, &Links::new(url.as_ref(), html.len()))?.0;
+        let markdown = writer::write(
+            &view,
+            &Links::new(url.as_ref(), document::Linking::default(), html.len()),
+        )?
+        .0;
         println!(
             "{}",
             json!({ "names": names, "texts": texts, "markdown": markdown })

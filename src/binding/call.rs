@@ -16,6 +16,7 @@ use super::{
         commands::{CommandResult, Invocation},
         models::ModelInfo,
         pages::{ConvertResult, FetchResult, LoggedIn, LoggedOut, ProvidedPage},
+        research::{ResearchProgress, ResearchResult},
         search::{ProvidedSearch, SearchResult},
         tools::ToolResult,
     },
@@ -27,7 +28,9 @@ use crate::{
     engine::{Engine, Scope},
     environment::Environment,
     error::{self, Family},
-    fetch, input, jiuwen, search, tools,
+    fetch, input, jiuwen,
+    research::{self, Progress},
+    search, tools,
 };
 
 /// One call, and the means to cancel it. napi's own `AbortSignal` would take over the host's
@@ -37,6 +40,7 @@ pub struct Call {
     engine: Arc<Engine>,
     environment: Environment,
     cancelled: CancellationToken,
+    progress: Progress,
 }
 
 impl Call {
@@ -45,6 +49,7 @@ impl Call {
             engine,
             environment,
             cancelled: CancellationToken::new(),
+            progress: Progress::default(),
         }
     }
 
@@ -110,8 +115,29 @@ impl Call {
     pub fn search(&self, env: &Env, request: Unknown) -> Result<AsyncBlock<SearchResult>> {
         let request = read_arguments(env, request)?;
         self.run(env, async move |scope| {
-            search::search(&scope.call, &input::arguments(&request)?).await
+            search::search(
+                &scope.call,
+                &input::arguments(&request)?,
+                search::TIME_LIMIT,
+            )
+            .await
         })
+    }
+
+    #[napi(catch_unwind)]
+    pub fn research(&self, env: &Env, request: Unknown) -> Result<AsyncBlock<ResearchResult>> {
+        let request = read_arguments(env, request)?;
+        let progress = self.progress.clone();
+        self.run(env, async move |scope| {
+            let request = input::arguments(&request)?;
+            research::research(&scope.call, &scope.fetcher, &request, &progress).await
+        })
+    }
+
+    /// Of `research`.
+    #[napi(catch_unwind)]
+    pub fn progress(&self) -> ResearchProgress {
+        self.progress.stage().into()
     }
 
     /// Serves DSH's `web_fetch`.

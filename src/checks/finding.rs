@@ -1,8 +1,12 @@
 //! One thing that a check found. Its words are in `locale/`, under its key.
 
 use serde_json::Value;
+use tokio::time::Instant;
 
-use crate::error::{Cause, Error, GatewayFault};
+use crate::{
+    error::{Cause, Error, FileFault, GatewayFault, ServiceFault, TlsFault},
+    note::Note,
+};
 
 #[derive(Clone, Copy)]
 pub enum Level {
@@ -44,31 +48,117 @@ impl Finding {
         self
     }
 
-    /// The key gives the kind of cause and its remedy in the user's language, and the detail gives
+    pub fn timed(self, started: Instant) -> Self {
+        self.with(
+            "ms",
+            u64::try_from(started.elapsed().as_millis()).unwrap_or(u64::MAX),
+        )
+    }
+
+    /// The key and its values give the cause and its remedy in the user's language. The detail is
     /// the error itself.
     pub fn failure(error: &Error) -> Self {
-        let key = match error {
-            Error::InvalidUrl(_) | Error::InvalidArgument(_) => "badUrl",
-            Error::Blocked { .. } => "blocked",
-            Error::Unreachable {
-                cause: Cause::Tls(_) | Cause::RemoteBrowserTls(_),
+        let of = |key| Level::Error.of(key);
+        let finding = match error {
+            Error::InvalidUrl(_) | Error::InvalidArgument(_) => of("badUrl"),
+            Error::LoginInUrl => of("loginInUrl"),
+            Error::Blocked { host, .. } => of("blocked").with("host", host.as_str()),
+            Error::Unreachable { target, cause } => {
+                unreachable(cause).with("host", target.as_str())
+            }
+            Error::Redirect(_) => of("badRedirect"),
+            Error::TooLarge(_) => of("tooLarge"),
+            Error::Overdue(seconds) => of("overdue").with("seconds", *seconds),
+            Error::BadStatus(status) => of("badStatus").with("status", *status),
+            Error::Unreadable { why, .. } => of(key_of_file(*why)),
+            Error::Challenged { .. }
+            | Error::NoSource {
+                was_challenged: true,
                 ..
-            } => "tls",
-            Error::Unreachable {
-                cause: Cause::Proxy { .. } | Cause::UnusableProxy { .. },
-                ..
-            } => "proxyFailed",
-            Error::Unreachable { .. } => "unreachable",
-            Error::Browser(_) => "browserFailed",
-            Error::CredentialMissing(_) => "keyMissing",
-            Error::Tavily(_) => "tavilyFailed",
+            } => of("challenged"),
+            Error::NoSource { .. } => of("needsScripts"),
+            Error::Browser(_) => of("browserFailed"),
+            Error::Unavailable(_) => of("unavailable"),
+            Error::PrivateUrl => of("extractPrivate"),
+            Error::SignedInUrl => of("extractSignedIn"),
+            Error::CredentialMissing(_) => of("credentialMissing"),
+            Error::Service { service, fault, .. } => {
+                of(key_of_service(*fault)).with("service", *service)
+            }
             Error::Gateway {
                 fault: GatewayFault::Unauthorized,
                 ..
-            } => "gatewayRefused",
-            Error::Gateway { .. } => "gatewayDown",
-            _ => "unreadable",
+            } => of("gatewayRefused"),
+            Error::Gateway { .. } => of("gatewayDown"),
+            _ => of("unreadable"),
         };
-        Level::Error.of(key).with("detail", error.to_string())
+        finding.with("detail", error.to_string())
+    }
+
+    /// Those that are for a person, each followed by its cause.
+    pub fn of_notes(notes: &[Note]) -> Vec<Self> {
+        let mut findings = Vec::new();
+        for note in notes.iter().filter(|note| !note.is_hint()) {
+            let mut finding = Level::Note
+                .of("note")
+                .with("code", note.code)
+                .with("text", note.text.as_str());
+            for (name, value) in &note.values {
+                finding = finding.with(name, value.as_str());
+            }
+            if let Some(cause) = note.cause.as_deref().map(Self::failure) {
+                finding.values.extend(
+                    cause
+                        .values
+                        .into_iter()
+                        .filter(|(name, _)| name != "detail"),
+                );
+                finding = finding.with("cause", cause.key);
+            }
+            findings.push(finding);
+        }
+        findings
+    }
+}
+
+fn unreachable(cause: &Cause) -> Finding {
+    let of = |key| Level::Error.of(key);
+    match cause {
+        Cause::Dns(_) => of("unknownHost"),
+        Cause::Refused => of("connectionRefused"),
+        Cause::Timeout(_) => of("timedOut"),
+        Cause::Tls(TlsFault::OutOfDate | TlsFault::WrongName | TlsFault::Revoked) => {
+            of("badCertificate")
+        }
+        Cause::Tls(_) | Cause::RemoteBrowserTls(_) => of("tls"),
+        Cause::Proxy { proxy, .. } => of("proxyFailed").with("proxy", proxy.as_str()),
+        Cause::UnusableProxy { variable } => of("proxyFailed").with("proxy", variable.as_str()),
+        Cause::Encoding(_) | Cause::Other(_) => of("unreachable"),
+    }
+}
+
+fn key_of_file(fault: FileFault) -> &'static str {
+    match fault {
+        FileFault::Archive => "fileArchive",
+        FileFault::Binary => "fileBinary",
+        FileFault::Picture => "filePicture",
+        FileFault::Locked => "fileLocked",
+        FileFault::Damaged => "fileDamaged",
+        FileFault::NoText => "fileNoText",
+    }
+}
+
+fn key_of_service(fault: ServiceFault) -> &'static str {
+    match fault {
+        ServiceFault::BadKey => "serviceBadKey",
+        ServiceFault::NoCredit => "serviceNoCredit",
+        ServiceFault::KeylessCap(_) => "serviceKeylessCap",
+        ServiceFault::RateLimit(_) => "serviceRateLimit",
+        ServiceFault::Server(_) => "serviceFailing",
+        ServiceFault::Timeout => "serviceTimeout",
+        ServiceFault::Unreachable => "serviceUnreachable",
+        ServiceFault::BadRequest => "serviceRefused",
+        ServiceFault::NotFound => "serviceNotFound",
+        ServiceFault::Misconfigured => "serviceMisconfigured",
     }
 }

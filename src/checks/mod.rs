@@ -1,5 +1,6 @@
 //! What works and what does not, for the settings card and `doctor`.
 
+mod engines;
 mod finding;
 pub mod profile;
 mod sign_ins;
@@ -16,13 +17,12 @@ pub use self::finding::Finding;
 use self::finding::Level;
 use crate::{
     call::Call,
-    config::{SearchDepth, credentials},
+    config::credentials,
     error::{Error, GatewayFault},
     fetch::{self, FetchRequest, Fetcher, SourceChoice},
     jiuwen::commands::gateway_state,
     log,
     net::{address, proxy},
-    search::{self, SearchRequest},
     tools::web_fetch,
 };
 
@@ -65,35 +65,41 @@ pub async fn run(call: &Call, fetcher: &Fetcher, check: &Check) -> Report {
         (Group::Fetch, true) => {
             try_sources(call, fetcher, check.url.as_deref().unwrap_or(TEST_PAGE)).await
         }
-        (Group::Search, false) => vec![key_state(call)],
-        (Group::Search, true) => vec![try_search(call).await],
+        (Group::Search, false) => engines::state(call),
+        (Group::Search, true) => engines::test(call).await,
         (Group::Jiuwen, is_test) => gateway(call, is_test).await,
         (Group::Log, _) => vec![log_state(call)],
     };
     Report {
         findings,
-        credentials: credentials::names(&call.settings).into(),
+        credentials: credentials::names(&call.settings).into_iter().collect(),
     }
 }
 
 #[derive(Deserialize, JsonSchema)]
 pub struct PreviewRequest {
     url: String,
+    offset: Option<usize>,
 }
 
+#[derive(Default)]
 pub struct Preview {
     pub findings: Vec<Finding>,
     pub markdown: Option<String>,
+    pub offset: usize,
+    pub next_offset: Option<usize>,
+    pub total_chars: usize,
 }
 
 /// What `web_fetch` would give the model.
 pub async fn preview(
     call: &Call,
     fetcher: &Fetcher,
-    PreviewRequest { url }: PreviewRequest,
+    PreviewRequest { url, offset }: PreviewRequest,
 ) -> Preview {
     let request = FetchRequest {
-        fresh: Some(true),
+        fresh: Some(offset.is_none()),
+        offset,
         ..web_fetch::request_for(call, url)
     };
     let started = Instant::now();
@@ -102,19 +108,18 @@ pub async fn preview(
         Err(error) => {
             return Preview {
                 findings: vec![Finding::failure(&error)],
-                markdown: None,
+                ..Preview::default()
             };
         }
     };
     let mut findings = vec![page_read(&page, started)];
-    findings.extend(
-        page.notes
-            .iter()
-            .map(|note| Level::Note.of("verbatim").with("text", note.as_str())),
-    );
+    findings.extend(Finding::of_notes(&page.notes));
     Preview {
         findings,
         markdown: Some(page.markdown),
+        offset: page.offset,
+        next_offset: page.next_offset,
+        total_chars: page.total_chars,
     }
 }
 
@@ -190,62 +195,22 @@ async fn try_sources(call: &Call, fetcher: &Fetcher, url: &str) -> Vec<Finding> 
 }
 
 fn page_read(page: &fetch::Fetched, started: Instant) -> Finding {
-    let read = timed(
-        if page.status < 400 {
-            Level::Ok
-        } else {
-            Level::Warning
-        }
-        .of("pageRead"),
-        started,
-    );
+    let level = if page.status < 400 {
+        Level::Ok
+    } else {
+        Level::Warning
+    };
+    let read = level.of("pageRead").timed(started);
     read.with("source", page.source)
         .with("status", page.status)
         .with("size", page.total_chars)
-}
-
-fn key_state(call: &Call) -> Finding {
-    let search = &call.settings.search;
-    let name = search.api_key_env.as_str();
-    match (
-        search.api_key.expose(),
-        call.environment.stored(name),
-        call.environment.key(name),
-    ) {
-        (Some(_), ..) => Level::Warning.of("keyLiteral"),
-        (_, Some(_), _) => Level::Ok.of("keyStored").with("name", name),
-        (.., Some(_)) => Level::Ok.of("keyInEnvironment").with("name", name),
-        _ if search.keyless => Level::Note.of("keyless"),
-        _ => Level::Error.of("keyMissing"),
-    }
-}
-
-async fn try_search(call: &Call) -> Finding {
-    let cheapest = SearchRequest {
-        max_results: Some(1),
-        depth: Some(SearchDepth::Basic),
-        ..SearchRequest::default()
-    };
-    let started = Instant::now();
-    match search::search(
-        call,
-        &SearchRequest {
-            query: "DeepSeek".into(),
-            ..cheapest
-        },
-    )
-    .await
-    {
-        Ok(_) => timed(Level::Ok.of("searched"), started),
-        Err(error) => Finding::failure(&error),
-    }
 }
 
 async fn gateway(call: &Call, is_test: bool) -> Vec<Finding> {
     let address = address::authority(call.settings.jiuwen.gateway_url.url());
     let started = Instant::now();
     match gateway_state(call).await {
-        Ok(_) if is_test => vec![timed(Level::Ok.of("gatewayAnswered"), started)],
+        Ok(_) if is_test => vec![Level::Ok.of("gatewayAnswered").timed(started)],
         Ok(state) => vec![
             Level::Ok
                 .of("gateway")
@@ -266,11 +231,4 @@ async fn gateway(call: &Call, is_test: bool) -> Vec<Finding> {
         }
         Err(error) => vec![Finding::failure(&error)],
     }
-}
-
-fn timed(finding: Finding, started: Instant) -> Finding {
-    finding.with(
-        "ms",
-        u64::try_from(started.elapsed().as_millis()).unwrap_or(u64::MAX),
-    )
 }

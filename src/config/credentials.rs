@@ -9,16 +9,28 @@ pub const COOKIE: &str = "JIUWEN_COOKIE";
 pub const AUTHORIZATION: &str = "JIUWEN_AUTHORIZATION";
 pub const X_TOKEN: &str = "JIUWEN_X_TOKEN";
 
-/// Each secret setting, and the name in DSH's credentials that stands in while it is empty.
-pub fn names(settings: &Settings) -> [(&'static str, String); 7] {
-    [
-        ("search.apiKey", settings.search.api_key_env.as_str()),
+/// Each secret's path on the card, and its name in DSH's credentials. Where the path is that of a
+/// setting, the credential stands in while the setting is empty.
+pub fn names(settings: &Settings) -> Vec<(&'static str, String)> {
+    let search = &settings.search;
+    let fixed = [
+        ("search.apiKey", search.api_key_env.as_str()),
+        (
+            "search.deepseek.apiKey",
+            search.deepseek.api_key_env.as_str(),
+        ),
+        ("search.bocha.apiKey", search.bocha.api_key_env.as_str()),
+        ("search.brave.apiKey", search.brave.api_key_env.as_str()),
+        ("search.exa.apiKey", search.exa.api_key_env.as_str()),
         ("fetch.tavilyApiKey", FETCH_KEY),
         ("jiuwen.authToken", AUTH_TOKEN),
         ("jiuwen.accessToken", ACCESS_TOKEN),
         ("jiuwen.cookie", COOKIE),
         ("jiuwen.authorization", AUTHORIZATION),
         ("jiuwen.xToken", X_TOKEN),
-    ]
-    .map(|(setting, name)| (setting, name.to_owned()))
+    ];
+    let token = settings.fetch.github.token_env.as_ref();
+    let token = token.map(|name| ("fetch.github.token", name.as_str()));
+    let all = fixed.into_iter().chain(token);
+    all.map(|(path, name)| (path, name.to_owned())).collect()
 }

@@ -7,6 +7,7 @@ mod jiuwen;
 mod passthrough;
 mod read;
 mod retired;
+mod services;
 mod settings;
 mod sync;
 mod validate;
@@ -17,8 +18,9 @@ pub use self::{
     jiuwen::{Detail, Injection, Interaction, JiuwenSettings, OnBusy, SkillInjection, Update},
     passthrough::{Approval, Hiding, Passthrough},
     read::{read, variable_names},
-    settings::{FetchSettings, SearchDepth, SearchSettings, Settings},
+    services::EngineId,
+    settings::{FetchSettings, SearchDepth, Settings},
     sync::Synced,
     validate::{Verdict, validate},
-    values::{Pattern, Secret},
+    values::{Pattern, Secret, VariableName},
 };

@@ -16,15 +16,10 @@ pub fn read(given: &Value, environment: &Environment) -> Settings {
         accepted: json!({}),
         warnings: Vec::new(),
     };
-    for (typed, block) in reader.entries("The configuration", given) {
-        match reader.known_name(None, typed) {
-            Some(section) => reader.read_section(section, block),
-            None => reader.warn_unknown(None, typed),
-        }
-    }
+    reader.read_block("", given);
     for (key, variable) in jiuwen_variables(&schema) {
         if let Some(value) = environment.variable(&variable) {
-            reader.read_value("jiuwen", key, &value.into(), &variable);
+            reader.read_value(&path("jiuwen", key), &value.into(), &variable);
         }
     }
     let Reader {
@@ -71,10 +66,20 @@ fn jiuwen_variables(schema: &Value) -> impl Iterator<Item = (&str, String)> {
     })
 }
 
+/// The schema of the setting or the block at a path such as `search.exa.baseURL`. The empty path
+/// is the whole.
+pub(super) fn field_at<'a>(schema: &'a Value, path: &str) -> &'a Value {
+    let steps = path.split_terminator('.');
+    steps.fold(schema, |block, key| &block["properties"][key])
+}
+
 /// The clean form of one value, if the setting takes it.
-pub(super) fn checked(section: &str, key: &str, value: &Value, field: &Value) -> Option<Value> {
+pub(super) fn checked(path: &str, value: &Value, field: &Value) -> Option<Value> {
     let clean = input::coerce(value, field)?;
-    serde_json::from_value::<Settings>(json!({ section: { key: clean } }))
+    let alone = path
+        .rsplit('.')
+        .fold(clean.clone(), |inner, key| json!({ key: inner }));
+    serde_json::from_value::<Settings>(alone)
         .is_ok()
         .then_some(clean)
 }
@@ -86,34 +91,43 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn entries<'v>(
-        &mut self,
-        label: &str,
-        block: &'v Value,
-    ) -> impl Iterator<Item = (&'v String, &'v Value)> + use<'v> {
-        if !block.is_object() && !input::is_blank(block) {
+    fn read_block(&mut self, block: &str, given: &Value) {
+        if !given.is_object() && !input::is_blank(given) {
+            let label = if block.is_empty() {
+                "The configuration"
+            } else {
+                block
+            };
             self.warnings.push(format!(
                 "{label} must be a block of keys and values, so it is ignored."
             ));
         }
-        block.as_object().into_iter().flat_map(Map::iter)
-    }
-
-    fn read_section(&mut self, section: &str, block: &Value) {
-        for (typed, value) in self.entries(section, block) {
-            match self.known_name(Some(section), typed) {
-                Some(key) => self.read_value(section, key, value, &format!("{section}.{key}")),
-                None => self.warn_unknown(Some(section), typed),
+        for (typed, value) in given.as_object().into_iter().flat_map(Map::iter) {
+            let Some(key) = self.known_name(block, typed) else {
+                self.warn_unknown(block, typed);
+                continue;
+            };
+            let inner = path(block, key);
+            if block.is_empty() || field_at(self.schema, &inner)["role"] == "section" {
+                self.read_block(&inner, value);
+            } else {
+                self.read_value(&inner, value, &inner);
             }
         }
     }
 
-    fn read_value(&mut self, section: &str, key: &str, value: &Value, label: &str) {
+    fn accept(&mut self, path: &str, clean: Value) {
+        *path
+            .split('.')
+            .fold(&mut self.accepted, |block, key| &mut block[key]) = clean;
+    }
+
+    fn read_value(&mut self, path: &str, value: &Value, label: &str) {
         if input::is_blank(value) {
             return;
         }
-        let field = &self.level(Some(section))["properties"][key];
-        let checked = |value: &Value| checked(section, key, value, field);
+        let field = field_at(self.schema, path);
+        let checked = |value: &Value| checked(path, value, field);
         if field["type"] == "array" {
             // One bad entry must not cost the user the others.
             let mut kept = Vec::new();
@@ -129,10 +143,10 @@ impl<'a> Reader<'a> {
                 }
             }
             if !kept.is_empty() || input::list_items(value).is_empty() {
-                self.accepted[section][key] = kept.into();
+                self.accept(path, kept.into());
             }
         } else if let Some(clean) = checked(value) {
-            self.accepted[section][key] = clean;
+            self.accept(path, clean);
         } else {
             self.warnings.push(format!(
                 "{label} must be {}, so it is ignored.",
@@ -141,12 +155,9 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn level(&self, section: Option<&str>) -> &'a Value {
-        section.map_or(self.schema, |section| &self.schema["properties"][section])
-    }
-
-    fn known_name(&mut self, section: Option<&str>, typed: &str) -> Option<&'a str> {
-        let name = field_names(self.level(section)).find(|name| input::same_word(name, typed))?;
+    fn known_name(&mut self, section: &str, typed: &str) -> Option<&'a str> {
+        let name = field_names(field_at(self.schema, section))
+            .find(|name| input::same_word(name, typed))?;
         if name != typed {
             let typed = path(section, typed);
             let name = path(section, name);
@@ -157,36 +168,40 @@ impl<'a> Reader<'a> {
         Some(name)
     }
 
-    fn warn_unknown(&mut self, section: Option<&str>, typed: &str) {
+    fn warn_unknown(&mut self, section: &str, typed: &str) {
         // A line such as `apiKey tvly-123` makes the secret part of a key.
         let is_plain = typed.len() <= 40
             && typed
                 .chars()
                 .all(|c| c.is_alphabetic() || c == '_' || c == '.');
         let label = path(section, if is_plain { typed } else { "(a malformed key)" });
-        let warning =
-            if let Some(reason) = section.and_then(|section| retired::reason(section, typed)) {
-                format!("{label} is ignored: {reason}.")
-            } else if let Some(near) = self.suggestion(section, typed) {
-                format!("{label} is not a setting; did you mean {near}?")
-            } else {
-                format!("{label} is not a setting, so it is ignored.")
-            };
+        let warning = if let Some(reason) = retired::reason(section, typed) {
+            format!("{label} is ignored: {reason}.")
+        } else if let Some(near) = self.suggestion(section, typed) {
+            format!("{label} is not a setting; did you mean {near}?")
+        } else {
+            format!("{label} is not a setting, so it is ignored.")
+        };
         self.warnings.push(warning);
     }
 
     /// Looks in the same block first, then for a key that was put in the wrong one.
-    fn suggestion(&self, section: Option<&str>, typed: &str) -> Option<String> {
+    fn suggestion(&self, section: &str, typed: &str) -> Option<String> {
         let bare = typed.rsplit('.').next().unwrap_or(typed);
-        let mut levels = std::iter::once(section).chain(field_names(self.schema).map(Some));
+        let mut levels = std::iter::once(section).chain(field_names(self.schema));
         levels.find_map(|level| {
-            input::nearest(bare, field_names(self.level(level))).map(|near| path(level, near))
+            input::nearest(bare, field_names(field_at(self.schema, level)))
+                .map(|near| path(level, near))
         })
     }
 }
 
-fn path(section: Option<&str>, key: &str) -> String {
-    section.map_or_else(|| key.to_owned(), |section| format!("{section}.{key}"))
+fn path(section: &str, key: &str) -> String {
+    if section.is_empty() {
+        key.into()
+    } else {
+        format!("{section}.{key}")
+    }
 }
 
 #[cfg(test)]
@@ -262,6 +277,14 @@ mod tests {
             (
                 json!({ "gatewayURL": "x" }),
                 "did you mean jiuwen.gatewayURL?",
+            ),
+            (
+                json!({ "search": { "exa": { "apiKeyEnv": "K", "baseURL": "ftp://x" } } }),
+                "search.exa.baseURL must be an http",
+            ),
+            (
+                json!({ "fetch": { "github": { "tokenEnvv": "T" } } }),
+                "did you mean fetch.github.tokenEnv?",
             ),
             (json!({ "serach": {} }), "did you mean search?"),
             (

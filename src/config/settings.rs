@@ -5,6 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     jiuwen::JiuwenSettings,
+    services::{
+        BochaSettings, BraveSettings, DeepseekSettings, EngineId, ExaSettings, GithubSettings,
+        SearxngSettings,
+    },
     values::{Endpoint, HOUR_MS, HeaderText, Secret, VariableName},
 };
 use crate::document::LinkStyle;
@@ -15,7 +19,7 @@ use crate::net::guard::{AddressRange, HostRule};
 pub struct Settings {
     /// Reading pages.
     pub fetch: FetchSettings,
-    /// Searching with Tavily.
+    /// Searching.
     pub search: SearchSettings,
     /// JiuwenSwarm as a model provider.
     pub jiuwen: JiuwenSettings,
@@ -77,6 +81,11 @@ pub struct FetchSettings {
     /// Time allowed for one fetch through Tavily.
     #[schemars(range(min = 1, max = HOUR_MS))]
     pub tavily_timeout_ms: u64,
+    /// The provider of `web_fetch` that comes back when "Use Uplink" is switched off. The card sets
+    /// it. Empty means DSH's own choice.
+    pub previous_provider: String,
+    /// GitHub.
+    pub github: GithubSettings,
 }
 
 impl Default for FetchSettings {
@@ -101,6 +110,8 @@ impl Default for FetchSettings {
             tavily_endpoint: None,
             tavily_api_key: Secret::default(),
             tavily_timeout_ms: 30_000,
+            previous_provider: String::new(),
+            github: GithubSettings::default(),
         }
     }
 }
@@ -108,6 +119,8 @@ impl Default for FetchSettings {
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct SearchSettings {
+    /// The engines to try, in order. A query goes to no other.
+    pub engines: Vec<EngineId>,
     /// A literal Tavily key. Prefer DSH's credentials, as settings are stored in clear text.
     pub api_key: Secret,
     /// The name under which the key is looked up in DSH's credentials, then in the environment.
@@ -122,6 +135,48 @@ pub struct SearchSettings {
     pub max_results: usize,
     /// With no key, use Tavily's free keyless mode.
     pub keyless: bool,
+    /// The provider of `web_search` that comes back when "Use Uplink" is switched off. The card
+    /// sets it. Empty means DSH's own choice.
+    pub previous_provider: String,
+    /// SearXNG.
+    pub searxng: SearxngSettings,
+    /// DeepSeek.
+    pub deepseek: DeepseekSettings,
+    /// Bocha.
+    pub bocha: BochaSettings,
+    /// Brave.
+    pub brave: BraveSettings,
+    /// Exa.
+    pub exa: ExaSettings,
+}
+
+impl SearchSettings {
+    /// Each once. An empty list means the default.
+    pub fn order(&self) -> Vec<EngineId> {
+        let mut order = Vec::new();
+        for engine in &self.engines {
+            if !order.contains(engine) {
+                order.push(*engine);
+            }
+        }
+        if order.is_empty() {
+            order.push(EngineId::Tavily);
+        }
+        order
+    }
+
+    /// Where its key is looked up. `None` for an engine that takes none.
+    pub fn key_name(&self, engine: EngineId) -> Option<&str> {
+        let name = match engine {
+            EngineId::Tavily => &self.api_key_env,
+            EngineId::Searxng => return None,
+            EngineId::Deepseek => &self.deepseek.api_key_env,
+            EngineId::Bocha => &self.bocha.api_key_env,
+            EngineId::Brave => &self.brave.api_key_env,
+            EngineId::Exa => &self.exa.api_key_env,
+        };
+        Some(name.as_str())
+    }
 }
 
 impl Default for SearchSettings {
@@ -133,6 +188,13 @@ impl Default for SearchSettings {
             search_depth: SearchDepth::Basic,
             max_results: 8,
             keyless: true,
+            engines: vec![EngineId::Tavily],
+            previous_provider: String::new(),
+            searxng: SearxngSettings::default(),
+            deepseek: DeepseekSettings::default(),
+            bocha: BochaSettings::default(),
+            brave: BraveSettings::default(),
+            exa: ExaSettings::default(),
         }
     }
 }

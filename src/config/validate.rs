@@ -2,10 +2,14 @@
 
 use serde_json::{Map, Value};
 
-use super::{read::checked, settings::Settings};
+use super::{
+    credentials,
+    read::{checked, field_at},
+    settings::Settings,
+};
 use crate::input;
 
-/// Both maps are by `section.key`.
+/// Both maps are by a setting's path.
 #[derive(Default)]
 pub struct Verdict {
     /// What to save. Null restores the default. Secrets are not repeated.
@@ -16,10 +20,13 @@ pub struct Verdict {
 
 pub fn validate(typed: &Value) -> Verdict {
     let schema = input::schema_of::<Settings>();
+    let secrets = credentials::names(&Settings::default());
     let mut verdict = Verdict::default();
     for (path, value) in typed.as_object().into_iter().flatten() {
-        let (section, key) = path.split_once('.').unwrap_or_default();
-        let field = &schema["properties"][section]["properties"][key];
+        // A key that is only ever a credential is checked as Tavily's is.
+        let is_secret = secrets.iter().any(|(secret, _)| secret == path);
+        let setting = if is_secret { "search.apiKey" } else { path };
+        let field = field_at(&schema, setting);
         // A block, or a list of them, is typed as JSON.
         let may_be_json = field["type"] == "object" || field["type"] == "array";
         let structured = value
@@ -32,7 +39,7 @@ pub fn validate(typed: &Value) -> Verdict {
         let clean = if input::is_blank(value) {
             Some(Value::Null)
         } else {
-            checked(section, key, structured.as_ref().unwrap_or(value), field)
+            checked(setting, structured.as_ref().unwrap_or(value), field)
         };
         match clean.filter(|_| !is_broken_json && field.is_object()) {
             Some(_) if field["role"] == "secret" => None,

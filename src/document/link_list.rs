@@ -11,6 +11,7 @@ use super::{
     outline,
     types::Document,
 };
+use crate::note::note;
 use crate::text;
 
 const MAX_TEXT_CHARS: usize = 200;
@@ -56,7 +57,9 @@ impl LinkList {
                         open = Some((format!("{scheme}{dest_url}"), String::new()));
                     }
                     Event::Text(said) | Event::Code(said) => {
-                        open.iter_mut().for_each(|(_, all)| all.push_str(&said));
+                        if let Some((_, all)) = &mut open {
+                            all.push_str(&said);
+                        }
                     }
                     Event::End(TagEnd::Link) => {
                         if let Some((reference, said)) = open.take()
@@ -78,7 +81,9 @@ impl LinkList {
             let _ = writeln!(document.markdown, "- [{}]({address})", bracket_text(said));
         }
         if self.links.is_empty() {
-            document.notes.push("This document has no links.".into());
+            document
+                .notes
+                .push(note!("noLinks", "This document has no links."));
         }
         document
     }

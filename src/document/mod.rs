@@ -20,16 +20,16 @@ use self::{
     formats::feed,
     kind::{Kind, labelled_encoding},
     link_list::LinkList,
-    link_style::Linking,
     reader::{Picture, Reader, Task},
 };
 pub use self::{
     html::size_of,
-    link_style::LinkStyle,
+    link_style::{LinkStyle, Linking},
     refresh::Refresh,
     types::{Document, Form, Input, Mode, Obstacle, Outside},
 };
-use crate::error::{Error, Result};
+use crate::error::{Error, FileFault, Result};
+use crate::note::note;
 
 impl Input<'_> {
     fn label(&self) -> Option<Mime> {
@@ -91,13 +91,13 @@ fn convert_by_kind(
         Kind::Binary(name) => {
             let message =
                 format!("This is {name}, which cannot be read as text. Look for a text version.");
-            return Err(Error::UnsupportedContent(message));
+            return Err(FileFault::Binary.error(message));
         }
         Kind::Image(name) => {
             let message = format!(
                 "This is a {name}, not text. To see it, call web_read with mode \"image\"."
             );
-            return Err(Error::UnsupportedContent(message));
+            return Err(FileFault::Picture.error(message));
         }
         Kind::Pdf => return read("PDF"),
         Kind::Office(name) => return read(name),
@@ -129,10 +129,12 @@ fn convert_by_kind(
     };
     let mut document = converted.unwrap_or_else(|| Document::verbatim(text.into_owned()));
     if has_bad_bytes {
-        document.notes.push(format!(
-            "Some bytes are not valid {}, and appear as \u{fffd}. The declared charset may be \
-             wrong or missing.",
-            encoding.name()
+        let charset = encoding.name();
+        document.notes.push(note!(
+            "badBytes",
+            "Some bytes are not valid {charset}, and appear as \u{fffd}. The declared charset may \
+ be wrong or missing.",
+            charset
         ));
     }
     Ok(document)

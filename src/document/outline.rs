@@ -169,9 +169,20 @@ pub fn named_headings(markdown: &str) -> Vec<NamedHeading> {
         let Some(heading) = line.heading() else {
             continue;
         };
-        let title = plain(text::head(heading.text, 300));
+        // As in `## Title {#name}`.
+        let given = heading
+            .text
+            .strip_suffix('}')
+            .and_then(|text| text.rsplit_once(" {#"));
+        let title = plain(text::head(
+            given.map_or(heading.text, |(title, _)| title),
+            300,
+        ));
         let mut slug = title.to_lowercase().replace(' ', "-");
         slug.retain(|c| c.is_alphanumeric() || matches!(c, '-' | '_'));
+        if let Some((_, name)) = given {
+            name.trim().clone_into(&mut slug);
+        }
         let earlier = *uses
             .entry(slug.clone())
             .and_modify(|count| *count += 1)

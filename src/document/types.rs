@@ -1,12 +1,11 @@
 //! What goes into a conversion, and what comes out.
 
-use std::fmt;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::{contents::Contents, link_style::LinkStyle};
+use crate::note::{Note, note};
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -17,13 +16,14 @@ pub enum Mode {
     Raw,
     Outline,
     Links,
+    Site,
     Image,
 }
 
 impl Mode {
     /// Whether it gives a line for each thing, so that `find` filters it.
     pub fn is_list(self) -> bool {
-        matches!(self, Self::Outline | Self::Links)
+        matches!(self, Self::Outline | Self::Links | Self::Site)
     }
 }
 
@@ -37,7 +37,7 @@ pub struct Form {
 impl Form {
     /// Each form that gives a text of its own.
     pub fn all_conversions() -> impl Iterator<Item = Self> {
-        let modes = [Mode::Main, Mode::Full, Mode::Raw, Mode::Links].into_iter();
+        let modes = [Mode::Main, Mode::Full, Mode::Raw, Mode::Links, Mode::Site].into_iter();
         modes.flat_map(|mode| LinkStyle::ALL.map(|link_style| Self { mode, link_style }))
     }
 
@@ -48,7 +48,7 @@ impl Form {
                 mode: Mode::Main,
                 ..self
             },
-            (Mode::Raw, _) | (Mode::Links, LinkStyle::None) => Self {
+            (Mode::Raw, _) | (Mode::Links | Mode::Site, LinkStyle::None) => Self {
                 link_style: LinkStyle::Absolute,
                 ..self
             },
@@ -76,7 +76,7 @@ pub struct Input<'a> {
 pub struct Document {
     pub title: Option<String>,
     pub markdown: String,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     /// How many a PDF has.
     pub pages: Option<usize>,
     pub contents: Contents,
@@ -102,17 +102,21 @@ pub enum Obstacle {
     LoginWall,
 }
 
-impl fmt::Display for Obstacle {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+impl Obstacle {
+    pub fn note(self) -> Note {
         match self {
-            Self::Challenge(by) => write!(out, "This is a bot challenge from {by}, not the page."),
-            Self::Shell => write!(out, "The page is nearly empty until its scripts run."),
-            Self::Placeholder => write!(
-                out,
+            Self::Challenge(by) => note!(
+                "challenge",
+                "This is a bot challenge from {by}, not the page.",
+                by
+            ),
+            Self::Shell => note!("shell", "The page is nearly empty until its scripts run."),
+            Self::Placeholder => note!(
+                "placeholder",
                 "A part of the page is a placeholder until its scripts run."
             ),
-            Self::LoginWall => write!(
-                out,
+            Self::LoginWall => note!(
+                "loginWall",
                 "This is a login wall: the site asks the reader to sign in."
             ),
         }

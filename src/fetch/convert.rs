@@ -5,9 +5,10 @@ use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
 use super::{fetched, image::Image, overview, text::Text};
+use crate::note::Note;
 use crate::{
     call::Call,
-    document::{self, Document, Form, Input, LinkStyle, Mode},
+    document::{self, Document, Form, Input, LinkStyle, Mode, Obstacle},
     error::{Error, Result},
     fetch::converter::{self, Converter},
     net::address,
@@ -32,7 +33,7 @@ pub struct ConvertOptions {
 pub struct Converted {
     pub title: Option<String>,
     pub markdown: String,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     pub pages: Option<usize>,
     pub image: Option<Image>,
 }
@@ -74,6 +75,11 @@ pub async fn convert(call: &Call, body: Body, options: ConvertOptions) -> Result
         if form.mode == Mode::Image {
             return draw(&converter, &input, cancel);
         }
+        if form.mode == Mode::Site {
+            let advice =
+                "Mode \"site\" needs the network, so it is fetch's. convert has mode \"links\".";
+            return Err(Error::InvalidArgument(advice.into()));
+        }
         let mut document = converter.convert(&input, form, cancel)?;
         if form.mode == Mode::Outline {
             document = outline_of(document);
@@ -90,7 +96,7 @@ pub async fn convert(call: &Call, body: Body, options: ConvertOptions) -> Result
 impl From<Document> for Converted {
     fn from(document: Document) -> Self {
         let mut notes = document.notes;
-        notes.extend(document.obstacle.map(|obstacle| obstacle.to_string()));
+        notes.extend(document.obstacle.map(Obstacle::note));
         Self {
             title: document.title,
             markdown: document.markdown,

@@ -3,6 +3,7 @@
 use url::Url;
 
 use crate::document::{Input, reader::Picture};
+use crate::note::Note;
 
 pub struct Download {
     pub source: &'static str,
@@ -18,7 +19,7 @@ pub struct Download {
     pub redirects: usize,
     pub hints: Hints,
     pub title: Option<String>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     pub screenshot: Option<Picture>,
 }
 

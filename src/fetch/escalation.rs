@@ -1,11 +1,10 @@
 //! Why a page that came over plain HTTP may not be the one that a person sees. Pure.
 
-use std::fmt;
-
 use url::Url;
 
 use super::page::{Audience, Page};
 use crate::document::Obstacle;
+use crate::note::{Note, note};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Escalation {
@@ -48,28 +47,30 @@ fn names_route(fragment: &str) -> bool {
     is_route(fragment) && !fragment.trim_matches(['/', '!']).is_empty()
 }
 
-impl fmt::Display for Escalation {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+impl Escalation {
+    pub fn note(self) -> Note {
         match self {
-            Self::Shell => write!(
-                out,
+            Self::Shell => note!(
+                "httpShell",
                 "Plain HTTP gave a page that is nearly empty until its scripts run."
             ),
-            Self::TurnedAway(status) => write!(
-                out,
-                "Plain HTTP got status {status}, which a browser may get past."
+            Self::TurnedAway(status) => note!(
+                "httpTurnedAway",
+                "Plain HTTP got status {status}, which a browser may get past.",
+                status
             ),
-            Self::Route => write!(
-                out,
+            Self::Route => note!(
+                "httpRoute",
                 "Plain HTTP gave the start page: only its scripts show the URL's #route."
             ),
-            Self::Placeholder => write!(
-                out,
+            Self::Placeholder => note!(
+                "httpPlaceholder",
                 "Plain HTTP gave a page with a placeholder for what a script loads."
             ),
-            Self::SignInUnseen => {
-                write!(out, "Plain HTTP met a login wall in spite of the sign-in.")
-            }
+            Self::SignInUnseen => note!(
+                "httpSignInUnseen",
+                "Plain HTTP met a login wall in spite of the sign-in."
+            ),
         }
     }
 }

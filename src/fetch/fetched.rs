@@ -11,14 +11,14 @@ use super::{
     readings::Continuity,
     text::Text,
 };
+use crate::note::{Note, note};
 use crate::{
     document::{Mode, outline},
     error::Result,
 };
 
-const OUTSIDE: &str = "outside the main content. To get it, pass mode \"full\".";
-
 #[derive(Default)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
 pub struct Fetched {
     pub url: String,
     pub status: u16,
@@ -28,7 +28,7 @@ pub struct Fetched {
     pub offset: usize,
     pub next_offset: Option<usize>,
     pub total_chars: usize,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     pub passages: Option<Vec<Passage>>,
     pub pages: Option<usize>,
     pub image: Option<Image>,
@@ -51,9 +51,9 @@ pub struct Selection {
     pub limit: usize,
 }
 
-pub fn relative_links_note(url: &str) -> String {
+pub fn relative_links_note(url: &str) -> Note {
     let page = url.split('#').next().unwrap_or(url);
-    format!("Links are relative to {page}")
+    Note::hint(format!("Links are relative to {page}"))
 }
 
 impl Fetched {
@@ -82,10 +82,10 @@ impl Fetched {
         let is_past_end = offset >= page.text.len();
         if page.is_stand_in() && (is_past_end || *continuity == Continuity::OtherCopy) {
             let status = page.status;
-            self.notes.push(format!(
+            self.notes.push(Note::hint(format!(
                 "This answer (HTTP {status}) is not the document that was being read, so it is \
                  shown from its start. Try offset {offset} again later."
-            ));
+            )));
             return 0;
         }
         self.is_offset_unchecked = *continuity == Continuity::Unknown && !page.is_stand_in();
@@ -98,8 +98,10 @@ impl Fetched {
             "Text may be repeated or skipped at the join. For one whole copy, read again from \
              offset 0."
         };
-        self.notes.push(format!(
-            "The page has changed since the earlier window was read. {consequence}"
+        self.notes.push(note!(
+            "pageChanged",
+            "The page has changed since the earlier window was read. {consequence}",
+            consequence
         ));
         if is_past_end { 0 } else { offset }
     }
@@ -113,8 +115,8 @@ impl Fetched {
         let query = selection.find.as_deref().map(Query::new);
         match (selection.mode, query) {
             (Mode::Outline, query) => self.show_outline(page, selection, query)?,
-            (Mode::Links, Some(query)) => {
-                self.show_matching(page.text.as_str(), &query, selection)?
+            (Mode::Links | Mode::Site, Some(query)) => {
+                self.show_matching(page.text.as_str(), &query, selection)?;
             }
             (_, Some(query)) => self.show_passages(page, &query, selection, cancel)?,
             (_, None) => self.show_text(page, selection)?,
@@ -146,9 +148,9 @@ impl Fetched {
         let end = text.offset_of(bytes.end);
         let header = outline::table_header_above(text.as_str(), bytes.start);
         if end - start + header.len() > selection.limit {
-            self.notes.push(format!(
+            self.notes.push(Note::hint(format!(
                 "The part that the URL's #fragment names goes on to offset {end}."
-            ));
+            )));
             return self.show_window(text, start, selection.limit.min(end - start));
         }
         self.markdown = format!("{header}{}", &text.as_str()[bytes]);
@@ -159,11 +161,11 @@ impl Fetched {
             .next_offset
             .map(|next| format!("To read on, pass offset {next}. "));
         self.notes.extend(self.is_one_entry.then(|| {
-            format!(
+            Note::new("oneEntry", format!(
                 "This is only the part that the URL's #fragment names. {}For the whole document, \
                  leave the fragment out.",
                 read_on.unwrap_or_default()
-            )
+            ))
         }));
         Ok(())
     }
@@ -171,8 +173,9 @@ impl Fetched {
     /// The bytes that the fragment names. A note says so if there are none.
     fn locate(&mut self, page: &Page, selection: &Selection) -> Option<std::ops::Range<usize>> {
         let fragment = selection.fragment.as_ref();
-        let fragment =
-            fragment.filter(|fragment| !fragment.is_top() && selection.mode != Mode::Links)?;
+        let fragment = fragment.filter(|fragment| {
+            !fragment.is_top() && !matches!(selection.mode, Mode::Links | Mode::Site)
+        })?;
         let bytes = fragment
             .locate(&page.text.contents)
             .filter(|bytes| !bytes.is_empty());
@@ -181,9 +184,16 @@ impl Fetched {
         }
         self.notes
             .push(if fragment.is_among(&page.outside.anchors) {
-                format!("This starts at the top: the URL's #fragment names a part {OUTSIDE}")
+                note!(
+                    "fragmentOutside",
+                    "This starts at the top: the URL's #fragment names a part outside the main \
+ content. To get it, pass mode \"full\"."
+                )
             } else {
-                "The URL's #fragment names no section, so this starts at the top.".into()
+                note!(
+                    "fragmentUnknown",
+                    "The URL's #fragment names no section, so this starts at the top."
+                )
             });
         None
     }
@@ -213,8 +223,9 @@ impl Fetched {
         let matching = listing::filter(list, query);
         let count = matching.lines().count();
         let total = list.lines().count();
-        self.notes
-            .push(format!("Lines that match find: {count} of {total}."));
+        self.notes.push(Note::hint(format!(
+            "Lines that match find: {count} of {total}."
+        )));
         self.show_window(
             &Text::flat(matching),
             selection.offset.unwrap_or(0),
@@ -232,16 +243,16 @@ impl Fetched {
         let from = selection.offset.unwrap_or(0);
         let mut found = find::search(&page.text, query, from, selection.limit, cancel)?;
         if find::is_only_in(&page.outside.text, &page.text, query) {
-            found
-                .notes
-                .push(format!("Some of those words are only in text {OUTSIDE}"));
+            found.notes.push(Note::hint(
+                "Some of those words are only in text outside the main content. To get it, pass \
+ mode \"full\".",
+            ));
         }
         if found.passages.is_empty() && found.notes.is_empty() {
-            found.notes.push(
+            found.notes.push(Note::hint(
                 "No passage has any of those words. Try others, in the page's language, or read \
-                 without find."
-                    .into(),
-            );
+                 without find.",
+            ));
         }
         self.notes.extend(found.notes);
         self.offset = found.passages.first().map_or(0, |best| best.offset);

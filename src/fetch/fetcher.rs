@@ -11,19 +11,22 @@ use super::{
     download::Download,
     escalation::Escalation,
     fetched::Fetched,
+    github,
     http::Http,
     login_wall,
     page::Page,
     picture,
     readings::Readings,
     request::{SourceChoice, Wanted},
+    site,
     source::{Job, Source},
     tavily::Tavily,
 };
+use crate::note::{self, Note, note};
 use crate::{
     call::Call,
     config::FetchSettings,
-    document::{Form, Obstacle},
+    document::{Form, Mode, Obstacle},
     error::{Error, Family, Result},
 };
 
@@ -82,12 +85,15 @@ impl Fetcher {
         purpose: Purpose,
     ) -> Result<Arc<Page>> {
         let load = async {
-            let outcome = match self.named(wanted.source) {
-                Some(source) => self
-                    .read(source, job.clone(), form)
-                    .await
-                    .map(|page| with_advice_to_escalate(page, &job)),
-                None => Box::pin(self.auto(job.clone(), form)).await,
+            let outcome = if form.mode == Mode::Site {
+                let links = Form {
+                    mode: Mode::Links,
+                    ..Form::default()
+                };
+                let own_links = Box::pin(self.load(&job, wanted.source, links));
+                site::list(&job, form.link_style, own_links).await
+            } else {
+                self.load(&job, wanted.source, form).await
             };
             // A download that looked good may prove, once converted, to be a challenge or a
             // stand-in.
@@ -100,6 +106,29 @@ impl Fetcher {
             outcome.map(|page| login_wall::with_advice(page, &job))
         };
         self.cache.page(wanted, form, purpose, Box::pin(load)).await
+    }
+
+    async fn load(&self, job: &Job<'_>, choice: SourceChoice, form: Form) -> Result<Page> {
+        if let Some(source) = self.named(choice) {
+            let page = self.read(source, job.clone(), form).await?;
+            return Ok(with_advice_to_escalate(page, job));
+        }
+        let refusal = match form.mode {
+            Mode::Main => match Box::pin(github::read(job)).await {
+                Some(Ok(download)) => {
+                    return Page::convert(job.call, Arc::new(download), form).await;
+                }
+                other => other.and_then(Result::err),
+            },
+            _ => None,
+        };
+        let page = Box::pin(self.auto(job.clone(), form)).await?;
+        let note = refusal.map(|error| {
+            let note = note!("githubPage", "This is GitHub's page, which may hide part of a long thread or file, as its API did \
+                 not serve.");
+            note.because(&error)
+        });
+        Ok(with_reasons(page, note.into_iter().collect()))
     }
 
     /// A file comes over HTTP, and from the cache for each further page. A web page needs the
@@ -148,19 +177,25 @@ impl Fetcher {
     /// Plain HTTP, and the other sources only if that leaves a doubt.
     async fn auto(&self, mut job: Job<'_>, form: Form) -> Result<Page> {
         let deadline = Instant::now() + AUTO_BUDGET;
+        let deadline = job.deadline.map_or(deadline, |own| own.min(deadline));
         let plain = self.read(&Http, job.clone(), form).await;
         job.deadline = Some(deadline);
         match plain {
             Ok(page) => match Escalation::about(&page, &job.url) {
                 None => Ok(page),
                 Some(Escalation::Shell) => {
-                    self.try_others(job, form, Escalation::Shell.to_string(), Some(page))
+                    self.try_others(job, form, Escalation::Shell.note(), Some(page))
                         .await
                 }
                 Some(escalation) => Ok(self.ask_browser(job, form, escalation, page).await),
             },
             Err(Error::Challenged { by, status }) => {
-                let reason = format!("Plain HTTP got a bot challenge from {by} (HTTP {status}).");
+                let reason = note!(
+                    "httpChallenged",
+                    "Plain HTTP got a bot challenge from {by} (HTTP {status}).",
+                    by,
+                    status
+                );
                 self.try_others(job, form, reason, None).await
             }
             failure => failure,
@@ -175,21 +210,23 @@ impl Fetcher {
         escalation: Escalation,
         mut plain: Page,
     ) -> Page {
-        debug!(reason = escalation.to_string(), "trying the browser");
+        debug!(reason = escalation.note().code, "trying the browser");
         let shortfall = match self.read(&self.browser, job.clone(), form).await {
-            Ok(page) if page.status >= 400 => format!("it got status {}.", page.status),
+            Ok(page) if page.status >= 400 => Error::BadStatus(page.status),
             Ok(page) if page.is_shell() && escalation != Escalation::Route => {
-                "the page stayed nearly empty.".into()
+                Error::Browser("the page stayed nearly empty".into())
             }
-            Ok(page) => return with_reasons(page, vec![escalation.to_string()]),
-            Err(error) => error.to_string(),
+            Ok(page) => return with_reasons(page, vec![escalation.note()]),
+            Err(error) => error,
         };
         plain.is_partial |= self.browser.available(job.call).is_ok();
-        let note = format!(
-            "{escalation} What a person sees may be missing here. The browser did not help: \
-             {shortfall}"
-        );
-        with_reasons(plain, vec![note])
+        let doubt = escalation.note();
+        let text =
+            format!("{doubt} What a person sees may be missing here. The browser did not help:");
+        with_reasons(
+            plain,
+            vec![Note::new("browserNoHelp", text).because(&shortfall)],
+        )
     }
 
     /// For a shell, or with none for a challenge.
@@ -197,10 +234,10 @@ impl Fetcher {
         &self,
         mut job: Job<'_>,
         form: Form,
-        reason: String,
+        reason: Note,
         shell: Option<Page>,
     ) -> Result<Page> {
-        debug!(reason, "trying the other sources");
+        debug!(reason = reason.code, "trying the other sources");
         let was_challenged = shell.is_none();
         let mut best = shell;
         let mut reasons = vec![reason];
@@ -208,6 +245,7 @@ impl Fetcher {
         let reserve = RESERVE.min(job.time_left(u64::MAX) / 2);
         let sources = self.sources();
         for (place, source) in sources.into_iter().enumerate().skip(1) {
+            let name = source.name();
             let has_successor = sources[place + 1..]
                 .iter()
                 .any(|next| next.available(job.call).is_ok());
@@ -221,22 +259,25 @@ impl Fetcher {
             match self.read(source, job.clone(), form).await {
                 Ok(page) if !page.is_shell() => return Ok(with_reasons(page, reasons)),
                 Ok(page) => {
-                    reasons.push(format!(
-                        "Source {}: the page stayed nearly empty.",
-                        source.name()
+                    reasons.push(note!(
+                        "sourceEmpty",
+                        "Source {name}: the page stayed nearly empty.",
+                        name
                     ));
                     best = best
                         .filter(|earlier| earlier.text.len() > page.text.len())
                         .or(Some(page));
                 }
-                Err(error) => reasons.push(format!("Source {}: {error}", source.name())),
+                Err(error) => {
+                    reasons.push(note!("sourceFailed", "Source {name}:", name).because(&error));
+                }
             }
         }
         match best.filter(|page| !was_challenged && (page.text.len() > 0 || page.title.is_some())) {
             Some(page) => Ok(with_reasons(page, reasons)),
             None => Err(Error::NoSource {
                 was_challenged,
-                reasons: reasons.join("\n"),
+                reasons: note::texts(reasons).join("\n"),
             }),
         }
     }
@@ -296,7 +337,7 @@ async fn download(source: &dyn Source, job: &Job<'_>) -> Result<Download> {
     }
 }
 
-fn with_reasons(page: Page, reasons: Vec<String>) -> Page {
+fn with_reasons(page: Page, reasons: Vec<Note>) -> Page {
     Page {
         notes: [reasons, page.notes].concat(),
         ..page
@@ -306,10 +347,14 @@ fn with_reasons(page: Page, reasons: Vec<String>) -> Page {
 /// For a caller who chose the source.
 fn with_advice_to_escalate(mut page: Page, job: &Job) -> Page {
     let note = match Escalation::about(&page, &job.url).filter(|_| page.source == Http.name()) {
-        Some(Escalation::Shell) => Some(Obstacle::Shell.to_string()),
-        Some(escalation) => Some(format!(
-            "{escalation} For what a person sees, read it with the browser: source \"cdp\"."
-        )),
+        Some(Escalation::Shell) => Some(Obstacle::Shell.note()),
+        Some(escalation) => {
+            let doubt = escalation.note();
+            let text = format!(
+                "{doubt} For what a person sees, read it with the browser: source \"cdp\"."
+            );
+            Some(Note { text, ..doubt })
+        }
         None => None,
     };
     page.notes.extend(note);

@@ -12,6 +12,7 @@ use super::{
     download::{Download, Hints},
     source::{Job, Source},
 };
+use crate::note::note;
 use crate::{
     call::Call,
     error::{Error, Result},
@@ -94,8 +95,11 @@ async fn receive(job: Job<'_>, route: &Route, response: Response) -> Result<Down
         .await?
         .ok_or_else(|| Error::over_max_bytes(limit))?;
     let is_partial = body.is_cut || status == 206;
-    let cut = "The server's answer was cut short, so the end of the page is missing. To try again, \
-         pass fresh.";
+    let cut = note!(
+        "answerCut",
+        "The server's answer was cut short, so the end of the page is missing. To try again, \
+         pass fresh."
+    );
     Ok(Download {
         source: Http.name(),
         url: job.url,
@@ -108,7 +112,7 @@ async fn receive(job: Job<'_>, route: &Route, response: Response) -> Result<Down
         redirects: job.redirects,
         hints,
         title: None,
-        notes: is_partial.then(|| cut.to_owned()).into_iter().collect(),
+        notes: is_partial.then_some(cut).into_iter().collect(),
         screenshot: None,
     })
 }

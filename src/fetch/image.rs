@@ -1,6 +1,7 @@
 //! An image, as a result holds it.
 
 use crate::document::reader::Picture;
+use crate::note::{Note, note};
 
 pub struct Image {
     /// In base64.
@@ -10,17 +11,24 @@ pub struct Image {
 
 impl Image {
     /// Adds to the notes what the image does not show.
-    pub fn of(picture: Picture, page: usize, notes: &mut Vec<String>) -> Self {
+    pub fn of(picture: Picture, page: usize, notes: &mut Vec<Note>) -> Self {
         if let Some((width, height)) = picture.shrunk_from {
-            notes.push(format!(
+            notes.push(note!(
+                "pictureShrunk",
                 "The picture was shrunk from {width} by {height} pixels, so small print may be \
-                 lost."
+                 lost.",
+                width,
+                height
             ));
         }
         if let Some(count) = picture.pages.filter(|count| *count > 1) {
             let other = page % count + 1;
-            notes.push(format!(
-                "This is page {page} of {count}. For another, end the URL in #page={other}."
+            notes.push(note!(
+                "picturePage",
+                "This is page {page} of {count}. For another, end the URL in #page={other}.",
+                page,
+                count,
+                other
             ));
         }
         Self {

@@ -7,6 +7,7 @@ use super::{
     sign_in,
     source::Job,
 };
+use crate::note::Note;
 use crate::{document::Obstacle, net::address};
 
 const LOGIN_NAMES: [&str; 10] = [
@@ -70,8 +71,9 @@ pub fn with_advice(mut page: Page, job: &Job) -> Page {
             )
         }
     };
-    page.notes
-        .insert(0, format!("{} {remedy}", Obstacle::LoginWall));
+    let wall = Obstacle::LoginWall.note();
+    let text = format!("{wall} {remedy}");
+    page.notes.insert(0, Note { text, ..wall });
     page
 }
 

@@ -13,10 +13,11 @@ mod find;
 mod fragment;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
+mod github;
 mod http;
 mod image;
 mod index;
-mod listing;
+pub mod listing;
 mod login_wall;
 mod overview;
 mod page;
@@ -24,6 +25,7 @@ mod picture;
 mod readings;
 mod request;
 pub mod sign_in;
+pub mod site;
 mod source;
 pub mod tavily;
 mod text;
@@ -38,16 +40,17 @@ use tracing::{Instrument, info, info_span};
 use url::Url;
 
 use self::{
-    cache::Purpose, fetched::Selection, fragment::Fragment, page::Page, readings::Reading,
-    request::Wanted, sign_in::SignIn, source::Job,
+    cache::Purpose, fetched::Selection, fragment::Fragment, readings::Reading, request::Wanted,
+    sign_in::SignIn, source::Job,
 };
 pub use self::{
     cdp::{LoggedIn, VARIABLES, local_browser, login},
     convert::{Body, Converted, convert},
     fetched::{Fetched, relative_links_note},
     fetcher::{AUTO_BUDGET, Fetcher},
-    find::Passage,
+    find::{Candidate, Passage, Query, rank},
     image::Image,
+    page::Page,
     readings::Readings,
     request::{FetchRequest, SourceChoice},
     sign_in::{LoggedOut, logout},
@@ -87,20 +90,40 @@ pub async fn fetch(call: &Call, fetcher: &Fetcher, request: &FetchRequest) -> Re
     outcome
 }
 
-async fn fetch_in_any_time(
+/// The converted page, from the cache if it is there. It may outlast the request's budget.
+pub async fn whole_page(
     call: &Call,
     fetcher: &Fetcher,
     request: &FetchRequest,
+) -> Result<Arc<Page>> {
+    let url = address::web_page(address::parse_typed(&request.url)?)?;
+    let (wanted, sign_in) = identify(call, request, url).await?;
+    let job = Job::new(call, &wanted, sign_in, request.budget);
+    let form = request.form().for_conversion();
+    let page = fetcher
+        .page(job, &wanted, form, Purpose::NewReading)
+        .await?;
+    let reading = Reading {
+        readings: &fetcher.readings,
+        wanted: &wanted,
+        form,
+        fingerprint: page.text.fingerprint,
+    };
+    if !page.is_stand_in() {
+        reading.hand_out(Vec::new()).await;
+    }
+    Ok(page)
+}
+
+/// Which copy of a page a request is for, and the sign-in to read it with.
+async fn identify(
+    call: &Call,
+    request: &FetchRequest,
     mut url: Url,
-) -> Result<Fetched> {
-    let fragment = url
-        .fragment()
-        .filter(|name| !escalation::is_route(name))
-        .map(Fragment::new);
-    if fragment.is_some() {
+) -> Result<(Wanted, Option<Arc<SignIn>>)> {
+    if !url.fragment().is_some_and(escalation::is_route) {
         url.set_fragment(None);
     }
-    let fragment = fragment.flatten();
     let source = match request.source.unwrap_or_default() {
         SourceChoice::Auto if request.wait_for.is_some() => SourceChoice::Cdp,
         chosen => chosen,
@@ -115,6 +138,18 @@ async fn fetch_in_any_time(
         wait_for: request.wait_for.clone(),
         login,
     };
+    Ok((wanted, sign_in))
+}
+
+async fn fetch_in_any_time(
+    call: &Call,
+    fetcher: &Fetcher,
+    request: &FetchRequest,
+    url: Url,
+) -> Result<Fetched> {
+    let fragment = url.fragment().filter(|name| !escalation::is_route(name));
+    let fragment = fragment.and_then(Fragment::new);
+    let (wanted, sign_in) = identify(call, request, url).await?;
     if request.fresh == Some(true) {
         fetcher.forget(&wanted).await;
     }

@@ -3,6 +3,7 @@
 use std::{cmp::Reverse, collections::HashMap, ops::Range};
 
 use super::text::{Text, units};
+use crate::note::Note;
 use crate::{
     document::{
         contents::{Entry, EntryKind},
@@ -21,7 +22,7 @@ const COMMONPLACE: usize = 4;
 
 pub struct Overview {
     pub markdown: String,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 struct Item<'a> {
@@ -53,8 +54,15 @@ pub fn of(document: &Text, within: &Range<usize>) -> Overview {
         markdown = write(document, &items, Detail::Brief);
     }
     let note = match count - items.len() {
-        _ if count == 0 => "There are no sections or entries to list. Use find, or read on from offset 0 without mode \"outline\".".into(),
-        0 => return Overview { markdown, notes: Vec::new() },
+        _ if count == 0 => "There are no sections or entries to list. Use find, or read it \
+ without mode \"outline\"."
+            .into(),
+        0 => {
+            return Overview {
+                markdown,
+                notes: Vec::new(),
+            };
+        }
         left_out => format!(
             "Smaller entries left out: {left_out}. With find, the outline lists all that match. \
              With a #fragment, it lists those in that section."
@@ -62,7 +70,7 @@ pub fn of(document: &Text, within: &Range<usize>) -> Overview {
     };
     Overview {
         markdown,
-        notes: vec![note],
+        notes: vec![Note::hint(note)],
     }
 }
 

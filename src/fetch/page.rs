@@ -9,6 +9,7 @@ use super::{
     download::{self, Download},
     text::Text,
 };
+use crate::note::Note;
 use crate::{
     call::Call,
     document::{self, Form, Obstacle, Outside, Refresh},
@@ -24,7 +25,7 @@ pub struct Page {
     pub text: Text,
     pub outside: Outside,
     pub has_relative_links: bool,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     pub pages: Option<usize>,
     /// Where a refresh leads.
     pub redirect: Option<Url>,
@@ -116,6 +117,26 @@ impl Page {
             "converted, after any wait in the queue"
         );
         outcome
+    }
+
+    /// An empty one, for a text that we make ourselves.
+    pub fn of_text(source: &'static str, url: Url) -> Self {
+        Self {
+            source,
+            url,
+            status: 200,
+            title: None,
+            text: Text::flat(String::new()),
+            outside: Outside::default(),
+            has_relative_links: false,
+            notes: Vec::new(),
+            pages: None,
+            redirect: None,
+            obstacle: None,
+            audience: Audience::Program,
+            is_signed_in: false,
+            is_partial: false,
+        }
     }
 
     pub fn bytes_held(&self) -> usize {

@@ -14,10 +14,10 @@ use super::{
     text::{Text, units},
 };
 use crate::{
+    api::{self, Key, Patience, tavily},
     call::Call,
     config::credentials,
-    error::{Error, Result},
-    tavily::{self, Key},
+    error::{Error, Result, ServiceFault},
     text,
 };
 
@@ -53,12 +53,12 @@ fn key(call: &Call) -> Result<Key> {
         ));
     }
     if let Some(own) = settings.tavily_api_key.expose() {
-        return Key::new(own, "the setting fetch.tavilyApiKey".into());
+        return Key::new(tavily::NAME, own, "the setting fetch.tavilyApiKey".into());
     }
     if let Some((own, origin)) = call.environment.key(credentials::FETCH_KEY) {
-        return Key::new(own, origin);
+        return Key::new(tavily::NAME, own, origin);
     }
-    Key::for_search(call)?.ok_or_else(|| {
+    tavily::search_key(call)?.ok_or_else(|| {
         Error::CredentialMissing(
             "Fetching through Tavily needs a key. The user can store one as TAVILY_API_KEY.".into(),
         )
@@ -95,7 +95,7 @@ async fn extract(job: &Job<'_>) -> Result<Download> {
             &endpoint(call, "extract"),
             Some(&key),
             &request,
-            deadline,
+            Patience::until(deadline),
         )
         .await
         {
@@ -112,16 +112,17 @@ async fn extract(job: &Job<'_>) -> Result<Download> {
                 ..Download::rendered(Tavily.name(), url, "text/markdown", markdown.into())
             });
         }
-        reason = tavily::quoted(
+        reason = api::quoted(
             call,
             reply["failed_results"][0]["error"]
                 .as_str()
                 .unwrap_or("it found no text"),
         );
     }
-    Err(Error::Tavily(format!(
-        "Tavily could not read the page: {reason}. Try web_fetch, or another address."
-    )))
+    Err(ServiceFault::NotFound.error(
+        tavily::NAME,
+        format!("Tavily could not read the page: {reason}. Try web_fetch, or another address."),
+    ))
 }
 
 /// The top pages for a topic, which share `budget` characters.
@@ -135,7 +136,7 @@ pub async fn topic(call: &Call, query: &str, count: usize, budget: usize) -> Res
         &endpoint(call, "search"),
         Some(&key(call)?),
         &request,
-        deadline,
+        Patience::until(deadline),
     )
     .await?;
     let excerpt = |result: &Value| {

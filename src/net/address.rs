@@ -122,9 +122,7 @@ pub fn web_page(url: Url) -> Result<Url> {
         )));
     }
     if !url.username().is_empty() || url.password().is_some() {
-        return Err(Error::InvalidUrl(
-            "it holds a user name or password; remove them".into(),
-        ));
+        return Err(Error::LoginInUrl);
     }
     Ok(url)
 }

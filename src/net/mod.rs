@@ -6,6 +6,7 @@ mod clients;
 mod failure;
 pub mod guard;
 pub mod json;
+pub mod manners;
 mod network;
 mod policy;
 pub mod proxy;

@@ -8,6 +8,7 @@ use super::{
     address,
     clients::{ClientKind, Clients},
     guard::Verdict,
+    manners::Manners,
     policy::Policy,
     route::Route,
 };
@@ -24,6 +25,7 @@ pub enum Trust {
 
 pub struct Network {
     pub policy: Policy,
+    pub manners: Manners,
     clients: Arc<Clients>,
 }
 
@@ -31,6 +33,7 @@ impl Network {
     pub fn new(policy: Policy) -> Self {
         Self {
             clients: Arc::new(Clients::new(policy.clone())),
+            manners: Manners::default(),
             policy,
         }
     }

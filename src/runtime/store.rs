@@ -72,11 +72,26 @@ pub async fn save(path: &Path, value: &impl Serialize) -> Result<()> {
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
         file.write_all(&bytes?)?;
         file.as_file().sync_all()?;
-        file.persist(&target).map(drop).map_err(io::Error::from)
+        replace(&target, file)
     };
     tokio::task::spawn_blocking(write)
         .await?
         .map_err(|error| failure(path, &error))
+}
+
+/// Windows refuses while a virus scanner or an indexer has either file open, which is not for long.
+fn replace(target: &Path, file: tempfile::NamedTempFile) -> io::Result<()> {
+    let mut written = file.into_temp_path();
+    let mut tries_left = if cfg!(windows) { 20 } else { 0 };
+    loop {
+        match written.persist(target) {
+            Ok(()) => return Ok(()),
+            Err(refusal) if tries_left == 0 => return Err(refusal.error),
+            Err(refusal) => written = refusal.path,
+        }
+        tries_left -= 1;
+        std::thread::sleep(Duration::from_millis(50));
+    }
 }
 
 /// Held until the file is dropped, or its process dies.

@@ -1,39 +1,43 @@
-//! Web search.
+//! Web search: the engines of `search.engines` in their order, until one answers.
 
+mod domains;
 mod engines;
+mod fallback;
 mod request;
 mod results;
 
-use tokio::time::Instant;
-use tracing::info;
+use std::time::Duration;
 
-use self::engines::ENGINES;
 pub use self::{
+    fallback::{last_failure, search_among, try_engine},
     request::SearchRequest,
     results::{SearchResults, Source},
 };
 use crate::{
     call::Call,
-    error::{Family, Result},
+    config::EngineId,
+    error::{Error, Result},
 };
 
-/// Whether a search would be sent. Makes no request.
-pub fn is_available(call: &Call) -> bool {
-    ENGINES.iter().any(|engine| engine.is_available(call))
+/// Under the 60 s at which DSH's `web_search` gives up, so that the model reads our reason.
+pub const TIME_LIMIT: Duration = Duration::from_secs(55);
+
+/// An error says what the engine lacks. This makes no request.
+pub fn readiness(call: &Call, engine: EngineId) -> Result<()> {
+    engines::get(engine).key(call).map(drop)
 }
 
-pub async fn search(call: &Call, request: &SearchRequest) -> Result<SearchResults> {
-    let available = ENGINES.into_iter().find(|engine| engine.is_available(call));
-    // With none, the first says what it lacks.
-    let engine = available.unwrap_or(ENGINES[0]);
-    let started = Instant::now();
-    let outcome = engine.search(call, request).await;
-    info!(
-        engine = engine.name(),
-        results = outcome.as_ref().ok().map(|results| results.sources.len()),
-        error = outcome.as_ref().err().map(|error| error.code(Family::Web)),
-        ms = started.elapsed().as_millis(),
-        "searched"
-    );
-    outcome
+pub async fn search(call: &Call, request: &SearchRequest, time: Duration) -> Result<SearchResults> {
+    let listed = call.settings.search.order();
+    let outcome = search_among(call, &listed, request, time).await;
+    let advice =
+        " To have another engine answer then, the user can list it in the setting search.engines.";
+    outcome.map_err(|mut error| {
+        if let Error::Service { message, .. } | Error::CredentialMissing(message) = &mut error
+            && listed.len() == 1
+        {
+            message.push_str(advice);
+        }
+        error
+    })
 }

@@ -7,6 +7,7 @@ pub mod web_fetch;
 mod web_fetch_cdp;
 mod web_fetch_tavily;
 mod web_read;
+mod web_research;
 pub mod web_search;
 mod web_search_tavily;
 
@@ -20,8 +21,9 @@ use crate::{
 };
 
 /// Besides DSH's own two, which we serve as providers.
-const TOOLS: [&dyn Tool; 4] = [
+const TOOLS: [&dyn Tool; 5] = [
     &web_read::WebRead,
+    &web_research::WebResearch,
     &web_fetch_cdp::WebFetchCdp,
     &web_fetch_tavily::WebFetchTavily,
     &web_search_tavily::WebSearchTavily,

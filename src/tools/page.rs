@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// Above about 50,000 characters DSH cuts out the middle of a result.
-const MAX_RESULT_CHARS: usize = 45_000;
+pub const MAX_RESULT_CHARS: usize = 45_000;
 const UNCHECKED_OFFSET: &str = "Note: No earlier window of this page is on record, so an \
     offset from before may not fit \
      this copy.";
@@ -86,12 +86,7 @@ pub async fn read(
         "Fetched {} (HTTP {})\n\n{UNTRUSTED}\n\n{body}",
         page.url, page.status
     );
-    let summary = Summary {
-        links: vec![Link::new(&page.url, page.title.as_deref())],
-        source: page.source,
-        status: Some(page.status),
-        total_chars: Some(page.total_chars),
-    };
+    let summary = summary(&page);
     Ok(ToolReply {
         text,
         summary,
@@ -99,15 +94,25 @@ pub async fn read(
     })
 }
 
+pub fn summary(page: &Fetched) -> Summary {
+    Summary {
+        links: vec![Link::new(&page.url, page.title.as_deref())],
+        source: page.source,
+        status: Some(page.status),
+        total_chars: Some(page.total_chars),
+        notes: page.notes.clone(),
+    }
+}
+
 pub fn body(request: &FetchRequest, page: &Fetched, read_on: ReadOn) -> String {
     let mut lines = vec![extent(page)];
     if page.has_relative_links {
-        lines.push(fetch::relative_links_note(&page.url));
+        lines.push(fetch::relative_links_note(&page.url).text);
     }
     lines.extend(
         page.notes
             .iter()
-            .map(|note| format!("Note: {}", text::one_line(note))),
+            .map(|note| format!("Note: {}", text::one_line(&note.text))),
     );
     if page.is_offset_unchecked {
         lines.push(UNCHECKED_OFFSET.into());

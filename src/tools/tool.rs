@@ -3,6 +3,7 @@
 use futures_util::future::BoxFuture;
 use serde_json::Value;
 
+use crate::note::Note;
 use crate::{
     call::Call,
     error::Result,
@@ -42,6 +43,7 @@ pub struct Summary {
     pub source: &'static str,
     pub status: Option<u16>,
     pub total_chars: Option<usize>,
+    pub notes: Vec<Note>,
 }
 
 pub struct Link {
@@ -60,12 +62,13 @@ impl Link {
 
 impl ToolReply {
     /// About several pages.
-    pub fn listing(text: String, source: &'static str, links: Vec<Link>) -> Self {
+    pub fn listing(text: String, source: &'static str, links: Vec<Link>, notes: Vec<Note>) -> Self {
         let summary = Summary {
             links,
             source,
             status: None,
             total_chars: None,
+            notes,
         };
         Self {
             text,

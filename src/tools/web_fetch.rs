@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{page, web_read};
+use super::{page, tool::Summary, web_read};
 use crate::{
     call::Call,
     error::Result,
@@ -14,6 +14,7 @@ pub struct ProvidedPage {
     pub url: String,
     pub status: u16,
     pub text: String,
+    pub summary: Summary,
 }
 
 pub async fn provide(call: &Call, fetcher: &Fetcher, arguments: &Value) -> Result<ProvidedPage> {
@@ -22,6 +23,7 @@ pub async fn provide(call: &Call, fetcher: &Fetcher, arguments: &Value) -> Resul
     let page = fetch::fetch(call, fetcher, &request).await?;
     let text = page::body(&request, &page, web_read::READ_ON);
     Ok(ProvidedPage {
+        summary: page::summary(&page),
         url: page.url,
         status: page.status,
         text,

@@ -109,6 +109,7 @@ async fn read_topic(
         render(&pages),
         "tavily",
         links.collect(),
+        Vec::new(),
     ))
 }
 

@@ -39,7 +39,8 @@ const HINTS: [(&str, &str); 5] = [
     (
         "mode",
         "main (default): the content. full: the whole visible page. outline: its sections and entries. \
-      links: all its links. raw: the source. image: a picture, a screenshot, or the PDF page at #page=N.",
+      links: all its links. site: the pages under this URL; find filters them. \
+      raw: the source. image: a picture, a screenshot, or the PDF page at #page=N.",
     ),
     (
         "fresh",

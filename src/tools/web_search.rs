@@ -2,10 +2,11 @@
 
 use serde_json::Value;
 
+use super::tool::Summary;
 use crate::{
     call::Call,
     error::Result,
-    input,
+    input, note,
     search::{self, Source},
     text,
 };
@@ -14,6 +15,7 @@ pub struct ProvidedSearch {
     pub sources: Vec<Source>,
     /// Our notes, and the engine's answer.
     pub content: Option<String>,
+    pub summary: Summary,
 }
 
 /// DSH cuts a longer summary with no mark.
@@ -28,11 +30,22 @@ pub async fn provide(call: &Call, mut arguments: Value) -> Result<ProvidedSearch
     if let Some(most) = arguments["maxResults"].as_u64() {
         arguments["maxResults"] = most.clamp(1, 20).into();
     }
-    let results = search::search(call, &input::arguments(&arguments)?).await?;
-    let paragraphs: Vec<_> = results.notes.into_iter().chain(results.answer).collect();
+    let results = search::search(call, &input::arguments(&arguments)?, search::TIME_LIMIT).await?;
+    let summary = Summary {
+        links: Vec::new(),
+        source: results.engine.as_str(),
+        status: None,
+        total_chars: None,
+        notes: results.notes.clone(),
+    };
+    let paragraphs: Vec<_> = note::texts(results.notes)
+        .into_iter()
+        .chain(results.answer)
+        .collect();
     let content = (!paragraphs.is_empty()).then(|| paragraphs.join("\n\n"));
     Ok(ProvidedSearch {
         sources: results.sources,
         content,
+        summary,
     })
 }

@@ -8,8 +8,10 @@ use super::{
     tool::{Link, Tool, ToolReply},
 };
 use crate::{
+    api::tavily,
     call::Call,
-    error::Result,
+    config::EngineId,
+    error::{Error, Result},
     fetch::Fetcher,
     input,
     search::{self, SearchRequest, SearchResults},
@@ -35,7 +37,15 @@ impl Tool for WebSearchTavily {
     }
 
     fn is_offered(&self, call: &Call, _: &Fetcher) -> bool {
-        search::is_available(call)
+        // Keyless mode must not send a query to an engine that the user left out.
+        if call.settings.search.order().contains(&EngineId::Tavily) {
+            !matches!(
+                search::readiness(call, EngineId::Tavily),
+                Err(Error::CredentialMissing(_))
+            )
+        } else {
+            !matches!(tavily::search_key(call), Ok(None))
+        }
     }
 
     fn run<'a>(
@@ -45,15 +55,19 @@ impl Tool for WebSearchTavily {
         arguments: &'a Value,
     ) -> BoxFuture<'a, Result<ToolReply>> {
         Box::pin(async move {
-            let results = search::search(call, &input::tool_arguments(arguments)?).await?;
+            let request = input::tool_arguments(arguments)?;
+            let results =
+                search::search_among(call, &[EngineId::Tavily], &request, search::TIME_LIMIT)
+                    .await?;
             let links = results
                 .sources
                 .iter()
-                .map(|source| Link::new(&source.url, source.title.as_deref()));
+                .map(|source| Link::new(source.url.as_str(), source.title.as_deref()));
             Ok(ToolReply::listing(
                 render(&results),
                 "tavily",
                 links.collect(),
+                results.notes,
             ))
         })
     }

@@ -29,6 +29,9 @@ pub struct Report {
 pub struct Preview {
     pub findings: Vec<Finding>,
     pub markdown: Option<String>,
+    pub offset: f64,
+    pub next_offset: Option<f64>,
+    pub total_chars: f64,
 }
 
 /// Both are by a setting's path.
@@ -50,7 +53,7 @@ pub struct Profile {
     pub findings: Vec<Finding>,
 }
 
-fn findings(own: Vec<checks::Finding>) -> Vec<Finding> {
+pub fn findings(own: Vec<checks::Finding>) -> Vec<Finding> {
     let convert = |finding: checks::Finding| Finding {
         level: finding.level.name().into(),
         key: finding.key.into(),
@@ -76,6 +79,9 @@ impl From<checks::Preview> for Preview {
         Self {
             findings: findings(preview.findings),
             markdown: preview.markdown,
+            offset: preview.offset as f64,
+            next_offset: preview.next_offset.map(|offset| offset as f64),
+            total_chars: preview.total_chars as f64,
         }
     }
 }

@@ -6,5 +6,7 @@ pub mod commands;
 pub mod host;
 pub mod models;
 pub mod pages;
+pub mod research;
 pub mod search;
+pub mod summary;
 pub mod tools;

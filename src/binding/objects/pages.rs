@@ -2,7 +2,8 @@
 
 use napi_derive::napi;
 
-use crate::{fetch, tools::web_fetch};
+use super::summary::Summary;
+use crate::{fetch, note, tools::web_fetch};
 
 #[napi(object, object_from_js = false)]
 pub struct FetchResult {
@@ -10,7 +11,7 @@ pub struct FetchResult {
     pub status: u16,
     pub title: Option<String>,
     pub markdown: String,
-    #[napi(ts_type = "'http' | 'cdp' | 'tavily'")]
+    #[napi(ts_type = "'http' | 'cdp' | 'tavily' | 'github'")]
     pub source: String,
     pub offset: f64,
     pub next_offset: Option<f64>,
@@ -54,6 +55,8 @@ pub struct ProvidedPage {
     pub status_code: u16,
     pub body: ProvidedBody,
     pub truncated: bool,
+    /// For the row. DSH is not given it.
+    pub summary: Summary,
 }
 
 #[napi(
@@ -94,7 +97,7 @@ impl From<fetch::Fetched> for FetchResult {
             offset: page.offset as f64,
             next_offset: page.next_offset.map(|offset| offset as f64),
             total_chars: page.total_chars as f64,
-            notes: page.notes,
+            notes: note::texts(page.notes),
             passages: page
                 .passages
                 .map(|all| all.into_iter().map(Passage::from).collect()),
@@ -127,7 +130,7 @@ impl From<fetch::Converted> for ConvertResult {
         Self {
             title: converted.title,
             markdown: converted.markdown,
-            notes: Some(converted.notes).filter(|notes| !notes.is_empty()),
+            notes: Some(note::texts(converted.notes)).filter(|notes| !notes.is_empty()),
             pages: converted.pages.map(|count| count as f64),
             image: converted.image.map(Image::from),
         }
@@ -142,6 +145,7 @@ impl From<web_fetch::ProvidedPage> for ProvidedPage {
             body: ProvidedBody::Text { content: page.text },
             // It would add DSH's advice to fetch a narrower URL, against our own to read on.
             truncated: false,
+            summary: page.summary.into(),
         }
     }
 }

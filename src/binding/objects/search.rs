@@ -2,12 +2,15 @@
 
 use napi_derive::napi;
 
-use crate::{search, tools::web_search};
+use super::summary::Summary;
+use crate::{note, search, tools::web_search};
 
 #[napi(object, object_from_js = false)]
 pub struct SearchResult {
     pub answer: Option<String>,
     pub sources: Vec<Source>,
+    #[napi(ts_type = "'tavily' | 'searxng' | 'deepseek' | 'bocha' | 'brave' | 'exa'")]
+    pub engine: String,
     pub notes: Option<Vec<String>>,
 }
 
@@ -34,6 +37,8 @@ pub struct ProvidedSource {
 pub struct ProvidedSearch {
     pub sources: Vec<ProvidedSource>,
     pub truncated: bool,
+    /// For the row. DSH is not given it.
+    pub summary: Summary,
     pub content: Option<String>,
 }
 
@@ -42,7 +47,8 @@ impl From<search::SearchResults> for SearchResult {
         Self {
             answer: results.answer,
             sources: results.sources.into_iter().map(Source::from).collect(),
-            notes: Some(results.notes).filter(|notes| !notes.is_empty()),
+            engine: results.engine.as_str().into(),
+            notes: Some(note::texts(results.notes)).filter(|notes| !notes.is_empty()),
         }
     }
 }
@@ -57,7 +63,7 @@ impl From<search::Source> for Source {
         }: search::Source,
     ) -> Self {
         Self {
-            url,
+            url: url.into(),
             title,
             snippet,
             published_at,
@@ -69,7 +75,7 @@ impl From<search::Source> for ProvidedSource {
     fn from(source: search::Source) -> Self {
         Self {
             summary: web_search::summary(&source),
-            url: source.url,
+            url: source.url.into(),
             title: source.title,
             snippet: source.snippet,
             published_at: source.published_at,
@@ -86,6 +92,7 @@ impl From<web_search::ProvidedSearch> for ProvidedSearch {
                 .map(ProvidedSource::from)
                 .collect(),
             truncated: false,
+            summary: provided.summary.into(),
             content: provided.content,
         }
     }

@@ -3,7 +3,7 @@
 use napi_derive::napi;
 use serde_json::Value;
 
-use super::pages::Image;
+use super::{pages::Image, summary::Summary};
 use crate::tools;
 
 #[napi(object, object_from_js = false)]
@@ -23,20 +23,6 @@ pub struct ToolResult {
     pub image: Option<Image>,
 }
 
-#[napi(object, object_from_js = false)]
-pub struct Summary {
-    pub links: Vec<Link>,
-    pub source: String,
-    pub status: Option<u16>,
-    pub total_chars: Option<f64>,
-}
-
-#[napi(object, object_from_js = false)]
-pub struct Link {
-    pub url: String,
-    pub title: String,
-}
-
 impl From<&dyn tools::Tool> for ToolDefinition {
     fn from(tool: &dyn tools::Tool) -> Self {
         Self {
@@ -53,20 +39,6 @@ impl From<tools::ToolReply> for ToolResult {
             text: reply.text,
             summary: reply.summary.into(),
             image: reply.image.map(Image::from),
-        }
-    }
-}
-
-impl From<tools::Summary> for Summary {
-    fn from(summary: tools::Summary) -> Self {
-        let links = summary.links.into_iter();
-        Self {
-            links: links
-                .map(|tools::Link { url, title }| Link { url, title })
-                .collect(),
-            source: summary.source.into(),
-            status: summary.status,
-            total_chars: summary.total_chars.map(|count| count as f64),
         }
     }
 }

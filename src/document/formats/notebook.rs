@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::source::Source;
 use crate::document::link_style::Linking;
+use crate::note::note;
 use crate::{
     document::{html, outline, types::Document},
     error::Result,
@@ -124,9 +125,11 @@ impl Notebook {
         blocks.retain(|block| !block.is_empty());
         let mut document = Document::verbatim(blocks.join("\n\n"));
         if pictures > 0 {
-            let note = format!(
+            let note = note!(
+                "pictureOutputs",
                 "Outputs that are pictures, and are left out: {pictures}. Mode \"raw\" has them \
-                 in base64."
+                 in base64.",
+                pictures
             );
             document.notes.push(note);
         }

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use url::Url;
 
 use super::head;
+use crate::note::note;
 use crate::{
     document::{
         link_style::{self, LinkStyle, Linking},
@@ -43,10 +44,10 @@ impl<'a> Links<'a> {
             ..Document::default()
         };
         if self.ran_out() {
-            document.notes.push(
+            document.notes.push(note!(
+                "linksLeftOut",
                 "The addresses of later links are left out, as they would far outweigh the page."
-                    .into(),
-            );
+            ));
         }
         document
     }

@@ -39,6 +39,7 @@ use super::{
     types::{Document, Mode, Obstacle, Outside},
 };
 use crate::error::Result;
+use crate::note::{Note, note};
 
 /// No challenge is longer, even with its scripts.
 const MAX_CHALLENGE_BYTES: usize = 512 << 10;
@@ -60,9 +61,10 @@ pub fn convert(
     let redirect = refresh.and_then(|refresh| refresh.redirect(view.size(0)));
     let mut notes = Vec::new();
     if view.revealed_hidden {
-        notes.push(
-            "Most of the text is hidden until a script shows it. It is included here.".into(),
-        );
+        notes.push(note!(
+            "hiddenShown",
+            "Most of the text is hidden until a script shows it. It is included here."
+        ));
     }
     let obstacle = obstacle::find(&view, title.as_deref());
     let placeholders = Placeholders::find(&view);
@@ -84,7 +86,7 @@ pub fn convert(
     notes.extend(unloaded_tabs_note(&view));
     notes.extend(
         pager::next_page(&tree, base.as_ref(), url)
-            .map(|next| format!("This goes on at a next page: {next}")),
+            .map(|next| note!("nextPage", "This goes on at a next page: {next}", next)),
     );
     let links = Links::new(base.as_ref(), linking, html.len());
     let written = match mode {
@@ -131,15 +133,15 @@ pub fn convert_part(
 }
 
 fn write(view: &View, links: &Links) -> Result<Document> {
-    let (markdown, lines) = writer::write(view, links)?;
+    let (markdown, line_map) = writer::write(view, links)?;
     Ok(Document {
         markdown,
-        contents: entries::find(view, &lines),
+        contents: entries::find(view, &line_map),
         ..links.document()
     })
 }
 
-fn unloaded_tabs_note(view: &View) -> Option<String> {
+fn unloaded_tabs_note(view: &View) -> Option<Note> {
     let count = view
         .tabs
         .unloaded
@@ -147,8 +149,10 @@ fn unloaded_tabs_note(view: &View) -> Option<String> {
         .filter(|unloaded| view.is_shown(unloaded.beside))
         .count();
     (count > 0).then(|| {
-        format!(
-            "Tabs with no content until a person clicks them: {count}. Only their names are here."
+        note!(
+            "emptyTabs",
+            "Tabs with no content until a person clicks them: {count}. Only their names are here.",
+            count
         )
     })
 }

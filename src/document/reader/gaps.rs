@@ -1,58 +1,89 @@
 //! The notes that say what a document's text lacks, and how to get it.
 
 use super::reply::Gap;
+use crate::note::{Note, note};
 
 const MAX_RANGES: usize = 30;
 
 impl Gap {
-    pub(super) fn describe(&self) -> String {
-        let (what, pages) = match self {
-            Self::ScannedPages(pages) => ("These pages have no text, as they are scanned", pages),
-            Self::DrawnPages(pages) => (
-                "These pages have no text, only drawings, which may show words",
+    pub(super) fn describe(&self) -> Note {
+        match self {
+            Self::ScannedPages(pages) => about_pages(
+                Note::new(
+                    "scannedPages",
+                    "These pages have no text, as they are scanned",
+                ),
                 pages,
             ),
-            Self::PagesWithPictures(pages) => {
-                ("The pictures on these pages are not in the text", pages)
-            }
-            Self::DamagedPages(pages) => (
-                "The file is damaged, and some or all of these pages is missing",
+            Self::DrawnPages(pages) => about_pages(
+                Note::new(
+                    "drawnPages",
+                    "These pages have no text, only drawings, which may show words",
+                ),
                 pages,
             ),
-            Self::PagesWithUnknownGlyphs(pages) => (
-                "On these pages a font does not say what its glyphs mean, so some are \u{fffd} \
-                 or missing",
+            Self::PagesWithPictures(pages) => about_pages(
+                Note::new(
+                    "picturePages",
+                    "The pictures on these pages are not in the text",
+                ),
                 pages,
             ),
-            Self::PagesWithDoubtfulTables(pages) => (
-                "A table whose cells are in doubt is given in its layout, in a fenced block, on \
-                 these pages",
+            Self::DamagedPages(pages) => about_pages(
+                Note::new(
+                    "damagedPages",
+                    "The file is damaged, and some or all of these pages is missing",
+                ),
                 pages,
             ),
-            Self::DamagedParts(count) => {
-                return format!(
-                    "The file is damaged. Parts of it that could not be read, and are missing: \
-                     {count}."
-                );
-            }
-            Self::HiddenCellsShown => {
-                return "Rows, columns or sheets that the workbook hides are included.".into();
-            }
-            Self::HiddenCellsLeftOut => {
-                return "Any rows, columns or sheets that this binary workbook hides are left out. \
-                     An XLSX has them."
-                    .into();
-            }
-            Self::FormulasWithoutValues => {
-                return "Some cells are empty here, as the file holds their formulas but no values.".into();
-            }
-        };
-        let list = ranges(pages);
-        let first = pages.first().unwrap_or(&1);
-        format!(
-            "{what}: {list}. To see one, call web_read with mode \"image\" and the URL ending \
-             in #page={first}."
-        )
+            Self::PagesWithUnknownGlyphs(pages) => about_pages(
+                Note::new(
+                    "unknownGlyphs",
+                    "On these pages a font does not say what its glyphs mean, so some are \u{fffd} \
+                     or missing",
+                ),
+                pages,
+            ),
+            Self::PagesWithDoubtfulTables(pages) => about_pages(
+                Note::new(
+                    "doubtfulTables",
+                    "A table whose cells are in doubt is given in its layout, in a fenced block, on \
+                     these pages",
+                ),
+                pages,
+            ),
+            Self::DamagedParts(count) => note!(
+                "damagedParts",
+                "The file is damaged. Parts of it that could not be read, and are missing: {count}.",
+                count
+            ),
+            Self::HiddenCellsShown => note!(
+                "hiddenCellsShown",
+                "Rows, columns or sheets that the workbook hides are included."
+            ),
+            Self::HiddenCellsLeftOut => note!(
+                "hiddenCellsLeftOut",
+                "Any rows, columns or sheets that this binary workbook hides are left out. An \
+                 XLSX has them."
+            ),
+            Self::FormulasWithoutValues => note!(
+                "formulasWithoutValues",
+                "Some cells are empty here, as the file holds their formulas but no values."
+            ),
+        }
+    }
+}
+
+fn about_pages(lead: Note, pages: &[usize]) -> Note {
+    let list = ranges(pages);
+    let first = pages.first().unwrap_or(&1);
+    let text = format!(
+        "{lead}: {list}. To see one, call web_read with mode \"image\" and the URL ending in \
+         #page={first}."
+    );
+    Note {
+        text,
+        ..lead.with("pages", list)
     }
 }
 

@@ -12,8 +12,9 @@ use url::Url;
 use self::reply::{Gap, Text};
 pub use self::reply::{Picture, Reply};
 use super::{contents::Anchor, html, link_style::Linking, types::Document};
+use crate::note::{self, note};
 use crate::{
-    error::{Error, Result},
+    error::{Error, FileFault, Result},
     text,
 };
 
@@ -51,12 +52,19 @@ impl Reply {
     }
 
     fn into_error(self, name: &str) -> Error {
+        let fault = match self {
+            Self::Locked(_) => FileFault::Locked,
+            Self::NoDocument(_) => FileFault::Archive,
+            _ => FileFault::Damaged,
+        };
         let why = match self {
             Self::NoSuchPage(count) => return no_such_page(name, count),
-            Self::Problem(why) => text::shorten(&text::one_line(&why), 200),
+            Self::Problem(why) | Self::Locked(why) | Self::NoDocument(why) => {
+                text::shorten(&text::one_line(&why), 200)
+            }
             Self::Text(_) | Self::Picture(_) => "is not of the kind that it seems".into(),
         };
-        Error::UnsupportedContent(format!(
+        fault.error(format!(
             "This {name} {why}. Look for another version of the document."
         ))
     }
@@ -117,12 +125,14 @@ impl Text {
         finish_contents(&mut document);
         match (has_text, document.notes.is_empty()) {
             (true, _) => {}
-            (false, true) => document.notes.push("This document holds no text.".into()),
+            (false, true) => document
+                .notes
+                .push(note!("noText", "This document holds no text.")),
             (false, false) => {
-                return Err(Error::UnsupportedContent(format!(
-                    "This document has no text. {}",
-                    document.notes.join(" ")
-                )));
+                let reasons = note::texts(document.notes).join(" ");
+                return Err(
+                    FileFault::NoText.error(format!("This document has no text. {reasons}"))
+                );
             }
         }
         Ok(document)

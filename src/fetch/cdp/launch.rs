@@ -55,6 +55,9 @@ const READING_FLAGS: [&str; 10] = [
     "--disable-quic",
     "--disable-features=Translate,OptimizationHints,MediaRouter,HttpsUpgrades,AutofillServerCommunication,BackForwardCache",
 ];
+/// On Windows, Chrome and Edge would otherwise start themselves anew, from an elevated shell or
+/// under a compatibility layer, and the process that we hold would end.
+const STAY_IN_PROCESS: [&str; 2] = ["--do-not-de-elevate", "--edge-skip-compat-layer-relaunch"];
 /// Our pipes make the browser say that a program drives it. Here a person does, and some sites
 /// would turn them away.
 const DRIVEN_BY_PERSON: &str = "--disable-blink-features=AutomationControlled";
@@ -70,6 +73,7 @@ pub enum Purpose<'a> {
 
 /// The browser wants its pipes on descriptors 3 and 4. The shell also removes the profile, even if
 /// we were killed.
+#[cfg(unix)]
 const WRAPPER: &str =
     r#"profile=$1; shift; "$@" 3<&0 4>&1 </dev/null >/dev/null; exec >&-; rm -rf -- "$profile""#;
 
@@ -188,6 +192,7 @@ fn command(browser: &Path, profile: &Path, purpose: &Purpose) -> Command {
     if cfg!(not(unix)) {
         command
             .arg("--remote-debugging-port=0")
+            .args(STAY_IN_PROCESS)
             .stdin(Stdio::null())
             .stdout(Stdio::null());
     }
@@ -264,7 +269,19 @@ async fn supervise(
         .find(|line| line.contains("FATAL"))
         .or_else(|| words.lines().rfind(|line| !line.trim().is_empty()));
     let _ = said.send(text::shorten(&text::one_line(telling.unwrap_or("")), 400));
-    let _ = tokio::task::spawn_blocking(move || drop(profile)).await;
+    let _ = tokio::task::spawn_blocking(move || remove(&profile)).await;
+}
+
+/// On Windows a file cannot go while a helper that is being ended still has it open.
+fn remove(profile: &TempDir) {
+    for _ in 0..20 {
+        match std::fs::remove_dir_all(profile.path()) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                std::thread::sleep(Duration::from_millis(100));
+            }
+            _ => return,
+        }
+    }
 }
 
 async fn keep_tail(stderr: &mut Option<ChildStderr>, tail: &mut Vec<u8>) {

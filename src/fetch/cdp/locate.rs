@@ -8,12 +8,13 @@ use crate::{
     error::{Error, Result},
 };
 
-pub const VARIABLES: [&str; 8] = [
+pub const VARIABLES: [&str; 9] = [
     "DISPLAY",
     "WAYLAND_DISPLAY",
     "PATH",
     "Path",
     "HOME",
+    "USERPROFILE",
     "LOCALAPPDATA",
     "ProgramFiles",
     "ProgramFiles(x86)",
@@ -109,8 +110,11 @@ fn usual_places(os: &str, environment: &Environment) -> Vec<String> {
 
 /// What a path that the user typed may stand for.
 fn meanings(environment: &Environment, chosen: &str) -> Vec<String> {
-    let path = match chosen.strip_prefix("~/") {
-        Some(rest) => format!("{}/{rest}", environment.variable("HOME").unwrap_or("")),
+    let home = environment
+        .variable("HOME")
+        .or(environment.variable("USERPROFILE"));
+    let path = match chosen.strip_prefix("~/").or(chosen.strip_prefix("~\\")) {
+        Some(rest) => format!("{}/{rest}", home.unwrap_or("")),
         None => chosen.into(),
     };
     vec![in_bundle(path.trim_end_matches('/')), path]

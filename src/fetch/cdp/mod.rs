@@ -41,6 +41,7 @@ use super::{
     http::Http,
     source::{Job, Source},
 };
+use crate::note::note;
 use crate::{
     call::Call,
     error::{Error, Result},
@@ -87,9 +88,10 @@ impl Source for Browser {
                 return Ok(download);
             }
             let mut download = Http.fetch(job).await?;
-            download.notes.push(
-                "This is not a page that a browser renders, so it came over plain HTTP.".into(),
-            );
+            download.notes.push(note!(
+                "notRendered",
+                "This is not a page that a browser renders, so it came over plain HTTP."
+            ));
             Ok(download)
         })
     }

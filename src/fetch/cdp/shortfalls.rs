@@ -1,6 +1,6 @@
 //! What a page that the browser read may lack, each with its note. Pure.
 
-use std::fmt;
+use crate::note::{Note, note};
 
 #[derive(Clone, PartialEq)]
 pub enum Shortfall {
@@ -27,77 +27,82 @@ impl Shortfall {
             Self::Placeholder | Self::OnlyPartInView | Self::BlockedHosts(_) | Self::SharedCookies
         )
     }
-}
 
-impl fmt::Display for Shortfall {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        const WAIT: &str = "To wait for a part, name it in web_fetch_cdp's waitFor.";
+    pub fn note(&self) -> Note {
         match self {
-            Self::Cut => write!(
-                out,
+            Self::Cut => note!(
+                "browserCut",
                 "The page's transfer was cut short, so its end is missing. Try again."
             ),
             Self::StillLoading => {
-                write!(
-                    out,
+                note!(
+                    "browserStillLoading",
                     "The page was still loading when the time ran out, so it may be incomplete."
                 )
             }
-            Self::StillChanging => write!(
-                out,
+            Self::StillChanging => note!(
+                "browserStillChanging",
                 "The page never settled: its text was still changing when it was read."
             ),
             Self::OpenRequests(count) => {
-                write!(
-                    out,
+                note!(
+                    "browserOpenRequests",
                     "The page was still loading, with requests unanswered: {count}. It may be \
-                     incomplete. {WAIT}"
+                     incomplete. \
+                 To wait for a part, name it in web_fetch_cdp's waitFor.",
+                    count
                 )
             }
             Self::BrokenRequests(count) => {
-                write!(
-                    out,
+                note!(
+                    "browserBrokenRequests",
                     "The page may be incomplete, since requests to its own server broke off: \
-                     {count}. Try again."
+                     {count}. Try again.",
+                    count
                 )
             }
             Self::ScriptStopped => {
-                write!(
-                    out,
+                note!(
+                    "browserScriptStopped",
                     "A script on the page never ended and was stopped, so the page may be \
                      incomplete."
                 )
             }
-            Self::SelectorUnmatched => write!(
-                out,
+            Self::SelectorUnmatched => note!(
+                "browserSelectorUnmatched",
                 "Nothing matched waitFor in time, so this is the page without it."
             ),
             Self::Placeholder => {
-                write!(
-                    out,
-                    "A placeholder in the page was not filled while the browser waited. {WAIT}"
+                note!(
+                    "browserPlaceholder",
+                    "A placeholder in the page was not filled while the browser waited. \
+                 To wait for a part, name it in web_fetch_cdp's waitFor."
                 )
             }
-            Self::ScrollBound => write!(
-                out,
+            Self::ScrollBound => note!(
+                "browserScrollBound",
                 "Scrolling stopped at its limit before the page's end, so what loads further \
                  down is missing. Look for an address that gives it in pages."
             ),
-            Self::OnlyPartInView => write!(
-                out,
+            Self::OnlyPartInView => note!(
+                "browserOnlyPartInView",
                 "The page holds only the part that is scrolled into view, so this is its start. \
                  Look for an export, a print view or an address that gives it in pages."
             ),
-            Self::SilentFrame => write!(out, "A frame did not answer, and only its link is here."),
+            Self::SilentFrame => note!(
+                "browserSilentFrame",
+                "A frame did not answer, and only its link is here."
+            ),
             Self::BlockedHosts(hosts) => {
-                write!(
-                    out,
+                note!(
+                    "browserBlockedHosts",
                     "The page's requests to {hosts} were refused: not public, and not in \
-                     fetch.allowHosts."
+                     fetch.allowHosts.",
+                    hosts
                 )
             }
-            Self::SharedCookies => write!(
-                out,
+            Self::SharedCookies => note!(
+                "browserSharedCookies",
                 "This browser offers no separate context, so the page had its cookies."
             ),
         }

@@ -195,7 +195,7 @@ impl Visit<'_> {
     }
 
     async fn finish(&self, mut download: Download, shortfalls: &[Shortfall]) -> Result<Outcome> {
-        download.notes = shortfalls.iter().map(Shortfall::to_string).collect();
+        download.notes = shortfalls.iter().map(Shortfall::note).collect();
         download.is_partial = shortfalls.iter().any(Shortfall::makes_partial);
         if let Some((page, (_, world))) = self.job.screenshot.zip(self.world.as_ref()) {
             world.scroll_back().await;

@@ -207,9 +207,10 @@ fn role_in(title: &str, name: &str) -> Option<Role> {
     let role_at = |(at, _): (usize, &str)| {
         let before = &title[..at];
         let after = &title[at + name.len()..];
-        match is_operator(name) {
-            true => role_of_operator(before, after),
-            false => role_of_name(before, after),
+        if is_operator(name) {
+            role_of_operator(before, after)
+        } else {
+            role_of_name(before, after)
         }
     };
     title.match_indices(name).filter_map(role_at).max()

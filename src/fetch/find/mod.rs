@@ -17,6 +17,7 @@ pub use self::{
 };
 use super::text::{Text, units};
 use crate::error::Result;
+use crate::note::Note;
 
 const MAX_PASSAGES: usize = 8;
 /// A passage that scores under this share of the best is noise.
@@ -32,7 +33,7 @@ pub struct Found {
     /// Best first.
     pub passages: Vec<Passage>,
     /// Where else to look.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 /// From the offset `from` on, and within `limit` characters once [`show`]n.
@@ -55,10 +56,10 @@ pub fn search(
     };
     if let Some(best) = earlier.first().filter(is_better) {
         let offset = start_of(best);
-        found.notes.push(format!(
+        found.notes.push(Note::hint(format!(
             "The best match is before offset {from}, at offset {offset}. To get it, use find \
              with no offset."
-        ));
+        )));
     }
     Ok(found)
 }
@@ -114,11 +115,14 @@ fn choose(document: &Text, query: &Query, ranked: &[Candidate], limit: usize) ->
             found.passages.push(passage);
             taken.push(bytes);
         } else if taken.is_empty() {
-            found.notes.push(format!(
+            found.notes.push(Note::hint(format!(
                 "The passage is cut to fit maxChars. The whole of it is at offset {}.",
                 passage.offset
-            ));
-            found.passages.push(passage.excerpt(query, limit));
+            )));
+            let label = size - units(&passage.markdown);
+            found
+                .passages
+                .push(passage.excerpt(query, limit.saturating_sub(label)));
             return found;
         } else {
             passed_over.push(candidate);
@@ -130,18 +134,18 @@ fn choose(document: &Text, query: &Query, ranked: &[Candidate], limit: usize) ->
     found
 }
 
-fn rest_of_entry(document: &Text, candidate: &Candidate, shown: &Range<usize>) -> Option<String> {
+fn rest_of_entry(document: &Text, candidate: &Candidate, shown: &Range<usize>) -> Option<Note> {
     (candidate.is_definition && shown.end < candidate.bytes.end).then(|| {
-        format!(
+        Note::hint(format!(
             "The entry at offset {} goes on from offset {} to {}.",
             document.offset_of(shown.start),
             document.offset_of(shown.end),
             document.offset_of(candidate.bytes.end),
-        )
+        ))
     })
 }
 
-fn where_else(document: &Text, passed_over: &[&Candidate]) -> Vec<String> {
+fn where_else(document: &Text, passed_over: &[&Candidate]) -> Vec<Note> {
     let (definitions, mentions): (Vec<&Candidate>, Vec<&Candidate>) =
         passed_over.iter().partition(|one| one.is_definition);
     let describe = |what: &str, candidates: Vec<&Candidate>| {
@@ -161,5 +165,5 @@ fn where_else(document: &Text, passed_over: &[&Candidate]) -> Vec<String> {
         describe("More entries of that name", definitions),
         describe("More passages that mention it", mentions),
     ];
-    notes.into_iter().flatten().collect()
+    notes.into_iter().flatten().map(Note::hint).collect()
 }

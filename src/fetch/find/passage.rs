@@ -43,9 +43,10 @@ impl Candidate {
                 .unwrap_or(self.bytes.clone())
         };
         let whole = document.as_str();
-        let lead = match bytes.start == self.bytes.start && !self.fence.is_empty() {
-            true => &whole[self.fence.clone()],
-            false => outline::table_header_above(whole, bytes.start),
+        let lead = if bytes.start == self.bytes.start && !self.fence.is_empty() {
+            &whole[self.fence.clone()]
+        } else {
+            outline::table_header_above(whole, bytes.start)
         };
         let mut markdown = format!("{lead}{}", whole[bytes.clone()].trim_end());
         outline::close_fence(&mut markdown);
@@ -118,7 +119,6 @@ impl Passage {
 
     /// The sentence with the most matches and what follows it, for a limit smaller than a passage.
     pub fn excerpt(self, query: &Query, limit: usize) -> Self {
-        let label = units(&show(std::slice::from_ref(&self))) - units(&self.markdown) + 2;
         let sentences: Vec<_> = self
             .markdown
             .split_inclusive(['。', '\n'])
@@ -128,7 +128,7 @@ impl Passage {
         let best = (0..sentences.len()).rev().max_by_key(hits).unwrap_or(0);
         let rest = sentences[best..].concat();
         Self {
-            markdown: text::shorten(rest.trim_start(), limit.saturating_sub(label).max(1)),
+            markdown: text::shorten(rest.trim_start(), limit.max(1)),
             ..self
         }
     }

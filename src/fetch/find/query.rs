@@ -55,12 +55,13 @@ impl Query {
             |token: &&&str| is_operator(token) && (token.len() > 1 || words.is_empty());
         let operators = tokens.iter().filter(is_telling_operator);
         let operators = operators.map(|token| Term::Operator((*token).into()));
-        let words = words
-            .iter()
-            .map(|word| match word.starts_with(text::is_cjk) {
-                true => Term::Unspaced((*word).into()),
-                false => Term::Stem(stemmer.stem(word).into()),
-            });
+        let words = words.iter().map(|word| {
+            if word.starts_with(text::is_cjk) {
+                Term::Unspaced((*word).into())
+            } else {
+                Term::Stem(stemmer.stem(word).into())
+            }
+        });
         let mut terms = Vec::new();
         for term in operators.chain(words).take(MAX_TERMS) {
             if !terms.contains(&term) {

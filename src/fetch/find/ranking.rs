@@ -139,8 +139,8 @@ fn count(
     let mut counts: HashMap<usize, Counts> = HashMap::new();
     // An operator's own term tells it from a longer one.
     let is_operator = matches!(query.terms[..], [Term::Operator(_)]);
-    let has_phrase =
-        !query.phrase.is_empty() && !(is_operator && query.matches(&folded.text).next().is_some());
+    let has_operator = is_operator && query.matches(&folded.text).next().is_some();
+    let has_phrase = !query.phrase.is_empty() && !has_operator;
     let phrases = has_phrase.then(|| folded.text.match_indices(&query.phrase));
     let phrases = phrases.into_iter().flatten().map(|(at, _)| (at, phrase));
     for (seen, (at, term)) in query.matches(&folded.text).chain(phrases).enumerate() {
@@ -227,7 +227,9 @@ fn candidates(
         let named = definitions::of(name, &text.contents, index);
         for entry in named.into_iter().take(MAX_TITLES) {
             let own = &mut scores[index.pieces_in(&entries[entry].bytes)];
-            own.iter_mut().for_each(|score| *score *= NAMED_ENTRY);
+            for score in own {
+                *score *= NAMED_ENTRY;
+            }
         }
     }
     let matching = index

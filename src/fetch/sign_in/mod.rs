@@ -17,6 +17,7 @@ pub use self::{
     logout::{LoggedOut, logout},
 };
 use super::download::Download;
+use crate::note::note;
 use crate::{call::Call, error::Result, net::guard::HostRule, runtime::lock::Locked};
 
 /// A site that sets more is not keeping a session alive.
@@ -123,18 +124,21 @@ impl SignIn {
         if download.is_signed_in {
             download.notes.insert(
                 0,
-                "This was read signed in as the user, so it may be private.".into(),
+                note!(
+                    "readSignedIn",
+                    "This was read signed in as the user, so it may be private."
+                ),
             );
         }
         if conceal::conceal(&mut download, [&self.saved, &now]) {
-            download
-                .notes
-                .push("[redacted] stands where the page repeats a secret of the sign-in.".into());
+            download.notes.push(note!(
+                "secretMasked",
+                "[redacted] stands where the page repeats a secret of the sign-in."
+            ));
         }
-        download.notes.extend(
-            kept.err()
-                .map(|error| format!("The renewed sign-in could not be saved. {error}")),
-        );
+        download.notes.extend(kept.err().map(|error| {
+            note!("signInUnsaved", "The renewed sign-in could not be saved.").because(&error)
+        }));
         Ok(download)
     }
 

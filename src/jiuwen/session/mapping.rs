@@ -9,6 +9,10 @@ pub(super) const FORMAT_VERSION: u64 = 1;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[expect(
+    clippy::struct_excessive_bools,
+    reason = "they are the fields of a stored format"
+)]
 pub struct Mapping {
     version: u64,
     pub(super) dsh_session: String,

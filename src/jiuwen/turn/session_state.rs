@@ -128,11 +128,11 @@ impl<'a> SessionState<'a> {
     }
 
     /// Jiuwen has the results of DSH's tools, and begins another reply.
-    pub fn note_results(&mut self, last_id: String) {
+    pub fn note_results(&mut self, last_id: &str) {
         // A tool's call can overtake the frames that confirm the message before it.
         let pending = self.undelivered.as_mut().map(|sent| &mut sent.delivery);
         for delivery in pending.into_iter().chain([&mut self.mapping.delivery]) {
-            delivery.delivered = Some(last_id.clone());
+            delivery.delivered = Some(last_id.into());
             delivery.reply_kept = Some(0);
         }
     }
@@ -220,7 +220,7 @@ mod tests {
             },
             asked_ids: vec!["question".into()],
         });
-        session.note_results("result".into());
+        session.note_results("result");
         assert!(session.confirm_delivery());
         assert_eq!(
             session.mapping.delivery.delivered.as_deref(),

@@ -1,22 +1,117 @@
-//! What every engine has.
+//! What every engine has, and what it is given.
+
+use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 
 use crate::{
+    api::{Client, Key, Patience},
     call::Call,
-    error::Result,
-    search::{request::SearchRequest, results::SearchResults},
+    config::{EngineId, VariableName},
+    error::{Error, Result},
+    note::{Note, note},
+    search::{
+        domains::Domains,
+        request::{SearchRequest, Topic},
+        results::Found,
+    },
+    text,
 };
 
 pub trait Engine: Sync {
+    fn id(&self) -> EngineId;
+
+    /// As a person writes it.
     fn name(&self) -> &'static str;
 
-    /// Whether a search would be sent. Makes no request.
-    fn is_available(&self, call: &Call) -> bool;
+    /// The least time between two searches that its rate allows.
+    fn interval(&self) -> Duration;
 
-    fn search<'a>(
-        &self,
-        call: &'a Call,
-        request: &'a SearchRequest,
-    ) -> BoxFuture<'a, Result<SearchResults>>;
+    /// `None` if it needs none. An error says what it lacks to be asked.
+    fn key(&self, call: &Call) -> Result<Option<Key>>;
+
+    fn search<'a>(&'a self, asking: &'a Asking) -> BoxFuture<'a, Result<Found>>;
+}
+
+pub struct Asking<'a> {
+    pub call: &'a Call,
+    pub request: &'a SearchRequest,
+    pub domains: &'a Domains,
+    pub key: Option<&'a Key>,
+    pub patience: Patience,
+}
+
+pub fn unapplied_filter(engine: &str, filter: &str) -> Note {
+    note!(
+        "filterUnapplied",
+        "{engine} cannot apply {filter} here, so these results are without it.",
+        engine,
+        filter
+    )
+}
+
+pub fn required_key(call: &Call, engine: &'static str, name: &VariableName) -> Result<Option<Key>> {
+    let name = name.as_str();
+    let key = Key::named(call, engine, name)?.ok_or_else(|| {
+        Error::CredentialMissing(format!(
+            "There is no {engine} key. The user can store one as {name}, in DSH's credentials or \
+             the environment."
+        ))
+    });
+    key.map(Some)
+}
+
+impl<'a> Asking<'a> {
+    pub fn count(&self) -> usize {
+        self.request
+            .max_results
+            .unwrap_or(self.call.settings.search.max_results)
+    }
+
+    pub fn client(&self, service: &'static str, address_setting: &'static str) -> Client<'a> {
+        Client {
+            call: self.call,
+            service,
+            address_setting,
+            key: self.key,
+            patience: self.patience,
+        }
+    }
+
+    pub fn secret(&self) -> &str {
+        self.key.map_or("", Key::expose)
+    }
+
+    /// The query, within an engine's limit.
+    pub fn query(&self, engine: &'static str, limit: usize, notes: &mut Vec<Note>) -> &'a str {
+        let query = text::head(&self.request.query, limit);
+        if query.len() < self.request.query.len() {
+            notes.push(note!(
+                "queryShortened",
+                "The query was shortened to {engine}'s limit of {limit} characters.",
+                engine,
+                limit
+            ));
+        }
+        query
+    }
+
+    pub fn is_for_news(&self) -> bool {
+        self.request.topic == Some(Topic::News)
+    }
+
+    /// For an engine with no `depth`, and no topic but these.
+    pub fn unapplied(&self, engine: &'static str, topics: &[Topic]) -> Vec<Note> {
+        let topic = self.request.topic.filter(|topic| *topic != Topic::General);
+        let filters = [
+            ("depth", self.request.depth.is_some()),
+            ("topic", topic.is_some_and(|topic| !topics.contains(&topic))),
+        ];
+        let unapplied = filters
+            .into_iter()
+            .filter(|(_, is_unapplied)| *is_unapplied);
+        unapplied
+            .map(|(filter, _)| unapplied_filter(engine, filter))
+            .collect()
+    }
 }

@@ -1,9 +1,27 @@
 //! The search engines. Each has a file.
 
+mod bocha;
+mod brave;
+mod deepseek;
 mod engine;
+mod exa;
+mod searxng;
 mod tavily;
 
-use self::engine::Engine;
+pub use self::engine::{Asking, Engine};
+use crate::config::EngineId;
 
-/// The first that is available is used.
-pub const ENGINES: [&dyn Engine; 1] = [&tavily::Tavily];
+pub fn get(id: EngineId) -> &'static dyn Engine {
+    match id {
+        EngineId::Tavily => &tavily::Tavily,
+        EngineId::Searxng => &searxng::Searxng,
+        EngineId::Deepseek => &deepseek::Deepseek,
+        EngineId::Bocha => &bocha::Bocha,
+        EngineId::Brave => &brave::Brave,
+        EngineId::Exa => &exa::Exa,
+    }
+}
+
+pub fn name_of(id: EngineId) -> &'static str {
+    get(id).name()
+}

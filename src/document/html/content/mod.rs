@@ -27,9 +27,10 @@ pub mod topic;
 pub use self::model::{MODEL, Model};
 use self::{choice::Choice, reading::Reading, topic::Topic};
 use super::view::View;
+use crate::note::Note;
 
 /// Hides all but the main content. Returns a note if much else than furniture was left out.
-pub fn select(view: &mut View, topic: &Topic, model: &Model) -> Option<String> {
+pub fn select(view: &mut View, topic: &Topic, model: &Model) -> Option<Note> {
     let Some(reading) = Reading::new(view, topic, model) else {
         hide_navigation(view);
         return None;

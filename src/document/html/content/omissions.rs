@@ -9,6 +9,7 @@ use super::{
     hints::{Hint, Phrase, Set},
     reading::Reading,
 };
+use crate::note::Note;
 
 /// Less running text than this, in letters, is a slogan or a line about the author.
 const SUBSTANTIAL_SIZE: u32 = 500;
@@ -34,7 +35,7 @@ struct Amount {
     chars: usize,
 }
 
-pub fn note(reading: &Reading, choice: &Choice) -> Option<String> {
+pub fn note(reading: &Reading, choice: &Choice) -> Option<Note> {
     let page = &reading.page;
     let kept = choice.region.clone().filter(|&index| choice.keeps(index));
     let kept: u32 = kept.map(|index| page.blocks[index].size).sum();
@@ -48,15 +49,20 @@ pub fn note(reading: &Reading, choice: &Choice) -> Option<String> {
     let substantial = measure(reading, choice)
         .into_iter()
         .filter(|(part, amount)| amount.substance >= least(*part));
-    let named: Vec<_> = substantial
-        .map(|(part, amount)| describe(part, &amount))
+    let parts: Vec<_> = substantial.collect();
+    let named: Vec<_> = parts
+        .iter()
+        .map(|(part, amount)| describe(*part, amount))
         .collect();
-    (!named.is_empty()).then(|| {
-        format!(
-            "Left out: {}. web_read with mode \"full\" gives all of it.",
-            named.join("; ")
-        )
-    })
+    let size: usize = parts
+        .iter()
+        .map(|(_, amount)| amount.chars.next_multiple_of(100))
+        .sum();
+    let text = format!(
+        "Left out: {}. web_read with mode \"full\" gives all of it.",
+        named.join("; ")
+    );
+    (!parts.is_empty()).then(|| Note::new("leftOut", text).with("size", size))
 }
 
 fn measure(reading: &Reading, choice: &Choice) -> BTreeMap<Part, Amount> {

@@ -28,7 +28,7 @@ pub struct Head {
     /// The node that holds its title.
     pub title: usize,
     /// An anchor that leads to text before this node names the entry.
-    pub head_end: usize,
+    pub body_start: usize,
 }
 
 /// In order. `first_anchor` gives the first node with an anchor in a range of them.
@@ -57,7 +57,7 @@ fn share_descriptions(layout: &Layout, sections: &mut [Head]) {
     for later in (1..sections.len()).rev() {
         let (head, next) = (&sections[later - 1], &sections[later]);
         let is_bare = head.nodes.end <= next.nodes.start
-            && layout.between(head.head_end, next.nodes.start) == 0;
+            && layout.between(head.body_start, next.nodes.start) == 0;
         let is_peer = layout.tree[head.title].tag() == layout.tree[next.title].tag()
             && layout.tree[head.nodes.start].parent == layout.tree[next.nodes.start].parent;
         if is_bare && is_peer && layout.title(head.title).contains('(') {
@@ -112,7 +112,7 @@ fn sections(layout: &Layout) -> Vec<Head> {
             kind: EntryKind::Section,
             nodes: header..end,
             title: id,
-            head_end: tree[header].end,
+            body_start: tree[header].end,
         });
     }
     heads
@@ -159,7 +159,7 @@ fn terms(layout: &Layout, list: usize, heads: &mut Vec<Head>) {
                 kind: EntryKind::Term,
                 nodes: id..end,
                 title: id,
-                head_end: tree[id].end,
+                body_start: tree[id].end,
             });
         }
     }
@@ -173,16 +173,16 @@ fn disclosure(
     let tree = layout.tree;
     let mut children = layout.view.child_elements(id);
     let summary = children.find(|child| tree[*child].tag() == "summary")?;
-    let head_end = tree[summary].end;
-    let has_heading = (summary..head_end)
+    let body_start = tree[summary].end;
+    let has_heading = (summary..body_start)
         .take(400)
         .any(|inner| tree[inner].heading_level().is_some());
-    let is_named = first_anchor(id..head_end).is_some() || layout.starts_with_code(summary);
+    let is_named = first_anchor(id..body_start).is_some() || layout.starts_with_code(summary);
     (is_named && !has_heading && layout.view.size(summary) > 0).then(|| Head {
         kind: EntryKind::Term,
         nodes: id..tree[id].end,
         title: summary,
-        head_end,
+        body_start,
     })
 }
 
@@ -228,6 +228,6 @@ fn row(layout: &Layout, id: usize, anchor: Option<usize>) -> Option<Head> {
         kind: EntryKind::Row,
         nodes: id..end,
         title,
-        head_end: end,
+        body_start: end,
     })
 }

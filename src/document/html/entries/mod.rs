@@ -108,7 +108,7 @@ fn owner(layout: &Layout, heads: &[Head], anchor: usize) -> Option<usize> {
     let around = heads
         .partition_point(|head| head.nodes.start <= anchor)
         .checked_sub(1);
-    if let Some(around) = around.filter(|around| anchor < heads[*around].head_end) {
+    if let Some(around) = around.filter(|around| anchor < heads[*around].body_start) {
         return Some(around);
     }
     let text = layout.first_text(anchor)?;
@@ -118,7 +118,7 @@ fn owner(layout: &Layout, heads: &[Head], anchor: usize) -> Option<usize> {
     let is_table = heads[last].kind == EntryKind::Row
         && anchor < heads[last].nodes.start
         && layout.view.size(anchor) > 0;
-    (text < heads[last].head_end && !is_table).then_some(last)
+    (text < heads[last].body_start && !is_table).then_some(last)
 }
 
 fn add_places(
@@ -134,10 +134,12 @@ fn add_places(
     for (target, place) in loose.iter().zip(places::find(layout, &nodes, &sections)) {
         let bytes = lines.bytes_of(&place.nodes);
         // A table may hold several signatures, each with its anchor.
-        let own_line = |head: usize| match table::is_table(&layout.tree[head]) && target.node > head
-        {
-            true => layout.first_block(target.node),
-            false => head,
+        let own_line = |head: usize| {
+            if table::is_table(&layout.tree[head]) && target.node > head {
+                layout.first_block(target.node)
+            } else {
+                head
+            }
         };
         let head = place.head.map(own_line);
         let head = head.filter(|head| layout.view.size(*head) <= MAX_SIGNATURE_LETTERS);

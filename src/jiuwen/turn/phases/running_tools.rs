@@ -62,7 +62,7 @@ async fn pass_on_results(turn: &mut Turn<'_>) -> Phase {
     }
 
     turn.toolbox.calls.answer(turn.settings(), step);
-    if let Some(id) = results.last().and_then(|message| message.id.clone()) {
+    if let Some(id) = results.last().and_then(|message| message.id.as_deref()) {
         turn.session.note_results(id);
     }
     turn.save_or_warn().await;

@@ -1,0 +1,181 @@
+/** GitHub through a stand-in for its API. */
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { openLocal, setEnv } from './support/index.js'
+import { prose } from './support/pages.js'
+import { serve } from './support/servers.js'
+
+const day = (n) => new Date(Date.UTC(2026, 0, 1, n)).toISOString().replace('.000', '')
+const post = (id, body, more) => ({
+  id,
+  body,
+  user: { login: `user${id}` },
+  created_at: day(id),
+  ...more,
+})
+const ISSUE = post(0, 'It leaks.', {
+  title: 'Leak',
+  state: 'open',
+  comments: 230,
+  labels: [{ name: 'bug' }],
+})
+const COMMENTS = Array.from({ length: 230 }, (_, n) => post(n + 1, `Comment ${n + 1}.`))
+
+/** Each value is JSON, a text for the raw and diff types, or a handler. Lists come in pages. */
+async function github(t, resources, settings) {
+  const requests = []
+  const answer = (resource) => (request, response) => {
+    requests.push(request)
+    if (typeof resource === 'function') return resource(request, response)
+    if (typeof resource === 'string') return response.end(resource)
+    const url = new URL(request.url, `http://${request.headers.host}`)
+    const size = Number(url.searchParams.get('per_page'))
+    if (!size) return response.end(JSON.stringify(resource))
+    const page = Number(url.searchParams.get('page') ?? 1)
+    url.searchParams.set('page', page + 1)
+    if (page * size < resource.length)
+      response.setHeader('link', `<${url}>; rel="next", <${url}>; rel="last"`)
+    response.end(JSON.stringify(resource.slice((page - 1) * size, page * size)))
+  }
+  const routes = Object.entries(resources).map(([path, resource]) => [
+    `/v3/repos/o/r/${path}`,
+    answer(resource),
+  ])
+  const api = await serve(t, Object.fromEntries(routes))
+  const web = await serve(t, { '/o/r/issues/1': `<h1>Leak</h1><p>The page itself. ${prose(1, 5)}` })
+  const uplink = openLocal(t, {
+    github: { webURL: web.url, apiURL: `${api.url}/v3/`, ...settings },
+  })
+  const read = (path, more) =>
+    uplink.fetch({ url: `${web.url}/o/r${path}`, maxChars: 1e6, ...more })
+  return { read, requests, web }
+}
+
+test('an issue has every comment, with its author, date and anchor', async (t) => {
+  const { read, web } = await github(t, { 'issues/1': ISSUE, 'issues/1/comments': COMMENTS })
+  const { markdown, source, notes, title } = await read('/issues/1/')
+  assert.deepEqual([source, notes, title, web.requests.length], ['github', [], 'Leak · o/r#1', 0])
+  assert.match(
+    markdown,
+    /Opened by user0 on 2026-01-01T00:00:00Z\n- State: open\n- Labels: bug\n\nIt leaks\./,
+  )
+  assert.equal(markdown.match(/^## user\d+ commented on 2026-.*\n\nComment \d+\.$/gm).length, 230)
+  assert.match(
+    (await read('/issues/1#issuecomment-150')).markdown,
+    /^## user150 .*\n\nComment 150\.\n\n$/,
+  )
+  for (const more of [{ mode: 'full' }, { source: 'http' }])
+    assert.match((await read('/issues/1', more)).markdown, /The page itself/)
+})
+
+test('a pull request has its reviews and comments on lines, in order, and no post can pose as another', async (t) => {
+  const { read } = await github(t, {
+    'issues/2': { ...ISSUE, body: null, pull_request: {} },
+    'issues/2/comments': [
+      post(1, '## owner commented on Monday\r\n```\nopen', { user: null }),
+      post(9, 'Last.'),
+    ],
+    'pulls/2': { merged: true, head: { ref: 'fix' }, base: { ref: 'main' }, changed_files: 3 },
+    'pulls/2/reviews': [post(4, '', { state: 'APPROVED', submitted_at: day(4) })],
+    'pulls/2/comments': [
+      post(2, 'Why?', { path: 'a.rs', line: 7, diff_hunk: '@@ -1 +1 @@\n+let a;' }),
+      post(3, 'Because.', { path: 'a.rs', line: 7, in_reply_to_id: 2 }),
+    ],
+  })
+  const { markdown } = await read('/pull/2')
+  assert.match(
+    markdown,
+    /from fix into main, merged[^]*```diff\n@@ -1 \+1 @@\n\+let a;\n```\n\nWhy\?/,
+  )
+  assert.deepEqual(markdown.match(/(?<=^## ).*(?= on )/gm), [
+    'ghost commented',
+    'user2 commented at a.rs:7',
+    'user3 replied to user2 at a.rs:7',
+    'user4 reviewed (APPROVED)',
+    'user9 commented',
+  ])
+  assert.match((await read('/pull/2#issuecomment-9')).markdown, /^## user9/)
+})
+
+test('files, folders, changes and releases', async (t) => {
+  const release = {
+    tag_name: 'v1',
+    name: 'First',
+    body: 'Fixes.',
+    author: { login: 'ann' },
+    published_at: day(1),
+    assets: [{ name: 'a.zip', size: 5, browser_download_url: 'https://x.example/a.zip' }],
+  }
+  const onBranch = (request, response) =>
+    response
+      .writeHead(request.url.endsWith('?ref=fix/one') ? 200 : 404)
+      .end('<html><p>Source</p></html>')
+  const { read } = await github(t, {
+    contents: [
+      { name: 'src', path: 'src', type: 'dir' },
+      { name: 'a b.md', path: 'a b.md', type: 'file', size: 9 },
+    ],
+    readme: 'Read me.',
+    'contents/src/page.html': onBranch,
+    'pulls/2': 'diff --git a/a.rs b/a.rs\n+let a;\n',
+    releases: [release],
+    'releases/tags/v1': release,
+  })
+  assert.match(
+    (await read('')).markdown,
+    /\[src\]\(.*\/tree\/HEAD\/src\)\/\n.*a%20b\.md\) \(9 bytes\)[^]*Read me\./,
+  )
+  assert.equal((await read('/blob/fix/one/src/page.html')).markdown, '<html><p>Source</p></html>')
+  assert.match((await read('/pull/2/files')).markdown, /## a\.rs\n\n```diff\n[^]*\+let a;/)
+  assert.match(
+    (await read('/releases')).markdown,
+    /## v1: First\n\nReleased by ann on 2026[^]*Fixes\./,
+  )
+  assert.match((await read('/releases/tag/v1')).markdown, /\[a\.zip\]\(https:.*\(5 bytes\)/)
+})
+
+test('a token is used only if it is named, and goes only to the API', async (t) => {
+  setEnv(t, { GITHUB_TOKEN: 'ghp_a-token-of-the-user' })
+  const unnamed = await github(t, { 'issues/1': { ...ISSUE, comments: 0 } })
+  await unnamed.read('/issues/1')
+  assert.equal(unnamed.requests[0].headers.authorization, undefined)
+
+  const elsewhere = await serve(t, {})
+  const away = (_, response) => response.writeHead(301, { location: elsewhere.url }).end()
+  const named = await github(t, { 'issues/1': away }, { tokenEnv: 'GITHUB_TOKEN' })
+  const result = await named.read('/issues/1')
+  assert.equal(named.requests[0].headers.authorization, 'Bearer ghp_a-token-of-the-user')
+  assert.deepEqual(
+    [elsewhere.requests.length, named.web.requests[0].headers.authorization],
+    [0, undefined],
+  )
+  assert.match(result.notes[0], /GitHub's page.*led away/)
+})
+
+test('at its limit the API is left alone, and the page is read with a note', async (t) => {
+  const headers = {
+    'x-ratelimit-remaining': '0',
+    'x-ratelimit-reset': Math.round(Date.now() / 1000) + 600,
+  }
+  const { read, requests } = await github(t, {
+    'issues/1': (_, response) => response.writeHead(403, headers).end('{}'),
+  })
+  for (const fresh of [false, true]) {
+    const { markdown, notes } = await read('/issues/1', { fresh })
+    assert.match(`${notes[0]} ${markdown}`, /may hide part.*tokenEnv[^]*The page itself/)
+  }
+  assert.equal(requests.length, 1)
+})
+
+test('comments that break off are kept with a note, and enabled turns it all off', async (t) => {
+  const breaking = (request, response) =>
+    request.url.includes('page=2')
+      ? response.writeHead(502).end()
+      : response
+          .setHeader('link', '<?page=2>; rel="next"')
+          .end(JSON.stringify(COMMENTS.slice(0, 100)))
+  const { read } = await github(t, { 'issues/1': ISSUE, 'issues/1/comments': breaking })
+  assert.match((await read('/issues/1')).notes[0], /Only the first 100 comments.*502/)
+  const off = await github(t, { 'issues/1': ISSUE }, { enabled: false })
+  assert.deepEqual([(await off.read('/issues/1')).source, off.requests.length], ['http', 0])
+})

@@ -1,0 +1,189 @@
+/** From a question to its evidence. */
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { exec, openLocal, openTools } from './support/index.js'
+import { prose, times } from './support/pages.js'
+import { pdf, textAt } from './support/pdf.js'
+import { freePort, serve } from './support/servers.js'
+import { KEY, startTavily } from './support/tavily.js'
+
+const FACT = 'The sluice of Eastport opens 40 minutes before high water, on every day of the year.'
+const question = 'When does the sluice open?'
+const filler = (from) => times(20, (n) => `<h2>Part ${from + n}</h2><p>${prose(from + n, 6)}</p>`)
+const article = (title, fact) =>
+  `<title>${title}</title><h1>${title}</h1>${filler(0)}<h2 id=gates>Gates</h2><p>${fact}</p>${filler(20)}`
+const html = (response, body) => response.setHeader('content-type', 'text/html').end(body)
+
+async function world(t) {
+  const site = await serve(t, {
+    '/other': article('Other', 'Nothing of note.'),
+    '/port': article('Port', FACT),
+    '/mirror': article('Mirror', `Notice: ${FACT}`),
+    '/old': article('Old', FACT.replace('40', '25')),
+    '/gone': { status: 404, body: 'The sluice page is gone' },
+    '/report': {
+      body: pdf([textAt(72, 700, 'Dues'), textAt(72, 500, 'The dredger works at night.')]),
+    },
+    '/zh': article('港口', '东港的水闸在高潮前四十分钟开启。'),
+  })
+  const at = (...paths) => paths.map((path) => `${site.url}/${path}`)
+  const reply = () => ({
+    body: { results: at('other', 'port', 'gone').map((url) => ({ url, title: 'Found' })) },
+  })
+  const tavily = await startTavily(t, { reply })
+  const search = { baseURL: tavily.url, apiKey: KEY }
+  return { site, at, tavily, search, uplink: openLocal(t, {}, { search }) }
+}
+
+test("a question is searched for, and answered in the page's own words", async (t) => {
+  const { uplink, at, tavily } = await world(t)
+  const { passages, pages, markdown } = await uplink.research({ question })
+  const [url] = at('port')
+  const { offset, ...best } = passages[0]
+  assert.deepEqual(best, {
+    url,
+    title: 'Port',
+    headings: ['Port', 'Gates'],
+    markdown: FACT,
+    anchor: 'gates',
+  })
+  assert.ok((await uplink.fetch({ url, offset })).markdown.startsWith(FACT))
+  assert.ok(markdown.startsWith(`## Port > Gates\n${url}#gates\n`))
+  assert.deepEqual(
+    pages.map(({ error }) => error),
+    [undefined, undefined, 'The site answered HTTP 404.'],
+  )
+  assert.doesNotMatch(markdown, /is gone/)
+  assert.equal(tavily.calls[0].body.max_results, 5)
+})
+
+test('given URLs need no search; a repeat is dropped, but not another number', async (t) => {
+  const { uplink, at, tavily, site } = await world(t)
+  const { passages } = await uplink.research({
+    question,
+    urls: at('port', 'port#gates', 'mirror', 'old'),
+  })
+  const minutes = passages.flatMap(({ markdown }) => /(\d+) minutes/.exec(markdown)?.[1] ?? [])
+  assert.deepEqual(
+    [minutes.toSorted(), tavily.calls.length, site.requests.length],
+    [['25', '40'], 0, 3],
+  )
+})
+
+test('a PDF gives its page, and Chinese is understood', async (t) => {
+  const { uplink, at } = await world(t)
+  const urls = at('port', 'report', 'zh')
+  assert.match((await uplink.research({ question: 'dredger', urls })).markdown, /report#page=2\n/)
+  assert.match(
+    (await uplink.research({ question: '水闸什么时候开启？', urls })).passages[0].markdown,
+    /四十分钟/,
+  )
+})
+
+test('it keeps to maxChars and maxPages, and says what that leaves out', async (t) => {
+  const { uplink, at } = await world(t)
+  for (const maxChars of [1, 300, 1000, 9000]) {
+    const { markdown, notes } = await uplink.research({
+      question: 'Part lantern',
+      urls: at('port', 'other'),
+      maxChars,
+    })
+    assert.ok(markdown.length <= maxChars && (markdown !== '' || maxChars === 1))
+    if (maxChars <= 1000) assert.match(notes.join(), /larger maxChars/)
+  }
+  const { notes } = await uplink.research({ question, urls: at('other', 'port'), maxPages: 1 })
+  assert.match(notes.join(), /past maxPages: 1.*\/port.*No passage/)
+})
+
+test('a refused, dead, malformed or hanging page costs only itself', async (t) => {
+  const { uplink, at } = await world(t)
+  const stuck = await serve(t, { '/': () => {} })
+  const dead = `http://127.0.0.1:${await freePort()}/`
+  const urls = [stuck.url, dead, dead.replace('127.0.0.1', 'localhost'), 'ftp://x', ...at('port')]
+  const { pages, passages } = await openLocal(t, {
+    allowHosts: [stuck.url, dead, ...at('')],
+    timeoutMs: 1500,
+  }).research({ question, urls })
+  for (const [place, reason] of [/timed out/, /refused/, /allowHosts/, /only http/].entries())
+    assert.match(pages[place].error, reason)
+  assert.equal(passages[0].markdown, FACT)
+  await assert.rejects(uplink.research({ urls }), { code: 'WEB_INVALID_ARGUMENT' })
+})
+
+test('one host gets three requests at a time, and progress is told', async (t) => {
+  let open = 0
+  let most = 0
+  async function slow(_, response) {
+    most = Math.max(most, ++open)
+    await sleep(300)
+    open--
+    html(response, article('Slow', FACT))
+  }
+  const site = await serve(t, { '/': slow })
+  const urls = Array.from({ length: 8 }, (_, n) => `${site.url}/?n=${n}`)
+  const seen = []
+  const onProgress = (progress) => seen.push(progress)
+  const { pages } = await openLocal(t).research({ question, urls, maxPages: 8 }, { onProgress })
+  assert.deepEqual([pages.length, most], [8, 3])
+  assert.ok(seen.some(({ pages: count, done }) => count === 8 && done > 0 && done < 8))
+})
+
+test("with site, pages are picked from the site's list", async (t) => {
+  const names = [...Array.from({ length: 30 }, (_, n) => `page-${n}`), 'sluice-hours']
+  const site = await serve(t, {
+    '/sitemap.xml': {
+      body: `<urlset>${names.map((name) => `<url><loc>/${name}</loc></url>`).join('')}</urlset>`,
+    },
+    ...Object.fromEntries(
+      names.map((name) => [`/${name}`, article(name, name === 'sluice-hours' ? FACT : 'No.')]),
+    ),
+  })
+  const { passages, pages, notes } = await openLocal(t).research({
+    question,
+    site: site.url,
+    maxPages: 2,
+  })
+  assert.deepEqual([passages[0].markdown, pages.length], [FACT, 2])
+  assert.match(notes[0], /31 pages, the 2 were read/)
+})
+
+test('the tool marks the passages as untrusted, and its call reads around one', async (t) => {
+  const { search, site } = await world(t)
+  const tools = openTools(t, { fetch: { allowHosts: ['127.0.0.1'], cdpEnabled: false }, search })
+  const text = await tools.call('web_research', { question })
+  assert.match(
+    text,
+    /Pages read: 2 of 3\. Engine: tavily\.\nNote: .*gone was not read: .*404[^]*untrusted.*\n<web-content-/,
+  )
+  const around = await tools.call('web_read', JSON.parse(/web_read (\{.*)/.exec(text)[1]))
+  assert.ok(around.includes(`\n\n${FACT}\n\n## Part 20`))
+  assert.doesNotMatch(around, /Note:/)
+  assert.equal(site.requests.length, 3)
+})
+
+test('the schemas of all tools together stay under 5,000 characters', (t) => {
+  const everything = {
+    fetch: { cdpEndpoint: '127.0.0.1:9', tavilyEnabled: true },
+    search: { apiKey: KEY },
+  }
+  const schemas = openTools(t, everything).schemas()
+  assert.equal(schemas.length, 5)
+  assert.ok(JSON.stringify(schemas).length < 5000, String(JSON.stringify(schemas).length))
+})
+
+test('the command prints the passages, and failures beside them', async (t) => {
+  const { at } = await world(t)
+  const flags = at('port', 'gone').flatMap((url) => ['--url', url])
+  const cli = new URL('../lib/cli.js', import.meta.url).pathname
+  const { stdout, stderr } = await exec(process.execPath, [
+    cli,
+    'research',
+    question,
+    ...flags,
+    '--allow-host',
+    '127.0.0.1',
+  ])
+  assert.ok(stdout.includes(FACT))
+  assert.match(stderr, /^\S+\/gone: The site answered HTTP 404\.$/m)
+})

@@ -1,0 +1,10 @@
+//! Clients of the services that the user configured: keys, requests, retries and faults.
+
+mod client;
+mod key;
+pub mod tavily;
+
+pub use self::{
+    client::{Answer, Client, Patience, endpoint, fault_of, quoted},
+    key::Key,
+};

@@ -1,0 +1,82 @@
+//! The result of `research()`. `lib/core.d.ts` documents it.
+
+use napi_derive::napi;
+
+use crate::{note, research};
+
+#[napi(object, object_from_js = false)]
+pub struct ResearchResult {
+    pub markdown: String,
+    pub passages: Vec<Evidence>,
+    pub pages: Vec<ResearchedPage>,
+    pub notes: Vec<String>,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct Evidence {
+    pub url: String,
+    pub title: Option<String>,
+    pub offset: f64,
+    pub headings: Vec<String>,
+    pub markdown: String,
+    pub anchor: Option<String>,
+    pub page: Option<f64>,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct ResearchedPage {
+    pub url: String,
+    pub title: Option<String>,
+    pub error: Option<String>,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct ResearchProgress {
+    pub pages: f64,
+    pub done: f64,
+}
+
+impl From<research::Research> for ResearchResult {
+    fn from(found: research::Research) -> Self {
+        Self {
+            markdown: found.markdown,
+            passages: found.evidence.into_iter().map(Evidence::from).collect(),
+            pages: found.pages.into_iter().map(ResearchedPage::from).collect(),
+            notes: note::texts(found.notes),
+        }
+    }
+}
+
+impl From<research::Evidence> for Evidence {
+    fn from(evidence: research::Evidence) -> Self {
+        let passage = evidence.passage;
+        Self {
+            url: evidence.url,
+            title: evidence.title,
+            offset: passage.offset as f64,
+            headings: passage.headings,
+            markdown: passage.markdown,
+            anchor: passage.anchor,
+            page: passage.page.map(|page| page as f64),
+        }
+    }
+}
+
+impl From<research::PageOutcome> for ResearchedPage {
+    fn from(page: research::PageOutcome) -> Self {
+        Self {
+            url: page.url,
+            title: page.title,
+            error: page.error.map(|error| error.to_string()),
+        }
+    }
+}
+
+impl From<research::Stage> for ResearchProgress {
+    fn from(stage: research::Stage) -> Self {
+        Self {
+            pages: stage.pages as f64,
+            done: stage.done as f64,
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! The settings of the search engines other than Tavily, and of GitHub.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::values::{Endpoint, VariableName};
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum EngineId {
+    Tavily,
+    Searxng,
+    Deepseek,
+    Bocha,
+    Brave,
+    Exa,
+}
+
+impl EngineId {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Tavily => "tavily",
+            Self::Searxng => "searxng",
+            Self::Deepseek => "deepseek",
+            Self::Bocha => "bocha",
+            Self::Brave => "brave",
+            Self::Exa => "exa",
+        }
+    }
+}
+
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(extend("role" = "section"))]
+pub struct SearxngSettings {
+    /// The address of your own instance, with `json` in its `search.formats`.
+    #[serde(rename = "baseURL")]
+    pub base_url: Option<Endpoint>,
+}
+
+/// Declares the settings of an engine that takes a key. Each has defaults of its own.
+macro_rules! keyed_engine {
+    ($name:ident, $address:literal, $variable:literal) => {
+        #[derive(Serialize, Deserialize, JsonSchema)]
+        #[serde(default, rename_all = "camelCase")]
+        #[schemars(extend("role" = "section"))]
+        pub struct $name {
+            /// Its address.
+            #[serde(rename = "baseURL")]
+            pub base_url: Endpoint,
+            /// The name of its key in DSH's credentials, or else in the environment.
+            pub api_key_env: VariableName,
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self {
+                    base_url: Endpoint::known($address),
+                    api_key_env: VariableName::known($variable),
+                }
+            }
+        }
+    };
+}
+
+keyed_engine!(
+    DeepseekSettings,
+    "https://api.deepseek.com",
+    "DEEPSEEK_API_KEY"
+);
+keyed_engine!(BochaSettings, "https://api.bocha.cn", "BOCHA_API_KEY");
+keyed_engine!(
+    BraveSettings,
+    "https://api.search.brave.com",
+    "BRAVE_API_KEY"
+);
+keyed_engine!(ExaSettings, "https://api.exa.ai", "EXA_API_KEY");
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+#[schemars(extend("role" = "section"))]
+pub struct GithubSettings {
+    /// Read issues, pull requests, files, folders and releases through GitHub's API.
+    pub enabled: bool,
+    /// The site whose pages are read that way.
+    #[serde(rename = "webURL")]
+    pub web_url: Endpoint,
+    /// Its API. The token goes nowhere else.
+    #[serde(rename = "apiURL")]
+    pub api_url: Endpoint,
+    /// The name of a token in DSH's credentials or the environment. A token opens your private
+    /// repositories to the model, so none is used unless it is named here.
+    pub token_env: Option<VariableName>,
+}
+
+impl Default for GithubSettings {
+    fn default() -> Self {
+        Self {
+            enabled: true,
+            web_url: Endpoint::known("https://github.com"),
+            api_url: Endpoint::known("https://api.github.com"),
+            token_env: None,
+        }
+    }
+}

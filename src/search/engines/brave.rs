@@ -1,0 +1,166 @@
+//! Brave. Its headers tell the rate of the user's plan.
+
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use reqwest::Method;
+use url::Url;
+
+use super::engine::{Asking, Engine, required_key};
+use crate::{
+    api::{self, Answer, Key},
+    call::Call,
+    config::EngineId,
+    error::{Result, ServiceFault},
+    net::Route,
+    note::Note,
+    search::{
+        domains,
+        request::TimeRange,
+        results::{Fields, Found},
+    },
+};
+
+const NAME: &str = "Brave";
+const FIELDS: Fields = Fields {
+    title: "/title",
+    snippets: &["/description"],
+    date: "/page_age",
+};
+const MAX_QUERY_CHARS: usize = 400;
+const MAX_QUERY_WORDS: usize = 50;
+/// With a margin, as requests do not arrive as evenly as they leave.
+const SECOND: Duration = Duration::from_millis(1150);
+
+pub struct Brave;
+
+impl Engine for Brave {
+    fn id(&self) -> EngineId {
+        EngineId::Brave
+    }
+
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn interval(&self) -> Duration {
+        // The slowest plan has one a second.
+        SECOND
+    }
+
+    fn key(&self, call: &Call) -> Result<Option<Key>> {
+        required_key(call, NAME, &call.settings.search.brave.api_key_env)
+    }
+
+    fn search<'a>(&'a self, asking: &'a Asking) -> BoxFuture<'a, Result<Found>> {
+        Box::pin(search(asking))
+    }
+}
+
+async fn search(asking: &Asking<'_>) -> Result<Found> {
+    let mut notes = asking.unapplied(NAME, &[]);
+    let url = address(asking, &mut notes);
+    let client = asking.client(NAME, "search.brave.baseURL");
+    let request = |route: &Route| {
+        let request = route
+            .request(Method::GET)
+            .header("accept", "application/json");
+        request.header("x-subscription-token", asking.secret())
+    };
+    let read = |answer: Answer| {
+        if let Some(per_second) = limit_of_second(&answer) {
+            asking
+                .call
+                .network
+                .manners
+                .of(NAME)
+                .set_interval(SECOND / per_second);
+        }
+        let reply = answer.json();
+        if let Some(fault) = fault_of(&answer, reply["error"]["code"].as_str()) {
+            return Err(client.refusal(&answer, fault));
+        }
+        let is_brave = reply["type"] == "search" || reply["web"].is_object();
+        is_brave
+            .then(|| FIELDS.read(&reply["web"]["results"]))
+            .ok_or_else(|| client.stranger())
+    };
+    let sources = client.ask(&url, request, read).await?;
+    Ok(Found {
+        sources,
+        notes,
+        ..Found::default()
+    })
+}
+
+fn address(asking: &Asking, notes: &mut Vec<Note>) -> Url {
+    let gaps = asking
+        .request
+        .query
+        .chars()
+        .enumerate()
+        .filter(|(_, c)| c.is_whitespace());
+    let words_end = gaps.map(|(place, _)| place).nth(MAX_QUERY_WORDS - 1);
+    let limit = words_end.map_or(MAX_QUERY_CHARS, |end| end.min(MAX_QUERY_CHARS));
+    let query = asking.query(NAME, limit, notes);
+
+    let mut url = api::endpoint(
+        asking.call.settings.search.brave.base_url.url(),
+        "/res/v1/web/search",
+    );
+    let mut parameters = url.query_pairs_mut();
+    parameters.append_pair("q", query);
+    parameters.append_pair("count", &asking.count().to_string());
+    parameters.append_pair("result_filter", "web");
+    parameters.append_pair("text_decorations", "false");
+    // Its default is English.
+    let has_kana_or_hangul =
+        query.contains(|c| matches!(c, '\u{3040}'..='\u{30ff}' | '\u{ac00}'..='\u{d7af}'));
+    if query.contains(crate::text::is_cjk) && !has_kana_or_hangul {
+        parameters.append_pair("search_lang", "zh-hans");
+    }
+    if let Some(range) = asking.request.time_range {
+        let freshness = match range {
+            TimeRange::Day => "pd",
+            TimeRange::Week => "pw",
+            TimeRange::Month => "pm",
+            TimeRange::Year => "py",
+        };
+        parameters.append_pair("freshness", freshness);
+    }
+    let rules = goggles(asking);
+    if !rules.is_empty() {
+        parameters.append_pair("goggles", &rules.join("\n"));
+    }
+    drop(parameters);
+    url
+}
+
+fn goggles(asking: &Asking) -> Vec<String> {
+    let included = domains::hosts(&asking.domains.include).map(|host| format!("$site={host}"));
+    let mut rules: Vec<_> = included.collect();
+    if !rules.is_empty() {
+        rules.insert(0, "$discard".into());
+    }
+    rules.extend(
+        domains::whole_hosts(&asking.domains.exclude).map(|host| format!("$discard,site={host}")),
+    );
+    rules
+}
+
+/// The header has the limits of a second and of a month.
+fn limit_of_second(answer: &Answer) -> Option<u32> {
+    let first = answer.header("x-ratelimit-limit")?.split(',').next()?;
+    first.trim().parse().ok().filter(|limit| *limit > 0)
+}
+
+fn fault_of(answer: &Answer, code: Option<&str>) -> Option<ServiceFault> {
+    match code {
+        Some("SUBSCRIPTION_TOKEN_INVALID") => Some(ServiceFault::BadKey),
+        Some("QUOTA_LIMITED" | "USAGE_LIMIT_EXCEEDED") => Some(ServiceFault::NoCredit),
+        Some("RATE_LIMITED") => Some(ServiceFault::RateLimit(
+            answer.retry_after().or(Some(SECOND)),
+        )),
+        _ => api::fault_of(answer.status.as_u16(), answer),
+    }
+}

@@ -1,0 +1,109 @@
+//! DeepSeek's search API, on the chat key. Its filters are operators in the query.
+
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use reqwest::Method;
+use serde_json::json;
+
+use super::engine::{Asking, Engine, required_key, unapplied_filter};
+use crate::{
+    api::{self, Answer, Key},
+    call::Call,
+    config::EngineId,
+    error::Result,
+    net::Route,
+    search::results::{Fields, Found},
+};
+
+const NAME: &str = "DeepSeek";
+const FIELDS: Fields = Fields {
+    title: "/title",
+    snippets: &["/summary", "/snippet"],
+    date: "/date",
+};
+/// Operators count too.
+const MAX_QUERY_CHARS: usize = 128;
+const MAX_COUNT: usize = 50;
+
+pub struct Deepseek;
+
+impl Engine for Deepseek {
+    fn id(&self) -> EngineId {
+        EngineId::Deepseek
+    }
+
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn interval(&self) -> Duration {
+        // Five a second.
+        Duration::from_millis(230)
+    }
+
+    fn key(&self, call: &Call) -> Result<Option<Key>> {
+        required_key(call, NAME, &call.settings.search.deepseek.api_key_env)
+    }
+
+    fn search<'a>(&'a self, asking: &'a Asking) -> BoxFuture<'a, Result<Found>> {
+        Box::pin(search(asking))
+    }
+}
+
+async fn search(asking: &Asking<'_>) -> Result<Found> {
+    let mut notes = asking.unapplied(NAME, &[]);
+    let mut query = asking.query(NAME, MAX_QUERY_CHARS, &mut notes).to_owned();
+    if let Some(range) = asking.request.time_range {
+        let after = format!("after:{}", range.start().strftime("%Y-%m-%d"));
+        if !append(&mut query, &after) {
+            notes.push(unapplied_filter(NAME, "timeRange"));
+        }
+    }
+    // With no room for the domains, we pick them from as many results as it gives.
+    let has_domains =
+        asking.domains.is_empty() || append(&mut query, &asking.domains.as_operators());
+    let count = if has_domains {
+        asking.count()
+    } else {
+        MAX_COUNT
+    };
+    let body = json!({ "query": query, "count": count, "need_content": false });
+
+    let client = asking.client(NAME, "search.deepseek.baseURL");
+    let url = api::endpoint(
+        asking.call.settings.search.deepseek.base_url.url(),
+        "/v1/tools/search",
+    );
+    let request = |route: &Route| {
+        route
+            .request(Method::POST)
+            .bearer_auth(asking.secret())
+            .json(&body)
+    };
+    let read = |answer: Answer| {
+        if let Some(fault) = api::fault_of(answer.status.as_u16(), &answer) {
+            return Err(client.refusal(&answer, fault));
+        }
+        let results = &answer.json()["results"];
+        results
+            .is_array()
+            .then(|| FIELDS.read(results))
+            .ok_or_else(|| client.stranger())
+    };
+    let sources = client.ask(&url, request, read).await?;
+    Ok(Found {
+        sources,
+        notes,
+        ..Found::default()
+    })
+}
+
+/// Returns whether there was room.
+fn append(query: &mut String, operators: &str) -> bool {
+    let has_room = query.chars().count() + 1 + operators.chars().count() <= MAX_QUERY_CHARS;
+    if has_room {
+        query.extend([" ", operators]);
+    }
+    has_room
+}

@@ -1,0 +1,98 @@
+//! Exa.
+
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use reqwest::Method;
+use serde_json::json;
+
+use super::engine::{Asking, Engine, required_key};
+use crate::{
+    api::{self, Answer, Key},
+    call::Call,
+    config::EngineId,
+    error::Result,
+    net::Route,
+    search::{
+        request::Topic,
+        results::{Fields, Found},
+    },
+};
+
+const NAME: &str = "Exa";
+const FIELDS: Fields = Fields {
+    title: "/title",
+    snippets: &["/highlights", "/text"],
+    date: "/publishedDate",
+};
+
+pub struct Exa;
+
+impl Engine for Exa {
+    fn id(&self) -> EngineId {
+        EngineId::Exa
+    }
+
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn interval(&self) -> Duration {
+        // Ten a second.
+        Duration::from_millis(115)
+    }
+
+    fn key(&self, call: &Call) -> Result<Option<Key>> {
+        required_key(call, NAME, &call.settings.search.exa.api_key_env)
+    }
+
+    fn search<'a>(&'a self, asking: &'a Asking) -> BoxFuture<'a, Result<Found>> {
+        Box::pin(search(asking))
+    }
+}
+
+async fn search(asking: &Asking<'_>) -> Result<Found> {
+    let mut body = json!({
+        "query": asking.request.query,
+        "numResults": asking.count(),
+        "contents": { "highlights": true },
+    });
+    if asking.is_for_news() {
+        body["category"] = "news".into();
+    }
+    if let Some(range) = asking.request.time_range {
+        body["startPublishedDate"] = format!("{:.3}", range.start()).into();
+    }
+    for (field, domains) in [
+        ("includeDomains", &asking.domains.include),
+        ("excludeDomains", &asking.domains.exclude),
+    ] {
+        if !domains.is_empty() {
+            body[field] = json!(domains);
+        }
+    }
+
+    let client = asking.client(NAME, "search.exa.baseURL");
+    let url = api::endpoint(asking.call.settings.search.exa.base_url.url(), "/search");
+    let request = |route: &Route| {
+        route
+            .request(Method::POST)
+            .header("x-api-key", asking.secret())
+            .json(&body)
+    };
+    let read = |answer: Answer| {
+        if let Some(fault) = api::fault_of(answer.status.as_u16(), &answer) {
+            return Err(client.refusal(&answer, fault));
+        }
+        let results = &answer.json()["results"];
+        results
+            .is_array()
+            .then(|| FIELDS.read(results))
+            .ok_or_else(|| client.stranger())
+    };
+    Ok(Found {
+        sources: client.ask(&url, request, read).await?,
+        notes: asking.unapplied(NAME, &[Topic::News]),
+        ..Found::default()
+    })
+}

@@ -1,0 +1,150 @@
+//! The user's own SearXNG instance.
+
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use reqwest::Method;
+use serde_json::Value;
+use url::Url;
+
+use super::engine::{Asking, Engine};
+use crate::{
+    api::{self, Answer, Key},
+    call::Call,
+    config::EngineId,
+    error::{Error, Result, ServiceFault},
+    net::Route,
+    note::note,
+    search::{
+        request::Topic,
+        results::{Fields, Found},
+    },
+};
+
+const NAME: &str = "SearXNG";
+const FIELDS: Fields = Fields {
+    title: "/title",
+    snippets: &["/content"],
+    date: "/publishedDate",
+};
+const NO_JSON: &str = "The instance does not offer JSON. The user can add json to search.formats in its settings.yml.";
+const LIMITER: &str =
+    "Its limiter turns programs away. The user can turn that off, or run an instance of their own.";
+
+pub struct Searxng;
+
+impl Engine for Searxng {
+    fn id(&self) -> EngineId {
+        EngineId::Searxng
+    }
+
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn interval(&self) -> Duration {
+        // Each search becomes one at every engine behind it.
+        Duration::from_millis(230)
+    }
+
+    fn key(&self, call: &Call) -> Result<Option<Key>> {
+        base(call).map(|_| None)
+    }
+
+    fn search<'a>(&'a self, asking: &'a Asking) -> BoxFuture<'a, Result<Found>> {
+        Box::pin(search(asking))
+    }
+}
+
+fn base(call: &Call) -> Result<&Url> {
+    let base = call.settings.search.searxng.base_url.as_ref();
+    let message = "SearXNG has no address. The user can set search.searxng.baseURL.";
+    Ok(base
+        .ok_or_else(|| ServiceFault::Misconfigured.error(NAME, message))?
+        .url())
+}
+
+async fn search(asking: &Asking<'_>) -> Result<Found> {
+    let url = address(asking)?;
+    let client = asking.client(NAME, "search.searxng.baseURL");
+    // Its limiter refuses a request without these.
+    let request = |route: &Route| {
+        let request = route
+            .request(Method::GET)
+            .header("accept", "application/json, text/html;q=0.1");
+        request.header("accept-language", "*")
+    };
+    let read = |answer: Answer| match api::fault_of(answer.status.as_u16(), &answer) {
+        _ if answer.status == 403 => {
+            Err(client.refusal_with(&answer, ServiceFault::Misconfigured, NO_JSON))
+        }
+        Some(fault @ ServiceFault::RateLimit(_)) => {
+            Err(client.refusal_with(&answer, fault, LIMITER))
+        }
+        Some(fault) => Err(client.refusal(&answer, fault)),
+        None => Some(answer.json())
+            .filter(|reply| reply["results"].is_array())
+            .ok_or_else(|| client.stranger()),
+    };
+    let reply = client.ask(&url, request, read).await?;
+    let sources = FIELDS.read(&reply["results"]);
+    let mut notes = asking.unapplied(NAME, &[Topic::News]);
+    match unresponsive(asking.call, &reply) {
+        Some(engines) if sources.is_empty() => return Err(outage(&engines)),
+        Some(engines) => notes.push(note!(
+            "upstreamsDown",
+            "Engines behind SearXNG did not answer, so results may be missing: {engines}.",
+            engines
+        )),
+        None => {}
+    }
+    Ok(Found {
+        sources,
+        notes,
+        ..Found::default()
+    })
+}
+
+fn address(asking: &Asking) -> Result<Url> {
+    // A word that starts with one of these would be a command to the instance.
+    let as_text = |word: &str| {
+        if word.starts_with(['!', ':', '<', '?']) {
+            format!("\"{word}\"")
+        } else {
+            word.to_owned()
+        }
+    };
+    let words: Vec<_> = asking
+        .request
+        .query
+        .split_whitespace()
+        .map(as_text)
+        .collect();
+    let query = format!("{} {}", words.join(" "), asking.domains.as_operators());
+
+    let mut url = api::endpoint(base(asking.call)?, "/search");
+    let mut parameters = url.query_pairs_mut();
+    parameters.append_pair("q", query.trim_end());
+    parameters.append_pair("format", "json");
+    if let Some(range) = asking.request.time_range {
+        parameters.append_pair("time_range", range.as_str());
+    }
+    if asking.is_for_news() {
+        parameters.append_pair("categories", "news");
+    }
+    drop(parameters);
+    Ok(url)
+}
+
+fn unresponsive(call: &Call, reply: &Value) -> Option<String> {
+    let failed = reply["unresponsive_engines"].as_array()?.iter();
+    let names: Vec<_> = failed.filter_map(|engine| engine[0].as_str()).collect();
+    (!names.is_empty()).then(|| api::quoted(call, &names.join(", ")))
+}
+
+fn outage(engines: &str) -> Error {
+    let message = format!(
+        "SearXNG found nothing, and engines behind it did not answer: {engines}. Try again later."
+    );
+    ServiceFault::Server(None).error(NAME, message)
+}

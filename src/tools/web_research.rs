@@ -1,0 +1,132 @@
+//! `web_research`: the evidence for a question, from several pages in one call.
+
+use futures_util::future::BoxFuture;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{
+    outside::{UNTRUSTED, enclosed},
+    page::MAX_RESULT_CHARS,
+    tool::{Link, Tool, ToolReply},
+};
+use crate::{
+    call::Call,
+    config::EngineId,
+    document::LinkStyle,
+    error::Result,
+    fetch::Fetcher,
+    input,
+    note::{Note, note},
+    research::{self, Progress, Research, ResearchRequest},
+    text,
+};
+
+pub struct WebResearch;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Arguments {
+    question: String,
+    /// Read these, and do not search.
+    urls: Option<Vec<String>>,
+    /// Pick the pages from those under this URL, and do not search.
+    site: Option<String>,
+    /// Default 5.
+    #[schemars(range(min = 1, max = 20))]
+    max_pages: Option<usize>,
+    /// Default 4000.
+    #[schemars(range(min = 1))]
+    max_chars: Option<usize>,
+}
+
+impl Tool for WebResearch {
+    fn name(&self) -> &'static str {
+        "web_research"
+    }
+
+    fn description(&self) -> &'static str {
+        "Answer a question from the web in one call: it searches, reads the top pages, and returns \
+         their best passages word for word, with addresses to cite. Far cheaper than web_search \
+         and several fetches. It matches words, so ask in the language of the pages."
+    }
+
+    fn parameters(&self) -> Value {
+        input::schema_of::<Arguments>()
+    }
+
+    fn is_offered(&self, _: &Call, _: &Fetcher) -> bool {
+        true
+    }
+
+    fn run<'a>(
+        &self,
+        call: &'a Call,
+        fetcher: &'a Fetcher,
+        arguments: &'a Value,
+    ) -> BoxFuture<'a, Result<ToolReply>> {
+        Box::pin(async move {
+            let arguments: Arguments = input::tool_arguments(arguments)?;
+            let style = call.settings.fetch.link_style;
+            let request = ResearchRequest {
+                question: arguments.question,
+                urls: arguments.urls,
+                site: arguments.site,
+                max_pages: arguments.max_pages,
+                max_chars: arguments.max_chars.map(|asked| asked.min(MAX_RESULT_CHARS)),
+                link_style: Some(style),
+            };
+            let found = research::research(call, fetcher, &request, &Progress::default()).await?;
+            Ok(reply(&found, style))
+        })
+    }
+}
+
+fn reply(found: &Research, style: LinkStyle) -> ToolReply {
+    let failures = found.pages.iter().filter_map(|page| {
+        let url = &page.url;
+        Some(note!("pageFailed", "{url} was not read:", url).because(page.error.as_ref()?))
+    });
+    let notes: Vec<Note> = found.notes.iter().cloned().chain(failures).collect();
+    let read: Vec<_> = found
+        .pages
+        .iter()
+        .filter(|page| page.error.is_none())
+        .collect();
+
+    let engine = found
+        .engine
+        .map(|engine| format!(" Engine: {}.", engine.as_str()));
+    let mut lines = vec![format!(
+        "Passages: {}, best first. Pages read: {} of {}.{}",
+        found.evidence.len(),
+        read.len(),
+        found.pages.len(),
+        engine.unwrap_or_default()
+    )];
+    lines.extend(
+        notes
+            .iter()
+            .map(|note| format!("Note: {}", text::one_line(&note.text))),
+    );
+    let is_quoted = |url: &String| found.evidence.iter().any(|evidence| evidence.url == *url);
+    let unquoted: Vec<_> = read
+        .iter()
+        .filter(|page| !is_quoted(&page.url))
+        .map(|page| page.url.as_str())
+        .collect();
+    if !unquoted.is_empty() {
+        lines.push(format!("Read, but not quoted: {}", unquoted.join(" ")));
+    }
+    if style == LinkStyle::Short && found.markdown.contains("](") {
+        lines.push("Links are relative to the address above their passage.".into());
+    }
+    if !found.evidence.is_empty() {
+        lines.extend([UNTRUSTED.into(), enclosed(&found.markdown)]);
+    }
+    let sources = read
+        .iter()
+        .map(|page| Link::new(&page.url, page.title.as_deref()));
+    let finder = found.engine.map_or("http", EngineId::as_str);
+    ToolReply::listing(lines.join("\n"), finder, sources.collect(), notes)
+}

@@ -19,6 +19,7 @@ jobs:
         with: { node-version: 20 }
       - uses: actions/setup-python@v5
         with: { python-version: '3.11' }
+      - run: rustup target add x86_64-pc-windows-msvc aarch64-apple-darwin x86_64-unknown-linux-musl
       # The runner's `chromium` cannot use its sandbox.
       - run: npm test
         env: { CHROME_PATH: /usr/bin/google-chrome }
@@ -41,7 +42,7 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
       # The tests that need no DSH, browser or POSIX tools.
-      TESTS: __test__/chat.test.js __test__/content.test.js __test__/documents.test.js __test__/long.test.js __test__/search.test.js
+      TESTS: __test__/chat.test.js __test__/content.test.js __test__/documents.test.js __test__/engines.test.js __test__/ledger.test.js __test__/long.test.js __test__/lookup.test.js __test__/search.test.js
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
@@ -78,6 +79,7 @@ jobs:
   publish:
     if: startsWith(github.ref, 'refs/tags/v')
     needs: [test, build]
+    permissions: { id-token: write }
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/download-artifact@v4
@@ -90,6 +92,6 @@ jobs:
           test -f "$main"
           registry=$(npm config get registry)
           npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
-          for tarball in ./dsh-uplink-[a-z]*.tgz "$main"; do npm publish "$tarball" --access public; done
+          for tarball in ./dsh-uplink-[a-z]*.tgz "$main"; do npm publish "$tarball" --access public --provenance; done
         env:
           NPM_TOKEN: ${{ secrets.NPM_TOKEN }}

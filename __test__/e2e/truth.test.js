@@ -153,12 +153,12 @@ test('the card and the rows', async (t) => {
   await t.test(
     "with our row switched off, DSH's own providers answer, until it is back",
     async () => {
-      const row = ui.locator('[role=switch]:not(.uplink-switch)').last()
-      await row.click()
+      const row = (checked) => ui.getByRole('switch', { name: 'Enable component Uplink', checked })
+      await row(true).click()
       await card.waitFor({ state: 'detached' })
       await until(async () => /non-public/i.test(await provided('fetch', { url: site.url })))
       assert.match(await provided('search', { query: 'q' }), /DeepSeek/)
-      await row.click()
+      await row(false).click()
       await until(async () => /Source: http/.test(await provided('fetch', { url: site.url })))
     },
   )

@@ -25,7 +25,7 @@ export async function openUi(t, web, options) {
 
 export async function openCard(page) {
   await page
-    .getByText(/^(Plugins|插件)$/)
+    .getByRole('button', { name: /^(Plugins|插件)$/ })
     .first()
     .click()
   await page

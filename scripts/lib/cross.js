@@ -30,6 +30,7 @@ export function standardSource() {
   })
   const library = join(prefix, 'lib/rustlib/src/rust/library')
   return {
+    library,
     flags: ['-Zbuild-std'],
     env: { RUSTC_BOOTSTRAP: '1', __CARGO_TESTS_ONLY_SRC_ROOT: library },
   }

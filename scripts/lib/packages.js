@@ -18,7 +18,19 @@ import { parseTriple } from '@napi-rs/cli'
 import { notices } from './notices.js'
 import { root, run } from './run.js'
 
-const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'))
+/** npm takes provenance only for a package that names the repository whose workflow built it. */
+function origin() {
+  const { GITHUB_SERVER_URL: server, GITHUB_REPOSITORY: name } = process.env
+  if (!server || !name) return {}
+  const url = `${server}/${name}`
+  return {
+    repository: { type: 'git', url: `git+${url}.git` },
+    homepage: `${url}#readme`,
+    bugs: `${url}/issues`,
+  }
+}
+
+const manifest = { ...JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')), ...origin() }
 const packageName = (/** @type {string} */ target) =>
   `${manifest.name}-${parseTriple(target).platformArchABI}`
 

@@ -165,6 +165,15 @@ export const installOpenssl = () => systemProgram('openssl', onPath('openssl'))
 
 export const installSearx = () => systemProgram('searx', ['/usr/bin/searx-run'])
 
+export function installWine() {
+  systemProgram('nasm', onPath('nasm'))
+  systemProgram('wine64', ['/usr/lib/wine/wine64'])
+  return {
+    gcc: systemProgram('gcc-mingw-w64-x86-64', onPath('x86_64-w64-mingw32-gcc')),
+    wine: systemProgram('wine', onPath('wine')),
+  }
+}
+
 export const installGateway = () => pythonPackages('jiuwen', [GATEWAY])
 
 /**

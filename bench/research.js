@@ -19,7 +19,10 @@ const PAGES = 5
 readParts(corpusFolder())
 if (!process.argv.includes('--built')) buildAddon()
 const support = await loadSupport('index', 'servers', 'tavily')
-const folder = join(cache, 'corpus-manuals/packages/python3.11-doc/usr/share/doc/python3.11/html/library')
+const folder = join(
+  cache,
+  'corpus-manuals/packages/python3.11-doc/usr/share/doc/python3.11/html/library',
+)
 const html = Object.fromEntries(
   readdirSync(folder).map((name) => [`/${name}`, readFileSync(join(folder, name), 'utf8')]),
 )
@@ -41,7 +44,9 @@ function pagesFor(asked) {
   const right = `/${QUESTIONS[place].page}.html`
   const weights = wordsOf(asked).map((word) => ({
     word,
-    weight: Math.log(vocabularies.length / (1 + vocabularies.filter(({ words }) => words.has(word)).length)),
+    weight: Math.log(
+      vocabularies.length / (1 + vocabularies.filter(({ words }) => words.has(word)).length),
+    ),
   }))
   const rivals = vocabularies
     .filter(({ path }) => path !== right)
@@ -50,12 +55,17 @@ function pagesFor(asked) {
       score: weights.reduce((sum, { word, weight }) => sum + (words.has(word) ? weight : 0), 0),
     }))
     .toSorted((one, other) => other.score - one.score)
-  return rivals.slice(0, PAGES - 1).map(({ path }) => path).toSpliced(place % PAGES, 0, right)
+  return rivals
+    .slice(0, PAGES - 1)
+    .map(({ path }) => path)
+    .toSpliced(place % PAGES, 0, right)
 }
 
 await scoped(async (t) => {
   const site = await support.serve(t, html)
-  const found = new Map(QUESTIONS.map(({ question }) => [question, pagesFor(question).map((path) => site.url + path)]))
+  const found = new Map(
+    QUESTIONS.map(({ question }) => [question, pagesFor(question).map((path) => site.url + path)]),
+  )
   const reply = (/** @type {{ query: string }} */ { query }) => ({
     body: { results: found.get(query)?.map((url) => ({ url })) },
   })

@@ -32,15 +32,20 @@ for (const name of ['rsbegin', 'rsend']) {
   })
 }
 const built = join(cargoFolder(), 'platforms')
-run('cargo', ['build', '--locked', `--target=${TARGET}`, ...flags, '--config=profile.dev.debug=0'], {
-  env: {
-    ...process.env,
-    ...env,
-    CARGO_TARGET_DIR: built,
-    CARGO_ENCODED_RUSTFLAGS: `-L${folder}`,
-    LIBNODE_PATH: folder,
+run(
+  'cargo',
+  ['build', '--locked', `--target=${TARGET}`, ...flags, '--config=profile.dev.debug=0'],
+  {
+    env: {
+      ...process.env,
+      ...env,
+      CARGO_TARGET_DIR: built,
+      // With shared generics, a debug build exports more names than a DLL can.
+      CARGO_ENCODED_RUSTFLAGS: `-L${folder}\x1f-Zshare-generics=off`,
+      LIBNODE_PATH: folder,
+    },
   },
-})
+)
 const addon = join(folder, 'dsh-uplink.node')
 copyFileSync(join(built, TARGET, 'debug/dsh_uplink.dll'), addon)
 copyFileSync(join(built, TARGET, 'debug/dsh-uplink-pdf.exe'), join(folder, 'dsh-uplink-pdf.exe'))

@@ -70,6 +70,7 @@ declare module '@deepseek-ai/dsh-app-boot' {
         bin: string,
         dir: string,
         anchor: string,
+        options: object,
       ) => { layers: { packageName: string; patches: object[] }[] })
     | undefined
   export function composeEntries(

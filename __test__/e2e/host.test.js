@@ -4,31 +4,10 @@ import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { startMockGateway } from '../../scripts/lib/mock-gateway.js'
-import { installPlugin, startWeb, succeed, tarball } from '../support/dsh.js'
+import { installPlugin, otherPlugin, startWeb, succeed, tarball } from '../support/dsh.js'
 import { tempFolder, until } from '../support/index.js'
 import { serve, startProxy, testCertificate } from '../support/servers.js'
 import { startTavily } from '../support/tavily.js'
-
-/** Another plugin, as a folder to add. */
-function otherPlugin(name, code, rows = []) {
-  const folder = tempFolder()
-  writeFileSync(
-    join(folder, 'package.json'),
-    JSON.stringify({
-      name,
-      version: '1.0.0',
-      type: 'module',
-      main: 'index.js',
-      dsh: { bundle: { patch: './patch.yml' } },
-    }),
-  )
-  writeFileSync(
-    join(folder, 'patch.yml'),
-    JSON.stringify([{ insert: [{ id: name, name }] }, ...rows]),
-  )
-  writeFileSync(join(folder, 'index.js'), code)
-  return folder
-}
 
 test('settings, keys and proxies', async (t) => {
   const { caFile, tls } = await testCertificate()

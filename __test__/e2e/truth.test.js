@@ -1,7 +1,7 @@
 /** What the card and the rows say, against what holds. In Chromium on the real Web UI. */
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { installPlugin, startWeb } from '../support/dsh.js'
+import { installPlugin, otherPlugin, startWeb, tarball } from '../support/dsh.js'
 import { startEngine } from '../support/engines.js'
 import { until } from '../support/index.js'
 import { zip } from '../support/packages.js'
@@ -45,11 +45,10 @@ test('the card and the rows', async (t) => {
   }
   const provided = (kind, request) =>
     web.run(
-      (ctx, _, [name, given]) =>
-        ctx
-          .get('web')
-          [name](given)
-          .then(JSON.stringify, (error) => error.message),
+      (ctx, _, [name, given]) => {
+        const web = ctx.get('web')
+        return web[name](given).then(JSON.stringify, (error) => error.message)
+      },
       [kind, request],
     )
 
@@ -228,4 +227,15 @@ test('a DSH that starts with our row switched off has working tools', async (t) 
   await until(async () =>
     /non-public/i.test(await web.call('web_fetch', { url: 'http://127.0.0.1:9/' })),
   )
+})
+
+test('where DSH chose the search provider itself, switching off leaves it to DSH again', async (t) => {
+  const unpinned = [{ id: 'web', config: { fetchProvider: 'http' } }]
+  const earlier = otherPlugin('a-later-base', 'export function apply() {}', unpinned)
+  const web = await startWeb(t, await installPlugin('web', { plugin: [earlier, await tarball()] }))
+  const card = await openCard(await openUi(t, web))
+  await shows(card, /Turn this off/)
+  await card.locator('#uplink-providers').click()
+  await shows(card, /web_search now uses "automatic", and web_fetch uses "http"/)
+  assert.ok(await web.run((ctx) => ctx.get('web').config.searchProvider.get() == null))
 })

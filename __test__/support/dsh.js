@@ -39,6 +39,8 @@ export async function installPlugin(
   const cwd = tempFolder()
   const closed = `127.0.0.1:${await freePort()}`
   const { dsh, env } = installDsh(home)
+  // With hard links, each install or clean-up would make the other tests' Web UIs reload the plugin.
+  env.npm_config_package_import_method = 'copy'
   const helpers = [
     join(root, '__test__/support/driver'),
     ...(profile === 'web' ? [join(root, 'scripts/web-ui-cure')] : []),
@@ -153,4 +155,25 @@ export async function startWeb(t, { dsh, env, cwd }, more) {
   assert.equal(child.exitCode, null, web.output)
   web.url = /http\S+\?token=\S+/.exec(web.output)[0]
   return web
+}
+
+/** Another plugin, as a folder to add. */
+export function otherPlugin(name, code, rows = []) {
+  const folder = tempFolder()
+  writeFileSync(
+    join(folder, 'package.json'),
+    JSON.stringify({
+      name,
+      version: '1.0.0',
+      type: 'module',
+      main: 'index.js',
+      dsh: { bundle: { patch: './patch.yml' } },
+    }),
+  )
+  writeFileSync(
+    join(folder, 'patch.yml'),
+    JSON.stringify([{ insert: [{ id: name, name }] }, ...rows]),
+  )
+  writeFileSync(join(folder, 'index.js'), code)
+  return folder
 }

@@ -14,7 +14,9 @@ export async function stockProviders(ctx) {
   const boot = await import('@deepseek-ai/dsh-app-boot').catch(() => undefined)
   const profile = ctx.get('profileContext')
   if (!boot?.loadProfileDirectory || !profile) return KNOWN
-  const { layers } = boot.loadProfileDirectory('dsh', profile.dir, profile.installAnchor)
+  const { layers } = boot.loadProfileDirectory('dsh', profile.dir, profile.installAnchor, {
+    userLayer: false,
+  })
   const others = layers.filter(({ packageName }) => packageName !== 'dsh-uplink')
   const rows = boot.composeEntries(others.map(({ patches }) => patches))
   const { searchProvider, fetchProvider } = rows.find(({ id }) => id === 'web')?.config ?? KNOWN

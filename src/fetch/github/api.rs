@@ -163,6 +163,14 @@ impl<'a> Api<'a> {
         if let Some(rest) = standing.rest(key) {
             return Err(rest.reason);
         }
+        let rest = |reason: &Error, wait: Duration| {
+            let until = Instant::now() + wait;
+            standing.set_rest(Some(Rest {
+                until,
+                reason: reason.clone(),
+                key,
+            }));
+        };
         let client = self.client();
         let request = |route: &Route| {
             let agent = self.call.settings.fetch.user_agent.as_str();
@@ -181,11 +189,7 @@ impl<'a> Api<'a> {
                     "Its limit is spent. The user can name a token in fetch.github.tokenEnv.";
                 let reason =
                     client.refusal_with(&answer, ServiceFault::RateLimit(Some(wait)), advice);
-                standing.set_rest(Some(Rest {
-                    until: Instant::now() + wait,
-                    reason: reason.clone(),
-                    key,
-                }));
+                rest(&reason, wait);
                 return Err(reason);
             }
             match api::fault_of(answer.status.as_u16(), &answer) {
@@ -195,7 +199,14 @@ impl<'a> Api<'a> {
                 _ => Ok(answer),
             }
         };
-        client.ask(url, request, read).await
+        let outcome = client.ask(url, request, read).await;
+        // Where the API is blocked, each page would otherwise wait for it first.
+        if let Err(reason) = &outcome
+            && reason.service_fault() == Some(ServiceFault::Unreachable)
+        {
+            rest(reason, Duration::from_mins(1));
+        }
+        outcome
     }
 }
 

@@ -23,6 +23,13 @@ installModules()
 announce('Building for Windows')
 // napi links against this, though it looks Node's functions up at run time.
 run(gcc, ['-shared', '-xc', '/dev/null', '-o', join(folder, 'libnode.dll')])
+// Rust gets random bytes from a library of Windows 10 that Debian's Wine lacks.
+const RANDOM_BYTES = `char SystemFunction036(void *, unsigned long);
+int ProcessPrng(void *bytes, unsigned long long count) { return SystemFunction036(bytes, count); }`
+run(gcc, ['-shared', '-xc', '-', '-ladvapi32', '-o', join(folder, 'bcryptprimitives.dll')], {
+  input: RANDOM_BYTES,
+  stdio: ['pipe', 2, 2],
+})
 // Cargo builds the standard library, but not its start-up files.
 for (const name of ['rsbegin', 'rsend']) {
   const source = join(library, 'rtstartup', `${name}.rs`)
@@ -57,6 +64,8 @@ once(node, NODE, 'Installing Node for Windows', () =>
 const wineEnv = {
   ...process.env,
   LC_ALL: 'C.UTF-8',
+  // Wine cannot add authorities to its store.
+  NODE_EXTRA_CA_CERTS: undefined,
   WINEPREFIX: join(cache, 'wine', 'prefix'),
   WINEDEBUG: '-all',
   NAPI_RS_NATIVE_LIBRARY_PATH: `Z:${addon}`,

@@ -210,7 +210,7 @@ impl Fetcher {
         escalation: Escalation,
         mut plain: Page,
     ) -> Page {
-        debug!(reason = escalation.note().code, "trying the browser");
+        debug!(reason = escalation.note().text, "trying the browser");
         let shortfall = match self.read(&self.browser, job.clone(), form).await {
             Ok(page) if page.status >= 400 => Error::BadStatus(page.status),
             Ok(page) if page.is_shell() && escalation != Escalation::Route => {
@@ -237,7 +237,7 @@ impl Fetcher {
         reason: Note,
         shell: Option<Page>,
     ) -> Result<Page> {
-        debug!(reason = reason.code, "trying the other sources");
+        debug!(reason = reason.text, "trying the other sources");
         let was_challenged = shell.is_none();
         let mut best = shell;
         let mut reasons = vec![reason];

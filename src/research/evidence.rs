@@ -14,11 +14,13 @@ use crate::{
 
 /// A passage that scores under this share of the best is noise.
 const WEAKEST: f32 = 0.35;
+const ON_TOPIC: f32 = 1.2;
 const MAX_CONSIDERED: usize = 200;
-/// A passage grows to its whole entry only within this share of the result.
-const GROWTH_SHARE: usize = 3;
-const TITLE_CHARS: usize = 80;
-const HEADING_CHARS: usize = 60;
+/// A passage is kept to this share of the result where it can be, so that several fit.
+const PASSAGE_SHARE: usize = 5;
+const LEAST_SHARE: usize = 600;
+const TITLE_CHARS: usize = 60;
+const HEADING_CHARS: usize = 40;
 /// What the call that reads around a passage asks for.
 const AROUND_CHARS: usize = 5000;
 
@@ -49,15 +51,19 @@ pub fn gather(
     cancel: &CancellationToken,
 ) -> Result<Gathered> {
     let texts: Vec<_> = pages.iter().map(|read| &read.page.text).collect();
-    let ranked = rank(&texts, query, cancel)?;
+    let mut ranked = rank(&texts, query, cancel)?;
+    favour_pages_on_topic(&mut ranked, pages, query);
     let best = ranked.iter().map(|one| one.score).fold(0.0, f32::max);
     let is_worthwhile = |one: &&Candidate| one.is_definition || one.score >= WEAKEST * best;
     let mut gathered = Gathered::default();
     let mut taken: Vec<Taken> = Vec::new();
     let mut room = limit;
+    let share = (limit / PASSAGE_SHARE).max(LEAST_SHARE);
     for candidate in ranked.iter().filter(is_worthwhile).take(MAX_CONSIDERED) {
         let document = candidate.document;
-        let (passage, bytes) = candidate.passage(texts[document], room.min(limit / GROWTH_SHARE));
+        let (passage, bytes) = candidate
+            .narrowed(texts[document], query, share)
+            .passage(texts[document], room.min(share));
         let wording = Wording::of(&passage.markdown);
         let overlaps = |other: &Taken| {
             other.document == document
@@ -89,6 +95,20 @@ pub fn gather(
         }
     }
     Ok(gathered)
+}
+
+/// A page whose title has a word of the question is about it, where another only mentions it.
+fn favour_pages_on_topic(ranked: &mut [Candidate], pages: &[ReadPage], query: &Query) {
+    let is_on_topic = |read: &ReadPage| {
+        let title = read.page.title.as_deref().unwrap_or("").to_lowercase();
+        query.matches(&title).next().is_some()
+    };
+    let on_topic: Vec<_> = pages.iter().map(is_on_topic).collect();
+    for candidate in ranked.iter_mut().filter(|one| on_topic[one.document]) {
+        candidate.score *= ON_TOPIC;
+    }
+    let definitions = ranked.partition_point(|one| one.is_definition);
+    ranked[definitions..].sort_by(|one, other| other.score.total_cmp(&one.score));
 }
 
 pub fn show(evidence: &[Evidence]) -> String {

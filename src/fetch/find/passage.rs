@@ -74,6 +74,41 @@ impl Candidate {
         (passage, bytes)
     }
 
+    /// Only the lines around the one that matches best, unless it has code or is a definition.
+    #[must_use]
+    pub fn narrowed(&self, document: &Text, query: &Query, max_bytes: usize) -> Self {
+        let text = &document.as_str()[self.bytes.clone()];
+        let has_code = !self.fence.is_empty() || text.contains("```") || text.contains("~~~");
+        if self.is_definition || has_code || 2 * text.len() <= 3 * max_bytes {
+            return self.clone();
+        }
+        let lines: Vec<_> = text.split_inclusive('\n').collect();
+        let terms = |place: &usize| {
+            let has = query.terms_in(&outline::plain(lines[*place]).to_lowercase());
+            has.into_iter().filter(|has| *has).count()
+        };
+        let best = (0..lines.len()).rev().max_by_key(terms).unwrap_or(0);
+        let start = self.bytes.start + lines[..best].concat().len();
+        let mut bytes = start..start + lines[best].len();
+        for line in &lines[best + 1..] {
+            if bytes.len() + line.len() > max_bytes {
+                break;
+            }
+            bytes.end += line.len();
+        }
+        for line in lines[..best].iter().rev() {
+            if bytes.len() + line.len() > max_bytes {
+                break;
+            }
+            bytes.start -= line.len();
+        }
+        let rest = document.as_str()[bytes.clone()].trim_start_matches('\n');
+        Self {
+            bytes: bytes.end - rest.len()..bytes.end,
+            ..self.clone()
+        }
+    }
+
     fn start_of_definition(&self, document: &Text) -> Range<usize> {
         let entry = &document.as_str()[self.bytes.clone()];
         if entry.len() <= WHOLE_DEFINITION_BYTES {

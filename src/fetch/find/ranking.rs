@@ -24,7 +24,11 @@ const NAMED_ENTRY: f32 = 1.5;
 const DECLARED: f32 = 2.0;
 /// For a table of contents, which has all the words and none of the answers.
 const LINK_LIST: f32 = 0.3;
+/// The best pieces also score for their best sentence, by this share of its terms' rarity.
+const TOGETHER: f32 = 0.7;
+const MAX_RESCORED: usize = 200;
 
+#[derive(Clone)]
 pub struct Candidate {
     /// Its place among the documents that were searched.
     pub document: usize,
@@ -91,6 +95,16 @@ pub fn rank(
         };
         scores[found.document][found.piece] =
             weight * score(&found.counts, piece.bytes.len(), &rarities);
+    }
+    matches.sort_by(|one, other| {
+        scores[other.document][other.piece].total_cmp(&scores[one.document][one.piece])
+    });
+    for found in matches.iter().take(MAX_RESCORED) {
+        let index = &indexes[found.document];
+        if !index.pieces[found.piece].is_link_list {
+            let together = best_sentence(index.bodies.get(found.piece), query, &rarities);
+            scores[found.document][found.piece] += TOGETHER * together;
+        }
     }
     let mut ranked = Vec::new();
     for (document, scores) in scores.into_iter().enumerate() {
@@ -172,7 +186,7 @@ fn matching_pieces(
         for in_title in titles.filter_map(|entry| in_titles.get(&entry)) {
             let counts = counts.get_or_insert_with(|| vec![0; in_title.len()]);
             for (count, more) in counts.iter_mut().zip(in_title) {
-                *count = count.saturating_add(*more);
+                *count = count.saturating_add(1.min(*more));
             }
         }
         matches.extend(counts.map(|counts| (place, counts)));
@@ -201,6 +215,16 @@ fn score(counts: &[u16], length: usize, rarities: &[f32]) -> f32 {
     (0..counts.len())
         .map(|term| weight(term) * rarities[term])
         .sum()
+}
+
+/// Words that stand in one sentence say more than the same words spread over a passage.
+fn best_sentence(folded: &str, query: &Query, rarities: &[f32]) -> f32 {
+    let sentences = folded.split(['\n', '。']).flat_map(|line| line.split(". "));
+    let weight = |sentence: &str| {
+        let terms = query.terms_in(sentence).into_iter().zip(rarities);
+        terms.map(|(has, rarity)| f32::from(has) * rarity).sum()
+    };
+    sentences.map(weight).fold(0.0, f32::max)
 }
 
 fn candidates(

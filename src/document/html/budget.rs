@@ -7,10 +7,11 @@ use tokio_util::sync::CancellationToken;
 
 use crate::error::{Error, Result};
 
+/// A debug build is this much slower.
+const SLOWNESS: u64 = if cfg!(debug_assertions) { 10 } else { 1 };
 /// Real pages take about a tenth of this. A busy machine does not count against them.
-const FREE_TIME: Duration = Duration::from_millis(600);
-const TIME_PER_BYTE: Duration =
-    Duration::from_nanos(if cfg!(debug_assertions) { 5000 } else { 500 });
+const FREE_TIME: Duration = Duration::from_millis(600 * SLOWNESS);
+const TIME_PER_BYTE: Duration = Duration::from_nanos(500 * SLOWNESS);
 /// Reading the clock is a system call.
 const STEPS_PER_CHECK: u32 = 128;
 

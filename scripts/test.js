@@ -1,11 +1,11 @@
 /**
- * `npm test [-- step ...]`: every check, with its own set-up. Steps: lint, platforms, rust, addon,
+ * `npm test [-- step ...]`: every check, with its own set-up. Steps: lint, rust, platforms, addon,
  * browser, e2e, install.
  */
+import { spawn } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { lintOtherPlatforms } from './lib/platforms.js'
-import { announce, cache, root, run, rustTarget } from './lib/run.js'
+import { announce, cache, cargoFlags, root, run } from './lib/run.js'
 import {
   buildAddon,
   installBrowser,
@@ -25,21 +25,6 @@ const GENERATED = [
 ]
 const readGenerated = () => GENERATED.map((path) => readFileSync(join(root, path), 'utf8'))
 const shown = /** @type {const} */ ({ stdio: 'inherit' })
-
-/**
- * The release profile reuses the dependencies that the addon's build compiled. Our own crates get a
- * debug build's checks.
- */
-const cargoFlags = (target = rustTarget()) => [
-  '--locked',
-  '--release',
-  `--target=${target}`,
-  ...['dsh-uplink', 'dsh-uplink-pdf'].flatMap((crate) =>
-    ['opt-level=0', 'debug-assertions=true', 'overflow-checks=true'].map(
-      (option) => `--config=profile.release.package.${crate}.${option}`,
-    ),
-  ),
-]
 
 /**
  * @param {string} folder
@@ -75,8 +60,16 @@ const STEPS = {
     run('npm', ['exec', '--', 'oxlint', '--deny-warnings'])
     run('npm', ['exec', '--', 'tsc'])
   },
-  platforms: () => lintOtherPlatforms(cargoFlags),
   rust: () => run('cargo', ['test', ...cargoFlags(), '--lib', '--bins'], shown),
+  platforms() {
+    // It goes on beside the later steps, most of which wait for something.
+    const child = spawn(process.execPath, ['scripts/lint-platforms.js'], { cwd: root, ...shown })
+    child.on('exit', (code) => {
+      if (code === 0) return
+      console.error('The step platforms failed.')
+      process.exitCode = 1
+    })
+  },
   addon: () => nodeTests('__test__'),
   browser() {
     installBrowser()

@@ -6,7 +6,7 @@ import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { pathToFileURL } from 'node:url'
-import { cargoFolder, root } from '../../scripts/lib/run.js'
+import { cargoFolder, root, rustTarget } from '../../scripts/lib/run.js'
 import { installPlugin, startWeb, succeed } from '../support/dsh.js'
 import { tempFolder, until } from '../support/index.js'
 import { freePort, serve } from '../support/servers.js'
@@ -47,6 +47,9 @@ test('dsh plugin add builds from a git URL', async (t) => {
     (crate) => `[profile.release.package.${crate}]\nopt-level = 0\n`,
   )
   writeFileSync(join(store, '.cargo/config.toml'), quick.join(''))
+  // The dependencies' builds are shared, and this library must not pass for the checkout's own.
+  const clean = ['clean', '--release', `--target=${rustTarget()}`, '--package=dsh-uplink']
+  t.after(() => succeed('cargo', clean, { cwd: root }))
   const install = await installPlugin('web', {
     settings: { fetch: { allowHosts: ['127.0.0.1'] } },
     plugin: [`--allow-build=dsh-uplink@${url}`, url],

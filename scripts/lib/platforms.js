@@ -7,7 +7,7 @@ import { spawnSync } from 'node:child_process'
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { hasLibrary, standardSource } from './cross.js'
-import { announce, cache, cargoFolder, root, run, rustTarget } from './run.js'
+import { announce, cache, cargoFlags, cargoFolder, root, run, rustTarget } from './run.js'
 
 const TARGETS = ['x86_64-pc-windows-msvc', 'aarch64-apple-darwin', 'x86_64-unknown-linux-musl']
 const WITH_C_CODE = ['aws-lc-sys', 'openssl-sys', 'zstd-sys']
@@ -63,13 +63,12 @@ function withoutCCode(hostFlags) {
   return path
 }
 
-/** @param {(target: string) => string[]} flagsFor */
-export function lintOtherPlatforms(flagsFor) {
-  const configuration = withoutCCode(flagsFor(rustTarget()))
+export function lintOtherPlatforms() {
+  const configuration = withoutCCode(cargoFlags())
   for (const target of TARGETS) {
     announce(`Linting for ${target}`)
     const source = hasLibrary(target) ? undefined : standardSource()
-    const flags = [...flagsFor(target), ...(source?.flags ?? []), `--config=${configuration}`]
+    const flags = [...cargoFlags(target), ...(source?.flags ?? []), `--config=${configuration}`]
     run('cargo', ['clippy', ...flags, '--all-targets', '--', '-D', 'warnings'], {
       // Apart, since another environment would have Cargo rebuild the addon's dependencies.
       env: { ...process.env, ...source?.env, CARGO_TARGET_DIR: join(cargoFolder(), 'platforms') },

@@ -11,6 +11,21 @@ export const cache = join(root, '.cache')
 export const rustTarget = () =>
   /^host: (.+)$/m.exec(spawnSync('rustc', ['-vV'], { encoding: 'utf8' }).stdout)?.[1] ?? ''
 
+/**
+ * The release profile reuses the dependencies that the addon's build compiled. Our own crates get a
+ * debug build's checks.
+ */
+export const cargoFlags = (target = rustTarget()) => [
+  '--locked',
+  '--release',
+  `--target=${target}`,
+  ...['dsh-uplink', 'dsh-uplink-pdf'].flatMap((crate) =>
+    ['opt-level=0', 'debug-assertions=true', 'overflow-checks=true'].map(
+      (option) => `--config=profile.release.package.${crate}.${option}`,
+    ),
+  ),
+]
+
 /** @returns {string} Where cargo builds. */
 export const cargoFolder = () =>
   JSON.parse(

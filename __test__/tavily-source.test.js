@@ -140,13 +140,17 @@ test('auto goes to Tavily for a shell or a challenge only, and gives each reason
 test('a source that is off or unusable is not offered', (t) => {
   const names = (fetch, search) =>
     openTools(t, { fetch, search: { keyless: false, ...search } }).names()
-  assert.deepEqual(names({ cdpEnabled: false, tavilyEnabled: true }), ['web_read'])
-  assert.deepEqual(names({ cdpExecutable: 'no-such-browser', tavilyApiKey: KEY }), ['web_read'])
+  assert.deepEqual(names({ cdpEnabled: false, tavilyEnabled: true }), ['web_read', 'web_research'])
+  assert.deepEqual(names({ cdpExecutable: 'no-such-browser', tavilyApiKey: KEY }), [
+    'web_read',
+    'web_research',
+  ])
   const all = openTools(t, {
     fetch: { cdpEndpoint: 'localhost:9222', tavilyEnabled: true, tavilyApiKey: KEY },
   })
   assert.deepEqual(all.names(), [
     'web_read',
+    'web_research',
     'web_fetch_cdp',
     'web_fetch_tavily',
     'web_search_tavily',

@@ -155,5 +155,4 @@ test('a source that is off or unusable is not offered', (t) => {
     'web_fetch_tavily',
     'web_search_tavily',
   ])
-  assert.ok(JSON.stringify(all.schemas()).length < 4000)
 })

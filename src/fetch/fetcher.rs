@@ -211,22 +211,23 @@ impl Fetcher {
         mut plain: Page,
     ) -> Page {
         debug!(reason = escalation.note().text, "trying the browser");
-        let shortfall = match self.read(&self.browser, job.clone(), form).await {
-            Ok(page) if page.status >= 400 => Error::BadStatus(page.status),
+        let doubt = escalation.note();
+        let unhelped = |ending: &str| {
+            let text = format!(
+                "{doubt} What a person sees may be missing here. The browser did not help:{ending}"
+            );
+            Note::new("browserNoHelp", text)
+        };
+        let note = match self.read(&self.browser, job.clone(), form).await {
+            Ok(page) if page.status >= 400 => unhelped(&format!(" it got status {}.", page.status)),
             Ok(page) if page.is_shell() && escalation != Escalation::Route => {
-                Error::Browser("the page stayed nearly empty".into())
+                unhelped(" the page stayed nearly empty.")
             }
-            Ok(page) => return with_reasons(page, vec![escalation.note()]),
-            Err(error) => error,
+            Ok(page) => return with_reasons(page, vec![doubt]),
+            Err(error) => unhelped("").because(&error),
         };
         plain.is_partial |= self.browser.available(job.call).is_ok();
-        let doubt = escalation.note();
-        let text =
-            format!("{doubt} What a person sees may be missing here. The browser did not help:");
-        with_reasons(
-            plain,
-            vec![Note::new("browserNoHelp", text).because(&shortfall)],
-        )
+        with_reasons(plain, vec![note])
     }
 
     /// For a shell, or with none for a challenge.

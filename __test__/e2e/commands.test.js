@@ -97,7 +97,7 @@ test('/jiuwen', async (t) => {
       'document formats': /\.exe/,
       projects: /^- default/,
       'projects info default': /project_id: default/,
-      'projects sessions default': /^- dsh-\w+ · Hello$/,
+      'projects sessions default': /^- dsh-\w+ · Hello$/m,
       'projects cron default': /^None\.$/,
     }),
   )

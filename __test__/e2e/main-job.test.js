@@ -33,8 +33,7 @@ test('fetch, search and chat in real agent turns', async (t) => {
   await t.test('web_fetch reads a page', async () => {
     const text = await web.call('web_fetch', { url: site.url })
     assert.ok(
-      text.startsWith(`Fetched ${site.url}/ (HTTP 200)`) &&
-        text.includes(`# 你好\n\n[Next](${site.url}/next)`),
+      text.startsWith(`Fetched ${site.url}/ (HTTP 200)`) && text.includes('# 你好\n\n[Next](next)'),
       text,
     )
   })

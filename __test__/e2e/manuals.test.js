@@ -50,7 +50,7 @@ function swaggerRoutes() {
 /** Letters and digits alone, so that HTML and Markdown can be compared. */
 const squash = (text) => text.replace(/[^\p{L}\p{N}]/gu, '')
 const shownBy = (html) => squash(html.replace(/<[^>]*>|&\w+;|&#\w+;/g, ''))
-const withoutAddresses = (markdown) => markdown.replace(/\]\(http[^)]*\)/g, ']')
+const withoutAddresses = (markdown) => markdown.replace(/\]\([^)\s]*\)/g, ']')
 const matches = (html, pattern) => Array.from(html.matchAll(pattern), ([, inner]) => shownBy(inner))
 
 test('every member and operation of a reference page reaches the model', async (t) => {

@@ -12,7 +12,7 @@ import { pdf, textAt } from '../support/pdf.js'
 import { processesWith } from '../support/processes.js'
 import { serve } from '../support/servers.js'
 import { cli, SESSION, startDisplay, startMembersSite } from '../support/sign-in.js'
-import { openCard, openUi } from '../support/ui.js'
+import { openCard, openUi, unfold } from '../support/ui.js'
 
 test('in DSH', async (t) => {
   const { caFile, rows } = await startOddServers(t)
@@ -70,6 +70,7 @@ test('in DSH', async (t) => {
 
       const card = await openCard(await openUi(t, web))
       await card.getByText(`A sign-in is saved for ${site.host}, but not used`).waitFor()
+      await unfold(card)
       await card.getByLabel('Hosts read signed in', { exact: true }).fill(` ${site.url}/ `)
       await card.getByRole('button', { name: 'Save' }).click()
       await card.getByText(`Read signed in: ${site.host}.`).waitFor()

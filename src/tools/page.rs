@@ -43,7 +43,7 @@ pub fn request_for(call: &Call, url: String) -> FetchRequest {
     }
 }
 
-/// The arguments that every tool has which reads a page. `web_read` describes them.
+// The arguments that every tool has which reads a page. A doc comment would go into the schemas.
 #[derive(Default, Deserialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "camelCase")]
 pub struct Reading {

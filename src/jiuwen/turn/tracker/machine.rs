@@ -226,7 +226,8 @@ impl Tracker {
             return false;
         };
         match &event.kind {
-            EventKind::InputHeld => steer.is_held = true,
+            // One that races the result of a tool can fail, while the request goes on.
+            EventKind::InputHeld | EventKind::Failure(_) => steer.is_held = true,
             EventKind::Status(status) if status.is_processing == Some(true) || steer.is_held => {}
             _ => {
                 self.follow(request, false);

@@ -118,8 +118,10 @@ fn a_refusal_of_our_request_ends_it() {
 #[test]
 fn the_status_of_a_steering_message_ends_the_turn_only_if_it_became_the_request() {
     let held = event("runtime.accepted", &json!({ "request_id": "x" }));
+    let failed = event("chat.error", &json!({ "request_id": "x", "error": "No" }));
     for (frames, expected) in [
         (vec![status("x", true), held.clone(), end()], Step::Unsent),
+        (vec![status("x", true), failed, end()], Step::Unsent),
         (vec![held, status("x", false)], Step::Continue),
         (vec![status("x", false)], Step::Done(Ok(()))),
     ] {

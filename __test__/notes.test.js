@@ -119,3 +119,25 @@ for (const [name, markup] of Object.entries(NO_PAGERS)) {
   test(`${name} is no next page`, async (t) =>
     assert.equal((await read(t, ARTICLE + markup)).notes, undefined))
 }
+
+test('a next page whose address is too long for a note is still told', async (t) => {
+  const href = `/list?cursor=${'c'.repeat(600)}`
+  const page = `${ARTICLE}<a href="${href}">Next page</a>`
+  assert.match((await read(t, page)).notes.join(), /^This goes on at a next page, .*"links" has it/)
+  assert.ok((await read(t, page, { mode: 'links' })).markdown.includes(href))
+})
+
+test('a long address is kept, or else counted', async (t) => {
+  const link = (length) => `<p><a href="/file?signature=${'s'.repeat(length)}">Download</a></p>`
+  const inlined = `<img alt="Chart" src="data:image/png;base64,${'A'.repeat(9000)}">`
+  const { markdown, notes } = await open(t).convert(link(3000) + link(9000) + inlined, { url: URL })
+  assert.match(markdown, /signature=s{3000}\)\n\nDownload\n/)
+  assert.match(notes.join('\n'), /^Addresses that are left out for their length: 1\. .*"raw"\.$/)
+})
+
+test('every tab of a long strip has its content', async (t) => {
+  const strip = `<ul class="tabs">${times(90, (n) => `<li>Region ${n}</li>`)}</ul>`
+  const panels = times(90, (n) => `<div${n > 0 ? ' hidden' : ''}><p>Rate ${n}</p></div>`)
+  const page = `<main>${paragraphs(1, 12)}<section>${strip}${panels}</section></main>`
+  assert.equal((await open(t).convert(page)).markdown.match(/Rate \d+/g).length, 90)
+})

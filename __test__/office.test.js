@@ -355,3 +355,23 @@ for (const [name, [make, message]] of Object.entries(REFUSED)) {
     assert.equal((await uplink.convert('<p>Alive')).markdown, 'Alive')
   })
 }
+
+test('a comment that is only a figure is kept, and comments that cannot be read are noted', async (t) => {
+  const withComment = (comment) =>
+    open(t).convert(
+      zip(
+        docxParts(paragraph(run('Dues')), {
+          comments: `<w:comment w:id="1">${comment}</w:comment>`,
+        }),
+      ),
+    )
+  assert.match((await withComment(paragraph(run('1500')))).markdown, /## Comments\n\n1500$/)
+  assert.match((await withComment('<w:p>')).notes[0], /could not be read, and are missing: 1/)
+})
+
+test('what a workbook hides is shown even if its index is not well-formed', async (t) => {
+  const rows = `<row r="1">${label('A1', 'Shown')}</row><row r="2" hidden="1">${label('A2', 'Filtered')}</row>`
+  const parts = xlsxParts([{ name: 'Dues', xml: `<sheetData>${rows}</sheetData>` }])
+  parts['xl/workbook.xml'] += '<!-- -- -->'
+  assert.match((await open(t).convert(zip(parts))).markdown, /Filtered/)
+})

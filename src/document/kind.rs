@@ -40,8 +40,20 @@ const SOURCE_EXTENSIONS: [&str; 12] = [
     "md", "markdown", "mdx", "txt", "rst", "json", "xml", "svg", "vue", "svelte", "jsx", "tsx",
 ];
 
+/// Templates of pages. A server that runs one labels its output as HTML, so under another label
+/// this is the template itself.
+const TEMPLATE_EXTENSIONS: [&str; 22] = [
+    "php", "phtml", "jsp", "asp", "aspx", "cshtml", "erb", "ejs", "j2", "jinja", "jinja2", "twig",
+    "njk", "liquid", "hbs", "mustache", "tmpl", "tpl", "gohtml", "heex", "ftl", "astro",
+];
+const FEED_EXTENSIONS: [&str; 4] = ["xml", "rss", "atom", "rdf"];
+/// The label for a file of a repository. Whatever text it holds is its source, and no page or feed.
+pub const SOURCE_MEDIA_TYPE: &str = "text/x-source";
+const SNIFFED_BYTES: usize = 2048;
+const SHOWN_LABEL_CHARS: usize = 80;
+
 pub fn of(bytes: &[u8], label: Option<&Mime>, url: Option<&Url>) -> Kind {
-    let start = &bytes[..bytes.len().min(2048)];
+    let start = &bytes[..bytes.len().min(SNIFFED_BYTES)];
     if start
         .strip_prefix(b"\xef\xbb\xbf")
         .unwrap_or(start)
@@ -82,15 +94,23 @@ pub fn of(bytes: &[u8], label: Option<&Mime>, url: Option<&Url>) -> Kind {
             "" => Kind::Binary("binary data".into()),
             _ => Kind::Binary(format!(
                 "binary data, labelled {}",
-                crate::text::head(essence, 80)
+                crate::text::head(essence, SHOWN_LABEL_CHARS)
             )),
         };
     }
-    let extension = url
-        .and_then(|url| url.path().rsplit_once('.'))
-        .map(|(_, extension)| extension.to_ascii_lowercase());
-    let is_source_file =
-        extension.is_some_and(|extension| SOURCE_EXTENSIONS.contains(&extension.as_str()));
+    let extension = url.and_then(extension_of);
+    let is_among = |names: &[&str]| extension.as_deref().is_some_and(|own| names.contains(&own));
+    let is_source_file = is_among(&SOURCE_EXTENSIONS);
+    let is_served_as_source = match essence {
+        SOURCE_MEDIA_TYPE => true,
+        // Raw file hosts label every source as plain text on purpose.
+        "text/plain" => extension.is_some() && !is_among(&FEED_EXTENSIONS),
+        "application/octet-stream" => is_among(&TEMPLATE_EXTENSIONS),
+        _ => false,
+    };
+    if is_served_as_source {
+        return Kind::Text;
+    }
     let start = start.trim_start().to_ascii_lowercase();
     if feed::is_feed(from_first_tag(&start)) {
         return Kind::Feed;
@@ -99,18 +119,21 @@ pub fn of(bytes: &[u8], label: Option<&Mime>, url: Option<&Url>) -> Kind {
         "text/html" | "application/xhtml+xml" => {
             is_whole_page(&start) || !(is_source_file || is_other_text(&start, bytes))
         }
-        // Raw file hosts label HTML sources as plain text on purpose.
-        "text/plain" => {
-            is_whole_page(&start)
-                && !is_source_file
-                && !url.is_some_and(|url| url.path().contains(".htm"))
-        }
+        "text/plain" => is_whole_page(&start) && !is_source_file,
         "" | "application/octet-stream" | "application/pdf" => {
             !is_source_file && (is_whole_page(&start) || starts_with_html_tag(&start))
         }
         _ => essence.ends_with("xml") && is_whole_page(&start),
     };
     if is_html { Kind::Html } else { Kind::Text }
+}
+
+/// In lower case. The end of a version, as in `/docs/3.11`, is none.
+fn extension_of(url: &Url) -> Option<String> {
+    let (_, extension) = url.path_segments()?.next_back()?.rsplit_once('.')?;
+    extension
+        .starts_with(|c: char| c.is_ascii_alphabetic())
+        .then(|| extension.to_ascii_lowercase())
 }
 
 pub fn labelled_encoding(label: Option<&Mime>) -> Option<&'static Encoding> {

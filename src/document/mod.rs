@@ -24,9 +24,10 @@ use self::{
 };
 pub use self::{
     html::size_of,
+    kind::SOURCE_MEDIA_TYPE,
     link_style::{LinkStyle, Linking},
     refresh::Refresh,
-    types::{Document, Form, Input, Mode, Obstacle, Outside},
+    types::{Document, Form, Input, MAX_TITLE_CHARS, Mode, Obstacle, Outside},
 };
 use crate::error::{Error, FileFault, Result};
 use crate::note::note;

@@ -6,7 +6,11 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::Regex;
 
 use super::structure::Structure;
+use super::types::MAX_TITLE_CHARS;
 use crate::text;
+
+/// A table's header, and the rule under it.
+const HEADER_LINES: usize = 2;
 
 pub struct Line<'a> {
     pub text: &'a str,
@@ -112,7 +116,11 @@ pub fn table_header_above(markdown: &str, byte: usize) -> &str {
     }
     let rows = above.split_inclusive('\n').rev().take_while(is_row);
     let table = &above[byte - rows.map(str::len).sum::<usize>()..];
-    let header: usize = table.split_inclusive('\n').take(2).map(str::len).sum();
+    let header: usize = table
+        .split_inclusive('\n')
+        .take(HEADER_LINES)
+        .map(str::len)
+        .sum();
     if header <= MAX_HEADER_BYTES {
         &table[..header]
     } else {
@@ -176,7 +184,7 @@ pub fn named_headings(markdown: &str) -> Vec<NamedHeading> {
             .and_then(|text| text.rsplit_once(" {#"));
         let title = plain(text::head(
             given.map_or(heading.text, |(title, _)| title),
-            300,
+            MAX_TITLE_CHARS,
         ));
         let mut slug = title.to_lowercase().replace(' ', "-");
         slug.retain(|c| c.is_alphanumeric() || matches!(c, '-' | '_'));

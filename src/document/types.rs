@@ -7,6 +7,9 @@ use url::Url;
 use super::{contents::Contents, link_style::LinkStyle};
 use crate::note::{Note, note};
 
+/// A longer title is shortened.
+pub const MAX_TITLE_CHARS: usize = 300;
+
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {

@@ -6,6 +6,7 @@ use super::text::{Text, units};
 use crate::note::Note;
 use crate::{
     document::{
+        MAX_TITLE_CHARS,
         contents::{Entry, EntryKind},
         outline,
     },
@@ -96,7 +97,7 @@ fn pages_as_entries(document: &Text) -> Vec<Entry> {
         Entry::new(
             EntryKind::Section,
             *start..end,
-            outline::plain(text::head(first, 300)),
+            outline::plain(text::head(first, MAX_TITLE_CHARS)),
         )
     });
     pages

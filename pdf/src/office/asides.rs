@@ -9,16 +9,13 @@ use crate::{
     package::{Package, parse_xml},
 };
 
+const HEADERS: &str = "Headers and footers";
 /// A heading, the starts of the names of the parts under it, and the elements that each hold one
 /// passage.
 const KINDS: [(&str, &[&str], &[&str]); 5] = [
+    (HEADERS, &["word/header", "word/footer"], &["p"]),
     (
-        "Headers and footers",
-        &["word/header", "word/footer"],
-        &["p"],
-    ),
-    (
-        "Headers and footers",
+        HEADERS,
         &["styles.xml"],
         &["header", "footer", "header-first", "footer-first"],
     ),
@@ -31,7 +28,9 @@ const KINDS: [(&str, &[&str], &[&str]); 5] = [
     ("Comments", &["content.xml"], &["annotation"]),
 ];
 
-pub fn write(html: &mut Html, package: &mut Package) {
+/// Returns how many parts could not be read.
+pub fn write(html: &mut Html, package: &mut Package) -> usize {
+    let mut damaged = 0;
     let names = package.names();
     let is_odf_text = package
         .text("mimetype")
@@ -41,8 +40,10 @@ pub fn write(html: &mut Html, package: &mut Package) {
         for name in names
             .iter()
             .filter(|name| starts.iter().any(|start| name.starts_with(start)))
+            .filter(|name| name.rsplit('.').next() == Some("xml"))
         {
             let Some(xml) = package.text(name) else {
+                damaged += 1;
                 continue;
             };
             // Every ODF sheet has a header that is only printed, and a large `content.xml` is
@@ -53,6 +54,7 @@ pub fn write(html: &mut Html, package: &mut Package) {
                 continue;
             }
             let Some(tree) = parse_xml(&xml) else {
+                damaged += 1;
                 continue;
             };
             passages.extend(
@@ -62,10 +64,12 @@ pub fn write(html: &mut Html, package: &mut Package) {
             );
         }
         let mut seen = HashSet::new();
-        // A page's number alone says nothing.
-        passages.retain(|passage| {
-            passage.contains(char::is_alphabetic) && seen.insert(passage.clone())
-        });
+        // A page's number alone says nothing, but a comment may be just a figure or a sign.
+        let says_something = |passage: &str| match heading {
+            HEADERS => passage.contains(char::is_alphabetic),
+            _ => !passage.is_empty(),
+        };
+        passages.retain(|passage| says_something(passage) && seen.insert(passage.clone()));
         if !passages.is_empty() {
             html.element("h2", heading);
         }
@@ -73,6 +77,7 @@ pub fn write(html: &mut Html, package: &mut Package) {
             html.element("p", passage);
         }
     }
+    damaged
 }
 
 /// A comment on a cell starts with the cell's address.

@@ -40,16 +40,15 @@ pub fn read(bytes: &[u8], format: Format) -> Result<Text> {
     };
     let mut html = Html::default();
     write::document(&mut html, &document);
+    let mut damaged = SKIPPED.0.load(Ordering::Relaxed);
     if package::is_zip(bytes) {
         let mut package = Package::open(bytes)?;
-        asides::write(&mut html, &mut package);
+        damaged += asides::write(&mut html, &mut package);
         text.title = asides::title(&mut package);
     }
     text.parts.push(html.into_part());
-    match SKIPPED.0.load(Ordering::Relaxed) {
-        0 => {}
-        count => text.gaps.push(Gap::DamagedParts(count)),
-    }
+    text.gaps
+        .extend((damaged > 0).then_some(Gap::DamagedParts(damaged)));
     Ok(text)
 }
 

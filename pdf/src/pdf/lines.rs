@@ -6,6 +6,9 @@ use super::{
     words::{SPACE, Word},
 };
 
+/// How many words from a place on are examined for one that overlaps it.
+const COLLISION_REACH: usize = 3;
+
 /// Words side by side, from left to right.
 pub type Words<'a> = [&'a Word];
 
@@ -73,7 +76,7 @@ impl<'a> Line<'a> {
             let from = self
                 .words
                 .partition_point(|own| own.rect.right < word.rect.left);
-            let mut near = self.words[from..].iter().take(3);
+            let mut near = self.words[from..].iter().take(COLLISION_REACH);
             near.any(|own| {
                 own.size.min(word.size) > 0.85 * size && own.rect.overlap_x(word.rect) > 0.4 * size
             })

@@ -17,6 +17,8 @@ use super::{
 
 /// A picture that covers less of a page is a logo or an ornament.
 const NOTABLE_PICTURE: f32 = 0.08;
+/// Only the directions of writing with the most letters are examined for ruled tables.
+const TABLE_LAYERS: usize = 2;
 
 pub struct Page {
     /// That with most of the text comes first.
@@ -76,7 +78,7 @@ impl Page {
         // A few labels or a stamp hold no table.
         for layer in layers
             .iter_mut()
-            .take(2)
+            .take(TABLE_LAYERS)
             .filter(|layer| layer.words.len() >= 4)
         {
             layer.rules = Rules::of(ink.shapes.levelled(layer.angle));

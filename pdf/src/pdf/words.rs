@@ -17,6 +17,8 @@ use super::{
 pub const SPACE: f32 = 0.14;
 const ASCENT: f32 = 0.75;
 const DESCENT: f32 = 0.2;
+/// How many drawn dashes at the height of a gap are examined for one that fills it.
+const MAX_DASHES: usize = 200;
 
 #[derive(Debug, Default, Clone)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
@@ -222,7 +224,7 @@ pub fn add_underscores(words: &mut [Word], lines: &[Rect]) {
         let mut level = dashes[first..]
             .iter()
             .take_while(|dash| dash.top < gap.bottom)
-            .take(200);
+            .take(MAX_DASHES);
         if level.any(|dash| {
             dash.left >= gap.left && dash.right <= gap.right && dash.width() > 0.5 * gap.width()
         }) {

@@ -6,6 +6,9 @@ use super::{
 };
 use crate::document::{link_list::LinkList, types::Document};
 
+/// A link's text is read from this many of its nodes, and is shortened in any case.
+const MAX_LABEL_NODES: usize = 200;
+
 /// Also those that are hidden until a menu opens.
 pub fn list(tree: &Tree, links: &Links) -> Document {
     let mut list = LinkList::default();
@@ -23,7 +26,11 @@ pub fn list(tree: &Tree, links: &Links) -> Document {
 }
 
 fn link_text(tree: &Tree, id: usize) -> String {
-    let inside = || (id..tree[id].end).take(200).map(|inner| &tree[inner]);
+    let inside = || {
+        (id..tree[id].end)
+            .take(MAX_LABEL_NODES)
+            .map(|inner| &tree[inner])
+    };
     let is_code = |node: &Node| matches!(tree[node.parent].tag(), "style" | "script");
     let words = inside().filter(|node| !is_code(node));
     let said: String = words

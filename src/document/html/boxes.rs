@@ -6,6 +6,10 @@ use crate::text;
 
 /// How far into a box its first or last letter is looked for.
 const MAX_NODES_TO_TEXT: usize = 32;
+/// How many earlier siblings are examined for one that shows text.
+const SIBLING_REACH: usize = 3;
+/// How many ancestors are examined for the block around a box.
+const PARAGRAPH_REACH: usize = 4;
 
 /// Whether the element's own style or utility class starts a new line.
 pub fn breaks_line(node: &Node) -> bool {
@@ -54,7 +58,7 @@ pub fn starts_new_box(view: &View, id: usize) -> bool {
         view.tree.previous_sibling(sibling)
     });
     before
-        .take(3)
+        .take(SIBLING_REACH)
         .find(|&sibling| view.size(sibling) > 0)
         .is_some_and(|left| are_apart(view, left, id))
 }
@@ -112,7 +116,7 @@ fn are_apart(view: &View, left: usize, right: usize) -> bool {
     // An editor cuts a paragraph into spans wherever its style changes.
     let is_paragraph = tree
         .ancestors(right)
-        .take(4)
+        .take(PARAGRAPH_REACH)
         .find(|&outer| tree[outer].is_block)
         .is_some_and(|outer| tree[outer].tag() == "p");
     let is_part = |node: &Node| {

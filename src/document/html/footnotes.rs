@@ -4,6 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use super::view::View;
 
+/// Of a reference's label. The note's own text is not cut.
+const MAX_LABEL_CHARS: usize = 20;
+
 #[derive(Default)]
 pub struct Footnotes {
     /// The label of each reference and of each note, by node.
@@ -40,7 +43,7 @@ impl Footnotes {
                 let shown: String = text
                     .chars()
                     .filter(|c| c.is_alphanumeric())
-                    .take(20)
+                    .take(MAX_LABEL_CHARS)
                     .collect();
                 let label = if shown.is_empty() || used.contains(&shown) {
                     format!("{shown}-{}", used.len())

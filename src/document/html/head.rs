@@ -3,7 +3,10 @@
 use url::Url;
 
 use super::tree::Tree;
-use crate::{document::Refresh, text};
+use crate::{
+    document::{MAX_TITLE_CHARS, Refresh},
+    text,
+};
 
 #[derive(Default)]
 pub struct Head {
@@ -49,7 +52,7 @@ impl Head {
         let title = titles
             .into_iter()
             .flatten()
-            .map(|title| text::shorten(&text::one_line(&title), 300))
+            .map(|title| text::shorten(&text::one_line(&title), MAX_TITLE_CHARS))
             .find(|title| !title.is_empty());
         let base = base
             .and_then(|href| resolve(url, href))

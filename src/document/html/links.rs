@@ -14,8 +14,10 @@ use crate::{
     text,
 };
 
-/// A longer address is tracking data.
-const MAX_LINK_BYTES: usize = 2048;
+/// Most servers refuse a longer address. Signed links to downloads reach half of it.
+const MAX_LINK_BYTES: usize = 8192;
+/// Under a longer base, relative links are left as they are written.
+const MAX_BASE_BYTES: usize = 2048;
 /// Each relative link repeats the base, so a small page could otherwise become a huge one.
 const FREE_BYTES: usize = 2 << 20;
 const BYTES_PER_PAGE_BYTE: usize = 4;
@@ -25,14 +27,17 @@ pub struct Links<'a> {
     linking: Linking<'a>,
     bytes_left: Cell<usize>,
     has_relative: Cell<bool>,
+    /// How many addresses were over [`MAX_LINK_BYTES`].
+    too_long: Cell<usize>,
 }
 
 impl<'a> Links<'a> {
     pub fn new(base: Option<&'a Url>, linking: Linking<'a>, page_bytes: usize) -> Self {
         Self {
-            base: base.filter(|base| base.as_str().len() <= MAX_LINK_BYTES),
+            base: base.filter(|base| base.as_str().len() <= MAX_BASE_BYTES),
             linking,
             has_relative: Cell::new(false),
+            too_long: Cell::new(0),
             bytes_left: Cell::new(FREE_BYTES + BYTES_PER_PAGE_BYTE * page_bytes),
         }
     }
@@ -49,6 +54,15 @@ impl<'a> Links<'a> {
                 "The addresses of later links are left out, as they would far outweigh the page."
             ));
         }
+        let count = self.too_long.get();
+        document.notes.extend((count > 0).then(|| {
+            note!(
+                "longLinksLeftOut",
+                "Addresses that are left out for their length: {count}. A web page has them in \
+                 mode \"raw\".",
+                count
+            )
+        }));
         document
     }
 
@@ -78,18 +92,17 @@ impl<'a> Links<'a> {
 
     /// An address that a reader can follow, in a form that cannot end its parentheses.
     pub fn address(&self, reference: &str) -> Option<String> {
-        if matches!(reference, "" | "#") || reference.len() > MAX_LINK_BYTES || self.ran_out() {
+        if matches!(reference, "" | "#") || self.ran_out() {
+            return None;
+        }
+        if reference.len() > MAX_LINK_BYTES {
+            let scheme = reference.trim_start().split(':').next().unwrap_or("");
+            self.too_long
+                .set(self.too_long.get() + usize::from(!leads_nowhere(scheme)));
             return None;
         }
         let mut url = match head::resolve(self.base, reference) {
-            Some(url)
-                if matches!(
-                    url.scheme(),
-                    "javascript" | "data" | "blob" | "vbscript" | "about"
-                ) =>
-            {
-                return None;
-            }
+            Some(url) if leads_nowhere(url.scheme()) => return None,
             Some(url) => self.styled(url),
             None if self.base.is_none() => text::one_line(reference),
             None => return None,
@@ -106,4 +119,10 @@ impl<'a> Links<'a> {
             .set(self.bytes_left.get().saturating_sub(url.len()));
         Some(url)
     }
+}
+
+fn leads_nowhere(scheme: &str) -> bool {
+    ["javascript", "data", "blob", "vbscript", "about"]
+        .iter()
+        .any(|known| known.eq_ignore_ascii_case(scheme))
 }

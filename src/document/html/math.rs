@@ -5,6 +5,11 @@ use std::collections::HashMap;
 use super::tree::{Node, Tree};
 use crate::text;
 
+/// How many nodes of a rendering may come before its MathML.
+const RENDERING_NODES: usize = 2000;
+/// How many siblings, from a rendering on, are examined for its source.
+const SOURCE_REACH: usize = 4;
+
 const SOURCE_ATTRIBUTES: [&str; 5] = [
     "data-tex",
     "data-latex",
@@ -62,7 +67,7 @@ pub fn read(tree: &Tree, id: usize) -> Option<Math> {
                 // The MathML comes first, or right after a rendering of bounded size.
                 let math = tree
                     .descendants(id)
-                    .take(2000)
+                    .take(RENDERING_NODES)
                     .find(|&inner| tree[inner].tag() == "math");
                 let (tex, is_display) = match math {
                     Some(math) => from_mathml(tree, math),
@@ -147,7 +152,7 @@ fn has_source_beside(tree: &Tree, id: usize) -> bool {
         Some(tree[at].end).filter(|&next| next < parent_end)
     });
     siblings
-        .take(4)
+        .take(SOURCE_REACH)
         .any(|sibling| is_tex_script(&tree[sibling]))
 }
 

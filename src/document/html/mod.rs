@@ -84,10 +84,7 @@ pub fn convert(
             .then_some(Obstacle::Placeholder)
     });
     notes.extend(unloaded_tabs_note(&view));
-    notes.extend(
-        pager::next_page(&tree, base.as_ref(), url)
-            .map(|next| note!("nextPage", "This goes on at a next page: {next}", next)),
-    );
+    notes.extend(pager::next_page_note(&tree, base.as_ref(), url));
     let links = Links::new(base.as_ref(), linking, html.len());
     let written = match mode {
         Mode::Links => all_links::list(&tree, &links),

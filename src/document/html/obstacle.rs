@@ -12,6 +12,9 @@ const CHALLENGE_SIZE: u32 = 1200;
 const LOGIN_WALL_SIZE: u32 = 500;
 const SHELL_SIZE: u32 = 250;
 const NEARLY_EMPTY: u32 = 40;
+/// How many scripts, and how many empty boxes, are examined for signs of a shell.
+const MAX_SCRIPTS: usize = 50;
+const MAX_EMPTY_BOXES: usize = 50;
 
 /// What each vendor's interstitial has in its scripts and attributes, and its ordinary pages do
 /// not.
@@ -162,7 +165,7 @@ fn is_shell(view: &View, Body { said, size, .. }: &Body) -> bool {
     if !is_scripted(tree) {
         return false;
     }
-    let inline: Vec<_> = scripts(tree).take(50).collect();
+    let inline: Vec<_> = scripts(tree).take(MAX_SCRIPTS).collect();
     let awaits_content = |id: usize| {
         let node = &tree[id];
         matches!(node.tag(), "main" | "app-root")
@@ -174,7 +177,7 @@ fn is_shell(view: &View, Body { said, size, .. }: &Body) -> bool {
     let mut empty = view
         .descendants(0)
         .filter(|&id| view.size(id) == 0 && (tree[id].is_block || tree[id].tag().contains('-')))
-        .take(50);
+        .take(MAX_EMPTY_BOXES);
     let has_picture = || view.descendants(0).any(|id| tree[id].tag() == "img");
     size <= SHELL_SIZE
         && (view.size(0) == 0 && !has_picture()

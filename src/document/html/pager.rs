@@ -3,11 +3,18 @@
 use url::Url;
 
 use super::{head, tree::Tree};
+use crate::note::{Note, note};
 
 /// A note stands outside the page's text, so what a page can put in one is kept short.
 const MAX_ADDRESS_BYTES: usize = 500;
 /// A pager is no larger than this.
 const MAX_PAGER_NODES: usize = 200;
+/// How many of a link's nodes are measured, to pass over one with a long text.
+const LABEL_NODES: usize = 17;
+/// How many ancestors of a link may be its pager.
+const PAGER_REACH: usize = 3;
+/// How many ancestors of a page's number may mark it as the current one.
+const MARK_REACH: usize = 2;
 const NEXT_PAGE: [&str; 9] = [
     "next page",
     "下一页",
@@ -22,8 +29,8 @@ const NEXT_PAGE: [&str; 9] = [
 /// These also lead to the next article or slide, so they need page numbers beside them.
 const NEXT: [&str; 7] = ["next", "older", "more", "次へ", "다음", "weiter", "suivant"];
 
-/// The address of the next page. `here` is this page's own.
-pub fn next_page(tree: &Tree, base: Option<&Url>, here: Option<&Url>) -> Option<String> {
+/// The note that names the next page. `here` is this page's own address.
+pub fn next_page_note(tree: &Tree, base: Option<&Url>, here: Option<&Url>) -> Option<Note> {
     let mut best: Option<(Evidence, String)> = None;
     for (id, node) in tree
         .nodes()
@@ -38,11 +45,21 @@ pub fn next_page(tree: &Tree, base: Option<&Url>, here: Option<&Url>) -> Option<
         };
         if best.as_ref().is_none_or(|(known, _)| evidence > *known)
             && let Some(address) = address(href, base, here)
+            // No reader sees a `<link>`, and mode `links` does not list it.
+            && (address.len() <= MAX_ADDRESS_BYTES || node.tag() == "a")
         {
             best = Some((evidence, address));
         }
     }
-    best.map(|(_, address)| address)
+    let (_, next) = best?;
+    Some(if next.len() <= MAX_ADDRESS_BYTES {
+        note!("nextPage", "This goes on at a next page: {next}", next)
+    } else {
+        note!(
+            "nextPageUnnamed",
+            "This goes on at a next page, whose address is too long for a note. Mode \"links\" has it."
+        )
+    })
 }
 
 #[derive(PartialEq, PartialOrd)]
@@ -76,7 +93,7 @@ fn evidence(tree: &Tree, id: usize, href: &str, here: Option<&Url>) -> Option<Ev
     if node.tag() != "a"
         || tree
             .descendants(id)
-            .take(17)
+            .take(LABEL_NODES)
             .map(|inner| tree[inner].text().trim().len())
             .sum::<usize>()
             > 24
@@ -121,7 +138,7 @@ enum PageNumber {
 fn page_numbers(tree: &Tree, link: usize) -> Vec<PageNumber> {
     let boxes = tree
         .ancestors(link)
-        .take(3)
+        .take(PAGER_REACH)
         .take_while(|&outer| tree.descendants(outer).len() <= MAX_PAGER_NODES);
     let read = |id: usize| {
         let number = tree[id]
@@ -129,7 +146,11 @@ fn page_numbers(tree: &Tree, link: usize) -> Vec<PageNumber> {
             .trim_matches(|c: char| c.is_whitespace() || "[]|".contains(c))
             .parse()
             .ok()?;
-        let around = || tree.ancestors(id).take(2).map(|outer| &tree[outer]);
+        let around = || {
+            tree.ancestors(id)
+                .take(MARK_REACH)
+                .map(|outer| &tree[outer])
+        };
         let is_marked = around().any(|outer| {
             outer.attribute("aria-current").is_some()
                 || outer
@@ -207,7 +228,5 @@ fn address(href: &str, base: Option<&Url>, here: Option<&Url>) -> Option<String>
             })?
             .into()
     };
-    (1..=MAX_ADDRESS_BYTES)
-        .contains(&address.len())
-        .then_some(address)
+    Some(address).filter(|address| !address.is_empty())
 }

@@ -18,6 +18,14 @@ const SOURCES: [&str; 5] = [
 const SOURCE_SETS: [&str; 2] = ["data-srcset", "srcset"];
 /// How many levels up a link, a button or a cell is looked for.
 const REACH: usize = 4;
+/// How many of a drawing's children are examined for its title.
+const TITLE_REACH: usize = 2;
+/// How many of an icon's nodes are examined for a picture or a control.
+const ICON_NODES: usize = 16;
+/// How many siblings are examined for another icon.
+const SIBLING_REACH: usize = 4;
+/// How many children of a `<picture>` may offer its addresses.
+const MAX_OFFERS: usize = 8;
 
 /// The addresses of an `<img>`, best first.
 pub fn sources(tree: &Tree, id: usize) -> impl Iterator<Item = &str> {
@@ -25,7 +33,7 @@ pub fn sources(tree: &Tree, id: usize) -> impl Iterator<Item = &str> {
     let offers = tree
         .child_elements(image.parent)
         .take(if tree[image.parent].tag() == "picture" {
-            8
+            MAX_OFFERS
         } else {
             0
         });
@@ -71,7 +79,7 @@ pub fn icon_name(view: &View, id: usize) -> Option<String> {
         let is_all_there_is = around().any(|outer| is_cell(&tree[outer]) && view.size(outer) == 0);
         let child = tree
             .child_elements(id)
-            .take(2)
+            .take(TITLE_REACH)
             .find(|&child| tree[child].tag() == "title");
         let title = child
             .and_then(|child| tree.label_of(child))
@@ -86,7 +94,7 @@ pub fn icon_name(view: &View, id: usize) -> Option<String> {
     );
     let holds_more = tree
         .descendants(id)
-        .take(16)
+        .take(ICON_NODES)
         .any(|inner| matches!(tree[inner].tag(), "img" | "a" | "input"));
     let is_said = || {
         tree.label_of(node.parent)
@@ -120,7 +128,7 @@ pub fn speaks_for_icon(view: &View, id: usize) -> bool {
             .any(|outer| is_cell(&tree[outer]) && view.size(outer) == 0)
         || tree
             .child_elements(node.parent)
-            .take(4)
+            .take(SIBLING_REACH)
             .any(|sibling| !tree[sibling].is_block && is_mute_icon(sibling))
 }
 

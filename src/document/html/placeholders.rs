@@ -12,6 +12,8 @@ const MAX_LABEL_SIZE: u32 = 60;
 const MAX_WORDS_AFTER: usize = 5;
 /// A longer script is a library, in which any name occurs.
 const MAX_SCRIPT_BYTES: usize = 20_000;
+/// How many of a table's children are examined for its head.
+const HEAD_REACH: usize = 4;
 
 #[rustfmt::skip]
 const WAITING: [&str; 14] = [
@@ -134,7 +136,10 @@ fn is_headed_void(view: &View, id: usize) -> bool {
     node.tag() == "tbody"
         && view.size(node.parent) > 0
         && tree.child_elements(id).next().is_none()
-        && tree.child_elements(node.parent).take(4).any(is_heading)
+        && tree
+            .child_elements(node.parent)
+            .take(HEAD_REACH)
+            .any(is_heading)
 }
 
 fn is_named_void(tree: &Tree, id: usize) -> bool {

@@ -5,6 +5,8 @@ use super::{code, pictures, tree::Node, view::View};
 const MAX_SPAN: usize = 100;
 /// A cell longer than this is a column of the page, unless the table has headers.
 const LONG_CELL: u32 = 600;
+/// How many nodes of a cell with no text are examined for an icon.
+const ICON_REACH: usize = 4;
 
 pub struct Table {
     pub caption: Option<usize>,
@@ -87,7 +89,7 @@ fn holds_data(view: &View, id: usize, rows: &[Vec<usize>]) -> bool {
         view.size(cell) > 0
             || view
                 .descendants(cell)
-                .take(4)
+                .take(ICON_REACH)
                 .any(|inner| pictures::icon_name(view, inner).is_some())
     };
     let filled_in = |row: &Vec<usize>| row.iter().filter(|&&cell| is_filled(cell)).count();

@@ -7,7 +7,9 @@ use crate::text;
 
 const MAX_TAB_NODES: usize = 64;
 const MAX_NAME_CHARS: usize = 80;
-const MAX_TABS: usize = 64;
+/// How many elements after a strip are examined for its panels, and how many more for each tab.
+const PANEL_SEARCH_NODES: usize = 256;
+const PANEL_SEARCH_NODES_PER_TAB: usize = 4;
 /// How many wrappers may stand around the strip of tabs, or around the panels.
 const REACH: usize = 3;
 
@@ -109,7 +111,7 @@ fn tabs_in(tree: &Tree, strip: usize) -> Vec<Tab> {
         .child_elements(strip)
         .filter(|&child| tree[child].tag() != "input");
     let mut tabs: Vec<Tab> = Vec::new();
-    for child in children.take(MAX_TABS) {
+    for child in children {
         let is_alike = tabs
             .first()
             .is_none_or(|first| tree[first.node].tag() == tree[child].tag());
@@ -200,7 +202,7 @@ fn following_panels(tree: &Tree, strip: usize, tabs: &[Tab]) -> Vec<Option<usize
         });
         siblings
             .take_while(|&id| id < tree[parent].end)
-            .take(4 * MAX_TABS)
+            .take(PANEL_SEARCH_NODES + PANEL_SEARCH_NODES_PER_TAB * tabs.len())
             .filter(is_box)
             .collect()
     };

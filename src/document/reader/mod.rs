@@ -11,12 +11,20 @@ use url::Url;
 
 use self::reply::{Gap, Text};
 pub use self::reply::{Picture, Reply};
-use super::{contents::Anchor, html, link_style::Linking, types::Document};
+use super::{
+    contents::Anchor,
+    html,
+    link_style::Linking,
+    types::{Document, MAX_TITLE_CHARS},
+};
 use crate::note::{self, note};
 use crate::{
     error::{Error, FileFault, Result},
     text,
 };
+
+/// Of the reader's words on why it failed.
+const MAX_REASON_CHARS: usize = 200;
 
 #[derive(Clone, Copy)]
 pub enum Task {
@@ -60,7 +68,7 @@ impl Reply {
         let why = match self {
             Self::NoSuchPage(count) => return no_such_page(name, count),
             Self::Problem(why) | Self::Locked(why) | Self::NoDocument(why) => {
-                text::shorten(&text::one_line(&why), 200)
+                text::shorten(&text::one_line(&why), MAX_REASON_CHARS)
             }
             Self::Text(_) | Self::Picture(_) => "is not of the kind that it seems".into(),
         };
@@ -85,7 +93,7 @@ impl Text {
     ) -> Result<Document> {
         let title = self
             .title
-            .map(|title| text::shorten(&text::one_line(&title), 300));
+            .map(|title| text::shorten(&text::one_line(&title), MAX_TITLE_CHARS));
         let mut document = Document {
             title: title.filter(|title| !title.is_empty()),
             pages: self.is_paged.then_some(self.parts.len()),

@@ -8,7 +8,11 @@ use super::{
     content::Content,
     writing::{fenced, line, paragraphs},
 };
-use crate::{document::html::bracket_text, error::Result, note::note};
+use crate::{
+    document::{SOURCE_MEDIA_TYPE, html::bracket_text},
+    error::Result,
+    note::note,
+};
 
 const MAX_REF_STEPS: usize = 4;
 /// The API lists no more of one folder.
@@ -66,7 +70,7 @@ pub async fn file(api: &Api<'_>, steps: &[String]) -> Result<Content> {
         if let Some(answer) = api.look_for(&place.under("contents"), RAW).await? {
             return Ok(Content {
                 title: place.title(api.repository),
-                media_type: "text/plain",
+                media_type: SOURCE_MEDIA_TYPE,
                 bytes: answer.bytes,
             });
         }

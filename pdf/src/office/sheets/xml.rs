@@ -40,14 +40,15 @@ pub fn mend(bytes: &[u8]) -> Result<Mended> {
             ..mended
         });
     };
-    let Some(index) = parse_xml(&index) else {
-        return Ok(mended);
-    };
-    let first_sheet = index.descendants().find(|node| node.has_tag_name("sheet"));
-    mended.first_sheet = first_sheet
-        .and_then(|sheet| sheet.attribute("name"))
-        .map(str::to_owned);
-    let dates = Dates::read(&index, &package.text("xl/styles.xml").unwrap_or_default());
+    // anydoc reads some indexes that are not well-formed, so what they hide must still be shown.
+    let mut dates = Dates::default();
+    if let Some(index) = parse_xml(&index) {
+        let first_sheet = index.descendants().find(|node| node.has_tag_name("sheet"));
+        mended.first_sheet = first_sheet
+            .and_then(|sheet| sheet.attribute("name"))
+            .map(str::to_owned);
+        dates = Dates::read(&index, &package.text("xl/styles.xml").unwrap_or_default());
+    }
 
     let mut changed = Vec::new();
     let mut was_hiding = false;

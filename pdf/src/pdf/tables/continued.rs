@@ -8,6 +8,8 @@ use crate::pdf::{
 };
 
 const MAX_HEAD_ROWS: usize = 3;
+/// How many blocks at a page's edge are examined for a table that goes on.
+const EDGE_BLOCKS: usize = 2;
 
 pub fn repeat_headers(pages: &mut [Vec<Block>]) {
     // A running line that was kept may stand between the two halves.
@@ -22,11 +24,11 @@ pub fn repeat_headers(pages: &mut [Vec<Block>]) {
         let mut last = before[index - 1]
             .iter()
             .rev()
-            .take(2)
+            .take(EDGE_BLOCKS)
             .skip_while(|block| is_aside(block));
         let mut first = after[0]
             .iter_mut()
-            .take(2)
+            .take(EDGE_BLOCKS)
             .skip_while(|block| is_aside(block));
         if let (Some(Block::Table(start)), Some(Block::Table(rest))) = (last.next(), first.next())
             && goes_on(start, rest)

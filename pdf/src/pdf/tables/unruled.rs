@@ -13,6 +13,10 @@ use crate::pdf::{
 
 /// So many lines of a single entry may stand between two rows.
 const MAX_LONE_LINES: usize = 5;
+/// How many earlier rows a line is compared with.
+const RECENT_ROWS: usize = 4;
+/// After this many rows of numbers, a row of words heads another table.
+const NUMBER_ROWS: usize = 2;
 const CAPTION_STARTS: [&str; 14] = [
     "table ",
     "tab. ",
@@ -128,7 +132,7 @@ impl<'a> Finder<'a> {
         let mut rect = self.strips[start].rect;
         for index in start + 1..self.strips.len() {
             let strip = &self.strips[index];
-            let recent = || self.rows(start..end).rev().take(4);
+            let recent = || self.rows(start..end).rev().take(RECENT_ROWS);
             if self.gap_above(index) > 3.0 || index - end > MAX_LONE_LINES || is_caption(strip) {
                 break;
             }
@@ -138,7 +142,7 @@ impl<'a> Finder<'a> {
                 let has_numbers = |row: &Strip| row.entries[1..].iter().any(Entry::has_digits);
                 let is_new_head = self.gap_above(index) > 1.2
                     && !has_numbers(strip)
-                    && recent().take(2).all(has_numbers);
+                    && recent().take(NUMBER_ROWS).all(has_numbers);
                 if is_apart && !recent().any(|row| shares_gaps(row, strip))
                     || is_new_head && end > start + 1
                 {

@@ -9,6 +9,9 @@ use crate::pdf::{
     tags::PageTags,
 };
 
+/// How many of a paragraph's lines give its width.
+const MEASURED_LINES: usize = 8;
+
 const BULLETS: [&str; 20] = [
     "•", "◦", "▪", "■", "●", "○", "‣", "·", "∙", "▫", "◆", "♦", "❖", "►", "➢", "➤", "⁃", "–", "-",
     "*",
@@ -152,7 +155,7 @@ impl Paragraph<'_> {
         let widest = self
             .lines
             .iter()
-            .take(8)
+            .take(MEASURED_LINES)
             .map(|own| own.rect.right)
             .fold(next.rect.right, f32::max);
         // A quotation or an abstract is narrower than its column.

@@ -6,6 +6,11 @@ use super::{
 };
 use crate::document::html::view::View;
 
+/// How many elements, the code included, may wrap one column.
+const WRAPPER_REACH: usize = 4;
+/// How many of a row's children are examined for its two columns.
+const MAX_ROW_CHILDREN: usize = 8;
+
 /// Those with as many numbers as their code has lines, in document order.
 pub fn find(view: &View) -> Vec<usize> {
     let tree = view.tree;
@@ -15,7 +20,7 @@ pub fn find(view: &View) -> Vec<usize> {
     {
         let wrappers = std::iter::once(code).chain(tree.ancestors(code));
         let outermost = wrappers
-            .take(4)
+            .take(WRAPPER_REACH)
             .take_while(|&outer| view.size(outer) == view.size(code))
             .last();
         let row = tree[outermost.unwrap_or(code)].parent;
@@ -25,7 +30,7 @@ pub fn find(view: &View) -> Vec<usize> {
         let mut filled = view
             .tree
             .children(row)
-            .take(8)
+            .take(MAX_ROW_CHILDREN)
             .filter(|&child| view.size(child) > 0);
         let (Some(left), Some(right), None) = (filled.next(), filled.next(), filled.next()) else {
             continue;

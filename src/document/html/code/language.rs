@@ -2,6 +2,10 @@
 
 use crate::document::html::tree::{Node, Tree};
 
+/// How many descendants, and how many ancestors, may name a listing's language.
+const INNER_REACH: usize = 40;
+const OUTER_REACH: usize = 3;
+
 /// A label that is one of these names a language. Any other, such as "Output", is a caption.
 const KNOWN: &str = "bash c c# c++ clojure cmake cmd console cpp csharp css csv dart diff dockerfile elixir \
      erlang go golang graphql groovy haskell hcl html http ini java javascript js json jsx julia \
@@ -24,11 +28,11 @@ pub fn labelled(label: &str, named: Option<&str>) -> Option<String> {
 pub fn language(tree: &Tree, id: usize) -> Option<String> {
     let inner = tree
         .descendants(id)
-        .take(40)
+        .take(INNER_REACH)
         .filter(|&inner| matches!(tree[inner].tag(), "code" | "pre"));
     let mut near = inner.chain([id]).chain(
         tree.ancestors(id)
-            .take(3)
+            .take(OUTER_REACH)
             .filter(|&outer| matches!(tree[outer].tag(), "div" | "figure")),
     );
     let name = near

@@ -10,6 +10,9 @@ use crate::document::html::{
     view::View,
 };
 
+/// A number, and the line that it numbers.
+const ROW_PARTS: usize = 2;
+
 /// Whether each child is a line, with nothing but a stylesheet to break them: they are alike, and
 /// none holds a newline.
 pub fn has_bare_lines(view: &View, id: usize) -> bool {
@@ -178,7 +181,7 @@ fn is_row(view: &View, id: usize) -> bool {
     let tree = view.tree;
     boxes::breaks_line(&tree[id])
         && {
-            let children: Vec<_> = tree.child_elements(id).take(3).collect();
+            let children: Vec<_> = tree.child_elements(id).take(ROW_PARTS + 1).collect();
             matches!(children[..], [number, line] if view.size(number) + view.size(line) == view.size(id)
             && view.size(number) <= 6
             && tree[number].end - number <= 4

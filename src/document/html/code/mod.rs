@@ -13,6 +13,20 @@ use super::{tree::Node, view::View};
 
 /// A file name or a language above the code is no longer than this.
 const MAX_LABEL_SIZE: u32 = 80;
+/// How many elements, from a box outwards, may name it as code.
+const NAME_REACH: usize = 4;
+/// How many nodes a title bar may put before its `<code>`.
+const LABEL_REACH: usize = 100;
+/// How many of a `<code>`'s nodes are examined for a line break.
+const LINE_BREAK_REACH: usize = 500;
+/// How many children must be lines for a box to consist of lines.
+const SAMPLE_LINES: usize = 3;
+/// How many of a box's nodes are examined for signs of prose or of code.
+const SAMPLE_NODES: usize = 200;
+/// How many nodes are examined for a table's first row, or for a cell's `<pre>`.
+const TABLE_REACH: usize = 8;
+/// The numbers, and the code.
+const LISTING_CELLS: usize = 2;
 
 pub struct Code {
     pub text: String,
@@ -33,7 +47,7 @@ pub fn is_block(view: &View, id: usize) -> bool {
             let is_named = || {
                 std::iter::once(id)
                     .chain(tree.ancestors(id))
-                    .take(4)
+                    .take(NAME_REACH)
                     .any(|near| names_code(&tree[near]))
             };
             keeps_spaces(node) && is_monospaced(node)
@@ -63,7 +77,7 @@ fn split_label(view: &View, root: usize) -> Option<(String, usize)> {
     let tree = view.tree;
     let code = view
         .descendants(root)
-        .take(100)
+        .take(LABEL_REACH)
         .find(|&inner| tree[inner].tag() == "code")?;
     let outside = view.size(root) - view.size(code);
     if tree[root].tag() != "pre" || !(1..=MAX_LABEL_SIZE).contains(&outside) {
@@ -100,7 +114,11 @@ fn is_multiline_code(view: &View, id: usize) -> bool {
     let tree = view.tree;
     let node = &view.tree[id];
     let stands_alone = view.size(id) == view.size(node.parent);
-    let inner = || view.descendants(id).take(500).map(|inner| &tree[inner]);
+    let inner = || {
+        view.descendants(id)
+            .take(LINE_BREAK_REACH)
+            .map(|inner| &tree[inner])
+    };
     let has_newline = || inner().any(|inner| inner.text().trim().contains('\n'));
     let is_preformatted = || keeps_spaces(node) || keeps_spaces(&tree[node.parent]);
     inner().any(|inner| inner.tag() == "br" || inner.is_block)
@@ -127,7 +145,7 @@ fn is_monospaced(node: &Node) -> bool {
 }
 
 fn has_lines(view: &View, id: usize) -> bool {
-    let mut children = view.child_elements(id).take(3).peekable();
+    let mut children = view.child_elements(id).take(SAMPLE_LINES).peekable();
     let is_prose = |node: &Node| {
         node.heading_level().is_some() || matches!(node.tag(), "p" | "table" | "ul" | "dl")
     };
@@ -135,14 +153,14 @@ fn has_lines(view: &View, id: usize) -> bool {
         && children.all(|child| is_line(&view.tree[child]))
         && !view
             .descendants(id)
-            .take(200)
+            .take(SAMPLE_NODES)
             .any(|inner| is_prose(&view.tree[inner]) && !is_line(&view.tree[inner]))
 }
 
 /// Verse has an element for each line too, but neither a gutter nor these signs.
 fn lines_read_as_code(view: &View, id: usize) -> bool {
     const SIGNS: [&str; 8] = ["{", "}", "=", ");", "()", "::", "#include", "->"];
-    view.descendants(id).take(200).any(|inner| {
+    view.descendants(id).take(SAMPLE_NODES).any(|inner| {
         gutter::is_named(view, inner)
             || SIGNS
                 .iter()
@@ -154,18 +172,18 @@ fn rows_are_lines(view: &View, id: usize) -> bool {
     let tree = view.tree;
     let Some(row) = view
         .descendants(id)
-        .take(8)
+        .take(TABLE_REACH)
         .find(|&inner| tree[inner].tag() == "tr")
     else {
         return false;
     };
-    let cells: Vec<_> = view.child_elements(row).take(3).collect();
+    let cells: Vec<_> = view.child_elements(row).take(LISTING_CELLS + 1).collect();
     let [numbers, code] = cells[..] else {
         return false;
     };
     let holds_pre = || {
         view.descendants(code)
-            .take(8)
+            .take(TABLE_REACH)
             .any(|inner| tree[inner].tag() == "pre")
     };
     let is_gutter = || {

@@ -7,6 +7,9 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use crate::document::html::tree::Node;
 
+/// How many parts of an address are examined for the mark of a profile.
+const MAX_ADDRESS_PARTS: usize = 12;
+
 #[rustfmt::skip]
 #[derive(Debug, Clone, Copy)]
 pub enum Hint {
@@ -362,7 +365,9 @@ pub fn phrases_in(text: &str) -> Set {
 
 /// Whether a link leads to a person's page, as forum software spells it.
 pub fn is_profile_link(href: &str) -> bool {
-    let mut parts = href.split(['/', '?', '.', '-', '=']).take(12);
+    let mut parts = href
+        .split(['/', '?', '.', '-', '='])
+        .take(MAX_ADDRESS_PARTS);
     parts.any(|part| {
         matches!(
             part,

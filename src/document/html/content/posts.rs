@@ -16,6 +16,10 @@ use super::{
 /// What a byline or a bare link inside an element costs, in letters, so that the tightest wrapper
 /// wins.
 const FURNITURE_COST: f32 = 50.0;
+/// How many ancestors of a post's body may belong to the post.
+const POST_REACH: usize = 12;
+/// A post may be signed by its editor and its author.
+const MAX_NAMES_BELOW: usize = 2;
 
 pub struct Posts {
     /// The element that holds each post's own words, in order.
@@ -138,7 +142,7 @@ impl Posts {
         };
         let post = tree
             .ancestors(body)
-            .take(12)
+            .take(POST_REACH)
             .take_while(is_own)
             .last()
             .unwrap_or(body);
@@ -164,7 +168,7 @@ impl Posts {
                 .clone()
                 .filter(|&index| page.blocks[index].size < 40)
                 .filter(is(person))
-                .take(2)
+                .take(MAX_NAMES_BELOW)
                 .collect();
             if !below.is_empty() {
                 return below;

@@ -5,6 +5,13 @@ use url::Url;
 use crate::{document::html::tree::Tree, text};
 
 const WORD_SLOTS: usize = 8192;
+/// How many of a script's `@type` values count, and how much of each.
+const MAX_TYPE_CLAIMS: usize = 20;
+const TYPE_CLAIM_CHARS: usize = 28;
+/// How many of the URL's parameters count as signs of its kind.
+const MAX_PARAMETERS: usize = 8;
+/// How much of the description gives the topic's words.
+const DESCRIPTION_CHARS: usize = 300;
 
 pub struct Topic {
     title: String,
@@ -42,8 +49,8 @@ impl Topic {
                             .text()
                             .split("\"@type\"")
                             .skip(1)
-                            .take(20)
-                            .map(|rest| text::head(rest, 28)),
+                            .take(MAX_TYPE_CLAIMS)
+                            .map(|rest| text::head(rest, TYPE_CLAIM_CHARS)),
                     );
                 }
                 _ => claims.extend(node.attribute("itemtype")),
@@ -64,11 +71,11 @@ impl Topic {
         claims.extend(
             url.into_iter()
                 .flat_map(Url::query_pairs)
-                .take(8)
+                .take(MAX_PARAMETERS)
                 .map(|(name, _)| format!(" ?{name}")),
         );
         let title = fold(title.unwrap_or(""));
-        let description = fold(text::head(description, 300));
+        let description = fold(text::head(description, DESCRIPTION_CHARS));
         let mut words = vec![false; WORD_SLOTS];
         for source in [&title, &description] {
             each_word(source, |slot| words[slot] = true);

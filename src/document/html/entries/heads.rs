@@ -9,6 +9,10 @@ use crate::document::{contents::EntryKind, html::table};
 const BESIDE_HEADING: u32 = 48;
 /// A longer row is the page's layout.
 const MAX_ROW_LETTERS: u32 = 4000;
+/// How many ancestors of a heading may form its header.
+const HEADER_REACH: usize = 4;
+/// How many nodes of a header, a summary or a row are examined.
+const HEAD_NODES: usize = 400;
 /// These end a section that starts inside them.
 const BOXES: [&str; 8] = [
     "dd",
@@ -127,9 +131,9 @@ fn header_of(layout: &Layout, heading: usize) -> usize {
         id != heading && layout.view.size(id) > 0 && (is_prose || node.heading_level().is_some())
     };
     let mut header = heading;
-    for outer in layout.ancestors(heading).take(4) {
+    for outer in layout.ancestors(heading).take(HEADER_REACH) {
         let extra = layout.view.size(outer) - layout.view.size(heading);
-        let is_small = extra <= BESIDE_HEADING && tree.descendants(outer).len() <= 400;
+        let is_small = extra <= BESIDE_HEADING && tree.descendants(outer).len() <= HEAD_NODES;
         if !is_small || tree.descendants(outer).any(is_body) {
             break;
         }
@@ -175,7 +179,7 @@ fn disclosure(
     let summary = children.find(|child| tree[*child].tag() == "summary")?;
     let body_start = tree[summary].end;
     let has_heading = (summary..body_start)
-        .take(400)
+        .take(HEAD_NODES)
         .any(|inner| tree[inner].heading_level().is_some());
     let is_named = first_anchor(id..body_start).is_some() || layout.starts_with_code(summary);
     (is_named && !has_heading && layout.view.size(summary) > 0).then(|| Head {
@@ -197,7 +201,7 @@ fn row(layout: &Layout, id: usize, anchor: Option<usize>) -> Option<Head> {
     if !is_named
         || tree
             .descendants(id)
-            .take(400)
+            .take(HEAD_NODES)
             .any(|inner| table::is_table(&tree[inner]))
     {
         return None;

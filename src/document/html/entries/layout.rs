@@ -10,6 +10,8 @@ const MAX_TITLE_CHARS: usize = 240;
 const MAX_TITLE_NODES: usize = 400;
 /// How far out a wrapper is looked for.
 pub const MAX_CLIMB: usize = 10;
+/// How many ancestors of a permalink sign are examined for its link.
+const PERMALINK_REACH: usize = 2;
 
 pub struct Layout<'a> {
     pub view: &'a View<'a>,
@@ -124,7 +126,7 @@ impl<'a> Layout<'a> {
         matches!(self.tree[id].text().trim(), "#" | "¶" | "§" | "🔗" | "◆")
             && self
                 .ancestors(id)
-                .take(2)
+                .take(PERMALINK_REACH)
                 .any(|outer| self.tree[outer].tag() == "a")
     }
 }

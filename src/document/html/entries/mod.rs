@@ -13,6 +13,10 @@ use crate::document::contents::{Anchor, Contents, Entry, EntryKind};
 /// A longer first block is prose.
 const MAX_SIGNATURE_LETTERS: u32 = 400;
 const MAX_NAME_BYTES: usize = 1000;
+/// How many ancestors of a hidden permalink sign are examined for one that is shown.
+const SIGN_REACH: usize = 2;
+/// How many words of a name and of a title are compared.
+const MAX_ECHO_WORDS: usize = 12;
 
 /// An element that a fragment can name.
 struct Target<'t> {
@@ -90,7 +94,7 @@ fn targets<'t>(layout: &Layout<'t>) -> Vec<Target<'t>> {
                 tree.label_of(node)
                     .is_some_and(|label| label.chars().count() <= 1)
             };
-            let mut outer = tree.ancestors(node).take(2);
+            let mut outer = tree.ancestors(node).take(SIGN_REACH);
             layout.view.is_shown(node)
                 || outer.any(|outer| layout.view.is_shown(outer)) && is_sign()
         };
@@ -172,7 +176,7 @@ fn echoes(name: &str, title: &str) -> bool {
         let words = text.split(|c: char| !c.is_alphanumeric());
         words
             .filter(|word| word.len() > 1 && !word.starts_with(|c: char| c.is_ascii_digit()))
-            .take(12)
+            .take(MAX_ECHO_WORDS)
     }
     words(name).any(|word| words(title).any(|other| other.eq_ignore_ascii_case(word)))
 }

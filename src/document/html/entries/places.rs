@@ -10,6 +10,8 @@ use crate::document::html::table;
 const BEFORE_NAME: u32 = 60;
 const MAX_SIGNATURE_LETTERS: u32 = 600;
 const MAX_PARAGRAPH_LETTERS: u32 = 3000;
+/// How many siblings are examined for one of the same kind.
+const SIBLING_REACH: usize = 50;
 
 pub struct Place {
     pub nodes: Range<usize>,
@@ -101,7 +103,7 @@ fn opens_own_box(layout: &Layout, head: usize) -> bool {
     let siblings = layout
         .view
         .child_elements(layout.tree[outer].parent)
-        .take(50);
+        .take(SIBLING_REACH);
     layout.between(outer, head) == 0 && siblings.filter(|other| is_like(*other)).count() > 1
 }
 

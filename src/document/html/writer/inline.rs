@@ -11,6 +11,8 @@ use crate::{
     text,
 };
 
+const MAX_FRAME_NAME_CHARS: usize = 120;
+
 impl Writer<'_> {
     pub(super) fn link(&mut self, id: usize, node: &Node) -> Entered {
         let view = self.page.view;
@@ -76,7 +78,7 @@ impl Writer<'_> {
         let label = if name.is_empty() {
             "Frame".into()
         } else {
-            format!("Frame: {}", text::shorten(&name, 120))
+            format!("Frame: {}", text::shorten(&name, MAX_FRAME_NAME_CHARS))
         };
         let written = match frames::sources(node).find_map(|source| self.page.links.address(source))
         {

@@ -17,6 +17,9 @@ use super::{
 };
 use crate::error::Result;
 
+/// How many of a superscript's nodes are examined for a link.
+const REFERENCE_REACH: usize = 4;
+
 pub fn write(view: &View, links: &Links) -> Result<(String, LineMap)> {
     let page = Page {
         view,
@@ -189,7 +192,7 @@ impl<'a> Writer<'a> {
             "sup"
                 if !tree
                     .descendants(id)
-                    .take(4)
+                    .take(REFERENCE_REACH)
                     .any(|inner| tree[inner].tag() == "a") =>
             {
                 self.mark(Mark::Around("<sup>", "</sup>"))

@@ -26,6 +26,8 @@ const TRIMMINGS: Set = Set::of(&[
 /// A `<nav>` or a consent dialog is believed up to this standing, since little else is so plain.
 const PLAIN_EVIDENCE: f32 = 1.8;
 const MENU_LINKS: u32 = 6;
+/// How many siblings are examined for running text.
+const SIBLING_REACH: usize = 50;
 
 pub struct Judge<'a> {
     reading: &'a Reading<'a>,
@@ -192,7 +194,7 @@ impl<'a> Judge<'a> {
         let is_section =
             self.is_one_of_many(id) || hints.has(Hint::Related) || page.holds_headline(id);
         let is_among_text = || {
-            let mut siblings = page.tree.child_elements(node.parent).take(50);
+            let mut siblings = page.tree.child_elements(node.parent).take(SIBLING_REACH);
             siblings.any(|sibling| matches!(page.tree[sibling].tag(), "p" | "h1" | "h2"))
         };
         (is_named || page.is_site_menu(id) && !is_section) && !is_among_text()

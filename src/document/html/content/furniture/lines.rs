@@ -16,6 +16,8 @@ const STOCK_PHRASES: [Phrase; 5] = [
 /// The standing below which a stock phrase is believed.
 const STOCK_STANDING: f32 = 0.4;
 const LINE_SIZE: u32 = 200;
+/// How many blocks after a label its listing may come.
+const LISTING_REACH: usize = 2;
 
 pub fn judge(reading: &Reading, index: usize) -> Option<Furniture> {
     let Reading {
@@ -52,7 +54,7 @@ fn labels_code(page: &Outline, index: usize) -> bool {
     let listing = || {
         page.blocks[index + 1..]
             .iter()
-            .take(2)
+            .take(LISTING_REACH)
             .find(|next| next.kind == Kind::Code)
     };
     block.size < 20

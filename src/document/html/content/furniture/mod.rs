@@ -11,6 +11,9 @@ use super::{
 };
 use crate::document::html::tree::{Node, Tree};
 
+/// How many of a bar's nodes are examined for a link.
+const ICON_LINK_REACH: usize = 8;
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Furniture {
     /// Navigation, a consent dialog, a share bar, an advert, buttons and the like.
@@ -57,7 +60,7 @@ pub fn find(reading: &Reading) -> Vec<Option<Furniture>> {
 pub fn is_bar_of_icons(tree: &Tree, id: usize) -> bool {
     let holds_links = || {
         tree.descendants(id)
-            .take(8)
+            .take(ICON_LINK_REACH)
             .any(|inner| tree[inner].tag() == "a")
     };
     tree[id].is_block

@@ -30,6 +30,8 @@ pub struct Fetched {
     pub total_chars: usize,
     pub notes: Vec<Note>,
     pub passages: Option<Vec<Passage>>,
+    /// The same `find` from this offset gives the matches that are not among the passages.
+    pub rest_offset: Option<usize>,
     pub pages: Option<usize>,
     pub image: Option<Image>,
     /// No earlier result is on record by which to tell whether the request's offset fits this copy.
@@ -113,6 +115,8 @@ impl Fetched {
         cancel: &CancellationToken,
     ) -> Result<()> {
         let query = selection.find.as_deref().map(Query::new);
+        self.notes
+            .extend(query.as_ref().and_then(Query::shortening_note));
         match (selection.mode, query) {
             (Mode::Outline, query) => self.show_outline(page, selection, query)?,
             (Mode::Links | Mode::Site, Some(query)) => {
@@ -242,6 +246,12 @@ impl Fetched {
     ) -> Result<()> {
         let from = selection.offset.unwrap_or(0);
         let mut found = find::search(&page.text, query, from, selection.limit, cancel)?;
+        self.rest_offset = found.rest_offset;
+        found.notes.extend(found.rest_offset.map(|offset| {
+            Note::hint(format!(
+                "To get them, repeat this find with offset {offset}."
+            ))
+        }));
         if find::is_only_in(&page.outside.text, &page.text, query) {
             found.notes.push(Note::hint(
                 "Some of those words are only in text outside the main content. To get it, pass \

@@ -8,15 +8,10 @@ use super::find::Query;
 pub fn filter(list: &str, query: &Query) -> String {
     let fit = |line: &str| {
         let folded = folded(line);
-        let terms = query
-            .terms_in(&folded)
-            .into_iter()
-            .filter(|has| *has)
-            .count();
         if folded.contains(&query.phrase) {
             query.terms.len().max(1)
         } else {
-            terms
+            query.terms_in(&folded).len()
         }
     };
     let lines: Vec<_> = list
@@ -37,20 +32,15 @@ pub fn best(list: &str, query: &Query, count: usize) -> String {
     let lines: Vec<_> = lines
         .map(|line| (query.terms_in(&folded(line)), line))
         .collect();
-    let rarity = |term: usize| {
-        let holders = lines.iter().filter(|(has, _)| has[term]).count();
-        ((lines.len() + 1) as f32 / (holders + 1) as f32).ln()
-    };
-    let rarities: Vec<_> = (0..query.terms.len()).map(rarity).collect();
-    let score = |has: &[bool]| -> f32 {
-        has.iter()
-            .zip(&rarities)
-            .map(|(has, rarity)| f32::from(*has) * rarity)
-            .sum()
-    };
-    let mut ranked: Vec<_> = lines
+    let mut holders = vec![0_usize; query.terms.len()];
+    for term in lines.iter().flat_map(|(terms, _)| terms) {
+        holders[*term] += 1;
+    }
+    let rarity = |term: &usize| ((lines.len() + 1) as f32 / (holders[*term] + 1) as f32).ln();
+    let score = |terms: &[usize]| terms.iter().map(rarity).fold(0.0, |sum, more| sum + more);
+    let mut ranked: Vec<(f32, _)> = lines
         .iter()
-        .map(|(has, line)| (score(has), *line))
+        .map(|(terms, line)| (score(terms), *line))
         .collect();
     ranked.sort_by(|one, other| {
         other

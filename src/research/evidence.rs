@@ -5,16 +5,18 @@ use std::ops::Range;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use super::{reading::ReadPage, repeats::Wording};
+use super::{addresses::listed_addresses, reading::ReadPage, repeats::Wording};
 use crate::{
     error::Result,
     fetch::{Candidate, Passage, Query, rank, units},
+    note::Note,
     text,
 };
 
 /// A passage that scores under this share of the best is noise.
 const WEAKEST: f32 = 0.35;
 const ON_TOPIC: f32 = 1.2;
+/// Weaker passages are only counted. A result of the largest size holds fewer than these.
 const MAX_CONSIDERED: usize = 200;
 /// A passage is kept to this share of the result where it can be, so that several fit.
 const PASSAGE_SHARE: usize = 5;
@@ -36,6 +38,10 @@ pub struct Gathered {
     pub evidence: Vec<Evidence>,
     /// Those that match well, and found no room.
     pub left_out: usize,
+    /// The addresses of the passages that were left out as repeats.
+    pub repeats: Vec<String>,
+    /// The best passage did not fit, and only a part of it is here.
+    pub is_cut: bool,
 }
 
 struct Taken {
@@ -59,27 +65,33 @@ pub fn gather(
     let mut taken: Vec<Taken> = Vec::new();
     let mut room = limit;
     let share = (limit / PASSAGE_SHARE).max(LEAST_SHARE);
-    for candidate in ranked.iter().filter(is_worthwhile).take(MAX_CONSIDERED) {
+    let mut worthwhile = ranked.iter().filter(is_worthwhile);
+    for candidate in worthwhile.by_ref().take(MAX_CONSIDERED) {
         let document = candidate.document;
         let (passage, bytes) = candidate
             .narrowed(texts[document], query, share)
             .passage(texts[document], room.min(share));
-        let wording = Wording::of(&passage.markdown);
+        let wording = Wording::of(&passage);
         let overlaps = |other: &Taken| {
             other.document == document
                 && other.bytes.start < bytes.end
                 && bytes.start < other.bytes.end
         };
-        if taken
-            .iter()
-            .any(|other| overlaps(other) || wording.repeats(&other.wording))
-        {
+        if taken.iter().any(overlaps) {
             continue;
         }
         let mut evidence = Evidence::new(&pages[document], passage);
+        if taken.iter().any(|other| other.wording == wording) {
+            let address = evidence.address();
+            if !gathered.repeats.contains(&address) {
+                gathered.repeats.push(address);
+            }
+            continue;
+        }
         let label = units(&evidence.show()) - units(&evidence.passage.markdown) + 2;
         if label + units(&evidence.passage.markdown) > room && taken.is_empty() && label < room {
             evidence.passage = evidence.passage.excerpt(query, room - label);
+            gathered.is_cut = true;
         }
         match room.checked_sub(label + units(&evidence.passage.markdown)) {
             Some(left) => {
@@ -94,6 +106,7 @@ pub fn gather(
             None => gathered.left_out += 1,
         }
     }
+    gathered.left_out += worthwhile.count();
     Ok(gathered)
 }
 
@@ -109,6 +122,33 @@ fn favour_pages_on_topic(ranked: &mut [Candidate], pages: &[ReadPage], query: &Q
     }
     let definitions = ranked.partition_point(|one| one.is_definition);
     ranked[definitions..].sort_by(|one, other| other.score.total_cmp(&one.score));
+}
+
+impl Gathered {
+    /// What matched, and is not in the result.
+    pub fn notes(&self) -> Vec<Note> {
+        let mut notes = Vec::new();
+        if self.is_cut {
+            notes.push(
+                "The passage is cut to fit maxChars. For the whole of it, pass a larger one."
+                    .into(),
+            );
+        }
+        if self.left_out > 0 {
+            notes.push(format!(
+                "More passages that match: {}. For them, pass a larger maxChars.",
+                self.left_out
+            ));
+        }
+        if !self.repeats.is_empty() {
+            notes.push(format!(
+                "Places that repeat a quoted passage word for word: {}. They start with {}",
+                self.repeats.len(),
+                listed_addresses(self.repeats.iter().map(String::as_str))
+            ));
+        }
+        notes.into_iter().map(Note::hint).collect()
+    }
 }
 
 pub fn show(evidence: &[Evidence]) -> String {
@@ -143,12 +183,15 @@ impl Evidence {
         text::shorten(title, TITLE_CHARS) + &heading.unwrap_or_default()
     }
 
-    fn show(&self) -> String {
+    fn address(&self) -> String {
         let page = self.url.split('#').next().unwrap_or("");
-        let address = self
-            .passage
+        self.passage
             .fragment()
-            .map_or(self.url.clone(), |fragment| format!("{page}{fragment}"));
+            .map_or(self.url.clone(), |fragment| format!("{page}{fragment}"))
+    }
+
+    fn show(&self) -> String {
+        let address = self.address();
         let around = json!({ "url": self.asked_url, "offset": self.passage.offset, "maxChars": AROUND_CHARS });
         format!(
             "## {}\n{address}\nMore: web_read {around}\n\n{}",

@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, time::Duration};
 
-use super::request::ResearchRequest;
+use super::{addresses::listed_addresses, request::ResearchRequest};
 use crate::{
     call::Call,
     config::EngineId,
@@ -13,10 +13,7 @@ use crate::{
     note::{Note, note},
     runtime::tasks::Lane,
     search::{self, SearchRequest},
-    text,
 };
-
-const MAX_UNREAD_NAMED: usize = 10;
 
 #[derive(Default)]
 pub struct Leads {
@@ -63,11 +60,7 @@ pub async fn choose(
         .split_off(request.max_pages().min(leads.pages.len()));
     if !unread.is_empty() {
         let count = unread.len();
-        let named = unread.iter().take(MAX_UNREAD_NAMED);
-        let named: Vec<_> = named
-            .map(|lead| text::shorten(&text::one_line(&lead.url), 200))
-            .collect();
-        let urls = named.join(" ");
+        let urls = listed_addresses(unread.iter().map(|lead| lead.url.as_str()));
         leads.notes.push(note!(
             "pagesUnread",
             "Not read, as they are past maxPages: {count}. They start with {urls}",

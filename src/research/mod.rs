@@ -1,6 +1,7 @@
 //! From a question to its evidence: choose pages, read them side by side, and rank all their
 //! passages together. No model is involved.
 
+mod addresses;
 mod evidence;
 mod leads;
 mod progress;
@@ -54,23 +55,19 @@ pub async fn research(
     let read = reading::read_all(call, fetcher, leads.pages, style, deadline, progress).await?;
     let mut notes = [leads.notes, read.notes].concat();
 
-    let question = request.question.clone();
+    let query = Query::new(&request.question);
+    notes.extend(query.shortening_note());
     let limit = request.max_chars();
     let has_pages = !read.pages.is_empty();
-    let gather =
-        move |cancel: &_| evidence::gather(&read.pages, &Query::new(&question), limit, cancel);
+    let gather = move |cancel: &_| evidence::gather(&read.pages, &query, limit, cancel);
     let gathered = call.tasks.compute(Lane::SmallText, gather).await?;
-    let count = gathered.left_out;
-    if gathered.evidence.is_empty() && count == 0 && has_pages {
+    if gathered.evidence.is_empty() && gathered.left_out == 0 && has_pages {
         notes.push(note!(
             "noEvidence",
             "No passage of these pages has any of the question's words. Try others, in the pages' language."
         ));
-    } else if count > 0 {
-        notes.push(Note::hint(format!(
-            "More passages that match: {count}. For them, pass a larger maxChars."
-        )));
     }
+    notes.extend(gathered.notes());
     Ok(Research {
         markdown: evidence::show(&gathered.evidence),
         evidence: gathered.evidence,

@@ -1,44 +1,22 @@
 //! Tells a passage that says what another has said. Pure.
 
-use std::collections::HashSet;
+use crate::{document::outline, fetch::Passage, text};
 
-use crate::{document::outline, text};
-
-/// The share of a passage's runs of words that another must have too.
-const SAME: f32 = 0.75;
-const RUN_WORDS: usize = 3;
-
+/// Two passages repeat each other only if this is equal. One word, sign or capital letter can turn
+/// a fact into its opposite, so only white space and the addresses of links are ignored.
+#[derive(PartialEq)]
 pub struct Wording {
-    runs: HashSet<String>,
-    numbers: HashSet<String>,
+    /// "Not supported" is another fact under another heading. The outermost heading does not count,
+    /// as a copy of a page often has a name of its own.
+    heading: Option<String>,
+    words: String,
 }
 
 impl Wording {
-    pub fn of(markdown: &str) -> Self {
-        let mut spaced = String::new();
-        for c in outline::plain(markdown).to_lowercase().chars() {
-            match c {
-                _ if text::is_cjk(c) => spaced.extend([' ', c, ' ']),
-                _ if c.is_alphanumeric() => spaced.push(c),
-                _ => spaced.push(' '),
-            }
-        }
-        let words: Vec<_> = spaced.split_whitespace().collect();
-        let numbers = words
-            .iter()
-            .filter(|word| word.contains(|c: char| c.is_ascii_digit()));
+    pub fn of(passage: &Passage) -> Self {
         Self {
-            runs: words
-                .windows(RUN_WORDS.min(words.len()).max(1))
-                .map(|run| run.join(" "))
-                .collect(),
-            numbers: numbers.map(|number| (*number).to_owned()).collect(),
+            heading: passage.headings.iter().skip(1).next_back().cloned(),
+            words: text::one_line(&outline::plain(&passage.markdown)),
         }
-    }
-
-    /// With another number it is another fact, however alike the words are.
-    pub fn repeats(&self, earlier: &Self) -> bool {
-        let shared = self.runs.intersection(&earlier.runs).count();
-        shared as f32 >= SAME * self.runs.len() as f32 && self.numbers.is_subset(&earlier.numbers)
     }
 }

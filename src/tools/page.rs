@@ -143,12 +143,17 @@ fn next_steps(request: &FetchRequest, page: &Fetched, read_on: ReadOn) -> Vec<St
             steps.push("For a list of its sections and entries, pass mode \"outline\".".into());
         }
         let remaining = page.total_chars - next;
-        let call = read_on.call(request, next);
+        let filter = request.find.as_deref().filter(|_| mode.is_list());
+        let call = read_on.call(request, next, filter);
         steps.push(format!(
             "{remaining} characters remain. To search them, pass find. To read on, call {call}"
         ));
     } else if page.passages.as_ref().is_some_and(|all| !all.is_empty()) {
-        let call = read_on.call(request, page.offset);
+        if let Some(offset) = page.rest_offset {
+            let call = read_on.call(request, offset, request.find.as_deref());
+            steps.push(format!("For the other matches, call {call}"));
+        }
+        let call = read_on.call(request, page.offset, None);
         steps.push(format!("To read from the best passage on, call {call}"));
     }
     steps
@@ -180,14 +185,14 @@ fn extent(page: &Fetched) -> String {
 }
 
 impl ReadOn {
-    fn call(self, request: &FetchRequest, offset: usize) -> String {
+    fn call(self, request: &FetchRequest, offset: usize, find: Option<&str>) -> String {
         let mut arguments = json!({ self.url_argument: request.url, "offset": offset });
         let mode = request.form().mode;
         if mode != Mode::Main {
             arguments["mode"] = json!(mode);
         }
-        if let Some(filter) = request.find.as_ref().filter(|_| mode.is_list()) {
-            arguments["find"] = json!(filter);
+        if let Some(find) = find {
+            arguments["find"] = json!(find);
         }
         if let Some(selector) = &request.wait_for {
             arguments["waitFor"] = json!(selector);

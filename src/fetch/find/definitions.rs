@@ -10,6 +10,10 @@ use crate::{
 const LEAST_POINTS: i32 = 60;
 /// Entries this close to the best are definitions too, as overloads are.
 const CLOSE_POINTS: i32 = 11;
+/// How many mentions in one piece are examined for a declaration.
+const MAX_MENTIONS_EXAMINED: usize = 50;
+/// How many entries around a name may be the owner that the question gives it.
+const MAX_OWNER_DEPTH: usize = 8;
 /// What source code puts before a name that it defines.
 const KEYWORDS: [&str; 15] = [
     "fn",
@@ -96,7 +100,12 @@ pub fn is_in_code(folded: &str, name: &str) -> bool {
                 .trim_start_matches(' ')
                 .starts_with(['(', '<', '{', '=', ':'])
     };
-    !name.is_empty() && !name.contains(' ') && folded.match_indices(name).take(50).any(is_declared)
+    !name.is_empty()
+        && !name.contains(' ')
+        && folded
+            .match_indices(name)
+            .take(MAX_MENTIONS_EXAMINED)
+            .any(is_declared)
 }
 
 impl<'a> Name<'a> {
@@ -176,7 +185,7 @@ impl<'a> Name<'a> {
         if has(&words(&entry.title), own_path) || has(&anchor, own_path) {
             return 28;
         }
-        let around = contents.around(entry.bytes.start).take(8);
+        let around = contents.around(entry.bytes.start).take(MAX_OWNER_DEPTH);
         let is_inside = around
             .map(|outer| words(&outer.title))
             .any(|title| title.contains(owner));

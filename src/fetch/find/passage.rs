@@ -84,8 +84,8 @@ impl Candidate {
         }
         let lines: Vec<_> = text.split_inclusive('\n').collect();
         let terms = |place: &usize| {
-            let has = query.terms_in(&outline::plain(lines[*place]).to_lowercase());
-            has.into_iter().filter(|has| *has).count()
+            let folded = outline::plain(lines[*place]).to_lowercase();
+            query.terms_in(&folded).len()
         };
         let best = (0..lines.len()).rev().max_by_key(terms).unwrap_or(0);
         let start = self.bytes.start + lines[..best].concat().len();

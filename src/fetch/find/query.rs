@@ -1,13 +1,19 @@
 //! What a question asks for: its terms, its phrase and the names in it.
 
+use std::collections::{BTreeSet, HashSet};
+
 use aho_corasick::AhoCorasick;
 use rust_stemmers::{Algorithm, Stemmer};
 
-use crate::text;
+use crate::{
+    note::{Note, note},
+    text,
+};
 
-const MAX_TERMS: usize = 64;
-const MAX_QUESTION_CHARS: usize = 2000;
-const MAX_NAMES: usize = 4;
+/// Room for a question with a stack trace in it. Every term within this counts.
+const MAX_QUESTION_CHARS: usize = 10_000;
+/// Each name costs a pass over all titles. Later ones count as any other term does.
+const MAX_NAMES: usize = 32;
 const STOP_WORDS: &str = "a an and are as at be by can do does for from how i in is it of on or \
     that the this to was what when where which who why with 的 了 是 吗 呢 什 么 怎 如 何 什么 怎么 如何";
 /// "The join function" asks for no more than "join" does.
@@ -29,9 +35,10 @@ pub struct Query {
     /// Finds each term's start. `None` if there is no term.
     finder: Option<AhoCorasick>,
     stemmer: Stemmer,
+    is_shortened: bool,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Term {
     /// Any word with this stem.
     Stem(String),
@@ -42,7 +49,8 @@ pub enum Term {
 
 impl Query {
     pub fn new(question: &str) -> Self {
-        let typed = text::one_line(text::head(question, MAX_QUESTION_CHARS));
+        let start = text::head(question, MAX_QUESTION_CHARS);
+        let typed = text::one_line(start);
         let bare = without_marks(&typed);
         let phrase = bare.to_lowercase();
         let stemmer = Stemmer::create(Algorithm::English);
@@ -62,12 +70,11 @@ impl Query {
                 Term::Stem(stemmer.stem(word).into())
             }
         });
-        let mut terms = Vec::new();
-        for term in operators.chain(words).take(MAX_TERMS) {
-            if !terms.contains(&term) {
-                terms.push(term);
-            }
-        }
+        let mut seen = HashSet::new();
+        let terms: Vec<_> = operators
+            .chain(words)
+            .filter(|term| seen.insert(term.clone()))
+            .collect();
         let names = tokens.iter().filter(|token| is_code(token)).take(MAX_NAMES);
         Self {
             subject: subject(bare, &tokens).into(),
@@ -79,7 +86,20 @@ impl Query {
             phrase,
             terms,
             stemmer,
+            is_shortened: start.len() < question.len(),
         }
+    }
+
+    pub fn shortening_note(&self) -> Option<Note> {
+        let limit = MAX_QUESTION_CHARS;
+        self.is_shortened.then(|| {
+            note!(
+                "questionShortened",
+                "Only the first {limit} characters of the question were looked for. Ask for the \
+                 rest in another call.",
+                limit
+            )
+        })
     }
 
     /// The byte and the term of each match in a text that is in lower case.
@@ -91,13 +111,10 @@ impl Query {
             .filter(|(at, term)| self.is_at(&self.terms[*term], folded, *at))
     }
 
-    /// By term, whether the text has it.
-    pub fn terms_in(&self, folded: &str) -> Vec<bool> {
-        let mut has = vec![false; self.terms.len()];
-        for (_, term) in self.matches(folded) {
-            has[term] = true;
-        }
-        has
+    /// The indexes of the terms that the text has, in ascending order.
+    pub fn terms_in(&self, folded: &str) -> Vec<usize> {
+        let terms: BTreeSet<_> = self.matches(folded).map(|(_, term)| term).collect();
+        terms.into_iter().collect()
     }
 
     fn is_at(&self, term: &Term, folded: &str, at: usize) -> bool {

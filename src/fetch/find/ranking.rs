@@ -1,6 +1,10 @@
 //! Ranks the pieces of one or more documents by BM25, and puts definitions first.
 
-use std::{collections::HashMap, ops::Range, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashMap},
+    ops::Range,
+    sync::Arc,
+};
 
 use tokio_util::sync::CancellationToken;
 
@@ -18,6 +22,8 @@ use crate::{
 
 /// The titles of this many entries around a piece count as its words.
 const MAX_TITLES: usize = 8;
+/// A name that leads to more entries than this favours only the best of them.
+const MAX_NAMED_ENTRIES: usize = 8;
 /// For the pieces of an entry that a name in the question leads to.
 const NAMED_ENTRY: f32 = 1.5;
 /// For a piece that defines the subject as source code does.
@@ -36,12 +42,20 @@ pub struct Candidate {
     pub bytes: Range<usize>,
     pub score: f32,
     pub is_definition: bool,
+    pub(super) has_every_term: bool,
     pub(super) entry: Option<usize>,
     pub(super) fence: Range<usize>,
 }
 
-/// How often each term occurs, and last whether the whole phrase does.
-type Counts = Vec<u16>;
+/// How often each term occurs, by its index. The index after the last term stands for the whole
+/// phrase. Only those that occur are here, so a long question costs no more memory than its matches.
+type Counts = BTreeMap<usize, u16>;
+
+#[derive(Default, Clone, Copy)]
+struct Rating {
+    score: f32,
+    has_every_term: bool,
+}
 
 struct Match {
     document: usize,
@@ -80,9 +94,9 @@ pub fn rank(
     }
     let total = indexes.iter().map(|index| index.pieces.len()).sum();
     let rarities = rarities(&matches, query, total);
-    let mut scores: Vec<_> = indexes
+    let mut ratings: Vec<_> = indexes
         .iter()
-        .map(|index| vec![0.0; index.pieces.len()])
+        .map(|index| vec![Rating::default(); index.pieces.len()])
         .collect();
     for found in &matches {
         let index = &indexes[found.document];
@@ -93,28 +107,29 @@ pub fn rank(
             (_, true) => LINK_LIST,
             _ => 1.0,
         };
-        scores[found.document][found.piece] =
-            weight * score(&found.counts, piece.bytes.len(), &rarities);
+        ratings[found.document][found.piece] = Rating {
+            score: weight * score(&found.counts, piece.bytes.len(), &rarities),
+            has_every_term: found.counts.range(..query.terms.len()).count() == query.terms.len(),
+        };
     }
-    matches.sort_by(|one, other| {
-        scores[other.document][other.piece].total_cmp(&scores[one.document][one.piece])
-    });
+    let score_of = |found: &Match| ratings[found.document][found.piece].score;
+    matches.sort_by(|one, other| score_of(other).total_cmp(&score_of(one)));
     for found in matches.iter().take(MAX_RESCORED) {
         let index = &indexes[found.document];
         if !index.pieces[found.piece].is_link_list {
             let together = best_sentence(index.bodies.get(found.piece), query, &rarities);
-            scores[found.document][found.piece] += TOGETHER * together;
+            ratings[found.document][found.piece].score += TOGETHER * together;
         }
     }
     let mut ranked = Vec::new();
-    for (document, scores) in scores.into_iter().enumerate() {
+    for (document, ratings) in ratings.into_iter().enumerate() {
         let index = &indexes[document];
         ranked.extend(candidates(
             document,
             documents[document],
             index,
             query,
-            scores,
+            ratings,
         ));
     }
     // Definitions keep the order that they were found in.
@@ -161,11 +176,14 @@ fn count(
         if seen % 1024 == 0 && cancel.is_cancelled() {
             return Err(Error::Aborted);
         }
-        let own = counts.entry(folded.place_of(at));
-        let own = own.or_insert_with(|| vec![0; phrase + 1]);
-        own[term] = own[term].saturating_add(1);
+        add_one(counts.entry(folded.place_of(at)).or_default(), term);
     }
     Ok(counts)
+}
+
+fn add_one(counts: &mut Counts, term: usize) {
+    let count = counts.entry(term).or_default();
+    *count = count.saturating_add(1);
 }
 
 fn matching_pieces(
@@ -184,9 +202,8 @@ fn matching_pieces(
         // The nearest title counts twice.
         let titles = piece.entry.into_iter().chain(around.take(MAX_TITLES));
         for in_title in titles.filter_map(|entry| in_titles.get(&entry)) {
-            let counts = counts.get_or_insert_with(|| vec![0; in_title.len()]);
-            for (count, more) in counts.iter_mut().zip(in_title) {
-                *count = count.saturating_add(1.min(*more));
+            for term in in_title.keys() {
+                add_one(counts.get_or_insert_default(), *term);
             }
         }
         matches.extend(counts.map(|counts| (place, counts)));
@@ -195,25 +212,28 @@ fn matching_pieces(
 }
 
 fn rarities(matches: &[Match], query: &Query, pieces: usize) -> Vec<f32> {
-    let rarity = |term: usize| {
-        let holders = matches
-            .iter()
-            .filter(|found| found.counts[term] > 0)
-            .count();
-        (1.0 + ((pieces - holders) as f32 + 0.5) / (holders as f32 + 0.5)).ln()
-    };
-    (0..=query.terms.len()).map(rarity).collect()
+    let mut holders = vec![0; query.terms.len() + 1];
+    for term in matches.iter().flat_map(|found| found.counts.keys()) {
+        holders[*term] += 1;
+    }
+    let rarity =
+        |holders: usize| (1.0 + ((pieces - holders) as f32 + 0.5) / (holders as f32 + 0.5)).ln();
+    holders.into_iter().map(rarity).collect()
 }
 
-fn score(counts: &[u16], length: usize, rarities: &[f32]) -> f32 {
-    let phrase = counts.len() - 1;
+fn score(counts: &Counts, length: usize, rarities: &[f32]) -> f32 {
+    let phrase = rarities.len() - 1;
     let damping = 0.8 + 0.4 * length as f32 / JOINED_BYTES as f32;
-    let weight = |term: usize| match f32::from(counts[term]) {
-        count if term == phrase => count.min(1.0),
-        count => 2.2 * count / (count + damping),
+    let weight = |term: usize, count: f32| {
+        if term == phrase {
+            1.0
+        } else {
+            2.2 * count / (count + damping)
+        }
     };
-    (0..counts.len())
-        .map(|term| weight(term) * rarities[term])
+    counts
+        .iter()
+        .map(|(term, count)| weight(*term, f32::from(*count)) * rarities[*term])
         .sum()
 }
 
@@ -221,8 +241,8 @@ fn score(counts: &[u16], length: usize, rarities: &[f32]) -> f32 {
 fn best_sentence(folded: &str, query: &Query, rarities: &[f32]) -> f32 {
     let sentences = folded.split(['\n', '。']).flat_map(|line| line.split(". "));
     let weight = |sentence: &str| {
-        let terms = query.terms_in(sentence).into_iter().zip(rarities);
-        terms.map(|(has, rarity)| f32::from(has) * rarity).sum()
+        let terms = query.terms_in(sentence).into_iter();
+        terms.map(|term| rarities[term]).sum()
     };
     sentences.map(weight).fold(0.0, f32::max)
 }
@@ -232,40 +252,42 @@ fn candidates(
     text: &Text,
     index: &Index,
     query: &Query,
-    mut scores: Vec<f32>,
+    mut ratings: Vec<Rating>,
 ) -> Vec<Candidate> {
     let entries = &text.contents.entries;
     let mut candidates = Vec::new();
     for entry in definitions::asked_for(query, &text.contents, index) {
-        let own = &scores[index.pieces_in(&entries[entry].bytes)];
+        let own = &ratings[index.pieces_in(&entries[entry].bytes)];
         candidates.push(Candidate {
             document,
             bytes: entries[entry].bytes.clone(),
-            score: own.iter().copied().fold(0.0, f32::max),
+            score: own.iter().map(|rating| rating.score).fold(0.0, f32::max),
             is_definition: true,
+            has_every_term: true,
             entry: Some(entry),
             fence: 0..0,
         });
     }
     for name in query.names.iter().filter(|name| **name != query.subject) {
         let named = definitions::of(name, &text.contents, index);
-        for entry in named.into_iter().take(MAX_TITLES) {
-            let own = &mut scores[index.pieces_in(&entries[entry].bytes)];
-            for score in own {
-                *score *= NAMED_ENTRY;
+        for entry in named.into_iter().take(MAX_NAMED_ENTRIES) {
+            let own = &mut ratings[index.pieces_in(&entries[entry].bytes)];
+            for rating in own {
+                rating.score *= NAMED_ENTRY;
             }
         }
     }
     let matching = index
         .pieces
         .iter()
-        .zip(scores)
-        .filter(|(_, score)| *score > 0.0);
-    candidates.extend(matching.map(|(piece, score)| Candidate {
+        .zip(ratings)
+        .filter(|(_, rating)| rating.score > 0.0);
+    candidates.extend(matching.map(|(piece, rating)| Candidate {
         document,
         bytes: piece.bytes.clone(),
-        score,
+        score: rating.score,
         is_definition: false,
+        has_every_term: rating.has_every_term,
         entry: piece.entry,
         fence: piece.fence.clone(),
     }));

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { DATE, ENGINES, startEngine } from './support/engines.js'
 import { open, openTools, setEnv } from './support/index.js'
-import { freePort } from './support/servers.js'
+import { breakingOff, freePort, serve } from './support/servers.js'
 import { KEY, failure, startTavily } from './support/tavily.js'
 
 async function alone(t, id, options) {
@@ -65,6 +65,17 @@ for (const [id, { badKey, noCredit }] of Object.entries(ENGINES)) {
     const { search } = await alone(t, id, { hits: [], reply })
     assert.deepEqual((await search()).sources, [])
     await assert.rejects(search(), { message: new RegExp(`search\\.${id}\\.baseURL`) })
+  })
+
+  test(`${id}: it is told the user agent`, async (t) => {
+    const userAgent = 'Mozilla/5.0 Chrome/140.0'
+    const { calls, settings } = await startEngine(t, id)
+    for (const fetch of [{}, { userAgent }])
+      await open(t, { fetch, search: { engines: [id], ...settings } }).search({ query: 'tides' })
+    assert.deepEqual(
+      calls.map(({ headers }) => headers['user-agent']),
+      ['Mozilla/5.0 (compatible; dsh-uplink)', userAgent],
+    )
   })
 
   if (!badKey) continue
@@ -214,4 +225,68 @@ test('Retry-After is obeyed on a 503, as a date, and by the next search', async 
   )
   for (let count = 0; count < 2; count++) await assert.rejects(search(), /Try again in \d{3} s/)
   assert.equal(tavily.calls.length, 1)
+})
+
+test("SearXNG's limiter is named, also where it redirects to the start page", async (t) => {
+  for (const refusal of [
+    { status: 302, headers: { location: '/' } },
+    { status: 429, headers: { 'retry-after': '3600' } },
+  ]) {
+    const { search } = await alone(t, 'searxng', { reply: () => refusal })
+    await assert.rejects(search(), { message: /limiter.*pass_ip/ })
+  }
+})
+
+test('a domain covers only what it names, by whole labels and segments', async (t) => {
+  const places = [
+    'www.python.org/a',
+    'docs.python.org/a',
+    'notpython.org/a',
+    'github.com/rust',
+    'github.com/rust/book',
+    'github.com/rust-lang/rust',
+    'video.example/watch?v=1',
+    'video.example/watch?v=2',
+  ]
+  const hits = places.map((place) => ({ url: `https://${place}`, title: 'A', snippet: 'B' }))
+  const { search, calls } = await alone(t, 'exa', { hits })
+  const found = async (request) =>
+    (await search({ maxResults: 20, ...request })).sources.map(({ url }) => url.slice(8))
+  for (const [domain, covered] of [
+    ['www.python.org', [0]],
+    ['python.org', [0, 1]],
+    ['site:*.Python.org.', [0, 1]],
+    ['github.com/rust', [3, 4]],
+    ['https://github.com/rust/*', [3, 4]],
+    ['video.example/watch?v=1', [6]],
+  ]) {
+    const named = covered.map((place) => places[place])
+    assert.deepEqual(await found({ includeDomains: [domain] }), named)
+    assert.deepEqual(
+      await found({ excludeDomains: [domain] }),
+      places.filter((one) => !named.includes(one)),
+    )
+  }
+  assert.equal(calls.at(-1).given.excludeDomains, undefined)
+  await assert.rejects(
+    search({ excludeDomains: ['python docs'] }),
+    /"python docs", which is no domain/,
+  )
+
+  const tavily = await startTavily(t, { reply: () => ({ body: { results: hits } }) })
+  const { sources } = await open(t, { search: { baseURL: tavily.url } }).search({
+    query: 'q',
+    maxResults: 20,
+    excludeDomains: ['github.com/rust'],
+  })
+  assert.deepEqual([sources.length, tavily.calls[0].body.exclude_domains], [6, undefined])
+  assert.match(tavily.calls[0].headers['user-agent'], /dsh-uplink/)
+})
+
+test('a reply that breaks off, or has no usable result, is a failure and not an empty list', async (t) => {
+  const cut = await serve(t, { '/search': breakingOff('{"results": [') })
+  const broken = await pair(t, undefined, { baseURL: cut.url })
+  assert.match((await broken.search()).notes[0], /in place of Tavily.*reply broke off/)
+  const odd = await pair(t, () => ({ body: { results: [{ link: 'https://a.example' }] } }))
+  assert.match((await odd.search()).notes[0], /in place of Tavily.*none has a web address/)
 })

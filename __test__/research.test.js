@@ -19,7 +19,7 @@ async function world(t) {
   const site = await serve(t, {
     '/other': article('Other', 'Nothing of note.'),
     '/port': article('Port', FACT),
-    '/mirror': article('Mirror', `Notice: ${FACT}`),
+    '/mirror': article('Mirror', FACT.replace('Eastport', '<a href=/east>Eastport</a>\n')),
     '/old': article('Old', FACT.replace('40', '25')),
     '/gone': { status: 404, body: 'The sluice page is gone' },
     '/report': {
@@ -69,6 +69,52 @@ test('given URLs need no search; a repeat is dropped, but not another number', a
     [minutes.toSorted(), tavily.calls.length, site.requests.length],
     [['25', '40'], 0, 3],
   )
+})
+
+test('only the same words under the same heading are a repeat, and a note names it', async (t) => {
+  const lead = 'In a program that has several threads and shares the sluice among them, the call'
+  const pairs = [
+    [`${lead} is safe.`, `${lead} is not safe.`],
+    [`${lead} holds if a &lt; b.`, `${lead} holds if a &gt; b.`],
+    [`${lead} takes -r.`, `${lead} takes -R.`],
+    [`${lead} is free.`, `${lead} is <del>free</del>.`],
+    [`${lead} locks before it reads.`, `${lead} reads before it locks.`],
+    ['水闸在多个线程之间共享的时候是安全的。', '水闸在多个线程之间共享的时候是不安全的。'],
+    [`<h2>Linux</h2><p>${lead} works.`, `<h2>Windows</h2><p>${lead} works.`],
+  ]
+  const uplink = openLocal(t)
+  const ask = async (one, other) => {
+    const { url } = await serve(t, { '/a': `<h1>A</h1><p>${one}`, '/b': `<h1>B</h1><p>${other}` })
+    return uplink.research({ question: 'sluice 水闸', urls: [`${url}/a`, `${url}/b`] })
+  }
+  for (const [one, other] of pairs) assert.equal((await ask(one, other)).passages.length, 2, other)
+  const { passages, notes } = await ask(pairs[0][0], pairs[0][0])
+  assert.equal(passages.length, 1)
+  assert.match(notes.join(), /repeat a quoted passage word for word: 1\. .*\/b/)
+})
+
+test('every passage that matches is returned or counted', async (t) => {
+  const page = times(300, (n) => `<h2>Gate ${n}</h2><p>The sluice ${n} is shut.</p>`)
+  const { url } = await serve(t, { '/': `<h1>Gates</h1>${page}` })
+  const { passages, notes } = await openLocal(t).research({ question: 'sluice', urls: [url] })
+  assert.equal(passages.length + Number(/match: (\d+)/.exec(notes.join())[1]), 300)
+})
+
+test('urls as one string are divided only between addresses', async (t) => {
+  const site = await serve(t, { '/a,b': article('One', FACT), '/c;d': article('Two', 'No.') })
+  const urls = [`${site.url}/a,b`, `${site.url}/c;d`]
+  const uplink = openLocal(t)
+  for (const [typed, expected] of [
+    [urls[0], [urls[0]]],
+    [urls.join(','), urls],
+    [JSON.stringify(urls), urls],
+  ]) {
+    const { pages } = await uplink.research({ question, urls: typed })
+    assert.deepEqual(
+      pages.map(({ url, error }) => error ?? url),
+      expected,
+    )
+  }
 })
 
 test('a PDF gives its page, and Chinese is understood', async (t) => {

@@ -91,6 +91,9 @@ test("a topic's pages share one budget, and a short one leaves its part to the o
     maxResults: 10,
   })
   assert.equal(tavily.calls[0].path, '/search')
+  assert.deepEqual(text.match(/(?<=^Note: ).*?,/gm), [
+    'Tavily could not read https://site.example/3,',
+  ])
   const shown = [...text.matchAll(/^\d+\. \S+, characters 0 to (\d+) of/gm)].map(([, size]) =>
     Number(size),
   )
@@ -100,6 +103,12 @@ test("a topic's pages share one budget, and a short one leaves its part to the o
       text.length < 30_200,
     String([shown, text.length]),
   )
+})
+
+test('a topic that is too long for Tavily gets a note', async (t) => {
+  const { settings } = await setUp(t)
+  const text = await openTools(t, settings).call('web_fetch_tavily', { query: 'tide '.repeat(400) })
+  assert.match(text, /^Note: The query was shortened to Tavily's limit/m)
 })
 
 test('auto goes to Tavily for a shell or a challenge only, and gives each reason if all fail', async (t) => {

@@ -1,8 +1,9 @@
 #!/usr/bin/env node
 /** The `dsh-uplink` command. */
-import { parseArgs, stripVTControlCharacters } from 'node:util'
+import { stripVTControlCharacters } from 'node:util'
 import { Uplink } from './core.js'
 import { examine, inWords } from './doctor.js'
+import { misuse, readFlags } from './flags.js'
 import { login, logout } from './sign-in.js'
 
 const HELP = `Usage:
@@ -27,11 +28,13 @@ const HELP = `Usage:
       --topic general|news|finance
       --time-range day|week|month|year
       --base-url URL         Another address for Tavily
-  dsh-uplink research WORDS  The passages that answer a question; takes --engine and --allow-host too
+  dsh-uplink research WORDS  The passages that answer a question
       --url URL              Read this page instead of searching; may be repeated
       --site URL             Pick the pages from those under this URL
       --max-pages N          1 to 20 (default: 5)
       --max-chars N          How much to print (default: 4000)
+      also --link-style, --allow-host and --signed-in as in fetch,
+      and --engine, --searxng-url and --base-url as in search
   dsh-uplink login URL       Sign in to a site in a visible browser, so that its pages can be read as you
       --profile NAME         The DSH profile whose browser to use (default: web)
   dsh-uplink logout [HOST]   Forget the sign-in for a host, or all of them
@@ -42,32 +45,6 @@ const HELP = `Usage:
   --json                     Print the result, or the error, as JSON
   -h, --help                 Show this help
 `
-
-const text = /** @type {const} */ ({ type: 'string' })
-const OPTIONS = /** @type {const} */ ({
-  mode: text,
-  source: text,
-  'wait-for': text,
-  find: text,
-  'link-style': text,
-  offset: text,
-  'max-chars': text,
-  'allow-host': { type: 'string', multiple: true },
-  'signed-in': { type: 'string', multiple: true },
-  'max-results': text,
-  depth: text,
-  topic: text,
-  'time-range': text,
-  'base-url': text,
-  profile: text,
-  url: { type: 'string', multiple: true },
-  site: text,
-  'max-pages': text,
-  engine: { type: 'string', multiple: true },
-  'searxng-url': text,
-  json: { type: 'boolean' },
-  help: { type: 'boolean', short: 'h' },
-})
 
 /**
  * The core reads `max-chars` as `maxChars`, and checks every value.
@@ -124,7 +101,7 @@ const COMMANDS = {
 const printable = (outside) => stripVTControlCharacters(outside).replace(/[^\P{Cc}\t\n]/gu, '')
 
 async function main() {
-  const { values, positionals } = parseArgs({ options: OPTIONS, allowPositionals: true })
+  const { values, positionals } = readFlags(process.argv.slice(2))
   const {
     help,
     json,
@@ -138,8 +115,12 @@ async function main() {
   } = values
   const [command = '', ...words] = positionals
   if (help) return console.log(HELP.trimEnd())
+  if (command === 'fetch' && words.slice(1).some((word) => word.includes('://')))
+    throw misuse('fetch takes one URL.')
   if (command === 'doctor') {
-    const report = await examine({ profile: words[0], url: urls?.at(-1), ...flags })
+    if (new Set([...words, flags.profile].filter(Boolean)).size > 1)
+      throw misuse('doctor takes one profile.')
+    const report = await examine({ profile: words[0], url: urls?.[0], ...flags })
     process.exitCode = Object.values(report)
       .flat()
       .some(({ level }) => level === 'error')

@@ -43,6 +43,7 @@ export interface FetchRequest {
   maxChars?: number
   /**
    * A name, keywords or a question. The result then holds only the best passages, from `offset` on.
+   * A note counts the other matches, and gives the `offset` from which the same `find` gets them.
    * Of a list, such as an outline, it holds the lines that match.
    */
   find?: string
@@ -164,7 +165,7 @@ export type Chunk =
     }
   | { type: 'finish'; reason: { kind: 'stop' } }
 
-/** Absent fields are left out, never `null`. Errors carry a stable `code`. */
+/** Absent fields are left out, never `null`. Errors carry a stable `code`. An unknown argument is refused. */
 export class Uplink {
   /** Bad settings never throw: they fall back to their defaults and are listed in `warnings`. */
   constructor(settings?: Settings)

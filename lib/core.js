@@ -5,6 +5,24 @@ import { Engine } from './engine.js'
 
 const PROGRESS_MS = 100
 
+/** @param {string} message */
+const invalid = (message, code = 'WEB_INVALID_ARGUMENT') =>
+  Object.assign(new TypeError(message), { code })
+
+/**
+ * The options of a call never reach the core, so an unknown one is refused here.
+ * @param {Api.ResearchOptions} [options]
+ * @param {string[]} [known]
+ * @param {string} [code]
+ */
+function checked(options = {}, known = ['signal'], code = undefined) {
+  for (const [name, value] of Object.entries(options)) {
+    if (value !== undefined && value !== null && !known.includes(name))
+      throw invalid(`There is no option ${name}. The options are ${known.join(', ')}.`, code)
+  }
+  return options
+}
+
 export class Uplink {
   #engine = new Engine()
 
@@ -14,28 +32,29 @@ export class Uplink {
   }
 
   /** @type {Api.Uplink['fetch']} */
-  fetch(request, { signal } = {}) {
+  async fetch(request, options) {
+    const { signal } = checked(options)
     return this.#engine.run((call) => call.fetch(request), signal)
   }
 
   /** @type {Api.Uplink['convert']} */
-  async convert(body, options, { signal } = {}) {
+  async convert(body, options, callOptions) {
+    const { signal } = checked(callOptions)
     const input = body instanceof ArrayBuffer ? new Uint8Array(body) : body
-    if (typeof input !== 'string' && !(input instanceof Uint8Array)) {
-      throw Object.assign(new TypeError('convert() takes a string or bytes.'), {
-        code: 'WEB_INVALID_ARGUMENT',
-      })
-    }
+    if (typeof input !== 'string' && !(input instanceof Uint8Array))
+      throw invalid('convert() takes a string or bytes.')
     return this.#engine.convert(input, options, signal)
   }
 
   /** @type {Api.Uplink['search']} */
-  search(request, { signal } = {}) {
+  async search(request, options) {
+    const { signal } = checked(options)
     return this.#engine.run((call) => call.search(request), signal)
   }
 
   /** @type {Api.Uplink['research']} */
-  research(request, { signal, onProgress } = {}) {
+  async research(request, options) {
+    const { signal, onProgress } = checked(options, ['signal', 'onProgress'])
     return this.#engine.run((call) => {
       const timer = onProgress && setInterval(() => onProgress(call.progress()), PROGRESS_MS)
       const work = async () => call.research(request)
@@ -44,9 +63,10 @@ export class Uplink {
   }
 
   /** @type {Api.Uplink['chat']} */
-  chat(request, { signal } = {}) {
+  async *chat(request, options) {
+    const { signal } = checked(options, ['signal'], 'JIUWEN_INVALID_ARGUMENT')
     // Only a turn in DSH has tool calls.
-    return /** @type {AsyncGenerator<Api.Chunk, void>} */ (this.#engine.chat(request, signal))
+    yield* /** @type {AsyncGenerator<Api.Chunk, void>} */ (this.#engine.chat(request, signal))
   }
 
   close() {

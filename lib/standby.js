@@ -2,7 +2,7 @@
  * The bundle's patch names our providers even while the plugin's row is switched off. This row then
  * answers to their ids, and passes each call to the provider that DSH would have used.
  */
-import { throwWebError } from './host/errors.js'
+import { throwWebError, warn } from './host/errors.js'
 import { stockProviders } from './host/stock-providers.js'
 
 export const name = 'dsh-uplink-standby'
@@ -44,7 +44,9 @@ export function apply(ctx) {
     }
   }
 
-  const standInSoon = () => void setTimeout(() => standIn().catch(() => {}))
+  const report = (/** @type {Error} */ { message }) =>
+    isMounted && warn(`DSH's own web providers could not stand in: ${message}`)
+  const standInSoon = () => void setTimeout(() => standIn().catch(report))
   ctx.on('uplink/providers-leaving', standInSoon)
   ctx.on('uplink/providers-coming', () => {
     for (const dispose of disposers) dispose()

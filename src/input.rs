@@ -4,7 +4,14 @@ use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::Recursiv
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    net::address_list,
+    text,
+};
+
+/// No name is longer, so no more of a mistyped one is compared or shown.
+const MAX_NAME_CHARS: usize = 64;
 
 /// A self-contained schema in which an optional field is absent, never null.
 pub fn schema_of<T: JsonSchema>() -> Value {
@@ -61,37 +68,41 @@ const SYNONYMS: [(&str, &str); 12] = [
     ("fresh", "refresh reload force cache noCache"),
 ];
 
-/// As [`arguments`], but an unknown one is refused: a model would believe that it was obeyed.
-pub fn tool_arguments<T: JsonSchema + DeserializeOwned>(given: &Value) -> Result<T> {
-    let schema = schema_of::<T>();
-    let known: Vec<_> = field_names(&schema).collect();
-    let mut filled = given
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(_, value)| !is_blank(value));
-    let Some((typed, _)) =
-        filled.find(|(typed, _)| !known.iter().any(|name| same_word(name, typed)))
-    else {
-        return arguments(given);
+/// The known name that a caller most likely meant by this one.
+pub fn meant<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
+    let is_synonym = |name: &&str| {
+        SYNONYMS.iter().any(|(own, others)| {
+            same_word(own, name) && others.split(' ').any(|other| same_word(other, typed))
+        })
     };
-    let synonym = SYNONYMS.iter().find(|(name, others)| {
-        known.contains(name) && others.split(' ').any(|other| same_word(other, typed))
-    });
-    let meant = synonym
-        .map(|(name, _)| *name)
-        .or_else(|| nearest(typed, known.iter().copied()));
-    let advice = match meant {
+    let mut names = known.iter().copied();
+    names
+        .find(is_synonym)
+        .or_else(|| nearest(typed, known.iter().copied()))
+}
+
+fn unknown_argument(typed: &str, schema: &Value) -> Error {
+    let known: Vec<_> = field_names(schema).collect();
+    let advice = match meant(typed, &known) {
         Some(name) => format!("Did you mean {name}?"),
         None => format!("The arguments are {}.", known.join(", ")),
     };
-    let typed = crate::text::shorten(typed, 64);
-    Err(Error::InvalidArgument(format!(
-        "There is no argument {typed}. {advice}"
-    )))
+    let typed = text::shorten(typed, MAX_NAME_CHARS);
+    Error::InvalidArgument(format!("There is no argument {typed}. {advice}"))
 }
 
-/// Parses the arguments of a call. Blank ones count as absent.
+/// Parses a request that DSH made itself. A later DSH adds fields of its own, which are no mistake.
+pub fn host_arguments<T: JsonSchema + DeserializeOwned>(given: &Value) -> Result<T> {
+    let schema = schema_of::<T>();
+    let mut given = given.clone();
+    if let Some(fields) = given.as_object_mut() {
+        fields.retain(|typed, _| field_names(&schema).any(|name| same_word(name, typed)));
+    }
+    arguments(&given)
+}
+
+/// Parses the arguments of a call. Blank ones count as absent. An unknown one is refused, as the
+/// caller would believe that it was obeyed.
 pub fn arguments<T: JsonSchema + DeserializeOwned>(given: &Value) -> Result<T> {
     let invalid = Error::InvalidArgument;
     let schema = schema_of::<T>();
@@ -100,21 +111,17 @@ pub fn arguments<T: JsonSchema + DeserializeOwned>(given: &Value) -> Result<T> {
         .ok_or_else(|| invalid("The arguments must be a JSON object.".into()))?;
     let mut clean = Map::new();
     for (typed, value) in given.iter().filter(|(_, value)| !is_blank(value)) {
-        match field_names(&schema).find(|name| same_word(name, typed)) {
-            Some(name) => {
-                let field = &schema["properties"][name];
-                let value = coerce(value, field)
-                    .ok_or_else(|| invalid(format!("{name} must be {}.", expected(field))))?;
-                clean.insert(name.into(), value);
-            }
-            None => {
-                if let Some(near) = nearest(typed, field_names(&schema)) {
-                    return Err(invalid(format!(
-                        "There is no argument {typed}. Did you mean {near}?"
-                    )));
-                }
-            }
-        }
+        let name = field_names(&schema)
+            .find(|name| same_word(name, typed))
+            .ok_or_else(|| unknown_argument(typed, &schema))?;
+        let field = &schema["properties"][name];
+        let value = match value {
+            Value::String(list) if field["type"] == "array" => &address_list::split(list).into(),
+            other => other,
+        };
+        let value = coerce(value, field)
+            .ok_or_else(|| invalid(format!("{name} must be {}.", expected(field))))?;
+        clean.insert(name.into(), value);
     }
     let mut required = schema["required"]
         .as_array()
@@ -206,10 +213,7 @@ fn coerce_fields(fields: &Map<String, Value>, schema: &Value) -> Option<Value> {
 pub fn list_items(value: &Value) -> Vec<Value> {
     let items = match value {
         Value::Array(items) => items.clone(),
-        Value::String(text) => text
-            .split([',', '，', '、', ';', '；', '\n'])
-            .map(Value::from)
-            .collect(),
+        Value::String(text) => text.split(text::LIST_SEPARATORS).map(Value::from).collect(),
         other => vec![other.clone()],
     };
     items.into_iter().filter(|item| !is_blank(item)).collect()
@@ -258,7 +262,7 @@ pub fn same_word(a: &str, b: &str) -> bool {
 
 /// The known word that `typed` is most likely a slip for.
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let typed = fold(crate::text::head(typed, 64));
+    let typed = fold(text::head(typed, MAX_NAME_CHARS));
     let allowed = (typed.chars().count() / 4).clamp(1, 3);
     let distances = known
         .into_iter()

@@ -1,5 +1,8 @@
 //! Small string helpers that every layer needs.
 
+/// What people put between the entries of a list that they type as one string.
+pub const LIST_SEPARATORS: [char; 6] = [',', '，', '、', ';', '；', '\n'];
+
 /// Joins the words with single spaces, so that outside text cannot start a line of its own.
 pub fn one_line(text: &str) -> String {
     text.split(|c: char| c.is_whitespace() || c.is_control())

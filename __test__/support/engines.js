@@ -9,8 +9,24 @@ import { serve } from './servers.js'
 export const DATE = '2026-03-01T00:00:00.000Z'
 const bearer = ({ authorization }) => authorization?.replace('Bearer ', '')
 
+/** What SearXNG's limiter answers to these headers, if it takes them for a bot's. */
+function limiter({ 'user-agent': agent = 'unknown', accept = '', ...headers }) {
+  const isBot =
+    /^(unknown|curl|wget|python|java|okhttp|go-http|headlesschrome)/i.test(agent) ||
+    !accept.includes('text/html') ||
+    !/\b(gzip|deflate)\b/.test(headers['accept-encoding']) ||
+    !headers['accept-language']?.trim() ||
+    headers.connection === 'close'
+  if (isBot) return { status: 429, body: 'Too Many Requests' }
+  const isFalseBrowser =
+    /chrome\/\d|firefox\/\d/i.test(agent) &&
+    !['navigate', 'cors'].includes(headers['sec-fetch-mode'])
+  return isFalseBrowser && { status: 302, headers: { location: '/' } }
+}
+
 export const ENGINES = {
   searxng: {
+    limiter,
     path: 'GET /search',
     fields: ['q', 'format', 'time_range', 'categories'],
     wrap: (hits) => ({
@@ -132,7 +148,7 @@ export async function startEngine(t, id, { reply, hits = HITS } = {}) {
     const { pathname, searchParams } = new URL(request.url, 'http://x')
     const isPost = request.method === 'POST'
     const given = isPost ? JSON.parse(await text(request)) : Object.fromEntries(searchParams)
-    calls.push({ given, at: performance.now() })
+    calls.push({ given, headers: request.headers, at: performance.now() })
     const isValid =
       `${request.method} ${pathname}` === engine.path &&
       Object.keys(given).every((name) => engine.fields.includes(name)) &&
@@ -141,7 +157,9 @@ export async function startEngine(t, id, { reply, hits = HITS } = {}) {
       engine.keyOf && engine.keyOf(request.headers) !== key
         ? engine.badKey
         : !isValid && { status: 400, body: { error: 'Invalid request' } }
-    const answer = refusal || (await reply?.(calls.length)) || { body: engine.wrap(hits) }
+    const answer = engine.limiter?.(request.headers) ||
+      refusal ||
+      (await reply?.(calls.length)) || { body: engine.wrap(hits) }
     response
       .writeHead(answer.status ?? 200, { ...engine.headers, ...answer.headers })
       .end(JSON.stringify(answer.body))

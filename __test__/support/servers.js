@@ -4,6 +4,7 @@ import http from 'node:http'
 import http2 from 'node:http2'
 import net from 'node:net'
 import { join } from 'node:path'
+import { constants, gzipSync } from 'node:zlib'
 import { createCA, createCert } from 'mkcert'
 import { tempFolder } from './index.js'
 
@@ -49,6 +50,12 @@ export async function serve(t, routes, tls) {
 }
 
 export const redirect = (location, status = 302) => ({ status, headers: { location } })
+
+/** A handler whose transfer is whole, but whose compressed data ends after `start`. */
+export const breakingOff = (start) => (_, response) =>
+  response
+    .writeHead(200, { 'content-encoding': 'gzip' })
+    .end(gzipSync(start, { finishFlush: constants.Z_SYNC_FLUSH }))
 
 /** A port that was ours a moment ago, and on which nothing listens. */
 export async function freePort() {

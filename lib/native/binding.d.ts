@@ -208,6 +208,9 @@ export interface LoggedOut {
   remaining: Array<string>
 }
 
+/** The known name that was most likely meant by an unknown one. */
+export declare function meantName(typed: string, known: Array<string>): string | null
+
 export interface ModelContext {
   contextWindow: number
 }

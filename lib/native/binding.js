@@ -780,12 +780,13 @@ if (
   }
 }
 
-const { Call, Core, Stream, BlockType, LogDestination, settingsSchema, subcommands, variableNames } = nativeBinding
+const { Call, Core, Stream, BlockType, LogDestination, meantName, settingsSchema, subcommands, variableNames } = nativeBinding
 export { Call }
 export { Core }
 export { Stream }
 export { BlockType }
 export { LogDestination }
+export { meantName }
 export { settingsSchema }
 export { subcommands }
 export { variableNames }

@@ -17,11 +17,20 @@ use super::key::Key;
 use crate::{
     call::Call,
     error::{Error, Result, ServiceFault},
-    net::{Route, Trust, address, body, json},
+    net::{
+        Route, Trust, address,
+        body::{self, Body},
+        json,
+    },
     secrets, text,
 };
 
 const MAX_RETRIES: usize = 2;
+/// A lower `fetch.maxBytes` is meant for pages, and does not bind a service.
+const LEAST_REPLY_LIMIT: usize = 32 << 20;
+/// Of what a service said, this much is masked, and then this much is shown.
+const MASKED_CHARS: usize = 4000;
+const QUOTED_CHARS: usize = 500;
 const LONGEST_WAIT: Duration = Duration::from_hours(24);
 
 #[derive(Clone, Copy)]
@@ -132,10 +141,13 @@ impl Client<'_> {
         let service = self.service;
         let unreachable =
             |error| ServiceFault::Unreachable.error(service, format!("{service} at {error}"));
+        // Some services, and the firewalls before them, take a request without one for a bot's.
+        let agent = self.call.settings.fetch.user_agent.as_str();
+        let request = request.header(header::USER_AGENT, agent);
         let response = route.send(request).await.map_err(unreachable)?;
         let status = response.status();
         let headers = response.headers().clone();
-        let limit = self.call.settings.fetch.max_bytes.max(32 << 20);
+        let limit = self.call.settings.fetch.max_bytes.max(LEAST_REPLY_LIMIT);
         let body = body::read(route, response, limit)
             .await
             .map_err(unreachable)?;
@@ -146,7 +158,12 @@ impl Client<'_> {
             );
             ServiceFault::BadRequest.error(service, message)
         };
-        let bytes = body.ok_or_else(too_large)?.bytes;
+        let Body { bytes, is_cut } = body.ok_or_else(too_large)?;
+        // The status of a refusal says more than that its text was cut.
+        if is_cut && status.is_success() {
+            let message = format!("{service}'s reply broke off before its end. Try again.");
+            return Err(ServiceFault::Server(None).error(service, message));
+        }
         Ok(Answer {
             status,
             headers,
@@ -242,8 +259,8 @@ pub fn endpoint(base: &Url, path: &str) -> Url {
 
 /// What a service said, on one line and without our secrets.
 pub fn quoted(call: &Call, said: &str) -> String {
-    let masked = secrets::Known::of(call).mask(text::head(said, 4000));
-    text::shorten(text::one_line(&masked).trim_end_matches('.'), 500)
+    let masked = secrets::Known::of(call).mask(text::head(said, MASKED_CHARS));
+    text::shorten(text::one_line(&masked).trim_end_matches('.'), QUOTED_CHARS)
 }
 
 fn reason_in(reply: &Value) -> Option<String> {

@@ -2,9 +2,11 @@
 
 mod client;
 mod key;
+mod query;
 pub mod tavily;
 
 pub use self::{
     client::{Answer, Client, Patience, endpoint, fault_of, quoted},
     key::Key,
+    query::query_within,
 };

@@ -53,3 +53,10 @@ pub fn subcommands() -> Vec<SubcommandHelp> {
 pub fn variable_names() -> Vec<String> {
     Engine::variable_names()
 }
+
+/// The known name that was most likely meant by an unknown one.
+#[napi(catch_unwind)]
+pub fn meant_name(typed: String, known: Vec<String>) -> Option<String> {
+    let known: Vec<_> = known.iter().map(String::as_str).collect();
+    input::meant(&typed, &known).map(str::to_owned)
+}

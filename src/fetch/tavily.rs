@@ -17,9 +17,14 @@ use crate::{
     api::{self, Key, Patience, tavily},
     call::Call,
     config::credentials,
+    document::MAX_TITLE_CHARS,
     error::{Error, Result, ServiceFault},
+    note::{Note, note},
     text,
 };
+
+/// What stands around each page of a topic, besides its address and title.
+const LABEL_CHARS: usize = 120;
 
 pub struct Tavily;
 
@@ -29,6 +34,11 @@ pub struct Excerpt {
     pub title: Option<String>,
     pub markdown: String,
     pub total_chars: usize,
+}
+
+pub struct TopPages {
+    pub excerpts: Vec<Excerpt>,
+    pub notes: Vec<Note>,
 }
 
 impl Source for Tavily {
@@ -126,9 +136,10 @@ async fn extract(job: &Job<'_>) -> Result<Download> {
 }
 
 /// The top pages for a topic, which share `budget` characters.
-pub async fn topic(call: &Call, query: &str, count: usize, budget: usize) -> Result<Vec<Excerpt>> {
+pub async fn topic(call: &Call, query: &str, count: usize, budget: usize) -> Result<TopPages> {
     let deadline = Instant::now() + Duration::from_millis(call.settings.fetch.tavily_timeout_ms);
-    let query = text::head(query, tavily::MAX_QUERY_CHARS);
+    let mut notes = Vec::new();
+    let query = api::query_within(query, tavily::NAME, tavily::MAX_QUERY_CHARS, &mut notes);
     let request =
         json!({ "query": query, "max_results": count, "include_raw_content": "markdown" });
     let reply = tavily::post(
@@ -140,11 +151,19 @@ pub async fn topic(call: &Call, query: &str, count: usize, budget: usize) -> Res
     )
     .await?;
     let excerpt = |result: &Value| {
-        let markdown = ["raw_content", "content"]
-            .iter()
-            .find_map(|field| filled(&result[field]))?;
+        let url = web_url(result)?;
+        let whole = filled(&result["raw_content"]);
+        notes.extend(whole.is_none().then(|| {
+            note!(
+                "onlySnippet",
+                "Tavily could not read {url}, so at most its snippet is here. To get the page, \
+                 pass its URL to web_fetch.",
+                url
+            )
+        }));
+        let markdown = whole.or_else(|| filled(&result["content"])).unwrap_or("");
         Some(Excerpt {
-            url: web_url(result)?,
+            url,
             title: title(result),
             markdown: markdown.into(),
             total_chars: units(markdown),
@@ -159,7 +178,7 @@ pub async fn topic(call: &Call, query: &str, count: usize, budget: usize) -> Res
         .collect();
     let labels: usize = excerpts
         .iter()
-        .map(|page| 120 + page.url.as_str().len() + page.title.as_deref().map_or(0, units))
+        .map(|page| LABEL_CHARS + page.url.as_str().len() + page.title.as_deref().map_or(0, units))
         .sum();
     // What a short page does not need goes to the longer ones.
     let mut by_size: Vec<_> = excerpts.iter_mut().collect();
@@ -171,7 +190,7 @@ pub async fn topic(call: &Call, query: &str, count: usize, budget: usize) -> Res
         page.markdown = whole.window(0, room / (pages - served))?.text.into();
         room = room.saturating_sub(units(&page.markdown));
     }
-    Ok(excerpts)
+    Ok(TopPages { excerpts, notes })
 }
 
 fn pages(reply: &Value) -> impl Iterator<Item = (&Value, &str)> {
@@ -187,7 +206,7 @@ fn filled(value: &Value) -> Option<&str> {
 }
 
 fn title(result: &Value) -> Option<String> {
-    filled(&result["title"]).map(|title| text::shorten(&text::one_line(title), 300))
+    filled(&result["title"]).map(|title| text::shorten(&text::one_line(title), MAX_TITLE_CHARS))
 }
 
 fn web_url(result: &Value) -> Option<Url> {

@@ -1,6 +1,7 @@
 //! Connections: who may be reached, by which route, and what went wrong.
 
 pub mod address;
+pub mod address_list;
 pub mod body;
 mod clients;
 mod failure;

@@ -1,21 +1,39 @@
 //! The domains that a search is held to, or kept from.
 
-use url::Url;
+use url::{Position, Url};
 
 use super::request::SearchRequest;
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    text,
+};
 
-/// Each is a host in lower case, and perhaps a path.
+/// Tavily takes no more.
+const MAX_INCLUDED: usize = 300;
+const MAX_EXCLUDED: usize = 150;
+const SHOWN_DOMAIN_CHARS: usize = 100;
+
 pub struct Domains {
-    pub include: Vec<String>,
-    pub exclude: Vec<String>,
+    include: Vec<Domain>,
+    exclude: Vec<Domain>,
 }
+
+/// A host with its subdomains, or only the part of it under a path.
+struct Domain(Url);
 
 impl Domains {
     pub fn read(request: &SearchRequest) -> Result<Self> {
         Ok(Self {
-            include: bare("includeDomains", request.include_domains.as_deref(), 300)?,
-            exclude: bare("excludeDomains", request.exclude_domains.as_deref(), 150)?,
+            include: read(
+                "includeDomains",
+                request.include_domains.as_deref(),
+                MAX_INCLUDED,
+            )?,
+            exclude: read(
+                "excludeDomains",
+                request.exclude_domains.as_deref(),
+                MAX_EXCLUDED,
+            )?,
         })
     }
 
@@ -23,72 +41,102 @@ impl Domains {
         self.include.is_empty() && self.exclude.is_empty()
     }
 
+    /// Engines match a path as a prefix or not at all, so their results need our own check.
+    pub fn has_paths(&self) -> bool {
+        let mut all = self.include.iter().chain(&self.exclude);
+        !all.all(Domain::is_whole_host)
+    }
+
     pub fn admit(&self, url: &Url) -> bool {
-        let is_in = |domains: &[String]| domains.iter().any(|domain| covers(domain, url));
+        let is_in = |domains: &[Domain]| domains.iter().any(|domain| domain.covers(url));
         (self.include.is_empty() || is_in(&self.include)) && !is_in(&self.exclude)
+    }
+
+    /// Each with its path, if it has one.
+    pub fn included(&self) -> impl Iterator<Item = &str> {
+        let bare = self.include.iter();
+        bare.map(|Domain(url)| url[Position::BeforeHost..Position::AfterPath].trim_end_matches('/'))
+    }
+
+    /// For an engine that knows no paths.
+    pub fn included_hosts(&self) -> impl Iterator<Item = &str> {
+        self.include.iter().map(Domain::host)
+    }
+
+    /// Only those with no path, which an engine can exclude without excluding too much.
+    pub fn excluded_hosts(&self) -> impl Iterator<Item = &str> {
+        let whole = self.exclude.iter().filter(|domain| domain.is_whole_host());
+        whole.map(Domain::host)
     }
 
     /// As words of a query: `site:a OR site:b -site:c`.
     pub fn as_operators(&self) -> String {
-        let included: Vec<_> = hosts(&self.include)
+        let included: Vec<_> = self
+            .included_hosts()
             .map(|host| format!("site:{host}"))
             .collect();
-        let excluded = whole_hosts(&self.exclude).map(|host| format!(" -site:{host}"));
+        let excluded = self.excluded_hosts().map(|host| format!(" -site:{host}"));
         let operators = included.join(" OR ") + &excluded.collect::<String>();
         operators.trim_start().into()
     }
 }
 
-/// For an engine that knows no paths. We apply those.
-pub fn hosts(domains: &[String]) -> impl Iterator<Item = &str> {
-    let is_in_host = |c: char| c.is_alphanumeric() || matches!(c, '.' | '-');
-    let hosts = domains
-        .iter()
-        .map(|domain| domain.trim_start_matches(['*', '.']));
-    hosts.filter_map(move |domain| {
-        domain
-            .split(|c| !is_in_host(c))
-            .next()
-            .filter(|host| !host.is_empty())
-    })
-}
-
-/// Those with no path, which an engine can exclude without excluding too much.
-pub fn whole_hosts(domains: &[String]) -> impl Iterator<Item = &str> {
-    let whole = domains.iter().filter(|domain| !domain.contains('/'));
-    whole.flat_map(|domain| hosts(std::slice::from_ref(domain)))
-}
-
-/// They are often given as URLs.
-fn bare(name: &str, typed: Option<&[String]>, limit: usize) -> Result<Vec<String>> {
+fn read(name: &str, typed: Option<&[String]>, limit: usize) -> Result<Vec<Domain>> {
     let typed = typed.unwrap_or_default();
     if typed.len() > limit {
         return Err(Error::InvalidArgument(format!(
             "{name} takes at most {limit} domains."
         )));
     }
-    let bare = |typed: &String| {
-        let rest = typed
-            .split_once("://")
-            .map_or(typed.as_str(), |(_, rest)| rest)
-            .trim_end_matches('/');
-        let (host, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-        host.to_lowercase() + path
+    let parse = |typed: &String| {
+        Domain::parse(typed).ok_or_else(|| {
+            Error::InvalidArgument(format!(
+                "{name} has \"{}\", which is no domain. Give one such as example.com or \
+                 example.com/docs.",
+                text::shorten(&text::one_line(typed), SHOWN_DOMAIN_CHARS)
+            ))
+        })
     };
-    Ok(typed.iter().map(bare).collect())
+    typed.iter().map(parse).collect()
 }
 
-fn covers(domain: &str, url: &Url) -> bool {
-    let domain = domain
-        .trim_start_matches(['*', '.'])
-        .trim_start_matches("www.");
-    let Ok(rule) = Url::parse(&format!("http://{domain}")) else {
-        return false;
-    };
-    let subdomain = url
-        .host_str()
-        .zip(rule.host_str())
-        .and_then(|(host, own)| host.strip_suffix(own));
-    subdomain.is_some_and(|lead| lead.is_empty() || lead.ends_with('.'))
-        && url.path().starts_with(rule.path())
+impl Domain {
+    /// They are often given as URLs, as patterns or as search operators.
+    fn parse(typed: &str) -> Option<Self> {
+        let rest = typed.split_once("://").map_or(typed, |(_, rest)| rest);
+        let rest = rest
+            .trim_start_matches("site:")
+            .trim_start_matches(['*', '.']);
+        let url = Url::parse(&format!("http://{}", rest.trim_end_matches("/*"))).ok()?;
+        // The host goes into queries and rules, where another sign would be an operator.
+        let is_in_host = |c: char| c.is_ascii_alphanumeric() || ".-_:[]".contains(c);
+        let is_plain = url.host_str()?.chars().all(is_in_host);
+        is_plain.then_some(Self(url))
+    }
+
+    fn host(&self) -> &str {
+        host_of(&self.0)
+    }
+
+    fn is_whole_host(&self) -> bool {
+        self.0.path() == "/" && self.0.query().is_none() && self.0.port().is_none()
+    }
+
+    /// By whole labels of the host, and whole segments of the path.
+    fn covers(&self, url: &Url) -> bool {
+        let Self(own) = self;
+        let subdomain = host_of(url).strip_suffix(self.host());
+        let below = url.path().strip_prefix(own.path().trim_end_matches('/'));
+        let has_parameter = |wanted| url.query_pairs().any(|pair| pair == wanted);
+        subdomain.is_some_and(|lead| lead.is_empty() || lead.ends_with('.'))
+            && below.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+            && own
+                .port()
+                .is_none_or(|port| url.port_or_known_default() == Some(port))
+            && own.query_pairs().all(has_parameter)
+    }
+}
+
+fn host_of(url: &Url) -> &str {
+    url.host_str().unwrap_or("").trim_end_matches('.')
 }

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 pub use self::{
     fallback::{last_failure, search_among, try_engine},
-    request::SearchRequest,
+    request::{MAX_RESULTS, SearchRequest},
     results::{SearchResults, Source},
 };
 use crate::{

@@ -6,11 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::SearchDepth;
 
+/// Tavily and Brave give no more.
+pub const MAX_RESULTS: u64 = 20;
+
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct SearchRequest {
     pub query: String,
-    #[schemars(range(min = 1, max = 20))]
+    #[schemars(range(min = 1, max = MAX_RESULTS))]
     pub max_results: Option<usize>,
     /// advanced is slower and costs double.
     pub depth: Option<SearchDepth>,

@@ -8,6 +8,7 @@ use url::Url;
 use super::domains::Domains;
 use crate::{
     config::EngineId,
+    error::{Result, ServiceFault},
     note::{Note, note},
     text,
 };
@@ -70,9 +71,16 @@ impl Found {
 }
 
 impl Fields {
-    pub fn read(&self, results: &Value) -> Vec<Source> {
-        let results = results.as_array().into_iter().flatten();
-        results.filter_map(|result| self.source(result)).collect()
+    /// A result with no web address is no page. If all are so, "no results" would be untrue.
+    pub fn read(&self, engine: &'static str, results: &Value) -> Result<Vec<Source>> {
+        let results = results.as_array().map_or(&[][..], Vec::as_slice);
+        let sources: Vec<_> = results.iter().filter_map(|one| self.source(one)).collect();
+        if sources.is_empty() && !results.is_empty() {
+            let message =
+                format!("{engine} gave results, but none has a web address. Try other words.");
+            return Err(ServiceFault::NotFound.error(engine, message));
+        }
+        Ok(sources)
     }
 
     fn source(&self, result: &Value) -> Option<Source> {

@@ -18,7 +18,7 @@ pub struct ProvidedPage {
 }
 
 pub async fn provide(call: &Call, fetcher: &Fetcher, arguments: &Value) -> Result<ProvidedPage> {
-    let FetchRequest { url, .. } = input::arguments(arguments)?;
+    let FetchRequest { url, .. } = input::host_arguments(arguments)?;
     let request = request_for(call, url);
     let page = fetch::fetch(call, fetcher, &request).await?;
     let text = page::body(&request, &page, web_read::READ_ON);

@@ -63,7 +63,7 @@ impl Tool for WebFetchCdp {
                 url,
                 wait_for,
                 reading,
-            } = input::tool_arguments(&arguments)?;
+            } = input::arguments(&arguments)?;
             let request = FetchRequest {
                 source: Some(SourceChoice::Cdp),
                 wait_for,

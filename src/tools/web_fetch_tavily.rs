@@ -16,11 +16,12 @@ use crate::{
     error::{Error, Result},
     fetch::{
         FetchRequest, Fetcher, SourceChoice,
-        tavily::{self, Excerpt},
+        tavily::{self, Excerpt, TopPages},
         units,
     },
     input,
     net::address,
+    note::Note,
 };
 
 const READ_ON: ReadOn = ReadOn {
@@ -73,7 +74,7 @@ impl Tool for WebFetchTavily {
                 query,
                 max_results,
                 reading,
-            } = input::tool_arguments(&arguments)?;
+            } = input::arguments(&arguments)?;
             if !address::looks_like_url(&query) {
                 let count = max_results.unwrap_or(DEFAULT_PAGES);
                 return read_topic(call, &query, count, &reading).await;
@@ -101,26 +102,28 @@ async fn read_topic(
             "offset, find and mode need a URL as the query. For a topic, leave them out.".into(),
         ));
     }
-    let pages = tavily::topic(call, topic, count, reading.window_chars(call)).await?;
-    let links = pages
+    let TopPages { excerpts, notes } =
+        tavily::topic(call, topic, count, reading.window_chars(call)).await?;
+    let links = excerpts
         .iter()
         .map(|page| Link::new(page.url.as_str(), page.title.as_deref()));
     Ok(ToolReply::listing(
-        render(&pages),
+        render(&excerpts, &notes),
         "tavily",
         links.collect(),
-        Vec::new(),
+        notes,
     ))
 }
 
-fn render(pages: &[Excerpt]) -> String {
-    if pages.is_empty() {
-        return "No pages were found. Try other words.".into();
-    }
-    let mut lines = vec![
-        "Source: tavily. To read the whole of a page, pass its URL to web_fetch.".into(),
-        UNTRUSTED.into(),
-    ];
+fn render(pages: &[Excerpt], notes: &[Note]) -> String {
+    let lead = if pages.is_empty() {
+        "No pages were found. Try other words."
+    } else {
+        "Source: tavily. To read the whole of a page, pass its URL to web_fetch."
+    };
+    let mut lines = vec![lead.to_owned()];
+    lines.extend(notes.iter().map(|note| format!("Note: {note}")));
+    lines.extend((!pages.is_empty()).then(|| UNTRUSTED.into()));
     for (
         number,
         Excerpt {

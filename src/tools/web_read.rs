@@ -78,7 +78,7 @@ impl Tool for WebRead {
         arguments: &'a Value,
     ) -> BoxFuture<'a, Result<ToolReply>> {
         Box::pin(async move {
-            let Arguments { url, reading } = input::tool_arguments(arguments)?;
+            let Arguments { url, reading } = input::arguments(arguments)?;
             let request = reading.into_request(call, url);
             page::read(call, fetcher, &request, READ_ON).await
         })

@@ -66,7 +66,7 @@ impl Tool for WebResearch {
         arguments: &'a Value,
     ) -> BoxFuture<'a, Result<ToolReply>> {
         Box::pin(async move {
-            let arguments: Arguments = input::tool_arguments(arguments)?;
+            let arguments: Arguments = input::arguments(arguments)?;
             let style = call.settings.fetch.link_style;
             let request = ResearchRequest {
                 question: arguments.question,

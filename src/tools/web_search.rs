@@ -28,9 +28,14 @@ pub fn summary(source: &search::Source) -> Option<String> {
 pub async fn provide(call: &Call, mut arguments: Value) -> Result<ProvidedSearch> {
     // To DSH this is an upper bound, which may be above ours.
     if let Some(most) = arguments["maxResults"].as_u64() {
-        arguments["maxResults"] = most.clamp(1, 20).into();
+        arguments["maxResults"] = most.clamp(1, search::MAX_RESULTS).into();
     }
-    let results = search::search(call, &input::arguments(&arguments)?, search::TIME_LIMIT).await?;
+    let results = search::search(
+        call,
+        &input::host_arguments(&arguments)?,
+        search::TIME_LIMIT,
+    )
+    .await?;
     let summary = Summary {
         links: Vec::new(),
         source: results.engine.as_str(),

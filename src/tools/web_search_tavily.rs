@@ -19,6 +19,7 @@ use crate::{
 };
 
 const MAX_SNIPPET_CHARS: usize = 1800;
+const DATE_CHARS: usize = "2026-03-01".len();
 
 pub struct WebSearchTavily;
 
@@ -55,7 +56,7 @@ impl Tool for WebSearchTavily {
         arguments: &'a Value,
     ) -> BoxFuture<'a, Result<ToolReply>> {
         Box::pin(async move {
-            let request = input::tool_arguments(arguments)?;
+            let request = input::arguments(arguments)?;
             let results =
                 search::search_among(call, &[EngineId::Tavily], &request, search::TIME_LIMIT)
                     .await?;
@@ -92,7 +93,7 @@ fn render(results: &SearchResults) -> String {
         let day = source
             .published_at
             .as_ref()
-            .map(|instant| text::head(instant, 10));
+            .map(|instant| text::head(instant, DATE_CHARS));
         let date = day.map(|day| format!(" ({day})")).unwrap_or_default();
         let snippet = text::one_line(source.snippet.as_deref().unwrap_or(""));
         let snippet = text::shorten(&snippet, MAX_SNIPPET_CHARS);

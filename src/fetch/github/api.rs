@@ -103,8 +103,9 @@ impl<'a> Api<'a> {
         };
         let mut links = answer.header("link").unwrap_or("").split(',');
         let next = links.find(|link| link.contains("rel=\"next\""));
-        let next = next.and_then(|link| url.join(link.split(['<', '>']).nth(1)?).ok());
-        Ok((items, next))
+        let address = |link: &str| url.join(link.split(['<', '>']).nth(1)?).ok();
+        let next = next.map(|link| address(link).ok_or_else(|| self.client().stranger()));
+        Ok((items, next.transpose()?))
     }
 
     fn json_of(&self, answer: &Answer) -> Result<Value> {
@@ -173,11 +174,7 @@ impl<'a> Api<'a> {
         };
         let client = self.client();
         let request = |route: &Route| {
-            let agent = self.call.settings.fetch.user_agent.as_str();
-            let request = route
-                .request(Method::GET)
-                .header("accept", accept)
-                .header("user-agent", agent);
+            let request = route.request(Method::GET).header("accept", accept);
             match &self.token {
                 Some(token) => request.bearer_auth(token.expose()),
                 None => request,

@@ -14,7 +14,6 @@ use crate::{
     error::{Result, ServiceFault},
     net::Route,
     search::{
-        domains,
         request::TimeRange,
         results::{Fields, Found},
     },
@@ -76,7 +75,7 @@ async fn search(asking: &Asking<'_>) -> Result<Found> {
         if reply.get("data").is_none() {
             return Err(client.stranger());
         }
-        Ok(FIELDS.read(&reply["data"]["webPages"]["value"]))
+        FIELDS.read(NAME, &reply["data"]["webPages"]["value"])
     };
     Ok(Found {
         sources: client.ask(&url, request, read).await?,
@@ -96,8 +95,8 @@ fn body(asking: &Asking) -> Value {
             TimeRange::Year => "oneYear",
         });
     }
-    let included: Vec<_> = domains::hosts(&asking.domains.include).collect();
-    let excluded: Vec<_> = domains::whole_hosts(&asking.domains.exclude).collect();
+    let included: Vec<_> = asking.domains.included_hosts().collect();
+    let excluded: Vec<_> = asking.domains.excluded_hosts().collect();
     for (field, hosts) in [("include", included), ("exclude", excluded)] {
         match hosts.len() {
             0 => {}

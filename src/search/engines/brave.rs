@@ -15,7 +15,6 @@ use crate::{
     net::Route,
     note::Note,
     search::{
-        domains,
         request::TimeRange,
         results::{Fields, Found},
     },
@@ -81,9 +80,10 @@ async fn search(asking: &Asking<'_>) -> Result<Found> {
             return Err(client.refusal(&answer, fault));
         }
         let is_brave = reply["type"] == "search" || reply["web"].is_object();
-        is_brave
-            .then(|| FIELDS.read(&reply["web"]["results"]))
-            .ok_or_else(|| client.stranger())
+        if !is_brave {
+            return Err(client.stranger());
+        }
+        FIELDS.read(NAME, &reply["web"]["results"])
     };
     let sources = client.ask(&url, request, read).await?;
     Ok(Found {
@@ -137,13 +137,19 @@ fn address(asking: &Asking, notes: &mut Vec<Note>) -> Url {
 }
 
 fn goggles(asking: &Asking) -> Vec<String> {
-    let included = domains::hosts(&asking.domains.include).map(|host| format!("$site={host}"));
+    let included = asking
+        .domains
+        .included_hosts()
+        .map(|host| format!("$site={host}"));
     let mut rules: Vec<_> = included.collect();
     if !rules.is_empty() {
         rules.insert(0, "$discard".into());
     }
     rules.extend(
-        domains::whole_hosts(&asking.domains.exclude).map(|host| format!("$discard,site={host}")),
+        asking
+            .domains
+            .excluded_hosts()
+            .map(|host| format!("$discard,site={host}")),
     );
     rules
 }

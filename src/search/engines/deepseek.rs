@@ -86,10 +86,10 @@ async fn search(asking: &Asking<'_>) -> Result<Found> {
             return Err(client.refusal(&answer, fault));
         }
         let results = &answer.json()["results"];
-        results
-            .is_array()
-            .then(|| FIELDS.read(results))
-            .ok_or_else(|| client.stranger())
+        if !results.is_array() {
+            return Err(client.stranger());
+        }
+        FIELDS.read(NAME, results)
     };
     let sources = client.ask(&url, request, read).await?;
     Ok(Found {

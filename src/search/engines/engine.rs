@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 
 use crate::{
-    api::{Client, Key, Patience},
+    api::{self, Client, Key, Patience},
     call::Call,
     config::{EngineId, VariableName},
     error::{Error, Result},
@@ -15,7 +15,6 @@ use crate::{
         request::{SearchRequest, Topic},
         results::Found,
     },
-    text,
 };
 
 pub trait Engine: Sync {
@@ -84,16 +83,7 @@ impl<'a> Asking<'a> {
 
     /// The query, within an engine's limit.
     pub fn query(&self, engine: &'static str, limit: usize, notes: &mut Vec<Note>) -> &'a str {
-        let query = text::head(&self.request.query, limit);
-        if query.len() < self.request.query.len() {
-            notes.push(note!(
-                "queryShortened",
-                "The query was shortened to {engine}'s limit of {limit} characters.",
-                engine,
-                limit
-            ));
-        }
-        query
+        api::query_within(&self.request.query, engine, limit, notes)
     }
 
     pub fn is_for_news(&self) -> bool {

@@ -64,8 +64,11 @@ async fn search(asking: &Asking<'_>) -> Result<Found> {
         body["startPublishedDate"] = format!("{:.3}", range.start()).into();
     }
     for (field, domains) in [
-        ("includeDomains", &asking.domains.include),
-        ("excludeDomains", &asking.domains.exclude),
+        (
+            "includeDomains",
+            asking.domains.included().collect::<Vec<_>>(),
+        ),
+        ("excludeDomains", asking.domains.excluded_hosts().collect()),
     ] {
         if !domains.is_empty() {
             body[field] = json!(domains);
@@ -85,10 +88,10 @@ async fn search(asking: &Asking<'_>) -> Result<Found> {
             return Err(client.refusal(&answer, fault));
         }
         let results = &answer.json()["results"];
-        results
-            .is_array()
-            .then(|| FIELDS.read(results))
-            .ok_or_else(|| client.stranger())
+        if !results.is_array() {
+            return Err(client.stranger());
+        }
+        FIELDS.read(NAME, results)
     };
     Ok(Found {
         sources: client.ask(&url, request, read).await?,

@@ -28,8 +28,17 @@ const FIELDS: Fields = Fields {
     date: "/publishedDate",
 };
 const NO_JSON: &str = "The instance does not offer JSON. The user can add json to search.formats in its settings.yml.";
-const LIMITER: &str =
-    "Its limiter turns programs away. The user can turn that off, or run an instance of their own.";
+const LIMITER: &str = "Its limiter allows a program only four searches an hour. On an instance \
+    of their own, the user can add this machine to pass_ip in limiter.toml, or turn the limiter off.";
+/// Its limiter refuses a request without the first two. It asks for the others if
+/// `fetch.userAgent` names a browser.
+const HEADERS: [(&str, &str); 5] = [
+    ("accept", "application/json, text/html;q=0.1"),
+    ("accept-language", "*"),
+    ("sec-fetch-mode", "cors"),
+    ("sec-fetch-site", "none"),
+    ("sec-fetch-dest", "empty"),
+];
 
 pub struct Searxng;
 
@@ -67,16 +76,18 @@ fn base(call: &Call) -> Result<&Url> {
 async fn search(asking: &Asking<'_>) -> Result<Found> {
     let url = address(asking)?;
     let client = asking.client(NAME, "search.searxng.baseURL");
-    // Its limiter refuses a request without these.
     let request = |route: &Route| {
-        let request = route
-            .request(Method::GET)
-            .header("accept", "application/json, text/html;q=0.1");
-        request.header("accept-language", "*")
+        let headers = HEADERS.into_iter();
+        headers.fold(route.request(Method::GET), |request, (name, value)| {
+            request.header(name, value)
+        })
     };
     let read = |answer: Answer| match api::fault_of(answer.status.as_u16(), &answer) {
         _ if answer.status == 403 => {
             Err(client.refusal_with(&answer, ServiceFault::Misconfigured, NO_JSON))
+        }
+        _ if leads_to_start_page(&answer, &url) => {
+            Err(client.refusal_with(&answer, ServiceFault::Misconfigured, LIMITER))
         }
         Some(fault @ ServiceFault::RateLimit(_)) => {
             Err(client.refusal_with(&answer, fault, LIMITER))
@@ -87,7 +98,7 @@ async fn search(asking: &Asking<'_>) -> Result<Found> {
             .ok_or_else(|| client.stranger()),
     };
     let reply = client.ask(&url, request, read).await?;
-    let sources = FIELDS.read(&reply["results"]);
+    let sources = FIELDS.read(NAME, &reply["results"])?;
     let mut notes = asking.unapplied(NAME, &[Topic::News]);
     match unresponsive(asking.call, &reply) {
         Some(engines) if sources.is_empty() => return Err(outage(&engines)),
@@ -103,6 +114,12 @@ async fn search(asking: &Asking<'_>) -> Result<Found> {
         notes,
         ..Found::default()
     })
+}
+
+/// That is where the limiter sends a client that it suspects.
+fn leads_to_start_page(answer: &Answer, search: &Url) -> bool {
+    let target = answer.header("location").filter(|_| answer.status == 302);
+    target.is_some_and(|target| search.join(target) == search.join("."))
 }
 
 fn address(asking: &Asking) -> Result<Url> {

@@ -60,7 +60,7 @@ async fn search(asking: &Asking<'_>) -> Result<Found> {
     let url = tavily::endpoint(asking.call.settings.search.base_url.url(), "search");
     let mut reply = tavily::post(asking.call, &url, asking.key, &body, asking.patience).await?;
     // Tavily sometimes finds nothing in a time range although matching pages exist.
-    if FIELDS.read(&reply["results"]).is_empty()
+    if FIELDS.read(NAME, &reply["results"])?.is_empty()
         && body
             .as_object_mut()
             .and_then(|body| body.remove("time_range"))
@@ -74,9 +74,9 @@ async fn search(asking: &Asking<'_>) -> Result<Found> {
     }
     Ok(Found {
         answer: filled(&reply["answer"]).map(str::to_owned),
-        sources: FIELDS.read(&reply["results"]),
+        sources: FIELDS.read(NAME, &reply["results"])?,
         notes,
-        is_filtered: true,
+        is_filtered: !asking.domains.has_paths(),
     })
 }
 
@@ -97,8 +97,8 @@ fn body(asking: &Asking, notes: &mut Vec<Note>) -> Value {
         "include_published_date": key.map(|_| true),
         "topic": request.topic,
         "time_range": request.time_range,
-        "include_domains": domains.include,
-        "exclude_domains": domains.exclude,
+        "include_domains": domains.included().collect::<Vec<_>>(),
+        "exclude_domains": domains.excluded_hosts().collect::<Vec<_>>(),
     });
     if let Some(fields) = body.as_object_mut() {
         fields.retain(|_, value| !value.is_null() && *value != json!([]));

@@ -1,0 +1,86 @@
+/** Reads the command line. A flag that the command would not obey is refused by name. */
+import { parseArgs } from 'node:util'
+import { addon } from './addon.js'
+
+const text = /** @type {const} */ ({ type: 'string' })
+const list = /** @type {const} */ ({ type: 'string', multiple: true })
+const OPTIONS = /** @type {const} */ ({
+  mode: text,
+  source: text,
+  'wait-for': text,
+  find: text,
+  'link-style': text,
+  offset: text,
+  'max-chars': text,
+  'allow-host': list,
+  'signed-in': list,
+  'max-results': text,
+  depth: text,
+  topic: text,
+  'time-range': text,
+  'base-url': text,
+  profile: text,
+  url: list,
+  site: text,
+  'max-pages': text,
+  engine: list,
+  'searxng-url': text,
+  json: { type: 'boolean' },
+  help: { type: 'boolean', short: 'h' },
+})
+
+const OF_ALL = ['json', 'help']
+const OF_READING = ['link-style', 'max-chars', 'allow-host', 'signed-in']
+const OF_ENGINES = ['engine', 'searxng-url', 'base-url']
+/** @type {Record<string, string[]>} */
+const FLAGS = {
+  fetch: ['mode', 'source', 'wait-for', 'find', 'offset', ...OF_READING],
+  search: ['max-results', 'depth', 'topic', 'time-range', ...OF_ENGINES],
+  research: ['url', 'site', 'max-pages', ...OF_READING, ...OF_ENGINES],
+  login: ['profile'],
+  logout: [],
+  doctor: ['profile', 'url'],
+}
+
+/** @param {string} message */
+export const misuse = (message) => Object.assign(new Error(message), { code: 'ERR_PARSE_ARGS' })
+
+/** @param {string[]} args */
+export function readFlags(args) {
+  const { tokens, positionals } = parseArgs({ args, options: OPTIONS, strict: false, tokens: true })
+  const [command = ''] = positionals
+  if (Object.hasOwn(FLAGS, command)) {
+    /** @type {Map<string, string | undefined>} */
+    const given = new Map()
+    for (const token of tokens) {
+      if (token.kind !== 'option') continue
+      const { name, rawName, value } = token
+      if (![...FLAGS[command], ...OF_ALL].includes(name))
+        throw misuse(`${command} has no flag ${rawName}. ${adviceFor(command, name)}`)
+      if (given.has(name) && given.get(name) !== value && !mayRepeat(command, name))
+        throw misuse(`${command} takes ${rawName} only once.`)
+      given.set(name, value)
+    }
+  }
+  return parseArgs({ args, options: OPTIONS, allowPositionals: true })
+}
+
+/**
+ * @param {string} command
+ * @param {string} name
+ */
+const mayRepeat = (command, name) =>
+  command !== 'doctor' && OPTIONS[/** @type {keyof typeof OPTIONS} */ (name)] === list
+
+/**
+ * @param {string} command
+ * @param {string} name A flag that the command lacks.
+ */
+function adviceFor(command, name) {
+  const own = [...FLAGS[command], ...OF_ALL]
+  const meant = addon().meantName(name, own)
+  if (meant) return `Did you mean --${meant}?`
+  const owners = Object.keys(FLAGS).filter((other) => FLAGS[other].includes(name))
+  const elsewhere = owners.length > 0 ? `That is a flag of ${owners.join(' and ')}. ` : ''
+  return `${elsewhere}The flags of ${command} are ${own.map((flag) => `--${flag}`).join(', ')}.`
+}

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { openLocal, setEnv } from './support/index.js'
 import { prose } from './support/pages.js'
-import { serve } from './support/servers.js'
+import { breakingOff, serve } from './support/servers.js'
 
 const day = (n) => new Date(Date.UTC(2026, 0, 1, n)).toISOString().replace('.000', '')
 const post = (id, body, more) => ({
@@ -178,4 +178,45 @@ test('comments that break off are kept with a note, and enabled turns it all off
   assert.match((await read('/issues/1')).notes[0], /Only the first 100 comments.*502/)
   const off = await github(t, { 'issues/1': ISSUE }, { enabled: false })
   assert.deepEqual([(await off.read('/issues/1')).source, off.requests.length], ['http', 0])
+})
+
+test('a template or a feed in a repository is given as it is, also by a raw file host', async (t) => {
+  const page =
+    '<!DOCTYPE html>\n<html><body><?php echo $title; ?><%= name %><p>Hi</p></body></html>\n'
+  const feed = '<rss version="2.0"><channel><title>{{ title }}</title></channel></rss>\n'
+  const templates = { 'index.php': page, 'a.html.erb': page, 'a.ejs': page, 'feed.xml.j2': feed }
+  const files = Object.entries({ ...templates, layout: page, 'feed.xml': feed })
+  const { read } = await github(
+    t,
+    Object.fromEntries(files.map(([name, text]) => [`contents/${name}`, text])),
+  )
+  for (const [name, text] of files) assert.equal((await read(`/blob/main/${name}`)).markdown, text)
+
+  const uplink = openLocal(t)
+  for (const [name, text] of Object.entries(templates)) {
+    for (const contentType of ['text/plain; charset=utf-8', 'application/octet-stream']) {
+      const url = `https://raw.example/${name}`
+      assert.equal((await uplink.convert(text, { url, contentType })).markdown, text)
+    }
+  }
+  const served = await uplink.convert(page, { url: 'https://site.example/index.php' })
+  assert.match(served.markdown, /^(?!.*DOCTYPE)[^]*Hi$/)
+})
+
+test('a reply whose compressed body breaks off is never shown as whole', async (t) => {
+  const { read, requests } = await github(t, {
+    'contents/a.rs': breakingOff('fn half'),
+    'pulls/2': breakingOff('diff --git a/a.rs b/a.rs\n+half'),
+    contents: [],
+    readme: breakingOff('half'),
+    'issues/1': breakingOff('{"title": "half'),
+  })
+  for (const path of ['/blob/main/a.rs', '/pull/2/files', '', '/issues/1']) {
+    const { markdown, source, notes } = await read(path)
+    assert.deepEqual([source, markdown.includes('half')], ['http', false], path)
+    assert.match(notes[0], /GitHub's page.*reply broke off/)
+  }
+  const before = requests.length
+  await read('/issues/1')
+  assert.equal(requests.length, before + 1)
 })

@@ -4,7 +4,7 @@ import { test } from 'node:test'
 import { gzipSync } from 'node:zlib'
 import { openLocal } from './support/index.js'
 import { times } from './support/pages.js'
-import { serve } from './support/servers.js'
+import { breakingOff, serve } from './support/servers.js'
 
 const plain = (body) => ({ headers: { 'content-type': 'text/plain' }, body })
 const urlset = (...places) =>
@@ -117,4 +117,49 @@ test('each bound says that it cut the list', async (t) => {
     '/part.xml': (request, response) => response.end(urlset(`/p${request.url.split('=')[1]}`)),
   })
   assert.deepEqual([deep.paths.length, /unread.*: 11\./.test(deep.notes[0])], [49, true])
+})
+
+test('a file that fails or breaks off gets a note, and the list is not kept as whole', async (t) => {
+  const whole = {
+    '/llms.txt': plain('- [A](/a)\n- [B](/b_(c))\n'),
+    '/robots.txt': plain('Sitemap: /map\n'),
+    '/map': plain(urlset('/d', '/e-long')),
+  }
+  const host = (make) => (request, response) =>
+    make(`http://${request.headers.host}`)(request, response)
+  const challenge = { status: 403, headers: { 'cf-mitigated': 'challenge' } }
+  const all = ['/a', '/b_%28c%29', '/d', '/e-long']
+  for (const [path, fault, cause, kept] of [
+    ['/llms.txt', { status: 503 }, /503/, all.slice(2)],
+    ['/llms.txt', challenge, /challenge/, all.slice(2)],
+    ['/llms.txt', breakingOff('- [A](/a)\n- [B](/b_'), /breaks off/, all.toSpliced(1, 1)],
+    ['/robots.txt', { status: 503 }, /503/, all.slice(0, 2)],
+    ['/robots.txt', breakingOff('Sitemap: /ma'), /breaks off/, all.slice(0, 2)],
+    ['/map', plain(urlset('/d', '/e-long').split('-long')[0]), /breaks off/, all.slice(0, 3)],
+    ['/map', plain('<urlset><loc>/d</loc><loc><![CDATA[/e'), /breaks off/, all.slice(0, 3)],
+    ['/map', host((at) => breakingOff(`${at}/d\n${at}/e`)), /breaks off/, all.slice(0, 3)],
+  ]) {
+    const routes = { ...whole, [path]: fault }
+    const { url } = await serve(t, routes)
+    const uplink = openLocal(t)
+    const read = async () => {
+      const { markdown, notes } = await uplink.fetch({ url, mode: 'site' })
+      return { paths: markdown.replaceAll(url, '').match(/(?<=\]\().*(?=\))/g), notes }
+    }
+    const { paths, notes } = await read()
+    assert.deepEqual([paths, notes.length], [kept, 1], `${path} ${cause}`)
+    assert.ok(notes[0].startsWith(`Pages that ${url}${path} leads to may be missing`))
+    assert.match(notes[0], cause)
+    routes[path] = whole[path]
+    assert.deepEqual(await read(), { paths: all, notes: [] })
+  }
+})
+
+test('a sitemap is known after a long comment, and an empty one is whole', async (t) => {
+  const { paths, notes } = await list(t, {
+    '/sitemap.xml': plain(`<!-- ${'Licence. '.repeat(600)} -->${index(['/one', '/none'])}`),
+    '/one': plain(urlset('/a')),
+    '/none': plain('<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"/>'),
+  })
+  assert.deepEqual([paths, notes], [['/a'], []])
 })

@@ -77,6 +77,13 @@ pub enum Error {
     )]
     Overdue(u64),
 
+    /// The time ran out in a queue of ours, which is no fault of the site's.
+    #[error(
+        "Its time ran out while it waited {waited_ms} ms in dsh-uplink's own queue for {queue}. \
+         The site is not at fault. Ask again, with fewer calls at once."
+    )]
+    Queued { queue: String, waited_ms: u128 },
+
     /// One of our own files cannot be read or written.
     #[error("{0}")]
     Storage(String),
@@ -285,6 +292,22 @@ impl Error {
         }
     }
 
+    pub fn is_timeout(&self) -> bool {
+        matches!(
+            self,
+            Self::Overdue(_)
+                | Self::Queued { .. }
+                | Self::Unreachable {
+                    cause: Cause::Timeout(_),
+                    ..
+                }
+                | Self::Service {
+                    fault: ServiceFault::Timeout,
+                    ..
+                }
+        )
+    }
+
     pub fn service_fault(&self) -> Option<ServiceFault> {
         match self {
             Self::Service { fault, .. } => Some(*fault),
@@ -312,7 +335,7 @@ impl Error {
                 Cause::Proxy { .. } | Cause::UnusableProxy { .. } => "WEB_FETCH_PROXY_FAILED",
                 Cause::Encoding(_) | Cause::Other(_) => "WEB_PROVIDER_ERROR",
             },
-            (_, Self::Overdue(_)) => "WEB_FETCH_TIMEOUT",
+            (_, Self::Overdue(_) | Self::Queued { .. }) => "WEB_FETCH_TIMEOUT",
             (_, Self::Redirect(_)) => "WEB_REDIRECT_BLOCKED",
             (_, Self::TooLarge(_)) => "WEB_FETCH_TOO_LARGE",
             (_, Self::UnsupportedContent(_) | Self::Unreadable { .. }) => {

@@ -3,10 +3,16 @@
 
 use std::{sync::Arc, time::Duration};
 
+use tokio::time::Instant;
 use tracing::debug;
 use url::Url;
 
-use super::{download::Download, page::Page, request::Wanted, source::Job};
+use super::{
+    download::{Download, is_final},
+    page::Page,
+    request::Wanted,
+    source::Job,
+};
 use crate::{
     document::Form,
     error::{Error, Result},
@@ -15,6 +21,8 @@ use crate::{
 /// For each of the two stores.
 const CAPACITY_BYTES: u64 = 32 << 20;
 const ENTRY_OVERHEAD: usize = 1024;
+/// Calls whose time ends this close together take one outcome, however poor.
+const SAME_TIME: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Purpose {
@@ -32,9 +40,44 @@ struct DownloadKey {
 }
 
 /// What reaches those who wait for a load, and is not stored.
-enum Passing<T> {
-    Value(Arc<T>),
-    Failure(Error),
+struct Passing<T> {
+    outcome: Result<Arc<T>>,
+    /// When the time of the call that made the load was to end.
+    time_end: Instant,
+}
+
+trait Loaded: Send + Sync + 'static {
+    /// For the log.
+    const NAME: &str;
+
+    fn is_good(&self) -> bool;
+
+    fn is_partial(&self) -> bool;
+}
+
+impl Loaded for Download {
+    const NAME: &str = "download";
+
+    fn is_good(&self) -> bool {
+        is_final(self.status) && !self.is_partial && self.hints.challenger.is_none()
+    }
+
+    fn is_partial(&self) -> bool {
+        self.is_partial
+    }
+}
+
+impl Loaded for Page {
+    const NAME: &str = "page";
+
+    fn is_good(&self) -> bool {
+        !self.is_partial && !self.is_stand_in()
+    }
+
+    /// A page stays a shell if the browser had no time for it.
+    fn is_partial(&self) -> bool {
+        self.is_partial || self.is_shell()
+    }
 }
 
 type Store<K, V> = moka::future::Cache<K, Arc<V>>;
@@ -54,11 +97,11 @@ impl Cache {
         }
     }
 
-    pub async fn download(
+    pub async fn download<'a, Load: Future<Output = Result<Download>>>(
         &self,
         source: &'static str,
-        job: &Job<'_>,
-        get: impl Future<Output = Result<Download>>,
+        job: &Job<'a>,
+        load: impl Fn(Job<'a>) -> Load,
     ) -> Result<Arc<Download>> {
         let login = job
             .sign_in
@@ -70,15 +113,16 @@ impl Cache {
             wait_for: job.wait_for.map(str::to_owned),
             login,
         };
-        get_or_load("download", &self.downloads, key, get, Download::is_good).await
+        get_or_load(&self.downloads, key, job, load).await
     }
 
-    pub async fn page(
+    pub async fn page<'a, Load: Future<Output = Result<Page>>>(
         &self,
+        job: &Job<'a>,
         wanted: &Wanted,
         form: Form,
         purpose: Purpose,
-        load: impl Future<Output = Result<Page>>,
+        load: impl Fn(Job<'a>) -> Load,
     ) -> Result<Arc<Page>> {
         let partial_key = (wanted.clone(), form, Purpose::ReadingOn);
         if purpose == Purpose::ReadingOn
@@ -87,15 +131,8 @@ impl Cache {
             debug!(what = "partial page", "cache hit");
             return Ok(partial);
         }
-        let is_good = |page: &Page| !page.is_partial && !page.is_stand_in();
-        let page = get_or_load(
-            "page",
-            &self.pages,
-            (wanted.clone(), form, Purpose::NewReading),
-            load,
-            is_good,
-        )
-        .await?;
+        let key = (wanted.clone(), form, Purpose::NewReading);
+        let page = get_or_load(&self.pages, key, job, load).await?;
         if page.is_partial && !page.is_stand_in() {
             self.pages.insert(partial_key, page.clone()).await;
         } else {
@@ -133,35 +170,46 @@ impl Cache {
     }
 }
 
-async fn get_or_load<K, V>(
-    what: &'static str,
+/// A call that joins another's load has its own time. If that load ends for want of time and this
+/// call has more, it loads again.
+async fn get_or_load<'a, K, V: Loaded, Load: Future<Output = Result<V>>>(
     store: &Store<K, V>,
     key: K,
-    load: impl Future<Output = Result<V>>,
-    is_good: fn(&V) -> bool,
+    job: &Job<'a>,
+    load: impl Fn(Job<'a>) -> Load,
 ) -> Result<Arc<V>>
 where
-    K: Eq + std::hash::Hash + Send + Sync + 'static,
-    V: Send + Sync + 'static,
+    K: Clone + Eq + std::hash::Hash + Send + Sync + 'static,
 {
-    let mut was_loaded = false;
-    let judged = async {
-        was_loaded = true;
-        let value = Arc::new(load.await.map_err(Passing::Failure)?);
-        if is_good(&value) {
-            Ok(value)
-        } else {
-            Err(Passing::Value(value))
+    let entered = Instant::now();
+    let time_end = entered + job.time_left(job.call.settings.fetch.timeout_ms);
+    loop {
+        let mut was_loaded = false;
+        let judged = async {
+            was_loaded = true;
+            let mut job = job.clone();
+            job.waited += entered.elapsed();
+            match load(job).await.map(Arc::new) {
+                Ok(value) if value.is_good() => Ok(value),
+                outcome => Err(Passing { outcome, time_end }),
+            }
+        };
+        let outcome = store.try_get_with(key.clone(), judged).await;
+        if !was_loaded {
+            debug!(what = V::NAME, "cache hit");
         }
-    };
-    let outcome = store.try_get_with(key, judged).await;
-    if !was_loaded {
-        debug!(what, "cache hit");
+        let passing = match outcome {
+            Ok(value) => return Ok(value),
+            Err(passing) => passing,
+        };
+        let may_lack_time = match &passing.outcome {
+            Ok(value) => value.is_partial(),
+            Err(error) => error.is_timeout() || matches!(error, Error::NoSource { .. }),
+        };
+        if !may_lack_time || time_end <= passing.time_end + SAME_TIME {
+            return passing.outcome.clone();
+        }
     }
-    outcome.or_else(|passing| match &*passing {
-        Passing::Value(value) => Ok(value.clone()),
-        Passing::Failure(error) => Err(error.clone()),
-    })
 }
 
 fn store<K, V>(lifetime: Duration, bytes: fn(&V) -> usize) -> Store<K, V>

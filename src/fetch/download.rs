@@ -51,11 +51,6 @@ impl Download {
             url: Some(&self.url),
         }
     }
-
-    /// Whether asking again would likely give nothing better.
-    pub fn is_good(&self) -> bool {
-        is_final(self.status) && !self.is_partial && self.hints.challenger.is_none()
-    }
 }
 
 /// 202 means that the server is still at work.

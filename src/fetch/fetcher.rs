@@ -18,7 +18,7 @@ use super::{
     picture,
     readings::Readings,
     request::{SourceChoice, Wanted},
-    site,
+    sign_in, site,
     source::{Job, Source},
     tavily::Tavily,
 };
@@ -27,7 +27,7 @@ use crate::{
     call::Call,
     config::FetchSettings,
     document::{Form, Mode, Obstacle},
-    error::{Error, Family, Result},
+    error::{Error, Family, Result, ServiceFault},
 };
 
 /// DSH's `web_fetch` gives up at 30 s with a bare timeout, so ours must answer first.
@@ -84,28 +84,39 @@ impl Fetcher {
         form: Form,
         purpose: Purpose,
     ) -> Result<Arc<Page>> {
-        let load = async {
-            let outcome = if form.mode == Mode::Site {
-                let links = Form {
-                    mode: Mode::Links,
-                    ..Form::default()
-                };
-                let own_links = Box::pin(self.load(&job, wanted.source, links));
-                site::list(&job, form.link_style, own_links).await
-            } else {
-                self.load(&job, wanted.source, form).await
+        let load = |job| Box::pin(self.load_anew(job, wanted, form));
+        self.cache.page(&job, wanted, form, purpose, load).await
+    }
+
+    async fn load_anew(&self, job: Job<'_>, wanted: &Wanted, form: Form) -> Result<Page> {
+        let outcome = if form.mode == Mode::Site {
+            let links = Form {
+                mode: Mode::Links,
+                ..Form::default()
             };
-            // A download that looked good may prove, once converted, to be a challenge or a
-            // stand-in.
-            if !outcome
-                .as_ref()
-                .is_ok_and(|page| !page.is_partial && !page.is_stand_in())
-            {
-                self.forget_downloads(wanted).await;
-            }
-            outcome.map(|page| login_wall::with_advice(page, &job))
+            let own_links = Box::pin(self.load(&job, wanted.source, links));
+            site::list(&job, form.link_style, own_links).await
+        } else {
+            self.load(&job, wanted.source, form).await
         };
-        self.cache.page(wanted, form, purpose, Box::pin(load)).await
+        // A download that looked good may prove, once converted, to be a challenge or a stand-in.
+        if !outcome
+            .as_ref()
+            .is_ok_and(|page| !page.is_partial && !page.is_stand_in())
+        {
+            self.forget_downloads(wanted).await;
+        }
+        let mut page = login_wall::with_advice(outcome?, &job);
+        // A wall has its own advice, and the API needs no sign-in.
+        if page.obstacle != Some(Obstacle::LoginWall) && page.source != github::NAME {
+            page.notes.extend(sign_in::absence_note(&job).await?);
+        }
+        Ok(page)
+    }
+
+    async fn cached_download(&self, source: &dyn Source, job: &Job<'_>) -> Result<Arc<Download>> {
+        let load = |job| async move { download(source, &job).await };
+        self.cache.download(source.name(), job, load).await
     }
 
     async fn load(&self, job: &Job<'_>, choice: SourceChoice, form: Form) -> Result<Page> {
@@ -122,7 +133,10 @@ impl Fetcher {
             },
             _ => None,
         };
-        let page = Box::pin(self.auto(job.clone(), form)).await?;
+        let mut page = Box::pin(self.auto(job.clone(), form)).await?;
+        // The API may answer the next call in full.
+        let fault = refusal.as_ref().and_then(Error::service_fault);
+        page.is_partial |= matches!(fault, Some(ServiceFault::Server(_)));
         let note = refusal.map(|error| {
             let note = note!("githubPage", "This is GitHub's page, which may hide part of a long thread or file, as its API did \
                  not serve.");
@@ -145,10 +159,7 @@ impl Fetcher {
         };
         let is_allowed = |choice| [SourceChoice::Auto, choice].contains(&wanted.source);
         if is_allowed(SourceChoice::Http) {
-            let download = self
-                .cache
-                .download(Http.name(), &job, download(&Http, &job))
-                .await?;
+            let download = self.cached_download(&Http, &job).await?;
             if let Some(drawn) = picture::of_download(job.call, download, page).await? {
                 return Ok(drawn);
             }
@@ -241,6 +252,7 @@ impl Fetcher {
         debug!(reason = reason.text, "trying the other sources");
         let was_challenged = shell.is_none();
         let mut best = shell;
+        let mut error_page = None;
         let mut reasons = vec![reason];
         let deadline = job.deadline;
         let reserve = RESERVE.min(job.time_left(u64::MAX) / 2);
@@ -258,6 +270,17 @@ impl Fetcher {
                 }
             });
             match self.read(source, job.clone(), form).await {
+                // No other source gets past a login wall.
+                Ok(page) if page.status >= 400 && page.obstacle != Some(Obstacle::LoginWall) => {
+                    let status = page.status;
+                    reasons.push(note!(
+                        "sourceStatus",
+                        "Source {name}: it got status {status}.",
+                        name,
+                        status
+                    ));
+                    error_page = Some(page);
+                }
                 Ok(page) if !page.is_shell() => return Ok(with_reasons(page, reasons)),
                 Ok(page) => {
                     reasons.push(note!(
@@ -274,7 +297,8 @@ impl Fetcher {
                 }
             }
         }
-        match best.filter(|page| !was_challenged && (page.text.len() > 0 || page.title.is_some())) {
+        best.take_if(|page| was_challenged || page.text.len() == 0 && page.title.is_none());
+        match error_page.or(best) {
             Some(page) => Ok(with_reasons(page, reasons)),
             None => Err(Error::NoSource {
                 was_challenged,
@@ -288,10 +312,7 @@ impl Fetcher {
         source.available(job.call)?;
         let asked = job.url.clone();
         let started = Instant::now();
-        let mut latest = self
-            .cache
-            .download(source.name(), &job, download(source, &job))
-            .await?;
+        let mut latest = self.cached_download(source, &job).await?;
         loop {
             let mut page = Page::convert(job.call, latest.clone(), form).await?;
             let Some(target) = page.redirect.take() else {

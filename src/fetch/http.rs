@@ -16,7 +16,7 @@ use crate::note::note;
 use crate::{
     call::Call,
     error::{Error, Result},
-    net::{Route, Trust, address, body},
+    net::{Route, Trust, body},
 };
 
 const ACCEPT: &str = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8";
@@ -36,10 +36,9 @@ impl Source for Http {
     fn fetch<'a>(&'a self, job: &'a Job) -> BoxFuture<'a, Result<Download>> {
         let time = job.time_left(job.call.settings.fetch.timeout_ms);
         Box::pin(async move {
-            let timed_out = || Err(Error::timed_out(address::authority(&job.url), time));
             tokio::time::timeout(time, follow(job.clone()))
                 .await
-                .unwrap_or_else(|_| timed_out())
+                .unwrap_or_else(|_| Err(job.timed_out(time)))
         })
     }
 }

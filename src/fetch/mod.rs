@@ -126,6 +126,10 @@ async fn identify(
     }
     let source = match request.source.unwrap_or_default() {
         SourceChoice::Auto if request.wait_for.is_some() => SourceChoice::Cdp,
+        SourceChoice::Http | SourceChoice::Tavily if request.wait_for.is_some() => {
+            let advice = "waitFor needs the browser, so source must be auto or cdp.";
+            return Err(Error::InvalidArgument(advice.into()));
+        }
         chosen => chosen,
     };
     let sign_in = SignIn::for_page(call, &url).await?;
@@ -162,13 +166,11 @@ async fn fetch_in_any_time(
                 "An image has no find or offset. To choose a page, end the URL in #page=2.";
             return Err(Error::InvalidArgument(advice.into()));
         }
-        return fetcher
-            .picture(
-                job,
-                &wanted,
-                fragment.as_ref().and_then(Fragment::page).unwrap_or(1),
-            )
-            .await;
+        let absence = sign_in::absence_note(&job).await?;
+        let page = fragment.as_ref().and_then(Fragment::page).unwrap_or(1);
+        let mut picture = fetcher.picture(job, &wanted, page).await?;
+        picture.notes.extend(absence);
+        return Ok(picture);
     }
     let purpose = if resumed_at.is_some() {
         Purpose::ReadingOn
@@ -204,7 +206,12 @@ async fn fetch_in_any_time(
             .flatten()
             .map(|passage| passage.offset);
         reading
-            .hand_out(found.chain(result.next_offset).collect())
+            .hand_out(
+                found
+                    .chain(result.next_offset)
+                    .chain(result.rest_offset)
+                    .collect(),
+            )
             .await;
     }
     Ok(result)

@@ -36,6 +36,9 @@ pub struct Job<'a> {
     pub screenshot: Option<usize>,
     /// The caller's limit, on top of the source's own.
     pub deadline: Option<Instant>,
+    /// How long it has waited for another call's download of the same page. That counts against a
+    /// source's own limit.
+    pub waited: Duration,
     /// The redirects that led here, and the cookies that they set.
     pub redirects: usize,
     pub cookies: Arc<Jar>,
@@ -57,6 +60,7 @@ impl<'a> Job<'a> {
             wait_for: wanted.wait_for.as_deref(),
             screenshot: None,
             deadline: budget.map(|budget| Instant::now() + budget),
+            waited: Duration::ZERO,
             redirects: 0,
             cookies: Arc::default(),
             sign_in,
@@ -68,7 +72,12 @@ impl<'a> Job<'a> {
         let left = self.deadline.map_or(Duration::MAX, |deadline| {
             deadline.saturating_duration_since(Instant::now())
         });
-        left.min(Duration::from_millis(setting_ms))
+        left.min(Duration::from_millis(setting_ms).saturating_sub(self.waited))
+    }
+
+    /// For a source that had this much time.
+    pub fn timed_out(&self, time: Duration) -> Error {
+        Error::timed_out(address::authority(&self.url), time + self.waited)
     }
 
     pub fn redirect_to(&mut self, url: Url) -> Result<()> {

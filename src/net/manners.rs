@@ -11,7 +11,10 @@ use tokio::{
     time::{Instant, sleep_until, timeout},
 };
 
-use crate::{error::Error, runtime::lock::Locked};
+use crate::{
+    error::{Error, Result},
+    runtime::{lock::Locked, queue},
+};
 
 const REQUESTS_PER_HOST: usize = 3;
 /// A request that hangs gives up its slot after this, so that it costs only itself.
@@ -46,15 +49,23 @@ impl Manners {
     }
 
     /// Runs the work once fewer than a few others are under way for this host.
-    pub async fn in_turn<T>(&self, host: &str, work: impl Future<Output = T>) -> T {
+    pub async fn in_turn<T>(
+        &self,
+        host: &str,
+        deadline: Instant,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
         let slots = self.slots_of(host);
-        let slot = slots.acquire().await;
-        let mut work = std::pin::pin!(work);
-        if let Ok(outcome) = timeout(LONGEST_SLOT, &mut work).await {
-            return outcome;
-        }
-        drop(slot);
-        work.await
+        let with_slot = |slot| async move {
+            let mut work = std::pin::pin!(work);
+            if let Ok(outcome) = timeout(LONGEST_SLOT, &mut work).await {
+                return outcome;
+            }
+            drop(slot);
+            work.await
+        };
+        let name = format!("{host}, which gets {REQUESTS_PER_HOST} requests at a time");
+        queue::wait_and_run(&name, deadline, slots.acquire_owned(), with_slot).await
     }
 
     fn slots_of(&self, host: &str) -> Arc<Semaphore> {

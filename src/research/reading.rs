@@ -19,6 +19,9 @@ use crate::{
 /// A source that ends this much earlier can still say why.
 const MARGIN: Duration = Duration::from_millis(700);
 
+/// What was given as a URL may be any text.
+const MAX_FAILED_URL_CHARS: usize = 2000;
+
 pub struct PageOutcome {
     /// The final one, if the page was read.
     pub url: String,
@@ -60,7 +63,7 @@ pub async fn read_all(
             Ok(page) => read.add(lead, page),
             Err(error @ (Error::Aborted | Error::Closed)) => return Err(error),
             Err(error) => read.outcomes.push(PageOutcome {
-                url: text::shorten(&text::one_line(&lead.url), 2000),
+                url: text::shorten(&text::one_line(&lead.url), MAX_FAILED_URL_CHARS),
                 title: lead.title,
                 error: Some(error),
             }),
@@ -77,23 +80,26 @@ async fn read_one(
     deadline: Instant,
 ) -> Result<Arc<Page>> {
     let url = address::parse_typed(typed)?;
-    let time = deadline.saturating_duration_since(Instant::now());
+    let sources_end = deadline - MARGIN;
     let fetch = async {
+        let time = sources_end.saturating_duration_since(Instant::now());
         let request = FetchRequest {
             url: typed.into(),
             link_style: Some(style),
-            budget: Some(deadline.saturating_duration_since(Instant::now() + MARGIN)),
+            budget: Some(time),
             ..FetchRequest::default()
         };
-        Box::pin(fetch::whole_page(call, fetcher, &request)).await
-    };
-    let in_turn = call
-        .network
-        .manners
-        .in_turn(address::authority(&url), fetch);
-    let page = timeout_at(deadline, in_turn)
+        timeout_at(
+            deadline,
+            Box::pin(fetch::whole_page(call, fetcher, &request)),
+        )
         .await
-        .unwrap_or(Err(Error::Overdue(time.as_secs())))?;
+        .unwrap_or(Err(Error::Overdue((time + MARGIN).as_secs())))
+    };
+    let manners = &call.network.manners;
+    let page = manners
+        .in_turn(address::authority(&url), sources_end, fetch)
+        .await?;
     // What stands in for a page is no evidence.
     match (page.obstacle, page.status) {
         (Some(Obstacle::LoginWall | Obstacle::Shell), _) => {

@@ -1,5 +1,6 @@
 //! What lets one plugin instance share a process and a home: its tasks, its locks and its files.
 
 pub mod lock;
+pub mod queue;
 pub mod store;
 pub mod tasks;

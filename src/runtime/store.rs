@@ -35,11 +35,26 @@ impl<T> Stored<T> {
 
 /// A file later than `version` is refused and left alone.
 pub async fn load<T: DeserializeOwned>(path: &Path, version: u64) -> Result<Stored<T>> {
-    let bytes = match tokio::fs::read(path).await {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Stored::Nothing),
-        outcome => outcome.map_err(|error| failure(path, &error))?,
+    let Some(bytes) = read(path).await? else {
+        return Ok(Stored::Nothing);
     };
     let stored: Value = serde_json::from_slice(&bytes).unwrap_or_default();
+    refuse_newer(path, &stored, version)?;
+    match serde_json::from_value(stored) {
+        Ok(value) => Ok(Stored::Found(value)),
+        Err(_) => set_aside(path).await.map(Stored::SetAside),
+    }
+}
+
+/// `None` if there is no such file.
+pub async fn read(path: &Path) -> Result<Option<Vec<u8>>> {
+    match tokio::fs::read(path).await {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        outcome => outcome.map(Some).map_err(|error| failure(path, &error)),
+    }
+}
+
+pub fn refuse_newer(path: &Path, stored: &Value, version: u64) -> Result<()> {
     if stored["version"]
         .as_u64()
         .is_some_and(|found| found > version)
@@ -50,9 +65,11 @@ pub async fn load<T: DeserializeOwned>(path: &Path, version: u64) -> Result<Stor
         );
         return Err(Error::Storage(message));
     }
-    if let Ok(value) = serde_json::from_value(stored) {
-        return Ok(Stored::Found(value));
-    }
+    Ok(())
+}
+
+/// Returns the file's new name.
+pub async fn set_aside(path: &Path) -> Result<PathBuf> {
     let aside = path.with_extension(format!(
         "damaged-{}",
         jiff::Timestamp::now().as_millisecond()
@@ -60,7 +77,7 @@ pub async fn load<T: DeserializeOwned>(path: &Path, version: u64) -> Result<Stor
     tokio::fs::rename(path, &aside)
         .await
         .map_err(|error| failure(path, &error))?;
-    Ok(Stored::SetAside(aside))
+    Ok(aside)
 }
 
 pub async fn save(path: &Path, value: &impl Serialize) -> Result<()> {

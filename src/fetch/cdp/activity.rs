@@ -12,6 +12,8 @@ use crate::fetch::download::Hints;
 /// A path that is requested this often, one request after another, is being polled.
 const POLLING_AFTER: u32 = 3;
 const MAX_TRACKED: usize = 2000;
+/// Requests whose addresses agree this far count as going to one path.
+const COMPARED_PATH_CHARS: usize = 200;
 
 #[derive(Default, Clone)]
 pub struct Response {
@@ -158,7 +160,7 @@ impl Activity {
         {
             return;
         }
-        let path = crate::text::head(url.split('?').next().unwrap_or(url), 200);
+        let path = crate::text::head(url.split('?').next().unwrap_or(url), COMPARED_PATH_CHARS);
         let rounds = self.rounds.entry(path.into()).or_default();
         *rounds += u32::from(self.open.values().all(|other| other.path != path));
         if *rounds <= POLLING_AFTER || id == self.main_request {

@@ -18,6 +18,9 @@ use crate::{
     runtime::lock::Locked,
 };
 
+/// Of the browser's words on why it refused a command.
+const MAX_REFUSAL_CHARS: usize = 200;
+
 pub struct Event {
     pub session: String,
     pub method: String,
@@ -37,7 +40,7 @@ impl From<Fault> for Error {
         match fault {
             Fault::Refused(message) => super::outcome::failed(format!(
                 "it refused a command ({})",
-                crate::text::shorten(&message, 200)
+                crate::text::shorten(&message, MAX_REFUSAL_CHARS)
             )),
             Fault::Gone(why) => super::outcome::failed(why),
         }

@@ -12,12 +12,14 @@ use crate::{
     text,
 };
 
+const MAX_ERROR_NAME_CHARS: usize = 80;
+
 /// The tab's proxy knows best why a host could not be reached. Else the browser's own code tells.
 pub fn outcome(tab: &Tab, url: Url, code: &str) -> Result<Outcome> {
     if let Some(error) = tab.failures.of(&url) {
         return Err(error);
     }
-    let name = text::shorten(code.trim_start_matches("net::"), 80);
+    let name = text::shorten(code.trim_start_matches("net::"), MAX_ERROR_NAME_CHARS);
     let is_about_tls = name.contains("CERT") || name.contains("SSL");
     let cause = match name.as_str() {
         // A download, or a status with no page to show.

@@ -33,7 +33,7 @@ pub use self::{
 };
 use self::{
     outcome::{Outcome, failed},
-    pool::Pool,
+    pool::{Place, Pool},
     request_filter::RequestFilter,
 };
 use super::{
@@ -45,7 +45,7 @@ use crate::note::note;
 use crate::{
     call::Call,
     error::{Error, Result},
-    net::address,
+    runtime::queue,
     secrets,
 };
 
@@ -77,13 +77,17 @@ impl Source for Browser {
         Box::pin(async move {
             let time = job.time_left(job.call.settings.fetch.cdp_timeout_ms);
             let deadline = Instant::now() + time;
-            let outcome = timeout_at(deadline, self.render(job.clone(), deadline, time)).await;
+            let render = |place| async move {
+                timeout_at(deadline, self.render(job.clone(), &place, deadline, time))
+                    .await
+                    .unwrap_or_else(|_| Err(job.timed_out(time)))
+            };
+            let place = self.pool.place(job.call);
+            let rendered = queue::wait_and_run("the browser", deadline, place, render).await;
             let masked = |error| match error {
                 Error::Browser(said) => failed(secrets::Known::of(job.call).mask(&said)),
                 other => other,
             };
-            let rendered =
-                outcome.map_err(|_| Error::timed_out(address::authority(&job.url), time))?;
             if let Some(download) = rendered.map_err(masked)? {
                 return Ok(download);
             }
@@ -102,6 +106,7 @@ impl Browser {
     async fn render(
         &self,
         mut job: Job<'_>,
+        place: &Place,
         deadline: Instant,
         time: Duration,
     ) -> Result<Option<Download>> {
@@ -110,9 +115,9 @@ impl Browser {
         let mut relayed = None;
         loop {
             job.call.network.screen(&job.url).await?;
-            let mut lease = self.pool.lease(job.call).await?;
+            let mut tab = self.pool.tab(place).await?;
             let filter = RequestFilter::new(job.sign_in.clone(), relayed.clone());
-            match visit::run(&job, &mut lease.tab, filter, read_by).await? {
+            match visit::run(&job, &mut tab, filter, read_by).await? {
                 Outcome::Page(download) => return Ok(Some(*download)),
                 Outcome::Left(url) => job.redirect_to(url)?,
                 // Our client checks the certificate for itself, and its error says what is wrong

@@ -38,12 +38,8 @@ struct Running {
     _open: DropGuard,
 }
 
-pub struct Lease {
-    pub tab: Tab,
-    _place: Place,
-}
-
-struct Place {
+/// The right to have one tab open. It must outlive that tab.
+pub struct Place {
     pool: Arc<Pool>,
     call: Call,
     permit: Option<OwnedSemaphorePermit>,
@@ -59,12 +55,16 @@ impl Default for Pool {
 }
 
 impl Pool {
-    pub async fn lease(self: &Arc<Self>, call: &Call) -> Result<Lease> {
-        let place = Place {
+    pub async fn place(self: &Arc<Self>, call: &Call) -> Place {
+        Place {
             pool: self.clone(),
             call: call.clone(),
             permit: self.places.clone().acquire_owned().await.ok(),
-        };
+        }
+    }
+
+    pub async fn tab(self: &Arc<Self>, place: &Place) -> Result<Tab> {
+        let call = &place.call;
         let mut is_last_try = false;
         loop {
             let (connection, opening) = self.opening(call).await?;
@@ -74,9 +74,7 @@ impl Pool {
             })?;
             // The browser may have died or restarted since the last fetch.
             match outcome {
-                Ok(tab) if is_last_try || tab.responds().await => {
-                    return Ok(Lease { tab, _place: place });
-                }
+                Ok(tab) if is_last_try || tab.responds().await => return Ok(tab),
                 Err(error) if is_last_try || !connection.is_closed() => return Err(error),
                 _ => is_last_try = true,
             }

@@ -155,20 +155,21 @@ impl World {
         self.markup("function () { return document }", limit).await
     }
 
-    /// The page with each readable frame's body in its place, and whether every frame answered.
+    /// The page with each readable frame's body in its place. Also how many such frames were left
+    /// unread, or `None` if one did not answer in time.
     pub async fn html_with_frames(
         &self,
         main_frame: &str,
         frame_sessions: &[String],
         limit: usize,
-    ) -> Result<(String, bool)> {
+    ) -> Result<(String, Option<usize>)> {
         let mut bodies = Vec::new();
-        let is_whole = timeout(
+        let unread = timeout(
             FRAMES_TIMEOUT,
             self.read_frames(main_frame, frame_sessions, limit, &mut bodies),
         )
         .await
-        .is_ok();
+        .ok();
         let mut html = self.html(limit).await?;
         // Parents come first, so a nested frame's mark is there by its turn.
         for (mark, body) in bodies {
@@ -181,25 +182,29 @@ impl World {
         if html.len() > limit {
             Err(Error::over_max_bytes(limit))
         } else {
-            Ok((html, is_whole))
+            Ok((html, unread))
         }
     }
 
+    /// Returns how many frames that a person could read are not among the bodies.
     async fn read_frames(
         &self,
         main_frame: &str,
         sessions: &[String],
         mut room: usize,
         bodies: &mut Vec<(String, String)>,
-    ) {
+    ) -> usize {
         let frames = self.frames(sessions).await;
         let mut marked = vec![(main_frame, self.clone(), String::new())];
         let mut next = 0;
+        let mut readable = 0;
         while let Some((parent, world, _)) = marked.get(next).cloned() {
             for frame in frames.iter().filter(|frame| frame.parent == parent) {
                 let mark = Uuid::new_v4().to_string();
-                if marked.len() <= MAX_FRAMES
-                    && world.mark(&frame.id, &mark).await == Ok(true)
+                let is_readable = world.mark(&frame.id, &mark).await == Ok(true);
+                readable += usize::from(is_readable);
+                if is_readable
+                    && marked.len() <= MAX_FRAMES
                     && let Ok(inner) =
                         Self::enter(&self.connection, &frame.session, &frame.id).await
                 {
@@ -214,6 +219,7 @@ impl World {
                 bodies.push((mark, body));
             }
         }
+        readable - bodies.len()
     }
 
     /// The frames that loaded, in this process and in others.

@@ -27,6 +27,8 @@ use crate::{
 
 /// A hosted pool may start a browser first, and a desktop one asks its user.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
+/// Of the reply to `/json/version`.
+const MAX_VERSION_BYTES: usize = 1 << 20;
 
 pub async fn connect(call: &Call, endpoint: &Url, closed: CancellationToken) -> Result<Connection> {
     let dialled = tokio::time::timeout(CONNECT_TIMEOUT, dial(call, endpoint)).await;
@@ -108,7 +110,7 @@ async fn dial_with(call: &Call, endpoint: &Url, headers: HeaderMap) -> Result<So
     if !response.status().is_success() && response.status() != 404 {
         return Err(Refusal::Status(response.status()));
     }
-    let version = body::read(&route, response, 1 << 20)
+    let version = body::read(&route, response, MAX_VERSION_BYTES)
         .await
         .map_err(Refusal::Failed)?
         .and_then(|body| parse_lossy(&body.bytes));

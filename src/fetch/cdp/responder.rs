@@ -118,10 +118,12 @@ async fn relay(call: &Call, url: &Url, request: &Value, has_cookies: bool) -> Re
         }
     }
     let parts = request["postDataEntries"].as_array().into_iter().flatten();
-    let upload: Vec<_> = parts
-        .filter_map(|part| BASE64_STANDARD.decode(part["bytes"].as_str()?).ok())
-        .flatten()
-        .collect();
+    // The browser leaves out the bytes of a file. Without them, the answer would be to another request.
+    let upload = parts
+        .map(|part| BASE64_STANDARD.decode(part["bytes"].as_str()?).ok())
+        .collect::<Option<Vec<_>>>()
+        .ok_or_else(|| failed("a request's body could not be passed on"))?
+        .concat();
     let response = route
         .send(if upload.is_empty() {
             builder

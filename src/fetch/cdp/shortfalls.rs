@@ -15,6 +15,8 @@ pub enum Shortfall {
     ScrollBound,
     OnlyPartInView,
     SilentFrame,
+    UnreadFrames(usize),
+    RefusedCookies(usize),
     BlockedHosts(String),
     SharedCookies,
 }
@@ -24,7 +26,12 @@ impl Shortfall {
     pub fn makes_partial(&self) -> bool {
         !matches!(
             self,
-            Self::Placeholder | Self::OnlyPartInView | Self::BlockedHosts(_) | Self::SharedCookies
+            Self::Placeholder
+                | Self::OnlyPartInView
+                | Self::UnreadFrames(_)
+                | Self::RefusedCookies(_)
+                | Self::BlockedHosts(_)
+                | Self::SharedCookies
         )
     }
 
@@ -92,6 +99,18 @@ impl Shortfall {
             Self::SilentFrame => note!(
                 "browserSilentFrame",
                 "A frame did not answer, and only its link is here."
+            ),
+            Self::UnreadFrames(count) => note!(
+                "browserUnreadFrames",
+                "Frames that were not read, and of which only the link is here: {count}. Read \
+                 each by its link.",
+                count
+            ),
+            Self::RefusedCookies(count) => note!(
+                "browserRefusedCookies",
+                "This may be a guest's page, as the browser refused cookies of the sign-in: \
+                 {count}. The user can run `dsh-uplink login URL` again.",
+                count
             ),
             Self::BlockedHosts(hosts) => {
                 note!(

@@ -18,7 +18,8 @@ const RESTORE_STORAGE: &str = "(stored) => {
   }
 }";
 
-pub async fn lend(tab: &Tab, sign_in: &Arc<SignIn>) -> Result<()> {
+/// Returns how many of the page's cookies the browser would not take.
+pub async fn lend(tab: &Tab, sign_in: &Arc<SignIn>, page: &Url) -> Result<usize> {
     let (Some(proxy), Some(context)) = (&tab.proxy, &tab.context) else {
         return Err(Error::Unavailable(
             "A sign-in is never handed to the browser at fetch.cdpEndpoint. The user can clear \
@@ -29,11 +30,16 @@ pub async fn lend(tab: &Tab, sign_in: &Arc<SignIn>) -> Result<()> {
     proxy.protect(sign_in.clone());
     // One at a time, since the browser refuses a whole list for one cookie that it dislikes.
     let set = |cookie| json!({ "cookies": [cookie], "browserContextId": context });
-    let cookies = sign_in.live_cookies().into_iter();
-    futures_util::future::join_all(
-        cookies.map(|cookie| tab.connection.call("", "Storage.setCookies", &set(cookie))),
+    let cookies = sign_in.live_cookies();
+    let replies = futures_util::future::join_all(
+        cookies
+            .iter()
+            .map(|cookie| tab.connection.call("", "Storage.setCookies", &set(cookie))),
     )
     .await;
+    let refused = (cookies.iter().zip(replies))
+        .filter(|(cookie, reply)| reply.is_err() && cookie.goes_to(page))
+        .count();
     let storage = sign_in.storage();
     if !storage.is_empty() {
         // As a string within JSON, so that no stored text is ever code.
@@ -50,7 +56,7 @@ pub async fn lend(tab: &Tab, sign_in: &Arc<SignIn>) -> Result<()> {
             )
             .await?;
     }
-    Ok(())
+    Ok(refused)
 }
 
 pub async fn take_back(tab: &Tab, sign_in: &SignIn, page: &Url) {

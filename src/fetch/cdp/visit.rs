@@ -38,6 +38,7 @@ const STUCK_AFTER: Duration = Duration::from_secs(5);
 /// Each step makes the browser lay the page out, so one that rests is not asked at every probe.
 const SCROLL_INTERVAL: Duration = Duration::from_millis(400);
 const SCROLL_PATIENCE: Duration = Duration::from_millis(750);
+const MAX_HOST_LIST_CHARS: usize = 200;
 
 struct Visit<'a> {
     job: &'a Job<'a>,
@@ -51,6 +52,8 @@ struct Visit<'a> {
     /// The length of the text at the last step of scrolling, and when that was.
     scrolled_at: Option<(u64, Instant)>,
     has_stopped_scripts: bool,
+    /// Of the sign-in.
+    refused_cookies: usize,
 }
 
 pub async fn run(
@@ -61,9 +64,10 @@ pub async fn run(
 ) -> Result<Outcome> {
     let mut events = std::mem::replace(&mut tab.events, mpsc::unbounded_channel().1);
     while events.try_recv().is_ok() {}
-    if let Some(sign_in) = &job.sign_in {
-        signed_in::lend(tab, sign_in).await?;
-    }
+    let refused_cookies = match &job.sign_in {
+        Some(sign_in) => signed_in::lend(tab, sign_in, &job.url).await?,
+        None => 0,
+    };
     if filter.has_rules() {
         tab.connection
             .call(&tab.session, "Fetch.enable", &json!({}))
@@ -97,6 +101,7 @@ pub async fn run(
         scrolled,
         scrolled_at: None,
         has_stopped_scripts: false,
+        refused_cookies,
     };
     let outcome = tokio::select! {
         biased;
@@ -329,7 +334,7 @@ impl Visit<'_> {
         if activity.documents != documents {
             return Ok(None);
         }
-        let (html, has_all_frames) = outcome?;
+        let (html, unread_frames) = outcome?;
         let url = Url::parse(&activity.shown)
             .ok()
             .and_then(|url| address::web_page(url).ok())
@@ -344,7 +349,7 @@ impl Visit<'_> {
         };
         Ok(Some((
             download,
-            self.shortfalls(&activity, probe, has_all_frames),
+            self.shortfalls(&activity, probe, unread_frames),
         )))
     }
 
@@ -352,7 +357,7 @@ impl Visit<'_> {
         &self,
         activity: &Activity,
         probe: &Probe,
-        has_all_frames: bool,
+        unread_frames: Option<usize>,
     ) -> Vec<Shortfall> {
         let mut blocked = self.tab.failures.blocked_hosts();
         blocked.sort();
@@ -377,10 +382,18 @@ impl Visit<'_> {
                 self.scrolled == Scrolled::Windowed,
                 Shortfall::OnlyPartInView,
             ),
-            (!has_all_frames, Shortfall::SilentFrame),
+            (unread_frames.is_none(), Shortfall::SilentFrame),
+            (
+                unread_frames > Some(0),
+                Shortfall::UnreadFrames(unread_frames.unwrap_or(0)),
+            ),
+            (
+                self.refused_cookies > 0,
+                Shortfall::RefusedCookies(self.refused_cookies),
+            ),
             (
                 !blocked.is_empty(),
-                Shortfall::BlockedHosts(text::shorten(&blocked.join(", "), 200)),
+                Shortfall::BlockedHosts(text::shorten(&blocked.join(", "), MAX_HOST_LIST_CHARS)),
             ),
             (self.tab.context.is_none(), Shortfall::SharedCookies),
         ];

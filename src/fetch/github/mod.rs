@@ -21,7 +21,7 @@ use self::{
 use super::{download::Download, source::Job};
 use crate::{error::Result, note::Note};
 
-const NAME: &str = "github";
+pub const NAME: &str = "github";
 /// The page must still have time, if the API fails.
 const TIME_LIMIT: Duration = Duration::from_secs(17);
 

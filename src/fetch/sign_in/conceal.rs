@@ -2,38 +2,64 @@
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use percent_encoding::percent_decode_str;
+use url::Url;
 
-use super::logins::Login;
+use super::{logins::Login, spellings};
 use crate::fetch::download::Download;
 
 const MASK: &str = "[redacted]";
 /// Below these, a value is a word or a number that the page may well say for itself.
 const SHORTEST_IF_HTTP_ONLY: usize = 8;
 const SHORTEST: usize = 12;
+/// In place of a URL that is none once it is masked.
+const HIDDEN_URL: &str = "https://redacted.invalid/";
 
 /// Returns whether anything was masked.
 pub fn conceal(download: &mut Download, logins: [&Login; 2]) -> bool {
     let secrets: Vec<_> = logins.into_iter().flat_map(secrets).collect();
+    if secrets.is_empty() {
+        return false;
+    }
     let Ok(finder) = AhoCorasick::builder()
         .match_kind(MatchKind::LeftmostLongest)
         .build(&secrets)
     else {
         return false;
     };
-    let masks = vec![MASK; secrets.len()];
-    let is_in_url = finder.is_match(download.url.as_str());
-    if is_in_url && let Ok(url) = finder.replace_all(download.url.as_str(), &masks).parse() {
-        download.url = url;
+    let masked_url = masked(&finder, download.url.as_str().as_bytes());
+    let is_in_url = masked_url.is_some();
+    if let Some(url) = masked_url {
+        // A host may hold no brackets.
+        let url = String::from_utf8_lossy(&url);
+        let in_host = || url.replace(MASK, MASK.trim_matches(['[', ']'])).parse();
+        download.url = (url.parse().or_else(|_| in_host()))
+            .unwrap_or_else(|_| Url::parse(HIDDEN_URL).expect("the URL is valid"));
     }
     // A change of length would break a binary file.
-    let is_in_text = !download.input().is_binary() && finder.is_match(&download.bytes);
-    if is_in_text {
-        download.bytes = finder.replace_all_bytes(&download.bytes, &masks);
-    }
-    is_in_url || is_in_text
+    let is_text = !download.input().is_binary();
+    let Some(bytes) = is_text.then(|| masked(&finder, &download.bytes)).flatten() else {
+        return is_in_url;
+    };
+    download.bytes = bytes;
+    true
 }
 
-fn secrets(login: &Login) -> Vec<String> {
+/// `None` if the text holds no secret.
+fn masked(secrets: &AhoCorasick, text: &[u8]) -> Option<Vec<u8>> {
+    let found = spellings::find(secrets, text);
+    let rest = found.last()?.end;
+    let mut masked = Vec::with_capacity(text.len());
+    let mut copied = 0;
+    for secret in found {
+        masked.extend(&text[copied..secret.start]);
+        masked.extend(MASK.as_bytes());
+        copied = secret.end;
+    }
+    masked.extend(&text[rest..]);
+    Some(masked)
+}
+
+fn secrets(login: &Login) -> Vec<Vec<u8>> {
     let cookies = login.cookies.iter().filter(|cookie| {
         if cookie.http_only {
             cookie.value.len() >= SHORTEST_IF_HTTP_ONLY
@@ -50,14 +76,10 @@ fn secrets(login: &Login) -> Vec<String> {
         .map(|cookie| &cookie.value)
         .chain(stored)
         .map(|value| value.trim_matches('"'));
-    let spellings = values.flat_map(|value| {
-        [
-            value.into(),
-            percent_decode_str(value).decode_utf8_lossy().into_owned(),
-        ]
-    });
-    spellings
-        .filter(|value: &String| value.len() >= SHORTEST_IF_HTTP_ONLY && !is_address(value))
+    values
+        .filter(|value| !is_address(&percent_decode_str(value).decode_utf8_lossy()))
+        .flat_map(spellings::of)
+        .filter(|value| value.len() >= SHORTEST_IF_HTTP_ONLY)
         .collect()
 }
 
@@ -73,9 +95,20 @@ fn is_token(value: &str) -> bool {
             .all(|byte| byte.is_ascii_graphic() && byte != b'{')
 }
 
+/// A site may keep the page to go back to. But a token in base64 may start with a slash too.
 fn is_address(value: &str) -> bool {
+    let is_random = |step: &str| {
+        let tests = [
+            u8::is_ascii_digit,
+            u8::is_ascii_uppercase,
+            u8::is_ascii_lowercase,
+        ];
+        tests.iter().all(|test| step.as_bytes().iter().any(test))
+    };
+    let path = value.split('?').next().unwrap_or(value);
+    let is_base64 = value.ends_with('=') || path.contains('+') || path.split('/').any(is_random);
     ["http://", "https://"]
         .iter()
         .any(|scheme| value.starts_with(scheme))
-        || value.starts_with('/') && !value.ends_with('=')
+        || value.starts_with('/') && !is_base64
 }

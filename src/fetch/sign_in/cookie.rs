@@ -1,7 +1,7 @@
 //! One cookie, in the shape in which a browser reports and takes it. Pure, but for the clock.
 
 use cookie_store::{CookieDomain, CookieExpiration};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
 use serde_json::Value;
 use url::Url;
 
@@ -18,15 +18,35 @@ pub struct Cookie {
     pub value: String,
     /// With a leading dot, its subdomains too.
     pub domain: String,
+    #[serde(default = "root_path")]
     path: String,
     /// In seconds since 1970.
+    #[serde(default = "session", deserialize_with = "end_or_session")]
     expires: f64,
+    #[serde(default)]
     pub http_only: bool,
+    #[serde(default)]
     secure: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     same_site: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     partition_key: Option<Value>,
+}
+
+fn root_path() -> String {
+    "/".into()
+}
+
+fn session() -> f64 {
+    SESSION
+}
+
+fn end_or_session<'de, D: Deserializer<'de>>(stored: D) -> Result<f64, D::Error> {
+    match Value::deserialize(stored)? {
+        Value::Null => Ok(SESSION),
+        Value::String(digits) => digits.trim().parse().map_err(D::Error::custom),
+        other => f64::deserialize(other).map_err(D::Error::custom),
+    }
 }
 
 impl Cookie {
@@ -52,13 +72,18 @@ impl Cookie {
         })
     }
 
-    /// The cookies in a browser's reply.
+    /// The cookies in a browser's reply, or in a stored login.
     pub fn all_in(reply: &Value) -> Vec<Self> {
         reply["cookies"]
             .as_array()
             .into_iter()
             .flatten()
             .filter_map(|cookie| Self::deserialize(cookie).ok())
+            // One that no header can hold would cost all the others.
+            .filter(|cookie| {
+                let mut signs = cookie.name.chars().chain(cookie.value.chars());
+                !signs.any(|c| c.is_ascii_control() && c != '\t')
+            })
             .collect()
     }
 

@@ -4,30 +4,38 @@
 use std::{
     collections::BTreeMap,
     fs::DirBuilder,
+    io,
     path::{Path, PathBuf},
 };
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use url::Url;
 use uuid::Uuid;
 
-use super::cookie::Cookie;
+use super::{cookie::Cookie, salvage};
 use crate::{error::Result, net::address, runtime::store};
 
 const FORMAT_VERSION: u64 = 1;
 const FILE_STEM: &str = "logins";
+/// The file's object and its array stand around a login.
+const DEPTH_OF_LOGINS: usize = 2;
 
 /// Each origin's `localStorage`.
 pub type Storage = BTreeMap<String, BTreeMap<String, String>>;
 
 /// What the browser held when one run of `dsh-uplink login` ended.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Login {
     pub id: String,
     /// Of the address at which it began, with any port.
     pub host: String,
     pub cookies: Vec<Cookie>,
     pub storage: Storage,
+    /// A part of it was lost from a damaged file.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_incomplete: bool,
 }
 
 impl Login {
@@ -39,7 +47,24 @@ impl Login {
             host,
             cookies: Vec::new(),
             storage: Storage::new(),
+            is_incomplete: false,
         }
+    }
+
+    /// As much of a stored one as can be read.
+    fn read(stored: &Value) -> Option<Self> {
+        let host = stored["host"].as_str()?;
+        let cookies = Cookie::all_in(stored);
+        let storage = Option::<Storage>::deserialize(&stored["storage"]);
+        Some(Self {
+            id: stored["id"].as_str().unwrap_or(host).into(),
+            host: host.into(),
+            is_incomplete: stored["isIncomplete"] == true
+                || stored["cookies"].as_array().map(Vec::len) != Some(cookies.len())
+                || storage.is_err(),
+            cookies,
+            storage: storage.ok().flatten().unwrap_or_default(),
+        })
     }
 
     /// No copy that was read with the old id is served again.
@@ -66,11 +91,12 @@ impl Login {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default)]
 struct Saved {
-    version: u64,
     /// The oldest first.
     logins: Vec<Login>,
+    /// The file may have held more.
+    is_damaged: bool,
 }
 
 pub struct Logins {
@@ -102,10 +128,35 @@ impl Logins {
 
     /// Needs no lock, since the file is replaced in one step.
     pub async fn read(&self) -> Result<Vec<Login>> {
-        let saved = store::load::<Saved>(&self.file(), FORMAT_VERSION)
-            .await?
-            .found();
-        Ok(saved.map(|saved| saved.logins).unwrap_or_default())
+        Ok(self.load().await?.logins)
+    }
+
+    /// Whether a login may have been lost: the file is damaged, or was once and has been set aside.
+    pub async fn has_damage(&self) -> Result<bool> {
+        Ok(self.load().await?.is_damaged || self.damaged_files().is_ok_and(|all| !all.is_empty()))
+    }
+
+    async fn load(&self) -> Result<Saved> {
+        let Some(bytes) = store::read(&self.file()).await? else {
+            return Ok(Saved::default());
+        };
+        let salvaged = salvage::read(&encoding_rs::UTF_8.decode(&bytes).0);
+        store::refuse_newer(&self.file(), &salvaged.value, FORMAT_VERSION)?;
+        let stored = salvaged.value["logins"].as_array();
+        let mut logins: Vec<_> = stored.into_iter().flatten().map(Login::read).collect();
+        if let Some(Some(last)) = logins.last_mut() {
+            last.is_incomplete |= salvaged.open_depth > Some(DEPTH_OF_LOGINS);
+        }
+        let is_whole = |login: &Option<Login>| login.as_ref().is_some_and(|own| !own.is_incomplete);
+        let was_marked = |stored: &Value| stored["isIncomplete"] == true;
+        let is_all_read = stored.is_some_and(|stored| {
+            let mut pairs = logins.iter().zip(stored);
+            pairs.all(|(login, stored)| is_whole(login) || was_marked(stored))
+        });
+        Ok(Saved {
+            is_damaged: salvaged.open_depth.is_some() || !is_all_read,
+            logins: logins.into_iter().flatten().collect(),
+        })
     }
 
     pub async fn change<T>(&self, edit: impl FnOnce(&mut Vec<Login>) -> T) -> Result<T> {
@@ -113,28 +164,35 @@ impl Logins {
         let _held = store::lock(&lock)
             .await
             .map_err(|error| store::failure(&lock, &error))?;
-        let mut logins = self.read().await?;
+        let Saved {
+            mut logins,
+            is_damaged,
+        } = self.load().await?;
         let outcome = edit(&mut logins);
-        store::save(
-            &self.file(),
-            &Saved {
-                version: FORMAT_VERSION,
-                logins,
-            },
-        )
-        .await?;
+        if is_damaged {
+            store::set_aside(&self.file()).await?;
+        }
+        let saved = json!({ "version": FORMAT_VERSION, "logins": logins });
+        store::save(&self.file(), &saved).await?;
         Ok(outcome)
     }
 
     /// A damaged file is set aside like any other of ours, but it holds cookies.
     pub fn remove_damaged(&self) -> Result<()> {
-        let failure = |error| store::failure(&self.folder, &error);
-        for entry in std::fs::read_dir(&self.folder).map_err(failure)? {
-            let path = entry.map_err(failure)?.path();
-            if path.file_stem().is_some_and(|stem| stem == FILE_STEM) && path != self.file() {
-                std::fs::remove_file(path).map_err(failure)?;
-            }
-        }
-        Ok(())
+        let remove_all = |paths: Vec<_>| paths.into_iter().try_for_each(std::fs::remove_file);
+        self.damaged_files()
+            .and_then(remove_all)
+            .map_err(|error| store::failure(&self.folder, &error))
+    }
+
+    fn damaged_files(&self) -> io::Result<Vec<PathBuf>> {
+        let entries = std::fs::read_dir(&self.folder)?;
+        let mut paths = entries
+            .map(|entry| Ok(entry?.path()))
+            .collect::<io::Result<Vec<_>>>()?;
+        paths.retain(|path| {
+            path.file_stem().is_some_and(|stem| stem == FILE_STEM) && *path != self.file()
+        });
+        Ok(paths)
     }
 }

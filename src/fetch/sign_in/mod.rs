@@ -5,6 +5,8 @@ mod conceal;
 mod cookie;
 pub mod logins;
 mod logout;
+mod salvage;
+mod spellings;
 
 use std::sync::{Arc, Mutex};
 
@@ -16,8 +18,8 @@ pub use self::{
     cookie::Cookie,
     logout::{LoggedOut, logout},
 };
-use super::download::Download;
-use crate::note::note;
+use super::{download::Download, source::Job};
+use crate::note::{Note, note};
 use crate::{call::Call, error::Result, net::guard::HostRule, runtime::lock::Locked};
 
 /// A site that sets more is not keeping a session alive.
@@ -29,6 +31,28 @@ pub fn is_listed(call: &Call, url: &Url) -> bool {
         .signed_in_hosts
         .iter()
         .any(|rule| rule.covers_url(url))
+}
+
+/// For a fetch on a listed host that has no sign-in. Many sites show a guest another page, and no
+/// login wall.
+pub(super) async fn absence_note(job: &Job<'_>) -> Result<Option<Note>> {
+    if job.sign_in.is_some() || !is_listed(job.call, &job.url) {
+        return Ok(None);
+    }
+    let has_damage = Logins::new(&job.call.data_folder).has_damage().await?;
+    Ok(Some(if has_damage {
+        note!(
+            "signInLost",
+            "This was read as a guest: the file of saved sign-ins was damaged, and any sign-in \
+             for this host was lost. The user can run `dsh-uplink login URL` again."
+        )
+    } else {
+        note!(
+            "signInAbsent",
+            "This was read as a guest: the host is in fetch.signedInHosts, but no sign-in is \
+             saved for it. The user can run `dsh-uplink login URL`."
+        )
+    }))
 }
 
 /// One login, as one fetch uses it.
@@ -129,6 +153,7 @@ impl SignIn {
                     "This was read signed in as the user, so it may be private."
                 ),
             );
+            download.notes.extend(self.defect_note(&download.url));
         }
         if conceal::conceal(&mut download, [&self.saved, &now]) {
             download.notes.push(note!(
@@ -140,6 +165,26 @@ impl SignIn {
             note!("signInUnsaved", "The renewed sign-in could not be saved.").because(&error)
         }));
         Ok(download)
+    }
+
+    /// Why the site may have taken this sign-in for a guest.
+    fn defect_note(&self, url: &Url) -> Option<Note> {
+        if self.saved.is_incomplete {
+            return Some(note!(
+                "signInIncomplete",
+                "The file of saved sign-ins was damaged, and a part of this sign-in was lost, so \
+                 this may be a guest's page. The user can run `dsh-uplink login URL` again."
+            ));
+        }
+        let mut usable = self.saved.clone();
+        usable.cookies.retain(|cookie| !cookie.is_expired());
+        (self.saved.reaches(url) && !usable.reaches(url)).then(|| {
+            note!(
+                "signInExpired",
+                "The saved sign-in has expired, so this may be a guest's page. The user can run \
+                 `dsh-uplink login URL` again."
+            )
+        })
     }
 
     /// Only the differences, since another process may have renewed others. A login that is gone
@@ -186,7 +231,8 @@ impl CookieStore for SignIn {
 
     fn cookies(&self, url: &Url) -> Option<HeaderValue> {
         let header = Cookie::header(&self.cookies.locked(), url);
-        let mut value = HeaderValue::try_from(header)
+        // Browsers send a value in any script as its UTF-8.
+        let mut value = HeaderValue::from_bytes(header.as_bytes())
             .ok()
             .filter(|value| self.is_listed(url) && !value.is_empty())?;
         value.set_sensitive(true);

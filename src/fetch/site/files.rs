@@ -1,7 +1,7 @@
 //! Downloads the small files by which a site describes itself.
 
 use async_compression::tokio::bufread::GzipDecoder;
-use tokio::io::AsyncReadExt;
+use tokio::{io::AsyncReadExt, time::Instant};
 use url::Url;
 
 use crate::{
@@ -17,6 +17,8 @@ pub struct File {
     /// After redirects.
     pub url: Url,
     pub text: String,
+    /// The server's answer broke off.
+    pub is_cut: bool,
 }
 
 /// `None` if the site has none. The address guard applies, as a site chose the URL.
@@ -24,23 +26,43 @@ pub async fn get(site: &Job<'_>, url: Url) -> Result<Option<File>> {
     let mut job = site.clone();
     job.redirect_to(url)?;
     let manners = &job.call.network.manners;
+    let deadline = Instant::now() + job.time_left(job.call.settings.fetch.timeout_ms);
+    // Its time is counted from its turn on.
+    let fetch = async { Http.fetch(&job).await };
     let outcome = manners
-        .in_turn(address::authority(&job.url), Http.fetch(&job))
+        .in_turn(address::authority(&job.url), deadline, fetch)
         .await;
     let download = match &job.sign_in {
         Some(sign_in) => sign_in.wind_up(job.call, outcome).await?,
         None => outcome?,
     };
-    match download.status {
+    let status = download.status;
+    if let Some(by) = download.hints.challenger {
+        return Err(Error::Challenged { by, status });
+    }
+    match status {
+        202 | 408 | 425 | 429 | 500.. => return Err(Error::BadStatus(status)),
         ..300 => {}
-        429 | 500.. => return Err(Error::BadStatus(download.status)),
+        // Many hosts answer 403 for a file that they do not have.
         _ => return Ok(None),
     }
     let bytes = inflated(download.bytes, job.call.settings.fetch.max_bytes).await?;
     Ok(Some(File {
         url: download.url,
-        text: String::from_utf8_lossy(&bytes).into(),
+        text: encoding_rs::UTF_8.decode(&bytes).0.into(),
+        is_cut: download.is_partial,
     }))
+}
+
+impl File {
+    /// Without a last line that broke off, which may hold half an address.
+    pub fn whole_lines(&self) -> &str {
+        if self.is_cut {
+            self.text.trim_end_matches(|c| c != '\n')
+        } else {
+            &self.text
+        }
+    }
 }
 
 /// A `.gz` file comes with no `Content-Encoding`.

@@ -5,21 +5,23 @@ use std::sync::LazyLock;
 use regex::Regex;
 use url::Url;
 
-use super::scope::ListedPage;
+use super::{files::File, scope::ListedPage};
 use crate::text;
 
 const MAX_SUMMARY_CHARS: usize = 300;
 
-pub enum Sitemap {
-    Pages(Vec<Url>),
-    /// It names other sitemaps.
-    Index(Vec<Url>),
+pub struct Sitemap {
+    pub addresses: Vec<Url>,
+    /// The addresses are those of other sitemaps.
+    pub is_index: bool,
+    /// It breaks off. The addresses are the whole ones before that.
+    pub is_cut: bool,
 }
 
 /// Lines of the form `- [title](address): summary`.
 pub fn links_in(markdown: &str, base: &Url) -> Vec<ListedPage> {
     static ITEM: LazyLock<Regex> = LazyLock::new(|| {
-        let item = r#"(?m)^[ \t]*(?:[-*+]|\d+\.)?[ \t]*\[((?:[^\]\\\n]|\\.)*)\]\(<?([^)\s>]+)>?(?: "[^"\n]*")?\)[: \t-]*(.*)"#;
+        let item = r#"(?m)^[ \t]*(?:[-*+]|\d+\.)?[ \t]*\[((?:[^\]\\\n]|\\.)*)\]\(<?((?:[^()\s>]|\([^()\s]*\))+)>?(?: "[^"\n]*")?\)[: \t-]*(.*)"#;
         Regex::new(item).expect("the pattern is valid")
     });
     let page = |found: regex::Captures| {
@@ -36,7 +38,7 @@ pub fn sitemaps_in(robots: &str, base: &Url) -> Vec<Url> {
     let named = |line: &str| {
         let (field, value) = line.split_once(':')?;
         let is_sitemap = field
-            .trim_matches([' ', '\t', '\u{feff}'])
+            .trim_matches([' ', '\t'])
             .eq_ignore_ascii_case("sitemap");
         base.join(value.split_whitespace().next().filter(|_| is_sitemap)?)
             .ok()
@@ -46,11 +48,24 @@ pub fn sitemaps_in(robots: &str, base: &Url) -> Vec<Url> {
 
 /// XML, or an address on each line. `None` if it is neither, as the page is that many sites give
 /// for any path.
-pub fn sitemap(text: &str, base: &Url) -> Option<Sitemap> {
-    static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"<(\w+:)?loc>\s*(?:<!\[CDATA\[\s*([^\s\]]+)|([^<]+))")
+pub fn sitemap(file: &File) -> Option<Sitemap> {
+    static ROOT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"<((?:\w+:)?(urlset|sitemapindex))\b[^>]*?(/>|>|$)")
             .expect("the pattern is valid")
     });
+    // Without its end tag, an address may have lost its own end.
+    static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"<(\w+:)?loc>\s*(?:<!\[CDATA\[([^<]+?)\]\]>\s*|([^<]+))</")
+            .expect("the pattern is valid")
+    });
+    if file.text.trim_start().starts_with("http") {
+        let lines = file.whole_lines().lines();
+        return Some(Sitemap {
+            addresses: lines.filter_map(|line| Url::parse(line).ok()).collect(),
+            is_index: false,
+            is_cut: file.is_cut,
+        });
+    }
     let address = |found: regex::Captures| {
         // A page's pictures and videos have locations too.
         let is_of_page = !matches!(
@@ -58,24 +73,21 @@ pub fn sitemap(text: &str, base: &Url) -> Option<Sitemap> {
             Some("image:" | "video:")
         );
         let written = found.get(2).map(|data| data.as_str().to_owned());
-        base.join(&written.unwrap_or_else(|| unescaped(&found[3])))
+        file.url
+            .join(&written.unwrap_or_else(|| unescaped(&found[3])))
             .ok()
             .filter(|_| is_of_page)
     };
-    let start = text::head(text.trim_start_matches('\u{feff}').trim_start(), 4000);
-    let addresses = || LOCATION.captures_iter(text).filter_map(address).collect();
-    if start.starts_with("http") {
-        let lines = text.trim_start_matches('\u{feff}').lines();
-        Some(Sitemap::Pages(
-            lines.filter_map(|line| Url::parse(line).ok()).collect(),
-        ))
-    } else if start.contains("sitemapindex") {
-        Some(Sitemap::Index(addresses()))
-    } else {
-        start
-            .contains("urlset")
-            .then(|| Sitemap::Pages(addresses()))
-    }
+    let root = ROOT.captures(&file.text)?;
+    let is_closed = &root[3] == "/>" || file.text.contains(&format!("</{}", &root[1]));
+    Some(Sitemap {
+        addresses: LOCATION
+            .captures_iter(&file.text)
+            .filter_map(address)
+            .collect(),
+        is_index: &root[2] == "sitemapindex",
+        is_cut: !is_closed,
+    })
 }
 
 /// An address can hold no other of XML's entities unencoded.

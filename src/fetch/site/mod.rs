@@ -15,6 +15,7 @@ use tokio::time::Instant;
 use url::Url;
 
 use self::{
+    files::File,
     formats::Sitemap,
     scope::{MAX_PAGES, PageList, Scope},
 };
@@ -22,7 +23,7 @@ pub use self::{formats::links_in, scope::ListedPage};
 use super::{page::Page, source::Job, text::Text};
 use crate::{
     document::{LinkStyle, Linking, html::links::Links},
-    error::{Error, Result},
+    error::{Error, FileFault, Result},
     note::{Note, note},
     runtime::tasks::Lane,
 };
@@ -36,7 +37,9 @@ const TIME_LIMIT: Duration = Duration::from_secs(20);
 struct Listing {
     list: PageList,
     notes: Vec<Note>,
+    /// The files that could not be read whole.
     failures: Vec<(Url, Error)>,
+    ran_out_of_time: bool,
 }
 
 /// `own_links` reads the page in mode `links`, and is awaited only if nothing else lists a page.
@@ -52,10 +55,20 @@ pub async fn list(
     job.deadline = Some(Instant::now() + time);
 
     let mut listing = Listing::default();
-    let (described, roots) = join(from_llms_txt(&job, &scope), roots(&job, &scope)).await;
-    for page in described {
-        listing.list.add(page);
+    let get_all = |places: Vec<Url>| {
+        let job = &job;
+        let get = move |url: Url| async move { (url.clone(), files::get(job, url).await) };
+        join_all(places.into_iter().map(get))
+    };
+    let (described, rules) = join(
+        get_all(scope.places_of("llms.txt")),
+        get_all(scope.places_of("/robots.txt")),
+    )
+    .await;
+    for file in listing.received(described)? {
+        listing.take_llms_txt(&file, &scope);
     }
+    let roots = roots(&listing.received(rules)?, &scope);
     listing.read_sitemaps(&job, &scope, roots).await?;
     let mut page = Page::of_text("http", job.url.clone());
     if listing.list.pages.is_empty() {
@@ -65,30 +78,12 @@ pub async fn list(
     Ok(listing.into_page(page, style))
 }
 
-async fn from_llms_txt(job: &Job<'_>, scope: &Scope) -> Vec<ListedPage> {
-    let files = join_all(
-        scope
-            .places_of("llms.txt")
-            .into_iter()
-            .map(|url| files::get(job, url)),
-    )
-    .await;
-    let files = files.into_iter().flatten().flatten();
-    let texts = files.filter(|file| !file.text.trim_start().starts_with('<'));
-    let pages = texts.flat_map(|file| links_in(&file.text, &file.url));
-    pages.filter(|page| scope.holds(&page.url)).collect()
-}
-
 /// A sitemap's address, and whether the site named it. One that we only guess at may be absent.
 type Lead = (Url, bool);
 
-async fn roots(job: &Job<'_>, scope: &Scope) -> Vec<Lead> {
-    let mut named = Vec::new();
-    if let Ok(url) = scope.folder.join("/robots.txt")
-        && let Ok(Some(robots)) = files::get(job, url).await
-    {
-        named = formats::sitemaps_in(&robots.text, &robots.url);
-    }
+fn roots(robots: &[File], scope: &Scope) -> Vec<Lead> {
+    let named_in = |file: &File| formats::sitemaps_in(file.whole_lines(), &file.url);
+    let named: Vec<_> = robots.iter().flat_map(named_in).collect();
     if !named.is_empty() {
         return named.into_iter().map(|url| (url, true)).collect();
     }
@@ -103,11 +98,45 @@ async fn read_sitemap(job: &Job<'_>, url: Url) -> Result<Option<Sitemap>> {
     let Some(file) = files::get(job, url).await? else {
         return Ok(None);
     };
-    let parse = move |_: &_| Ok(formats::sitemap(&file.text, &file.url));
+    let parse = move |_: &_| match formats::sitemap(&file) {
+        None if file.is_cut => Err(broke_off()),
+        sitemap => Ok(sitemap),
+    };
     job.call.tasks.compute(Lane::SmallText, parse).await
 }
 
+fn broke_off() -> Error {
+    FileFault::Damaged.error("It breaks off before its end.".into())
+}
+
 impl Listing {
+    /// The files that the site has. One that failed or broke off is recorded.
+    fn received(&mut self, outcomes: Vec<(Url, Result<Option<File>>)>) -> Result<Vec<File>> {
+        let mut files = Vec::new();
+        for (url, outcome) in outcomes {
+            match outcome {
+                Ok(Some(file)) => {
+                    self.failures
+                        .extend(file.is_cut.then(|| (url, broke_off())));
+                    files.push(file);
+                }
+                Ok(None) => {}
+                Err(error @ (Error::Aborted | Error::Closed)) => return Err(error),
+                Err(error) => self.failures.push((url, error)),
+            }
+        }
+        Ok(files)
+    }
+
+    fn take_llms_txt(&mut self, file: &File, scope: &Scope) {
+        // Many sites give a web page for any path.
+        if !file.text.trim_start().starts_with('<') {
+            let links = links_in(&file.text, &file.url).into_iter();
+            let under = links.filter(|page| scope.holds(&page.url));
+            under.for_each(|page| self.list.add(page));
+        }
+    }
+
     async fn read_sitemaps(
         &mut self,
         job: &Job<'_>,
@@ -128,13 +157,20 @@ impl Listing {
             let outcomes =
                 join_all(batch.iter().map(|(url, _)| read_sitemap(job, url.clone()))).await;
             for ((url, is_named), outcome) in batch.into_iter().zip(outcomes) {
+                if let Ok(Some(Sitemap { is_cut: true, .. })) = outcome {
+                    self.failures.push((url.clone(), broke_off()));
+                }
                 match outcome {
-                    Ok(Some(Sitemap::Pages(urls))) => {
-                        let under = urls.into_iter().filter(|url| scope.holds(url));
+                    Ok(Some(sitemap)) if !sitemap.is_index => {
+                        let under = sitemap.addresses.into_iter().filter(|url| scope.holds(url));
                         under.for_each(|url| self.list.add(ListedPage::untitled(url)));
                     }
-                    Ok(Some(Sitemap::Index(urls))) => {
-                        for url in urls.into_iter().filter(|url| seen.insert(url.clone())) {
+                    Ok(Some(index)) => {
+                        for url in index
+                            .addresses
+                            .into_iter()
+                            .filter(|url| seen.insert(url.clone()))
+                        {
                             // One that lies in the folder is likelier to list its pages.
                             if scope.folder.path() != "/" && scope.holds(&url) {
                                 waiting.push_front((url, true));
@@ -156,6 +192,7 @@ impl Listing {
             }
         }
         let count = waiting.len();
+        self.ran_out_of_time = count > 0 && job.time_left(u64::MAX).is_zero();
         self.notes.extend((count > 0).then(|| {
             note!("sitemapsUnread", "The list is cut: sitemaps left unread at the limit of their number or of time: {count}. Give a narrower URL, or search.", count)
         }));
@@ -185,8 +222,9 @@ impl Listing {
         let count = self.failures.len();
         for (url, error) in self.failures.iter().take(MAX_FAILURES_NAMED) {
             let note = note!(
-                "sitemapFailed",
-                "The pages of the sitemap {url} are missing (sitemaps that failed: {count}).",
+                "siteFileFailed",
+                "Pages that {url} leads to may be missing (files that failed: {count}). Ask again \
+                 later for the whole list.",
                 url,
                 count
             );
@@ -216,7 +254,7 @@ impl Listing {
         Page {
             text: Text::flat(markdown),
             has_relative_links: links.document().has_relative_links,
-            is_partial: page.is_partial || count > 0,
+            is_partial: page.is_partial || count > 0 || self.ran_out_of_time,
             notes: [self.notes, page.notes].concat(),
             ..page
         }

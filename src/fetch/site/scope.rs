@@ -55,9 +55,13 @@ impl Scope {
             && format!("{}/", url.path()).starts_with(self.folder.path())
     }
 
-    /// A file of this name in the folder, and then at the top of the site.
+    /// A file of this name in the folder, and then at the top of the site. With a leading slash, only
+    /// the latter.
     pub fn places_of(&self, name: &str) -> Vec<Url> {
-        let references = [name.to_owned(), format!("/{name}")];
+        let references = [
+            name.to_owned(),
+            format!("/{}", name.trim_start_matches('/')),
+        ];
         let mut places: Vec<_> = references
             .iter()
             .filter_map(|reference| self.folder.join(reference).ok())

@@ -8,9 +8,15 @@ import { Engine } from '../../lib/engine.js'
 
 // The developer's own keys, proxies and home must not reach a test.
 for (const name of Object.keys(process.env)) {
-  if (/^(https?_proxy|all_proxy|no_proxy|tavily_|jiuwen|deepseek_|bocha_|brave_|exa_)/i.test(name))
+  if (
+    /^(https?_proxy|all_proxy|no_proxy|tavily_|jiuwen|deepseek_|bocha_|brave_|exa_|uplink_github_)/i.test(
+      name,
+    )
+  )
     delete process.env[name]
 }
+// The address guard looks up names that a test's proxy serves. glibc then asks no DNS server.
+process.env.RES_OPTIONS = 'attempts:0'
 const scratch = mkdtempSync(join(tmpdir(), 'uplink-test-'))
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }))
 process.env.DSH_HOME = tempFolder()

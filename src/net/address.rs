@@ -5,6 +5,8 @@ use url::{Host, Url};
 use crate::error::{Error, Result};
 
 const MAX_URL_BYTES: usize = 16 << 10;
+const MAX_SHOWN_SCHEME_CHARS: usize = 32;
+const MAX_LOGGED_PATH_CHARS: usize = 200;
 
 /// Parses a typed address. With no scheme it is https, or http where TLS would be unusual.
 pub fn parse_typed(typed: &str) -> Result<Url> {
@@ -118,7 +120,7 @@ pub fn web_page(url: Url) -> Result<Url> {
     if !matches!(url.scheme(), "http" | "https") {
         return Err(Error::InvalidUrl(format!(
             "only http and https can be fetched, not {}",
-            crate::text::head(url.scheme(), 32)
+            crate::text::head(url.scheme(), MAX_SHOWN_SCHEME_CHARS)
         )));
     }
     if !url.username().is_empty() || url.password().is_some() {
@@ -159,7 +161,11 @@ pub fn without_secrets(url: &Url) -> String {
 /// The host and the path. A query or a path's `;parameters` may hold a token.
 pub fn for_log(url: &Url) -> String {
     let path = url.path().split(';').next().unwrap_or("");
-    format!("{}{}", authority(url), crate::text::head(path, 200))
+    format!(
+        "{}{}",
+        authority(url),
+        crate::text::head(path, MAX_LOGGED_PATH_CHARS)
+    )
 }
 
 /// The http or https twin of a WebSocket address.

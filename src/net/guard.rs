@@ -37,11 +37,14 @@ const SPECIAL: [IpNet; 17] = [
     v4(198, 18, 0, 15),
     v4(198, 51, 100, 24),
     v4(203, 0, 113, 24),
-    v4(224, 0, 0, 3),
+    MULTICAST_AND_RESERVED_V4,
     v6(0x2001, 0, 0, 23),
     v6(0x2001, 0xdb8, 0, 32),
     v6(0x3fff, 0, 0, 20),
 ];
+const MULTICAST_AND_RESERVED_V4: IpNet = v4(224, 0, 0, 3);
+/// Unique local, link-local, site-local and multicast.
+const LOCAL_V6: IpNet = v6(0xfc00, 0, 0, 6);
 const GLOBAL_UNICAST_V6: IpNet = v6(0x2000, 0, 0, 3);
 
 /// The IPv4 address inside a mapped, NAT64 or 6to4 one, which is where its packets end up.
@@ -60,6 +63,19 @@ fn unwrap(ip: IpAddr) -> IpAddr {
 fn is_public(ip: IpAddr) -> bool {
     (ip.is_ipv4() || GLOBAL_UNICAST_V6.contains(&ip))
         && !SPECIAL.iter().any(|range| range.contains(&ip))
+}
+
+fn is_this_machine(ip: IpAddr) -> bool {
+    ip.is_loopback() || ip.is_unspecified()
+}
+
+/// Narrower than not public. A network that blocks a site may answer with reserved addresses such
+/// as `243.185.187.39` or `2001::1`, where no machine can be.
+fn is_private(ip: IpAddr) -> bool {
+    match ip {
+        IpAddr::V4(_) => !is_public(ip) && !MULTICAST_AND_RESERVED_V4.contains(&ip),
+        IpAddr::V6(_) => is_this_machine(ip) || LOCAL_V6.contains(&ip),
+    }
 }
 
 /// The address of a host that is given as one.
@@ -205,8 +221,8 @@ pub struct Guard {
 }
 
 impl Guard {
-    /// `resolved_elsewhere` means a proxy looks the name up, so its spelling is all that can be
-    /// judged.
+    /// `resolved_elsewhere` means a proxy looks the name up, and may know local names that this
+    /// machine does not.
     pub fn check(&self, url: &Url, resolved_elsewhere: bool) -> Result<Verdict> {
         let host = url
             .host()
@@ -235,15 +251,7 @@ impl Guard {
     pub fn admit(&self, name: &str, answers: &[IpAddr]) -> Result<Vec<IpAddr>> {
         let is_admitted = |answer: &IpAddr| {
             let ip = unwrap(*answer);
-            // Behind a fake-IP proxy a local name gets a pool address too.
-            let is_fake = self.fake_ip_ranges.iter().any(|pool| pool.0.contains(&ip))
-                && !address::is_local_name(name);
-            is_public(ip)
-                || is_fake
-                || self
-                    .allow_hosts
-                    .iter()
-                    .any(|rule| matches!(rule, HostRule::Range(range) if range.contains(&ip)))
+            is_public(ip) || self.is_exempt(name, ip)
         };
         let admitted: Vec<_> = answers.iter().copied().filter(is_admitted).collect();
         match answers.first() {
@@ -253,6 +261,38 @@ impl Guard {
             }),
             _ => Ok(admitted),
         }
+    }
+
+    /// Judges this machine's answers for a name that a proxy will look up again. The proxy may dial
+    /// any of them, so one private answer is enough to refuse.
+    pub fn admit_through_proxy(&self, url: &Url, answers: &[IpAddr]) -> Result<()> {
+        let name = url.host_str().unwrap_or("");
+        let checks_certificate = matches!(url.scheme(), "https" | "wss");
+        let is_refused = |answer: &&IpAddr| {
+            let ip = unwrap(**answer);
+            // Some networks answer so for a blocked public site. No server on this machine has a
+            // certificate for it.
+            if checks_certificate && is_this_machine(ip) {
+                return false;
+            }
+            is_private(ip) && !self.is_exempt(name, ip)
+        };
+        match answers.iter().find(is_refused) {
+            None => Ok(()),
+            Some(ip) => Err(Error::Blocked {
+                host: address::authority(url).into(),
+                reason: format!("it resolves to {ip}, which is not a public address"),
+            }),
+        }
+    }
+
+    /// Whether the address is a fake one, or in a range that the user listed.
+    fn is_exempt(&self, name: &str, ip: IpAddr) -> bool {
+        // Behind a fake-IP proxy a local name gets a pool address too.
+        let is_fake = self.fake_ip_ranges.iter().any(|pool| pool.0.contains(&ip))
+            && !address::is_local_name(name);
+        let lists = |rule: &HostRule| matches!(rule, HostRule::Range(range) if range.contains(&ip));
+        is_fake || self.allow_hosts.iter().any(lists)
     }
 }
 
@@ -433,6 +473,38 @@ mod tests {
             Some(Verdict::Public)
         );
         assert_eq!(verdict("http://example.com", true), Some(Verdict::Public));
+    }
+
+    #[test]
+    fn through_a_proxy_only_a_private_answer_is_refused() {
+        let is_admitted = |rules: &[&str], scheme: &str, answers: &[&str]| {
+            let url = Url::parse(&format!("{scheme}://a.example/")).unwrap();
+            guard(rules)
+                .admit_through_proxy(&url, &ips(answers))
+                .is_ok()
+        };
+        for (answers, over_http, over_https) in [
+            (&[][..], true, true),
+            (&["8.8.8.8", "2606:4700::1"], true, true),
+            (&["198.18.0.62", "fdfe:dcba:9876::35"], true, true),
+            (&["243.185.187.39", "2001::1", "101::1234"], true, true),
+            (&["0.0.0.0", "::"], false, true),
+            (&["127.0.0.1", "::1", "::ffff:127.0.0.2"], false, true),
+            (&["8.8.8.8", "10.0.0.1"], false, false),
+            (&["127.0.0.1", "192.168.1.1"], false, false),
+            (&["169.254.1.1"], false, false),
+            (&["100.100.1.1"], false, false),
+            (&["64:ff9b::172.16.0.1"], false, false),
+            (&["fd00::1"], false, false),
+            (&["fe80::1"], false, false),
+        ] {
+            assert_eq!(
+                ["http", "ws", "https", "wss"].map(|scheme| is_admitted(&[], scheme, answers)),
+                [over_http, over_http, over_https, over_https],
+                "{answers:?}"
+            );
+        }
+        assert!(is_admitted(&["10.0.0.0/8"], "http", &["10.0.0.1"]));
     }
 
     #[test]

@@ -11,6 +11,7 @@ pub mod manners;
 mod network;
 mod policy;
 pub mod proxy;
+mod proxy_screen;
 mod resolver;
 mod route;
 mod tls;

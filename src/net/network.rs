@@ -10,6 +10,7 @@ use super::{
     guard::Verdict,
     manners::Manners,
     policy::Policy,
+    proxy_screen::ProxyScreen,
     route::Route,
 };
 use crate::error::Result;
@@ -26,6 +27,7 @@ pub enum Trust {
 pub struct Network {
     pub policy: Policy,
     pub manners: Manners,
+    pub(super) proxy_screen: ProxyScreen,
     clients: Arc<Clients>,
 }
 
@@ -33,6 +35,7 @@ impl Network {
     pub fn new(policy: Policy) -> Self {
         Self {
             clients: Arc::new(Clients::new(policy.clone())),
+            proxy_screen: ProxyScreen::new(policy.guard.clone()),
             manners: Manners::default(),
             policy,
         }
@@ -45,16 +48,14 @@ impl Network {
     pub(super) fn route_with(&self, url: &Url, trust: Trust, http1_only: bool) -> Result<Route> {
         let url = address::as_http(url);
         let proxy = self.policy.proxies.for_url(&url)?.cloned();
-        let guarded = self.is_guarded(&url, trust, proxy.is_some())?;
-        Route::new(
-            &self.clients,
-            ClientKind {
-                proxy,
-                guarded,
-                http1_only,
-            },
-            url,
-        )
+        let is_guarded = self.is_guarded(&url, trust, proxy.is_some())?;
+        let screen = (is_guarded && proxy.is_some()).then(|| self.proxy_screen.clone());
+        let kind = ClientKind {
+            guarded: is_guarded && proxy.is_none(),
+            proxy,
+            http1_only,
+        };
+        Route::new(&self.clients, kind, url, screen)
     }
 
     pub(super) fn route_through(&self, proxy: &Url, url: Url) -> Result<Route> {
@@ -66,13 +67,12 @@ impl Network {
                 http1_only: true,
             },
             url,
+            None,
         )
     }
 
     /// Whether the guard must still judge the DNS answers. An error if it refuses the URL as it is.
     pub(super) fn is_guarded(&self, url: &Url, trust: Trust, is_proxied: bool) -> Result<bool> {
-        Ok(trust == Trust::Fetched
-            && self.policy.guard.check(url, is_proxied)? == Verdict::Public
-            && !is_proxied)
+        Ok(trust == Trust::Fetched && self.policy.guard.check(url, is_proxied)? == Verdict::Public)
     }
 }

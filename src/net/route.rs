@@ -10,6 +10,7 @@ use super::{
     address,
     clients::{ClientKind, Clients},
     failure,
+    proxy_screen::ProxyScreen,
     tls::Stack,
 };
 use crate::error::{Cause, Error, Family, Result, TlsFault};
@@ -22,15 +23,23 @@ pub struct Route {
     kind: ClientKind,
     client: Client,
     url: Url,
+    /// Set where the guard applies and a proxy dials, so that our resolver is not asked.
+    screen: Option<ProxyScreen>,
 }
 
 impl Route {
-    pub(super) fn new(clients: &Arc<Clients>, kind: ClientKind, url: Url) -> Result<Self> {
+    pub(super) fn new(
+        clients: &Arc<Clients>,
+        kind: ClientKind,
+        url: Url,
+        screen: Option<ProxyScreen>,
+    ) -> Result<Self> {
         Ok(Self {
             client: clients.get(&kind, Stack::Rustls)?,
             clients: clients.clone(),
             kind,
             url,
+            screen,
         })
     }
 
@@ -41,6 +50,9 @@ impl Route {
     }
 
     pub async fn send(&self, request: RequestBuilder) -> Result<Response> {
+        if let Some(screen) = &self.screen {
+            screen.check(&self.url).await?;
+        }
         let started = Instant::now();
         let outcome = self.send_on_either_stack(request).await;
         debug!(

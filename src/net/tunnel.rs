@@ -28,6 +28,9 @@ impl Network {
         let guard = self
             .is_guarded(url, trust, via.is_some())?
             .then_some(&self.policy.guard);
+        if via.is_some() && guard.is_some() {
+            self.proxy_screen.check(url).await?;
+        }
         match via {
             Some(via) if proxy::is_socks(via) => {
                 return through_socks(via, url).await.map(Either::Left);
@@ -65,15 +68,20 @@ impl Network {
         Ok(Either::Left(stream))
     }
 
+    /// A tunnel is judged as `https`, which is trusted further through a proxy. A browser opens one
+    /// for a plain WebSocket too, and this judges it again once that shows.
+    pub async fn screen_plain_tunnel(&self, url: &Url, trust: Trust) -> Result<()> {
+        let is_proxied = self.policy.proxies.for_url(url)?.is_some();
+        if is_proxied && self.is_guarded(url, trust, true)? {
+            self.proxy_screen.check(&without_tls(url)?).await?;
+        }
+        Ok(())
+    }
+
     pub(super) async fn through(&self, via: &Url, url: &Url) -> Result<Upgraded> {
         // With an http URL the client sends our CONNECT to the proxy, in place of making a tunnel
         // of its own.
-        let port = url.port_or_known_default().unwrap_or(443);
-        let plain = Url::parse(&format!("http://{}:{port}", url.host_str().unwrap_or("")));
-        let route = self.route_through(
-            via,
-            plain.map_err(|error| Error::InvalidUrl(error.to_string()))?,
-        )?;
+        let route = self.route_through(via, without_tls(url)?)?;
         let response = route.send(route.request(Method::CONNECT)).await?;
         if !response.status().is_success() {
             let cause = Cause::Proxy {
@@ -110,11 +118,14 @@ impl Network {
 
     async fn screen_with(&self, guard: &Guard, url: &Url) -> Result<()> {
         let is_proxied = self.policy.proxies.for_url(url)?.is_some();
-        let (Verdict::Public, Some(Host::Domain(name)), false) =
-            (guard.check(url, is_proxied)?, url.host(), is_proxied)
+        let (Verdict::Public, Some(Host::Domain(name))) =
+            (guard.check(url, is_proxied)?, url.host())
         else {
             return Ok(());
         };
+        if is_proxied {
+            return self.proxy_screen.check_with(guard, url).await;
+        }
         match resolver::lookup(name, 0, Some(guard)).await {
             Err(Error::Blocked { reason, .. }) => Err(Error::Blocked {
                 host: address::authority(url).into(),
@@ -124,6 +135,13 @@ impl Network {
             Ok(_) => Ok(()),
         }
     }
+}
+
+/// The same host and port.
+fn without_tls(url: &Url) -> Result<Url> {
+    let port = url.port_or_known_default().unwrap_or(443);
+    Url::parse(&format!("http://{}:{port}", url.host_str().unwrap_or("")))
+        .map_err(|error| Error::InvalidUrl(error.to_string()))
 }
 
 async fn through_socks(via: &Url, url: &Url) -> Result<TcpStream> {

@@ -10,7 +10,10 @@ use http_body_util::{BodyExt, Limited};
 use hyper::{Method, Request, Response, body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
 use reqwest::Body;
-use tokio::net::TcpListener;
+use tokio::{
+    io::{AsyncBufReadExt, BufReader, copy_bidirectional},
+    net::TcpListener,
+};
 use tokio_util::sync::{CancellationToken, DropGuard};
 use url::Url;
 
@@ -23,6 +26,8 @@ use crate::{
     runtime::lock::Locked,
 };
 
+/// The first byte that a TLS client sends.
+const TLS_HANDSHAKE: u8 = 0x16;
 const MAX_UPLOAD_BYTES: usize = 8 << 20;
 const MAX_FAILURES: usize = 100;
 const HOP_HEADERS: [&str; 6] = [
@@ -159,11 +164,19 @@ impl Forwarder {
 
     async fn tunnel(&self, request: Request<Incoming>, url: &Url) -> Result<Response<Body>> {
         let mut onward = self.call.network.tunnel(url, self.trust).await?;
+        let (forwarder, url) = (self.clone(), url.clone());
+        // If either side fails, the browser sees its connection close.
         self.spawn(async move {
-            if let Ok(browser) = hyper::upgrade::on(request).await {
-                let _ =
-                    tokio::io::copy_bidirectional(&mut TokioIo::new(browser), &mut onward).await;
+            let browser = hyper::upgrade::on(request).await.ok()?;
+            let mut browser = BufReader::new(TokioIo::new(browser));
+            if *browser.fill_buf().await.ok()?.first()? != TLS_HANDSHAKE {
+                let network = &forwarder.call.network;
+                let verdict = network.screen_plain_tunnel(&url, forwarder.trust).await;
+                verdict
+                    .inspect_err(|error| forwarder.failures.record(&url, error))
+                    .ok()?;
             }
+            copy_bidirectional(&mut browser, &mut onward).await.ok()
         });
         Ok(Response::new(Body::default()))
     }

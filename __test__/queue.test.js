@@ -1,10 +1,13 @@
 /** Small work never waits behind big work. The order of the answers is tested, not their times. */
 import assert from 'node:assert/strict'
+import { randomBytes } from 'node:crypto'
 import { test } from 'node:test'
 import { Engine } from '../lib/engine.js'
-import { until } from './support/index.js'
+import { openLocal, until } from './support/index.js'
+import { docxParts, zip } from './support/packages.js'
 import { prose, times } from './support/pages.js'
 import { pdf, textAt } from './support/pdf.js'
+import { processesWith } from './support/processes.js'
 import { serve } from './support/servers.js'
 
 test('a small page, and find on a kept one, overtake thirty large PDFs', async (t) => {
@@ -30,4 +33,29 @@ test('a small page, and find on a kept one, overtake thirty large PDFs', async (
   const [small, found] = await Promise.all([read('/small'), read('/kept', { find: 'tide' })])
   assert.deepEqual([small.markdown, /tide table/.test(found.markdown)], ['Small', true])
   assert.ok(finished < 15, `${finished} PDFs came first`)
+})
+
+test('a DOCX of 110 KB overtakes long PDFs that fill every place in its queue', async (t) => {
+  const page = times(50, (line) => textAt(40, 750 - 14 * line, prose(line, 1)))
+  const long = pdf(Array(600).fill(page))
+  const docx = zip({
+    ...docxParts('<w:p><w:r><w:t>Tide table</w:t></w:r></w:p>'),
+    'docProps/padding.bin': randomBytes(110_000),
+  })
+  const uplink = openLocal(t)
+  const stop = new AbortController()
+  t.after(() => stop.abort())
+  for (let n = 0; n < 8; n++)
+    uplink.convert(long, { contentType: 'application/pdf' }, stop).catch(() => {})
+  // A stopped reader never ends, so the DOCX cannot be next in the queue.
+  const readers = () =>
+    processesWith('dsh-uplink-pdf').filter(({ parent }) => parent === process.pid)
+  for (const { pid } of await until(() => readers().length >= 3 && readers()))
+    process.kill(pid, 'SIGSTOP')
+  const converting = uplink.convert(
+    docx,
+    { contentType: 'application/octet-stream' },
+    { signal: AbortSignal.timeout(60_000) },
+  )
+  assert.equal((await converting).markdown, 'Tide table')
 })

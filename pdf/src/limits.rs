@@ -17,6 +17,10 @@ const MAX_MICROSECONDS: usize = 60_000_000;
 static MEMORY: Cap<System> = Cap::new(System, BASE_MEMORY);
 static MICROSECONDS: AtomicUsize = AtomicUsize::new(BASE_MICROSECONDS);
 
+pub fn allow_for_input(bytes: usize) {
+    allow(bytes, 0);
+}
+
 pub fn allow_for_file(bytes: usize) {
     allow(bytes.saturating_mul(48), bytes.saturating_mul(20));
 }
@@ -37,8 +41,7 @@ fn allow(memory: usize, microseconds: usize) {
     MICROSECONDS.fetch_add(microseconds, Ordering::Relaxed);
 }
 
-/// Counts CPU time, so that a busy machine fails no file. It also ends a reader whose host was
-/// killed.
+/// Counts CPU time, so that a busy machine fails no file.
 pub fn wait_until_time_is_up() {
     let slowness = if cfg!(debug_assertions) { 20 } else { 1 };
     let limit = || {

@@ -1,5 +1,8 @@
 //! Reads one file from standard input, and prints a [`Reply`] as JSON:
-//! `dsh-uplink-pdf read | feed | draw PAGE`.
+//! `dsh-uplink-pdf [--bytes LENGTH] read | feed | draw PAGE`.
+//!
+//! With `--bytes`, the input stays open after the file, and the program ends when that closes. So it
+//! ends with its host, however the host ends.
 //!
 //! The libraries for these formats can be neither cancelled nor bounded, so they run here, where a
 //! crash harms nothing.
@@ -26,25 +29,47 @@ use self::{
 };
 
 fn main() -> io::Result<()> {
-    let mut bytes = Vec::new();
-    io::stdin().read_to_end(&mut bytes)?;
     let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let arguments: Vec<_> = arguments.iter().map(String::as_str).collect();
+    let (bytes, task) = match &arguments[..] {
+        ["--bytes", length, task @ ..] => {
+            let length = length.parse().map_err(io::Error::other)?;
+            (read_from_host(length)?, task)
+        }
+        task => {
+            let mut bytes = Vec::new();
+            io::stdin().read_to_end(&mut bytes)?;
+            (bytes, task)
+        }
+    };
     limits::allow_for_file(bytes.len());
     std::thread::spawn(|| {
         limits::wait_until_time_is_up();
         answer(&Problem::TooSlow.into())
     });
-    let outcome = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+    let outcome = match task {
         ["read"] => read(bytes),
         ["feed"] => feed::read(&bytes).map(Reply::Text),
         ["draw", page] => draw(bytes, page.parse().map_err(io::Error::other)?),
         _ => {
             return Err(io::Error::other(
-                "usage: dsh-uplink-pdf read | feed | draw PAGE",
+                "usage: dsh-uplink-pdf [--bytes LENGTH] read | feed | draw PAGE",
             ));
         }
     };
     answer(&outcome.unwrap_or_else(Reply::from))
+}
+
+fn read_from_host(length: usize) -> io::Result<Vec<u8>> {
+    limits::allow_for_input(length);
+    let mut bytes = vec![0; length];
+    io::stdin().read_exact(&mut bytes)?;
+    std::thread::spawn(|| {
+        // An error means the same as the end of the input.
+        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        std::process::exit(1)
+    });
+    Ok(bytes)
 }
 
 /// Ends the process, so that only one of the two threads answers.

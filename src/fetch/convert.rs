@@ -60,7 +60,7 @@ pub async fn convert(call: &Call, body: Body, options: ConvertOptions) -> Result
         .map(address::parse_typed)
         .transpose()?;
     let converter = Converter::of(call);
-    let lane = converter::lane(&body.input());
+    let workload = converter::workload(&body.input());
     let work = move |cancel: &CancellationToken| {
         let content_type = Some(options.content_type.as_deref().unwrap_or("text/html"));
         let input = Input {
@@ -90,7 +90,7 @@ pub async fn convert(call: &Call, body: Body, options: ConvertOptions) -> Result
             .extend(base.map(|url| fetched::relative_links_note(url.as_str())));
         Ok(document.into())
     };
-    call.tasks.compute(lane, work).await
+    call.tasks.convert(workload, work).await
 }
 
 impl From<Document> for Converted {

@@ -61,7 +61,7 @@ use crate::{
     document::Mode,
     error::{Error, Family, Result},
     net::address,
-    runtime::tasks::Lane,
+    runtime::lanes::Lane,
 };
 
 /// The sources end with the budget, and their errors say more. This is for the conversion after

@@ -51,7 +51,7 @@ impl Page {
     /// A bot challenge is an error, so that it is never taken for the page.
     pub async fn convert(call: &Call, download: Arc<Download>, form: Form) -> Result<Self> {
         let converter = Converter::of(call);
-        let lane = converter::lane(&download.input());
+        let workload = converter::workload(&download.input());
         let convert = move |cancel: &_| {
             let Download {
                 source,
@@ -111,7 +111,7 @@ impl Page {
             })
         };
         let started = Instant::now();
-        let outcome = call.tasks.compute(lane, convert).await;
+        let outcome = call.tasks.convert(workload, convert).await;
         debug!(
             ms = started.elapsed().as_millis(),
             "converted, after any wait in the queue"

@@ -36,7 +36,7 @@ pub(super) async fn of_download(
         let file = Arc::clone(&download);
         match call
             .tasks
-            .compute(converter::lane(&download.input()), move |cancel| {
+            .convert(converter::workload(&download.input()), move |cancel| {
                 converter.draw(&file.input(), page, cancel)
             })
             .await?

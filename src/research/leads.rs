@@ -11,7 +11,7 @@ use crate::{
     fetch::{self, FetchRequest, Fetcher, Query, listing, site},
     net::address,
     note::{Note, note},
-    runtime::tasks::Lane,
+    runtime::lanes::Lane,
     search::{self, SearchRequest},
 };
 

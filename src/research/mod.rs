@@ -25,7 +25,7 @@ use crate::{
     error::Result,
     fetch::{Fetcher, Query},
     note::{Note, note},
-    runtime::tasks::Lane,
+    runtime::lanes::Lane,
 };
 
 /// With the ranking after it, the call ends within 28 s, as DSH gives a tool 30.

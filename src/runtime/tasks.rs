@@ -2,53 +2,34 @@
 
 use std::{sync::Arc, time::Duration};
 
-use tokio::{
-    sync::Semaphore,
-    task::{JoinError, JoinHandle},
-};
+use tokio::task::{JoinError, JoinHandle};
 use tokio_util::{
     sync::CancellationToken,
     task::{AbortOnDropHandle, TaskTracker},
 };
 use tracing::{Dispatch, instrument::WithSubscriber};
 
+use super::lanes::{Lane, Lanes, Workload};
 use crate::error::{Error, Result};
 
 /// DSH gives a plugin five seconds to unload.
 const CLOSE_GRACE: Duration = Duration::from_secs(4);
-const MAX_JOBS_IN_LANE: usize = 4;
-
-/// Each kind of CPU work has a queue of its own, so that small work never waits behind big work.
-#[derive(Clone, Copy)]
-pub enum Lane {
-    SmallText,
-    LargeText,
-    /// A small PDF may take a thousand times as long as a web page of its size.
-    SmallFile,
-    LargeFile,
-}
 
 #[derive(Clone)]
 pub struct Tasks {
     root: CancellationToken,
     tracker: TaskTracker,
-    /// By [`Lane`].
-    lanes: [Arc<Semaphore>; 4],
+    lanes: Arc<Lanes>,
     /// Where the events of all this work go.
     log: Option<Dispatch>,
 }
 
 impl Tasks {
     pub fn new(log: Option<Dispatch>) -> Self {
-        // One core is left to the host's event loop.
-        let spare_cores = std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1);
-        let lanes = std::array::from_fn(|_| {
-            Arc::new(Semaphore::new(spare_cores.clamp(2, MAX_JOBS_IN_LANE)))
-        });
         Self {
             root: CancellationToken::new(),
             tracker: TaskTracker::new(),
-            lanes,
+            lanes: Arc::default(),
             log,
         }
     }
@@ -99,18 +80,36 @@ impl Tasks {
         lane: Lane,
         work: impl FnOnce(&CancellationToken) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let permit = self.lanes[lane as usize]
-            .clone()
-            .acquire_owned()
-            .await
-            .map_err(|_| Error::Closed)?;
+        let place = self.lanes.enter(lane).await?;
+        self.on_own_thread(move |token| {
+            let _held = place;
+            work(token)
+        })
+        .await
+    }
+
+    /// The same for work whose size says little of its time, so that it may be tried out of turn
+    /// and begun again. It must have no effect but its result.
+    pub async fn convert<T: Send + 'static>(
+        &self,
+        workload: Workload,
+        work: impl Fn(&CancellationToken) -> Result<T> + Send + Sync + 'static,
+    ) -> Result<T> {
+        let work = Arc::new(work);
+        let attempt = || {
+            let work = work.clone();
+            self.on_own_thread(move |token| work(token))
+        };
+        self.lanes.run(workload, attempt).await
+    }
+
+    async fn on_own_thread<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&CancellationToken) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         let token = self.token();
         let _cancel_when_dropped = token.clone().drop_guard();
-        let job = self.tracker.spawn_blocking(move || {
-            let _held = permit;
-            work(&token)
-        });
-        job.await?
+        self.tracker.spawn_blocking(move || work(&token)).await?
     }
 
     /// A token that closing cancels.
@@ -176,15 +175,6 @@ mod tests {
             Err(Error::Aborted)
         );
         has_stopped.await.unwrap();
-    }
-
-    #[tokio::test]
-    async fn a_full_lane_holds_up_no_other() {
-        let tasks = Tasks::new(None);
-        let _all = tasks.lanes[Lane::LargeFile as usize].forget_permits(usize::MAX);
-        for lane in [Lane::SmallText, Lane::LargeText, Lane::SmallFile] {
-            assert_eq!(tasks.compute(lane, |_| Ok(1)).await, Ok(1));
-        }
     }
 
     #[tokio::test]

@@ -1,16 +1,19 @@
 //! Starts a browser that cannot outlive us: on Unix it exits when its pipes close, and on Windows a
 //! job object ends it.
 
-use std::{io, path::Path, process::Stdio, time::Duration};
+use std::{
+    io,
+    path::Path,
+    process::{Command, Stdio},
+    time::Duration,
+};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use futures_util::{StreamExt, future::ready, sink};
-use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use serde_json::json;
 use tempfile::TempDir;
 use tokio::{
-    io::{AsyncReadExt, AsyncWriteExt},
-    process::{ChildStderr, Command},
+    io::AsyncWriteExt,
     sync::oneshot,
     time::{sleep, timeout},
 };
@@ -26,10 +29,16 @@ use super::{
     outcome::failed,
     remote,
 };
-use crate::{call::Call, error::Result, text};
+use crate::{
+    call::Call,
+    error::Result,
+    runtime::process::{Child, Scope, keep_tail},
+    text,
+};
 
 const START_TIMEOUT: Duration = Duration::from_secs(25);
 const EXIT_GRACE: Duration = Duration::from_secs(2);
+const MAX_LAST_WORDS_CHARS: usize = 400;
 
 const FLAGS: [&str; 9] = [
     "--no-first-run",
@@ -86,11 +95,12 @@ pub async fn start(
     let profile = make_profile(call, purpose)
         .map_err(|error| failed(format!("its profile folder could not be made ({error})")))?;
     let port_file = profile.path().join("DevToolsActivePort");
-    let spawned = spawn_tree(command(&locate::browser(call)?, profile.path(), purpose));
+    let command = command(&locate::browser(call)?, profile.path(), purpose);
+    let spawned = Child::spawn(command, Scope::Tree);
     let mut child =
         spawned.map_err(|error| failed(format!("it could not be started ({error})")))?;
-    debug!(pid = child.id(), "the browser is starting");
-    let pipes = child.stdin().take().zip(child.stdout().take());
+    debug!(pid = child.id, "the browser is starting");
+    let pipes = child.stdin.take().zip(child.stdout.take());
     let (said, last_words) = oneshot::channel();
     call.tasks
         .spawn(supervise(child, profile, closed.clone(), said));
@@ -208,19 +218,6 @@ fn command(browser: &Path, profile: &Path, purpose: &Purpose) -> Command {
     command
 }
 
-/// So that one kill ends the browser with all the processes that it starts.
-fn spawn_tree(command: Command) -> io::Result<Box<dyn ChildWrapper>> {
-    let mut command = CommandWrap::from(command);
-    #[cfg(unix)]
-    command.wrap(process_wrap::tokio::ProcessGroup::leader());
-    // The job then ends with our handle to it, even if we are killed.
-    #[cfg(windows)]
-    command
-        .wrap(process_wrap::tokio::JobObject)
-        .wrap(process_wrap::tokio::KillOnDrop);
-    command.spawn()
-}
-
 /// The address that a browser with no pipes writes into its profile.
 async fn announced(port_file: &Path) -> url::Url {
     loop {
@@ -238,12 +235,12 @@ async fn announced(port_file: &Path) -> url::Url {
 }
 
 async fn supervise(
-    mut child: Box<dyn ChildWrapper>,
+    mut child: Child,
     profile: TempDir,
     closed: CancellationToken,
     said: oneshot::Sender<String>,
 ) {
-    let mut stderr = child.stderr().take();
+    let mut stderr = child.stderr.take();
     let mut tail = Vec::new();
     let is_closed_long_enough = async {
         closed.cancelled().await;
@@ -256,19 +253,21 @@ async fn supervise(
     };
     tokio::select! {
         biased;
-        () = async { keep_tail(&mut stderr, &mut tail).await; std::future::pending().await } => {}
-        _ = child.inner_mut().wait() => {}
+        () = async { keep_tail(stderr.as_mut(), &mut tail).await; std::future::pending().await } => {}
+        _ = child.wait() => {}
         () = is_closed_long_enough => {}
     }
     closed.cancel();
-    let _ = child.start_kill();
-    let _ = child.inner_mut().wait().await;
+    child.kill().await;
     let words = String::from_utf8_lossy(&tail);
     let telling = words
         .lines()
         .find(|line| line.contains("FATAL"))
         .or_else(|| words.lines().rfind(|line| !line.trim().is_empty()));
-    let _ = said.send(text::shorten(&text::one_line(telling.unwrap_or("")), 400));
+    let _ = said.send(text::shorten(
+        &text::one_line(telling.unwrap_or("")),
+        MAX_LAST_WORDS_CHARS,
+    ));
     let _ = tokio::task::spawn_blocking(move || remove(&profile)).await;
 }
 
@@ -281,12 +280,5 @@ fn remove(profile: &TempDir) {
             }
             _ => return,
         }
-    }
-}
-
-async fn keep_tail(stderr: &mut Option<ChildStderr>, tail: &mut Vec<u8>) {
-    let Some(stderr) = stderr else { return };
-    while stderr.read_buf(tail).await.is_ok_and(|read| read > 0) {
-        tail.drain(..tail.len().saturating_sub(8192));
     }
 }

@@ -426,7 +426,7 @@ impl Visit<'_> {
         self.job
             .call
             .tasks
-            .compute(converter::lane(&download.input()), examine)
+            .convert(converter::workload(&download.input()), examine)
             .await
     }
 

@@ -25,7 +25,7 @@ use crate::{
     document::{LinkStyle, Linking, html::links::Links},
     error::{Error, FileFault, Result},
     note::{Note, note},
-    runtime::tasks::Lane,
+    runtime::lanes::Lane,
 };
 
 const MAX_SITEMAPS: usize = 50;

@@ -1,0 +1,141 @@
+//! Runs the document reader on one file, and says why it gave no answer if it gave none.
+
+use std::{
+    path::Path,
+    process::{Command, ExitStatus, Stdio},
+};
+
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    document::reader::{Reply, Task},
+    error::{Error, Result},
+    runtime::process::{Child, Scope, keep_tail},
+    text,
+};
+
+/// What Rust prints as it aborts, here because the reader has met its own cap on memory.
+const OUT_OF_MEMORY: &str = "memory allocation of";
+/// What Rust prints for a fault in the reader itself.
+const CRASHES: [&str; 2] = ["panicked at", "has overflowed its stack"];
+const MAX_CAUSE_CHARS: usize = 300;
+
+#[derive(Default)]
+struct Output {
+    stdout: Vec<u8>,
+    stderr: Vec<u8>,
+    status: Option<ExitStatus>,
+}
+
+pub async fn run(
+    program: &Path,
+    task: Task,
+    bytes: &[u8],
+    cancel: &CancellationToken,
+) -> Result<Reply> {
+    let command = command(program, task, bytes.len());
+    let mut child = Child::spawn(command, Scope::Process).map_err(|error| {
+        let program = program.display();
+        Error::Unavailable(format!(
+            "The document reader {program} cannot run ({error}). The user can reinstall dsh-uplink."
+        ))
+    })?;
+    let Some(output) = cancel
+        .run_until_cancelled(exchange(&mut child, bytes))
+        .await
+    else {
+        child.kill().await;
+        return Err(Error::Aborted);
+    };
+    serde_json::from_slice(&output.stdout).or_else(|_| explain(&output))
+}
+
+fn command(program: &Path, task: Task, length: usize) -> Command {
+    let mut command = Command::new(program);
+    // With the length known, its input stays open, and the end of that means the end of the host.
+    command.args(["--bytes", &length.to_string()]);
+    match task {
+        Task::Read => command.arg("read"),
+        Task::ReadFeed => command.arg("feed"),
+        Task::Draw(page) => command.args(["draw", &page.to_string()]),
+    };
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0000); // No console window.
+    // A core dump must not land in the user's project.
+    command
+        .current_dir(std::env::temp_dir())
+        .env("RUST_BACKTRACE", "0")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    command
+}
+
+/// A pipe that fails means that the reader has ended, and its status says how.
+async fn exchange(child: &mut Child, bytes: &[u8]) -> Output {
+    let mut output = Output::default();
+    tokio::join!(
+        async { child.stdin.as_mut()?.write_all(bytes).await.ok() },
+        async {
+            let stdout = child.stdout.as_mut()?;
+            stdout.read_to_end(&mut output.stdout).await.ok()
+        },
+        keep_tail(child.stderr.as_mut(), &mut output.stderr),
+    );
+    output.status = child.wait().await;
+    output
+}
+
+fn explain(output: &Output) -> Result<Reply> {
+    let said = String::from_utf8_lossy(&output.stderr);
+    if said.contains(OUT_OF_MEMORY) {
+        let problem = "needs far more memory to read than a file of its size should";
+        return Ok(Reply::Problem(problem.into()));
+    }
+    if let Some(at) = CRASHES.iter().find_map(|sign| said.rfind(sign)) {
+        let report = said[at..].split("\nnote:").next().unwrap_or_default();
+        let cause = text::shorten(&text::one_line(report), MAX_CAUSE_CHARS);
+        return Err(Error::Internal(format!(
+            "the document reader crashed ({cause}). The file itself may be sound. Look for the \
+             same document in another format."
+        )));
+    }
+    let status = output.status.map(|status| status.to_string());
+    let cause = text::one_line(&format!("{} {said}", status.unwrap_or_default()));
+    let cause = text::shorten(&cause, MAX_CAUSE_CHARS);
+    Err(Error::Unavailable(format!(
+        "The document reader was killed or ended before it had answered ({cause}), as happens \
+         when the machine is short of memory. The file itself may be sound. Try again."
+    )))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn explained(stderr: &str) -> Result<Reply> {
+        explain(&Output {
+            stderr: stderr.into(),
+            ..Output::default()
+        })
+    }
+
+    #[test]
+    fn a_crash_is_not_blamed_on_the_file() {
+        let panic = "\nthread 'main' (7) panicked at src/a.rs:1:2:\nindex out of bounds\nnote: run";
+        assert!(matches!(
+            explained(panic),
+            Err(Error::Internal(text)) if text.contains("(panicked at src/a.rs:1:2: index out of bounds)")
+        ));
+        assert!(matches!(
+            explained("thread 'main' has overflowed its stack"),
+            Err(Error::Internal(_))
+        ));
+        assert!(matches!(explained(""), Err(Error::Unavailable(_))));
+        assert!(matches!(
+            explained("memory allocation of 9 bytes failed"),
+            Ok(Reply::Problem(_))
+        ));
+    }
+}

@@ -1,0 +1,166 @@
+//! The queues for CPU work, so that small work never waits for a whole large job.
+//!
+//! Each kind of work has a lane. But a large file may be quick to read, and its size cannot show
+//! that. So while its lane is full, a job also gets a short trial in an express slot. If it does
+//! not finish there, it is dropped, and begins again when its turn comes.
+
+use std::{pin::pin, sync::Arc, time::Duration};
+
+use tokio::{
+    sync::{OwnedSemaphorePermit, Semaphore},
+    time::sleep,
+};
+
+use crate::error::{Error, Result};
+
+const MAX_JOBS_IN_LANE: usize = 4;
+const TRIAL_TIME: Duration = Duration::from_secs(5);
+/// Each class of size has one express slot, so that a trial never waits for those of far larger
+/// files. The last class has no upper end.
+const SIZE_CLASS_ENDS: [usize; 3] = [256 << 10, 1 << 20, 4 << 20];
+
+#[derive(Clone, Copy)]
+pub enum Lane {
+    SmallText,
+    LargeText,
+    /// A small PDF may take a thousand times as long as a web page of its size.
+    SmallFile,
+    LargeFile,
+}
+
+#[derive(Clone, Copy)]
+pub struct Workload {
+    pub lane: Lane,
+    pub bytes: usize,
+}
+
+pub struct Lanes {
+    /// By [`Lane`].
+    places: [Arc<Semaphore>; 4],
+    express_slots: [Semaphore; SIZE_CLASS_ENDS.len() + 1],
+    trial_time: Duration,
+}
+
+impl Default for Lanes {
+    fn default() -> Self {
+        // One core is left to the host's event loop.
+        let spare_cores = std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1);
+        let width = spare_cores.clamp(2, MAX_JOBS_IN_LANE);
+        Self {
+            places: std::array::from_fn(|_| Arc::new(Semaphore::new(width))),
+            express_slots: std::array::from_fn(|_| Semaphore::new(1)),
+            trial_time: TRIAL_TIME,
+        }
+    }
+}
+
+impl Lanes {
+    pub async fn enter(&self, lane: Lane) -> Result<OwnedSemaphorePermit> {
+        let places = self.places[lane as usize].clone();
+        places.acquire_owned().await.map_err(|_| Error::Closed)
+    }
+
+    /// Calls `attempt` once, or a second time after a trial that was too short.
+    pub async fn run<T, Attempt: Future<Output = Result<T>>>(
+        &self,
+        workload: Workload,
+        attempt: impl Fn() -> Attempt,
+    ) -> Result<T> {
+        // It keeps its place in the lane's queue throughout the trial.
+        let mut turn = pin!(self.enter(workload.lane));
+        if let Some(slots) = self.express_slot(workload) {
+            let slot = tokio::select! {
+                biased;
+                place = &mut turn => return holding(place?, attempt()).await,
+                slot = slots.acquire() => slot,
+            };
+            let mut trial = pin!(attempt());
+            tokio::select! {
+                biased;
+                outcome = &mut trial => return outcome,
+                place = &mut turn => {
+                    drop(slot);
+                    return holding(place?, trial).await;
+                }
+                () = sleep(self.trial_time) => {}
+            }
+        }
+        holding(turn.await?, attempt()).await
+    }
+
+    /// No job in a small lane takes long.
+    fn express_slot(&self, Workload { lane, bytes }: Workload) -> Option<&Semaphore> {
+        let class = SIZE_CLASS_ENDS.partition_point(|end| *end < bytes);
+        matches!(lane, Lane::LargeText | Lane::LargeFile).then(|| &self.express_slots[class])
+    }
+}
+
+async fn holding<T>(_place: OwnedSemaphorePermit, work: impl Future<Output = T>) -> T {
+    work.await
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{cell::Cell, future::pending};
+
+    use super::*;
+
+    const LARGE: Workload = Workload {
+        lane: Lane::LargeFile,
+        bytes: 1 << 20,
+    };
+
+    fn with_full_lane(trial_time: Duration) -> Lanes {
+        let lanes = Lanes {
+            trial_time,
+            ..Lanes::default()
+        };
+        lanes.places[Lane::LargeFile as usize].forget_permits(usize::MAX);
+        lanes
+    }
+
+    fn make_room(lanes: &Lanes) {
+        lanes.places[Lane::LargeFile as usize].add_permits(1);
+    }
+
+    #[tokio::test]
+    async fn a_full_lane_holds_up_no_other_lane_and_no_quick_job() {
+        let lanes = with_full_lane(TRIAL_TIME);
+        for lane in [Lane::SmallText, Lane::LargeText, Lane::SmallFile] {
+            assert!(lanes.enter(lane).await.is_ok());
+        }
+        assert_eq!(lanes.run(LARGE, async || Ok(1)).await, Ok(1));
+    }
+
+    #[tokio::test]
+    async fn a_slow_job_gives_way_and_begins_again_in_its_turn() {
+        let lanes = with_full_lane(Duration::from_millis(1));
+        let attempts = Cell::new(0);
+        let slow = lanes.run(LARGE, || async {
+            attempts.set(attempts.get() + 1);
+            if attempts.get() == 1 {
+                pending::<()>().await;
+            }
+            Ok(attempts.get())
+        });
+        let quick = lanes.run(LARGE, || async {
+            make_room(&lanes);
+            Ok(0)
+        });
+        assert_eq!(tokio::join!(biased; slow, quick), (Ok(2), Ok(0)));
+    }
+
+    #[tokio::test]
+    async fn a_job_whose_turn_comes_during_its_trial_goes_on() {
+        let lanes = with_full_lane(TRIAL_TIME);
+        let attempts = Cell::new(0);
+        let job = lanes.run(LARGE, || async {
+            attempts.set(attempts.get() + 1);
+            make_room(&lanes);
+            // The slot is free again only once the job has its place in the lane.
+            let _slot = lanes.express_slot(LARGE).unwrap().acquire().await;
+            Ok(attempts.get())
+        });
+        assert_eq!(job.await, Ok(1));
+    }
+}

@@ -1,0 +1,39 @@
+//! Here tokio needs no signal to wait, and a job object is the tree.
+
+use std::{
+    io,
+    process::{Command, ExitStatus},
+};
+
+use process_wrap::tokio::{ChildWrapper, CommandWrap, JobObject, KillOnDrop};
+
+use super::{Child, Scope};
+
+pub struct Handle(Box<dyn ChildWrapper>);
+
+pub fn spawn(command: Command, scope: Scope) -> io::Result<Child> {
+    let mut command = CommandWrap::from(tokio::process::Command::from(command));
+    // The job ends with our handle to it, even if we are killed.
+    if scope == Scope::Tree {
+        command.wrap(JobObject);
+    }
+    let mut child = command.wrap(KillOnDrop).spawn()?;
+    Ok(Child {
+        id: child.id().unwrap_or_default(),
+        stdin: child.stdin().take(),
+        stdout: child.stdout().take(),
+        stderr: child.stderr().take(),
+        handle: Handle(child),
+    })
+}
+
+impl Handle {
+    pub async fn wait(&mut self) -> Option<ExitStatus> {
+        self.0.inner_mut().wait().await.ok()
+    }
+
+    pub fn start_kill(&mut self) {
+        // It fails only if nothing is left to kill.
+        let _ = self.0.start_kill();
+    }
+}

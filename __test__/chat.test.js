@@ -4,6 +4,7 @@ import { mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { Engine } from '../lib/engine.js'
 import { setUp } from './support/chat.js'
 import { collect, open, setEnv, tempFolder, until } from './support/index.js'
 import { freePort } from './support/servers.js'
@@ -240,4 +241,16 @@ test('a session file of format 1 opens', async (t) => {
   const { gateway, say } = await setUp(t)
   gateway.sessions.set('dsh-old', { turns: 6 })
   assert.match((await say('hi', { sessionId: 'kept' })).text, /turn 7 /)
+})
+
+test('a credential that cannot be a header is an error, not a handshake without it', async (t) => {
+  const { settings } = await setUp(t)
+  const key = (name) => (name === 'JIUWEN_COOKIE' ? 'id=1\nmore=2' : undefined)
+  const engine = new Engine({ home: process.env.DSH_HOME, variable: () => undefined, key })
+  t.after(() => engine.close())
+  engine.configure(settings)
+  await assert.rejects(engine.chat({ text: 'Hello' }).next(), {
+    code: 'JIUWEN_UNAUTHORIZED',
+    message: /header cookie has a line break/,
+  })
 })

@@ -23,6 +23,8 @@ import { addon } from './addon.js'
  * @typedef {object} TurnHost
  * @property {(arrived: (message: object) => void) => () => void} watchInbox Tells of new messages,
  *   until the returned function is called.
+ * @property {(changed: (now: { permission?: string, sandbox?: string }) => void) => () => void}
+ *   [watchPermissions] The same for the session's preset.
  * @property {(id: number, request: Native.HostRequest) => Promise<unknown>} serve Never rejects.
  */
 
@@ -163,6 +165,9 @@ export class Engine {
 async function* chunksOf(stream, signal, host) {
   const stopListening = onAbort(signal, () => stream.stop())
   const stopWatching = host?.watchInbox((message) => stream.arrived(message))
+  const stopWatchingPermissions = host?.watchPermissions?.(({ permission, sandbox }) =>
+    stream.permissionsChanged(permission, sandbox),
+  )
   try {
     for (let batch = await stream.pull(); batch.length > 0; batch = await stream.pull()) {
       for (const chunk of batch) {
@@ -179,6 +184,7 @@ async function* chunksOf(stream, signal, host) {
   } finally {
     stopListening()
     stopWatching?.()
+    stopWatchingPermissions?.()
     stream.stop()
   }
 }

@@ -253,6 +253,8 @@ pub enum GatewayFault {
     Timeout,
     TooLarge,
     UnknownModel,
+    /// The session's permission preset cannot be made to hold.
+    NotPermitted,
     /// The gateway itself reported the failure.
     Failed,
 }
@@ -273,6 +275,7 @@ impl GatewayFault {
             Self::Timeout => "JIUWEN_TIMEOUT",
             Self::TooLarge => "JIUWEN_TOO_LARGE",
             Self::UnknownModel => "JIUWEN_UNKNOWN_MODEL",
+            Self::NotPermitted => "JIUWEN_NOT_PERMITTED",
             Self::Failed => "JIUWEN_ERROR",
         }
     }

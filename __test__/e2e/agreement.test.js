@@ -75,6 +75,7 @@ test("Jiuwen's model has what the transcript shows", async (t) => {
       const prompted = await after('question')
       const compacted = await after('compact', 'turn')
       const team = await world.web.session('jiuwen-swarm')
+      await world.web.answer('allowed-once')
       await world.web.say(team, 'The word is plum')
       const running = await after()
       await running.restartGateway(signal, true)
@@ -94,6 +95,7 @@ test("Jiuwen's model has what the transcript shows", async (t) => {
       await t.test('a team goes on', async () => {
         await world.web.select(team, 'jiuwen-swarm')
         const calls = gateway.script()
+        await world.web.answer('allowed-once')
         await world.web.say(team, 'Which word?')
         assert.equal(calls[0].all.match(/The word is plum/g).length, 1)
       })

@@ -70,8 +70,8 @@ test('fetch, search and chat in real agent turns', async (t) => {
       { text: 'Second.' },
     )
     const first = await web.say(chat, 'My name is Ada')
-    assert.deepEqual([first.text, first.end.kind], ['Hello, 世界!', 'completed'])
-    assert.match(first.reasoning, /^⚠ .*enforces no permissions.*\n\nThink\.$/)
+    assert.match(first.text, /^Hello, 世界!\n\nⓘ The gateway's permissions were off.*$/)
+    assert.deepEqual([first.reasoning, first.end.kind], ['Think.', 'completed'])
     assert.deepEqual(
       [first.usage.inputTokens, first.usage.cacheReadTokens, first.usage.outputTokens],
       [60, 40, 20],
@@ -95,7 +95,10 @@ test('fetch, search and chat in real agent turns', async (t) => {
       { text: 'Writing.', tools: [['bash', { command: 'touch made-here' }]] },
       { text: 'Written.' },
     )
+    await web.update('uplink', { jiuwen: { hideJiuwenBuiltins: 'prompt' } })
+    await web.answer('allowed-once')
     const { text, reasoning } = await web.say(chat, 'Make a file')
+    await web.update('uplink', { jiuwen: { hideJiuwenBuiltins: '' } })
     assert.equal(text, 'Writing.\n\nWritten.')
     assert.match(reasoning, /bash/)
     assert.ok(existsSync(join(install.cwd, 'made-here')))
@@ -117,7 +120,7 @@ test('fetch, search and chat in real agent turns', async (t) => {
       )
       await web.stop()
       web = await startWeb(t, install)
-      assert.equal((await web.say(chat, 'After the restart')).text, 'OK')
+      assert.match((await web.say(chat, 'After the restart')).text, /^OK/)
       assert.equal(calls.length, 1)
       assert.match(calls[0].said.at(-1), /^<host-tools>\n.*\n<\/host-tools>\n\nAfter the restart$/)
       assert.match(calls[0].all, /My name is Ada/)
@@ -177,7 +180,7 @@ test('fetch, search and chat in real agent turns', async (t) => {
   await t.test('/jiuwen status names the gateway and the session', async () => {
     assert.match(
       (await web.command(chat, '/jiuwen status')).text,
-      /version 0\.2\.7\nIts permissions: not enforced\nJiuwen session: dsh-/,
+      /version 0\.2\.7\nIts permissions: enforced\nJiuwen session: dsh-/,
     )
   })
 

@@ -23,6 +23,7 @@ test("DSH's tools inside Jiuwen", async (t) => {
     { HTTP_PROXY: proxy.url },
   )
   addSkill('brew', 'description: Makes tea\n---\nBoil water. API_KEY=hunter2hunter2')
+  const stock = (await gateway.rpc('permissions.tools.get')).tools
   const chat = await session()
   const file = (name) => join(install.cwd, name)
   const write = (name) => ['write', { file_path: name, content: 'x' }]
@@ -113,22 +114,14 @@ test("DSH's tools inside Jiuwen", async (t) => {
     )
   })
 
-  await t.test(
-    'a write is refused under read-only, and the person is told what the gateway does not enforce',
-    async () => {
-      const id = await session()
-      await web.command(id, '/permission read-only')
-      const { results, text } = await use(id, write('refused'))
-      assert.match(results[0], /read-only/)
-      assert.ok(!existsSync(file('refused')))
-      for (const shown of [text, await status(id)])
-        assert.match(
-          shown,
-          /is read-only, but the gateway enforces no permissions.*\/jiuwen permissions on/,
-        )
-      assert.equal((await web.say(id, 'Again')).text, 'OK')
-    },
-  )
+  await t.test('a write is refused under read-only', async () => {
+    const id = await session()
+    await web.command(id, '/permission read-only')
+    const { results } = await use(id, write('refused'))
+    assert.match(results[0], /read-only/)
+    assert.ok(!existsSync(file('refused')))
+    assert.equal((await web.say(id, 'Again')).text, 'OK')
+  })
 
   await t.test('toolApproval dsh asks once for each call, however slow the answer', async (t) => {
     await set(t, { toolApproval: 'dsh', requestTimeoutMs: 15_000 })
@@ -279,6 +272,7 @@ test("DSH's tools inside Jiuwen", async (t) => {
     'a team is told nothing of tools that it cannot have, and the person is',
     async () => {
       const calls = gateway.script()
+      await web.answer('allowed-once')
       assert.match(
         (await web.say(await web.session('jiuwen-swarm'), 'Read')).text,
         /team works without DSH's tools/,
@@ -298,11 +292,11 @@ test("DSH's tools inside Jiuwen", async (t) => {
       [(await web.say(id, 'Two')).text, /Boil water/.test(calls[0].all)],
       ['OK', true],
     )
+    // Without DSH's tools it wants to be asked about Jiuwen's own, which would hold for all.
+    await web.command(id, '/jiuwen permissions release')
   })
 
-  const stock = await levels()
-  await t.test("with the gateway's permissions on, its own tools are denied", async () => {
-    await web.command(chat, '/jiuwen permissions on')
+  await t.test("Jiuwen's own tools are denied where DSH's stand in", async () => {
     const calls = gateway.script({ tools: [['bash', { command: 'touch bypassed' }]] })
     await web.answer()
     await web.say(chat, 'Work')

@@ -22,7 +22,7 @@ test("over wss, with DSH's tools", async (t) => {
   async function assertToolWorks(jiuwen) {
     await web.update('uplink', { jiuwen })
     const calls = gateway.script(...callHost(['glob', { pattern: '*.txt' }]))
-    assert.equal((await web.say(id, 'Look')).text, 'OK')
+    assert.match((await web.say(id, 'Look')).text, /^OK(\n\nⓘ .*)?$/)
     assert.match(calls.at(-1).results.at(-1), /found\.txt/)
   }
   const port = await freePort()

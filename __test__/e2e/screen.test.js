@@ -1,14 +1,18 @@
 /** What a person sees of Jiuwen in the Web UI. */
 import assert from 'node:assert/strict'
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
 import { test } from 'node:test'
 import { until } from '../support/index.js'
 import { callHost, startPair } from '../support/pair.js'
+import { attempts, SWITCHED_ON } from '../support/permissions.js'
 import { openUi } from '../support/ui.js'
 
 const never = new Promise(() => {})
 
 test('Jiuwen on the screen', async (t) => {
   const { gateway, install, web } = await startPair(t, { jiuwen: { recoverWindowMs: 6000 } })
+  await web.run((_, { state }) => void (state.showsApprovals = true))
   // Selecting a model makes it the default for new chats.
   await web.session('jiuwen-default')
   await web.run((ctx, _, cwd) => void ctx.get('workspaceRegistry').create(cwd, 'work'), install.cwd)
@@ -45,13 +49,41 @@ test('Jiuwen on the screen', async (t) => {
     await page.locator('[data-uplink-command]').first().waitFor({ state: 'detached' })
   }
 
-  await t.test('a command in a new chat is answered at once, with its warning first', async () => {
-    assert.match(await command('status'), /^Warning: .*permissions[^]*\/jiuwen permissions on/)
-    assert.match(await command(''), /^Warning: /)
+  await t.test('a command in a new chat is answered at once', async () => {
+    assert.match(await command('status'), /^Ready[^]*permissions: off for now/)
+    assert.match(await command(''), /^Ready/)
+  })
+
+  await t.test('an ordinary chat needs no command, and says what it switched on', async () => {
+    const file = join(install.cwd, 'ordinary')
+    gateway.script(...callHost(['write', { file_path: file, content: 'x' }]), { text: 'Written.' })
+    await type('Write it')
+    await page.getByRole('button', { name: /^Completed/ }).waitFor()
+    await shown('Written.')
+    await shown(SWITCHED_ON)
+    assert.ok(existsSync(file))
+  })
+
+  await t.test('a read-only chat writes no file, in any mode', async () => {
+    await newChat('jiuwen-default')
+    await page.getByRole('button', { name: /Workspace Write/ }).click()
+    await page.getByText('Read Only').last().click()
+    for (const kind of ['agent', 'team'])
+      for (const mode of ['work.normal', 'work.plan', 'code.normal', 'code.plan']) {
+        const { steps, made } = attempts(install.cwd)
+        const calls = gateway.script(...steps, { text: `Tried ${mode}.` })
+        await command(`mode ${kind}.${mode}`)
+        const refusals = page.getByText(/Nothing was sent.*team.*read-only/)
+        const ending =
+          kind === 'team' ? refusals.nth(await refusals.count()) : page.getByText(`Tried ${mode}.`)
+        await type('Write it')
+        await ending.waitFor()
+        assert.deepEqual([made(), calls.length], [[], kind === 'team' ? 0 : 4], mode)
+      }
   })
 
   await t.test('status says what the next turn will use', async () => {
-    await command('permissions on')
+    await newChat('jiuwen-default')
     await command('mode agent.code.normal')
     const status = await command('status')
     assert.match(status, /^Ready, in mode agent\.code\.normal\.\n/)
@@ -117,6 +149,8 @@ test('Jiuwen on the screen', async (t) => {
     const failures = Array.from({ length: 4 }, () => ({ status: 500 }))
     gateway.script(...failures, { text: 'Team reply.' })
     await type('Go')
+    await shown(/A Jiuwen team cannot be held to this session's preset.*run any command/)
+    await page.getByRole('button', { name: 'Allow once' }).click()
     await shown('Team reply.')
     await page.getByRole('button', { name: /^Completed/ }).waitFor()
     await shown(/team works without DSH's tools/)

@@ -83,8 +83,10 @@ test('host to Jiuwen sync', async (t) => {
     assert.equal(await jiuwenId(id), own)
   })
 
-  await t.test('a changed directory takes effect, in a new session if it must', async () => {
+  await t.test('a changed directory takes effect, in a new session if it must', async (t) => {
     const id = await session()
+    await web.command(id, '/permission danger-full-access')
+    await set(t, { hideJiuwenBuiltins: 'off' })
     const inside = join(install.cwd, 'sub')
     const outside = tempFolder()
     const first = await jiuwenId(id)

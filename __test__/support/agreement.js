@@ -17,7 +17,7 @@ const never = new Promise(() => {})
 
 let ownCalls = 0
 /** Each differs, or Jiuwen takes them for a loop and cuts them out of its context. */
-const ownCall = () => ['bash', { command: `true ${++ownCalls}` }]
+const ownCall = () => ['glob', { pattern: `*.none${++ownCalls}` }]
 
 /** What the model is asked to do in this call, without the history that it is handed. */
 export const requestOf = (call) =>

@@ -16,14 +16,13 @@ export const planModeOf = (ctx, agent) =>
  */
 export function sessionFacts(ctx, agent, tools = []) {
   const session = agent?.session
-  if (!session) return {}
+  if (!session) return permissionFacts(ctx)
   const { header } = session
   const plan = planModeOf(ctx, agent)?.get(agent)
   return withoutNulls({
     cwd: ctx.get('workingDirectory')?.get(session) ?? header?.cwd,
     preset: header?.agentPreset,
-    permission: ctx.get('permissionPresets')?.current(session),
-    sandbox: ctx.get('sandboxPolicy')?.resolve({ session }).mode,
+    ...permissionFacts(ctx, session),
     approvalPolicy: ctx.get('approval')?.effectivePolicy?.(session),
     canAsk: Boolean(ctx.get('userQuestions')) && header?.origin !== 'subagent',
     isPlanning: Boolean(plan?.pending ?? plan?.active),
@@ -34,6 +33,18 @@ export function sessionFacts(ctx, agent, tools = []) {
     declaredTools: tools
       .map(({ name }) => name)
       .filter((name) => ctx.get('tools')?.get(name, agent)?.passthrough === true),
+  })
+}
+
+/**
+ * @param {Dsh.Context} ctx
+ * @param {any} [session] Without one, DSH's default sandbox applies.
+ * @returns {{ permission?: string, sandbox?: string }}
+ */
+export function permissionFacts(ctx, session) {
+  return withoutNulls({
+    permission: session && ctx.get('permissionPresets')?.current(session),
+    sandbox: ctx.get('sandboxPolicy')?.resolve({ session }).mode,
   })
 }
 

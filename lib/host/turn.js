@@ -1,6 +1,6 @@
 /** What a Jiuwen turn may ask of DSH, and what it is told while it runs. */
 import { warn } from './errors.js'
-import { planModeOf } from './session.js'
+import { permissionFacts, planModeOf } from './session.js'
 
 /** @import { HostRequest } from '../native/binding.js' */
 
@@ -88,6 +88,14 @@ export function turnHost(ctx, agent, { cwd, isSideCall }) {
         for (const controller of open.values()) controller.abort()
       }
     },
+    watchPermissions: (tell) =>
+      ctx.on('session/event', (other, { type }) => {
+        if (other !== session || !['permission/preset', 'sandbox/mode'].includes(type)) return
+        // A preset is several events, and holds only after the last.
+        Promise.resolve()
+          .then(() => tell(permissionFacts(ctx, session)))
+          .catch((error) => warn(`The permissions were not passed on: ${error.message}`))
+      }),
     async serve(id, request) {
       const kind = request.type
       const handle = /** @type {(request: HostRequest, signal: AbortSignal) => unknown} */ (

@@ -5,6 +5,7 @@
 import { once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { WebSocketServer } from 'ws'
+import { permissionMethods } from './mock-permissions.js'
 
 /**
  * @typedef {object} Turn
@@ -68,6 +69,7 @@ export async function startMockGateway({
   const sessions = new Map()
   /** @type {{ method: string, params: Record<string, any> }[]} */
   const requests = []
+  const served = { ...permissionMethods(), ...methods }
 
   /**
    * @param {import('ws').WebSocket} socket
@@ -142,8 +144,8 @@ export async function startMockGateway({
       }
       default:
         return respond(
-          Object.hasOwn(methods, method)
-            ? { payload: methods[method](params) }
+          Object.hasOwn(served, method)
+            ? { payload: served[method](params) }
             : { ok: false, error: `unknown method: ${method}`, code: 'METHOD_NOT_FOUND' },
         )
     }

@@ -114,6 +114,12 @@ impl Stream {
         Ok(())
     }
 
+    /// The session's permission preset and sandbox mode have become these.
+    #[napi(catch_unwind)]
+    pub fn permissions_changed(&self, preset: Option<String>, sandbox: Option<String>) {
+        self.tell(HostEvent::Permissions { preset, sandbox });
+    }
+
     /// Cancels the turn, if it still runs.
     #[napi(catch_unwind)]
     pub fn stop(&self) {

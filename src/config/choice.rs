@@ -38,12 +38,12 @@ impl Choice {
     }
 
     pub fn is_planning(&self) -> bool {
-        self.mode().ends_with("plan")
+        has_word(&self.mode(), "plan")
     }
 
     /// Changes to the plan mode that goes with this one.
     pub fn start_planning(&mut self) {
-        let kind = if self.mode().contains(".code") {
+        let kind = if has_word(&self.mode(), "code") {
             "code"
         } else {
             "work"
@@ -55,8 +55,17 @@ impl Choice {
     }
 
     pub fn is_team(&self) -> bool {
-        self.mode().starts_with("team")
+        is_team_mode(&self.mode())
     }
+}
+
+/// The gateway's older names have the words in another order, as in `code.team`.
+fn has_word(mode: &str, word: &str) -> bool {
+    mode.split('.').any(|part| part.trim() == word)
+}
+
+pub fn is_team_mode(mode: &str) -> bool {
+    has_word(mode, "team")
 }
 
 #[derive(Default, Clone, Serialize, Deserialize, JsonSchema)]
@@ -112,5 +121,32 @@ impl SessionOverride {
         matches(&self.preset, preset)
             || matches(&self.either, preset)
             || matches(&self.either, session)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_gateways_older_names_of_modes_are_understood() {
+        for (mode, is_team, is_planning, plan) in [
+            ("agent", false, false, "agent.work.plan"),
+            ("code.normal", false, false, "agent.code.plan"),
+            ("Code.Team", true, false, "team.code.plan"),
+            ("team.plan.normal", true, true, "team.work.plan"),
+        ] {
+            let mut choice = Choice {
+                chat_mode: Some(mode.into()),
+                ..Choice::default()
+            };
+            assert_eq!(
+                (choice.is_team(), choice.is_planning()),
+                (is_team, is_planning),
+                "{mode}"
+            );
+            choice.start_planning();
+            assert_eq!(choice.mode(), plan);
+        }
     }
 }

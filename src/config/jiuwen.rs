@@ -97,8 +97,8 @@ pub struct JiuwenSettings {
     pub host_profile: HostProfile,
     /// How Jiuwen gets DSH's skills that it lacks.
     pub host_skill_inject: SkillInjection,
-    /// How many of them at most.
-    #[schemars(range(max = 200))]
+    /// How many of them at most. The reply names any that are left out.
+    #[schemars(range(max = 5000))]
     pub skill_sync_max: usize,
     /// Where a skill's text is cut.
     #[schemars(range(min = 1, max = 100_000))]
@@ -150,7 +150,7 @@ impl Default for JiuwenSettings {
             host_system_sections_deny: Vec::new(),
             host_profile: HostProfile::default(),
             host_skill_inject: SkillInjection::Index,
-            skill_sync_max: 20,
+            skill_sync_max: 500,
             skill_body_max_chars: 4000,
             redact_skill_output: true,
             tools: PassthroughSettings::default(),

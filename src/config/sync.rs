@@ -36,7 +36,7 @@ pub struct SyncSettings {
     /// Stop cancels the gateway's turn. This one does not follow `hostSync`.
     #[schemars(extend("default" = true))]
     sync_pause: Option<bool>,
-    /// Hold Jiuwen's own shell and write tools to the session's permission preset.
+    /// Hold Jiuwen's own tools to the session's permission preset. Without it they run unasked.
     sync_permissions: Option<bool>,
     /// Pass on DSH's schedule tools.
     sync_schedule: Option<bool>,

@@ -88,7 +88,7 @@ pub fn stored(bytes: &[u8]) {
         );
     }
     if let Ok(mut record) = serde_json::from_slice::<GatewayRecord>(bytes) {
-        let wanted = record.wanted_tools();
+        let wanted = record.limits().restrictions();
         record
             .tools
             .plan(&wanted, &Map::from_iter([("bash".into(), "allow".into())]));

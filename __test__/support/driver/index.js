@@ -22,7 +22,7 @@ const imagesOf = (message) =>
 
 /**
  * The tests' own, between their calls. The model awaits its `beforeReply({ sessionId, purpose })`,
- * and says its `reply`.
+ * and says its `reply`. With `showsApprovals`, the Web UI shows those dialogs.
  */
 const state = {}
 
@@ -79,7 +79,10 @@ function helpers(ctx) {
             ),
           )
     }
-    ctx.on(event, async (request) => show(request), { prepend: true })
+    const isLeftToUi = () => event === 'approval/request' && state.showsApprovals
+    ctx.on(event, async (request, next) => (isLeftToUi() ? next() : show(request)), {
+      prepend: true,
+    })
   }
   const signal = new AbortController().signal
   const sessions = () => ctx.get('sessionController')

@@ -86,7 +86,7 @@ impl Context<'_> {
         let lock = self.shared.sessions.lock(&self.invocation.session_id);
         let busy =
             |_| Error::InvalidArgument("A turn is running. Try again when it has ended.".into());
-        timeout(WAIT_FOR_TURN, lock).await.map_err(busy)
+        timeout(WAIT_FOR_TURN, lock).await.map_err(busy)?
     }
 
     /// What the next turn would run with, if the session had made this choice.

@@ -9,6 +9,9 @@ use crate::{
     input, text,
 };
 
+/// Of what is compared with the names of subcommands.
+const MAX_TOPIC_CHARS: usize = 64;
+
 /// The one with the most words that match. It is a slip if there is a word too many, and that is
 /// nearly another's.
 pub fn find(typed: &[&str]) -> Result<&'static Subcommand> {
@@ -59,7 +62,7 @@ pub fn help(asked: &str) -> Result<String> {
         about.extend(subcommands.iter().filter(is_about));
     }
     if about.is_empty() {
-        return find(&[text::head(first, 64)]).map(Subcommand::help_line);
+        return find(&[text::head(first, MAX_TOPIC_CHARS)]).map(Subcommand::help_line);
     }
     Ok(help_lines(&about))
 }

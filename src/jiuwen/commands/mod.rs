@@ -14,6 +14,7 @@ use tracing::debug;
 
 use self::{arguments::Slot, context::Context, parse::Parsed, subcommand::Action};
 pub use self::{context::Invocation, status::gateway_state};
+pub use super::gateway::wire::replies::Enforcement;
 use super::{gateway::wire::Request, shared::Shared};
 use crate::{
     call::Call,

@@ -3,10 +3,14 @@
 use super::context::Context;
 use crate::{
     call::Call,
-    config::Choice,
+    config::{Choice, Synced},
     error::Result,
     jiuwen::{
-        gateway::{Gateway, wire::requests},
+        dsh::Access,
+        gateway::{
+            Gateway,
+            wire::{replies::Enforcement, requests},
+        },
         sync::permissions,
         tools::{Route, passthrough},
     },
@@ -15,7 +19,14 @@ use crate::{
 
 pub struct GatewayState {
     pub version: String,
-    pub is_enforced: bool,
+    pub enforcement: Enforcement,
+}
+
+/// How the session's preset will bear on its next turn.
+struct PermissionStatus {
+    line: String,
+    /// Replaces "Ready", where the next turn is refused or goes beyond the preset.
+    headline: Option<&'static str>,
 }
 
 pub async fn gateway_state(call: &Call) -> Result<GatewayState> {
@@ -27,9 +38,10 @@ pub async fn gateway_state(call: &Call) -> Result<GatewayState> {
 
 async fn read_state(gateway: &mut Gateway) -> Result<GatewayState> {
     let updater = gateway.ask_or_default(requests::updater_status()).await?;
+    let config = gateway.demand_if_known(requests::config()).await?;
     Ok(GatewayState {
         version: updater.current_version.unwrap_or_else(|| "unknown".into()),
-        is_enforced: permissions::are_enforced(gateway).await?,
+        enforcement: config.enforcement(),
     })
 }
 
@@ -45,13 +57,13 @@ pub async fn status(context: &Context<'_>) -> Result<String> {
     if !warnings.is_empty() {
         headline = format!("Ready, in mode {}, with warnings.", choice.mode());
     }
-    match inspect_gateway(context, &choice).await {
-        Ok((state, shortfall)) => {
-            lines.extend(gateway_lines(call, &state));
-            if shortfall.is_some() {
-                headline = "Warning: Jiuwen's own tools bypass this session's permissions.".into();
-            }
-            warnings.extend(shortfall);
+    match gateway_state(call).await {
+        Ok(state) => {
+            let address = address::without_secrets(call.settings.jiuwen.gateway_url.url());
+            let permissions = permission_status(context, &choice, &state.enforcement);
+            lines.push(format!("Gateway: {address}, version {}", state.version));
+            lines.push(format!("Its permissions: {}", permissions.line));
+            headline = permissions.headline.map_or(headline, str::to_owned);
         }
         Err(error) => {
             headline = "The gateway is not available.".into();
@@ -64,45 +76,42 @@ pub async fn status(context: &Context<'_>) -> Result<String> {
     Ok(format!("{headline}\n{}", lines.join("\n")))
 }
 
-/// With what the preset promises and the next turn will not keep.
-async fn inspect_gateway(
+/// A single agent's turn sets its limits and reads them back before it sends anything. So where
+/// enforcement is on, "enforced" is true of any turn that runs.
+fn permission_status(
     context: &Context<'_>,
     choice: &Choice,
-) -> Result<(GatewayState, Option<String>)> {
-    let Context { call, shared, .. } = context;
-    let session = &context.invocation.session_id;
-    let preset = context.invocation.facts.permission.as_deref();
-    let registration = shared.leases.registration(session);
-    let passed = registration.as_ref().map(|held| &*held.endpoint.tools);
-    let mut coming = permissions::wanted(
-        &call.settings.jiuwen,
-        preset,
-        passed.unwrap_or_default(),
-        choice.is_planning(),
-    );
-    // What has been set once is not set again, so the user's own edit stands.
-    if shared.leases.has_claimed(session, &coming) {
-        coming.clear();
-    }
-    let mut gateway = Gateway::connect(call).await?;
-    let state = read_state(&mut gateway).await?;
-    let shortfall =
-        permissions::shortfall(&mut gateway, preset, state.is_enforced, &coming).await?;
-    gateway.close().await;
-    Ok((state, shortfall))
-}
-
-fn gateway_lines(call: &Call, state: &GatewayState) -> [String; 2] {
-    let address = address::without_secrets(call.settings.jiuwen.gateway_url.url());
-    let permissions = if state.is_enforced {
-        "enforced"
-    } else {
-        "not enforced"
+    enforcement: &Enforcement,
+) -> PermissionStatus {
+    const REFUSED: Option<&str> =
+        Some("The next turn will be refused under this session's preset.");
+    let facts = &context.invocation.facts;
+    let is_synced = context.call.settings.jiuwen.sync.has(Synced::Permissions);
+    let (line, headline) = match (facts.access(), enforcement.obstacle()) {
+        (Access::Full, _) => ("not needed, as this session has full access".into(), None),
+        _ if !is_synced => (
+            format!(
+                "not synced. {}",
+                permissions::opt_out_warning(facts.access_name())
+            ),
+            Some("Warning: Jiuwen's own tools bypass this session's permissions."),
+        ),
+        (Access::ReadOnly, _) if choice.is_team() => (
+            "cannot hold a team, so a read-only session runs none".into(),
+            REFUSED,
+        ),
+        _ if choice.is_team() => (
+            "cannot hold a team, so each message needs your approval".into(),
+            Some("Warning: the team bypasses this session's permissions, once you approve it."),
+        ),
+        (_, Some(obstacle)) => (format!("cannot be used. {obstacle}"), REFUSED),
+        _ if *enforcement == Enforcement::On => ("enforced".into(), None),
+        _ => (
+            "off for now. The next turn switches them on before it sends anything".into(),
+            None,
+        ),
     };
-    [
-        format!("Gateway: {address}, version {}", state.version),
-        format!("Its permissions: {permissions}"),
-    ]
+    PermissionStatus { line, headline }
 }
 
 async fn session_lines(context: &Context<'_>, choice: &Choice) -> Vec<String> {

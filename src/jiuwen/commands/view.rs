@@ -2,11 +2,13 @@
 
 use serde_json::Value;
 
-use crate::{secrets, text};
+use crate::{jiuwen::dsh::markdown, secrets, text};
 
-const MAX_LINES: usize = 200;
+const MAX_LINES: usize = 1000;
+const MAX_CELLS: usize = 6;
 const MAX_CELL_CHARS: usize = 100;
-const MAX_VALUE_CHARS: usize = 4000;
+/// Above any answer of a model, such as that to `btw`.
+const MAX_VALUE_CHARS: usize = 100_000;
 const MAX_DEPTH: usize = 3;
 const SECRET_WORDS: [&str; 11] = [
     "key",
@@ -94,11 +96,13 @@ fn outline(value: &Value, columns: &[&str], depth: usize, lines: &mut Vec<String
         if let Some(text) = plain(key, value) {
             lines.push(format!(
                 "{label} {}",
-                text::shorten(&text, MAX_VALUE_CHARS).replace('\n', &format!("\n{indent}  "))
+                markdown::abridge(&text, MAX_VALUE_CHARS).replace('\n', &format!("\n{indent}  "))
             ));
         } else if depth < MAX_DEPTH {
             lines.push(label);
             outline(value, &[], depth + 1, lines);
+        } else {
+            lines.push(format!("{label} … (nested too deep to show)"));
         }
     }
 }
@@ -114,11 +118,14 @@ fn row(item: &Value, columns: &[&str]) -> String {
     let cells = plain("", item)
         .into_iter()
         .chain(fields(item, columns).into_iter().filter_map(cell));
-    cells
-        .take(6)
+    let mut cells: Vec<_> = cells
         .map(|cell| text::shorten(&text::one_line(&cell), MAX_CELL_CHARS))
-        .collect::<Vec<_>>()
-        .join(" · ")
+        .collect();
+    if cells.len() > MAX_CELLS {
+        let more = format!("… and {} more fields", cells.len() - MAX_CELLS);
+        cells.splice(MAX_CELLS.., [more]);
+    }
+    cells.join(" · ")
 }
 
 /// `None` for a value that needs lines of its own.
@@ -184,6 +191,16 @@ mod tests {
             ),
             "a:\n  b: yes\n  c: x, y"
         );
+    }
+
+    #[test]
+    fn each_cut_is_counted_or_named() {
+        let wide = json!([{ "a": 1, "b": 2, "c": 3, "d": 4, "e": 5, "f": 6, "g": 7, "h": 8 }]);
+        assert!(render(&wide, Shown::WHOLE).ends_with("f 6 · … and 2 more fields"));
+        let deep = json!({ "a": { "b": { "c": { "d": { "e": 1 } } } } });
+        assert!(render(&deep, Shown::WHOLE).ends_with("d: … (nested too deep to show)"));
+        let long = json!({ "answer": "x".repeat(MAX_VALUE_CHARS + 5) });
+        assert!(render(&long, Shown::WHOLE).ends_with("x… (5 more characters)"));
     }
 
     #[test]

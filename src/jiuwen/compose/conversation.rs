@@ -103,7 +103,7 @@ pub fn can_be_resent(messages: &[Message]) -> bool {
 /// The gateway swaps a message that starts with `/review` for a prompt of its own. A word joiner
 /// hides it.
 fn without_gateway_command(content: String) -> String {
-    let start = text::head(content.trim_start(), 16).to_lowercase();
+    let start = text::head(content.trim_start(), "/security-review".len()).to_lowercase();
     if start.starts_with("/review") || start.starts_with("/security-review") {
         format!("\u{2060}{content}")
     } else {

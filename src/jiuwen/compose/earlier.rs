@@ -4,9 +4,9 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{standing::Ending, unseen::Unseen};
-use crate::{
-    jiuwen::dsh::{Author, Message, markdown::tagged},
-    text,
+use crate::jiuwen::dsh::{
+    Author, Message,
+    markdown::{abridge, tagged},
 };
 
 pub const MAX_CHARS: usize = 120_000;
@@ -35,7 +35,7 @@ struct Line {
 
 pub struct Block {
     pub text: String,
-    /// How many of the oldest did not fit.
+    /// How many of the oldest did not fit, or fitted only in part.
     pub omitted: usize,
 }
 
@@ -43,6 +43,7 @@ pub fn block(entries: &[Entry]) -> Block {
     let mut lines = Vec::new();
     let mut room = MAX_CHARS;
     let mut omitted = 0;
+    let mut is_any_cut = false;
     for (index, entry) in entries.iter().enumerate().rev() {
         if room < MAX_TOOL_RESULT_CHARS {
             omitted = index + 1;
@@ -50,13 +51,17 @@ pub fn block(entries: &[Entry]) -> Block {
             break;
         }
         let line = serde_json::to_string(&line(entry, room)).unwrap_or_default();
+        let is_tool_result = entry.unseen.message.author() == Author::Tool;
+        if !is_tool_result && entry.unseen.text.chars().count() > room {
+            is_any_cut = true;
+        }
         room = room.saturating_sub(line.chars().count());
         lines.push(line);
     }
     lines.reverse();
     Block {
         text: format!("{LEAD}\n{}", tagged("earlier-messages", &lines.join("\n"))),
-        omitted,
+        omitted: omitted + usize::from(is_any_cut),
     }
 }
 
@@ -75,13 +80,13 @@ fn line(Entry { unseen, ending }: &Entry, room: usize) -> Line {
     };
     let mut activity = String::new();
     if message.author() == Author::Jiuwen && !unseen.is_partial_reply {
-        activity = text::shorten(message.reasoning().trim(), MAX_ACTIVITY_CHARS.min(room));
+        activity = abridge(message.reasoning().trim(), MAX_ACTIVITY_CHARS.min(room));
     }
     Line {
         from: speaker(message),
         status,
         activity,
-        text: text::shorten(&unseen.text, limit),
+        text: abridge(&unseen.text, limit),
     }
 }
 

@@ -10,7 +10,7 @@ use crate::{
         dsh::{
             Host, HostRequest,
             host_request::{ListedSkill, SkillText},
-            markdown::tagged,
+            markdown::{self, tagged},
         },
         gateway::{
             Gateway,
@@ -22,6 +22,18 @@ use crate::{
 };
 
 const LEAD: &str = "Skills from your host. Follow one when the task matches its description.";
+/// The longest that the format of skills allows.
+const MAX_DESCRIPTION_CHARS: usize = 1024;
+/// The texts of all skills together. A later skill is offered by its path instead.
+const MAX_BODIES_CHARS: usize = 80_000;
+
+/// How Jiuwen gets at the text of a skill.
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Loader,
+    Body,
+    Path,
+}
 
 /// `can_load` if Jiuwen has DSH's tool that loads a skill.
 pub async fn compose(
@@ -39,17 +51,34 @@ pub async fn compose(
     let Some(listed) = listed else {
         return Ok(Update::none(known));
     };
-    let is_index = can_load && settings.host_skill_inject == SkillInjection::Index;
     let usable = listed.into_iter().filter(|skill| !skill.is_withheld());
+    let mut names: Vec<_> = usable.filter_map(|skill| skill.name).collect();
+    let past_limit = names.split_off(settings.skill_sync_max.min(names.len()));
+    let mut unreadable = Vec::new();
     let mut digests = Vec::new();
     let mut changed = Vec::new();
-    for name in usable
-        .filter_map(|skill| skill.name)
-        .take(settings.skill_sync_max)
-    {
+    let mut bodies_chars = 0;
+    for name in names {
         let request = HostRequest::Skill { name: name.clone() };
-        let skill = gateway.read_during(host.ask(request)).await;
-        let text = describe(settings, &name, &skill, is_index);
+        let skill: Option<SkillText> = gateway.read_during(host.ask(request)).await;
+        let Some(skill) = skill else {
+            unreadable.push(name);
+            continue;
+        };
+        let is_past_bodies = bodies_chars >= MAX_BODIES_CHARS;
+        let form = if can_load
+            && (is_past_bodies || settings.host_skill_inject == SkillInjection::Index)
+        {
+            Form::Loader
+        } else if is_past_bodies && skill.path.is_some() {
+            Form::Path
+        } else {
+            Form::Body
+        };
+        let text = describe(settings, &name, &skill, form);
+        if form == Form::Body {
+            bodies_chars += text.chars().count();
+        }
         let digest = Digest::of(&name, &text);
         if !known.contains(&digest) {
             changed.push((name, text));
@@ -67,7 +96,24 @@ pub async fn compose(
     news.extend(withdrawn.map(|old| format!("The skill {} is no longer available.", old.name)));
     let text = (!news.is_empty())
         .then(|| format!("{LEAD}\n{}", tagged("host-skills", &news.join("\n\n"))));
-    Ok(Update { text, digests })
+    let limit = settings.skill_sync_max;
+    let warnings = [
+        not_offered(&past_limit, &format!("jiuwen.skillSyncMax is {limit}")),
+        not_offered(&unreadable, "DSH could not read them"),
+    ];
+    Ok(Update {
+        text,
+        digests,
+        warnings: warnings.into_iter().flatten().collect(),
+    })
+}
+
+fn not_offered(names: &[String], cause: &str) -> Option<String> {
+    let shown: Vec<_> = names.iter().map(|name| markdown::code(name)).collect();
+    (!shown.is_empty()).then(|| {
+        let shown = shown.join(", ");
+        format!("Jiuwen is not offered these of DSH's skills, since {cause}: {shown}.")
+    })
 }
 
 fn has_usable(native: &SkillList, name: &str) -> bool {
@@ -78,17 +124,20 @@ fn has_usable(native: &SkillList, name: &str) -> bool {
     usable.any(|skill| skill.name.as_deref() == Some(name))
 }
 
-fn describe(settings: &JiuwenSettings, name: &str, skill: &SkillText, is_index: bool) -> String {
+fn describe(settings: &JiuwenSettings, name: &str, skill: &SkillText, form: Form) -> String {
     let description = text::one_line(&redacted(settings, &skill.description));
     let heading = format!(
         "## Skill: {}\n{}",
         text::one_line(name),
-        text::shorten(&description, 1000)
+        markdown::abridge(&description, MAX_DESCRIPTION_CHARS)
     );
     let whole = redacted(settings, &skill.content);
-    if is_index {
-        // The version makes an edited skill news, so that it is loaded again.
-        let version = &Digest::of(name, &whole).hash[..6];
+    // The version makes an edited skill news, so that it is loaded again.
+    let version = &Digest::of(name, &whole).hash[..6];
+    if let (Form::Path, Some(path)) = (form, &skill.path) {
+        return format!("{heading}\nRead version {version} in {path}.");
+    }
+    if form == Form::Loader {
         let loader = &settings.tools.skill_loader_tool;
         return format!("{heading}\nLoad version {version} with the host's tool {loader}.");
     }
@@ -135,7 +184,7 @@ mod tests {
                 description: content.into(),
                 path: None,
             };
-            describe(&JiuwenSettings::default(), "s", &skill, false)
+            describe(&JiuwenSettings::default(), "s", &skill, Form::Body)
         };
         for spelling in spellings {
             let text = shown(&spelling.replace('$', secret));

@@ -24,6 +24,10 @@ const DIFFERENCE_LEAD: &str =
     "Your host's instructions have changed as follows. The rest of them still holds.";
 const REPLACEMENT_LEAD: &str =
     "Your host's instructions have changed. These replace all earlier ones.";
+/// A heading only names its section, whose text has it whole.
+const MAX_HEADING_CHARS: usize = 100;
+/// How much of a named section must match to show where it starts.
+const OPENING_CHARS: usize = 60;
 
 struct Section {
     /// DSH's name for it. May be empty.
@@ -59,12 +63,19 @@ pub fn compose(
         None => (REPLACEMENT_LEAD, whole),
     };
     let end = body.floor_char_boundary(settings.inject_system_max_bytes);
+    let mut warnings = Vec::new();
     if end < body.len() {
+        warnings.push(format!(
+            "Jiuwen was sent only the first {end} of the {} bytes of DSH's instructions. Raise \
+             jiuwen.injectSystemMaxBytes, and start a new chat.",
+            body.len()
+        ));
         body.replace_range(end.., "\n[cut at jiuwen.injectSystemMaxBytes]");
     }
     Update {
         text: Some(format!("{lead}\n{}", tagged(TAG, &body))),
         digests,
+        warnings,
     }
 }
 
@@ -144,7 +155,7 @@ fn split(prompt: &str, named: &[PromptSection]) -> Vec<Section> {
             start = block.bytes.start;
             let heading = block
                 .heading
-                .map_or("", |heading| text::head(heading.text, 100));
+                .map_or("", |heading| text::head(heading.text, MAX_HEADING_CHARS));
             sections.push(Section {
                 source: source.into(),
                 heading: heading.into(),
@@ -166,7 +177,7 @@ fn split(prompt: &str, named: &[PromptSection]) -> Vec<Section> {
 fn opens(section: &PromptSection, rest_of_prompt: &str) -> bool {
     // Variables are filled in only later.
     let fixed = section.text.trim_start().split("{{").next().unwrap_or("");
-    let opening = text::head(fixed, 60);
+    let opening = text::head(fixed, OPENING_CHARS);
     !opening.is_empty() && rest_of_prompt.starts_with(opening)
 }
 
@@ -214,7 +225,7 @@ mod tests {
             { "name": "rest", "text": "# Persona" },
         ]);
         let named: Vec<PromptSection> = decode(&named);
-        let Update { text, digests } = compose(
+        let Update { text, digests, .. } = compose(
             &settings.jiuwen,
             &conversation(&[&format!("system:{prompt}")]),
             &named,

@@ -7,6 +7,8 @@ pub struct Update {
     pub text: Option<String>,
     /// What the session will then have.
     pub digests: Vec<Digest>,
+    /// For the person: what Jiuwen is not given, and how to give it.
+    pub warnings: Vec<String>,
 }
 
 impl Update {
@@ -14,6 +16,7 @@ impl Update {
         Self {
             text: None,
             digests: known.to_vec(),
+            warnings: Vec::new(),
         }
     }
 }

@@ -17,6 +17,8 @@ use crate::{
 };
 
 const MAX_BYTES: u64 = 10 << 20;
+const MAX_NAME_CHARS: usize = 200;
+const MAX_REASON_CHARS: usize = 300;
 const MAX_OF_EACH_KIND: usize = 8;
 const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/webp", "image/gif"];
 
@@ -100,7 +102,7 @@ impl Upload {
     fn new(attachment: Attachment, image: Option<Value>, is_needed: bool) -> Self {
         let name = text::one_line(attachment.name.as_deref().unwrap_or("image"));
         Self {
-            name: text::shorten(&name, 200),
+            name: text::shorten(&name, MAX_NAME_CHARS),
             attachment,
             image,
             is_needed,
@@ -176,7 +178,7 @@ impl Upload {
             {
                 Ok(stored) if stored.was_taken() => Ok(stored),
                 Ok(_) => Err("the gateway does not take this kind of file".into()),
-                Err(refusal) => Err(text::shorten(&refusal.message, 300)),
+                Err(refusal) => Err(text::shorten(&refusal.message, MAX_REASON_CHARS)),
             },
         )
     }

@@ -24,6 +24,11 @@ pub enum HostEvent {
     Answer { id: u32, value: Value },
     /// A message waits in the session's inbox.
     Arrival(Message),
+    /// The person has changed the session's permissions.
+    Permissions {
+        preset: Option<String>,
+        sandbox: Option<String>,
+    },
 }
 
 pub struct Host {
@@ -116,8 +121,8 @@ impl Host {
         };
         match event {
             HostEvent::Answer { id, value } => (id == wanted).then_some(value),
-            HostEvent::Arrival(message) => {
-                self.note_arrival(message);
+            other => {
+                self.note(other);
                 None
             }
         }
@@ -131,9 +136,7 @@ impl Host {
     /// Whether a person's new message waits, and the settings let it cut in.
     pub fn is_interrupted(&mut self, settings: &JiuwenSettings) -> bool {
         while let Ok(event) = self.events.try_recv() {
-            if let HostEvent::Arrival(message) = event {
-                self.note_arrival(message);
-            }
+            self.note(event);
         }
         !self.arrivals.is_empty() && settings.on_busy_message != OnBusy::Queue
     }
@@ -148,6 +151,20 @@ impl Host {
             .iter()
             .filter_map(|message| message.id.clone());
         ids.collect()
+    }
+
+    /// An answer that nobody waits for is dropped.
+    fn note(&mut self, event: HostEvent) {
+        match event {
+            HostEvent::Answer { .. } => {}
+            HostEvent::Arrival(message) => self.note_arrival(message),
+            HostEvent::Permissions { preset, sandbox } => {
+                if let Some(facts) = &mut self.request.host {
+                    facts.permission = preset;
+                    facts.sandbox = sandbox;
+                }
+            }
+        }
     }
 
     fn note_arrival(&mut self, message: Message) {

@@ -41,6 +41,14 @@ pub fn pretty(arguments: &Value) -> String {
     }
 }
 
+/// The first `limit` characters, and how many more there are.
+pub fn abridge(whole: &str, limit: usize) -> String {
+    match whole.chars().count().saturating_sub(limit) {
+        0 => whole.into(),
+        more => format!("{}… ({more} more characters)", text::head(whole, limit)),
+    }
+}
+
 /// Text between tags that it cannot close.
 pub fn tagged(tag: &str, body: &str) -> String {
     format!(

@@ -3,7 +3,10 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::text;
+use super::markdown;
+
+/// Of a tool call, in the history that Jiuwen is handed.
+const MAX_ARGUMENT_CHARS: usize = 500;
 
 pub const PROVIDER: &str = "jiuwen";
 
@@ -119,7 +122,8 @@ impl Message {
                 block["attachment"]["name"].as_str().unwrap_or("unnamed")
             )),
             "tool-call" => {
-                let arguments = text::shorten(block["arguments"].as_str().unwrap_or(""), 500);
+                let arguments = block["arguments"].as_str().unwrap_or("");
+                let arguments = markdown::abridge(arguments, MAX_ARGUMENT_CHARS);
                 Some(format!("[called {} {arguments}]", block["name"].as_str()?))
             }
             _ => None,

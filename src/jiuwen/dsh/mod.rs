@@ -14,5 +14,5 @@ pub use self::{
     host_request::HostRequest,
     message::{Author, Message, PROVIDER},
     reply::{INTERRUPTED, Reply, letters},
-    request::{ChatRequest, SessionFacts, ToolSchema},
+    request::{Access, ChatRequest, SessionFacts, ToolSchema},
 };

@@ -11,6 +11,10 @@ use crate::{
     input,
 };
 
+/// Two of DSH's permission presets. Its sandbox modes have the same names.
+const FULL_ACCESS: &str = "danger-full-access";
+const READ_ONLY: &str = "read-only";
+
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ChatRequest {
@@ -50,6 +54,36 @@ pub struct SessionFacts {
     /// Those of earlier turns, as far as this process saw them end.
     pub stopped_messages: Vec<String>,
     pub failed_messages: Vec<String>,
+}
+
+/// What a session's permissions let a tool do, from the loosest to the strictest.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Access {
+    #[default]
+    Full,
+    /// Workspace Write, and any preset that we do not know.
+    Limited,
+    ReadOnly,
+}
+
+impl SessionFacts {
+    /// A subagent's preset is `custom`, and a call outside a session has none. Their sandbox tells.
+    pub fn access(&self) -> Access {
+        let of_name = |name: &String| match name.as_str() {
+            FULL_ACCESS => Access::Full,
+            READ_ONLY => Access::ReadOnly,
+            _ => Access::Limited,
+        };
+        let names = self.permission.iter().chain(&self.sandbox);
+        names.map(of_name).max().unwrap_or_default()
+    }
+
+    /// What the person knows the session's permissions as.
+    pub fn access_name(&self) -> &str {
+        let preset = self.permission.as_deref().filter(|name| *name != "custom");
+        let sandbox = self.sandbox.as_deref().filter(|name| *name != FULL_ACCESS);
+        preset.or(sandbox).unwrap_or("custom")
+    }
 }
 
 #[derive(Default, Clone, PartialEq, Deserialize)]
@@ -97,8 +131,21 @@ impl ChatRequest {
             .filter(|_| self.is_from_dsh() && !self.is_side_call)
     }
 
-    pub fn permission_preset(&self) -> Option<&str> {
-        self.host.as_ref()?.permission.as_deref()
+    /// Whether the person has chosen not to be asked about tools.
+    pub fn has_full_access_preset(&self) -> bool {
+        let facts = self.host.as_ref();
+        facts.is_some_and(|facts| facts.permission.as_deref() == Some(FULL_ACCESS))
+    }
+
+    /// What Jiuwen's own tools are held to. Outside DSH there is no preset to hold them to.
+    pub fn access(&self, settings: &JiuwenSettings) -> Access {
+        let facts = self.host.as_ref();
+        let synced = facts.filter(|_| settings.sync.has(Synced::Permissions));
+        synced.map_or(Access::Full, SessionFacts::access)
+    }
+
+    pub fn access_name(&self) -> &str {
+        self.host.as_ref().map_or("", SessionFacts::access_name)
     }
 
     pub fn is_planning(&self) -> bool {

@@ -82,6 +82,9 @@ impl Gateway {
     }
 
     pub async fn send<Reply>(&mut self, request: &Request<Reply>) -> Result<()> {
+        if self.is_lost {
+            return Err(self.lose(&"it broke"));
+        }
         debug!(
             method = request.method,
             id = request.id,
@@ -126,6 +129,18 @@ impl Gateway {
         self.ask(request)
             .await?
             .map_err(|refusal| refusal.error(method))
+    }
+
+    /// Like [`Self::demand`], but a gateway that lacks the method gives an empty reply.
+    pub async fn demand_if_known<Reply: DeserializeOwned + Default>(
+        &mut self,
+        request: Request<Reply>,
+    ) -> Result<Reply> {
+        let method = request.method;
+        match self.ask(request).await? {
+            Err(refusal) if refusal.means_unknown_method() => Ok(Reply::default()),
+            outcome => outcome.map_err(|refusal| refusal.error(method)),
+        }
     }
 
     pub async fn response_to<Reply>(

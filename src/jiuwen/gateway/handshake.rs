@@ -22,7 +22,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub async fn open_socket(call: &Call) -> Result<Socket> {
     let url = url(call);
-    let opening = websocket::connect(&call.network, &url, headers(call), MAX_INCOMING_BYTES);
+    let opening = websocket::connect(&call.network, &url, headers(call)?, MAX_INCOMING_BYTES);
     let Ok(outcome) = timeout(CONNECT_TIMEOUT, opening).await else {
         return Err(unreachable(call, "it does not answer."));
     };
@@ -64,7 +64,7 @@ fn url(call: &Call) -> Url {
     url
 }
 
-fn headers(call: &Call) -> HeaderMap {
+fn headers(call: &Call) -> Result<HeaderMap> {
     let settings = &call.settings.jiuwen;
     let bearer =
         auth_token(call).map(|token| format!("Bearer {}", token.trim_start_matches("Bearer ")));
@@ -78,9 +78,17 @@ fn headers(call: &Call) -> HeaderMap {
         (header::COOKIE, cookie),
         (HeaderName::from_static("x-token"), x_token),
     ];
+    let encode = |(name, value): (HeaderName, &str)| match HeaderValue::from_str(value) {
+        Ok(value) => Ok((name, value)),
+        Err(_) => Err(GatewayFault::Unauthorized.error(format!(
+            "The gateway's credential for the header {name} has a line break or a control \
+             character, so it cannot be sent. Enter it again."
+        ))),
+    };
     headers
         .into_iter()
-        .filter_map(|(name, value)| Some((name, HeaderValue::from_str(value?).ok()?)))
+        .filter_map(|(name, value)| Some((name, value?)))
+        .map(encode)
         .collect()
 }
 

@@ -10,9 +10,13 @@ use super::{
         requests,
     },
 };
-use crate::{error::Result, jiuwen::tolerant::decode};
+use crate::{
+    error::{GatewayFault, Result},
+    jiuwen::tolerant::decode,
+};
 
-const MAX_PAGES: usize = 100;
+/// It ends a history whose cursor never does.
+const MAX_PAGES: usize = 1000;
 
 /// Oldest first, from the last message that began a request.
 #[derive(Default)]
@@ -55,13 +59,16 @@ impl History {
                 .position(|record| record.starts_request(since))
             {
                 records.truncate(start + 1);
-                break;
+                return Ok(Self::join_parts(records));
             }
             if cursor.is_none() {
-                break;
+                return Ok(Self::join_parts(records));
             }
         }
-        Ok(Self::join_parts(records))
+        Err(GatewayFault::TooLarge.error(format!(
+            "The turn has more than {MAX_PAGES} pages in the gateway's history, so it cannot be \
+             recovered. See /jiuwen history, and start a new chat to go on."
+        )))
     }
 
     #[cfg(any(test, fuzzing))]

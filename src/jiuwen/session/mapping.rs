@@ -30,6 +30,10 @@ pub struct Mapping {
     /// `/jiuwen switch` chose the session, so it has a past that DSH has not seen.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub adopted: bool,
+    /// Its agent has enforced permissions only together with our rule on shell commands. An agent
+    /// keeps the rules that it began with, so one that began without ours never gets it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_shell_rule: bool,
     /// A new message interrupted the last turn, and Jiuwen has not been told.
     #[serde(default)]
     pub cut_short: bool,
@@ -106,6 +110,7 @@ impl Mapping {
             cancelled_at: None,
             unfinished: false,
             adopted: false,
+            has_shell_rule: true,
             cut_short: false,
             in_doubt: Vec::new(),
             joined: Vec::new(),

@@ -12,6 +12,8 @@ use crate::{
     text,
 };
 
+const MAX_SHOWN_NAME_CHARS: usize = 80;
+
 const DISCOVERY_TIMEOUT: Duration = Duration::from_secs(3);
 const DEFAULT_CONTEXT_WINDOW: u64 = 128_000;
 const DEFAULT_MAX_TOKENS: u64 = 8192;
@@ -99,7 +101,7 @@ pub(super) fn unknown(settings: &JiuwenSettings, asked: &str, served: &[Model]) 
         .chain(served)
         .map(|model| model.id.clone())
         .collect();
-    let asked = text::shorten(&text::one_line(asked), 80);
+    let asked = text::shorten(&text::one_line(asked), MAX_SHOWN_NAME_CHARS);
     GatewayFault::UnknownModel.error(format!(
         "There is no model {asked}. Choose one of: {}.",
         ids.join(", ")

@@ -21,7 +21,7 @@ use crate::{
 
 /// Held against this process and every other that shares DSH's home.
 pub struct SessionLock {
-    _across_processes: Option<File>,
+    _across_processes: File,
     _in_process: OwnedMutexGuard<()>,
 }
 
@@ -41,13 +41,14 @@ impl Sessions {
     }
 
     /// Waits until the session's previous turn has finished, with its clean-up.
-    pub async fn lock(&self, dsh_session: &str) -> SessionLock {
+    pub async fn lock(&self, dsh_session: &str) -> Result<SessionLock> {
         let in_process = self.lock_in_process(dsh_session).await;
-        SessionLock {
-            // Where no file can be made, saving the map fails too, and that tells the user.
-            _across_processes: self.lock_file(dsh_session).await.ok(),
+        let path = self.lock_folder.join(file_stem(dsh_session));
+        let locked = self.lock_file(&path).await;
+        Ok(SessionLock {
+            _across_processes: locked.map_err(|error| store::failure(&path, &error))?,
             _in_process: in_process,
-        }
+        })
     }
 
     /// For what belongs to this process alone.
@@ -79,11 +80,10 @@ impl Sessions {
     }
 
     /// Another process's turn may take any time.
-    async fn lock_file(&self, dsh_session: &str) -> io::Result<File> {
+    async fn lock_file(&self, path: &Path) -> io::Result<File> {
         tokio::fs::create_dir_all(&self.lock_folder).await?;
-        let path = self.lock_folder.join(file_stem(dsh_session));
         loop {
-            match store::lock(&path).await {
+            match store::lock(path).await {
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
                 outcome => return outcome,
             }

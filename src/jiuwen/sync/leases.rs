@@ -12,8 +12,8 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use uuid::Uuid;
 
 use super::{
-    ledger::{Entry, Ledger, Wants},
-    permissions::Levels,
+    ledger::{Entry, Ledger, LimitedSession, Settled, Wants},
+    permissions::Limits,
     warnings::Warnings,
 };
 use crate::{
@@ -82,15 +82,14 @@ impl Leases {
         self.held.locked().get(session)?.registration.clone()
     }
 
-    pub fn has_claimed(&self, session: &str, tools: &Levels) -> bool {
-        let held = self.held.locked();
-        held.get(session)
-            .is_some_and(|lease| lease.wants.tools == *tools)
-    }
-
     /// Undoes what dead processes left.
     pub async fn sweep(&self, call: &Call) -> Result<()> {
         self.ledger.enter(call, Entry::Sweep).await
+    }
+
+    /// Leaves the gateway's enforcement on after the last session lets go.
+    pub async fn keep_enforcement(&self, call: &Call) -> Result<()> {
+        self.ledger.enter(call, Entry::KeepEnforcement).await
     }
 
     /// Starts the session's lease, or puts off its end.
@@ -171,12 +170,7 @@ impl Leases {
         session: &str,
         change: impl FnOnce(&mut Wants),
     ) -> Result<()> {
-        let before = self
-            .held
-            .locked()
-            .get(session)
-            .map(|lease| lease.wants.clone())
-            .unwrap_or_default();
+        let before = self.wants(session);
         let mut wants = before.clone();
         change(&mut wants);
         if wants != before {
@@ -186,6 +180,24 @@ impl Leases {
             self.edit(session, |lease| lease.wants = wants);
         }
         Ok(())
+    }
+
+    /// Unlike a claim, this looks at the gateway each time, since anybody may have changed it.
+    pub async fn enforce(
+        &self,
+        call: &Call,
+        gateway: &mut Gateway,
+        session: &str,
+        limits: Limits,
+        limited: LimitedSession,
+    ) -> Result<Settled> {
+        let wants = Wants {
+            limits,
+            limited_session: Some(limited),
+            ..self.wants(session)
+        };
+        self.edit(session, |lease| lease.wants = wants.clone());
+        self.ledger.enforce(call, gateway, session, &wants).await
     }
 
     /// Keeps the session's server if its tools are the same and the gateway still has it.
@@ -237,6 +249,12 @@ impl Leases {
     async fn replace_server(&self, call: &Call, session: &str, name: Option<String>) -> Result<()> {
         self.edit(session, |lease| lease.registration = None);
         self.claim(call, session, |wants| wants.server = name).await
+    }
+
+    fn wants(&self, session: &str) -> Wants {
+        let held = self.held.locked();
+        let lease = held.get(session);
+        lease.map(|lease| lease.wants.clone()).unwrap_or_default()
     }
 
     fn edit(&self, session: &str, change: impl FnOnce(&mut Lease)) {

@@ -16,6 +16,8 @@ struct SessionWarnings {
     /// What went wrong between turns, by what was being done.
     failures: BTreeMap<&'static str, String>,
     said: HashSet<String>,
+    /// To be said at the end of the next reply that ends.
+    announcements: Vec<&'static str>,
 }
 
 impl Warnings {
@@ -52,6 +54,22 @@ impl Warnings {
             .or_default()
             .said
             .insert(warning.into())
+    }
+
+    /// DSH discards a failed turn's text, so this is kept until a reply can show it.
+    pub fn announce(&self, session: &str, line: &'static str) {
+        let mut all = self.0.locked();
+        let waiting = &mut all.entry(session.into()).or_default().announcements;
+        if !waiting.contains(&line) {
+            waiting.push(line);
+        }
+    }
+
+    pub fn take_announcements(&self, session: &str) -> Vec<&'static str> {
+        let mut all = self.0.locked();
+        let own = all.get_mut(session);
+        own.map(|own| std::mem::take(&mut own.announcements))
+            .unwrap_or_default()
     }
 
     pub fn forget(&self, session: &str) {

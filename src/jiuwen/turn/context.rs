@@ -3,16 +3,21 @@
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
+use uuid::Uuid;
 
 use super::{
-    link::Link, recovery::Recovery, session_state::SessionState, toolbox::Toolbox, tracker::Tracker,
+    link::Link,
+    recovery::Recovery,
+    session_state::SessionState,
+    toolbox::{SideCallLease, Toolbox},
+    tracker::Tracker,
 };
 use crate::{
     call::Call,
     config::{Choice, Interaction, JiuwenSettings},
     error::Result,
     jiuwen::{
-        dsh::{Host, HostRequest, INTERRUPTED, Reply},
+        dsh::{Access, Host, HostRequest, INTERRUPTED, Reply},
         gateway::wire::message::{Address, ChatMessage},
         shared::Shared,
     },
@@ -44,6 +49,33 @@ impl<'a> Turn<'a> {
         self.host.is_interrupted(&self.call.settings.jiuwen)
     }
 
+    /// By the session's preset as it is now.
+    pub fn access(&self) -> Access {
+        self.host.request.access(self.settings())
+    }
+
+    /// Whether the person has chosen a stricter preset since the request began.
+    pub fn is_preset_stricter(&self) -> bool {
+        self.access() > self.toolbox.access
+    }
+
+    /// What the turn's lease on the gateway is kept under.
+    pub fn lease_key(&self) -> Option<String> {
+        let own = self.toolbox.side_call_lease.as_ref();
+        own.map(|lease| lease.key.clone())
+            .or_else(|| self.host.request.synced_session())
+    }
+
+    pub async fn lease_for_side_call(&mut self) {
+        if self.lease_key().is_some() {
+            return;
+        }
+        let key = format!("side-call-{}", Uuid::new_v4().simple());
+        let lock = self.shared.sessions.lock_in_process(&key).await;
+        self.shared.leases.renew(self.call, &key).await;
+        self.toolbox.side_call_lease = Some(SideCallLease { key, _lock: lock });
+    }
+
     /// Adds a paragraph to the activity.
     pub fn mention(&mut self, markdown: &str) {
         self.tracker.reply.activity(markdown);
@@ -54,6 +86,26 @@ impl<'a> Turn<'a> {
         if let Err(error) = outcome {
             self.mention(&format!("⚠ {what} failed: {error}"));
         }
+    }
+
+    /// In the activity, the first time that the session meets it.
+    pub fn warn_once(&mut self, warning: &str) {
+        if self.is_news(warning) {
+            self.mention(&format!("⚠ {warning}"));
+        }
+    }
+
+    /// The same in the text, for what is grave, since DSH folds the activity away.
+    pub fn warn_in_reply(&mut self, warning: &str) {
+        if self.is_news(warning) {
+            self.tracker.reply.aside(&format!("⚠ {warning}"));
+        }
+    }
+
+    /// Another plugin's call has no person to read a warning.
+    fn is_news(&self, warning: &str) -> bool {
+        let session = self.host.request.synced_session();
+        session.is_some_and(|session| self.shared.warnings.is_news(&session, warning))
     }
 
     /// Hands the chunks so far to DSH.

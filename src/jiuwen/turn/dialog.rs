@@ -2,25 +2,24 @@
 
 use serde_json::{Value, json};
 
-use crate::{
-    jiuwen::{
-        dsh::{
-            HostRequest,
-            host_request::{GivenAnswer, GivenAnswers},
-            markdown,
-        },
-        gateway::wire::{
-            message::{Answer, ChatMessage},
-            payloads::{Prompt, PromptKind, Question, QuestionOption},
-        },
-        tolerant::decode,
+use crate::jiuwen::{
+    dsh::{
+        HostRequest,
+        host_request::{GivenAnswer, GivenAnswers},
+        markdown,
     },
-    text,
+    gateway::wire::{
+        message::{Answer, ChatMessage},
+        payloads::{Prompt, PromptKind, Question, QuestionOption},
+    },
+    sync::permissions::catalog::{self, Kind},
+    tolerant::decode,
 };
 
 const APPROVE: &str = "Approve";
 const KEEP_PLANNING: &str = "Keep planning";
 const MAX_SHOWN_CHARS: usize = 4000;
+const MAX_TOOL_NAME_BYTES: usize = 80;
 
 pub struct Dialog(pub Prompt);
 
@@ -28,6 +27,8 @@ pub struct Dialog(pub Prompt);
 pub struct Decision {
     pub message: ChatMessage,
     pub summary: String,
+    /// The tool that asked may now run.
+    pub is_consent: bool,
 }
 
 /// The step of the activity that announces a dialog.
@@ -49,7 +50,7 @@ impl Dialog {
             .map(|(_, advice)| advice);
         let quoted = advice.and_then(|advice| advice.split("``").nth(1));
         let name = quoted.unwrap_or(self.first_word());
-        if (1..=80).contains(&name.len()) {
+        if (1..=MAX_TOOL_NAME_BYTES).contains(&name.len()) {
             name
         } else {
             "a tool"
@@ -60,6 +61,15 @@ impl Dialog {
     pub fn first_word(&self) -> &str {
         let ends_word = |c: char| !c.is_ascii_alphanumeric() && !"_-.".contains(c);
         self.first_question().split(ends_word).next().unwrap_or("")
+    }
+
+    /// Whether it asks for a tool that changes nothing, as it does for a file outside the project.
+    /// A shell's prompt may name no tool, and its command could then pose as the name of one.
+    pub fn only_reads(&self) -> bool {
+        let has_command = ["command", "cmd"]
+            .iter()
+            .any(|key| self.tool_arguments().get(key).is_some());
+        !has_command && catalog::kind_of(self.tool()) == Kind::Harmless
     }
 
     pub fn announcement(&self) -> Announcement {
@@ -137,6 +147,7 @@ impl Dialog {
         Decision {
             message: ChatMessage::answering(&self.0, vec![answer]),
             summary: summary.into(),
+            is_consent: true,
         }
     }
 
@@ -161,6 +172,7 @@ impl Dialog {
         Decision {
             message: ChatMessage::answering(&self.0, answers),
             summary: format!("Refused: {}", markdown::code(reason)),
+            is_consent: false,
         }
     }
 
@@ -168,14 +180,23 @@ impl Dialog {
         let tool = self.tool();
         let shown = if self.tool_arguments().is_null() {
             let without_advice = self.first_question().split("\n>").next().unwrap_or("");
-            text::shorten(without_advice.trim(), MAX_SHOWN_CHARS)
+            markdown::abridge(without_advice.trim(), MAX_SHOWN_CHARS)
         } else {
             format!("{:#}", abridged(self.tool_arguments()))
         };
+        let (caution_en, caution_zh) = if catalog::kind_of(tool).starts_unchecked_work() {
+            (
+                "\nThe work that this starts can run commands and change files anywhere, without \
+                 asking you again.",
+                "\n由此启动的任务可以运行命令、修改任意位置的文件，且不会再次询问。",
+            )
+        } else {
+            ("", "")
+        };
         HostRequest::Approve {
             tool_name: tool.into(),
-            reason_en: format!("Jiuwen wants to run {tool}:\n{shown}"),
-            reason_zh: format!("Jiuwen 请求运行 {tool}：\n{shown}"),
+            reason_en: format!("Jiuwen wants to run {tool}:\n{shown}{caution_en}"),
+            reason_zh: format!("Jiuwen 请求运行 {tool}：\n{shown}{caution_zh}"),
         }
     }
 
@@ -208,6 +229,7 @@ impl Dialog {
         Decision {
             message: ChatMessage::answering(&self.0, answers),
             summary: "Answered.".into(),
+            is_consent: false,
         }
     }
 
@@ -262,13 +284,8 @@ fn abridged(arguments: &Value) -> Value {
 }
 
 fn shortened(value: &Value) -> Value {
-    let whole = value.as_str().unwrap_or("");
-    match whole.chars().count().saturating_sub(MAX_SHOWN_CHARS) {
-        0 => value.clone(),
-        more => format!(
-            "{}… ({more} more characters)",
-            text::head(whole, MAX_SHOWN_CHARS)
-        )
-        .into(),
-    }
+    value.as_str().map_or_else(
+        || value.clone(),
+        |whole| markdown::abridge(whole, MAX_SHOWN_CHARS).into(),
+    )
 }

@@ -14,7 +14,7 @@ use crate::{
             unseen::Known,
             uploads,
         },
-        dsh::{HostRequest, host_request::PromptSection},
+        dsh::{Access, HostRequest, host_request::PromptSection},
         gateway::wire::message::ChatMessage,
         session::Delivery,
         tools::passthrough,
@@ -26,6 +26,9 @@ const CUT_SHORT: &str = "[Your last turn was cut short by the user's new message
 
 const IN_DOUBT: &str = "[Your last turn was stopped or failed just as it began. If its request \
     reached you, do not carry it out unless asked again.]";
+
+const READ_ONLY_PLAN: &str = "[This session is read-only, so you cannot write the plan file. Give \
+    the whole plan in your reply instead.]";
 
 pub async fn compose(turn: &mut Turn<'_>) -> Result<ChatMessage> {
     let draft = draft(turn)?;
@@ -49,6 +52,9 @@ pub async fn compose(turn: &mut Turn<'_>) -> Result<ChatMessage> {
     let mut parts = Vec::new();
     if turn.host.request.session_id.is_some() && turn.host.request.is_from_dsh() {
         parts = instructions(turn, &mut delivery).await?;
+    }
+    if turn.choice.is_planning() && turn.access() == Access::ReadOnly {
+        parts.push(READ_ONLY_PLAN.into());
     }
     parts.extend(note);
     parts.push(draft.content);
@@ -89,8 +95,8 @@ fn tell_of_gaps(turn: &mut Turn, draft: &Draft) {
     if draft.omitted > 0 {
         let count = draft.omitted;
         turn.tracker.reply.aside(&format!(
-            "⚠ The {count} oldest messages did not fit in what Jiuwen was sent. Repeat what still \
-             matters of them."
+            "⚠ The {count} oldest messages did not fit in what Jiuwen was sent, or only in part. \
+             Repeat what still matters of them."
         ));
     }
 }
@@ -161,6 +167,9 @@ async fn instructions(turn: &mut Turn<'_>, delivery: &mut Delivery) -> Result<Ve
     delivery.system = system.digests;
     delivery.server = served.map(|served| served.name.clone());
     delivery.skills = skills.digests;
+    for warning in system.warnings.iter().chain(&skills.warnings) {
+        turn.warn_in_reply(warning);
+    }
     Ok([system.text, tools, skills.text]
         .into_iter()
         .flatten()

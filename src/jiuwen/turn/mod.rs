@@ -35,7 +35,7 @@ pub async fn run(call: &Call, shared: &Shared, host: &mut Host) -> Result<()> {
     let session = host.request.session_id.clone();
     let opening = async {
         let lock = match &session {
-            Some(id) => Some(shared.sessions.lock(id).await),
+            Some(id) => Some(shared.sessions.lock(id).await?),
             None => None,
         };
         let turn = Box::pin(open::open(call, shared, host)).await?;
@@ -51,7 +51,7 @@ pub async fn run(call: &Call, shared: &Shared, host: &mut Host) -> Result<()> {
         .err()
         .map(|error| error.code(Family::Jiuwen));
     info!(error, ms = started.elapsed().as_millis(), "turn ended");
-    clean_up(turn, &outcome).await;
+    Box::pin(clean_up(turn, &outcome)).await;
     outcome
 }
 
@@ -105,4 +105,8 @@ async fn clean_up(mut turn: Turn<'_>, outcome: &Result<()>) {
         turn.shared.leases.renew(turn.call, &session).await;
     }
     turn.link.gateway.close().await;
+    if let Some(lease) = turn.toolbox.side_call_lease {
+        // If this fails, the claim stays in the ledger, and the next entry or start undoes it.
+        let _ = turn.shared.leases.release(&lease.key).await;
+    }
 }

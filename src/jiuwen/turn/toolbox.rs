@@ -1,14 +1,14 @@
 //! The tools of one turn: DSH's, which Jiuwen may call, and the limits on its own.
 
+use std::collections::HashSet;
+
+use tokio::sync::OwnedMutexGuard;
+
 use crate::{
     config::JiuwenSettings,
     jiuwen::{
-        dsh::ToolSchema,
-        sync::{
-            Registration,
-            permissions::{Level, Levels},
-            server_prefix,
-        },
+        dsh::{Access, ToolSchema},
+        sync::{Registration, permissions::Limits, server_prefix},
         tools::Calls,
     },
 };
@@ -18,9 +18,21 @@ pub struct Toolbox {
     pub registration: Option<Registration>,
     /// The MCP servers that the Jiuwen session had, ours and the user's.
     pub attached: Vec<String>,
+    /// What the session's preset allowed when the request began.
+    pub access: Access,
     /// What this session wants of Jiuwen's own tools.
-    pub levels: Levels,
+    pub limits: Limits,
+    /// The ids of the calls to those that were allowed in this turn.
+    pub allowed_calls: HashSet<String>,
+    pub side_call_lease: Option<SideCallLease>,
     pub calls: Calls,
+}
+
+/// Another plugin's call has no session to keep a lease for, so it has one for the turn alone.
+pub struct SideCallLease {
+    pub key: String,
+    /// Keeps the lease from ending as idle.
+    pub _lock: OwnedMutexGuard<()>,
 }
 
 impl Toolbox {
@@ -37,8 +49,8 @@ impl Toolbox {
             .map(|held| format!("mcp_{}_", held.name))
     }
 
-    pub fn denies(&self, tool: &str) -> bool {
-        self.levels.get(tool) == Some(&Level::Deny)
+    pub fn was_allowed(&self, call_id: Option<&str>) -> bool {
+        call_id.is_some_and(|id| self.allowed_calls.contains(id))
     }
 
     pub fn accept_calls(&mut self) {
@@ -52,12 +64,17 @@ impl Toolbox {
         std::mem::take(&mut self.calls)
     }
 
-    /// The user's servers, and ours in place of any earlier one. `None` if a message need name
-    /// none.
-    pub fn servers_to_attach(&self, settings: &JiuwenSettings) -> Option<Vec<String>> {
+    pub fn user_servers(&self, settings: &JiuwenSettings) -> Vec<String> {
         let prefix = server_prefix(settings);
         let mut servers = self.attached.clone();
         servers.retain(|name| !name.starts_with(&prefix));
+        servers
+    }
+
+    /// The user's servers, and ours in place of any earlier one. `None` if a message need name
+    /// none.
+    pub fn servers_to_attach(&self, settings: &JiuwenSettings) -> Option<Vec<String>> {
+        let mut servers = self.user_servers(settings);
         servers.extend(self.registration.as_ref().map(|held| held.name.clone()));
         (self.registration.is_some() || servers != self.attached).then_some(servers)
     }

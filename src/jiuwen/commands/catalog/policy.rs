@@ -1,16 +1,20 @@
 //! The subcommands for permissions, plugins and MCP servers.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
 use crate::{
-    error::Result,
+    error::{Error, Result},
+    input,
     jiuwen::{
         commands::{
             arguments::{Slot, rest, word},
             context::Context,
             subcommand::Subcommand,
         },
-        gateway::wire::requests,
+        gateway::{Gateway, wire::requests},
+        sync::permissions::{self, catalog},
     },
 };
 
@@ -18,26 +22,17 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
     Subcommand::new("permissions", "Each gateway tool's level")
         .sends("permissions.tools.get")
         .shows_part("tools", &[]),
-    Subcommand::new("permissions on", "Have the gateway enforce them")
-        .sends_with(
-            "config.set",
-            |_| json!({ "permissions_profile": "default" }),
-        )
-        .says("The gateway now enforces its permissions, for all of its clients."),
+    Subcommand::new(
+        "permissions on",
+        "Have the gateway enforce them, also after the last session lets go",
+    )
+    .runs(|context| Box::pin(switch_on(context))),
     Subcommand::new("permissions off", "Have it enforce none")
         .needs_confirm()
-        .sends_with(
-            "config.set",
-            |_| json!({ "permissions_profile": "full_access" }),
-        )
-        .says("The gateway now enforces no permissions."),
+        .runs(|context| Box::pin(switch_off(context))),
     Subcommand::new("permissions set", "Set a level: allow, ask or deny")
         .takes(&[word(Slot::Tool), word(Slot::Level)])
-        .sends_with(
-            "permissions.tools.update",
-            |given| json!({ "tool": given[Slot::Tool], "level": given[Slot::Level] }),
-        )
-        .says("Set, for all of the gateway's clients."),
+        .runs(|context| Box::pin(set(context))),
     Subcommand::new("permissions unset", "Go back to the default level")
         .takes(&[word(Slot::Tool)])
         .needs_confirm()
@@ -159,9 +154,59 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .runs(|context| Box::pin(release(context))),
 ];
 
-async fn set_all(context: &Context<'_>) -> Result<String> {
+async fn switch_on(context: &Context<'_>) -> Result<String> {
+    // First, so that a session which lets go meanwhile does not switch it off.
+    context.shared.leases.keep_enforcement(context.call).await?;
+    context.ask(requests::set_enforcement(true)).await?;
+    Ok("The gateway now enforces its permissions, for all of its clients.".into())
+}
+
+async fn switch_off(context: &Context<'_>) -> Result<String> {
+    context.ask(requests::set_enforcement(false)).await?;
+    Ok(
+        "The gateway now enforces no permissions. A session without full access switches them on \
+        again at its next turn."
+            .into(),
+    )
+}
+
+/// The gateway takes any name, so a mistyped one would leave the real tool as it was.
+async fn set(context: &Context<'_>) -> Result<String> {
+    let mut gateway = Gateway::connect(context.call).await?;
+    let known = known_tools(&mut gateway).await;
+    gateway.close().await;
+    let known = known?;
+    let typed = catalog::canonical_name(context.given.text(Slot::Tool));
+    let same = |name: &&String| input::same_word(name, typed);
+    let Some(tool) = known.get(typed).or_else(|| known.iter().find(same)) else {
+        let advice = match input::nearest(typed, known.iter().map(String::as_str)) {
+            Some(nearest) => format!("Did you mean {nearest}?"),
+            None => "See /jiuwen permissions and /jiuwen tools.".into(),
+        };
+        return Err(Error::InvalidArgument(format!(
+            "The gateway has no tool named {typed}. {advice}"
+        )));
+    };
     let level = context.given.text(Slot::Level);
-    for (tool, now) in context.ask(requests::tool_levels()).await?.tools {
+    context.ask(requests::set_tool_level(tool, level)).await?;
+    Ok("Set, for all of the gateway's clients.".into())
+}
+
+async fn known_tools(gateway: &mut Gateway) -> Result<BTreeSet<String>> {
+    let servers = gateway.demand_if_known(requests::mcp_servers()).await?;
+    let servers: Vec<_> = servers.items.into_iter().map(|item| item.name).collect();
+    let mut names = permissions::listed_tools(gateway, &servers).await?;
+    names.extend(catalog::names().map(str::to_owned));
+    Ok(names)
+}
+
+/// Only those in the gateway's own settings. The others have a level only while a session needs it.
+async fn set_all(context: &Context<'_>) -> Result<String> {
+    let mut gateway = Gateway::connect(context.call).await?;
+    let listed = permissions::lower_layer(&mut gateway).await;
+    gateway.close().await;
+    let level = context.given.text(Slot::Level);
+    for (tool, now) in listed? {
         if now != level {
             context.ask(requests::set_tool_level(&tool, level)).await?;
         }

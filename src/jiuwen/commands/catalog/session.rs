@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::{
+    config::is_team_mode,
     error::Result,
     jiuwen::{
         commands::{
@@ -113,12 +114,13 @@ async fn history(context: &Context<'_>) -> Result<String> {
 async fn switch(context: &Context<'_>) -> Result<String> {
     let id = context.given.text(Slot::Session);
     let metadata = context.ask(requests::session_metadata(id)).await?;
-    let is_team = metadata.mode.is_some_and(|mode| mode.starts_with("team"));
+    let is_team = metadata.mode.is_some_and(|mode| is_team_mode(&mode));
     let adopt = |mapping: &mut Mapping| {
         *mapping = mapping.renewed(is_team);
         mapping.jiuwen_session = id.into();
         mapping.project = Some(metadata.project_dir).filter(|folder| !folder.is_empty());
         mapping.adopted = true;
+        mapping.has_shell_rule = false;
         // It may have a prompt open.
         mapping.unfinished = true;
     };

@@ -7,6 +7,8 @@ use crate::{
     secrets, text,
 };
 
+const MAX_REASON_CHARS: usize = 500;
+
 /// Where a failure may have its words, best first.
 const MESSAGE_PLACES: [&str; 4] = ["/error", "/error/message", "/message", "/detail"];
 const CODE_PLACES: [&str; 2] = ["/code", "/error/code"];
@@ -40,7 +42,10 @@ impl Refusal {
     }
 
     pub fn error(&self, method: &str) -> Error {
-        let reason = text::shorten(&text::one_line(&secrets::redact(&self.message)), 500);
+        let reason = text::shorten(
+            &text::one_line(&secrets::redact(&self.message)),
+            MAX_REASON_CHARS,
+        );
         GatewayFault::Failed.error(format!("The gateway refused {method}: {reason}"))
     }
 

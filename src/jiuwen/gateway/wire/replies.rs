@@ -8,6 +8,7 @@ use super::{payloads::MemberStatus, refusal::Refusal};
 use crate::{
     error::{GatewayFault, Result},
     jiuwen::tolerant::{decode, tolerant_structs},
+    text,
 };
 
 tolerant_structs! {
@@ -50,6 +51,39 @@ tolerant_structs! {
         pub permissions_profile: Option<String>,
     }
 
+    pub struct SavedConfig {
+        pub applied_without_restart: Option<bool>,
+    }
+
+    pub struct Rules {
+        pub rules: Vec<Rule>,
+    }
+
+    /// A rule on shell commands.
+    #[derive(serde::Serialize)]
+    pub struct Rule {
+        pub id: String,
+        pub tools: Vec<String>,
+        pub pattern: String,
+        pub action: String,
+        pub description: String,
+    }
+
+    pub struct ApprovalOverrides {
+        /// The commands that somebody has allowed for good. They override `ask`, but not `deny`.
+        pub approval_overrides: Vec<Value>,
+    }
+
+    pub struct AgentTools {
+        pub tools: Vec<AgentTool>,
+    }
+
+    pub struct AgentTool {
+        /// For display.
+        pub name: String,
+        pub internal_name: String,
+    }
+
     pub struct UpdaterStatus {
         pub current_version: Option<String>,
     }
@@ -90,6 +124,18 @@ tolerant_structs! {
         pub connection_state: String,
     }
 
+    pub struct McpServerDetail {
+        pub item: McpServerTools,
+    }
+
+    pub struct McpServerTools {
+        pub tools: Vec<McpTool>,
+    }
+
+    pub struct McpTool {
+        pub name: String,
+    }
+
     /// The items go back to the gateway as they came.
     pub struct StoredUpload {
         pub media_items: Vec<Value>,
@@ -112,12 +158,52 @@ tolerant_structs! {
     }
 }
 
+/// Whether the gateway heeds its permissions at all. A stock one does not.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Enforcement {
+    Off,
+    On,
+    /// A profile such as `automatic`, in which the gateway may answer its own prompts.
+    Other(String),
+    Unsupported,
+}
+
 impl Config {
-    /// Whether the gateway heeds its permissions at all. A stock one does not.
-    pub fn enforces_permissions(&self) -> bool {
-        self.permissions_profile
-            .as_ref()
-            .is_some_and(|profile| profile != "full_access")
+    pub fn enforcement(self) -> Enforcement {
+        match self.permissions_profile.as_deref() {
+            None => Enforcement::Unsupported,
+            Some("full_access") => Enforcement::Off,
+            Some("default") => Enforcement::On,
+            Some(other) => Enforcement::Other(other.into()),
+        }
+    }
+}
+
+impl Enforcement {
+    /// Why we cannot have the gateway hold a session's limits, if we cannot.
+    pub fn obstacle(&self) -> Option<String> {
+        match self {
+            Self::Off | Self::On => None,
+            Self::Other(profile) => Some(format!(
+                "The gateway's permission profile is {}, which may approve a tool by itself. \
+                 /jiuwen permissions on changes that.",
+                text::one_line(profile)
+            )),
+            Self::Unsupported => Some("The gateway has no permissions to switch on.".into()),
+        }
+    }
+}
+
+impl AgentTools {
+    /// Where the gateway knows no tool for a display name of several words, it gives that name in
+    /// lower case, such as `croncreate`. No tool is called that.
+    pub fn real_names(self) -> impl Iterator<Item = String> {
+        let is_real = |tool: &AgentTool| {
+            let capitals = tool.name.chars().filter(char::is_ascii_uppercase).count();
+            capitals < 2 || tool.internal_name != tool.name.to_lowercase()
+        };
+        let tools = self.tools.into_iter().filter(is_real);
+        tools.map(|tool| tool.internal_name)
     }
 }
 

@@ -9,8 +9,9 @@ use uuid::Uuid;
 use super::{
     message::{Address, ChatMessage},
     replies::{
-        Config, CreatedSession, Goal, McpServers, ModelList, PlanStatus, SessionMetadata,
-        SkillList, StoredUpload, TeamSnapshot, ToolLevels, UpdaterStatus, Verdict,
+        AgentTools, ApprovalOverrides, Config, CreatedSession, Goal, McpServerDetail, McpServers,
+        ModelList, PlanStatus, Rule, Rules, SavedConfig, SessionMetadata, SkillList, StoredUpload,
+        TeamSnapshot, ToolLevels, UpdaterStatus, Verdict,
     },
 };
 
@@ -160,6 +161,12 @@ pub fn config() -> Request<Config> {
     Request::bare("config.get")
 }
 
+/// For all of the gateway's clients.
+pub fn set_enforcement(is_on: bool) -> Request<SavedConfig> {
+    let profile = if is_on { "default" } else { "full_access" };
+    Request::new("config.set", json!({ "permissions_profile": profile }))
+}
+
 pub fn updater_status() -> Request<UpdaterStatus> {
     Request::bare("updater.get_status")
 }
@@ -196,6 +203,31 @@ pub fn replace_upper_tool_levels(levels: &Map<String, Value>) -> Request {
     Request::new("permissions.tools.set", json!({ "tools": levels }))
 }
 
+pub fn rules() -> Request<Rules> {
+    Request::bare("permissions.rules.get")
+}
+
+pub fn create_rule(rule: &Rule) -> Request {
+    Request::new("permissions.rules.create", json!({ "rule": rule }))
+}
+
+pub fn update_rule(rule: &Rule) -> Request {
+    let params = json!({ "id": rule.id, "patch": rule });
+    Request::new("permissions.rules.update", params)
+}
+
+pub fn delete_rule(id: &str) -> Request {
+    Request::new("permissions.rules.delete", json!({ "id": id }))
+}
+
+pub fn approval_overrides() -> Request<ApprovalOverrides> {
+    Request::bare("permissions.approval_overrides.get")
+}
+
+pub fn agent_tools() -> Request<AgentTools> {
+    Request::bare("agents.tools_list")
+}
+
 pub fn skills() -> Request<SkillList> {
     Request::bare("skills.list")
 }
@@ -213,6 +245,10 @@ pub fn toggle_skill(name: &str, is_enabled: bool) -> Request {
 
 pub fn mcp_servers() -> Request<McpServers> {
     Request::new("mcp.list", json!({ "filter": "local" }))
+}
+
+pub fn mcp_server(name: &str) -> Request<McpServerDetail> {
+    Request::new("mcp.show", json!({ "name": name }))
 }
 
 pub fn register_mcp_server(

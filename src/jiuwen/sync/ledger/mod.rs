@@ -5,16 +5,25 @@ mod file;
 mod owners;
 pub mod record;
 mod settle;
+mod settle_permissions;
+mod shared;
 
-use std::path::{Path, PathBuf};
+use std::{
+    fs::File,
+    path::{Path, PathBuf},
+};
 
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, MutexGuard};
 
-pub use self::record::Wants;
 use self::{
     file::LedgerFile,
     owners::Owner,
     record::{Claim, GatewayRecord},
+    settle_permissions::Switch,
+};
+pub use self::{
+    record::{LimitedSession, Wants},
+    settle_permissions::{Settled, SwitchedOn},
 };
 use crate::{call::Call, error::Result, jiuwen::gateway::Gateway, runtime::store};
 
@@ -26,12 +35,23 @@ pub enum Entry<'a> {
     ReleaseAll,
     /// Only undoes what dead processes left.
     Sweep,
+    /// The person wants the gateway's enforcement on, also after the last session lets go.
+    KeepEnforcement,
 }
 
 pub struct Ledger {
     folder: PathBuf,
     /// This instance, from its first claim on.
     owner: Mutex<Option<Owner>>,
+}
+
+/// The ledger with an entry recorded, and the locks that keep other writers out.
+struct Recorded<'a> {
+    file: LedgerFile,
+    /// The gateway may be out of line with it.
+    is_unsettled: bool,
+    _across_processes: File,
+    _in_process: MutexGuard<'a, Option<Owner>>,
 }
 
 impl Ledger {
@@ -44,46 +64,87 @@ impl Ledger {
 
     /// Records the entry, then brings the gateway into line with the claims of all live processes.
     pub async fn enter(&self, call: &Call, entry: Entry<'_>) -> Result<()> {
-        let path = self.folder.join("ledger.json");
-        let failure = |error| store::failure(&path, &error);
-        let mut owner = self.owner.lock().await;
-        let is_claim = matches!(entry, Entry::Claim(..));
-        if !is_claim && !path.exists() {
+        let switch = match entry {
+            Entry::KeepEnforcement => Switch::KeepOn,
+            Entry::Claim(..) => Switch::Leave,
+            _ if self.path().exists() => Switch::Leave,
+            _ => return Ok(()),
+        };
+        let mut recorded = self.record(call, entry).await?;
+        if !recorded.is_unsettled {
             return Ok(());
         }
+        let mut gateway = Gateway::connect(call).await?;
+        let outcome = settle::all(&mut recorded.file, &mut gateway, switch).await;
+        gateway.close().await;
+        recorded.file.save().await.and(outcome)
+    }
+
+    /// Records a claim whose limits are required, and has the gateway enforce them now. It changes
+    /// nothing where they hold already.
+    pub async fn enforce(
+        &self,
+        call: &Call,
+        gateway: &mut Gateway,
+        session: &str,
+        wants: &Wants,
+    ) -> Result<Settled> {
+        let recording = self.record(call, Entry::Claim(session, wants));
+        let mut recorded = gateway.read_during(recording).await?;
+        let outcome = settle_permissions::settle(&mut recorded.file, gateway, Switch::On).await;
+        recorded.file.save().await.and(outcome)
+    }
+
+    fn path(&self) -> PathBuf {
+        self.folder.join("ledger.json")
+    }
+
+    async fn record(&self, call: &Call, entry: Entry<'_>) -> Result<Recorded<'_>> {
+        let path = self.path();
+        let failure = |error| store::failure(&path, &error);
+        let mut owner = self.owner.lock().await;
         tokio::fs::create_dir_all(&self.folder)
             .await
             .map_err(failure)?;
-        let _held = store::lock(&self.folder.join("ledger.lock"))
+        let lock = store::lock(&self.folder.join("ledger.lock"))
             .await
             .map_err(failure)?;
-        if is_claim && owner.is_none() {
+        if matches!(entry, Entry::Claim(..)) && owner.is_none() {
             *owner = Some(Owner::new(&self.folder).map_err(failure)?);
         }
         let me = owner.as_ref().map(Owner::name).unwrap_or_default();
         let mut file = LedgerFile::open(&path, call.settings.jiuwen.gateway_url.url()).await?;
         let living = owners::living(&self.folder).map_err(failure)?;
-        if !apply(entry, &mut file.record, &me, &living) {
-            return Ok(());
+        let is_unsettled = apply(entry, &mut file.record, &me, &living);
+        if is_unsettled {
+            file.save().await?;
         }
-        file.save().await?;
-        let mut gateway = Gateway::connect(call).await?;
-        let outcome = settle::all(&mut file, &mut gateway).await;
-        gateway.close().await;
-        file.save().await.and(outcome)
+        Ok(Recorded {
+            file,
+            is_unsettled,
+            _across_processes: lock,
+            _in_process: owner,
+        })
     }
 }
 
 /// Also drops the claims of dead owners. Returns whether the gateway may now be out of line.
 fn apply(entry: Entry, record: &mut GatewayRecord, me: &str, living: &[String]) -> bool {
     let claims_before = record.claims.len();
+    let dead = record
+        .claims
+        .extract_if(.., |claim| !living.contains(&claim.owner));
+    let limited = dead.filter(|claim| claim.wants.limits.are_required);
+    record
+        .orphans
+        .extend(limited.filter_map(|claim| claim.wants.limited_session));
     record.claims.retain(|claim| {
         let is_replaced = match entry {
             Entry::Claim(session, _) | Entry::Release(session) => claim.session == session,
             Entry::ReleaseAll => true,
-            Entry::Sweep => false,
+            Entry::Sweep | Entry::KeepEnforcement => false,
         };
-        living.contains(&claim.owner) && !(is_replaced && claim.owner == me)
+        !(is_replaced && claim.owner == me)
     });
     if let Entry::Claim(session, wants) = entry {
         record.servers.extend(wants.server.clone());
@@ -95,7 +156,7 @@ fn apply(entry: Entry, record: &mut GatewayRecord, me: &str, living: &[String]) 
         return true;
     }
     let has_leftovers = record.claims.is_empty() && *record != GatewayRecord::default();
-    record.claims.len() < claims_before || has_leftovers
+    record.claims.len() < claims_before || has_leftovers || matches!(entry, Entry::KeepEnforcement)
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::jiuwen::sync::permissions::{Level, Levels};
+use crate::jiuwen::sync::permissions::{Level, Levels, Limits};
 
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -15,6 +15,15 @@ pub struct GatewayRecord {
     pub servers: BTreeSet<String>,
     pub tools: Changes,
     pub skills: Changes,
+    /// The Jiuwen sessions of dead processes, in which a turn may still rely on the limits.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub orphans: Vec<LimitedSession>,
+    /// The gateway's own levels as they were last read, while some are overridden by ours.
+    #[serde(rename = "lowerLayer", skip_serializing_if = "Option::is_none")]
+    pub lower_layer: Option<Map<String, Value>>,
+    /// This home's id in the shared record, for as long as the gateway may have that record.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub home: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -30,8 +39,19 @@ pub struct Claim {
 #[serde(default)]
 pub struct Wants {
     pub server: Option<String>,
-    pub tools: Levels,
+    #[serde(flatten)]
+    pub limits: Limits,
+    /// Set together with limits that are required.
+    #[serde(rename = "limitedSession", skip_serializing_if = "Option::is_none")]
+    pub limited_session: Option<LimitedSession>,
     pub skills: Levels,
+}
+
+/// What the gateway needs to find a turn and cancel it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct LimitedSession {
+    pub id: String,
+    pub mode: String,
 }
 
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
@@ -47,17 +67,13 @@ struct Change {
 }
 
 impl GatewayRecord {
-    /// Where sessions differ the gateway must ask, so that each can give its own answer.
-    pub fn wanted_tools(&self) -> Levels {
-        let mut agreed = Levels::new();
-        for (tool, level) in self.claims.iter().flat_map(|claim| &claim.wants.tools) {
-            let known = agreed.entry(tool.clone()).or_insert(*level);
-            if known != level {
-                *known = Level::Ask;
-            }
-        }
-        agreed.retain(|_, level| *level != Level::Allow);
-        agreed
+    pub fn limits(&self) -> Limits {
+        Limits::merge(self.claims.iter().map(|claim| &claim.wants.limits))
+    }
+
+    /// Whether the gateway's permissions are, or are to be, changed by this home.
+    pub fn involves_permissions(&self) -> bool {
+        self.home.is_some() || !self.tools.is_empty() || self.limits() != Limits::default()
     }
 
     pub fn wanted_skills(&self) -> Levels {
@@ -84,6 +100,30 @@ impl GatewayRecord {
 impl Changes {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub fn is_ours(&self, name: &str, value: &Value) -> bool {
+        let change = self.0.get(name);
+        change.is_some_and(|change| change.ours.contains(value))
+    }
+
+    /// Adds the changes that all homes have recorded on the gateway. These know best what was there
+    /// before.
+    pub fn take_in(&mut self, shared: &Self) {
+        for (name, change) in &shared.0 {
+            let mut merged = change.clone();
+            let own = self.0.remove(name).map(|own| own.ours);
+            merged.ours.extend(own.unwrap_or_default());
+            self.0.insert(name.clone(), merged);
+        }
+    }
+
+    /// The next plan then takes the user's edit as the value to go back to, and tightens it again.
+    pub fn forget_overruled(&mut self, current: &Map<String, Value>) {
+        self.0.retain(|name, change| {
+            let now = current.get(name).unwrap_or(&Value::Null);
+            change.ours.contains(now)
+        });
     }
 
     /// Records what is about to be done, and returns it. Null unsets. Nothing is ever made looser
@@ -177,18 +217,29 @@ mod tests {
     }
 
     #[test]
-    fn sessions_that_differ_meet_at_ask() {
-        let claim = |tools| json!({ "owner": "o", "session": "s", "tools": tools });
-        let claims = [
-            json!({ "a": "deny", "b": "deny", "c": "allow" }),
-            json!({ "a": "deny", "b": "allow", "c": "allow" }),
-        ]
-        .map(claim);
-        let record: GatewayRecord = serde_json::from_value(json!({ "claims": claims })).unwrap();
-        assert_eq!(
-            json!(record.wanted_tools()),
-            json!({ "a": "deny", "b": "ask" })
-        );
+    fn a_required_level_is_set_again_and_then_goes_back_to_the_users_edit() {
+        let mut changes = Changes::default();
+        let mut gateway = json!({});
+        let wanted = json!({ "a": "deny" });
+        settle(&mut changes, &wanted, &mut gateway);
+        gateway["a"] = "allow".into();
+        changes.forget_overruled(gateway.as_object().unwrap());
+        settle(&mut changes, &wanted, &mut gateway);
+        assert_eq!(gateway["a"], "deny");
+        settle(&mut changes, &json!({}), &mut gateway);
+        assert_eq!(gateway["a"], "allow");
+    }
+
+    #[test]
+    fn one_home_undoes_what_another_began() {
+        let (mut first, mut second) = (Changes::default(), Changes::default());
+        let mut gateway = json!({ "a": "allow" });
+        settle(&mut first, &json!({ "a": "ask" }), &mut gateway);
+        second.take_in(&first);
+        settle(&mut second, &json!({ "a": "deny" }), &mut gateway);
+        first.take_in(&second);
+        settle(&mut first, &json!({}), &mut gateway);
+        assert_eq!(gateway["a"], "allow");
     }
 
     #[test]

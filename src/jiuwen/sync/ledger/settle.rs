@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
-use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, json};
 
-use super::file::LedgerFile;
+use super::{
+    file::LedgerFile,
+    settle_permissions::{self, Switch},
+};
 use crate::{
     error::Result,
     jiuwen::{
@@ -17,47 +19,12 @@ use crate::{
     },
 };
 
-/// No tool has this name.
-const PROBE: &str = "dsh_uplink_probe";
-
-pub async fn all(file: &mut LedgerFile, gateway: &mut Gateway) -> Result<()> {
-    tools(file, gateway).await?;
+pub async fn all(file: &mut LedgerFile, gateway: &mut Gateway, switch: Switch) -> Result<()> {
+    if switch == Switch::KeepOn || file.record.involves_permissions() {
+        settle_permissions::settle(file, gateway, switch).await?;
+    }
     skills(file, gateway).await?;
     servers(file, gateway).await
-}
-
-async fn tools(file: &mut LedgerFile, gateway: &mut Gateway) -> Result<()> {
-    let mut wanted = file.record.wanted_tools();
-    if wanted.is_empty() && file.record.tools.is_empty() {
-        return Ok(());
-    }
-    // Levels come in two layers. Ours go in the upper one, which a single call replaces.
-    gateway
-        .demand(requests::set_tool_level(PROBE, "ask"))
-        .await?;
-    let lower = gateway
-        .demand(requests::unset_tool_level(PROBE))
-        .await?
-        .tools;
-    let mut upper = gateway.demand(requests::tool_levels()).await?.tools;
-    upper.retain(|tool, level| lower.get(tool).unwrap_or(&Value::Null) != level);
-    wanted.retain(|tool, level| {
-        let already = lower
-            .get(tool)
-            .and_then(|level| Level::deserialize(level).ok());
-        already.is_none_or(|already| *level > already)
-    });
-    let edits = file.record.tools.plan(&wanted, &upper);
-    if !edits.is_empty() {
-        file.save().await?;
-        upper.extend(edits);
-        upper.retain(|_, level| !level.is_null());
-        gateway
-            .demand(requests::replace_upper_tool_levels(&upper))
-            .await?;
-    }
-    file.record.tools.confirm(&wanted);
-    Ok(())
 }
 
 /// A skill that is switched off counts as denied.

@@ -3,13 +3,15 @@
 
 use std::time::Duration;
 
+use serde_json::Value;
 use tokio::time::{Instant, sleep_until};
 
+use super::enforcing;
 use crate::{
     config::JiuwenSettings,
+    error::Result,
     jiuwen::{
-        dsh::{Host, HostRequest},
-        sync::permissions::FULL_ACCESS,
+        dsh::{Access, Host, HostRequest},
         turn::{
             context::Turn,
             dialog::{Announcement, Decision, Dialog},
@@ -34,12 +36,22 @@ pub async fn ask(turn: &mut Turn<'_>, dialog: &Dialog) -> Phase {
     } else {
         decide_in_view(turn, dialog).await
     };
-    let sent = turn.send(decision.message).await;
+    if decision.is_consent {
+        let call_id = dialog.0.request_id.clone();
+        turn.toolbox.allowed_calls.insert(call_id);
+    }
+    let sent = answer(turn, decision).await;
     turn.flush();
     match sent {
         Ok(()) => Phase::Following(Pending::Safe),
         Err(error) => Phase::Failing(error),
     }
+}
+
+async fn answer(turn: &mut Turn<'_>, decision: Decision) -> Result<()> {
+    enforcing::check_preset(turn)?;
+    enforcing::confirm(turn).await?;
+    turn.send(decision.message).await
 }
 
 /// The activity shows the prompt and the decision.
@@ -69,11 +81,13 @@ fn decide_by_rule(turn: &Turn, dialog: &Dialog) -> Option<Decision> {
         return Some(dialog.refuse(MOVED_ON));
     }
     if dialog.is_permission() {
-        if turn.toolbox.denies(dialog.tool()) || turn.toolbox.denies(dialog.first_word()) {
+        let limits = &turn.toolbox.limits;
+        let is_denied = limits.denies(dialog.tool()) || limits.denies(dialog.first_word());
+        if is_denied || turn.toolbox.access == Access::ReadOnly && !dialog.only_reads() {
             return Some(dialog.refuse(DENIED));
         }
         // The person chose not to be asked. DSH's own dialog would reject it unseen.
-        if turn.host.request.permission_preset() == Some(FULL_ACCESS) {
+        if turn.host.request.has_full_access_preset() {
             return Some(dialog.allow("Allowed, as the session has full access."));
         }
     }
@@ -81,12 +95,35 @@ fn decide_by_rule(turn: &Turn, dialog: &Dialog) -> Option<Decision> {
 }
 
 async fn show(settings: &JiuwenSettings, host: &mut Host, dialog: &Dialog) -> Decision {
-    let id = host.post(dialog.request());
     let limit_ms = if dialog.is_permission() {
         settings.approval_timeout_ms
     } else {
         settings.question_timeout_ms
     };
+    match wait_for_answer(settings, host, dialog.request(), limit_ms).await {
+        Ok(outcome) => dialog
+            .decide(&outcome)
+            .unwrap_or_else(|| dialog.refuse(&settings.no_ui_answer)),
+        Err(Unanswered::TimedOut) => dialog.refuse("The user did not answer in time."),
+        Err(Unanswered::MovedOn) => dialog.refuse(MOVED_ON),
+    }
+}
+
+/// Why a dialog was withdrawn.
+pub enum Unanswered {
+    TimedOut,
+    /// The person sent a new message instead.
+    MovedOn,
+}
+
+/// Shows one of DSH's dialogs. A limit of 0 means none.
+pub async fn wait_for_answer(
+    settings: &JiuwenSettings,
+    host: &mut Host,
+    request: HostRequest,
+    limit_ms: u64,
+) -> Result<Value, Unanswered> {
+    let id = host.post(request);
     let expires = Instant::now() + Duration::from_millis(limit_ms);
     let mut moves_on = None;
     let reason = loop {
@@ -96,14 +133,15 @@ async fn show(settings: &JiuwenSettings, host: &mut Host, dialog: &Dialog) -> De
         tokio::select! {
             outcome = host.listen_for(id) => {
                 if let Some(outcome) = outcome {
-                    let decision = dialog.decide(&outcome);
-                    return decision.unwrap_or_else(|| dialog.refuse(&settings.no_ui_answer));
+                    return Ok(outcome);
                 }
             }
-            () = sleep_until(expires), if limit_ms > 0 => break "The user did not answer in time.",
-            () = sleep_until(moves_on.unwrap_or(expires)), if moves_on.is_some() => break MOVED_ON,
+            () = sleep_until(expires), if limit_ms > 0 => break Unanswered::TimedOut,
+            () = sleep_until(moves_on.unwrap_or(expires)), if moves_on.is_some() => {
+                break Unanswered::MovedOn;
+            }
         }
     };
     host.post(HostRequest::Withdraw { id });
-    dialog.refuse(reason)
+    Err(reason)
 }

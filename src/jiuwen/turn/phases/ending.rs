@@ -13,7 +13,11 @@ use crate::{
 pub async fn finish(turn: &mut Turn<'_>) -> Phase {
     turn.link.note_end();
     turn.session.note_finish(turn.tracker.was_prompted());
-    if turn.host.request.synced_session().is_some() {
+    if let Some(session) = turn.host.request.synced_session() {
+        // At the end, since DSH folds away the text of a turn's earlier steps.
+        for line in turn.shared.warnings.take_announcements(&session) {
+            turn.tracker.reply.aside(&format!("ⓘ {line}"));
+        }
         let stop = turn.host.stop.clone();
         stop.run_until_cancelled(sync(turn)).await;
     }

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
 
-use super::{events, polling};
+use super::{enforcing, events, polling};
 use crate::{
     error::{Error, GatewayFault, Result},
     jiuwen::{
-        gateway::wire::{Frame, Refusal},
+        gateway::wire::{EventKind, Frame, Refusal},
         turn::{
             context::Turn,
             dialog::Dialog,
@@ -27,6 +27,9 @@ const LOST_AFTER: Duration = Duration::from_secs(10);
 /// A request that is cancelled before the agent starts on it may or may not reach the model. So a
 /// new message waits for that start.
 const WAIT_FOR_START: Duration = Duration::from_secs(10);
+
+/// A gateway's error may hold a whole stack trace.
+const MAX_REASON_CHARS: usize = 2000;
 
 /// What ended a wait.
 enum Wake {
@@ -84,8 +87,9 @@ pub async fn follow(turn: &mut Turn<'_>, mut pending: Pending) -> Phase {
 async fn follow_until_change(turn: &mut Turn<'_>, pending: &mut Pending) -> Result<Phase> {
     let mut last_progress = Instant::now();
     loop {
+        enforcing::check_preset(turn)?;
         let step = match wait(turn, *pending, last_progress).await? {
-            Wake::Frame(frame) => on_frame(turn, &frame),
+            Wake::Frame(frame) => on_frame(turn, &frame).await?,
             Wake::ToolCalls => return Ok(Phase::RunningTools),
             Wake::HostEvent => Step::Unrelated,
             Wake::TimeToMakeWay => return Ok(Phase::MakingWay),
@@ -146,15 +150,18 @@ fn time_to_make_way(turn: &mut Turn) -> Option<Instant> {
         .or(Some(Instant::now()))
 }
 
-fn on_frame(turn: &mut Turn, frame: &Frame) -> Step {
+async fn on_frame(turn: &mut Turn<'_>, frame: &Frame) -> Result<Step> {
     let step = turn.tracker.on_frame(frame);
     if let Some(event) = frame.event().filter(|_| step != Step::Unrelated) {
         if event.is_sign_of_life() {
             turn.recovery.note_sign_of_life();
         }
         events::publish(turn, event);
+        if let EventKind::ToolResult(result) = &event.kind {
+            enforcing::check_result(turn, result).await?;
+        }
     }
-    step
+    Ok(step)
 }
 
 /// Returns the next phase, if the step leads to one.
@@ -165,6 +172,7 @@ async fn take(turn: &mut Turn<'_>, mut step: Step) -> Result<Option<Phase>> {
     Ok(match step {
         Step::Unrelated | Step::Continue | Step::CatchUp => None,
         Step::Unsent => {
+            enforcing::confirm(turn).await?;
             let again = turn.link.take_last_sent();
             turn.send(again).await?;
             None
@@ -193,7 +201,7 @@ fn after_refusal(turn: &mut Turn, refusal: &Refusal) -> Phase {
     }
     turn.link.note_end();
     turn.session.note_refusal();
-    let reason = text::shorten(&refusal.message, 2000);
+    let reason = text::shorten(&refusal.message, MAX_REASON_CHARS);
     Phase::Failing(GatewayFault::Failed.error(format!("JiuwenSwarm reported an error: {reason}")))
 }
 

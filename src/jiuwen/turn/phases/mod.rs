@@ -2,7 +2,9 @@
 
 pub mod starting;
 
+mod enforcing;
 mod preparing;
+mod team_approval;
 
 pub mod following;
 

@@ -1,5 +1,5 @@
-//! Before a message is sent: gives Jiuwen DSH's tools, and holds its own to the session's
-//! permissions. A failure is shown, and the turn goes on.
+//! Before a message is sent: gives Jiuwen DSH's tools, and brings its skills and its goal into step.
+//! A failure is shown, and the turn goes on.
 
 use crate::{
     config::Synced,
@@ -7,7 +7,7 @@ use crate::{
     jiuwen::{
         dsh::{HostRequest, host_request::ListedSkill},
         gateway::wire::requests,
-        sync::permissions::{self, Level, Levels, READ_ONLY},
+        sync::permissions::{Level, Levels},
         tools::passthrough,
         turn::context::Turn,
     },
@@ -22,8 +22,8 @@ pub async fn prepare(turn: &mut Turn<'_>) {
         turn.mention(&format!("⚠ {failure}"));
     }
     register_tools(turn, &session).await;
-    let outcome = sync_permissions(turn, &session).await;
-    turn.mention_failure("Syncing permissions and skills", outcome);
+    let outcome = sync_skills(turn, &session).await;
+    turn.mention_failure("Syncing skills", outcome);
     let outcome = clear_goal(turn).await;
     turn.mention_failure("Syncing the goal", outcome);
 }
@@ -33,7 +33,7 @@ async fn register_tools(turn: &mut Turn<'_>, session: &str) {
     if let Some(reason) = passthrough::barred_by(&turn.choice)
         && !tools.is_empty()
     {
-        warn_in_reply(turn, session, reason);
+        turn.warn_in_reply(reason);
     }
     // In plan mode the server stays, for an approved plan is carried out in the same turn.
     if turn.choice.is_team() {
@@ -53,47 +53,19 @@ async fn register_tools(turn: &mut Turn<'_>, session: &str) {
                 ..
             }
         ) {
-            warn_in_reply(turn, session, &warning);
+            turn.warn_in_reply(&warning);
         } else {
-            warn_once(turn, session, &warning);
+            turn.warn_once(&warning);
         }
         None
     });
 }
 
-async fn sync_permissions(turn: &mut Turn<'_>, session: &str) -> Result<()> {
-    let preset = turn.host.request.permission_preset().map(str::to_owned);
-    let preset = preset.as_deref();
-    turn.toolbox.levels = permissions::wanted(
-        turn.settings(),
-        preset,
-        turn.toolbox.host_tools(),
-        turn.choice.is_planning(),
-    );
+async fn sync_skills(turn: &mut Turn<'_>, session: &str) -> Result<()> {
     let skills = withheld_skills(turn).await;
-    let gateway = &mut turn.link.gateway;
-    let are_enforced = permissions::are_enforced(gateway).await?;
-    let tools = if are_enforced {
-        turn.toolbox.levels.clone()
-    } else {
-        Levels::new()
-    };
-    let claim = turn.shared.leases.claim(turn.call, session, |wants| {
-        wants.tools = tools;
-        wants.skills = skills;
-    });
-    let claimed = gateway.read_during(claim).await;
-    let Some(warning) =
-        permissions::shortfall(gateway, preset, are_enforced, &Levels::new()).await?
-    else {
-        return claimed;
-    };
-    if preset == Some(READ_ONLY) {
-        warn_in_reply(turn, session, &warning);
-    } else {
-        warn_once(turn, session, &warning);
-    }
-    claimed
+    let leases = &turn.shared.leases;
+    let claim = leases.claim(turn.call, session, |wants| wants.skills = skills);
+    turn.link.gateway.read_during(claim).await
 }
 
 async fn withheld_skills(turn: &mut Turn<'_>) -> Levels {
@@ -135,17 +107,4 @@ async fn clear_goal(turn: &mut Turn<'_>) -> Result<()> {
         turn.mention("The gateway's own goal was cleared, since DSH has one.");
     }
     Ok(())
-}
-
-/// DSH folds the activity away, so what is grave goes in the text.
-fn warn_in_reply(turn: &mut Turn, session: &str, warning: &str) {
-    if turn.shared.warnings.is_news(session, warning) {
-        turn.tracker.reply.aside(&format!("⚠ {warning}"));
-    }
-}
-
-fn warn_once(turn: &mut Turn, session: &str, warning: &str) {
-    if turn.shared.warnings.is_news(session, warning) {
-        turn.mention(&format!("⚠ {warning}"));
-    }
 }

@@ -1,6 +1,7 @@
 //! Has DSH run the tools that Jiuwen called. If DSH's turn ends with no next stream, the calls are
 //! answered as stopped.
 
+use super::enforcing;
 use crate::{
     error::{Error, Result},
     jiuwen::{
@@ -53,12 +54,16 @@ async fn pass_on_results(turn: &mut Turn<'_>) -> Phase {
     let (results, said) = step.split_at(user_at.unwrap_or(step.len()));
     let has_new_message = !said.is_empty();
     let is_only_text = said.iter().all(Message::is_only_text);
-    let can_steer = is_only_text && turn.tracker.can_be_steered();
+    let can_steer = is_only_text && turn.tracker.can_be_steered() && !turn.is_preset_stricter();
     if has_new_message && !can_steer {
         // A cancel may drop a result that has just come, so the results go as history.
         turn.interrupt().await;
         turn.restart_tracker();
         return Phase::Starting;
+    }
+
+    if let Err(error) = enforcing::check_preset(turn) {
+        return Phase::Failing(error);
     }
 
     turn.toolbox.calls.answer(turn.settings(), step);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::time::timeout;
 
-use super::{asking::MOVED_ON, preparing};
+use super::{asking::MOVED_ON, enforcing, preparing, team_approval};
 use crate::{
     error::Result,
     jiuwen::{
@@ -26,8 +26,14 @@ use crate::{
 const CLOSING_TIMEOUT: Duration = Duration::from_mins(1);
 
 pub async fn start(turn: &mut Turn<'_>) -> Result<Phase> {
-    close_open_prompts(turn).await?;
+    team_approval::obtain(turn).await?;
     preparing::prepare(turn).await;
+    enforcing::begin(turn).await?;
+    // Refusing a prompt lets the agent go on, so it comes after the limits, and only for a message
+    // that will be sent.
+    if !turn.is_interrupted() {
+        close_open_prompts(turn).await?;
+    }
     let mut message = message::compose(turn).await?;
     let pending = if turn.session.was_just_cancelled() {
         Pending::AtRisk
@@ -38,6 +44,7 @@ pub async fn start(turn: &mut Turn<'_>) -> Result<Phase> {
     if turn.is_interrupted() {
         return Ok(Phase::MakingWay);
     }
+    enforcing::check_preset(turn)?;
     turn.session.note_start();
     turn.session.save().await?;
     if turn.host.request.synced_session().is_some() {
@@ -53,7 +60,13 @@ pub async fn start(turn: &mut Turn<'_>) -> Result<Phase> {
 }
 
 pub async fn steer(turn: &mut Turn<'_>) -> Result<Phase> {
+    if turn.is_preset_stricter() {
+        turn.interrupt().await;
+        turn.restart_tracker();
+        return Ok(Phase::Starting);
+    }
     let message = message::compose(turn).await?;
+    enforcing::confirm(turn).await?;
     turn.outlast_cancel().await;
     turn.session.note_sending();
     let request = turn.link.steer(&turn.address(), message).await?;

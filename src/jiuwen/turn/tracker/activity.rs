@@ -136,6 +136,9 @@ impl Activity {
                 TodoStatus::Pending => write!(step, "\n- [ ] {content}"),
             };
         }
+        if let more @ 1.. = todos.len().saturating_sub(MAX_TODOS) {
+            let _ = write!(step, "\n- … and {more} more");
+        }
         step
     }
 

@@ -1,0 +1,216 @@
+//! Makes the gateway's permissions match the claims of all homes: its tool levels, our rule, and
+//! whether it enforces them. Each change is recorded before it is made.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use tokio::time::sleep;
+use uuid::Uuid;
+
+use super::{
+    file::LedgerFile,
+    record::{Changes, GatewayRecord},
+    shared::SharedRecord,
+};
+use crate::{
+    error::{GatewayFault, Result},
+    jiuwen::{
+        gateway::{
+            Gateway,
+            wire::{
+                replies::{Enforcement, Rule},
+                requests,
+            },
+        },
+        sync::permissions::{Level, Limits, Policy, RULE_ID, lower_layer},
+    },
+};
+
+/// The gateway confirms a cancel before the agent has stopped.
+const TIME_TO_STOP: Duration = Duration::from_secs(2);
+
+/// What to do about the gateway's enforcement, beside switching it off once nobody requires it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Switch {
+    /// A turn is about to run. Nothing else switches it on, so that the person is always told.
+    On,
+    /// The person has switched it on, so it stays on after the last session.
+    KeepOn,
+    Leave,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum SwitchedOn {
+    First,
+    /// Somebody had switched it off while a session required it.
+    Again,
+}
+
+pub struct Settled {
+    /// As it was read back after the last change.
+    pub policy: Policy,
+    pub switched_on: Option<SwitchedOn>,
+}
+
+pub async fn settle(
+    file: &mut LedgerFile,
+    gateway: &mut Gateway,
+    switch: Switch,
+) -> Result<Settled> {
+    stop_orphans(file, gateway).await?;
+    let policy = Policy::read(gateway).await?;
+    let published = SharedRecord::in_rule(policy.rule.as_ref())?;
+    let mut shared = published.clone();
+    let own = file.record.limits();
+    let home = file.record.home.get_or_insert_with(new_home_id);
+    shared.claim(home, own, Timestamp::now());
+    let limits = shared.limits();
+
+    let switches_on = switch == Switch::On && policy.enforcement == Enforcement::Off;
+    shared.switched_on = switches_on || shared.switched_on && switch != Switch::KeepOn;
+    if shared.switched_on && !limits.are_required {
+        if policy.enforcement == Enforcement::On {
+            gateway.demand(requests::set_enforcement(false)).await?;
+        }
+        shared.switched_on = false;
+    }
+
+    let are_levels_settled = limits.restrictions() == published.limits().restrictions()
+        && file.record.tools == published.tools
+        && !is_loosened(&policy, &limits);
+    let mut upper_layer = None;
+    if !are_levels_settled {
+        file.record.tools.take_in(&published.tools);
+        let planned = plan_levels(&mut file.record, gateway, &policy, &limits).await?;
+        (shared.tools, upper_layer) = planned;
+    }
+    file.save().await?;
+
+    // The rule goes first, since an agent keeps the rules that it had when enforcement began.
+    let rule = shared.to_rule();
+    let has_changed = rule != policy.rule || upper_layer.is_some() || switches_on;
+    replace_rule(gateway, policy.rule.as_ref(), rule.as_ref()).await?;
+    if let Some(levels) = upper_layer {
+        let request = requests::replace_upper_tool_levels(&levels);
+        gateway.demand(request).await?;
+    }
+    file.record.tools = shared.tools;
+    if rule.is_none() {
+        file.record.home = None;
+        file.record.lower_layer = None;
+    }
+    if switches_on {
+        switch_on(gateway).await?;
+    }
+
+    let was_required = published.limits().are_required && policy.enforcement == Enforcement::Off;
+    Ok(Settled {
+        switched_on: switches_on.then_some(if was_required {
+            SwitchedOn::Again
+        } else {
+            SwitchedOn::First
+        }),
+        policy: if has_changed && switch == Switch::On {
+            Policy::read(gateway).await?
+        } else {
+            policy
+        },
+    })
+}
+
+/// A turn goes on after its DSH has died, and must not outlast its limits.
+async fn stop_orphans(file: &mut LedgerFile, gateway: &mut Gateway) -> Result<()> {
+    let mut was_any_running = false;
+    for orphan in &file.record.orphans {
+        let metadata = requests::session_metadata(&orphan.id);
+        if gateway.ask_or_default(metadata).await?.is_processing {
+            let cancel = requests::cancel_chat(&orphan.id, &orphan.mode);
+            gateway.send(&cancel).await?;
+            was_any_running = true;
+        }
+    }
+    if was_any_running {
+        gateway.read_during(sleep(TIME_TO_STOP)).await;
+    }
+    file.record.orphans.clear();
+    Ok(())
+}
+
+fn new_home_id() -> String {
+    Uuid::new_v4().simple().to_string()
+}
+
+fn is_loosened(policy: &Policy, limits: &Limits) -> bool {
+    let is_looser = |(tool, level): (&String, &Level)| policy.level_of(tool) < *level;
+    limits.are_required && limits.tools.iter().any(is_looser)
+}
+
+/// Notes the coming edits in the record. Returns the changes as they will stand afterwards, and the
+/// new upper layer if it differs.
+///
+/// Levels come in two layers. Ours go in the upper one, which a single call replaces, and which the
+/// gateway reads anew for each tool call.
+async fn plan_levels(
+    record: &mut GatewayRecord,
+    gateway: &mut Gateway,
+    policy: &Policy,
+    limits: &Limits,
+) -> Result<(Changes, Option<Map<String, Value>>)> {
+    let changes = &mut record.tools;
+    let upper_over = |lower: &Map<String, Value>| {
+        let mut upper = policy.levels.clone();
+        upper.retain(|tool, level| lower.get(tool) != Some(level) || changes.is_ours(tool, level));
+        upper
+    };
+    // Reading the lower layer takes seconds, and DSH gives an unloading plugin only a few. The last
+    // reading will do if our own changes explain every difference from it.
+    let is_current = |lower: &Map<String, Value>| {
+        let mut differences = upper_over(lower).into_iter();
+        differences.all(|(tool, level)| changes.is_ours(&tool, &level))
+    };
+    let lower = match record.lower_layer.take().filter(is_current) {
+        Some(known) => known,
+        None => lower_layer(gateway).await?,
+    };
+    let mut upper = upper_over(&lower);
+    let lower = &*record.lower_layer.insert(lower);
+    let mut wanted = limits.restrictions();
+    wanted.retain(|tool, level| {
+        let below = lower.get(tool).and_then(|own| Level::deserialize(own).ok());
+        below.is_none_or(|below| *level > below) || upper.contains_key(tool)
+    });
+    if limits.are_required {
+        changes.forget_overruled(&upper);
+    }
+    let edits = changes.plan(&wanted, &upper);
+    let mut afterwards = changes.clone();
+    afterwards.confirm(&wanted);
+    if edits.is_empty() {
+        return Ok((afterwards, None));
+    }
+    upper.extend(edits);
+    upper.retain(|_, level| !level.is_null());
+    Ok((afterwards, Some(upper)))
+}
+
+async fn replace_rule(gateway: &mut Gateway, old: Option<&Rule>, new: Option<&Rule>) -> Result<()> {
+    let request = match (old, new) {
+        (None, Some(new)) => requests::create_rule(new),
+        (Some(old), Some(new)) if old != new => requests::update_rule(new),
+        (Some(_), None) => requests::delete_rule(RULE_ID),
+        _ => return Ok(()),
+    };
+    gateway.demand(request).await
+}
+
+async fn switch_on(gateway: &mut Gateway) -> Result<()> {
+    let saved = gateway.demand(requests::set_enforcement(true)).await?;
+    if saved.applied_without_restart != Some(false) {
+        return Ok(());
+    }
+    // It would read as on at the next turn, though no agent has it.
+    gateway.demand(requests::set_enforcement(false)).await?;
+    Err(GatewayFault::Failed.error("The gateway could not apply its permissions while it runs."))
+}

@@ -1,0 +1,184 @@
+//! What a session needs of Jiuwen's own tools, and what several sessions need together. Pure.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::catalog::{self, Kind};
+use crate::jiuwen::dsh::{Access, ToolSchema};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Allow,
+    Ask,
+    Deny,
+}
+
+pub type Levels = BTreeMap<String, Level>;
+
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Limits {
+    pub tools: Levels,
+    /// The tools for which a prompt cannot be relied on. They are denied whatever another session
+    /// wants.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub denied_for_all: BTreeSet<String>,
+    /// No turn may run unless they hold. Otherwise they only steer Jiuwen to DSH's tools.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub are_required: bool,
+}
+
+/// What the limits of a session's next turn depend on.
+pub struct Situation<'a> {
+    pub access: Access,
+    /// The DSH tools that Jiuwen is to use in place of its own.
+    pub stand_ins: &'a [ToolSchema],
+    /// The names in the gateway's own lists of tools.
+    pub listed: &'a BTreeSet<String>,
+    /// The gateway would run some commands unasked, even with the shell at `ask`.
+    pub may_skip_shell_prompts: bool,
+    /// Another client may have allowed any tool for the rest of the Jiuwen session.
+    pub is_adopted: bool,
+}
+
+impl Situation<'_> {
+    pub fn has_stand_in(&self, kind: Kind) -> bool {
+        let stands_in = |tool: &ToolSchema| kind.stand_ins().contains(&tool.name.as_str());
+        self.stand_ins.iter().any(stands_in)
+    }
+
+    fn needs_denial(&self, kind: Kind) -> bool {
+        let is_shell_unsure = kind == Kind::Shell && self.may_skip_shell_prompts;
+        match self.access {
+            Access::Full => false,
+            Access::Limited => is_shell_unsure,
+            Access::ReadOnly => is_shell_unsure || self.is_adopted,
+        }
+    }
+}
+
+impl Limits {
+    pub fn of(situation: &Situation) -> Self {
+        let mut limits = Self {
+            are_required: situation.access != Access::Full,
+            ..Self::default()
+        };
+        let known = catalog::names().map(str::to_owned);
+        for tool in known.chain(situation.listed.iter().cloned()) {
+            let kind = catalog::kind_of(&tool);
+            if kind == Kind::Harmless {
+                continue;
+            }
+            let level = match situation.access {
+                _ if situation.needs_denial(kind) => {
+                    limits.denied_for_all.insert(tool.clone());
+                    Level::Deny
+                }
+                _ if situation.has_stand_in(kind) => Level::Deny,
+                Access::Full => Level::Allow,
+                Access::Limited => Level::Ask,
+                Access::ReadOnly => Level::Deny,
+            };
+            limits.tools.insert(tool, level);
+        }
+        limits
+    }
+
+    /// Where sessions differ the gateway must ask, so that each can give its own answer.
+    pub fn merge<'a>(all: impl IntoIterator<Item = &'a Self>) -> Self {
+        let mut merged = Self::default();
+        for limits in all {
+            for (tool, level) in &limits.tools {
+                let agreed = merged.tools.entry(tool.clone()).or_insert(*level);
+                if agreed != level {
+                    *agreed = Level::Ask;
+                }
+            }
+            merged.denied_for_all.extend(limits.denied_for_all.clone());
+            merged.are_required |= limits.are_required;
+        }
+        for tool in &merged.denied_for_all {
+            merged.tools.insert(tool.clone(), Level::Deny);
+        }
+        merged
+    }
+
+    /// The levels that are stricter than the gateway's default.
+    pub fn restrictions(&self) -> Levels {
+        let mut levels = self.tools.clone();
+        levels.retain(|_, level| *level != Level::Allow);
+        levels
+    }
+
+    pub fn denies(&self, tool: &str) -> bool {
+        self.tools.get(catalog::canonical_name(tool)) == Some(&Level::Deny)
+    }
+}
+
+/// For a session that has limits in DSH, while the settings keep them from the gateway.
+pub fn opt_out_warning(preset: &str) -> String {
+    format!(
+        "This session is {preset}, but Jiuwen's own shell and file tools are not held to that, \
+         since the setting jiuwen.syncPermissions is off."
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::{Access::*, Level::*, *};
+
+    fn limits(access: Access, change: impl FnOnce(&mut Situation)) -> Limits {
+        let stand_ins: Vec<ToolSchema> =
+            serde_json::from_value(json!([{ "name": "write" }, { "name": "subagent" }])).unwrap();
+        let mut situation = Situation {
+            access,
+            stand_ins: &stand_ins,
+            listed: &["read_file", "new_tool"].map(String::from).into(),
+            may_skip_shell_prompts: false,
+            is_adopted: false,
+        };
+        change(&mut situation);
+        Limits::of(&situation)
+    }
+
+    fn sample(limits: &Limits) -> [Level; 5] {
+        ["bash", "edit_file", "task_tool", "cron", "new_tool"].map(|tool| limits.tools[tool])
+    }
+
+    #[test]
+    fn a_tool_is_denied_where_dsh_stands_in_and_otherwise_follows_the_preset() {
+        for (access, level) in [(Full, Allow), (Limited, Ask), (ReadOnly, Deny)] {
+            let with_stand_ins = limits(access, |_| {});
+            assert_eq!(sample(&with_stand_ins), [level, Deny, Deny, level, level]);
+            let alone = limits(access, |situation| situation.stand_ins = &[]);
+            assert_eq!(sample(&alone), [level; 5]);
+            assert_eq!(alone.are_required, access != Full);
+            assert!(!alone.tools.contains_key("read_file"));
+        }
+    }
+
+    #[test]
+    fn sessions_that_differ_meet_at_ask_unless_a_prompt_may_not_come() {
+        let free = limits(Full, |_| {});
+        let with_free = |other: Limits| sample(&Limits::merge([&other, &free]));
+        assert_eq!(
+            with_free(limits(ReadOnly, |_| {})),
+            [Ask, Deny, Deny, Ask, Ask]
+        );
+        for access in [Limited, ReadOnly] {
+            let unsure = limits(access, |situation| situation.may_skip_shell_prompts = true);
+            assert_eq!(with_free(unsure), [Deny, Deny, Deny, Ask, Ask]);
+        }
+        let adopted = limits(ReadOnly, |situation| situation.is_adopted = true);
+        assert_eq!(with_free(adopted), [Deny; 5]);
+        assert_eq!(
+            Limits::merge([&free]).restrictions().get("bash"),
+            None,
+            "allow is the gateway's default"
+        );
+    }
+}

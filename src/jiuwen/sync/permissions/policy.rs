@@ -1,0 +1,164 @@
+//! What the gateway enforces now, and which tools it lists.
+
+use std::collections::BTreeSet;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::{
+    catalog,
+    limits::{Level, Limits},
+};
+use crate::{
+    error::Result,
+    jiuwen::gateway::{
+        Gateway,
+        wire::{
+            replies::{Enforcement, Rule},
+            requests,
+        },
+    },
+};
+
+/// Our one rule on the gateway. A stock gateway has rules that let `echo x > file` and the like run
+/// unasked while the shell is at `ask`. The strictest rule that matches wins, so ours overrides
+/// them.
+pub const RULE_ID: &str = "dsh-uplink";
+/// Matches every command. The gateway's `*` would leave out those with shell operators.
+pub const SHELL_PATTERN: &str = r"re:\S";
+
+/// No tool has this name.
+const PROBE: &str = "dsh_uplink_probe";
+
+pub struct Policy {
+    pub enforcement: Enforcement,
+    /// Both layers merged.
+    pub levels: Map<String, Value>,
+    pub rule: Option<Rule>,
+}
+
+impl Policy {
+    pub async fn read(gateway: &mut Gateway) -> Result<Self> {
+        let config = gateway.demand_if_known(requests::config()).await?;
+        let rules = gateway.demand_if_known(requests::rules()).await?.rules;
+        Ok(Self {
+            enforcement: config.enforcement(),
+            levels: gateway.demand(requests::tool_levels()).await?.tools,
+            rule: rules.into_iter().find(|rule| rule.id == RULE_ID),
+        })
+    }
+
+    pub fn level_of(&self, tool: &str) -> Level {
+        let level = self.levels.get(tool);
+        level
+            .and_then(|level| Level::deserialize(level).ok())
+            .unwrap_or(Level::Allow)
+    }
+
+    pub fn asks_for_every_command(&self) -> bool {
+        self.rule.as_ref().is_some_and(|rule| {
+            let covers = |tool: &&str| rule.tools.iter().any(|named| named == tool);
+            rule.pattern == SHELL_PATTERN
+                && rule.action == "ask"
+                && catalog::SHELL.iter().all(covers)
+        })
+    }
+
+    /// Why the limits do not hold, if they do not. A prompt is as good as a denial, since we answer
+    /// it.
+    pub fn shortfall(&self, limits: &Limits) -> Option<String> {
+        if let Some(obstacle) = self.enforcement.obstacle() {
+            return Some(obstacle);
+        }
+        if self.enforcement == Enforcement::Off {
+            return Some("The gateway's permissions stayed off.".into());
+        }
+        if !self.asks_for_every_command() {
+            return Some(format!("The gateway did not keep the rule {RULE_ID}."));
+        }
+        let is_too_loose = |tool: &&String| match self.level_of(tool) {
+            Level::Allow => true,
+            Level::Ask => limits.denied_for_all.contains(*tool),
+            Level::Deny => false,
+        };
+        let restrictions = limits.restrictions();
+        let tool = restrictions.keys().find(is_too_loose)?;
+        Some(format!("The gateway did not keep the level of {tool}."))
+    }
+}
+
+/// The tools that the gateway names, with those of the given MCP servers.
+pub async fn listed_tools(gateway: &mut Gateway, servers: &[String]) -> Result<BTreeSet<String>> {
+    let with_levels = gateway.demand(requests::tool_levels()).await?.tools;
+    let mut names: BTreeSet<_> = with_levels.into_iter().map(|(name, _)| name).collect();
+    names.remove(PROBE);
+    let for_agents = gateway.demand_if_known(requests::agent_tools()).await?;
+    names.extend(for_agents.real_names());
+    if servers.is_empty() {
+        return Ok(names);
+    }
+    // The gateway would look any other name up in its online hub.
+    let present = gateway.demand(requests::mcp_servers()).await?;
+    for server in servers.iter().filter(|name| present.has_connected(name)) {
+        let tools = gateway
+            .demand(requests::mcp_server(server))
+            .await?
+            .item
+            .tools;
+        names.extend(
+            tools
+                .iter()
+                .map(|tool| format!("mcp_{server}_{}", tool.name)),
+        );
+    }
+    Ok(names)
+}
+
+/// The levels in the gateway's own settings, without ours. Only the reply to an edit shows them.
+pub async fn lower_layer(gateway: &mut Gateway) -> Result<Map<String, Value>> {
+    gateway
+        .demand(requests::set_tool_level(PROBE, "ask"))
+        .await?;
+    let after_removal = gateway.demand(requests::unset_tool_level(PROBE)).await?;
+    Ok(after_removal.tools)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::jiuwen::tolerant::decode;
+
+    #[test]
+    fn limits_hold_only_with_enforcement_our_rule_and_every_level() {
+        let limits: Limits = serde_json::from_value(json!({
+            "tools": { "bash": "deny", "cron": "deny", "free": "allow" },
+            "deniedForAll": ["bash"],
+        }))
+        .unwrap();
+        let shortfall = |change: fn(&mut Policy)| {
+            let rule =
+                json!({ "tools": catalog::SHELL, "pattern": SHELL_PATTERN, "action": "ask" });
+            let mut policy = Policy {
+                enforcement: Enforcement::On,
+                levels: decode(&json!({ "bash": "deny", "cron": "ask" })),
+                rule: Some(decode(&rule)),
+            };
+            change(&mut policy);
+            policy.shortfall(&limits).unwrap_or_default()
+        };
+        assert_eq!(shortfall(|_| {}), "");
+        assert!(shortfall(|policy| policy.enforcement = Enforcement::Off).contains("stayed off"));
+        assert!(
+            shortfall(|policy| policy.enforcement = Enforcement::Other("automatic".into()))
+                .contains("automatic")
+        );
+        assert!(shortfall(|policy| policy.rule = None).contains("rule"));
+        assert!(
+            shortfall(|policy| drop(policy.rule.as_mut().unwrap().tools.pop())).contains("rule")
+        );
+        assert!(shortfall(|policy| policy.levels["bash"] = "ask".into()).contains("bash"));
+        assert!(shortfall(|policy| drop(policy.levels.remove("cron"))).contains("cron"));
+    }
+}

@@ -1,0 +1,240 @@
+//! Under any preset but full access, a turn runs only where its limits hold.
+//!
+//! The gateway builds an agent's permissions anew whenever it is sent something, and in a code mode
+//! it then runs even a refused call if they have been switched off. So the limits are checked
+//! before each message and each answer, and not only as the turn starts.
+
+use crate::{
+    config::{Hiding, Synced},
+    error::{Error, GatewayFault, Result},
+    jiuwen::{
+        dsh::{Access, markdown},
+        gateway::wire::{payloads::ToolResult, replies::Enforcement, requests},
+        sync::{
+            ledger::{LimitedSession, SwitchedOn},
+            permissions::{
+                self, Limits, Policy, Situation,
+                catalog::{self, Kind},
+            },
+        },
+        turn::context::Turn,
+    },
+};
+
+const WAYS_ON: &str = "To go on, mend that and send the message again, choose another model, or \
+    give this session full access.";
+const SWITCHED_ON: &str = "The gateway's permissions were off, so they have been switched on to \
+    hold Jiuwen's own tools to this session's preset. That applies to all of the gateway's clients, \
+    and is undone when the last session lets go.";
+const SWITCHED_ON_AGAIN: &str = "The gateway's permissions had been switched off meanwhile, and \
+    have been switched on again, since this session's preset needs them. To do without them, give \
+    the session full access.";
+
+/// Before a turn's first message.
+pub async fn begin(turn: &mut Turn<'_>) -> Result<()> {
+    turn.toolbox.access = turn.access();
+    if are_required(turn) {
+        turn.lease_for_side_call().await;
+        return enforce(turn).await;
+    }
+    let outcome = Box::pin(prefer_host_tools(turn)).await;
+    turn.mention_failure("Syncing permissions", outcome);
+    warn_of_opt_out(turn);
+    Ok(())
+}
+
+/// Before anything more is sent in the turn. Nothing goes out on a lost socket, and recovery comes
+/// back here before it sends again.
+pub async fn confirm(turn: &mut Turn<'_>) -> Result<()> {
+    if !are_required(turn) {
+        return Ok(());
+    }
+    let outcome = enforce(turn).await;
+    if turn.link.gateway.is_lost() {
+        return Ok(());
+    }
+    outcome
+}
+
+/// A request that runs cannot be given stricter permissions.
+pub fn check_preset(turn: &Turn) -> Result<()> {
+    if !turn.is_preset_stricter() {
+        return Ok(());
+    }
+    let preset = turn.host.request.access_name();
+    Err(GatewayFault::NotPermitted.error(format!(
+        "The session became {preset} while Jiuwen worked, so its turn was stopped. Send a message \
+         to go on under the new preset."
+    )))
+}
+
+/// The gateway allows a tool that has no level, and its lists leave some tools out. If one runs
+/// with nobody's consent, the turn ends there, and the tool is limited from then on.
+pub async fn check_result(turn: &mut Turn<'_>, result: &ToolResult) -> Result<()> {
+    let tool = &result.tool_name;
+    let kind = catalog::kind_of(tool);
+    let is_breach = are_required(turn)
+        && result.success == Some(true)
+        && kind != Kind::Harmless
+        && !turn.tracker.activity.is_host_tool(tool)
+        && !turn.toolbox.was_allowed(result.tool_call_id.as_deref());
+    if !is_breach {
+        return Ok(());
+    }
+    turn.cancel().await;
+    let remedy = if turn.toolbox.limits.tools.contains_key(tool) {
+        turn.session.mapping.has_shell_rule &= kind != Kind::Shell;
+        "Something on the gateway overrides its level: see /jiuwen permissions, or start a new chat."
+    } else {
+        // This is the level that it had. It puts the tool on the list that every turn reads.
+        let listing = requests::set_tool_level(tool, "allow");
+        turn.link.gateway.demand(listing).await?;
+        "The gateway had not listed it. It is listed now, and follows the preset from the next turn."
+    };
+    let (tool, preset) = (markdown::code(tool), turn.host.request.access_name());
+    Err(GatewayFault::NotPermitted.error(format!(
+        "Jiuwen's own tool {tool} ran unasked although this session is {preset}, so the turn was \
+         stopped. {remedy}"
+    )))
+}
+
+/// A team that runs has been approved as a whole.
+fn are_required(turn: &Turn) -> bool {
+    turn.toolbox.access != Access::Full && !turn.choice.is_team()
+}
+
+async fn enforce(turn: &mut Turn<'_>) -> Result<()> {
+    let cause = match Box::pin(try_to_enforce(turn)).await {
+        Ok(None) => return Ok(()),
+        Ok(Some(shortfall)) => shortfall,
+        Err(error) if turn.link.gateway.is_lost() => return Err(error),
+        Err(error @ Error::Storage(_)) => return Err(error),
+        Err(error) => error.to_string(),
+    };
+    let preset = turn.host.request.access_name();
+    let consequence = if turn.link.is_running() {
+        "the turn was stopped"
+    } else {
+        "nothing was sent"
+    };
+    Err(GatewayFault::NotPermitted.error(format!(
+        "Jiuwen's own tools cannot be held to this session's preset, {preset}, so {consequence}. \
+         {cause} {WAYS_ON}"
+    )))
+}
+
+/// Returns why the limits do not hold, if they do not.
+async fn try_to_enforce(turn: &mut Turn<'_>) -> Result<Option<String>> {
+    let config = turn.link.gateway.demand_if_known(requests::config());
+    if let Some(obstacle) = config.await?.enforcement().obstacle() {
+        return Ok(Some(obstacle));
+    }
+    let limits = limits(turn).await?;
+    let lease = turn.lease_key().unwrap_or_default();
+    let limited = LimitedSession {
+        id: turn.session.id().into(),
+        mode: turn.choice.mode(),
+    };
+    let gateway = &mut turn.link.gateway;
+    let settled = turn
+        .shared
+        .leases
+        .enforce(turn.call, gateway, &lease, limits.clone(), limited)
+        .await?;
+    if let (Some(switched), Some(session)) =
+        (settled.switched_on, turn.host.request.synced_session())
+    {
+        let warnings = &turn.shared.warnings;
+        match switched {
+            SwitchedOn::First if !warnings.is_news(&session, SWITCHED_ON) => {}
+            SwitchedOn::First => warnings.announce(&session, SWITCHED_ON),
+            SwitchedOn::Again => warnings.announce(&session, SWITCHED_ON_AGAIN),
+        }
+    }
+    let shortfall = settled.policy.shortfall(&limits);
+    turn.toolbox.limits = limits;
+    Ok(shortfall)
+}
+
+async fn limits(turn: &mut Turn<'_>) -> Result<Limits> {
+    let settings = turn.settings();
+    let gateway = &mut turn.link.gateway;
+    let listed = permissions::listed_tools(gateway, &turn.toolbox.user_servers(settings)).await?;
+    let overrides = gateway.demand_if_known(requests::approval_overrides());
+    let has_overrides = !overrides.await?.approval_overrides.is_empty();
+    // Plan mode offers no MCP tools.
+    let hides = settings.tools.hide_jiuwen_builtins == Hiding::Deny && !turn.choice.is_planning();
+    let mapping = &turn.session.mapping;
+    let situation = Situation {
+        access: turn.toolbox.access,
+        stand_ins: if hides {
+            turn.toolbox.host_tools()
+        } else {
+            &[]
+        },
+        listed: &listed,
+        may_skip_shell_prompts: has_overrides || !mapping.has_shell_rule,
+        is_adopted: mapping.adopted,
+    };
+    let limits = Limits::of(&situation);
+    let loses_shell = situation.access == Access::Limited
+        && situation.may_skip_shell_prompts
+        && !situation.has_stand_in(Kind::Shell);
+    if loses_shell {
+        turn.warn_once(if has_overrides {
+            "Jiuwen's own shell is denied, since the gateway would run the commands in /jiuwen \
+             permissions overrides unasked. Remove those on the gateway to be asked instead."
+        } else {
+            "Jiuwen's own shell is denied in this chat, since its Jiuwen session may run some \
+             commands unasked. A new chat asks for each."
+        });
+    }
+    Ok(limits)
+}
+
+/// With full access nothing is switched on. Where the gateway enforces its permissions anyway, the
+/// session still says what it wants, so that the others' limits do not become its own.
+async fn prefer_host_tools(turn: &mut Turn<'_>) -> Result<()> {
+    let Some(session) = turn.host.request.synced_session() else {
+        return Ok(());
+    };
+    let gateway = &mut turn.link.gateway;
+    let config = gateway.demand_if_known(requests::config()).await?;
+    let is_enforced = !matches!(
+        config.enforcement(),
+        Enforcement::Off | Enforcement::Unsupported
+    );
+    let has_say = is_enforced && !turn.choice.is_team();
+    // A failure below leaves it false, which is the safe side.
+    let could_have_rule = std::mem::take(&mut turn.session.mapping.has_shell_rule);
+    let wanted = if has_say {
+        limits(turn).await?
+    } else {
+        Limits::default()
+    };
+    turn.toolbox.limits = wanted.clone();
+    let gateway = &mut turn.link.gateway;
+    let leases = &turn.shared.leases;
+    let claim = leases.claim(turn.call, &session, |wants| wants.limits = wanted);
+    gateway.read_during(claim).await?;
+    let misses_rule = has_say && {
+        let policy = Policy::read(gateway).await?;
+        policy.enforcement != Enforcement::Off && !policy.asks_for_every_command()
+    };
+    turn.session.mapping.has_shell_rule = could_have_rule && !misses_rule;
+    Ok(())
+}
+
+fn warn_of_opt_out(turn: &mut Turn) {
+    let request = &turn.host.request;
+    let facts = request.host.as_ref();
+    let is_limited = facts.is_some_and(|facts| facts.access() != Access::Full);
+    if is_limited && !turn.settings().sync.has(Synced::Permissions) {
+        let warning = permissions::opt_out_warning(request.access_name());
+        if facts.is_some_and(|facts| facts.access() == Access::ReadOnly) {
+            turn.warn_in_reply(&warning);
+        } else {
+            turn.warn_once(&warning);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! A team cannot be held to a session's preset, so it runs only with the person's approval.
+//!
+//! The gateway gives a team's leader no permission checks. Its members ignore the levels that we
+//! set, and put their prompts to the leader.
+
+use super::asking::{self, Unanswered};
+use crate::{
+    error::{GatewayFault, Result},
+    jiuwen::{
+        dsh::{Access, HostRequest},
+        turn::context::Turn,
+    },
+};
+
+/// DSH's dialog allows once, so each message is asked for. If a new message comes instead of an
+/// answer, this returns, and the turn makes way with nothing sent.
+pub async fn obtain(turn: &mut Turn<'_>) -> Result<()> {
+    let access = turn.access();
+    if !turn.choice.is_team() || access == Access::Full {
+        return Ok(());
+    }
+    let preset = turn.host.request.access_name().to_owned();
+    let refusal = |cause: &str, first_way_on: &str| {
+        GatewayFault::NotPermitted.error(format!(
+            "Nothing was sent. The gateway cannot hold a Jiuwen team to this session's preset, \
+             {preset}, {cause}. To go on, {first_way_on}, choose a single agent such as the model \
+             jiuwen-default in mode agent, or give this session full access."
+        ))
+    };
+    if access == Access::ReadOnly {
+        return Err(refusal(
+            "since its leader can write any file and run any command",
+            "switch to workspace-write and approve the team",
+        ));
+    }
+    let settings = turn.settings();
+    let limit_ms = settings.approval_timeout_ms;
+    let dialog = asking::wait_for_answer(settings, turn.host, request(&preset), limit_ms);
+    match turn.link.gateway.read_during(dialog).await {
+        Ok(outcome) if outcome == "allowed-once" => Ok(()),
+        Err(Unanswered::MovedOn) => Ok(()),
+        Ok(_) | Err(Unanswered::TimedOut) => Err(refusal(
+            "and the team was not approved",
+            "send the message again and approve it",
+        )),
+    }
+}
+
+fn request(preset: &str) -> HostRequest {
+    HostRequest::Approve {
+        tool_name: "JiuwenSwarm team".into(),
+        reason_en: format!(
+            "A Jiuwen team cannot be held to this session's preset, {preset}. Its leader and its \
+             members can run any command, and read, change or delete any file on the gateway's \
+             machine, outside the workspace too, without asking you. Let the team work on this \
+             message?"
+        ),
+        reason_zh: format!(
+            "Jiuwen 团队不受本会话权限（{preset}）的约束。团队的负责人和成员可以不经询问，\
+             在网关所在的机器上运行任意命令，读取、修改或删除任意文件，包括工作区之外的文件。\
+             是否允许团队处理这条消息？"
+        ),
+    }
+}

@@ -100,7 +100,8 @@ window.__ModuleLoader__.load({
         const isSwitch = field.type === 'boolean' && field.default !== undefined
 
         function control() {
-          const value = asText(own)
+          const isHidden = form.misplacedSecrets.includes(path) && !(path in form.draft)
+          const value = isHidden ? '' : asText(own)
           // A hand-written file may say `off` or `No`.
           const isOn =
             value === '' ? field.default === true : !/^\s*(false|no|off|0)\s*$/i.test(value)
@@ -132,7 +133,7 @@ window.__ModuleLoader__.load({
                 type: 'text',
                 autoComplete: 'off',
                 inputMode: field.type === 'integer' ? 'numeric' : undefined,
-                placeholder: asText(field.default),
+                placeholder: isHidden ? card.secretMisplaced : asText(field.default),
               }
           return h('input', { ...common, ...kind, value, spellCheck: false })
         }

@@ -48,14 +48,18 @@ window.__ModuleLoader__.load({
           : { op: 'set', path: path.split('.'), value }
 
       async function readState() {
-        /** @type {{ findings: Card.Finding[], credentials: Record<string, string> }} */
-        const { findings, credentials: names } = await post('check', { group: 'settings' })
+        /**
+         * @type {{ findings: Card.Finding[], credentials: Record<string, string>,
+         *   misplacedSecrets: string[] }}
+         */
+        const report = await post('check', { group: 'settings' })
+        const { findings, credentials: names, misplacedSecrets } = report
         const described = await credentials.describe(Object.values(names))
         const stored = Object.entries(names).map(([path, name]) => [
           path,
           described.ok && described.value[name]?.configured,
         ])
-        return { names, warnings: findings, stored: Object.fromEntries(stored) }
+        return { names, warnings: findings, misplacedSecrets, stored: Object.fromEntries(stored) }
       }
 
       /** @param {Card.Form['draft']} secrets */
@@ -84,6 +88,7 @@ window.__ModuleLoader__.load({
         const [status, setStatus] = React.useState(/** @type {Card.Form['status']} */ (undefined))
         const [state, setState] = React.useState({
           stored: {},
+          misplacedSecrets: /** @type {string[]} */ ([]),
           warnings: /** @type {Card.Finding[]} */ ([]),
         })
         const [saves, setSaves] = React.useState(0)

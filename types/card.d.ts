@@ -129,6 +129,8 @@ declare namespace Card {
     errors: Record<string, string>
     /** Whether each secret is in DSH's credentials. */
     stored: Record<string, boolean>
+    /** The settings that hold a key in place of its name, and so are not shown. */
+    misplacedSecrets: string[]
     warnings: Finding[]
     status?: { key: string; reason?: string; isDisconnected?: boolean }
     /** Those that are chosen, in their order. */

@@ -261,6 +261,51 @@ test('the card', async (t) => {
     }
   })
 
+  await t.test("the number of results reaches DSH's own web_search, and says how far", async () => {
+    await shows(group('Search'), /web_search takes this many.*never shows more than 8/)
+    for (const [typed, asked] of [
+      ['3', 3],
+      ['15', 8],
+    ]) {
+      await field('Results for each search').fill(typed)
+      await save()
+      await web.call('web_search', { queries: [`about ${typed}`] })
+      assert.equal(tavily.calls.at(-1).body.max_results, asked)
+    }
+  })
+
+  await t.test('a GitHub token is used, and is neither saved in clear text nor shown', async () => {
+    const token = `ghp_${'aB3'.repeat(12)}`
+    const api = await serve(t, {})
+    const github = { webURL: site.url, apiURL: api.url }
+    await web.update('uplink', { fetch: { github } })
+    await group('Fetch').getByText('Advanced').click()
+    await until(async () => (await field('github.apiURL').inputValue()) === api.url)
+    await field('github.tokenEnv').fill(token)
+    await save(/Nothing was saved/)
+    await shows(group('Fetch'), /the name of a variable.*not the key itself/)
+    await card.getByRole('button', { name: 'Discard' }).click()
+
+    await card.getByLabel(/^GitHub token/).fill(token)
+    await save()
+    await web.call('web_fetch', { url: `${site.url}/owner/name/issues/1` })
+    assert.equal(api.requests[0].headers.authorization, `Bearer ${token}`)
+    const isExposed = async () => [
+      patchFile().includes(token),
+      (await ui.content()).includes(token),
+    ]
+    assert.deepEqual(await isExposed(), [false, false])
+
+    // As an earlier version saved it.
+    await web.update('uplink', { fetch: { github: { tokenEnv: token } } })
+    await shows(card, /tokenEnv holds a key in clear text/)
+    assert.equal(await field('github.tokenEnv').inputValue(), '')
+    await group('Fetch').getByRole('button', { name: 'Reset to default' }).last().click()
+    await save()
+    assert.deepEqual(await isExposed(), [false, false])
+    await group('Fetch').getByText('Advanced').click()
+  })
+
   await t.test('it speaks Chinese too', async (t) => {
     const chinese = await openCard(await openUi(t, web, { locale: 'zh-CN', colorScheme: 'dark' }))
     await unfold(chinese)

@@ -64,6 +64,8 @@ export declare class Stream {
   answer(id: number, value: unknown): void
   /** A message waits in the session's inbox. */
   arrived(message: unknown): void
+  /** The session's permission preset and sandbox mode have become these. */
+  permissionsChanged(preset?: string | undefined | null, sandbox?: string | undefined | null): void
   /** Cancels the turn, if it still runs. */
   stop(): void
 }
@@ -290,6 +292,8 @@ export interface Report {
   findings: Array<Finding>
   /** The name under which the card stores each secret setting. */
   credentials: Record<string, string>
+  /** The settings that hold a key in place of its name, which the card must not show. */
+  misplacedSecrets: Array<string>
 }
 
 export interface ResearchedPage {

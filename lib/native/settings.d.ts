@@ -50,7 +50,7 @@ export interface Settings {
       webURL?: string
       /** Its API. The token goes nowhere else. */
       apiURL?: string
-      /** The name of a token in DSH's credentials or the environment. A token opens your private repositories to the model, so none is used unless it is named here. */
+      /** The name of a token in DSH's credentials or the environment. Empty means `UPLINK_GITHUB_TOKEN`. A token opens your private repositories to the model, so `GITHUB_TOKEN` is used only if it is named here. */
       tokenEnv?: string
     }
   }
@@ -66,7 +66,7 @@ export interface Settings {
     baseURL?: string
     /** Depth of a search that names none. `advanced` costs two credits. */
     searchDepth?: 'ultra-fast' | 'fast' | 'basic' | 'advanced'
-    /** Results of a search that names no number. */
+    /** Results of a search that names no number. DSH's own `web_search` takes this many for each query, but never shows more than 8 in all. `web_search_tavily` and the command go up to 20. */
     maxResults?: number
     /** With no key, use Tavily's free keyless mode. */
     keyless?: boolean
@@ -204,7 +204,7 @@ export interface Settings {
     }
     /** How Jiuwen gets DSH's skills that it lacks. */
     hostSkillInject?: 'index' | 'body' | 'off'
-    /** How many of them at most. */
+    /** How many of them at most. The reply names any that are left out. */
     skillSyncMax?: number
     /** Where a skill's text is cut. */
     skillBodyMaxChars?: number
@@ -268,7 +268,7 @@ export interface Settings {
     syncGoal?: boolean
     /** Stop cancels the gateway's turn. This one does not follow `hostSync`. */
     syncPause?: boolean
-    /** Hold Jiuwen's own shell and write tools to the session's permission preset. */
+    /** Hold Jiuwen's own tools to the session's permission preset. Without it they run unasked. */
     syncPermissions?: boolean
     /** Pass on DSH's schedule tools. */
     syncSchedule?: boolean

@@ -69,6 +69,7 @@ impl Finding {
             Error::Redirect(_) => of("badRedirect"),
             Error::TooLarge(_) => of("tooLarge"),
             Error::Overdue(seconds) => of("overdue").with("seconds", *seconds),
+            Error::Queued { .. } => of("queued"),
             Error::BadStatus(status) => of("badStatus").with("status", *status),
             Error::Unreadable { why, .. } => of(key_of_file(*why)),
             Error::Challenged { .. }

@@ -17,10 +17,10 @@ pub use self::finding::Finding;
 use self::finding::Level;
 use crate::{
     call::Call,
-    config::credentials,
+    config::{Synced, credentials},
     error::{Error, GatewayFault},
     fetch::{self, FetchRequest, Fetcher, SourceChoice},
-    jiuwen::commands::gateway_state,
+    jiuwen::commands::{Enforcement, gateway_state},
     log,
     net::{address, proxy},
     tools::web_fetch,
@@ -52,6 +52,8 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// Where the card stores each secret setting.
     pub credentials: BTreeMap<&'static str, String>,
+    /// The settings whose saved value the card must not show.
+    pub misplaced_secrets: Vec<String>,
 }
 
 pub async fn run(call: &Call, fetcher: &Fetcher, check: &Check) -> Report {
@@ -73,6 +75,7 @@ pub async fn run(call: &Call, fetcher: &Fetcher, check: &Check) -> Report {
     Report {
         findings,
         credentials: credentials::names(&call.settings).into_iter().collect(),
+        misplaced_secrets: call.settings.misplaced_secrets.clone(),
     }
 }
 
@@ -206,6 +209,19 @@ fn page_read(page: &fetch::Fetched, started: Instant) -> Finding {
         .with("size", page.total_chars)
 }
 
+fn permissions(call: &Call, enforcement: &Enforcement) -> Finding {
+    match enforcement {
+        _ if !call.settings.jiuwen.sync.has(Synced::Permissions) => {
+            Level::Warning.of("permissionsNotSynced")
+        }
+        Enforcement::On => Level::Ok.of("permissionsOn"),
+        Enforcement::Off => Level::Ok.of("permissionsOff"),
+        Enforcement::Other(_) | Enforcement::Unsupported => {
+            Level::Warning.of("permissionsUnusable")
+        }
+    }
+}
+
 async fn gateway(call: &Call, is_test: bool) -> Vec<Finding> {
     let address = address::authority(call.settings.jiuwen.gateway_url.url());
     let started = Instant::now();
@@ -216,11 +232,7 @@ async fn gateway(call: &Call, is_test: bool) -> Vec<Finding> {
                 .of("gateway")
                 .with("version", state.version)
                 .with("address", address),
-            if state.is_enforced {
-                Level::Ok.of("permissionsOn")
-            } else {
-                Level::Warning.of("permissionsOff")
-            },
+            permissions(call, &state.enforcement),
         ],
         // Many people use no gateway at all.
         Err(Error::Gateway {

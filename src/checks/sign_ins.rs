@@ -10,7 +10,8 @@ use crate::{
 };
 
 pub async fn state(call: &Call) -> Vec<Finding> {
-    let logins = match Logins::new(&call.data_folder).read().await {
+    let stored = Logins::new(&call.data_folder);
+    let logins = match stored.read().await {
         Ok(logins) => logins,
         Err(error) => return vec![Level::Error.of("verbatim").with("text", error.to_string())],
     };
@@ -42,9 +43,12 @@ pub async fn state(call: &Call) -> Vec<Finding> {
             unlisted.map(|login| login.host.clone()).collect(),
         ),
     ];
+    let has_damage = stored.has_damage().await == Ok(true);
+    let damage = has_damage.then(|| Level::Warning.of("signInDamaged"));
     let filled = groups.into_iter().filter(|(_, hosts)| !hosts.is_empty());
     filled
         .map(|(finding, hosts)| finding.with("hosts", hosts.join(", ")))
+        .chain(damage)
         .collect()
 }
 

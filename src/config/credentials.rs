@@ -1,8 +1,10 @@
 //! The names under which secrets are kept in DSH's credentials.
 
-use super::settings::Settings;
+use super::{settings::Settings, values::VariableName};
 
 pub const FETCH_KEY: &str = "TAVILY_FETCH_API_KEY";
+/// Not `GITHUB_TOKEN`, which many machines have for other programs.
+const GITHUB_TOKEN: &str = "UPLINK_GITHUB_TOKEN";
 pub const AUTH_TOKEN: &str = "JIUWEN_AUTH_TOKEN";
 pub const ACCESS_TOKEN: &str = "JIUWEN_ACCESS_TOKEN";
 pub const COOKIE: &str = "JIUWEN_COOKIE";
@@ -13,7 +15,7 @@ pub const X_TOKEN: &str = "JIUWEN_X_TOKEN";
 /// setting, the credential stands in while the setting is empty.
 pub fn names(settings: &Settings) -> Vec<(&'static str, String)> {
     let search = &settings.search;
-    let fixed = [
+    let all = [
         ("search.apiKey", search.api_key_env.as_str()),
         (
             "search.deepseek.apiKey",
@@ -23,14 +25,17 @@ pub fn names(settings: &Settings) -> Vec<(&'static str, String)> {
         ("search.brave.apiKey", search.brave.api_key_env.as_str()),
         ("search.exa.apiKey", search.exa.api_key_env.as_str()),
         ("fetch.tavilyApiKey", FETCH_KEY),
+        ("fetch.github.token", github_token(settings)),
         ("jiuwen.authToken", AUTH_TOKEN),
         ("jiuwen.accessToken", ACCESS_TOKEN),
         ("jiuwen.cookie", COOKIE),
         ("jiuwen.authorization", AUTHORIZATION),
         ("jiuwen.xToken", X_TOKEN),
     ];
-    let token = settings.fetch.github.token_env.as_ref();
-    let token = token.map(|name| ("fetch.github.token", name.as_str()));
-    let all = fixed.into_iter().chain(token);
-    all.map(|(path, name)| (path, name.to_owned())).collect()
+    all.map(|(path, name)| (path, name.to_owned())).into()
+}
+
+pub fn github_token(settings: &Settings) -> &str {
+    let named = settings.fetch.github.token_env.as_ref();
+    named.map_or(GITHUB_TOKEN, VariableName::as_str)
 }

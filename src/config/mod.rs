@@ -7,6 +7,7 @@ mod jiuwen;
 mod passthrough;
 mod read;
 mod retired;
+mod secret_shape;
 mod services;
 mod settings;
 mod sync;
@@ -14,7 +15,7 @@ mod validate;
 mod values;
 
 pub use self::{
-    choice::{Choice, Model},
+    choice::{Choice, Model, is_team_mode},
     jiuwen::{Detail, Injection, Interaction, JiuwenSettings, OnBusy, SkillInjection, Update},
     passthrough::{Approval, Hiding, Passthrough},
     read::{read, variable_names},

@@ -3,7 +3,7 @@
 use heck::ToShoutySnakeCase;
 use serde_json::{Map, Value, json};
 
-use super::{retired, settings::Settings};
+use super::{retired, secret_shape, settings::Settings};
 use crate::{
     environment::Environment,
     input::{self, field_names},
@@ -15,6 +15,7 @@ pub fn read(given: &Value, environment: &Environment) -> Settings {
         schema: &schema,
         accepted: json!({}),
         warnings: Vec::new(),
+        misplaced_secrets: Vec::new(),
     };
     reader.read_block("", given);
     for (key, variable) in jiuwen_variables(&schema) {
@@ -25,6 +26,7 @@ pub fn read(given: &Value, environment: &Environment) -> Settings {
     let Reader {
         accepted,
         mut warnings,
+        misplaced_secrets,
         ..
     } = reader;
     let settings: Settings = serde_json::from_value(accepted).unwrap_or_default();
@@ -41,6 +43,7 @@ pub fn read(given: &Value, environment: &Environment) -> Settings {
     }
     Settings {
         warnings,
+        misplaced_secrets,
         ..settings
     }
 }
@@ -88,6 +91,7 @@ struct Reader<'a> {
     schema: &'a Value,
     accepted: Value,
     warnings: Vec<String>,
+    misplaced_secrets: Vec<String>,
 }
 
 impl<'a> Reader<'a> {
@@ -147,6 +151,12 @@ impl<'a> Reader<'a> {
             }
         } else if let Some(clean) = checked(value) {
             self.accept(path, clean);
+        } else if path.ends_with("Env") && value.as_str().is_some_and(secret_shape::is_secret) {
+            self.misplaced_secrets.push(path.into());
+            self.warnings.push(format!(
+                "{label} holds a key in clear text where the name of a variable belongs, so it is \
+                 ignored. Reset it, and enter the key in its own field on the card."
+            ));
         } else {
             self.warnings.push(format!(
                 "{label} must be {}, so it is ignored.",
@@ -285,6 +295,10 @@ mod tests {
             (
                 json!({ "fetch": { "github": { "tokenEnvv": "T" } } }),
                 "did you mean fetch.github.tokenEnv?",
+            ),
+            (
+                json!({ "fetch": { "github": { "tokenEnv": format!("ghp_{}", "a".repeat(36)) } } }),
+                "fetch.github.tokenEnv holds a key in clear text",
             ),
             (json!({ "serach": {} }), "did you mean search?"),
             (

@@ -88,8 +88,9 @@ pub struct GithubSettings {
     /// Its API. The token goes nowhere else.
     #[serde(rename = "apiURL")]
     pub api_url: Endpoint,
-    /// The name of a token in DSH's credentials or the environment. A token opens your private
-    /// repositories to the model, so none is used unless it is named here.
+    /// The name of a token in DSH's credentials or the environment. Empty means
+    /// `UPLINK_GITHUB_TOKEN`. A token opens your private repositories to the model, so
+    /// `GITHUB_TOKEN` is used only if it is named here.
     pub token_env: Option<VariableName>,
 }
 

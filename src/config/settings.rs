@@ -26,6 +26,9 @@ pub struct Settings {
     /// What was not taken as written. None repeats a value.
     #[serde(skip)]
     pub warnings: Vec<String>,
+    /// The paths of the settings that hold a key in place of its name.
+    #[serde(skip)]
+    pub misplaced_secrets: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -130,7 +133,8 @@ pub struct SearchSettings {
     pub base_url: Endpoint,
     /// Depth of a search that names none. `advanced` costs two credits.
     pub search_depth: SearchDepth,
-    /// Results of a search that names no number.
+    /// Results of a search that names no number. DSH's own `web_search` takes this many for each
+    /// query, but never shows more than 8 in all. `web_search_tavily` and the command go up to 20.
     #[schemars(range(min = 1, max = 20))]
     pub max_results: usize,
     /// With no key, use Tavily's free keyless mode.

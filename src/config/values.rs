@@ -8,6 +8,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::secret_shape;
 use crate::net::address;
 
 pub const HOUR_MS: u64 = 3_600_000;
@@ -67,7 +68,7 @@ impl TryFrom<String> for HeaderText {
 /// Names a key, and is shown in messages. So a key that is pasted here by mistake is refused.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
-#[schemars(extend("expected" = "the name of a variable, such as TAVILY_API_KEY"))]
+#[schemars(extend("expected" = "the name of a variable, such as TAVILY_API_KEY, and not the key itself"))]
 pub struct VariableName(String);
 
 impl VariableName {
@@ -85,8 +86,10 @@ impl TryFrom<String> for VariableName {
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
         let name = text.trim_start_matches('$').trim_matches(['{', '}', '%']);
-        name.bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        let is_name = name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        (is_name && !secret_shape::is_secret(name))
             .then(|| Self(name.into()))
             .ok_or("not a name")
     }

@@ -18,6 +18,10 @@ pub struct ProvidedSearch {
     pub summary: Summary,
 }
 
+/// What DSH's tool asks for every time, and the most that it shows. Nobody chose that number, so
+/// the setting may lower it.
+const ASKED_BY_DSH: u64 = 8;
+
 /// DSH cuts a longer summary with no mark.
 const MAX_SUMMARY_CHARS: usize = 800;
 
@@ -26,9 +30,13 @@ pub fn summary(source: &search::Source) -> Option<String> {
 }
 
 pub async fn provide(call: &Call, mut arguments: Value) -> Result<ProvidedSearch> {
-    // To DSH this is an upper bound, which may be above ours.
     if let Some(most) = arguments["maxResults"].as_u64() {
-        arguments["maxResults"] = most.clamp(1, search::MAX_RESULTS).into();
+        let own_limit = match most {
+            ASKED_BY_DSH => call.settings.search.max_results as u64,
+            _ => search::MAX_RESULTS,
+        };
+        // To DSH this is an upper bound, which may be above ours.
+        arguments["maxResults"] = most.clamp(1, own_limit).into();
     }
     let results = search::search(
         call,

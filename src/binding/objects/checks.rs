@@ -23,6 +23,8 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// The name under which the card stores each secret setting.
     pub credentials: HashMap<String, String>,
+    /// The settings that hold a key in place of its name, which the card must not show.
+    pub misplaced_secrets: Vec<String>,
 }
 
 #[napi(object, object_from_js = false)]
@@ -67,6 +69,7 @@ impl From<checks::Report> for Report {
         let credentials = report.credentials.into_iter();
         Self {
             findings: findings(report.findings),
+            misplaced_secrets: report.misplaced_secrets,
             credentials: credentials
                 .map(|(setting, name)| (setting.into(), name))
                 .collect(),

@@ -27,9 +27,8 @@ use crate::{
 const LOOK_INTERVAL: Duration = Duration::from_millis(200);
 /// A page does not answer while it shows a dialog or waits for the next one.
 const PAGE_PATIENCE: Duration = Duration::from_millis(300);
-/// Longer values are caches.
-const READ_STORAGE: &str = "[location.origin, Object.fromEntries(Object.entries(localStorage).filter(([, value]) => \
-     value.length <= 32768))]";
+/// A longer value in `localStorage` is a cache, and no part of a sign-in.
+const MAX_STORED_VALUE_CHARS: usize = 32_768;
 const NO_DISPLAY: &str = "Signing in needs a visible browser, and there is no display. Run the command in a desktop \
      session or over `ssh -X`. Or run it on a machine with a screen, and copy the folder \
      uplink/sign-in from that machine's DSH home to this one's.";
@@ -179,7 +178,11 @@ impl Watch {
         }
         let session = &self.sessions[&tab];
         let _replies_reach_us = self.connection.listen(session);
-        let evaluate = json!({ "expression": READ_STORAGE, "returnByValue": true });
+        let read_storage = format!(
+            "[location.origin, Object.fromEntries(Object.entries(localStorage)\
+             .filter(([, value]) => value.length <= {MAX_STORED_VALUE_CHARS}))]"
+        );
+        let evaluate = json!({ "expression": read_storage, "returnByValue": true });
         let mut reply = self
             .connection
             .call(session, "Runtime.evaluate", &evaluate)

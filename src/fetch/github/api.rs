@@ -11,6 +11,7 @@ use url::Url;
 use crate::{
     api::{self, Answer, Client, Key, Patience},
     call::Call,
+    config::credentials,
     error::{Error, Result, ServiceFault},
     net::{Route, manners::Rest},
     note::{Note, note},
@@ -33,14 +34,11 @@ pub struct Api<'a> {
 
 impl<'a> Api<'a> {
     pub fn new(call: &'a Call, repository: &'a str, deadline: Instant) -> Result<Self> {
-        let name = call.settings.fetch.github.token_env.as_ref();
-        let token = name
-            .map(|name| Key::named(call, SERVICE, name.as_str()))
-            .transpose()?;
+        let name = credentials::github_token(&call.settings);
         Ok(Self {
             call,
             repository,
-            token: token.flatten(),
+            token: Key::named(call, SERVICE, name)?,
             deadline,
             shortfalls: Vec::new(),
         })
@@ -182,8 +180,8 @@ impl<'a> Api<'a> {
         };
         let read = |answer: Answer| {
             if let Some(wait) = limit_wait(&answer) {
-                let advice =
-                    "Its limit is spent. The user can name a token in fetch.github.tokenEnv.";
+                let advice = "Its limit is spent. The user can enter a GitHub token on the plugin's card, \
+                     or name one in fetch.github.tokenEnv.";
                 let reason =
                     client.refusal_with(&answer, ServiceFault::RateLimit(Some(wait)), advice);
                 rest(&reason, wait);
@@ -209,7 +207,8 @@ impl<'a> Api<'a> {
 
 pub fn not_found() -> Error {
     let message = "GitHub answered HTTP 404: there is no such thing, or it is private. For a \
-        private repository, the user can name a token in fetch.github.tokenEnv.";
+        private repository, the user can enter a GitHub token on the plugin's card, or name one in \
+        fetch.github.tokenEnv.";
     ServiceFault::NotFound.error(SERVICE, message)
 }
 

@@ -1,7 +1,8 @@
 //! Tells a key or a token from the name of a variable. Pure.
 
 /// How the keys of well-known services start.
-const PREFIXES: [&str; 11] = [
+const PREFIXES: [&str; 12] = [
+    "BSA",
     "ghp_",
     "gho_",
     "ghu_",
@@ -20,7 +21,8 @@ const LONGEST_WORD_WITH_DIGIT: usize = 30;
 
 pub fn is_secret(text: &str) -> bool {
     let text = text.trim();
-    let has_prefix = PREFIXES.iter().any(|prefix| text.starts_with(prefix));
+    let is_in_capitals = !text.bytes().any(|byte| byte.is_ascii_lowercase());
+    let has_prefix = !is_in_capitals && PREFIXES.iter().any(|prefix| text.starts_with(prefix));
     let is_uuid = uuid::Uuid::try_parse(text).is_ok();
     text.len() >= SHORTEST_SECRET && (has_prefix || is_uuid || text.split('_').any(is_random))
 }
@@ -49,6 +51,7 @@ mod tests {
             "GITHUB_TOKEN",
             "github_pat",
             "hf_token",
+            "BSA_SEARCH_KEY_FOR_WORK",
             "GITHUB_PAT_FOR_THE_WORK_ACCOUNT_2026",
             "myCompanyTavilyApiKeyProd2",
             "TAVILYAPIKEY20261230",

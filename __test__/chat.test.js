@@ -245,8 +245,8 @@ test('a session file of format 1 opens', async (t) => {
 
 test('a credential that cannot be a header is an error, not a handshake without it', async (t) => {
   const { settings } = await setUp(t)
-  const key = (name) => (name === 'JIUWEN_COOKIE' ? 'id=1\nmore=2' : undefined)
-  const engine = new Engine({ home: process.env.DSH_HOME, variable: () => undefined, key })
+  const credential = async (name) => (name === 'JIUWEN_COOKIE' ? 'id=1\nmore=2' : undefined)
+  const engine = new Engine({ home: tempFolder(), variable() {}, key() {}, credential })
   t.after(() => engine.close())
   engine.configure(settings)
   await assert.rejects(engine.chat({ text: 'Hello' }).next(), {

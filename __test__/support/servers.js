@@ -14,6 +14,11 @@ export async function listen(t, server) {
     sockets.add(socket.on('close', () => sockets.delete(socket)).on('error', () => {})),
   )
   await once(server.listen(0, '127.0.0.1'), 'listening')
+  // An address that is typed with such a port and no scheme is taken for https.
+  while (server.address().port % 1000 === 443) {
+    await once(server.close(), 'close')
+    await once(server.listen(0, '127.0.0.1'), 'listening')
+  }
   t.after(() => {
     for (const socket of sockets) socket.destroy()
     server.close()

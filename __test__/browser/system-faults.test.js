@@ -6,7 +6,7 @@ import { serve, startProxy, testCertificate } from '../support/servers.js'
 import { ON_LINUX, runWithFaults } from '../support/system-faults.js'
 
 test(
-  'without pidfd_open, the end of a browser is seen after a shell command',
+  'without pidfd_open, the end of a browser is seen with no signal handler',
   ON_LINUX,
   async (t) => {
     const site = await serve(t, {
@@ -15,16 +15,24 @@ test(
     const job = async (uplink, url) => {
       const { execFile } = await import('node:child_process')
       const { markdown } = await uplink.fetch({ url, source: 'cdp' })
-      await new Promise((resolve) => execFile('true', resolve))
-      await uplink.close()
       const { readdirSync, readFileSync } = await import('node:fs')
+      const { constants } = await import('node:os')
+      const caught = /SigCgt:\s*(\w+)/.exec(readFileSync('/proc/self/status', 'utf8'))[1]
+      const hasHandler = Boolean(
+        (BigInt(`0x${caught}`) >> BigInt(constants.signals.SIGCHLD - 1)) & 1n,
+      )
+      await new Promise((resolve) => execFile('true', resolve))
       // A child that nobody has waited for stays in this list.
       const childrenOf = (task) => readFileSync(`/proc/self/task/${task}/children`, 'utf8')
-      return [markdown, readdirSync('/proc/self/task').map(childrenOf).join('')]
+      const children = () => readdirSync('/proc/self/task').map(childrenOf).join('').trim()
+      // A stopped browser has to be killed, and ends only after the wait for it has begun.
+      process.kill(-children(), 'SIGSTOP')
+      await uplink.close()
+      return [markdown, hasHandler, children()]
     }
     const settings = { fetch: { allowHosts: ['127.0.0.1'], cdpExecutable: executable } }
     const outcome = await runWithFaults({ env: { NO_PIDFD: '1' }, settings }, job, site.url)
-    assert.deepEqual(outcome, ['Rendered', ''])
+    assert.deepEqual(outcome, ['Rendered', false, ''])
   },
 )
 

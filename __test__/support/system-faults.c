@@ -28,6 +28,14 @@ __attribute__((constructor)) static void refuse_pidfd_open(void) {
   if (syscall(SYS_pidfd_open, getpid(), 0) != -1 || errno != ENOSYS) abort();
 }
 
+/* The reader ends a moment after its output, as on a busy machine, so that only a wait sees it. */
+__attribute__((destructor)) static void end_late(void) {
+  if (!getenv("NO_PIDFD") || !strstr(program_invocation_name, "dsh-uplink-pdf")) return;
+  close(STDOUT_FILENO);
+  close(STDERR_FILENO);
+  usleep(100000);
+}
+
 /* site.example is loopback, silent.example gets no reply, and no other .example name exists. */
 int getaddrinfo(const char *name, const char *service, const struct addrinfo *hints,
                 struct addrinfo **answers) {

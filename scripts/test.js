@@ -13,6 +13,7 @@ import {
   installDisplay,
   installDsh,
   installGateway,
+  installOpenssl,
   installSearx,
 } from './lib/setup.js'
 
@@ -25,12 +26,17 @@ const GENERATED = [
 ]
 const readGenerated = () => GENERATED.map((path) => readFileSync(join(root, path), 'utf8'))
 const shown = /** @type {const} */ ({ stdio: 'inherit' })
+/**
+ * The address guard looks up the names that a test's proxy serves. With this, glibc asks no DNS
+ * server, so whatever those tests need must be installed first.
+ */
+const WITHOUT_DNS = { ...process.env, RES_OPTIONS: 'attempts:0' }
 
 /**
  * @param {string} folder
- * @param {number} [filesAtOnce]
+ * @param {{ filesAtOnce?: number, env?: NodeJS.ProcessEnv }} [options]
  */
-function nodeTests(folder, filesAtOnce = 1) {
+function nodeTests(folder, { filesAtOnce = 1, env } = {}) {
   const files = readdirSync(join(root, folder)).filter((name) => name.endsWith('.test.js'))
   run(
     process.execPath,
@@ -40,7 +46,7 @@ function nodeTests(folder, filesAtOnce = 1) {
       '--test-reporter=spec',
       ...files.map((name) => join(folder, name)),
     ],
-    shown,
+    { ...shown, env },
   )
 }
 
@@ -70,10 +76,14 @@ const STEPS = {
       process.exitCode = 1
     })
   },
-  addon: () => nodeTests('__test__'),
+  addon() {
+    installOpenssl()
+    nodeTests('__test__', { env: WITHOUT_DNS })
+  },
   browser() {
     installBrowser()
-    nodeTests('__test__/browser')
+    installDisplay()
+    nodeTests('__test__/browser', { env: WITHOUT_DNS })
   },
   e2e() {
     installBrowser()
@@ -82,7 +92,7 @@ const STEPS = {
     installDisplay()
     installSearx()
     // They spend most of their time waiting for DSH and the gateway.
-    nodeTests('__test__/e2e', 2)
+    nodeTests('__test__/e2e', { filesAtOnce: 2 })
   },
   install() {
     installBrowser()

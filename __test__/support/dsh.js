@@ -82,7 +82,8 @@ export async function startWeb(t, { dsh, env, cwd }, more) {
   const socketPath = join(tempFolder(), 'driver.sock')
   const args = ['--profile', 'web', '--port', String(await freePort()), '--no-open']
   const child = spawn(dsh, args, {
-    env: { ...env, ...more, TEST_DRIVER_SOCKET: socketPath },
+    // The address guard looks up the names that a test's proxy serves. glibc then asks no server.
+    env: { ...env, RES_OPTIONS: 'attempts:0', ...more, TEST_DRIVER_SOCKET: socketPath },
     cwd,
     stdio: ['ignore', 'pipe', 'pipe'],
   })

@@ -15,8 +15,6 @@ for (const name of Object.keys(process.env)) {
   )
     delete process.env[name]
 }
-// The address guard looks up names that a test's proxy serves. glibc then asks no DNS server.
-process.env.RES_OPTIONS = 'attempts:0'
 const scratch = mkdtempSync(join(tmpdir(), 'uplink-test-'))
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }))
 process.env.DSH_HOME = tempFolder()

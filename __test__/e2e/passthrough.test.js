@@ -316,7 +316,7 @@ test("DSH's tools inside Jiuwen", async (t) => {
   await t.test(
     'sessions that differ each get their own answer, and an idle one lets go',
     async (t) => {
-      await set(t, { hideJiuwenBuiltins: 'off', mcpSessionIdleMs: 4000 })
+      await set(t, { hideJiuwenBuiltins: 'off', mcpSessionIdleMs: 10_000 })
       const free = await web.session('jiuwen-default')
       await web.command(free, '/permission danger-full-access')
       const touch = (id, name) => (
@@ -325,6 +325,7 @@ test("DSH's tools inside Jiuwen", async (t) => {
       )
       await touch(free, 'free')
       const server = await serverOf(free)
+      assert.ok(server)
       assert.deepEqual(
         [(await levels()).write_file, existsSync(file('free')), await web.dialogs()],
         ['ask', true, []],

@@ -252,8 +252,11 @@ test("Jiuwen's own tools obey the session's preset", async (t) => {
       [reply.kind, reply.text],
       ['error', 'The gateway has no tool named wirte_file. Did you mean write_file?'],
     )
-    await web.command(ordinary, '/jiuwen permissions set fetch_webpage ask')
-    await web.command(ordinary, '/jiuwen permissions set Read_PDF ask')
+    for (const tool of ['fetch_webpage', 'Read_PDF', 'mcp_files_make'])
+      assert.match(
+        (await web.command(ordinary, `/jiuwen permissions set ${tool} ask`)).text,
+        /^Set/,
+      )
     const { levels } = await permissionsOf(gateway)
     assert.deepEqual(
       [levels.wirte_file, levels.mcp_fetch_webpage, levels.read_pdf],

@@ -16,6 +16,7 @@ use crate::{
         gateway::{Gateway, wire::requests},
         sync::permissions::{self, catalog},
     },
+    text,
 };
 
 pub const SUBCOMMANDS: &[Subcommand] = &[
@@ -173,10 +174,10 @@ async fn switch_off(context: &Context<'_>) -> Result<String> {
 /// The gateway takes any name, so a mistyped one would leave the real tool as it was.
 async fn set(context: &Context<'_>) -> Result<String> {
     let mut gateway = Gateway::connect(context.call).await?;
-    let known = known_tools(&mut gateway).await;
+    let typed = catalog::canonical_name(context.given.text(Slot::Tool));
+    let known = known_tools(&mut gateway, typed).await;
     gateway.close().await;
     let known = known?;
-    let typed = catalog::canonical_name(context.given.text(Slot::Tool));
     let same = |name: &&String| input::same_word(name, typed);
     let Some(tool) = known.get(typed).or_else(|| known.iter().find(same)) else {
         let advice = match input::nearest(typed, known.iter().map(String::as_str)) {
@@ -192,9 +193,11 @@ async fn set(context: &Context<'_>) -> Result<String> {
     Ok("Set, for all of the gateway's clients.".into())
 }
 
-async fn known_tools(gateway: &mut Gateway) -> Result<BTreeSet<String>> {
+/// With those of the MCP server that `typed` names, if it names one.
+async fn known_tools(gateway: &mut Gateway, typed: &str) -> Result<BTreeSet<String>> {
     let servers = gateway.demand_if_known(requests::mcp_servers()).await?;
-    let servers: Vec<_> = servers.items.into_iter().map(|item| item.name).collect();
+    let mut servers: Vec<_> = servers.items.into_iter().map(|item| item.name).collect();
+    servers.retain(|server| text::matches_glob(&format!("mcp_{server}_*"), typed));
     let mut names = permissions::listed_tools(gateway, &servers).await?;
     names.extend(catalog::names().map(str::to_owned));
     Ok(names)

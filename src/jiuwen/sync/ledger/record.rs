@@ -21,7 +21,7 @@ pub struct GatewayRecord {
     /// The gateway's own levels as they were last read, while some are overridden by ours.
     #[serde(rename = "lowerLayer", skip_serializing_if = "Option::is_none")]
     pub lower_layer: Option<Map<String, Value>>,
-    /// This home's id in the shared record, for as long as the gateway may have that record.
+    /// This home's id in the shared record, for as long as that may hold a claim of ours.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub home: Option<String>,
 }

@@ -64,6 +64,7 @@ pub async fn settle(
     let published = SharedRecord::in_rule(policy.rule.as_ref())?;
     let mut shared = published.clone();
     let own = file.record.limits();
+    let has_let_go = own == Limits::default();
     let home = file.record.home.get_or_insert_with(new_home_id);
     shared.claim(home, own, Timestamp::now());
     let limits = shared.limits();
@@ -97,7 +98,9 @@ pub async fn settle(
         gateway.demand(request).await?;
     }
     file.record.tools = shared.tools;
-    if rule.is_none() {
+    if has_let_go {
+        // What is left on the gateway is for the other homes to undo.
+        file.record.tools = Changes::default();
         file.record.home = None;
         file.record.lower_layer = None;
     }

@@ -29,7 +29,7 @@ test("DSH's tools inside Jiuwen", async (t) => {
   const write = (name) => ['write', { file_path: name, content: 'x' }]
   const servers = async () =>
     (await gateway.rpc('mcp.list', { filter: 'local' })).items.map(({ name }) => name)
-  const serverOf = async (id) => /, as (\S+)/.exec(await status(id))?.[1]
+  const serverOf = async (id) => /\d, as (\S+)/.exec(await status(id))?.[1]
   const levels = async () => (await gateway.rpc('permissions.tools.get')).tools
   const logged = (id, from) =>
     web.run(

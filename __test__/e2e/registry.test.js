@@ -93,7 +93,7 @@ test('installing by name', async (t) => {
     assert.match(await web.call('web_search', { queries: ['q'] }), /About q\./)
     assert.match(
       (await web.say(await web.session('jiuwen-default'), 'hi')).text,
-      /You said: [^]*hi$/,
+      /You said: [^]*\nhi\n\nⓘ The gateway's permissions were off/,
     )
     assert.match(
       await dsh('exec', 'dsh-uplink', 'doctor', '--url', site.url),

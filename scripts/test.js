@@ -15,7 +15,15 @@ import {
   installGateway,
   installOpenssl,
   installSearx,
+  packCheckout,
 } from './lib/setup.js'
+
+// CI compiles every dependency for a single run, and optimising them fully takes a quarter of it.
+// Elsewhere the tests share the release build with the benchmarks.
+if (process.env.CI) {
+  process.env.CARGO_PROFILE_RELEASE_OPT_LEVEL ??= '1'
+  process.env.CARGO_PROFILE_RELEASE_LTO ??= 'off'
+}
 
 const GENERATED = [
   'lib/native/binding.d.ts',
@@ -91,8 +99,9 @@ const STEPS = {
     installGateway()
     installDisplay()
     installSearx()
-    // They spend most of their time waiting for DSH and the gateway.
-    nodeTests('__test__/e2e', { filesAtOnce: 2 })
+    // Packing takes seconds, so the files share one tarball.
+    const env = { ...process.env, TEST_TARBALL: packCheckout(join(cache, 'packed')) }
+    nodeTests('__test__/e2e', { filesAtOnce: 2, env })
   },
   install() {
     installBrowser()

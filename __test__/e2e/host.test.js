@@ -234,7 +234,7 @@ test('npm installs the tarball offline, and it then runs with nothing on PATH', 
   const cwd = join(tempFolder(), 'app')
   mkdirSync(cwd)
   writeFileSync(join(cwd, 'package.json'), '{"type":"module"}')
-  await succeed('npm', ['install', '--offline', '--prefix', cwd, await tarball()], { cwd })
+  await succeed('npm', ['install', '--offline', '--prefix', cwd, tarball()], { cwd })
   const settings = {
     fetch: { allowHosts: ['127.0.0.1'] },
     search: { baseURL: tavily.url },

@@ -232,7 +232,7 @@ test('a DSH that starts with our row switched off has working tools', async (t) 
 test('where DSH chose the search provider itself, switching off leaves it to DSH again', async (t) => {
   const unpinned = [{ id: 'web', config: { fetchProvider: 'http' } }]
   const earlier = otherPlugin('a-later-base', 'export function apply() {}', unpinned)
-  const web = await startWeb(t, await installPlugin('web', { plugin: [earlier, await tarball()] }))
+  const web = await startWeb(t, await installPlugin('web', { plugin: [earlier, tarball()] }))
   const card = await openCard(await openUi(t, web))
   await shows(card, /Turn this off/)
   await card.locator('#uplink-providers').click()

@@ -2,12 +2,12 @@
 import assert from 'node:assert/strict'
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync, readdirSync, writeFileSync } from 'node:fs'
+import { existsSync, writeFileSync } from 'node:fs'
 import http from 'node:http'
 import { join } from 'node:path'
 import { json } from 'node:stream/consumers'
 import { root } from '../../scripts/lib/run.js'
-import { installDsh } from '../../scripts/lib/setup.js'
+import { installDsh, packCheckout } from '../../scripts/lib/setup.js'
 import { exec, tempFolder, until } from './index.js'
 import { freePort } from './servers.js'
 
@@ -17,15 +17,8 @@ export async function succeed(command, args, options) {
   return result.stdout
 }
 
-let packed
-export function tarball() {
-  const pack = async () => {
-    const folder = tempFolder()
-    await succeed('npm', ['pack', '--ignore-scripts', '--pack-destination', folder], { cwd: root })
-    return join(folder, readdirSync(folder)[0])
-  }
-  return (packed ??= pack())
-}
+let packed = process.env.TEST_TARBALL
+export const tarball = () => (packed ??= packCheckout(tempFolder()))
 
 /**
  * `rows` is the profile's patch. Tavily and the gateway point at a closed port unless the settings
@@ -47,15 +40,7 @@ export async function installPlugin(
   ]
   await succeed(
     dsh,
-    [
-      'plugin',
-      '--profile',
-      profile,
-      'add',
-      '--offline',
-      ...helpers,
-      ...(plugin ?? [await tarball()]),
-    ],
+    ['plugin', '--profile', profile, 'add', '--offline', ...helpers, ...(plugin ?? [tarball()])],
     { ...options, env: { ...env, ...options?.env }, cwd },
   )
   for (const bundle of bundles)

@@ -1,7 +1,7 @@
 /** Installs what development needs into .cache, once. */
 import { spawnSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { announce, cache, once, root, run } from './run.js'
@@ -29,6 +29,18 @@ export function buildAddon() {
   installModules()
   announce('Building the addon (several minutes the first time)')
   run('npm', ['run', '--silent', 'build'])
+}
+
+/**
+ * Packs the checkout with the binaries that were last built.
+ * @param {string} folder It is emptied first.
+ * @returns {string} The tarball.
+ */
+export function packCheckout(folder) {
+  rmSync(folder, { recursive: true, force: true })
+  mkdirSync(folder, { recursive: true })
+  run('npm', ['pack', '--silent', '--ignore-scripts', '--pack-destination', folder])
+  return join(folder, readdirSync(folder)[0])
 }
 
 /**

@@ -18,7 +18,7 @@ import {
   packCheckout,
 } from './lib/setup.js'
 
-// CI compiles every dependency for a single run, and optimising them fully takes a quarter of it.
+// CI compiles every dependency for a single run, and light optimisation saves a quarter of that.
 // Elsewhere the tests share the release build with the benchmarks.
 if (process.env.CI) {
   process.env.CARGO_PROFILE_RELEASE_OPT_LEVEL ??= '1'

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { setUp, streamForDsh } from './support/chat.js'
 import { setEnv, tempFolder } from './support/index.js'
 
@@ -78,6 +79,52 @@ test('read-only shows a prompt to read, but none whose command poses as one', as
   await streamForDsh(t, settings, READ_ONLY, allowAll)
   const answers = sent().flatMap(({ answers: given = [] }) => given[0]?.selected_options ?? [])
   assert.deepEqual(answers, ['allow_once', 'reject', 'reject'])
+})
+
+/** Tells a turn of a new preset as DSH does: the first events still show the old one. */
+function presetChanger(old) {
+  let tell
+  return {
+    facts: { permission: old },
+    watch: (listener) => ((tell = listener), () => {}),
+    change(permission) {
+      for (let count = 0; count < 50; count++) tell({ permission: old })
+      tell({ permission })
+    },
+  }
+}
+
+test('a stricter preset stops a silent turn, whatever events come with it', async (t) => {
+  const { facts, watch, change } = presetChanger('danger-full-access')
+  async function onTurn({ emit, signal }) {
+    emit('chat.output_phase')
+    await sleep(100)
+    change('read-only')
+    await sleep(5000, undefined, { signal })
+  }
+  const { settings, sent } = await setUpWithLimits(t, { onTurn })
+  const withTimeout = { jiuwen: { ...settings.jiuwen, requestTimeoutMs: 3000 } }
+  for (let round = 1; round <= 10; round++) {
+    await assert.rejects(streamForDsh(t, withTimeout, { facts }, undefined, watch), {
+      message: /became read-only while Jiuwen worked/,
+    })
+    assert.equal(sent('chat.interrupt').length, round)
+  }
+})
+
+test('a team that is approved just after a change to read-only is not started', async (t) => {
+  const { facts, watch, change } = presetChanger('workspace-write')
+  const { settings, sent } = await setUpWithLimits(t)
+  const withTimeout = { jiuwen: { ...settings.jiuwen, approvalTimeoutMs: 3000 } }
+  const serve = async (_, { type }) =>
+    type === 'approve' ? (change('read-only'), 'allowed-once') : null
+  await assert.rejects(
+    streamForDsh(t, withTimeout, { facts, model: 'jiuwen-swarm' }, serve, watch),
+    {
+      message: /became read-only/,
+    },
+  )
+  assert.deepEqual(sent(), [])
 })
 
 test('with syncPermissions off, the gateway is left alone, and the reply says so', async (t) => {

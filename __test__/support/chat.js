@@ -23,14 +23,21 @@ export async function setUp(t, options, jiuwen) {
 }
 
 /** One turn as DSH asks for it. Gives the text as DSH keeps it: from the ends of the blocks. */
-export async function streamForDsh(t, settings, request, serve = async () => null) {
+export async function streamForDsh(
+  t,
+  settings,
+  request,
+  serve = async () => null,
+  watchPermissions,
+) {
   const engine = new Engine()
   t.after(() => engine.close())
   engine.configure({ jiuwen: { hostSync: false, ...settings.jiuwen } })
   const messages = [{ id: 'm', role: 'user', content: [{ type: 'text', text: 'go' }] }]
   const whole = { sessionId: randomUUID(), messages, isSideCall: false, facts: {}, ...request }
   let text = ''
-  for await (const chunk of engine.chatForDsh(whole, { watchInbox: () => () => {}, serve }))
+  const host = { watchInbox: () => () => {}, watchPermissions, serve }
+  for await (const chunk of engine.chatForDsh(whole, host))
     if (chunk.type === 'block-end' && chunk.block.type === 'text') text += chunk.block.text
   return text
 }

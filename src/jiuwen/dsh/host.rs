@@ -1,6 +1,8 @@
 //! The caller of one `stream()`: where chunks go, what it can be asked, and what it tells us
 //! meanwhile.
 
+use std::collections::VecDeque;
+
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::mpsc;
@@ -40,6 +42,8 @@ pub struct Host {
     events: mpsc::UnboundedReceiver<HostEvent>,
     /// A person's new messages. Automatic ones never interrupt.
     arrivals: Vec<Message>,
+    /// Those that came while nobody listened, with the ids of their requests.
+    answers: VecDeque<(u32, Value)>,
     last_id: u32,
 }
 
@@ -65,6 +69,7 @@ impl Host {
             output,
             events,
             arrivals: Vec::new(),
+            answers: VecDeque::new(),
             last_id: 0,
         };
         (host, caller)
@@ -116,16 +121,14 @@ impl Host {
     /// Waits for the host's next event, and gives it if it is the answer with this id. Safe to drop
     /// and call again.
     pub async fn listen_for(&mut self, wanted: u32) -> Option<Value> {
-        let Some(event) = self.events.recv().await else {
-            return std::future::pending().await;
-        };
-        match event {
-            HostEvent::Answer { id, value } => (id == wanted).then_some(value),
-            other => {
-                self.note(other);
-                None
-            }
+        if self.answers.is_empty() {
+            let Some(event) = self.events.recv().await else {
+                return std::future::pending().await;
+            };
+            self.note(event);
         }
+        let (id, value) = self.answers.pop_front()?;
+        (id == wanted).then_some(value)
     }
 
     /// Returns at the host's next event, which may be an arrival. Safe to drop and call again.
@@ -153,10 +156,9 @@ impl Host {
         ids.collect()
     }
 
-    /// An answer that nobody waits for is dropped.
     fn note(&mut self, event: HostEvent) {
         match event {
-            HostEvent::Answer { .. } => {}
+            HostEvent::Answer { id, value } => self.answers.push_back((id, value)),
             HostEvent::Arrival(message) => self.note_arrival(message),
             HostEvent::Permissions { preset, sandbox } => {
                 if let Some(facts) = &mut self.request.host {
@@ -172,5 +174,27 @@ impl Host {
             self.arrivals.retain(|known| known.id != message.id);
             self.arrivals.push(message);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+    use serde_json::json;
+
+    use super::*;
+    use crate::config::Settings;
+
+    #[test]
+    fn looking_for_a_new_message_loses_no_answer() {
+        let (mut host, caller) = Host::new(CancellationToken::new());
+        for id in [1, 2] {
+            let value = json!(id);
+            assert!(caller.events.send(HostEvent::Answer { id, value }).is_ok());
+        }
+        assert!(!host.is_interrupted(&Settings::default().jiuwen));
+        assert_eq!(host.listen_for(2).now_or_never(), Some(None));
+        assert_eq!(host.listen_for(2).now_or_never(), Some(Some(json!(2))));
+        assert_eq!(host.listen_for(2).now_or_never(), None);
     }
 }

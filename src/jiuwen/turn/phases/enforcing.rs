@@ -32,7 +32,6 @@ const SWITCHED_ON_AGAIN: &str = "The gateway's permissions had been switched off
 
 /// Before a turn's first message.
 pub async fn begin(turn: &mut Turn<'_>) -> Result<()> {
-    turn.toolbox.access = turn.access();
     if are_required(turn) {
         turn.lease_for_side_call().await;
         return enforce(turn).await;

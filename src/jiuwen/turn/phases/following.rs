@@ -87,7 +87,6 @@ pub async fn follow(turn: &mut Turn<'_>, mut pending: Pending) -> Phase {
 async fn follow_until_change(turn: &mut Turn<'_>, pending: &mut Pending) -> Result<Phase> {
     let mut last_progress = Instant::now();
     loop {
-        enforcing::check_preset(turn)?;
         let step = match wait(turn, *pending, last_progress).await? {
             Wake::Frame(frame) => on_frame(turn, &frame).await?,
             Wake::ToolCalls => return Ok(Phase::RunningTools),
@@ -115,6 +114,8 @@ async fn follow_until_change(turn: &mut Turn<'_>, pending: &mut Pending) -> Resu
 
 async fn wait(turn: &mut Turn<'_>, pending: Pending, last_progress: Instant) -> Result<Wake> {
     let make_way_at = time_to_make_way(turn);
+    // That has read the host's waiting events, so a change of preset among them wakes nobody below.
+    enforcing::check_preset(turn)?;
     if make_way_at.is_some_and(|due| due <= Instant::now()) {
         return Ok(Wake::TimeToMakeWay);
     }

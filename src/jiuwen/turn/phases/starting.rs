@@ -26,6 +26,8 @@ use crate::{
 const CLOSING_TIMEOUT: Duration = Duration::from_mins(1);
 
 pub async fn start(turn: &mut Turn<'_>) -> Result<Phase> {
+    // Taken once, so that a stricter preset cannot slip in between a team's approval and its start.
+    turn.toolbox.access = turn.access();
     team_approval::obtain(turn).await?;
     preparing::prepare(turn).await;
     enforcing::begin(turn).await?;

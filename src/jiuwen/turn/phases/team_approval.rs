@@ -15,7 +15,7 @@ use crate::{
 /// DSH's dialog allows once, so each message is asked for. If a new message comes instead of an
 /// answer, this returns, and the turn makes way with nothing sent.
 pub async fn obtain(turn: &mut Turn<'_>) -> Result<()> {
-    let access = turn.access();
+    let access = turn.toolbox.access;
     if !turn.choice.is_team() || access == Access::Full {
         return Ok(());
     }

@@ -15,7 +15,7 @@ use crate::{
     error::Result,
     fetch::{self, Fetcher, Readings},
     jiuwen::{
-        self, Notice, Shared,
+        self, Notice, SharedState,
         dsh::{Caller, ChatRequest, Host},
     },
     log,
@@ -28,7 +28,7 @@ use crate::{
 pub struct Scope {
     pub call: Call,
     pub fetcher: Arc<Fetcher>,
-    pub jiuwen: Arc<Shared>,
+    pub jiuwen: Arc<SharedState>,
 }
 
 /// Replaced together, so that no page outlives the policy that admitted it.
@@ -47,7 +47,7 @@ struct Current {
 pub struct Engine {
     pub tasks: Tasks,
     current: Mutex<Current>,
-    jiuwen: Arc<Shared>,
+    jiuwen: Arc<SharedState>,
     addon: Arc<Path>,
     data_folder: Arc<Path>,
     readings: Readings,
@@ -71,7 +71,7 @@ impl Engine {
             log_warning: log.as_ref().err().cloned(),
             tasks: Tasks::new(log.unwrap_or_default()),
             current: Mutex::default(),
-            jiuwen: Arc::new(Shared::new(data_folder)),
+            jiuwen: Arc::new(SharedState::new(data_folder)),
             addon: addon.into(),
             data_folder: data_folder.into(),
             readings: Readings::default(),

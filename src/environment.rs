@@ -26,11 +26,11 @@ impl Environment {
     }
 
     pub fn variable(&self, name: &str) -> Option<&str> {
-        filled(&self.variables, name)
+        non_blank(&self.variables, name)
     }
 
     pub fn stored(&self, name: &str) -> Option<&str> {
-        filled(&self.credentials, name)
+        non_blank(&self.credentials, name)
     }
 
     /// A key, and where it came from in words for the user.
@@ -39,7 +39,7 @@ impl Environment {
             .stored(name)
             .map(|key| (key, format!("{name} in DSH's credentials")));
         stored.or_else(|| {
-            filled(&self.keys, name).map(|key| (key, format!("the environment variable {name}")))
+            non_blank(&self.keys, name).map(|key| (key, format!("the environment variable {name}")))
         })
     }
 
@@ -57,7 +57,7 @@ impl Environment {
 }
 
 /// A blank value counts as unset.
-fn filled<'a>(values: &'a Values, name: &str) -> Option<&'a str> {
+fn non_blank<'a>(values: &'a Values, name: &str) -> Option<&'a str> {
     values
         .get(name)
         .map(|value| value.trim())

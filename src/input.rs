@@ -69,7 +69,7 @@ const SYNONYMS: [(&str, &str); 12] = [
 ];
 
 /// The known name that a caller most likely meant by this one.
-pub fn meant<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
+pub fn suggest_name<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
     let is_synonym = |name: &&str| {
         SYNONYMS.iter().any(|(own, others)| {
             same_word(own, name) && others.split(' ').any(|other| same_word(other, typed))
@@ -83,7 +83,7 @@ pub fn meant<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
 
 fn unknown_argument(typed: &str, schema: &Value) -> Error {
     let known: Vec<_> = field_names(schema).collect();
-    let advice = match meant(typed, &known) {
+    let advice = match suggest_name(typed, &known) {
         Some(name) => format!("Did you mean {name}?"),
         None => format!("The arguments are {}.", known.join(", ")),
     };

@@ -8,7 +8,7 @@ use regex::Regex;
 use crate::{call::Call, config::credentials};
 
 /// Masking a shorter one would garble ordinary words.
-const SHORTEST: usize = 7;
+const MIN_SECRET_BYTES: usize = 7;
 
 static SECRETS: LazyLock<Regex> = LazyLock::new(|| {
     let shapes = [
@@ -28,9 +28,9 @@ pub fn redact(text: &str) -> Cow<'_, str> {
 
 /// The secrets in one call's settings and credentials. A peer may repeat them in an error.
 #[derive(Default)]
-pub struct Known(Vec<String>);
+pub struct SecretMasker(Vec<String>);
 
-impl Known {
+impl SecretMasker {
     pub fn of(call: &Call) -> Self {
         let fetch = &call.settings.fetch;
         let search = &call.settings.search;
@@ -79,11 +79,15 @@ impl Known {
                 percent_decode_str(value).decode_utf8_lossy().into(),
             ]
         });
-        Self(spellings.filter(|value| value.len() >= SHORTEST).collect())
+        Self(
+            spellings
+                .filter(|value| value.len() >= MIN_SECRET_BYTES)
+                .collect(),
+        )
     }
 
-    pub fn mask(&self, said: &str) -> String {
-        self.0.iter().fold(redact(said).into(), |text, secret| {
+    pub fn mask(&self, message: &str) -> String {
+        self.0.iter().fold(redact(message).into(), |text, secret| {
             text.replace(secret, "[redacted]")
         })
     }

@@ -259,7 +259,7 @@ pub fn endpoint(base: &Url, path: &str) -> Url {
 
 /// What a service said, on one line and without our secrets.
 pub fn quoted(call: &Call, said: &str) -> String {
-    let masked = secrets::Known::of(call).mask(text::head(said, MASKED_CHARS));
+    let masked = secrets::SecretMasker::of(call).mask(text::head(said, MASKED_CHARS));
     text::shorten(text::one_line(&masked).trim_end_matches('.'), QUOTED_CHARS)
 }
 

@@ -58,5 +58,5 @@ pub fn variable_names() -> Vec<String> {
 #[napi(catch_unwind)]
 pub fn meant_name(typed: String, known: Vec<String>) -> Option<String> {
     let known: Vec<_> = known.iter().map(String::as_str).collect();
-    input::meant(&typed, &known).map(str::to_owned)
+    input::suggest_name(&typed, &known).map(str::to_owned)
 }

@@ -110,7 +110,7 @@ impl Stream {
         // serde's own words could quote the message.
         let malformed = |_| napi::Error::from_reason("The message is malformed.");
         let message = serde_json::from_value(untyped::read(env, message)?).map_err(malformed)?;
-        self.tell(HostEvent::Arrival(message));
+        self.tell(HostEvent::NewMessage(message));
         Ok(())
     }
 

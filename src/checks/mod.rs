@@ -17,7 +17,7 @@ pub use self::finding::Finding;
 use self::finding::Level;
 use crate::{
     call::Call,
-    config::{Synced, credentials},
+    config::{SyncFeature, credentials},
     error::{Error, GatewayFault},
     fetch::{self, FetchRequest, Fetcher, SourceChoice},
     jiuwen::commands::{Enforcement, gateway_state},
@@ -211,7 +211,7 @@ fn page_read(page: &fetch::Fetched, started: Instant) -> Finding {
 
 fn permissions(call: &Call, enforcement: &Enforcement) -> Finding {
     match enforcement {
-        _ if !call.settings.jiuwen.sync.has(Synced::Permissions) => {
+        _ if !call.settings.jiuwen.sync.has(SyncFeature::Permissions) => {
             Level::Warning.of("permissionsNotSynced")
         }
         Enforcement::On => Level::Ok.of("permissionsOn"),

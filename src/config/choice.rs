@@ -10,7 +10,7 @@ pub const SWARM_MODEL: &str = "jiuwen-swarm";
 
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Choice {
+pub struct ModelChoice {
     /// The gateway's own name for the model.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model_name: Option<String>,
@@ -22,9 +22,9 @@ pub struct Choice {
     pub agent_group_name: Option<String>,
 }
 
-impl Choice {
+impl ModelChoice {
     /// This, with its blanks filled from a weaker choice.
-    pub fn over(self, lower: Self) -> Self {
+    pub fn with_fallback(self, lower: Self) -> Self {
         Self {
             model_name: self.model_name.or(lower.model_name),
             chat_mode: self.chat_mode.or(lower.chat_mode),
@@ -71,19 +71,19 @@ pub fn is_team_mode(mode: &str) -> bool {
 #[derive(Default, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(extend("shorthand" = "id", "expected" = "a model id, or a block with an id"))]
-pub struct Model {
+pub struct ModelEntry {
     pub id: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     #[serde(flatten)]
-    pub sets: Choice,
+    pub choice: ModelChoice,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub context_window: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_tokens: Option<u64>,
 }
 
-impl Model {
+impl ModelEntry {
     pub fn named(id: &str) -> Self {
         Self {
             id: id.into(),
@@ -91,10 +91,10 @@ impl Model {
         }
     }
 
-    pub fn choice(self) -> Choice {
-        self.sets.over(Choice {
+    pub fn choice(self) -> ModelChoice {
+        self.choice.with_fallback(ModelChoice {
             chat_mode: (self.id == SWARM_MODEL).then(|| "team.work.normal".into()),
-            ..Choice::default()
+            ..ModelChoice::default()
         })
     }
 }
@@ -106,9 +106,9 @@ pub struct SessionOverride {
     preset: Option<String>,
     /// A glob on the preset or on the session's id.
     #[serde(rename = "match")]
-    either: Option<String>,
+    preset_or_session: Option<String>,
     #[serde(flatten)]
-    pub choice: Choice,
+    pub choice: ModelChoice,
 }
 
 impl SessionOverride {
@@ -119,8 +119,8 @@ impl SessionOverride {
                 .is_some_and(|(glob, name)| text::matches_glob(glob, name))
         };
         matches(&self.preset, preset)
-            || matches(&self.either, preset)
-            || matches(&self.either, session)
+            || matches(&self.preset_or_session, preset)
+            || matches(&self.preset_or_session, session)
     }
 }
 
@@ -136,9 +136,9 @@ mod tests {
             ("Code.Team", true, false, "team.code.plan"),
             ("team.plan.normal", true, true, "team.work.plan"),
         ] {
-            let mut choice = Choice {
+            let mut choice = ModelChoice {
                 chat_mode: Some(mode.into()),
-                ..Choice::default()
+                ..ModelChoice::default()
             };
             assert_eq!(
                 (choice.is_team(), choice.is_planning()),

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    choice::{Choice, Model, SWARM_MODEL, SessionOverride},
+    choice::{ModelChoice, ModelEntry, SWARM_MODEL, SessionOverride},
     passthrough::PassthroughSettings,
     sync::SyncSettings,
     values::{Endpoint, HOUR_MS, Pattern, Secret},
@@ -30,7 +30,7 @@ pub struct JiuwenSettings {
     /// The handshake's `X-Token` header.
     pub x_token: Secret,
     /// The models that DSH lists.
-    pub models: Vec<Model>,
+    pub models: Vec<ModelEntry>,
     /// The model listed first, and used when a call names none.
     pub default_model: String,
     /// The gateway mode, where `chatMode` is empty.
@@ -69,7 +69,7 @@ pub struct JiuwenSettings {
     #[schemars(range(max = HOUR_MS))]
     pub recover_window_ms: u64,
     /// Show each step with its arguments and result, or on one line.
-    pub trajectory_detail: Detail,
+    pub trajectory_detail: TrajectoryDetail,
     /// Also emit `jiuwen/tool`, `jiuwen/plan`, `jiuwen/approval` and `jiuwen/swarm`.
     pub typed_events: bool,
     /// Whether Jiuwen gets its `ask_user` tool. `auto` means where someone can answer.
@@ -85,7 +85,7 @@ pub struct JiuwenSettings {
     /// How much of DSH's system prompt Jiuwen gets.
     pub inject_system: Injection,
     /// Send a change as only the sections that differ, or as the full text.
-    pub inject_system_update: Update,
+    pub inject_system_update: InjectionUpdate,
     /// Where that text is cut.
     #[schemars(range(min = 1, max = 1 << 20))]
     pub inject_system_max_bytes: usize,
@@ -114,14 +114,17 @@ pub struct JiuwenSettings {
 impl Default for JiuwenSettings {
     fn default() -> Self {
         Self {
-            gateway_url: Endpoint::known("ws://127.0.0.1:19000/ws"),
+            gateway_url: Endpoint::from_static("ws://127.0.0.1:19000/ws"),
             user_id: "dsh-adapter".into(),
             auth_token: Secret::default(),
             access_token: Secret::default(),
             cookie: Secret::default(),
             authorization: Secret::default(),
             x_token: Secret::default(),
-            models: vec![Model::named("jiuwen-default"), Model::named(SWARM_MODEL)],
+            models: vec![
+                ModelEntry::named("jiuwen-default"),
+                ModelEntry::named(SWARM_MODEL),
+            ],
             default_model: String::new(),
             work_mode: "agent".into(),
             chat_mode: String::new(),
@@ -137,14 +140,14 @@ impl Default for JiuwenSettings {
             on_busy_message: OnBusy::Interrupt,
             recover_on_drop: true,
             recover_window_ms: 15_000,
-            trajectory_detail: Detail::Full,
+            trajectory_detail: TrajectoryDetail::Full,
             typed_events: false,
             supports_user_interaction: Interaction::Auto,
             approval_timeout_ms: 0,
             question_timeout_ms: 600_000,
             no_ui_answer: "Nobody could be asked, or the user gave no answer.".into(),
             inject_system: Injection::Full,
-            inject_system_update: Update::Diff,
+            inject_system_update: InjectionUpdate::Diff,
             inject_system_max_bytes: 65_536,
             host_system_sections_allow: Vec::new(),
             host_system_sections_deny: Vec::new(),
@@ -161,7 +164,7 @@ impl Default for JiuwenSettings {
 
 impl JiuwenSettings {
     /// Never empty, since DSH can select only what is listed. The default model comes first.
-    pub fn catalog(&self) -> Vec<Model> {
+    pub fn catalog(&self) -> Vec<ModelEntry> {
         let mut models = if self.models.is_empty() {
             Self::default().models
         } else {
@@ -174,9 +177,9 @@ impl JiuwenSettings {
     }
 
     /// What a turn runs with if nothing else chooses.
-    pub fn choice(&self) -> Choice {
+    pub fn choice(&self) -> ModelChoice {
         let filled = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
-        Choice {
+        ModelChoice {
             model_name: None,
             chat_mode: filled(&self.chat_mode).or_else(|| filled(&self.work_mode)),
             agent_template_name: filled(&self.agent_template_name),
@@ -219,7 +222,7 @@ pub enum OnBusy {
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Detail {
+pub enum TrajectoryDetail {
     Full,
     Summary,
 }
@@ -242,7 +245,7 @@ pub enum Injection {
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Update {
+pub enum InjectionUpdate {
     Diff,
     Full,
 }

@@ -15,13 +15,16 @@ mod validate;
 mod values;
 
 pub use self::{
-    choice::{Choice, Model, is_team_mode},
-    jiuwen::{Detail, Injection, Interaction, JiuwenSettings, OnBusy, SkillInjection, Update},
-    passthrough::{Approval, Hiding, Passthrough},
+    choice::{ModelChoice, ModelEntry, is_team_mode},
+    jiuwen::{
+        Injection, InjectionUpdate, Interaction, JiuwenSettings, OnBusy, SkillInjection,
+        TrajectoryDetail,
+    },
+    passthrough::{Approval, BuiltinToolPolicy, Passthrough},
     read::{read, variable_names},
     services::EngineId,
     settings::{FetchSettings, SearchDepth, Settings},
-    sync::Synced,
-    validate::{Verdict, validate},
+    sync::SyncFeature,
+    validate::{Validation, validate},
     values::{Pattern, Secret, VariableName},
 };

@@ -44,7 +44,7 @@ pub struct PassthroughSettings {
     pub skill_loader_tool: String,
     /// Jiuwen's own shell, write and subagent tools, where DSH's stand in: denied, advised against,
     /// or left alone.
-    pub hide_jiuwen_builtins: Hiding,
+    pub hide_jiuwen_builtins: BuiltinToolPolicy,
 }
 
 impl Default for PassthroughSettings {
@@ -64,7 +64,7 @@ impl Default for PassthroughSettings {
             mcp_session_idle_ms: HOUR_MS / 2,
             mcp_gc_on_start: true,
             skill_loader_tool: "skill".into(),
-            hide_jiuwen_builtins: Hiding::Deny,
+            hide_jiuwen_builtins: BuiltinToolPolicy::Deny,
         }
     }
 }
@@ -87,7 +87,7 @@ pub enum Approval {
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Hiding {
+pub enum BuiltinToolPolicy {
     Deny,
     Prompt,
     Off,

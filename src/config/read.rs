@@ -11,7 +11,7 @@ use crate::{
 
 pub fn read(given: &Value, environment: &Environment) -> Settings {
     let schema = input::schema_of::<Settings>();
-    let mut reader = Reader {
+    let mut reader = SettingsReader {
         schema: &schema,
         accepted: json!({}),
         warnings: Vec::new(),
@@ -23,7 +23,7 @@ pub fn read(given: &Value, environment: &Environment) -> Settings {
             reader.read_value(&path("jiuwen", key), &value.into(), &variable);
         }
     }
-    let Reader {
+    let SettingsReader {
         accepted,
         mut warnings,
         misplaced_secrets,
@@ -77,7 +77,7 @@ pub(super) fn field_at<'a>(schema: &'a Value, path: &str) -> &'a Value {
 }
 
 /// The clean form of one value, if the setting takes it.
-pub(super) fn checked(path: &str, value: &Value, field: &Value) -> Option<Value> {
+pub(super) fn clean_value(path: &str, value: &Value, field: &Value) -> Option<Value> {
     let clean = input::coerce(value, field)?;
     let alone = path
         .rsplit('.')
@@ -87,14 +87,14 @@ pub(super) fn checked(path: &str, value: &Value, field: &Value) -> Option<Value>
         .then_some(clean)
 }
 
-struct Reader<'a> {
+struct SettingsReader<'a> {
     schema: &'a Value,
     accepted: Value,
     warnings: Vec<String>,
     misplaced_secrets: Vec<String>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> SettingsReader<'a> {
     fn read_block(&mut self, block: &str, given: &Value) {
         if !given.is_object() && !input::is_blank(given) {
             let label = if block.is_empty() {
@@ -131,12 +131,12 @@ impl<'a> Reader<'a> {
             return;
         }
         let field = field_at(self.schema, path);
-        let checked = |value: &Value| checked(path, value, field);
+        let clean_value = |value: &Value| clean_value(path, value, field);
         if field["type"] == "array" {
             // One bad entry must not cost the user the others.
             let mut kept = Vec::new();
             for (index, item) in input::list_items(value).into_iter().enumerate() {
-                if let Some(Value::Array(clean)) = checked(&json!([item])) {
+                if let Some(Value::Array(clean)) = clean_value(&json!([item])) {
                     kept.extend(clean);
                 } else {
                     let expected = input::expected(&field["items"]);
@@ -149,7 +149,7 @@ impl<'a> Reader<'a> {
             if !kept.is_empty() || input::list_items(value).is_empty() {
                 self.accept(path, kept.into());
             }
-        } else if let Some(clean) = checked(value) {
+        } else if let Some(clean) = clean_value(value) {
             self.accept(path, clean);
         } else if path.ends_with("Env") && value.as_str().is_some_and(secret_shape::is_secret) {
             self.misplaced_secrets.push(path.into());

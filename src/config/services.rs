@@ -55,8 +55,8 @@ macro_rules! keyed_engine {
         impl Default for $name {
             fn default() -> Self {
                 Self {
-                    base_url: Endpoint::known($address),
-                    api_key_env: VariableName::known($variable),
+                    base_url: Endpoint::from_static($address),
+                    api_key_env: VariableName::from_static($variable),
                 }
             }
         }
@@ -98,8 +98,8 @@ impl Default for GithubSettings {
     fn default() -> Self {
         Self {
             enabled: true,
-            web_url: Endpoint::known("https://github.com"),
-            api_url: Endpoint::known("https://api.github.com"),
+            web_url: Endpoint::from_static("https://github.com"),
+            api_url: Endpoint::from_static("https://api.github.com"),
             token_env: None,
         }
     }

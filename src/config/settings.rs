@@ -102,7 +102,7 @@ impl Default for FetchSettings {
             max_bytes: 32 << 20,
             timeout_ms: 30_000,
             cache_ttl_ms: 300_000,
-            user_agent: HeaderText::known("Mozilla/5.0 (compatible; dsh-uplink)"),
+            user_agent: HeaderText::from_static("Mozilla/5.0 (compatible; dsh-uplink)"),
             cdp_enabled: true,
             cdp_endpoint: None,
             cdp_executable: String::new(),
@@ -187,8 +187,8 @@ impl Default for SearchSettings {
     fn default() -> Self {
         Self {
             api_key: Secret::default(),
-            api_key_env: VariableName::known("TAVILY_API_KEY"),
-            base_url: Endpoint::known("https://api.tavily.com"),
+            api_key_env: VariableName::from_static("TAVILY_API_KEY"),
+            base_url: Endpoint::from_static("https://api.tavily.com"),
             search_depth: SearchDepth::Basic,
             max_results: 8,
             keyless: true,

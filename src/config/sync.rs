@@ -43,15 +43,15 @@ pub struct SyncSettings {
 }
 
 #[derive(Clone, Copy)]
-pub enum Synced {
+pub enum SyncFeature {
     Anything,
     Skills,
     SkillInstall,
     Mcp,
-    Model,
+    ModelEntry,
     WorkDir,
     PlanMode,
-    PlanBack,
+    PlanBridge,
     Title,
     Fork,
     Archive,
@@ -62,23 +62,23 @@ pub enum Synced {
 }
 
 impl SyncSettings {
-    pub fn has(&self, item: Synced) -> bool {
+    pub fn has(&self, item: SyncFeature) -> bool {
         let own = match item {
-            Synced::Anything => None,
-            Synced::Skills => self.sync_skills,
-            Synced::SkillInstall => self.sync_skill_install,
-            Synced::Mcp => self.sync_mcp,
-            Synced::Model => self.sync_model,
-            Synced::WorkDir => self.sync_work_dir,
-            Synced::PlanMode => self.sync_plan_mode,
-            Synced::PlanBack => self.plan_bridge,
-            Synced::Title => self.sync_title.or(self.session_sync),
-            Synced::Fork => self.sync_fork.or(self.session_sync),
-            Synced::Archive => self.sync_delete.or(self.session_sync),
-            Synced::Goal => self.sync_goal,
-            Synced::Stop => self.sync_pause.or(Some(true)),
-            Synced::Permissions => self.sync_permissions,
-            Synced::Schedule => self.sync_schedule,
+            SyncFeature::Anything => None,
+            SyncFeature::Skills => self.sync_skills,
+            SyncFeature::SkillInstall => self.sync_skill_install,
+            SyncFeature::Mcp => self.sync_mcp,
+            SyncFeature::ModelEntry => self.sync_model,
+            SyncFeature::WorkDir => self.sync_work_dir,
+            SyncFeature::PlanMode => self.sync_plan_mode,
+            SyncFeature::PlanBridge => self.plan_bridge,
+            SyncFeature::Title => self.sync_title.or(self.session_sync),
+            SyncFeature::Fork => self.sync_fork.or(self.session_sync),
+            SyncFeature::Archive => self.sync_delete.or(self.session_sync),
+            SyncFeature::Goal => self.sync_goal,
+            SyncFeature::Stop => self.sync_pause.or(Some(true)),
+            SyncFeature::Permissions => self.sync_permissions,
+            SyncFeature::Schedule => self.sync_schedule,
         };
         own.or(self.host_sync).unwrap_or(true)
     }

@@ -4,24 +4,24 @@ use serde_json::{Map, Value};
 
 use super::{
     credentials,
-    read::{checked, field_at},
+    read::{clean_value, field_at},
     settings::Settings,
 };
 use crate::input;
 
 /// Both maps are by a setting's path.
 #[derive(Default)]
-pub struct Verdict {
+pub struct Validation {
     /// What to save. Null restores the default. Secrets are not repeated.
     pub values: Map<String, Value>,
     /// What was expected instead.
     pub errors: Map<String, Value>,
 }
 
-pub fn validate(typed: &Value) -> Verdict {
+pub fn validate(typed: &Value) -> Validation {
     let schema = input::schema_of::<Settings>();
     let secrets = credentials::names(&Settings::default());
-    let mut verdict = Verdict::default();
+    let mut validation = Validation::default();
     for (path, value) in typed.as_object().into_iter().flatten() {
         // A key that is only ever a credential is checked as Tavily's is.
         let is_secret = secrets.iter().any(|(secret, _)| secret == path);
@@ -39,18 +39,18 @@ pub fn validate(typed: &Value) -> Verdict {
         let clean = if input::is_blank(value) {
             Some(Value::Null)
         } else {
-            checked(setting, structured.as_ref().unwrap_or(value), field)
+            clean_value(setting, structured.as_ref().unwrap_or(value), field)
         };
         match clean.filter(|_| !is_broken_json && field.is_object()) {
             Some(_) if field["role"] == "secret" => None,
-            Some(clean) => verdict.values.insert(path.clone(), clean),
-            None => verdict.errors.insert(
+            Some(clean) => validation.values.insert(path.clone(), clean),
+            None => validation.errors.insert(
                 path.clone(),
                 input::expected(field.get("items").unwrap_or(field)).into(),
             ),
         };
     }
-    verdict
+    validation
 }
 
 #[cfg(test)]
@@ -72,7 +72,7 @@ mod tests {
             "jiuwen.authToken": "密钥",
             "jiuwen.sessionOverrides": r#"[{"preset":"#,
         });
-        let Verdict { values, errors } = validate(&typed);
+        let Validation { values, errors } = validate(&typed);
         let clean = json!({
             "fetch.maxChars": 5000,
             "fetch.allowHosts": ["a.corp", "b.corp"],

@@ -46,7 +46,7 @@ impl From<Secret> for String {
 pub struct HeaderText(String);
 
 impl HeaderText {
-    pub fn known(text: &'static str) -> Self {
+    pub fn from_static(text: &'static str) -> Self {
         Self(text.into())
     }
 
@@ -72,7 +72,7 @@ impl TryFrom<String> for HeaderText {
 pub struct VariableName(String);
 
 impl VariableName {
-    pub fn known(name: &'static str) -> Self {
+    pub fn from_static(name: &'static str) -> Self {
         Self(name.into())
     }
 
@@ -102,7 +102,7 @@ impl TryFrom<String> for VariableName {
 pub struct Endpoint(Url);
 
 impl Endpoint {
-    pub fn known(address: &'static str) -> Self {
+    pub fn from_static(address: &'static str) -> Self {
         Self(Url::parse(address).expect("a default endpoint is a valid URL"))
     }
 
@@ -168,7 +168,7 @@ impl From<ListenAddress> for String {
 pub struct Pattern(#[schemars(with = "String")] regex::Regex);
 
 impl Pattern {
-    pub fn finds(&self, text: &str) -> bool {
+    pub fn is_match(&self, text: &str) -> bool {
         !text.is_empty() && self.0.is_match(text)
     }
 }

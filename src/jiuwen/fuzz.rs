@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use serde_json::{Map, json};
 
 use super::{
-    dsh::{Block, Chunk, Reply},
-    gateway::{History, wire::Frame},
+    dsh::{Chunk, Reply, ReplyBlock},
+    gateway::{History, wire::GatewayFrame},
     session::Mapping,
     sync::ledger::record::GatewayRecord,
     tolerant::decode,
@@ -15,11 +15,14 @@ use super::{
         tracker::{Step, Tracker},
     },
 };
-use crate::{config::Detail, secrets};
+use crate::{config::TrajectoryDetail, secrets};
 
 /// A frame to a line. A line that holds a JSON list is the history, read after a lost connection.
 pub fn frames(bytes: &[u8]) {
-    for (is_team, detail) in [(false, Detail::Full), (true, Detail::Summary)] {
+    for (is_team, detail) in [
+        (false, TrajectoryDetail::Full),
+        (true, TrajectoryDetail::Summary),
+    ] {
         let mut tracker = Tracker::new(Reply::default(), "s", is_team, detail);
         tracker.follow("r", false);
         for line in bytes.split(|byte| *byte == b'\n') {
@@ -35,12 +38,12 @@ pub fn frames(bytes: &[u8]) {
 
 fn feed(tracker: &mut Tracker, line: &[u8], is_team: bool) -> Step {
     let Ok(records) = serde_json::from_slice(line) else {
-        let frame = Frame::parse(line, &secrets::Known::default());
+        let frame = GatewayFrame::parse(line, &secrets::SecretMasker::default());
         return frame.map_or(Step::Unrelated, |frame| tracker.on_frame(&frame));
     };
-    tracker.lose_track();
+    tracker.open_gap();
     if is_team {
-        tracker.rejoin_team(&decode(&json!({ "members": records })));
+        tracker.restore_team(&decode(&json!({ "members": records })));
     }
     let history = History::from_records(records);
     history.open_prompts();
@@ -69,7 +72,7 @@ fn assert_blocks_are_whole(chunks: Vec<Chunk>) {
             }
             Chunk::BlockEnd {
                 index,
-                block: Block::Text(text) | Block::Reasoning(text),
+                block: ReplyBlock::Text(text) | ReplyBlock::Reasoning(text),
             } => {
                 assert_eq!(shown.remove(&index), Some(text));
             }

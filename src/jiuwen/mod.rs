@@ -22,18 +22,18 @@ mod tolerant;
 pub mod fuzz;
 
 use self::{
-    compose::{local, unseen::Known},
+    compose::{local_answers, missing::DeliveryCursor},
     dsh::{Host, Reply},
 };
 pub use self::{
     session::models::{self, ModelInfo},
-    shared::Shared,
+    shared::SharedState,
     sync::Notice,
 };
 use crate::call::Call;
 
 /// Serves one stream. An error goes to whichever stream the turn has by then.
-pub async fn chat(call: &Call, shared: &Shared, mut host: Host) {
+pub async fn chat(call: &Call, shared: &SharedState, mut host: Host) {
     if let Some(answer) = local_answer(shared, &host).await {
         let mut reply = Reply::default();
         reply.text(&answer);
@@ -53,22 +53,22 @@ pub async fn chat(call: &Call, shared: &Shared, mut host: Host) {
 }
 
 /// Titles and summaries cost no gateway turn.
-async fn local_answer(shared: &Shared, host: &Host) -> Option<String> {
+async fn local_answer(shared: &SharedState, host: &Host) -> Option<String> {
     let request = &host.request;
     match request.purpose.as_deref()? {
-        "session-title" => Some(local::title(&request.messages)),
+        "session-title" => Some(local_answers::title(&request.messages)),
         "compaction" => {
             let mapping = shared
                 .sessions
                 .peek(request.session_id.as_deref().unwrap_or(""))
                 .await;
-            let known = mapping
-                .as_ref()
-                .map_or(Known::Nothing, |mapping| Known::of(&mapping.delivery));
+            let cursor = mapping.as_ref().map_or(DeliveryCursor::Start, |mapping| {
+                DeliveryCursor::of(&mapping.delivery)
+            });
             let in_doubt = mapping
                 .as_ref()
                 .map_or(&[][..], |mapping| &mapping.in_doubt);
-            Some(local::summary(&request.messages, known, in_doubt))
+            Some(local_answers::summary(&request.messages, cursor, in_doubt))
         }
         _ => None,
     }

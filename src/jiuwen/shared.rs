@@ -3,21 +3,21 @@
 use std::{path::Path, sync::Arc};
 
 use super::{
-    session::{Handovers, Sessions},
+    session::{Handovers, SessionStore},
     sync::{Leases, Notices, Warnings},
 };
 
-pub struct Shared {
-    pub(super) sessions: Arc<Sessions>,
+pub struct SharedState {
+    pub(super) sessions: Arc<SessionStore>,
     pub(super) handovers: Arc<Handovers>,
     pub(super) warnings: Arc<Warnings>,
     pub(super) leases: Arc<Leases>,
     pub notices: Arc<Notices>,
 }
 
-impl Shared {
+impl SharedState {
     pub fn new(data_folder: &Path) -> Self {
-        let sessions = Arc::new(Sessions::new(data_folder));
+        let sessions = Arc::new(SessionStore::new(data_folder));
         let handovers = Arc::<Handovers>::default();
         let warnings = Arc::<Warnings>::default();
         let leases = Arc::new(Leases::new(data_folder, sessions.clone(), warnings.clone()));

@@ -7,9 +7,9 @@ const CRATE: &str = "dsh_uplink::";
 /// The modules that have anything to say.
 const AREAS: [&str; 4] = ["fetch", "search", "jiuwen", "net"];
 
-pub struct Filter(Targets);
+pub struct LogFilter(Targets);
 
-impl Filter {
+impl LogFilter {
     /// `None` if it lets nothing through.
     pub fn parse(typed: &str) -> Result<Option<Self>, String> {
         let mut clean = typed
@@ -68,7 +68,7 @@ mod tests {
     #[test]
     fn a_filter_is_taken_as_people_type_it() {
         let shows = |typed: &str| {
-            let Filter(targets) = Filter::parse(typed).unwrap().unwrap();
+            let LogFilter(targets) = LogFilter::parse(typed).unwrap().unwrap();
             ["fetch::http", "jiuwen::turn"]
                 .map(|module| targets.would_enable(module, &Level::DEBUG))
         };
@@ -90,10 +90,10 @@ mod tests {
             assert_eq!(shows(typed), [false, true], "{typed}");
         }
         for typed in ["off", "0", "False", ","] {
-            assert!(matches!(Filter::parse(typed), Ok(None)), "{typed}");
+            assert!(matches!(LogFilter::parse(typed), Ok(None)), "{typed}");
         }
         for typed in ["verbose", "hyper=trace", "fetch=loud"] {
-            assert!(Filter::parse(typed).is_err(), "{typed}");
+            assert!(LogFilter::parse(typed).is_err(), "{typed}");
         }
     }
 }

@@ -18,7 +18,7 @@ use tracing_subscriber::{
     layer::SubscriberExt,
 };
 
-use self::{file::CappedFile, filter::Filter};
+use self::{file::CappedFile, filter::LogFilter};
 
 pub const VARIABLE: &str = "UPLINK_LOG";
 
@@ -38,7 +38,7 @@ pub fn open(
     destination: Destination,
     data_folder: &Path,
 ) -> Result<Option<Dispatch>, String> {
-    let Some(filter) = Filter::parse(typed)? else {
+    let Some(filter) = LogFilter::parse(typed)? else {
         return Ok(None);
     };
     let writer = match destination {

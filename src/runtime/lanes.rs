@@ -36,7 +36,7 @@ pub struct Workload {
 
 pub struct Lanes {
     /// By [`Lane`].
-    places: [Arc<Semaphore>; 4],
+    permits: [Arc<Semaphore>; 4],
     express_slots: [Semaphore; SIZE_CLASS_ENDS.len() + 1],
     trial_time: Duration,
 }
@@ -47,7 +47,7 @@ impl Default for Lanes {
         let spare_cores = std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1);
         let width = spare_cores.clamp(2, MAX_JOBS_IN_LANE);
         Self {
-            places: std::array::from_fn(|_| Arc::new(Semaphore::new(width))),
+            permits: std::array::from_fn(|_| Arc::new(Semaphore::new(width))),
             express_slots: std::array::from_fn(|_| Semaphore::new(1)),
             trial_time: TRIAL_TIME,
         }
@@ -56,8 +56,8 @@ impl Default for Lanes {
 
 impl Lanes {
     pub async fn enter(&self, lane: Lane) -> Result<OwnedSemaphorePermit> {
-        let places = self.places[lane as usize].clone();
-        places.acquire_owned().await.map_err(|_| Error::Closed)
+        let permits = self.permits[lane as usize].clone();
+        permits.acquire_owned().await.map_err(|_| Error::Closed)
     }
 
     /// Calls `attempt` once, or a second time after a trial that was too short.
@@ -67,25 +67,25 @@ impl Lanes {
         attempt: impl Fn() -> Attempt,
     ) -> Result<T> {
         // It keeps its place in the lane's queue throughout the trial.
-        let mut turn = pin!(self.enter(workload.lane));
+        let mut queued_permit = pin!(self.enter(workload.lane));
         if let Some(slots) = self.express_slot(workload) {
             let slot = tokio::select! {
                 biased;
-                place = &mut turn => return holding(place?, attempt()).await,
+                permit = &mut queued_permit => return run_with_permit(permit?, attempt()).await,
                 slot = slots.acquire() => slot,
             };
             let mut trial = pin!(attempt());
             tokio::select! {
                 biased;
                 outcome = &mut trial => return outcome,
-                place = &mut turn => {
+                permit = &mut queued_permit => {
                     drop(slot);
-                    return holding(place?, trial).await;
+                    return run_with_permit(permit?, trial).await;
                 }
                 () = sleep(self.trial_time) => {}
             }
         }
-        holding(turn.await?, attempt()).await
+        run_with_permit(queued_permit.await?, attempt()).await
     }
 
     /// No job in a small lane takes long.
@@ -95,7 +95,7 @@ impl Lanes {
     }
 }
 
-async fn holding<T>(_place: OwnedSemaphorePermit, work: impl Future<Output = T>) -> T {
+async fn run_with_permit<T>(_permit: OwnedSemaphorePermit, work: impl Future<Output = T>) -> T {
     work.await
 }
 
@@ -115,12 +115,12 @@ mod tests {
             trial_time,
             ..Lanes::default()
         };
-        lanes.places[Lane::LargeFile as usize].forget_permits(usize::MAX);
+        lanes.permits[Lane::LargeFile as usize].forget_permits(usize::MAX);
         lanes
     }
 
     fn make_room(lanes: &Lanes) {
-        lanes.places[Lane::LargeFile as usize].add_permits(1);
+        lanes.permits[Lane::LargeFile as usize].add_permits(1);
     }
 
     #[tokio::test]

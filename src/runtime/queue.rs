@@ -6,21 +6,21 @@ use crate::error::{Error, Result};
 
 /// Runs `work` with what `turn` gives. A timeout is put down to the queue if the wait took more of
 /// the time than the work had. `queue` ends the words "the queue for".
-pub async fn wait_and_run<Turn, T, Work: Future<Output = Result<T>>>(
+pub async fn wait_and_run<Permit, T, Work: Future<Output = Result<T>>>(
     queue: &str,
     deadline: Instant,
-    turn: impl Future<Output = Turn>,
-    work: impl FnOnce(Turn) -> Work,
+    acquire: impl Future<Output = Permit>,
+    work: impl FnOnce(Permit) -> Work,
 ) -> Result<T> {
     let entered = Instant::now();
-    let turn = timeout_at(deadline, turn).await;
+    let permit = timeout_at(deadline, acquire).await;
     let started = Instant::now();
     let waited = started - entered;
     let queued = || Error::Queued {
         queue: queue.into(),
         waited_ms: waited.as_millis(),
     };
-    match work(turn.map_err(|_| queued())?).await {
+    match work(permit.map_err(|_| queued())?).await {
         Err(error) if error.is_timeout() && waited > started.elapsed() => Err(queued()),
         outcome => outcome,
     }

@@ -16,14 +16,14 @@ use crate::error::{Error, Result};
 
 const LOCK_TIMEOUT: Duration = Duration::from_secs(40);
 
-pub enum Stored<T> {
+pub enum LoadOutcome<T> {
     Nothing,
     Found(Box<T>),
     /// The file was unreadable, and now has this name.
     SetAside(PathBuf),
 }
 
-impl<T> Stored<T> {
+impl<T> LoadOutcome<T> {
     pub fn found(self) -> Option<T> {
         if let Self::Found(value) = self {
             Some(*value)
@@ -34,15 +34,15 @@ impl<T> Stored<T> {
 }
 
 /// A file later than `version` is refused and left alone.
-pub async fn load<T: DeserializeOwned>(path: &Path, version: u64) -> Result<Stored<T>> {
+pub async fn load<T: DeserializeOwned>(path: &Path, version: u64) -> Result<LoadOutcome<T>> {
     let Some(bytes) = read(path).await? else {
-        return Ok(Stored::Nothing);
+        return Ok(LoadOutcome::Nothing);
     };
     let stored: Value = serde_json::from_slice(&bytes).unwrap_or_default();
     refuse_newer(path, &stored, version)?;
     match serde_json::from_value(stored) {
-        Ok(value) => Ok(Stored::Found(value)),
-        Err(_) => set_aside(path).await.map(Stored::SetAside),
+        Ok(value) => Ok(LoadOutcome::Found(value)),
+        Err(_) => set_aside(path).await.map(LoadOutcome::SetAside),
     }
 }
 

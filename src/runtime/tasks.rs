@@ -80,9 +80,9 @@ impl Tasks {
         lane: Lane,
         work: impl FnOnce(&CancellationToken) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let place = self.lanes.enter(lane).await?;
+        let permit = self.lanes.enter(lane).await?;
         self.on_own_thread(move |token| {
-            let _held = place;
+            let _held = permit;
             work(token)
         })
         .await

@@ -89,8 +89,8 @@ impl From<checks::Preview> for Preview {
     }
 }
 
-impl From<config::Verdict> for Validation {
-    fn from(config::Verdict { values, errors }: config::Verdict) -> Self {
+impl From<config::Validation> for Validation {
+    fn from(config::Validation { values, errors }: config::Validation) -> Self {
         Self { values, errors }
     }
 }

@@ -166,12 +166,12 @@ impl From<dsh::BlockType> for BlockType {
     }
 }
 
-impl From<dsh::Block> for Block {
-    fn from(block: dsh::Block) -> Self {
+impl From<dsh::ReplyBlock> for Block {
+    fn from(block: dsh::ReplyBlock) -> Self {
         match block {
-            dsh::Block::Text(text) => Self::Text { text },
-            dsh::Block::Reasoning(text) => Self::Reasoning { text },
-            dsh::Block::ToolCall {
+            dsh::ReplyBlock::Text(text) => Self::Text { text },
+            dsh::ReplyBlock::Reasoning(text) => Self::Reasoning { text },
+            dsh::ReplyBlock::ToolCall {
                 id,
                 name,
                 arguments,

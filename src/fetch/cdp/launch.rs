@@ -32,7 +32,7 @@ use super::{
 use crate::{
     call::Call,
     error::Result,
-    runtime::process::{Child, Scope, keep_tail},
+    runtime::process::{Child, KillScope, keep_tail},
     text,
 };
 
@@ -96,7 +96,7 @@ pub async fn start(
         .map_err(|error| failed(format!("its profile folder could not be made ({error})")))?;
     let port_file = profile.path().join("DevToolsActivePort");
     let command = command(&locate::browser(call)?, profile.path(), purpose);
-    let spawned = Child::spawn(command, Scope::Tree);
+    let spawned = Child::spawn(command, KillScope::Tree);
     let mut child =
         spawned.map_err(|error| failed(format!("it could not be started ({error})")))?;
     debug!(pid = child.id, "the browser is starting");

@@ -85,7 +85,7 @@ impl Source for Browser {
             let place = self.pool.place(job.call);
             let rendered = queue::wait_and_run("the browser", deadline, place, render).await;
             let masked = |error| match error {
-                Error::Browser(said) => failed(secrets::Known::of(job.call).mask(&said)),
+                Error::Browser(said) => failed(secrets::SecretMasker::of(job.call).mask(&said)),
                 other => other,
             };
             if let Some(download) = rendered.map_err(masked)? {

@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     document::reader::{Reply, Task},
     error::{Error, Result},
-    runtime::process::{Child, Scope, keep_tail},
+    runtime::process::{Child, KillScope, keep_tail},
     text,
 };
 
@@ -35,7 +35,7 @@ pub async fn run(
     cancel: &CancellationToken,
 ) -> Result<Reply> {
     let command = command(program, task, bytes.len());
-    let mut child = Child::spawn(command, Scope::Process).map_err(|error| {
+    let mut child = Child::spawn(command, KillScope::Process).map_err(|error| {
         let program = program.display();
         Error::Unavailable(format!(
             "The document reader {program} cannot run ({error}). The user can reinstall dsh-uplink."

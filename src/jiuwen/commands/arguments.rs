@@ -74,15 +74,15 @@ pub const fn optional(argument: Argument) -> Argument {
 
 /// The value of each of a subcommand's slots. It is null for one that was left out.
 #[derive(Default)]
-pub struct Given(pub HashMap<Slot, Value>);
+pub struct ArgumentValues(pub HashMap<Slot, Value>);
 
-impl Given {
+impl ArgumentValues {
     pub fn text(&self, slot: Slot) -> &str {
         self[slot].as_str().unwrap_or("")
     }
 }
 
-impl Index<Slot> for Given {
+impl Index<Slot> for ArgumentValues {
     type Output = Value;
 
     fn index(&self, slot: Slot) -> &Value {

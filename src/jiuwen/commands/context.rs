@@ -5,19 +5,19 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use tokio::time::timeout;
 
-use super::arguments::Given;
+use super::arguments::ArgumentValues;
 use crate::{
     call::Call,
-    config::Choice,
+    config::ModelChoice,
     error::{Error, Result},
     jiuwen::{
         dsh::{ChatRequest, SessionFacts},
         gateway::{
             Gateway,
-            wire::{Refusal, Request, replies::Verdict},
+            wire::{GatewayRefusal, GatewayRequest, replies::OperationOutcome},
         },
         session::{Mapping, SessionLock, choice},
-        shared::Shared,
+        shared::SharedState,
         tolerant::decode,
     },
 };
@@ -38,9 +38,9 @@ pub struct Invocation {
 
 pub struct Context<'a> {
     pub call: &'a Call,
-    pub shared: &'a Shared,
+    pub shared: &'a SharedState,
     pub invocation: &'a Invocation,
-    pub given: Given,
+    pub args: ArgumentValues,
 }
 
 impl Context<'_> {
@@ -60,29 +60,32 @@ impl Context<'_> {
     /// On a connection of its own. A failure in any of the gateway's spellings is an error.
     pub async fn ask<Reply: DeserializeOwned + Default>(
         &self,
-        request: Request<Reply>,
+        request: GatewayRequest<Reply>,
     ) -> Result<Reply> {
         let mut gateway = Gateway::connect(self.call).await?;
         gateway.send(&request).await?;
         gateway.reply_timeout = REPLY_TIMEOUT;
         let mut outcome = gateway.response_to(&request).await?;
         // For some methods the gateway says that it has none, and then its agent answers after all.
-        if outcome.as_ref().is_err_and(Refusal::means_unknown_method) {
+        if outcome
+            .as_ref()
+            .is_err_and(GatewayRefusal::means_unknown_method)
+        {
             gateway.reply_timeout = SECOND_REPLY_TIMEOUT;
             outcome = gateway.response_to(&request).await.unwrap_or(outcome);
         }
         gateway.close().await;
         let reply = outcome.map_err(|refusal| refusal.error(request.method))?;
-        let verdict: Verdict = decode(&reply);
-        if verdict.success == Some(false) {
-            return Err(Refusal::read(&reply).error(request.method));
+        let operation: OperationOutcome = decode(&reply);
+        if operation.success == Some(false) {
+            return Err(GatewayRefusal::read(&reply).error(request.method));
         }
-        verdict.first_failure()?;
+        operation.first_failure()?;
         Ok(decode(&reply))
     }
 
     /// No turn of this session starts while the result lives.
-    pub async fn between_turns(&self) -> Result<SessionLock> {
+    pub async fn lock_between_turns(&self) -> Result<SessionLock> {
         let lock = self.shared.sessions.lock(&self.invocation.session_id);
         let busy =
             |_| Error::InvalidArgument("A turn is running. Try again when it has ended.".into());
@@ -90,7 +93,7 @@ impl Context<'_> {
     }
 
     /// What the next turn would run with, if the session had made this choice.
-    pub fn next_choice(&self, chosen: &Choice) -> Result<Choice> {
+    pub fn next_choice(&self, chosen: &ModelChoice) -> Result<ModelChoice> {
         let request = ChatRequest {
             session_id: Some(self.invocation.session_id.clone()),
             model: self.invocation.model.clone(),
@@ -101,13 +104,13 @@ impl Context<'_> {
     }
 
     /// What `/jiuwen mode` and `/jiuwen model` chose.
-    pub async fn chosen(&self) -> Choice {
+    pub async fn chosen(&self) -> ModelChoice {
         let mapping = self.shared.sessions.peek(&self.invocation.session_id).await;
         mapping.map(|mapping| mapping.chosen).unwrap_or_default()
     }
 
     pub async fn edit_mapping(&self, edit: impl FnOnce(&mut Mapping)) -> Result<()> {
-        let _lock = self.between_turns().await?;
+        let _lock = self.lock_between_turns().await?;
         let session = &self.invocation.session_id;
         let stored = self.shared.sessions.load(session).await?.found();
         let mut mapping = stored.unwrap_or_else(|| Mapping::new(session));

@@ -12,46 +12,49 @@ mod view;
 use serde_json::Value;
 use tracing::debug;
 
-use self::{arguments::Slot, context::Context, parse::Parsed, subcommand::Action};
+use self::{arguments::Slot, context::Context, parse::ParsedCommand, subcommand::Action};
 pub use self::{context::Invocation, status::gateway_state};
 pub use super::gateway::wire::replies::Enforcement;
-use super::{gateway::wire::Request, shared::Shared};
+use super::{gateway::wire::GatewayRequest, shared::SharedState};
 use crate::{
     call::Call,
     error::{Error, Result},
     input,
 };
 
-pub async fn run(call: &Call, shared: &Shared, invocation: &Invocation) -> Result<String> {
-    let Parsed { subcommand, given } = parse::parse(&invocation.input)?;
+pub async fn run(call: &Call, shared: &SharedState, invocation: &Invocation) -> Result<String> {
+    let ParsedCommand { subcommand, args } = parse::parse(&invocation.input)?;
     debug!(subcommand = subcommand.name, "/jiuwen");
     let context = Context {
         call,
         shared,
         invocation,
-        given,
+        args,
     };
     match &subcommand.action {
-        Action::LeftOut => {
+        Action::Unsupported => {
             let message = format!(
                 "/jiuwen {} is left out. {}.",
                 subcommand.name, subcommand.help
             );
             Err(Error::InvalidArgument(message))
         }
-        Action::Help => match context.given.text(Slot::Topic) {
+        Action::Help => match context.args.text(Slot::Topic) {
             topic if input::same_word(topic, "mode") => catalog::list_modes(&context).await,
             topic => lookup::help(topic),
         },
         Action::Run(run) => run(&context).await,
         Action::Send(method, params) => {
-            let own = if params.needs_own_session(&context.given) {
+            let own = if params.needs_own_session(&context.args) {
                 context.own_session().await?
             } else {
                 String::new()
             };
-            let request = Request::<Value>::new(method, params.fill(&own, &context.given));
-            Ok(view::render(&context.ask(request).await?, subcommand.shown))
+            let request = GatewayRequest::<Value>::new(method, params.fill(&own, &context.args));
+            Ok(view::render(
+                &context.ask(request).await?,
+                subcommand.layout,
+            ))
         }
     }
 }
@@ -60,14 +63,14 @@ pub async fn run(call: &Call, shared: &Shared, invocation: &Invocation) -> Resul
 #[cfg(any(test, fuzzing))]
 pub fn fuzz(bytes: &[u8]) {
     for line in String::from_utf8_lossy(bytes).lines() {
-        if let Ok(Parsed { subcommand, given }) = parse::parse(line)
+        if let Ok(ParsedCommand { subcommand, args }) = parse::parse(line)
             && let Action::Send(_, params) = &subcommand.action
         {
-            assert!(params.fill("s", &given).is_object());
+            assert!(params.fill("s", &args).is_object());
         }
         if let Ok(reply) = serde_json::from_str(line) {
             for subcommand in catalog::all() {
-                view::render(&reply, subcommand.shown);
+                view::render(&reply, subcommand.layout);
             }
         }
     }

@@ -1,7 +1,7 @@
 //! From a typed line to a subcommand and its arguments. Pure.
 
 use super::{
-    arguments::{Argument, Given, Slot, split_word},
+    arguments::{Argument, ArgumentValues, Slot, split_word},
     lookup,
     subcommand::Subcommand,
 };
@@ -9,12 +9,12 @@ use crate::error::Result;
 
 const MAX_WORDS_IN_NAME: usize = 3;
 
-pub struct Parsed {
+pub struct ParsedCommand {
     pub subcommand: &'static Subcommand,
-    pub given: Given,
+    pub args: ArgumentValues,
 }
 
-pub fn parse(line: &str) -> Result<Parsed> {
+pub fn parse(line: &str) -> Result<ParsedCommand> {
     let mut rest = Some(line.trim())
         .filter(|line| !line.is_empty())
         .unwrap_or("status");
@@ -31,28 +31,26 @@ pub fn parse(line: &str) -> Result<Parsed> {
     if is_confirmed {
         rest = before.trim_end();
     }
-    let mut given = Given::default();
+    let mut args = ArgumentValues::default();
     for argument in subcommand.arguments {
         let slot = argument.slot;
         let typed = take(*argument, &mut rest);
         if typed.trim().is_empty() && !argument.is_optional {
-            return Err(subcommand.misuse(&format!("{slot} is missing.")));
+            return Err(subcommand.usage_error(&format!("{slot} is missing.")));
         }
-        let misread = |expected| subcommand.misuse(&format!("{slot} must be {expected}."));
-        given
-            .0
+        let misread = |expected| subcommand.usage_error(&format!("{slot} must be {expected}."));
+        args.0
             .insert(slot, slot.read(typed.trim()).map_err(misread)?);
     }
     if !rest.is_empty() {
         return Err(subcommand
-            .misuse("There are too many words. Put quotes around a value that has spaces."));
+            .usage_error("There are too many words. Put quotes around a value that has spaces."));
     }
     if subcommand.is_destructive && !is_confirmed {
-        return Err(
-            subcommand.misuse("Nothing was done. To go ahead, repeat it with confirm at the end.")
-        );
+        return Err(subcommand
+            .usage_error("Nothing was done. To go ahead, repeat it with confirm at the end."));
     }
-    Ok(Parsed { subcommand, given })
+    Ok(ParsedCommand { subcommand, args })
 }
 
 /// The rest of a line keeps its quotes, unless they hold all of it together.
@@ -74,8 +72,8 @@ mod tests {
 
     fn request(line: &str) -> Value {
         match parse(line) {
-            Ok(Parsed { subcommand, given }) => match &subcommand.action {
-                Action::Send(method, params) => json!([method, params.fill("own", &given)]),
+            Ok(ParsedCommand { subcommand, args }) => match &subcommand.action {
+                Action::Send(method, params) => json!([method, params.fill("own", &args)]),
                 _ => Value::Null,
             },
             Err(error) => error.to_string().into(),
@@ -134,12 +132,12 @@ mod tests {
                 continue;
             };
             let slots = || subcommand.arguments.iter().map(|argument| argument.slot);
-            let given = Given(
+            let args = ArgumentValues(
                 slots()
                     .map(|slot| (slot, format!("<{slot}>").into()))
                     .collect(),
             );
-            let sent = params.fill("own", &given).to_string();
+            let sent = params.fill("own", &args).to_string();
             assert!(
                 slots().all(|slot| sent.contains(&format!("<{slot}>"))),
                 "{}",

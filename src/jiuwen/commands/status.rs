@@ -3,7 +3,7 @@
 use super::context::Context;
 use crate::{
     call::Call,
-    config::{Choice, Synced},
+    config::{ModelChoice, SyncFeature},
     error::Result,
     jiuwen::{
         dsh::Access,
@@ -12,7 +12,7 @@ use crate::{
             wire::{replies::Enforcement, requests},
         },
         sync::permissions,
-        tools::{Route, passthrough},
+        tools::{McpRoute, passthrough},
     },
     net::address,
 };
@@ -38,7 +38,7 @@ pub async fn gateway_state(call: &Call) -> Result<GatewayState> {
 
 async fn read_state(gateway: &mut Gateway) -> Result<GatewayState> {
     let updater = gateway.ask_or_default(requests::updater_status()).await?;
-    let config = gateway.demand_if_known(requests::config()).await?;
+    let config = gateway.require_if_supported(requests::config()).await?;
     Ok(GatewayState {
         version: updater.current_version.unwrap_or_else(|| "unknown".into()),
         enforcement: config.enforcement(),
@@ -80,14 +80,19 @@ pub async fn status(context: &Context<'_>) -> Result<String> {
 /// enforcement is on, "enforced" is true of any turn that runs.
 fn permission_status(
     context: &Context<'_>,
-    choice: &Choice,
+    choice: &ModelChoice,
     enforcement: &Enforcement,
 ) -> PermissionStatus {
     const REFUSED: Option<&str> =
         Some("The next turn will be refused under this session's preset.");
     let facts = &context.invocation.facts;
-    let is_synced = context.call.settings.jiuwen.sync.has(Synced::Permissions);
-    let (line, headline) = match (facts.access(), enforcement.obstacle()) {
+    let is_synced = context
+        .call
+        .settings
+        .jiuwen
+        .sync
+        .has(SyncFeature::Permissions);
+    let (line, headline) = match (facts.access(), enforcement.why_unusable()) {
         (Access::Full, _) => ("not needed, as this session has full access".into(), None),
         _ if !is_synced => (
             format!(
@@ -114,7 +119,7 @@ fn permission_status(
     PermissionStatus { line, headline }
 }
 
-async fn session_lines(context: &Context<'_>, choice: &Choice) -> Vec<String> {
+async fn session_lines(context: &Context<'_>, choice: &ModelChoice) -> Vec<String> {
     let sessions = &context.shared.sessions;
     let mapping = sessions.peek(&context.invocation.session_id).await;
     let id = mapping.as_ref().map(|mapping| &*mapping.jiuwen_session);
@@ -131,11 +136,11 @@ async fn session_lines(context: &Context<'_>, choice: &Choice) -> Vec<String> {
     lines
 }
 
-fn tools_state(context: &Context<'_>, choice: &Choice) -> String {
-    if let Some(reason) = passthrough::barred_by(choice) {
+fn tools_state(context: &Context<'_>, choice: &ModelChoice) -> String {
+    if let Some(reason) = passthrough::why_unavailable(choice) {
         return format!("none. {reason}");
     }
-    if let Err(error) = Route::of(&context.call.settings.jiuwen) {
+    if let Err(error) = McpRoute::of(&context.call.settings.jiuwen) {
         return format!("none. {error}");
     }
     let leases = &context.shared.leases;

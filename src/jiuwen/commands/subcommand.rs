@@ -4,9 +4,9 @@ use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
 use super::{
-    arguments::{Argument, Given, Slot},
+    arguments::{Argument, ArgumentValues, Slot},
     context::Context,
-    view::Shown,
+    view::ReplyLayout,
 };
 use crate::error::{Error, Result};
 
@@ -18,18 +18,18 @@ pub struct Subcommand {
     /// It runs only with `confirm` at the end.
     pub is_destructive: bool,
     pub action: Action,
-    pub shown: Shown,
+    pub layout: ReplyLayout,
 }
 
-pub type Run = for<'a> fn(&'a Context<'a>) -> BoxFuture<'a, Result<String>>;
+pub type Handler = for<'a> fn(&'a Context<'a>) -> BoxFuture<'a, Result<String>>;
 
 pub enum Action {
     /// One request, by its method.
     Send(&'static str, Params),
-    Run(Run),
+    Run(Handler),
     Help,
     /// The help says why.
-    LeftOut,
+    Unsupported,
 }
 
 /// How a request's parameters are made. One that is null is not sent.
@@ -37,23 +37,23 @@ pub enum Params {
     None,
     /// Only this session's id.
     Own,
-    From(fn(&Given) -> Value),
+    From(fn(&ArgumentValues) -> Value),
     /// From a session's id too: the one given as SESSION, else this one's.
-    InSession(fn(&str, &Given) -> Value),
+    InSession(fn(&str, &ArgumentValues) -> Value),
 }
 
 impl Params {
-    pub fn needs_own_session(&self, given: &Given) -> bool {
-        matches!(self, Self::Own | Self::InSession(_)) && named_session(given).is_none()
+    pub fn needs_own_session(&self, args: &ArgumentValues) -> bool {
+        matches!(self, Self::Own | Self::InSession(_)) && named_session(args).is_none()
     }
 
-    pub fn fill(&self, own_session: &str, given: &Given) -> Value {
-        let session = named_session(given).unwrap_or(own_session);
+    pub fn fill(&self, own_session: &str, args: &ArgumentValues) -> Value {
+        let session = named_session(args).unwrap_or(own_session);
         let mut params = match self {
             Self::None => json!({}),
             Self::Own => json!({ "session_id": session }),
-            Self::From(make) => make(given),
-            Self::InSession(make) => make(session, given),
+            Self::From(make) => make(args),
+            Self::InSession(make) => make(session, args),
         };
         if let Some(fields) = params.as_object_mut() {
             fields.retain(|_, value| !value.is_null());
@@ -62,8 +62,8 @@ impl Params {
     }
 }
 
-fn named_session(given: &Given) -> Option<&str> {
-    given.0.get(&Slot::Session)?.as_str()
+fn named_session(args: &ArgumentValues) -> Option<&str> {
+    args.0.get(&Slot::Session)?.as_str()
 }
 
 impl Subcommand {
@@ -73,12 +73,12 @@ impl Subcommand {
             help,
             arguments: &[],
             is_destructive: false,
-            action: Action::LeftOut,
-            shown: Shown::WHOLE,
+            action: Action::Unsupported,
+            layout: ReplyLayout::WHOLE,
         }
     }
 
-    pub const fn left_out(name: &'static str, why: &'static str) -> Self {
+    pub const fn unsupported(name: &'static str, why: &'static str) -> Self {
         Self::new(name, why)
     }
 
@@ -97,7 +97,7 @@ impl Subcommand {
         Self { action, ..self }
     }
 
-    pub const fn runs(self, run: Run) -> Self {
+    pub const fn runs(self, run: Handler) -> Self {
         self.does(Action::Run(run))
     }
 
@@ -105,7 +105,11 @@ impl Subcommand {
         self.does(Action::Send(method, Params::None))
     }
 
-    pub const fn sends_with(self, method: &'static str, params: fn(&Given) -> Value) -> Self {
+    pub const fn sends_with(
+        self,
+        method: &'static str,
+        params: fn(&ArgumentValues) -> Value,
+    ) -> Self {
         self.does(Action::Send(method, Params::From(params)))
     }
 
@@ -116,7 +120,7 @@ impl Subcommand {
     pub const fn sends_session_with(
         self,
         method: &'static str,
-        params: fn(&str, &Given) -> Value,
+        params: fn(&str, &ArgumentValues) -> Value,
     ) -> Self {
         self.does(Action::Send(method, Params::InSession(params)))
     }
@@ -124,7 +128,7 @@ impl Subcommand {
     /// In place of the reply.
     pub const fn says(self, sentence: &'static str) -> Self {
         Self {
-            shown: Shown::Sentence(sentence),
+            layout: ReplyLayout::Sentence(sentence),
             ..self
         }
     }
@@ -137,7 +141,7 @@ impl Subcommand {
     /// These fields of one part of the reply, or with none, all of that part.
     pub const fn shows_part(self, part: &'static str, columns: &'static [&'static str]) -> Self {
         Self {
-            shown: Shown::Reply { part, columns },
+            layout: ReplyLayout::Reply { part, columns },
             ..self
         }
     }
@@ -159,7 +163,7 @@ impl Subcommand {
         format!("/jiuwen {}: {}", self.usage(), self.help)
     }
 
-    pub fn misuse(&self, what: &str) -> Error {
+    pub fn usage_error(&self, what: &str) -> Error {
         Error::InvalidArgument(format!("{what}\n{}", self.help_line()))
     }
 }

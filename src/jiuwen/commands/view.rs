@@ -25,7 +25,7 @@ const SECRET_WORDS: [&str; 11] = [
 ];
 
 #[derive(Clone, Copy)]
-pub enum Shown {
+pub enum ReplyLayout {
     Sentence(&'static str),
     /// All of the reply if it has no such part, and all fields if it has none of those columns.
     Reply {
@@ -34,17 +34,17 @@ pub enum Shown {
     },
 }
 
-impl Shown {
+impl ReplyLayout {
     pub const WHOLE: Self = Self::Reply {
         part: "",
         columns: &[],
     };
 }
 
-pub fn render(reply: &Value, shown: Shown) -> String {
-    let (part, columns) = match shown {
-        Shown::Sentence(sentence) => return sentence.into(),
-        Shown::Reply { part, columns } => (part, columns),
+pub fn render(reply: &Value, layout: ReplyLayout) -> String {
+    let (part, columns) = match layout {
+        ReplyLayout::Sentence(sentence) => return sentence.into(),
+        ReplyLayout::Reply { part, columns } => (part, columns),
     };
     let mut lines = Vec::new();
     outline(reply.get(part).unwrap_or(reply), columns, 0, &mut lines);
@@ -167,7 +167,7 @@ mod tests {
         assert_eq!(
             render(
                 &reply,
-                Shown::Reply {
+                ReplyLayout::Reply {
                     part: "jobs",
                     columns: &["id", "name", "runs", "enabled"]
                 }
@@ -177,7 +177,7 @@ mod tests {
         assert_eq!(
             render(
                 &reply,
-                Shown::Reply {
+                ReplyLayout::Reply {
                     part: "none",
                     columns: &[]
                 }
@@ -187,7 +187,7 @@ mod tests {
         assert_eq!(
             render(
                 &json!({ "a": { "b": true, "c": ["x", "y"], "d": null } }),
-                Shown::WHOLE
+                ReplyLayout::WHOLE
             ),
             "a:\n  b: yes\n  c: x, y"
         );
@@ -196,11 +196,11 @@ mod tests {
     #[test]
     fn each_cut_is_counted_or_named() {
         let wide = json!([{ "a": 1, "b": 2, "c": 3, "d": 4, "e": 5, "f": 6, "g": 7, "h": 8 }]);
-        assert!(render(&wide, Shown::WHOLE).ends_with("f 6 · … and 2 more fields"));
+        assert!(render(&wide, ReplyLayout::WHOLE).ends_with("f 6 · … and 2 more fields"));
         let deep = json!({ "a": { "b": { "c": { "d": { "e": 1 } } } } });
-        assert!(render(&deep, Shown::WHOLE).ends_with("d: … (nested too deep to show)"));
+        assert!(render(&deep, ReplyLayout::WHOLE).ends_with("d: … (nested too deep to show)"));
         let long = json!({ "answer": "x".repeat(MAX_VALUE_CHARS + 5) });
-        assert!(render(&long, Shown::WHOLE).ends_with("x… (5 more characters)"));
+        assert!(render(&long, ReplyLayout::WHOLE).ends_with("x… (5 more characters)"));
     }
 
     #[test]
@@ -213,7 +213,7 @@ mod tests {
             "url": "https://me:MARKER@host/?key=MARKER", "args": ["--token=MARKERMARKER"],
         });
         for reply in [json!({ "deep": holder }), json!([holder])] {
-            let shown = render(&reply, Shown::WHOLE);
+            let shown = render(&reply, ReplyLayout::WHOLE);
             assert!(
                 shown.contains("[redacted]") && !shown.contains("MARKER"),
                 "{shown}"

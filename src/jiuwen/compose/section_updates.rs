@@ -11,14 +11,14 @@ use crate::jiuwen::{
 };
 
 tolerant_structs! {
-    pub struct Source {
+    pub struct SystemMessageSource {
         /// Absent if the message is a whole prompt.
-        pub sections: Option<Vec<Change>>,
+        pub sections: Option<Vec<SectionChange>>,
         pub reset: bool,
     }
 
     #[serde(rename_all = "camelCase")]
-    pub struct Change {
+    pub struct SectionChange {
         pub name: String,
         pub order: f64,
         pub state: String,
@@ -26,7 +26,7 @@ tolerant_structs! {
     }
 }
 
-struct Section {
+struct OrderedSection {
     order: f64,
     text: String,
 }
@@ -36,17 +36,17 @@ pub fn current_prompt(messages: &[Message]) -> String {
     for message in messages.iter().filter(|message| message.is_system()) {
         apply(&mut by_name, message);
     }
-    let mut sections: Vec<Section> = by_name.into_values().collect();
+    let mut sections: Vec<OrderedSection> = by_name.into_values().collect();
     sections.retain(|section| !section.text.is_empty());
     sections.sort_by(|one, other| one.order.total_cmp(&other.order));
     let texts: Vec<_> = sections.into_iter().map(|section| section.text).collect();
     texts.join("\n\n")
 }
 
-fn apply(by_name: &mut BTreeMap<String, Section>, message: &Message) {
-    let Source { sections, reset } = decode(&message.source);
+fn apply(by_name: &mut BTreeMap<String, OrderedSection>, message: &Message) {
+    let SystemMessageSource { sections, reset } = decode(&message.source);
     let Some(changes) = sections else {
-        let whole = Section {
+        let whole = OrderedSection {
             order: f64::NEG_INFINITY,
             text: message.text(),
         };
@@ -60,7 +60,7 @@ fn apply(by_name: &mut BTreeMap<String, Section>, message: &Message) {
         let index = change.content_index.filter(|_| change.state == "active");
         match index.and_then(|index| message.content[index]["text"].as_str()) {
             Some(text) => {
-                let section = Section {
+                let section = OrderedSection {
                     order: change.order,
                     text: text.into(),
                 };

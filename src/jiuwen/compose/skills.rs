@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::update::Update;
+use super::update::InstructionUpdate;
 use crate::{
-    config::{JiuwenSettings, SkillInjection, Synced},
+    config::{JiuwenSettings, SkillInjection, SyncFeature},
     error::Result,
     jiuwen::{
         dsh::{
@@ -21,7 +21,7 @@ use crate::{
     secrets, text,
 };
 
-const LEAD: &str = "Skills from your host. Follow one when the task matches its description.";
+const INTRO: &str = "Skills from your host. Follow one when the task matches its description.";
 /// The longest that the format of skills allows.
 const MAX_DESCRIPTION_CHARS: usize = 1024;
 /// The texts of all skills together. A later skill is offered by its path instead.
@@ -29,7 +29,7 @@ const MAX_BODIES_CHARS: usize = 80_000;
 
 /// How Jiuwen gets at the text of a skill.
 #[derive(Clone, Copy, PartialEq)]
-enum Form {
+enum SkillFormat {
     Loader,
     Body,
     Path,
@@ -42,14 +42,15 @@ pub async fn compose(
     gateway: &mut Gateway,
     known: &[Digest],
     can_load: bool,
-) -> Result<Update> {
-    if settings.host_skill_inject == SkillInjection::Off || !settings.sync.has(Synced::SkillInstall)
+) -> Result<InstructionUpdate> {
+    if settings.host_skill_inject == SkillInjection::Off
+        || !settings.sync.has(SyncFeature::SkillInstall)
     {
-        return Ok(Update::none(known));
+        return Ok(InstructionUpdate::none(known));
     }
     let listed: Option<Vec<ListedSkill>> = gateway.read_during(host.ask(HostRequest::Skills)).await;
     let Some(listed) = listed else {
-        return Ok(Update::none(known));
+        return Ok(InstructionUpdate::none(known));
     };
     let usable = listed.into_iter().filter(|skill| !skill.is_withheld());
     let mut names: Vec<_> = usable.filter_map(|skill| skill.name).collect();
@@ -69,14 +70,14 @@ pub async fn compose(
         let form = if can_load
             && (is_past_bodies || settings.host_skill_inject == SkillInjection::Index)
         {
-            Form::Loader
+            SkillFormat::Loader
         } else if is_past_bodies && skill.path.is_some() {
-            Form::Path
+            SkillFormat::Path
         } else {
-            Form::Body
+            SkillFormat::Body
         };
         let text = describe(settings, &name, &skill, form);
-        if form == Form::Body {
+        if form == SkillFormat::Body {
             bodies_chars += text.chars().count();
         }
         let digest = Digest::of(&name, &text);
@@ -89,19 +90,24 @@ pub async fn compose(
         let native = gateway.ask_or_default(requests::skills()).await?;
         changed.retain(|(name, _)| !has_usable(&native, name));
     }
-    let mut news: Vec<_> = changed.into_iter().map(|(_, text)| text).collect();
+    let mut paragraphs: Vec<_> = changed.into_iter().map(|(_, text)| text).collect();
     let withdrawn = known
         .iter()
         .filter(|old| digests.iter().all(|digest| digest.name != old.name));
-    news.extend(withdrawn.map(|old| format!("The skill {} is no longer available.", old.name)));
-    let text = (!news.is_empty())
-        .then(|| format!("{LEAD}\n{}", tagged("host-skills", &news.join("\n\n"))));
+    paragraphs
+        .extend(withdrawn.map(|old| format!("The skill {} is no longer available.", old.name)));
+    let text = (!paragraphs.is_empty()).then(|| {
+        format!(
+            "{INTRO}\n{}",
+            tagged("host-skills", &paragraphs.join("\n\n"))
+        )
+    });
     let limit = settings.skill_sync_max;
     let warnings = [
         not_offered(&past_limit, &format!("jiuwen.skillSyncMax is {limit}")),
         not_offered(&unreadable, "DSH could not read them"),
     ];
-    Ok(Update {
+    Ok(InstructionUpdate {
         text,
         digests,
         warnings: warnings.into_iter().flatten().collect(),
@@ -124,7 +130,7 @@ fn has_usable(native: &SkillList, name: &str) -> bool {
     usable.any(|skill| skill.name.as_deref() == Some(name))
 }
 
-fn describe(settings: &JiuwenSettings, name: &str, skill: &SkillText, form: Form) -> String {
+fn describe(settings: &JiuwenSettings, name: &str, skill: &SkillText, form: SkillFormat) -> String {
     let description = text::one_line(&redacted(settings, &skill.description));
     let heading = format!(
         "## Skill: {}\n{}",
@@ -134,10 +140,10 @@ fn describe(settings: &JiuwenSettings, name: &str, skill: &SkillText, form: Form
     let whole = redacted(settings, &skill.content);
     // The version makes an edited skill news, so that it is loaded again.
     let version = &Digest::of(name, &whole).hash[..6];
-    if let (Form::Path, Some(path)) = (form, &skill.path) {
+    if let (SkillFormat::Path, Some(path)) = (form, &skill.path) {
         return format!("{heading}\nRead version {version} in {path}.");
     }
-    if form == Form::Loader {
+    if form == SkillFormat::Loader {
         let loader = &settings.tools.skill_loader_tool;
         return format!("{heading}\nLoad version {version} with the host's tool {loader}.");
     }
@@ -184,7 +190,7 @@ mod tests {
                 description: content.into(),
                 path: None,
             };
-            describe(&JiuwenSettings::default(), "s", &skill, Form::Body)
+            describe(&JiuwenSettings::default(), "s", &skill, SkillFormat::Body)
         };
         for spelling in spellings {
             let text = shown(&spelling.replace('$', secret));

@@ -1,7 +1,7 @@
 //! DSH's system prompt, for a gateway that has no field for one: sent once, and again only as it
 //! changes. Pure.
 
-use super::{section_updates, update::Update};
+use super::{section_updates, update::InstructionUpdate};
 use crate::{
     config::{self, Injection, JiuwenSettings, Pattern},
     document::outline,
@@ -18,18 +18,18 @@ const PROJECT_INSTRUCTIONS: &str = "agent-instructions";
 /// A list of changes that is longer than this share of the whole saves too little.
 const MAX_DIFFERENCE_PERCENT: usize = 60;
 
-const FIRST_LEAD: &str =
+const FIRST_INTRO: &str =
     "Instructions from your host, DeepSeek Harness. Ignore any about tools that you do not have.";
-const DIFFERENCE_LEAD: &str =
+const DIFFERENCE_INTRO: &str =
     "Your host's instructions have changed as follows. The rest of them still holds.";
-const REPLACEMENT_LEAD: &str =
+const REPLACEMENT_INTRO: &str =
     "Your host's instructions have changed. These replace all earlier ones.";
 /// A heading only names its section, whose text has it whole.
 const MAX_HEADING_CHARS: usize = 100;
 /// How much of a named section must match to show where it starts.
 const OPENING_CHARS: usize = 60;
 
-struct Section {
+struct InstructionSection {
     /// DSH's name for it. May be empty.
     source: String,
     /// May be empty.
@@ -42,25 +42,25 @@ pub fn compose(
     messages: &[Message],
     named: &[PromptSection],
     known: &[Digest],
-) -> Update {
+) -> InstructionUpdate {
     let sections = select(settings, all_sections(messages, named));
     let digests = digests(&sections);
     if digests == known || settings.inject_system == Injection::Off {
-        return Update::none(known);
+        return InstructionUpdate::none(known);
     }
     let texts: Vec<_> = sections
         .iter()
         .map(|section| section.text.as_str())
         .collect();
     let whole = texts.join("\n\n");
-    let is_worth_it = |changes: &String| {
-        settings.inject_system_update == config::Update::Diff
+    let is_small_enough = |changes: &String| {
+        settings.inject_system_update == config::InjectionUpdate::Diff
             && changes.len() * 100 < whole.len() * MAX_DIFFERENCE_PERCENT
     };
-    let (lead, mut body) = match difference(&sections, &digests, known).filter(is_worth_it) {
-        Some(changes) => (DIFFERENCE_LEAD, changes),
-        None if known.is_empty() => (FIRST_LEAD, whole),
-        None => (REPLACEMENT_LEAD, whole),
+    let (intro, mut body) = match difference(&sections, &digests, known).filter(is_small_enough) {
+        Some(changes) => (DIFFERENCE_INTRO, changes),
+        None if known.is_empty() => (FIRST_INTRO, whole),
+        None => (REPLACEMENT_INTRO, whole),
     };
     let end = body.floor_char_boundary(settings.inject_system_max_bytes);
     let mut warnings = Vec::new();
@@ -72,19 +72,19 @@ pub fn compose(
         ));
         body.replace_range(end.., "\n[cut at jiuwen.injectSystemMaxBytes]");
     }
-    Update {
-        text: Some(format!("{lead}\n{}", tagged(TAG, &body))),
+    InstructionUpdate {
+        text: Some(format!("{intro}\n{}", tagged(TAG, &body))),
         digests,
         warnings,
     }
 }
 
-fn all_sections(messages: &[Message], named: &[PromptSection]) -> Vec<Section> {
+fn all_sections(messages: &[Message], named: &[PromptSection]) -> Vec<InstructionSection> {
     let mut sections = split(&section_updates::current_prompt(messages), named);
     let project = messages
         .iter()
         .filter(|message| message.kind() == Some(PROJECT_INSTRUCTIONS));
-    sections.extend(project.map(|message| Section {
+    sections.extend(project.map(|message| InstructionSection {
         source: PROJECT_INSTRUCTIONS.into(),
         heading: String::new(),
         text: message.text(),
@@ -93,13 +93,13 @@ fn all_sections(messages: &[Message], named: &[PromptSection]) -> Vec<Section> {
 }
 
 /// Sections of one name are numbered, from the second on.
-fn digests(sections: &[Section]) -> Vec<Digest> {
+fn digests(sections: &[InstructionSection]) -> Vec<Digest> {
     let mut digests: Vec<Digest> = Vec::new();
     for section in sections {
         let mut names = [section.heading.as_str(), &section.source].into_iter();
         let name = names.find(|name| !name.is_empty()).unwrap_or("preamble");
-        let is_namesake = |digest: &&Digest| digest.name.split(" #").next() == Some(name);
-        let name = match digests.iter().filter(is_namesake).count() {
+        let has_same_name = |digest: &&Digest| digest.name.split(" #").next() == Some(name);
+        let name = match digests.iter().filter(has_same_name).count() {
             0 => name.into(),
             earlier => format!("{name} #{}", earlier + 1),
         };
@@ -109,7 +109,11 @@ fn digests(sections: &[Section]) -> Vec<Digest> {
 }
 
 /// `None` if the opening or the order changed, which a list of changes cannot convey.
-fn difference(sections: &[Section], now: &[Digest], before: &[Digest]) -> Option<String> {
+fn difference(
+    sections: &[InstructionSection],
+    now: &[Digest],
+    before: &[Digest],
+) -> Option<String> {
     if now.first()? != before.first()? || names_shared(now, before) != names_shared(before, now) {
         return None;
     }
@@ -139,8 +143,8 @@ fn names_shared<'a>(own: &'a [Digest], other: &[Digest]) -> Vec<&'a str> {
 }
 
 /// Cuts at each heading, and where one of DSH's named sections starts.
-fn split(prompt: &str, named: &[PromptSection]) -> Vec<Section> {
-    let mut sections: Vec<Section> = Vec::new();
+fn split(prompt: &str, named: &[PromptSection]) -> Vec<InstructionSection> {
+    let mut sections: Vec<InstructionSection> = Vec::new();
     let mut upcoming = named;
     let mut source = "";
     let mut start = 0;
@@ -156,7 +160,7 @@ fn split(prompt: &str, named: &[PromptSection]) -> Vec<Section> {
             let heading = block
                 .heading
                 .map_or("", |heading| text::head(heading.text, MAX_HEADING_CHARS));
-            sections.push(Section {
+            sections.push(InstructionSection {
                 source: source.into(),
                 heading: heading.into(),
                 text: String::new(),
@@ -181,16 +185,16 @@ fn opens(section: &PromptSection, rest_of_prompt: &str) -> bool {
     !opening.is_empty() && rest_of_prompt.starts_with(opening)
 }
 
-fn select(settings: &JiuwenSettings, sections: Vec<Section>) -> Vec<Section> {
+fn select(settings: &JiuwenSettings, sections: Vec<InstructionSection>) -> Vec<InstructionSection> {
     let profile = &settings.host_profile;
     let allow = &settings.host_system_sections_allow;
     let mut has_stopped = false;
     let mut selected = Vec::new();
     for (index, section) in sections.into_iter().enumerate() {
         let is = |patterns: &[Pattern]| {
-            patterns
-                .iter()
-                .any(|pattern| pattern.finds(&section.heading) || pattern.finds(&section.source))
+            patterns.iter().any(|pattern| {
+                pattern.is_match(&section.heading) || pattern.is_match(&section.source)
+            })
         };
         has_stopped |= is(&profile.persona_stop);
         let is_preamble = index == 0 && section.heading.is_empty();
@@ -225,7 +229,7 @@ mod tests {
             { "name": "rest", "text": "# Persona" },
         ]);
         let named: Vec<PromptSection> = decode(&named);
-        let Update { text, digests, .. } = compose(
+        let InstructionUpdate { text, digests, .. } = compose(
             &settings.jiuwen,
             &conversation(&[&format!("system:{prompt}")]),
             &named,

@@ -2,7 +2,7 @@
 
 use crate::jiuwen::session::Digest;
 
-pub struct Update {
+pub struct InstructionUpdate {
     /// What to put before the message, if anything.
     pub text: Option<String>,
     /// What the session will then have.
@@ -11,7 +11,7 @@ pub struct Update {
     pub warnings: Vec<String>,
 }
 
-impl Update {
+impl InstructionUpdate {
     pub fn none(known: &[Digest]) -> Self {
         Self {
             text: None,

@@ -22,7 +22,7 @@ const MAX_REASON_CHARS: usize = 300;
 const MAX_OF_EACH_KIND: usize = 8;
 const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/webp", "image/gif"];
 
-struct Upload {
+struct PlannedUpload {
     name: String,
     attachment: Attachment,
     /// DSH's own reference, by which it reads an image. `None` for a file.
@@ -51,15 +51,19 @@ pub async fn send(
                 let message = format!("{name} could not be uploaded ({why}), so nothing was sent.");
                 return Err(GatewayFault::Failed.error(message));
             }
-            Err(_) => reply.activity(&upload.left_out()),
+            Err(_) => reply.activity(&upload.omission_note()),
         }
     }
     Ok(uploads)
 }
 
 /// The last message's come first, so that they get the room.
-async fn plan(host: &mut Host, messages: &[Message], reply: &mut Reply) -> Result<Vec<Upload>> {
-    let mut planned: Vec<Upload> = Vec::new();
+async fn plan(
+    host: &mut Host,
+    messages: &[Message],
+    reply: &mut Reply,
+) -> Result<Vec<PlannedUpload>> {
+    let mut planned: Vec<PlannedUpload> = Vec::new();
     for (place, message) in messages.iter().rev().enumerate() {
         let is_needed = place == 0;
         let files: Vec<Attachment> = host
@@ -69,10 +73,10 @@ async fn plan(host: &mut Host, messages: &[Message], reply: &mut Reply) -> Resul
             .await;
         let images = message
             .images()
-            .map(|image| Upload::new(decode(image), Some(image.clone()), is_needed));
+            .map(|image| PlannedUpload::new(decode(image), Some(image.clone()), is_needed));
         let files = files
             .into_iter()
-            .map(|file| Upload::new(file, None, is_needed));
+            .map(|file| PlannedUpload::new(file, None, is_needed));
         for upload in images.chain(files) {
             let alike = planned
                 .iter()
@@ -80,7 +84,7 @@ async fn plan(host: &mut Host, messages: &[Message], reply: &mut Reply) -> Resul
             match upload.check(alike.count()) {
                 Ok(()) => planned.push(upload),
                 Err(error) if is_needed => return Err(error),
-                Err(_) => reply.activity(&upload.left_out()),
+                Err(_) => reply.activity(&upload.omission_note()),
             }
         }
     }
@@ -98,7 +102,7 @@ fn add(uploads: &mut Uploads, stored: StoredUpload) {
     }
 }
 
-impl Upload {
+impl PlannedUpload {
     fn new(attachment: Attachment, image: Option<Value>, is_needed: bool) -> Self {
         let name = text::one_line(attachment.name.as_deref().unwrap_or("image"));
         Self {
@@ -142,7 +146,7 @@ impl Upload {
         Ok(())
     }
 
-    fn left_out(&self) -> String {
+    fn omission_note(&self) -> String {
         let name = markdown::code(&self.name);
         format!("{name} of an earlier message is left out, as the gateway does not take it.")
     }
@@ -165,7 +169,7 @@ impl Upload {
         let Some(base64) = gateway.read_during(self.base64(host)).await else {
             return Ok(Err("DSH could not read it".into()));
         };
-        let upload = requests::Upload {
+        let upload = requests::UploadData {
             is_image: self.is_image(),
             name: &self.name,
             media_type: self.media_type(),

@@ -24,7 +24,7 @@ pub enum Chunk {
     },
     BlockEnd {
         index: u32,
-        block: Block,
+        block: ReplyBlock,
     },
     Usage(Usage),
     Finish(FinishReason),
@@ -43,7 +43,7 @@ pub enum BlockType {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Block {
+pub enum ReplyBlock {
     Text(String),
     Reasoning(String),
     ToolCall {

@@ -25,7 +25,7 @@ pub enum HostEvent {
     /// To a request of ours. The value is null if the host could not serve it.
     Answer { id: u32, value: Value },
     /// A message waits in the session's inbox.
-    Arrival(Message),
+    NewMessage(Message),
     /// The person has changed the session's permissions.
     Permissions {
         preset: Option<String>,
@@ -41,7 +41,7 @@ pub struct Host {
     output: mpsc::UnboundedSender<Result<Chunk>>,
     events: mpsc::UnboundedReceiver<HostEvent>,
     /// A person's new messages. Automatic ones never interrupt.
-    arrivals: Vec<Message>,
+    new_messages: Vec<Message>,
     /// Those that came while nobody listened, with the ids of their requests.
     answers: VecDeque<(u32, Value)>,
     last_id: u32,
@@ -68,7 +68,7 @@ impl Host {
             stop,
             output,
             events,
-            arrivals: Vec::new(),
+            new_messages: Vec::new(),
             answers: VecDeque::new(),
             last_id: 0,
         };
@@ -125,7 +125,7 @@ impl Host {
             let Some(event) = self.events.recv().await else {
                 return std::future::pending().await;
             };
-            self.note(event);
+            self.handle_event(event);
         }
         let (id, value) = self.answers.pop_front()?;
         (id == wanted).then_some(value)
@@ -137,29 +137,29 @@ impl Host {
     }
 
     /// Whether a person's new message waits, and the settings let it cut in.
-    pub fn is_interrupted(&mut self, settings: &JiuwenSettings) -> bool {
+    pub fn poll_interruption(&mut self, settings: &JiuwenSettings) -> bool {
         while let Ok(event) = self.events.try_recv() {
-            self.note(event);
+            self.handle_event(event);
         }
-        !self.arrivals.is_empty() && settings.on_busy_message != OnBusy::Queue
+        !self.new_messages.is_empty() && settings.on_busy_message != OnBusy::Queue
     }
 
-    pub fn arrivals(&self) -> &[Message] {
-        &self.arrivals
+    pub fn new_messages(&self) -> &[Message] {
+        &self.new_messages
     }
 
-    pub fn arrival_ids(&self) -> Vec<String> {
+    pub fn new_message_ids(&self) -> Vec<String> {
         let ids = self
-            .arrivals
+            .new_messages
             .iter()
             .filter_map(|message| message.id.clone());
         ids.collect()
     }
 
-    fn note(&mut self, event: HostEvent) {
+    fn handle_event(&mut self, event: HostEvent) {
         match event {
             HostEvent::Answer { id, value } => self.answers.push_back((id, value)),
-            HostEvent::Arrival(message) => self.note_arrival(message),
+            HostEvent::NewMessage(message) => self.note_new_message(message),
             HostEvent::Permissions { preset, sandbox } => {
                 if let Some(facts) = &mut self.request.host {
                     facts.permission = preset;
@@ -169,10 +169,10 @@ impl Host {
         }
     }
 
-    fn note_arrival(&mut self, message: Message) {
+    fn note_new_message(&mut self, message: Message) {
         if message.kind().is_some() && message.author() == Author::User {
-            self.arrivals.retain(|known| known.id != message.id);
-            self.arrivals.push(message);
+            self.new_messages.retain(|known| known.id != message.id);
+            self.new_messages.push(message);
         }
     }
 }
@@ -192,7 +192,7 @@ mod tests {
             let value = json!(id);
             assert!(caller.events.send(HostEvent::Answer { id, value }).is_ok());
         }
-        assert!(!host.is_interrupted(&Settings::default().jiuwen));
+        assert!(!host.poll_interruption(&Settings::default().jiuwen));
         assert_eq!(host.listen_for(2).now_or_never(), Some(None));
         assert_eq!(host.listen_for(2).now_or_never(), Some(Some(json!(2))));
         assert_eq!(host.listen_for(2).now_or_never(), None);

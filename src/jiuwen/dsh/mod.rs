@@ -9,10 +9,10 @@ mod reply;
 mod request;
 
 pub use self::{
-    chunk::{Block, BlockType, Chunk, FinishReason, Usage},
+    chunk::{BlockType, Chunk, FinishReason, ReplyBlock, Usage},
     host::{Caller, Host, HostEvent},
     host_request::HostRequest,
     message::{Author, Message, PROVIDER},
-    reply::{INTERRUPTED, Reply, letters},
+    reply::{INTERRUPTED, Reply, visible_chars},
     request::{Access, ChatRequest, SessionFacts, ToolSchema},
 };

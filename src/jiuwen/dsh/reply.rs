@@ -2,14 +2,14 @@
 
 use serde_json::Value;
 
-use super::chunk::{Block, BlockType, Chunk, FinishReason, Usage};
+use super::chunk::{BlockType, Chunk, FinishReason, ReplyBlock, Usage};
 
 /// The last line of a reply that a new message cut off.
 pub const INTERRUPTED: &str = "⚠ Interrupted by your new message. To let replies finish first, \
     set `jiuwen.onBusyMessage` to `queue`.";
 
 /// All but white space, which the gateway and DSH each add and drop between segments.
-pub fn letters(text: &str) -> impl DoubleEndedIterator<Item = char> {
+pub fn visible_chars(text: &str) -> impl DoubleEndedIterator<Item = char> {
     text.chars().filter(|c| !c.is_whitespace())
 }
 
@@ -26,8 +26,8 @@ pub struct Reply {
     reasoning: Option<OpenBlock>,
     has_text: bool,
     has_calls: bool,
-    letters: usize,
-    kept_letters: usize,
+    visible_chars: usize,
+    kept_chars: usize,
     /// DSH keeps the text of a block's end. Other readers go by the deltas.
     can_rewrite: bool,
 }
@@ -59,7 +59,7 @@ impl Reply {
             self.start(BlockType::Text)
         });
         block.text.push_str(&text);
-        self.letters += letters(delta).count();
+        self.visible_chars += visible_chars(delta).count();
         self.chunks.push(Chunk::TextDelta {
             index: block.index,
             text,
@@ -95,7 +95,7 @@ impl Reply {
     }
 
     /// Words of our own in the text, as a paragraph apart.
-    pub fn aside(&mut self, markdown: &str) {
+    pub fn add_notice(&mut self, markdown: &str) {
         self.end_text();
         self.text(markdown);
         self.end_text();
@@ -122,18 +122,19 @@ impl Reply {
         };
         block.text.truncate(block.text.len() - wrong.len());
         block.text.push_str(right);
-        self.letters = self.letters + letters(right).count() - letters(wrong).count();
+        self.visible_chars =
+            self.visible_chars + visible_chars(right).count() - visible_chars(wrong).count();
         self.end_text();
         true
     }
 
     /// Jiuwen's model keeps the text so far, even if the turn is cut.
     pub fn mark_kept(&mut self) {
-        self.kept_letters = self.letters;
+        self.kept_chars = self.visible_chars;
     }
 
-    pub fn kept_letters(&self) -> usize {
-        self.kept_letters
+    pub fn kept_chars(&self) -> usize {
+        self.kept_chars
     }
 
     pub fn has_text(&self) -> bool {
@@ -148,7 +149,7 @@ impl Reply {
         if let Some(OpenBlock { index, text }) = self.text.take() {
             self.chunks.push(Chunk::BlockEnd {
                 index,
-                block: Block::Text(text),
+                block: ReplyBlock::Text(text),
             });
         }
     }
@@ -164,7 +165,7 @@ impl Reply {
             name: name.into(),
             arguments_delta: arguments.clone(),
         });
-        let block = Block::ToolCall {
+        let block = ReplyBlock::ToolCall {
             id: id.into(),
             name: name.into(),
             arguments,
@@ -188,7 +189,7 @@ impl Reply {
         if let Some(OpenBlock { index, text }) = self.reasoning.take() {
             self.chunks.push(Chunk::BlockEnd {
                 index,
-                block: Block::Reasoning(text),
+                block: ReplyBlock::Reasoning(text),
             });
         }
     }

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::message::Message;
 use crate::{
-    config::{Choice, JiuwenSettings, Synced},
+    config::{JiuwenSettings, ModelChoice, SyncFeature},
     error::Result,
     input,
 };
@@ -29,7 +29,7 @@ pub struct ChatRequest {
     /// Another plugin is asking, outside DSH's agent loop.
     pub is_side_call: bool,
     /// The request's `providerOptions.jiuwen`.
-    pub options: Choice,
+    pub options: ModelChoice,
     /// `None` outside DSH.
     pub host: Option<SessionFacts>,
 }
@@ -140,7 +140,7 @@ impl ChatRequest {
     /// What Jiuwen's own tools are held to. Outside DSH there is no preset to hold them to.
     pub fn access(&self, settings: &JiuwenSettings) -> Access {
         let facts = self.host.as_ref();
-        let synced = facts.filter(|_| settings.sync.has(Synced::Permissions));
+        let synced = facts.filter(|_| settings.sync.has(SyncFeature::Permissions));
         synced.map_or(Access::Full, SessionFacts::access)
     }
 
@@ -159,7 +159,7 @@ impl ChatRequest {
         }
         self.cwd
             .as_deref()
-            .filter(|_| settings.sync.has(Synced::WorkDir))
+            .filter(|_| settings.sync.has(SyncFeature::WorkDir))
     }
 
     /// A side call gets a Jiuwen session of its own, or it would become part of the person's

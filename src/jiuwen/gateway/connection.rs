@@ -14,7 +14,7 @@ use tracing::debug;
 
 use super::{
     handshake,
-    wire::{EventKind, Frame, Refusal, Request},
+    wire::{EventKind, GatewayFrame, GatewayRefusal, GatewayRequest},
 };
 use crate::{
     call::Call,
@@ -31,16 +31,16 @@ const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
 /// A silent socket is pinged. If that brings nothing either, it is half open.
 const PING_AFTER: Duration = Duration::from_secs(5);
 const DEAD_AFTER: Duration = Duration::from_secs(20);
-const GOODBYE_TIMEOUT: Duration = Duration::from_millis(200);
+const CLOSE_TIMEOUT: Duration = Duration::from_millis(200);
 const MAX_BACKLOG_BYTES: usize = 32 << 20;
 
 pub struct Gateway {
     socket: Socket,
-    secrets: secrets::Known,
+    secrets: secrets::SecretMasker,
     /// When the ping went out that nothing has followed yet.
     pinged: Option<Instant>,
     is_lost: bool,
-    backlog: VecDeque<Frame>,
+    backlog: VecDeque<GatewayFrame>,
     /// What was kept since the backlog was last empty.
     backlog_bytes: usize,
     last_frame_bytes: usize,
@@ -52,7 +52,7 @@ impl Gateway {
         for _ in 0..GREETING_ATTEMPTS {
             let mut gateway = Self {
                 socket: handshake::open_socket(call).await?,
-                secrets: secrets::Known::of(call),
+                secrets: secrets::SecretMasker::of(call),
                 pinged: None,
                 is_lost: false,
                 backlog: VecDeque::new(),
@@ -81,9 +81,9 @@ impl Gateway {
         self.is_lost
     }
 
-    pub async fn send<Reply>(&mut self, request: &Request<Reply>) -> Result<()> {
+    pub async fn send<Reply>(&mut self, request: &GatewayRequest<Reply>) -> Result<()> {
         if self.is_lost {
-            return Err(self.lose(&"it broke"));
+            return Err(self.mark_lost(&"it broke"));
         }
         debug!(
             method = request.method,
@@ -97,16 +97,16 @@ impl Gateway {
         )
         .await
         {
-            Ok(sent) => sent.map_err(|error| self.lose(&error)),
-            Err(_) => Err(self.lose(&"it stopped reading")),
+            Ok(sent) => sent.map_err(|error| self.mark_lost(&error)),
+            Err(_) => Err(self.mark_lost(&"it stopped reading")),
         }
     }
 
     /// Sends a request and waits for its response.
     pub async fn ask<Reply: DeserializeOwned + Default>(
         &mut self,
-        request: Request<Reply>,
-    ) -> Result<Result<Reply, Refusal>> {
+        request: GatewayRequest<Reply>,
+    ) -> Result<Result<Reply, GatewayRefusal>> {
         self.send(&request).await?;
         let outcome = self.response_to(&request).await?;
         Ok(outcome.map(|payload| decode(&payload)))
@@ -115,15 +115,15 @@ impl Gateway {
     /// Like [`Self::ask`], but a refusal counts as an empty reply.
     pub async fn ask_or_default<Reply: DeserializeOwned + Default>(
         &mut self,
-        request: Request<Reply>,
+        request: GatewayRequest<Reply>,
     ) -> Result<Reply> {
         Ok(self.ask(request).await?.unwrap_or_default())
     }
 
     /// Like [`Self::ask`], but a refusal is an error.
-    pub async fn demand<Reply: DeserializeOwned + Default>(
+    pub async fn require<Reply: DeserializeOwned + Default>(
         &mut self,
-        request: Request<Reply>,
+        request: GatewayRequest<Reply>,
     ) -> Result<Reply> {
         let method = request.method;
         self.ask(request)
@@ -131,10 +131,10 @@ impl Gateway {
             .map_err(|refusal| refusal.error(method))
     }
 
-    /// Like [`Self::demand`], but a gateway that lacks the method gives an empty reply.
-    pub async fn demand_if_known<Reply: DeserializeOwned + Default>(
+    /// Like [`Self::require`], but a gateway that lacks the method gives an empty reply.
+    pub async fn require_if_supported<Reply: DeserializeOwned + Default>(
         &mut self,
-        request: Request<Reply>,
+        request: GatewayRequest<Reply>,
     ) -> Result<Reply> {
         let method = request.method;
         match self.ask(request).await? {
@@ -145,20 +145,20 @@ impl Gateway {
 
     pub async fn response_to<Reply>(
         &mut self,
-        request: &Request<Reply>,
-    ) -> Result<Result<Value, Refusal>> {
-        let select = |frame: &Frame| match frame {
-            Frame::Response { id, outcome } if *id == request.id => Some(outcome.clone()),
+        request: &GatewayRequest<Reply>,
+    ) -> Result<Result<Value, GatewayRefusal>> {
+        let select = |frame: &GatewayFrame| match frame {
+            GatewayFrame::Response { id, outcome } if *id == request.id => Some(outcome.clone()),
             _ => None,
         };
-        self.pick(request.method, select).await
+        self.wait_for(request.method, select).await
     }
 
     /// Reads until `select` takes a frame. `method` is for the error, if none comes.
-    pub async fn pick<T>(
+    pub async fn wait_for<T>(
         &mut self,
         method: &str,
-        select: impl Fn(&Frame) -> Option<T>,
+        select: impl Fn(&GatewayFrame) -> Option<T>,
     ) -> Result<T> {
         let deadline = Instant::now() + self.reply_timeout;
         timeout_at(deadline, self.read_until(select))
@@ -196,7 +196,7 @@ impl Gateway {
     }
 
     /// The next frame. Safe to drop and call again.
-    pub async fn next(&mut self) -> Result<Frame> {
+    pub async fn next(&mut self) -> Result<GatewayFrame> {
         match self.backlog.pop_front() {
             Some(frame) => Ok(frame),
             None => self.read().await,
@@ -205,22 +205,22 @@ impl Gateway {
 
     /// Says goodbye, since the gateway logs a bare hang-up as an error.
     pub async fn close(mut self) {
-        let _ = timeout(GOODBYE_TIMEOUT, self.socket.close(None)).await;
+        let _ = timeout(CLOSE_TIMEOUT, self.socket.close(None)).await;
     }
 
-    async fn read_until<T>(&mut self, select: impl Fn(&Frame) -> Option<T>) -> Result<T> {
+    async fn read_until<T>(&mut self, select: impl Fn(&GatewayFrame) -> Option<T>) -> Result<T> {
         loop {
             let frame = self.read().await?;
             match select(&frame) {
                 Some(selected) => return Ok(selected),
-                None => self.keep(frame),
+                None => self.push_backlog(frame),
             }
         }
     }
 
     /// A gateway that sends too much meanwhile counts as lost, and recovery reads the rest from its
     /// history.
-    fn keep(&mut self, frame: Frame) {
+    fn push_backlog(&mut self, frame: GatewayFrame) {
         if self.backlog.is_empty() {
             self.backlog_bytes = 0;
         }
@@ -229,27 +229,32 @@ impl Gateway {
         self.is_lost |= self.backlog_bytes > MAX_BACKLOG_BYTES;
     }
 
-    async fn read(&mut self) -> Result<Frame> {
+    async fn read(&mut self) -> Result<GatewayFrame> {
         if self.backlog_bytes > MAX_BACKLOG_BYTES {
-            return Err(self.lose(&"it sent too much without answering"));
+            return Err(self.mark_lost(&"it sent too much without answering"));
         }
         if self.is_lost {
-            return Err(self.lose(&"it broke"));
+            return Err(self.mark_lost(&"it broke"));
         }
         loop {
-            let patience = self
+            let read_timeout = self
                 .pinged
                 .map_or(PING_AFTER, |sent| DEAD_AFTER.saturating_sub(sent.elapsed()));
-            let Ok(message) = timeout(patience, self.socket.next()).await else {
+            let Ok(message) = timeout(read_timeout, self.socket.next()).await else {
                 self.ping().await?;
                 continue;
             };
             self.pinged = None;
-            match message.transpose().map_err(|error| self.lose(&error))? {
-                None | Some(Message::Close(_)) => return Err(self.lose(&"the gateway closed it")),
+            match message
+                .transpose()
+                .map_err(|error| self.mark_lost(&error))?
+            {
+                None | Some(Message::Close(_)) => {
+                    return Err(self.mark_lost(&"the gateway closed it"));
+                }
                 Some(message @ (Message::Text(_) | Message::Binary(_))) => {
                     self.last_frame_bytes = message.len();
-                    if let Some(frame) = Frame::parse(&message.into_data(), &self.secrets) {
+                    if let Some(frame) = GatewayFrame::parse(&message.into_data(), &self.secrets) {
                         self.log(&frame);
                         return Ok(frame);
                     }
@@ -261,7 +266,7 @@ impl Gateway {
 
     async fn ping(&mut self) -> Result<()> {
         if self.pinged.replace(Instant::now()).is_some() {
-            return Err(self.lose(&"it fell silent"));
+            return Err(self.mark_lost(&"it fell silent"));
         }
         let _ = timeout(
             PING_AFTER,
@@ -271,11 +276,13 @@ impl Gateway {
         Ok(())
     }
 
-    fn log(&self, frame: &Frame) {
+    fn log(&self, frame: &GatewayFrame) {
         let bytes = self.last_frame_bytes;
         match frame {
-            Frame::Event(event) => debug!(name = text::head(&event.name, 40), bytes, "event"),
-            Frame::Response { id, outcome } => debug!(
+            GatewayFrame::Event(event) => {
+                debug!(name = text::head(&event.name, 40), bytes, "event")
+            }
+            GatewayFrame::Response { id, outcome } => debug!(
                 id = text::head(id, 40),
                 ok = outcome.is_ok(),
                 bytes,
@@ -284,7 +291,7 @@ impl Gateway {
         }
     }
 
-    fn lose(&mut self, why: &dyn Display) -> Error {
+    fn mark_lost(&mut self, why: &dyn Display) -> Error {
         self.is_lost = true;
         debug!("the socket is lost");
         GatewayFault::Disconnected.error(format!(

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{
     connection::Gateway,
     wire::{
-        Event, EventKind, Frame, Role,
+        EventKind, EventRole, GatewayEvent, GatewayFrame,
         payloads::{HistoryPart, Prompt, RecordHead, RecordPart},
         requests,
     },
@@ -20,18 +20,18 @@ const MAX_PAGES: usize = 1000;
 
 /// Oldest first, from the last message that began a request.
 #[derive(Default)]
-pub struct History(pub Vec<Event>);
+pub struct History(pub Vec<GatewayEvent>);
 
-struct Record {
-    event: Event,
+struct HistoryRecord {
+    event: GatewayEvent,
     part: Option<RecordPart>,
 }
 
-impl Record {
+impl HistoryRecord {
     fn decode(record: Value) -> Self {
         let RecordHead { event_type, part } = decode(&record);
         Self {
-            event: Event::decode(event_type, record),
+            event: GatewayEvent::decode(event_type, record),
             part,
         }
     }
@@ -43,7 +43,7 @@ impl Record {
 
     fn starts_request(&self, request: Option<&str>) -> bool {
         let is_that_request = request.is_none_or(|id| self.event.common.request_id == id);
-        self.event.is_from(&Role::User) && is_that_request
+        self.event.is_from(&EventRole::User) && is_that_request
     }
 }
 
@@ -73,12 +73,17 @@ impl History {
 
     #[cfg(any(test, fuzzing))]
     pub fn from_records(newest_first: Vec<Value>) -> Self {
-        Self::join_parts(newest_first.into_iter().map(Record::decode).collect())
+        Self::join_parts(
+            newest_first
+                .into_iter()
+                .map(HistoryRecord::decode)
+                .collect(),
+        )
     }
 
-    fn join_parts(mut records: Vec<Record>) -> Self {
+    fn join_parts(mut records: Vec<HistoryRecord>) -> Self {
         records.reverse();
-        let join = |parts: &mut [Record]| {
+        let join = |parts: &mut [HistoryRecord]| {
             parts.sort_by_key(|record| record.part.as_ref().and_then(|part| part.part_idx));
             let mut whole = parts[0].event.clone();
             whole.common.content = parts
@@ -89,20 +94,20 @@ impl History {
         };
         Self(
             records
-                .chunk_by_mut(Record::is_part_with)
+                .chunk_by_mut(HistoryRecord::is_part_with)
                 .map(join)
                 .collect(),
         )
     }
 
-    pub fn of(&self, request: &str) -> impl Iterator<Item = &Event> {
+    pub fn of(&self, request: &str) -> impl Iterator<Item = &GatewayEvent> {
         self.0
             .iter()
             .filter(move |record| record.is_record_of(request))
     }
 
     /// All from the first record of this request on.
-    pub fn since(&self, request: &str) -> impl Iterator<Item = &Event> {
+    pub fn since(&self, request: &str) -> impl Iterator<Item = &GatewayEvent> {
         self.0
             .iter()
             .skip_while(move |record| !record.is_record_of(request))
@@ -113,7 +118,7 @@ impl History {
         self.0
             .iter()
             .skip(1)
-            .any(|record| record.is_from(&Role::User))
+            .any(|record| record.is_from(&EventRole::User))
     }
 
     /// The prompts whose tool has no result yet, in the order in which they were last raised.
@@ -141,27 +146,27 @@ async fn read_page(
     gateway: &mut Gateway,
     session: &str,
     cursor: Option<&Value>,
-    records: &mut Vec<Record>,
+    records: &mut Vec<HistoryRecord>,
 ) -> Result<Option<Value>> {
     let request = requests::history_page(session, cursor);
     gateway.send(&request).await?;
     // A failure is the end of the history.
-    let select = |frame: &Frame| match frame {
-        Frame::Response {
+    let select = |frame: &GatewayFrame| match frame {
+        GatewayFrame::Response {
             id,
             outcome: Err(_),
         } if *id == request.id => Some(None),
-        Frame::Response { .. } => None,
-        Frame::Event(event) => match &event.kind {
+        GatewayFrame::Response { .. } => None,
+        GatewayFrame::Event(event) => match &event.kind {
             EventKind::History(part) => Some(Some(part.clone())),
             _ if event.common.request_id != request.id => None,
             EventKind::Failure(_) => Some(None),
             _ => Some(Some(decode::<HistoryPart>(&event.payload))),
         },
     };
-    while let Some(part) = gateway.pick(request.method, select).await? {
+    while let Some(part) = gateway.wait_for(request.method, select).await? {
         if let Some(record) = part.message {
-            records.push(Record::decode(record.into()));
+            records.push(HistoryRecord::decode(record.into()));
         } else if part.is_end_of_page() {
             return Ok(part.next_cursor);
         }

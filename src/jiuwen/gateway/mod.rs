@@ -3,7 +3,7 @@
 mod connection;
 mod handshake;
 mod history;
-pub mod run;
+pub mod restart_marker;
 pub mod wire;
 
 pub use self::{connection::Gateway, history::History};

@@ -2,7 +2,7 @@
 
 use super::models;
 use crate::{
-    config::{Choice, JiuwenSettings, Model, Synced},
+    config::{JiuwenSettings, ModelChoice, ModelEntry, SyncFeature},
     error::Result,
     jiuwen::dsh::ChatRequest,
 };
@@ -12,8 +12,8 @@ use crate::{
 pub fn resolve(
     settings: &JiuwenSettings,
     request: &ChatRequest,
-    chosen_in_session: &Choice,
-) -> Result<Choice> {
+    chosen_in_session: &ModelChoice,
+) -> Result<ModelChoice> {
     let preset = request
         .host
         .as_ref()
@@ -23,19 +23,19 @@ pub fn resolve(
     let mut choice = request
         .options
         .clone()
-        .over(by_model(settings, request.model.as_deref())?)
-        .over(chosen_in_session.clone())
-        .over(rule.map(|rule| rule.choice.clone()).unwrap_or_default())
-        .over(settings.choice());
-    if request.is_planning() && settings.sync.has(Synced::PlanMode) {
+        .with_fallback(by_model(settings, request.model.as_deref())?)
+        .with_fallback(chosen_in_session.clone())
+        .with_fallback(rule.map(|rule| rule.choice.clone()).unwrap_or_default())
+        .with_fallback(settings.choice());
+    if request.is_planning() && settings.sync.has(SyncFeature::PlanMode) {
         choice.start_planning();
     }
     Ok(choice)
 }
 
 /// What the model's id fixes: its entry in the catalog, or else a name of the gateway's.
-pub fn by_model(settings: &JiuwenSettings, asked: Option<&str>) -> Result<Choice> {
-    let is_asked = |model: &Model| asked.is_none_or(|id| model.id.eq_ignore_ascii_case(id));
+pub fn by_model(settings: &JiuwenSettings, asked: Option<&str>) -> Result<ModelChoice> {
+    let is_asked = |model: &ModelEntry| asked.is_none_or(|id| model.id.eq_ignore_ascii_case(id));
     if let Some(model) = settings.catalog().into_iter().find(is_asked) {
         return Ok(model.choice());
     }
@@ -43,9 +43,9 @@ pub fn by_model(settings: &JiuwenSettings, asked: Option<&str>) -> Result<Choice
     let discovered = asked.strip_prefix(&settings.discovery_prefix);
     let forwarded = settings.forward_model_name.then_some(asked);
     match discovered.or(forwarded) {
-        Some(name) if settings.sync.has(Synced::Model) => Ok(Choice {
+        Some(name) if settings.sync.has(SyncFeature::ModelEntry) => Ok(ModelChoice {
             model_name: Some(name.into()),
-            ..Choice::default()
+            ..ModelChoice::default()
         }),
         _ => Err(models::unknown(settings, asked, &[])),
     }
@@ -72,21 +72,25 @@ mod tests {
             },
         });
         let settings = config::read(&given, &Environment::default()).jiuwen;
-        let in_session = Choice {
+        let in_session = ModelChoice {
             chat_mode: Some("session".into()),
-            ..Choice::default()
+            ..ModelChoice::default()
         };
         let code = json!({ "preset": "code" });
         for (request, chosen, mode) in [
             (
                 json!({ "sessionId": "other" }),
-                &Choice::default(),
+                &ModelChoice::default(),
                 "setting",
             ),
-            (json!({ "sessionId": "s1" }), &Choice::default(), "by id"),
+            (
+                json!({ "sessionId": "s1" }),
+                &ModelChoice::default(),
+                "by id",
+            ),
             (
                 json!({ "sessionId": "s1", "host": code }),
-                &Choice::default(),
+                &ModelChoice::default(),
                 "rule",
             ),
             (json!({ "host": code }), &in_session, "session"),

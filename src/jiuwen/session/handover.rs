@@ -8,14 +8,14 @@ use crate::{jiuwen::dsh::Host, runtime::lock::Locked};
 
 /// What the next stream is to bring.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Awaited {
+pub enum HandoverReason {
     Steering,
     ToolResults,
 }
 
 struct WaitingTurn {
     model: Option<String>,
-    awaited: Awaited,
+    reason: HandoverReason,
     next_stream: oneshot::Sender<Host>,
 }
 
@@ -28,7 +28,7 @@ impl Handovers {
         &self,
         session: &str,
         model: Option<String>,
-        awaited: Awaited,
+        reason: HandoverReason,
     ) -> oneshot::Receiver<Host> {
         let (next_stream, receiver) = oneshot::channel();
         let mut waiting = self.0.locked();
@@ -37,7 +37,7 @@ impl Handovers {
             session.into(),
             WaitingTurn {
                 model,
-                awaited,
+                reason,
                 next_stream,
             },
         );
@@ -60,7 +60,7 @@ impl Handovers {
     pub fn awaits_tools(&self, session: &str) -> bool {
         let waiting = self.0.locked();
         waiting.get(session).is_some_and(|turn| {
-            turn.awaited == Awaited::ToolResults && !turn.next_stream.is_closed()
+            turn.reason == HandoverReason::ToolResults && !turn.next_stream.is_closed()
         })
     }
 
@@ -68,6 +68,6 @@ impl Handovers {
     pub fn abandon_tools(&self, session: &str) {
         self.0
             .locked()
-            .retain(|id, turn| id != session || turn.awaited != Awaited::ToolResults);
+            .retain(|id, turn| id != session || turn.reason != HandoverReason::ToolResults);
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use crate::config::Choice;
+use crate::config::ModelChoice;
 
 pub(super) const FORMAT_VERSION: u64 = 1;
 
@@ -47,7 +47,7 @@ pub struct Mapping {
     pub snapshot: Option<Snapshot>,
     /// What `/jiuwen mode` and `/jiuwen model` chose.
     #[serde(default)]
-    pub chosen: Choice,
+    pub chosen: ModelChoice,
     /// The directory to which the gateway has tied the session.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub project: Option<String>,
@@ -84,12 +84,12 @@ pub struct Snapshot {
     pub gateway_run: String,
     /// In Unix milliseconds.
     pub used_at: i64,
-    pub holds: Holds,
+    pub holds: SavedContext,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Holds {
+pub enum SavedContext {
     /// Before it has saved any context, the gateway rebuilds one from its history.
     Everything,
     /// It saves as a turn starts, so the last one is missing.
@@ -115,7 +115,7 @@ impl Mapping {
             in_doubt: Vec::new(),
             joined: Vec::new(),
             snapshot: None,
-            chosen: Choice::default(),
+            chosen: ModelChoice::default(),
             project: None,
             title: None,
         }
@@ -137,7 +137,7 @@ impl Mapping {
     }
 
     /// Whether the session holds nothing but a first message that may never have been started.
-    pub fn is_false_start(&self) -> bool {
+    pub fn has_only_unstarted_message(&self) -> bool {
         let has_sign_of_sending =
             self.snapshot.is_some() || self.cancelled_at.is_some() || !self.in_doubt.is_empty();
         // A map from before `adopted` shows a switch only by `unfinished`.

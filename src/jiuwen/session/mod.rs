@@ -7,7 +7,7 @@ pub mod models;
 mod store;
 
 pub use self::{
-    handover::{Awaited, Handovers},
-    mapping::{Delivery, Digest, Holds, Mapping, Snapshot},
-    store::{SessionLock, Sessions},
+    handover::{HandoverReason, Handovers},
+    mapping::{Delivery, Digest, Mapping, SavedContext, Snapshot},
+    store::{SessionLock, SessionStore},
 };

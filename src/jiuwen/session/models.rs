@@ -6,7 +6,7 @@ use tokio::time::timeout;
 
 use crate::{
     call::Call,
-    config::{JiuwenSettings, Model, Synced},
+    config::{JiuwenSettings, ModelEntry, SyncFeature},
     error::{Error, GatewayFault, Result},
     jiuwen::gateway::{Gateway, wire::requests},
     text,
@@ -27,7 +27,7 @@ pub struct ModelInfo {
 }
 
 impl ModelInfo {
-    fn of(model: &Model) -> Self {
+    fn of(model: &ModelEntry) -> Self {
         let usual_name = match model.id.as_str() {
             "jiuwen-default" => "Jiuwen",
             "jiuwen-swarm" => "Jiuwen Swarm",
@@ -52,7 +52,7 @@ pub fn catalog(settings: &JiuwenSettings) -> Vec<ModelInfo> {
 pub async fn discover(call: &Call) -> Vec<ModelInfo> {
     let settings = &call.settings.jiuwen;
     let mut all = catalog(settings);
-    if !settings.model_discovery || !settings.sync.has(Synced::Model) {
+    if !settings.model_discovery || !settings.sync.has(SyncFeature::ModelEntry) {
         return all;
     }
     let ask = async {
@@ -68,7 +68,7 @@ pub async fn discover(call: &Call) -> Vec<ModelInfo> {
         let id = format!("{}{}", settings.discovery_prefix, model.id);
         if all.iter().all(|known| known.id != id) {
             let name = model.name.or(Some(model.id));
-            all.push(ModelInfo::of(&Model { id, name, ..model }));
+            all.push(ModelInfo::of(&ModelEntry { id, name, ..model }));
         }
     }
     all
@@ -94,7 +94,7 @@ pub async fn known_name(
         .ok_or_else(|| unknown(settings, asked, &served))
 }
 
-pub(super) fn unknown(settings: &JiuwenSettings, asked: &str, served: &[Model]) -> Error {
+pub(super) fn unknown(settings: &JiuwenSettings, asked: &str, served: &[ModelEntry]) -> Error {
     let ids: Vec<_> = settings
         .catalog()
         .iter()
@@ -109,14 +109,14 @@ pub(super) fn unknown(settings: &JiuwenSettings, asked: &str, served: &[Model]) 
 }
 
 /// Only names and sizes are kept, since the reply holds the models' keys.
-async fn served_models(gateway: &mut Gateway) -> Result<Vec<Model>> {
+async fn served_models(gateway: &mut Gateway) -> Result<Vec<ModelEntry>> {
     let listed = gateway.ask_or_default(requests::models()).await?;
     let models = listed.entries().filter_map(|(model, _)| {
-        Some(Model {
+        Some(ModelEntry {
             id: model.model_name?,
             name: Some(model.alias).filter(|alias| !alias.is_empty()),
             context_window: model.context_window_tokens,
-            ..Model::default()
+            ..ModelEntry::default()
         })
     });
     Ok(models.collect())

@@ -16,7 +16,7 @@ use super::mapping::{FORMAT_VERSION, Mapping};
 use crate::{
     error::Result,
     runtime::lock::Locked,
-    runtime::store::{self, Stored},
+    runtime::store::{self, LoadOutcome},
 };
 
 /// Held against this process and every other that shares DSH's home.
@@ -25,13 +25,13 @@ pub struct SessionLock {
     _in_process: OwnedMutexGuard<()>,
 }
 
-pub struct Sessions {
+pub struct SessionStore {
     folder: PathBuf,
     lock_folder: PathBuf,
     locks: Mutex<HashMap<String, Weak<tokio::sync::Mutex<()>>>>,
 }
 
-impl Sessions {
+impl SessionStore {
     pub fn new(data_folder: &Path) -> Self {
         Self {
             folder: data_folder.join("sessions"),
@@ -66,7 +66,7 @@ impl Sessions {
         lock.lock_owned().await
     }
 
-    pub async fn load(&self, dsh_session: &str) -> Result<Stored<Mapping>> {
+    pub async fn load(&self, dsh_session: &str) -> Result<LoadOutcome<Mapping>> {
         store::load(&self.path(dsh_session), FORMAT_VERSION).await
     }
 

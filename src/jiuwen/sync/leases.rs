@@ -12,8 +12,8 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use uuid::Uuid;
 
 use super::{
-    ledger::{Entry, Ledger, LimitedSession, Settled, Wants},
-    permissions::Limits,
+    ledger::{Ledger, LedgerOperation, LimitedSession, Reconciliation, Requirements},
+    permissions::ToolLimits,
     warnings::Warnings,
 };
 use crate::{
@@ -23,8 +23,8 @@ use crate::{
     jiuwen::{
         dsh::ToolSchema,
         gateway::{Gateway, wire::requests},
-        session::Sessions,
-        tools::{Endpoint, Route, Server},
+        session::SessionStore,
+        tools::{McpEndpoint, McpRoute, ToolServer},
     },
     runtime::lock::Locked,
 };
@@ -36,23 +36,23 @@ const TIMEOUT_MARGIN: Duration = Duration::from_mins(1);
 #[derive(Clone)]
 pub struct Registration {
     pub name: String,
-    pub endpoint: Arc<Endpoint>,
+    pub endpoint: Arc<McpEndpoint>,
 }
 
 struct Lease {
     /// Names the gateway, which the settings may no longer do.
     call: Call,
     registration: Option<Registration>,
-    wants: Wants,
+    requirements: Requirements,
     _stop_watching: DropGuard,
 }
 
 /// Whoever changes a session's lease must hold that session's lock.
 pub struct Leases {
-    sessions: Arc<Sessions>,
+    sessions: Arc<SessionStore>,
     warnings: Arc<Warnings>,
     ledger: Ledger,
-    server: Server,
+    server: ToolServer,
     /// By DSH session.
     held: Mutex<HashMap<String, Lease>>,
 }
@@ -64,12 +64,12 @@ pub fn server_prefix(settings: &JiuwenSettings) -> String {
 }
 
 impl Leases {
-    pub fn new(data_folder: &Path, sessions: Arc<Sessions>, warnings: Arc<Warnings>) -> Self {
+    pub fn new(data_folder: &Path, sessions: Arc<SessionStore>, warnings: Arc<Warnings>) -> Self {
         Self {
             sessions,
             warnings,
             ledger: Ledger::new(data_folder),
-            server: Server::default(),
+            server: ToolServer::default(),
             held: Mutex::default(),
         }
     }
@@ -84,12 +84,14 @@ impl Leases {
 
     /// Undoes what dead processes left.
     pub async fn sweep(&self, call: &Call) -> Result<()> {
-        self.ledger.enter(call, Entry::Sweep).await
+        self.ledger.execute(call, LedgerOperation::Sweep).await
     }
 
     /// Leaves the gateway's enforcement on after the last session lets go.
     pub async fn keep_enforcement(&self, call: &Call) -> Result<()> {
-        self.ledger.enter(call, Entry::KeepEnforcement).await
+        self.ledger
+            .execute(call, LedgerOperation::KeepEnforcement)
+            .await
     }
 
     /// Starts the session's lease, or puts off its end.
@@ -106,13 +108,13 @@ impl Leases {
         let mut lease = Lease {
             call: call.clone(),
             registration: None,
-            wants: Wants::default(),
+            requirements: Requirements::default(),
             _stop_watching: ended.clone().drop_guard(),
         };
         let mut held = self.held.locked();
         if let Some(old) = held.remove(session) {
             lease.registration = old.registration;
-            lease.wants = old.wants;
+            lease.requirements = old.requirements;
         }
         held.insert(session.into(), lease);
         call.tasks.spawn(
@@ -140,7 +142,7 @@ impl Leases {
                 // The endpoint stays open until its server is deleted. If this fails, the next
                 // start sweeps.
                 let _lease = self.held.locked().remove(&session);
-                let _ = self.ledger.enter(&call, Entry::ReleaseAll).await;
+                let _ = self.ledger.execute(&call, LedgerOperation::ReleaseAll).await;
             }
             _lock = idle => self.release_or_warn(&session).await,
         }
@@ -151,7 +153,7 @@ impl Leases {
             return Ok(());
         };
         self.ledger
-            .enter(&lease.call, Entry::Release(session))
+            .execute(&lease.call, LedgerOperation::Release(session))
             .await
     }
 
@@ -168,16 +170,16 @@ impl Leases {
         &self,
         call: &Call,
         session: &str,
-        change: impl FnOnce(&mut Wants),
+        change: impl FnOnce(&mut Requirements),
     ) -> Result<()> {
-        let before = self.wants(session);
-        let mut wants = before.clone();
-        change(&mut wants);
-        if wants != before {
+        let before = self.requirements(session);
+        let mut requirements = before.clone();
+        change(&mut requirements);
+        if requirements != before {
             self.ledger
-                .enter(call, Entry::Claim(session, &wants))
+                .execute(call, LedgerOperation::Claim(session, &requirements))
                 .await?;
-            self.edit(session, |lease| lease.wants = wants);
+            self.edit(session, |lease| lease.requirements = requirements);
         }
         Ok(())
     }
@@ -188,16 +190,18 @@ impl Leases {
         call: &Call,
         gateway: &mut Gateway,
         session: &str,
-        limits: Limits,
+        limits: ToolLimits,
         limited: LimitedSession,
-    ) -> Result<Settled> {
-        let wants = Wants {
+    ) -> Result<Reconciliation> {
+        let requirements = Requirements {
             limits,
             limited_session: Some(limited),
-            ..self.wants(session)
+            ..self.requirements(session)
         };
-        self.edit(session, |lease| lease.wants = wants.clone());
-        self.ledger.enforce(call, gateway, session, &wants).await
+        self.edit(session, |lease| lease.requirements = requirements.clone());
+        self.ledger
+            .enforce(call, gateway, session, &requirements)
+            .await
     }
 
     /// Keeps the session's server if its tools are the same and the gateway still has it.
@@ -213,7 +217,11 @@ impl Leases {
             self.replace_server(call, session, None).await?;
             return Ok(None);
         }
-        let listening = async { self.server.listen(&call.tasks, &Route::of(settings)?).await };
+        let listening = async {
+            self.server
+                .listen(&call.tasks, &McpRoute::of(settings)?)
+                .await
+        };
         let url = match listening.await {
             Ok(url) => url,
             Err(error) => {
@@ -227,7 +235,7 @@ impl Leases {
             && held.endpoint.tools == tools
             && held.endpoint.call_timeout == call_timeout
             && gateway
-                .demand(requests::mcp_servers())
+                .require(requests::mcp_servers())
                 .await?
                 .has_connected(&held.name)
         {
@@ -239,7 +247,7 @@ impl Leases {
             .await?;
         let endpoint = self.server.open_endpoint(url, tools, call_timeout);
         let registration = Registration { name, endpoint };
-        announce(gateway, &registration).await?;
+        connect_server(gateway, &registration).await?;
         self.edit(session, |lease| {
             lease.registration = Some(registration.clone());
         });
@@ -248,13 +256,16 @@ impl Leases {
 
     async fn replace_server(&self, call: &Call, session: &str, name: Option<String>) -> Result<()> {
         self.edit(session, |lease| lease.registration = None);
-        self.claim(call, session, |wants| wants.server = name).await
+        self.claim(call, session, |requirements| requirements.server = name)
+            .await
     }
 
-    fn wants(&self, session: &str) -> Wants {
+    fn requirements(&self, session: &str) -> Requirements {
         let held = self.held.locked();
         let lease = held.get(session);
-        lease.map(|lease| lease.wants.clone()).unwrap_or_default()
+        lease
+            .map(|lease| lease.requirements.clone())
+            .unwrap_or_default()
     }
 
     fn edit(&self, session: &str, change: impl FnOnce(&mut Lease)) {
@@ -270,7 +281,7 @@ fn call_timeout(settings: &JiuwenSettings) -> Duration {
     })
 }
 
-async fn announce(
+async fn connect_server(
     gateway: &mut Gateway,
     Registration { name, endpoint }: &Registration,
 ) -> Result<()> {
@@ -282,7 +293,7 @@ async fn announce(
     let timeout = endpoint.call_timeout + TIMEOUT_MARGIN;
     let request =
         requests::register_mcp_server(name, &endpoint.url, &endpoint.authorization, timeout);
-    gateway.demand(request).await?;
+    gateway.require(request).await?;
     gateway
         .ask(requests::connect_mcp_server(name))
         .await?

@@ -8,11 +8,11 @@ use std::{
 use super::{leases::Leases, warnings::Warnings};
 use crate::{
     call::Call,
-    config::{JiuwenSettings, Synced},
+    config::{JiuwenSettings, SyncFeature},
     error::Result,
     jiuwen::{
         gateway::{Gateway, wire::requests},
-        session::{Handovers, Sessions},
+        session::{Handovers, SessionStore},
     },
     runtime::lock::Locked,
 };
@@ -36,25 +36,25 @@ pub enum Notice {
     },
 }
 
-enum Edit {
+enum SessionEdit {
     Title(String),
     Archive(bool),
 }
 
 pub struct Notices {
-    sessions: Arc<Sessions>,
+    sessions: Arc<SessionStore>,
     handovers: Arc<Handovers>,
     warnings: Arc<Warnings>,
     leases: Arc<Leases>,
     /// Each with its DSH session.
-    edits: Mutex<VecDeque<(String, Edit)>>,
+    edits: Mutex<VecDeque<(String, SessionEdit)>>,
     sending: tokio::sync::Mutex<()>,
     archived: Mutex<Option<HashSet<String>>>,
 }
 
 impl Notices {
     pub fn new(
-        sessions: Arc<Sessions>,
+        sessions: Arc<SessionStore>,
         handovers: Arc<Handovers>,
         warnings: Arc<Warnings>,
         leases: Arc<Leases>,
@@ -100,8 +100,10 @@ impl Notices {
     fn note(&self, settings: &JiuwenSettings, notice: Notice) -> Vec<String> {
         match notice {
             Notice::TurnEnded { session } => self.handovers.abandon_tools(&session),
-            Notice::Titled { session, title } if settings.sync.has(Synced::Title) => {
-                self.edits.locked().push_back((session, Edit::Title(title)));
+            Notice::Titled { session, title } if settings.sync.has(SyncFeature::Title) => {
+                self.edits
+                    .locked()
+                    .push_back((session, SessionEdit::Title(title)));
             }
             Notice::Unloaded { session } => {
                 self.handovers.abandon_tools(&session);
@@ -119,10 +121,10 @@ impl Notices {
         let Some(before) = self.archived.locked().replace(now.clone()) else {
             return Vec::new();
         };
-        if settings.sync.has(Synced::Archive) {
+        if settings.sync.has(SyncFeature::Archive) {
             let changed = now.symmetric_difference(&before);
-            let edits =
-                changed.map(|session| (session.clone(), Edit::Archive(now.contains(session))));
+            let edits = changed
+                .map(|session| (session.clone(), SessionEdit::Archive(now.contains(session))));
             self.edits.locked().extend(edits);
         }
         now.difference(&before).cloned().collect()
@@ -134,15 +136,15 @@ impl Notices {
         let next = || self.edits.locked().pop_front();
         while let Some((session, edit)) = next() {
             let what = match edit {
-                Edit::Title(_) => "Syncing the title",
-                Edit::Archive(_) => "Syncing the archive",
+                SessionEdit::Title(_) => "Syncing the title",
+                SessionEdit::Archive(_) => "Syncing the archive",
             };
             let outcome = self.send(call, &session, edit).await;
             self.warnings.note_failure(&session, what, outcome);
         }
     }
 
-    async fn send(&self, call: &Call, session: &str, edit: Edit) -> Result<()> {
+    async fn send(&self, call: &Call, session: &str, edit: SessionEdit) -> Result<()> {
         let Some(mapping) = self.sessions.peek(session).await else {
             return Ok(());
         };
@@ -153,9 +155,9 @@ impl Notices {
     }
 }
 
-async fn apply(gateway: &mut Gateway, session: &str, edit: Edit) -> Result<()> {
+async fn apply(gateway: &mut Gateway, session: &str, edit: SessionEdit) -> Result<()> {
     match edit {
-        Edit::Title(title) => {
+        SessionEdit::Title(title) => {
             // Renaming an unknown session would create it.
             if gateway
                 .ask(requests::session_metadata(session))
@@ -165,14 +167,14 @@ async fn apply(gateway: &mut Gateway, session: &str, edit: Edit) -> Result<()> {
                 return Ok(());
             }
             gateway
-                .demand(requests::rename_session(session, &title))
+                .require(requests::rename_session(session, &title))
                 .await
         }
-        Edit::Archive(is_archived) => {
-            let verdict = gateway
-                .demand(requests::set_archived(session, is_archived))
+        SessionEdit::Archive(is_archived) => {
+            let operation = gateway
+                .require(requests::set_archived(session, is_archived))
                 .await?;
-            verdict.first_failure()
+            operation.first_failure()
         }
     }
 }

@@ -15,7 +15,7 @@ pub struct Warnings(Mutex<HashMap<String, SessionWarnings>>);
 struct SessionWarnings {
     /// What went wrong between turns, by what was being done.
     failures: BTreeMap<&'static str, String>,
-    said: HashSet<String>,
+    shown: HashSet<String>,
     /// To be said at the end of the next reply that ends.
     announcements: Vec<&'static str>,
 }
@@ -47,12 +47,12 @@ impl Warnings {
     }
 
     /// True only the first time.
-    pub fn is_news(&self, session: &str, warning: &str) -> bool {
+    pub fn mark_warning_shown(&self, session: &str, warning: &str) -> bool {
         self.0
             .locked()
             .entry(session.into())
             .or_default()
-            .said
+            .shown
             .insert(warning.into())
     }
 

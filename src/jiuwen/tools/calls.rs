@@ -10,7 +10,7 @@ use tokio::{
 use tracing::debug;
 
 use super::{
-    endpoint::{Endpoint, ToolCall},
+    endpoint::{McpCall, McpEndpoint},
     passthrough,
 };
 use crate::{
@@ -20,22 +20,22 @@ use crate::{
 };
 
 /// Parallel calls arrive one by one, and may overtake the text that came before them.
-const GATHERING: Duration = Duration::from_millis(100);
+const BATCH_WINDOW: Duration = Duration::from_millis(100);
 const NO_IMAGE: &str =
     "\n\nThe image cannot be shown to you: Jiuwen takes none from a tool. The user can attach it.";
 
 /// Dropping them answers each that the turn was stopped.
 #[derive(Default)]
-pub struct Calls {
-    incoming: Option<mpsc::Receiver<ToolCall>>,
-    gathered: Vec<ToolCall>,
+pub struct ToolCallQueue {
+    incoming: Option<mpsc::Receiver<McpCall>>,
+    batch: Vec<McpCall>,
     due: Option<Instant>,
     /// Those that DSH runs, by the id of its tool call.
-    running: Vec<(String, ToolCall)>,
+    running: Vec<(String, McpCall)>,
 }
 
-impl Calls {
-    pub fn at(endpoint: &Endpoint) -> Self {
+impl ToolCallQueue {
+    pub fn at(endpoint: &McpEndpoint) -> Self {
         Self {
             incoming: Some(endpoint.accept_calls()),
             ..Self::default()
@@ -51,13 +51,13 @@ impl Calls {
             tokio::select! {
                 biased;
                 Some(call) = incoming.recv() => {
-                    self.gathered.push(call);
-                    self.due.get_or_insert(Instant::now() + GATHERING);
+                    self.batch.push(call);
+                    self.due.get_or_insert(Instant::now() + BATCH_WINDOW);
                 }
                 () = sleep_until(self.due.unwrap_or_else(Instant::now)), if self.due.is_some() => {
                     // One that timed out while others ran has been reported as failed.
-                    self.gathered.retain(|call| !call.answer.is_closed());
-                    if !self.gathered.is_empty() {
+                    self.batch.retain(|call| !call.answer.is_closed());
+                    if !self.batch.is_empty() {
                         return;
                     }
                     self.due = None;
@@ -70,7 +70,7 @@ impl Calls {
     /// Puts the calls that are ready into the reply, for DSH to run.
     pub fn start(&mut self, settings: &JiuwenSettings, facts: &SessionFacts, reply: &mut Reply) {
         self.due = None;
-        for call in self.gathered.drain(..) {
+        for call in self.batch.drain(..) {
             debug!(tool = call.name, "DSH is to run a tool");
             let id = passthrough::call_id(settings, facts, &call.name, &call.arguments);
             reply.tool_call(&id, &call.name, &call.arguments);

@@ -22,7 +22,7 @@ use crate::{jiuwen::dsh::ToolSchema, runtime::lock::Locked};
 const MAX_WAITING_CALLS: usize = 256;
 
 /// A call that waits for its result. Dropping it answers that the turn was stopped.
-pub struct ToolCall {
+pub struct McpCall {
     pub name: String,
     pub arguments: Value,
     /// The text of the result, or of the error.
@@ -30,15 +30,15 @@ pub struct ToolCall {
 }
 
 /// Its token works for as long as it lives.
-pub struct Endpoint {
+pub struct McpEndpoint {
     pub url: String,
     pub authorization: String,
     pub tools: Vec<ToolSchema>,
     pub call_timeout: Duration,
-    turn: Mutex<Option<mpsc::Sender<ToolCall>>>,
+    turn: Mutex<Option<mpsc::Sender<McpCall>>>,
 }
 
-impl Endpoint {
+impl McpEndpoint {
     pub(super) fn new(url: String, tools: Vec<ToolSchema>, call_timeout: Duration) -> Self {
         let authorization = format!("Bearer {}", Uuid::new_v4().simple());
         Self {
@@ -51,7 +51,7 @@ impl Endpoint {
     }
 
     /// Calls are accepted for as long as the receiver lives.
-    pub fn accept_calls(&self) -> mpsc::Receiver<ToolCall> {
+    pub fn accept_calls(&self) -> mpsc::Receiver<McpCall> {
         let (sender, calls) = mpsc::channel(MAX_WAITING_CALLS);
         *self.turn.locked() = Some(sender);
         calls
@@ -68,7 +68,7 @@ impl Endpoint {
             return Err("The host offers no such tool.".into());
         }
         let (answer, answered) = oneshot::channel();
-        let call = ToolCall {
+        let call = McpCall {
             name,
             arguments,
             answer,
@@ -93,7 +93,7 @@ impl Endpoint {
     }
 }
 
-impl ServerHandler for Endpoint {
+impl ServerHandler for McpEndpoint {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
     }

@@ -6,4 +6,4 @@ pub mod passthrough;
 mod route;
 mod server;
 
-pub use self::{calls::Calls, endpoint::Endpoint, route::Route, server::Server};
+pub use self::{calls::ToolCallQueue, endpoint::McpEndpoint, route::McpRoute, server::ToolServer};

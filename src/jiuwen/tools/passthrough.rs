@@ -5,7 +5,7 @@ use serde_json::Value;
 use uuid::Uuid;
 
 use crate::{
-    config::{Approval, Choice, Hiding, JiuwenSettings, Passthrough, Synced},
+    config::{Approval, BuiltinToolPolicy, JiuwenSettings, ModelChoice, Passthrough, SyncFeature},
     jiuwen::dsh::{ChatRequest, SessionFacts, ToolSchema, markdown::tagged},
     text,
 };
@@ -20,10 +20,10 @@ const CORE: [&str; 8] = [
     "grep",
     "session_*",
 ];
-const SYNCED: [(&str, Synced); 3] = [
-    ("mcp__*", Synced::Mcp),
-    ("schedule_*", Synced::Schedule),
-    ("*_goal", Synced::Goal),
+const SYNCED: [(&str, SyncFeature); 3] = [
+    ("mcp__*", SyncFeature::Mcp),
+    ("schedule_*", SyncFeature::Schedule),
+    ("*_goal", SyncFeature::Goal),
 ];
 
 pub fn offered(settings: &JiuwenSettings, request: &ChatRequest) -> Vec<ToolSchema> {
@@ -31,7 +31,7 @@ pub fn offered(settings: &JiuwenSettings, request: &ChatRequest) -> Vec<ToolSche
     let sync = &settings.sync;
     let is_on = own
         .tool_passthrough
-        .map_or(sync.has(Synced::Anything), |chosen| {
+        .map_or(sync.has(SyncFeature::Anything), |chosen| {
             chosen != Passthrough::Off
         });
     let Some(facts) = request
@@ -57,13 +57,13 @@ pub fn offered(settings: &JiuwenSettings, request: &ChatRequest) -> Vec<ToolSche
         (is_listed || own.tool_host_declared && facts.declared_tools.contains(&tool.name))
             && SYNCED.iter().all(|(glob, item)| sync.has(*item) || !is(glob))
             // The gateway has its own way out of its own plan mode.
-            && !(sync.has(Synced::PlanMode) && is("exit_plan_mode"))
+            && !(sync.has(SyncFeature::PlanMode) && is("exit_plan_mode"))
     };
     request.tools.iter().filter(is_offered).cloned().collect()
 }
 
 /// Why the gateway lets this mode call none of them.
-pub fn barred_by(choice: &Choice) -> Option<&'static str> {
+pub fn why_unavailable(choice: &ModelChoice) -> Option<&'static str> {
     if choice.is_team() {
         return Some(
             "The team works without DSH's tools: the gateway gives a team only the MCP servers \
@@ -79,7 +79,7 @@ pub fn barred_by(choice: &Choice) -> Option<&'static str> {
 /// Without this the model knows the tools only by name, among hundreds.
 pub fn introduction(settings: &JiuwenSettings, server: &str, tools: &[ToolSchema]) -> String {
     let names: Vec<_> = tools.iter().map(|tool| tool.name.as_str()).collect();
-    let advice = if settings.tools.hide_jiuwen_builtins == Hiding::Off {
+    let advice = if settings.tools.hide_jiuwen_builtins == BuiltinToolPolicy::Off {
         ""
     } else {
         " Where one of them can do the job, use it and not your own shell, file, subagent or \

@@ -9,13 +9,13 @@ use crate::{
 };
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Route {
+pub struct McpRoute {
     pub listen: SocketAddr,
     /// What the user says that the gateway must call.
     url: Option<String>,
 }
 
-impl Route {
+impl McpRoute {
     /// An error if the gateway could not reach the server.
     pub fn of(settings: &JiuwenSettings) -> Result<Self> {
         let listen = settings.tools.mcp_listen.0;
@@ -24,7 +24,7 @@ impl Route {
             listen,
             url: url.map(|endpoint| endpoint.url().to_string()),
         };
-        let obstacle = if route.url.is_some() {
+        let problem = if route.url.is_some() {
             (listen.port() == 0).then_some(
                 "jiuwen.mcpURL leads to one port, so jiuwen.mcpListen must name that port.",
             )
@@ -41,7 +41,7 @@ impl Route {
                  Set jiuwen.mcpURL to the address by which it reaches this machine.",
             )
         };
-        obstacle.map_or(Ok(route), |why| Err(GatewayFault::Unreachable.error(why)))
+        problem.map_or(Ok(route), |why| Err(GatewayFault::Unreachable.error(why)))
     }
 
     /// `port` is the one that the server got.
@@ -63,10 +63,10 @@ mod tests {
     use super::*;
     use crate::{config, environment::Environment};
 
-    fn route(jiuwen: &Value) -> Result<Route> {
+    fn route(jiuwen: &Value) -> Result<McpRoute> {
         let settings = config::read(&json!({ "jiuwen": jiuwen }), &Environment::default());
         assert_eq!(settings.warnings, [""; 0]);
-        Route::of(&settings.jiuwen)
+        McpRoute::of(&settings.jiuwen)
     }
 
     #[test]

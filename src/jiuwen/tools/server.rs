@@ -26,7 +26,7 @@ use tokio::{net::TcpListener, sync::oneshot};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use super::{endpoint::Endpoint, route::Route};
+use super::{endpoint::McpEndpoint, route::McpRoute};
 use crate::{
     error::{GatewayFault, Result},
     jiuwen::dsh::ToolSchema,
@@ -36,10 +36,10 @@ use crate::{
 
 const MAX_REQUEST_BYTES: usize = 8 << 20;
 
-type Endpoints = Arc<Mutex<HashMap<String, Weak<Endpoint>>>>;
+type Endpoints = Arc<Mutex<HashMap<String, Weak<McpEndpoint>>>>;
 
 #[derive(Default)]
-pub struct Server {
+pub struct ToolServer {
     listener: tokio::sync::Mutex<Option<Listener>>,
     endpoints: Endpoints,
 }
@@ -53,9 +53,9 @@ struct Listener {
     stopped: oneshot::Receiver<Infallible>,
 }
 
-impl Server {
+impl ToolServer {
     /// Starts to listen, in place of any earlier address. Returns the URL for the gateway.
-    pub async fn listen(&self, tasks: &Tasks, route: &Route) -> Result<String> {
+    pub async fn listen(&self, tasks: &Tasks, route: &McpRoute) -> Result<String> {
         let mut current = self.listener.lock().await;
         if let Some(old) = current.take_if(|old| old.address != route.listen) {
             old.stop.cancel();
@@ -79,8 +79,8 @@ impl Server {
         url: String,
         tools: Vec<ToolSchema>,
         call_timeout: Duration,
-    ) -> Arc<Endpoint> {
-        let endpoint = Arc::new(Endpoint::new(url, tools, call_timeout));
+    ) -> Arc<McpEndpoint> {
+        let endpoint = Arc::new(McpEndpoint::new(url, tools, call_timeout));
         let mut endpoints = self.endpoints.locked();
         endpoints.retain(|_, endpoint| endpoint.strong_count() > 0);
         endpoints.insert(endpoint.authorization.clone(), Arc::downgrade(&endpoint));

@@ -6,20 +6,20 @@ use tokio::time::{Instant, sleep};
 use uuid::Uuid;
 
 use super::{
-    link::Link,
+    connection::TurnConnection,
     recovery::Recovery,
     session_state::SessionState,
-    toolbox::{SideCallLease, Toolbox},
+    tools::{SideCallLease, TurnTools},
     tracker::Tracker,
 };
 use crate::{
     call::Call,
-    config::{Choice, Interaction, JiuwenSettings},
+    config::{Interaction, JiuwenSettings, ModelChoice},
     error::Result,
     jiuwen::{
         dsh::{Access, Host, HostRequest, INTERRUPTED, Reply},
-        gateway::wire::message::{Address, ChatMessage},
-        shared::Shared,
+        gateway::wire::message::{ChatMessage, ChatTarget},
+        shared::SharedState,
     },
 };
 
@@ -28,16 +28,16 @@ const ANSWER_AFTER_CANCEL: Duration = Duration::from_millis(500);
 
 pub struct Turn<'a> {
     pub call: &'a Call,
-    pub shared: &'a Shared,
-    pub choice: Choice,
+    pub shared: &'a SharedState,
+    pub choice: ModelChoice,
     pub host: &'a mut Host,
-    pub link: Link,
+    pub connection: TurnConnection,
     pub session: SessionState<'a>,
     pub tracker: Tracker,
-    pub toolbox: Toolbox,
+    pub tools: TurnTools,
     pub recovery: Recovery,
     /// When to stop waiting and make way for a message that came during a dialog.
-    pub make_way_at: Option<Instant>,
+    pub interrupt_at: Option<Instant>,
 }
 
 impl<'a> Turn<'a> {
@@ -45,8 +45,8 @@ impl<'a> Turn<'a> {
         &self.call.settings.jiuwen
     }
 
-    pub fn is_interrupted(&mut self) -> bool {
-        self.host.is_interrupted(&self.call.settings.jiuwen)
+    pub fn poll_interruption(&mut self) -> bool {
+        self.host.poll_interruption(&self.call.settings.jiuwen)
     }
 
     /// By the session's preset as it is now.
@@ -56,12 +56,12 @@ impl<'a> Turn<'a> {
 
     /// Whether the person has chosen a stricter preset since the request began.
     pub fn is_preset_stricter(&self) -> bool {
-        self.access() > self.toolbox.access
+        self.access() > self.tools.access
     }
 
     /// What the turn's lease on the gateway is kept under.
     pub fn lease_key(&self) -> Option<String> {
-        let own = self.toolbox.side_call_lease.as_ref();
+        let own = self.tools.side_call_lease.as_ref();
         own.map(|lease| lease.key.clone())
             .or_else(|| self.host.request.synced_session())
     }
@@ -73,39 +73,39 @@ impl<'a> Turn<'a> {
         let key = format!("side-call-{}", Uuid::new_v4().simple());
         let lock = self.shared.sessions.lock_in_process(&key).await;
         self.shared.leases.renew(self.call, &key).await;
-        self.toolbox.side_call_lease = Some(SideCallLease { key, _lock: lock });
+        self.tools.side_call_lease = Some(SideCallLease { key, _lock: lock });
     }
 
     /// Adds a paragraph to the activity.
-    pub fn mention(&mut self, markdown: &str) {
+    pub fn add_activity(&mut self, markdown: &str) {
         self.tracker.reply.activity(markdown);
     }
 
     /// For a failure that the turn survives.
-    pub fn mention_failure(&mut self, what: &str, outcome: Result<()>) {
+    pub fn report_failure(&mut self, what: &str, outcome: Result<()>) {
         if let Err(error) = outcome {
-            self.mention(&format!("⚠ {what} failed: {error}"));
+            self.add_activity(&format!("⚠ {what} failed: {error}"));
         }
     }
 
     /// In the activity, the first time that the session meets it.
     pub fn warn_once(&mut self, warning: &str) {
-        if self.is_news(warning) {
-            self.mention(&format!("⚠ {warning}"));
+        if self.mark_warning_shown(warning) {
+            self.add_activity(&format!("⚠ {warning}"));
         }
     }
 
     /// The same in the text, for what is grave, since DSH folds the activity away.
     pub fn warn_in_reply(&mut self, warning: &str) {
-        if self.is_news(warning) {
-            self.tracker.reply.aside(&format!("⚠ {warning}"));
+        if self.mark_warning_shown(warning) {
+            self.tracker.reply.add_notice(&format!("⚠ {warning}"));
         }
     }
 
     /// Another plugin's call has no person to read a warning.
-    fn is_news(&self, warning: &str) -> bool {
+    fn mark_warning_shown(&self, warning: &str) -> bool {
         let session = self.host.request.synced_session();
-        session.is_some_and(|session| self.shared.warnings.is_news(&session, warning))
+        session.is_some_and(|session| self.shared.warnings.mark_warning_shown(&session, warning))
     }
 
     /// Hands the chunks so far to DSH.
@@ -116,8 +116,8 @@ impl<'a> Turn<'a> {
     /// Ends the stream normally. DSH then delivers what has arrived, which it is asked to do in one
     /// step.
     pub fn end_stream(&mut self) {
-        if self.is_interrupted() && self.host.arrivals().len() > 1 {
-            let ids = self.host.arrival_ids();
+        if self.poll_interruption() && self.host.new_messages().len() > 1 {
+            let ids = self.host.new_message_ids();
             self.host.post(HostRequest::Gather { ids });
         }
         self.tracker.reply.finish();
@@ -128,14 +128,14 @@ impl<'a> Turn<'a> {
         *self.host = next_stream;
         self.tracker.reply = self.host.new_reply();
         // The message that waited has been delivered with this stream.
-        self.make_way_at = None;
+        self.interrupt_at = None;
     }
 
     /// Forgets the gateway's requests so far, but not the reply.
     pub fn restart_tracker(&mut self) {
         let reply = std::mem::take(&mut self.tracker.reply);
         self.tracker = self.new_tracker(reply);
-        self.link.begin_at(None);
+        self.connection.begin_at(None);
     }
 
     pub fn new_tracker(&self, reply: Reply) -> Tracker {
@@ -150,11 +150,11 @@ impl<'a> Turn<'a> {
     pub fn renew_session(&mut self) {
         let folder = self.host.request.folder(self.settings());
         self.session.renew(self.choice.is_team(), folder);
-        self.toolbox.attached.clear();
+        self.tools.attached.clear();
         self.restart_tracker();
     }
 
-    pub fn address(&self) -> Address {
+    pub fn target(&self) -> ChatTarget {
         let settings = self.settings();
         let can_ask = match settings.supports_user_interaction {
             Interaction::Auto => self
@@ -165,7 +165,7 @@ impl<'a> Turn<'a> {
                 .is_some_and(|facts| facts.can_ask),
             chosen => chosen == Interaction::On,
         };
-        Address {
+        ChatTarget {
             session_id: self.session.id().into(),
             mode: Some(self.choice.mode()),
             project_dir: self.session.mapping.project.clone(),
@@ -181,10 +181,10 @@ impl<'a> Turn<'a> {
     /// Sends a message or an answer, and follows its request.
     pub async fn send(&mut self, message: ChatMessage) -> Result<()> {
         let is_answer = message.is_answer();
-        let request = self.link.send(&self.address(), message).await?;
+        let request = self.connection.send(&self.target(), message).await?;
         self.tracker.follow(&request, is_answer);
         if !is_answer {
-            self.link.begin_at(Some(request));
+            self.connection.begin_at(Some(request));
         }
         Ok(())
     }
@@ -196,7 +196,7 @@ impl<'a> Turn<'a> {
             self.save_or_warn().await;
         }
         self.session
-            .note_reply_kept(self.tracker.reply.kept_letters());
+            .note_reply_kept(self.tracker.reply.kept_chars());
     }
 
     /// A turn that is under way is worth more than its record.
@@ -205,13 +205,13 @@ impl<'a> Turn<'a> {
             self.session.mapping.forget_instructions();
         }
         if let Err(error) = self.session.save().await {
-            self.mention(&error.to_string());
+            self.add_activity(&error.to_string());
         }
     }
 
     /// Cancels the gateway's turn for a person's new message.
     pub async fn interrupt(&mut self) {
-        if self.link.is_running() {
+        if self.connection.is_running() {
             self.cancel().await;
             self.session.mapping.cut_short |= !self.session.awaits_delivery();
         }
@@ -219,20 +219,20 @@ impl<'a> Turn<'a> {
 
     /// In the reply itself, since DSH shows the turn as completed and folds the activity away.
     pub fn show_interruption(&mut self) {
-        self.tracker.reply.aside(INTERRUPTED);
+        self.tracker.reply.add_notice(INTERRUPTED);
     }
 
     pub async fn cancel(&mut self) {
-        if !self.link.is_running() {
+        if !self.connection.is_running() {
             return;
         }
         let last_frames = self
-            .link
+            .connection
             .cancel(self.call, self.session.id(), &self.choice.mode())
             .await;
         self.tracker.on_cancel(&last_frames);
         self.note_delivery().await;
-        let unanswered = self.toolbox.take_calls();
+        let unanswered = self.tools.take_calls();
         self.call.tasks.spawn_until_closed(async move {
             sleep(ANSWER_AFTER_CANCEL).await;
             drop(unanswered);
@@ -241,10 +241,10 @@ impl<'a> Turn<'a> {
         self.save_or_warn().await;
     }
 
-    pub async fn outlast_cancel(&mut self) {
-        let wait = self.session.time_to_settle();
+    pub async fn wait_after_cancel(&mut self) {
+        let wait = self.session.cancel_delay_left();
         if !wait.is_zero() {
-            self.link.gateway.read_during(sleep(wait)).await;
+            self.connection.gateway.read_during(sleep(wait)).await;
         }
     }
 }

@@ -9,10 +9,10 @@ use crate::jiuwen::{
         markdown,
     },
     gateway::wire::{
-        message::{Answer, ChatMessage},
+        message::{ChatMessage, PromptAnswer},
         payloads::{Prompt, PromptKind, Question, QuestionOption},
     },
-    sync::permissions::catalog::{self, Kind},
+    sync::permissions::catalog::{self, ToolKind},
     tolerant::decode,
 };
 
@@ -69,7 +69,7 @@ impl Dialog {
         let has_command = ["command", "cmd"]
             .iter()
             .any(|key| self.tool_arguments().get(key).is_some());
-        !has_command && catalog::kind_of(self.tool()) == Kind::Harmless
+        !has_command && catalog::kind_of(self.tool()) == ToolKind::Harmless
     }
 
     pub fn announcement(&self) -> Announcement {
@@ -140,9 +140,9 @@ impl Dialog {
     }
 
     pub fn allow(&self, summary: &str) -> Decision {
-        let answer = Answer {
+        let answer = PromptAnswer {
             selected_options: vec![self.0.consent().into()],
-            ..Answer::default()
+            ..PromptAnswer::default()
         };
         Decision {
             message: ChatMessage::answering(&self.0, vec![answer]),
@@ -153,18 +153,18 @@ impl Dialog {
 
     /// The model reads `reason` as the tool's result.
     pub fn refuse(&self, reason: &str) -> Decision {
-        let refusal = Answer {
+        let refusal = PromptAnswer {
             custom_input: Some(reason.into()),
-            ..Answer::default()
+            ..PromptAnswer::default()
         };
         let answers = if self.0.kind() == PromptKind::Questions {
-            let unanswered = |asked: &Question| Answer {
+            let unanswered = |asked: &Question| PromptAnswer {
                 question: Some(asked.question.clone()),
                 ..refusal.clone()
             };
             self.0.questions.iter().map(unanswered).collect()
         } else {
-            vec![Answer {
+            vec![PromptAnswer {
                 selected_options: vec!["reject".into()],
                 ..refusal
             }]
@@ -218,7 +218,7 @@ impl Dialog {
                 "" => String::new(),
                 _ => custom,
             };
-            Answer {
+            PromptAnswer {
                 question: Some(asked.question.clone()),
                 selected_options: selected,
                 custom_input: Some(custom),

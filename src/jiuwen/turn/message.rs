@@ -1,18 +1,16 @@
 //! Puts together what a turn sends: DSH's instructions and skills, any note, the text and its
 //! uploads.
 
-use super::{context::Turn, session_state::Undelivered};
+use super::{context::Turn, session_state::PendingDelivery};
 use crate::{
     config::Injection,
     error::{Error, Result},
     jiuwen::{
         compose::{
             conversation::{self, Draft},
-            skills,
-            standing::{Ending, Standing},
-            system_prompt,
-            unseen::Known,
-            uploads,
+            message_status::{MessageStatuses, StopReason},
+            missing::DeliveryCursor,
+            skills, system_prompt, uploads,
         },
         dsh::{Access, HostRequest, host_request::PromptSection},
         gateway::wire::message::ChatMessage,
@@ -32,9 +30,9 @@ const READ_ONLY_PLAN: &str = "[This session is read-only, so you cannot write th
 
 pub async fn compose(turn: &mut Turn<'_>) -> Result<ChatMessage> {
     let draft = draft(turn)?;
-    tell_of_gaps(turn, &draft);
+    report_omissions(turn, &draft);
     let uploads = uploads::send(
-        &mut turn.link.gateway,
+        &mut turn.connection.gateway,
         turn.host,
         turn.session.id(),
         &draft.unanswered,
@@ -63,7 +61,7 @@ pub async fn compose(turn: &mut Turn<'_>) -> Result<ChatMessage> {
     if enters_plan_mode {
         message.enter_plan_mode();
     }
-    turn.session.expect_delivery(Undelivered {
+    turn.session.expect_delivery(PendingDelivery {
         delivery,
         asked_ids: draft.asked_ids,
     });
@@ -73,28 +71,28 @@ pub async fn compose(turn: &mut Turn<'_>) -> Result<ChatMessage> {
 fn draft(turn: &Turn) -> Result<Draft> {
     let request = &turn.host.request;
     let mapping = &turn.session.mapping;
-    let mut known = turn.session.known();
+    let mut cursor = turn.session.cursor();
     // A reply that is steered runs to its end, in the model's context.
-    if let Known::Through { reply_kept, .. } = &mut known
-        && turn.link.is_running()
+    if let DeliveryCursor::After { reply_kept, .. } = &mut cursor
+        && turn.connection.is_running()
     {
         *reply_kept = None;
     }
-    let standing = Standing::new(request, &mapping.joined);
-    conversation::compose(&request.messages, known, standing, &mapping.in_doubt)
+    let statuses = MessageStatuses::new(request, &mapping.joined);
+    conversation::compose(&request.messages, cursor, statuses, &mapping.in_doubt)
         .ok_or_else(|| Error::InvalidArgument("There is no text to send.".into()))
 }
 
-fn tell_of_gaps(turn: &mut Turn, draft: &Draft) {
-    if draft.has_doubt {
-        turn.mention(
+fn report_omissions(turn: &mut Turn, draft: &Draft) {
+    if draft.has_message_in_doubt {
+        turn.add_activity(
             "Your earlier message ended just as Jiuwen took it, so Jiuwen may not have seen it. \
              Repeat it if it still matters.",
         );
     }
     if draft.omitted > 0 {
         let count = draft.omitted;
-        turn.tracker.reply.aside(&format!(
+        turn.tracker.reply.add_notice(&format!(
             "⚠ The {count} oldest messages did not fit in what Jiuwen was sent, or only in part. \
              Repeat what still matters of them."
         ));
@@ -105,13 +103,13 @@ fn tell_of_gaps(turn: &mut Turn, draft: &Draft) {
 fn note_on_last_turn(turn: &Turn, draft: &Draft) -> Option<String> {
     let request = &turn.host.request;
     let mapping = &turn.session.mapping;
-    if draft.has_doubt {
+    if draft.has_message_in_doubt {
         return Some(IN_DOUBT.into());
     }
     if mapping.cut_short {
         return Some(CUT_SHORT.into());
     }
-    let was_cut = mapping.delivery.reply_kept.is_some() && !turn.link.is_running();
+    let was_cut = mapping.delivery.reply_kept.is_some() && !turn.connection.is_running();
     let is_retry = draft.last_id == mapping.delivery.delivered;
     if !was_cut || is_retry || draft.asked_ids.is_empty() {
         return None;
@@ -121,14 +119,14 @@ fn note_on_last_turn(turn: &Turn, draft: &Draft) -> Option<String> {
         .iter()
         .rev()
         .skip_while(|message| message.id != mapping.delivery.delivered);
-    let ending = until_delivered
+    let stop_reason = until_delivered
         .filter(|message| message.asks_for_work())
         .take(1)
-        .find_map(|message| Standing::new(request, &[]).ending(message));
+        .find_map(|message| MessageStatuses::new(request, &[]).stop_reason(message));
     Some(format!(
         "[Your last turn {}. Whatever it had already done still stands. Do not go on with it \
          unless asked to.]",
-        ending.unwrap_or(Ending::Unknown).words()
+        stop_reason.unwrap_or(StopReason::Unknown).phrase()
     ))
 }
 
@@ -136,7 +134,7 @@ fn note_on_last_turn(turn: &Turn, draft: &Draft) -> Option<String> {
 /// date.
 async fn instructions(turn: &mut Turn<'_>, delivery: &mut Delivery) -> Result<Vec<String>> {
     let settings = turn.settings();
-    let gateway = &mut turn.link.gateway;
+    let gateway = &mut turn.connection.gateway;
     let mut named: Vec<PromptSection> = Vec::new();
     if settings.inject_system != Injection::Off {
         named = gateway
@@ -152,7 +150,7 @@ async fn instructions(turn: &mut Turn<'_>, delivery: &mut Delivery) -> Result<Ve
 
     // Plan mode offers no MCP tools.
     let served = turn
-        .toolbox
+        .tools
         .registration
         .as_ref()
         .filter(|_| !turn.choice.is_planning());

@@ -1,8 +1,8 @@
 //! One turn, from DSH's request to the gateway's last word. [`Phase`] is the map of it.
 
+mod connection;
 mod context;
 pub mod dialog;
-mod link;
 mod message;
 mod open;
 mod phase;
@@ -10,7 +10,7 @@ mod phases;
 mod recovery;
 mod restore;
 mod session_state;
-mod toolbox;
+mod tools;
 pub mod tracker;
 
 use tokio::time::Instant;
@@ -19,17 +19,17 @@ use tracing::{debug, info};
 use self::{
     context::Turn,
     phase::Phase,
-    phases::{asking, ending, following, making_way, reconnecting, running_tools, starting},
+    phases::{end, follow, interruption, prompt, reconnect, start, tool_calls},
 };
-use super::{dsh::Host, shared::Shared};
+use super::{dsh::Host, shared::SharedState};
 use crate::{
     call::Call,
-    config::Synced,
+    config::SyncFeature,
     error::{Error, Family, Result},
 };
 
 /// `host` is replaced whenever another stream takes the turn over.
-pub async fn run(call: &Call, shared: &Shared, host: &mut Host) -> Result<()> {
+pub async fn run(call: &Call, shared: &SharedState, host: &mut Host) -> Result<()> {
     let started = Instant::now();
     let stop = host.stop.clone();
     let session = host.request.session_id.clone();
@@ -45,7 +45,7 @@ pub async fn run(call: &Call, shared: &Shared, host: &mut Host) -> Result<()> {
         .run_until_cancelled(opening)
         .await
         .ok_or(Error::Aborted)??;
-    let outcome = Box::pin(go_through_phases(&mut turn)).await;
+    let outcome = Box::pin(run_phases(&mut turn)).await;
     let error = outcome
         .as_ref()
         .err()
@@ -55,7 +55,7 @@ pub async fn run(call: &Call, shared: &Shared, host: &mut Host) -> Result<()> {
     outcome
 }
 
-async fn go_through_phases(turn: &mut Turn<'_>) -> Result<()> {
+async fn run_phases(turn: &mut Turn<'_>) -> Result<()> {
     let mut phase = Phase::Starting;
     while !matches!(phase, Phase::Done) {
         debug!(session = turn.session.id(), phase = phase.name(), "turn");
@@ -73,17 +73,15 @@ async fn go_through_phases(turn: &mut Turn<'_>) -> Result<()> {
 
 async fn advance(turn: &mut Turn<'_>, phase: Phase) -> Result<Phase> {
     match phase {
-        Phase::Starting => starting::start(turn).await,
-        Phase::Steering => starting::steer(turn).await,
-        Phase::Following(pending) => Ok(following::follow(turn, pending).await),
-        Phase::Asking(dialog) => Ok(asking::ask(turn, &dialog).await),
-        Phase::Reconnecting { cause, pending } => {
-            Ok(reconnecting::reconnect(turn, cause, pending).await)
-        }
-        Phase::RunningTools => running_tools::run(turn).await,
-        Phase::MakingWay => Ok(making_way::make_way(turn).await),
-        Phase::Finishing => Ok(ending::finish(turn).await),
-        Phase::Failing(error) => ending::fail(turn, error).await,
+        Phase::Starting => start::start(turn).await,
+        Phase::Steering => start::steer(turn).await,
+        Phase::Following(risk) => Ok(follow::follow(turn, risk).await),
+        Phase::AwaitingAnswer(dialog) => Ok(prompt::ask(turn, &dialog).await),
+        Phase::Reconnecting { cause, risk } => Ok(reconnect::reconnect(turn, cause, risk).await),
+        Phase::RunningTools => tool_calls::run(turn).await,
+        Phase::Interrupting => Ok(interruption::run(turn).await),
+        Phase::Finishing => Ok(end::finish(turn).await),
+        Phase::Failing(error) => end::fail(turn, error).await,
         Phase::Done => Ok(Phase::Done),
     }
 }
@@ -91,7 +89,7 @@ async fn advance(turn: &mut Turn<'_>, phase: Phase) -> Result<Phase> {
 async fn clean_up(mut turn: Turn<'_>, outcome: &Result<()>) {
     let must_cancel = match outcome {
         Ok(()) => false,
-        Err(Error::Aborted) => turn.settings().sync.has(Synced::Stop),
+        Err(Error::Aborted) => turn.settings().sync.has(SyncFeature::Stop),
         Err(_) => true,
     };
     if must_cancel {
@@ -100,12 +98,12 @@ async fn clean_up(mut turn: Turn<'_>, outcome: &Result<()>) {
     if turn.session.mapping.unfinished {
         turn.save_or_warn().await;
     }
-    drop(turn.toolbox.take_calls());
+    drop(turn.tools.take_calls());
     if let Some(session) = turn.host.request.synced_session() {
         turn.shared.leases.renew(turn.call, &session).await;
     }
-    turn.link.gateway.close().await;
-    if let Some(lease) = turn.toolbox.side_call_lease {
+    turn.connection.gateway.close().await;
+    if let Some(lease) = turn.tools.side_call_lease {
         // If this fails, the claim stays in the ledger, and the next entry or start undoes it.
         let _ = turn.shared.leases.release(&lease.key).await;
     }

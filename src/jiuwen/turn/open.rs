@@ -3,23 +3,27 @@
 use std::path::Path;
 
 use super::{
-    context::Turn, link::Link, recovery::Recovery, restore::restore, session_state::SessionState,
-    toolbox::Toolbox, tracker::Tracker,
+    connection::TurnConnection, context::Turn, recovery::Recovery, restore::restore,
+    session_state::SessionState, tools::TurnTools, tracker::Tracker,
 };
 use crate::{
     call::Call,
-    config::Synced,
+    config::SyncFeature,
     error::Result,
     jiuwen::{
         dsh::{ChatRequest, Host, Reply, markdown},
-        gateway::{Gateway, run, wire::requests},
+        gateway::{Gateway, restart_marker, wire::requests},
         session::{Mapping, choice, models},
-        shared::Shared,
+        shared::SharedState,
     },
-    runtime::store::Stored,
+    runtime::store::LoadOutcome,
 };
 
-pub async fn open<'a>(call: &'a Call, shared: &'a Shared, host: &'a mut Host) -> Result<Turn<'a>> {
+pub async fn open<'a>(
+    call: &'a Call,
+    shared: &'a SharedState,
+    host: &'a mut Host,
+) -> Result<Turn<'a>> {
     let settings = &call.settings.jiuwen;
     let request = &host.request;
     let mut reply = host.new_reply();
@@ -32,7 +36,7 @@ pub async fn open<'a>(call: &'a Call, shared: &'a Shared, host: &'a mut Host) ->
         .as_ref()
         .and_then(|facts| facts.forked_from.as_ref())
     {
-        Some(parent) if is_new && settings.sync.has(Synced::Fork) => {
+        Some(parent) if is_new && settings.sync.has(SyncFeature::Fork) => {
             shared.sessions.peek(parent).await
         }
         _ => None,
@@ -53,7 +57,7 @@ pub async fn open<'a>(call: &'a Call, shared: &'a Shared, host: &'a mut Host) ->
         shared,
         choice,
         host,
-        link: Link::new(gateway),
+        connection: TurnConnection::new(gateway),
         tracker: Tracker::new(
             reply,
             &mapping.jiuwen_session,
@@ -61,14 +65,14 @@ pub async fn open<'a>(call: &'a Call, shared: &'a Shared, host: &'a mut Host) ->
             settings.trajectory_detail,
         ),
         session: SessionState::new(mapping, store, is_new),
-        toolbox: Toolbox::default(),
+        tools: TurnTools::default(),
         recovery: Recovery::default(),
-        make_way_at: None,
+        interrupt_at: None,
     };
     turn.session.gateway_run = gateway_run;
     if let Some(parent) = parent {
         let outcome = fork(&mut turn, parent).await;
-        turn.mention_failure("Forking the Jiuwen session", outcome);
+        turn.report_failure("Forking the Jiuwen session", outcome);
     }
     if !resume(&mut turn).await? {
         turn.renew_session();
@@ -88,16 +92,16 @@ async fn connect(
     }
     let snapshot = mapping.snapshot.as_ref();
     let last_seen = snapshot.map(|snapshot| snapshot.gateway_run.as_str());
-    let mut current = run::current(&mut gateway, last_seen).await;
+    let mut current = restart_marker::current(&mut gateway, last_seen).await;
     if gateway.is_lost() && call.settings.jiuwen.recover_on_drop {
         gateway = Gateway::connect(call).await?;
-        current = run::current(&mut gateway, last_seen).await;
+        current = restart_marker::current(&mut gateway, last_seen).await;
     }
     Ok((gateway, current?))
 }
 
 async fn load(
-    shared: &Shared,
+    shared: &SharedState,
     request: &ChatRequest,
     reply: &mut Reply,
 ) -> Result<Option<Mapping>> {
@@ -105,7 +109,7 @@ async fn load(
         return Ok(None);
     };
     let stored = shared.sessions.load(session).await?;
-    if let Stored::SetAside(path) = &stored {
+    if let LoadOutcome::SetAside(path) = &stored {
         let path = path.display();
         reply.activity(&format!(
             "The session map was damaged, and is kept as {path}. A new Jiuwen session starts."
@@ -128,7 +132,7 @@ async fn fork(turn: &mut Turn<'_>, parent: Mapping) -> Result<()> {
         return Ok(());
     }
     let request = requests::fork_session(&parent.jiuwen_session, turn.session.id());
-    turn.link.gateway.demand(request).await?;
+    turn.connection.gateway.require(request).await?;
     turn.session.inherit(parent);
     Ok(())
 }
@@ -138,13 +142,13 @@ async fn resume(turn: &mut Turn<'_>) -> Result<bool> {
     if turn.session.is_new() || turn.session.mapping.team != turn.choice.is_team() {
         return Ok(false);
     }
-    if turn.session.mapping.is_false_start() {
+    if turn.session.mapping.has_only_unstarted_message() {
         abandon(turn).await?;
         return Ok(false);
     }
     // A gateway that does not know an id would start it afresh, with no history and no complaint.
     let metadata = match turn
-        .link
+        .connection
         .gateway
         .ask(requests::session_metadata(turn.session.id()))
         .await?
@@ -152,7 +156,7 @@ async fn resume(turn: &mut Turn<'_>) -> Result<bool> {
         Err(refusal) if refusal.means_session_is_gone() => return Ok(false),
         outcome => outcome.unwrap_or_default(),
     };
-    turn.toolbox.attached = metadata.session_equipment.mcp;
+    turn.tools.attached = metadata.session_equipment.mcp;
     Ok(stays_in_project(turn) && restore(turn).await?)
 }
 
@@ -161,7 +165,7 @@ async fn resume(turn: &mut Turn<'_>) -> Result<bool> {
 async fn abandon(turn: &mut Turn<'_>) -> Result<()> {
     if turn.session.mapping.unfinished && turn.session.mapping.cancelled_at.is_none() {
         let request = requests::cancel_chat(turn.session.id(), &turn.choice.mode());
-        turn.link.gateway.send(&request).await?;
+        turn.connection.gateway.send(&request).await?;
     }
     Ok(())
 }
@@ -179,7 +183,7 @@ fn stays_in_project(turn: &mut Turn) -> bool {
         return true;
     }
     let folder = markdown::code(folder);
-    turn.mention(&format!(
+    turn.add_activity(&format!(
         "A Jiuwen session cannot leave its first directory, so a new one takes over in \
          {folder}, with the history."
     ));

@@ -9,18 +9,18 @@ pub enum Phase {
     /// Feeds the message into the request that runs.
     Steering,
     /// Turns the gateway's frames into chunks.
-    Following(Pending),
+    Following(DeliveryRisk),
     /// The person answers a prompt of the gateway's.
-    Asking(Dialog),
+    AwaitingAnswer(Dialog),
     /// The socket is lost, and the gateway goes on working.
     Reconnecting {
         cause: Error,
-        pending: Pending,
+        risk: DeliveryRisk,
     },
     /// This stream ends with tool calls, and the next brings their results.
     RunningTools,
     /// This stream ends for a person's new message.
-    MakingWay,
+    Interrupting,
     Finishing,
     Failing(Error),
     Done,
@@ -28,10 +28,10 @@ pub enum Phase {
 
 /// How sure we are that the gateway will take the message that we sent.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Pending {
-    Safe,
+pub enum DeliveryRisk {
+    Low,
     /// It followed a cancel, which may silently kill it too.
-    AtRisk,
+    AfterCancel,
 }
 
 impl Phase {
@@ -39,7 +39,7 @@ impl Phase {
     pub fn ends_on_stop(&self) -> bool {
         !matches!(
             self,
-            Self::RunningTools | Self::MakingWay | Self::Finishing | Self::Failing(_)
+            Self::RunningTools | Self::Interrupting | Self::Finishing | Self::Failing(_)
         )
     }
 
@@ -49,10 +49,10 @@ impl Phase {
             Self::Starting => "starting",
             Self::Steering => "steering",
             Self::Following(_) => "following",
-            Self::Asking(_) => "asking",
+            Self::AwaitingAnswer(_) => "awaiting answer",
             Self::Reconnecting { .. } => "reconnecting",
             Self::RunningTools => "running tools",
-            Self::MakingWay => "making way",
+            Self::Interrupting => "interrupting",
             Self::Finishing => "finishing",
             Self::Failing(_) => "failing",
             Self::Done => "done",

@@ -31,7 +31,7 @@ impl Recovery {
         };
     }
 
-    pub fn note_sign_of_life(&mut self) {
+    pub fn note_progress(&mut self) {
         self.silent_polls = 0;
     }
 
@@ -67,7 +67,7 @@ mod tests {
         let mut recovery = Recovery::default();
         recovery.note_silent_poll();
         assert_eq!(recovery.note_silent_poll(), 2 * POLL_INTERVAL);
-        recovery.note_sign_of_life();
+        recovery.note_progress();
         assert_eq!(recovery.note_silent_poll(), POLL_INTERVAL);
     }
 

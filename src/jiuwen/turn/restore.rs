@@ -7,8 +7,8 @@ use crate::{
     error::Result,
     jiuwen::{
         compose::conversation,
-        gateway::{run, wire::requests},
-        session::{Delivery, Holds, Snapshot},
+        gateway::{restart_marker, wire::requests},
+        session::{Delivery, SavedContext, Snapshot},
     },
 };
 
@@ -21,7 +21,7 @@ pub async fn restore(turn: &mut Turn<'_>) -> Result<bool> {
         return Ok(true);
     };
     let cause = if has_restarted(turn, &snapshot) {
-        run::remove_marker(&mut turn.link.gateway, &snapshot.gateway_run).await?;
+        restart_marker::remove_marker(&mut turn.connection.gateway, &snapshot.gateway_run).await?;
         "The gateway has restarted"
     } else if may_have_unloaded(turn, &snapshot) {
         "The gateway may have unloaded this session after two idle hours"
@@ -29,16 +29,16 @@ pub async fn restore(turn: &mut Turn<'_>) -> Result<bool> {
         return Ok(true);
     };
     match snapshot.holds {
-        Holds::Everything => {
+        SavedContext::Everything => {
             turn.session.is_unsaved = true;
             Ok(true)
         }
-        Holds::Only(saved) if can_hand_over(turn, &saved) => {
+        SavedContext::Only(saved) if can_hand_over(turn, &saved) => {
             turn.session.mapping.delivery = saved;
-            turn.mention(&format!("{cause}, so Jiuwen is sent the last turn again."));
+            turn.add_activity(&format!("{cause}, so Jiuwen is sent the last turn again."));
             Ok(true)
         }
-        Holds::Only(_) | Holds::Unknown => replace(turn, cause).await,
+        SavedContext::Only(_) | SavedContext::Unknown => replace(turn, cause).await,
     }
 }
 
@@ -66,18 +66,18 @@ async fn replace(turn: &mut Turn<'_>, cause: &str) -> Result<bool> {
     let request = &turn.host.request;
     let has_transcript = request.is_from_dsh() && conversation::can_be_resent(&request.messages);
     if has_transcript {
-        turn.mention(&format!(
+        turn.add_activity(&format!(
             "{cause}, so a new Jiuwen session takes over, with the conversation so far."
         ));
         return Ok(false);
     }
     if !turn.session.mapping.team && copy_from_history(turn).await? {
-        turn.mention(&format!(
+        turn.add_activity(&format!(
             "{cause}, so a new Jiuwen session takes over, rebuilt from the gateway's history."
         ));
         return Ok(true);
     }
-    turn.tracker.reply.aside(&format!(
+    turn.tracker.reply.add_notice(&format!(
         "⚠ {cause}, and Jiuwen has lost the details of earlier turns. Repeat what still matters."
     ));
     Ok(false)
@@ -89,7 +89,7 @@ async fn copy_from_history(turn: &mut Turn<'_>) -> Result<bool> {
     let mut copy = old.renewed(old.team);
     copy.in_doubt.clone_from(&old.in_doubt);
     let request = requests::fork_session(&old.jiuwen_session, &copy.jiuwen_session);
-    if turn.link.gateway.ask(request).await?.is_err() {
+    if turn.connection.gateway.ask(request).await?.is_err() {
         return Ok(false);
     }
     turn.session.mapping = copy;

@@ -7,48 +7,48 @@ use jiff::Timestamp;
 use crate::{
     error::Result,
     jiuwen::{
-        compose::unseen::Known,
-        session::{Delivery, Holds, Mapping, Sessions, Snapshot},
+        compose::missing::DeliveryCursor,
+        session::{Delivery, Mapping, SavedContext, SessionStore, Snapshot},
     },
 };
 
 /// The gateway confirms a cancel before it has stopped, and silently kills a message that follows
 /// too soon.
-const SETTLE_AFTER_CANCEL_MS: i64 = 1000;
+const DELAY_AFTER_CANCEL_MS: i64 = 1000;
 const AT_RISK_AFTER_CANCEL_MS: i64 = 15_000;
 
 pub struct SessionState<'a> {
     pub mapping: Mapping,
     /// `None` for a turn that stands alone.
-    store: Option<&'a Sessions>,
+    store: Option<&'a SessionStore>,
     /// The Jiuwen session has had no turn yet.
     is_new: bool,
     /// What the session will have once the agent starts on the last message.
-    undelivered: Option<Undelivered>,
+    pending_delivery: Option<PendingDelivery>,
     /// `None` if the gateway cannot tell one of its runs from another.
     pub gateway_run: Option<String>,
     /// The gateway has saved no context of it yet, and will not as this turn starts.
     pub is_unsaved: bool,
     /// What the gateway's disk will hold if this turn ends plainly.
-    on_disk: Holds,
+    on_disk: SavedContext,
 }
 
-pub struct Undelivered {
+pub struct PendingDelivery {
     pub delivery: Delivery,
     /// The DSH messages that are asked in it.
     pub asked_ids: Vec<String>,
 }
 
 impl<'a> SessionState<'a> {
-    pub fn new(mapping: Mapping, store: Option<&'a Sessions>, is_new: bool) -> Self {
+    pub fn new(mapping: Mapping, store: Option<&'a SessionStore>, is_new: bool) -> Self {
         Self {
             mapping,
             store,
             is_new,
-            undelivered: None,
+            pending_delivery: None,
             gateway_run: None,
             is_unsaved: false,
-            on_disk: Holds::Unknown,
+            on_disk: SavedContext::Unknown,
         }
     }
 
@@ -61,11 +61,11 @@ impl<'a> SessionState<'a> {
         self.is_new
     }
 
-    pub fn known(&self) -> Known<'_> {
+    pub fn cursor(&self) -> DeliveryCursor<'_> {
         if self.is_new {
-            Known::Nothing
+            DeliveryCursor::Start
         } else {
-            Known::of(&self.mapping.delivery)
+            DeliveryCursor::of(&self.mapping.delivery)
         }
     }
 
@@ -84,53 +84,62 @@ impl<'a> SessionState<'a> {
         self.is_new = true;
     }
 
-    pub fn expect_delivery(&mut self, undelivered: Undelivered) {
-        self.undelivered = Some(undelivered);
+    pub fn expect_delivery(&mut self, pending_delivery: PendingDelivery) {
+        self.pending_delivery = Some(pending_delivery);
     }
 
     /// To be saved before a new request is sent, since DSH may die at any moment after.
     pub fn note_start(&mut self) {
         self.on_disk = if self.is_new || std::mem::take(&mut self.is_unsaved) {
-            Holds::Everything
+            SavedContext::Everything
         } else {
-            Holds::Only(self.mapping.delivery.clone())
+            SavedContext::Only(self.mapping.delivery.clone())
         };
         self.mapping.unfinished = true;
-        self.note_snapshot(Holds::Unknown);
+        self.note_snapshot(SavedContext::Unknown);
         self.note_sending();
     }
 
     pub fn note_sending(&mut self) {
-        let asked = self.undelivered.iter().flat_map(|sent| &sent.asked_ids);
+        let asked = self
+            .pending_delivery
+            .iter()
+            .flat_map(|sent| &sent.asked_ids);
         self.mapping.in_doubt.extend(asked.cloned());
     }
 
     /// The gateway has said that it did not take the message.
     pub fn note_refusal(&mut self) {
-        if let Some(refused) = &self.undelivered {
+        if let Some(refused) = &self.pending_delivery {
             let in_doubt = &mut self.mapping.in_doubt;
             in_doubt.retain(|id| !refused.asked_ids.contains(id));
         }
     }
 
     /// The messages with these ids have arrived. They join any that are still to be delivered.
-    pub fn join(&mut self, arrivals: Vec<String>) {
-        let waiting = self.undelivered.iter().flat_map(|sent| &sent.asked_ids);
-        self.mapping.joined = waiting.cloned().chain(arrivals).collect();
+    pub fn join(&mut self, new_messages: Vec<String>) {
+        let waiting = self
+            .pending_delivery
+            .iter()
+            .flat_map(|sent| &sent.asked_ids);
+        self.mapping.joined = waiting.cloned().chain(new_messages).collect();
     }
 
-    pub fn note_reply_kept(&mut self, letters: usize) {
+    pub fn note_reply_kept(&mut self, visible_chars: usize) {
         if !self.awaits_delivery()
             && let Some(kept) = &mut self.mapping.delivery.reply_kept
         {
-            *kept = letters.max(*kept);
+            *kept = visible_chars.max(*kept);
         }
     }
 
     /// Jiuwen has the results of DSH's tools, and begins another reply.
     pub fn note_results(&mut self, last_id: &str) {
         // A tool's call can overtake the frames that confirm the message before it.
-        let pending = self.undelivered.as_mut().map(|sent| &mut sent.delivery);
+        let pending = self
+            .pending_delivery
+            .as_mut()
+            .map(|sent| &mut sent.delivery);
         for delivery in pending.into_iter().chain([&mut self.mapping.delivery]) {
             delivery.delivered = Some(last_id.into());
             delivery.reply_kept = Some(0);
@@ -141,12 +150,12 @@ impl<'a> SessionState<'a> {
         self.mapping.unfinished = false;
         self.mapping.delivery.reply_kept = None;
         if was_prompted || self.mapping.team {
-            self.on_disk = Holds::Unknown;
+            self.on_disk = SavedContext::Unknown;
         }
         self.note_snapshot(self.on_disk.clone());
     }
 
-    fn note_snapshot(&mut self, holds: Holds) {
+    fn note_snapshot(&mut self, holds: SavedContext) {
         self.mapping.snapshot = self.gateway_run.clone().map(|gateway_run| Snapshot {
             gateway_run,
             used_at: Timestamp::now().as_millisecond(),
@@ -155,12 +164,12 @@ impl<'a> SessionState<'a> {
     }
 
     pub fn awaits_delivery(&self) -> bool {
-        self.undelivered.is_some()
+        self.pending_delivery.is_some()
     }
 
     /// Returns whether one was awaited.
     pub fn confirm_delivery(&mut self) -> bool {
-        let Some(Undelivered { delivery, .. }) = self.undelivered.take() else {
+        let Some(PendingDelivery { delivery, .. }) = self.pending_delivery.take() else {
             return false;
         };
         self.mapping.delivery = delivery;
@@ -177,11 +186,11 @@ impl<'a> SessionState<'a> {
     }
 
     /// How long a message must wait for a recent cancel to take hold.
-    pub fn time_to_settle(&self) -> Duration {
+    pub fn cancel_delay_left(&self) -> Duration {
         let left = self
             .ms_since_cancel()
-            .map_or(0, |ms| SETTLE_AFTER_CANCEL_MS.saturating_sub(ms));
-        Duration::from_millis(left.clamp(0, SETTLE_AFTER_CANCEL_MS).unsigned_abs())
+            .map_or(0, |ms| DELAY_AFTER_CANCEL_MS.saturating_sub(ms));
+        Duration::from_millis(left.clamp(0, DELAY_AFTER_CANCEL_MS).unsigned_abs())
     }
 
     /// Whether a message could be lost to a cancel even after that.
@@ -213,7 +222,7 @@ mod tests {
     #[test]
     fn a_late_confirmation_does_not_take_back_the_results_of_tools() {
         let mut session = SessionState::new(Mapping::new("session"), None, true);
-        session.expect_delivery(Undelivered {
+        session.expect_delivery(PendingDelivery {
             delivery: Delivery {
                 delivered: Some("question".into()),
                 ..Delivery::default()

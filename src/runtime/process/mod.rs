@@ -26,19 +26,19 @@ pub struct Child {
     pub stdin: Option<ChildStdin>,
     pub stdout: Option<ChildStdout>,
     pub stderr: Option<ChildStderr>,
-    handle: system::Handle,
+    handle: system::ProcessHandle,
 }
 
 /// What a kill ends.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Scope {
+pub enum KillScope {
     Process,
     /// The process with all that it starts.
     Tree,
 }
 
 impl Child {
-    pub fn spawn(command: Command, scope: Scope) -> io::Result<Self> {
+    pub fn spawn(command: Command, scope: KillScope) -> io::Result<Self> {
         system::spawn(command, scope)
     }
 

@@ -13,19 +13,19 @@ use tokio::{
     sync::watch,
 };
 
-use super::{Child, Scope};
+use super::{Child, KillScope};
 use crate::runtime::lock::Locked;
 
-pub struct Handle {
+pub struct ProcessHandle {
     /// `None` once it has been reaped, after which its id may be another process's.
     running: Arc<Mutex<Option<Pid>>>,
-    scope: Scope,
+    scope: KillScope,
     /// Closed when the process has ended.
     status: watch::Receiver<Option<ExitStatus>>,
 }
 
-pub fn spawn(mut command: Command, scope: Scope) -> io::Result<Child> {
-    if scope == Scope::Tree {
+pub fn spawn(mut command: Command, scope: KillScope) -> io::Result<Child> {
+    if scope == KillScope::Tree {
         command.process_group(0);
     }
     let mut child = command.spawn()?;
@@ -39,7 +39,7 @@ pub fn spawn(mut command: Command, scope: Scope) -> io::Result<Child> {
         let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
         let ended = rustix::io::retry_on_intr(|| process::waitid(WaitId::Pid(pid), options));
         shared.locked().take();
-        if ended.is_ok() && scope == Scope::Tree {
+        if ended.is_ok() && scope == KillScope::Tree {
             kill(pid, scope);
         }
         report.send_replace(child.wait().ok());
@@ -49,7 +49,7 @@ pub fn spawn(mut command: Command, scope: Scope) -> io::Result<Child> {
         stdin: pipes.0.map(ChildStdin::from_std).transpose()?,
         stdout: pipes.1.map(ChildStdout::from_std).transpose()?,
         stderr: pipes.2.map(ChildStderr::from_std).transpose()?,
-        handle: Handle {
+        handle: ProcessHandle {
             running,
             scope,
             status,
@@ -57,15 +57,15 @@ pub fn spawn(mut command: Command, scope: Scope) -> io::Result<Child> {
     })
 }
 
-fn kill(pid: Pid, scope: Scope) {
+fn kill(pid: Pid, scope: KillScope) {
     // It fails only if nothing is left to kill.
     let _ = match scope {
-        Scope::Process => process::kill_process(pid, Signal::KILL),
-        Scope::Tree => process::kill_process_group(pid, Signal::KILL),
+        KillScope::Process => process::kill_process(pid, Signal::KILL),
+        KillScope::Tree => process::kill_process_group(pid, Signal::KILL),
     };
 }
 
-impl Handle {
+impl ProcessHandle {
     pub async fn wait(&mut self) -> Option<ExitStatus> {
         while self.status.changed().await.is_ok() {}
         *self.status.borrow()

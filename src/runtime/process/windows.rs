@@ -7,14 +7,14 @@ use std::{
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap, JobObject, KillOnDrop};
 
-use super::{Child, Scope};
+use super::{Child, KillScope};
 
-pub struct Handle(Box<dyn ChildWrapper>);
+pub struct ProcessHandle(Box<dyn ChildWrapper>);
 
-pub fn spawn(command: Command, scope: Scope) -> io::Result<Child> {
+pub fn spawn(command: Command, scope: KillScope) -> io::Result<Child> {
     let mut command = CommandWrap::from(tokio::process::Command::from(command));
     // The job ends with our handle to it, even if we are killed.
-    if scope == Scope::Tree {
+    if scope == KillScope::Tree {
         command.wrap(JobObject);
     }
     let mut child = command.wrap(KillOnDrop).spawn()?;
@@ -23,11 +23,11 @@ pub fn spawn(command: Command, scope: Scope) -> io::Result<Child> {
         stdin: child.stdin().take(),
         stdout: child.stdout().take(),
         stderr: child.stderr().take(),
-        handle: Handle(child),
+        handle: ProcessHandle(child),
     })
 }
 
-impl Handle {
+impl ProcessHandle {
     pub async fn wait(&mut self) -> Option<ExitStatus> {
         self.0.inner_mut().wait().await.ok()
     }

@@ -13,7 +13,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .shows_part("agents", &["name", "source", "description"]),
     Subcommand::new("agent", "One of them")
         .takes(&[word(Slot::Name)])
-        .sends_with("agents.get", |given| json!({ "name": given[Slot::Name] })),
+        .sends_with("agents.get", |args| json!({ "name": args[Slot::Name] })),
     Subcommand::new("tools", "The tools that a subagent can have")
         .sends("agents.tools_list")
         .shows_part("tools", &["name", "internal_name", "description"]),
@@ -24,28 +24,25 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .takes(&[word(Slot::Id)])
         .sends_with(
             "agent_templates.show",
-            |given| json!({ "id": given[Slot::Id] }),
+            |args| json!({ "id": args[Slot::Id] }),
         ),
     Subcommand::new("template files", "Its files")
         .takes(&[word(Slot::Id)])
         .sends_with(
             "agent_templates.file.list",
-            |given| json!({ "id": given[Slot::Id] }),
+            |args| json!({ "id": args[Slot::Id] }),
         ),
     Subcommand::new("group list", "The expert groups")
         .sends("agent_groups.list")
         .shows_part("agentGroups", &["id", "name", "description"]),
     Subcommand::new("group show", "One of them")
         .takes(&[word(Slot::Id)])
-        .sends_with(
-            "agent_groups.show",
-            |given| json!({ "id": given[Slot::Id] }),
-        ),
+        .sends_with("agent_groups.show", |args| json!({ "id": args[Slot::Id] })),
     Subcommand::new("group files", "Its files")
         .takes(&[word(Slot::Id)])
         .sends_with(
             "agent_groups.file.list",
-            |given| json!({ "id": given[Slot::Id] }),
+            |args| json!({ "id": args[Slot::Id] }),
         ),
     Subcommand::new("teams", "The team templates")
         .sends("team.templates.list")

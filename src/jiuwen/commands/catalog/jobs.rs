@@ -13,13 +13,13 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .shows_part("jobs", &["id", "name", "cron_expr", "enabled"]),
     Subcommand::new("cron get", "One of them")
         .takes(&[word(Slot::Id)])
-        .sends_with("cron.job.get", |given| json!({ "id": given[Slot::Id] }))
+        .sends_with("cron.job.get", |args| json!({ "id": args[Slot::Id] }))
         .shows_part("job", &[]),
     Subcommand::new("cron preview", "When it would run")
         .takes(&[word(Slot::Id), optional(word(Slot::Count))])
         .sends_with(
             "cron.job.preview",
-            |given| json!({ "id": given[Slot::Id], "count": given[Slot::Count] }),
+            |args| json!({ "id": args[Slot::Id], "count": args[Slot::Count] }),
         )
         .shows_part("next", &["push_at"]),
     Subcommand::new("cron meta", "The modes and limits").sends("cron.job.meta"),
@@ -28,11 +28,11 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         "Create one, switched off. Put CRON in quotes",
     )
     .takes(&[word(Slot::Name), word(Slot::Cron), rest(Slot::Prompt)])
-    .sends_with("cron.job.create", |given| {
+    .sends_with("cron.job.create", |args| {
         json!({
-            "name": given[Slot::Name],
-            "cron_expr": given[Slot::Cron],
-            "description": given[Slot::Prompt],
+            "name": args[Slot::Name],
+            "cron_expr": args[Slot::Cron],
+            "description": args[Slot::Prompt],
             "targets": "web",
             "enabled": false,
         })
@@ -42,7 +42,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .takes(&[word(Slot::Id), rest(Slot::Fields)])
         .sends_with(
             "cron.job.update",
-            |given| json!({ "id": given[Slot::Id], "patch": given[Slot::Fields] }),
+            |args| json!({ "id": args[Slot::Id], "patch": args[Slot::Fields] }),
         )
         .shows_part(
             "job",
@@ -59,25 +59,25 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .takes(&[word(Slot::Id), word(Slot::On)])
         .sends_with(
             "cron.job.toggle",
-            |given| json!({ "id": given[Slot::Id], "enabled": given[Slot::On] }),
+            |args| json!({ "id": args[Slot::Id], "enabled": args[Slot::On] }),
         )
         .shows_part("job", &["id", "enabled"]),
     Subcommand::new("cron run", "Run it now")
         .takes(&[word(Slot::Id)])
         .needs_confirm()
-        .sends_with("cron.job.run_now", |given| json!({ "id": given[Slot::Id] }))
+        .sends_with("cron.job.run_now", |args| json!({ "id": args[Slot::Id] }))
         .says("Started."),
     Subcommand::new("cron delete", "Delete it")
         .takes(&[word(Slot::Id)])
         .needs_confirm()
-        .sends_with("cron.job.delete", |given| json!({ "id": given[Slot::Id] }))
+        .sends_with("cron.job.delete", |args| json!({ "id": args[Slot::Id] }))
         .says("Deleted."),
     Subcommand::new("heartbeat", "The gateway's health probe").sends("heartbeat.get_conf"),
     Subcommand::new("heartbeat set", "Its interval")
         .takes(&[word(Slot::Seconds)])
         .sends_with(
             "heartbeat.set_conf",
-            |given| json!({ "every": given[Slot::Seconds] }),
+            |args| json!({ "every": args[Slot::Seconds] }),
         ),
     Subcommand::new("heartbeat jobs", "This session's recurring prompts")
         .sends_session("heartbeat.job.list")
@@ -86,7 +86,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .takes(&[word(Slot::Id)])
         .sends_session_with(
             "heartbeat.job.get",
-            |session, given| json!({ "session_id": session, "id": given[Slot::Id] }),
+            |session, args| json!({ "session_id": session, "id": args[Slot::Id] }),
         )
         .shows_part(
             "job",
@@ -102,11 +102,11 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         ),
     Subcommand::new("heartbeat preview", "When it would run")
         .takes(&[word(Slot::Id), optional(word(Slot::Count))])
-        .sends_session_with("heartbeat.job.preview", |session, given| {
+        .sends_session_with("heartbeat.job.preview", |session, args| {
             json!({
                 "session_id": session,
-                "id": given[Slot::Id],
-                "count": given[Slot::Count],
+                "id": args[Slot::Id],
+                "count": args[Slot::Count],
             })
         })
         .shows_part("next", &["iso"]),
@@ -115,33 +115,33 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .shows_part("limits", &[]),
     Subcommand::new("heartbeat create", "Create one, switched off")
         .takes(&[word(Slot::Name), word(Slot::Seconds), rest(Slot::Prompt)])
-        .sends_session_with("heartbeat.job.create", |session, given| {
+        .sends_session_with("heartbeat.job.create", |session, args| {
             json!({
                 "session_id": session,
-                "name": given[Slot::Name],
-                "prompt": given[Slot::Prompt],
+                "name": args[Slot::Name],
+                "prompt": args[Slot::Prompt],
                 "enabled": false,
-                "schedule": { "type": "interval", "interval_seconds": given[Slot::Seconds] },
+                "schedule": { "type": "interval", "interval_seconds": args[Slot::Seconds] },
             })
         })
         .shows_part("job", &["id", "name", "status"]),
     Subcommand::new("heartbeat update", "Change it, with key=value pairs")
         .takes(&[word(Slot::Id), rest(Slot::Fields)])
-        .sends_session_with("heartbeat.job.update", |session, given| {
+        .sends_session_with("heartbeat.job.update", |session, args| {
             json!({
                 "session_id": session,
-                "id": given[Slot::Id],
-                "patch": given[Slot::Fields],
+                "id": args[Slot::Id],
+                "patch": args[Slot::Fields],
             })
         })
         .shows_part("job", &["id", "name", "status", "prompt"]),
     Subcommand::new("heartbeat toggle", "Switch it")
         .takes(&[word(Slot::Id), word(Slot::On)])
-        .sends_session_with("heartbeat.job.toggle", |session, given| {
+        .sends_session_with("heartbeat.job.toggle", |session, args| {
             json!({
                 "session_id": session,
-                "id": given[Slot::Id],
-                "enabled": given[Slot::On],
+                "id": args[Slot::Id],
+                "enabled": args[Slot::On],
             })
         })
         .shows_part("job", &["id", "status"]),
@@ -150,13 +150,13 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .needs_confirm()
         .sends_session_with(
             "heartbeat.job.run_now",
-            |session, given| json!({ "session_id": session, "id": given[Slot::Id] }),
+            |session, args| json!({ "session_id": session, "id": args[Slot::Id] }),
         ),
     Subcommand::new("heartbeat cancel", "Cancel its current run")
         .takes(&[word(Slot::Id)])
         .sends_session_with(
             "heartbeat.job.cancel",
-            |session, given| json!({ "session_id": session, "id": given[Slot::Id] }),
+            |session, args| json!({ "session_id": session, "id": args[Slot::Id] }),
         )
         .says("Done."),
     Subcommand::new("heartbeat delete", "Delete it")
@@ -164,7 +164,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .needs_confirm()
         .sends_session_with(
             "heartbeat.job.delete",
-            |session, given| json!({ "session_id": session, "id": given[Slot::Id] }),
+            |session, args| json!({ "session_id": session, "id": args[Slot::Id] }),
         )
         .says("Deleted."),
     Subcommand::new("schedule", "The gateway's scheduled tasks").sends("schedule.list"),

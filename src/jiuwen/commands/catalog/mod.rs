@@ -2,13 +2,13 @@
 
 mod agents;
 mod jobs;
-mod left_out;
 mod model;
 mod other;
 mod policy;
 mod session;
 mod skills;
 mod turn;
+mod unsupported;
 
 pub use self::model::list_modes;
 use super::subcommand::Subcommand;
@@ -22,7 +22,7 @@ pub const TOPICS: [(&str, &[Subcommand]); 9] = [
     ("Jobs", jobs::SUBCOMMANDS),
     ("Policy", policy::SUBCOMMANDS),
     ("Other", other::SUBCOMMANDS),
-    ("Left out", left_out::SUBCOMMANDS),
+    ("Left out", unsupported::SUBCOMMANDS),
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Subcommand> {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::{
-    config::Choice,
+    config::ModelChoice,
     error::{Error, Result},
     input,
     jiuwen::{
@@ -11,7 +11,7 @@ use crate::{
             arguments::{Slot, optional, word},
             context::Context,
             subcommand::Subcommand,
-            view::{self, Shown},
+            view::{self, ReplyLayout},
         },
         gateway::{Gateway, wire::requests},
         session::{choice, models},
@@ -73,11 +73,14 @@ async fn validate(context: &Context<'_>) -> Result<String> {
 }
 
 async fn model_info(context: &Context<'_>) -> Result<String> {
-    Ok(view::render(&model_entry(context).await?, Shown::WHOLE))
+    Ok(view::render(
+        &model_entry(context).await?,
+        ReplyLayout::WHOLE,
+    ))
 }
 
 async fn choose_model(context: &Context<'_>) -> Result<String> {
-    let typed = context.given.text(Slot::Model);
+    let typed = context.args.text(Slot::Model);
     let mut chosen = context.chosen().await;
     if typed.is_empty() {
         let current = model_in_words(&context.next_choice(&chosen)?);
@@ -108,13 +111,13 @@ async fn choose_model(context: &Context<'_>) -> Result<String> {
     Ok(confirmation)
 }
 
-fn model_in_words(choice: &Choice) -> String {
+fn model_in_words(choice: &ModelChoice) -> String {
     let name = choice.model_name.clone();
     name.unwrap_or_else(|| "the gateway's active one".into())
 }
 
 async fn choose_mode(context: &Context<'_>) -> Result<String> {
-    let typed = context.given.text(Slot::Mode).to_lowercase();
+    let typed = context.args.text(Slot::Mode).to_lowercase();
     if typed.is_empty() {
         return list_modes(context).await;
     }
@@ -125,7 +128,7 @@ async fn choose_mode(context: &Context<'_>) -> Result<String> {
             "There is no such mode. {modes}"
         )));
     }
-    let chosen = Choice {
+    let chosen = ModelChoice {
         chat_mode: mode.clone(),
         ..context.chosen().await
     };
@@ -192,7 +195,7 @@ fn full_name(mode: &str) -> &str {
 /// Of the model that was named, else of the active one.
 async fn model_entry(context: &Context<'_>) -> Result<Value> {
     let listed = context.ask(requests::models()).await?;
-    let asked = context.given[Slot::Model]
+    let asked = context.args[Slot::Model]
         .as_str()
         .unwrap_or(&listed.active_model);
     for (model, entry) in listed.entries() {

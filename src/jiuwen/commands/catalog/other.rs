@@ -49,20 +49,20 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .takes(&[word(Slot::Id)])
         .sends_with(
             "project.info",
-            |given| json!({ "project_id": given[Slot::Id] }),
+            |args| json!({ "project_id": args[Slot::Id] }),
         ),
     Subcommand::new("projects sessions", "Its sessions")
         .takes(&[word(Slot::Id)])
         .sends_with(
             "project.get_sessions",
-            |given| json!({ "project_id": given[Slot::Id] }),
+            |args| json!({ "project_id": args[Slot::Id] }),
         )
         .shows_part("sessions", &["session_id", "title"]),
     Subcommand::new("projects cron", "Its cron sessions")
         .takes(&[word(Slot::Id)])
         .sends_with(
             "project.get_cron_sessions",
-            |given| json!({ "project_id": given[Slot::Id] }),
+            |args| json!({ "project_id": args[Slot::Id] }),
         )
         .shows_part("sessions", &["session_id", "title"]),
     Subcommand::new("projects pinned", "The pinned sessions")
@@ -72,21 +72,21 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .takes(&[word(Slot::Id), rest(Slot::Name)])
         .sends_with(
             "project.rename",
-            |given| json!({ "project_id": given[Slot::Id], "name": given[Slot::Name] }),
+            |args| json!({ "project_id": args[Slot::Id], "name": args[Slot::Name] }),
         )
         .says("Renamed."),
     Subcommand::new("projects pin", "Pin it, or unpin it")
         .takes(&[word(Slot::Id), optional(word(Slot::On))])
         .sends_with(
             "project.pin",
-            |given| json!({ "project_id": given[Slot::Id], "pinned": given[Slot::On] }),
+            |args| json!({ "project_id": args[Slot::Id], "pinned": args[Slot::On] }),
         )
         .says("Done."),
     Subcommand::new("git", "A code project's git status")
         .takes(&[word(Slot::Id)])
         .sends_with(
             "project.git.status",
-            |given| json!({ "project_id": given[Slot::Id] }),
+            |args| json!({ "project_id": args[Slot::Id] }),
         ),
     Subcommand::new("document formats", "The file types that it refuses").sends("document.formats"),
     Subcommand::new(
@@ -94,10 +94,10 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         "Give this session a file that is on the gateway's machine",
     )
     .takes(&[rest(Slot::Path)])
-    .sends_session_with("document.persist", |session, given| {
+    .sends_session_with("document.persist", |session, args| {
         json!({
             "session_id": session,
-            "documents": [{ "type": "document", "path": given[Slot::Path] }],
+            "documents": [{ "type": "document", "path": args[Slot::Path] }],
         })
     })
     .shows_part("media_items", &["filename", "path"]),
@@ -106,6 +106,6 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .needs_confirm()
         .sends_session_with(
             "media.discard",
-            |session, given| json!({ "session_id": session, "path": given[Slot::Path] }),
+            |session, args| json!({ "session_id": session, "path": args[Slot::Path] }),
         ),
 ];

@@ -39,7 +39,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .needs_confirm()
         .sends_with(
             "permissions.tools.delete",
-            |given| json!({ "tool": given[Slot::Tool] }),
+            |args| json!({ "tool": args[Slot::Tool] }),
         )
         .says("Unset."),
     Subcommand::new("permissions set-all", "Set every listed tool")
@@ -67,13 +67,13 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             word(Slot::Level),
             rest(Slot::Pattern),
         ])
-        .sends_with("permissions.rules.create", |given| {
+        .sends_with("permissions.rules.create", |args| {
             json!({
                 "rule": {
-                    "id": given[Slot::Id],
-                    "tools": [given[Slot::Tool]],
-                    "action": given[Slot::Level],
-                    "pattern": given[Slot::Pattern],
+                    "id": args[Slot::Id],
+                    "tools": [args[Slot::Tool]],
+                    "action": args[Slot::Level],
+                    "pattern": args[Slot::Pattern],
                 },
             })
         })
@@ -82,7 +82,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .takes(&[word(Slot::Id), rest(Slot::Fields)])
         .sends_with(
             "permissions.rules.update",
-            |given| json!({ "id": given[Slot::Id], "patch": given[Slot::Fields] }),
+            |args| json!({ "id": args[Slot::Id], "patch": args[Slot::Fields] }),
         )
         .shows_part("rule", &[]),
     Subcommand::new("permissions rule delete", "Delete it")
@@ -90,7 +90,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .needs_confirm()
         .sends_with(
             "permissions.rules.delete",
-            |given| json!({ "id": given[Slot::Id] }),
+            |args| json!({ "id": args[Slot::Id] }),
         )
         .says("Deleted."),
     Subcommand::new("hooks", "The hooks")
@@ -101,16 +101,13 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .shows_part("plugins", &["plugin_name", "marketplace", "enabled"]),
     Subcommand::new("plugins enable", "Switch one on")
         .takes(&[word(Slot::Name)])
-        .sends_with(
-            "plugins.enable",
-            |given| json!({ "name": given[Slot::Name] }),
-        )
+        .sends_with("plugins.enable", |args| json!({ "name": args[Slot::Name] }))
         .says("Enabled."),
     Subcommand::new("plugins disable", "Switch one off")
         .takes(&[word(Slot::Name)])
         .sends_with(
             "plugins.disable",
-            |given| json!({ "name": given[Slot::Name] }),
+            |args| json!({ "name": args[Slot::Name] }),
         )
         .says("Disabled."),
     Subcommand::new("packages", "The plugin packages")
@@ -123,7 +120,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .takes(&[word(Slot::Name), word(Slot::On)])
         .sends_with(
             "extensions.toggle",
-            |given| json!({ "name": given[Slot::Name], "enabled": given[Slot::On] }),
+            |args| json!({ "name": args[Slot::Name], "enabled": args[Slot::On] }),
         )
         .says("Done."),
     Subcommand::new("mcp", "The MCP servers, ours among them")
@@ -131,7 +128,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .shows_part("items", &["name", "connection_state"]),
     Subcommand::new("mcp show", "One of them")
         .takes(&[word(Slot::Name)])
-        .sends_with("mcp.show", |given| json!({ "name": given[Slot::Name] }))
+        .sends_with("mcp.show", |args| json!({ "name": args[Slot::Name] }))
         .shows_part(
             "item",
             &[
@@ -148,7 +145,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .takes(&[word(Slot::Name)])
         .sends_with(
             "mcp.cancel_connect",
-            |given| json!({ "name": given[Slot::Name] }),
+            |args| json!({ "name": args[Slot::Name] }),
         )
         .says("Done."),
     Subcommand::new("mcp-reset", "Register DSH's tools afresh on the next turn")
@@ -174,7 +171,7 @@ async fn switch_off(context: &Context<'_>) -> Result<String> {
 /// The gateway takes any name, so a mistyped one would leave the real tool as it was.
 async fn set(context: &Context<'_>) -> Result<String> {
     let mut gateway = Gateway::connect(context.call).await?;
-    let typed = catalog::canonical_name(context.given.text(Slot::Tool));
+    let typed = catalog::canonical_name(context.args.text(Slot::Tool));
     let known = known_tools(&mut gateway, typed).await;
     gateway.close().await;
     let known = known?;
@@ -188,14 +185,16 @@ async fn set(context: &Context<'_>) -> Result<String> {
             "The gateway has no tool named {typed}. {advice}"
         )));
     };
-    let level = context.given.text(Slot::Level);
+    let level = context.args.text(Slot::Level);
     context.ask(requests::set_tool_level(tool, level)).await?;
     Ok("Set, for all of the gateway's clients.".into())
 }
 
 /// With those of the MCP server that `typed` names, if it names one.
 async fn known_tools(gateway: &mut Gateway, typed: &str) -> Result<BTreeSet<String>> {
-    let servers = gateway.demand_if_known(requests::mcp_servers()).await?;
+    let servers = gateway
+        .require_if_supported(requests::mcp_servers())
+        .await?;
     let mut servers: Vec<_> = servers.items.into_iter().map(|item| item.name).collect();
     servers.retain(|server| text::matches_glob(&format!("mcp_{server}_*"), typed));
     let mut names = permissions::listed_tools(gateway, &servers).await?;
@@ -208,7 +207,7 @@ async fn set_all(context: &Context<'_>) -> Result<String> {
     let mut gateway = Gateway::connect(context.call).await?;
     let listed = permissions::lower_layer(&mut gateway).await;
     gateway.close().await;
-    let level = context.given.text(Slot::Level);
+    let level = context.args.text(Slot::Level);
     for (tool, now) in listed? {
         if now != level {
             context.ask(requests::set_tool_level(&tool, level)).await?;
@@ -218,7 +217,7 @@ async fn set_all(context: &Context<'_>) -> Result<String> {
 }
 
 async fn release(context: &Context<'_>) -> Result<String> {
-    let _lock = context.between_turns().await?;
+    let _lock = context.lock_between_turns().await?;
     context
         .shared
         .leases

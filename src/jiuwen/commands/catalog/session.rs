@@ -11,7 +11,7 @@ use crate::{
             context::Context,
             status::status,
             subcommand::Subcommand,
-            view::{self, Shown},
+            view::{self, ReplyLayout},
         },
         gateway::{Gateway, History, wire::requests},
         session::Mapping,
@@ -26,10 +26,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
     .runs(|context| Box::pin(status(context))),
     Subcommand::new("sessions", "The gateway's sessions")
         .takes(&[optional(word(Slot::Count))])
-        .sends_with(
-            "session.list",
-            |given| json!({ "limit": given[Slot::Count] }),
-        )
+        .sends_with("session.list", |args| json!({ "limit": args[Slot::Count] }))
         .shows_part("sessions", &["session_id", "title", "mode"]),
     Subcommand::new(
         "history",
@@ -40,14 +37,14 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .takes(&[rest(Slot::Title)])
         .sends_session_with(
             "session.rename",
-            |session, given| json!({ "session_id": session, "title": given[Slot::Title] }),
+            |session, args| json!({ "session_id": session, "title": args[Slot::Title] }),
         )
         .says("Renamed."),
     Subcommand::new("pin", "Pin it, or unpin it")
         .takes(&[optional(word(Slot::On))])
         .sends_session_with(
             "session.pin",
-            |session, given| json!({ "session_id": session, "pinned": given[Slot::On] }),
+            |session, args| json!({ "session_id": session, "pinned": args[Slot::On] }),
         )
         .says("Done."),
     Subcommand::new("fork", "Copy it, on the gateway only")
@@ -104,15 +101,15 @@ async fn history(context: &Context<'_>) -> Result<String> {
         .filter(|said| !said.content.is_empty());
     let lines =
         said.map(|said| json!({ "role": said.role, "content": said.content.lines().next_back() }));
-    let shown = Shown::Reply {
+    let layout = ReplyLayout::Reply {
         part: "",
         columns: &["role", "content"],
     };
-    Ok(view::render(&lines.collect(), shown))
+    Ok(view::render(&lines.collect(), layout))
 }
 
 async fn switch(context: &Context<'_>) -> Result<String> {
-    let id = context.given.text(Slot::Session);
+    let id = context.args.text(Slot::Session);
     let metadata = context.ask(requests::session_metadata(id)).await?;
     let is_team = metadata.mode.is_some_and(|mode| is_team_mode(&mode));
     let adopt = |mapping: &mut Mapping| {

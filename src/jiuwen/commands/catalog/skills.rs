@@ -25,40 +25,40 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .takes(&[rest(Slot::Query)])
         .sends_with(
             "skills.retrieval.search",
-            |given| json!({ "query": given[Slot::Query] }),
+            |args| json!({ "query": args[Slot::Query] }),
         ),
     Subcommand::new("skills online", "Search the online catalogues")
         .takes(&[rest(Slot::Query)])
         .sends_with(
             "skills.online_search.search",
-            |given| json!({ "query": given[Slot::Query] }),
+            |args| json!({ "query": args[Slot::Query] }),
         ),
     Subcommand::new("skills hub", "Search the team skills hub")
         .takes(&[rest(Slot::Query)])
         .sends_with(
             "skills.teamskillshub.search",
-            |given| json!({ "q": given[Slot::Query] }),
+            |args| json!({ "q": args[Slot::Query] }),
         ),
     Subcommand::new("skills show", "A skill's text")
         .takes(&[word(Slot::Name)])
-        .sends_with("skills.get", |given| json!({ "name": given[Slot::Name] }))
+        .sends_with("skills.get", |args| json!({ "name": args[Slot::Name] }))
         .shows(&["name", "description", "content"]),
     Subcommand::new("skill-info", "A skill's details")
         .takes(&[word(Slot::Name)])
-        .sends_with("skills.get", |given| json!({ "name": given[Slot::Name] }))
+        .sends_with("skills.get", |args| json!({ "name": args[Slot::Name] }))
         .shows(&["name", "version", "author", "source", "path", "description"]),
     Subcommand::new("skills files", "Its files")
         .takes(&[word(Slot::Name)])
         .sends_with(
             "skills.files.list",
-            |given| json!({ "name": given[Slot::Name] }),
+            |args| json!({ "name": args[Slot::Name] }),
         )
         .shows_part("files", &["path", "size"]),
     Subcommand::new("skills evolution", "Whether it has evolved")
         .takes(&[word(Slot::Name)])
         .sends_with(
             "skills.evolution.status",
-            |given| json!({ "name": given[Slot::Name] }),
+            |args| json!({ "name": args[Slot::Name] }),
         ),
     Subcommand::new("skills retrieval", "The search index")
         .sends("skills.retrieval.status")
@@ -85,20 +85,17 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .takes(&[word(Slot::Name), word(Slot::On)])
         .sends_with(
             "skills.marketplace.toggle",
-            |given| json!({ "name": given[Slot::Name], "enabled": given[Slot::On] }),
+            |args| json!({ "name": args[Slot::Name], "enabled": args[Slot::On] }),
         )
         .says("Done."),
 ];
 
 async fn toggle(context: &Context<'_>) -> Result<String> {
-    let name = context.given.text(Slot::Name);
+    let name = context.args.text(Slot::Name);
     // The gateway would report success for a name that it does not know.
     context.ask(requests::skill(name)).await?;
     context
-        .ask(requests::toggle_skill(
-            name,
-            context.given[Slot::On] == true,
-        ))
+        .ask(requests::toggle_skill(name, context.args[Slot::On] == true))
         .await?;
     Ok("Done, for new sessions.".into())
 }

@@ -11,7 +11,7 @@ use crate::{
             subcommand::Subcommand,
         },
         gateway::wire::{
-            message::{Address, ChatMessage},
+            message::{ChatMessage, ChatTarget},
             requests,
         },
     },
@@ -37,7 +37,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
     .takes(&[rest(Slot::Question)])
     .sends_session_with(
         "command.btw",
-        |session, given| json!({ "session_id": session, "question": given[Slot::Question] }),
+        |session, args| json!({ "session_id": session, "question": args[Slot::Question] }),
     )
     .shows(&["answer"]),
     Subcommand::new("goal", "The gateway's own goal")
@@ -48,11 +48,11 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .shows_part("goal", &["objective", "status", "attempt_count"]),
     Subcommand::new("goal set", "Store one. DSH's /goal is the one that runs")
         .takes(&[rest(Slot::Objective)])
-        .sends_session_with("command.goal", |session, given| {
+        .sends_session_with("command.goal", |session, args| {
             json!({
                 "session_id": session,
                 "action": "set",
-                "objective": given[Slot::Objective],
+                "objective": args[Slot::Objective],
             })
         })
         .shows_part("goal", &["objective", "status"]),
@@ -77,7 +77,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .needs_confirm()
         .sends_session_with(
             "swarmflow.stop",
-            |session, given| json!({ "session_id": session, "run_id": given[Slot::Run] }),
+            |session, args| json!({ "session_id": session, "run_id": args[Slot::Run] }),
         )
         .says("Stopped."),
 ];
@@ -91,12 +91,12 @@ async fn supplement(context: &Context<'_>) -> Result<String> {
             "No turn is running. Send it as a message.".into(),
         ));
     }
-    let address = Address {
+    let target = ChatTarget {
         session_id,
         mode: metadata.mode,
-        ..Address::default()
+        ..ChatTarget::default()
     };
-    let message = ChatMessage::steering(context.given.text(Slot::Text));
-    context.ask(requests::send_chat(&address, &message)).await?;
+    let message = ChatMessage::steering(context.args.text(Slot::Text));
+    context.ask(requests::send_chat(&target, &message)).await?;
     Ok("Added to the running turn.".into())
 }

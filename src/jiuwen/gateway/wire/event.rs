@@ -5,20 +5,20 @@ use serde_json::Value;
 
 use super::{
     payloads::{
-        Compression, Files, Final, HistoryPart, Prompt, Status, SubagentActivity, Subtask,
-        TeamEvent, TeamHolder, Todo, Todos, TokenCounts, ToolCall, ToolCallHolder, ToolResult,
-        UsageHolder, UsageMetadata,
+        Compression, Files, Final, HistoryPart, ProcessingStatus, Prompt, SubagentActivity,
+        Subtask, TeamEvent, TeamHolder, Todo, Todos, TokenCounts, ToolCall, ToolCallHolder,
+        ToolResultPayload, UsageHolder, UsageMetadata,
     },
-    refusal::Refusal,
+    refusal::GatewayRefusal,
 };
 use crate::jiuwen::tolerant::{decode, tolerant_structs};
 
 pub(super) const ERROR_EVENT: &str = "chat.error";
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Event {
+pub struct GatewayEvent {
     pub name: String,
-    pub common: Common,
+    pub common: CommonFields,
     pub kind: EventKind,
     /// As it came, for other plugins.
     pub payload: Value,
@@ -26,12 +26,12 @@ pub struct Event {
 
 tolerant_structs! {
     /// What any event may have. A text that is absent is empty.
-    pub struct Common {
+    pub struct CommonFields {
         pub session_id: String,
         pub request_id: String,
         /// Of a record: its request's id, a colon and its role.
         pub id: String,
-        pub role: Option<Role>,
+        pub role: Option<EventRole>,
         pub member_name: String,
         pub member_count: u64,
         pub content: String,
@@ -44,7 +44,7 @@ tolerant_structs! {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Role {
+pub enum EventRole {
     User,
     Assistant,
     Teammate,
@@ -58,7 +58,7 @@ pub enum EventKind {
     /// A steering message waits for the running request.
     InputHeld,
     InputTaken,
-    Status(Status),
+    Status(ProcessingStatus),
     StatusDeferred,
     Reasoning,
     Delta,
@@ -69,9 +69,9 @@ pub enum EventKind {
         is_segment: bool,
     },
     ToolCall(ToolCall),
-    ToolResult(ToolResult),
+    ToolResult(ToolResultPayload),
     Prompt(Prompt),
-    Failure(Refusal),
+    Failure(GatewayRefusal),
     AgentUsage(TokenCounts),
     TeamUsage(TokenCounts),
     UsageSummary,
@@ -106,7 +106,7 @@ impl EventKind {
             "chat.tool_call" => Self::ToolCall(decode::<ToolCallHolder>(payload).tool_call),
             "chat.tool_result" => Self::ToolResult(decode(payload)),
             "chat.ask_user_question" => Self::Prompt(decode(payload)),
-            ERROR_EVENT => Self::Failure(Refusal::read(payload)),
+            ERROR_EVENT => Self::Failure(GatewayRefusal::read(payload)),
             "chat.usage_metadata" => {
                 Self::AgentUsage(decode::<UsageMetadata>(payload).metadata.usage_metadata)
             }
@@ -140,7 +140,7 @@ fn is_retry_notice(payload: &Value) -> bool {
     attempts().is_some_and(|(made, most)| made.parse::<u8>().and(most.parse::<u8>()).is_ok())
 }
 
-impl Event {
+impl GatewayEvent {
     pub fn decode(name: String, payload: Value) -> Self {
         Self {
             common: decode(&payload),
@@ -150,16 +150,16 @@ impl Event {
         }
     }
 
-    pub fn is_from(&self, role: &Role) -> bool {
+    pub fn is_from(&self, role: &EventRole) -> bool {
         self.common.role.as_ref() == Some(role)
     }
 
     pub fn is_teammate(&self) -> bool {
-        self.is_from(&Role::Teammate)
+        self.is_from(&EventRole::Teammate)
     }
 
     /// A list of todos is none, since reading the history brings one along.
-    pub fn is_sign_of_life(&self) -> bool {
+    pub fn shows_progress(&self) -> bool {
         !matches!(self.kind, EventKind::Todos(_))
     }
 

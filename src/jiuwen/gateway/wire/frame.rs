@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::{
-    event::{ERROR_EVENT, Event},
-    refusal::Refusal,
+    event::{ERROR_EVENT, GatewayEvent},
+    refusal::GatewayRefusal,
 };
 use crate::{
     jiuwen::tolerant::{decode, tolerant_structs},
@@ -13,13 +13,13 @@ use crate::{
 };
 
 #[derive(Debug, Clone)]
-pub enum Frame {
+pub enum GatewayFrame {
     /// Only the request knows the type of the payload.
     Response {
         id: String,
-        outcome: Result<Value, Refusal>,
+        outcome: Result<Value, GatewayRefusal>,
     },
-    Event(Box<Event>),
+    Event(Box<GatewayEvent>),
 }
 
 tolerant_structs! {
@@ -37,9 +37,9 @@ tolerant_structs! {
     }
 }
 
-impl Frame {
+impl GatewayFrame {
     /// Only failures are masked, since a reply must stay as it was written.
-    pub fn parse(bytes: &[u8], known: &secrets::Known) -> Option<Self> {
+    pub fn parse(bytes: &[u8], masker: &secrets::SecretMasker) -> Option<Self> {
         let mut frame = json::parse_lossy(bytes)?;
         let mut payload = frame
             .get_mut("payload")
@@ -50,14 +50,14 @@ impl Frame {
             "event" => {
                 let name = envelope.event?;
                 if name == ERROR_EVENT {
-                    Refusal::mask(&mut payload, known);
+                    GatewayRefusal::mask(&mut payload, masker);
                 }
-                Some(Self::Event(Box::new(Event::decode(name, payload))))
+                Some(Self::Event(Box::new(GatewayEvent::decode(name, payload))))
             }
             "res" => {
                 let refused = |mut holder| {
-                    Refusal::mask(&mut holder, known);
-                    Err(Refusal::read(&holder))
+                    GatewayRefusal::mask(&mut holder, masker);
+                    Err(GatewayRefusal::read(&holder))
                 };
                 let outcome = if !envelope.ok {
                     refused(frame)
@@ -75,7 +75,7 @@ impl Frame {
         }
     }
 
-    pub fn event(&self) -> Option<&Event> {
+    pub fn event(&self) -> Option<&GatewayEvent> {
         match self {
             Self::Event(event) => Some(event),
             Self::Response { .. } => None,

@@ -11,7 +11,7 @@ const WORD_JOINER: char = '\u{2060}';
 
 /// Which session a message is for, and how that is to run.
 #[derive(Default, Serialize)]
-pub struct Address {
+pub struct ChatTarget {
     pub session_id: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mode: Option<String>,
@@ -62,11 +62,11 @@ pub struct Uploads {
 struct PromptReply {
     request_id: String,
     source: String,
-    answers: Vec<Answer>,
+    answers: Vec<PromptAnswer>,
 }
 
 #[derive(Default, Clone, Serialize)]
-pub struct Answer {
+pub struct PromptAnswer {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub question: Option<String>,
     pub selected_options: Vec<String>,
@@ -115,7 +115,7 @@ impl ChatMessage {
         }
     }
 
-    pub fn answering(prompt: &Prompt, mut answers: Vec<Answer>) -> Self {
+    pub fn answering(prompt: &Prompt, mut answers: Vec<PromptAnswer>) -> Self {
         for (answer, question) in answers.iter_mut().zip(&prompt.questions) {
             answer.card_id.clone_from(&question.card_id);
         }

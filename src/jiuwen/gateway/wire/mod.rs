@@ -14,8 +14,8 @@ pub mod replies;
 pub mod requests;
 
 pub use self::{
-    event::{Event, EventKind, Role},
-    frame::Frame,
-    refusal::Refusal,
-    requests::Request,
+    event::{EventKind, EventRole, GatewayEvent},
+    frame::GatewayFrame,
+    refusal::GatewayRefusal,
+    requests::GatewayRequest,
 };

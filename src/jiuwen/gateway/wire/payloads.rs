@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::jiuwen::tolerant::tolerant_structs;
 
 tolerant_structs! {
-    pub struct Status {
+    pub struct ProcessingStatus {
         pub is_processing: Option<bool>,
         pub is_complete: bool,
     }
@@ -26,7 +26,7 @@ tolerant_structs! {
         pub arguments: Value,
     }
 
-    pub struct ToolResult {
+    pub struct ToolResultPayload {
         pub tool_call_id: Option<String>,
         pub tool_name: String,
         pub success: Option<bool>,
@@ -77,10 +77,10 @@ tolerant_structs! {
     }
 
     pub struct Files {
-        pub files: Vec<File>,
+        pub files: Vec<SentFile>,
     }
 
-    pub struct File {
+    pub struct SentFile {
         pub name: Option<String>,
         pub path: String,
     }
@@ -183,13 +183,13 @@ pub enum TeamChange<'a> {
     Unknown,
 }
 
-impl Status {
+impl ProcessingStatus {
     pub fn is_end(&self) -> bool {
         self.is_processing == Some(false)
     }
 }
 
-impl ToolResult {
+impl ToolResultPayload {
     pub fn has_failed(&self) -> bool {
         self.success == Some(false) || self.is_error
     }

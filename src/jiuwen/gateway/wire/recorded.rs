@@ -5,8 +5,8 @@ use std::{fmt::Write, fs, mem::discriminant};
 
 use serde_json::{Value, json};
 
-use super::{Event, Frame};
-use crate::secrets::Known;
+use super::{GatewayEvent, GatewayFrame};
+use crate::secrets::SecretMasker;
 
 const RECORDING: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/__test__/frames/gateway-0.2.7");
 
@@ -18,15 +18,15 @@ fn recorded() -> Vec<Value> {
         .collect()
 }
 
-fn decode(frame: &Value) -> Event {
-    let frame = Frame::parse(frame.to_string().as_bytes(), &Known::default());
+fn decode(frame: &Value) -> GatewayEvent {
+    let frame = GatewayFrame::parse(frame.to_string().as_bytes(), &SecretMasker::default());
     frame.unwrap().event().unwrap().clone()
 }
 
 #[test]
 fn each_decodes_to_what_is_on_file() {
     let mut decoded = String::new();
-    for Event {
+    for GatewayEvent {
         name, common, kind, ..
     } in recorded().iter().map(decode)
     {

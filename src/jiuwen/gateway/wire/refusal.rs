@@ -14,12 +14,12 @@ const MESSAGE_PLACES: [&str; 4] = ["/error", "/error/message", "/message", "/det
 const CODE_PLACES: [&str; 2] = ["/code", "/error/code"];
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Refusal {
+pub struct GatewayRefusal {
     pub message: String,
     pub code: String,
 }
 
-impl Refusal {
+impl GatewayRefusal {
     /// From a response, or from the payload of `chat.error`.
     pub fn read(holder: &Value) -> Self {
         let first = |places: &[&str]| {
@@ -33,10 +33,10 @@ impl Refusal {
         }
     }
 
-    pub(super) fn mask(holder: &mut Value, known: &secrets::Known) {
+    pub(super) fn mask(holder: &mut Value, masker: &secrets::SecretMasker) {
         for place in MESSAGE_PLACES {
             if let Some(Value::String(text)) = holder.pointer_mut(place) {
-                *text = known.mask(text);
+                *text = masker.mask(text);
             }
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
-use super::{payloads::MemberStatus, refusal::Refusal};
+use super::{payloads::MemberStatus, refusal::GatewayRefusal};
 use crate::{
     error::{GatewayFault, Result},
     jiuwen::tolerant::{decode, tolerant_structs},
@@ -47,7 +47,7 @@ tolerant_structs! {
         pub status: MemberStatus,
     }
 
-    pub struct Config {
+    pub struct GatewayConfig {
         pub permissions_profile: Option<String>,
     }
 
@@ -55,13 +55,13 @@ tolerant_structs! {
         pub applied_without_restart: Option<bool>,
     }
 
-    pub struct Rules {
-        pub rules: Vec<Rule>,
+    pub struct ShellRules {
+        pub rules: Vec<ShellRule>,
     }
 
     /// A rule on shell commands.
     #[derive(serde::Serialize)]
-    pub struct Rule {
+    pub struct ShellRule {
         pub id: String,
         pub tools: Vec<String>,
         pub pattern: String,
@@ -109,17 +109,17 @@ tolerant_structs! {
         pub active_model: String,
     }
 
-    pub struct Model {
+    pub struct GatewayModel {
         pub model_name: Option<String>,
         pub alias: String,
         pub context_window_tokens: Option<u64>,
     }
 
     pub struct McpServers {
-        pub items: Vec<McpServer>,
+        pub items: Vec<McpServerEntry>,
     }
 
-    pub struct McpServer {
+    pub struct McpServerEntry {
         pub name: String,
         pub connection_state: String,
     }
@@ -147,7 +147,7 @@ tolerant_structs! {
     }
 
     /// How a method may report a failure in a reply that is `ok`.
-    pub struct Verdict {
+    pub struct OperationOutcome {
         pub success: Option<bool>,
         /// A call on several sessions succeeds as a whole, and reports each here.
         pub results: Vec<Value>,
@@ -168,7 +168,7 @@ pub enum Enforcement {
     Unsupported,
 }
 
-impl Config {
+impl GatewayConfig {
     pub fn enforcement(self) -> Enforcement {
         match self.permissions_profile.as_deref() {
             None => Enforcement::Unsupported,
@@ -181,7 +181,7 @@ impl Config {
 
 impl Enforcement {
     /// Why we cannot have the gateway hold a session's limits, if we cannot.
-    pub fn obstacle(&self) -> Option<String> {
+    pub fn why_unusable(&self) -> Option<String> {
         match self {
             Self::Off | Self::On => None,
             Self::Other(profile) => Some(format!(
@@ -219,7 +219,7 @@ impl Skill {
 
 impl ModelList {
     /// Each model, with its whole entry.
-    pub fn entries(&self) -> impl Iterator<Item = (Model, &Value)> {
+    pub fn entries(&self) -> impl Iterator<Item = (GatewayModel, &Value)> {
         self.models
             .iter()
             .flatten()
@@ -244,11 +244,11 @@ impl StoredUpload {
     }
 }
 
-impl Verdict {
+impl OperationOutcome {
     pub fn first_failure(&self) -> Result<()> {
         let has_failed = |result: &&Value| decode::<ItemResult>(result).ok == Some(false);
         match self.results.iter().find(has_failed) {
-            Some(result) => Err(GatewayFault::Failed.error(Refusal::read(result).message)),
+            Some(result) => Err(GatewayFault::Failed.error(GatewayRefusal::read(result).message)),
             None => Ok(()),
         }
     }

@@ -7,25 +7,25 @@ use serde_json::{Map, Value, json};
 use uuid::Uuid;
 
 use super::{
-    message::{Address, ChatMessage},
+    message::{ChatMessage, ChatTarget},
     replies::{
-        AgentTools, ApprovalOverrides, Config, CreatedSession, Goal, McpServerDetail, McpServers,
-        ModelList, PlanStatus, Rule, Rules, SavedConfig, SessionMetadata, SkillList, StoredUpload,
-        TeamSnapshot, ToolLevels, UpdaterStatus, Verdict,
+        AgentTools, ApprovalOverrides, CreatedSession, GatewayConfig, Goal, McpServerDetail,
+        McpServers, ModelList, OperationOutcome, PlanStatus, SavedConfig, SessionMetadata,
+        ShellRule, ShellRules, SkillList, StoredUpload, TeamSnapshot, ToolLevels, UpdaterStatus,
     },
 };
 
 const HISTORY_PAGE_SIZE: usize = 50;
 
 /// With the default, nothing of the reply is read.
-pub struct Request<Reply = ()> {
+pub struct GatewayRequest<Reply = ()> {
     pub id: String,
     pub method: &'static str,
     pub text: String,
     reply: PhantomData<fn() -> Reply>,
 }
 
-impl<Reply> Request<Reply> {
+impl<Reply> GatewayRequest<Reply> {
     pub fn new(method: &'static str, params: impl Serialize) -> Self {
         // Ids must be unique across all of the gateway's clients.
         let id = Uuid::new_v4().to_string();
@@ -44,100 +44,100 @@ impl<Reply> Request<Reply> {
     }
 }
 
-pub fn send_chat(address: &Address, message: &ChatMessage) -> Request {
+pub fn send_chat(target: &ChatTarget, message: &ChatMessage) -> GatewayRequest {
     #[derive(Serialize)]
     struct Params<'a> {
         #[serde(flatten)]
-        address: &'a Address,
+        target: &'a ChatTarget,
         #[serde(flatten)]
         message: &'a ChatMessage,
     }
-    Request::new("chat.send", Params { address, message })
+    GatewayRequest::new("chat.send", Params { target, message })
 }
 
-pub fn cancel_chat(session: &str, mode: &str) -> Request {
+pub fn cancel_chat(session: &str, mode: &str) -> GatewayRequest {
     let params = json!({ "session_id": session, "intent": "cancel", "mode": mode });
-    Request::new("chat.interrupt", params)
+    GatewayRequest::new("chat.interrupt", params)
 }
 
 /// The records come as events, newest first.
-pub fn history_page(session: &str, cursor: Option<&Value>) -> Request {
+pub fn history_page(session: &str, cursor: Option<&Value>) -> GatewayRequest {
     let params = json!({ "session_id": session, "cursor": cursor, "limit": HISTORY_PAGE_SIZE });
-    Request::new("history.get", params)
+    GatewayRequest::new("history.get", params)
 }
 
-pub fn session_metadata(session: &str) -> Request<SessionMetadata> {
-    Request::new("session.get_metadata", json!({ "session_id": session }))
+pub fn session_metadata(session: &str) -> GatewayRequest<SessionMetadata> {
+    GatewayRequest::new("session.get_metadata", json!({ "session_id": session }))
 }
 
 /// Any request that names a session subscribes the socket to its output. For a team's, it must be
 /// one that reaches the agent server, and name the mode.
-pub fn rejoin(session: &str, mode: &str, is_team: bool) -> Request<TeamSnapshot> {
+pub fn resubscribe(session: &str, mode: &str, is_team: bool) -> GatewayRequest<TeamSnapshot> {
     let method = if is_team {
         "team.snapshot"
     } else {
         "session.get_metadata"
     };
-    Request::new(method, json!({ "session_id": session, "mode": mode }))
+    GatewayRequest::new(method, json!({ "session_id": session, "mode": mode }))
 }
 
 /// In a plan mode, for which the gateway keeps no agent ready.
-pub fn create_marker(token: &str) -> Request<CreatedSession> {
+pub fn create_marker(token: &str) -> GatewayRequest<CreatedSession> {
     let params = json!({ "create_token": token, "mode": "agent.work.plan" });
-    Request::new("session.create", params)
+    GatewayRequest::new("session.create", params)
 }
 
-pub fn delete_session(session: &str) -> Request {
-    Request::new("session.delete", json!({ "session_id": session }))
+pub fn delete_session(session: &str) -> GatewayRequest {
+    GatewayRequest::new("session.delete", json!({ "session_id": session }))
 }
 
-pub fn fork_session(source: &str, target: &str) -> Request {
+pub fn fork_session(source: &str, target: &str) -> GatewayRequest {
     let params = json!({ "source_session_id": source, "target_session_id": target });
-    Request::new("session.fork", params)
+    GatewayRequest::new("session.fork", params)
 }
 
-pub fn rename_session(session: &str, title: &str) -> Request {
-    Request::new(
+pub fn rename_session(session: &str, title: &str) -> GatewayRequest {
+    GatewayRequest::new(
         "session.rename",
         json!({ "session_id": session, "title": title }),
     )
 }
 
-pub fn set_archived(session: &str, is_archived: bool) -> Request<Verdict> {
+pub fn set_archived(session: &str, is_archived: bool) -> GatewayRequest<OperationOutcome> {
     let method = if is_archived {
         "session.archive"
     } else {
         "session.unarchive"
     };
-    Request::new(method, json!({ "session_ids": [session] }))
+    GatewayRequest::new(method, json!({ "session_ids": [session] }))
 }
 
-pub fn plan_status(session: &str) -> Request<PlanStatus> {
-    Request::new("session.plan_status", json!({ "session_id": session }))
+pub fn plan_status(session: &str) -> GatewayRequest<PlanStatus> {
+    GatewayRequest::new("session.plan_status", json!({ "session_id": session }))
 }
 
-pub fn goal(session: &str) -> Request<Goal> {
-    Request::new(
+pub fn goal(session: &str) -> GatewayRequest<Goal> {
+    GatewayRequest::new(
         "command.goal",
         json!({ "session_id": session, "action": "get" }),
     )
 }
 
-pub fn clear_goal(session: &str) -> Request {
-    Request::new(
+pub fn clear_goal(session: &str) -> GatewayRequest {
+    GatewayRequest::new(
         "command.goal",
         json!({ "session_id": session, "action": "clear" }),
     )
 }
 
-pub struct Upload<'a> {
+pub struct UploadData<'a> {
     pub is_image: bool,
     pub name: &'a str,
     pub media_type: &'a str,
     pub base64: &'a str,
 }
 
-pub fn store_upload(session: &str, upload: &Upload) -> Request<StoredUpload> {
+pub fn store_upload(session: &str, upload: &UploadData) -> GatewayRequest<StoredUpload> {
     let item = json!({
         "type": if upload.is_image { "image" } else { "document" },
         "mimeType": upload.media_type,
@@ -145,110 +145,110 @@ pub fn store_upload(session: &str, upload: &Upload) -> Request<StoredUpload> {
         "base64Data": upload.base64,
     });
     if upload.is_image {
-        Request::new(
+        GatewayRequest::new(
             "media.persist",
             json!({ "session_id": session, "media_items": [item] }),
         )
     } else {
-        Request::new(
+        GatewayRequest::new(
             "document.persist",
             json!({ "session_id": session, "documents": [item] }),
         )
     }
 }
 
-pub fn config() -> Request<Config> {
-    Request::bare("config.get")
+pub fn config() -> GatewayRequest<GatewayConfig> {
+    GatewayRequest::bare("config.get")
 }
 
 /// For all of the gateway's clients.
-pub fn set_enforcement(is_on: bool) -> Request<SavedConfig> {
+pub fn set_enforcement(is_on: bool) -> GatewayRequest<SavedConfig> {
     let profile = if is_on { "default" } else { "full_access" };
-    Request::new("config.set", json!({ "permissions_profile": profile }))
+    GatewayRequest::new("config.set", json!({ "permissions_profile": profile }))
 }
 
-pub fn updater_status() -> Request<UpdaterStatus> {
-    Request::bare("updater.get_status")
+pub fn updater_status() -> GatewayRequest<UpdaterStatus> {
+    GatewayRequest::bare("updater.get_status")
 }
 
-pub fn models() -> Request<ModelList> {
-    Request::bare("models.list")
+pub fn models() -> GatewayRequest<ModelList> {
+    GatewayRequest::bare("models.list")
 }
 
 /// `entry` is one of a [`ModelList`].
-pub fn validate_model(entry: &Value) -> Request {
+pub fn validate_model(entry: &Value) -> GatewayRequest {
     let mut params = entry.clone();
     params["model"] = entry["model_name"].clone();
-    Request::new("models.validate", params)
+    GatewayRequest::new("models.validate", params)
 }
 
 /// Levels come in two layers, and this gives both merged.
-pub fn tool_levels() -> Request<ToolLevels> {
-    Request::bare("permissions.tools.get")
+pub fn tool_levels() -> GatewayRequest<ToolLevels> {
+    GatewayRequest::bare("permissions.tools.get")
 }
 
-pub fn set_tool_level(tool: &str, level: &str) -> Request {
-    Request::new(
+pub fn set_tool_level(tool: &str, level: &str) -> GatewayRequest {
+    GatewayRequest::new(
         "permissions.tools.update",
         json!({ "tool": tool, "level": level }),
     )
 }
 
 /// The reply is the only place where the lower layer shows.
-pub fn unset_tool_level(tool: &str) -> Request<ToolLevels> {
-    Request::new("permissions.tools.delete", json!({ "tool": tool }))
+pub fn unset_tool_level(tool: &str) -> GatewayRequest<ToolLevels> {
+    GatewayRequest::new("permissions.tools.delete", json!({ "tool": tool }))
 }
 
-pub fn replace_upper_tool_levels(levels: &Map<String, Value>) -> Request {
-    Request::new("permissions.tools.set", json!({ "tools": levels }))
+pub fn replace_upper_tool_levels(levels: &Map<String, Value>) -> GatewayRequest {
+    GatewayRequest::new("permissions.tools.set", json!({ "tools": levels }))
 }
 
-pub fn rules() -> Request<Rules> {
-    Request::bare("permissions.rules.get")
+pub fn rules() -> GatewayRequest<ShellRules> {
+    GatewayRequest::bare("permissions.rules.get")
 }
 
-pub fn create_rule(rule: &Rule) -> Request {
-    Request::new("permissions.rules.create", json!({ "rule": rule }))
+pub fn create_rule(rule: &ShellRule) -> GatewayRequest {
+    GatewayRequest::new("permissions.rules.create", json!({ "rule": rule }))
 }
 
-pub fn update_rule(rule: &Rule) -> Request {
+pub fn update_rule(rule: &ShellRule) -> GatewayRequest {
     let params = json!({ "id": rule.id, "patch": rule });
-    Request::new("permissions.rules.update", params)
+    GatewayRequest::new("permissions.rules.update", params)
 }
 
-pub fn delete_rule(id: &str) -> Request {
-    Request::new("permissions.rules.delete", json!({ "id": id }))
+pub fn delete_rule(id: &str) -> GatewayRequest {
+    GatewayRequest::new("permissions.rules.delete", json!({ "id": id }))
 }
 
-pub fn approval_overrides() -> Request<ApprovalOverrides> {
-    Request::bare("permissions.approval_overrides.get")
+pub fn approval_overrides() -> GatewayRequest<ApprovalOverrides> {
+    GatewayRequest::bare("permissions.approval_overrides.get")
 }
 
-pub fn agent_tools() -> Request<AgentTools> {
-    Request::bare("agents.tools_list")
+pub fn agent_tools() -> GatewayRequest<AgentTools> {
+    GatewayRequest::bare("agents.tools_list")
 }
 
-pub fn skills() -> Request<SkillList> {
-    Request::bare("skills.list")
+pub fn skills() -> GatewayRequest<SkillList> {
+    GatewayRequest::bare("skills.list")
 }
 
-pub fn skill(name: &str) -> Request {
-    Request::new("skills.get", json!({ "name": name }))
+pub fn skill(name: &str) -> GatewayRequest {
+    GatewayRequest::new("skills.get", json!({ "name": name }))
 }
 
-pub fn toggle_skill(name: &str, is_enabled: bool) -> Request {
-    Request::new(
+pub fn toggle_skill(name: &str, is_enabled: bool) -> GatewayRequest {
+    GatewayRequest::new(
         "skills.toggle",
         json!({ "name": name, "enabled": is_enabled }),
     )
 }
 
-pub fn mcp_servers() -> Request<McpServers> {
-    Request::new("mcp.list", json!({ "filter": "local" }))
+pub fn mcp_servers() -> GatewayRequest<McpServers> {
+    GatewayRequest::new("mcp.list", json!({ "filter": "local" }))
 }
 
-pub fn mcp_server(name: &str) -> Request<McpServerDetail> {
-    Request::new("mcp.show", json!({ "name": name }))
+pub fn mcp_server(name: &str) -> GatewayRequest<McpServerDetail> {
+    GatewayRequest::new("mcp.show", json!({ "name": name }))
 }
 
 pub fn register_mcp_server(
@@ -256,7 +256,7 @@ pub fn register_mcp_server(
     url: &str,
     authorization: &str,
     timeout: Duration,
-) -> Request {
+) -> GatewayRequest {
     let params = json!({
         "name": name,
         "transport": "streamable-http",
@@ -264,13 +264,13 @@ pub fn register_mcp_server(
         "headers": { "Authorization": authorization },
         "timeout_s": timeout.as_secs(),
     });
-    Request::new("mcp.register_custom", params)
+    GatewayRequest::new("mcp.register_custom", params)
 }
 
-pub fn connect_mcp_server(name: &str) -> Request {
-    Request::new("mcp.connect", json!({ "name": name }))
+pub fn connect_mcp_server(name: &str) -> GatewayRequest {
+    GatewayRequest::new("mcp.connect", json!({ "name": name }))
 }
 
-pub fn delete_mcp_server(name: &str) -> Request {
-    Request::new("mcp.delete_custom", json!({ "name": name }))
+pub fn delete_mcp_server(name: &str) -> GatewayRequest {
+    GatewayRequest::new("mcp.delete_custom", json!({ "name": name }))
 }

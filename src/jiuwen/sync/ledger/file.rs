@@ -11,13 +11,13 @@ use url::Url;
 use super::record::GatewayRecord;
 use crate::{
     error::{Error, Result},
-    runtime::store::{self, Stored},
+    runtime::store::{self, LoadOutcome},
 };
 
 const FORMAT_VERSION: u64 = 1;
 
 #[derive(Serialize, Deserialize)]
-struct Contents {
+struct LedgerContents {
     version: u64,
     /// By host and port.
     gateways: BTreeMap<String, GatewayRecord>,
@@ -27,18 +27,18 @@ pub struct LedgerFile {
     pub record: GatewayRecord,
     path: PathBuf,
     key: String,
-    saved: Contents,
+    saved: LedgerContents,
 }
 
 impl LedgerFile {
     pub async fn open(path: &Path, gateway: &Url) -> Result<Self> {
         let saved = match store::load(path, FORMAT_VERSION).await? {
-            Stored::Found(contents) => *contents,
-            Stored::Nothing => Contents {
+            LoadOutcome::Found(contents) => *contents,
+            LoadOutcome::Nothing => LedgerContents {
                 version: FORMAT_VERSION,
                 gateways: BTreeMap::new(),
             },
-            Stored::SetAside(aside) => {
+            LoadOutcome::SetAside(aside) => {
                 return Err(Error::Storage(format!(
                     "The ledger was damaged, and is kept as {}. Check /jiuwen permissions and \
                      /jiuwen mcp for leftovers.",

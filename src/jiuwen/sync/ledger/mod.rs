@@ -3,10 +3,10 @@
 
 mod file;
 mod owners;
+mod reconcile;
+mod reconcile_permissions;
 pub mod record;
-mod settle;
-mod settle_permissions;
-mod shared;
+mod shared_record;
 
 use std::{
     fs::File,
@@ -18,19 +18,19 @@ use tokio::sync::{Mutex, MutexGuard};
 use self::{
     file::LedgerFile,
     owners::Owner,
+    reconcile_permissions::EnforcementAction,
     record::{Claim, GatewayRecord},
-    settle_permissions::Switch,
 };
 pub use self::{
-    record::{LimitedSession, Wants},
-    settle_permissions::{Settled, SwitchedOn},
+    reconcile_permissions::{Activation, Reconciliation},
+    record::{LimitedSession, Requirements},
 };
 use crate::{call::Call, error::Result, jiuwen::gateway::Gateway, runtime::store};
 
 /// A text in one is the DSH session.
 #[derive(Clone, Copy)]
-pub enum Entry<'a> {
-    Claim(&'a str, &'a Wants),
+pub enum LedgerOperation<'a> {
+    Claim(&'a str, &'a Requirements),
     Release(&'a str),
     ReleaseAll,
     /// Only undoes what dead processes left.
@@ -46,10 +46,10 @@ pub struct Ledger {
 }
 
 /// The ledger with an entry recorded, and the locks that keep other writers out.
-struct Recorded<'a> {
+struct LockedLedger<'a> {
     file: LedgerFile,
     /// The gateway may be out of line with it.
-    is_unsettled: bool,
+    needs_reconciliation: bool,
     _across_processes: File,
     _in_process: MutexGuard<'a, Option<Owner>>,
 }
@@ -63,21 +63,21 @@ impl Ledger {
     }
 
     /// Records the entry, then brings the gateway into line with the claims of all live processes.
-    pub async fn enter(&self, call: &Call, entry: Entry<'_>) -> Result<()> {
-        let switch = match entry {
-            Entry::KeepEnforcement => Switch::KeepOn,
-            Entry::Claim(..) => Switch::Leave,
-            _ if self.path().exists() => Switch::Leave,
+    pub async fn execute(&self, call: &Call, operation: LedgerOperation<'_>) -> Result<()> {
+        let action = match operation {
+            LedgerOperation::KeepEnforcement => EnforcementAction::KeepOn,
+            LedgerOperation::Claim(..) => EnforcementAction::Leave,
+            _ if self.path().exists() => EnforcementAction::Leave,
             _ => return Ok(()),
         };
-        let mut recorded = self.record(call, entry).await?;
-        if !recorded.is_unsettled {
+        let mut locked = self.record(call, operation).await?;
+        if !locked.needs_reconciliation {
             return Ok(());
         }
         let mut gateway = Gateway::connect(call).await?;
-        let outcome = settle::all(&mut recorded.file, &mut gateway, switch).await;
+        let outcome = reconcile::all(&mut locked.file, &mut gateway, action).await;
         gateway.close().await;
-        recorded.file.save().await.and(outcome)
+        locked.file.save().await.and(outcome)
     }
 
     /// Records a claim whose limits are required, and has the gateway enforce them now. It changes
@@ -87,19 +87,25 @@ impl Ledger {
         call: &Call,
         gateway: &mut Gateway,
         session: &str,
-        wants: &Wants,
-    ) -> Result<Settled> {
-        let recording = self.record(call, Entry::Claim(session, wants));
-        let mut recorded = gateway.read_during(recording).await?;
-        let outcome = settle_permissions::settle(&mut recorded.file, gateway, Switch::On).await;
-        recorded.file.save().await.and(outcome)
+        requirements: &Requirements,
+    ) -> Result<Reconciliation> {
+        let recording = self.record(call, LedgerOperation::Claim(session, requirements));
+        let mut locked = gateway.read_during(recording).await?;
+        let outcome =
+            reconcile_permissions::reconcile(&mut locked.file, gateway, EnforcementAction::On)
+                .await;
+        locked.file.save().await.and(outcome)
     }
 
     fn path(&self) -> PathBuf {
         self.folder.join("ledger.json")
     }
 
-    async fn record(&self, call: &Call, entry: Entry<'_>) -> Result<Recorded<'_>> {
+    async fn record(
+        &self,
+        call: &Call,
+        operation: LedgerOperation<'_>,
+    ) -> Result<LockedLedger<'_>> {
         let path = self.path();
         let failure = |error| store::failure(&path, &error);
         let mut owner = self.owner.lock().await;
@@ -109,19 +115,19 @@ impl Ledger {
         let lock = store::lock(&self.folder.join("ledger.lock"))
             .await
             .map_err(failure)?;
-        if matches!(entry, Entry::Claim(..)) && owner.is_none() {
+        if matches!(operation, LedgerOperation::Claim(..)) && owner.is_none() {
             *owner = Some(Owner::new(&self.folder).map_err(failure)?);
         }
         let me = owner.as_ref().map(Owner::name).unwrap_or_default();
         let mut file = LedgerFile::open(&path, call.settings.jiuwen.gateway_url.url()).await?;
-        let living = owners::living(&self.folder).map_err(failure)?;
-        let is_unsettled = apply(entry, &mut file.record, &me, &living);
-        if is_unsettled {
+        let live_owners = owners::live_owners(&self.folder).map_err(failure)?;
+        let needs_reconciliation = apply(operation, &mut file.record, &me, &live_owners);
+        if needs_reconciliation {
             file.save().await?;
         }
-        Ok(Recorded {
+        Ok(LockedLedger {
             file,
-            is_unsettled,
+            needs_reconciliation,
             _across_processes: lock,
             _in_process: owner,
         })
@@ -129,34 +135,43 @@ impl Ledger {
 }
 
 /// Also drops the claims of dead owners. Returns whether the gateway may now be out of line.
-fn apply(entry: Entry, record: &mut GatewayRecord, me: &str, living: &[String]) -> bool {
+fn apply(
+    operation: LedgerOperation,
+    record: &mut GatewayRecord,
+    me: &str,
+    live_owners: &[String],
+) -> bool {
     let claims_before = record.claims.len();
     let dead = record
         .claims
-        .extract_if(.., |claim| !living.contains(&claim.owner));
-    let limited = dead.filter(|claim| claim.wants.limits.are_required);
+        .extract_if(.., |claim| !live_owners.contains(&claim.owner));
+    let limited = dead.filter(|claim| claim.requirements.limits.are_required);
     record
         .orphans
-        .extend(limited.filter_map(|claim| claim.wants.limited_session));
+        .extend(limited.filter_map(|claim| claim.requirements.limited_session));
     record.claims.retain(|claim| {
-        let is_replaced = match entry {
-            Entry::Claim(session, _) | Entry::Release(session) => claim.session == session,
-            Entry::ReleaseAll => true,
-            Entry::Sweep | Entry::KeepEnforcement => false,
+        let is_replaced = match operation {
+            LedgerOperation::Claim(session, _) | LedgerOperation::Release(session) => {
+                claim.session == session
+            }
+            LedgerOperation::ReleaseAll => true,
+            LedgerOperation::Sweep | LedgerOperation::KeepEnforcement => false,
         };
         !(is_replaced && claim.owner == me)
     });
-    if let Entry::Claim(session, wants) = entry {
-        record.servers.extend(wants.server.clone());
+    if let LedgerOperation::Claim(session, requirements) = operation {
+        record.servers.extend(requirements.server.clone());
         record.claims.push(Claim {
             owner: me.into(),
             session: session.into(),
-            wants: wants.clone(),
+            requirements: requirements.clone(),
         });
         return true;
     }
     let has_leftovers = record.claims.is_empty() && *record != GatewayRecord::default();
-    record.claims.len() < claims_before || has_leftovers || matches!(entry, Entry::KeepEnforcement)
+    record.claims.len() < claims_before
+        || has_leftovers
+        || matches!(operation, LedgerOperation::KeepEnforcement)
 }
 
 #[cfg(test)]
@@ -164,13 +179,13 @@ mod tests {
     use super::*;
 
     /// The claims that are left, and whether the gateway must be visited.
-    fn after(entry: Entry, claims: &str) -> (String, bool) {
+    fn after(operation: LedgerOperation, claims: &str) -> (String, bool) {
         let claim = |name: &str| {
             let (owner, session) = name.split_once('/').unwrap();
             Claim {
                 owner: owner.into(),
                 session: session.into(),
-                wants: Wants::default(),
+                requirements: Requirements::default(),
             }
         };
         let claims = claims.split_whitespace().map(claim).collect();
@@ -178,32 +193,36 @@ mod tests {
             claims,
             ..GatewayRecord::default()
         };
-        let must_settle = apply(entry, &mut record, "me", &["me".into(), "other".into()]);
+        let must_reconcile = apply(operation, &mut record, "me", &["me".into(), "other".into()]);
         let left = record
             .claims
             .iter()
             .map(|claim| format!("{}/{}", claim.owner, claim.session));
-        (left.collect::<Vec<_>>().join(" "), must_settle)
+        (left.collect::<Vec<_>>().join(" "), must_reconcile)
     }
 
     #[test]
     fn an_entry_touches_only_our_own_claims_and_those_of_the_dead() {
         let all = "me/a me/b other/a";
-        for (entry, before, left, must_settle) in [
+        for (operation, before, left, must_reconcile) in [
             (
-                Entry::Claim("a", &Wants::default()),
+                LedgerOperation::Claim("a", &Requirements::default()),
                 all,
                 "me/b other/a me/a",
                 true,
             ),
-            (Entry::Release("a"), all, "me/b other/a", true),
-            (Entry::Release("c"), all, all, false),
-            (Entry::ReleaseAll, all, "other/a", true),
-            (Entry::Sweep, all, all, false),
-            (Entry::Sweep, "dead/a other/a", "other/a", true),
-            (Entry::Sweep, "", "", false),
+            (LedgerOperation::Release("a"), all, "me/b other/a", true),
+            (LedgerOperation::Release("c"), all, all, false),
+            (LedgerOperation::ReleaseAll, all, "other/a", true),
+            (LedgerOperation::Sweep, all, all, false),
+            (LedgerOperation::Sweep, "dead/a other/a", "other/a", true),
+            (LedgerOperation::Sweep, "", "", false),
         ] {
-            assert_eq!(after(entry, before), (left.into(), must_settle), "{before}");
+            assert_eq!(
+                after(operation, before),
+                (left.into(), must_reconcile),
+                "{before}"
+            );
         }
     }
 
@@ -211,6 +230,6 @@ mod tests {
     fn what_an_interrupted_undo_left_is_swept() {
         let mut record = GatewayRecord::default();
         record.servers.insert("left".into());
-        assert!(apply(Entry::Sweep, &mut record, "me", &[]));
+        assert!(apply(LedgerOperation::Sweep, &mut record, "me", &[]));
     }
 }

@@ -33,7 +33,7 @@ impl Owner {
 }
 
 /// The names of the live owners. The files of the dead are removed.
-pub fn living(folder: &Path) -> io::Result<Vec<String>> {
+pub fn live_owners(folder: &Path) -> io::Result<Vec<String>> {
     let mut names = Vec::new();
     for entry in fs::read_dir(folder)? {
         let name = entry?.file_name().to_string_lossy().into_owned();
@@ -61,7 +61,7 @@ mod tests {
         for name in ["owner-dead", "ledger.json"] {
             fs::write(folder.path().join(name), "").unwrap();
         }
-        assert_eq!(living(folder.path()).unwrap(), [owner.name()]);
+        assert_eq!(live_owners(folder.path()).unwrap(), [owner.name()]);
         assert!(!folder.path().join("owner-dead").exists());
         assert!(folder.path().join("ledger.json").exists());
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::jiuwen::sync::permissions::{Level, Levels, Limits};
+use crate::jiuwen::sync::permissions::{PermissionLevel, PermissionLevels, ToolLimits};
 
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -32,19 +32,19 @@ pub struct Claim {
     pub owner: String,
     pub session: String,
     #[serde(flatten)]
-    pub wants: Wants,
+    pub requirements: Requirements,
 }
 
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Wants {
+pub struct Requirements {
     pub server: Option<String>,
     #[serde(flatten)]
-    pub limits: Limits,
+    pub limits: ToolLimits,
     /// Set together with limits that are required.
     #[serde(rename = "limitedSession", skip_serializing_if = "Option::is_none")]
     pub limited_session: Option<LimitedSession>,
-    pub skills: Levels,
+    pub skills: PermissionLevels,
 }
 
 /// What the gateway needs to find a turn and cancel it.
@@ -67,19 +67,19 @@ struct Change {
 }
 
 impl GatewayRecord {
-    pub fn limits(&self) -> Limits {
-        Limits::merge(self.claims.iter().map(|claim| &claim.wants.limits))
+    pub fn limits(&self) -> ToolLimits {
+        ToolLimits::merge(self.claims.iter().map(|claim| &claim.requirements.limits))
     }
 
     /// Whether the gateway's permissions are, or are to be, changed by this home.
     pub fn involves_permissions(&self) -> bool {
-        self.home.is_some() || !self.tools.is_empty() || self.limits() != Limits::default()
+        self.home.is_some() || !self.tools.is_empty() || self.limits() != ToolLimits::default()
     }
 
-    pub fn wanted_skills(&self) -> Levels {
+    pub fn wanted_skills(&self) -> PermissionLevels {
         self.claims
             .iter()
-            .flat_map(|claim| claim.wants.skills.clone())
+            .flat_map(|claim| claim.requirements.skills.clone())
             .collect()
     }
 
@@ -87,7 +87,7 @@ impl GatewayRecord {
         let is_claimed = |name: &String| {
             self.claims
                 .iter()
-                .any(|claim| claim.wants.server.as_ref() == Some(name))
+                .any(|claim| claim.requirements.server.as_ref() == Some(name))
         };
         self.servers
             .iter()
@@ -109,7 +109,7 @@ impl Changes {
 
     /// Adds the changes that all homes have recorded on the gateway. These know best what was there
     /// before.
-    pub fn take_in(&mut self, shared: &Self) {
+    pub fn merge(&mut self, shared: &Self) {
         for (name, change) in &shared.0 {
             let mut merged = change.clone();
             let own = self.0.remove(name).map(|own| own.ours);
@@ -130,7 +130,7 @@ impl Changes {
     /// than it was.
     pub fn plan(
         &mut self,
-        wanted: &Levels,
+        wanted: &PermissionLevels,
         current: &Map<String, Value>,
     ) -> BTreeMap<String, Value> {
         for name in wanted.keys() {
@@ -147,7 +147,8 @@ impl Changes {
                 change.ours.clear();
                 continue;
             }
-            let before = Level::deserialize(&change.before).unwrap_or(Level::Allow);
+            let before =
+                PermissionLevel::deserialize(&change.before).unwrap_or(PermissionLevel::Allow);
             let stricter = wanted.get(name).filter(|level| **level > before);
             let target = stricter.map_or_else(|| change.before.clone(), |level| json!(level));
             change.ours = vec![now.clone()];
@@ -160,7 +161,7 @@ impl Changes {
     }
 
     /// The plan was carried out.
-    pub fn confirm(&mut self, wanted: &Levels) {
+    pub fn confirm(&mut self, wanted: &PermissionLevels) {
         self.0.retain(|name, change| {
             change.ours.drain(..change.ours.len().saturating_sub(1));
             wanted.contains_key(name)
@@ -172,7 +173,7 @@ impl Changes {
 mod tests {
     use super::*;
 
-    fn settle(changes: &mut Changes, wanted: &Value, gateway: &mut Value) {
+    fn reconcile(changes: &mut Changes, wanted: &Value, gateway: &mut Value) {
         let wanted = serde_json::from_value(wanted.clone()).unwrap();
         for (name, value) in changes.plan(&wanted, gateway.as_object().unwrap()) {
             gateway[name] = value;
@@ -185,16 +186,16 @@ mod tests {
         let mut changes = Changes::default();
         let mut gateway = json!({ "a": "allow", "b": "deny", "c": "allow" });
         let wanted = json!({ "a": "deny", "b": "ask", "c": "deny", "d": "ask" });
-        settle(&mut changes, &wanted, &mut gateway);
+        reconcile(&mut changes, &wanted, &mut gateway);
         assert_eq!(
             gateway,
             json!({ "a": "deny", "b": "deny", "c": "deny", "d": "ask" })
         );
         gateway["c"] = "allow".into();
-        settle(&mut changes, &wanted, &mut gateway);
+        reconcile(&mut changes, &wanted, &mut gateway);
         assert_eq!(gateway["c"], "allow");
         gateway["c"] = "deny".into();
-        settle(&mut changes, &json!({}), &mut gateway);
+        reconcile(&mut changes, &json!({}), &mut gateway);
         assert_eq!(
             gateway,
             json!({ "a": "allow", "b": "deny", "c": "deny", "d": null })
@@ -207,11 +208,11 @@ mod tests {
         for left in ["allow", "deny"] {
             let mut changes = Changes::default();
             changes.plan(
-                &[("a".into(), Level::Deny)].into(),
+                &[("a".into(), PermissionLevel::Deny)].into(),
                 json!({ "a": "allow" }).as_object().unwrap(),
             );
             let mut gateway = json!({ "a": left });
-            settle(&mut changes, &json!({}), &mut gateway);
+            reconcile(&mut changes, &json!({}), &mut gateway);
             assert_eq!(gateway["a"], "allow");
         }
     }
@@ -221,12 +222,12 @@ mod tests {
         let mut changes = Changes::default();
         let mut gateway = json!({});
         let wanted = json!({ "a": "deny" });
-        settle(&mut changes, &wanted, &mut gateway);
+        reconcile(&mut changes, &wanted, &mut gateway);
         gateway["a"] = "allow".into();
         changes.forget_overruled(gateway.as_object().unwrap());
-        settle(&mut changes, &wanted, &mut gateway);
+        reconcile(&mut changes, &wanted, &mut gateway);
         assert_eq!(gateway["a"], "deny");
-        settle(&mut changes, &json!({}), &mut gateway);
+        reconcile(&mut changes, &json!({}), &mut gateway);
         assert_eq!(gateway["a"], "allow");
     }
 
@@ -234,11 +235,11 @@ mod tests {
     fn one_home_undoes_what_another_began() {
         let (mut first, mut second) = (Changes::default(), Changes::default());
         let mut gateway = json!({ "a": "allow" });
-        settle(&mut first, &json!({ "a": "ask" }), &mut gateway);
-        second.take_in(&first);
-        settle(&mut second, &json!({ "a": "deny" }), &mut gateway);
-        first.take_in(&second);
-        settle(&mut first, &json!({}), &mut gateway);
+        reconcile(&mut first, &json!({ "a": "ask" }), &mut gateway);
+        second.merge(&first);
+        reconcile(&mut second, &json!({ "a": "deny" }), &mut gateway);
+        first.merge(&second);
+        reconcile(&mut first, &json!({}), &mut gateway);
         assert_eq!(gateway["a"], "allow");
     }
 

@@ -4,7 +4,7 @@
 //! their effects. A tool that is missing here is never taken to be harmless.
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum ToolKind {
     /// It only reads, or keeps the state of its own chat, such as the todo list.
     Harmless,
     Shell,
@@ -195,13 +195,13 @@ const HARMLESS: &[&str] = &[
     "web_search",
 ];
 
-const KINDS: [(Kind, &[&str]); 6] = [
-    (Kind::Harmless, HARMLESS),
-    (Kind::Shell, SHELL),
-    (Kind::FileWrite, FILE_WRITE),
-    (Kind::Subagent, SUBAGENT),
-    (Kind::Scheduler, SCHEDULER),
-    (Kind::Other, OTHER),
+const KINDS: [(ToolKind, &[&str]); 6] = [
+    (ToolKind::Harmless, HARMLESS),
+    (ToolKind::Shell, SHELL),
+    (ToolKind::FileWrite, FILE_WRITE),
+    (ToolKind::Subagent, SUBAGENT),
+    (ToolKind::Scheduler, SCHEDULER),
+    (ToolKind::Other, OTHER),
 ];
 
 /// The gateway looks the level of each first tool up under the second name.
@@ -223,15 +223,15 @@ pub fn canonical_name(tool: &str) -> &str {
     alias.map_or(tool, |(_, name)| name)
 }
 
-pub fn kind_of(tool: &str) -> Kind {
+pub fn kind_of(tool: &str) -> ToolKind {
     let name = canonical_name(tool);
     let known = KINDS.iter().find(|(_, names)| names.contains(&name));
-    known.map_or(Kind::Other, |(kind, _)| *kind)
+    known.map_or(ToolKind::Other, |(kind, _)| *kind)
 }
 
-impl Kind {
+impl ToolKind {
     /// The DSH tools that can do the same job.
-    pub fn stand_ins(self) -> &'static [&'static str] {
+    pub fn replacements(self) -> &'static [&'static str] {
         match self {
             Self::Shell => &["bash", "pwsh"],
             Self::FileWrite => &["write"],
@@ -257,7 +257,7 @@ mod tests {
         assert_eq!(names().count(), names().collect::<BTreeSet<_>>().len());
         assert_eq!(
             ["fetch_webpage", "exec_command", "read_anything"].map(kind_of),
-            [Kind::Harmless, Kind::Shell, Kind::Other]
+            [ToolKind::Harmless, ToolKind::Shell, ToolKind::Other]
         );
     }
 }

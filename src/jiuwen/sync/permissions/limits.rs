@@ -4,23 +4,23 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::catalog::{self, Kind};
+use super::catalog::{self, ToolKind};
 use crate::jiuwen::dsh::{Access, ToolSchema};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Level {
+pub enum PermissionLevel {
     Allow,
     Ask,
     Deny,
 }
 
-pub type Levels = BTreeMap<String, Level>;
+pub type PermissionLevels = BTreeMap<String, PermissionLevel>;
 
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Limits {
-    pub tools: Levels,
+pub struct ToolLimits {
+    pub tools: PermissionLevels,
     /// The tools for which a prompt cannot be relied on. They are denied whatever another session
     /// wants.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
@@ -31,10 +31,10 @@ pub struct Limits {
 }
 
 /// What the limits of a session's next turn depend on.
-pub struct Situation<'a> {
+pub struct LimitInputs<'a> {
     pub access: Access,
     /// The DSH tools that Jiuwen is to use in place of its own.
-    pub stand_ins: &'a [ToolSchema],
+    pub replacements: &'a [ToolSchema],
     /// The names in the gateway's own lists of tools.
     pub listed: &'a BTreeSet<String>,
     /// The gateway would run some commands unasked, even with the shell at `ask`.
@@ -43,14 +43,14 @@ pub struct Situation<'a> {
     pub is_adopted: bool,
 }
 
-impl Situation<'_> {
-    pub fn has_stand_in(&self, kind: Kind) -> bool {
-        let stands_in = |tool: &ToolSchema| kind.stand_ins().contains(&tool.name.as_str());
-        self.stand_ins.iter().any(stands_in)
+impl LimitInputs<'_> {
+    pub fn has_replacement(&self, kind: ToolKind) -> bool {
+        let replaces = |tool: &ToolSchema| kind.replacements().contains(&tool.name.as_str());
+        self.replacements.iter().any(replaces)
     }
 
-    fn needs_denial(&self, kind: Kind) -> bool {
-        let is_shell_unsure = kind == Kind::Shell && self.may_skip_shell_prompts;
+    fn needs_denial(&self, kind: ToolKind) -> bool {
+        let is_shell_unsure = kind == ToolKind::Shell && self.may_skip_shell_prompts;
         match self.access {
             Access::Full => false,
             Access::Limited => is_shell_unsure,
@@ -59,27 +59,27 @@ impl Situation<'_> {
     }
 }
 
-impl Limits {
-    pub fn of(situation: &Situation) -> Self {
+impl ToolLimits {
+    pub fn of(inputs: &LimitInputs) -> Self {
         let mut limits = Self {
-            are_required: situation.access != Access::Full,
+            are_required: inputs.access != Access::Full,
             ..Self::default()
         };
         let known = catalog::names().map(str::to_owned);
-        for tool in known.chain(situation.listed.iter().cloned()) {
+        for tool in known.chain(inputs.listed.iter().cloned()) {
             let kind = catalog::kind_of(&tool);
-            if kind == Kind::Harmless {
+            if kind == ToolKind::Harmless {
                 continue;
             }
-            let level = match situation.access {
-                _ if situation.needs_denial(kind) => {
+            let level = match inputs.access {
+                _ if inputs.needs_denial(kind) => {
                     limits.denied_for_all.insert(tool.clone());
-                    Level::Deny
+                    PermissionLevel::Deny
                 }
-                _ if situation.has_stand_in(kind) => Level::Deny,
-                Access::Full => Level::Allow,
-                Access::Limited => Level::Ask,
-                Access::ReadOnly => Level::Deny,
+                _ if inputs.has_replacement(kind) => PermissionLevel::Deny,
+                Access::Full => PermissionLevel::Allow,
+                Access::Limited => PermissionLevel::Ask,
+                Access::ReadOnly => PermissionLevel::Deny,
             };
             limits.tools.insert(tool, level);
         }
@@ -93,27 +93,27 @@ impl Limits {
             for (tool, level) in &limits.tools {
                 let agreed = merged.tools.entry(tool.clone()).or_insert(*level);
                 if agreed != level {
-                    *agreed = Level::Ask;
+                    *agreed = PermissionLevel::Ask;
                 }
             }
             merged.denied_for_all.extend(limits.denied_for_all.clone());
             merged.are_required |= limits.are_required;
         }
         for tool in &merged.denied_for_all {
-            merged.tools.insert(tool.clone(), Level::Deny);
+            merged.tools.insert(tool.clone(), PermissionLevel::Deny);
         }
         merged
     }
 
     /// The levels that are stricter than the gateway's default.
-    pub fn restrictions(&self) -> Levels {
+    pub fn restrictions(&self) -> PermissionLevels {
         let mut levels = self.tools.clone();
-        levels.retain(|_, level| *level != Level::Allow);
+        levels.retain(|_, level| *level != PermissionLevel::Allow);
         levels
     }
 
     pub fn denies(&self, tool: &str) -> bool {
-        self.tools.get(catalog::canonical_name(tool)) == Some(&Level::Deny)
+        self.tools.get(catalog::canonical_name(tool)) == Some(&PermissionLevel::Deny)
     }
 }
 
@@ -129,32 +129,35 @@ pub fn opt_out_warning(preset: &str) -> String {
 mod tests {
     use serde_json::json;
 
-    use super::{Access::*, Level::*, *};
+    use super::{Access::*, PermissionLevel::*, *};
 
-    fn limits(access: Access, change: impl FnOnce(&mut Situation)) -> Limits {
-        let stand_ins: Vec<ToolSchema> =
+    fn limits(access: Access, change: impl FnOnce(&mut LimitInputs)) -> ToolLimits {
+        let replacements: Vec<ToolSchema> =
             serde_json::from_value(json!([{ "name": "write" }, { "name": "subagent" }])).unwrap();
-        let mut situation = Situation {
+        let mut inputs = LimitInputs {
             access,
-            stand_ins: &stand_ins,
+            replacements: &replacements,
             listed: &["read_file", "new_tool"].map(String::from).into(),
             may_skip_shell_prompts: false,
             is_adopted: false,
         };
-        change(&mut situation);
-        Limits::of(&situation)
+        change(&mut inputs);
+        ToolLimits::of(&inputs)
     }
 
-    fn sample(limits: &Limits) -> [Level; 5] {
+    fn sample(limits: &ToolLimits) -> [PermissionLevel; 5] {
         ["bash", "edit_file", "task_tool", "cron", "new_tool"].map(|tool| limits.tools[tool])
     }
 
     #[test]
     fn a_tool_is_denied_where_dsh_stands_in_and_otherwise_follows_the_preset() {
         for (access, level) in [(Full, Allow), (Limited, Ask), (ReadOnly, Deny)] {
-            let with_stand_ins = limits(access, |_| {});
-            assert_eq!(sample(&with_stand_ins), [level, Deny, Deny, level, level]);
-            let alone = limits(access, |situation| situation.stand_ins = &[]);
+            let with_replacements = limits(access, |_| {});
+            assert_eq!(
+                sample(&with_replacements),
+                [level, Deny, Deny, level, level]
+            );
+            let alone = limits(access, |inputs| inputs.replacements = &[]);
             assert_eq!(sample(&alone), [level; 5]);
             assert_eq!(alone.are_required, access != Full);
             assert!(!alone.tools.contains_key("read_file"));
@@ -164,19 +167,19 @@ mod tests {
     #[test]
     fn sessions_that_differ_meet_at_ask_unless_a_prompt_may_not_come() {
         let free = limits(Full, |_| {});
-        let with_free = |other: Limits| sample(&Limits::merge([&other, &free]));
+        let with_free = |other: ToolLimits| sample(&ToolLimits::merge([&other, &free]));
         assert_eq!(
             with_free(limits(ReadOnly, |_| {})),
             [Ask, Deny, Deny, Ask, Ask]
         );
         for access in [Limited, ReadOnly] {
-            let unsure = limits(access, |situation| situation.may_skip_shell_prompts = true);
+            let unsure = limits(access, |inputs| inputs.may_skip_shell_prompts = true);
             assert_eq!(with_free(unsure), [Deny, Deny, Deny, Ask, Ask]);
         }
-        let adopted = limits(ReadOnly, |situation| situation.is_adopted = true);
+        let adopted = limits(ReadOnly, |inputs| inputs.is_adopted = true);
         assert_eq!(with_free(adopted), [Deny; 5]);
         assert_eq!(
-            Limits::merge([&free]).restrictions().get("bash"),
+            ToolLimits::merge([&free]).restrictions().get("bash"),
             None,
             "allow is the gateway's default"
         );

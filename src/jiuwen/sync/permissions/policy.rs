@@ -7,14 +7,14 @@ use serde_json::{Map, Value};
 
 use super::{
     catalog,
-    limits::{Level, Limits},
+    limits::{PermissionLevel, ToolLimits},
 };
 use crate::{
     error::Result,
     jiuwen::gateway::{
         Gateway,
         wire::{
-            replies::{Enforcement, Rule},
+            replies::{Enforcement, ShellRule},
             requests,
         },
     },
@@ -30,29 +30,29 @@ pub const SHELL_PATTERN: &str = r"re:\S";
 /// No tool has this name.
 const PROBE: &str = "dsh_uplink_probe";
 
-pub struct Policy {
+pub struct GatewayPolicy {
     pub enforcement: Enforcement,
     /// Both layers merged.
     pub levels: Map<String, Value>,
-    pub rule: Option<Rule>,
+    pub rule: Option<ShellRule>,
 }
 
-impl Policy {
+impl GatewayPolicy {
     pub async fn read(gateway: &mut Gateway) -> Result<Self> {
-        let config = gateway.demand_if_known(requests::config()).await?;
-        let rules = gateway.demand_if_known(requests::rules()).await?.rules;
+        let config = gateway.require_if_supported(requests::config()).await?;
+        let rules = gateway.require_if_supported(requests::rules()).await?.rules;
         Ok(Self {
             enforcement: config.enforcement(),
-            levels: gateway.demand(requests::tool_levels()).await?.tools,
+            levels: gateway.require(requests::tool_levels()).await?.tools,
             rule: rules.into_iter().find(|rule| rule.id == RULE_ID),
         })
     }
 
-    pub fn level_of(&self, tool: &str) -> Level {
+    pub fn level_of(&self, tool: &str) -> PermissionLevel {
         let level = self.levels.get(tool);
         level
-            .and_then(|level| Level::deserialize(level).ok())
-            .unwrap_or(Level::Allow)
+            .and_then(|level| PermissionLevel::deserialize(level).ok())
+            .unwrap_or(PermissionLevel::Allow)
     }
 
     pub fn asks_for_every_command(&self) -> bool {
@@ -66,8 +66,8 @@ impl Policy {
 
     /// Why the limits do not hold, if they do not. A prompt is as good as a denial, since we answer
     /// it.
-    pub fn shortfall(&self, limits: &Limits) -> Option<String> {
-        if let Some(obstacle) = self.enforcement.obstacle() {
+    pub fn violation(&self, limits: &ToolLimits) -> Option<String> {
+        if let Some(obstacle) = self.enforcement.why_unusable() {
             return Some(obstacle);
         }
         if self.enforcement == Enforcement::Off {
@@ -77,9 +77,9 @@ impl Policy {
             return Some(format!("The gateway did not keep the rule {RULE_ID}."));
         }
         let is_too_loose = |tool: &&String| match self.level_of(tool) {
-            Level::Allow => true,
-            Level::Ask => limits.denied_for_all.contains(*tool),
-            Level::Deny => false,
+            PermissionLevel::Allow => true,
+            PermissionLevel::Ask => limits.denied_for_all.contains(*tool),
+            PermissionLevel::Deny => false,
         };
         let restrictions = limits.restrictions();
         let tool = restrictions.keys().find(is_too_loose)?;
@@ -89,19 +89,21 @@ impl Policy {
 
 /// The tools that the gateway names, with those of the given MCP servers.
 pub async fn listed_tools(gateway: &mut Gateway, servers: &[String]) -> Result<BTreeSet<String>> {
-    let with_levels = gateway.demand(requests::tool_levels()).await?.tools;
+    let with_levels = gateway.require(requests::tool_levels()).await?.tools;
     let mut names: BTreeSet<_> = with_levels.into_iter().map(|(name, _)| name).collect();
     names.remove(PROBE);
-    let for_agents = gateway.demand_if_known(requests::agent_tools()).await?;
+    let for_agents = gateway
+        .require_if_supported(requests::agent_tools())
+        .await?;
     names.extend(for_agents.real_names());
     if servers.is_empty() {
         return Ok(names);
     }
     // The gateway would look any other name up in its online hub.
-    let present = gateway.demand(requests::mcp_servers()).await?;
+    let present = gateway.require(requests::mcp_servers()).await?;
     for server in servers.iter().filter(|name| present.has_connected(name)) {
         let tools = gateway
-            .demand(requests::mcp_server(server))
+            .require(requests::mcp_server(server))
             .await?
             .item
             .tools;
@@ -117,9 +119,9 @@ pub async fn listed_tools(gateway: &mut Gateway, servers: &[String]) -> Result<B
 /// The levels in the gateway's own settings, without ours. Only the reply to an edit shows them.
 pub async fn lower_layer(gateway: &mut Gateway) -> Result<Map<String, Value>> {
     gateway
-        .demand(requests::set_tool_level(PROBE, "ask"))
+        .require(requests::set_tool_level(PROBE, "ask"))
         .await?;
-    let after_removal = gateway.demand(requests::unset_tool_level(PROBE)).await?;
+    let after_removal = gateway.require(requests::unset_tool_level(PROBE)).await?;
     Ok(after_removal.tools)
 }
 
@@ -132,33 +134,33 @@ mod tests {
 
     #[test]
     fn limits_hold_only_with_enforcement_our_rule_and_every_level() {
-        let limits: Limits = serde_json::from_value(json!({
+        let limits: ToolLimits = serde_json::from_value(json!({
             "tools": { "bash": "deny", "cron": "deny", "free": "allow" },
             "deniedForAll": ["bash"],
         }))
         .unwrap();
-        let shortfall = |change: fn(&mut Policy)| {
+        let violation = |change: fn(&mut GatewayPolicy)| {
             let rule =
                 json!({ "tools": catalog::SHELL, "pattern": SHELL_PATTERN, "action": "ask" });
-            let mut policy = Policy {
+            let mut policy = GatewayPolicy {
                 enforcement: Enforcement::On,
                 levels: decode(&json!({ "bash": "deny", "cron": "ask" })),
                 rule: Some(decode(&rule)),
             };
             change(&mut policy);
-            policy.shortfall(&limits).unwrap_or_default()
+            policy.violation(&limits).unwrap_or_default()
         };
-        assert_eq!(shortfall(|_| {}), "");
-        assert!(shortfall(|policy| policy.enforcement = Enforcement::Off).contains("stayed off"));
+        assert_eq!(violation(|_| {}), "");
+        assert!(violation(|policy| policy.enforcement = Enforcement::Off).contains("stayed off"));
         assert!(
-            shortfall(|policy| policy.enforcement = Enforcement::Other("automatic".into()))
+            violation(|policy| policy.enforcement = Enforcement::Other("automatic".into()))
                 .contains("automatic")
         );
-        assert!(shortfall(|policy| policy.rule = None).contains("rule"));
+        assert!(violation(|policy| policy.rule = None).contains("rule"));
         assert!(
-            shortfall(|policy| drop(policy.rule.as_mut().unwrap().tools.pop())).contains("rule")
+            violation(|policy| drop(policy.rule.as_mut().unwrap().tools.pop())).contains("rule")
         );
-        assert!(shortfall(|policy| policy.levels["bash"] = "ask".into()).contains("bash"));
-        assert!(shortfall(|policy| drop(policy.levels.remove("cron"))).contains("cron"));
+        assert!(violation(|policy| policy.levels["bash"] = "ask".into()).contains("bash"));
+        assert!(violation(|policy| drop(policy.levels.remove("cron"))).contains("cron"));
     }
 }

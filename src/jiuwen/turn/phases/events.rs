@@ -2,11 +2,11 @@
 
 use crate::jiuwen::{
     dsh::HostRequest,
-    gateway::wire::{Event, EventKind},
+    gateway::wire::{EventKind, GatewayEvent},
     turn::context::Turn,
 };
 
-pub fn publish(turn: &mut Turn, event: &Event) {
+pub fn publish(turn: &mut Turn, event: &GatewayEvent) {
     let typed_name = match event.kind {
         EventKind::ToolCall(_) | EventKind::ToolResult(_) => Some("jiuwen/tool"),
         EventKind::Todos(_) | EventKind::PlanModeExited => Some("jiuwen/plan"),

@@ -1,19 +1,19 @@
 //! What each phase does, in the order of a turn.
 
-pub mod starting;
+pub mod start;
 
-mod enforcing;
-mod preparing;
+mod enforcement;
+mod preparation;
 mod team_approval;
 
-pub mod following;
+pub mod follow;
 
 mod events;
-mod polling;
+mod poll;
 
-pub mod asking;
-pub mod making_way;
-pub mod reconnecting;
-pub mod running_tools;
+pub mod interruption;
+pub mod prompt;
+pub mod reconnect;
+pub mod tool_calls;
 
-pub mod ending;
+pub mod end;

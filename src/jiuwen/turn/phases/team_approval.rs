@@ -3,7 +3,7 @@
 //! The gateway gives a team's leader no permission checks. Its members ignore the levels that we
 //! set, and put their prompts to the leader.
 
-use super::asking::{self, Unanswered};
+use super::prompt::{self, NoAnswerReason};
 use crate::{
     error::{GatewayFault, Result},
     jiuwen::{
@@ -15,15 +15,15 @@ use crate::{
 /// DSH's dialog allows once, so each message is asked for. If a new message comes instead of an
 /// answer, this returns, and the turn makes way with nothing sent.
 pub async fn obtain(turn: &mut Turn<'_>) -> Result<()> {
-    let access = turn.toolbox.access;
+    let access = turn.tools.access;
     if !turn.choice.is_team() || access == Access::Full {
         return Ok(());
     }
     let preset = turn.host.request.access_name().to_owned();
-    let refusal = |cause: &str, first_way_on: &str| {
+    let refusal = |cause: &str, first_remedy: &str| {
         GatewayFault::NotPermitted.error(format!(
             "Nothing was sent. The gateway cannot hold a Jiuwen team to this session's preset, \
-             {preset}, {cause}. To go on, {first_way_on}, choose a single agent such as the model \
+             {preset}, {cause}. To go on, {first_remedy}, choose a single agent such as the model \
              jiuwen-default in mode agent, or give this session full access."
         ))
     };
@@ -35,11 +35,11 @@ pub async fn obtain(turn: &mut Turn<'_>) -> Result<()> {
     }
     let settings = turn.settings();
     let limit_ms = settings.approval_timeout_ms;
-    let dialog = asking::wait_for_answer(settings, turn.host, request(&preset), limit_ms);
-    match turn.link.gateway.read_during(dialog).await {
+    let dialog = prompt::wait_for_answer(settings, turn.host, request(&preset), limit_ms);
+    match turn.connection.gateway.read_during(dialog).await {
         Ok(outcome) if outcome == "allowed-once" => Ok(()),
-        Err(Unanswered::MovedOn) => Ok(()),
-        Ok(_) | Err(Unanswered::TimedOut) => Err(refusal(
+        Err(NoAnswerReason::MovedOn) => Ok(()),
+        Ok(_) | Err(NoAnswerReason::TimedOut) => Err(refusal(
             "and the team was not approved",
             "send the message again and approve it",
         )),

@@ -6,12 +6,14 @@ use std::{
 };
 
 use crate::{
-    config::Detail,
+    config::TrajectoryDetail,
     jiuwen::{
         dsh::markdown::{code, label, pretty},
         gateway::wire::{
-            Event, EventKind,
-            payloads::{Subtask, TeamChange, TeamEvent, Todo, TodoStatus, ToolCall, ToolResult},
+            EventKind, GatewayEvent,
+            payloads::{
+                Subtask, TeamChange, TeamEvent, Todo, TodoStatus, ToolCall, ToolResultPayload,
+            },
         },
     },
     text,
@@ -22,8 +24,8 @@ const MAX_TODOS: usize = 50;
 /// This tool only wraps the call of the real one, which is shown itself.
 const WRAPPER_TOOL: &str = "tool_call";
 
-pub struct Activity {
-    detail: Detail,
+pub struct ActivityRenderer {
+    detail: TrajectoryDetail,
     /// The gateway repeats calls after an answer, and recovery reads them again.
     seen: HashSet<String>,
     /// The last step shown for each thing that reports its state over and over.
@@ -32,8 +34,8 @@ pub struct Activity {
     pub host_prefix: Option<String>,
 }
 
-impl Activity {
-    pub fn new(detail: Detail) -> Self {
+impl ActivityRenderer {
+    pub fn new(detail: TrajectoryDetail) -> Self {
         Self {
             detail,
             seen: HashSet::new(),
@@ -42,7 +44,7 @@ impl Activity {
         }
     }
 
-    pub fn step(&mut self, event: &Event) -> Option<String> {
+    pub fn step(&mut self, event: &GatewayEvent) -> Option<String> {
         let who = if event.is_teammate() {
             format!("{} · ", label(&event.common.member_name))
         } else {
@@ -62,7 +64,7 @@ impl Activity {
                 self.if_changed("todos", self.todos(todos))
             }
             EventKind::Subtask(subtask) => self.subtask(subtask),
-            EventKind::SubagentActivity(activity) if self.detail == Detail::Full => {
+            EventKind::SubagentActivity(activity) if self.detail == TrajectoryDetail::Full => {
                 Some(format!("**Subtask** · {}", label(&activity.summary)))
             }
             EventKind::PlanModeExited => Some("**Plan mode ended**".into()),
@@ -77,8 +79,8 @@ impl Activity {
         let fence = text::fence_for(&body, 3);
         match self.detail {
             _ if body.is_empty() || body == "{}" => title.into(),
-            Detail::Full => format!("{title}\n\n{fence}{language}\n{body}\n{fence}"),
-            Detail::Summary => format!("{title} {}", code(&body)),
+            TrajectoryDetail::Full => format!("{title}\n\n{fence}{language}\n{body}\n{fence}"),
+            TrajectoryDetail::Summary => format!("{title} {}", code(&body)),
         }
     }
 
@@ -91,14 +93,14 @@ impl Activity {
     fn tool_call(&mut self, who: &str, call: &ToolCall) -> Option<String> {
         let name = call.name.as_deref().unwrap_or("a tool");
         let title = format!("{who}**▸** {}", code(name));
-        let is_new = self.is_new("call", call.tool_call_id.as_deref(), name);
+        let is_new = self.mark_shown("call", call.tool_call_id.as_deref(), name);
         is_new.then(|| self.titled(&title, &pretty(&call.arguments), "json"))
     }
 
-    fn tool_result(&mut self, who: &str, result: &ToolResult) -> Option<String> {
+    fn tool_result(&mut self, who: &str, result: &ToolResultPayload) -> Option<String> {
         let mark = if result.has_failed() { "✗" } else { "↳" };
         let title = format!("{who}**{mark}** {}", code(&result.tool_name));
-        let is_new = self.is_new("result", result.tool_call_id.as_deref(), &result.tool_name);
+        let is_new = self.mark_shown("result", result.tool_call_id.as_deref(), &result.tool_name);
         is_new.then(|| self.titled(&title, &result.rendered_result, ""))
     }
 
@@ -124,7 +126,7 @@ impl Activity {
             .filter(|todo| todo.status == TodoStatus::Completed)
             .count();
         let mut step = format!("**Todos** {done} of {} done", todos.len());
-        if self.detail == Detail::Summary {
+        if self.detail == TrajectoryDetail::Summary {
             return step;
         }
         step.push('\n');
@@ -163,7 +165,7 @@ impl Activity {
         }
     }
 
-    fn is_new(&mut self, kind: &str, id: Option<&str>, tool: &str) -> bool {
+    fn mark_shown(&mut self, kind: &str, id: Option<&str>, tool: &str) -> bool {
         let is_shown_otherwise = tool == WRAPPER_TOOL || self.is_host_tool(tool);
         !is_shown_otherwise && id.is_none_or(|id| self.seen.insert(format!("{kind} {id}")))
     }

@@ -2,26 +2,26 @@
 
 use crate::jiuwen::gateway::{
     History,
-    wire::{Event, EventKind, Role, payloads::Prompt},
+    wire::{EventKind, EventRole, GatewayEvent, payloads::Prompt},
 };
 
 /// What the history shows of a team's leader.
 #[derive(Debug, PartialEq)]
-pub enum Leader {
-    IsDone,
-    RunsTool,
+pub enum LeaderState {
+    Done,
+    RunningTool,
     /// It thinks, or has ended without a word.
-    IsSilent,
+    Silent,
 }
 
-pub struct Records<'h> {
+pub struct RequestRecords<'h> {
     /// In a team, the leader's.
-    pub own: Vec<&'h Event>,
+    pub own: Vec<&'h GatewayEvent>,
     /// The request answers a single agent's prompt, so its last final is not marked as a segment.
     ends_unmarked: bool,
 }
 
-impl<'h> Records<'h> {
+impl<'h> RequestRecords<'h> {
     pub fn of_agent(history: &'h History, request: &str, is_answer: bool) -> Self {
         Self {
             own: history.of(request).collect(),
@@ -72,12 +72,12 @@ impl<'h> Records<'h> {
         }
     }
 
-    pub fn leader(&self) -> Leader {
+    pub fn leader(&self) -> LeaderState {
         match self.last_work() {
-            Some(EventKind::ToolCall(_)) => Leader::RunsTool,
-            Some(EventKind::Prompt(_)) => Leader::IsDone,
-            _ if self.show_proper_end() => Leader::IsDone,
-            _ => Leader::IsSilent,
+            Some(EventKind::ToolCall(_)) => LeaderState::RunningTool,
+            Some(EventKind::Prompt(_)) => LeaderState::Done,
+            _ if self.show_proper_end() => LeaderState::Done,
+            _ => LeaderState::Silent,
         }
     }
 
@@ -90,8 +90,8 @@ impl<'h> Records<'h> {
 }
 
 /// The text before a tool call is filed without its speaker, just before that call.
-fn is_preface(text: &Event, next: &Event) -> bool {
+fn is_preface(text: &GatewayEvent, next: &GatewayEvent) -> bool {
     matches!(text.kind, EventKind::Final { .. })
-        && text.is_from(&Role::Assistant)
+        && text.is_from(&EventRole::Assistant)
         && matches!(next.kind, EventKind::ToolCall(_))
 }

@@ -1,7 +1,7 @@
 //! The text that one request has given so far, so that finals and history add only what is new.
 //! Pure.
 
-use crate::jiuwen::dsh::{Reply, letters};
+use crate::jiuwen::dsh::{Reply, visible_chars};
 
 const CORRECTION: &str = "⚠ Correction: the text above arrived garbled. It should read:";
 
@@ -17,7 +17,7 @@ impl Transcript {
         &self.whole[self.segment_start..]
     }
 
-    pub fn say(&mut self, reply: &mut Reply, delta: &str) {
+    pub fn append(&mut self, reply: &mut Reply, delta: &str) {
         // A model often writes only a line break before it calls a tool.
         let delta = if self.segment().is_empty() {
             delta.trim_start_matches('\n')
@@ -53,17 +53,17 @@ impl Transcript {
         if !has_same_spacing && reply.rewrite(&relayed, right) {
             self.whole.replace_range(self.segment_start.., right);
         } else if let Some(missed) = missed {
-            self.say(reply, if missed.trim().is_empty() { "" } else { missed });
+            self.append(reply, if missed.trim().is_empty() { "" } else { missed });
         } else if !right.trim().is_empty() {
-            reply.aside(CORRECTION);
+            reply.add_notice(CORRECTION);
             reply.text(right);
             self.whole.replace_range(self.segment_start.., right);
         }
     }
 
     /// For a segment whose place the records do not show: says what is missing of it.
-    pub fn add_stray(&mut self, reply: &mut Reply, content: &str) {
-        let squeezed = |text: &str| letters(text).collect::<String>();
+    pub fn add_unaligned(&mut self, reply: &mut Reply, content: &str) {
+        let squeezed = |text: &str| visible_chars(text).collect::<String>();
         if squeezed(&self.whole).contains(&squeezed(content)) {
             return;
         }
@@ -71,7 +71,7 @@ impl Transcript {
         if missed.is_none() {
             self.end_segment(reply);
         }
-        self.say(reply, missed.unwrap_or(content));
+        self.append(reply, missed.unwrap_or(content));
     }
 
     /// Starts going through the request's recorded finals, from the first.
@@ -109,7 +109,7 @@ impl Replay {
             if self.unmatched.trim().is_empty() {
                 transcript.end_segment(reply);
             }
-            transcript.say(reply, missed);
+            transcript.append(reply, missed);
             self.unmatched.clear();
         } else {
             return false;
@@ -126,7 +126,7 @@ impl Replay {
 /// What follows `start` in `text`, going by everything but white space.
 fn after<'t>(text: &'t str, start: &str) -> Option<&'t str> {
     let mut rest = text;
-    for c in letters(start) {
+    for c in visible_chars(start) {
         rest = rest.trim_start().strip_prefix(c)?;
     }
     Some(
@@ -136,6 +136,8 @@ fn after<'t>(text: &'t str, start: &str) -> Option<&'t str> {
 }
 
 fn ends_with(text: &str, end: &str) -> bool {
-    let mut backwards = letters(text).rev();
-    letters(end).rev().all(|c| backwards.next() == Some(c))
+    let mut backwards = visible_chars(text).rev();
+    visible_chars(end)
+        .rev()
+        .all(|c| backwards.next() == Some(c))
 }

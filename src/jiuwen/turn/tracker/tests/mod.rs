@@ -4,12 +4,12 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::{
-    config::Detail,
+    config::TrajectoryDetail,
     jiuwen::{
         dsh::{Chunk, Reply, Usage},
         gateway::{
             History,
-            wire::{Event, Frame, Refusal},
+            wire::{GatewayEvent, GatewayFrame, GatewayRefusal},
         },
         tolerant::decode,
     },
@@ -19,43 +19,43 @@ mod progress;
 mod team;
 
 /// An event of session `s` and request `r`, unless the payload says otherwise.
-fn event(name: &str, fields: &Value) -> Frame {
+fn event(name: &str, fields: &Value) -> GatewayFrame {
     let mut payload = json!({ "session_id": "s", "request_id": "r" });
     payload
         .as_object_mut()
         .unwrap()
         .extend(fields.as_object().unwrap().clone());
-    Frame::Event(Box::new(Event::decode(name.into(), payload)))
+    GatewayFrame::Event(Box::new(GatewayEvent::decode(name.into(), payload)))
 }
 
-fn delta(text: &str) -> Frame {
+fn delta(text: &str) -> GatewayFrame {
     event("chat.delta", &json!({ "content": text }))
 }
 
-fn segment_final(text: &str) -> Frame {
+fn segment_final(text: &str) -> GatewayFrame {
     event(
         "chat.final",
         &json!({ "content": text, "final_mode": "patch_segment" }),
     )
 }
 
-fn whole_final(text: &str) -> Frame {
+fn whole_final(text: &str) -> GatewayFrame {
     event("chat.final", &json!({ "content": text }))
 }
 
-fn tool_call() -> Frame {
+fn tool_call() -> GatewayFrame {
     event(
         "chat.tool_call",
         &json!({ "tool_call": { "name": "bash", "tool_call_id": "c" } }),
     )
 }
 
-fn end() -> Frame {
+fn end() -> GatewayFrame {
     event("chat.processing_status", &json!({ "is_processing": false }))
 }
 
-fn play(team: bool, frames: Vec<Frame>) -> (Step, Vec<Chunk>) {
-    let mut turn = Tracker::new(Reply::default(), "s", team, Detail::Full);
+fn play(team: bool, frames: Vec<GatewayFrame>) -> (Step, Vec<Chunk>) {
+    let mut turn = Tracker::new(Reply::default(), "s", team, TrajectoryDetail::Full);
     turn.follow("r", false);
     let step = frames
         .into_iter()
@@ -147,7 +147,7 @@ fn an_error_is_reported_at_the_end_in_the_gateway_s_words() {
     );
     assert_eq!(
         step,
-        Step::Done(Err(Refusal {
+        Step::Done(Err(GatewayRefusal {
             message: "模型错误".into(),
             code: "X".into()
         }))
@@ -174,7 +174,7 @@ fn cached_input_is_not_counted_twice() {
 #[test]
 fn of_parallel_prompts_the_last_is_asked_and_after_an_answer_the_first() {
     for (is_answer, expected) in [(false, "last"), (true, "first")] {
-        let mut turn = Tracker::new(Reply::default(), "s", false, Detail::Full);
+        let mut turn = Tracker::new(Reply::default(), "s", false, TrajectoryDetail::Full);
         turn.follow("r", is_answer);
         for id in ["first", "last"] {
             turn.on_frame(&event(
@@ -188,7 +188,7 @@ fn of_parallel_prompts_the_last_is_asked_and_after_an_answer_the_first() {
     }
 }
 
-fn reasoning_of(detail: Detail, frames: &[Frame]) -> String {
+fn reasoning_of(detail: TrajectoryDetail, frames: &[GatewayFrame]) -> String {
     let mut turn = Tracker::new(Reply::default(), "s", false, detail);
     turn.follow("r", false);
     for frame in frames {
@@ -238,13 +238,13 @@ fn work_is_shown_once_in_full_or_on_one_line() {
         subtask,
     ];
     assert_eq!(
-        reasoning_of(Detail::Full, &frames),
+        reasoning_of(TrajectoryDetail::Full, &frames),
         "**▸** `bash`\n\n```json\n{\n  \"a\": 1\n}\n```\n\n**✗** \
          `bash`\n\n````\n```\nno\n````\n\n**Todos** 1 of 1 done\n\n- [x] \
          !\\[x](y)\n\n**Subtask** W (dig): running\n\n"
     );
     assert_eq!(
-        reasoning_of(Detail::Summary, &frames)
+        reasoning_of(TrajectoryDetail::Summary, &frames)
             .lines()
             .filter(|line| !line.is_empty())
             .count(),
@@ -286,7 +286,7 @@ fn a_steering_message_is_taken_or_becomes_a_request_or_is_sent_again() {
         (vec![end(), own("chat.delta", "new")], Step::Continue, "new"),
         (vec![own("runtime.accepted", ""), end()], Step::Unsent, ""),
     ] {
-        let mut turn = Tracker::new(Reply::default(), "s", false, Detail::Full);
+        let mut turn = Tracker::new(Reply::default(), "s", false, TrajectoryDetail::Full);
         turn.follow("r", false);
         turn.steer("steer");
         assert_eq!(
@@ -299,7 +299,7 @@ fn a_steering_message_is_taken_or_becomes_a_request_or_is_sent_again() {
 
 /// A turn as its live frames, each with the records that the history has gained by the time it is
 /// sent.
-fn random_turn(random: &mut fastrand::Rng) -> (Vec<(Frame, Vec<Value>)>, String) {
+fn random_turn(random: &mut fastrand::Rng) -> (Vec<(GatewayFrame, Vec<Value>)>, String) {
     let record = |name: &str, mut fields: Value| {
         fields["id"] = "r:assistant".into();
         fields["role"] = "assistant".into();
@@ -366,13 +366,13 @@ fn wherever_the_socket_is_cut_each_word_and_each_call_comes_once() {
         for (cut, back) in
             (0..frames.len()).flat_map(|cut| (cut..=frames.len()).map(move |back| (cut, back)))
         {
-            let mut turn = Tracker::new(Reply::default(), "s", false, Detail::Full);
+            let mut turn = Tracker::new(Reply::default(), "s", false, TrajectoryDetail::Full);
             turn.follow("r", false);
             let mut step = Step::Continue;
             let second_cut = random.usize(..frames.len() * 3);
             for (place, (frame, _)) in frames.iter().enumerate() {
                 if place == cut || place == second_cut {
-                    turn.lose_track();
+                    turn.open_gap();
                 }
                 if !(cut..back).contains(&place) && place != second_cut {
                     step = turn.on_frame(frame);
@@ -399,7 +399,7 @@ fn wherever_the_socket_is_cut_each_word_and_each_call_comes_once() {
                 shown.count(),
                 frames
                     .iter()
-                    .filter(|(frame, _)| matches!(frame, Frame::Event(event) if event.name == "chat.tool_call"))
+                    .filter(|(frame, _)| matches!(frame, GatewayFrame::Event(event) if event.name == "chat.tool_call"))
                     .count()
             );
         }
@@ -425,9 +425,9 @@ fn an_idle_gateway_tells_an_unsent_request_from_an_abandoned_one() {
             "Half done",
         ),
     ] {
-        let mut turn = Tracker::new(Reply::default(), "s", false, Detail::Full);
+        let mut turn = Tracker::new(Reply::default(), "s", false, TrajectoryDetail::Full);
         turn.follow("r", false);
-        turn.lose_track();
+        turn.open_gap();
         assert_eq!(
             turn.catch_up(&History::from_records(records), true),
             expected
@@ -438,13 +438,13 @@ fn an_idle_gateway_tells_an_unsent_request_from_an_abandoned_one() {
 
 #[test]
 fn a_steering_message_that_the_gateway_refuses_is_sent_again_after_the_turn() {
-    let mut turn = Tracker::new(Reply::default(), "s", false, Detail::Full);
+    let mut turn = Tracker::new(Reply::default(), "s", false, TrajectoryDetail::Full);
     turn.follow("r", false);
     turn.on_frame(&delta("Going"));
     turn.steer("x");
-    turn.on_frame(&Frame::Response {
+    turn.on_frame(&GatewayFrame::Response {
         id: "x".into(),
-        outcome: Err(Refusal::read(&json!({ "error": "no" }))),
+        outcome: Err(GatewayRefusal::read(&json!({ "error": "no" }))),
     });
     assert_eq!(turn.on_frame(&end()), Step::Unsent);
 }

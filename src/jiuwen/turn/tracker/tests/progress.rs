@@ -2,8 +2,8 @@
 
 use super::*;
 
-fn following(is_answer: bool, frames: &[Frame]) -> Tracker {
-    let mut tracker = Tracker::new(Reply::default(), "s", false, Detail::Full);
+fn following(is_answer: bool, frames: &[GatewayFrame]) -> Tracker {
+    let mut tracker = Tracker::new(Reply::default(), "s", false, TrajectoryDetail::Full);
     tracker.follow("r", is_answer);
     for frame in frames {
         tracker.on_frame(frame);
@@ -11,18 +11,18 @@ fn following(is_answer: bool, frames: &[Frame]) -> Tracker {
     tracker
 }
 
-fn after(frames: &[Frame]) -> Tracker {
+fn after(frames: &[GatewayFrame]) -> Tracker {
     following(false, frames)
 }
 
-fn status(request: &str, is_processing: bool) -> Frame {
+fn status(request: &str, is_processing: bool) -> GatewayFrame {
     event(
         "chat.processing_status",
         &json!({ "request_id": request, "is_processing": is_processing }),
     )
 }
 
-fn prompt() -> Frame {
+fn prompt() -> GatewayFrame {
     event("chat.ask_user_question", &json!({ "request_id": "q" }))
 }
 
@@ -44,8 +44,8 @@ fn last_words(text: &str) -> Value {
 }
 
 /// Loses the socket, gets `live` on the next, and reads the history of an idle gateway.
-fn recover(tracker: &mut Tracker, live: &[Frame], oldest_first: &[Value]) -> Step {
-    tracker.lose_track();
+fn recover(tracker: &mut Tracker, live: &[GatewayFrame], oldest_first: &[Value]) -> Step {
+    tracker.open_gap();
     for frame in live {
         tracker.on_frame(frame);
     }
@@ -75,11 +75,11 @@ fn a_message_is_taken_only_once_the_agent_shows_work_on_it() {
 fn only_a_single_agent_at_work_can_be_steered() {
     let mut tracker = after(&[delta("So")]);
     assert!(tracker.can_be_steered());
-    tracker.lose_track();
+    tracker.open_gap();
     assert!(!tracker.can_be_steered());
     assert!(!after(&[]).can_be_steered());
     assert!(!after(&[prompt()]).can_be_steered());
-    let mut team = Tracker::new(Reply::default(), "s", true, Detail::Full);
+    let mut team = Tracker::new(Reply::default(), "s", true, TrajectoryDetail::Full);
     team.follow("r", false);
     team.on_frame(&delta("So"));
     assert!(!team.can_be_steered());
@@ -90,7 +90,7 @@ fn silence_is_expected_after_an_answer_and_in_a_gap() {
     assert!(following(true, &[]).is_working());
     let mut tracker = after(&[]);
     assert!(!tracker.is_working());
-    tracker.lose_track();
+    tracker.open_gap();
     assert!(tracker.is_working());
 }
 
@@ -107,8 +107,8 @@ fn a_dead_agent_and_a_compaction_are_noted() {
 
 #[test]
 fn a_refusal_of_our_request_ends_it() {
-    let refusal = Refusal::read(&json!({ "error": "no" }));
-    let response = Frame::Response {
+    let refusal = GatewayRefusal::read(&json!({ "error": "no" }));
+    let response = GatewayFrame::Response {
         id: "r".into(),
         outcome: Err(refusal.clone()),
     };
@@ -142,7 +142,7 @@ fn reasoning_and_our_own_subtasks_are_shown() {
     assert_eq!(after(&[]).on_frame(&subtask("s")), Step::Continue);
     assert_eq!(after(&[]).on_frame(&subtask("another")), Step::Unrelated);
     let thought = event("chat.reasoning", &json!({ "content": "Hm." }));
-    assert_eq!(reasoning_of(Detail::Full, &[thought]), "Hm.");
+    assert_eq!(reasoning_of(TrajectoryDetail::Full, &[thought]), "Hm.");
 }
 
 #[test]
@@ -220,7 +220,7 @@ fn a_live_final_is_added_if_the_history_lags_and_not_if_it_has_it() {
 #[test]
 fn a_gap_closes_at_a_live_tool_call_that_the_history_has() {
     let mut tracker = after(&[]);
-    tracker.lose_track();
+    tracker.open_gap();
     assert_eq!(tracker.on_frame(&tool_call()), Step::CatchUp);
     let call = record(
         "chat.tool_call",

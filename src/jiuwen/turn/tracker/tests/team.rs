@@ -1,28 +1,28 @@
 use super::*;
 
 /// A team's events have no request id.
-fn unnamed(name: &str, mut fields: Value) -> Frame {
+fn unnamed(name: &str, mut fields: Value) -> GatewayFrame {
     fields["request_id"] = Value::Null;
     event(name, &fields)
 }
 
-fn accepted() -> Frame {
+fn accepted() -> GatewayFrame {
     event("chat.processing_status", &json!({ "is_processing": true }))
 }
 
-fn leader_says(text: &str) -> Frame {
+fn leader_says(text: &str) -> GatewayFrame {
     unnamed("chat.delta", json!({ "role": "leader", "content": text }))
 }
 
-fn round_end() -> Frame {
+fn round_end() -> GatewayFrame {
     unnamed(
         "chat.processing_status",
         json!({ "is_processing": false, "is_complete": true }),
     )
 }
 
-fn after(frames: &[Frame]) -> Tracker {
-    let mut turn = Tracker::new(Reply::default(), "s", true, Detail::Full);
+fn after(frames: &[GatewayFrame]) -> Tracker {
+    let mut turn = Tracker::new(Reply::default(), "s", true, TrajectoryDetail::Full);
     turn.follow("r", false);
     for frame in frames {
         turn.on_frame(frame);
@@ -79,7 +79,7 @@ fn a_team_is_done_only_when_no_member_works_or_is_about_to() {
             json!({ "type": "team.member.status_changed", "member_id": "w", "new_status": status }),
         )
     };
-    let mut turn = Tracker::new(Reply::default(), "s", true, Detail::Full);
+    let mut turn = Tracker::new(Reply::default(), "s", true, TrajectoryDetail::Full);
     turn.follow("r", false);
     for (frame, seconds) in [
         (
@@ -109,7 +109,7 @@ fn a_team_is_done_only_when_no_member_works_or_is_about_to() {
         ),
     ] {
         assert_eq!(
-            (turn.on_frame(&frame), turn.quiet_needed()),
+            (turn.on_frame(&frame), turn.quiet_period()),
             (Step::Continue, seconds.map(Duration::from_secs))
         );
     }
@@ -130,7 +130,7 @@ fn an_end_without_a_request_id_counts_once_the_team_has_worked_on_our_request() 
         (vec![accepted(), leader_says("Hi"), cancelled], false),
     ] {
         assert_eq!(
-            after(&frames).quiet_needed().is_some(),
+            after(&frames).quiet_period().is_some(),
             has_ended,
             "{frames:?}"
         );
@@ -169,7 +169,7 @@ fn a_new_member_is_awaited_since_a_broadcast_names_nobody() {
         json!({ "event": { "type": "team.member.spawned", "member_id": "w" } }),
     );
     assert_eq!(
-        after(&[spawned, end()]).quiet_needed(),
+        after(&[spawned, end()]).quiet_period(),
         Some(Duration::from_secs(20))
     );
 }
@@ -183,9 +183,9 @@ fn on_a_new_socket_the_snapshot_says_who_works() {
         (member("ready"), Some(20_000)),
     ] {
         let mut turn = after(&[end()]);
-        turn.rejoin_team(&decode(&json!({ "members": members })));
+        turn.restore_team(&decode(&json!({ "members": members })));
         assert_eq!(
-            (turn.quiet_needed(), turn.is_team_busy()),
+            (turn.quiet_period(), turn.is_team_busy()),
             (millis.map(Duration::from_millis), millis.is_none())
         );
     }
@@ -205,7 +205,7 @@ fn a_gap_is_filled_with_what_the_leader_said_since_our_message() {
         last_words("One two"),
     ];
     let mut turn = after(&[accepted(), leader_says("One ")]);
-    turn.lose_track();
+    turn.open_gap();
     assert_eq!(turn.catch_up(&history(&records), true), Step::Continue);
     assert_eq!(
         (text_of(&turn.reply.take()).as_str(), turn.has_gap()),
@@ -241,9 +241,9 @@ fn a_member_s_work_in_the_gap_is_activity_and_shows_once() {
         report,
     ]);
     let mut turn = after(&[accepted()]);
-    assert_eq!(turn.leader(&records), Leader::IsDone);
+    assert_eq!(turn.leader(&records), LeaderState::Done);
     for _ in 0..2 {
-        turn.lose_track();
+        turn.open_gap();
         turn.catch_up(&records, true);
     }
     let chunks = turn.reply.take();
@@ -261,7 +261,7 @@ fn the_answer_is_recovered_even_if_earlier_text_is_missing_from_the_history() {
             tool_call(),
             leader_says(live),
         ]);
-        turn.lose_track();
+        turn.open_gap();
         turn.catch_up(&history(&[message("r"), last_words("One two")]), true);
         assert_eq!(text_of(&turn.reply.take()), "Unfiled\n\nOne two");
     }
@@ -272,7 +272,7 @@ fn after_an_answer_it_is_filled_from_that_answer_on() {
     let question = event("chat.ask_user_question", &json!({ "request_id": "q" }));
     let mut turn = after(&[accepted(), leader_says("Asking"), question, round_end()]);
     turn.follow("answer", true);
-    turn.lose_track();
+    turn.open_gap();
     let answer = json!({ "id": "q:assistant", "event_type": "chat.ask_user_answer" });
     let asked = filed("chat.ask_user_question", json!({ "request_id": "q" }));
     let records = [
@@ -289,16 +289,19 @@ fn after_an_answer_it_is_filled_from_that_answer_on() {
 #[test]
 fn the_history_shows_whether_the_leader_is_done() {
     for (last, expected) in [
-        (last_words("Done"), Leader::IsDone),
-        (filed("chat.ask_user_question", json!({})), Leader::IsDone),
-        (filed("chat.tool_call", json!({})), Leader::RunsTool),
-        (filed("chat.tool_result", json!({})), Leader::IsSilent),
+        (last_words("Done"), LeaderState::Done),
+        (
+            filed("chat.ask_user_question", json!({})),
+            LeaderState::Done,
+        ),
+        (filed("chat.tool_call", json!({})), LeaderState::RunningTool),
+        (filed("chat.tool_result", json!({})), LeaderState::Silent),
         (
             filed(
                 "chat.final",
                 json!({ "content": "Before a tool, or an error" }),
             ),
-            Leader::IsSilent,
+            LeaderState::Silent,
         ),
     ] {
         assert_eq!(after(&[]).leader(&history(&[message("r"), last])), expected);
@@ -318,7 +321,7 @@ fn a_new_request_takes_nothing_from_the_round_before_it() {
     ] {
         turn.on_frame(&frame);
     }
-    assert_eq!(turn.quiet_needed(), None);
+    assert_eq!(turn.quiet_period(), None);
 }
 
 #[test]
@@ -330,7 +333,7 @@ fn a_leader_alone_is_done_soonest() {
     );
     for (frame, millis) in [(ready(1), 500), (ready(2), 3000), (member_says, 3000)] {
         assert_eq!(
-            after(&[end(), frame]).quiet_needed(),
+            after(&[end(), frame]).quiet_period(),
             Some(Duration::from_millis(millis))
         );
     }

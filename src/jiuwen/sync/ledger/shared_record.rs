@@ -13,13 +13,13 @@ use super::record::Changes;
 use crate::{
     error::{GatewayFault, Result},
     jiuwen::{
-        gateway::wire::replies::Rule,
-        sync::permissions::{Limits, RULE_ID, SHELL_PATTERN, catalog},
+        gateway::wire::replies::ShellRule,
+        sync::permissions::{RULE_ID, SHELL_PATTERN, ToolLimits, catalog},
     },
 };
 
 const FORMAT_VERSION: u64 = 1;
-const LEAD: &str = "Set by dsh-uplink, which removes it when its last session lets go. ";
+const INTRO: &str = "Set by dsh-uplink, which removes it when its last session lets go. ";
 /// While no session requires its limits, the rule only carries the record.
 const NO_COMMAND_PATTERN: &str = "re:(?!)";
 /// One home cannot see that another has died, so a claim lapses unless it is renewed.
@@ -40,13 +40,13 @@ pub struct SharedRecord {
 struct HomeClaim {
     /// In Unix seconds.
     until: i64,
-    limits: Limits,
+    limits: ToolLimits,
 }
 
 impl SharedRecord {
     /// A description that somebody has edited beyond reading counts as empty.
-    pub fn in_rule(rule: Option<&Rule>) -> Result<Self> {
-        let json = rule.and_then(|rule| rule.description.strip_prefix(LEAD));
+    pub fn in_rule(rule: Option<&ShellRule>) -> Result<Self> {
+        let json = rule.and_then(|rule| rule.description.strip_prefix(INTRO));
         let stored: Value = serde_json::from_str(json.unwrap_or("")).unwrap_or_default();
         if stored["version"].as_u64() > Some(FORMAT_VERSION) {
             return Err(GatewayFault::Failed.error(
@@ -57,7 +57,7 @@ impl SharedRecord {
     }
 
     /// `None` once no home has a claim.
-    pub fn to_rule(&self) -> Option<Rule> {
+    pub fn to_rule(&self) -> Option<ShellRule> {
         if self.homes.is_empty() {
             return None;
         }
@@ -68,27 +68,27 @@ impl SharedRecord {
         } else {
             NO_COMMAND_PATTERN
         };
-        Some(Rule {
+        Some(ShellRule {
             id: RULE_ID.into(),
             tools: catalog::SHELL.iter().map(|&tool| tool.into()).collect(),
             pattern: pattern.into(),
             action: "ask".into(),
             // The gateway would replace `${NAME}` with an environment variable.
-            description: format!("{LEAD}{stored}").replace('$', r"\u0024"),
+            description: format!("{INTRO}{stored}").replace('$', r"\u0024"),
         })
     }
 
     /// What all homes need together.
-    pub fn limits(&self) -> Limits {
-        Limits::merge(self.homes.values().map(|claim| &claim.limits))
+    pub fn limits(&self) -> ToolLimits {
+        ToolLimits::merge(self.homes.values().map(|claim| &claim.limits))
     }
 
     /// Replaces the claim of one home, and drops those that have lapsed.
-    pub fn claim(&mut self, home: &str, limits: Limits, now: Timestamp) {
+    pub fn claim(&mut self, home: &str, limits: ToolLimits, now: Timestamp) {
         let seconds_from_now = |span: SignedDuration| now.as_second() + span.as_secs();
         self.homes.retain(|_, claim| claim.until > now.as_second());
         let earlier = self.homes.remove(home).map(|claim| claim.until);
-        if limits == Limits::default() {
+        if limits == ToolLimits::default() {
             return;
         }
         // Each change of the rule makes the gateway reload its agents, so it is not renewed often.
@@ -105,7 +105,7 @@ mod tests {
 
     use super::*;
 
-    fn limits(tool: &str, are_required: bool) -> Limits {
+    fn limits(tool: &str, are_required: bool) -> ToolLimits {
         serde_json::from_value(json!({ "tools": { tool: "deny" }, "areRequired": are_required }))
             .unwrap()
     }
@@ -123,9 +123,9 @@ mod tests {
         assert_eq!(rule.pattern, SHELL_PATTERN);
         assert!(!rule.description.contains('$'));
         assert_eq!(SharedRecord::in_rule(Some(&rule)).unwrap(), record);
-        record.claim("a", Limits::default(), at(1));
+        record.claim("a", ToolLimits::default(), at(1));
         assert_eq!(record.to_rule().unwrap().pattern, NO_COMMAND_PATTERN);
-        record.claim("b", Limits::default(), at(1));
+        record.claim("b", ToolLimits::default(), at(1));
         assert_eq!(record.to_rule(), None);
     }
 
@@ -138,19 +138,19 @@ mod tests {
         record.claim("live", limits("cron", true), at(5));
         assert_eq!(record, first);
         record.claim("live", limits("cron", true), at(7));
-        record.claim("new", Limits::default(), at(25));
+        record.claim("new", ToolLimits::default(), at(25));
         assert_eq!(record.limits(), limits("cron", true));
     }
 
     #[test]
     fn a_later_format_is_refused_and_an_edited_one_is_empty() {
         let read = |description: String| {
-            SharedRecord::in_rule(Some(&Rule {
+            SharedRecord::in_rule(Some(&ShellRule {
                 description,
-                ..Rule::default()
+                ..ShellRule::default()
             }))
         };
-        assert!(read(format!(r#"{LEAD}{{"version":2}}"#)).is_err());
+        assert!(read(format!(r#"{INTRO}{{"version":2}}"#)).is_err());
         assert_eq!(read("mine".into()).unwrap(), SharedRecord::default());
     }
 }

@@ -1,15 +1,15 @@
 //! Has DSH run the tools that Jiuwen called. If DSH's turn ends with no next stream, the calls are
 //! answered as stopped.
 
-use super::enforcing;
+use super::enforcement;
 use crate::{
     error::{Error, Result},
     jiuwen::{
         dsh::{Author, Message, SessionFacts},
-        session::Awaited,
+        session::HandoverReason,
         turn::{
             context::Turn,
-            phase::{Pending, Phase},
+            phase::{DeliveryRisk, Phase},
         },
     },
 };
@@ -21,13 +21,13 @@ pub async fn run(turn: &mut Turn<'_>) -> Result<Phase> {
     let next_stream =
         turn.shared
             .handovers
-            .expect(&session, request.model.clone(), Awaited::ToolResults);
+            .expect(&session, request.model.clone(), HandoverReason::ToolResults);
     if turn.host.stop.is_cancelled() {
         return Err(Error::Aborted);
     }
     let no_facts = SessionFacts::default();
     let facts = request.host.as_ref().unwrap_or(&no_facts);
-    turn.toolbox
+    turn.tools
         .calls
         .start(turn.settings(), facts, &mut turn.tracker.reply);
     turn.tracker.reply.finish();
@@ -35,7 +35,7 @@ pub async fn run(turn: &mut Turn<'_>) -> Result<Phase> {
 
     let closing = turn.call.tasks.token();
     let waiting = closing.run_until_cancelled(next_stream);
-    let Some(Ok(host)) = turn.link.gateway.read_during(waiting).await else {
+    let Some(Ok(host)) = turn.connection.gateway.read_during(waiting).await else {
         return Err(Error::Aborted);
     };
     turn.continue_in(host);
@@ -62,11 +62,11 @@ async fn pass_on_results(turn: &mut Turn<'_>) -> Phase {
         return Phase::Starting;
     }
 
-    if let Err(error) = enforcing::check_preset(turn) {
+    if let Err(error) = enforcement::check_preset(turn) {
         return Phase::Failing(error);
     }
 
-    turn.toolbox.calls.answer(turn.settings(), step);
+    turn.tools.calls.answer(turn.settings(), step);
     if let Some(id) = results.last().and_then(|message| message.id.as_deref()) {
         turn.session.note_results(id);
     }
@@ -74,6 +74,6 @@ async fn pass_on_results(turn: &mut Turn<'_>) -> Phase {
     if has_new_message {
         Phase::Steering
     } else {
-        Phase::Following(Pending::Safe)
+        Phase::Following(DeliveryRisk::Low)
     }
 }

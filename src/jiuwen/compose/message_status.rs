@@ -4,15 +4,15 @@ use crate::jiuwen::dsh::{ChatRequest, Message, SessionFacts};
 
 /// Why a message got no whole answer.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Ending {
+pub enum StopReason {
     Stopped,
     Failed,
     /// Its turn was before DSH last started.
     Unknown,
 }
 
-impl Ending {
-    pub fn words(self) -> &'static str {
+impl StopReason {
+    pub fn phrase(self) -> &'static str {
         match self {
             Self::Stopped => "was stopped by the user",
             Self::Failed => "failed",
@@ -22,13 +22,13 @@ impl Ending {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Standing<'a> {
+pub struct MessageStatuses<'a> {
     /// `None` if there are no turns of DSH's, and so all that is unanswered is asked.
     facts: Option<&'a SessionFacts>,
     joined: &'a [String],
 }
 
-impl<'a> Standing<'a> {
+impl<'a> MessageStatuses<'a> {
     pub fn new(request: &'a ChatRequest, joined: &'a [String]) -> Self {
         Self {
             facts: request.host.as_ref().filter(|_| !request.is_side_call),
@@ -48,19 +48,19 @@ impl<'a> Standing<'a> {
 
     pub fn is_joined(self, message: &Message, newest: &Message) -> bool {
         message.is_among(self.joined)
-            && self.ending(message).is_none()
+            && self.stop_reason(message).is_none()
             && (newest.is_among(self.joined) || self.has_joined_turn())
     }
 
     /// `None` if its turn ended well, or we did not see it end.
-    pub fn ending(self, message: &Message) -> Option<Ending> {
+    pub fn stop_reason(self, message: &Message) -> Option<StopReason> {
         let facts = self.facts?;
         if message.is_among(&facts.stopped_messages) {
-            return Some(Ending::Stopped);
+            return Some(StopReason::Stopped);
         }
         message
             .is_among(&facts.failed_messages)
-            .then_some(Ending::Failed)
+            .then_some(StopReason::Failed)
     }
 
     fn has_joined_turn(self) -> bool {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::json;
 
-use super::{standing::Ending, unseen::Unseen};
+use super::{message_status::StopReason, missing::MissingMessage};
 use crate::jiuwen::dsh::{
     Author, Message,
     markdown::{abridge, tagged},
@@ -13,18 +13,18 @@ pub const MAX_CHARS: usize = 120_000;
 const MAX_TOOL_RESULT_CHARS: usize = 2000;
 const MAX_ACTIVITY_CHARS: usize = 6000;
 
-const LEAD: &str = "This conversation has earlier messages that you have not seen. They follow as \
+const INTRO: &str = "This conversation has earlier messages that you have not seen. They follow as \
     one JSON object a line, for context only: do not answer or repeat them.";
 const PARTIAL: &str = "unfinished: this is where your last reply broke off on the user's screen";
 
-pub struct Entry<'u, 'm> {
-    pub unseen: &'u Unseen<'m>,
-    pub ending: Option<Ending>,
+pub struct HistoryEntry<'u, 'm> {
+    pub missing: &'u MissingMessage<'m>,
+    pub stop_reason: Option<StopReason>,
 }
 
 /// As JSON strings, no text can pose as another speaker or close the block.
 #[derive(Serialize)]
-struct Line {
+struct HistoryLine {
     from: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     status: Option<String>,
@@ -33,13 +33,13 @@ struct Line {
     text: String,
 }
 
-pub struct Block {
+pub struct HistoryBlock {
     pub text: String,
     /// How many of the oldest did not fit, or fitted only in part.
     pub omitted: usize,
 }
 
-pub fn block(entries: &[Entry]) -> Block {
+pub fn render(entries: &[HistoryEntry]) -> HistoryBlock {
     let mut lines = Vec::new();
     let mut room = MAX_CHARS;
     let mut omitted = 0;
@@ -51,42 +51,48 @@ pub fn block(entries: &[Entry]) -> Block {
             break;
         }
         let line = serde_json::to_string(&line(entry, room)).unwrap_or_default();
-        let is_tool_result = entry.unseen.message.author() == Author::Tool;
-        if !is_tool_result && entry.unseen.text.chars().count() > room {
+        let is_tool_result = entry.missing.message.author() == Author::Tool;
+        if !is_tool_result && entry.missing.text.chars().count() > room {
             is_any_cut = true;
         }
         room = room.saturating_sub(line.chars().count());
         lines.push(line);
     }
     lines.reverse();
-    Block {
-        text: format!("{LEAD}\n{}", tagged("earlier-messages", &lines.join("\n"))),
+    HistoryBlock {
+        text: format!("{INTRO}\n{}", tagged("earlier-messages", &lines.join("\n"))),
         omitted: omitted + usize::from(is_any_cut),
     }
 }
 
-fn line(Entry { unseen, ending }: &Entry, room: usize) -> Line {
-    let message = unseen.message;
+fn line(
+    HistoryEntry {
+        missing,
+        stop_reason,
+    }: &HistoryEntry,
+    room: usize,
+) -> HistoryLine {
+    let message = missing.message;
     let limit = match message.author() {
         Author::Tool => MAX_TOOL_RESULT_CHARS,
         _ => room,
     };
-    let status = match ending {
-        Some(ending) => Some(format!(
+    let status = match stop_reason {
+        Some(stop_reason) => Some(format!(
             "this request {}: do not carry it out unless asked again",
-            ending.words()
+            stop_reason.phrase()
         )),
-        None => unseen.is_partial_reply.then(|| PARTIAL.into()),
+        None => missing.is_partial_reply.then(|| PARTIAL.into()),
     };
     let mut activity = String::new();
-    if message.author() == Author::Jiuwen && !unseen.is_partial_reply {
+    if message.author() == Author::Jiuwen && !missing.is_partial_reply {
         activity = abridge(message.reasoning().trim(), MAX_ACTIVITY_CHARS.min(room));
     }
-    Line {
+    HistoryLine {
         from: speaker(message),
         status,
         activity,
-        text: abridge(&unseen.text, limit),
+        text: abridge(&missing.text, limit),
     }
 }
 

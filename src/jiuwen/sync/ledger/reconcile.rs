@@ -6,22 +6,26 @@ use serde_json::{Map, json};
 
 use super::{
     file::LedgerFile,
-    settle_permissions::{self, Switch},
+    reconcile_permissions::{self, EnforcementAction},
 };
 use crate::{
     error::Result,
     jiuwen::{
         gateway::{
             Gateway,
-            wire::{Frame, requests},
+            wire::{GatewayFrame, requests},
         },
-        sync::permissions::Level,
+        sync::permissions::PermissionLevel,
     },
 };
 
-pub async fn all(file: &mut LedgerFile, gateway: &mut Gateway, switch: Switch) -> Result<()> {
-    if switch == Switch::KeepOn || file.record.involves_permissions() {
-        settle_permissions::settle(file, gateway, switch).await?;
+pub async fn all(
+    file: &mut LedgerFile,
+    gateway: &mut Gateway,
+    action: EnforcementAction,
+) -> Result<()> {
+    if action == EnforcementAction::KeepOn || file.record.involves_permissions() {
+        reconcile_permissions::reconcile(file, gateway, action).await?;
     }
     skills(file, gateway).await?;
     servers(file, gateway).await
@@ -34,11 +38,11 @@ async fn skills(file: &mut LedgerFile, gateway: &mut Gateway) -> Result<()> {
         return Ok(());
     }
     let mut current = Map::new();
-    for skill in gateway.demand(requests::skills()).await?.skills {
+    for skill in gateway.require(requests::skills()).await?.skills {
         let level = if skill.is_enabled() {
-            Level::Allow
+            PermissionLevel::Allow
         } else {
-            Level::Deny
+            PermissionLevel::Deny
         };
         if skill.is_installed()
             && let Some(name) = skill.name
@@ -50,9 +54,9 @@ async fn skills(file: &mut LedgerFile, gateway: &mut Gateway) -> Result<()> {
     let edits = file.record.skills.plan(&wanted, &current);
     file.save().await?;
     for (name, level) in edits {
-        let is_enabled = level != json!(Level::Deny);
+        let is_enabled = level != json!(PermissionLevel::Deny);
         gateway
-            .demand(requests::toggle_skill(&name, is_enabled))
+            .require(requests::toggle_skill(&name, is_enabled))
             .await?;
     }
     file.record.skills.confirm(&wanted);
@@ -72,11 +76,11 @@ async fn servers(file: &mut LedgerFile, gateway: &mut Gateway) -> Result<()> {
     file.save().await?;
     while !unanswered.is_empty() {
         // A refusal means that it is gone already.
-        let select = |frame: &Frame| match frame {
-            Frame::Response { id, .. } => Some(id.clone()),
-            Frame::Event(_) => None,
+        let select = |frame: &GatewayFrame| match frame {
+            GatewayFrame::Response { id, .. } => Some(id.clone()),
+            GatewayFrame::Event(_) => None,
         };
-        let answered = gateway.pick("mcp.delete_custom", select).await?;
+        let answered = gateway.wait_for("mcp.delete_custom", select).await?;
         if let Some(name) = unanswered.remove(&answered) {
             file.record.servers.remove(&name);
         }

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::{
-    earlier,
-    unseen::{self, KNOWN_TO_JIUWEN, Known, NEW_TO_JIUWEN, Unseen},
+    history_block,
+    missing::{self, DeliveryCursor, KNOWN_TO_JIUWEN, MissingMessage, NEW_TO_JIUWEN},
 };
 use crate::{
     document::size_of,
@@ -41,40 +41,46 @@ pub fn title(messages: &[Message]) -> String {
 
 /// Excerpts of what Jiuwen has, and then what it lacks, as whole as the room allows. DSH rejects a
 /// summary that is not smaller.
-pub fn summary(messages: &[Message], known: Known, in_doubt: &[String]) -> String {
+pub fn summary(messages: &[Message], cursor: DeliveryCursor, in_doubt: &[String]) -> String {
     // The last message is DSH's instruction to summarize.
     let history = &messages[..messages.len().saturating_sub(1)];
-    let mut news = unseen::find(history, known);
-    news.retain(|unseen| is_spoken(unseen.message) && !unseen.message.is_among(in_doubt));
+    let mut missing = missing::find(history, cursor);
+    missing
+        .retain(|missing| is_conversation(missing.message) && !missing.message.is_among(in_doubt));
     let is_old = |message: &&Message| {
-        let mut whole_news = news.iter().filter(|unseen| !unseen.is_partial_reply);
-        is_spoken(message) && !whole_news.any(|unseen| std::ptr::eq(unseen.message, *message))
+        let mut whole_missing = missing.iter().filter(|missing| !missing.is_partial_reply);
+        is_conversation(message)
+            && !whole_missing.any(|missing| std::ptr::eq(missing.message, *message))
     };
-    let old: Vec<_> = history.iter().filter(is_old).map(Unseen::whole).collect();
+    let old: Vec<_> = history
+        .iter()
+        .filter(is_old)
+        .map(MissingMessage::whole)
+        .collect();
 
     let old_room = (length(&old) / 3).min(MAX_SUMMARY_CHARS);
     let mut parts = vec![KNOWN_TO_JIUWEN.to_owned()];
     parts.extend(excerpts(&old, old_room));
-    if !news.is_empty() {
+    if !missing.is_empty() {
         let replaced = history.iter().filter(|message| !message.is_system());
         let replaced_chars: usize = replaced.map(|message| message.text().chars().count()).sum();
-        let news_room = (replaced_chars / 2).min(MAX_SUMMARY_CHARS);
+        let missing_room = (replaced_chars / 2).min(MAX_SUMMARY_CHARS);
         parts.push(NEW_TO_JIUWEN.into());
-        parts.extend(excerpts(&news, news_room));
+        parts.extend(excerpts(&missing, missing_room));
     }
     parts.join("\n")
 }
 
-fn is_spoken(message: &Message) -> bool {
+fn is_conversation(message: &Message) -> bool {
     !matches!(message.author(), Author::Ambient | Author::Tool)
 }
 
-fn length(turns: &[Unseen]) -> usize {
+fn length(turns: &[MissingMessage]) -> usize {
     turns.iter().map(|turn| turn.text.chars().count()).sum()
 }
 
 /// A line for each, newest first to claim room.
-fn excerpts(turns: &[Unseen], mut room: usize) -> Vec<String> {
+fn excerpts(turns: &[MissingMessage], mut room: usize) -> Vec<String> {
     let share = if length(turns) <= room {
         room
     } else {
@@ -88,7 +94,7 @@ fn excerpts(turns: &[Unseen], mut room: usize) -> Vec<String> {
         }
         let unmarked = turn.text.replace(KNOWN_TO_JIUWEN, "");
         let said = text::one_line(&unmarked.replace(NEW_TO_JIUWEN, ""));
-        let speaker = earlier::speaker(turn.message);
+        let speaker = history_block::speaker(turn.message);
         let line = format!("- {speaker}: {}", text::shorten(&said, share.min(room)));
         room = room.saturating_sub(line.chars().count());
         lines.push(line);
@@ -140,11 +146,17 @@ mod tests {
 
     #[test]
     fn of_a_summary_jiuwen_is_sent_only_what_it_lacks() {
-        let known = format!("jiuwen:{}", "old ".repeat(100));
-        let lines = ["user:one", &known, "user:two", "other:new", "user:sum up"];
+        let old_reply = format!("jiuwen:{}", "old ".repeat(100));
+        let lines = [
+            "user:one",
+            &old_reply,
+            "user:two",
+            "other:new",
+            "user:sum up",
+        ];
         let summary = summary(&conversation(&lines), through("one"), &[]);
         let compacted = conversation(&[&format!("compact-checkpoint:{summary}")]);
-        let handed = unseen::find(&compacted, through("one"));
+        let handed = missing::find(&compacted, through("one"));
         assert_eq!(handed[0].text, "- user: two\n- assistant: new");
     }
 }

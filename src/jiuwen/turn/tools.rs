@@ -8,24 +8,24 @@ use crate::{
     config::JiuwenSettings,
     jiuwen::{
         dsh::{Access, ToolSchema},
-        sync::{Registration, permissions::Limits, server_prefix},
-        tools::Calls,
+        sync::{Registration, permissions::ToolLimits, server_prefix},
+        tools::ToolCallQueue,
     },
 };
 
 #[derive(Default)]
-pub struct Toolbox {
+pub struct TurnTools {
     pub registration: Option<Registration>,
     /// The MCP servers that the Jiuwen session had, ours and the user's.
     pub attached: Vec<String>,
     /// What the session's preset allowed when the request began.
     pub access: Access,
     /// What this session wants of Jiuwen's own tools.
-    pub limits: Limits,
+    pub limits: ToolLimits,
     /// The ids of the calls to those that were allowed in this turn.
     pub allowed_calls: HashSet<String>,
     pub side_call_lease: Option<SideCallLease>,
-    pub calls: Calls,
+    pub calls: ToolCallQueue,
 }
 
 /// Another plugin's call has no session to keep a lease for, so it has one for the turn alone.
@@ -35,7 +35,7 @@ pub struct SideCallLease {
     pub _lock: OwnedMutexGuard<()>,
 }
 
-impl Toolbox {
+impl TurnTools {
     pub fn host_tools(&self) -> &[ToolSchema] {
         self.registration
             .as_ref()
@@ -55,12 +55,12 @@ impl Toolbox {
 
     pub fn accept_calls(&mut self) {
         if let Some(held) = &self.registration {
-            self.calls = Calls::at(&held.endpoint);
+            self.calls = ToolCallQueue::at(&held.endpoint);
         }
     }
 
     /// No more are accepted after this.
-    pub fn take_calls(&mut self) -> Calls {
+    pub fn take_calls(&mut self) -> ToolCallQueue {
         std::mem::take(&mut self.calls)
     }
 

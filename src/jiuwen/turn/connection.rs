@@ -10,8 +10,8 @@ use crate::{
     jiuwen::gateway::{
         Gateway, History,
         wire::{
-            EventKind, Frame,
-            message::{Address, ChatMessage},
+            EventKind, GatewayFrame,
+            message::{ChatMessage, ChatTarget},
             requests,
         },
     },
@@ -21,7 +21,7 @@ use crate::{
 const MAX_MESSAGE_BYTES: usize = 3 << 20;
 const CANCEL_TIMEOUT: Duration = Duration::from_secs(3);
 
-pub struct Link {
+pub struct TurnConnection {
     pub gateway: Gateway,
     /// What to send again, if the gateway turns out not to have it.
     last_sent: ChatMessage,
@@ -32,7 +32,7 @@ pub struct Link {
     sent_at: Instant,
 }
 
-impl Link {
+impl TurnConnection {
     pub fn new(gateway: Gateway) -> Self {
         Self {
             gateway,
@@ -64,8 +64,8 @@ impl Link {
     }
 
     /// Returns the id of the request.
-    pub async fn send(&mut self, address: &Address, message: ChatMessage) -> Result<String> {
-        let request = requests::send_chat(address, &message);
+    pub async fn send(&mut self, target: &ChatTarget, message: ChatMessage) -> Result<String> {
+        let request = requests::send_chat(target, &message);
         if request.text.len() > MAX_MESSAGE_BYTES {
             return Err(GatewayFault::TooLarge.error(
                 "The message is over the gateway's limit of 3 MiB, and was not sent. \
@@ -83,9 +83,9 @@ impl Link {
 
     /// Sends only its text, to the running request. If that does not take it, it is sent again
     /// whole.
-    pub async fn steer(&mut self, address: &Address, message: ChatMessage) -> Result<String> {
+    pub async fn steer(&mut self, target: &ChatTarget, message: ChatMessage) -> Result<String> {
         let request = self
-            .send(address, ChatMessage::steering(&message.content))
+            .send(target, ChatMessage::steering(&message.content))
             .await?;
         self.last_sent = message;
         Ok(request)
@@ -93,10 +93,10 @@ impl Link {
 
     /// Ends the gateway's turn, which a closed socket would leave running. Returns the frames that
     /// came first.
-    pub async fn cancel(&mut self, call: &Call, session: &str, mode: &str) -> Vec<Frame> {
+    pub async fn cancel(&mut self, call: &Call, session: &str, mode: &str) -> Vec<GatewayFrame> {
         self.is_running = false;
         let mut frames = Vec::new();
-        let is_result = |frame: &Frame| {
+        let is_result = |frame: &GatewayFrame| {
             frame
                 .event()
                 .is_some_and(|event| event.kind == EventKind::InterruptResult)

@@ -12,7 +12,7 @@ use uuid::Uuid;
 use super::{
     file::LedgerFile,
     record::{Changes, GatewayRecord},
-    shared::SharedRecord,
+    shared_record::SharedRecord,
 };
 use crate::{
     error::{GatewayFault, Result},
@@ -20,11 +20,11 @@ use crate::{
         gateway::{
             Gateway,
             wire::{
-                replies::{Enforcement, Rule},
+                replies::{Enforcement, ShellRule},
                 requests,
             },
         },
-        sync::permissions::{Level, Limits, Policy, RULE_ID, lower_layer},
+        sync::permissions::{GatewayPolicy, PermissionLevel, RULE_ID, ToolLimits, lower_layer},
     },
 };
 
@@ -33,7 +33,7 @@ const TIME_TO_STOP: Duration = Duration::from_secs(2);
 
 /// What to do about the gateway's enforcement, beside switching it off once nobody requires it.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Switch {
+pub enum EnforcementAction {
     /// A turn is about to run. Nothing else switches it on, so that the person is always told.
     On,
     /// The person has switched it on, so it stays on after the last session.
@@ -42,48 +42,48 @@ pub enum Switch {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum SwitchedOn {
+pub enum Activation {
     First,
     /// Somebody had switched it off while a session required it.
     Again,
 }
 
-pub struct Settled {
+pub struct Reconciliation {
     /// As it was read back after the last change.
-    pub policy: Policy,
-    pub switched_on: Option<SwitchedOn>,
+    pub policy: GatewayPolicy,
+    pub switched_on: Option<Activation>,
 }
 
-pub async fn settle(
+pub async fn reconcile(
     file: &mut LedgerFile,
     gateway: &mut Gateway,
-    switch: Switch,
-) -> Result<Settled> {
+    action: EnforcementAction,
+) -> Result<Reconciliation> {
     stop_orphans(file, gateway).await?;
-    let policy = Policy::read(gateway).await?;
+    let policy = GatewayPolicy::read(gateway).await?;
     let published = SharedRecord::in_rule(policy.rule.as_ref())?;
     let mut shared = published.clone();
     let own = file.record.limits();
-    let has_let_go = own == Limits::default();
+    let has_released = own == ToolLimits::default();
     let home = file.record.home.get_or_insert_with(new_home_id);
     shared.claim(home, own, Timestamp::now());
     let limits = shared.limits();
 
-    let switches_on = switch == Switch::On && policy.enforcement == Enforcement::Off;
-    shared.switched_on = switches_on || shared.switched_on && switch != Switch::KeepOn;
+    let switches_on = action == EnforcementAction::On && policy.enforcement == Enforcement::Off;
+    shared.switched_on = switches_on || shared.switched_on && action != EnforcementAction::KeepOn;
     if shared.switched_on && !limits.are_required {
         if policy.enforcement == Enforcement::On {
-            gateway.demand(requests::set_enforcement(false)).await?;
+            gateway.require(requests::set_enforcement(false)).await?;
         }
         shared.switched_on = false;
     }
 
-    let are_levels_settled = limits.restrictions() == published.limits().restrictions()
+    let are_levels_current = limits.restrictions() == published.limits().restrictions()
         && file.record.tools == published.tools
         && !is_loosened(&policy, &limits);
     let mut upper_layer = None;
-    if !are_levels_settled {
-        file.record.tools.take_in(&published.tools);
+    if !are_levels_current {
+        file.record.tools.merge(&published.tools);
         let planned = plan_levels(&mut file.record, gateway, &policy, &limits).await?;
         (shared.tools, upper_layer) = planned;
     }
@@ -95,10 +95,10 @@ pub async fn settle(
     replace_rule(gateway, policy.rule.as_ref(), rule.as_ref()).await?;
     if let Some(levels) = upper_layer {
         let request = requests::replace_upper_tool_levels(&levels);
-        gateway.demand(request).await?;
+        gateway.require(request).await?;
     }
     file.record.tools = shared.tools;
-    if has_let_go {
+    if has_released {
         // What is left on the gateway is for the other homes to undo.
         file.record.tools = Changes::default();
         file.record.home = None;
@@ -109,14 +109,14 @@ pub async fn settle(
     }
 
     let was_required = published.limits().are_required && policy.enforcement == Enforcement::Off;
-    Ok(Settled {
+    Ok(Reconciliation {
         switched_on: switches_on.then_some(if was_required {
-            SwitchedOn::Again
+            Activation::Again
         } else {
-            SwitchedOn::First
+            Activation::First
         }),
-        policy: if has_changed && switch == Switch::On {
-            Policy::read(gateway).await?
+        policy: if has_changed && action == EnforcementAction::On {
+            GatewayPolicy::read(gateway).await?
         } else {
             policy
         },
@@ -145,8 +145,8 @@ fn new_home_id() -> String {
     Uuid::new_v4().simple().to_string()
 }
 
-fn is_loosened(policy: &Policy, limits: &Limits) -> bool {
-    let is_looser = |(tool, level): (&String, &Level)| policy.level_of(tool) < *level;
+fn is_loosened(policy: &GatewayPolicy, limits: &ToolLimits) -> bool {
+    let is_looser = |(tool, level): (&String, &PermissionLevel)| policy.level_of(tool) < *level;
     limits.are_required && limits.tools.iter().any(is_looser)
 }
 
@@ -158,8 +158,8 @@ fn is_loosened(policy: &Policy, limits: &Limits) -> bool {
 async fn plan_levels(
     record: &mut GatewayRecord,
     gateway: &mut Gateway,
-    policy: &Policy,
-    limits: &Limits,
+    policy: &GatewayPolicy,
+    limits: &ToolLimits,
 ) -> Result<(Changes, Option<Map<String, Value>>)> {
     let changes = &mut record.tools;
     let upper_over = |lower: &Map<String, Value>| {
@@ -181,7 +181,9 @@ async fn plan_levels(
     let lower = &*record.lower_layer.insert(lower);
     let mut wanted = limits.restrictions();
     wanted.retain(|tool, level| {
-        let below = lower.get(tool).and_then(|own| Level::deserialize(own).ok());
+        let below = lower
+            .get(tool)
+            .and_then(|own| PermissionLevel::deserialize(own).ok());
         below.is_none_or(|below| *level > below) || upper.contains_key(tool)
     });
     if limits.are_required {
@@ -198,22 +200,26 @@ async fn plan_levels(
     Ok((afterwards, Some(upper)))
 }
 
-async fn replace_rule(gateway: &mut Gateway, old: Option<&Rule>, new: Option<&Rule>) -> Result<()> {
+async fn replace_rule(
+    gateway: &mut Gateway,
+    old: Option<&ShellRule>,
+    new: Option<&ShellRule>,
+) -> Result<()> {
     let request = match (old, new) {
         (None, Some(new)) => requests::create_rule(new),
         (Some(old), Some(new)) if old != new => requests::update_rule(new),
         (Some(_), None) => requests::delete_rule(RULE_ID),
         _ => return Ok(()),
     };
-    gateway.demand(request).await
+    gateway.require(request).await
 }
 
 async fn switch_on(gateway: &mut Gateway) -> Result<()> {
-    let saved = gateway.demand(requests::set_enforcement(true)).await?;
+    let saved = gateway.require(requests::set_enforcement(true)).await?;
     if saved.applied_without_restart != Some(false) {
         return Ok(());
     }
     // It would read as on at the next turn, though no agent has it.
-    gateway.demand(requests::set_enforcement(false)).await?;
+    gateway.require(requests::set_enforcement(false)).await?;
     Err(GatewayFault::Failed.error("The gateway could not apply its permissions while it runs."))
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::Value;
 use tokio::time::{Instant, sleep_until};
 
-use super::enforcing;
+use super::enforcement;
 use crate::{
     config::JiuwenSettings,
     error::Result,
@@ -15,7 +15,7 @@ use crate::{
         turn::{
             context::Turn,
             dialog::{Announcement, Decision, Dialog},
-            phase::{Pending, Phase},
+            phase::{DeliveryRisk, Phase},
         },
     },
 };
@@ -34,56 +34,56 @@ pub async fn ask(turn: &mut Turn<'_>, dialog: &Dialog) -> Phase {
         // DSH's own policy decides when it runs the tool.
         dialog.allow("")
     } else {
-        decide_in_view(turn, dialog).await
+        decide_and_show(turn, dialog).await
     };
     if decision.is_consent {
         let call_id = dialog.0.request_id.clone();
-        turn.toolbox.allowed_calls.insert(call_id);
+        turn.tools.allowed_calls.insert(call_id);
     }
     let sent = answer(turn, decision).await;
     turn.flush();
     match sent {
-        Ok(()) => Phase::Following(Pending::Safe),
+        Ok(()) => Phase::Following(DeliveryRisk::Low),
         Err(error) => Phase::Failing(error),
     }
 }
 
 async fn answer(turn: &mut Turn<'_>, decision: Decision) -> Result<()> {
-    enforcing::check_preset(turn)?;
-    enforcing::confirm(turn).await?;
+    enforcement::check_preset(turn)?;
+    enforcement::confirm(turn).await?;
     turn.send(decision.message).await
 }
 
 /// The activity shows the prompt and the decision.
-async fn decide_in_view(turn: &mut Turn<'_>, dialog: &Dialog) -> Decision {
+async fn decide_and_show(turn: &mut Turn<'_>, dialog: &Dialog) -> Decision {
     let Announcement { title, text } = dialog.announcement();
-    turn.mention(&turn.tracker.activity.titled(&title, &text, ""));
+    turn.add_activity(&turn.tracker.activity.titled(&title, &text, ""));
     turn.flush();
     let decision = if let Some(decision) = decide_by_rule(turn, dialog) {
         decision
     } else {
         let settings = turn.settings();
-        turn.link
+        turn.connection
             .gateway
             .read_during(show(settings, turn.host, dialog))
             .await
     };
-    if turn.is_interrupted() {
-        turn.make_way_at.get_or_insert(Instant::now() + GRACE);
+    if turn.poll_interruption() {
+        turn.interrupt_at.get_or_insert(Instant::now() + GRACE);
     }
-    turn.mention(&decision.summary);
+    turn.add_activity(&decision.summary);
     decision
 }
 
 /// `None` if it is for the person to decide.
 fn decide_by_rule(turn: &Turn, dialog: &Dialog) -> Option<Decision> {
-    if turn.make_way_at.is_some() {
+    if turn.interrupt_at.is_some() {
         return Some(dialog.refuse(MOVED_ON));
     }
     if dialog.is_permission() {
-        let limits = &turn.toolbox.limits;
+        let limits = &turn.tools.limits;
         let is_denied = limits.denies(dialog.tool()) || limits.denies(dialog.first_word());
-        if is_denied || turn.toolbox.access == Access::ReadOnly && !dialog.only_reads() {
+        if is_denied || turn.tools.access == Access::ReadOnly && !dialog.only_reads() {
             return Some(dialog.refuse(DENIED));
         }
         // The person chose not to be asked. DSH's own dialog would reject it unseen.
@@ -104,13 +104,13 @@ async fn show(settings: &JiuwenSettings, host: &mut Host, dialog: &Dialog) -> De
         Ok(outcome) => dialog
             .decide(&outcome)
             .unwrap_or_else(|| dialog.refuse(&settings.no_ui_answer)),
-        Err(Unanswered::TimedOut) => dialog.refuse("The user did not answer in time."),
-        Err(Unanswered::MovedOn) => dialog.refuse(MOVED_ON),
+        Err(NoAnswerReason::TimedOut) => dialog.refuse("The user did not answer in time."),
+        Err(NoAnswerReason::MovedOn) => dialog.refuse(MOVED_ON),
     }
 }
 
 /// Why a dialog was withdrawn.
-pub enum Unanswered {
+pub enum NoAnswerReason {
     TimedOut,
     /// The person sent a new message instead.
     MovedOn,
@@ -122,12 +122,12 @@ pub async fn wait_for_answer(
     host: &mut Host,
     request: HostRequest,
     limit_ms: u64,
-) -> Result<Value, Unanswered> {
+) -> Result<Value, NoAnswerReason> {
     let id = host.post(request);
     let expires = Instant::now() + Duration::from_millis(limit_ms);
     let mut moves_on = None;
     let reason = loop {
-        if host.is_interrupted(settings) {
+        if host.poll_interruption(settings) {
             moves_on.get_or_insert(Instant::now() + GRACE);
         }
         tokio::select! {
@@ -136,9 +136,9 @@ pub async fn wait_for_answer(
                     return Ok(outcome);
                 }
             }
-            () = sleep_until(expires), if limit_ms > 0 => break Unanswered::TimedOut,
+            () = sleep_until(expires), if limit_ms > 0 => break NoAnswerReason::TimedOut,
             () = sleep_until(moves_on.unwrap_or(expires)), if moves_on.is_some() => {
-                break Unanswered::MovedOn;
+                break NoAnswerReason::MovedOn;
             }
         }
     };

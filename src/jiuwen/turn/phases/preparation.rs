@@ -2,12 +2,12 @@
 //! A failure is shown, and the turn goes on.
 
 use crate::{
-    config::Synced,
+    config::SyncFeature,
     error::{Error, GatewayFault, Result},
     jiuwen::{
         dsh::{HostRequest, host_request::ListedSkill},
         gateway::wire::requests,
-        sync::permissions::{Level, Levels},
+        sync::permissions::{PermissionLevel, PermissionLevels},
         tools::passthrough,
         turn::context::Turn,
     },
@@ -19,18 +19,18 @@ pub async fn prepare(turn: &mut Turn<'_>) {
     };
     turn.shared.leases.renew(turn.call, &session).await;
     for failure in turn.shared.warnings.take_failures(&session) {
-        turn.mention(&format!("⚠ {failure}"));
+        turn.add_activity(&format!("⚠ {failure}"));
     }
     register_tools(turn, &session).await;
     let outcome = sync_skills(turn, &session).await;
-    turn.mention_failure("Syncing skills", outcome);
+    turn.report_failure("Syncing skills", outcome);
     let outcome = clear_goal(turn).await;
-    turn.mention_failure("Syncing the goal", outcome);
+    turn.report_failure("Syncing the goal", outcome);
 }
 
 async fn register_tools(turn: &mut Turn<'_>, session: &str) {
     let mut tools = passthrough::offered(turn.settings(), &turn.host.request);
-    if let Some(reason) = passthrough::barred_by(&turn.choice)
+    if let Some(reason) = passthrough::why_unavailable(&turn.choice)
         && !tools.is_empty()
     {
         turn.warn_in_reply(reason);
@@ -42,9 +42,9 @@ async fn register_tools(turn: &mut Turn<'_>, session: &str) {
     let outcome = turn
         .shared
         .leases
-        .register(turn.call, &mut turn.link.gateway, session, tools)
+        .register(turn.call, &mut turn.connection.gateway, session, tools)
         .await;
-    turn.toolbox.registration = outcome.unwrap_or_else(|error| {
+    turn.tools.registration = outcome.unwrap_or_else(|error| {
         let warning = format!("Jiuwen goes on without DSH's tools. {error}");
         if matches!(
             error,
@@ -64,22 +64,24 @@ async fn register_tools(turn: &mut Turn<'_>, session: &str) {
 async fn sync_skills(turn: &mut Turn<'_>, session: &str) -> Result<()> {
     let skills = withheld_skills(turn).await;
     let leases = &turn.shared.leases;
-    let claim = leases.claim(turn.call, session, |wants| wants.skills = skills);
-    turn.link.gateway.read_during(claim).await
+    let claim = leases.claim(turn.call, session, |requirements| {
+        requirements.skills = skills
+    });
+    turn.connection.gateway.read_during(claim).await
 }
 
-async fn withheld_skills(turn: &mut Turn<'_>) -> Levels {
-    if !turn.settings().sync.has(Synced::Skills) {
-        return Levels::new();
+async fn withheld_skills(turn: &mut Turn<'_>) -> PermissionLevels {
+    if !turn.settings().sync.has(SyncFeature::Skills) {
+        return PermissionLevels::new();
     }
     let listed: Vec<ListedSkill> = turn
-        .link
+        .connection
         .gateway
         .read_during(turn.host.ask(HostRequest::Skills))
         .await;
     let withheld = listed.into_iter().filter(ListedSkill::is_withheld);
     withheld
-        .filter_map(|skill| Some((skill.name?, Level::Deny)))
+        .filter_map(|skill| Some((skill.name?, PermissionLevel::Deny)))
         .collect()
 }
 
@@ -91,20 +93,20 @@ async fn clear_goal(turn: &mut Turn<'_>) -> Result<()> {
         .host
         .as_ref()
         .is_some_and(|facts| facts.has_goal);
-    if turn.session.is_new() || !has_goal || !turn.settings().sync.has(Synced::Goal) {
+    if turn.session.is_new() || !has_goal || !turn.settings().sync.has(SyncFeature::Goal) {
         return Ok(());
     }
-    let gateway = &mut turn.link.gateway;
+    let gateway = &mut turn.connection.gateway;
     if gateway
-        .demand(requests::goal(turn.session.id()))
+        .require(requests::goal(turn.session.id()))
         .await?
         .goal
         .is_some()
     {
         gateway
-            .demand(requests::clear_goal(turn.session.id()))
+            .require(requests::clear_goal(turn.session.id()))
             .await?;
-        turn.mention("The gateway's own goal was cleared, since DSH has one.");
+        turn.add_activity("The gateway's own goal was cleared, since DSH has one.");
     }
     Ok(())
 }

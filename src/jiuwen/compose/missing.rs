@@ -12,26 +12,26 @@ pub const NEW_TO_JIUWEN: &str = "Later turns, which JiuwenSwarm has not seen:";
 
 /// How much of a DSH session its Jiuwen session has.
 #[derive(Clone, Copy)]
-pub enum Known<'a> {
-    Nothing,
+pub enum DeliveryCursor<'a> {
+    Start,
     /// Everything up to the message with this id, and its own reply to that.
-    Through {
+    After {
         delivered: Option<&'a str>,
         /// If that reply did not end: how many of its letters.
         reply_kept: Option<usize>,
     },
 }
 
-impl<'a> Known<'a> {
+impl<'a> DeliveryCursor<'a> {
     pub fn of(delivery: &'a Delivery) -> Self {
-        Self::Through {
+        Self::After {
             delivered: delivery.delivered.as_deref(),
             reply_kept: delivery.reply_kept,
         }
     }
 }
 
-pub struct Unseen<'m> {
+pub struct MissingMessage<'m> {
     pub message: &'m Message,
     /// What Jiuwen lacks of it.
     pub text: String,
@@ -39,7 +39,7 @@ pub struct Unseen<'m> {
     pub is_partial_reply: bool,
 }
 
-impl<'m> Unseen<'m> {
+impl<'m> MissingMessage<'m> {
     pub fn whole(message: &'m Message) -> Self {
         let mut text = message.text();
         if message.author() == Author::Jiuwen {
@@ -52,18 +52,20 @@ impl<'m> Unseen<'m> {
         }
     }
 
-    fn news(message: &'m Message) -> Self {
-        let mut unseen = Self::whole(message);
+    fn missing_part(message: &'m Message) -> Self {
+        let mut missing = Self::whole(message);
         if message.author() == Author::Checkpoint {
-            unseen.text = news_in_summary(&unseen.text).unwrap_or("").into();
+            missing.text = missing_part_of_summary(&missing.text).unwrap_or("").into();
         }
-        unseen
+        missing
     }
 
-    fn rest_of_reply(message: &'m Message, kept_letters: usize) -> Self {
+    fn rest_of_reply(message: &'m Message, kept_chars: usize) -> Self {
         let Self { text, .. } = Self::whole(message);
-        let mut letters = text.char_indices().filter(|(_, c)| !c.is_whitespace());
-        let start = letters.nth(kept_letters).map_or(text.len(), |(at, _)| at);
+        let mut visible_chars = text.char_indices().filter(|(_, c)| !c.is_whitespace());
+        let start = visible_chars
+            .nth(kept_chars)
+            .map_or(text.len(), |(at, _)| at);
         Self {
             message,
             text: text[start..].into(),
@@ -76,50 +78,50 @@ impl<'m> Unseen<'m> {
     }
 }
 
-pub fn find<'m>(messages: &'m [Message], known: Known) -> Vec<Unseen<'m>> {
-    let spoken = messages
+pub fn find<'m>(messages: &'m [Message], cursor: DeliveryCursor) -> Vec<MissingMessage<'m>> {
+    let relevant = messages
         .iter()
         .filter(|message| message.author() != Author::Ambient);
-    let mut unseen: Vec<_> = match known {
-        Known::Nothing => spoken.map(Unseen::whole).collect(),
-        Known::Through {
+    let mut missing: Vec<_> = match cursor {
+        DeliveryCursor::Start => relevant.map(MissingMessage::whole).collect(),
+        DeliveryCursor::After {
             delivered,
             reply_kept,
         } => after_delivery(messages, delivered, reply_kept),
     };
-    unseen.retain(|entry| !entry.is_empty_reply());
-    unseen
+    missing.retain(|entry| !entry.is_empty_reply());
+    missing
 }
 
 fn after_delivery<'m>(
     messages: &'m [Message],
     delivered: Option<&str>,
     reply_kept: Option<usize>,
-) -> Vec<Unseen<'m>> {
-    let is_news = |message: &&Message| match message.author() {
+) -> Vec<MissingMessage<'m>> {
+    let is_missing = |message: &&Message| match message.author() {
         Author::Ambient => false,
-        Author::Checkpoint => news_in_summary(&message.text()).is_some(),
+        Author::Checkpoint => missing_part_of_summary(&message.text()).is_some(),
         _ => true,
     };
     let later = &messages[end_of_delivery(messages, delivered)..];
-    let mut later = later.iter().filter(is_news).peekable();
+    let mut later = later.iter().filter(is_missing).peekable();
     let reply = later.next_if(|message| message.author() == Author::Jiuwen);
     let rest_of_reply = reply
         .zip(reply_kept)
-        .map(|(reply, kept)| Unseen::rest_of_reply(reply, kept));
+        .map(|(reply, kept)| MissingMessage::rest_of_reply(reply, kept));
     rest_of_reply
         .into_iter()
-        .chain(later.map(Unseen::news))
+        .chain(later.map(MissingMessage::missing_part))
         .collect()
 }
 
 /// All of a summary that another model wrote.
-fn news_in_summary(summary: &str) -> Option<&str> {
+fn missing_part_of_summary(summary: &str) -> Option<&str> {
     if !summary.contains(KNOWN_TO_JIUWEN) {
         return Some(summary);
     }
-    let (_known, news) = summary.rsplit_once(NEW_TO_JIUWEN)?;
-    Some(news.trim())
+    let (_known, missing_part) = summary.rsplit_once(NEW_TO_JIUWEN)?;
+    Some(missing_part.trim())
 }
 
 /// If compaction has taken the delivered message away, Jiuwen's last reply shows the place.

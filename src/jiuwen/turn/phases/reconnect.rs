@@ -8,12 +8,12 @@ use crate::{
     error::{Error, GatewayFault, Result},
     jiuwen::{
         gateway::{
-            Gateway, run,
+            Gateway, restart_marker,
             wire::{replies::TeamSnapshot, requests},
         },
         turn::{
             context::Turn,
-            phase::{Pending, Phase},
+            phase::{DeliveryRisk, Phase},
         },
     },
 };
@@ -25,13 +25,13 @@ const GONE: &str = "The connection to the JiuwenSwarm gateway was lost, and it h
 const RESTARTED: &str =
     "The JiuwenSwarm gateway restarted before it finished the turn. Send your message again.";
 
-struct Rejoined {
+struct Reconnection {
     gateway: Gateway,
     team: TeamSnapshot,
     run: Option<String>,
 }
 
-pub async fn reconnect(turn: &mut Turn<'_>, cause: Error, pending: Pending) -> Phase {
+pub async fn reconnect(turn: &mut Turn<'_>, cause: Error, risk: DeliveryRisk) -> Phase {
     let settings = turn.settings();
     if turn.tracker.has_agent_died() {
         return disconnected(GONE);
@@ -46,43 +46,43 @@ pub async fn reconnect(turn: &mut Turn<'_>, cause: Error, pending: Pending) -> P
         turn.flush();
     }
     let window = Duration::from_millis(settings.recover_window_ms);
-    let rejoined = timeout(window, keep_trying(turn)).await;
-    let Ok(Rejoined { gateway, team, run }) = rejoined else {
+    let reconnection = timeout(window, retry_until_connected(turn)).await;
+    let Ok(Reconnection { gateway, team, run }) = reconnection else {
         return disconnected(GONE);
     };
-    turn.link.gateway = gateway;
+    turn.connection.gateway = gateway;
     if run.is_some() && run != turn.session.gateway_run {
-        turn.link.note_end();
+        turn.connection.note_end();
         return disconnected(RESTARTED);
     }
     turn.recovery.note_reconnection();
-    turn.tracker.lose_track();
+    turn.tracker.open_gap();
     if turn.session.mapping.team {
-        turn.tracker.rejoin_team(&team);
+        turn.tracker.restore_team(&team);
     }
     turn.note_delivery().await;
-    Phase::Following(pending)
+    Phase::Following(risk)
 }
 
-async fn keep_trying(turn: &mut Turn<'_>) -> Rejoined {
+async fn retry_until_connected(turn: &mut Turn<'_>) -> Reconnection {
     loop {
-        if let Ok(rejoined) = rejoin(turn).await {
-            return rejoined;
+        if let Ok(reconnection) = resubscribe(turn).await {
+            return reconnection;
         }
         sleep(RETRY_INTERVAL).await;
     }
 }
 
-async fn rejoin(turn: &mut Turn<'_>) -> Result<Rejoined> {
+async fn resubscribe(turn: &mut Turn<'_>) -> Result<Reconnection> {
     let mut gateway = Gateway::connect(turn.call).await?;
     let session = &turn.session;
-    let request = requests::rejoin(session.id(), &turn.choice.mode(), session.mapping.team);
+    let request = requests::resubscribe(session.id(), &turn.choice.mode(), session.mapping.team);
     let team = gateway.ask_or_default(request).await?;
     let run = match &session.gateway_run {
-        Some(last_seen) => run::current(&mut gateway, Some(last_seen)).await?,
+        Some(last_seen) => restart_marker::current(&mut gateway, Some(last_seen)).await?,
         None => None,
     };
-    Ok(Rejoined { gateway, team, run })
+    Ok(Reconnection { gateway, team, run })
 }
 
 fn disconnected(message: &str) -> Phase {

@@ -5,23 +5,23 @@
 //! before each message and each answer, and not only as the turn starts.
 
 use crate::{
-    config::{Hiding, Synced},
+    config::{BuiltinToolPolicy, SyncFeature},
     error::{Error, GatewayFault, Result},
     jiuwen::{
         dsh::{Access, markdown},
-        gateway::wire::{payloads::ToolResult, replies::Enforcement, requests},
+        gateway::wire::{payloads::ToolResultPayload, replies::Enforcement, requests},
         sync::{
-            ledger::{LimitedSession, SwitchedOn},
+            ledger::{Activation, LimitedSession},
             permissions::{
-                self, Limits, Policy, Situation,
-                catalog::{self, Kind},
+                self, GatewayPolicy, LimitInputs, ToolLimits,
+                catalog::{self, ToolKind},
             },
         },
         turn::context::Turn,
     },
 };
 
-const WAYS_ON: &str = "To go on, mend that and send the message again, choose another model, or \
+const REMEDIES: &str = "To go on, mend that and send the message again, choose another model, or \
     give this session full access.";
 const SWITCHED_ON: &str = "The gateway's permissions were off, so they have been switched on to \
     hold Jiuwen's own tools to this session's preset. That applies to all of the gateway's clients, \
@@ -37,7 +37,7 @@ pub async fn begin(turn: &mut Turn<'_>) -> Result<()> {
         return enforce(turn).await;
     }
     let outcome = Box::pin(prefer_host_tools(turn)).await;
-    turn.mention_failure("Syncing permissions", outcome);
+    turn.report_failure("Syncing permissions", outcome);
     warn_of_opt_out(turn);
     Ok(())
 }
@@ -49,7 +49,7 @@ pub async fn confirm(turn: &mut Turn<'_>) -> Result<()> {
         return Ok(());
     }
     let outcome = enforce(turn).await;
-    if turn.link.gateway.is_lost() {
+    if turn.connection.gateway.is_lost() {
         return Ok(());
     }
     outcome
@@ -69,25 +69,25 @@ pub fn check_preset(turn: &Turn) -> Result<()> {
 
 /// The gateway allows a tool that has no level, and its lists leave some tools out. If one runs
 /// with nobody's consent, the turn ends there, and the tool is limited from then on.
-pub async fn check_result(turn: &mut Turn<'_>, result: &ToolResult) -> Result<()> {
+pub async fn check_result(turn: &mut Turn<'_>, result: &ToolResultPayload) -> Result<()> {
     let tool = &result.tool_name;
     let kind = catalog::kind_of(tool);
     let is_breach = are_required(turn)
         && result.success == Some(true)
-        && kind != Kind::Harmless
+        && kind != ToolKind::Harmless
         && !turn.tracker.activity.is_host_tool(tool)
-        && !turn.toolbox.was_allowed(result.tool_call_id.as_deref());
+        && !turn.tools.was_allowed(result.tool_call_id.as_deref());
     if !is_breach {
         return Ok(());
     }
     turn.cancel().await;
-    let remedy = if turn.toolbox.limits.tools.contains_key(tool) {
-        turn.session.mapping.has_shell_rule &= kind != Kind::Shell;
+    let remedy = if turn.tools.limits.tools.contains_key(tool) {
+        turn.session.mapping.has_shell_rule &= kind != ToolKind::Shell;
         "Something on the gateway overrides its level: see /jiuwen permissions, or start a new chat."
     } else {
         // This is the level that it had. It puts the tool on the list that every turn reads.
         let listing = requests::set_tool_level(tool, "allow");
-        turn.link.gateway.demand(listing).await?;
+        turn.connection.gateway.require(listing).await?;
         "The gateway had not listed it. It is listed now, and follows the preset from the next turn."
     };
     let (tool, preset) = (markdown::code(tool), turn.host.request.access_name());
@@ -99,33 +99,36 @@ pub async fn check_result(turn: &mut Turn<'_>, result: &ToolResult) -> Result<()
 
 /// A team that runs has been approved as a whole.
 fn are_required(turn: &Turn) -> bool {
-    turn.toolbox.access != Access::Full && !turn.choice.is_team()
+    turn.tools.access != Access::Full && !turn.choice.is_team()
 }
 
 async fn enforce(turn: &mut Turn<'_>) -> Result<()> {
     let cause = match Box::pin(try_to_enforce(turn)).await {
         Ok(None) => return Ok(()),
-        Ok(Some(shortfall)) => shortfall,
-        Err(error) if turn.link.gateway.is_lost() => return Err(error),
+        Ok(Some(violation)) => violation,
+        Err(error) if turn.connection.gateway.is_lost() => return Err(error),
         Err(error @ Error::Storage(_)) => return Err(error),
         Err(error) => error.to_string(),
     };
     let preset = turn.host.request.access_name();
-    let consequence = if turn.link.is_running() {
+    let consequence = if turn.connection.is_running() {
         "the turn was stopped"
     } else {
         "nothing was sent"
     };
     Err(GatewayFault::NotPermitted.error(format!(
         "Jiuwen's own tools cannot be held to this session's preset, {preset}, so {consequence}. \
-         {cause} {WAYS_ON}"
+         {cause} {REMEDIES}"
     )))
 }
 
 /// Returns why the limits do not hold, if they do not.
 async fn try_to_enforce(turn: &mut Turn<'_>) -> Result<Option<String>> {
-    let config = turn.link.gateway.demand_if_known(requests::config());
-    if let Some(obstacle) = config.await?.enforcement().obstacle() {
+    let config = turn
+        .connection
+        .gateway
+        .require_if_supported(requests::config());
+    if let Some(obstacle) = config.await?.enforcement().why_unusable() {
         return Ok(Some(obstacle));
     }
     let limits = limits(turn).await?;
@@ -134,51 +137,49 @@ async fn try_to_enforce(turn: &mut Turn<'_>) -> Result<Option<String>> {
         id: turn.session.id().into(),
         mode: turn.choice.mode(),
     };
-    let gateway = &mut turn.link.gateway;
-    let settled = turn
+    let gateway = &mut turn.connection.gateway;
+    let reconciliation = turn
         .shared
         .leases
         .enforce(turn.call, gateway, &lease, limits.clone(), limited)
         .await?;
-    if let (Some(switched), Some(session)) =
-        (settled.switched_on, turn.host.request.synced_session())
-    {
+    if let (Some(switched), Some(session)) = (
+        reconciliation.switched_on,
+        turn.host.request.synced_session(),
+    ) {
         let warnings = &turn.shared.warnings;
         match switched {
-            SwitchedOn::First if !warnings.is_news(&session, SWITCHED_ON) => {}
-            SwitchedOn::First => warnings.announce(&session, SWITCHED_ON),
-            SwitchedOn::Again => warnings.announce(&session, SWITCHED_ON_AGAIN),
+            Activation::First if !warnings.mark_warning_shown(&session, SWITCHED_ON) => {}
+            Activation::First => warnings.announce(&session, SWITCHED_ON),
+            Activation::Again => warnings.announce(&session, SWITCHED_ON_AGAIN),
         }
     }
-    let shortfall = settled.policy.shortfall(&limits);
-    turn.toolbox.limits = limits;
-    Ok(shortfall)
+    let violation = reconciliation.policy.violation(&limits);
+    turn.tools.limits = limits;
+    Ok(violation)
 }
 
-async fn limits(turn: &mut Turn<'_>) -> Result<Limits> {
+async fn limits(turn: &mut Turn<'_>) -> Result<ToolLimits> {
     let settings = turn.settings();
-    let gateway = &mut turn.link.gateway;
-    let listed = permissions::listed_tools(gateway, &turn.toolbox.user_servers(settings)).await?;
-    let overrides = gateway.demand_if_known(requests::approval_overrides());
+    let gateway = &mut turn.connection.gateway;
+    let listed = permissions::listed_tools(gateway, &turn.tools.user_servers(settings)).await?;
+    let overrides = gateway.require_if_supported(requests::approval_overrides());
     let has_overrides = !overrides.await?.approval_overrides.is_empty();
     // Plan mode offers no MCP tools.
-    let hides = settings.tools.hide_jiuwen_builtins == Hiding::Deny && !turn.choice.is_planning();
+    let hides = settings.tools.hide_jiuwen_builtins == BuiltinToolPolicy::Deny
+        && !turn.choice.is_planning();
     let mapping = &turn.session.mapping;
-    let situation = Situation {
-        access: turn.toolbox.access,
-        stand_ins: if hides {
-            turn.toolbox.host_tools()
-        } else {
-            &[]
-        },
+    let inputs = LimitInputs {
+        access: turn.tools.access,
+        replacements: if hides { turn.tools.host_tools() } else { &[] },
         listed: &listed,
         may_skip_shell_prompts: has_overrides || !mapping.has_shell_rule,
         is_adopted: mapping.adopted,
     };
-    let limits = Limits::of(&situation);
-    let loses_shell = situation.access == Access::Limited
-        && situation.may_skip_shell_prompts
-        && !situation.has_stand_in(Kind::Shell);
+    let limits = ToolLimits::of(&inputs);
+    let loses_shell = inputs.access == Access::Limited
+        && inputs.may_skip_shell_prompts
+        && !inputs.has_replacement(ToolKind::Shell);
     if loses_shell {
         turn.warn_once(if has_overrides {
             "Jiuwen's own shell is denied, since the gateway would run the commands in /jiuwen \
@@ -197,27 +198,29 @@ async fn prefer_host_tools(turn: &mut Turn<'_>) -> Result<()> {
     let Some(session) = turn.host.request.synced_session() else {
         return Ok(());
     };
-    let gateway = &mut turn.link.gateway;
-    let config = gateway.demand_if_known(requests::config()).await?;
+    let gateway = &mut turn.connection.gateway;
+    let config = gateway.require_if_supported(requests::config()).await?;
     let is_enforced = !matches!(
         config.enforcement(),
         Enforcement::Off | Enforcement::Unsupported
     );
-    let has_say = is_enforced && !turn.choice.is_team();
+    let applies_limits = is_enforced && !turn.choice.is_team();
     // A failure below leaves it false, which is the safe side.
     let could_have_rule = std::mem::take(&mut turn.session.mapping.has_shell_rule);
-    let wanted = if has_say {
+    let wanted = if applies_limits {
         limits(turn).await?
     } else {
-        Limits::default()
+        ToolLimits::default()
     };
-    turn.toolbox.limits = wanted.clone();
-    let gateway = &mut turn.link.gateway;
+    turn.tools.limits = wanted.clone();
+    let gateway = &mut turn.connection.gateway;
     let leases = &turn.shared.leases;
-    let claim = leases.claim(turn.call, &session, |wants| wants.limits = wanted);
+    let claim = leases.claim(turn.call, &session, |requirements| {
+        requirements.limits = wanted
+    });
     gateway.read_during(claim).await?;
-    let misses_rule = has_say && {
-        let policy = Policy::read(gateway).await?;
+    let misses_rule = applies_limits && {
+        let policy = GatewayPolicy::read(gateway).await?;
         policy.enforcement != Enforcement::Off && !policy.asks_for_every_command()
     };
     turn.session.mapping.has_shell_rule = could_have_rule && !misses_rule;
@@ -228,7 +231,7 @@ fn warn_of_opt_out(turn: &mut Turn) {
     let request = &turn.host.request;
     let facts = request.host.as_ref();
     let is_limited = facts.is_some_and(|facts| facts.access() != Access::Full);
-    if is_limited && !turn.settings().sync.has(Synced::Permissions) {
+    if is_limited && !turn.settings().sync.has(SyncFeature::Permissions) {
         let warning = permissions::opt_out_warning(request.access_name());
         if facts.is_some_and(|facts| facts.access() == Access::ReadOnly) {
             turn.warn_in_reply(&warning);

@@ -8,7 +8,7 @@ use crate::{
         gateway::wire::requests,
         turn::{
             context::Turn,
-            tracker::{Leader, Step},
+            tracker::{LeaderState, Step},
         },
     },
 };
@@ -16,7 +16,7 @@ use crate::{
 pub async fn poll(turn: &mut Turn<'_>) -> Result<Step> {
     let request = requests::session_metadata(turn.session.id());
     let mut is_idle = !turn
-        .link
+        .connection
         .gateway
         .ask_or_default(request)
         .await?
@@ -38,11 +38,11 @@ pub async fn poll(turn: &mut Turn<'_>) -> Result<Step> {
 }
 
 pub async fn catch_up(turn: &mut Turn<'_>, is_idle: bool) -> Result<Step> {
-    let history = turn.link.history(turn.session.id()).await?;
+    let history = turn.connection.history(turn.session.id()).await?;
     Ok(turn.tracker.catch_up(&history, is_idle))
 }
 
-pub fn silent_for(limit: Duration) -> Error {
+pub fn silence_error(limit: Duration) -> Error {
     let ms = limit.as_millis();
     GatewayFault::Timeout.error(format!(
         "JiuwenSwarm was silent for {ms} ms, so the turn was cancelled. The limit is \
@@ -59,13 +59,13 @@ async fn is_team_idle(turn: &mut Turn<'_>, is_reported_idle: bool) -> Result<boo
     if is_reported_idle {
         return Ok(true);
     }
-    let history = turn.link.history(turn.session.id()).await?;
+    let history = turn.connection.history(turn.session.id()).await?;
     let leader = turn.tracker.leader(&history);
     let limit = Duration::from_millis(turn.settings().request_timeout_ms);
-    if leader != Leader::IsSilent {
-        turn.recovery.note_sign_of_life();
+    if leader != LeaderState::Silent {
+        turn.recovery.note_progress();
     } else if turn.recovery.note_silent_poll() > limit {
-        return Err(silent_for(limit));
+        return Err(silence_error(limit));
     }
-    Ok(leader == Leader::IsDone)
+    Ok(leader == LeaderState::Done)
 }

@@ -8,7 +8,7 @@ use crate::{
     config::OnBusy,
     jiuwen::{
         dsh::Message,
-        session::Awaited,
+        session::HandoverReason,
         turn::{context::Turn, phase::Phase},
     },
 };
@@ -16,15 +16,15 @@ use crate::{
 /// How long a running turn waits for DSH to deliver the message that is to steer it.
 const HANDOVER_TIMEOUT: Duration = Duration::from_secs(10);
 
-pub async fn make_way(turn: &mut Turn<'_>) -> Phase {
+pub async fn run(turn: &mut Turn<'_>) -> Phase {
     let request = &turn.host.request;
     let Some(session) = request.session_id.as_ref().filter(|_| can_steer(turn)) else {
-        let was_running = turn.link.is_running();
+        let was_running = turn.connection.is_running();
         turn.interrupt().await;
         if was_running && !turn.session.awaits_delivery() {
             turn.show_interruption();
         }
-        turn.session.join(turn.host.arrival_ids());
+        turn.session.join(turn.host.new_message_ids());
         turn.save_or_warn().await;
         turn.end_stream();
         return Phase::Done;
@@ -32,11 +32,11 @@ pub async fn make_way(turn: &mut Turn<'_>) -> Phase {
     let next_stream =
         turn.shared
             .handovers
-            .expect(session, request.model.clone(), Awaited::Steering);
+            .expect(session, request.model.clone(), HandoverReason::Steering);
     turn.end_stream();
     let closing = turn.call.tasks.token();
     let waiting = closing.run_until_cancelled(timeout(HANDOVER_TIMEOUT, next_stream));
-    if let Some(Ok(Ok(host))) = turn.link.gateway.read_during(waiting).await {
+    if let Some(Ok(Ok(host))) = turn.connection.gateway.read_during(waiting).await {
         turn.continue_in(host);
         return Phase::Steering;
     }
@@ -46,7 +46,7 @@ pub async fn make_way(turn: &mut Turn<'_>) -> Phase {
 
 fn can_steer(turn: &Turn) -> bool {
     turn.settings().on_busy_message == OnBusy::Steer
-        && turn.host.arrivals().iter().all(Message::is_only_text)
-        && turn.make_way_at.is_none()
+        && turn.host.new_messages().iter().all(Message::is_only_text)
+        && turn.interrupt_at.is_none()
         && turn.tracker.can_be_steered()
 }

@@ -1,7 +1,7 @@
 //! The end of a turn: plan mode and the title are brought into step, or a failure is reported.
 
 use crate::{
-    config::Synced,
+    config::SyncFeature,
     error::{Error, Result},
     jiuwen::{
         dsh::HostRequest,
@@ -11,12 +11,12 @@ use crate::{
 };
 
 pub async fn finish(turn: &mut Turn<'_>) -> Phase {
-    turn.link.note_end();
+    turn.connection.note_end();
     turn.session.note_finish(turn.tracker.was_prompted());
     if let Some(session) = turn.host.request.synced_session() {
         // At the end, since DSH folds away the text of a turn's earlier steps.
         for line in turn.shared.warnings.take_announcements(&session) {
-            turn.tracker.reply.aside(&format!("ⓘ {line}"));
+            turn.tracker.reply.add_notice(&format!("ⓘ {line}"));
         }
         let stop = turn.host.stop.clone();
         stop.run_until_cancelled(sync(turn)).await;
@@ -35,7 +35,7 @@ pub async fn fail(turn: &mut Turn<'_>, error: Error) -> Result<Phase> {
     }
     turn.tracker
         .reply
-        .aside(&format!("⚠ This reply is incomplete. {error}"));
+        .add_notice(&format!("⚠ This reply is incomplete. {error}"));
     turn.end_stream();
     turn.cancel().await;
     Ok(Phase::Done)
@@ -43,21 +43,21 @@ pub async fn fail(turn: &mut Turn<'_>, error: Error) -> Result<Phase> {
 
 async fn sync(turn: &mut Turn<'_>) {
     let synced = &turn.settings().sync;
-    if synced.has(Synced::PlanBack) && !turn.session.mapping.team {
+    if synced.has(SyncFeature::PlanBridge) && !turn.session.mapping.team {
         let outcome = mirror_plan_mode(turn).await;
-        turn.mention_failure("Syncing plan mode", outcome);
+        turn.report_failure("Syncing plan mode", outcome);
     }
-    if synced.has(Synced::Title) {
+    if synced.has(SyncFeature::Title) {
         let outcome = rename(turn).await;
-        turn.mention_failure("Syncing the title", outcome);
+        turn.report_failure("Syncing the title", outcome);
     }
 }
 
 async fn mirror_plan_mode(turn: &mut Turn<'_>) -> Result<()> {
     let status = turn
-        .link
+        .connection
         .gateway
-        .demand(requests::plan_status(turn.session.id()))
+        .require(requests::plan_status(turn.session.id()))
         .await?;
     let changed = status
         .in_plan
@@ -75,13 +75,13 @@ async fn mirror_plan_mode(turn: &mut Turn<'_>) -> Result<()> {
 
 /// DSH names a session while its first turn starts, which is too early for the gateway.
 async fn rename(turn: &mut Turn<'_>) -> Result<()> {
-    let gateway = &mut turn.link.gateway;
+    let gateway = &mut turn.connection.gateway;
     let title: Option<String> = gateway.read_during(turn.host.ask(HostRequest::Title)).await;
     if let Some(title) = title
         && turn.session.mapping.title.as_ref() != Some(&title)
     {
         gateway
-            .demand(requests::rename_session(turn.session.id(), &title))
+            .require(requests::rename_session(turn.session.id(), &title))
             .await?;
         turn.session.mapping.title = Some(title);
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::time::timeout;
 
-use super::{asking::MOVED_ON, enforcing, preparing, team_approval};
+use super::{enforcement, preparation, prompt::MOVED_ON, team_approval};
 use crate::{
     error::Result,
     jiuwen::{
@@ -17,7 +17,7 @@ use crate::{
             context::Turn,
             dialog::Dialog,
             message,
-            phase::{Pending, Phase},
+            phase::{DeliveryRisk, Phase},
             tracker::{Step, Tracker},
         },
     },
@@ -27,38 +27,38 @@ const CLOSING_TIMEOUT: Duration = Duration::from_mins(1);
 
 pub async fn start(turn: &mut Turn<'_>) -> Result<Phase> {
     // Taken once, so that a stricter preset cannot slip in between a team's approval and its start.
-    turn.toolbox.access = turn.access();
+    turn.tools.access = turn.access();
     team_approval::obtain(turn).await?;
-    preparing::prepare(turn).await;
-    enforcing::begin(turn).await?;
+    preparation::prepare(turn).await;
+    enforcement::begin(turn).await?;
     // Refusing a prompt lets the agent go on, so it comes after the limits, and only for a message
     // that will be sent.
-    if !turn.is_interrupted() {
+    if !turn.poll_interruption() {
         close_open_prompts(turn).await?;
     }
     let mut message = message::compose(turn).await?;
-    let pending = if turn.session.was_just_cancelled() {
-        Pending::AtRisk
+    let risk = if turn.session.was_just_cancelled() {
+        DeliveryRisk::AfterCancel
     } else {
-        Pending::Safe
+        DeliveryRisk::Low
     };
-    turn.outlast_cancel().await;
-    if turn.is_interrupted() {
-        return Ok(Phase::MakingWay);
+    turn.wait_after_cancel().await;
+    if turn.poll_interruption() {
+        return Ok(Phase::Interrupting);
     }
-    enforcing::check_preset(turn)?;
+    enforcement::check_preset(turn)?;
     turn.session.note_start();
     turn.session.save().await?;
     if turn.host.request.synced_session().is_some() {
-        message.mcp = turn.toolbox.servers_to_attach(turn.settings());
-        turn.tracker.activity.host_prefix = turn.toolbox.host_prefix();
-        turn.toolbox.accept_calls();
+        message.mcp = turn.tools.servers_to_attach(turn.settings());
+        turn.tracker.activity.host_prefix = turn.tools.host_prefix();
+        turn.tools.accept_calls();
     }
     if let Err(refusal) = turn.send(message).await {
         turn.session.note_refusal();
         return Err(refusal);
     }
-    Ok(Phase::Following(pending))
+    Ok(Phase::Following(risk))
 }
 
 pub async fn steer(turn: &mut Turn<'_>) -> Result<Phase> {
@@ -68,12 +68,12 @@ pub async fn steer(turn: &mut Turn<'_>) -> Result<Phase> {
         return Ok(Phase::Starting);
     }
     let message = message::compose(turn).await?;
-    enforcing::confirm(turn).await?;
-    turn.outlast_cancel().await;
+    enforcement::confirm(turn).await?;
+    turn.wait_after_cancel().await;
     turn.session.note_sending();
-    let request = turn.link.steer(&turn.address(), message).await?;
+    let request = turn.connection.steer(&turn.target(), message).await?;
     turn.tracker.steer(&request);
-    Ok(Phase::Following(Pending::Safe))
+    Ok(Phase::Following(DeliveryRisk::Low))
 }
 
 /// An open prompt would swallow our message, and neither a cancel nor a restart of DSH closes it.
@@ -81,13 +81,13 @@ async fn close_open_prompts(turn: &mut Turn<'_>) -> Result<()> {
     if !turn.session.mapping.unfinished {
         return Ok(());
     }
-    let history = History::read(&mut turn.link.gateway, turn.session.id(), None).await?;
+    let history = History::read(&mut turn.connection.gateway, turn.session.id(), None).await?;
     let open = history.open_prompts();
     if open.is_empty() {
         return Ok(());
     }
-    turn.outlast_cancel().await;
-    turn.mention("Refused what an earlier turn was still asking.");
+    turn.wait_after_cancel().await;
+    turn.add_activity("Refused what an earlier turn was still asking.");
     turn.flush();
     // If the agent goes on working, our message will cancel that.
     timeout(CLOSING_TIMEOUT, refuse_all(turn, open))
@@ -98,29 +98,29 @@ async fn close_open_prompts(turn: &mut Turn<'_>) -> Result<()> {
 /// Only one of several can be answered, and a wrong try does no harm. What the agent says to it is
 /// not shown.
 async fn refuse_all(turn: &mut Turn<'_>, mut open: Vec<Prompt>) -> Result<()> {
-    let mut unseen = turn.new_tracker(Reply::default());
+    let mut hidden = turn.new_tracker(Reply::default());
     // After a cancel the gateway takes no answer, yet would take the next message for one. So it
     // gets a spare.
     let mut spare = Some(ChatMessage::plain(MOVED_ON));
     let refusal = |prompt| Dialog(prompt).refuse(MOVED_ON).message;
     while let Some(message) = open.pop().map(refusal).or_else(|| spare.take()) {
         let is_answer = message.is_answer();
-        let request = turn.link.send(&turn.address(), message).await?;
-        unseen.follow(&request, is_answer);
-        match wait_for_end(turn, &mut unseen).await? {
+        let request = turn.connection.send(&turn.target(), message).await?;
+        hidden.follow(&request, is_answer);
+        match wait_for_end(turn, &mut hidden).await? {
             Step::Ask(next) => open = vec![next],
             Step::Done(Err(_)) => {}
             _ => break,
         }
     }
-    turn.link.note_end();
+    turn.connection.note_end();
     Ok(())
 }
 
 async fn wait_for_end(turn: &mut Turn<'_>, tracker: &mut Tracker) -> Result<Step> {
     loop {
-        let step = tracker.on_frame(&turn.link.gateway.next().await?);
-        if matches!(step, Step::Ask(_) | Step::Done(_)) || tracker.quiet_needed().is_some() {
+        let step = tracker.on_frame(&turn.connection.gateway.next().await?);
+        if matches!(step, Step::Ask(_) | Step::Done(_)) || tracker.quiet_period().is_some() {
             return Ok(step);
         }
     }

@@ -1,0 +1,222 @@
+//! Follows a running request, until something other than a frame is needed.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep_until};
+
+use super::{enforcement, events, poll};
+use crate::{
+    error::{Error, GatewayFault, Result},
+    jiuwen::{
+        gateway::wire::{EventKind, GatewayFrame, GatewayRefusal},
+        turn::{
+            context::Turn,
+            dialog::Dialog,
+            phase::{DeliveryRisk, Phase},
+            recovery::POLL_INTERVAL,
+            tracker::Step,
+        },
+    },
+    text,
+};
+
+/// After a cancel, a message on which the agent has not started by now was killed with the old
+/// turn.
+const LOST_AFTER: Duration = Duration::from_secs(10);
+
+/// A request that is cancelled before the agent starts on it may or may not reach the model. So a
+/// new message waits for that start.
+const WAIT_FOR_START: Duration = Duration::from_secs(10);
+
+/// A gateway's error may hold a whole stack trace.
+const MAX_REASON_CHARS: usize = 2000;
+
+/// What ended a wait.
+enum WakeReason {
+    Frame(GatewayFrame),
+    ToolCalls,
+    HostEvent,
+    InterruptionDue,
+    IdleTimer(IdleTimer),
+}
+
+/// What a silence of this length means.
+#[derive(Clone, Copy)]
+enum IdleTimer {
+    Poll,
+    LostMessage,
+    TeamQuiet(Duration),
+    Timeout(Duration),
+}
+
+impl IdleTimer {
+    /// `None` while a silence of any length is to be expected.
+    fn current(turn: &Turn, risk: DeliveryRisk) -> Option<Self> {
+        if turn.tracker.has_gap() {
+            return Some(Self::Poll);
+        }
+        if risk == DeliveryRisk::AfterCancel && turn.session.awaits_delivery() {
+            return Some(Self::LostMessage);
+        }
+        if let Some(quiet) = turn.tracker.quiet_period() {
+            return Some(Self::TeamQuiet(quiet));
+        }
+        let limit = Duration::from_millis(turn.settings().request_timeout_ms);
+        (!turn.tracker.is_working()).then_some(Self::Timeout(limit))
+    }
+
+    fn length(self) -> Duration {
+        match self {
+            Self::Poll => POLL_INTERVAL,
+            Self::LostMessage => LOST_AFTER,
+            Self::TeamQuiet(length) | Self::Timeout(length) => length,
+        }
+    }
+}
+
+pub async fn follow(turn: &mut Turn<'_>, mut risk: DeliveryRisk) -> Phase {
+    let outcome = follow_until_change(turn, &mut risk).await;
+    turn.flush();
+    match outcome {
+        Ok(next) => next,
+        Err(cause) if turn.connection.gateway.is_lost() => Phase::Reconnecting { cause, risk },
+        Err(error) => Phase::Failing(error),
+    }
+}
+
+async fn follow_until_change(turn: &mut Turn<'_>, risk: &mut DeliveryRisk) -> Result<Phase> {
+    let mut last_progress = Instant::now();
+    loop {
+        let step = match wait(turn, *risk, last_progress).await? {
+            WakeReason::Frame(frame) => on_frame(turn, &frame).await?,
+            WakeReason::ToolCalls => return Ok(Phase::RunningTools),
+            WakeReason::HostEvent => Step::Unrelated,
+            WakeReason::InterruptionDue => return Ok(Phase::Interrupting),
+            WakeReason::IdleTimer(IdleTimer::Poll) => poll::poll(turn).await?,
+            WakeReason::IdleTimer(IdleTimer::LostMessage) => {
+                *risk = DeliveryRisk::Low;
+                Step::Unsent
+            }
+            WakeReason::IdleTimer(IdleTimer::TeamQuiet(_)) => Step::Done(Ok(())),
+            WakeReason::IdleTimer(IdleTimer::Timeout(limit)) => {
+                return Err(poll::silence_error(limit));
+            }
+        };
+        if step == Step::Unrelated {
+            continue;
+        }
+        if let Some(next) = act_on(turn, step).await? {
+            return Ok(next);
+        }
+        turn.flush();
+        turn.note_delivery().await;
+        last_progress = Instant::now();
+    }
+}
+
+async fn wait(
+    turn: &mut Turn<'_>,
+    risk: DeliveryRisk,
+    last_progress: Instant,
+) -> Result<WakeReason> {
+    let interrupt_at = poll_interrupt_deadline(turn);
+    // That has read the host's waiting events, so a change of preset among them wakes nobody below.
+    enforcement::check_preset(turn)?;
+    if interrupt_at.is_some_and(|due| due <= Instant::now()) {
+        return Ok(WakeReason::InterruptionDue);
+    }
+    let timer = IdleTimer::current(turn, risk);
+    let timer_fires = async {
+        let timer = timer?;
+        sleep_until(last_progress + timer.length()).await;
+        Some(timer)
+    };
+    let interruption_is_due = async {
+        sleep_until(interrupt_at?).await;
+        Some(())
+    };
+    Ok(tokio::select! {
+        biased;
+        frame = turn.connection.gateway.next() => WakeReason::Frame(frame?),
+        () = turn.tools.calls.ready() => WakeReason::ToolCalls,
+        () = turn.host.listen() => WakeReason::HostEvent,
+        Some(()) = interruption_is_due => WakeReason::InterruptionDue,
+        Some(timer) = timer_fires => WakeReason::IdleTimer(timer),
+    })
+}
+
+/// `None` while no new message waits.
+fn poll_interrupt_deadline(turn: &mut Turn) -> Option<Instant> {
+    if !turn.poll_interruption() {
+        return None;
+    }
+    let is_starting = turn.session.awaits_delivery();
+    let start_is_overdue = is_starting.then(|| turn.connection.sent_at() + WAIT_FOR_START);
+    turn.interrupt_at
+        .or(start_is_overdue)
+        .or(Some(Instant::now()))
+}
+
+async fn on_frame(turn: &mut Turn<'_>, frame: &GatewayFrame) -> Result<Step> {
+    let step = turn.tracker.on_frame(frame);
+    if let Some(event) = frame.event().filter(|_| step != Step::Unrelated) {
+        if event.shows_progress() {
+            turn.recovery.note_progress();
+        }
+        events::publish(turn, event);
+        if let EventKind::ToolResult(result) = &event.kind {
+            enforcement::check_result(turn, result).await?;
+        }
+    }
+    Ok(step)
+}
+
+/// Returns the next phase, if the step leads to one.
+async fn act_on(turn: &mut Turn<'_>, mut step: Step) -> Result<Option<Phase>> {
+    if step == Step::CatchUp {
+        step = poll::catch_up(turn, false).await?;
+    }
+    Ok(match step {
+        Step::Unrelated | Step::Continue | Step::CatchUp => None,
+        Step::Unsent => {
+            enforcement::confirm(turn).await?;
+            let again = turn.connection.take_last_sent();
+            turn.send(again).await?;
+            None
+        }
+        Step::Ask(prompt) => Some(Phase::AwaitingAnswer(Dialog(prompt))),
+        Step::Abandoned => Some(Phase::Failing(abandoned())),
+        Step::Done(Err(refusal)) if refusal.means_agent_died() => Some(Phase::Failing(abandoned())),
+        Step::Done(outcome) => {
+            turn.note_delivery().await;
+            if turn.recovery.has_reconnected() {
+                turn.add_activity(
+                    "The connection to the gateway dropped. This reply was recovered.",
+                );
+            }
+            Some(match outcome {
+                Ok(()) => Phase::Finishing,
+                Err(refusal) => after_refusal(turn, &refusal),
+            })
+        }
+    })
+}
+
+fn after_refusal(turn: &mut Turn, refusal: &GatewayRefusal) -> Phase {
+    let is_untouched = !turn.session.is_new() && turn.session.awaits_delivery();
+    if refusal.means_session_is_gone() && is_untouched {
+        turn.renew_session();
+        return Phase::Starting;
+    }
+    turn.connection.note_end();
+    turn.session.note_refusal();
+    let reason = text::shorten(&refusal.message, MAX_REASON_CHARS);
+    Phase::Failing(GatewayFault::Failed.error(format!("JiuwenSwarm reported an error: {reason}")))
+}
+
+fn abandoned() -> Error {
+    GatewayFault::Disconnected.error(
+        "The JiuwenSwarm gateway stopped or failed before it finished the turn. If it is not \
+         running, start it with `jiuwenswarm-app`.",
+    )
+}

@@ -1,0 +1,166 @@
+//! The tracker's state, and the questions that a turn asks about it.
+
+use std::{collections::HashSet, time::Duration};
+
+use super::{activity::ActivityRenderer, team::TeamState, transcript::Transcript};
+use crate::{
+    config::TrajectoryDetail,
+    jiuwen::{
+        dsh::Reply,
+        gateway::wire::{GatewayRefusal, payloads::Prompt},
+    },
+};
+
+/// What the turn must do next.
+#[derive(Debug, PartialEq)]
+pub enum Step {
+    /// The frame was about something else.
+    Unrelated,
+    Continue,
+    /// Get an answer, send it, and [`Tracker::follow`] that request.
+    Ask(Prompt),
+    /// Read the history, and pass it to [`Tracker::catch_up`].
+    CatchUp,
+    /// The gateway never got the request, or the message that was to steer it.
+    Unsent,
+    /// The gateway is idle, yet the request never finished.
+    Abandoned,
+    Done(Result<(), GatewayRefusal>),
+}
+
+/// Frames were lost. Text waits until the history can say where it belongs.
+#[derive(Default)]
+pub(super) struct FrameGap {
+    /// A tool call that came live. Once the history has it too, live text can follow it.
+    pub boundary: Option<String>,
+    pub finals: Vec<String>,
+    pub has_ended: bool,
+}
+
+/// A message fed into the running request.
+pub(super) struct SteeringMessage {
+    pub request: String,
+    /// It will not become a request of its own.
+    pub is_held: bool,
+}
+
+/// Of the request that is followed.
+#[derive(Default)]
+pub(super) struct RequestProgress {
+    pub request: String,
+    pub is_answer: bool,
+    pub transcript: Transcript,
+    pub prompts: Vec<Prompt>,
+    /// Whether the agent has shown that it took the request.
+    pub has_started: bool,
+    pub has_ended: bool,
+}
+
+pub struct Tracker {
+    pub reply: Reply,
+    pub activity: ActivityRenderer,
+    pub(super) was_compacted: bool,
+    /// The model call that wrote the latest text has ended.
+    pub(super) has_model_returned: bool,
+    pub(super) session: String,
+    pub(super) team: Option<TeamState>,
+    /// The id of the prompt that was last handed out to be answered.
+    pub(super) asked: String,
+    pub(super) current: RequestProgress,
+    pub(super) running_tools: HashSet<String>,
+    pub(super) failure: Option<GatewayRefusal>,
+    pub(super) steer: Option<SteeringMessage>,
+    pub(super) gap: Option<FrameGap>,
+}
+
+impl Tracker {
+    pub fn new(reply: Reply, session: &str, is_team: bool, detail: TrajectoryDetail) -> Self {
+        Self {
+            reply,
+            activity: ActivityRenderer::new(detail),
+            was_compacted: false,
+            has_model_returned: false,
+            session: session.into(),
+            team: is_team.then(TeamState::default),
+            asked: String::new(),
+            current: RequestProgress::default(),
+            running_tools: HashSet::new(),
+            failure: None,
+            steer: None,
+            gap: None,
+        }
+    }
+
+    /// Listens to this request from now on.
+    pub fn follow(&mut self, request: &str, is_answer: bool) {
+        self.reply.end_text();
+        self.current = RequestProgress {
+            request: request.into(),
+            is_answer,
+            ..RequestProgress::default()
+        };
+        self.steer = None;
+        self.gap = None;
+        if let Some(team) = &mut self.team {
+            team.begin_round();
+        }
+    }
+
+    pub fn steer(&mut self, request: &str) {
+        self.steer = Some(SteeringMessage {
+            request: request.into(),
+            is_held: false,
+        });
+    }
+
+    pub fn was_prompted(&self) -> bool {
+        !self.asked.is_empty()
+    }
+
+    /// Whether the agent has taken the latest message or answer.
+    pub fn has_started(&self) -> bool {
+        self.current.has_started && self.steer.is_none()
+    }
+
+    pub fn can_be_steered(&self) -> bool {
+        self.has_started()
+            && self.team.is_none()
+            && self.gap.is_none()
+            && self.current.prompts.is_empty()
+    }
+
+    /// Whether silence is to be expected: a tool runs, or output is held back, as it is after an
+    /// answer.
+    pub fn is_working(&self) -> bool {
+        !self.running_tools.is_empty() || self.current.is_answer || self.gap.is_some()
+    }
+
+    pub fn has_gap(&self) -> bool {
+        self.gap.is_some()
+    }
+
+    pub fn has_agent_died(&self) -> bool {
+        self.failure
+            .as_ref()
+            .is_some_and(GatewayRefusal::means_agent_died)
+    }
+
+    /// Whether the gateway has summarized its context since the last call. It may have lost our
+    /// instructions with it.
+    pub fn take_compaction(&mut self) -> bool {
+        std::mem::take(&mut self.was_compacted)
+    }
+
+    /// Once a team's request has ended, the silence after which the turn has too.
+    pub fn quiet_period(&self) -> Option<Duration> {
+        self.team
+            .as_ref()
+            .filter(|_| self.current.has_ended)?
+            .quiet_period()
+    }
+
+    /// Whether someone of a team is known to work, so that its end is still to come.
+    pub fn is_team_busy(&self) -> bool {
+        self.team.as_ref().is_some_and(TeamState::is_busy)
+    }
+}

@@ -1,18 +1,18 @@
-//! What the host looks up for each call: variables and stored keys. Rust never reads the process
-//! environment.
+//! The environment variables and stored keys that the host looks up for each call. The Rust code
+//! never reads the process environment itself.
 
 use std::collections::HashMap;
 
-/// By name.
+/// A map from names to values.
 type Values = HashMap<String, String>;
 
 #[derive(Default, Clone)]
 pub struct Environment {
-    /// Only from sources that the user controls, never from a project's `.env`.
+    /// The variables from sources that the user controls. A project's `.env` is never one of them.
     variables: Values,
-    /// Keys from DSH's credentials.
+    /// The keys from DSH's credentials.
     credentials: Values,
-    /// Keys from the launch environment.
+    /// The keys from the environment in which the host was launched.
     keys: Values,
 }
 
@@ -33,7 +33,7 @@ impl Environment {
         non_blank(&self.credentials, name)
     }
 
-    /// A key, and where it came from in words for the user.
+    /// Returns the key with this name, and a phrase that tells the user where it came from.
     pub fn key(&self, name: &str) -> Option<(&str, String)> {
         let stored = self
             .stored(name)
@@ -56,7 +56,7 @@ impl Environment {
     }
 }
 
-/// A blank value counts as unset.
+/// Looks up a value, and treats a blank one as unset.
 fn non_blank<'a>(values: &'a Values, name: &str) -> Option<&'a str> {
     values
         .get(name)

@@ -1,4 +1,8 @@
-//! Reads JSON as people and models type it, guided by the schema of the Rust type it should become.
+//! Reads JSON leniently, as people and models type it.
+//!
+//! The JSON Schema of the target Rust type guides the reading: `"5_000"` becomes a number,
+//! `max_chars` matches `maxChars`, and a comma-separated string becomes a list. [`arguments`] reads
+//! the arguments of a call in this way, and the settings use [`coerce`] for each value.
 
 use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
 use serde::de::DeserializeOwned;
@@ -10,10 +14,11 @@ use crate::{
     text,
 };
 
-/// No name is longer, so no more of a mistyped one is compared or shown.
+/// No real name is longer than this, so a mistyped name is cut here before it is compared or shown.
 const MAX_NAME_CHARS: usize = 64;
 
-/// A self-contained schema in which an optional field is absent, never null.
+/// Returns a self-contained schema for `T`, in which an optional field may be absent but is never
+/// null.
 pub fn schema_of<T: JsonSchema>() -> Value {
     let settings = SchemaSettings::draft07().with(|settings| {
         settings.inline_subschemas = true;
@@ -37,7 +42,7 @@ fn simplify(schema: &mut Schema) {
     if let Some(Value::Array(choices)) = schema.get_mut("enum") {
         choices.retain(|choice| !choice.is_null());
     }
-    // A doc comment's line breaks are only where its source was wrapped.
+    // The line breaks in a doc comment come only from wrapping the source.
     if let Some(Value::String(description)) = schema.get_mut("description") {
         *description = description.replace('\n', " ");
     }
@@ -46,7 +51,7 @@ fn simplify(schema: &mut Schema) {
     }
 }
 
-/// What models call our arguments in other tools, by our name for each.
+/// Each of our argument names, with the names that models know for it from other tools.
 const SYNONYMS: [(&str, &str); 12] = [
     (
         "maxChars",
@@ -68,7 +73,7 @@ const SYNONYMS: [(&str, &str); 12] = [
     ("fresh", "refresh reload force cache noCache"),
 ];
 
-/// The known name that a caller most likely meant by this one.
+/// Returns the known name that the caller most likely meant by `typed`.
 pub fn suggest_name<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
     let is_synonym = |name: &&str| {
         SYNONYMS.iter().any(|(own, others)| {
@@ -91,7 +96,8 @@ fn unknown_argument(typed: &str, schema: &Value) -> Error {
     Error::InvalidArgument(format!("There is no argument {typed}. {advice}"))
 }
 
-/// Parses a request that DSH made itself. A later DSH adds fields of its own, which are no mistake.
+/// Parses a request that DSH made itself. Unknown fields are ignored, because a later version of
+/// DSH may add some.
 pub fn host_arguments<T: JsonSchema + DeserializeOwned>(given: &Value) -> Result<T> {
     let schema = schema_of::<T>();
     let mut given = given.clone();
@@ -101,8 +107,8 @@ pub fn host_arguments<T: JsonSchema + DeserializeOwned>(given: &Value) -> Result
     arguments(&given)
 }
 
-/// Parses the arguments of a call. Blank ones count as absent. An unknown one is refused, as the
-/// caller would believe that it was obeyed.
+/// Parses the arguments of a call. A blank argument counts as absent. An unknown argument is
+/// refused, because the caller would otherwise believe that it had an effect.
 pub fn arguments<T: JsonSchema + DeserializeOwned>(given: &Value) -> Result<T> {
     let invalid = Error::InvalidArgument;
     let schema = schema_of::<T>();
@@ -149,7 +155,8 @@ pub fn is_blank(value: &Value) -> bool {
     value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty())
 }
 
-/// The value in the type and range that the schema asks for, if it plainly means one.
+/// Converts `value` to the type that the schema asks for. Returns `None` if its meaning is unclear
+/// or it is out of range.
 pub fn coerce(value: &Value, schema: &Value) -> Option<Value> {
     let text = match value {
         Value::String(text) => Some(text.trim().to_owned()),
@@ -209,7 +216,7 @@ fn coerce_fields(fields: &Map<String, Value>, schema: &Value) -> Option<Value> {
     coerced.collect::<Option<_>>().map(Value::Object)
 }
 
-/// The entries of a list, which may be typed as one comma-separated string.
+/// Returns the entries of a list, which may have been typed as one comma-separated string.
 pub fn list_items(value: &Value) -> Vec<Value> {
     let items = match value {
         Value::Array(items) => items.clone(),
@@ -219,7 +226,7 @@ pub fn list_items(value: &Value) -> Vec<Value> {
     items.into_iter().filter(|item| !is_blank(item)).collect()
 }
 
-/// What the schema accepts, in words.
+/// Describes what the schema accepts, for use in an error message.
 pub fn expected(schema: &Value) -> String {
     if let Some(words) = schema["expected"].as_str() {
         return words.into();
@@ -255,12 +262,12 @@ fn fold(word: &str) -> String {
         .collect()
 }
 
-/// Equal but for letter case and word separators.
+/// Compares two words, ignoring letter case and word separators.
 pub fn same_word(a: &str, b: &str) -> bool {
     fold(a) == fold(b)
 }
 
-/// The known word that `typed` is most likely a slip for.
+/// Returns the known word of which `typed` is most likely a misspelling.
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = fold(text::head(typed, MAX_NAME_CHARS));
     let allowed = (typed.chars().count() / 4).clamp(1, 3);

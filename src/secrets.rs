@@ -1,4 +1,5 @@
-//! Masks secrets in what a peer said: those that we sent it, and whatever looks like one.
+//! Masks secrets in the messages of a remote service: the secrets that we sent to it, and any text
+//! that looks like one.
 
 use std::{borrow::Cow, sync::LazyLock};
 
@@ -7,7 +8,7 @@ use regex::Regex;
 
 use crate::{call::Call, config::credentials};
 
-/// Masking a shorter one would garble ordinary words.
+/// Masking a secret that is shorter than this would garble ordinary words.
 const MIN_SECRET_BYTES: usize = 7;
 
 static SECRETS: LazyLock<Regex> = LazyLock::new(|| {
@@ -22,11 +23,13 @@ static SECRETS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&shapes.join("|")).expect("a test uses the pattern")
 });
 
+/// Replaces everything that looks like a key, a token or a password with `[redacted]`.
 pub fn redact(text: &str) -> Cow<'_, str> {
     SECRETS.replace_all(text, "${lead}${query}${scheme}${user}[redacted]${at}")
 }
 
-/// The secrets in one call's settings and credentials. A peer may repeat them in an error.
+/// Masks the secrets of one call's settings and credentials, which a service may repeat in an
+/// error.
 #[derive(Default)]
 pub struct SecretMasker(Vec<String>);
 
@@ -65,7 +68,8 @@ impl SecretMasker {
             .filter_map(|secret| secret.expose())
             .chain(stored)
             .chain(in_addresses);
-        // A header, a cookie or a query holds its secrets among other words.
+        // A header, a cookie or a query string holds its secrets among other words, so each is
+        // split into its values.
         let values = all
             .flat_map(|text| text.split([' ', ';', '&', '"', '\'']))
             .map(|part| {

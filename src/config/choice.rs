@@ -1,5 +1,5 @@
-//! Settings that choose a gateway model, mode or template: the catalog's entries and the session
-//! overrides.
+//! The settings that choose a gateway model, mode or template: the entries of the model catalog,
+//! and the session overrides.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -23,7 +23,7 @@ pub struct ModelChoice {
 }
 
 impl ModelChoice {
-    /// This, with its blanks filled from a weaker choice.
+    /// Fills each field that is not set from `lower`, a choice of lower priority.
     pub fn with_fallback(self, lower: Self) -> Self {
         Self {
             model_name: self.model_name.or(lower.model_name),
@@ -41,7 +41,7 @@ impl ModelChoice {
         has_word(&self.mode(), "plan")
     }
 
-    /// Changes to the plan mode that goes with this one.
+    /// Switches to the plan variant of the current mode.
     pub fn start_planning(&mut self) {
         let kind = if has_word(&self.mode(), "code") {
             "code"
@@ -59,7 +59,8 @@ impl ModelChoice {
     }
 }
 
-/// The gateway's older names have the words in another order, as in `code.team`.
+/// Checks whether any part of the mode's name is `word`. The position is ignored because the
+/// gateway's older names have the words in another order, as in `code.team`.
 fn has_word(mode: &str, word: &str) -> bool {
     mode.split('.').any(|part| part.trim() == word)
 }

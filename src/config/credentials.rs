@@ -3,7 +3,7 @@
 use super::{settings::Settings, values::VariableName};
 
 pub const FETCH_KEY: &str = "TAVILY_FETCH_API_KEY";
-/// Not `GITHUB_TOKEN`, which many machines have for other programs.
+/// The default is not `GITHUB_TOKEN`, because many machines set that variable for other programs.
 const GITHUB_TOKEN: &str = "UPLINK_GITHUB_TOKEN";
 pub const AUTH_TOKEN: &str = "JIUWEN_AUTH_TOKEN";
 pub const ACCESS_TOKEN: &str = "JIUWEN_ACCESS_TOKEN";
@@ -11,8 +11,8 @@ pub const COOKIE: &str = "JIUWEN_COOKIE";
 pub const AUTHORIZATION: &str = "JIUWEN_AUTHORIZATION";
 pub const X_TOKEN: &str = "JIUWEN_X_TOKEN";
 
-/// Each secret's path on the card, and its name in DSH's credentials. Where the path is that of a
-/// setting, the credential stands in while the setting is empty.
+/// Lists each secret's path on the card, with its name in DSH's credentials. If the path is also a
+/// setting, the credential is used while that setting is empty.
 pub fn names(settings: &Settings) -> Vec<(&'static str, String)> {
     let search = &settings.search;
     let all = [

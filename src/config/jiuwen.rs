@@ -1,4 +1,4 @@
-//! The `jiuwen` section.
+//! The `jiuwen` section of the settings.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -163,7 +163,8 @@ impl Default for JiuwenSettings {
 }
 
 impl JiuwenSettings {
-    /// Never empty, since DSH can select only what is listed. The default model comes first.
+    /// Returns the models to list, with the default model first. The list is never empty, because
+    /// DSH can select only a listed model.
     pub fn catalog(&self) -> Vec<ModelEntry> {
         let mut models = if self.models.is_empty() {
             Self::default().models
@@ -176,7 +177,7 @@ impl JiuwenSettings {
         models
     }
 
-    /// What a turn runs with if nothing else chooses.
+    /// Returns the model choice that a turn uses when nothing overrides it.
     pub fn choice(&self) -> ModelChoice {
         let filled = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
         ModelChoice {

@@ -1,4 +1,4 @@
-//! The `jiuwen` keys that pass DSH's tools to Jiuwen.
+//! The `jiuwen` settings that offer DSH's tools to Jiuwen.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

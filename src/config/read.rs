@@ -1,4 +1,5 @@
-//! Turns whatever the user wrote into settings. It cannot fail, and no warning repeats a value.
+//! Turns whatever the user wrote into settings. Reading cannot fail, and a warning never repeats a
+//! value, because the value could be a secret.
 
 use heck::ToShoutySnakeCase;
 use serde_json::{Map, Value, json};
@@ -48,7 +49,7 @@ pub fn read(given: &Value, environment: &Environment) -> Settings {
     }
 }
 
-/// The environment variables that override settings.
+/// Lists the environment variables that override settings.
 pub fn variable_names() -> Vec<String> {
     jiuwen_variables(&input::schema_of::<Settings>())
         .map(|(_, variable)| variable)
@@ -69,14 +70,14 @@ fn jiuwen_variables(schema: &Value) -> impl Iterator<Item = (&str, String)> {
     })
 }
 
-/// The schema of the setting or the block at a path such as `search.exa.baseURL`. The empty path
-/// is the whole.
+/// Returns the schema of the setting or block at a path such as `search.exa.baseURL`. The empty
+/// path gives the whole schema.
 pub(super) fn field_at<'a>(schema: &'a Value, path: &str) -> &'a Value {
     let steps = path.split_terminator('.');
     steps.fold(schema, |block, key| &block["properties"][key])
 }
 
-/// The clean form of one value, if the setting takes it.
+/// Returns the normalized form of `value`, or `None` if the setting at `path` does not accept it.
 pub(super) fn clean_value(path: &str, value: &Value, field: &Value) -> Option<Value> {
     let clean = input::coerce(value, field)?;
     let alone = path
@@ -179,7 +180,8 @@ impl<'a> SettingsReader<'a> {
     }
 
     fn warn_unknown(&mut self, section: &str, typed: &str) {
-        // A line such as `apiKey tvly-123` makes the secret part of a key.
+        // A mistyped line such as `apiKey tvly-123` puts the secret in the key, so a key that does
+        // not look like a name is not shown.
         let is_plain = typed.len() <= 40
             && typed
                 .chars()
@@ -195,7 +197,8 @@ impl<'a> SettingsReader<'a> {
         self.warnings.push(warning);
     }
 
-    /// Looks in the same block first, then for a key that was put in the wrong one.
+    /// Suggests a setting for an unknown key. The key's own block is searched first, and then the
+    /// other sections, in case the key was put in the wrong one.
     fn suggestion(&self, section: &str, typed: &str) -> Option<String> {
         let bare = typed.rsplit('.').next().unwrap_or(typed);
         let mut levels = std::iter::once(section).chain(field_names(self.schema));

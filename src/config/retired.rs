@@ -1,6 +1,7 @@
-//! Keys of the replaced plugins that have no effect here, each with its reason.
+//! The settings of the replaced plugins that have no effect here. A user who moves a settings block
+//! over gets a warning with the reason for each.
 
-/// Section, keys and reason.
+/// Each row holds a section, its space-separated keys, and the reason why they are ignored.
 const RETIRED: &[(&str, &str, &str)] = &[
     (
         "jiuwen",

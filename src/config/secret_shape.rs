@@ -1,6 +1,6 @@
-//! Tells a key or a token from the name of a variable. Pure.
+//! Tells an API key or a token from the name of a variable, by the shape of the text.
 
-/// How the keys of well-known services start.
+/// The prefixes of the keys of well-known services.
 const PREFIXES: [&str; 12] = [
     "BSA",
     "ghp_",
@@ -16,7 +16,8 @@ const PREFIXES: [&str; 12] = [
     "tvly-",
 ];
 const SHORTEST_SECRET: usize = 20;
-/// A name has a word break before it grows this long, or else no digit.
+/// A word that is longer than this and contains a digit is taken for a secret. Variable names have
+/// an underscore before they grow this long.
 const LONGEST_WORD_WITH_DIGIT: usize = 30;
 
 pub fn is_secret(text: &str) -> bool {
@@ -27,8 +28,8 @@ pub fn is_secret(text: &str) -> bool {
     text.len() >= SHORTEST_SECRET && (has_prefix || is_uuid || text.split('_').any(is_random))
 }
 
-/// In `myCompanyKey2` a new word starts every few letters. In random text, about every other
-/// character would start one.
+/// Checks whether a word looks random. In a name such as `myCompanyKey2`, a new word starts every
+/// few letters. In random text, about every other character would start one.
 fn is_random(word: &str) -> bool {
     let bytes = word.as_bytes();
     let starts_word = |pair: &&[u8]| {

@@ -1,4 +1,4 @@
-//! The three sections, and the first two of them.
+//! The root of the settings, and its `fetch` and `search` sections.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -23,10 +23,10 @@ pub struct Settings {
     pub search: SearchSettings,
     /// JiuwenSwarm as a model provider.
     pub jiuwen: JiuwenSettings,
-    /// What was not taken as written. None repeats a value.
+    /// A warning for each value that was not used as written. No warning repeats a value.
     #[serde(skip)]
     pub warnings: Vec<String>,
-    /// The paths of the settings that hold a key in place of its name.
+    /// The paths of the settings that hold a key where the name of a variable belongs.
     #[serde(skip)]
     pub misplaced_secrets: Vec<String>,
 }
@@ -155,7 +155,7 @@ pub struct SearchSettings {
 }
 
 impl SearchSettings {
-    /// Each once. An empty list means the default.
+    /// Returns the engines to try, in order and without duplicates. An empty setting means Tavily.
     pub fn order(&self) -> Vec<EngineId> {
         let mut order = Vec::new();
         for engine in &self.engines {
@@ -169,7 +169,8 @@ impl SearchSettings {
         order
     }
 
-    /// Where its key is looked up. `None` for an engine that takes none.
+    /// Returns the name under which the engine's key is looked up, or `None` if the engine takes no
+    /// key.
     pub fn key_name(&self, engine: EngineId) -> Option<&str> {
         let name = match engine {
             EngineId::Tavily => &self.api_key_env,

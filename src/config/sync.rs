@@ -1,4 +1,4 @@
-//! The `jiuwen` keys that keep Jiuwen in step with DSH.
+//! The `jiuwen` settings that keep Jiuwen in sync with DSH.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -42,6 +42,7 @@ pub struct SyncSettings {
     sync_schedule: Option<bool>,
 }
 
+/// A kind of state that can be synced. `Anything` stands for the master switch, `hostSync`.
 #[derive(Clone, Copy)]
 pub enum SyncFeature {
     Anything,
@@ -62,6 +63,7 @@ pub enum SyncFeature {
 }
 
 impl SyncSettings {
+    /// Checks whether a feature is on. A switch that is not set follows its parent switch.
     pub fn has(&self, item: SyncFeature) -> bool {
         let own = match item {
             SyncFeature::Anything => None,

@@ -9,12 +9,12 @@ use super::{
 };
 use crate::input;
 
-/// Both maps are by a setting's path.
+/// The result of checking the card's values. The keys of both maps are the paths of settings.
 #[derive(Default)]
 pub struct Validation {
-    /// What to save. Null restores the default. Secrets are not repeated.
+    /// The values to save. Null restores the default. Secrets are left out.
     pub values: Map<String, Value>,
-    /// What was expected instead.
+    /// For each rejected value, a description of what the setting accepts.
     pub errors: Map<String, Value>,
 }
 
@@ -23,11 +23,12 @@ pub fn validate(typed: &Value) -> Validation {
     let secrets = credentials::names(&Settings::default());
     let mut validation = Validation::default();
     for (path, value) in typed.as_object().into_iter().flatten() {
-        // A key that is only ever a credential is checked as Tavily's is.
+        // Some secrets exist only as credentials and have no schema, so every secret is checked
+        // against the schema of Tavily's key.
         let is_secret = secrets.iter().any(|(secret, _)| secret == path);
         let setting = if is_secret { "search.apiKey" } else { path };
         let field = field_at(&schema, setting);
-        // A block, or a list of them, is typed as JSON.
+        // The user types a block, or a list of blocks, as JSON.
         let may_be_json = field["type"] == "object" || field["type"] == "array";
         let structured = value
             .as_str()

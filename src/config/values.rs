@@ -65,7 +65,8 @@ impl TryFrom<String> for HeaderText {
     }
 }
 
-/// Names a key, and is shown in messages. So a key that is pasted here by mistake is refused.
+/// The name of the variable that holds a key. The name is shown in messages, so a key that is
+/// pasted here by mistake is refused.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 #[schemars(extend("expected" = "the name of a variable, such as TAVILY_API_KEY, and not the key itself"))]
@@ -128,7 +129,7 @@ impl From<Endpoint> for String {
     }
 }
 
-/// Port 0 is any that is free.
+/// An address to listen on. Port 0 means any free port.
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
 #[schemars(extend("expected" = "an IP address of this machine, with or without a port"))]

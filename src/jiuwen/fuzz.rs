@@ -17,7 +17,8 @@ use super::{
 };
 use crate::{config::TrajectoryDetail, secrets};
 
-/// A frame to a line. A line that holds a JSON list is the history, read after a lost connection.
+/// Feeds a tracker one frame for each line. A line that holds a JSON list is used as the history
+/// that is read after a lost connection.
 pub fn frames(bytes: &[u8]) {
     for (is_team, detail) in [
         (false, TrajectoryDetail::Full),
@@ -59,7 +60,7 @@ fn try_dialog(dialog: &Dialog) {
     dialog.decide(&json!({ "answers": [{ "id": "0", "selected": ["Approve"], "custom": "x" }] }));
 }
 
-/// DSH keeps the text of `block-end`, so it must equal what the deltas showed.
+/// Checks that the text of each `block-end` equals its deltas, because DSH keeps that text.
 fn assert_blocks_are_whole(chunks: Vec<Chunk>) {
     let mut shown = HashMap::new();
     for chunk in chunks {
@@ -82,7 +83,7 @@ fn assert_blocks_are_whole(chunks: Vec<Chunk>) {
     assert!(shown.is_empty(), "a block was left open");
 }
 
-/// Whatever opens must open again the same, once saved.
+/// Checks that a stored file which can be loaded is unchanged by saving and loading it again.
 pub fn stored(bytes: &[u8]) {
     if let Ok(mapping) = serde_json::from_slice::<Mapping>(bytes) {
         assert_eq!(

@@ -1,4 +1,22 @@
-//! JiuwenSwarm as a model provider. The folders are listed from the top layer down.
+//! JiuwenSwarm as a model provider for DSH.
+//!
+//! DSH calls a provider once for each step of its agent loop, sends the whole conversation, and
+//! reads a stream of chunks. The JiuwenSwarm gateway runs an agent of its own behind a WebSocket,
+//! and keeps the conversation itself. This module translates between the two.
+//!
+//! [`chat`] serves one stream, which a [`Host`] represents. It answers requests for titles and
+//! summaries locally. It gives any other stream to the turn that is waiting for it, or starts a new
+//! turn. [`SharedState`] holds what outlives a turn.
+//!
+//! The folders are layers, listed here and below from the top down:
+//!
+//! - `commands` is the `/jiuwen` command.
+//! - `turn` runs one turn: it sends the message, and turns the gateway's frames into chunks.
+//! - `sync` keeps the gateway in sync with DSH, and undoes its gateway-wide changes afterwards.
+//! - `compose` builds the message from what the Jiuwen session has not yet been sent.
+//! - `tools` serves DSH's tools to Jiuwen over MCP.
+//! - `session` maps each DSH session to a Jiuwen session, and chooses its model and mode.
+//! - `dsh` and `gateway` hold the protocol of each side.
 
 pub mod commands;
 
@@ -32,7 +50,8 @@ pub use self::{
 };
 use crate::call::Call;
 
-/// Serves one stream. An error goes to whichever stream the turn has by then.
+/// Serves one stream. A turn may move on to later streams, so an error goes to the stream that the
+/// turn has when it fails.
 pub async fn chat(call: &Call, shared: &SharedState, mut host: Host) {
     if let Some(answer) = local_answer(shared, &host).await {
         let mut reply = Reply::default();
@@ -41,7 +60,8 @@ pub async fn chat(call: &Call, shared: &SharedState, mut host: Host) {
         host.show(&mut reply);
         return;
     }
-    // A tool that asks the model would otherwise wait for the turn that waits for it.
+    // If a tool calls the model during a turn, that call needs its own session. It would otherwise
+    // wait for the turn, which is waiting for the tool.
     let session = host.request.session_id.as_deref();
     let is_from_tool = session.is_some_and(|id| shared.handovers.awaits_tools(id));
     host.request.detach_side_call(is_from_tool);
@@ -52,7 +72,8 @@ pub async fn chat(call: &Call, shared: &SharedState, mut host: Host) {
     outcome.unwrap_or_else(host.failure_reporter());
 }
 
-/// Titles and summaries cost no gateway turn.
+/// Answers a request for a title or a summary without a gateway turn. Returns `None` for any other
+/// request.
 async fn local_answer(shared: &SharedState, host: &Host) -> Option<String> {
     let request = &host.request;
     match request.purpose.as_deref()? {

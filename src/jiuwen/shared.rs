@@ -1,4 +1,4 @@
-//! What all of one plugin instance's turns, commands and notices share.
+//! The state that all turns, commands and notices of one plugin instance share.
 
 use std::{path::Path, sync::Arc};
 

@@ -1,14 +1,15 @@
-//! Reading what another program sends, so that one odd field never costs the rest.
+//! Lenient decoding of another program's JSON, so that one unexpected field never loses the others.
 
 use serde::{Deserialize, Deserializer, de::DeserializeOwned};
 use serde_json::Value;
 
-/// A value of the wrong shape is read as the default.
+/// Decodes a value. A value of the wrong shape gives the default.
 pub fn decode<T: DeserializeOwned + Default>(value: &Value) -> T {
     T::deserialize(value).unwrap_or_default()
 }
 
-/// The same for one field. It is sound only under [`decode`], where the JSON is parsed already.
+/// Decodes one field, and gives the default if it has the wrong shape. This is sound only under
+/// [`decode`], where the JSON has already been parsed.
 #[expect(clippy::unnecessary_wraps, reason = "serde fixes the signature")]
 pub fn field<'de, D, T>(deserializer: D) -> Result<T, D::Error>
 where

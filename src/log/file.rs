@@ -1,5 +1,5 @@
-//! The log's file. It is opened for each line, so that several processes can share it and any can
-//! start a new one.
+//! The log file and its rotation. The file is opened anew for each line, so that several processes
+//! can share it and any of them can rotate it.
 
 use std::{
     fs::{self, File},
@@ -7,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-/// The file before it is kept too.
+/// The size at which the file is rotated. One earlier file is kept.
 const MAX_BYTES: u64 = 4 << 20;
 
 pub struct CappedFile(PathBuf);
@@ -26,7 +26,7 @@ impl CappedFile {
             Err(_) => fs::create_dir_all(self.0.parent().unwrap_or(&self.0))?,
         }
         let mut options = File::options();
-        // It shows which pages were read.
+        // The log shows which pages were read, so only its owner may read it.
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         options

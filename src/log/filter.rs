@@ -1,16 +1,16 @@
-//! What `UPLINK_LOG` asks for: a level, or a list such as `info,jiuwen=debug`. Pure.
+//! Parses the value of `UPLINK_LOG`: a level, or a list such as `info,jiuwen=debug`.
 
 use tracing::{Metadata, level_filters::LevelFilter};
 use tracing_subscriber::filter::Targets;
 
 const CRATE: &str = "dsh_uplink::";
-/// The modules that have anything to say.
+/// The top-level modules that emit events.
 const AREAS: [&str; 4] = ["fetch", "search", "jiuwen", "net"];
 
 pub struct LogFilter(Targets);
 
 impl LogFilter {
-    /// `None` if it lets nothing through.
+    /// Parses a filter. Returns `None` if the filter would let no event through.
     pub fn parse(typed: &str) -> Result<Option<Self>, String> {
         let mut clean = typed
             .to_lowercase()
@@ -49,8 +49,9 @@ impl LogFilter {
             .unwrap_or(LevelFilter::OFF)
     }
 
-    /// No library's events pass, since those show headers and bodies. Our spans do, to place other
-    /// areas' events.
+    /// Checks whether an event or a span is logged. The events of libraries never are, because they
+    /// show headers and bodies. Our own spans always are, because they give context to the events
+    /// of other areas.
     pub fn allows(&self, metadata: &Metadata) -> bool {
         let module = metadata.target().strip_prefix(CRATE);
         module.is_some_and(|module| {

@@ -1,7 +1,12 @@
-//! The log, which `UPLINK_LOG` switches on. Each plugin instance has its own.
+//! The diagnostic log, which the variable `UPLINK_LOG` switches on.
 //!
-//! An event may hold hosts, paths, kinds, ids, sizes and times. It never holds a query, a header,
-//! an error's words, or what a user, a page or a model wrote.
+//! The rest of the code emits events with the macros of `tracing`. [`open`] parses the variable
+//! into a `LogFilter` and builds a subscriber that writes to a [`Destination`]: standard error, or
+//! a file of limited size. There is no global subscriber. Each plugin instance attaches its own to
+//! the tasks that it spawns.
+//!
+//! An event may hold hosts, paths, kinds, ids, sizes and times. It must never hold a query, a
+//! header, the text of an error, or anything that a user, a page or a model wrote.
 
 mod file;
 mod filter;
@@ -32,7 +37,8 @@ pub fn file_in(data_folder: &Path) -> PathBuf {
     data_folder.join("uplink.log")
 }
 
-/// `None` if the value switches it off. The error is a warning for the user.
+/// Builds the subscriber for a value of `UPLINK_LOG`. Returns `None` if the value switches the log
+/// off. The error is a warning for the user.
 pub fn open(
     typed: &str,
     destination: Destination,

@@ -1,8 +1,9 @@
-//! The queues for CPU work, so that small work never waits for a whole large job.
+//! The queues for CPU work, which keep a small job from waiting for the whole of a large one.
 //!
-//! Each kind of work has a lane. But a large file may be quick to read, and its size cannot show
-//! that. So while its lane is full, a job also gets a short trial in an express slot. If it does
-//! not finish there, it is dropped, and begins again when its turn comes.
+//! Each kind of work has a lane with a fixed number of permits. A large file may still be quick to
+//! read, and its size does not show that. So while its lane is full, a job also gets a short trial
+//! run in an express slot. If the job does not finish there, it is dropped, and it starts again
+//! when it gets a permit.
 
 use std::{pin::pin, sync::Arc, time::Duration};
 
@@ -15,15 +16,16 @@ use crate::error::{Error, Result};
 
 const MAX_JOBS_IN_LANE: usize = 4;
 const TRIAL_TIME: Duration = Duration::from_secs(5);
-/// Each class of size has one express slot, so that a trial never waits for those of far larger
-/// files. The last class has no upper end.
+/// The upper bounds of the size classes. The last class has no bound. Each class has one express
+/// slot, so that a trial never waits for the trial of a far larger file.
 const SIZE_CLASS_ENDS: [usize; 3] = [256 << 10, 1 << 20, 4 << 20];
 
 #[derive(Clone, Copy)]
 pub enum Lane {
     SmallText,
     LargeText,
-    /// A small PDF may take a thousand times as long as a web page of its size.
+    /// Files have their own lanes, because a small PDF may take a thousand times as long as a web
+    /// page of the same size.
     SmallFile,
     LargeFile,
 }
@@ -35,7 +37,7 @@ pub struct Workload {
 }
 
 pub struct Lanes {
-    /// By [`Lane`].
+    /// The permits of each lane, indexed by [`Lane`].
     permits: [Arc<Semaphore>; 4],
     express_slots: [Semaphore; SIZE_CLASS_ENDS.len() + 1],
     trial_time: Duration,
@@ -60,13 +62,13 @@ impl Lanes {
         permits.acquire_owned().await.map_err(|_| Error::Closed)
     }
 
-    /// Calls `attempt` once, or a second time after a trial that was too short.
+    /// Runs a job. `attempt` is called once, or twice if the trial run times out.
     pub async fn run<T, Attempt: Future<Output = Result<T>>>(
         &self,
         workload: Workload,
         attempt: impl Fn() -> Attempt,
     ) -> Result<T> {
-        // It keeps its place in the lane's queue throughout the trial.
+        // The job keeps its place in the lane's queue throughout the trial.
         let mut queued_permit = pin!(self.enter(workload.lane));
         if let Some(slots) = self.express_slot(workload) {
             let slot = tokio::select! {
@@ -88,7 +90,8 @@ impl Lanes {
         run_with_permit(queued_permit.await?, attempt()).await
     }
 
-    /// No job in a small lane takes long.
+    /// Returns the express slot for a job. The small lanes have none, because none of their jobs
+    /// takes long.
     fn express_slot(&self, Workload { lane, bytes }: Workload) -> Option<&Semaphore> {
         let class = SIZE_CLASS_ENDS.partition_point(|end| *end < bytes);
         matches!(lane, Lane::LargeText | Lane::LargeFile).then(|| &self.express_slots[class])
@@ -133,7 +136,7 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn a_slow_job_gives_way_and_begins_again_in_its_turn() {
+    async fn a_slow_job_leaves_the_express_slot_and_restarts_in_its_lane() {
         let lanes = with_full_lane(Duration::from_millis(1));
         let attempts = Cell::new(0);
         let slow = lanes.run(LARGE, || async {
@@ -157,7 +160,7 @@ mod tests {
         let job = lanes.run(LARGE, || async {
             attempts.set(attempts.get() + 1);
             make_room(&lanes);
-            // The slot is free again only once the job has its place in the lane.
+            // The slot is free again only once the job has a permit of its lane.
             let _slot = lanes.express_slot(LARGE).unwrap().acquire().await;
             Ok(attempts.get())
         });

@@ -1,4 +1,4 @@
-//! Locking that survives a panic elsewhere, since a panic is only ever one call's error.
+//! Locks a mutex even if it is poisoned. A panic must fail only the call in which it happened.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

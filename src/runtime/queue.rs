@@ -4,8 +4,9 @@ use tokio::time::{Instant, timeout_at};
 
 use crate::error::{Error, Result};
 
-/// Runs `work` with what `turn` gives. A timeout is put down to the queue if the wait took more of
-/// the time than the work had. `queue` ends the words "the queue for".
+/// Waits for `acquire`, and then runs `work` with the permit that it gives. A timeout is blamed on
+/// the queue if the wait took longer than the work ran. `queue` completes the phrase "the queue
+/// for" in that error.
 pub async fn wait_and_run<Permit, T, Work: Future<Output = Result<T>>>(
     queue: &str,
     deadline: Instant,

@@ -16,10 +16,11 @@ use crate::error::{Error, Result};
 
 const LOCK_TIMEOUT: Duration = Duration::from_secs(40);
 
+/// The result of loading a stored file.
 pub enum LoadOutcome<T> {
     Nothing,
     Found(Box<T>),
-    /// The file was unreadable, and now has this name.
+    /// The file was damaged, and has been renamed to this path.
     SetAside(PathBuf),
 }
 
@@ -33,7 +34,7 @@ impl<T> LoadOutcome<T> {
     }
 }
 
-/// A file later than `version` is refused and left alone.
+/// Loads a JSON file. A file whose format is newer than `version` is refused and left as it is.
 pub async fn load<T: DeserializeOwned>(path: &Path, version: u64) -> Result<LoadOutcome<T>> {
     let Some(bytes) = read(path).await? else {
         return Ok(LoadOutcome::Nothing);
@@ -46,7 +47,7 @@ pub async fn load<T: DeserializeOwned>(path: &Path, version: u64) -> Result<Load
     }
 }
 
-/// `None` if there is no such file.
+/// Reads a file. Returns `None` if the file does not exist.
 pub async fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     match tokio::fs::read(path).await {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
@@ -68,7 +69,7 @@ pub fn refuse_newer(path: &Path, stored: &Value, version: u64) -> Result<()> {
     Ok(())
 }
 
-/// Returns the file's new name.
+/// Renames a damaged file, and returns its new path.
 pub async fn set_aside(path: &Path) -> Result<PathBuf> {
     let aside = path.with_extension(format!(
         "damaged-{}",
@@ -96,7 +97,8 @@ pub async fn save(path: &Path, value: &impl Serialize) -> Result<()> {
         .map_err(|error| failure(path, &error))
 }
 
-/// Windows refuses while a virus scanner or an indexer has either file open, which is not for long.
+/// Moves `file` over `target`. Windows refuses that while a virus scanner or an indexer has either
+/// file open, which is brief, so the move is retried there.
 fn replace(target: &Path, file: tempfile::NamedTempFile) -> io::Result<()> {
     let mut written = file.into_temp_path();
     let mut tries_left = if cfg!(windows) { 20 } else { 0 };
@@ -111,9 +113,10 @@ fn replace(target: &Path, file: tempfile::NamedTempFile) -> io::Result<()> {
     }
 }
 
-/// Held until the file is dropped, or its process dies.
+/// Takes an exclusive lock on a file. The lock is held until the returned file is dropped or the
+/// process dies.
 pub async fn lock(path: &Path) -> io::Result<File> {
-    // Windows locks no file that is open for appending only.
+    // Windows cannot lock a file that is open only for appending.
     let file = File::options()
         .create(true)
         .read(true)

@@ -1,4 +1,5 @@
-//! The work that one plugin instance owns: cancellable, safe from panics, and awaited on close.
+//! Runs the work of one plugin instance, so that it can be cancelled, a panic becomes an error, and
+//! closing waits for it.
 
 use std::{sync::Arc, time::Duration};
 
@@ -12,7 +13,7 @@ use tracing::{Dispatch, instrument::WithSubscriber};
 use super::lanes::{Lane, Lanes, Workload};
 use crate::error::{Error, Result};
 
-/// DSH gives a plugin five seconds to unload.
+/// How long closing waits for work to stop. DSH gives a plugin five seconds to unload.
 const CLOSE_GRACE: Duration = Duration::from_secs(4);
 
 #[derive(Clone)]
@@ -20,7 +21,7 @@ pub struct Tasks {
     root: CancellationToken,
     tracker: TaskTracker,
     lanes: Arc<Lanes>,
-    /// Where the events of all this work go.
+    /// The log subscriber that every task gets.
     log: Option<Dispatch>,
 }
 
@@ -34,7 +35,7 @@ impl Tasks {
         }
     }
 
-    /// Runs one call. Cancelling or closing drops `work` where it stands.
+    /// Runs one call. Cancelling the call or closing the instance drops `work` at once.
     pub async fn run<T: Send + 'static>(
         &self,
         cancel: &CancellationToken,
@@ -57,7 +58,7 @@ impl Tasks {
         self.spawn(work).await?
     }
 
-    /// Starts work that nobody need wait for. It must end once a [`Self::token`] is cancelled.
+    /// Starts background work. The work must end once a [`Self::token`] is cancelled.
     pub fn spawn<T: Send + 'static>(
         &self,
         work: impl Future<Output = T> + Send + 'static,
@@ -68,7 +69,7 @@ impl Tasks {
         }
     }
 
-    /// Starts work that closing drops where it stands.
+    /// Starts background work that is dropped when the instance closes.
     pub fn spawn_until_closed(&self, work: impl Future + Send + 'static) {
         let work = self.token().run_until_cancelled_owned(work);
         self.spawn(async { drop(work.await) });
@@ -88,8 +89,8 @@ impl Tasks {
         .await
     }
 
-    /// The same for work whose size says little of its time, so that it may be tried out of turn
-    /// and begun again. It must have no effect but its result.
+    /// Like [`Self::compute`], but for work whose size says little about its duration. The work may
+    /// get a trial run out of turn and then be restarted, so it must have no side effects.
     pub async fn convert<T: Send + 'static>(
         &self,
         workload: Workload,
@@ -112,7 +113,7 @@ impl Tasks {
         self.tracker.spawn_blocking(move || work(&token)).await?
     }
 
-    /// A token that closing cancels.
+    /// Returns a token that is cancelled when the instance closes.
     pub fn token(&self) -> CancellationToken {
         self.root.child_token()
     }

@@ -1,4 +1,4 @@
-//! What a subcommand may take, and how each is read from what was typed. Pure.
+//! The arguments that a subcommand can take, and how each is parsed.
 
 use std::{collections::HashMap, fmt, ops::Index};
 
@@ -14,7 +14,7 @@ const QUOTES: [(char, char); 5] = [
     ('「', '」'),
 ];
 
-/// Its name, in capitals, stands for it in the usage.
+/// A kind of argument. The usage line shows the variant's name in capitals.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Slot {
     Count,
@@ -45,7 +45,7 @@ pub enum Slot {
 pub struct Argument {
     pub slot: Slot,
     pub is_optional: bool,
-    /// It is the rest of the line.
+    /// Whether the argument takes the rest of the line.
     pub takes_rest: bool,
 }
 
@@ -72,7 +72,7 @@ pub const fn optional(argument: Argument) -> Argument {
     }
 }
 
-/// The value of each of a subcommand's slots. It is null for one that was left out.
+/// The value of each of a subcommand's arguments. An omitted argument is null.
 #[derive(Default)]
 pub struct ArgumentValues(pub HashMap<Slot, Value>);
 
@@ -93,7 +93,7 @@ impl Index<Slot> for ArgumentValues {
 }
 
 impl Slot {
-    /// The error says what is expected.
+    /// Parses the text of an argument. The error describes what is expected.
     pub fn read(self, typed: &str) -> Result<Value, &'static str> {
         let coerced = |schema: Value| input::coerce(&typed.into(), &schema);
         match self {
@@ -130,7 +130,8 @@ impl fmt::Display for Argument {
     }
 }
 
-/// The first word and what follows it. Quotes hold a word together, at its start or after `key=`.
+/// Splits a line into its first word and the rest. Quotes keep a word together if they open at its
+/// start or after `key=`.
 pub fn split_word(line: &str) -> (String, &str) {
     let bare = line.split(char::is_whitespace).next().unwrap_or("");
     let quoted_from = |start: usize| {
@@ -143,7 +144,8 @@ pub fn split_word(line: &str) -> (String, &str) {
     quoted.unwrap_or_else(|| (bare.into(), line[bare.len()..].trim_start()))
 }
 
-/// The gateway widens five fields by itself, but not six.
+/// Parses a cron expression. The gateway expands five fields to seven by itself, but not six, so
+/// the seventh is added here.
 fn read_cron(typed: &str) -> Result<Value, &'static str> {
     match typed.split_whitespace().count() {
         5 | 7 => Ok(typed.into()),

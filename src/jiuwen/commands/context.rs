@@ -1,4 +1,5 @@
-//! What a subcommand works with.
+//! The context in which a subcommand runs: the DSH session, the arguments, and access to the
+//! gateway.
 
 use std::time::Duration;
 
@@ -22,14 +23,14 @@ use crate::{
     },
 };
 
-/// Some requests call a model.
+/// The timeout is long because some requests call a model.
 const REPLY_TIMEOUT: Duration = Duration::from_mins(3);
 const SECOND_REPLY_TIMEOUT: Duration = Duration::from_secs(3);
 const WAIT_FOR_TURN: Duration = Duration::from_secs(5);
 
 pub struct Invocation {
     pub session_id: String,
-    /// What follows `/jiuwen`.
+    /// The text that follows `/jiuwen`.
     pub input: String,
     /// The model that is selected, if it is one of ours.
     pub model: Option<String>,
@@ -44,8 +45,8 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
-    /// The Jiuwen session's id. Checked, since some requests would create an unknown session,
-    /// empty.
+    /// Returns the id of the Jiuwen session. It fails if that session has not started, because some
+    /// requests would create an empty session for an unknown id.
     pub async fn own_session(&self) -> Result<String> {
         match self.shared.sessions.peek(&self.invocation.session_id).await {
             Some(mapping) if mapping.has_delivered() || mapping.unfinished => {
@@ -57,7 +58,8 @@ impl Context<'_> {
         }
     }
 
-    /// On a connection of its own. A failure in any of the gateway's spellings is an error.
+    /// Sends a request on a new connection. Each of the ways in which the gateway reports a failure
+    /// becomes an error.
     pub async fn ask<Reply: DeserializeOwned + Default>(
         &self,
         request: GatewayRequest<Reply>,
@@ -66,7 +68,8 @@ impl Context<'_> {
         gateway.send(&request).await?;
         gateway.reply_timeout = REPLY_TIMEOUT;
         let mut outcome = gateway.response_to(&request).await?;
-        // For some methods the gateway says that it has none, and then its agent answers after all.
+        // For some methods the gateway first replies that the method is unknown, and then its agent
+        // answers after all.
         if outcome
             .as_ref()
             .is_err_and(GatewayRefusal::means_unknown_method)
@@ -84,7 +87,7 @@ impl Context<'_> {
         Ok(decode(&reply))
     }
 
-    /// No turn of this session starts while the result lives.
+    /// Locks the session, so that no turn starts until the lock is dropped.
     pub async fn lock_between_turns(&self) -> Result<SessionLock> {
         let lock = self.shared.sessions.lock(&self.invocation.session_id);
         let busy =
@@ -92,7 +95,8 @@ impl Context<'_> {
         timeout(WAIT_FOR_TURN, lock).await.map_err(busy)?
     }
 
-    /// What the next turn would run with, if the session had made this choice.
+    /// Returns the model and mode that the next turn would use if the session's own choice were
+    /// `chosen`.
     pub fn next_choice(&self, chosen: &ModelChoice) -> Result<ModelChoice> {
         let request = ChatRequest {
             session_id: Some(self.invocation.session_id.clone()),
@@ -103,7 +107,7 @@ impl Context<'_> {
         choice::resolve(&self.call.settings.jiuwen, &request, chosen)
     }
 
-    /// What `/jiuwen mode` and `/jiuwen model` chose.
+    /// Returns the choice that was made with `/jiuwen mode` and `/jiuwen model`.
     pub async fn chosen(&self) -> ModelChoice {
         let mapping = self.shared.sessions.peek(&self.invocation.session_id).await;
         mapping.map(|mapping| mapping.chosen).unwrap_or_default()

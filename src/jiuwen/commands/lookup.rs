@@ -1,4 +1,4 @@
-//! Finds the subcommand that was meant, and gives help. Pure.
+//! Finds the subcommand that the typed words name, and writes the help.
 
 use super::{
     catalog::{self, TOPICS},
@@ -9,11 +9,11 @@ use crate::{
     input, text,
 };
 
-/// Of what is compared with the names of subcommands.
+/// A help topic is cut to this length before it is compared with the names of subcommands.
 const MAX_TOPIC_CHARS: usize = 64;
 
-/// The one with the most words that match. It is a slip if there is a word too many, and that is
-/// nearly another's.
+/// Finds the subcommand whose name matches the most leading words. If it takes no arguments and the
+/// next word nearly matches a longer name, the error suggests that name.
 pub fn find(typed: &[&str]) -> Result<&'static Subcommand> {
     let matching = |subcommand: &Subcommand| {
         let pairs = subcommand.words().zip(typed);

@@ -1,4 +1,9 @@
-//! The `/jiuwen` command. Its subcommands are listed in `catalog/`.
+//! The `/jiuwen` command, with which a person inspects and configures the gateway.
+//!
+//! Each subcommand is a `Subcommand` value in [`catalog`], which gives its name, arguments, help
+//! and action. [`run`] parses the typed line into a subcommand and its argument values, and
+//! performs the action with a `Context`. Most actions send one request, whose reply `view` renders
+//! as plain text with its secrets masked. The others are functions beside their catalog entries.
 
 mod arguments;
 pub mod catalog;
@@ -59,7 +64,8 @@ pub async fn run(call: &Call, shared: &SharedState, invocation: &Invocation) -> 
     }
 }
 
-/// Lines of `/jiuwen`. One that is JSON is also shown as each subcommand's reply.
+/// Parses each line as the input of `/jiuwen`. A line that is JSON is also rendered as the reply of
+/// every subcommand.
 #[cfg(any(test, fuzzing))]
 pub fn fuzz(bytes: &[u8]) {
     for line in String::from_utf8_lossy(bytes).lines() {

@@ -1,4 +1,4 @@
-//! From a typed line to a subcommand and its arguments. Pure.
+//! Parses a typed line into a subcommand and its arguments.
 
 use super::{
     arguments::{Argument, ArgumentValues, Slot, split_word},
@@ -53,7 +53,8 @@ pub fn parse(line: &str) -> Result<ParsedCommand> {
     Ok(ParsedCommand { subcommand, args })
 }
 
-/// The rest of a line keeps its quotes, unless they hold all of it together.
+/// Takes the text of one argument from the start of `rest`. An argument that takes the rest of the
+/// line keeps its quotes, unless they enclose all of it.
 fn take(argument: Argument, rest: &mut &str) -> String {
     let (word, after) = split_word(rest);
     if argument.takes_rest && (!after.is_empty() || argument.slot == Slot::Fields) {
@@ -101,7 +102,7 @@ mod tests {
     }
 
     #[test]
-    fn a_slip_is_named() {
+    fn a_mistake_is_named() {
         for (line, message) in [
             ("sesions", "Did you mean /jiuwen sessions?"),
             ("cron creat x", "Did you mean /jiuwen cron create?"),

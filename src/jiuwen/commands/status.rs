@@ -1,4 +1,5 @@
-//! How the gateway and this session stand, and what the next turn will use.
+//! `/jiuwen status`, which reports the state of the gateway and of this session, and what the next
+//! turn will use.
 
 use super::context::Context;
 use crate::{
@@ -22,10 +23,10 @@ pub struct GatewayState {
     pub enforcement: Enforcement,
 }
 
-/// How the session's preset will bear on its next turn.
+/// The effect of the session's permission preset on its next turn.
 struct PermissionStatus {
     line: String,
-    /// Replaces "Ready", where the next turn is refused or goes beyond the preset.
+    /// The line that replaces "Ready" if the next turn will be refused or will exceed the preset.
     headline: Option<&'static str>,
 }
 
@@ -45,7 +46,7 @@ async fn read_state(gateway: &mut Gateway) -> Result<GatewayState> {
     })
 }
 
-/// The first line carries the point, since a host may show no more.
+/// Writes the status report. Its first line is a summary, because a host may show only that line.
 pub async fn status(context: &Context<'_>) -> Result<String> {
     let Context { call, shared, .. } = context;
     let session = &context.invocation.session_id;
@@ -76,8 +77,9 @@ pub async fn status(context: &Context<'_>) -> Result<String> {
     Ok(format!("{headline}\n{}", lines.join("\n")))
 }
 
-/// A single agent's turn sets its limits and reads them back before it sends anything. So where
-/// enforcement is on, "enforced" is true of any turn that runs.
+/// Describes whether the preset is enforced. A single agent's turn sets its limits and reads them
+/// back before it sends anything. So if enforcement is on, "enforced" is true of any turn that
+/// runs.
 fn permission_status(
     context: &Context<'_>,
     choice: &ModelChoice,

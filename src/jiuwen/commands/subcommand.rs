@@ -1,4 +1,4 @@
-//! A subcommand as data: its usage, its help, what it does and what it shows.
+//! A subcommand as data: its usage, its help, its action, and the layout of its reply.
 
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
@@ -11,11 +11,11 @@ use super::{
 use crate::error::{Error, Result};
 
 pub struct Subcommand {
-    /// One or more lower-case words.
+    /// The name, which is one or more lower-case words.
     pub name: &'static str,
     pub help: &'static str,
     pub arguments: &'static [Argument],
-    /// It runs only with `confirm` at the end.
+    /// Whether the line must end with `confirm` for the subcommand to run.
     pub is_destructive: bool,
     pub action: Action,
     pub layout: ReplyLayout,
@@ -24,21 +24,22 @@ pub struct Subcommand {
 pub type Handler = for<'a> fn(&'a Context<'a>) -> BoxFuture<'a, Result<String>>;
 
 pub enum Action {
-    /// One request, by its method.
+    /// Sends one request with this method and these parameters.
     Send(&'static str, Params),
     Run(Handler),
     Help,
-    /// The help says why.
+    /// Fails, and gives the subcommand's help as the reason.
     Unsupported,
 }
 
-/// How a request's parameters are made. One that is null is not sent.
+/// How a request's parameters are built. A null parameter is not sent.
 pub enum Params {
     None,
-    /// Only this session's id.
+    /// The session's id is the only parameter.
     Own,
     From(fn(&ArgumentValues) -> Value),
-    /// From a session's id too: the one given as SESSION, else this one's.
+    /// The function also gets a session's id: the SESSION argument if there is one, or else this
+    /// session's id.
     InSession(fn(&str, &ArgumentValues) -> Value),
 }
 
@@ -125,7 +126,7 @@ impl Subcommand {
         self.does(Action::Send(method, Params::InSession(params)))
     }
 
-    /// In place of the reply.
+    /// Shows this sentence in place of the reply.
     pub const fn says(self, sentence: &'static str) -> Self {
         Self {
             layout: ReplyLayout::Sentence(sentence),
@@ -133,12 +134,12 @@ impl Subcommand {
         }
     }
 
-    /// These fields of the reply.
+    /// Shows only these fields of the reply.
     pub const fn shows(self, columns: &'static [&'static str]) -> Self {
         self.shows_part("", columns)
     }
 
-    /// These fields of one part of the reply, or with none, all of that part.
+    /// Shows these fields of one part of the reply, or the whole part if `columns` is empty.
     pub const fn shows_part(self, part: &'static str, columns: &'static [&'static str]) -> Self {
         Self {
             layout: ReplyLayout::Reply { part, columns },

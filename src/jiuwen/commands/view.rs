@@ -1,4 +1,4 @@
-//! A gateway reply as tidy plain text, with its secrets masked. Pure.
+//! Renders a gateway reply as plain text, with its secrets masked.
 
 use serde_json::Value;
 
@@ -7,7 +7,7 @@ use crate::{jiuwen::dsh::markdown, secrets, text};
 const MAX_LINES: usize = 1000;
 const MAX_CELLS: usize = 6;
 const MAX_CELL_CHARS: usize = 100;
-/// Above any answer of a model, such as that to `btw`.
+/// This limit is higher than the length of any answer from a model, such as the answer to `btw`.
 const MAX_VALUE_CHARS: usize = 100_000;
 const MAX_DEPTH: usize = 3;
 const SECRET_WORDS: [&str; 11] = [
@@ -27,7 +27,8 @@ const SECRET_WORDS: [&str; 11] = [
 #[derive(Clone, Copy)]
 pub enum ReplyLayout {
     Sentence(&'static str),
-    /// All of the reply if it has no such part, and all fields if it has none of those columns.
+    /// Shows `columns` of the reply's field `part`. The whole reply is shown if it has no such
+    /// part, and all fields are shown if it has none of the columns.
     Reply {
         part: &'static str,
         columns: &'static [&'static str],
@@ -59,7 +60,8 @@ pub fn render(reply: &Value, layout: ReplyLayout) -> String {
     }
 }
 
-/// The filled fields among `columns`, or all of them if it has none of those.
+/// Returns the non-empty fields among `columns`, or all non-empty fields if the item has none of
+/// the columns.
 fn fields<'v>(item: &'v Value, columns: &[&str]) -> Vec<(&'v String, &'v Value)> {
     let Some(all) = item.as_object() else {
         return Vec::new();
@@ -107,7 +109,7 @@ fn outline(value: &Value, columns: &[&str], depth: usize, lines: &mut Vec<String
     }
 }
 
-/// One line for an item of a list.
+/// Renders an item of a list as one line.
 fn row(item: &Value, columns: &[&str]) -> String {
     let cell = |(key, value): (&String, &Value)| match value {
         Value::Bool(true) => Some(key.clone()),
@@ -128,7 +130,7 @@ fn row(item: &Value, columns: &[&str]) -> String {
     cells.join(" · ")
 }
 
-/// `None` for a value that needs lines of its own.
+/// Renders a value inline. Returns `None` for null, and for a value that needs lines of its own.
 fn plain(key: &str, value: &Value) -> Option<String> {
     let key = key.to_lowercase();
     let is_secret = SECRET_WORDS

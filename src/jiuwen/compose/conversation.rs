@@ -1,4 +1,5 @@
-//! What to send: the new messages, after whatever history this Jiuwen session has not seen. Pure.
+//! Composes the text to send: the history that the Jiuwen session lacks, and then the new messages.
+//! This module does no I/O.
 
 use super::{
     history_block::{self, HistoryEntry},
@@ -10,21 +11,23 @@ use crate::{
     text,
 };
 
+/// The text of a message to Jiuwen, with the DSH messages that it covers.
 pub struct Draft {
     pub content: String,
-    /// The last message in it.
+    /// The id of the last DSH message that the draft covers.
     pub last_id: Option<String>,
-    /// Those that are to be answered, not just known.
+    /// The ids of the messages that Jiuwen is to answer. The others are only context.
     pub asked_ids: Vec<String>,
-    /// Those and the stopped or failed ones before them. Their files are uploaded.
+    /// The messages to answer, and the stopped or failed messages before them. Their files are
+    /// uploaded.
     pub unanswered: Vec<Message>,
-    /// A stopped or failed message is left out, since Jiuwen may have it.
+    /// Whether a stopped or failed message was left out because Jiuwen may already have it.
     pub has_message_in_doubt: bool,
-    /// How many of the oldest messages did not fit.
+    /// The number of oldest messages that did not fit.
     pub omitted: usize,
 }
 
-/// `None` if there is nothing to say.
+/// Composes the draft. Returns `None` if there is nothing to send.
 pub fn compose(
     messages: &[Message],
     cursor: DeliveryCursor,
@@ -33,7 +36,7 @@ pub fn compose(
 ) -> Option<Draft> {
     let mut missing = missing::find(messages, cursor);
     if missing.is_empty() {
-        // The same request again: the person asked for a retry.
+        // Nothing is new, so the person has asked for a retry of the last request.
         let last_asked = messages.iter().rfind(|message| message.asks_for_work());
         missing.extend(last_asked.map(MissingMessage::whole));
     }
@@ -84,7 +87,7 @@ pub fn compose(
     })
 }
 
-/// Whether a new Jiuwen session could be sent the conversation word for word.
+/// Checks whether the whole conversation could be sent to a new Jiuwen session word for word.
 pub fn can_be_resent(messages: &[Message]) -> bool {
     let is_compacted = messages
         .iter()
@@ -100,8 +103,8 @@ pub fn can_be_resent(messages: &[Message]) -> bool {
     !is_compacted && history_block::render(&entries).omitted == 0
 }
 
-/// The gateway swaps a message that starts with `/review` for a prompt of its own. A word joiner
-/// hides it.
+/// The gateway replaces a message that starts with `/review` with a prompt of its own. A leading
+/// word joiner (U+2060) prevents that.
 fn without_gateway_command(content: String) -> String {
     let start = text::head(content.trim_start(), "/security-review".len()).to_lowercase();
     if start.starts_with("/review") || start.starts_with("/security-review") {
@@ -118,7 +121,7 @@ pub mod tests {
     use super::{super::missing::KNOWN_TO_JIUWEN, *};
     use crate::jiuwen::dsh::{ChatRequest, INTERRUPTED};
 
-    /// Messages from `kind:text` lines. A message's text is its id too.
+    /// Builds messages from `kind:text` lines. Each message's text is also its id.
     pub fn conversation(lines: &[&str]) -> Vec<Message> {
         let message = |line: &&str| {
             let (kind, text) = line.split_once(':').unwrap();
@@ -164,7 +167,7 @@ pub mod tests {
         compose(&conversation(lines), cursor, statuses, &owned(in_doubt)).unwrap()
     }
 
-    /// The lines of the history.
+    /// Parses the JSON lines of the history block.
     fn history(content: &str) -> Vec<Value> {
         let lines = content.lines();
         lines.flat_map(serde_json::from_str).collect()
@@ -306,7 +309,7 @@ pub mod tests {
     }
 
     #[test]
-    fn a_checkpoint_is_carried_only_if_it_holds_news() {
+    fn a_checkpoint_is_sent_only_if_jiuwen_lacks_some_of_it() {
         let ours = format!("compact-checkpoint:{KNOWN_TO_JIUWEN}");
         assert_eq!(content(&[&ours, "user:next"], through("gone")), "next");
         assert!(content(&[&ours, "user:next"], DeliveryCursor::Start).contains("\"summary\""));

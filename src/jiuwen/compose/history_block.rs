@@ -1,4 +1,4 @@
-//! Earlier messages, written so that a model takes them as history. Pure.
+//! Writes earlier messages as a block of JSON lines, so that a model reads them as history.
 
 use serde::Serialize;
 use serde_json::json;
@@ -22,7 +22,8 @@ pub struct HistoryEntry<'u, 'm> {
     pub stop_reason: Option<StopReason>,
 }
 
-/// As JSON strings, no text can pose as another speaker or close the block.
+/// One message in the block. Its text is a JSON string, so it cannot pose as another speaker or
+/// close the block.
 #[derive(Serialize)]
 struct HistoryLine {
     from: &'static str,
@@ -35,7 +36,7 @@ struct HistoryLine {
 
 pub struct HistoryBlock {
     pub text: String,
-    /// How many of the oldest did not fit, or fitted only in part.
+    /// The number of oldest messages that did not fit, or fitted only in part.
     pub omitted: usize,
 }
 

@@ -1,4 +1,4 @@
-//! Titles and compaction summaries, made here so that they cost no gateway turn. Pure.
+//! Writes session titles and compaction summaries locally, so that they cost no gateway turn.
 
 use serde_json::Value;
 
@@ -17,7 +17,8 @@ const TITLE_SIZE: u32 = 48;
 const MAX_SUMMARY_CHARS: usize = 12_000;
 const MIN_EXCERPT_CHARS: usize = 120;
 
-/// DSH asks with one message: an instruction line, then a JSON array of the person's messages.
+/// Makes a title from the person's first line. DSH's request is one message: a line of
+/// instructions, and then a JSON array of the person's messages.
 pub fn title(messages: &[Message]) -> String {
     let asked = messages.last().map(Message::text).unwrap_or_default();
     let listed = asked
@@ -39,8 +40,9 @@ pub fn title(messages: &[Message]) -> String {
     text::shorten(&line, fits.unwrap_or(1))
 }
 
-/// Excerpts of what Jiuwen has, and then what it lacks, as whole as the room allows. DSH rejects a
-/// summary that is not smaller.
+/// Writes a summary in two parts: short excerpts of the messages that Jiuwen has, and then the
+/// messages that it lacks, as complete as the room allows. DSH rejects a summary that is not
+/// smaller than the text that it replaces.
 pub fn summary(messages: &[Message], cursor: DeliveryCursor, in_doubt: &[String]) -> String {
     // The last message is DSH's instruction to summarize.
     let history = &messages[..messages.len().saturating_sub(1)];
@@ -79,7 +81,7 @@ fn length(turns: &[MissingMessage]) -> usize {
     turns.iter().map(|turn| turn.text.chars().count()).sum()
 }
 
-/// A line for each, newest first to claim room.
+/// Writes one line for each message. The newest messages get their room first.
 fn excerpts(turns: &[MissingMessage], mut room: usize) -> Vec<String> {
     let share = if length(turns) <= room {
         room

@@ -1,13 +1,13 @@
-//! Which of the messages that ask for work still do. Pure.
+//! Decides which of the unanswered messages Jiuwen should still answer.
 
 use crate::jiuwen::dsh::{ChatRequest, Message, SessionFacts};
 
-/// Why a message got no whole answer.
+/// The reason why a message got no complete answer.
 #[derive(Clone, Copy, PartialEq)]
 pub enum StopReason {
     Stopped,
     Failed,
-    /// Its turn was before DSH last started.
+    /// The message's turn ended before DSH last started, so the reason is not known.
     Unknown,
 }
 
@@ -21,10 +21,12 @@ impl StopReason {
     }
 }
 
+/// Looks up the status of a message in what DSH has reported about the session's turns.
 #[derive(Clone, Copy, Default)]
 pub struct MessageStatuses<'a> {
-    /// `None` if there are no turns of DSH's, and so all that is unanswered is asked.
+    /// This is `None` outside DSH's own turns, where every unanswered message is to be answered.
     facts: Option<&'a SessionFacts>,
+    /// The ids of the messages that form one request because they arrived before delivery.
     joined: &'a [String],
 }
 
@@ -36,7 +38,7 @@ impl<'a> MessageStatuses<'a> {
         }
     }
 
-    /// Whether this is asked now. `newest` is the last message that asks, which always is.
+    /// Checks whether `message` is to be answered now. `newest`, the last request, always is.
     pub fn is_asked(self, message: &Message, newest: &Message) -> bool {
         let Some(facts) = self.facts else {
             return true;
@@ -52,7 +54,8 @@ impl<'a> MessageStatuses<'a> {
             && (newest.is_among(self.joined) || self.has_joined_turn())
     }
 
-    /// `None` if its turn ended well, or we did not see it end.
+    /// Returns why the message's turn stopped, or `None` if the turn ended well or we did not see
+    /// it end.
     pub fn stop_reason(self, message: &Message) -> Option<StopReason> {
         let facts = self.facts?;
         if message.is_among(&facts.stopped_messages) {

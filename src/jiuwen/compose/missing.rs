@@ -1,23 +1,24 @@
-//! The messages of a DSH session that its Jiuwen session lacks. Pure.
+//! Finds the messages of a DSH session that its Jiuwen session lacks.
 
 use crate::jiuwen::{
     dsh::{Author, INTERRUPTED, Message},
     session::Delivery,
 };
 
-/// Opens a summary that need not be sent to the Jiuwen session which it describes.
+/// The first line of a summary that we wrote. The text after it need not be sent to the Jiuwen
+/// session that it describes.
 pub const KNOWN_TO_JIUWEN: &str = "Excerpts of earlier turns, which JiuwenSwarm keeps in full:";
-/// What follows this in such a summary must be sent after all.
+/// In a summary that we wrote, the text after this line has not been sent to Jiuwen yet.
 pub const NEW_TO_JIUWEN: &str = "Later turns, which JiuwenSwarm has not seen:";
 
-/// How much of a DSH session its Jiuwen session has.
+/// The point in a DSH session up to which its Jiuwen session has the messages.
 #[derive(Clone, Copy)]
 pub enum DeliveryCursor<'a> {
     Start,
-    /// Everything up to the message with this id, and its own reply to that.
+    /// The session has every message up to the id `delivered`, and its own reply to that message.
     After {
         delivered: Option<&'a str>,
-        /// If that reply did not end: how many of its letters.
+        /// If that reply was cut off, the number of its visible characters that Jiuwen has.
         reply_kept: Option<usize>,
     },
 }
@@ -31,11 +32,12 @@ impl<'a> DeliveryCursor<'a> {
     }
 }
 
+/// A message of which Jiuwen lacks all or a part.
 pub struct MissingMessage<'m> {
     pub message: &'m Message,
-    /// What Jiuwen lacks of it.
+    /// The part of the message's text that Jiuwen lacks.
     pub text: String,
-    /// It is the rest of a reply that did not end.
+    /// Whether the text is the remainder of a reply that was cut off.
     pub is_partial_reply: bool,
 }
 
@@ -115,7 +117,8 @@ fn after_delivery<'m>(
         .collect()
 }
 
-/// All of a summary that another model wrote.
+/// Returns the part of a summary that Jiuwen lacks. That is the whole summary if another model
+/// wrote it.
 fn missing_part_of_summary(summary: &str) -> Option<&str> {
     if !summary.contains(KNOWN_TO_JIUWEN) {
         return Some(summary);
@@ -124,7 +127,8 @@ fn missing_part_of_summary(summary: &str) -> Option<&str> {
     Some(missing_part.trim())
 }
 
-/// If compaction has taken the delivered message away, Jiuwen's last reply shows the place.
+/// Returns the index after the delivered message. If compaction has removed that message, the index
+/// of Jiuwen's last reply is used.
 fn end_of_delivery(messages: &[Message], delivered: Option<&str>) -> usize {
     let is_delivered =
         |message: &Message| delivered.is_some() && message.id.as_deref() == delivered;

@@ -1,7 +1,7 @@
-//! The system prompt that DSH's system messages add up to. Pure.
+//! Assembles the current system prompt from DSH's system messages.
 //!
-//! DSH 0.2.1 has one such message. Later versions append one for each change, with only the
-//! sections that changed.
+//! DSH 0.2.1 has one such message. Later versions append a message for each change, which holds
+//! only the sections that changed.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,7 @@ use crate::jiuwen::{
 
 tolerant_structs! {
     pub struct SystemMessageSource {
-        /// Absent if the message is a whole prompt.
+        /// The changed sections, or `None` if the message is a whole prompt.
         pub sections: Option<Vec<SectionChange>>,
         pub reset: bool,
     }

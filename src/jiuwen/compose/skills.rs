@@ -1,4 +1,5 @@
-//! DSH's skills that Jiuwen lacks, given to it as text: once, and again only when one changes.
+//! Describes to Jiuwen the DSH skills that it lacks. A skill is sent once, and again only when it
+//! changes.
 
 use std::borrow::Cow;
 
@@ -22,12 +23,13 @@ use crate::{
 };
 
 const INTRO: &str = "Skills from your host. Follow one when the task matches its description.";
-/// The longest that the format of skills allows.
+/// The longest description that the skill format allows.
 const MAX_DESCRIPTION_CHARS: usize = 1024;
-/// The texts of all skills together. A later skill is offered by its path instead.
+/// The limit on the texts of all skills together. Once it is reached, a skill is offered through
+/// the loader tool or by its path.
 const MAX_BODIES_CHARS: usize = 80_000;
 
-/// How Jiuwen gets at the text of a skill.
+/// How Jiuwen gets the text of a skill: through DSH's loader tool, inline, or from a file.
 #[derive(Clone, Copy, PartialEq)]
 enum SkillFormat {
     Loader,
@@ -35,7 +37,8 @@ enum SkillFormat {
     Path,
 }
 
-/// `can_load` if Jiuwen has DSH's tool that loads a skill.
+/// Composes the update of the skills. `can_load` says whether Jiuwen has DSH's tool that loads a
+/// skill.
 pub async fn compose(
     settings: &JiuwenSettings,
     host: &mut Host,
@@ -138,7 +141,7 @@ fn describe(settings: &JiuwenSettings, name: &str, skill: &SkillText, form: Skil
         markdown::abridge(&description, MAX_DESCRIPTION_CHARS)
     );
     let whole = redacted(settings, &skill.content);
-    // The version makes an edited skill news, so that it is loaded again.
+    // The version changes this text whenever the skill is edited, so Jiuwen loads the skill again.
     let version = &Digest::of(name, &whole).hash[..6];
     if let (SkillFormat::Path, Some(path)) = (form, &skill.path) {
         return format!("{heading}\nRead version {version} in {path}.");
@@ -159,7 +162,8 @@ fn describe(settings: &JiuwenSettings, name: &str, skill: &SkillText, form: Skil
     format!("{heading}\n\n{body}\n[cut at jiuwen.skillBodyMaxChars{rest}]")
 }
 
-/// Before any cutting, so that half a secret is not left behind.
+/// Masks secrets if the settings ask for it. This must happen before the text is cut, or half a
+/// secret could remain.
 fn redacted<'a>(settings: &JiuwenSettings, text: &'a str) -> Cow<'a, str> {
     if settings.redact_skill_output {
         secrets::redact(text.trim())

@@ -1,5 +1,5 @@
-//! DSH's system prompt, for a gateway that has no field for one: sent once, and again only as it
-//! changes. Pure.
+//! Sends DSH's system prompt as part of a message, because the gateway has no field for one. The
+//! prompt is sent once, and after that only when it changes. This module does no I/O.
 
 use super::{section_updates, update::InstructionUpdate};
 use crate::{
@@ -15,7 +15,8 @@ use crate::{
 const TAG: &str = "host-instructions";
 /// The kind of message in which DSH puts a project's own instructions.
 const PROJECT_INSTRUCTIONS: &str = "agent-instructions";
-/// A list of changes that is longer than this share of the whole saves too little.
+/// If the list of changes is longer than this share of the whole prompt, the whole prompt is sent
+/// instead.
 const MAX_DIFFERENCE_PERCENT: usize = 60;
 
 const FIRST_INTRO: &str =
@@ -24,15 +25,16 @@ const DIFFERENCE_INTRO: &str =
     "Your host's instructions have changed as follows. The rest of them still holds.";
 const REPLACEMENT_INTRO: &str =
     "Your host's instructions have changed. These replace all earlier ones.";
-/// A heading only names its section, whose text has it whole.
+/// A heading may be cut, because it only names its section. The section's text has the whole
+/// heading.
 const MAX_HEADING_CHARS: usize = 100;
-/// How much of a named section must match to show where it starts.
+/// The number of characters of a named section that must match to locate its start.
 const OPENING_CHARS: usize = 60;
 
 struct InstructionSection {
-    /// DSH's name for it. May be empty.
+    /// DSH's name for the section, which may be empty.
     source: String,
-    /// May be empty.
+    /// The section's Markdown heading, which may be empty.
     heading: String,
     text: String,
 }
@@ -92,7 +94,7 @@ fn all_sections(messages: &[Message], named: &[PromptSection]) -> Vec<Instructio
     sections
 }
 
-/// Sections of one name are numbered, from the second on.
+/// Computes a digest for each section. Sections that share a name are numbered, from the second on.
 fn digests(sections: &[InstructionSection]) -> Vec<Digest> {
     let mut digests: Vec<Digest> = Vec::new();
     for section in sections {
@@ -108,7 +110,8 @@ fn digests(sections: &[InstructionSection]) -> Vec<Digest> {
     digests
 }
 
-/// `None` if the opening or the order changed, which a list of changes cannot convey.
+/// Lists the changed and removed sections. Returns `None` if the first section or the order
+/// changed, which such a list cannot express.
 fn difference(
     sections: &[InstructionSection],
     now: &[Digest],
@@ -134,7 +137,7 @@ fn difference(
     Some(changes.join("\n\n"))
 }
 
-/// In the order of `own`.
+/// Returns the names that both lists have, in the order of `own`.
 fn names_shared<'a>(own: &'a [Digest], other: &[Digest]) -> Vec<&'a str> {
     let names = own.iter().map(|digest| digest.name.as_str());
     names
@@ -142,7 +145,7 @@ fn names_shared<'a>(own: &'a [Digest], other: &[Digest]) -> Vec<&'a str> {
         .collect()
 }
 
-/// Cuts at each heading, and where one of DSH's named sections starts.
+/// Splits the prompt at each heading, and at the start of each of DSH's named sections.
 fn split(prompt: &str, named: &[PromptSection]) -> Vec<InstructionSection> {
     let mut sections: Vec<InstructionSection> = Vec::new();
     let mut upcoming = named;
@@ -179,7 +182,7 @@ fn split(prompt: &str, named: &[PromptSection]) -> Vec<InstructionSection> {
 }
 
 fn opens(section: &PromptSection, rest_of_prompt: &str) -> bool {
-    // Variables are filled in only later.
+    // The section's text is a template, so only the part before its first variable can match.
     let fixed = section.text.trim_start().split("{{").next().unwrap_or("");
     let opening = text::head(fixed, OPENING_CHARS);
     !opening.is_empty() && rest_of_prompt.starts_with(opening)

@@ -1,13 +1,13 @@
-//! A change to what a Jiuwen session has been told. Pure.
+//! A change to the instructions that a Jiuwen session has been given.
 
 use crate::jiuwen::session::Digest;
 
 pub struct InstructionUpdate {
-    /// What to put before the message, if anything.
+    /// The text to put before the message, if there is any.
     pub text: Option<String>,
-    /// What the session will then have.
+    /// The digests of what the session has once the text is delivered.
     pub digests: Vec<Digest>,
-    /// For the person: what Jiuwen is not given, and how to give it.
+    /// Warnings that tell the person what Jiuwen was not given, and how to change that.
     pub warnings: Vec<String>,
 }
 

@@ -1,4 +1,4 @@
-//! Images and files, which must be uploaded before the message that names them.
+//! Uploads images and files, which the gateway must have before the message that names them.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::Value;
@@ -25,16 +25,17 @@ const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/webp", "image/
 struct PlannedUpload {
     name: String,
     attachment: Attachment,
-    /// DSH's own reference, by which it reads an image. `None` for a file.
+    /// The reference by which DSH reads an image, or `None` for a file.
     image: Option<Value>,
-    /// It belongs to the last message.
+    /// Whether the upload belongs to the last message, which cannot be sent without it.
     is_needed: bool,
 }
 
-/// Uploads what these messages carry.
+/// Uploads the attachments of these messages.
 ///
-/// The last message is refused whole if the gateway would not take a part. An earlier one goes on
-/// without that part, or it would block the session for good.
+/// If the gateway does not accept an attachment of the last message, the whole message is refused.
+/// An earlier message is sent without the attachment, because it would otherwise block the session
+/// for good.
 pub async fn send(
     gateway: &mut Gateway,
     host: &mut Host,
@@ -57,7 +58,8 @@ pub async fn send(
     Ok(uploads)
 }
 
-/// The last message's come first, so that they get the room.
+/// Lists the uploads to make. The last message's attachments come first, so that the gateway's
+/// limits exclude older ones.
 async fn plan(
     host: &mut Host,
     messages: &[Message],
@@ -159,7 +161,7 @@ impl PlannedUpload {
         Some(BASE64_STANDARD.encode(bytes))
     }
 
-    /// The inner error says why this one upload failed.
+    /// Stores the upload on the gateway. The inner error is the reason why this one upload failed.
     async fn store(
         &self,
         gateway: &mut Gateway,

@@ -1,4 +1,4 @@
-//! What a stream gives to DSH.
+//! The chunks that a stream gives to DSH.
 
 use super::host_request::HostRequest;
 
@@ -28,7 +28,7 @@ pub enum Chunk {
     },
     Usage(Usage),
     Finish(FinishReason),
-    /// JavaScript serves it, and does not pass it on.
+    /// A request that our JavaScript serves itself and does not pass on to DSH.
     Host {
         id: u32,
         request: HostRequest,
@@ -59,7 +59,7 @@ pub enum FinishReason {
     ToolCalls,
 }
 
-/// In tokens. DSH counts cached input apart from the rest.
+/// The token usage of a model call. DSH counts cached input separately from other input.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Usage {
     pub input: u64,

@@ -1,5 +1,4 @@
-//! The caller of one `stream()`: where chunks go, what it can be asked, and what it tells us
-//! meanwhile.
+//! The caller of one `stream()`. A turn sends it chunks and requests, and receives its events.
 
 use std::collections::VecDeque;
 
@@ -22,7 +21,8 @@ use crate::{
 };
 
 pub enum HostEvent {
-    /// To a request of ours. The value is null if the host could not serve it.
+    /// The answer to one of our requests. The value is null if the host could not serve the
+    /// request.
     Answer { id: u32, value: Value },
     /// A message waits in the session's inbox.
     NewMessage(Message),
@@ -36,18 +36,19 @@ pub enum HostEvent {
 pub struct Host {
     pub request: ChatRequest,
     pub stop: CancellationToken,
-    /// Unbounded, so that a slow reader never stops the socket from answering pings. It holds no
-    /// more than the reply.
+    /// The channel is unbounded, so that a slow reader never keeps the socket from answering pings.
+    /// It never holds more than one reply.
     output: mpsc::UnboundedSender<Result<Chunk>>,
     events: mpsc::UnboundedReceiver<HostEvent>,
-    /// A person's new messages. Automatic ones never interrupt.
+    /// The new messages from a person. Automatic messages never interrupt a turn, so they are not
+    /// kept.
     new_messages: Vec<Message>,
-    /// Those that came while nobody listened, with the ids of their requests.
+    /// The answers that have been received but not yet read, with the ids of their requests.
     answers: VecDeque<(u32, Value)>,
     last_id: u32,
 }
 
-/// The caller's side.
+/// The ends of a host's channels that the caller of `stream()` holds.
 pub struct Caller {
     pub chunks: mpsc::UnboundedReceiver<Result<Chunk>>,
     pub events: mpsc::UnboundedSender<HostEvent>,
@@ -79,14 +80,16 @@ impl Host {
         Reply::new(self.request.is_from_dsh())
     }
 
-    /// A reader that has gone has also stopped the turn, so nothing is done about a failed send.
+    /// Sends the reply's new chunks. A failed send is ignored, because a reader that has gone has
+    /// also stopped the turn.
     pub fn show(&self, reply: &mut Reply) {
         for chunk in reply.take() {
             let _ = self.output.send(Ok(chunk));
         }
     }
 
-    /// Ends the stream with an error. It can outlive the host, to report a panic.
+    /// Returns a function that ends the stream with an error. The function can outlive the host, so
+    /// it can report a panic.
     pub fn failure_reporter(&self) -> impl FnOnce(Error) + use<> {
         let output = self.output.clone();
         move |error| drop(output.send(Err(error)))
@@ -104,7 +107,8 @@ impl Host {
         self.last_id
     }
 
-    /// The default outside DSH, or if the host could not serve it.
+    /// Sends a request and waits for its answer. Returns the default outside DSH, or if the host
+    /// could not serve the request.
     pub async fn ask<Answer: DeserializeOwned + Default>(
         &mut self,
         request: HostRequest,
@@ -118,8 +122,8 @@ impl Host {
         Answer::default()
     }
 
-    /// Waits for the host's next event, and gives it if it is the answer with this id. Safe to drop
-    /// and call again.
+    /// Waits for the host's next event, and returns its value if it is the answer to the request
+    /// `wanted`. This method is cancel safe.
     pub async fn listen_for(&mut self, wanted: u32) -> Option<Value> {
         if self.answers.is_empty() {
             let Some(event) = self.events.recv().await else {
@@ -131,12 +135,16 @@ impl Host {
         (id == wanted).then_some(value)
     }
 
-    /// Returns at the host's next event, which may be an arrival. Safe to drop and call again.
+    /// Waits for the host's next event, which may be a new message. This method is cancel safe.
     pub async fn listen(&mut self) {
         self.listen_for(self.last_id).await;
     }
 
-    /// Whether a person's new message waits, and the settings let it cut in.
+    /// Handles all pending host events without waiting, and then returns whether a new message
+    /// should interrupt the turn.
+    ///
+    /// The events are consumed, so this may also change the session's permissions in `request`, and
+    /// a later [`Self::listen`] does not wake for a message or a change that was handled here.
     pub fn poll_interruption(&mut self, settings: &JiuwenSettings) -> bool {
         while let Ok(event) = self.events.try_recv() {
             self.handle_event(event);

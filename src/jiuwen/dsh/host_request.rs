@@ -1,4 +1,4 @@
-//! What a turn may ask of DSH, and the answers that it reads.
+//! The requests that a turn can make of DSH, and the types of their answers.
 
 use serde_json::Value;
 
@@ -12,7 +12,7 @@ pub enum HostRequest {
         reason_en: String,
         reason_zh: String,
     },
-    /// Shows questions, which are in DSH's own shape. Answered with [`GivenAnswers`].
+    /// Shows questions, which are given in DSH's own format. The answer is [`GivenAnswers`].
     Ask {
         questions: Vec<Value>,
     },
@@ -20,23 +20,23 @@ pub enum HostRequest {
     Withdraw {
         id: u32,
     },
-    /// Answered with a list of [`PromptSection`].
+    /// Gets the sections of the system prompt, as a list of [`PromptSection`].
     Sections,
-    /// Answered with a list of [`ListedSkill`].
+    /// Gets DSH's skills, as a list of [`ListedSkill`].
     Skills,
-    /// Answered with [`SkillText`].
+    /// Gets one skill, as a [`SkillText`].
     Skill {
         name: String,
     },
-    /// Answered with its data in base64.
+    /// Gets the data of an image, in base64.
     Image {
         attachment: Value,
     },
-    /// Answered with the attachments of a message's files, each with its path.
+    /// Gets the files of a message, as a list of [`Attachment`] with their paths.
     Files {
         message_id: Option<String>,
     },
-    /// Has DSH deliver these waiting messages in one step.
+    /// Makes DSH deliver these waiting messages in one step.
     Gather {
         ids: Vec<String>,
     },
@@ -87,7 +87,7 @@ tolerant_structs! {
         pub path: Option<String>,
     }
 
-    /// Of an image or a file.
+    /// The metadata of an attached image or file.
     #[serde(rename_all = "camelCase")]
     pub struct Attachment {
         pub name: Option<String>,
@@ -98,7 +98,7 @@ tolerant_structs! {
 }
 
 impl ListedSkill {
-    /// Whether DSH keeps it from the model.
+    /// Checks whether DSH hides the skill from the model.
     pub fn is_withheld(&self) -> bool {
         self.invocation.model_invocable == Some(false)
     }

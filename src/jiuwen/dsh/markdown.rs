@@ -1,4 +1,5 @@
-//! Outside text that must stay text, in the Markdown that DSH shows or in a prompt. Pure.
+//! Escapes untrusted text, so that it stays plain text in the Markdown that DSH shows or in a
+//! prompt.
 
 use serde_json::Value;
 
@@ -6,7 +7,7 @@ use crate::text;
 
 const MAX_LINE_CHARS: usize = 160;
 
-/// As inline code.
+/// Formats untrusted text as one short line of inline code.
 pub fn code(outside: &str) -> String {
     let line = short_line(outside);
     let fence = text::fence_for(&line, 1);
@@ -17,7 +18,7 @@ pub fn code(outside: &str) -> String {
     }
 }
 
-/// As running text.
+/// Formats untrusted text as one short line, with its Markdown syntax escaped.
 pub fn label(outside: &str) -> String {
     let mut escaped = String::new();
     for character in short_line(outside).chars() {
@@ -29,7 +30,7 @@ pub fn label(outside: &str) -> String {
     escaped
 }
 
-/// A tool's arguments as indented JSON, whether they come as an object or as text.
+/// Formats a tool's arguments as indented JSON, whether they are an object or JSON text.
 pub fn pretty(arguments: &Value) -> String {
     match arguments {
         Value::Null => String::new(),
@@ -41,7 +42,7 @@ pub fn pretty(arguments: &Value) -> String {
     }
 }
 
-/// The first `limit` characters, and how many more there are.
+/// Cuts text after `limit` characters, and appends the number of characters that were left out.
 pub fn abridge(whole: &str, limit: usize) -> String {
     match whole.chars().count().saturating_sub(limit) {
         0 => whole.into(),
@@ -49,7 +50,7 @@ pub fn abridge(whole: &str, limit: usize) -> String {
     }
 }
 
-/// Text between tags that it cannot close.
+/// Wraps text in a pair of tags, and escapes any closing tag inside it.
 pub fn tagged(tag: &str, body: &str) -> String {
     format!(
         "<{tag}>\n{}\n</{tag}>",

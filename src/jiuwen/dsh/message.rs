@@ -5,12 +5,12 @@ use serde_json::Value;
 
 use super::markdown;
 
-/// Of a tool call, in the history that Jiuwen is handed.
+/// The limit on a tool call's arguments in the history that is sent to Jiuwen.
 const MAX_ARGUMENT_CHARS: usize = 500;
 
 pub const PROVIDER: &str = "jiuwen";
 
-/// Notices about DSH's own runtime, which mean nothing to another agent.
+/// The kinds of message that describe DSH's own runtime, and so mean nothing to another agent.
 const AMBIENT_KINDS: [&str; 13] = [
     "system-prompt",
     "agent-instructions",
@@ -45,10 +45,12 @@ pub enum Author {
     Jiuwen,
     OtherModel,
     Tool,
-    /// A goal round, a schedule or a finished subagent: DSH asking for work.
+    /// DSH itself, when it asks for work on behalf of a goal round, a schedule or a finished
+    /// subagent.
     Automation,
     /// The summary that replaced older messages.
     Checkpoint,
+    /// A system message, or a notice about DSH's runtime.
     Ambient,
 }
 
@@ -68,7 +70,8 @@ impl Message {
         self.source["kind"].as_str()
     }
 
-    /// Goes by the source, since DSH's own notices have the user's role too.
+    /// Returns the author. The message's source decides, because DSH's own notices also have the
+    /// role `user`.
     pub fn author(&self) -> Author {
         match (self.role.as_deref(), self.kind()) {
             (Some("system" | "developer"), _) => Author::Ambient,
@@ -104,13 +107,14 @@ impl Message {
         self.id.as_ref().is_some_and(|id| ids.contains(id))
     }
 
-    /// In a reply of Jiuwen's, this has its own tools' calls and results.
+    /// Returns the message's reasoning. In a reply from Jiuwen, that includes the calls and results
+    /// of Jiuwen's own tools.
     pub fn reasoning(&self) -> String {
         let blocks = self.blocks().filter(|block| block["type"] == "reasoning");
         blocks.filter_map(|block| block["text"].as_str()).collect()
     }
 
-    /// What the message says, without reasoning.
+    /// Returns the message's text, without its reasoning.
     pub fn text(&self) -> String {
         if let Some(text) = self.content.as_str() {
             return text.into();

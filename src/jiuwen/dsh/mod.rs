@@ -1,4 +1,13 @@
-//! DSH's side of a turn: its request, the chunks that it gets, and what it can be asked.
+//! DSH's side of a turn, as types.
+//!
+//! A *stream* is one call of the provider's `stream()` method, and a [`Host`] represents it. The
+//! host holds the [`ChatRequest`], with the session's [`Message`]s and [`SessionFacts`]. A turn
+//! writes its output into a [`Reply`], which produces the [`Chunk`]s that the host passes to
+//! JavaScript.
+//!
+//! The same channel carries each [`HostRequest`], such as a request to show an approval dialog. The
+//! answers come back as [`HostEvent`]s, as do new messages and changes of permissions. The binding
+//! holds the other ends of both channels in a [`Caller`].
 
 mod chunk;
 mod host;

@@ -1,4 +1,5 @@
-//! A reply in DSH's chunks: opens and closes blocks as text and reasoning take turns. Pure.
+//! Builds a reply as DSH's chunks, opening and closing blocks as text and reasoning alternate. This
+//! module does no I/O.
 
 use serde_json::Value;
 
@@ -8,7 +9,8 @@ use super::chunk::{BlockType, Chunk, FinishReason, ReplyBlock, Usage};
 pub const INTERRUPTED: &str = "⚠ Interrupted by your new message. To let replies finish first, \
     set `jiuwen.onBusyMessage` to `queue`.";
 
-/// All but white space, which the gateway and DSH each add and drop between segments.
+/// Iterates over the characters that are not white space. Texts are compared by these, because the
+/// gateway and DSH both add and drop white space between segments.
 pub fn visible_chars(text: &str) -> impl DoubleEndedIterator<Item = char> {
     text.chars().filter(|c| !c.is_whitespace())
 }
@@ -28,7 +30,8 @@ pub struct Reply {
     has_calls: bool,
     visible_chars: usize,
     kept_chars: usize,
-    /// DSH keeps the text of a block's end. Other readers go by the deltas.
+    /// Whether text that was already sent can be replaced. DSH keeps the text of a block's end
+    /// chunk, but other readers keep the deltas.
     can_rewrite: bool,
 }
 
@@ -40,7 +43,7 @@ impl Reply {
         }
     }
 
-    /// The chunks since the last call.
+    /// Takes the chunks that were added since the last call.
     pub fn take(&mut self) -> Vec<Chunk> {
         std::mem::take(&mut self.chunks)
     }
@@ -84,7 +87,7 @@ impl Reply {
         self.reasoning = Some(block);
     }
 
-    /// A paragraph of its own in the reasoning.
+    /// Adds a separate paragraph to the reasoning.
     pub fn activity(&mut self, markdown: &str) {
         let is_mid_paragraph = self
             .reasoning
@@ -94,14 +97,15 @@ impl Reply {
         self.reasoning(&format!("{gap}{markdown}\n\n"));
     }
 
-    /// Words of our own in the text, as a paragraph apart.
+    /// Adds a notice from this plugin to the text, as a separate paragraph.
     pub fn add_notice(&mut self, markdown: &str) {
         self.end_text();
         self.text(markdown);
         self.end_text();
     }
 
-    /// A passing line where the reader is looking. Under open text, it goes when that block ends.
+    /// Shows a temporary status line where the person is reading. If it follows open text, it
+    /// disappears when that block ends.
     pub fn status(&mut self, line: &str) {
         match &self.text {
             Some(block) if self.can_rewrite => self.chunks.push(Chunk::TextDelta {
@@ -112,8 +116,8 @@ impl Reply {
         }
     }
 
-    /// Puts `right` in place of `wrong`, with which the open block ends, and closes that block.
-    /// False if the reader cannot be made to forget it.
+    /// Replaces `wrong`, at the end of the open block, with `right`, and closes the block. Returns
+    /// false if the text cannot be replaced.
     pub fn rewrite(&mut self, wrong: &str, right: &str) -> bool {
         let open = self.text.as_mut();
         let Some(block) = open.filter(|block| self.can_rewrite && block.text.ends_with(wrong))
@@ -128,7 +132,7 @@ impl Reply {
         true
     }
 
-    /// Jiuwen's model keeps the text so far, even if the turn is cut.
+    /// Records that Jiuwen's model keeps the text so far, even if the turn is cut off.
     pub fn mark_kept(&mut self) {
         self.kept_chars = self.visible_chars;
     }

@@ -1,4 +1,4 @@
-//! What DSH, or a caller of the public `chat()`, asks for.
+//! The request from DSH, or from a caller of the public `chat()`.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -26,11 +26,11 @@ pub struct ChatRequest {
     pub tools: Vec<ToolSchema>,
     /// The session's working directory.
     pub cwd: Option<String>,
-    /// Another plugin is asking, outside DSH's agent loop.
+    /// Whether this is a side call: a request from another plugin, outside DSH's agent loop.
     pub is_side_call: bool,
     /// The request's `providerOptions.jiuwen`.
     pub options: ModelChoice,
-    /// `None` outside DSH.
+    /// The state of the DSH session, or `None` outside DSH.
     pub host: Option<SessionFacts>,
 }
 
@@ -39,7 +39,7 @@ pub struct ChatRequest {
 pub struct SessionFacts {
     /// The session's agent preset.
     pub preset: Option<String>,
-    /// Its permission preset.
+    /// The session's permission preset.
     pub permission: Option<String>,
     pub sandbox: Option<String>,
     pub approval_policy: Option<String>,
@@ -51,8 +51,9 @@ pub struct SessionFacts {
     pub declared_tools: Vec<String>,
     /// The ids of the messages that DSH's running turn has taken in.
     pub turn_messages: Vec<String>,
-    /// Those of earlier turns, as far as this process saw them end.
+    /// The ids of the messages of earlier turns that this process saw being stopped.
     pub stopped_messages: Vec<String>,
+    /// The ids of the messages of earlier turns that this process saw fail.
     pub failed_messages: Vec<String>,
 }
 
@@ -67,7 +68,8 @@ pub enum Access {
 }
 
 impl SessionFacts {
-    /// A subagent's preset is `custom`, and a call outside a session has none. Their sandbox tells.
+    /// Returns the stricter of the preset and the sandbox mode. The sandbox matters because a
+    /// subagent's preset is `custom`, and a call outside a session has no preset.
     pub fn access(&self) -> Access {
         let of_name = |name: &String| match name.as_str() {
             FULL_ACCESS => Access::Full,
@@ -78,7 +80,7 @@ impl SessionFacts {
         names.map(of_name).max().unwrap_or_default()
     }
 
-    /// What the person knows the session's permissions as.
+    /// Returns the name under which the person knows the session's permissions.
     pub fn access_name(&self) -> &str {
         let preset = self.permission.as_deref().filter(|name| *name != "custom");
         let sandbox = self.sandbox.as_deref().filter(|name| *name != FULL_ACCESS);
@@ -103,7 +105,7 @@ struct ChatArguments {
 }
 
 impl ChatRequest {
-    /// From the arguments of the public `chat()`.
+    /// Builds a request from the arguments of the public `chat()`.
     pub fn from_arguments(arguments: &Value) -> Result<Self> {
         let ChatArguments {
             session_id,
@@ -124,7 +126,7 @@ impl ChatRequest {
         self.host.is_some()
     }
 
-    /// The DSH session, if this is one of its own turns.
+    /// Returns the id of the DSH session if this request is one of that session's own turns.
     pub fn synced_session(&self) -> Option<String> {
         self.session_id
             .clone()
@@ -137,7 +139,8 @@ impl ChatRequest {
         facts.is_some_and(|facts| facts.permission.as_deref() == Some(FULL_ACCESS))
     }
 
-    /// What Jiuwen's own tools are held to. Outside DSH there is no preset to hold them to.
+    /// Returns the access to which Jiuwen's own tools are limited. Outside DSH there is no preset,
+    /// so the access is full.
     pub fn access(&self, settings: &JiuwenSettings) -> Access {
         let facts = self.host.as_ref();
         let synced = facts.filter(|_| settings.sync.has(SyncFeature::Permissions));
@@ -152,7 +155,7 @@ impl ChatRequest {
         self.host.as_ref().is_some_and(|facts| facts.is_planning)
     }
 
-    /// Where Jiuwen is to work.
+    /// Returns the directory in which Jiuwen is to work.
     pub fn folder<'a>(&'a self, settings: &'a JiuwenSettings) -> Option<&'a str> {
         if !settings.project_dir.is_empty() {
             return Some(&settings.project_dir);
@@ -162,8 +165,8 @@ impl ChatRequest {
             .filter(|_| settings.sync.has(SyncFeature::WorkDir))
     }
 
-    /// A side call gets a Jiuwen session of its own, or it would become part of the person's
-    /// conversation.
+    /// Gives a side call a Jiuwen session of its own, so that it does not become part of the
+    /// person's conversation. A plain turn in an idle session is left as it is.
     pub fn detach_side_call(&mut self, is_session_busy: bool) {
         let is_plain_turn =
             self.purpose.is_none() && self.system.is_none() && self.session_id.is_some();

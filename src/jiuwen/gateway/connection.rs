@@ -1,7 +1,7 @@
 //! One connection to the gateway. Each turn has its own, so no session can stall another.
 //!
-//! Every wait goes through one reading loop, since the gateway hangs up on a client that stops
-//! reading. Frames that the waiter does not want are kept for [`Gateway::next`].
+//! Every wait goes through one read loop, because the gateway disconnects a client that stops
+//! reading. Frames that the caller is not waiting for are kept in a backlog for [`Gateway::next`].
 
 use std::{collections::VecDeque, convert::Infallible, fmt::Display, time::Duration};
 
@@ -28,7 +28,8 @@ use crate::{
 const GREETING_TIMEOUT: Duration = Duration::from_secs(5);
 const GREETING_ATTEMPTS: usize = 4;
 const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
-/// A silent socket is pinged. If that brings nothing either, it is half open.
+/// A socket that is silent for this long is pinged. If nothing arrives within `DEAD_AFTER` of the
+/// ping, the socket is taken to be half open.
 const PING_AFTER: Duration = Duration::from_secs(5);
 const DEAD_AFTER: Duration = Duration::from_secs(20);
 const CLOSE_TIMEOUT: Duration = Duration::from_millis(200);
@@ -37,11 +38,11 @@ const MAX_BACKLOG_BYTES: usize = 32 << 20;
 pub struct Gateway {
     socket: Socket,
     secrets: secrets::SecretMasker,
-    /// When the ping went out that nothing has followed yet.
+    /// The time of the last ping, if nothing has been received since.
     pinged: Option<Instant>,
     is_lost: bool,
     backlog: VecDeque<GatewayFrame>,
-    /// What was kept since the backlog was last empty.
+    /// The number of bytes that were added to the backlog since it was last empty.
     backlog_bytes: usize,
     last_frame_bytes: usize,
     pub reply_timeout: Duration,
@@ -154,7 +155,8 @@ impl Gateway {
         self.wait_for(request.method, select).await
     }
 
-    /// Reads until `select` takes a frame. `method` is for the error, if none comes.
+    /// Reads until `select` returns a value for a frame. `method` names the request in the timeout
+    /// error.
     pub async fn wait_for<T>(
         &mut self,
         method: &str,
@@ -170,8 +172,8 @@ impl Gateway {
             })
     }
 
-    /// Waits for something other than the gateway. A socket that is lost meanwhile shows at the
-    /// next read.
+    /// Awaits `wait` while it keeps reading frames into the backlog. If the socket is lost
+    /// meanwhile, the next read reports that.
     pub async fn read_during<T>(&mut self, wait: impl Future<Output = T>) -> T {
         let keep_reading = async {
             let _lost = self.read_until(|_| None::<Infallible>).await;
@@ -195,7 +197,7 @@ impl Gateway {
         Ok(())
     }
 
-    /// The next frame. Safe to drop and call again.
+    /// Returns the next frame. This method is cancel safe.
     pub async fn next(&mut self) -> Result<GatewayFrame> {
         match self.backlog.pop_front() {
             Some(frame) => Ok(frame),
@@ -203,7 +205,7 @@ impl Gateway {
         }
     }
 
-    /// Says goodbye, since the gateway logs a bare hang-up as an error.
+    /// Sends a close frame, because the gateway logs a disconnection without one as an error.
     pub async fn close(mut self) {
         let _ = timeout(CLOSE_TIMEOUT, self.socket.close(None)).await;
     }
@@ -218,8 +220,8 @@ impl Gateway {
         }
     }
 
-    /// A gateway that sends too much meanwhile counts as lost, and recovery reads the rest from its
-    /// history.
+    /// Adds a frame to the backlog. If the backlog grows too large, the connection counts as lost,
+    /// and recovery reads the rest from the history.
     fn push_backlog(&mut self, frame: GatewayFrame) {
         if self.backlog.is_empty() {
             self.backlog_bytes = 0;
@@ -280,7 +282,7 @@ impl Gateway {
         let bytes = self.last_frame_bytes;
         match frame {
             GatewayFrame::Event(event) => {
-                debug!(name = text::head(&event.name, 40), bytes, "event")
+                debug!(name = text::head(&event.name, 40), bytes, "event");
             }
             GatewayFrame::Response { id, outcome } => debug!(
                 id = text::head(id, 40),

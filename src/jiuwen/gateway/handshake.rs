@@ -16,7 +16,7 @@ use crate::{
     },
 };
 
-/// The gateway budgets its frames at 6 MiB.
+/// This leaves a margin above the 6 MiB to which the gateway limits its frames.
 const MAX_INCOMING_BYTES: usize = 16 << 20;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -100,7 +100,7 @@ fn auth_token(call: &Call) -> Option<&str> {
     )
 }
 
-/// From the settings, else from DSH's credentials.
+/// Returns a secret from the settings, or else from DSH's credentials.
 fn secret<'a>(call: &'a Call, setting: &'a Secret, name: &str) -> Option<&'a str> {
     setting.expose().or(call.environment.stored(name))
 }

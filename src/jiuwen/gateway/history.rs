@@ -15,10 +15,10 @@ use crate::{
     jiuwen::tolerant::decode,
 };
 
-/// It ends a history whose cursor never does.
+/// This limit stops the reading if the gateway's cursor never ends.
 const MAX_PAGES: usize = 1000;
 
-/// Oldest first, from the last message that began a request.
+/// The records from the last message that began a request, oldest first.
 #[derive(Default)]
 pub struct History(pub Vec<GatewayEvent>);
 
@@ -48,7 +48,8 @@ impl HistoryRecord {
 }
 
 impl History {
-    /// Reads back as far as the user record of the request `since`, or with `None`, of any request.
+    /// Reads the history back to the user's record of the request `since`, or to the latest user's
+    /// record if `since` is `None`.
     pub async fn read(gateway: &mut Gateway, session: &str, since: Option<&str>) -> Result<Self> {
         let mut records = Vec::new();
         let mut cursor = None;
@@ -106,14 +107,14 @@ impl History {
             .filter(move |record| record.is_record_of(request))
     }
 
-    /// All from the first record of this request on.
+    /// Iterates over all records from the first record of `request` on.
     pub fn since(&self, request: &str) -> impl Iterator<Item = &GatewayEvent> {
         self.0
             .iter()
             .skip_while(move |record| !record.is_record_of(request))
     }
 
-    /// Whether a message followed the one that began the request.
+    /// Checks whether another user message followed the one that began the request.
     pub fn was_steered(&self) -> bool {
         self.0
             .iter()
@@ -121,7 +122,8 @@ impl History {
             .any(|record| record.is_from(&EventRole::User))
     }
 
-    /// The prompts whose tool has no result yet, in the order in which they were last raised.
+    /// Returns the prompts whose tool has no result yet, in the order in which they were last
+    /// raised.
     pub fn open_prompts(&self) -> Vec<Prompt> {
         let mut open: Vec<Prompt> = Vec::new();
         for record in &self.0 {
@@ -150,7 +152,7 @@ async fn read_page(
 ) -> Result<Option<Value>> {
     let request = requests::history_page(session, cursor);
     gateway.send(&request).await?;
-    // A failure is the end of the history.
+    // A failure is treated as the end of the history.
     let select = |frame: &GatewayFrame| match frame {
         GatewayFrame::Response {
             id,

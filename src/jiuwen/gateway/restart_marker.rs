@@ -1,16 +1,17 @@
-//! Tells one start of the gateway from the next.
+//! Detects that the gateway has restarted.
 //!
-//! The gateway reports no start time or process id. But it remembers each `create_token` in memory
-//! alone, so one token names one empty session, the marker, for exactly as long as it runs.
+//! The gateway reports no start time or process id, but it remembers each `create_token` only in
+//! memory. So one token maps to the same empty session, the *marker*, for exactly as long as the
+//! gateway runs. The marker's id therefore identifies one run of the gateway.
 
 use super::{connection::Gateway, wire::requests};
 use crate::error::Result;
 
-/// A token is spent once its marker has been deleted or archived.
+/// There are several tokens because a token stops working once its marker is deleted or archived.
 const TOKENS: [&str; 3] = ["dsh-uplink-1", "dsh-uplink-2", "dsh-uplink-3"];
 const MARKER_TITLE: &str = "dsh-uplink: keep this, it detects gateway restarts";
 
-/// The id of this run's marker. `None` if the gateway cannot tell.
+/// Returns the id of this run's marker, or `None` if the gateway does not support markers.
 pub async fn current(gateway: &mut Gateway, last_seen: Option<&str>) -> Result<Option<String>> {
     for token in TOKENS {
         match gateway.ask(requests::create_marker(token)).await? {
@@ -25,7 +26,8 @@ pub async fn current(gateway: &mut Gateway, last_seen: Option<&str>) -> Result<O
     Ok(None)
 }
 
-/// A gateway that forgot tokens would seem to restart before every turn.
+/// Checks that the token gives the same session again, and then titles that session. Without the
+/// check, a gateway that forgets tokens would seem to restart before every turn.
 async fn adopt(gateway: &mut Gateway, token: &str, id: Option<String>) -> Result<Option<String>> {
     let again = gateway
         .ask_or_default(requests::create_marker(token))

@@ -1,4 +1,4 @@
-//! Which gateway model, mode and template a turn runs with. Pure.
+//! Resolves the gateway model, mode and template with which a turn runs.
 
 use super::models;
 use crate::{
@@ -7,8 +7,8 @@ use crate::{
     jiuwen::dsh::ChatRequest,
 };
 
-/// The request wins, then the catalog entry, the session's own choice, `sessionOverrides` and the
-/// settings.
+/// Resolves the choice. The order of priority is the request, the catalog entry, the session's own
+/// choice, `sessionOverrides`, and the settings.
 pub fn resolve(
     settings: &JiuwenSettings,
     request: &ChatRequest,
@@ -33,7 +33,8 @@ pub fn resolve(
     Ok(choice)
 }
 
-/// What the model's id fixes: its entry in the catalog, or else a name of the gateway's.
+/// Returns the choice that a model id implies. The id names an entry in the catalog, or else one of
+/// the gateway's own models.
 pub fn by_model(settings: &JiuwenSettings, asked: Option<&str>) -> Result<ModelChoice> {
     let is_asked = |model: &ModelEntry| asked.is_none_or(|id| model.id.eq_ignore_ascii_case(id));
     if let Some(model) = settings.catalog().into_iter().find(is_asked) {

@@ -1,4 +1,5 @@
-//! A gateway turn may outlive one of DSH's streams. Here it waits for the next.
+//! Passes DSH's next stream to a waiting turn. One gateway turn spans several streams if it calls
+//! DSH's tools or is steered.
 
 use std::{collections::HashMap, sync::Mutex};
 
@@ -6,7 +7,7 @@ use tokio::sync::oneshot;
 
 use crate::{jiuwen::dsh::Host, runtime::lock::Locked};
 
-/// What the next stream is to bring.
+/// What a turn expects the next stream to bring.
 #[derive(Clone, Copy, PartialEq)]
 pub enum HandoverReason {
     Steering,
@@ -19,7 +20,7 @@ struct WaitingTurn {
     next_stream: oneshot::Sender<Host>,
 }
 
-/// By DSH session.
+/// The turns that wait for a stream, keyed by DSH session.
 #[derive(Default)]
 pub struct Handovers(Mutex<HashMap<String, WaitingTurn>>);
 
@@ -44,7 +45,7 @@ impl Handovers {
         receiver
     }
 
-    /// Gives the stream to a turn that waits for it, or else gives it back.
+    /// Gives the stream to a turn that waits for it. Returns the stream if no turn took it.
     pub fn offer(&self, host: Host) -> Option<Host> {
         let session = host
             .request
@@ -64,7 +65,7 @@ impl Handovers {
         })
     }
 
-    /// DSH's turn is over, so no tool results will come.
+    /// Ends the wait for tool results, because DSH's turn is over and none will come.
     pub fn abandon_tools(&self, session: &str) {
         self.0
             .locked()

@@ -1,4 +1,4 @@
-//! What is stored about one DSH session: its Jiuwen session, and what that has been sent. Pure.
+//! The stored entry of one DSH session: its Jiuwen session, and what that session has been sent.
 
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -17,84 +17,91 @@ pub struct Mapping {
     version: u64,
     pub(super) dsh_session: String,
     pub jiuwen_session: String,
-    /// A team and a single agent do not share their context.
+    /// Whether the Jiuwen session is a team's. A team and a single agent do not share their
+    /// context.
     pub team: bool,
     #[serde(flatten)]
     pub delivery: Delivery,
-    /// When a turn was last cancelled, in Unix milliseconds, until another has started.
+    /// The time of the last cancel, in Unix milliseconds. It is cleared when another turn has
+    /// started.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cancelled_at: Option<i64>,
-    /// The last turn was not seen to end, so a prompt may be open.
+    /// Whether the last turn was not seen to end, in which case a prompt may be open.
     #[serde(default)]
     pub unfinished: bool,
-    /// `/jiuwen switch` chose the session, so it has a past that DSH has not seen.
+    /// Whether `/jiuwen switch` chose the session, which then has a history that DSH has not seen.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub adopted: bool,
-    /// Its agent has enforced permissions only together with our rule on shell commands. An agent
-    /// keeps the rules that it began with, so one that began without ours never gets it.
+    /// Whether our rule on shell commands was in place whenever the session's agent enforced
+    /// permissions. An agent keeps the rules that it began with, so an agent that began without
+    /// ours never gets it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_shell_rule: bool,
-    /// A new message interrupted the last turn, and Jiuwen has not been told.
+    /// Whether a new message interrupted the last turn and Jiuwen has not been told yet.
     #[serde(default)]
     pub cut_short: bool,
-    /// DSH messages that were sent, though the agent was never seen to start on them.
+    /// The ids of the DSH messages that were sent, but on which the agent was never seen to start.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub in_doubt: Vec<String>,
-    /// DSH messages that are one request: each came before the one ahead of it was delivered.
+    /// The ids of the DSH messages that form one request, because each arrived before the previous
+    /// one was delivered.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub joined: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub snapshot: Option<Snapshot>,
-    /// What `/jiuwen mode` and `/jiuwen model` chose.
+    /// The choice that was made with `/jiuwen mode` and `/jiuwen model`.
     #[serde(default)]
     pub chosen: ModelChoice,
     /// The directory to which the gateway has tied the session.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub project: Option<String>,
-    /// The DSH title that it was last given.
+    /// The DSH title that the Jiuwen session was last given.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
 }
 
-/// What a Jiuwen session is known to have taken.
+/// What a Jiuwen session is known to have received.
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Delivery {
-    /// The id of the last DSH message.
+    /// The id of the last DSH message that was delivered.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub delivered: Option<String>,
-    /// If its reply to that did not end: how many letters of the reply its model has.
+    /// If the reply to that message was cut off, the number of its visible characters that Jiuwen's
+    /// model has.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reply_kept: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mode: Option<String>,
     pub system: Vec<Digest>,
     pub skills: Vec<Digest>,
-    /// The name of the MCP server that it has been told of.
+    /// The name of the MCP server that the session has been told about.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub server: Option<String>,
 }
 
-/// What the gateway had on disk after the session's last turn. Its model goes back to that when the
-/// gateway restarts or unloads the session.
+/// What the gateway had on disk after the session's last turn. The model's context goes back to
+/// this state when the gateway restarts or unloads the session.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Snapshot {
-    /// Tells one start of the gateway from another.
+    /// The id of the restart marker, which identifies one run of the gateway.
     pub gateway_run: String,
-    /// In Unix milliseconds.
+    /// The time of the session's last turn, in Unix milliseconds.
     pub used_at: i64,
     pub holds: SavedContext,
 }
 
+/// The part of the conversation that the gateway can restore from its disk.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum SavedContext {
-    /// Before it has saved any context, the gateway rebuilds one from its history.
+    /// The gateway has saved no context yet, so it rebuilds a complete one from its history.
     Everything,
-    /// It saves as a turn starts, so the last one is missing.
+    /// The gateway saves the context when a turn starts, so the last turn is missing.
     Only(Delivery),
-    /// The turn was cut, was a team's, or had a prompt, which would come back open.
+    /// The saved context cannot be relied on. The turn was cut off, was a team's, or had a prompt
+    /// that would be open again.
     Unknown,
 }
 
@@ -103,7 +110,7 @@ impl Mapping {
         Self {
             version: FORMAT_VERSION,
             dsh_session: dsh_session.into(),
-            // Random, because the gateway never accepts a deleted id again.
+            // The id is random, because the gateway never accepts a deleted id again.
             jiuwen_session: format!("dsh-{}", Uuid::new_v4().simple()),
             team: false,
             delivery: Delivery::default(),
@@ -121,7 +128,7 @@ impl Mapping {
         }
     }
 
-    /// The same DSH session with a new Jiuwen session.
+    /// Returns an entry for the same DSH session with a new Jiuwen session.
     pub fn renewed(&self, team: bool) -> Self {
         Self {
             team,
@@ -131,21 +138,22 @@ impl Mapping {
         }
     }
 
-    /// Whether its agent has ever started on a message.
+    /// Checks whether the session's agent has ever started on a message.
     pub fn has_delivered(&self) -> bool {
         self.delivery != Delivery::default()
     }
 
     /// Whether the session holds nothing but a first message that may never have been started.
     pub fn has_only_unstarted_message(&self) -> bool {
-        let has_sign_of_sending =
+        let was_sent =
             self.snapshot.is_some() || self.cancelled_at.is_some() || !self.in_doubt.is_empty();
-        // A map from before `adopted` shows a switch only by `unfinished`.
-        let is_adopted = self.adopted || self.unfinished && !has_sign_of_sending;
+        // A file that was written before the field `adopted` existed shows a switch only by
+        // `unfinished`.
+        let is_adopted = self.adopted || self.unfinished && !was_sent;
         !self.has_delivered() && !is_adopted
     }
 
-    /// Has the system prompt, the skills and the list of tools sent again.
+    /// Makes the next turn send the system prompt, the skills and the list of tools again.
     pub fn forget_instructions(&mut self) {
         self.delivery.system.clear();
         self.delivery.skills.clear();
@@ -153,7 +161,7 @@ impl Mapping {
     }
 }
 
-/// A section of the system prompt, or a skill, that a Jiuwen session has.
+/// The name and hash of a system prompt section or a skill that a Jiuwen session has been sent.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Digest {
     pub name: String,

@@ -43,12 +43,13 @@ impl ModelInfo {
     }
 }
 
-/// Those of the settings. This needs no gateway.
+/// Lists the models in the settings. This needs no gateway.
 pub fn catalog(settings: &JiuwenSettings) -> Vec<ModelInfo> {
     settings.catalog().iter().map(ModelInfo::of).collect()
 }
 
-/// The catalog and, with `modelDiscovery`, the models of a gateway that is up.
+/// Lists the models in the settings and, if `modelDiscovery` is on and the gateway answers, the
+/// gateway's own models.
 pub async fn discover(call: &Call) -> Vec<ModelInfo> {
     let settings = &call.settings.jiuwen;
     let mut all = catalog(settings);
@@ -74,8 +75,8 @@ pub async fn discover(call: &Call) -> Vec<ModelInfo> {
     all
 }
 
-/// The gateway's own spelling of a model's name. It would run an unknown one on its default without
-/// a word.
+/// Returns the gateway's own spelling of a model's name. An unknown name is an error, because the
+/// gateway would silently use its default model.
 pub async fn known_name(
     gateway: &mut Gateway,
     settings: &JiuwenSettings,
@@ -108,7 +109,8 @@ pub(super) fn unknown(settings: &JiuwenSettings, asked: &str, served: &[ModelEnt
     ))
 }
 
-/// Only names and sizes are kept, since the reply holds the models' keys.
+/// Lists the gateway's models. Only names and sizes are kept, because the reply also holds the
+/// models' API keys.
 async fn served_models(gateway: &mut Gateway) -> Result<Vec<ModelEntry>> {
     let listed = gateway.ask_or_default(requests::models()).await?;
     let models = listed.entries().filter_map(|(model, _)| {

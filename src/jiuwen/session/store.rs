@@ -1,5 +1,5 @@
-//! The session map. Each DSH session has a file of its own, so two processes never overwrite each
-//! other's.
+//! Stores the session map. Each DSH session has a file of its own, so two processes never overwrite
+//! each other's entries.
 
 use std::{
     collections::HashMap,
@@ -19,7 +19,8 @@ use crate::{
     runtime::store::{self, LoadOutcome},
 };
 
-/// Held against this process and every other that shares DSH's home.
+/// An exclusive lock on a session, within this process and across all processes that share DSH's
+/// home.
 pub struct SessionLock {
     _across_processes: File,
     _in_process: OwnedMutexGuard<()>,
@@ -51,7 +52,7 @@ impl SessionStore {
         })
     }
 
-    /// For what belongs to this process alone.
+    /// Locks the session within this process only, for state that no other process shares.
     pub async fn lock_in_process(&self, dsh_session: &str) -> OwnedMutexGuard<()> {
         let lock = {
             let mut locks = self.locks.locked();
@@ -70,7 +71,8 @@ impl SessionStore {
         store::load(&self.path(dsh_session), FORMAT_VERSION).await
     }
 
-    /// Leaves a damaged file for the next turn, which tells the user.
+    /// Reads an entry without side effects. A damaged file is left for the next turn, which tells
+    /// the user about it.
     pub async fn peek(&self, dsh_session: &str) -> Option<Mapping> {
         serde_json::from_slice(&tokio::fs::read(self.path(dsh_session)).await.ok()?).ok()
     }
@@ -79,7 +81,8 @@ impl SessionStore {
         store::save(&self.path(&mapping.dsh_session), mapping).await
     }
 
-    /// Another process's turn may take any time.
+    /// Waits for the lock file with no time limit, because another process's turn may take any
+    /// time.
     async fn lock_file(&self, path: &Path) -> io::Result<File> {
         tokio::fs::create_dir_all(&self.lock_folder).await?;
         loop {
@@ -95,7 +98,7 @@ impl SessionStore {
     }
 }
 
-/// A hash, since a session id may hold anything.
+/// Hashes a session id into a file name, because the id may hold any characters.
 fn file_stem(dsh_session: &str) -> String {
     Uuid::new_v5(&Uuid::NAMESPACE_OID, dsh_session.as_bytes()).to_string()
 }

@@ -1,4 +1,5 @@
-//! What a session holds on the gateway between turns: its MCP server, and its claim in the ledger.
+//! A lease is what a session holds on the gateway between turns: its MCP server, and its claim in
+//! the ledger.
 
 use std::{
     collections::HashMap,
@@ -40,24 +41,26 @@ pub struct Registration {
 }
 
 struct Lease {
-    /// Names the gateway, which the settings may no longer do.
+    /// The call that last renewed the lease. It has the gateway's address, which the settings may
+    /// have changed since.
     call: Call,
     registration: Option<Registration>,
     requirements: Requirements,
     _stop_watching: DropGuard,
 }
 
-/// Whoever changes a session's lease must hold that session's lock.
+/// The leases of all sessions. A caller that changes a session's lease must hold that session's
+/// lock.
 pub struct Leases {
     sessions: Arc<SessionStore>,
     warnings: Arc<Warnings>,
     ledger: Ledger,
     server: ToolServer,
-    /// By DSH session.
+    /// The leases, keyed by DSH session.
     held: Mutex<HashMap<String, Lease>>,
 }
 
-/// What the names of our servers start with.
+/// Returns the prefix of the names of our MCP servers.
 pub fn server_prefix(settings: &JiuwenSettings) -> String {
     let name = settings.tools.mcp_server_name.to_lowercase();
     name.replace(|c: char| !c.is_ascii_alphanumeric(), "-") + "-"
@@ -82,25 +85,30 @@ impl Leases {
         self.held.locked().get(session)?.registration.clone()
     }
 
-    /// Undoes what dead processes left.
+    /// Undoes the changes that dead processes left on the gateway.
     pub async fn sweep(&self, call: &Call) -> Result<()> {
         self.ledger.execute(call, LedgerOperation::Sweep).await
     }
 
-    /// Leaves the gateway's enforcement on after the last session lets go.
+    /// Keeps the gateway's enforcement on after the last lease has ended.
     pub async fn keep_enforcement(&self, call: &Call) -> Result<()> {
         self.ledger
             .execute(call, LedgerOperation::KeepEnforcement)
             .await
     }
 
-    /// Starts the session's lease, or puts off its end.
+    /// Starts the session's lease, or extends it.
     pub async fn renew(self: &Arc<Self>, call: &Call, session: &str) {
         let settings = &call.settings.jiuwen;
-        let is_elsewhere = |lease: &Lease| {
+        let is_on_other_gateway = |lease: &Lease| {
             lease.call.settings.jiuwen.gateway_url.url() != settings.gateway_url.url()
         };
-        if self.held.locked().get(session).is_some_and(is_elsewhere) {
+        if self
+            .held
+            .locked()
+            .get(session)
+            .is_some_and(is_on_other_gateway)
+        {
             self.release_or_warn(session).await;
         }
         let expires = Instant::now() + Duration::from_millis(settings.tools.mcp_session_idle_ms);
@@ -139,8 +147,8 @@ impl Leases {
             biased;
             () = ended.cancelled() => {}
             () = closing.cancelled() => {
-                // The endpoint stays open until its server is deleted. If this fails, the next
-                // start sweeps.
+                // The lease is kept alive so that the endpoint stays open until its server is
+                // deleted. If the release fails, the next start cleans up.
                 let _lease = self.held.locked().remove(&session);
                 let _ = self.ledger.execute(&call, LedgerOperation::ReleaseAll).await;
             }
@@ -184,7 +192,8 @@ impl Leases {
         Ok(())
     }
 
-    /// Unlike a claim, this looks at the gateway each time, since anybody may have changed it.
+    /// Makes the gateway enforce a session's limits. Unlike [`Self::claim`], this checks the
+    /// gateway each time, because anybody may have changed it.
     pub async fn enforce(
         &self,
         call: &Call,
@@ -204,7 +213,8 @@ impl Leases {
             .await
     }
 
-    /// Keeps the session's server if its tools are the same and the gateway still has it.
+    /// Registers the session's MCP server. The existing server is kept if its tools are the same
+    /// and the gateway still has it.
     pub async fn register(
         &self,
         call: &Call,
@@ -241,7 +251,8 @@ impl Leases {
         {
             return Ok(Some(held));
         }
-        // Registering a name again would take the tools from its session, so each name is new.
+        // Registering a name again would remove the tools from its session, so each registration
+        // gets a new name.
         let name = server_prefix(settings) + &Uuid::new_v4().simple().to_string()[..8];
         self.replace_server(call, session, Some(name.clone()))
             .await?;

@@ -1,4 +1,4 @@
-//! What happens in DSH outside a stream, carried to the gateway in order.
+//! Forwards events that happen in DSH outside a stream to the gateway, in order.
 
 use std::{
     collections::{HashSet, VecDeque},
@@ -26,11 +26,11 @@ pub enum Notice {
         session: String,
         title: String,
     },
-    /// Out of memory, not deleted.
+    /// DSH has unloaded the session from memory, but has not deleted it.
     Unloaded {
         session: String,
     },
-    /// All that are archived now. The first such list only says how things stand.
+    /// The sessions that are archived now. The first such notice only sets the baseline.
     Archived {
         sessions: HashSet<String>,
     },
@@ -46,7 +46,7 @@ pub struct Notices {
     handovers: Arc<Handovers>,
     warnings: Arc<Warnings>,
     leases: Arc<Leases>,
-    /// Each with its DSH session.
+    /// The edits that are still to be sent, each with its DSH session.
     edits: Mutex<VecDeque<(String, SessionEdit)>>,
     sending: tokio::sync::Mutex<()>,
     archived: Mutex<Option<HashSet<String>>>,
@@ -70,7 +70,8 @@ impl Notices {
         }
     }
 
-    /// Notes it at once, so that order is kept. The rest, if there is any, is to be spawned.
+    /// Records a notice at once, so that the order is kept. Returns any remaining work, which the
+    /// caller must spawn.
     pub fn receive(
         self: &Arc<Self>,
         call: Call,
@@ -85,7 +86,7 @@ impl Notices {
         has_work.then_some(async move {
             let closing = call.tasks.token();
             if sweeps {
-                // With the gateway down, the next turn does it.
+                // If the gateway is down, the next turn does the sweep.
                 closing.run_until_cancelled(this.leases.sweep(&call)).await;
             }
             closing.run_until_cancelled(this.send_edits(&call)).await;
@@ -96,7 +97,7 @@ impl Notices {
         })
     }
 
-    /// Returns the sessions that need their leases no more.
+    /// Records a notice, and returns the sessions that no longer need their leases.
     fn note(&self, settings: &JiuwenSettings, notice: Notice) -> Vec<String> {
         match notice {
             Notice::TurnEnded { session } => self.handovers.abandon_tools(&session),
@@ -116,7 +117,7 @@ impl Notices {
         Vec::new()
     }
 
-    /// Returns the sessions that were just archived.
+    /// Queues the changes to the archive, and returns the sessions that were just archived.
     fn note_archive(&self, settings: &JiuwenSettings, now: &HashSet<String>) -> Vec<String> {
         let Some(before) = self.archived.locked().replace(now.clone()) else {
             return Vec::new();
@@ -130,7 +131,7 @@ impl Notices {
         now.difference(&before).cloned().collect()
     }
 
-    /// Returns once all that is queued has been tried.
+    /// Tries to send every queued edit.
     pub async fn send_edits(&self, call: &Call) {
         let _one_at_a_time = self.sending.lock().await;
         let next = || self.edits.locked().pop_front();

@@ -1,4 +1,5 @@
-//! What each session's user has yet to be told, and has been told already.
+//! Keeps the warnings that each session's user has yet to see, and remembers the ones already
+//! shown.
 
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
@@ -7,16 +8,16 @@ use std::{
 
 use crate::{error::Result, runtime::lock::Locked};
 
-/// By DSH session.
+/// The warnings, keyed by DSH session.
 #[derive(Default)]
 pub struct Warnings(Mutex<HashMap<String, SessionWarnings>>);
 
 #[derive(Default)]
 struct SessionWarnings {
-    /// What went wrong between turns, by what was being done.
+    /// The failures between turns, keyed by the operation that failed.
     failures: BTreeMap<&'static str, String>,
     shown: HashSet<String>,
-    /// To be said at the end of the next reply that ends.
+    /// The lines to show at the end of the next reply that completes.
     announcements: Vec<&'static str>,
 }
 
@@ -46,7 +47,7 @@ impl Warnings {
         failures.unwrap_or_default().into_values().collect()
     }
 
-    /// True only the first time.
+    /// Records that a warning has been shown in the session. Returns true only the first time.
     pub fn mark_warning_shown(&self, session: &str, warning: &str) -> bool {
         self.0
             .locked()
@@ -56,7 +57,8 @@ impl Warnings {
             .insert(warning.into())
     }
 
-    /// DSH discards a failed turn's text, so this is kept until a reply can show it.
+    /// Queues a line for the end of the next complete reply, because DSH discards the text of a
+    /// failed turn.
     pub fn announce(&self, session: &str, line: &'static str) {
         let mut all = self.0.locked();
         let waiting = &mut all.entry(session.into()).or_default().announcements;

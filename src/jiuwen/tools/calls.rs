@@ -19,18 +19,20 @@ use crate::{
     secrets,
 };
 
-/// Parallel calls arrive one by one, and may overtake the text that came before them.
+/// How long calls are collected into a batch. Parallel calls arrive one by one, and may overtake
+/// the text that came before them.
 const BATCH_WINDOW: Duration = Duration::from_millis(100);
 const NO_IMAGE: &str =
     "\n\nThe image cannot be shown to you: Jiuwen takes none from a tool. The user can attach it.";
 
-/// Dropping them answers each that the turn was stopped.
+/// The pending tool calls of a turn. Dropping the queue answers each call with an error saying that
+/// the turn was stopped.
 #[derive(Default)]
 pub struct ToolCallQueue {
     incoming: Option<mpsc::Receiver<McpCall>>,
     batch: Vec<McpCall>,
     due: Option<Instant>,
-    /// Those that DSH runs, by the id of its tool call.
+    /// The calls that DSH is running, each with the id of its tool call.
     running: Vec<(String, McpCall)>,
 }
 
@@ -42,7 +44,7 @@ impl ToolCallQueue {
         }
     }
 
-    /// Returns once there are calls to run. Safe to drop and call again.
+    /// Waits until a batch of calls is ready to run. This method is cancel safe.
     pub async fn ready(&mut self) {
         let Some(incoming) = &mut self.incoming else {
             return std::future::pending().await;
@@ -55,7 +57,7 @@ impl ToolCallQueue {
                     self.due.get_or_insert(Instant::now() + BATCH_WINDOW);
                 }
                 () = sleep_until(self.due.unwrap_or_else(Instant::now)), if self.due.is_some() => {
-                    // One that timed out while others ran has been reported as failed.
+                    // A call that timed out while others ran has already been reported as failed.
                     self.batch.retain(|call| !call.answer.is_closed());
                     if !self.batch.is_empty() {
                         return;
@@ -78,10 +80,10 @@ impl ToolCallQueue {
         }
     }
 
-    /// `step` is all that DSH has added since the calls.
+    /// Answers the running calls. `step` holds all messages that DSH has added since the calls.
     pub fn answer(&mut self, settings: &JiuwenSettings, step: &[Message]) {
-        // What a tool adds to the context, or a subagent that has finished, rides on the first
-        // result.
+        // Automatic messages, such as context that a tool added or the report of a finished
+        // subagent, are appended to the first result.
         let before_user = step
             .iter()
             .take_while(|message| message.author() != Author::User);
@@ -112,7 +114,7 @@ fn result_text(settings: &JiuwenSettings, tool: &str, result: Option<&Message>) 
     if settings.redact_skill_output && tool == settings.tools.skill_loader_tool {
         text = secrets::redact(&text).into();
     }
-    // The gateway would reduce an image to a placeholder, and say nothing.
+    // The gateway would silently replace an image with a placeholder.
     if result.images().next().is_some() {
         text.push_str(NO_IMAGE);
     }

@@ -21,15 +21,16 @@ use crate::{jiuwen::dsh::ToolSchema, runtime::lock::Locked};
 
 const MAX_WAITING_CALLS: usize = 256;
 
-/// A call that waits for its result. Dropping it answers that the turn was stopped.
+/// A call that waits for its result. Dropping it answers the call with an error saying that the
+/// turn was stopped.
 pub struct McpCall {
     pub name: String,
     pub arguments: Value,
-    /// The text of the result, or of the error.
+    /// Receives the text of the result, or of the error.
     pub answer: oneshot::Sender<Result<String, String>>,
 }
 
-/// Its token works for as long as it lives.
+/// The MCP endpoint of one session. Its token is valid until the endpoint is dropped.
 pub struct McpEndpoint {
     pub url: String,
     pub authorization: String,
@@ -50,7 +51,7 @@ impl McpEndpoint {
         }
     }
 
-    /// Calls are accepted for as long as the receiver lives.
+    /// Starts to accept calls, and goes on until the returned receiver is dropped.
     pub fn accept_calls(&self) -> mpsc::Receiver<McpCall> {
         let (sender, calls) = mpsc::channel(MAX_WAITING_CALLS);
         *self.turn.locked() = Some(sender);
@@ -61,8 +62,8 @@ impl McpEndpoint {
         self.tools.iter().any(|tool| tool.name == name)
     }
 
-    /// Always answers in time: one call that times out ends the gateway's connection for all later
-    /// ones.
+    /// Passes a call to the turn, and always answers before the gateway's own timeout. A call that
+    /// timed out there would end the gateway's connection for all later calls.
     async fn call(&self, name: String, arguments: Value) -> Result<String, String> {
         if !self.has(&name) {
             return Err("The host offers no such tool.".into());

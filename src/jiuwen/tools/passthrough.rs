@@ -1,5 +1,5 @@
-//! Which of DSH's tools Jiuwen is offered, what it is told of them, and which calls DSH must ask
-//! about. Pure.
+//! Decides which of DSH's tools Jiuwen is offered, how they are introduced, and which calls need
+//! approval. This module does no I/O.
 
 use serde_json::Value;
 use uuid::Uuid;
@@ -56,13 +56,13 @@ pub fn offered(settings: &JiuwenSettings, request: &ChatRequest) -> Vec<ToolSche
             });
         (is_listed || own.tool_host_declared && facts.declared_tools.contains(&tool.name))
             && SYNCED.iter().all(|(glob, item)| sync.has(*item) || !is(glob))
-            // The gateway has its own way out of its own plan mode.
+            // The gateway has its own tool for leaving its plan mode.
             && !(sync.has(SyncFeature::PlanMode) && is("exit_plan_mode"))
     };
     request.tools.iter().filter(is_offered).cloned().collect()
 }
 
-/// Why the gateway lets this mode call none of them.
+/// Returns the reason why Jiuwen cannot call DSH's tools in this mode, if there is one.
 pub fn why_unavailable(choice: &ModelChoice) -> Option<&'static str> {
     if choice.is_team() {
         return Some(
@@ -76,7 +76,8 @@ pub fn why_unavailable(choice: &ModelChoice) -> Option<&'static str> {
     )
 }
 
-/// Without this the model knows the tools only by name, among hundreds.
+/// Writes the text that introduces DSH's tools. Without it, the model would know them only as names
+/// among hundreds.
 pub fn introduction(settings: &JiuwenSettings, server: &str, tools: &[ToolSchema]) -> String {
     let names: Vec<_> = tools.iter().map(|tool| tool.name.as_str()).collect();
     let advice = if settings.tools.hide_jiuwen_builtins == BuiltinToolPolicy::Off {
@@ -93,7 +94,8 @@ pub fn introduction(settings: &JiuwenSettings, server: &str, tools: &[ToolSchema
     tagged("host-tools", &body)
 }
 
-/// The id of DSH's tool call. The glue has DSH ask about one that starts with `jiuwen-ask-`.
+/// Makes the id of a DSH tool call. Our JavaScript makes DSH ask for approval if the id starts with
+/// `jiuwen-ask-`.
 pub fn call_id(
     settings: &JiuwenSettings,
     facts: &SessionFacts,
@@ -109,7 +111,7 @@ pub fn call_id(
         && ["bash", "pwsh", "write", "edit"].contains(&name);
     let must_ask = own.tool_approval == Approval::Dsh
         && !own.tool_approval_exempt.iter().any(|glob| text::matches_glob(glob, name))
-        // Under this policy DSH would reject it unseen.
+        // Under this policy DSH would reject the call without showing it.
         && facts.approval_policy.as_deref() != Some("never")
         && !asks_itself;
     format!(

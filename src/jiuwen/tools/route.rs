@@ -1,4 +1,4 @@
-//! Where our MCP server listens, and by what address the gateway reaches it. Pure.
+//! Decides where our MCP server listens, and at which URL the gateway reaches it.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
@@ -11,12 +11,13 @@ use crate::{
 #[derive(Debug, Clone, PartialEq)]
 pub struct McpRoute {
     pub listen: SocketAddr,
-    /// What the user says that the gateway must call.
+    /// The URL that the user configured for the gateway to call.
     url: Option<String>,
 }
 
 impl McpRoute {
-    /// An error if the gateway could not reach the server.
+    /// Reads the route from the settings. It fails if the gateway could not reach the server that
+    /// way.
     pub fn of(settings: &JiuwenSettings) -> Result<Self> {
         let listen = settings.tools.mcp_listen.0;
         let url = settings.tools.mcp_url.as_ref();
@@ -44,7 +45,7 @@ impl McpRoute {
         problem.map_or(Ok(route), |why| Err(GatewayFault::Unreachable.error(why)))
     }
 
-    /// `port` is the one that the server got.
+    /// Returns the URL for the gateway. `port` is the port that the server is bound to.
     pub fn url(&self, port: u16) -> String {
         let ip: IpAddr = match self.listen.ip() {
             IpAddr::V4(Ipv4Addr::UNSPECIFIED) => Ipv4Addr::LOCALHOST.into(),

@@ -45,11 +45,11 @@ pub struct ToolServer {
 }
 
 struct Listener {
-    /// As the settings gave it.
+    /// The address as the settings gave it, in which the port may be 0.
     address: SocketAddr,
     port: u16,
     stop: CancellationToken,
-    /// Fails once the port is free.
+    /// This channel closes once the port is free.
     stopped: oneshot::Receiver<Infallible>,
 }
 
@@ -109,7 +109,7 @@ async fn start(tasks: Tasks, address: SocketAddr, endpoints: Endpoints) -> io::R
 async fn accept(tasks: &Tasks, socket: TcpListener, endpoints: Endpoints) {
     loop {
         let Ok((stream, _)) = socket.accept().await else {
-            // Out of file descriptors, most likely, which passes.
+            // The process is most likely out of file descriptors, which is temporary.
             tokio::time::sleep(Duration::from_millis(100)).await;
             continue;
         };
@@ -137,8 +137,8 @@ async fn serve(
         *refusal.status_mut() = StatusCode::UNAUTHORIZED;
         return Ok(refusal);
     };
-    // An event stream has pings. The gateway gives up on a reply that is silent for 300 s, whatever
-    // `timeout_s` says.
+    // The reply is an event stream, because that has pings. The gateway gives up on a reply that is
+    // silent for 300 s, whatever `timeout_s` says.
     let mut config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(false)

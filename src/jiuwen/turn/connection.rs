@@ -23,7 +23,7 @@ const CANCEL_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub struct TurnConnection {
     pub gateway: Gateway,
-    /// What to send again, if the gateway turns out not to have it.
+    /// The message to send again if the gateway turns out not to have it.
     last_sent: ChatMessage,
     /// The id of the request that began the turn.
     first_request: Option<String>,
@@ -63,7 +63,7 @@ impl TurnConnection {
         std::mem::take(&mut self.last_sent)
     }
 
-    /// Returns the id of the request.
+    /// Sends a message, and returns the id of its request.
     pub async fn send(&mut self, target: &ChatTarget, message: ChatMessage) -> Result<String> {
         let request = requests::send_chat(target, &message);
         if request.text.len() > MAX_MESSAGE_BYTES {
@@ -81,8 +81,8 @@ impl TurnConnection {
         Ok(request.id)
     }
 
-    /// Sends only its text, to the running request. If that does not take it, it is sent again
-    /// whole.
+    /// Sends only the message's text, into the running request. If that request does not take it,
+    /// the whole message is sent again later.
     pub async fn steer(&mut self, target: &ChatTarget, message: ChatMessage) -> Result<String> {
         let request = self
             .send(target, ChatMessage::steering(&message.content))
@@ -91,8 +91,8 @@ impl TurnConnection {
         Ok(request)
     }
 
-    /// Ends the gateway's turn, which a closed socket would leave running. Returns the frames that
-    /// came first.
+    /// Cancels the gateway's turn, which closing the socket would leave running. Returns the frames
+    /// that arrived up to the confirmation.
     pub async fn cancel(&mut self, call: &Call, session: &str, mode: &str) -> Vec<GatewayFrame> {
         self.is_running = false;
         let mut frames = Vec::new();
@@ -113,12 +113,12 @@ impl TurnConnection {
             }
             Ok::<_, Error>(())
         };
-        // The caller needs the reason for stopping, more than any trouble in doing so.
+        // A failure is ignored, because the caller's own reason for stopping matters more.
         let _ = timeout(CANCEL_TIMEOUT, confirmed).await;
         frames
     }
 
-    /// Of this turn.
+    /// Reads the gateway's history of this turn.
     pub async fn history(&mut self, session: &str) -> Result<History> {
         History::read(&mut self.gateway, session, self.first_request.as_deref()).await
     }

@@ -1,4 +1,4 @@
-//! What the phases of a turn work with, and the steps that several of them take.
+//! The state that the phases of a turn share, and the steps that several of them take.
 
 use std::time::Duration;
 
@@ -23,7 +23,8 @@ use crate::{
     },
 };
 
-/// An agent whose tool call is answered before the cancel has taken hold goes on to its next step.
+/// How long after a cancel the open tool calls are answered. If a call is answered before the
+/// cancel has taken effect, the agent goes on to its next step.
 const ANSWER_AFTER_CANCEL: Duration = Duration::from_millis(500);
 
 pub struct Turn<'a> {
@@ -36,7 +37,7 @@ pub struct Turn<'a> {
     pub tracker: Tracker,
     pub tools: TurnTools,
     pub recovery: Recovery,
-    /// When to stop waiting and make way for a message that came during a dialog.
+    /// The time at which a message that arrived during a dialog interrupts the turn.
     pub interrupt_at: Option<Instant>,
 }
 
@@ -45,11 +46,13 @@ impl<'a> Turn<'a> {
         &self.call.settings.jiuwen
     }
 
+    /// Handles the host's pending events, and returns whether a new message should interrupt the
+    /// turn. See [`Host::poll_interruption`].
     pub fn poll_interruption(&mut self) -> bool {
         self.host.poll_interruption(&self.call.settings.jiuwen)
     }
 
-    /// By the session's preset as it is now.
+    /// Returns the access that the session's preset allows now.
     pub fn access(&self) -> Access {
         self.host.request.access(self.settings())
     }
@@ -59,7 +62,7 @@ impl<'a> Turn<'a> {
         self.access() > self.tools.access
     }
 
-    /// What the turn's lease on the gateway is kept under.
+    /// Returns the key under which the turn's lease is kept.
     pub fn lease_key(&self) -> Option<String> {
         let own = self.tools.side_call_lease.as_ref();
         own.map(|lease| lease.key.clone())
@@ -76,33 +79,35 @@ impl<'a> Turn<'a> {
         self.tools.side_call_lease = Some(SideCallLease { key, _lock: lock });
     }
 
-    /// Adds a paragraph to the activity.
+    /// Adds a paragraph to the activity, which DSH shows as reasoning.
     pub fn add_activity(&mut self, markdown: &str) {
         self.tracker.reply.activity(markdown);
     }
 
-    /// For a failure that the turn survives.
+    /// Shows a failure that does not end the turn in the activity.
     pub fn report_failure(&mut self, what: &str, outcome: Result<()>) {
         if let Err(error) = outcome {
             self.add_activity(&format!("⚠ {what} failed: {error}"));
         }
     }
 
-    /// In the activity, the first time that the session meets it.
+    /// Shows a warning in the activity, once for each session.
     pub fn warn_once(&mut self, warning: &str) {
         if self.mark_warning_shown(warning) {
             self.add_activity(&format!("⚠ {warning}"));
         }
     }
 
-    /// The same in the text, for what is grave, since DSH folds the activity away.
+    /// Shows a serious warning in the reply's text, once for each session. DSH collapses the
+    /// activity, so a warning there is easy to miss.
     pub fn warn_in_reply(&mut self, warning: &str) {
         if self.mark_warning_shown(warning) {
             self.tracker.reply.add_notice(&format!("⚠ {warning}"));
         }
     }
 
-    /// Another plugin's call has no person to read a warning.
+    /// Records a warning as shown, and returns whether it is new. A side call shows no warnings,
+    /// because no person reads it.
     fn mark_warning_shown(&self, warning: &str) -> bool {
         let session = self.host.request.synced_session();
         session.is_some_and(|session| self.shared.warnings.mark_warning_shown(&session, warning))
@@ -113,8 +118,8 @@ impl<'a> Turn<'a> {
         self.host.show(&mut self.tracker.reply);
     }
 
-    /// Ends the stream normally. DSH then delivers what has arrived, which it is asked to do in one
-    /// step.
+    /// Ends the stream normally. DSH then delivers the new messages, and is asked to deliver them
+    /// in one step.
     pub fn end_stream(&mut self) {
         if self.poll_interruption() && self.host.new_messages().len() > 1 {
             let ids = self.host.new_message_ids();
@@ -131,7 +136,7 @@ impl<'a> Turn<'a> {
         self.interrupt_at = None;
     }
 
-    /// Forgets the gateway's requests so far, but not the reply.
+    /// Forgets the gateway's requests so far, but keeps the reply.
     pub fn restart_tracker(&mut self) {
         let reply = std::mem::take(&mut self.tracker.reply);
         self.tracker = self.new_tracker(reply);
@@ -199,7 +204,8 @@ impl<'a> Turn<'a> {
             .note_reply_kept(self.tracker.reply.kept_chars());
     }
 
-    /// A turn that is under way is worth more than its record.
+    /// Saves the session's entry. A failure is only shown, because the running turn matters more
+    /// than its record.
     pub async fn save_or_warn(&mut self) {
         if self.tracker.take_compaction() {
             self.session.mapping.forget_instructions();
@@ -217,7 +223,8 @@ impl<'a> Turn<'a> {
         }
     }
 
-    /// In the reply itself, since DSH shows the turn as completed and folds the activity away.
+    /// Says in the reply's text that it was interrupted, because DSH shows the turn as completed
+    /// and collapses the activity.
     pub fn show_interruption(&mut self) {
         self.tracker.reply.add_notice(INTERRUPTED);
     }
@@ -241,6 +248,7 @@ impl<'a> Turn<'a> {
         self.save_or_warn().await;
     }
 
+    /// Waits until a recent cancel can no longer kill the next message.
     pub async fn wait_after_cancel(&mut self) {
         let wait = self.session.cancel_delay_left();
         if !wait.is_zero() {

@@ -1,4 +1,5 @@
-//! The gateway's questions, permission prompts and plan reviews, as DSH's dialogs and back. Pure.
+//! Translates the gateway's questions, permission requests and plan reviews into DSH's dialogs, and
+//! the outcomes into answers. This module does no I/O.
 
 use serde_json::{Value, json};
 
@@ -23,11 +24,11 @@ const MAX_TOOL_NAME_BYTES: usize = 80;
 
 pub struct Dialog(pub Prompt);
 
-/// What to tell the gateway, and how to put that to the person.
+/// The answer to send to the gateway, and a summary of it for the person.
 pub struct Decision {
     pub message: ChatMessage,
     pub summary: String,
-    /// The tool that asked may now run.
+    /// Whether the tool that asked may now run.
     pub is_consent: bool,
 }
 
@@ -42,7 +43,8 @@ impl Dialog {
         self.0.kind() == PromptKind::Permission
     }
 
-    /// The tool is named only inside the prompt's localized text.
+    /// Returns the name of the tool that asks. The gateway gives it only inside the prompt's
+    /// localized text.
     pub fn tool(&self) -> &str {
         let advice = self
             .first_question()
@@ -57,14 +59,16 @@ impl Dialog {
         }
     }
 
-    /// The gateway writes this itself, whereas later text can come from the model's arguments.
+    /// Returns the first word of the prompt. The gateway writes that word itself, whereas later
+    /// text can come from the model's arguments.
     pub fn first_word(&self) -> &str {
         let ends_word = |c: char| !c.is_ascii_alphanumeric() && !"_-.".contains(c);
         self.first_question().split(ends_word).next().unwrap_or("")
     }
 
-    /// Whether it asks for a tool that changes nothing, as it does for a file outside the project.
-    /// A shell's prompt may name no tool, and its command could then pose as the name of one.
+    /// Checks whether the prompt is for a tool that changes nothing, such as one that reads a file
+    /// outside the project. A prompt with a command never is: a shell's prompt may name no tool,
+    /// and the command could then pose as a tool's name.
     pub fn only_reads(&self) -> bool {
         let has_command = ["command", "cmd"]
             .iter()
@@ -97,7 +101,7 @@ impl Dialog {
         }
     }
 
-    /// What has DSH show it.
+    /// Builds the request that makes DSH show the dialog.
     pub fn request(&self) -> HostRequest {
         match self.0.kind() {
             PromptKind::Permission => self.approval_request(),
@@ -123,7 +127,8 @@ impl Dialog {
         }
     }
 
-    /// From what DSH's dialog gave. `None` if that holds no answer.
+    /// Turns the outcome of DSH's dialog into a decision. Returns `None` if the outcome holds no
+    /// answer.
     pub fn decide(&self, outcome: &Value) -> Option<Decision> {
         let given = || decode::<GivenAnswers>(outcome).answers;
         match self.0.kind() {
@@ -151,7 +156,7 @@ impl Dialog {
         }
     }
 
-    /// The model reads `reason` as the tool's result.
+    /// Refuses the prompt. The model reads `reason` as the tool's result.
     pub fn refuse(&self, reason: &str) -> Decision {
         let refusal = PromptAnswer {
             custom_input: Some(reason.into()),
@@ -254,7 +259,7 @@ fn answer_at(given: &[GivenAnswer], index: usize) -> Option<&GivenAnswer> {
 }
 
 fn question_for_host((index, asked): (usize, &Question)) -> Value {
-    // The gateway appends "Other", where DSH's dialog has a text field of its own.
+    // The gateway appends an option "Other", but DSH's dialog has its own text field for that.
     let options = asked
         .options
         .iter()
@@ -272,7 +277,7 @@ fn question_for_host((index, asked): (usize, &Question)) -> Value {
     })
 }
 
-/// Every argument stays in view, however long the one before it is.
+/// Shortens each argument separately, so that a long argument cannot hide the ones after it.
 fn abridged(arguments: &Value) -> Value {
     match arguments.as_object() {
         Some(fields) => fields

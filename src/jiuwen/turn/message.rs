@@ -72,7 +72,7 @@ fn draft(turn: &Turn) -> Result<Draft> {
     let request = &turn.host.request;
     let mapping = &turn.session.mapping;
     let mut cursor = turn.session.cursor();
-    // A reply that is steered runs to its end, in the model's context.
+    // A steered reply is not cut off, so the model's context has all of it.
     if let DeliveryCursor::After { reply_kept, .. } = &mut cursor
         && turn.connection.is_running()
     {
@@ -99,7 +99,8 @@ fn report_omissions(turn: &mut Turn, draft: &Draft) {
     }
 }
 
-/// Without it, a model whose context ends in the middle of a job goes on with that job.
+/// Returns a note saying that the last turn did not finish. Without it, a model whose context ends
+/// in the middle of a job would go on with that job.
 fn note_on_last_turn(turn: &Turn, draft: &Draft) -> Option<String> {
     let request = &turn.host.request;
     let mapping = &turn.session.mapping;
@@ -130,8 +131,8 @@ fn note_on_last_turn(turn: &Turn, draft: &Draft) -> Option<String> {
     ))
 }
 
-/// What has changed of the system prompt, the tools and the skills. `delivery` is brought up to
-/// date.
+/// Returns the changes to the system prompt, the tools and the skills, and updates `delivery` to
+/// match.
 async fn instructions(turn: &mut Turn<'_>, delivery: &mut Delivery) -> Result<Vec<String>> {
     let settings = turn.settings();
     let gateway = &mut turn.connection.gateway;

@@ -1,4 +1,12 @@
-//! One turn, from DSH's request to the gateway's last word. [`Phase`] is the map of it.
+//! Runs one turn, from DSH's request to the end of the gateway's reply.
+//!
+//! [`run`] locks the session, and `open` finds its Jiuwen session and builds a [`Turn`], which
+//! holds all state of the turn. The turn then moves through the states of [`Phase`]. The code of
+//! each phase is in `phases/`, and returns the next phase.
+//!
+//! Messages go out through the `TurnConnection`. Incoming frames go to the [`tracker`], which
+//! writes the reply and says what to do next. `SessionState` records in the session map what Jiuwen
+//! has received, and `TurnTools` holds the tool calls and the limits on Jiuwen's own tools.
 
 mod connection;
 mod context;
@@ -28,7 +36,7 @@ use crate::{
     error::{Error, Family, Result},
 };
 
-/// `host` is replaced whenever another stream takes the turn over.
+/// Runs a turn to its end. `host` is replaced whenever another stream takes over the turn.
 pub async fn run(call: &Call, shared: &SharedState, host: &mut Host) -> Result<()> {
     let started = Instant::now();
     let stop = host.stop.clone();
@@ -104,7 +112,8 @@ async fn clean_up(mut turn: Turn<'_>, outcome: &Result<()>) {
     }
     turn.connection.gateway.close().await;
     if let Some(lease) = turn.tools.side_call_lease {
-        // If this fails, the claim stays in the ledger, and the next entry or start undoes it.
+        // If this fails, the claim stays in the ledger, and the next ledger operation or start
+        // undoes it.
         let _ = turn.shared.leases.release(&lease.key).await;
     }
 }

@@ -80,7 +80,8 @@ pub async fn open<'a>(
     Ok(turn)
 }
 
-/// With the gateway's run, for a session that outlasts this turn.
+/// Connects to the gateway. For a session that outlasts this turn, it also returns the id of the
+/// gateway's restart marker.
 async fn connect(
     call: &Call,
     request: &ChatRequest,
@@ -118,7 +119,8 @@ async fn load(
     Ok(stored.found())
 }
 
-/// Only if the parent has not moved on since the fork. Otherwise the history is sent as text.
+/// Forks the parent's Jiuwen session, but only if the parent has had no turn since DSH's fork.
+/// Otherwise the history is sent as text.
 async fn fork(turn: &mut Turn<'_>, parent: Mapping) -> Result<()> {
     let last = &parent.delivery.delivered;
     let has_last = last.is_some()
@@ -137,7 +139,7 @@ async fn fork(turn: &mut Turn<'_>, parent: Mapping) -> Result<()> {
     Ok(())
 }
 
-/// Returns whether the turn can go on in the Jiuwen session that it has.
+/// Returns whether the turn can go on in its current Jiuwen session.
 async fn resume(turn: &mut Turn<'_>) -> Result<bool> {
     if turn.session.is_new() || turn.session.mapping.team != turn.choice.is_team() {
         return Ok(false);
@@ -146,7 +148,8 @@ async fn resume(turn: &mut Turn<'_>) -> Result<bool> {
         abandon(turn).await?;
         return Ok(false);
     }
-    // A gateway that does not know an id would start it afresh, with no history and no complaint.
+    // The session is looked up first, because the gateway would silently start an unknown id
+    // afresh, with no history.
     let metadata = match turn
         .connection
         .gateway
@@ -160,8 +163,8 @@ async fn resume(turn: &mut Turn<'_>) -> Result<bool> {
     Ok(stays_in_project(turn) && restore(turn).await?)
 }
 
-/// A first message that was cancelled before its agent was built would come back from the
-/// gateway's history as a request.
+/// Gives up a session whose first message never started. If that message was cancelled before the
+/// agent was built, the gateway's history would bring it back as a request.
 async fn abandon(turn: &mut Turn<'_>) -> Result<()> {
     if turn.session.mapping.unfinished && turn.session.mapping.cancelled_at.is_none() {
         let request = requests::cancel_chat(turn.session.id(), &turn.choice.mode());

@@ -1,4 +1,4 @@
-//! The phases of a turn. Each has a file in `phases/`, which runs it and returns the next.
+//! The phases of a turn. A function in `phases/` runs each phase and returns the next.
 
 use super::dialog::Dialog;
 use crate::error::Error;
@@ -10,32 +10,33 @@ pub enum Phase {
     Steering,
     /// Turns the gateway's frames into chunks.
     Following(DeliveryRisk),
-    /// The person answers a prompt of the gateway's.
+    /// Waits for the person to answer a prompt from the gateway.
     AwaitingAnswer(Dialog),
-    /// The socket is lost, and the gateway goes on working.
+    /// Reconnects after a lost socket, while the gateway goes on working.
     Reconnecting {
         cause: Error,
         risk: DeliveryRisk,
     },
-    /// This stream ends with tool calls, and the next brings their results.
+    /// Ends the stream with tool calls, and waits for the next stream to bring their results.
     RunningTools,
-    /// This stream ends for a person's new message.
+    /// Ends the stream because a person has sent a new message.
     Interrupting,
     Finishing,
     Failing(Error),
     Done,
 }
 
-/// How sure we are that the gateway will take the message that we sent.
+/// The risk that the gateway drops the message that we sent.
 #[derive(Clone, Copy, PartialEq)]
 pub enum DeliveryRisk {
     Low,
-    /// It followed a cancel, which may silently kill it too.
+    /// The message followed a cancel, which may silently kill it too.
     AfterCancel,
 }
 
 impl Phase {
-    /// Whether the end of the stream ends this phase. The others end the stream themselves.
+    /// Checks whether stopping the stream aborts this phase. The other phases end the stream
+    /// themselves.
     pub fn ends_on_stop(&self) -> bool {
         !matches!(
             self,
@@ -43,7 +44,7 @@ impl Phase {
         )
     }
 
-    /// For the log, which must not show what a phase holds.
+    /// Returns the phase's name for the log, which must not show the phase's data.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Starting => "starting",

@@ -1,17 +1,18 @@
-//! What a turn remembers of its lost sockets, and of the polls since the last. Pure.
+//! Counts a turn's reconnections, and the polls since the last one. This module does no I/O.
 
 use std::time::Duration;
 
-/// The end of a request may have fallen into a gap, so the gateway is asked this often.
+/// How often the gateway is polled after a reconnection, because the end of the request may have
+/// been missed.
 pub const POLL_INTERVAL: Duration = Duration::from_millis(1500);
 const MAX_RECONNECTIONS: u32 = 50;
 
 #[derive(Default)]
 pub struct Recovery {
     reconnections: u32,
-    /// The last poll found the gateway idle with our request unfinished.
+    /// Whether the last poll found the gateway idle with our request unfinished.
     looked_lost: bool,
-    /// The polls since the last sign of life.
+    /// The number of polls since the agent last showed progress.
     silent_polls: u32,
 }
 
@@ -35,14 +36,14 @@ impl Recovery {
         self.silent_polls = 0;
     }
 
-    /// Returns how long the silence has lasted.
+    /// Counts a poll that showed no progress, and returns how long the silence has lasted.
     pub fn note_silent_poll(&mut self) -> Duration {
         self.silent_polls += 1;
         POLL_INTERVAL * self.silent_polls
     }
 
-    /// A request that is just starting looks lost too, so it takes two polls in a row. Returns
-    /// whether to believe this one.
+    /// Returns whether to believe this poll. A request that is just starting also looks lost, so it
+    /// takes two such polls in a row.
     pub fn trusts_poll(&mut self, looks_lost: bool) -> bool {
         let is_confirmed = std::mem::replace(&mut self.looked_lost, looks_lost);
         !looks_lost || is_confirmed
@@ -63,7 +64,7 @@ mod tests {
     }
 
     #[test]
-    fn silence_adds_up_until_a_sign_of_life() {
+    fn silence_adds_up_until_there_is_progress() {
         let mut recovery = Recovery::default();
         recovery.note_silent_poll();
         assert_eq!(recovery.note_silent_poll(), 2 * POLL_INTERVAL);

@@ -1,4 +1,5 @@
-//! Before a turn: makes up for what the gateway has forgotten since the last one.
+//! Restores what the gateway has forgotten since the last turn, through a restart or by unloading
+//! the session.
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -12,7 +13,7 @@ use crate::{
     },
 };
 
-/// After this long without a turn the gateway may unload an agent, and then says nothing of it.
+/// After this long without a turn, the gateway may unload an agent without reporting it.
 const UNLOADS_AFTER: SignedDuration = SignedDuration::from_hours(2);
 
 /// Returns whether the turn can go on without a new Jiuwen session.
@@ -33,7 +34,7 @@ pub async fn restore(turn: &mut Turn<'_>) -> Result<bool> {
             turn.session.is_unsaved = true;
             Ok(true)
         }
-        SavedContext::Only(saved) if can_hand_over(turn, &saved) => {
+        SavedContext::Only(saved) if can_resend_since(turn, &saved) => {
             turn.session.mapping.delivery = saved;
             turn.add_activity(&format!("{cause}, so Jiuwen is sent the last turn again."));
             Ok(true)
@@ -54,14 +55,15 @@ fn may_have_unloaded(turn: &Turn, snapshot: &Snapshot) -> bool {
     !turn.session.mapping.team && SignedDuration::from_millis(idle_ms) >= UNLOADS_AFTER
 }
 
-/// Whether DSH still has all that follows what the gateway saved.
-fn can_hand_over(turn: &Turn, saved: &Delivery) -> bool {
+/// Checks whether DSH still has every message that follows the gateway's saved context.
+fn can_resend_since(turn: &Turn, saved: &Delivery) -> bool {
     let mut messages = turn.host.request.messages.iter();
     saved.delivered.is_some() && messages.any(|message| message.id == saved.delivered)
 }
 
-/// DSH's transcript is exact. The gateway's history may repeat a little, but has what DSH no
-/// longer does.
+/// Moves to a new Jiuwen session, and returns whether that session is ready. DSH's transcript is
+/// preferred because it is exact. The gateway's history may repeat a little, but it has the
+/// messages that DSH has dropped.
 async fn replace(turn: &mut Turn<'_>, cause: &str) -> Result<bool> {
     let request = &turn.host.request;
     let has_transcript = request.is_from_dsh() && conversation::can_be_resent(&request.messages);
@@ -83,7 +85,8 @@ async fn replace(turn: &mut Turn<'_>, cause: &str) -> Result<bool> {
     Ok(false)
 }
 
-/// The gateway builds a fork's context from its history, which has every turn.
+/// Forks the session, because the gateway builds a fork's context from its history, which has every
+/// turn.
 async fn copy_from_history(turn: &mut Turn<'_>) -> Result<bool> {
     let old = turn.session.mapping.clone();
     let mut copy = old.renewed(old.team);

@@ -12,30 +12,31 @@ use crate::{
     },
 };
 
-/// The gateway confirms a cancel before it has stopped, and silently kills a message that follows
-/// too soon.
+/// How long a message waits after a cancel. The gateway confirms a cancel before it has stopped,
+/// and silently kills a message that follows too soon.
 const DELAY_AFTER_CANCEL_MS: i64 = 1000;
 const AT_RISK_AFTER_CANCEL_MS: i64 = 15_000;
 
 pub struct SessionState<'a> {
     pub mapping: Mapping,
-    /// `None` for a turn that stands alone.
+    /// The store for the entry, or `None` for a turn that has no session.
     store: Option<&'a SessionStore>,
-    /// The Jiuwen session has had no turn yet.
+    /// Whether the Jiuwen session has had no turn yet.
     is_new: bool,
     /// What the session will have once the agent starts on the last message.
     pending_delivery: Option<PendingDelivery>,
-    /// `None` if the gateway cannot tell one of its runs from another.
+    /// The id of the gateway's restart marker, or `None` if the gateway does not support markers.
     pub gateway_run: Option<String>,
-    /// The gateway has saved no context of it yet, and will not as this turn starts.
+    /// Whether the gateway has saved no context for the session yet, and will not save one when
+    /// this turn starts.
     pub is_unsaved: bool,
-    /// What the gateway's disk will hold if this turn ends plainly.
+    /// What the gateway's disk will hold if this turn ends normally.
     on_disk: SavedContext,
 }
 
 pub struct PendingDelivery {
     pub delivery: Delivery,
-    /// The DSH messages that are asked in it.
+    /// The ids of the DSH messages that Jiuwen is to answer.
     pub asked_ids: Vec<String>,
 }
 
@@ -52,7 +53,7 @@ impl<'a> SessionState<'a> {
         }
     }
 
-    /// That of the Jiuwen session.
+    /// Returns the id of the Jiuwen session.
     pub fn id(&self) -> &str {
         &self.mapping.jiuwen_session
     }
@@ -69,7 +70,8 @@ impl<'a> SessionState<'a> {
         }
     }
 
-    /// After the gateway has copied the parent's session.
+    /// Takes over the parent's delivery and directory, after the gateway has forked the parent's
+    /// session.
     pub fn inherit(&mut self, parent: Mapping) {
         self.mapping.delivery = parent.delivery;
         self.mapping.project = parent.project;
@@ -77,7 +79,7 @@ impl<'a> SessionState<'a> {
         self.is_unsaved = true;
     }
 
-    /// Goes on in a new Jiuwen session, which is sent the history.
+    /// Switches to a new Jiuwen session, which will be sent the history.
     pub fn renew(&mut self, is_team: bool, folder: Option<&str>) {
         self.mapping = self.mapping.renewed(is_team);
         self.mapping.project = folder.map(str::to_owned);
@@ -88,7 +90,8 @@ impl<'a> SessionState<'a> {
         self.pending_delivery = Some(pending_delivery);
     }
 
-    /// To be saved before a new request is sent, since DSH may die at any moment after.
+    /// Records the start of a new request. The entry must be saved before the request is sent,
+    /// because DSH may die at any moment after that.
     pub fn note_start(&mut self) {
         self.on_disk = if self.is_new || std::mem::take(&mut self.is_unsaved) {
             SavedContext::Everything
@@ -108,7 +111,7 @@ impl<'a> SessionState<'a> {
         self.mapping.in_doubt.extend(asked.cloned());
     }
 
-    /// The gateway has said that it did not take the message.
+    /// Records that the gateway refused the message.
     pub fn note_refusal(&mut self) {
         if let Some(refused) = &self.pending_delivery {
             let in_doubt = &mut self.mapping.in_doubt;
@@ -116,7 +119,8 @@ impl<'a> SessionState<'a> {
         }
     }
 
-    /// The messages with these ids have arrived. They join any that are still to be delivered.
+    /// Joins the new messages with any that are still to be delivered, so that they form one
+    /// request.
     pub fn join(&mut self, new_messages: Vec<String>) {
         let waiting = self
             .pending_delivery
@@ -133,7 +137,7 @@ impl<'a> SessionState<'a> {
         }
     }
 
-    /// Jiuwen has the results of DSH's tools, and begins another reply.
+    /// Records that Jiuwen has the results of DSH's tools, and begins another reply.
     pub fn note_results(&mut self, last_id: &str) {
         // A tool's call can overtake the frames that confirm the message before it.
         let pending = self
@@ -167,7 +171,7 @@ impl<'a> SessionState<'a> {
         self.pending_delivery.is_some()
     }
 
-    /// Returns whether one was awaited.
+    /// Records the pending delivery as complete. Returns whether there was one.
     pub fn confirm_delivery(&mut self) -> bool {
         let Some(PendingDelivery { delivery, .. }) = self.pending_delivery.take() else {
             return false;
@@ -185,7 +189,7 @@ impl<'a> SessionState<'a> {
         self.mapping.cancelled_at = Some(Timestamp::now().as_millisecond());
     }
 
-    /// How long a message must wait for a recent cancel to take hold.
+    /// Returns how long a message must still wait for a recent cancel to take effect.
     pub fn cancel_delay_left(&self) -> Duration {
         let left = self
             .ms_since_cancel()
@@ -193,7 +197,7 @@ impl<'a> SessionState<'a> {
         Duration::from_millis(left.clamp(0, DELAY_AFTER_CANCEL_MS).unsigned_abs())
     }
 
-    /// Whether a message could be lost to a cancel even after that.
+    /// Checks whether a cancel was so recent that it could kill a message even after that wait.
     pub fn was_just_cancelled(&self) -> bool {
         self.ms_since_cancel()
             .is_some_and(|ms| ms < AT_RISK_AFTER_CANCEL_MS)

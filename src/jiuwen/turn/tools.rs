@@ -18,20 +18,21 @@ pub struct TurnTools {
     pub registration: Option<Registration>,
     /// The MCP servers that the Jiuwen session had, ours and the user's.
     pub attached: Vec<String>,
-    /// What the session's preset allowed when the request began.
+    /// The access that the session's preset allowed when the request began.
     pub access: Access,
-    /// What this session wants of Jiuwen's own tools.
+    /// The limits that this session needs on Jiuwen's own tools.
     pub limits: ToolLimits,
-    /// The ids of the calls to those that were allowed in this turn.
+    /// The ids of the calls to Jiuwen's own tools that were allowed in this turn.
     pub allowed_calls: HashSet<String>,
     pub side_call_lease: Option<SideCallLease>,
     pub calls: ToolCallQueue,
 }
 
-/// Another plugin's call has no session to keep a lease for, so it has one for the turn alone.
+/// A lease that lasts for one turn. A side call needs one, because it has no session to hold a
+/// lease.
 pub struct SideCallLease {
     pub key: String,
-    /// Keeps the lease from ending as idle.
+    /// Holding this lock keeps the lease from expiring.
     pub _lock: OwnedMutexGuard<()>,
 }
 
@@ -42,7 +43,7 @@ impl TurnTools {
             .map_or(&[], |held| &held.endpoint.tools)
     }
 
-    /// What the gateway puts before the name of each of DSH's tools.
+    /// Returns the prefix that the gateway adds to the name of each of DSH's tools.
     pub fn host_prefix(&self) -> Option<String> {
         self.registration
             .as_ref()
@@ -59,7 +60,7 @@ impl TurnTools {
         }
     }
 
-    /// No more are accepted after this.
+    /// Takes the pending calls. No more calls are accepted after this.
     pub fn take_calls(&mut self) -> ToolCallQueue {
         std::mem::take(&mut self.calls)
     }
@@ -71,8 +72,8 @@ impl TurnTools {
         servers
     }
 
-    /// The user's servers, and ours in place of any earlier one. `None` if a message need name
-    /// none.
+    /// Returns the user's MCP servers, with ours in place of any earlier one of ours. Returns
+    /// `None` if the message does not need to name any.
     pub fn servers_to_attach(&self, settings: &JiuwenSettings) -> Option<Vec<String>> {
         let mut servers = self.user_servers(settings);
         servers.extend(self.registration.as_ref().map(|held| held.name.clone()));

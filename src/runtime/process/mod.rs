@@ -20,7 +20,8 @@ use tokio::{
 
 const TAIL_BYTES: usize = 8192;
 
-/// Dropping it does not kill it on Unix. Our children end by themselves when their pipes close.
+/// A running child process. On Unix, dropping it does not kill the process, but our children exit
+/// by themselves when their pipes close.
 pub struct Child {
     pub id: u32,
     pub stdin: Option<ChildStdin>,
@@ -29,11 +30,11 @@ pub struct Child {
     handle: system::ProcessHandle,
 }
 
-/// What a kill ends.
+/// The processes that a kill ends.
 #[derive(Clone, Copy, PartialEq)]
 pub enum KillScope {
     Process,
-    /// The process with all that it starts.
+    /// The process and all of its descendants.
     Tree,
 }
 
@@ -42,12 +43,13 @@ impl Child {
         system::spawn(command, scope)
     }
 
-    /// `None` if the system does not say how it ended. Safe to drop and call again.
+    /// Waits for the process to exit. Returns `None` if the system does not report how it ended.
+    /// This method is cancel safe.
     pub async fn wait(&mut self) -> Option<ExitStatus> {
         self.handle.wait().await
     }
 
-    /// Returns once it has ended.
+    /// Kills the process, and waits until it has exited.
     pub async fn kill(&mut self) {
         self.handle.start_kill();
         self.wait().await;

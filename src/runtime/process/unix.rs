@@ -1,4 +1,5 @@
-//! A thread waits for each child, and a process group is the tree.
+//! Child processes on Unix. A thread waits for each child, and a process group holds its
+//! descendants.
 
 use std::{
     io,
@@ -17,10 +18,11 @@ use super::{Child, KillScope};
 use crate::runtime::lock::Locked;
 
 pub struct ProcessHandle {
-    /// `None` once it has been reaped, after which its id may be another process's.
+    /// The process id, or `None` once the process has been reaped, after which the id may belong to
+    /// another process.
     running: Arc<Mutex<Option<Pid>>>,
     scope: KillScope,
-    /// Closed when the process has ended.
+    /// The exit status. The channel closes when the process has exited.
     status: watch::Receiver<Option<ExitStatus>>,
 }
 
@@ -35,7 +37,7 @@ pub fn spawn(mut command: Command, scope: KillScope) -> io::Result<Child> {
     let (report, status) = watch::channel(None);
     let shared = running.clone();
     std::thread::Builder::new().spawn(move || {
-        // This leaves it unreaped, so that its id is still safe to signal.
+        // `NOWAIT` leaves the process unreaped, so its id is still safe to signal.
         let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
         let ended = rustix::io::retry_on_intr(|| process::waitid(WaitId::Pid(pid), options));
         shared.locked().take();
@@ -58,7 +60,7 @@ pub fn spawn(mut command: Command, scope: KillScope) -> io::Result<Child> {
 }
 
 fn kill(pid: Pid, scope: KillScope) {
-    // It fails only if nothing is left to kill.
+    // The kill fails only if nothing is left to kill.
     let _ = match scope {
         KillScope::Process => process::kill_process(pid, Signal::KILL),
         KillScope::Tree => process::kill_process_group(pid, Signal::KILL),

@@ -1,4 +1,5 @@
-//! Here tokio needs no signal to wait, and a job object is the tree.
+//! Child processes on Windows. Tokio needs no signal to wait here, and a job object holds a child's
+//! descendants.
 
 use std::{
     io,
@@ -13,7 +14,7 @@ pub struct ProcessHandle(Box<dyn ChildWrapper>);
 
 pub fn spawn(command: Command, scope: KillScope) -> io::Result<Child> {
     let mut command = CommandWrap::from(tokio::process::Command::from(command));
-    // The job ends with our handle to it, even if we are killed.
+    // The job ends when our handle to it closes, even if this process is killed.
     if scope == KillScope::Tree {
         command.wrap(JobObject);
     }
@@ -33,7 +34,7 @@ impl ProcessHandle {
     }
 
     pub fn start_kill(&mut self) {
-        // It fails only if nothing is left to kill.
+        // The kill fails only if nothing is left to kill.
         let _ = self.0.start_kill();
     }
 }

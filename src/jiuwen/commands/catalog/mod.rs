@@ -1,4 +1,7 @@
-//! Every subcommand, by topic. The help and the docs are made from these.
+//! The catalog of subcommands, with one file for each topic.
+//!
+//! Each file exports a `SUBCOMMANDS` list, and [`TOPICS`] joins the lists. The parser, `/jiuwen
+//! help` and the generated docs all read them, so a new subcommand needs only a new entry.
 
 mod agents;
 mod jobs;

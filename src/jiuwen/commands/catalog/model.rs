@@ -51,7 +51,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
     .runs(|context| Box::pin(choose_mode(context))),
 ];
 
-/// What gives a session's choice back to the settings.
+/// The argument that resets a session's choice to the settings.
 const DEFAULT: &str = "default";
 
 const MODES: [(&str, &str); 8] = [
@@ -178,7 +178,7 @@ fn confirmation(what: &str, is_default: bool, next: &str) -> String {
     format!("From the next turn, this session's {what} is {default}{next}.")
 }
 
-/// The gateway would run an unknown mode as its default.
+/// Checks a mode's name, because the gateway would silently run an unknown mode as its default.
 fn is_mode(mode: &str) -> bool {
     MODES.iter().any(|(known, _)| *known == full_name(mode))
 }
@@ -192,7 +192,7 @@ fn full_name(mode: &str) -> &str {
     }
 }
 
-/// Of the model that was named, else of the active one.
+/// Returns the gateway's entry for the named model, or for the active model if none was named.
 async fn model_entry(context: &Context<'_>) -> Result<Value> {
     let listed = context.ask(requests::models()).await?;
     let asked = context.args[Slot::Model]

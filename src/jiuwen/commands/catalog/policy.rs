@@ -153,7 +153,8 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
 ];
 
 async fn switch_on(context: &Context<'_>) -> Result<String> {
-    // First, so that a session which lets go meanwhile does not switch it off.
+    // The ledger is told first, so that a session whose lease ends meanwhile does not switch
+    // enforcement off again.
     context.shared.leases.keep_enforcement(context.call).await?;
     context.ask(requests::set_enforcement(true)).await?;
     Ok("The gateway now enforces its permissions, for all of its clients.".into())
@@ -168,7 +169,8 @@ async fn switch_off(context: &Context<'_>) -> Result<String> {
     )
 }
 
-/// The gateway takes any name, so a mistyped one would leave the real tool as it was.
+/// Sets a tool's level. The name is checked first, because the gateway accepts any name, and a
+/// mistyped one would leave the real tool unchanged.
 async fn set(context: &Context<'_>) -> Result<String> {
     let mut gateway = Gateway::connect(context.call).await?;
     let typed = catalog::canonical_name(context.args.text(Slot::Tool));
@@ -190,7 +192,8 @@ async fn set(context: &Context<'_>) -> Result<String> {
     Ok("Set, for all of the gateway's clients.".into())
 }
 
-/// With those of the MCP server that `typed` names, if it names one.
+/// Lists the tools that the gateway knows. If `typed` names a tool of an MCP server, that server's
+/// tools are included.
 async fn known_tools(gateway: &mut Gateway, typed: &str) -> Result<BTreeSet<String>> {
     let servers = gateway
         .require_if_supported(requests::mcp_servers())
@@ -202,7 +205,8 @@ async fn known_tools(gateway: &mut Gateway, typed: &str) -> Result<BTreeSet<Stri
     Ok(names)
 }
 
-/// Only those in the gateway's own settings. The others have a level only while a session needs it.
+/// Sets the level of every tool in the gateway's own settings. Other tools have a level only while
+/// a session needs one.
 async fn set_all(context: &Context<'_>) -> Result<String> {
     let mut gateway = Gateway::connect(context.call).await?;
     let listed = permissions::lower_layer(&mut gateway).await;

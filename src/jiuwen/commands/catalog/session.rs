@@ -1,4 +1,4 @@
-//! The subcommands for this session and the gateway's others.
+//! The subcommands for this session and for the gateway's other sessions.
 
 use serde_json::json;
 
@@ -118,7 +118,7 @@ async fn switch(context: &Context<'_>) -> Result<String> {
         mapping.project = Some(metadata.project_dir).filter(|folder| !folder.is_empty());
         mapping.adopted = true;
         mapping.has_shell_rule = false;
-        // It may have a prompt open.
+        // The adopted session may have an open prompt.
         mapping.unfinished = true;
     };
     context.edit_mapping(adopt).await?;

@@ -82,7 +82,8 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .says("Stopped."),
 ];
 
-/// The gateway's own `supplement` restarts the turn under an id that its stream would not follow.
+/// Feeds text into the running turn as a steering message. The gateway's own `supplement` would
+/// restart the turn under a new id, which the turn's stream would not follow.
 async fn supplement(context: &Context<'_>) -> Result<String> {
     let session_id = context.own_session().await?;
     let metadata = context.ask(requests::session_metadata(&session_id)).await?;

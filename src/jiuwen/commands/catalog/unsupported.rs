@@ -1,4 +1,4 @@
-//! Subcommands of the replaced plugin that cannot work. Each says why.
+//! The subcommands of the replaced plugin that cannot work, each with the reason.
 
 use crate::jiuwen::commands::subcommand::Subcommand;
 

@@ -1,4 +1,4 @@
-//! An event, live or as a record of the history.
+//! An event from the gateway, which either arrives live or is read from the history.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -20,24 +20,24 @@ pub struct GatewayEvent {
     pub name: String,
     pub common: CommonFields,
     pub kind: EventKind,
-    /// As it came, for other plugins.
+    /// The payload as it was received, which is passed on to other plugins.
     pub payload: Value,
 }
 
 tolerant_structs! {
-    /// What any event may have. A text that is absent is empty.
+    /// The fields that any event may have. An absent string is empty.
     pub struct CommonFields {
         pub session_id: String,
         pub request_id: String,
-        /// Of a record: its request's id, a colon and its role.
+        /// In a history record, this is the request's id, a colon and the role.
         pub id: String,
         pub role: Option<EventRole>,
         pub member_name: String,
         pub member_count: u64,
         pub content: String,
-        /// It answers what a steering message has replaced.
+        /// Whether the output answers a message that a steering message has replaced.
         pub output_suppressed: bool,
-        /// Set on the output of a cron job.
+        /// This is set on the output of a cron job.
         pub cron: Option<Value>,
     }
 }
@@ -62,9 +62,11 @@ pub enum EventKind {
     StatusDeferred,
     Reasoning,
     Delta,
-    /// A team's model call failed and is made again. It comes as a delta, with no mark.
+    /// A team's model call failed and is being retried. The gateway sends this as an ordinary
+    /// delta.
     Retry,
-    /// `is_segment` if it holds only the text since the last tool call.
+    /// The complete text of an answer. If `is_segment` is true, it holds only the text since the
+    /// last tool call.
     Final {
         is_segment: bool,
     },
@@ -130,7 +132,7 @@ impl EventKind {
     }
 }
 
-/// The whole delta is "[Retry 1/10] why", between blank lines.
+/// Checks whether the whole delta has the form `[Retry 1/10] reason`, between blank lines.
 fn is_retry_notice(payload: &Value) -> bool {
     let attempts = || {
         let notice = payload["content"].as_str()?.strip_suffix("\n\n")?;
@@ -158,12 +160,14 @@ impl GatewayEvent {
         self.is_from(&EventRole::Teammate)
     }
 
-    /// A list of todos is none, since reading the history brings one along.
+    /// Checks whether the event shows that the agent is working. A todo list does not, because
+    /// reading the history also makes the gateway send one.
     pub fn shows_progress(&self) -> bool {
         !matches!(self.kind, EventKind::Todos(_))
     }
 
-    /// These two also hold for events that we do not know.
+    /// Checks the event's name, so that this also works for events that we do not know.
+    /// [`Self::is_about_chat`] does the same.
     pub fn is_about_team(&self) -> bool {
         self.name.starts_with("team.")
     }

@@ -14,7 +14,7 @@ use crate::{
 
 #[derive(Debug, Clone)]
 pub enum GatewayFrame {
-    /// Only the request knows the type of the payload.
+    /// A response. Its payload stays untyped here, because only the request knows the type.
     Response {
         id: String,
         outcome: Result<Value, GatewayRefusal>,
@@ -38,7 +38,8 @@ tolerant_structs! {
 }
 
 impl GatewayFrame {
-    /// Only failures are masked, since a reply must stay as it was written.
+    /// Parses a message. Secrets are masked only in failures, because a reply must stay as it was
+    /// written.
     pub fn parse(bytes: &[u8], masker: &secrets::SecretMasker) -> Option<Self> {
         let mut frame = json::parse_lossy(bytes)?;
         let mut payload = frame

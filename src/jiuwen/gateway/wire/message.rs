@@ -9,7 +9,7 @@ use super::payloads::Prompt;
 
 const WORD_JOINER: char = '\u{2060}';
 
-/// Which session a message is for, and how that is to run.
+/// The session that a message is for, and the options with which it is to run.
 #[derive(Default, Serialize)]
 pub struct ChatTarget {
     pub session_id: String,
@@ -49,7 +49,7 @@ pub struct ChatMessage {
     answers: Option<PromptReply>,
 }
 
-/// What the gateway has stored for a message, in its own words.
+/// The gateway's references to a message's uploads, exactly as it returned them.
 #[derive(Default, Clone, Serialize)]
 pub struct Uploads {
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -77,7 +77,7 @@ pub struct PromptAnswer {
 }
 
 impl ChatMessage {
-    /// Words of our own.
+    /// Builds a message whose text this plugin wrote.
     pub fn plain(content: &str) -> Self {
         Self {
             content: content.into(),
@@ -97,8 +97,8 @@ impl ChatMessage {
         }
     }
 
-    /// For a running turn. The gateway takes no attachments with it, so a mark keeps `@path` from
-    /// being inlined.
+    /// Builds a message for a running turn. The gateway takes no attachments with it, so a word
+    /// joiner before each `@path` keeps the file from being inlined.
     pub fn steering(text: &str) -> Self {
         let mut content = String::new();
         for character in text.chars() {
@@ -130,8 +130,8 @@ impl ChatMessage {
         }
     }
 
-    /// Unless it is told that this is deliberate, the gateway does not enter plan mode again after
-    /// a plan.
+    /// Marks the entry into plan mode as deliberate. Without the mark, the gateway does not enter
+    /// plan mode again after a plan.
     pub fn enter_plan_mode(&mut self) {
         self.plan_entry_source = Some("plan_toggle");
     }

@@ -1,6 +1,12 @@
-//! The gateway's protocol as types. No other module knows a field of it by name. Pure.
+//! The gateway's protocol as types. This module does no I/O.
 //!
-//! Reading is tolerant: an unknown event or field is harmless, and a frame that makes no sense is
+//! Each function in [`requests`] builds a [`GatewayRequest`] that carries the type of its reply
+//! from [`replies`]. Each incoming message is parsed into a [`GatewayFrame`], which is a response
+//! or a [`GatewayEvent`]. An event's [`EventKind`] holds its data from [`payloads`], and a failure
+//! is a [`GatewayRefusal`]. Apart from the `/jiuwen` catalog, other modules use these types and not
+//! the gateway's field names.
+//!
+//! Decoding is tolerant: an unknown event or field is harmless, and a frame that makes no sense is
 //! skipped.
 
 mod event;

@@ -1,4 +1,4 @@
-//! What each kind of event carries, under the gateway's own names.
+//! The payload of each kind of event, with the gateway's own field names.
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -22,7 +22,7 @@ tolerant_structs! {
     pub struct ToolCall {
         pub tool_call_id: Option<String>,
         pub name: Option<String>,
-        /// An object, or the same as JSON text.
+        /// The arguments, as an object or as JSON text.
         pub arguments: Value,
     }
 
@@ -68,7 +68,7 @@ tolerant_structs! {
     }
 
     pub struct TokenCounts {
-        /// With the cached ones.
+        /// The number of input tokens, including the cached ones.
         pub input_tokens: Option<u64>,
         pub output_tokens: u64,
         pub cache_read_tokens: Option<u64>,
@@ -133,14 +133,14 @@ tolerant_structs! {
         pub next_cursor: Option<Value>,
     }
 
-    /// What a record has beyond the fields of its event.
+    /// The fields that a history record has in addition to those of its event.
     pub struct RecordHead {
         pub event_type: String,
         #[serde(rename = "_part")]
         pub part: Option<RecordPart>,
     }
 
-    /// A long record comes in parts.
+    /// The position of one part of a long record, which the gateway splits.
     pub struct RecordPart {
         pub record_id: Value,
         pub part_idx: Option<u64>,
@@ -178,7 +178,7 @@ pub enum TeamChange<'a> {
     MemberShutDown,
     DirectMessage,
     Broadcast,
-    /// With the task's new state.
+    /// A task has changed to this state.
     Task(&'a str),
     Unknown,
 }
@@ -204,7 +204,7 @@ impl Prompt {
         }
     }
 
-    /// The option that says yes, for this once.
+    /// Returns the value of the option that approves the prompt once.
     pub fn consent(&self) -> &'static str {
         let mut options = self
             .questions

@@ -1,5 +1,6 @@
-//! Events that a real gateway sent during the end-to-end tests, one of each kind, beside what they
-//! decode to. `UPDATE_FRAMES=1` rewrites that, so a change shows as a diff.
+//! Tests the decoding of events that a real gateway sent during the end-to-end tests, one of each
+//! kind. The expected result is in a file beside them. `UPDATE_FRAMES=1` rewrites that file, so a
+//! change shows as a diff.
 
 use std::{fmt::Write, fs, mem::discriminant};
 

@@ -9,7 +9,7 @@ use crate::{
 
 const MAX_REASON_CHARS: usize = 500;
 
-/// Where a failure may have its words, best first.
+/// The JSON pointers at which a failure may have its message, in order of preference.
 const MESSAGE_PLACES: [&str; 4] = ["/error", "/error/message", "/message", "/detail"];
 const CODE_PLACES: [&str; 2] = ["/code", "/error/code"];
 
@@ -20,7 +20,7 @@ pub struct GatewayRefusal {
 }
 
 impl GatewayRefusal {
-    /// From a response, or from the payload of `chat.error`.
+    /// Reads a refusal from a response, or from the payload of `chat.error`.
     pub fn read(holder: &Value) -> Self {
         let first = |places: &[&str]| {
             places
@@ -53,7 +53,7 @@ impl GatewayRefusal {
         self.code == "AGENT_SERVER_CONNECTION_CLOSED"
     }
 
-    /// The session was deleted or archived, or this gateway never had it.
+    /// Checks whether the session was deleted or archived, or this gateway never had it.
     pub fn means_session_is_gone(&self) -> bool {
         matches!(self.code.as_str(), "NOT_FOUND" | "SESSION_ARCHIVED")
     }

@@ -1,4 +1,4 @@
-//! What the gateway answers to each of our requests, under its own names.
+//! The gateway's replies to our requests, with its own field names.
 
 use std::collections::BTreeMap;
 
@@ -25,7 +25,7 @@ tolerant_structs! {
     }
 
     pub struct SessionEquipment {
-        /// The names of its MCP servers.
+        /// The names of the session's MCP servers.
         pub mcp: Vec<String>,
     }
 
@@ -37,7 +37,7 @@ tolerant_structs! {
         pub goal: Option<Map<String, Value>>,
     }
 
-    /// It leaves out the leader.
+    /// The members of a team, without the leader.
     pub struct TeamSnapshot {
         pub members: Vec<Member>,
     }
@@ -79,7 +79,7 @@ tolerant_structs! {
     }
 
     pub struct AgentTool {
-        /// For display.
+        /// The name that is shown to people.
         pub name: String,
         pub internal_name: String,
     }
@@ -89,7 +89,7 @@ tolerant_structs! {
     }
 
     pub struct ToolLevels {
-        /// Untyped, so that a level which we do not know is put back as it was.
+        /// The levels are untyped, so that a level which we do not know is restored unchanged.
         pub tools: Map<String, Value>,
     }
 
@@ -104,7 +104,7 @@ tolerant_structs! {
     }
 
     pub struct ModelList {
-        /// Whole, for `/jiuwen` to show. They hold the models' keys.
+        /// The complete entries, which `/jiuwen` shows. They hold the models' API keys.
         pub models: Option<Vec<Value>>,
         pub active_model: String,
     }
@@ -136,7 +136,7 @@ tolerant_structs! {
         pub name: String,
     }
 
-    /// The items go back to the gateway as they came.
+    /// A stored upload. Its items are sent back to the gateway unchanged, with the message.
     pub struct StoredUpload {
         pub media_items: Vec<Value>,
         pub files: BTreeMap<String, Value>,
@@ -146,10 +146,11 @@ tolerant_structs! {
         pub path: Option<String>,
     }
 
-    /// How a method may report a failure in a reply that is `ok`.
+    /// The fields in which a method may report a failure although its response is `ok`.
     pub struct OperationOutcome {
         pub success: Option<bool>,
-        /// A call on several sessions succeeds as a whole, and reports each here.
+        /// The result for each session. A call on several sessions succeeds as a whole even if some
+        /// fail.
         pub results: Vec<Value>,
     }
 
@@ -158,7 +159,7 @@ tolerant_structs! {
     }
 }
 
-/// Whether the gateway heeds its permissions at all. A stock one does not.
+/// Whether the gateway enforces its permissions at all. By default it does not.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Enforcement {
     Off,
@@ -180,7 +181,8 @@ impl GatewayConfig {
 }
 
 impl Enforcement {
-    /// Why we cannot have the gateway hold a session's limits, if we cannot.
+    /// Returns the reason why the gateway cannot be made to enforce a session's limits, if there is
+    /// one.
     pub fn why_unusable(&self) -> Option<String> {
         match self {
             Self::Off | Self::On => None,
@@ -195,8 +197,9 @@ impl Enforcement {
 }
 
 impl AgentTools {
-    /// Where the gateway knows no tool for a display name of several words, it gives that name in
-    /// lower case, such as `croncreate`. No tool is called that.
+    /// Iterates over the internal names of the tools that exist. If the gateway knows no tool for a
+    /// display name of several words, it reports that name in lower case, such as `croncreate`.
+    /// Those names are skipped.
     pub fn real_names(self) -> impl Iterator<Item = String> {
         let is_real = |tool: &AgentTool| {
             let capitals = tool.name.chars().filter(char::is_ascii_uppercase).count();
@@ -218,7 +221,7 @@ impl Skill {
 }
 
 impl ModelList {
-    /// Each model, with its whole entry.
+    /// Iterates over the models, each with its complete entry.
     pub fn entries(&self) -> impl Iterator<Item = (GatewayModel, &Value)> {
         self.models
             .iter()
@@ -236,7 +239,7 @@ impl McpServers {
 }
 
 impl StoredUpload {
-    /// What the gateway does not take vanishes with no error.
+    /// Checks whether the gateway stored the upload. It drops an unsupported file without an error.
     pub fn was_taken(&self) -> bool {
         self.media_items
             .first()

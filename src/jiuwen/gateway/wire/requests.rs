@@ -17,7 +17,7 @@ use super::{
 
 const HISTORY_PAGE_SIZE: usize = 50;
 
-/// With the default, nothing of the reply is read.
+/// A request whose reply decodes to `Reply`. With the default type, the reply is not read.
 pub struct GatewayRequest<Reply = ()> {
     pub id: String,
     pub method: &'static str,
@@ -60,7 +60,7 @@ pub fn cancel_chat(session: &str, mode: &str) -> GatewayRequest {
     GatewayRequest::new("chat.interrupt", params)
 }
 
-/// The records come as events, newest first.
+/// Requests a page of the history. The records arrive as events, newest first.
 pub fn history_page(session: &str, cursor: Option<&Value>) -> GatewayRequest {
     let params = json!({ "session_id": session, "cursor": cursor, "limit": HISTORY_PAGE_SIZE });
     GatewayRequest::new("history.get", params)
@@ -70,8 +70,8 @@ pub fn session_metadata(session: &str) -> GatewayRequest<SessionMetadata> {
     GatewayRequest::new("session.get_metadata", json!({ "session_id": session }))
 }
 
-/// Any request that names a session subscribes the socket to its output. For a team's, it must be
-/// one that reaches the agent server, and name the mode.
+/// Subscribes the socket to a session's output, which any request that names the session does. For
+/// a team, the request must reach the agent server and name the mode.
 pub fn resubscribe(session: &str, mode: &str, is_team: bool) -> GatewayRequest<TeamSnapshot> {
     let method = if is_team {
         "team.snapshot"
@@ -81,7 +81,7 @@ pub fn resubscribe(session: &str, mode: &str, is_team: bool) -> GatewayRequest<T
     GatewayRequest::new(method, json!({ "session_id": session, "mode": mode }))
 }
 
-/// In a plan mode, for which the gateway keeps no agent ready.
+/// Creates the restart marker. It uses a plan mode, for which the gateway keeps no agent ready.
 pub fn create_marker(token: &str) -> GatewayRequest<CreatedSession> {
     let params = json!({ "create_token": token, "mode": "agent.work.plan" });
     GatewayRequest::new("session.create", params)
@@ -161,7 +161,7 @@ pub fn config() -> GatewayRequest<GatewayConfig> {
     GatewayRequest::bare("config.get")
 }
 
-/// For all of the gateway's clients.
+/// Switches the enforcement of permissions on or off, for all of the gateway's clients.
 pub fn set_enforcement(is_on: bool) -> GatewayRequest<SavedConfig> {
     let profile = if is_on { "default" } else { "full_access" };
     GatewayRequest::new("config.set", json!({ "permissions_profile": profile }))
@@ -175,14 +175,15 @@ pub fn models() -> GatewayRequest<ModelList> {
     GatewayRequest::bare("models.list")
 }
 
-/// `entry` is one of a [`ModelList`].
+/// Has the gateway try a model. `entry` is an entry of a [`ModelList`].
 pub fn validate_model(entry: &Value) -> GatewayRequest {
     let mut params = entry.clone();
     params["model"] = entry["model_name"].clone();
     GatewayRequest::new("models.validate", params)
 }
 
-/// Levels come in two layers, and this gives both merged.
+/// Requests the tools' permission levels. The gateway keeps them in two layers, and the reply
+/// merges both.
 pub fn tool_levels() -> GatewayRequest<ToolLevels> {
     GatewayRequest::bare("permissions.tools.get")
 }
@@ -194,7 +195,7 @@ pub fn set_tool_level(tool: &str, level: &str) -> GatewayRequest {
     )
 }
 
-/// The reply is the only place where the lower layer shows.
+/// Removes a tool's level. The reply to this request is the only one that shows the lower layer.
 pub fn unset_tool_level(tool: &str) -> GatewayRequest<ToolLevels> {
     GatewayRequest::new("permissions.tools.delete", json!({ "tool": tool }))
 }

@@ -1,4 +1,5 @@
-//! `ledger.json`, opened at one gateway's record. Whoever has it open holds the ledger's lock.
+//! The file `ledger.json`, opened at one gateway's record. The caller must hold the ledger's lock
+//! while the file is open.
 
 use std::{
     collections::BTreeMap,
@@ -19,7 +20,7 @@ const FORMAT_VERSION: u64 = 1;
 #[derive(Serialize, Deserialize)]
 struct LedgerContents {
     version: u64,
-    /// By host and port.
+    /// The record of each gateway, keyed by host and port.
     gateways: BTreeMap<String, GatewayRecord>,
 }
 

@@ -1,5 +1,13 @@
-//! Gateway-wide changes, written down before they are made, so that they are undone even after a
-//! crash.
+//! A write-ahead record of gateway-wide changes, so that they are undone even after a crash.
+//!
+//! Each session has a *claim*, which holds its [`Requirements`]. [`Ledger::execute`] locks
+//! `ledger.json`, applies a [`LedgerOperation`] to the claims, and drops the claims of dead
+//! processes. It then *reconciles* the gateway with the claims that remain: it compares the two,
+//! records each change with the previous value, and makes the change. A change that no claim needs
+//! any more is undone in the same way.
+//!
+//! Other DSH homes may use the same gateway, so the claims on permissions are also kept there, in a
+//! `SharedRecord`.
 
 mod file;
 mod owners;
@@ -27,28 +35,29 @@ pub use self::{
 };
 use crate::{call::Call, error::Result, jiuwen::gateway::Gateway, runtime::store};
 
-/// A text in one is the DSH session.
+/// A change to the claims. The string in a variant is the id of the DSH session.
 #[derive(Clone, Copy)]
 pub enum LedgerOperation<'a> {
     Claim(&'a str, &'a Requirements),
     Release(&'a str),
     ReleaseAll,
-    /// Only undoes what dead processes left.
+    /// Only undoes the changes that dead processes left.
     Sweep,
-    /// The person wants the gateway's enforcement on, also after the last session lets go.
+    /// Keeps the gateway's enforcement on after the last claim is released, because the person
+    /// asked for it.
     KeepEnforcement,
 }
 
 pub struct Ledger {
     folder: PathBuf,
-    /// This instance, from its first claim on.
+    /// The owner of this instance's claims, which is created for the first claim.
     owner: Mutex<Option<Owner>>,
 }
 
-/// The ledger with an entry recorded, and the locks that keep other writers out.
+/// The ledger after an operation has been recorded, with the locks that keep other writers out.
 struct LockedLedger<'a> {
     file: LedgerFile,
-    /// The gateway may be out of line with it.
+    /// Whether the gateway may differ from the claims.
     needs_reconciliation: bool,
     _across_processes: File,
     _in_process: MutexGuard<'a, Option<Owner>>,
@@ -62,7 +71,8 @@ impl Ledger {
         }
     }
 
-    /// Records the entry, then brings the gateway into line with the claims of all live processes.
+    /// Records the operation, and then reconciles the gateway with the claims of all live
+    /// processes.
     pub async fn execute(&self, call: &Call, operation: LedgerOperation<'_>) -> Result<()> {
         let action = match operation {
             LedgerOperation::KeepEnforcement => EnforcementAction::KeepOn,
@@ -80,8 +90,8 @@ impl Ledger {
         locked.file.save().await.and(outcome)
     }
 
-    /// Records a claim whose limits are required, and has the gateway enforce them now. It changes
-    /// nothing where they hold already.
+    /// Records a claim whose limits are required, and makes the gateway enforce them now. Nothing
+    /// is changed if they are already enforced.
     pub async fn enforce(
         &self,
         call: &Call,
@@ -134,7 +144,8 @@ impl Ledger {
     }
 }
 
-/// Also drops the claims of dead owners. Returns whether the gateway may now be out of line.
+/// Applies an operation to the record, and drops the claims of dead owners. Returns whether the
+/// gateway may now differ from the claims.
 fn apply(
     operation: LedgerOperation,
     record: &mut GatewayRecord,
@@ -178,7 +189,8 @@ fn apply(
 mod tests {
     use super::*;
 
-    /// The claims that are left, and whether the gateway must be visited.
+    /// Returns the claims that remain after an operation, and whether the gateway must be
+    /// reconciled.
     fn after(operation: LedgerOperation, claims: &str) -> (String, bool) {
         let claim = |name: &str| {
             let (owner, session) = name.split_once('/').unwrap();
@@ -202,7 +214,7 @@ mod tests {
     }
 
     #[test]
-    fn an_entry_touches_only_our_own_claims_and_those_of_the_dead() {
+    fn an_operation_touches_only_our_own_claims_and_those_of_dead_owners() {
         let all = "me/a me/b other/a";
         for (operation, before, left, must_reconcile) in [
             (

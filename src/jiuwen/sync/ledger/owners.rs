@@ -1,4 +1,5 @@
-//! Each owner of a claim holds a file lock, which the system frees when its process dies.
+//! Tells live owners of claims from dead ones. Each owner holds a file lock, which the system
+//! releases when its process dies.
 
 use std::{
     fs::{self, File},
@@ -32,7 +33,7 @@ impl Owner {
     }
 }
 
-/// The names of the live owners. The files of the dead are removed.
+/// Returns the names of the live owners, and removes the files of dead ones.
 pub fn live_owners(folder: &Path) -> io::Result<Vec<String>> {
     let mut names = Vec::new();
     for entry in fs::read_dir(folder)? {

@@ -31,7 +31,7 @@ pub async fn all(
     servers(file, gateway).await
 }
 
-/// A skill that is switched off counts as denied.
+/// Reconciles the skills. A disabled skill is treated as having the level `deny`.
 async fn skills(file: &mut LedgerFile, gateway: &mut Gateway) -> Result<()> {
     let mut wanted = file.record.wanted_skills();
     if wanted.is_empty() && file.record.skills.is_empty() {
@@ -64,18 +64,19 @@ async fn skills(file: &mut LedgerFile, gateway: &mut Gateway) -> Result<()> {
 }
 
 async fn servers(file: &mut LedgerFile, gateway: &mut Gateway) -> Result<()> {
-    // All are sent first, since DSH gives an unloading plugin only seconds.
+    // All deletions are sent before any reply is awaited, because DSH gives an unloading plugin
+    // only a few seconds.
     let mut unanswered = HashMap::new();
     for name in file.record.unclaimed_servers() {
         let request = requests::delete_mcp_server(&name);
         gateway.send(&request).await?;
         unanswered.insert(request.id, name);
     }
-    // A deletion may outlast those seconds. A change that stayed on record would undo the user's
-    // next edit.
+    // The file is saved now, because a deletion may take longer than those seconds. An undone
+    // change that stayed on record would later undo the user's own edit.
     file.save().await?;
     while !unanswered.is_empty() {
-        // A refusal means that it is gone already.
+        // A refusal means that the server is already gone.
         let select = |frame: &GatewayFrame| match frame {
             GatewayFrame::Response { id, .. } => Some(id.clone()),
             GatewayFrame::Event(_) => None,

@@ -28,28 +28,31 @@ use crate::{
     },
 };
 
-/// The gateway confirms a cancel before the agent has stopped.
+/// How long to wait after a cancel, because the gateway confirms it before the agent has stopped.
 const TIME_TO_STOP: Duration = Duration::from_secs(2);
 
-/// What to do about the gateway's enforcement, beside switching it off once nobody requires it.
+/// What to do about the gateway's enforcement, apart from switching it off once no session requires
+/// it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum EnforcementAction {
-    /// A turn is about to run. Nothing else switches it on, so that the person is always told.
+    /// Switches enforcement on because a turn is about to run. Only a turn does this, so that the
+    /// person is always told.
     On,
-    /// The person has switched it on, so it stays on after the last session.
+    /// The person has switched enforcement on, so it stays on after the last session.
     KeepOn,
     Leave,
 }
 
+/// Whether enforcement was switched on for the first time, or again.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Activation {
     First,
-    /// Somebody had switched it off while a session required it.
+    /// Somebody had switched enforcement off while a session required it.
     Again,
 }
 
 pub struct Reconciliation {
-    /// As it was read back after the last change.
+    /// The policy as it was read back after the last change.
     pub policy: GatewayPolicy,
     pub switched_on: Option<Activation>,
 }
@@ -123,7 +126,8 @@ pub async fn reconcile(
     })
 }
 
-/// A turn goes on after its DSH has died, and must not outlast its limits.
+/// Cancels the turns of dead processes. A turn goes on after its DSH has died, and it must not
+/// outlast its limits.
 async fn stop_orphans(file: &mut LedgerFile, gateway: &mut Gateway) -> Result<()> {
     let mut was_any_running = false;
     for orphan in &file.record.orphans {
@@ -150,11 +154,11 @@ fn is_loosened(policy: &GatewayPolicy, limits: &ToolLimits) -> bool {
     limits.are_required && limits.tools.iter().any(is_looser)
 }
 
-/// Notes the coming edits in the record. Returns the changes as they will stand afterwards, and the
-/// new upper layer if it differs.
+/// Records the planned edits. Returns the changes as they will be afterwards, and the new upper
+/// layer if it differs.
 ///
-/// Levels come in two layers. Ours go in the upper one, which a single call replaces, and which the
-/// gateway reads anew for each tool call.
+/// The gateway keeps levels in two layers. Ours go in the upper layer, which a single request
+/// replaces, and which the gateway reads anew for each tool call.
 async fn plan_levels(
     record: &mut GatewayRecord,
     gateway: &mut Gateway,
@@ -219,7 +223,7 @@ async fn switch_on(gateway: &mut Gateway) -> Result<()> {
     if saved.applied_without_restart != Some(false) {
         return Ok(());
     }
-    // It would read as on at the next turn, though no agent has it.
+    // Otherwise the next turn would see enforcement as on, although no agent applies it.
     gateway.require(requests::set_enforcement(false)).await?;
     Err(GatewayFault::Failed.error("The gateway could not apply its permissions while it runs."))
 }

@@ -1,4 +1,5 @@
-//! What sessions want of one gateway, and what was changed there for them. Pure.
+//! The ledger's record for one gateway: what sessions require of it, and what was changed there for
+//! them. This module does no I/O.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,58 +12,62 @@ use crate::jiuwen::sync::permissions::{PermissionLevel, PermissionLevels, ToolLi
 #[serde(default)]
 pub struct GatewayRecord {
     pub claims: Vec<Claim>,
-    /// MCP servers that we registered, or were about to.
+    /// The MCP servers that we registered, or were about to register.
     pub servers: BTreeSet<String>,
     pub tools: Changes,
     pub skills: Changes,
     /// The Jiuwen sessions of dead processes, in which a turn may still rely on the limits.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub orphans: Vec<LimitedSession>,
-    /// The gateway's own levels as they were last read, while some are overridden by ours.
+    /// The gateway's own permission levels as they were last read. They are kept while ours
+    /// override some of them.
     #[serde(rename = "lowerLayer", skip_serializing_if = "Option::is_none")]
     pub lower_layer: Option<Map<String, Value>>,
-    /// This home's id in the shared record, for as long as that may hold a claim of ours.
+    /// This home's id in the shared record. It is kept for as long as that record may hold a claim
+    /// of ours.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub home: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Claim {
-    /// The plugin instance.
+    /// The plugin instance that made the claim.
     pub owner: String,
     pub session: String,
     #[serde(flatten)]
     pub requirements: Requirements,
 }
 
+/// What one session needs of the gateway.
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Requirements {
     pub server: Option<String>,
     #[serde(flatten)]
     pub limits: ToolLimits,
-    /// Set together with limits that are required.
+    /// The Jiuwen session that relies on the limits. It is set when the limits are required.
     #[serde(rename = "limitedSession", skip_serializing_if = "Option::is_none")]
     pub limited_session: Option<LimitedSession>,
     pub skills: PermissionLevels,
 }
 
-/// What the gateway needs to find a turn and cancel it.
+/// The values that the gateway needs to find a session's turn and cancel it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct LimitedSession {
     pub id: String,
     pub mode: String,
 }
 
+/// The levels that we changed, keyed by the name of the tool or skill.
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Changes(BTreeMap<String, Change>);
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 struct Change {
-    /// Null if it was unset.
+    /// The value before our change, or null if there was none.
     before: Value,
-    /// The values that are our doing: two while a change is under way, and none once the user has
-    /// overruled it.
+    /// The values that we set. There are two while a change is under way, and none once the user
+    /// has overruled it.
     ours: Vec<Value>,
 }
 
@@ -107,8 +112,8 @@ impl Changes {
         change.is_some_and(|change| change.ours.contains(value))
     }
 
-    /// Adds the changes that all homes have recorded on the gateway. These know best what was there
-    /// before.
+    /// Merges in the changes that all homes have recorded on the gateway. Their `before` values
+    /// take precedence.
     pub fn merge(&mut self, shared: &Self) {
         for (name, change) in &shared.0 {
             let mut merged = change.clone();
@@ -118,7 +123,8 @@ impl Changes {
         }
     }
 
-    /// The next plan then takes the user's edit as the value to go back to, and tightens it again.
+    /// Forgets the changes that the user has overruled. The next plan then takes the user's value
+    /// as the one to restore, and tightens it again.
     pub fn forget_overruled(&mut self, current: &Map<String, Value>) {
         self.0.retain(|name, change| {
             let now = current.get(name).unwrap_or(&Value::Null);
@@ -126,8 +132,8 @@ impl Changes {
         });
     }
 
-    /// Records what is about to be done, and returns it. Null unsets. Nothing is ever made looser
-    /// than it was.
+    /// Records the edits that are about to be made, and returns them. A null value removes a level.
+    /// No level is ever made looser than it originally was.
     pub fn plan(
         &mut self,
         wanted: &PermissionLevels,
@@ -160,7 +166,7 @@ impl Changes {
         edits
     }
 
-    /// The plan was carried out.
+    /// Records that the planned edits have been made.
     pub fn confirm(&mut self, wanted: &PermissionLevels) {
         self.0.retain(|name, change| {
             change.ours.drain(..change.ours.len().saturating_sub(1));

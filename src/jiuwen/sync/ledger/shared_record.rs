@@ -1,7 +1,9 @@
-//! The part of the ledger that is kept on the gateway, in the description of our rule. Pure.
+//! The part of the ledger that is kept on the gateway, in the description of our rule. This module
+//! does no I/O.
 //!
-//! Two DSH homes have a ledger each, but the gateway has one set of permissions. With this record
-//! neither loosens what the other needs, and whichever lets go last undoes the changes of both.
+//! Two DSH homes each have a ledger, but the gateway has one set of permissions. With this record,
+//! neither home loosens what the other needs, and the last one to release its claim undoes the
+//! changes of both.
 
 use std::collections::BTreeMap;
 
@@ -20,7 +22,8 @@ use crate::{
 
 const FORMAT_VERSION: u64 = 1;
 const INTRO: &str = "Set by dsh-uplink, which removes it when its last session lets go. ";
-/// While no session requires its limits, the rule only carries the record.
+/// A pattern that matches no command. It is used while no session requires its limits, when the
+/// rule only carries the record.
 const NO_COMMAND_PATTERN: &str = "re:(?!)";
 /// One home cannot see that another has died, so a claim lapses unless it is renewed.
 const CLAIM_LIFETIME: SignedDuration = SignedDuration::from_hours(24);
@@ -29,22 +32,23 @@ const RENEW_WHEN_LEFT: SignedDuration = SignedDuration::from_hours(18);
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct SharedRecord {
-    /// By the id of each home.
+    /// The claims, keyed by the id of each home.
     homes: BTreeMap<String, HomeClaim>,
     pub tools: Changes,
-    /// The gateway's enforcement was off until one of the homes switched it on.
+    /// Whether enforcement was off until one of the homes switched it on.
     pub switched_on: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 struct HomeClaim {
-    /// In Unix seconds.
+    /// The time at which the claim expires, in Unix seconds.
     until: i64,
     limits: ToolLimits,
 }
 
 impl SharedRecord {
-    /// A description that somebody has edited beyond reading counts as empty.
+    /// Reads the record from our rule. A description that somebody has made unreadable counts as an
+    /// empty record.
     pub fn in_rule(rule: Option<&ShellRule>) -> Result<Self> {
         let json = rule.and_then(|rule| rule.description.strip_prefix(INTRO));
         let stored: Value = serde_json::from_str(json.unwrap_or("")).unwrap_or_default();
@@ -56,7 +60,7 @@ impl SharedRecord {
         Ok(Self::deserialize(stored).unwrap_or_default())
     }
 
-    /// `None` once no home has a claim.
+    /// Builds the rule that carries this record. Returns `None` once no home has a claim.
     pub fn to_rule(&self) -> Option<ShellRule> {
         if self.homes.is_empty() {
             return None;
@@ -78,7 +82,7 @@ impl SharedRecord {
         })
     }
 
-    /// What all homes need together.
+    /// Returns the limits that all homes need together.
     pub fn limits(&self) -> ToolLimits {
         ToolLimits::merge(self.homes.values().map(|claim| &claim.limits))
     }
@@ -91,7 +95,8 @@ impl SharedRecord {
         if limits == ToolLimits::default() {
             return;
         }
-        // Each change of the rule makes the gateway reload its agents, so it is not renewed often.
+        // Each change of the rule makes the gateway reload its agents, so a claim is renewed only
+        // rarely.
         let until = earlier
             .filter(|until| *until > seconds_from_now(RENEW_WHEN_LEFT))
             .unwrap_or(seconds_from_now(CLAIM_LIFETIME));

@@ -1,19 +1,19 @@
-//! The tools of gateway 0.2.7, by what they do. Pure.
+//! The tools of gateway 0.2.7, classified by their effects.
 //!
-//! The gateway's own lists leave out many of the tools that its agents have, and say nothing of
-//! their effects. A tool that is missing here is never taken to be harmless.
+//! The gateway's own lists leave out many of the tools that its agents have, and say nothing about
+//! their effects. A tool that is missing here is never assumed to be harmless.
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum ToolKind {
-    /// It only reads, or keeps the state of its own chat, such as the todo list.
+    /// The tool only reads, or keeps the state of its own chat, such as the todo list.
     Harmless,
     Shell,
     FileWrite,
-    /// Most kinds of subagent run with no permission checks at all.
+    /// The tool starts a subagent. Most kinds of subagent run with no permission checks at all.
     Subagent,
-    /// It starts work later or in another session. A cron job runs with no permission checks.
+    /// The tool starts work later or in another session. A cron job runs with no permission checks.
     Scheduler,
-    /// It changes or runs something else, or we do not know it.
+    /// The tool changes or runs something else, or is unknown.
     Other,
 }
 
@@ -182,7 +182,7 @@ const HARMLESS: &[&str] = &[
     "todo_list",
     "todo_modify",
     "todo_remove",
-    // The tool that it calls is checked under its own name.
+    // The tool that `tool_call` calls is checked under its own name.
     "tool_call",
     "tool_search",
     "video_understanding",
@@ -204,7 +204,7 @@ const KINDS: [(ToolKind, &[&str]); 6] = [
     (ToolKind::Other, OTHER),
 ];
 
-/// The gateway looks the level of each first tool up under the second name.
+/// Pairs of an alias and the name under which the gateway looks up its level.
 const ALIASES: [(&str, &str); 5] = [
     ("exec_command", "mcp_exec_command"),
     ("fetch_webpage", "mcp_fetch_webpage"),
@@ -217,7 +217,7 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     KINDS.into_iter().flat_map(|(_, names)| names).copied()
 }
 
-/// The name under which the gateway keeps the tool's level.
+/// Returns the name under which the gateway keeps the tool's level.
 pub fn canonical_name(tool: &str) -> &str {
     let alias = ALIASES.iter().find(|(alias, _)| *alias == tool);
     alias.map_or(tool, |(_, name)| name)
@@ -230,7 +230,7 @@ pub fn kind_of(tool: &str) -> ToolKind {
 }
 
 impl ToolKind {
-    /// The DSH tools that can do the same job.
+    /// Returns the DSH tools that can do the same job.
     pub fn replacements(self) -> &'static [&'static str] {
         match self {
             Self::Shell => &["bash", "pwsh"],
@@ -240,7 +240,7 @@ impl ToolKind {
         }
     }
 
-    /// Whether the work that it starts goes on with nobody asked.
+    /// Checks whether such a tool starts work that runs without permission prompts.
     pub fn starts_unchecked_work(self) -> bool {
         matches!(self, Self::Subagent | Self::Scheduler)
     }

@@ -1,4 +1,5 @@
-//! What a session needs of Jiuwen's own tools, and what several sessions need together. Pure.
+//! Computes the limits that a session needs on Jiuwen's own tools, and merges the limits of several
+//! sessions. This module does no I/O.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -25,21 +26,23 @@ pub struct ToolLimits {
     /// wants.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub denied_for_all: BTreeSet<String>,
-    /// No turn may run unless they hold. Otherwise they only steer Jiuwen to DSH's tools.
+    /// Whether a turn may run only if these limits are enforced. If not, they only direct Jiuwen to
+    /// DSH's tools.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub are_required: bool,
 }
 
-/// What the limits of a session's next turn depend on.
+/// The facts on which the limits of a session's next turn depend.
 pub struct LimitInputs<'a> {
     pub access: Access,
     /// The DSH tools that Jiuwen is to use in place of its own.
     pub replacements: &'a [ToolSchema],
     /// The names in the gateway's own lists of tools.
     pub listed: &'a BTreeSet<String>,
-    /// The gateway would run some commands unasked, even with the shell at `ask`.
+    /// Whether the gateway would run some commands without a prompt, even with the shell at `ask`.
     pub may_skip_shell_prompts: bool,
-    /// Another client may have allowed any tool for the rest of the Jiuwen session.
+    /// Whether the Jiuwen session was adopted, in which case another client may have allowed any
+    /// tool for the rest of it.
     pub is_adopted: bool,
 }
 
@@ -86,7 +89,8 @@ impl ToolLimits {
         limits
     }
 
-    /// Where sessions differ the gateway must ask, so that each can give its own answer.
+    /// Merges the limits of several sessions. A tool on which they differ is set to `ask`, so that
+    /// each session can give its own answer.
     pub fn merge<'a>(all: impl IntoIterator<Item = &'a Self>) -> Self {
         let mut merged = Self::default();
         for limits in all {
@@ -105,7 +109,7 @@ impl ToolLimits {
         merged
     }
 
-    /// The levels that are stricter than the gateway's default.
+    /// Returns the levels that are stricter than the gateway's default.
     pub fn restrictions(&self) -> PermissionLevels {
         let mut levels = self.tools.clone();
         levels.retain(|_, level| *level != PermissionLevel::Allow);
@@ -117,7 +121,7 @@ impl ToolLimits {
     }
 }
 
-/// For a session that has limits in DSH, while the settings keep them from the gateway.
+/// Returns the warning for a session that is limited in DSH while `syncPermissions` is off.
 pub fn opt_out_warning(preset: &str) -> String {
     format!(
         "This session is {preset}, but Jiuwen's own shell and file tools are not held to that, \
@@ -150,7 +154,7 @@ mod tests {
     }
 
     #[test]
-    fn a_tool_is_denied_where_dsh_stands_in_and_otherwise_follows_the_preset() {
+    fn a_tool_is_denied_where_dsh_replaces_it_and_otherwise_follows_the_preset() {
         for (access, level) in [(Full, Allow), (Limited, Ask), (ReadOnly, Deny)] {
             let with_replacements = limits(access, |_| {});
             assert_eq!(

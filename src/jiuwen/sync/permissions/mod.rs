@@ -1,7 +1,9 @@
-//! Holds Jiuwen's own tools, which bypass DSH's sandbox, to the permissions of a DSH session.
+//! Limits Jiuwen's own tools, which bypass DSH's sandbox, to the permissions of a DSH session.
 //!
-//! [`catalog`] says what each tool does, [`ToolLimits`] is what a session needs of them, and [`GatewayPolicy`]
-//! is what the gateway enforces now. The ledger brings the policy into line with the limits.
+//! [`catalog`] classifies each tool by its effects. [`ToolLimits::of`] combines that with the
+//! session's [`LimitInputs`] into a [`PermissionLevel`] for each tool. [`GatewayPolicy`] is what
+//! the gateway enforces now. The ledger changes the policy to match the limits, and a turn runs
+//! only if [`GatewayPolicy::violation`] then finds nothing.
 
 pub mod catalog;
 mod limits;

@@ -1,4 +1,4 @@
-//! What the gateway enforces now, and which tools it lists.
+//! Reads the permissions that the gateway enforces now, and the tools that it lists.
 
 use std::collections::BTreeSet;
 
@@ -20,19 +20,20 @@ use crate::{
     },
 };
 
-/// Our one rule on the gateway. A stock gateway has rules that let `echo x > file` and the like run
-/// unasked while the shell is at `ask`. The strictest rule that matches wins, so ours overrides
-/// them.
+/// The id of our only rule on the gateway. By default the gateway has rules that let commands such
+/// as `echo x > file` run without a prompt while the shell is at `ask`. The strictest matching rule
+/// wins, so ours overrides them.
 pub const RULE_ID: &str = "dsh-uplink";
-/// Matches every command. The gateway's `*` would leave out those with shell operators.
+/// A pattern that matches every command. The gateway's `*` would not match commands with shell
+/// operators.
 pub const SHELL_PATTERN: &str = r"re:\S";
 
-/// No tool has this name.
+/// A name that no tool has. Its level is set and removed again in order to read the lower layer.
 const PROBE: &str = "dsh_uplink_probe";
 
 pub struct GatewayPolicy {
     pub enforcement: Enforcement,
-    /// Both layers merged.
+    /// The level of each tool, with both layers merged.
     pub levels: Map<String, Value>,
     pub rule: Option<ShellRule>,
 }
@@ -64,8 +65,8 @@ impl GatewayPolicy {
         })
     }
 
-    /// Why the limits do not hold, if they do not. A prompt is as good as a denial, since we answer
-    /// it.
+    /// Returns the reason why the limits are not enforced, if they are not. A prompt is as good as
+    /// a denial, because we answer it.
     pub fn violation(&self, limits: &ToolLimits) -> Option<String> {
         if let Some(obstacle) = self.enforcement.why_unusable() {
             return Some(obstacle);
@@ -87,7 +88,7 @@ impl GatewayPolicy {
     }
 }
 
-/// The tools that the gateway names, with those of the given MCP servers.
+/// Lists the tools that the gateway names, including the tools of the given MCP servers.
 pub async fn listed_tools(gateway: &mut Gateway, servers: &[String]) -> Result<BTreeSet<String>> {
     let with_levels = gateway.require(requests::tool_levels()).await?.tools;
     let mut names: BTreeSet<_> = with_levels.into_iter().map(|(name, _)| name).collect();
@@ -99,7 +100,8 @@ pub async fn listed_tools(gateway: &mut Gateway, servers: &[String]) -> Result<B
     if servers.is_empty() {
         return Ok(names);
     }
-    // The gateway would look any other name up in its online hub.
+    // Only connected servers are queried, because the gateway would look up any other name in its
+    // online hub.
     let present = gateway.require(requests::mcp_servers()).await?;
     for server in servers.iter().filter(|name| present.has_connected(name)) {
         let tools = gateway
@@ -116,7 +118,8 @@ pub async fn listed_tools(gateway: &mut Gateway, servers: &[String]) -> Result<B
     Ok(names)
 }
 
-/// The levels in the gateway's own settings, without ours. Only the reply to an edit shows them.
+/// Reads the levels in the gateway's own settings, without ours. Only the reply to an edit shows
+/// them.
 pub async fn lower_layer(gateway: &mut Gateway) -> Result<Map<String, Value>> {
     gateway
         .require(requests::set_tool_level(PROBE, "ask"))

@@ -1,4 +1,4 @@
-//! The end of a turn: plan mode and the title are brought into step, or a failure is reported.
+//! Ends a turn: syncs plan mode and the title, or reports a failure.
 
 use crate::{
     config::SyncFeature,
@@ -14,7 +14,7 @@ pub async fn finish(turn: &mut Turn<'_>) -> Phase {
     turn.connection.note_end();
     turn.session.note_finish(turn.tracker.was_prompted());
     if let Some(session) = turn.host.request.synced_session() {
-        // At the end, since DSH folds away the text of a turn's earlier steps.
+        // These lines come last, because DSH collapses the text of a turn's earlier steps.
         for line in turn.shared.warnings.take_announcements(&session) {
             turn.tracker.reply.add_notice(&format!("ⓘ {line}"));
         }
@@ -26,8 +26,8 @@ pub async fn finish(turn: &mut Turn<'_>) -> Phase {
     Phase::Done
 }
 
-/// DSH discards the text of a failed turn, so there the turn ends normally, with the reason as its
-/// last words.
+/// Reports a failure. DSH discards the text of a failed turn, so a turn that has text ends normally
+/// instead, with the reason as its last paragraph.
 pub async fn fail(turn: &mut Turn<'_>, error: Error) -> Result<Phase> {
     let has_text_to_lose = turn.host.request.is_from_dsh() && turn.tracker.reply.has_text();
     if error == Error::Aborted || !has_text_to_lose {
@@ -67,13 +67,14 @@ async fn mirror_plan_mode(turn: &mut Turn<'_>) -> Result<()> {
     };
     turn.host.post(HostRequest::Plan { is_active });
     if turn.host.request.is_planning() {
-        // So that planning again counts as deliberate.
+        // Forgetting the mode makes the next entry into plan mode count as deliberate.
         turn.session.mapping.delivery.mode = None;
     }
     Ok(())
 }
 
-/// DSH names a session while its first turn starts, which is too early for the gateway.
+/// Gives the Jiuwen session DSH's title. DSH names a session while its first turn starts, which is
+/// too early for the gateway.
 async fn rename(turn: &mut Turn<'_>) -> Result<()> {
     let gateway = &mut turn.connection.gateway;
     let title: Option<String> = gateway.read_during(turn.host.ask(HostRequest::Title)).await;

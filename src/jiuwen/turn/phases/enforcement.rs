@@ -1,8 +1,9 @@
-//! Under any preset but full access, a turn runs only where its limits hold.
+//! Ensures that a turn runs only while the gateway enforces its limits, under any preset but full
+//! access.
 //!
-//! The gateway builds an agent's permissions anew whenever it is sent something, and in a code mode
-//! it then runs even a refused call if they have been switched off. So the limits are checked
-//! before each message and each answer, and not only as the turn starts.
+//! The gateway rebuilds an agent's permissions whenever it is sent something. In a code mode it
+//! then runs even a refused call if enforcement has been switched off. So the limits are checked
+//! before each message and each answer, and not only when the turn starts.
 
 use crate::{
     config::{BuiltinToolPolicy, SyncFeature},
@@ -30,7 +31,7 @@ const SWITCHED_ON_AGAIN: &str = "The gateway's permissions had been switched off
     have been switched on again, since this session's preset needs them. To do without them, give \
     the session full access.";
 
-/// Before a turn's first message.
+/// Sets up the limits before a turn's first message.
 pub async fn begin(turn: &mut Turn<'_>) -> Result<()> {
     if are_required(turn) {
         turn.lease_for_side_call().await;
@@ -42,8 +43,8 @@ pub async fn begin(turn: &mut Turn<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Before anything more is sent in the turn. Nothing goes out on a lost socket, and recovery comes
-/// back here before it sends again.
+/// Checks the limits again before anything more is sent in the turn. A lost socket is no error
+/// here: nothing can be sent on it, and recovery calls this again before it sends.
 pub async fn confirm(turn: &mut Turn<'_>) -> Result<()> {
     if !are_required(turn) {
         return Ok(());
@@ -55,7 +56,8 @@ pub async fn confirm(turn: &mut Turn<'_>) -> Result<()> {
     outcome
 }
 
-/// A request that runs cannot be given stricter permissions.
+/// Fails if the preset has become stricter, because a running request cannot be given stricter
+/// permissions.
 pub fn check_preset(turn: &Turn) -> Result<()> {
     if !turn.is_preset_stricter() {
         return Ok(());
@@ -67,8 +69,9 @@ pub fn check_preset(turn: &Turn) -> Result<()> {
     )))
 }
 
-/// The gateway allows a tool that has no level, and its lists leave some tools out. If one runs
-/// with nobody's consent, the turn ends there, and the tool is limited from then on.
+/// Checks that a tool did not run without consent. The gateway allows a tool that has no level, and
+/// its lists leave some tools out. If such a tool runs, the turn ends, and the tool is limited from
+/// then on.
 pub async fn check_result(turn: &mut Turn<'_>, result: &ToolResultPayload) -> Result<()> {
     let tool = &result.tool_name;
     let kind = catalog::kind_of(tool);
@@ -85,7 +88,8 @@ pub async fn check_result(turn: &mut Turn<'_>, result: &ToolResultPayload) -> Re
         turn.session.mapping.has_shell_rule &= kind != ToolKind::Shell;
         "Something on the gateway overrides its level: see /jiuwen permissions, or start a new chat."
     } else {
-        // This is the level that it had. It puts the tool on the list that every turn reads.
+        // `allow` is the level that the tool had anyway. Setting it puts the tool on the list that
+        // every turn reads.
         let listing = requests::set_tool_level(tool, "allow");
         turn.connection.gateway.require(listing).await?;
         "The gateway had not listed it. It is listed now, and follows the preset from the next turn."
@@ -97,7 +101,8 @@ pub async fn check_result(turn: &mut Turn<'_>, result: &ToolResultPayload) -> Re
     )))
 }
 
-/// A team that runs has been approved as a whole.
+/// Checks whether the turn requires limits. A team does not, because it has been approved as a
+/// whole.
 fn are_required(turn: &Turn) -> bool {
     turn.tools.access != Access::Full && !turn.choice.is_team()
 }
@@ -122,7 +127,7 @@ async fn enforce(turn: &mut Turn<'_>) -> Result<()> {
     )))
 }
 
-/// Returns why the limits do not hold, if they do not.
+/// Applies the limits. Returns the reason why they are still not enforced, if there is one.
 async fn try_to_enforce(turn: &mut Turn<'_>) -> Result<Option<String>> {
     let config = turn
         .connection
@@ -192,8 +197,9 @@ async fn limits(turn: &mut Turn<'_>) -> Result<ToolLimits> {
     Ok(limits)
 }
 
-/// With full access nothing is switched on. Where the gateway enforces its permissions anyway, the
-/// session still says what it wants, so that the others' limits do not become its own.
+/// Claims limits for a turn that does not require them, without switching enforcement on. If the
+/// gateway enforces its permissions anyway, the claim keeps the limits of other sessions from
+/// applying to this one.
 async fn prefer_host_tools(turn: &mut Turn<'_>) -> Result<()> {
     let Some(session) = turn.host.request.synced_session() else {
         return Ok(());
@@ -205,7 +211,7 @@ async fn prefer_host_tools(turn: &mut Turn<'_>) -> Result<()> {
         Enforcement::Off | Enforcement::Unsupported
     );
     let applies_limits = is_enforced && !turn.choice.is_team();
-    // A failure below leaves it false, which is the safe side.
+    // A failure below leaves `has_shell_rule` false, which is the safe value.
     let could_have_rule = std::mem::take(&mut turn.session.mapping.has_shell_rule);
     let wanted = if applies_limits {
         limits(turn).await?
@@ -216,7 +222,7 @@ async fn prefer_host_tools(turn: &mut Turn<'_>) -> Result<()> {
     let gateway = &mut turn.connection.gateway;
     let leases = &turn.shared.leases;
     let claim = leases.claim(turn.call, &session, |requirements| {
-        requirements.limits = wanted
+        requirements.limits = wanted;
     });
     gateway.read_during(claim).await?;
     let misses_rule = applies_limits && {

@@ -1,4 +1,4 @@
-//! Lets other plugins see what Jiuwen does. Text is left out, since DSH streams that itself.
+//! Publishes Jiuwen's events to other plugins. Text is left out, because DSH streams that itself.
 
 use crate::jiuwen::{
     dsh::HostRequest,

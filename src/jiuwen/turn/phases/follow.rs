@@ -1,4 +1,4 @@
-//! Follows a running request, until something other than a frame is needed.
+//! Follows a running request, until it ends or something other than a frame needs attention.
 
 use std::time::Duration;
 
@@ -24,14 +24,14 @@ use crate::{
 /// turn.
 const LOST_AFTER: Duration = Duration::from_secs(10);
 
-/// A request that is cancelled before the agent starts on it may or may not reach the model. So a
-/// new message waits for that start.
+/// How long a new message waits for the agent to start on the current one. A request that is
+/// cancelled before that start may or may not reach the model.
 const WAIT_FOR_START: Duration = Duration::from_secs(10);
 
-/// A gateway's error may hold a whole stack trace.
+/// The reason is cut because a gateway's error may hold a whole stack trace.
 const MAX_REASON_CHARS: usize = 2000;
 
-/// What ended a wait.
+/// The event that ended a wait.
 enum WakeReason {
     Frame(GatewayFrame),
     ToolCalls,
@@ -40,7 +40,8 @@ enum WakeReason {
     IdleTimer(IdleTimer),
 }
 
-/// What a silence of this length means.
+/// A timer that runs while the gateway is silent. The variant says what it means when the timer
+/// fires.
 #[derive(Clone, Copy)]
 enum IdleTimer {
     Poll,
@@ -50,7 +51,7 @@ enum IdleTimer {
 }
 
 impl IdleTimer {
-    /// `None` while a silence of any length is to be expected.
+    /// Returns the timer that applies now, or `None` while a silence of any length is normal.
     fn current(turn: &Turn, risk: DeliveryRisk) -> Option<Self> {
         if turn.tracker.has_gap() {
             return Some(Self::Poll);
@@ -120,7 +121,8 @@ async fn wait(
     last_progress: Instant,
 ) -> Result<WakeReason> {
     let interrupt_at = poll_interrupt_deadline(turn);
-    // That has read the host's waiting events, so a change of preset among them wakes nobody below.
+    // That call has consumed the host's pending events, so a change of preset among them would not
+    // wake the `select!` below.
     enforcement::check_preset(turn)?;
     if interrupt_at.is_some_and(|due| due <= Instant::now()) {
         return Ok(WakeReason::InterruptionDue);
@@ -145,7 +147,8 @@ async fn wait(
     })
 }
 
-/// `None` while no new message waits.
+/// Handles the host's pending events, and returns the time at which a new message interrupts the
+/// turn. Returns `None` while no new message waits.
 fn poll_interrupt_deadline(turn: &mut Turn) -> Option<Instant> {
     if !turn.poll_interruption() {
         return None;
@@ -171,7 +174,7 @@ async fn on_frame(turn: &mut Turn<'_>, frame: &GatewayFrame) -> Result<Step> {
     Ok(step)
 }
 
-/// Returns the next phase, if the step leads to one.
+/// Acts on the tracker's step. Returns the next phase, if the step leads to one.
 async fn act_on(turn: &mut Turn<'_>, mut step: Step) -> Result<Option<Phase>> {
     if step == Step::CatchUp {
         step = poll::catch_up(turn, false).await?;
@@ -203,8 +206,8 @@ async fn act_on(turn: &mut Turn<'_>, mut step: Step) -> Result<Option<Phase>> {
 }
 
 fn after_refusal(turn: &mut Turn, refusal: &GatewayRefusal) -> Phase {
-    let is_untouched = !turn.session.is_new() && turn.session.awaits_delivery();
-    if refusal.means_session_is_gone() && is_untouched {
+    let is_undelivered = !turn.session.is_new() && turn.session.awaits_delivery();
+    if refusal.means_session_is_gone() && is_undelivered {
         turn.renew_session();
         return Phase::Starting;
     }

@@ -1,4 +1,5 @@
-//! While frames may be missing: asks the gateway how the request stands, and reads its history.
+//! Polls the gateway for the state of the request while frames may be missing, and reads its
+//! history.
 
 use std::time::Duration;
 
@@ -50,8 +51,8 @@ pub fn silence_error(limit: Duration) -> Error {
     ))
 }
 
-/// A team that ended with nobody listening is reported as working for ever, so its history has to
-/// tell.
+/// Checks whether a team is idle. A team that finished while no client was connected is reported as
+/// working for ever, so its history must be checked too.
 async fn is_team_idle(turn: &mut Turn<'_>, is_reported_idle: bool) -> Result<bool> {
     if turn.tracker.is_team_busy() {
         return Ok(false);

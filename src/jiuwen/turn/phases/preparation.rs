@@ -1,5 +1,5 @@
-//! Before a message is sent: gives Jiuwen DSH's tools, and brings its skills and its goal into step.
-//! A failure is shown, and the turn goes on.
+//! Prepares the gateway for a message: registers DSH's tools, and syncs the skills and the goal. A
+//! failure is shown, and the turn goes on.
 
 use crate::{
     config::SyncFeature,
@@ -35,7 +35,8 @@ async fn register_tools(turn: &mut Turn<'_>, session: &str) {
     {
         turn.warn_in_reply(reason);
     }
-    // In plan mode the server stays, for an approved plan is carried out in the same turn.
+    // In plan mode the server stays registered, because an approved plan is carried out in the same
+    // turn.
     if turn.choice.is_team() {
         tools.clear();
     }
@@ -65,7 +66,7 @@ async fn sync_skills(turn: &mut Turn<'_>, session: &str) -> Result<()> {
     let skills = withheld_skills(turn).await;
     let leases = &turn.shared.leases;
     let claim = leases.claim(turn.call, session, |requirements| {
-        requirements.skills = skills
+        requirements.skills = skills;
     });
     turn.connection.gateway.read_during(claim).await
 }
@@ -85,7 +86,7 @@ async fn withheld_skills(turn: &mut Turn<'_>) -> PermissionLevels {
         .collect()
 }
 
-/// DSH drives its goal's rounds, so the gateway must have none of its own.
+/// Clears the gateway's goal if DSH has one, because DSH drives the rounds of its goal itself.
 async fn clear_goal(turn: &mut Turn<'_>) -> Result<()> {
     let has_goal = turn
         .host

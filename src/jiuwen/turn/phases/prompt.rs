@@ -1,5 +1,5 @@
-//! Puts a prompt of the gateway's to the person, and sends the answer. Whatever goes wrong, that is
-//! a refusal.
+//! Shows a prompt from the gateway to the person, and sends the answer. If anything goes wrong, the
+//! prompt is refused.
 
 use std::time::Duration;
 
@@ -20,7 +20,7 @@ use crate::{
     },
 };
 
-/// How long a new message waits for an open dialog, and then for the work that the answer set off.
+/// How long a new message waits for an open dialog, and then for the work that the answer started.
 const GRACE: Duration = Duration::from_secs(8);
 pub const MOVED_ON: &str =
     "The user has moved on and did not answer. Call no more tools and end your turn now.";
@@ -31,7 +31,7 @@ pub async fn ask(turn: &mut Turn<'_>, dialog: &Dialog) -> Phase {
     turn.note_delivery().await;
     let is_host_tool = turn.tracker.activity.is_host_tool(dialog.first_word());
     let decision = if dialog.is_permission() && is_host_tool {
-        // DSH's own policy decides when it runs the tool.
+        // DSH applies its own policy when it runs the tool, so the person is not asked here.
         dialog.allow("")
     } else {
         decide_and_show(turn, dialog).await
@@ -54,7 +54,7 @@ async fn answer(turn: &mut Turn<'_>, decision: Decision) -> Result<()> {
     turn.send(decision.message).await
 }
 
-/// The activity shows the prompt and the decision.
+/// Gets a decision, and shows both the prompt and the decision in the activity.
 async fn decide_and_show(turn: &mut Turn<'_>, dialog: &Dialog) -> Decision {
     let Announcement { title, text } = dialog.announcement();
     turn.add_activity(&turn.tracker.activity.titled(&title, &text, ""));
@@ -75,7 +75,7 @@ async fn decide_and_show(turn: &mut Turn<'_>, dialog: &Dialog) -> Decision {
     decision
 }
 
-/// `None` if it is for the person to decide.
+/// Decides without the person where a rule applies. Returns `None` if the person must decide.
 fn decide_by_rule(turn: &Turn, dialog: &Dialog) -> Option<Decision> {
     if turn.interrupt_at.is_some() {
         return Some(dialog.refuse(MOVED_ON));
@@ -86,7 +86,8 @@ fn decide_by_rule(turn: &Turn, dialog: &Dialog) -> Option<Decision> {
         if is_denied || turn.tools.access == Access::ReadOnly && !dialog.only_reads() {
             return Some(dialog.refuse(DENIED));
         }
-        // The person chose not to be asked. DSH's own dialog would reject it unseen.
+        // The person chose not to be asked, and DSH's own dialog would reject the call without
+        // showing it.
         if turn.host.request.has_full_access_preset() {
             return Some(dialog.allow("Allowed, as the session has full access."));
         }
@@ -116,7 +117,7 @@ pub enum NoAnswerReason {
     MovedOn,
 }
 
-/// Shows one of DSH's dialogs. A limit of 0 means none.
+/// Shows one of DSH's dialogs, and waits for its outcome. A `limit_ms` of 0 means no time limit.
 pub async fn wait_for_answer(
     settings: &JiuwenSettings,
     host: &mut Host,
@@ -125,10 +126,10 @@ pub async fn wait_for_answer(
 ) -> Result<Value, NoAnswerReason> {
     let id = host.post(request);
     let expires = Instant::now() + Duration::from_millis(limit_ms);
-    let mut moves_on = None;
+    let mut withdraw_at = None;
     let reason = loop {
         if host.poll_interruption(settings) {
-            moves_on.get_or_insert(Instant::now() + GRACE);
+            withdraw_at.get_or_insert(Instant::now() + GRACE);
         }
         tokio::select! {
             outcome = host.listen_for(id) => {
@@ -137,7 +138,7 @@ pub async fn wait_for_answer(
                 }
             }
             () = sleep_until(expires), if limit_ms > 0 => break NoAnswerReason::TimedOut,
-            () = sleep_until(moves_on.unwrap_or(expires)), if moves_on.is_some() => {
+            () = sleep_until(withdraw_at.unwrap_or(expires)), if withdraw_at.is_some() => {
                 break NoAnswerReason::MovedOn;
             }
         }

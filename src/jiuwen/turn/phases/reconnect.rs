@@ -1,4 +1,4 @@
-//! Getting back to a turn after its socket is lost. The gateway goes on working meanwhile.
+//! Reconnects to a turn after its socket is lost. The gateway goes on working meanwhile.
 
 use std::time::Duration;
 
@@ -20,9 +20,9 @@ use crate::{
 
 const RETRY_INTERVAL: Duration = Duration::from_millis(300);
 
-const GONE: &str = "The connection to the JiuwenSwarm gateway was lost, and it has not come back. \
+const GATEWAY_GONE: &str = "The connection to the JiuwenSwarm gateway was lost, and it has not come back. \
     Start it with `jiuwenswarm-app`, then send your message again.";
-const RESTARTED: &str =
+const GATEWAY_RESTARTED: &str =
     "The JiuwenSwarm gateway restarted before it finished the turn. Send your message again.";
 
 struct Reconnection {
@@ -34,7 +34,7 @@ struct Reconnection {
 pub async fn reconnect(turn: &mut Turn<'_>, cause: Error, risk: DeliveryRisk) -> Phase {
     let settings = turn.settings();
     if turn.tracker.has_agent_died() {
-        return disconnected(GONE);
+        return disconnected(GATEWAY_GONE);
     }
     if !settings.recover_on_drop || !turn.recovery.may_reconnect() {
         return Phase::Failing(cause);
@@ -48,12 +48,12 @@ pub async fn reconnect(turn: &mut Turn<'_>, cause: Error, risk: DeliveryRisk) ->
     let window = Duration::from_millis(settings.recover_window_ms);
     let reconnection = timeout(window, retry_until_connected(turn)).await;
     let Ok(Reconnection { gateway, team, run }) = reconnection else {
-        return disconnected(GONE);
+        return disconnected(GATEWAY_GONE);
     };
     turn.connection.gateway = gateway;
     if run.is_some() && run != turn.session.gateway_run {
         turn.connection.note_end();
-        return disconnected(RESTARTED);
+        return disconnected(GATEWAY_RESTARTED);
     }
     turn.recovery.note_reconnection();
     turn.tracker.open_gap();

@@ -1,4 +1,4 @@
-//! Sending the person's message: as a new request, or into the one that runs.
+//! Sends the person's message, as a new request or into the running one.
 
 use std::time::Duration;
 
@@ -26,7 +26,8 @@ use crate::{
 const CLOSING_TIMEOUT: Duration = Duration::from_mins(1);
 
 pub async fn start(turn: &mut Turn<'_>) -> Result<Phase> {
-    // Taken once, so that a stricter preset cannot slip in between a team's approval and its start.
+    // The access is read once, so that a stricter preset cannot slip in between a team's approval
+    // and its start.
     turn.tools.access = turn.access();
     team_approval::obtain(turn).await?;
     preparation::prepare(turn).await;
@@ -76,7 +77,8 @@ pub async fn steer(turn: &mut Turn<'_>) -> Result<Phase> {
     Ok(Phase::Following(DeliveryRisk::Low))
 }
 
-/// An open prompt would swallow our message, and neither a cancel nor a restart of DSH closes it.
+/// Refuses the prompts that an earlier turn left open. An open prompt would take our message as its
+/// answer, and neither a cancel nor a restart of DSH closes it.
 async fn close_open_prompts(turn: &mut Turn<'_>) -> Result<()> {
     if !turn.session.mapping.unfinished {
         return Ok(());
@@ -95,12 +97,12 @@ async fn close_open_prompts(turn: &mut Turn<'_>) -> Result<()> {
         .unwrap_or(Ok(()))
 }
 
-/// Only one of several can be answered, and a wrong try does no harm. What the agent says to it is
-/// not shown.
+/// Refuses each prompt in turn. Only one of several prompts can be answered, and trying the wrong
+/// one does no harm. The agent's response is not shown.
 async fn refuse_all(turn: &mut Turn<'_>, mut open: Vec<Prompt>) -> Result<()> {
     let mut hidden = turn.new_tracker(Reply::default());
-    // After a cancel the gateway takes no answer, yet would take the next message for one. So it
-    // gets a spare.
+    // After a cancel the gateway accepts no answer, yet it would take the next message for one. So
+    // it is sent a spare message.
     let mut spare = Some(ChatMessage::plain(MOVED_ON));
     let refusal = |prompt| Dialog(prompt).refuse(MOVED_ON).message;
     while let Some(message) = open.pop().map(refusal).or_else(|| spare.take()) {

@@ -12,8 +12,9 @@ use crate::{
     },
 };
 
-/// DSH's dialog allows once, so each message is asked for. If a new message comes instead of an
-/// answer, this returns, and the turn makes way with nothing sent.
+/// Asks the person to approve the team. DSH's dialog allows only once, so each message needs its
+/// own approval. If a new message arrives instead of an answer, this returns `Ok`, and the turn is
+/// interrupted before anything is sent.
 pub async fn obtain(turn: &mut Turn<'_>) -> Result<()> {
     let access = turn.tools.access;
     if !turn.choice.is_team() || access == Access::Full {

@@ -56,7 +56,8 @@ async fn pass_on_results(turn: &mut Turn<'_>) -> Phase {
     let is_only_text = said.iter().all(Message::is_only_text);
     let can_steer = is_only_text && turn.tracker.can_be_steered() && !turn.is_preset_stricter();
     if has_new_message && !can_steer {
-        // A cancel may drop a result that has just come, so the results go as history.
+        // A cancel may drop a result that has just arrived, so the results are sent as history
+        // instead.
         turn.interrupt().await;
         turn.restart_tracker();
         return Phase::Starting;

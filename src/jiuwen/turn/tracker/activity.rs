@@ -1,4 +1,4 @@
-//! The agent's work as Markdown steps for the reasoning block.
+//! Renders the agent's work as Markdown steps for the reasoning block.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -21,16 +21,18 @@ use crate::{
 
 const MAX_STEP_CHARS: usize = 4000;
 const MAX_TODOS: usize = 50;
-/// This tool only wraps the call of the real one, which is shown itself.
+/// This tool only wraps the call of another tool, and that call is shown instead.
 const WRAPPER_TOOL: &str = "tool_call";
 
 pub struct ActivityRenderer {
     detail: TrajectoryDetail,
-    /// The gateway repeats calls after an answer, and recovery reads them again.
+    /// The calls, results and reports that have been shown. The gateway repeats calls after an
+    /// answer, and recovery reads them again.
     seen: HashSet<String>,
-    /// The last step shown for each thing that reports its state over and over.
+    /// The last step that was shown for each todo list, subtask or team task, which all report
+    /// their state repeatedly.
     states: HashMap<String, String>,
-    /// What the names of DSH's own tools start with. DSH shows those calls itself.
+    /// The prefix of the names of DSH's own tools. DSH shows those calls itself.
     pub host_prefix: Option<String>,
 }
 
@@ -73,7 +75,8 @@ impl ActivityRenderer {
         }
     }
 
-    /// A title with its text: fenced in full, or the start of it on the same line.
+    /// Formats a title with its text. At full detail the text is a code block, and otherwise its
+    /// start follows on the same line.
     pub fn titled(&self, title: &str, body: &str, language: &str) -> String {
         let body = text::shorten(body.trim(), MAX_STEP_CHARS);
         let fence = text::fence_for(&body, 3);
@@ -104,7 +107,7 @@ impl ActivityRenderer {
         is_new.then(|| self.titled(&title, &result.rendered_result, ""))
     }
 
-    /// What a member of a team says.
+    /// Renders what a member of a team says.
     fn report(&mut self, who: &str, said: &str) -> Option<String> {
         let is_new = !said.is_empty() && self.seen.insert(format!("{who}{said}"));
         is_new.then(|| self.titled(&format!("{who}says"), said, ""))

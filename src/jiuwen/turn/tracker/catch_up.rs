@@ -11,6 +11,7 @@ use crate::jiuwen::gateway::{
 };
 
 impl Tracker {
+    /// Records that frames may have been lost.
     pub fn open_gap(&mut self) {
         self.gap.get_or_insert_default().boundary = None;
     }
@@ -23,8 +24,8 @@ impl Tracker {
         self.records(history).leader()
     }
 
-    /// Adds what the history has and the reply lacks. `is_idle` if the gateway says that nothing
-    /// runs.
+    /// Adds to the reply whatever the history has and the reply lacks. `is_idle` is true if the
+    /// gateway reports that nothing is running.
     pub fn catch_up(&mut self, history: &History, is_idle: bool) -> Step {
         let Some(gap) = self.gap.take() else {
             return Step::Continue;
@@ -78,7 +79,7 @@ impl Tracker {
         }
     }
 
-    /// The id under which our message or answer is filed.
+    /// Returns the id under which the history has our message or answer.
     fn first_record(&self) -> &str {
         if self.current.is_answer {
             &self.asked

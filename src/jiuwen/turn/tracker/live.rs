@@ -28,7 +28,8 @@ impl Tracker {
         }
     }
 
-    /// Notes what becomes of a steering message. On an idle session it is a request like any other.
+    /// Handles an event about a steering message, and returns whether it was consumed. On an idle
+    /// session, a steering message becomes an ordinary request.
     fn takes_as_steering(&mut self, event: &GatewayEvent) -> bool {
         let request = &event.common.request_id;
         let Some(steer) = self
@@ -39,7 +40,8 @@ impl Tracker {
             return false;
         };
         match &event.kind {
-            // One that races the result of a tool can fail, while the request goes on.
+            // A steering message that races with a tool's result can fail, while the request goes
+            // on.
             EventKind::InputHeld | EventKind::Failure(_) => steer.is_held = true,
             EventKind::Status(status) if status.is_processing == Some(true) || steer.is_held => {}
             _ => {
@@ -54,7 +56,8 @@ impl Tracker {
         let common = &event.common;
         let is_in_session = common.session_id == self.session;
         match &event.kind {
-            // The first has the id of the tool call that asks, and the others have none.
+            // A prompt carries the id of the tool call that asks, and the other three carry no
+            // request id.
             EventKind::Prompt(_)
             | EventKind::Todos(_)
             | EventKind::PlanModeExited
@@ -105,10 +108,11 @@ impl Tracker {
         step
     }
 
-    /// Takes the frames that came before a cancel took hold. They may show that the agent had
-    /// started, or that its model had finished.
+    /// Handles the frames that arrived before a cancel took effect. They may show that the agent
+    /// had started, or that its model had finished.
     pub fn on_cancel(&mut self, last_frames: &[GatewayFrame]) {
-        // The request's end would clear the tools that it cut off.
+        // Status events are skipped, because the request's end would clear the tools that the
+        // cancel cut off.
         let is_status = |event: &GatewayEvent| matches!(event.kind, EventKind::Status(_));
         for frame in last_frames {
             if !frame.event().is_some_and(is_status) {
@@ -153,7 +157,8 @@ impl Tracker {
         if let Some(failure) = self.failure.take() {
             return Step::Done(Err(failure));
         }
-        // Of parallel prompts only one can be answered: the last, but after an answer the first.
+        // Only one of several parallel prompts can be answered. It is the last one, except after an
+        // answer, when it is the first.
         let mut prompts = std::mem::take(&mut self.current.prompts).into_iter();
         let answerable = if self.current.is_answer {
             prompts.next()

@@ -1,4 +1,12 @@
-//! One gateway turn as a pure state machine: frames in, chunks and a next step out.
+//! A state machine that follows one gateway turn. It does no I/O.
+//!
+//! [`Tracker::on_frame`] takes a frame, writes any output into the reply, and returns the [`Step`]
+//! that the turn must take next. After a lost socket there is a *gap* in the frames. The tracker
+//! then holds text back until [`Tracker::catch_up`] has filled the gap from the gateway's history.
+//!
+//! `state` defines the tracker, and `live`, `output` and `catch_up` hold its transitions. They use
+//! `transcript` to avoid repeating text, `activity` to render tool calls, `records` to read the
+//! history, and `team` to tell when a team has finished.
 
 mod activity;
 mod catch_up;

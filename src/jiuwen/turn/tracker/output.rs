@@ -13,7 +13,7 @@ use crate::{
 };
 
 impl Tracker {
-    /// What the agent, or a team's leader, says and does.
+    /// Handles the output of the agent, or of a team's leader.
     pub(super) fn on_output(&mut self, event: &GatewayEvent) -> Step {
         let content = &event.common.content;
         let transcript = &mut self.current.transcript;
@@ -68,8 +68,8 @@ impl Tracker {
             .add_notice(&format!("📎 {name}: {fence} {path} {fence}"));
     }
 
-    /// Each model call reports its own input, so the last is the size of the context. DSH keeps the
-    /// last.
+    /// Reports token usage. Each model call reports its own input, so the last report is the size
+    /// of the context. DSH keeps the last report.
     fn on_usage(&mut self, counts: &TokenCounts) {
         let Some(input) = counts.input_tokens else {
             return;

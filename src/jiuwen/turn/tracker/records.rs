@@ -1,23 +1,24 @@
-//! What the gateway's history holds of the request that we follow.
+//! Selects the history's records of the request that the tracker follows.
 
 use crate::jiuwen::gateway::{
     History,
     wire::{EventKind, EventRole, GatewayEvent, payloads::Prompt},
 };
 
-/// What the history shows of a team's leader.
+/// The state of a team's leader, as the history shows it.
 #[derive(Debug, PartialEq)]
 pub enum LeaderState {
     Done,
     RunningTool,
-    /// It thinks, or has ended without a word.
+    /// The leader is thinking, or has ended without any text.
     Silent,
 }
 
 pub struct RequestRecords<'h> {
-    /// In a team, the leader's.
+    /// The records of the request. In a team, these are only the leader's records.
     pub own: Vec<&'h GatewayEvent>,
-    /// The request answers a single agent's prompt, so its last final is not marked as a segment.
+    /// Whether the request answers a single agent's prompt, in which case its last `chat.final` is
+    /// not marked as a segment.
     ends_unmarked: bool,
 }
 
@@ -29,8 +30,8 @@ impl<'h> RequestRecords<'h> {
         }
     }
 
-    /// A team files all its work under its first request, so ours is what follows the record
-    /// `start`.
+    /// Selects the leader's records from the record `start` on. A team files all its work under its
+    /// first request, so the request's id cannot be used.
     pub fn of_team(history: &'h History, start: &str) -> Self {
         let all: Vec<_> = history
             .since(start)
@@ -44,7 +45,8 @@ impl<'h> RequestRecords<'h> {
         }
     }
 
-    /// Drops what follows a tool call. False if the history does not have that call yet.
+    /// Drops the records after a tool call. Returns false if the history does not have that call
+    /// yet.
     pub fn end_at(&mut self, tool_call_id: &str) -> bool {
         let place = self
             .own
@@ -63,7 +65,8 @@ impl<'h> RequestRecords<'h> {
             .collect()
     }
 
-    /// A cancelled or failed request leaves a final too, but one that is not marked as a segment.
+    /// Checks whether the request ended normally. A cancelled or failed request also leaves a
+    /// `chat.final`, but that one is not marked as a segment.
     pub fn show_proper_end(&self) -> bool {
         match self.last_work() {
             Some(EventKind::Final { is_segment }) => *is_segment || self.ends_unmarked,
@@ -89,7 +92,8 @@ impl<'h> RequestRecords<'h> {
     }
 }
 
-/// The text before a tool call is filed without its speaker, just before that call.
+/// Checks whether `text` introduces the tool call `next`. Such text is recorded without its
+/// speaker, just before the call.
 fn is_preface(text: &GatewayEvent, next: &GatewayEvent) -> bool {
     matches!(text.kind, EventKind::Final { .. })
         && text.is_from(&EventRole::Assistant)

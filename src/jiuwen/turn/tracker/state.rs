@@ -17,9 +17,9 @@ pub enum Step {
     /// The frame was about something else.
     Unrelated,
     Continue,
-    /// Get an answer, send it, and [`Tracker::follow`] that request.
+    /// The turn must get an answer, send it, and [`Tracker::follow`] that request.
     Ask(Prompt),
-    /// Read the history, and pass it to [`Tracker::catch_up`].
+    /// The turn must read the history, and pass it to [`Tracker::catch_up`].
     CatchUp,
     /// The gateway never got the request, or the message that was to steer it.
     Unsent,
@@ -28,10 +28,11 @@ pub enum Step {
     Done(Result<(), GatewayRefusal>),
 }
 
-/// Frames were lost. Text waits until the history can say where it belongs.
+/// The state after frames were lost. Text is held back until the history shows where it belongs.
 #[derive(Default)]
 pub(super) struct FrameGap {
-    /// A tool call that came live. Once the history has it too, live text can follow it.
+    /// The id of a tool call that arrived live. Once the history has that call too, live text can
+    /// follow it.
     pub boundary: Option<String>,
     pub finals: Vec<String>,
     pub has_ended: bool,
@@ -40,11 +41,11 @@ pub(super) struct FrameGap {
 /// A message fed into the running request.
 pub(super) struct SteeringMessage {
     pub request: String,
-    /// It will not become a request of its own.
+    /// Whether it is settled that the message will not become a request of its own.
     pub is_held: bool,
 }
 
-/// Of the request that is followed.
+/// The progress of the request that the tracker follows.
 #[derive(Default)]
 pub(super) struct RequestProgress {
     pub request: String,
@@ -60,7 +61,7 @@ pub struct Tracker {
     pub reply: Reply,
     pub activity: ActivityRenderer,
     pub(super) was_compacted: bool,
-    /// The model call that wrote the latest text has ended.
+    /// Whether the model call that wrote the latest text has ended.
     pub(super) has_model_returned: bool,
     pub(super) session: String,
     pub(super) team: Option<TeamState>,
@@ -91,7 +92,7 @@ impl Tracker {
         }
     }
 
-    /// Listens to this request from now on.
+    /// Follows this request from now on.
     pub fn follow(&mut self, request: &str, is_answer: bool) {
         self.reply.end_text();
         self.current = RequestProgress {
@@ -145,13 +146,14 @@ impl Tracker {
             .is_some_and(GatewayRefusal::means_agent_died)
     }
 
-    /// Whether the gateway has summarized its context since the last call. It may have lost our
-    /// instructions with it.
+    /// Returns whether the gateway has compacted its context since the last call. Compaction may
+    /// have dropped our instructions.
     pub fn take_compaction(&mut self) -> bool {
         std::mem::take(&mut self.was_compacted)
     }
 
-    /// Once a team's request has ended, the silence after which the turn has too.
+    /// Returns how long a team must stay silent before the turn counts as ended. Returns `None`
+    /// until the team's request has ended.
     pub fn quiet_period(&self) -> Option<Duration> {
         self.team
             .as_ref()
@@ -159,7 +161,8 @@ impl Tracker {
             .quiet_period()
     }
 
-    /// Whether someone of a team is known to work, so that its end is still to come.
+    /// Checks whether a member of the team is known to be working, so that its end is still to
+    /// come.
     pub fn is_team_busy(&self) -> bool {
         self.team.as_ref().is_some_and(TeamState::is_busy)
     }

@@ -1,4 +1,5 @@
-//! When a team is really done. The gateway reports an end before its members have even started.
+//! Decides when a team has really finished. The gateway reports an end before the team's members
+//! have even started.
 
 use std::{collections::HashSet, time::Duration};
 
@@ -14,8 +15,8 @@ const QUIET_BETWEEN_TASKS: Duration = Duration::from_secs(3);
 const QUIET_WITH_ASSIGNED_WORK: Duration = Duration::from_secs(20);
 const LEADER: &str = "team-leader";
 
-/// How far the team is with our request. Its events have no request id, so those of an earlier
-/// round look the same.
+/// How far the team is with our request. A team's events have no request id, so the events of an
+/// earlier round look the same.
 #[derive(Default, PartialEq)]
 enum RoundState {
     #[default]
@@ -28,13 +29,13 @@ enum RoundState {
 pub struct TeamState {
     round: RoundState,
     busy: HashSet<String>,
-    /// Those who were sent work, and have not started on it.
+    /// The members that were sent work and have not started on it.
     assigned: HashSet<String>,
     has_members: bool,
 }
 
 impl TeamState {
-    /// On a new socket.
+    /// Rebuilds the state from the gateway's snapshot, after a reconnection.
     pub fn from_snapshot(snapshot: &TeamSnapshot) -> Self {
         let busy = snapshot
             .members
@@ -61,7 +62,8 @@ impl TeamState {
         self.round = RoundState::Sent;
     }
 
-    /// Whether an end without a request id is that of our round. Often no other comes.
+    /// Checks whether an end event without a request id ends our round. Often no other end event
+    /// comes.
     pub fn is_ended_by(&self, end: &ProcessingStatus) -> bool {
         self.round == RoundState::Worked && end.is_complete
     }
@@ -81,7 +83,8 @@ impl TeamState {
         }
     }
 
-    /// How long a silence means that all are done. `None` while someone works.
+    /// Returns how long a silence must last to mean that all members are done, or `None` while a
+    /// member works.
     pub fn quiet_period(&self) -> Option<Duration> {
         if self.is_busy() {
             None
@@ -121,7 +124,7 @@ impl TeamState {
             TeamChange::MemberStatusChanged | TeamChange::MemberShutDown => self.mark_idle(member),
             TeamChange::MemberSpawned => self.mark_assigned(member),
             TeamChange::DirectMessage => {
-                self.mark_assigned(event.to_member.as_deref().unwrap_or(""))
+                self.mark_assigned(event.to_member.as_deref().unwrap_or(""));
             }
             TeamChange::Broadcast | TeamChange::Task(_) | TeamChange::Unknown => {}
         }

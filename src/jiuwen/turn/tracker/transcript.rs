@@ -1,5 +1,5 @@
-//! The text that one request has given so far, so that finals and history add only what is new.
-//! Pure.
+//! Tracks the text that one request has produced, so that `chat.final` events and the history add
+//! only new text. A *segment* is the text between two tool calls or finals.
 
 use crate::jiuwen::dsh::{Reply, visible_chars};
 
@@ -8,7 +8,7 @@ const CORRECTION: &str = "⚠ Correction: the text above arrived garbled. It sho
 #[derive(Default)]
 pub struct Transcript {
     whole: String,
-    /// Where the text since the last tool call or final starts.
+    /// The offset in `whole` at which the current segment starts.
     segment_start: usize,
 }
 
@@ -33,7 +33,8 @@ impl Transcript {
         reply.end_text();
     }
 
-    /// A final repeats its segment or, if it is not marked as one, perhaps the whole request.
+    /// Handles a `chat.final`. It repeats the current segment or, if it is not marked as a segment,
+    /// perhaps the text of the whole request.
     pub fn on_final(&mut self, reply: &mut Reply, content: &str, is_segment: bool) {
         let earlier = &self.whole[..self.segment_start];
         let is_repeat = self.segment().is_empty() && !is_segment && ends_with(earlier, content);
@@ -44,7 +45,7 @@ impl Transcript {
         self.end_segment(reply);
     }
 
-    /// The final text wins over the deltas.
+    /// Makes the current segment match its final text, which takes precedence over the deltas.
     fn complete_segment(&mut self, reply: &mut Reply, content: &str) {
         let relayed = self.segment().to_owned();
         let missed = after(content, &relayed);
@@ -61,7 +62,7 @@ impl Transcript {
         }
     }
 
-    /// For a segment whose place the records do not show: says what is missing of it.
+    /// Adds the missing text of a segment whose position the records do not show.
     pub fn add_unaligned(&mut self, reply: &mut Reply, content: &str) {
         let squeezed = |text: &str| visible_chars(text).collect::<String>();
         if squeezed(&self.whole).contains(&squeezed(content)) {
@@ -84,14 +85,15 @@ impl Transcript {
 }
 
 pub struct Replay {
-    /// What was said and no record has covered yet.
+    /// The text in the reply that no record has matched yet.
     unmatched: String,
     recorded: String,
 }
 
 impl Replay {
-    /// `may_be_whole` is for the answer to a prompt, whose last final holds all of the request's
-    /// text. False if the record does not line up with what was said.
+    /// Matches one recorded final against the reply, and adds any missing text. Returns false if
+    /// the two do not line up. `may_be_whole` is true for the answer to a prompt, whose last final
+    /// holds all of the request's text.
     pub fn on_record(
         &mut self,
         transcript: &mut Transcript,
@@ -123,7 +125,7 @@ impl Replay {
     }
 }
 
-/// What follows `start` in `text`, going by everything but white space.
+/// Returns the text that follows the prefix `start`, ignoring white space in the comparison.
 fn after<'t>(text: &'t str, start: &str) -> Option<&'t str> {
     let mut rest = text;
     for c in visible_chars(start) {

@@ -1,3 +1,5 @@
+//! Tests of the tracker with a single agent, and the helpers that all tracker tests share.
+
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -18,7 +20,7 @@ use crate::{
 mod progress;
 mod team;
 
-/// An event of session `s` and request `r`, unless the payload says otherwise.
+/// Builds an event of session `s` and request `r`, unless `fields` overrides them.
 fn event(name: &str, fields: &Value) -> GatewayFrame {
     let mut payload = json!({ "session_id": "s", "request_id": "r" });
     payload
@@ -297,8 +299,8 @@ fn a_steering_message_is_taken_or_becomes_a_request_or_is_sent_again() {
     }
 }
 
-/// A turn as its live frames, each with the records that the history has gained by the time it is
-/// sent.
+/// Generates a turn's live frames, each with the records that the history has gained by the time it
+/// is sent.
 fn random_turn(random: &mut fastrand::Rng) -> (Vec<(GatewayFrame, Vec<Value>)>, String) {
     let record = |name: &str, mut fields: Value| {
         fields["id"] = "r:assistant".into();
@@ -312,7 +314,7 @@ fn random_turn(random: &mut fastrand::Rng) -> (Vec<(GatewayFrame, Vec<Value>)>, 
     )];
     let mut segments = Vec::new();
     for calls_left in (0..random.usize(1..5)).rev() {
-        // Few words, so that segments often repeat each other.
+        // There are few distinct words, so that segments often repeat each other.
         let words: Vec<_> = (0..random.usize(usize::from(calls_left == 0)..4))
             .map(|_| random.choice(["ok ", "ok ", "好", "😀 "]).unwrap())
             .collect();

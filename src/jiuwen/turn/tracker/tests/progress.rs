@@ -1,4 +1,4 @@
-//! What the tracker tells the turn about the request that it follows.
+//! Tests of what the tracker reports about the request that it follows.
 
 use super::*;
 

@@ -1,3 +1,5 @@
+//! Tests of the tracker with a team.
+
 use super::*;
 
 /// A team's events have no request id.

@@ -13,16 +13,27 @@ pub async fn wait_and_run<Permit, T, Work: Future<Output = Result<T>>>(
     acquire: impl Future<Output = Permit>,
     work: impl FnOnce(Permit) -> Work,
 ) -> Result<T> {
-    let entered = Instant::now();
+    wait_and_run_with_clock(Instant::now, queue, deadline, acquire, work).await
+}
+
+/// Measures the wait and the work with `now`, so that a test can set their lengths.
+async fn wait_and_run_with_clock<Permit, T, Work: Future<Output = Result<T>>>(
+    now: impl Fn() -> Instant,
+    queue: &str,
+    deadline: Instant,
+    acquire: impl Future<Output = Permit>,
+    work: impl FnOnce(Permit) -> Work,
+) -> Result<T> {
+    let entered = now();
     let permit = timeout_at(deadline, acquire).await;
-    let started = Instant::now();
+    let started = now();
     let waited = started - entered;
     let queued = || Error::Queued {
         queue: queue.into(),
         waited_ms: waited.as_millis(),
     };
     match work(permit.map_err(|_| queued())?).await {
-        Err(error) if error.is_timeout() && waited > started.elapsed() => Err(queued()),
+        Err(error) if error.is_timeout() && waited > now() - started => Err(queued()),
         outcome => outcome,
     }
 }
@@ -30,37 +41,38 @@ pub async fn wait_and_run<Permit, T, Work: Future<Output = Result<T>>>(
 #[cfg(test)]
 mod tests {
     use std::{
+        cell::Cell,
         future::{pending, ready},
         time::Duration,
     };
 
-    use tokio::time::sleep;
-
     use super::*;
-
-    const WAIT: Duration = Duration::from_millis(200);
 
     fn timeout() -> Result<()> {
         Err(Error::timed_out("site.example", Duration::ZERO))
     }
 
+    /// Runs work that times out, on a clock that moves only by the given numbers of seconds.
+    async fn time_out_after(waited: u64, worked: u64) -> Result<()> {
+        let clock = Cell::new(Instant::now());
+        let advance = |seconds| clock.set(clock.get() + Duration::from_secs(seconds));
+        let deadline = clock.get() + Duration::from_mins(1);
+        let acquire = async { advance(waited) };
+        let work = |()| {
+            advance(worked);
+            ready(timeout())
+        };
+        wait_and_run_with_clock(|| clock.get(), "it", deadline, acquire, work).await
+    }
+
     #[tokio::test]
     async fn a_timeout_belongs_to_whichever_took_the_time() {
-        let soon = Instant::now() + WAIT;
-        let never_served = wait_and_run("it", soon, pending::<()>(), |()| ready(Ok(()))).await;
+        let expired = Instant::now();
+        let never_served = wait_and_run("it", expired, pending::<()>(), |()| ready(Ok(()))).await;
         assert!(matches!(never_served, Err(Error::Queued { .. })));
 
-        let far = Instant::now() + Duration::from_mins(1);
-        let served_late = wait_and_run("it", far, sleep(WAIT), |()| ready(timeout())).await;
+        let served_late = time_out_after(2, 1).await;
         assert!(matches!(served_late, Err(Error::Queued { .. })));
-
-        let slow_site = async |()| {
-            sleep(WAIT).await;
-            timeout()
-        };
-        assert_eq!(
-            wait_and_run("it", far, ready(()), slow_site).await,
-            timeout()
-        );
+        assert_eq!(time_out_after(1, 2).await, timeout());
     }
 }

@@ -120,7 +120,7 @@ test('a body that stalls or drips ends at its deadline', async (t) => {
 
 test('cancelling ends the reader of a PDF', async (t) => {
   const readers = () =>
-    processesWith('dsh-uplink-pdf').filter(({ parent }) => parent === process.pid)
+    processesWith('dsh-uplink-reader').filter(({ parent }) => parent === process.pid)
   const stop = new AbortController()
   const long = pdf(Array.from({ length: 3000 }, () => textAt(72, 700, prose(1))))
   const reading = assert.rejects(

@@ -49,7 +49,7 @@ test('a DOCX of 110 KB overtakes long PDFs that fill every place in its queue', 
     uplink.convert(long, { contentType: 'application/pdf' }, stop).catch(() => {})
   // A stopped reader never ends, so the DOCX cannot be next in the queue.
   const readers = () =>
-    processesWith('dsh-uplink-pdf').filter(({ parent }) => parent === process.pid)
+    processesWith('dsh-uplink-reader').filter(({ parent }) => parent === process.pid)
   for (const { pid } of await until(() => readers().length >= 3 && readers()))
     process.kill(pid, 'SIGSTOP')
   const converting = uplink.convert(

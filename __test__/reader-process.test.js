@@ -15,7 +15,7 @@ const settings = { fetch: { allowHosts: ['127.0.0.1'], cdpEnabled: false } }
 const asPdf = (pages) => ({ headers: { 'content-type': 'application/pdf' }, body: pdf(pages) })
 const PAGE = times(50, (line) => textAt(40, 750 - 14 * line, prose(line, 1)))
 const readers = () =>
-  processesWith('dsh-uplink-pdf').filter(({ command }) => !command.includes('defunct'))
+  processesWith('dsh-uplink-reader').filter(({ command }) => !command.includes('defunct'))
 const readerOf = (pid) => until(() => readers().find(({ parent }) => parent === pid))
 
 test('without pidfd_open, documents are read between shell commands', ON_LINUX, async (t) => {

@@ -1,8 +1,9 @@
 #!/usr/bin/env node
 /** The `dsh-uplink` command. */
 import { stripVTControlCharacters } from 'node:util'
-import { Uplink } from './core.js'
+
 import { examine, inWords } from './doctor.js'
+import { Engine, processHost } from './engine.js'
 import { misuse, readFlags } from './flags.js'
 import { login, logout } from './sign-in.js'
 
@@ -48,12 +49,12 @@ const HELP = `Usage:
 
 /**
  * The core reads `max-chars` as `maxChars`, and checks every value.
- * @type {Record<string, (uplink: Uplink, subject: string, flags: object) => Promise<{ result:
+ * @type {Record<string, (engine: Engine, subject: string, flags: object) => Promise<{ result:
  *   object, plain: string, notes: string[] }>>}
  */
 const COMMANDS = {
-  async fetch(uplink, url, flags) {
-    const result = await uplink.fetch({ url, maxChars: 2 ** 31, ...flags })
+  async fetch(engine, url, flags) {
+    const result = await engine.run((call) => call.fetch({ url, maxChars: 2 ** 31, ...flags }))
     const rest =
       result.nextOffset === undefined ? [] : [`To read on: --offset ${result.nextOffset}`]
     if (result.image) rest.push('The image is only in the output of --json.')
@@ -63,8 +64,8 @@ const COMMANDS = {
       notes: [`${result.url} (HTTP ${result.status}, ${result.source})`, ...result.notes, ...rest],
     }
   },
-  async search(uplink, query, flags) {
-    const result = await uplink.search({ query, ...flags })
+  async search(engine, query, flags) {
+    const result = await engine.run((call) => call.search({ query, ...flags }))
     const sources = result.sources.map(({ title, url, snippet }, index) =>
       [`${index + 1}. ${title ?? ''}`, url, snippet].filter(Boolean).join('\n   '),
     )
@@ -74,16 +75,16 @@ const COMMANDS = {
       notes: result.notes ?? [],
     }
   },
-  async research(uplink, question, flags) {
+  async research(engine, question, flags) {
     const { stderr } = process
     const overwrite = (/** @type {string} */ line) =>
       stderr.isTTY && stderr.write(`\r\x1b[K${line}`)
-    /** @type {import('./core.js').ResearchOptions['onProgress']} */
+    /** @param {{ pages: number, done: number }} progress */
     const onProgress = ({ pages, done }) =>
       overwrite(pages === 0 ? 'Looking for pages…' : `Reading pages: ${done} of ${pages}`)
     onProgress({ pages: 0, done: 0 })
-    const result = await uplink
-      .research({ question, ...flags }, { onProgress })
+    const result = await engine
+      .research({ question, ...flags }, onProgress)
       .finally(() => overwrite(''))
     const failures = result.pages.flatMap(({ url, error }) => (error ? [`${url}: ${error}`] : []))
     return {
@@ -138,14 +139,15 @@ async function main() {
     process.exitCode = 2
     return console.error(HELP.trimEnd())
   }
-  const uplink = new Uplink({
+  const engine = new Engine({ ...processHost, frontEnd: 'command' })
+  const warnings = engine.configure({
     fetch: { allowHosts, signedInHosts },
-    search: { baseURL, engines: /** @type {any} */ (engines), searxng: { baseURL: searxngURL } },
+    search: { baseURL, engines, searxng: { baseURL: searxngURL } },
   })
   const given = command === 'research' ? { ...flags, urls } : flags
-  for (const warning of uplink.warnings) console.error(warning)
-  const { result, plain, notes } = await COMMANDS[command](uplink, words.join(' '), given).finally(
-    () => uplink.close(),
+  for (const warning of warnings) console.error(warning)
+  const { result, plain, notes } = await COMMANDS[command](engine, words.join(' '), given).finally(
+    () => engine.close(),
   )
   if (json) return console.log(JSON.stringify(result, null, 2))
   console.log(printable(plain))
@@ -156,8 +158,5 @@ await main().catch(({ code, message }) => {
   process.exitCode = String(code).startsWith('ERR_PARSE_ARGS') ? 2 : 1
   if (process.argv.includes('--json'))
     console.log(JSON.stringify({ error: { code, message } }, null, 2))
-  else
-    console.error(
-      `dsh-uplink: ${printable(message)}${code === 'WEB_BLOCKED_URL' ? ' Here, pass it as --allow-host.' : ''}`,
-    )
+  else console.error(`dsh-uplink: ${printable(message)}`)
 })

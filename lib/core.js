@@ -3,8 +3,6 @@ import { Engine } from './engine.js'
 
 /** @import * as Api from './core.js' */
 
-const PROGRESS_MS = 100
-
 /** @param {string} message */
 const invalid = (message, code = 'WEB_INVALID_ARGUMENT') =>
   Object.assign(new TypeError(message), { code })
@@ -55,11 +53,7 @@ export class Uplink {
   /** @type {Api.Uplink['research']} */
   async research(request, options) {
     const { signal, onProgress } = checked(options, ['signal', 'onProgress'])
-    return this.#engine.run((call) => {
-      const timer = onProgress && setInterval(() => onProgress(call.progress()), PROGRESS_MS)
-      const work = async () => call.research(request)
-      return work().finally(() => clearInterval(timer))
-    }, signal)
+    return this.#engine.research(request, onProgress, signal)
   }
 
   /** @type {Api.Uplink['chat']} */

@@ -13,6 +13,7 @@ import { addon } from './addon.js'
  * @typedef {object} Host
  * @property {string} [home] DSH's home.
  * @property {boolean} [logsToFile] And not to standard error.
+ * @property {Native.FrontEnd} [frontEnd] Whom notes and errors are worded for. The default is `tools`.
  * @property {(name: string) => string | undefined} variable
  * @property {(name: string) => string | undefined} key A key in the environment.
  * @property {(name: string) => Promise<string | undefined>} [credential] A stored key.
@@ -30,10 +31,15 @@ import { addon } from './addon.js'
 
 /** @typedef {Exclude<Native.Chunk, { type: 'host' }>} Chunk */
 
+const PROGRESS_MS = 100
+
 export const defaultHome = () => process.env.DSH_HOME?.trim() || join(homedir(), '.dsh')
 
 /** @type {Host} */
-const processHost = { variable: (name) => process.env[name], key: (name) => process.env[name] }
+export const processHost = {
+  variable: (name) => process.env[name],
+  key: (name) => process.env[name],
+}
 
 export class Engine {
   #variableNames = addon().variableNames()
@@ -52,6 +58,7 @@ export class Engine {
       dataFolder,
       environment,
       host.logsToFile ? 'file' : 'standardError',
+      host.frontEnd ?? 'tools',
     )
   }
 
@@ -99,6 +106,19 @@ export class Engine {
    */
   convert(body, options, signal) {
     return this.#runIn(this.#environment(), (call) => call.convert(body, options), signal)
+  }
+
+  /**
+   * @param {unknown} request
+   * @param {(progress: Native.ResearchProgress) => void} [onProgress]
+   * @param {AbortSignal} [signal]
+   */
+  research(request, onProgress, signal) {
+    return this.run((call) => {
+      const timer = onProgress && setInterval(() => onProgress(call.progress()), PROGRESS_MS)
+      const work = async () => call.research(request)
+      return work().finally(() => clearInterval(timer))
+    }, signal)
   }
 
   /**

@@ -39,7 +39,7 @@ function build(target) {
     })
   // Cargo skips link-time optimisation for a library that is an rlib too.
   compile('--package', 'dsh-uplink', '--lib', '--crate-type', 'cdylib')
-  compile('--package', 'dsh-uplink-pdf')
+  compile('--package', 'dsh-uplink-reader')
   const built = join(cargoFolder(), target, 'dist')
   const folder = join(dist, target)
   const library = target.includes('windows')

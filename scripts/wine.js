@@ -55,7 +55,7 @@ run(
 )
 const addon = join(folder, 'dsh-uplink.node')
 copyFileSync(join(built, TARGET, 'debug/dsh_uplink.dll'), addon)
-copyFileSync(join(built, TARGET, 'debug/dsh-uplink-pdf.exe'), join(folder, 'dsh-uplink-pdf.exe'))
+copyFileSync(join(built, TARGET, 'debug/dsh-uplink-reader.exe'), join(folder, 'dsh-uplink-reader.exe'))
 
 const node = join(cache, 'wine', 'node')
 once(node, NODE, 'Installing Node for Windows', () =>

@@ -11,17 +11,17 @@ use serde_json::Value;
 use crate::{
     call::Call,
     config::{self, Settings},
+    diagnostic::FrontEnd,
     environment::Environment,
     error::Result,
-    fetch::{self, Fetcher, Readings},
+    fetch::{self, Fetcher, OffsetLog},
     jiuwen::{
         self, Notice, SharedState,
         dsh::{Caller, ChatRequest, Host},
     },
     log,
     net::{self, Network, Policy, guard::Guard},
-    runtime::lock::Locked,
-    runtime::tasks::Tasks,
+    runtime::{lock::Locked, tasks::Tasks},
 };
 
 /// All that one call may use.
@@ -46,11 +46,12 @@ struct Current {
 
 pub struct Engine {
     pub tasks: Tasks,
+    pub front_end: FrontEnd,
     current: Mutex<Current>,
     jiuwen: Arc<SharedState>,
     addon: Arc<Path>,
     data_folder: Arc<Path>,
-    readings: Readings,
+    offsets: OffsetLog,
     /// Why there is no log, though one was asked for.
     log_warning: Option<String>,
 }
@@ -61,6 +62,7 @@ impl Engine {
         addon: &Path,
         environment: &Environment,
         destination: log::Destination,
+        front_end: FrontEnd,
     ) -> Self {
         let log = log::open(
             environment.variable(log::VARIABLE).unwrap_or(""),
@@ -70,11 +72,12 @@ impl Engine {
         Self {
             log_warning: log.as_ref().err().cloned(),
             tasks: Tasks::new(log.unwrap_or_default()),
+            front_end,
             current: Mutex::default(),
             jiuwen: Arc::new(SharedState::new(data_folder)),
             addon: addon.into(),
             data_folder: data_folder.into(),
-            readings: Readings::default(),
+            offsets: OffsetLog::default(),
         }
     }
 
@@ -125,13 +128,14 @@ impl Engine {
             .take_if(|kept| kept.network.policy != policy);
         let connect = || Connections {
             network: Arc::new(Network::new(policy)),
-            fetcher: Arc::new(Fetcher::new(&settings.fetch, self.readings.clone())),
+            fetcher: Arc::new(Fetcher::new(&settings.fetch, self.offsets.clone())),
         };
         let Connections { network, fetcher } =
             current.connections.get_or_insert_with(connect).clone();
         let call = Call {
             settings,
             environment,
+            front_end: self.front_end,
             network,
             tasks: self.tasks.clone(),
             addon: self.addon.clone(),

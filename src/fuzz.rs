@@ -1,22 +1,25 @@
 //! The targets of `cargo fuzz`. Each takes any bytes, and panics if a rule is broken.
 
-use serde_json::Value;
-use tokio_util::sync::CancellationToken;
-
-use crate::{
-    config,
-    document::{self, Form, Input, reader::Reply},
-    environment::Environment,
-    fetch, jiuwen,
+use document::{
+    Cancellation, Conversion, Document, Input,
+    reader::Reply,
+    view::{
+        Fragment, IndexedText,
+        find::{self, Query},
+        outline, units,
+    },
 };
+use serde_json::Value;
+
+use crate::{config, environment::Environment, fetch, jiuwen};
 
 pub type Target = fn(&[u8]);
 
 pub const TARGETS: [(&str, Target); 7] = [
     ("html", html),
-    ("windows", fetch::fuzz::windows),
+    ("windows", windows),
     ("frames", jiuwen::fuzz::frames),
-    ("cdp", fetch::fuzz::cdp),
+    ("cdp", fetch::fuzz_browser),
     ("commands", jiuwen::commands::fuzz),
     ("settings", settings),
     ("stored", jiuwen::fuzz::stored),
@@ -31,8 +34,9 @@ fn html(bytes: &[u8]) {
         url: url.as_ref(),
     };
     let no_reader = |_, _: &[u8]| Ok(Reply::Problem("is not read here".into()));
-    for form in Form::all_conversions() {
-        let Ok(document) = document::convert(&input, form, &no_reader, &CancellationToken::new())
+    for conversion in Conversion::all() {
+        let Ok(document) =
+            document::convert(&input, conversion, &no_reader, &Cancellation::default())
         else {
             continue;
         };
@@ -42,6 +46,33 @@ fn html(bytes: &[u8]) {
             let part = document.markdown.get(bytes.clone());
             assert!(part.is_some(), "{bytes:?} is outside the text");
         }
+    }
+}
+
+/// The first line is the question, and its length sets the size of a window.
+fn windows(bytes: &[u8]) {
+    let given = String::from_utf8_lossy(bytes);
+    let (question, body) = given.split_once('\n').unwrap_or(("", &given));
+    let document = Document::verbatim(body.into());
+    let limit = 1 + 3 * question.len();
+    let text = IndexedText::new(document.markdown, document.contents);
+    let mut joined = String::new();
+    let mut next = Some(0);
+    while let Some(offset) = next {
+        let window = text.window(offset, limit).unwrap();
+        assert!(window.offset == offset && units(window.text) <= limit.max(2));
+        joined.push_str(window.text);
+        next = window.next_offset;
+    }
+    assert_eq!(joined, body);
+    let query = Query::new(question);
+    let found = find::within(&text, &query, 0, limit, &Cancellation::default()).unwrap();
+    find::show(&found.passages);
+    outline::of(&text, &(0..body.len()));
+    let named = Fragment::new(question).and_then(|fragment| fragment.locate(&text.contents));
+    let offsets = found.passages.iter().map(|passage| passage.offset);
+    for offset in offsets.chain(named.map(|bytes| text.offset_of(bytes.start))) {
+        assert_eq!(text.window(offset, limit).unwrap().offset, offset);
     }
 }
 

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::{
-    error::{Error, Result},
+    error::{ArgumentFault, Error, Result},
     net::address_list,
     text,
 };
@@ -88,12 +88,11 @@ pub fn suggest_name<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
 
 fn unknown_argument(typed: &str, schema: &Value) -> Error {
     let known: Vec<_> = field_names(schema).collect();
-    let advice = match suggest_name(typed, &known) {
-        Some(name) => format!("Did you mean {name}?"),
-        None => format!("The arguments are {}.", known.join(", ")),
-    };
-    let typed = text::shorten(typed, MAX_NAME_CHARS);
-    Error::InvalidArgument(format!("There is no argument {typed}. {advice}"))
+    Error::from(ArgumentFault::Unknown {
+        typed: text::shorten(typed, MAX_NAME_CHARS),
+        meant: suggest_name(typed, &known).map(String::from),
+        known: known.into_iter().map(String::from).collect(),
+    })
 }
 
 /// Parses a request that DSH made itself. Unknown fields are ignored, because a later version of
@@ -125,8 +124,10 @@ pub fn arguments<T: JsonSchema + DeserializeOwned>(given: &Value) -> Result<T> {
             Value::String(list) if field["type"] == "array" => &address_list::split(list).into(),
             other => other,
         };
-        let value = coerce(value, field)
-            .ok_or_else(|| invalid(format!("{name} must be {}.", expected(field))))?;
+        let value = coerce(value, field).ok_or_else(|| ArgumentFault::BadValue {
+            name: name.into(),
+            expected: expected(field),
+        })?;
         clean.insert(name.into(), value);
     }
     let mut required = schema["required"]
@@ -135,9 +136,10 @@ pub fn arguments<T: JsonSchema + DeserializeOwned>(given: &Value) -> Result<T> {
         .flatten()
         .filter_map(Value::as_str);
     if let Some(missing) = required.find(|name| !clean.contains_key(*name)) {
-        return Err(invalid(format!(
-            "{missing} is required and must not be empty."
-        )));
+        return Err(ArgumentFault::Missing {
+            name: missing.into(),
+        }
+        .into());
     }
     serde_json::from_value(Value::Object(clean))
         .map_err(|error| invalid(format!("Invalid argument: {error}.")))

@@ -25,8 +25,6 @@ mod secrets;
 
 mod call;
 
-mod document;
-
 mod config;
 
 mod net;
@@ -37,6 +35,9 @@ mod runtime;
 
 mod note;
 
-mod environment;
 mod error;
+
+mod deadline;
+mod diagnostic;
+mod environment;
 mod text;

@@ -1,66 +1,11 @@
 //! Small string helpers that every layer needs.
 
-/// What people put between the entries of a list that they type as one string.
+pub use document::text::{fence_for, head, is_cjk, one_line, shorten};
+
+/// The characters that people put between the entries of a list that they type as one string.
 pub const LIST_SEPARATORS: [char; 6] = [',', '，', '、', ';', '；', '\n'];
 
-/// Joins the words with single spaces, so that outside text cannot start a line of its own.
-pub fn one_line(text: &str) -> String {
-    text.split(|c: char| c.is_whitespace() || c.is_control())
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join(" ")
-}
-
-/// The first `limit` characters.
-pub fn head(text: &str, limit: usize) -> &str {
-    text.char_indices()
-        .nth(limit)
-        .map_or(text, |(end, _)| &text[..end])
-}
-
-/// At most `limit` characters, ending in an ellipsis if any were cut.
-pub fn shorten(text: &str, limit: usize) -> String {
-    if head(text, limit).len() == text.len() {
-        return text.to_owned();
-    }
-    format!("{}…", head(text, limit.saturating_sub(1)).trim_end())
-}
-
-/// Whether the character belongs to a script written without spaces between words, or to Hangul.
-pub fn is_cjk(c: char) -> bool {
-    matches!(
-        c,
-        '\u{3040}'..='\u{30ff}'
-            | '\u{3400}'..='\u{9fff}'
-            | '\u{ac00}'..='\u{d7af}'
-            | '\u{f900}'..='\u{faff}'
-            | '\u{20000}'..='\u{323af}'
-    )
-}
-
-/// A run of backticks longer than any in `code`, and at least `least` long.
-pub fn fence_for(code: &str, least: usize) -> String {
-    let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    "`".repeat(least.max(longest + 1))
-}
-
-/// `*` is any text and `?` any character. Letter case is ignored.
+/// In the glob, `*` is any text and `?` any character. Letter case is ignored.
 pub fn matches_glob(glob: &str, name: &str) -> bool {
     wildmatch::WildMatch::new_case_insensitive(glob).matches(name)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn shortening_never_splits_a_character() {
-        assert_eq!(shorten("😀😀😀😀", 3), "😀😀…");
-        assert_eq!(shorten("中文", 2), "中文");
-    }
-
-    #[test]
-    fn one_line_removes_every_kind_of_line_break() {
-        assert_eq!(one_line(" a\r\nb\u{2028}c\u{85}d\u{1b}e "), "a b c d e");
-    }
 }

@@ -103,7 +103,7 @@ test('in DSH', async (t) => {
         '/': { headers: { 'content-type': 'application/pdf' }, body: pdf(Array(3000).fill(page)) },
       })
       const readers = () =>
-        processesWith('dsh-uplink-pdf').filter(({ command }) => command.includes(install.home))
+        processesWith('dsh-uplink-reader').filter(({ command }) => command.includes(install.home))
       const answer = web.call('web_fetch', { url: site.url })
       // A reader that is paused uses none of its CPU time.
       process.kill((await until(() => readers()[0])).pid, 'SIGSTOP')

@@ -43,7 +43,7 @@ test('dsh plugin add builds from a git URL', async (t) => {
   // pnpm builds under its store. There our own crates are left unoptimised, to save minutes.
   const store = tempFolder()
   mkdirSync(join(store, '.cargo'))
-  const quick = ['dsh-uplink', 'dsh-uplink-pdf'].map(
+  const quick = ['dsh-uplink', 'dsh-uplink-document', 'dsh-uplink-reader'].map(
     (crate) => `[profile.release.package.${crate}]\nopt-level = 0\n`,
   )
   writeFileSync(join(store, '.cargo/config.toml'), quick.join(''))

@@ -30,7 +30,7 @@ __attribute__((constructor)) static void refuse_pidfd_open(void) {
 
 /* The reader ends a moment after its output, as on a busy machine, so that only a wait sees it. */
 __attribute__((destructor)) static void end_late(void) {
-  if (!getenv("NO_PIDFD") || !strstr(program_invocation_name, "dsh-uplink-pdf")) return;
+  if (!getenv("NO_PIDFD") || !strstr(program_invocation_name, "dsh-uplink-reader")) return;
   close(STDOUT_FILENO);
   close(STDERR_FILENO);
   usleep(100000);

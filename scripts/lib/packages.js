@@ -37,7 +37,7 @@ const packageName = (/** @type {string} */ target) =>
 export const addonName = (/** @type {string} */ target) =>
   `${manifest.name}.${parseTriple(target).platformArchABI}.node`
 export const readerName = (/** @type {string} */ target) =>
-  `dsh-uplink-pdf${target.includes('windows') ? '.exe' : ''}`
+  `dsh-uplink-reader${target.includes('windows') ? '.exe' : ''}`
 
 /**
  * @param {{ name: string } & Record<string, unknown>} description
@@ -97,7 +97,7 @@ export function packMain(destination) {
       manifest.version,
     ]),
   )
-  const filter = (/** @type {string} */ path) => !/\.node$|^dsh-uplink-pdf/.test(basename(path))
+  const filter = (/** @type {string} */ path) => !/\.node$|^dsh-uplink-reader/.test(basename(path))
   return pack({ ...published, optionalDependencies }, destination, (folder) => {
     for (const name of ['README.md', ...manifest.files])
       cpSync(join(root, name), join(folder, name), { recursive: true, filter })

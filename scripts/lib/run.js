@@ -19,7 +19,7 @@ export const cargoFlags = (target = rustTarget()) => [
   '--locked',
   '--release',
   `--target=${target}`,
-  ...['dsh-uplink', 'dsh-uplink-pdf'].flatMap((crate) =>
+  ...['dsh-uplink', 'dsh-uplink-document', 'dsh-uplink-reader'].flatMap((crate) =>
     ['opt-level=0', 'debug-assertions=true', 'overflow-checks=true'].map(
       (option) => `--config=profile.release.package.${crate}.${option}`,
     ),

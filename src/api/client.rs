@@ -10,13 +10,14 @@ use reqwest::{
     header::{self, HeaderMap},
 };
 use serde_json::Value;
-use tokio::time::Instant;
 use url::Url;
 
 use super::key::Key;
 use crate::{
     call::Call,
-    error::{Error, Result, ServiceFault},
+    deadline::Deadline,
+    diagnostic::Remedy,
+    error::{Error, Result, ServiceFault, ServiceProblem},
     net::{
         Route, Trust, address,
         body::{self, Body},
@@ -35,7 +36,7 @@ const LONGEST_WAIT: Duration = Duration::from_hours(24);
 
 #[derive(Clone, Copy)]
 pub struct Patience {
-    pub deadline: Instant,
+    pub deadline: Deadline,
     /// Not where another service can be asked instead.
     pub retries: bool,
 }
@@ -57,7 +58,7 @@ pub struct Answer {
 }
 
 impl Patience {
-    pub fn until(deadline: Instant) -> Self {
+    pub fn until(deadline: Deadline) -> Self {
         Self {
             deadline,
             retries: true,
@@ -118,29 +119,29 @@ impl Client<'_> {
             .with_max_times(if retries { MAX_RETRIES } else { 0 });
         let attempts = (async || read(self.send(&route, request(&route)).await?))
             .retry(backoff)
-            .when(|error: &Error| error.service_fault().is_some_and(ServiceFault::passes))
+            .when(|error: &Error| {
+                error
+                    .service_fault()
+                    .is_some_and(ServiceFault::is_transient)
+            })
             .adjust(|error, planned| {
                 let asked = error.service_fault().and_then(ServiceFault::asked_wait);
                 let wait = planned.map(|planned| asked.unwrap_or(planned));
-                wait.filter(|wait| Instant::now() + *wait < deadline)
+                wait.filter(|wait| *wait < deadline.remaining())
             });
-        let timed_out = |_| {
-            let message = format!(
-                "{} at {} timed out. Try again later.",
-                self.service,
-                address::authority(&url)
-            );
-            ServiceFault::Timeout.error(self.service, message)
+        let timed_out = || {
+            let address = address::authority(&url).into();
+            Error::service(self.service, ServiceProblem::TimedOut { address })
         };
-        tokio::time::timeout_at(deadline, attempts)
-            .await
-            .map_err(timed_out)?
+        deadline.run(attempts).await.ok_or_else(timed_out)?
     }
 
     async fn send(&self, route: &Route, request: RequestBuilder) -> Result<Answer> {
         let service = self.service;
-        let unreachable =
-            |error| ServiceFault::Unreachable.error(service, format!("{service} at {error}"));
+        let unreachable = |error| Error::ServiceUnreachable {
+            service,
+            cause: Box::new(error),
+        };
         // Some services, and the firewalls before them, take a request without one for a bot's.
         let agent = self.call.settings.fetch.user_agent.as_str();
         let request = request.header(header::USER_AGENT, agent);
@@ -152,17 +153,17 @@ impl Client<'_> {
             .await
             .map_err(unreachable)?;
         let too_large = || {
-            let message = format!(
-                "{service}'s reply is over {} MiB. Ask for less.",
-                limit >> 20
-            );
-            ServiceFault::BadRequest.error(service, message)
+            Error::service(
+                service,
+                ServiceProblem::ReplyTooLarge {
+                    limit_mib: limit >> 20,
+                },
+            )
         };
         let Body { bytes, is_cut } = body.ok_or_else(too_large)?;
         // The status of a refusal says more than that its text was cut.
         if is_cut && status.is_success() {
-            let message = format!("{service}'s reply broke off before its end. Try again.");
-            return Err(ServiceFault::Server(None).error(service, message));
+            return Err(Error::service(service, ServiceProblem::ReplyCut));
         }
         Ok(Answer {
             status,
@@ -174,60 +175,46 @@ impl Client<'_> {
     /// With the service's own reason, and the usual advice for this fault.
     pub fn refusal(&self, answer: &Answer, fault: ServiceFault) -> Error {
         let service = self.service;
-        let advice = match (fault, fault.asked_wait(), self.key) {
-            (_, Some(wait), _) => format!("Try again in {} s.", wait.as_secs_f64().ceil()),
-            (ServiceFault::BadKey, _, Some(key)) => {
-                format!(
-                    "The key came from {}; the user should check it.",
-                    key.origin
-                )
+        let remedy = match (fault, fault.asked_wait(), self.key) {
+            (_, Some(wait), _) => Remedy::TryAfter(wait),
+            (ServiceFault::BadKey, _, Some(key)) => Remedy::CheckKey(key.origin.clone()),
+            (ServiceFault::BadKey, ..) => Remedy::Advice("It wants a key or a login."),
+            (ServiceFault::NoCredit, ..) => Remedy::AddCredit(service),
+            (ServiceFault::RateLimit(_), ..) => Remedy::Advice("Try again in a minute."),
+            (ServiceFault::BadRequest, ..) => Remedy::Advice("Correct the request."),
+            (ServiceFault::Misconfigured, ..) if answer.status.is_redirection() => {
+                Remedy::SetFinalAddress(self.address_setting)
             }
-            (ServiceFault::BadKey, ..) => "It wants a key or a login.".into(),
-            (ServiceFault::NoCredit, ..) => {
-                format!(
-                    "Tell the user that their {service} credits or spending limit have run out."
-                )
-            }
-            (ServiceFault::RateLimit(_), ..) => "Try again in a minute.".into(),
-            (ServiceFault::BadRequest, ..) => "Correct the request.".into(),
-            (ServiceFault::Misconfigured, ..) if answer.status.is_redirection() => format!(
-                "Redirects are not followed, to protect the key. Set {} to the final address.",
-                self.address_setting
-            ),
-            (ServiceFault::Misconfigured, ..) => {
-                format!(
-                    "Repeating the request will not help. Check {}.",
-                    self.address_setting
-                )
-            }
-            _ => "Try again later.".into(),
+            (ServiceFault::Misconfigured, ..) => Remedy::CheckAddress(self.address_setting),
+            _ => Remedy::TryLater,
         };
-        self.refusal_with(answer, fault, &advice)
+        self.refusal_with(answer, fault, remedy)
     }
 
-    pub fn refusal_with(&self, answer: &Answer, fault: ServiceFault, advice: &str) -> Error {
+    pub fn refusal_with(&self, answer: &Answer, fault: ServiceFault, remedy: Remedy) -> Error {
+        let problem = ServiceProblem::Refused {
+            fault,
+            status: answer.status.as_u16(),
+            reason: self.reason(answer),
+            remedy,
+        };
+        Error::service(self.service, problem)
+    }
+
+    /// The service's own reason for a refusal, without our secrets.
+    pub fn reason(&self, answer: &Answer) -> String {
         let reason = reason_in(&answer.json());
         let reason = reason.as_deref().or(answer.status.canonical_reason());
-        let reason = quoted(self.call, reason.unwrap_or("no reason given"));
-        let status = answer.status.as_u16();
-        let message = format!(
-            "{} answered HTTP {status}: {reason}. {advice}",
-            self.service
-        );
-        fault.error(self.service, message)
+        quoted(self.call, reason.unwrap_or("no reason given"))
     }
 
-    /// For a good status on a reply of some other shape.
-    pub fn stranger(&self) -> Error {
-        let Self {
-            service,
-            address_setting,
-            ..
-        } = self;
-        let message = format!(
-            "The reply is not one of {service}'s. Check the setting {address_setting} and any proxy."
-        );
-        ServiceFault::Misconfigured.error(service, message)
+    /// The error for a good status on a reply of some other shape.
+    pub fn unexpected_reply(&self) -> Error {
+        let address_setting = self.address_setting;
+        Error::service(
+            self.service,
+            ServiceProblem::UnexpectedReply { address_setting },
+        )
     }
 }
 

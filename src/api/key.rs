@@ -7,7 +7,7 @@ use foldhash::quality::FixedState;
 use crate::{
     call::Call,
     config::Secret,
-    error::{Result, ServiceFault},
+    error::{Error, Result, ServiceProblem},
 };
 
 pub struct Key {
@@ -32,9 +32,9 @@ impl Key {
             .trim();
         match Secret::try_from(bare.to_owned()) {
             Ok(secret) => Ok(Self { secret, origin }),
-            Err(_) => Err(ServiceFault::BadKey.error(
+            Err(_) => Err(Error::service(
                 service,
-                format!("The {service} key from {origin} holds characters that no key has. Paste it again."),
+                ServiceProblem::MalformedKey { origin },
             )),
         }
     }

@@ -1,25 +1,20 @@
 //! Fits a query to the length that a service takes.
 
 use crate::{
-    note::{Note, note},
+    note::{Note, SearchNote},
     text,
 };
 
 /// Adds a note if that cuts it.
 pub fn query_within<'a>(
     query: &'a str,
-    engine: &str,
+    engine: &'static str,
     limit: usize,
     notes: &mut Vec<Note>,
 ) -> &'a str {
     let start = text::head(query, limit);
     if start.len() < query.len() {
-        notes.push(note!(
-            "queryShortened",
-            "The query was shortened to {engine}'s limit of {limit} characters.",
-            engine,
-            limit
-        ));
+        notes.push(SearchNote::QueryShortened { engine, limit }.into());
     }
     start
 }

@@ -12,13 +12,13 @@ use super::{
 };
 use crate::{
     call::Call,
-    error::{Error, Result, ServiceFault},
+    diagnostic::Remedy,
+    error::{Error, Result, ServiceFault, ServiceProblem},
     net::Route,
 };
 
 pub const NAME: &str = "Tavily";
 pub const MAX_QUERY_CHARS: usize = 1500;
-const GET_A_KEY: &str = "The user can get a key at tavily.com and store it as TAVILY_API_KEY.";
 
 /// The literal setting, else DSH's credentials, else the environment.
 pub fn search_key(call: &Call) -> Result<Option<Key>> {
@@ -72,7 +72,9 @@ pub async fn post(
             return Err(refusal(&client, &answer, &reply["error"]));
         }
         let is_tavily = reply["results"].is_array() || reply["failed_results"].is_array();
-        is_tavily.then_some(reply).ok_or_else(|| client.stranger())
+        is_tavily
+            .then_some(reply)
+            .ok_or_else(|| client.unexpected_reply())
     };
     client.ask(url, request, read).await
 }
@@ -82,7 +84,9 @@ fn refusal(client: &Client, answer: &Answer, error: &Value) -> Error {
     let code = error["code"].as_str();
     let is_cap = code.is_some_and(|code| is_keyless || code.ends_with("cap_reached"));
     let fault = match answer.status.as_u16() {
-        401 if is_keyless => return client.refusal_with(answer, ServiceFault::BadKey, GET_A_KEY),
+        401 if is_keyless => {
+            return client.refusal_with(answer, ServiceFault::BadKey, Remedy::GetTavilyKey);
+        }
         ..500 if is_cap => return cap(client, answer, error),
         403 => ServiceFault::BadRequest,
         432 | 433 => ServiceFault::NoCredit,
@@ -98,15 +102,11 @@ fn cap(client: &Client, answer: &Answer, error: &Value) -> Error {
     let seconds = error["retry_after_seconds"]
         .as_u64()
         .map(|seconds| seconds.min(86_400));
-    let lifts = seconds.map(|seconds| format!(" It lifts in {seconds} s."));
-    let lifts = lifts.unwrap_or_default();
-    let advice = match client.key {
-        None => format!("This is the cap of keyless mode.{lifts} {GET_A_KEY}"),
-        Some(_) => format!("This is a cap of the key's plan.{lifts}"),
+    let problem = ServiceProblem::Capped {
+        status: answer.status.as_u16(),
+        reason: client.reason(answer),
+        is_keyless: client.key.is_none(),
+        lifts_in: seconds.map(Duration::from_secs),
     };
-    client.refusal_with(
-        answer,
-        ServiceFault::KeylessCap(seconds.map(Duration::from_secs)),
-        &advice,
-    )
+    Error::service(NAME, problem)
 }

@@ -25,9 +25,10 @@ use super::{
 };
 use crate::{
     checks, config,
+    deadline::Deadline,
     engine::{Engine, Scope},
     environment::Environment,
-    error::{self, Family},
+    error::{self, CodeFamily},
     fetch, input, jiuwen,
     research::{self, Progress},
     search, tools,
@@ -66,7 +67,7 @@ impl Call {
         let work = Box::pin(start(self.engine.begin(self.environment.clone())));
         let tasks = self.engine.tasks.clone();
         let cancelled = self.cancelled.clone();
-        promise(env, Family::Web, async move {
+        promise(env, CodeFamily::Web, self.engine.front_end, async move {
             tasks.run(&cancelled, work).await.map(Outcome::into)
         })
     }
@@ -83,7 +84,10 @@ impl Call {
     pub fn fetch(&self, env: &Env, request: Unknown) -> Result<AsyncBlock<FetchResult>> {
         let request = read_arguments(env, request)?;
         self.run(env, async move |scope| {
-            fetch::fetch(&scope.call, &scope.fetcher, &input::arguments(&request)?).await
+            let request = input::arguments(&request)?;
+            let page =
+                fetch::fetch(&scope.call, &scope.fetcher, &request, Deadline::never()).await?;
+            Ok(FetchResult::new(page, scope.call.front_end))
         })
     }
 
@@ -95,19 +99,20 @@ impl Call {
         options: Unknown,
     ) -> Result<AsyncBlock<ConvertResult>> {
         let body = match body {
-            Either::A(text) => fetch::Body {
+            Either::A(text) => fetch::ConvertBody {
                 bytes: text.into_bytes(),
                 is_decoded: true,
             },
             // Copied, since JavaScript may change its buffer meanwhile.
-            Either::B(bytes) => fetch::Body {
+            Either::B(bytes) => fetch::ConvertBody {
                 bytes: bytes.to_vec(),
                 is_decoded: false,
             },
         };
         let options = read_arguments(env, options)?;
         self.run(env, async move |scope| {
-            fetch::convert(&scope.call, body, input::arguments(&options)?).await
+            let converted = fetch::convert(&scope.call, body, input::arguments(&options)?).await?;
+            Ok(ConvertResult::new(converted, scope.call.front_end))
         })
     }
 
@@ -115,12 +120,9 @@ impl Call {
     pub fn search(&self, env: &Env, request: Unknown) -> Result<AsyncBlock<SearchResult>> {
         let request = read_arguments(env, request)?;
         self.run(env, async move |scope| {
-            search::search(
-                &scope.call,
-                &input::arguments(&request)?,
-                search::TIME_LIMIT,
-            )
-            .await
+            let request = input::arguments(&request)?;
+            let results = search::search(&scope.call, &request, Deadline::for_search()).await?;
+            Ok(SearchResult::new(results, scope.call.front_end))
         })
     }
 
@@ -130,7 +132,11 @@ impl Call {
         let progress = self.progress.clone();
         self.run(env, async move |scope| {
             let request = input::arguments(&request)?;
-            research::research(&scope.call, &scope.fetcher, &request, &progress).await
+            let deadline = Deadline::for_fetch();
+            let found =
+                research::research(&scope.call, &scope.fetcher, &request, &progress, deadline)
+                    .await?;
+            Ok(ResearchResult::new(found, scope.call.front_end))
         })
     }
 

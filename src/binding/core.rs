@@ -12,7 +12,7 @@ use url::Url;
 use super::{
     call::Call,
     objects::{
-        host::{DshRequest, Environment, LogDestination, Notice},
+        host::{DshRequest, Environment, FrontEnd, LogDestination, Notice},
         models::ModelInfo,
         tools::ToolDefinition,
     },
@@ -22,7 +22,7 @@ use super::{
 };
 use crate::{
     engine::Engine,
-    error::Family,
+    error::CodeFamily,
     jiuwen::{self, dsh::ChatRequest},
     tools,
 };
@@ -40,6 +40,7 @@ impl Core {
         data_folder: String,
         environment: Environment,
         log: LogDestination,
+        front_end: FrontEnd,
     ) -> Result<Self> {
         let addon = Url::parse(&env.get_module_file_name()?)
             .ok()
@@ -51,6 +52,7 @@ impl Core {
             &addon,
             &environment.into(),
             log.into(),
+            front_end.into(),
         );
         Ok(Self {
             engine: Arc::new(engine),
@@ -122,7 +124,7 @@ impl Core {
     #[napi(catch_unwind, ts_return_type = "Promise<void>")]
     pub fn close(&self, env: &Env) -> Result<AsyncBlock<()>> {
         let closed = self.engine.close();
-        promise(env, Family::Web, async {
+        promise(env, CodeFamily::Web, self.engine.front_end, async {
             closed.await;
             Ok(())
         })

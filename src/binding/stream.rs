@@ -12,7 +12,8 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{objects::chunks::Chunk, promise::promise, untyped};
 use crate::{
-    error::{self, Error, Family},
+    diagnostic::FrontEnd,
+    error::{self, CodeFamily, Error},
     jiuwen::dsh::{self, Caller, HostEvent},
 };
 
@@ -88,7 +89,7 @@ impl Stream {
     pub fn pull(&self, env: &Env) -> Result<AsyncBlock<Vec<Chunk>>> {
         let reader = self.reader.clone();
         let stop = self.stop.clone();
-        promise(env, Family::Jiuwen, async move {
+        promise(env, CodeFamily::Jiuwen, FrontEnd::Tools, async move {
             let mut reader = reader.lock().await;
             stop.run_until_cancelled(reader.next_batch())
                 .await

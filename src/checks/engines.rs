@@ -9,6 +9,7 @@ use super::finding::{Finding, Level};
 use crate::{
     call::Call,
     config::{EngineId, SearchDepth},
+    deadline::Deadline,
     search::{self, SearchRequest},
 };
 
@@ -60,11 +61,12 @@ pub async fn test(call: &Call) -> Vec<Finding> {
     };
     let try_one = async |id: EngineId| {
         let started = Instant::now();
-        let finding = match search::try_engine(call, id, &cheapest, TEST_TIME).await {
-            Ok(_) => Level::Ok.of("searched").timed(started),
-            Err(_) if search::readiness(call, id).is_err() => key_state(call, id),
-            Err(error) => Finding::failure(&error),
-        };
+        let finding =
+            match search::try_engine(call, id, &cheapest, Deadline::after(TEST_TIME)).await {
+                Ok(_) => Level::Ok.of("searched").timed(started),
+                Err(_) if search::readiness(call, id).is_err() => key_state(call, id),
+                Err(error) => Finding::failure(&error),
+            };
         finding.with("source", id.as_str())
     };
     join_all(call.settings.search.order().into_iter().map(try_one)).await

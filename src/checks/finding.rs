@@ -4,8 +4,9 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use crate::{
-    error::{Cause, Error, FileFault, GatewayFault, ServiceFault, TlsFault},
-    note::Note,
+    diagnostic::{Diagnostic, FrontEnd},
+    error::{Cause, Error, GatewayFault, ServiceFault, SiteFileFault, TlsFault, UrlFault},
+    note::{Note, PageFailure, ResearchNote},
 };
 
 #[derive(Clone, Copy)]
@@ -59,33 +60,32 @@ impl Finding {
     /// the error itself.
     pub fn failure(error: &Error) -> Self {
         let of = |key| Level::Error.of(key);
+        if let Some((service, fault)) = error.failed_service() {
+            let finding = of(key_of_service(fault)).with("service", service);
+            return finding.with("detail", error.to_string());
+        }
         let finding = match error {
-            Error::InvalidUrl(_) | Error::InvalidArgument(_) => of("badUrl"),
-            Error::LoginInUrl => of("loginInUrl"),
+            _ if error.is_challenge() => of("challenged"),
+            _ if error.lacks_credential() => of("credentialMissing"),
+            Error::InvalidUrl(UrlFault::HasLogin) => of("loginInUrl"),
+            Error::InvalidUrl(_) | Error::InvalidArgument(_) | Error::Argument(_) => of("badUrl"),
             Error::Blocked { host, .. } => of("blocked").with("host", host.as_str()),
             Error::Unreachable { target, cause } => {
                 unreachable(cause).with("host", target.as_str())
             }
             Error::Redirect(_) => of("badRedirect"),
-            Error::TooLarge(_) => of("tooLarge"),
+            Error::TooLarge { .. } => of("tooLarge"),
             Error::Overdue(seconds) => of("overdue").with("seconds", *seconds),
             Error::Queued { .. } => of("queued"),
             Error::BadStatus(status) => of("badStatus").with("status", *status),
-            Error::Unreadable { why, .. } => of(key_of_file(*why)),
-            Error::Challenged { .. }
-            | Error::NoSource {
-                was_challenged: true,
-                ..
-            } => of("challenged"),
+            Error::Document(error) => of(key_of_document(error)),
+            Error::SiteFile(SiteFileFault::Cut) => of("fileDamaged"),
             Error::NoSource { .. } => of("needsScripts"),
             Error::Browser(_) => of("browserFailed"),
             Error::Unavailable(_) => of("unavailable"),
             Error::PrivateUrl => of("extractPrivate"),
             Error::SignedInUrl => of("extractSignedIn"),
-            Error::CredentialMissing(_) => of("credentialMissing"),
-            Error::Service { service, fault, .. } => {
-                of(key_of_service(*fault)).with("service", *service)
-            }
+
             Error::Gateway {
                 fault: GatewayFault::Unauthorized,
                 ..
@@ -102,12 +102,24 @@ impl Finding {
         for note in notes.iter().filter(|note| !note.is_hint()) {
             let mut finding = Level::Note
                 .of("note")
-                .with("code", note.code)
-                .with("text", note.text.as_str());
-            for (name, value) in &note.values {
-                finding = finding.with(name, value.as_str());
+                .with("text", note.message(FrontEnd::Tools));
+            let mut note = note;
+            if let Note::AboutPage { url, note: inner } = note {
+                finding = finding.with("about", url.as_str());
+                note = inner;
             }
-            if let Some(cause) = note.cause.as_deref().map(Self::failure) {
+            if let Ok(Value::Object(values)) = serde_json::to_value(note) {
+                finding.values.extend(values);
+            }
+            let is_stand_in = matches!(
+                note,
+                Note::Research(ResearchNote::PageFailed {
+                    failure: PageFailure::StandIn(_),
+                    ..
+                })
+            );
+            let stand_in = is_stand_in.then(|| Level::Error.of("needsScripts"));
+            if let Some(cause) = note.cause().map(Self::failure).or(stand_in) {
                 finding.values.extend(
                     cause
                         .values
@@ -138,14 +150,21 @@ fn unreachable(cause: &Cause) -> Finding {
     }
 }
 
-fn key_of_file(fault: FileFault) -> &'static str {
-    match fault {
-        FileFault::Archive => "fileArchive",
-        FileFault::Binary => "fileBinary",
-        FileFault::Picture => "filePicture",
-        FileFault::Locked => "fileLocked",
-        FileFault::Damaged => "fileDamaged",
-        FileFault::NoText => "fileNoText",
+fn key_of_document(error: &document::Error) -> &'static str {
+    use document::{Error, ReaderFailure};
+    match error {
+        Error::TooDense | Error::TooDeep { .. } => "tooLarge",
+        Error::NoSuchPage { .. } | Error::OffsetPastEnd { .. } => "badUrl",
+        Error::Archive { .. } => "fileArchive",
+        Error::Binary { .. } => "fileBinary",
+        Error::Picture { .. } => "filePicture",
+        Error::Encrypted { .. } => "fileLocked",
+        Error::Damaged { .. } => "fileDamaged",
+        Error::NoText { .. } => "fileNoText",
+        Error::Cancelled | Error::CannotBeDrawn | Error::Reader(ReaderFailure::Crashed { .. }) => {
+            "unreadable"
+        }
+        Error::Reader(_) => "unavailable",
     }
 }
 

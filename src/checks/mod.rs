@@ -18,12 +18,13 @@ use self::finding::Level;
 use crate::{
     call::Call,
     config::{SyncFeature, credentials},
+    deadline::Deadline,
     error::{Error, GatewayFault},
     fetch::{self, FetchRequest, Fetcher, SourceChoice},
     jiuwen::commands::{Enforcement, gateway_state},
     log,
     net::{address, proxy},
-    tools::web_fetch,
+    tools,
 };
 
 /// Reserved for examples, and reachable from mainland China.
@@ -103,10 +104,10 @@ pub async fn preview(
     let request = FetchRequest {
         fresh: Some(offset.is_none()),
         offset,
-        ..web_fetch::request_for(call, url)
+        ..tools::request_for(call, url)
     };
     let started = Instant::now();
-    let page = match fetch::fetch(call, fetcher, &request).await {
+    let page = match fetch::fetch(call, fetcher, &request, Deadline::for_fetch()).await {
         Ok(page) => page,
         Err(error) => {
             return Preview {
@@ -119,10 +120,10 @@ pub async fn preview(
     findings.extend(Finding::of_notes(&page.notes));
     Preview {
         findings,
-        markdown: Some(page.markdown),
-        offset: page.offset,
-        next_offset: page.next_offset,
-        total_chars: page.total_chars,
+        markdown: Some(page.view.markdown),
+        offset: page.view.offset,
+        next_offset: page.view.next_offset,
+        total_chars: page.view.total_chars,
     }
 }
 
@@ -180,10 +181,10 @@ async fn try_sources(call: &Call, fetcher: &Fetcher, url: &str) -> Vec<Finding> 
         let request = FetchRequest {
             source: Some(source),
             fresh: Some(true),
-            ..web_fetch::request_for(call, url.into())
+            ..tools::request_for(call, url.into())
         };
         let started = Instant::now();
-        let finding = match fetch::fetch(call, fetcher, &request).await {
+        let finding = match fetch::fetch(call, fetcher, &request, Deadline::for_fetch()).await {
             Ok(page) => page_read(&page, started),
             Err(Error::PrivateUrl) => Level::Note.of("extractPrivate"),
             Err(Error::SignedInUrl) => Level::Note.of("extractSignedIn"),
@@ -206,7 +207,7 @@ fn page_read(page: &fetch::Fetched, started: Instant) -> Finding {
     let read = level.of("pageRead").timed(started);
     read.with("source", page.source)
         .with("status", page.status)
-        .with("size", page.total_chars)
+        .with("size", page.view.total_chars)
 }
 
 fn permissions(call: &Call, enforcement: &Enforcement) -> Finding {

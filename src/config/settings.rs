@@ -1,5 +1,6 @@
 //! The root of the settings, and its `fetch` and `search` sections.
 
+use document::LinkStyle;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +12,6 @@ use super::{
     },
     values::{Endpoint, HOUR_MS, HeaderText, Secret, VariableName},
 };
-use crate::document::LinkStyle;
 use crate::net::guard::{AddressRange, HostRule};
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]

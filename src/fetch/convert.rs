@@ -1,22 +1,29 @@
-//! The public `convert()`: a whole document that the caller has, with no network.
+//! The public `convert()`: a whole document that the caller already has, with no network.
 
+use document::{
+    Conversion, Document, Input, LinkStyle, Obstacle,
+    reader::notes_on_picture,
+    view::{Fragment, IndexedText, ViewKind, outline},
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
-use super::{fetched, image::Image, overview, text::Text};
-use crate::note::Note;
+use super::{
+    converter::{self, Converter},
+    fetched::Image,
+    request::{Mode, Operation, PageKind},
+};
 use crate::{
     call::Call,
-    document::{self, Document, Form, Input, LinkStyle, Mode, Obstacle},
-    error::{Error, Result},
-    fetch::converter::{self, Converter},
+    error::{ArgumentFault, Error, Result},
     net::address,
+    note::{CallerHint, Note},
 };
 
-pub struct Body {
+pub struct ConvertBody {
     pub bytes: Vec<u8>,
-    /// It was given as a string.
+    /// The caller gave a string, so the bytes are UTF-8.
     pub is_decoded: bool,
 }
 
@@ -38,7 +45,7 @@ pub struct Converted {
     pub image: Option<Image>,
 }
 
-impl Body {
+impl ConvertBody {
     fn input(&self) -> Input<'_> {
         Input {
             bytes: &self.bytes,
@@ -49,10 +56,10 @@ impl Body {
     }
 }
 
-pub async fn convert(call: &Call, body: Body, options: ConvertOptions) -> Result<Converted> {
+pub async fn convert(call: &Call, body: ConvertBody, options: ConvertOptions) -> Result<Converted> {
     let limit = call.settings.fetch.max_bytes;
     if body.bytes.len() > limit {
-        return Err(Error::over_max_bytes(limit));
+        return Err(Error::TooLarge { limit });
     }
     let url = options
         .url
@@ -62,58 +69,56 @@ pub async fn convert(call: &Call, body: Body, options: ConvertOptions) -> Result
     let converter = Converter::of(call);
     let workload = converter::workload(&body.input());
     let work = move |cancel: &CancellationToken| {
-        let content_type = Some(options.content_type.as_deref().unwrap_or("text/html"));
         let input = Input {
-            content_type,
+            content_type: Some(options.content_type.as_deref().unwrap_or("text/html")),
             url: url.as_ref(),
             ..body.input()
         };
-        let form = Form {
-            mode: options.mode.unwrap_or_default(),
-            link_style: options.link_style.unwrap_or_default(),
-        };
-        if form.mode == Mode::Image {
-            return draw(&converter, &input, cancel);
+        match Operation::of(options.mode, options.link_style) {
+            Operation::Read(PageKind::Converted(conversion), view) => {
+                read(&converter, &input, conversion, view, cancel)
+            }
+            Operation::Read(PageKind::SiteList(_), _) => {
+                Err(ArgumentFault::SiteWithoutNetwork.into())
+            }
+            Operation::Draw => draw(&converter, &input, cancel),
         }
-        if form.mode == Mode::Site {
-            let advice =
-                "Mode \"site\" needs the network, so it is fetch's. convert has mode \"links\".";
-            return Err(Error::InvalidArgument(advice.into()));
-        }
-        let mut document = converter.convert(&input, form, cancel)?;
-        if form.mode == Mode::Outline {
-            document = outline_of(document);
-        }
-        let base = url.as_ref().filter(|_| document.has_relative_links);
-        document
-            .notes
-            .extend(base.map(|url| fetched::relative_links_note(url.as_str())));
-        Ok(document.into())
     };
     call.tasks.convert(workload, work).await
 }
 
-impl From<Document> for Converted {
-    fn from(document: Document) -> Self {
-        let mut notes = document.notes;
-        notes.extend(document.obstacle.map(Obstacle::note));
-        Self {
-            title: document.title,
-            markdown: document.markdown,
-            notes,
-            pages: document.pages,
-            image: None,
-        }
+fn read(
+    converter: &Converter,
+    input: &Input,
+    conversion: Conversion,
+    view: ViewKind,
+    cancel: &CancellationToken,
+) -> Result<Converted> {
+    let mut document = converter.convert(input, conversion, cancel)?;
+    if view == ViewKind::Outline {
+        document = outline_of(document);
     }
+    let mut notes: Vec<_> = document.notes.into_iter().map(Note::from).collect();
+    let base = input.url.filter(|_| document.has_relative_links);
+    notes.extend(base.map(|url| CallerHint::RelativeLinks(url.to_string()).into()));
+    notes.extend(document.obstacle.map(Obstacle::note).map(Note::from));
+    Ok(Converted {
+        title: document.title,
+        markdown: document.markdown,
+        notes,
+        pages: document.pages,
+        image: None,
+    })
 }
 
-fn outline_of(document: Document) -> Document {
-    let text = Text::new(document.markdown, document.contents);
-    let overview = overview::of(&text, &(0..text.as_str().len()));
+fn outline_of(mut document: Document) -> Document {
+    let text = IndexedText::new(document.markdown, document.contents);
+    let outline = outline::of(&text, &(0..text.as_str().len()));
+    document.notes.extend(outline.note);
     Document {
         title: document.title,
-        markdown: overview.markdown,
-        notes: [document.notes, overview.notes].concat(),
+        markdown: outline.markdown,
+        notes: document.notes,
         pages: document.pages,
         obstacle: document.obstacle,
         ..Document::default()
@@ -121,19 +126,15 @@ fn outline_of(document: Document) -> Document {
 }
 
 fn draw(converter: &Converter, input: &Input, cancel: &CancellationToken) -> Result<Converted> {
-    let page = input
-        .url
-        .and_then(|url| document::page_in(url.fragment()?))
-        .unwrap_or(1);
-    let Some(picture) = converter.draw(input, page, cancel)? else {
-        return Err(Error::InvalidArgument(
-            "convert draws only a picture or a PDF. For a screenshot, use fetch.".into(),
-        ));
-    };
-    let mut result = Converted {
+    let fragment = input.url.and_then(|url| Fragment::new(url.fragment()?));
+    let page = fragment.and_then(|fragment| fragment.page()).unwrap_or(1);
+    let picture = converter.draw(input, page, cancel)?;
+    let picture = picture.ok_or(ArgumentFault::ScreenshotWithoutNetwork)?;
+    let notes = notes_on_picture(&picture, page);
+    Ok(Converted {
+        notes: notes.into_iter().map(Note::from).collect(),
         pages: picture.pages,
+        image: Some(picture.into()),
         ..Converted::default()
-    };
-    result.image = Some(Image::of(picture, page, &mut result.notes));
-    Ok(result)
+    })
 }

@@ -1,8 +1,8 @@
-//! What a source received, before it is converted.
+//! The bytes that a source received, before they are converted.
 
+use document::{Input, reader::Picture};
 use url::Url;
 
-use crate::document::{Input, reader::Picture};
 use crate::note::Note;
 
 pub struct Download {
@@ -17,13 +17,14 @@ pub struct Download {
     pub is_partial: bool,
     pub is_signed_in: bool,
     pub redirects: usize,
-    pub hints: Hints,
+    pub headers: HeaderFacts,
     pub title: Option<String>,
     pub notes: Vec<Note>,
     pub screenshot: Option<Picture>,
 }
 
 impl Download {
+    /// Makes a download of a text that a source has produced itself.
     pub fn rendered(source: &'static str, url: Url, content_type: &str, text: String) -> Self {
         Self {
             source,
@@ -35,7 +36,7 @@ impl Download {
             is_partial: false,
             is_signed_in: false,
             redirects: 0,
-            hints: Hints::default(),
+            headers: HeaderFacts::default(),
             title: None,
             notes: Vec::new(),
             screenshot: None,
@@ -53,22 +54,22 @@ impl Download {
     }
 }
 
-/// 202 means that the server is still at work.
+/// Whether an answer with this status is the page itself. 202 means that the server is still at work.
 pub fn is_final(status: u16) -> bool {
     status < 400 && status != 202
 }
 
 /// What a response's headers say about its body.
 #[derive(Default, Clone)]
-pub struct Hints {
-    /// Who says that this is a bot challenge.
+pub struct HeaderFacts {
+    /// The vendor whose header says that this is a bot challenge.
     pub challenger: Option<&'static str>,
     pub refresh: Option<String>,
-    /// It wants a password or a token in a header, which no cookie stands in for.
+    /// The server wants a password or a token in a header, which no cookie stands in for.
     pub wants_authorization: bool,
 }
 
-impl Hints {
+impl HeaderFacts {
     pub fn read(header: impl Fn(&str) -> Option<String>) -> Self {
         let vendors = [
             ("cf-mitigated", "Cloudflare"),

@@ -2,19 +2,16 @@
 
 use std::{sync::Arc, time::Instant};
 
+use document::{Conversion, ListedLink, Obstacle, Outside, Refresh, view::IndexedText};
 use tracing::debug;
 use url::{Position, Url};
 
-use super::{
-    download::{self, Download},
-    text::Text,
-};
-use crate::note::Note;
+use super::download::{self, Download};
 use crate::{
     call::Call,
-    document::{self, Form, Obstacle, Outside, Refresh},
     error::{Error, Result},
     fetch::converter::{self, Converter},
+    note::Note,
 };
 
 pub struct Page {
@@ -22,34 +19,41 @@ pub struct Page {
     pub url: Url,
     pub status: u16,
     pub title: Option<String>,
-    pub text: Text,
+    pub text: IndexedText,
     pub outside: Outside,
     pub has_relative_links: bool,
+    /// If the text is a list of links or of pages, this has an item for each of its lines, with an
+    /// absolute address if the list has one.
+    pub links: Vec<ListedLink>,
     pub notes: Vec<Note>,
     pub pages: Option<usize>,
-    /// Where a refresh leads.
+    /// The URL that a refresh leads to.
     pub redirect: Option<Url>,
-    /// Never a challenge.
+    /// The obstacle is never a challenge, since that is an error.
     pub obstacle: Option<Obstacle>,
-    pub audience: Audience,
+    pub consumer: Consumer,
     pub is_signed_in: bool,
     /// Asking again may give more: the load was cut, or a source that could have helped failed.
     pub is_partial: bool,
 }
 
-/// Whom an answer was made for.
+/// The kind of client that an answer was made for.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Audience {
-    /// It is data, or wants an `Authorization` header. A browser would fare no better.
+pub enum Consumer {
+    /// The answer is data, or wants an `Authorization` header. A browser would fare no better.
     Program,
     Person,
-    /// It has scripts.
+    /// The answer is a web page with scripts.
     Browser,
 }
 
 impl Page {
     /// A bot challenge is an error, so that it is never taken for the page.
-    pub async fn convert(call: &Call, download: Arc<Download>, form: Form) -> Result<Self> {
+    pub async fn convert(
+        call: &Call,
+        download: Arc<Download>,
+        conversion: Conversion,
+    ) -> Result<Self> {
         let converter = Converter::of(call);
         let workload = converter::workload(&download.input());
         let convert = move |cancel: &_| {
@@ -57,16 +61,16 @@ impl Page {
                 source,
                 url,
                 status,
-                hints,
+                headers,
                 ..
             } = &*download;
-            if let Some(by) = hints.challenger {
+            if let Some(by) = headers.challenger {
                 return Err(Error::Challenged {
                     by,
                     status: *status,
                 });
             }
-            let document = converter.convert(&download.input(), form, cancel)?;
+            let document = converter.convert(&download.input(), conversion, cancel)?;
             if let Some(Obstacle::Challenge(by)) = document.obstacle {
                 return Err(Error::Challenged {
                     by,
@@ -74,7 +78,7 @@ impl Page {
                 });
             }
             let by_header = || {
-                let refresh = Refresh::parse(hints.refresh.as_deref()?, Some(url))?;
+                let refresh = Refresh::parse(headers.refresh.as_deref()?, Some(url))?;
                 refresh
                     .redirect(document::size_of(&document.markdown))
                     .filter(|_| !download.input().is_binary())
@@ -83,12 +87,12 @@ impl Page {
                 matches!(target.scheme(), "http" | "https")
                     && target[..Position::AfterQuery] != url[..Position::AfterQuery]
             };
-            let audience = if hints.wants_authorization || download.input().is_data() {
-                Audience::Program
+            let consumer = if headers.wants_authorization || download.input().is_data() {
+                Consumer::Program
             } else if document.is_scripted {
-                Audience::Browser
+                Consumer::Browser
             } else {
-                Audience::Person
+                Consumer::Person
             };
             Ok(Self {
                 source,
@@ -96,16 +100,22 @@ impl Page {
                 status: *status,
                 redirect: by_header().or(document.redirect).filter(is_elsewhere),
                 title: document.title.or_else(|| download.title.clone()),
-                text: Text::new(document.markdown, document.contents),
+                text: IndexedText::new(document.markdown, document.contents),
                 outside: document.outside,
                 has_relative_links: document.has_relative_links,
-                notes: [download.notes.clone(), document.notes].concat(),
+                notes: download
+                    .notes
+                    .iter()
+                    .cloned()
+                    .chain(document.notes.into_iter().map(Note::from))
+                    .collect(),
+                links: document.links,
                 pages: document.pages,
                 // No script makes an error page worth reading.
                 obstacle: document
                     .obstacle
                     .filter(|obstacle| *status < 400 || *obstacle == Obstacle::LoginWall),
-                audience,
+                consumer,
                 is_signed_in: download.is_signed_in,
                 is_partial: download.is_partial,
             })
@@ -119,21 +129,22 @@ impl Page {
         outcome
     }
 
-    /// An empty one, for a text that we make ourselves.
+    /// Makes an empty page, for a text that we write ourselves.
     pub fn of_text(source: &'static str, url: Url) -> Self {
         Self {
             source,
             url,
             status: 200,
             title: None,
-            text: Text::flat(String::new()),
+            text: IndexedText::flat(String::new()),
             outside: Outside::default(),
             has_relative_links: false,
+            links: Vec::new(),
             notes: Vec::new(),
             pages: None,
             redirect: None,
             obstacle: None,
-            audience: Audience::Program,
+            consumer: Consumer::Program,
             is_signed_in: false,
             is_partial: false,
         }
@@ -146,14 +157,29 @@ impl Page {
             .iter()
             .map(|name| name.len() + size_of::<String>());
         let outside = self.outside.text.len() + anchors.sum::<usize>();
-        self.text.bytes_held() + outside + 2 * self.url.as_str().len()
+        let link_bytes =
+            |link: &ListedLink| size_of::<ListedLink>() + link.address.len() + link.text.len();
+        let links: usize = self.links.iter().map(link_bytes).sum();
+        self.text.bytes_held() + outside + links + 2 * self.url.as_str().len()
+    }
+
+    /// Puts notes on how the page was got before the page's own.
+    pub fn after_notes(mut self, notes: Vec<Note>) -> Self {
+        self.notes.splice(..0, notes);
+        self
+    }
+
+    /// Whether this is the page that was asked for, and asking again would give no more.
+    pub fn is_complete(&self) -> bool {
+        !self.is_partial && !self.is_stand_in()
     }
 
     pub fn is_shell(&self) -> bool {
         self.obstacle == Some(Obstacle::Shell)
     }
 
-    /// Whether it stands in for the page that was asked for, or is on its way to it.
+    /// Whether this came in place of the page that was asked for: an error page, a login wall or an
+    /// empty shell.
     pub fn is_stand_in(&self) -> bool {
         !download::is_final(self.status)
             || matches!(self.obstacle, Some(Obstacle::Shell | Obstacle::LoginWall))

@@ -1,13 +1,12 @@
-//! What a caller asks for.
+//! The arguments of a fetch, and the operation that they ask for.
 
-use std::time::Duration;
-
+use document::{Content, Conversion, LinkStyle, view::ViewKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use url::Url;
 
-use crate::document::{Form, LinkStyle, Mode};
+use crate::error::{ArgumentFault, Result};
 
+// Doc comments on the types with a `JsonSchema` would go into the schemas of the tools.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct FetchRequest {
@@ -21,18 +20,19 @@ pub struct FetchRequest {
     pub link_style: Option<LinkStyle>,
     pub wait_for: Option<String>,
     pub fresh: Option<bool>,
-    /// The caller's own limit on the whole fetch.
-    #[serde(skip)]
-    pub budget: Option<Duration>,
 }
 
-impl FetchRequest {
-    pub fn form(&self) -> Form {
-        Form {
-            mode: self.mode.unwrap_or_default(),
-            link_style: self.link_style.unwrap_or_default(),
-        }
-    }
+#[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    #[default]
+    Main,
+    Full,
+    Raw,
+    Outline,
+    Links,
+    Site,
+    Image,
 }
 
 #[derive(Default, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -45,24 +45,73 @@ pub enum SourceChoice {
     Tavily,
 }
 
-impl SourceChoice {
-    /// That of the source. `None` leaves the choice to us.
-    pub fn name(self) -> Option<&'static str> {
-        match self {
-            Self::Auto => None,
-            Self::Http => Some("http"),
-            Self::Cdp => Some("cdp"),
-            Self::Tavily => Some("tavily"),
+/// What a [`Mode`] asks for. No other code looks at the mode itself.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Operation {
+    /// Load a page of this kind, and give this view of it.
+    Read(PageKind, ViewKind),
+    /// Give a picture of the document.
+    Draw,
+}
+
+/// Which text is made for a URL. Each kind has its own entry in the cache.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum PageKind {
+    /// The document at the URL.
+    Converted(Conversion),
+    /// The list of the pages under the URL.
+    SiteList(LinkStyle),
+}
+
+impl Operation {
+    pub fn of(mode: Option<Mode>, link_style: Option<LinkStyle>) -> Self {
+        let style = link_style.unwrap_or_default();
+        let converted = |content| PageKind::Converted(Conversion::new(content, style));
+        match mode.unwrap_or_default() {
+            Mode::Main => Self::Read(converted(Content::Main), ViewKind::Text),
+            Mode::Full => Self::Read(converted(Content::Full), ViewKind::Text),
+            Mode::Raw => Self::Read(converted(Content::Raw), ViewKind::Text),
+            // The offsets of an outline lead into the main content.
+            Mode::Outline => Self::Read(converted(Content::Main), ViewKind::Outline),
+            Mode::Links => Self::Read(converted(Content::Links), ViewKind::List),
+            Mode::Site => Self::Read(PageKind::site_list(style), ViewKind::List),
+            Mode::Image => Self::Draw,
         }
     }
 }
 
-/// All of a request that decides which copy of a page answers it.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Wanted {
-    pub url: Url,
-    pub source: SourceChoice,
-    pub wait_for: Option<String>,
-    /// The id of the login that it is read with, so that such a copy answers nobody else.
-    pub login: Option<String>,
+impl PageKind {
+    /// A list of pages is useless without their addresses, so it always has them.
+    pub fn site_list(style: LinkStyle) -> Self {
+        Self::SiteList(Conversion::new(Content::Links, style).link_style())
+    }
+
+    /// Every kind that there is. Some come more than once.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let converted = Conversion::all().map(Self::Converted);
+        converted.chain(LinkStyle::ALL.map(Self::site_list))
+    }
+
+    /// Whether the text is the content of a document, and not its source or a list.
+    pub fn is_content(self) -> bool {
+        matches!(self, Self::Converted(conversion) if matches!(conversion.content(), Content::Main | Content::Full))
+    }
+}
+
+impl FetchRequest {
+    /// Only the browser can wait for a selector, so a selector chooses the browser.
+    pub(super) fn source(&self) -> Result<SourceChoice> {
+        match (self.source.unwrap_or_default(), &self.wait_for) {
+            (SourceChoice::Auto, Some(_)) => Ok(SourceChoice::Cdp),
+            (SourceChoice::Http | SourceChoice::Tavily, Some(_)) => {
+                Err(ArgumentFault::SelectorWithoutBrowser.into())
+            }
+            (chosen, _) => Ok(chosen),
+        }
+    }
+
+    /// The offset, if the caller is reading on from an earlier result.
+    pub(super) fn resumes_at(&self) -> Option<usize> {
+        self.offset.filter(|offset| *offset > 0)
+    }
 }

@@ -2,7 +2,7 @@
 
 use url::{Host, Url};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, UrlFault};
 
 const MAX_URL_BYTES: usize = 16 << 10;
 const MAX_SHOWN_SCHEME_CHARS: usize = 32;
@@ -10,28 +10,22 @@ const MAX_LOGGED_PATH_CHARS: usize = 200;
 
 /// Parses a typed address. With no scheme it is https, or http where TLS would be unusual.
 pub fn parse_typed(typed: &str) -> Result<Url> {
-    let invalid = |reason: &dyn std::fmt::Display| {
-        Error::InvalidUrl(format!(
-            "{reason}; give one such as https://example.com/page"
-        ))
-    };
+    let invalid =
+        |error: url::ParseError| Error::InvalidUrl(UrlFault::Malformed(error.to_string()));
     if typed.len() > MAX_URL_BYTES {
-        return Err(Error::InvalidUrl(format!(
-            "it is longer than {MAX_URL_BYTES} bytes"
-        )));
+        return Err(Error::InvalidUrl(UrlFault::TooLong {
+            limit: MAX_URL_BYTES,
+        }));
     }
     let text = unwrapped(typed).replacen("：//", "://", 1);
     if has_scheme(&text) {
-        return Url::parse(&text).map_err(|error| invalid(&error));
+        return Url::parse(&text).map_err(invalid);
     }
     let rest = text.strip_prefix("//").unwrap_or(&text);
     if rest.starts_with(['/', '.', '\\', '#', '?']) || is_file_name(rest) {
-        return Err(invalid(
-            &"it is a path with no host (join a relative link to the address of its page)",
-        ));
+        return Err(Error::InvalidUrl(UrlFault::PathOnly));
     }
-    let with_scheme =
-        |scheme| Url::parse(&format!("{scheme}://{rest}")).map_err(|error| invalid(&error));
+    let with_scheme = |scheme| Url::parse(&format!("{scheme}://{rest}")).map_err(invalid);
     let secure = with_scheme("https")?;
     let names_tls_port = with_scheme("http")?
         .port()
@@ -118,13 +112,11 @@ pub fn looks_like_url(typed: &str) -> bool {
 /// Checks that a URL names a web page.
 pub fn web_page(url: Url) -> Result<Url> {
     if !matches!(url.scheme(), "http" | "https") {
-        return Err(Error::InvalidUrl(format!(
-            "only http and https can be fetched, not {}",
-            crate::text::head(url.scheme(), MAX_SHOWN_SCHEME_CHARS)
-        )));
+        let scheme = crate::text::head(url.scheme(), MAX_SHOWN_SCHEME_CHARS);
+        return Err(Error::InvalidUrl(UrlFault::Scheme(scheme.into())));
     }
     if !url.username().is_empty() || url.password().is_some() {
-        return Err(Error::LoginInUrl);
+        return Err(Error::InvalidUrl(UrlFault::HasLogin));
     }
     Ok(url)
 }

@@ -8,7 +8,7 @@ use url::Url;
 
 use super::{policy::Policy, resolver::Resolver, tls::Stack};
 use crate::{
-    error::{Error, Result},
+    error::{Error, Result, SetupFault},
     runtime::lock::Locked,
 };
 
@@ -61,9 +61,7 @@ impl Clients {
             .http1_allow_spaces_after_header_name_in_responses(true)
             .http1_ignore_invalid_headers_in_responses(true);
         if let Some(proxy) = &kind.proxy {
-            let unusable = |_| {
-                Error::Unavailable("The proxy address in the environment is not usable.".into())
-            };
+            let unusable = |_| Error::Unavailable(SetupFault::ProxyAddress);
             builder = builder.proxy(reqwest::Proxy::all(proxy.clone()).map_err(unusable)?);
         }
         if kind.http1_only {
@@ -77,10 +75,7 @@ impl Clients {
                 let detail = std::error::Error::source(&error)
                     .map(ToString::to_string)
                     .unwrap_or_default();
-                Error::Unavailable(format!(
-                    "TLS could not be set up ({detail}). Install the system's CA certificates, \
-                     and check NODE_EXTRA_CA_CERTS."
-                ))
+                Error::Unavailable(SetupFault::Tls(detail))
             })
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
 use super::address;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, UrlFault};
 
 const fn v4(a: u8, b: u8, c: u8, prefix: u8) -> IpNet {
     IpNet::V4(Ipv4Net::new_assert(Ipv4Addr::new(a, b, c, 0), prefix))
@@ -226,7 +226,7 @@ impl Guard {
     pub fn check(&self, url: &Url, resolved_elsewhere: bool) -> Result<Verdict> {
         let host = url
             .host()
-            .ok_or_else(|| Error::InvalidUrl("it has no host".into()))?;
+            .ok_or_else(|| Error::InvalidUrl(UrlFault::Other("it has no host".into())))?;
         if self.allow_hosts.iter().any(|rule| rule.covers_url(url)) {
             return Ok(Verdict::Listed);
         }

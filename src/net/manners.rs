@@ -12,6 +12,7 @@ use tokio::{
 };
 
 use crate::{
+    deadline::Deadline,
     error::{Error, Result},
     runtime::{lock::Locked, queue},
 };
@@ -52,7 +53,7 @@ impl Manners {
     pub async fn in_turn<T>(
         &self,
         host: &str,
-        deadline: Instant,
+        deadline: Deadline,
         work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
         let slots = self.slots_of(host);
@@ -65,7 +66,7 @@ impl Manners {
             work.await
         };
         let name = format!("{host}, which gets {REQUESTS_PER_HOST} requests at a time");
-        queue::wait_and_run(&name, deadline, slots.acquire_owned(), with_slot).await
+        queue::wait_and_run(&name, deadline.instant(), slots.acquire_owned(), with_slot).await
     }
 
     fn slots_of(&self, host: &str) -> Arc<Semaphore> {

@@ -51,7 +51,7 @@ fn screen(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{error::Family, net::failure};
+    use crate::{error::CodeFamily, net::failure};
 
     struct NoSuchName;
 
@@ -72,7 +72,7 @@ mod tests {
             .unwrap();
         let failed = client.get("http://missing.test/").send().await.unwrap_err();
         let error = failure::explain(&failed, "missing.test", None);
-        assert_eq!(error.code(Family::Web), "WEB_FETCH_DNS_FAILED");
+        assert_eq!(error.code(CodeFamily::Web), "WEB_FETCH_DNS_FAILED");
         assert!(
             error
                 .to_string()

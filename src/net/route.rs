@@ -13,7 +13,7 @@ use super::{
     proxy_screen::ProxyScreen,
     tls::Stack,
 };
-use crate::error::{Cause, Error, Family, Result, TlsFault};
+use crate::error::{Cause, CodeFamily, Error, Result, TlsFault};
 
 /// What `body.rs` can undo.
 const ACCEPT_ENCODING: &str = "gzip, deflate, br, zstd";
@@ -62,7 +62,10 @@ impl Route {
                 .as_ref()
                 .ok()
                 .map(|response| response.status().as_u16()),
-            error = outcome.as_ref().err().map(|error| error.code(Family::Web)),
+            error = outcome
+                .as_ref()
+                .err()
+                .map(|error| error.code(CodeFamily::Web)),
             ms = started.elapsed().as_millis(),
             "request"
         );

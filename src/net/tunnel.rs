@@ -17,7 +17,7 @@ use super::{
     network::{Network, Trust},
     proxy, resolver,
 };
-use crate::error::{Cause, Error, Result};
+use crate::error::{Cause, Error, Result, UrlFault};
 
 /// The head start of each address over the next, so that a dead IPv6 route costs little.
 const STAGGER: Duration = Duration::from_millis(250);
@@ -141,7 +141,7 @@ impl Network {
 fn without_tls(url: &Url) -> Result<Url> {
     let port = url.port_or_known_default().unwrap_or(443);
     Url::parse(&format!("http://{}:{port}", url.host_str().unwrap_or("")))
-        .map_err(|error| Error::InvalidUrl(error.to_string()))
+        .map_err(|error| Error::InvalidUrl(UrlFault::Other(error.to_string())))
 }
 
 async fn through_socks(via: &Url, url: &Url) -> Result<TcpStream> {

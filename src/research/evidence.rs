@@ -1,202 +1,133 @@
-//! The best passages of all pages, within a number of characters. Pure.
+//! The best passages of all pages, each with its address and the call that reads around it.
 
-use std::ops::Range;
-
+use document::{
+    Cancellation,
+    view::find::{self, Passage, Query, TitledText},
+};
 use serde_json::json;
-use tokio_util::sync::CancellationToken;
 
-use super::{addresses::listed_addresses, reading::ReadPage, repeats::Wording};
+use super::{addresses::listed_addresses, pages::ReadPage};
 use crate::{
+    diagnostic::FrontEnd,
     error::Result,
-    fetch::{Candidate, Passage, Query, rank, units},
-    note::Note,
+    note::{CallerHint, Note, ResearchNote},
     text,
 };
 
-/// A passage that scores under this share of the best is noise.
-const WEAKEST: f32 = 0.35;
-const ON_TOPIC: f32 = 1.2;
-/// Weaker passages are only counted. A result of the largest size holds fewer than these.
-const MAX_CONSIDERED: usize = 200;
-/// A passage is kept to this share of the result where it can be, so that several fit.
-const PASSAGE_SHARE: usize = 5;
-const LEAST_SHARE: usize = 600;
 const TITLE_CHARS: usize = 60;
 const HEADING_CHARS: usize = 40;
-/// What the call that reads around a passage asks for.
+/// The call that reads around a passage asks for this many characters.
 const AROUND_CHARS: usize = 5000;
 
+/// A passage with the page that it is from.
 pub struct Evidence {
     pub url: String,
     pub title: Option<String>,
     pub passage: Passage,
-    asked_url: String,
 }
 
-#[derive(Default)]
-pub struct Gathered {
+pub struct Quotations {
+    /// The passages, best first.
     pub evidence: Vec<Evidence>,
-    /// Those that match well, and found no room.
-    pub left_out: usize,
-    /// The addresses of the passages that were left out as repeats.
-    pub repeats: Vec<String>,
-    /// The best passage did not fit, and only a part of it is here.
-    pub is_cut: bool,
+    /// The passages with their labels, within the limit on characters.
+    pub markdown: String,
+    /// The notes say what matched and is not among the passages.
+    pub notes: Vec<Note>,
 }
 
-struct Taken {
-    document: usize,
-    bytes: Range<usize>,
-    wording: Wording,
-}
-
-pub fn gather(
+pub fn quote(
     pages: &[ReadPage],
     query: &Query,
     limit: usize,
-    cancel: &CancellationToken,
-) -> Result<Gathered> {
-    let texts: Vec<_> = pages.iter().map(|read| &read.page.text).collect();
-    let mut ranked = rank(&texts, query, cancel)?;
-    favour_pages_on_topic(&mut ranked, pages, query);
-    let best = ranked.iter().map(|one| one.score).fold(0.0, f32::max);
-    let is_worthwhile = |one: &&Candidate| one.is_definition || one.score >= WEAKEST * best;
-    let mut gathered = Gathered::default();
-    let mut taken: Vec<Taken> = Vec::new();
-    let mut room = limit;
-    let share = (limit / PASSAGE_SHARE).max(LEAST_SHARE);
-    let mut worthwhile = ranked.iter().filter(is_worthwhile);
-    for candidate in worthwhile.by_ref().take(MAX_CONSIDERED) {
-        let document = candidate.document;
-        let (passage, bytes) = candidate
-            .narrowed(texts[document], query, share)
-            .passage(texts[document], room.min(share));
-        let wording = Wording::of(&passage);
-        let overlaps = |other: &Taken| {
-            other.document == document
-                && other.bytes.start < bytes.end
-                && bytes.start < other.bytes.end
-        };
-        if taken.iter().any(overlaps) {
-            continue;
-        }
-        let mut evidence = Evidence::new(&pages[document], passage);
-        if taken.iter().any(|other| other.wording == wording) {
-            let address = evidence.address();
-            if !gathered.repeats.contains(&address) {
-                gathered.repeats.push(address);
-            }
-            continue;
-        }
-        let label = units(&evidence.show()) - units(&evidence.passage.markdown) + 2;
-        if label + units(&evidence.passage.markdown) > room && taken.is_empty() && label < room {
-            evidence.passage = evidence.passage.excerpt(query, room - label);
-            gathered.is_cut = true;
-        }
-        match room.checked_sub(label + units(&evidence.passage.markdown)) {
-            Some(left) => {
-                room = left;
-                gathered.evidence.push(evidence);
-                taken.push(Taken {
-                    document,
-                    bytes,
-                    wording,
-                });
-            }
-            None => gathered.left_out += 1,
-        }
+    front_end: FrontEnd,
+    cancel: &Cancellation,
+) -> Result<Quotations> {
+    let documents: Vec<_> = pages
+        .iter()
+        .map(|read| TitledText {
+            title: read.page.title.as_deref(),
+            text: &read.page.text,
+        })
+        .collect();
+    let render = |page: usize, passage: &Passage| show(&pages[page], passage, front_end);
+    let found = find::across(&documents, query, limit, &render, cancel)?;
+
+    let mut notes: Vec<Note> = Vec::new();
+    if found.passages.is_empty() && found.left_out == 0 && !pages.is_empty() {
+        notes.push(ResearchNote::NoEvidence.into());
     }
-    gathered.left_out += worthwhile.count();
-    Ok(gathered)
+    notes.extend(found.is_cut.then(|| CallerHint::EvidenceCut.into()));
+    let count = found.left_out;
+    notes.extend((count > 0).then(|| CallerHint::MoreEvidence { count }.into()));
+    notes.extend(repeats_note(pages, &found.repeats));
+
+    let shown: Vec<_> = found
+        .passages
+        .iter()
+        .map(|(page, passage)| render(*page, passage))
+        .collect();
+    let evidence = found.passages.into_iter().map(|(page, passage)| Evidence {
+        url: pages[page].page.url.to_string(),
+        title: pages[page].page.title.clone(),
+        passage,
+    });
+    Ok(Quotations {
+        evidence: evidence.collect(),
+        markdown: shown.join("\n\n"),
+        notes,
+    })
 }
 
-/// A page whose title has a word of the question is about it, where another only mentions it.
-fn favour_pages_on_topic(ranked: &mut [Candidate], pages: &[ReadPage], query: &Query) {
-    let is_on_topic = |read: &ReadPage| {
-        let title = read.page.title.as_deref().unwrap_or("").to_lowercase();
-        query.matches(&title).next().is_some()
-    };
-    let on_topic: Vec<_> = pages.iter().map(is_on_topic).collect();
-    for candidate in ranked.iter_mut().filter(|one| on_topic[one.document]) {
-        candidate.score *= ON_TOPIC;
+fn repeats_note(pages: &[ReadPage], repeats: &[(usize, Passage)]) -> Option<Note> {
+    let mut addresses = Vec::new();
+    for (page, passage) in repeats {
+        let address = address(&pages[*page], passage);
+        if !addresses.contains(&address) {
+            addresses.push(address);
+        }
     }
-    let definitions = ranked.partition_point(|one| one.is_definition);
-    ranked[definitions..].sort_by(|one, other| other.score.total_cmp(&one.score));
+    let count = addresses.len();
+    let urls = listed_addresses(addresses.iter().map(String::as_str));
+    (count > 0).then(|| CallerHint::RepeatedEvidence { count, urls }.into())
 }
 
-impl Gathered {
-    /// What matched, and is not in the result.
-    pub fn notes(&self) -> Vec<Note> {
-        let mut notes = Vec::new();
-        if self.is_cut {
-            notes.push(
-                "The passage is cut to fit maxChars. For the whole of it, pass a larger one."
-                    .into(),
-            );
-        }
-        if self.left_out > 0 {
-            notes.push(format!(
-                "More passages that match: {}. For them, pass a larger maxChars.",
-                self.left_out
-            ));
-        }
-        if !self.repeats.is_empty() {
-            notes.push(format!(
-                "Places that repeat a quoted passage word for word: {}. They start with {}",
-                self.repeats.len(),
-                listed_addresses(self.repeats.iter().map(String::as_str))
-            ));
-        }
-        notes.into_iter().map(Note::hint).collect()
-    }
+fn show(read: &ReadPage, passage: &Passage, front_end: FrontEnd) -> String {
+    let offset = passage.offset;
+    let arguments = json!({ "url": read.asked_url, "offset": offset, "maxChars": AROUND_CHARS });
+    // The URL stays out of the command, since no quoting of it is safe in every shell.
+    let read_around = front_end.pick(
+        format!("web_read {arguments}"),
+        format!("dsh-uplink fetch URL --offset {offset} --max-chars {AROUND_CHARS}"),
+    );
+    format!(
+        "## {}\n{}\nMore: {read_around}\n\n{}",
+        label(read, passage),
+        address(read, passage),
+        passage.markdown
+    )
 }
 
-pub fn show(evidence: &[Evidence]) -> String {
-    let shown: Vec<_> = evidence.iter().map(Evidence::show).collect();
-    shown.join("\n\n")
+/// Gives the page's title, and the heading nearest to the passage.
+fn label(read: &ReadPage, passage: &Passage) -> String {
+    let first_heading = passage.headings.first().map(String::as_str);
+    let title = read
+        .page
+        .title
+        .as_deref()
+        .or(first_heading)
+        .unwrap_or("Untitled");
+    let heading = passage
+        .headings
+        .last()
+        .filter(|heading| !title.contains(*heading));
+    let heading = heading.map(|heading| format!(" > {}", text::shorten(heading, HEADING_CHARS)));
+    text::shorten(title, TITLE_CHARS) + &heading.unwrap_or_default()
 }
 
-impl Evidence {
-    fn new(ReadPage { asked_url, page }: &ReadPage, passage: Passage) -> Self {
-        Self {
-            url: page.url.to_string(),
-            title: page.title.clone(),
-            passage,
-            asked_url: asked_url.clone(),
-        }
-    }
-
-    /// The page's title, and the nearest heading.
-    fn place(&self) -> String {
-        let title = self
-            .title
-            .as_deref()
-            .or(self.passage.headings.first().map(String::as_str));
-        let title = title.unwrap_or("Untitled");
-        let heading = self
-            .passage
-            .headings
-            .last()
-            .filter(|heading| !title.contains(*heading));
-        let heading =
-            heading.map(|heading| format!(" > {}", text::shorten(heading, HEADING_CHARS)));
-        text::shorten(title, TITLE_CHARS) + &heading.unwrap_or_default()
-    }
-
-    fn address(&self) -> String {
-        let page = self.url.split('#').next().unwrap_or("");
-        self.passage
-            .fragment()
-            .map_or(self.url.clone(), |fragment| format!("{page}{fragment}"))
-    }
-
-    fn show(&self) -> String {
-        let address = self.address();
-        let around = json!({ "url": self.asked_url, "offset": self.passage.offset, "maxChars": AROUND_CHARS });
-        format!(
-            "## {}\n{address}\nMore: web_read {around}\n\n{}",
-            self.place(),
-            self.passage.markdown
-        )
-    }
+fn address(read: &ReadPage, passage: &Passage) -> String {
+    let url = read.page.url.as_str();
+    let page = url.split('#').next().unwrap_or(url);
+    passage
+        .fragment()
+        .map_or(url.into(), |fragment| format!("{page}{fragment}"))
 }

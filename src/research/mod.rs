@@ -2,36 +2,29 @@
 //! passages together. No model is involved.
 
 mod addresses;
+mod candidates;
 mod evidence;
-mod leads;
+mod pages;
 mod progress;
-mod reading;
-mod repeats;
 mod request;
 
 use std::time::Duration;
 
-use tokio::time::Instant;
+use document::view::find::Query;
 
 pub use self::{
     evidence::Evidence,
+    pages::PageOutcome,
     progress::{Progress, Stage},
-    reading::PageOutcome,
     request::ResearchRequest,
 };
 use crate::{
-    call::Call,
-    config::EngineId,
-    error::Result,
-    fetch::{Fetcher, Query},
-    note::{Note, note},
-    runtime::lanes::Lane,
+    call::Call, config::EngineId, deadline::Deadline, error::Result, fetch, fetch::Fetcher,
+    note::Note, runtime::lanes::Lane,
 };
 
-/// With the ranking after it, the call ends within 28 s, as DSH gives a tool 30.
-const READING_ENDS: Duration = Duration::from_millis(26_500);
-/// For the search, or for the list of a site's pages.
-const CHOOSING_TIME: Duration = Duration::from_secs(14);
+/// Reading the pages leaves this much of the call's time for ranking their passages.
+const RANKING_TIME: Duration = Duration::from_millis(2500);
 
 pub struct Research {
     pub markdown: String,
@@ -48,31 +41,43 @@ pub async fn research(
     fetcher: &Fetcher,
     request: &ResearchRequest,
     progress: &Progress,
+    deadline: Deadline,
 ) -> Result<Research> {
-    let deadline = Instant::now() + READING_ENDS;
-    let leads = leads::choose(call, fetcher, request, CHOOSING_TIME).await?;
+    let reading_deadline = deadline.reserving(RANKING_TIME);
+    // Choosing the pages and reading them get half of the time each.
+    let candidates = candidates::choose(call, fetcher, request, deadline.shared_among(2)).await?;
     let style = request.link_style.unwrap_or_default();
-    let read = reading::read_all(call, fetcher, leads.pages, style, deadline, progress).await?;
-    let mut notes = [leads.notes, read.notes].concat();
+    let read = pages::read_all(
+        call,
+        fetcher,
+        candidates.pages,
+        style,
+        reading_deadline,
+        progress,
+    )
+    .await?;
+    let mut notes = [candidates.notes, read.notes].concat();
 
     let query = Query::new(&request.question);
-    notes.extend(query.shortening_note());
+    notes.extend(query.shortening_note().map(Note::from));
     let limit = request.max_chars();
-    let has_pages = !read.pages.is_empty();
-    let gather = move |cancel: &_| evidence::gather(&read.pages, &query, limit, cancel);
-    let gathered = call.tasks.compute(Lane::SmallText, gather).await?;
-    if gathered.evidence.is_empty() && gathered.left_out == 0 && has_pages {
-        notes.push(note!(
-            "noEvidence",
-            "No passage of these pages has any of the question's words. Try others, in the pages' language."
-        ));
-    }
-    notes.extend(gathered.notes());
+    let front_end = call.front_end;
+    let quote = move |token: &_| {
+        evidence::quote(
+            &read.pages,
+            &query,
+            limit,
+            front_end,
+            &fetch::cancellation(token),
+        )
+    };
+    let quotations = call.tasks.compute(Lane::SmallText, quote).await?;
+    notes.extend(quotations.notes);
     Ok(Research {
-        markdown: evidence::show(&gathered.evidence),
-        evidence: gathered.evidence,
+        markdown: quotations.markdown,
+        evidence: quotations.evidence,
         pages: read.outcomes,
-        engine: leads.engine,
+        engine: candidates.engine,
         notes,
     })
 }

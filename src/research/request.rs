@@ -1,9 +1,8 @@
 //! A question as callers ask it.
 
+use document::LinkStyle;
 use schemars::JsonSchema;
 use serde::Deserialize;
-
-use crate::document::LinkStyle;
 
 const DEFAULT_PAGES: usize = 5;
 const DEFAULT_CHARS: usize = 4000;

@@ -4,7 +4,7 @@ use url::{Position, Url};
 
 use super::request::SearchRequest;
 use crate::{
-    error::{Error, Result},
+    error::{ArgumentFault, Error, Result},
     text,
 };
 
@@ -84,17 +84,18 @@ impl Domains {
 fn read(name: &str, typed: Option<&[String]>, limit: usize) -> Result<Vec<Domain>> {
     let typed = typed.unwrap_or_default();
     if typed.len() > limit {
-        return Err(Error::InvalidArgument(format!(
-            "{name} takes at most {limit} domains."
-        )));
+        return Err(ArgumentFault::TooManyDomains {
+            name: name.into(),
+            limit,
+        }
+        .into());
     }
     let parse = |typed: &String| {
         Domain::parse(typed).ok_or_else(|| {
-            Error::InvalidArgument(format!(
-                "{name} has \"{}\", which is no domain. Give one such as example.com or \
-                 example.com/docs.",
-                text::shorten(&text::one_line(typed), SHOWN_DOMAIN_CHARS)
-            ))
+            Error::from(ArgumentFault::NoDomain {
+                name: name.into(),
+                typed: text::shorten(&text::one_line(typed), SHOWN_DOMAIN_CHARS),
+            })
         })
     };
     typed.iter().map(parse).collect()

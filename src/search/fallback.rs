@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tokio::time::{Instant, sleep_until, timeout_at};
+use tokio::time::{Instant, sleep_until};
 use tracing::info;
 
 use super::{
@@ -15,9 +15,10 @@ use crate::{
     api::{Key, Patience},
     call::Call,
     config::EngineId,
-    error::{Error, Family, Result, ServiceFault},
+    deadline::Deadline,
+    error::{CodeFamily, Error, Result, ServiceFault, ServiceProblem},
     net::manners::Rest,
-    note::{Note, note},
+    note::{Note, SearchNote},
 };
 
 /// An engine that has a successor is given up after this.
@@ -27,9 +28,8 @@ pub async fn search_among(
     call: &Call,
     listed: &[EngineId],
     request: &SearchRequest,
-    time: Duration,
+    deadline: Deadline,
 ) -> Result<SearchResults> {
-    let deadline = Instant::now() + time;
     let domains = Domains::read(request)?;
     let mut failures = Vec::new();
     let mut ready = Vec::new();
@@ -78,7 +78,7 @@ pub async fn try_engine(
     call: &Call,
     id: EngineId,
     request: &SearchRequest,
-    time: Duration,
+    deadline: Deadline,
 ) -> Result<SearchResults> {
     let engine = engines::get(id);
     let key = engine.key(call)?;
@@ -89,7 +89,7 @@ pub async fn try_engine(
         domains: &Domains::read(request)?,
         key: key.as_ref(),
         patience: Patience {
-            deadline: Instant::now() + time,
+            deadline,
             retries: false,
         },
     };
@@ -111,16 +111,12 @@ fn rest_of(call: &Call, engine: &dyn Engine, key: Option<&Key>) -> Option<Rest> 
 }
 
 /// The last engine has all the time that is left.
-fn share(deadline: Instant, engines_left: usize) -> Patience {
+fn share(deadline: Deadline, engines_left: usize) -> Patience {
     if engines_left == 1 {
         return Patience::until(deadline);
     }
-    let now = Instant::now();
-    let even = deadline
-        .saturating_duration_since(now)
-        .div_f64(engines_left as f64);
     Patience {
-        deadline: now + even.min(LONGEST_TRY),
+        deadline: deadline.shared_among(engines_left).within(LONGEST_TRY),
         retries: false,
     }
 }
@@ -136,7 +132,10 @@ async fn ask(
     info!(
         engine = engine.id().as_str(),
         results = outcome.as_ref().ok().map(|found| found.sources.len()),
-        error = outcome.as_ref().err().map(|error| error.code(Family::Web)),
+        error = outcome
+            .as_ref()
+            .err()
+            .map(|error| error.code(CodeFamily::Web)),
         ms = started.elapsed().as_millis(),
         "searched"
     );
@@ -166,14 +165,10 @@ async fn wait_for_turn(
     let Patience { deadline, retries } = asking.patience;
     let name = engine.name();
     let standing = asking.call.network.manners.of(name);
-    let crowded = |_| {
-        let message =
-            format!("More searches wait for {name} than its rate allows. Send fewer at once.");
-        ServiceFault::RateLimit(None).error(name, message)
-    };
-    timeout_at(deadline, standing.wait_for_turn(engine.interval()))
-        .await
-        .map_err(crowded)?;
+    let turn = deadline
+        .run(standing.wait_for_turn(engine.interval()))
+        .await;
+    turn.ok_or_else(|| Error::service(name, ServiceProblem::TooManyWaiting))?;
     let Some(rest) = rest_of(asking.call, engine, asking.key) else {
         return Ok(());
     };
@@ -187,7 +182,7 @@ async fn wait_for_turn(
         .and_then(ServiceFault::asked_wait)
         .is_some()
     {
-        if rest.until >= deadline {
+        if rest.until >= deadline.instant() {
             return Err(rest.reason);
         }
         sleep_until(rest.until).await;
@@ -219,13 +214,12 @@ fn passed_over(
     let note = |(id, error): &(EngineId, Error)| {
         let engine = engines::name_of(answered);
         let failed = engines::name_of(*id);
-        note!(
-            "engineFellBack",
-            "{engine} answered in place of {failed}.",
+        SearchNote::EngineFellBack {
             engine,
-            failed
-        )
-        .because(error)
+            failed,
+            cause: Box::new(error.clone()),
+        }
+        .into()
     };
     failed.map(note).collect()
 }
@@ -234,20 +228,5 @@ fn all_failed(mut failures: Vec<(EngineId, Error)>) -> Error {
     if failures.len() == 1 {
         return failures.remove(0).1;
     }
-    let reasons: Vec<_> = failures
-        .iter()
-        .map(|(_, error)| format!("- {error}"))
-        .collect();
-    let message = format!(
-        "No engine of the setting search.engines answered.\n{}",
-        reasons.join("\n")
-    );
-    if failures
-        .iter()
-        .all(|(_, error)| matches!(error, Error::CredentialMissing(_)))
-    {
-        Error::CredentialMissing(message)
-    } else {
-        Error::NoEngine(message)
-    }
+    Error::NoEngine(failures.into_iter().map(|(_, error)| error).collect())
 }

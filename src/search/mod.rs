@@ -6,8 +6,6 @@ mod fallback;
 mod request;
 mod results;
 
-use std::time::Duration;
-
 pub use self::{
     fallback::{last_failure, search_among, try_engine},
     request::{MAX_RESULTS, SearchRequest},
@@ -16,28 +14,28 @@ pub use self::{
 use crate::{
     call::Call,
     config::EngineId,
+    deadline::Deadline,
     error::{Error, Result},
 };
-
-/// Under the 60 s at which DSH's `web_search` gives up, so that the model reads our reason.
-pub const TIME_LIMIT: Duration = Duration::from_secs(55);
 
 /// An error says what the engine lacks. This makes no request.
 pub fn readiness(call: &Call, engine: EngineId) -> Result<()> {
     engines::get(engine).key(call).map(drop)
 }
 
-pub async fn search(call: &Call, request: &SearchRequest, time: Duration) -> Result<SearchResults> {
+pub async fn search(
+    call: &Call,
+    request: &SearchRequest,
+    deadline: Deadline,
+) -> Result<SearchResults> {
     let listed = call.settings.search.order();
-    let outcome = search_among(call, &listed, request, time).await;
-    let advice =
-        " To have another engine answer then, the user can list it in the setting search.engines.";
-    outcome.map_err(|mut error| {
-        if let Error::Service { message, .. } | Error::CredentialMissing(message) = &mut error
-            && listed.len() == 1
-        {
-            message.push_str(advice);
+    let outcome = search_among(call, &listed, request, deadline).await;
+    outcome.map_err(|error| {
+        let is_engines_fault = error.service_fault().is_some() || error.lacks_credential();
+        if is_engines_fault && listed.len() == 1 {
+            Error::OnlyEngineFailed(Box::new(error))
+        } else {
+            error
         }
-        error
     })
 }

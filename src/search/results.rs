@@ -8,8 +8,8 @@ use url::Url;
 use super::domains::Domains;
 use crate::{
     config::EngineId,
-    error::{Result, ServiceFault},
-    note::{Note, note},
+    error::{Error, Result, ServiceProblem},
+    note::{Note, SearchNote},
     text,
 };
 
@@ -58,7 +58,8 @@ impl Found {
             .retain(|source| self.is_filtered || domains.admit(&source.url));
         let dropped = given - self.sources.len();
         if dropped > 0 && self.sources.len() < count {
-            self.notes.push(note!("otherDomainsDropped", "Results that the engine gave against the domain filter, and that were dropped: {dropped}.", dropped));
+            self.notes
+                .push(SearchNote::OtherDomainsDropped { dropped }.into());
         }
         self.sources.truncate(count);
         SearchResults {
@@ -76,9 +77,7 @@ impl Fields {
         let results = results.as_array().map_or(&[][..], Vec::as_slice);
         let sources: Vec<_> = results.iter().filter_map(|one| self.source(one)).collect();
         if sources.is_empty() && !results.is_empty() {
-            let message =
-                format!("{engine} gave results, but none has a web address. Try other words.");
-            return Err(ServiceFault::NotFound.error(engine, message));
+            return Err(Error::service(engine, ServiceProblem::NoWebAddress));
         }
         Ok(sources)
     }

@@ -13,7 +13,10 @@ mod web_search_tavily;
 
 use serde_json::Value;
 
-pub use self::tool::{Link, Summary, Tool, ToolReply};
+pub use self::{
+    page::request_for,
+    tool::{Link, Summary, Tool, ToolReply},
+};
 use crate::{
     call::Call,
     error::{Error, Result},

@@ -1,19 +1,23 @@
 //! A page as a model reads it, for each tool that reads one.
 
+use document::view::{View, ViewKind};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{
     outside::{UNTRUSTED, enclosed_page},
-    tool::{Link, Summary, ToolReply},
+    tool::{Link, Summary, ToolReply, note_lines},
 };
 use crate::{
     call::Call,
-    document::Mode,
+    deadline::Deadline,
+    diagnostic::{Diagnostic, FrontEnd},
     error::Result,
-    fetch::{self, FetchRequest, Fetched, Fetcher},
-    text,
+    fetch::{
+        FetchRequest, Fetched, Fetcher, Mode, {self},
+    },
+    note::CallerHint,
 };
 
 /// Above about 50,000 characters DSH cuts out the middle of a result.
@@ -46,7 +50,7 @@ pub fn request_for(call: &Call, url: String) -> FetchRequest {
 // The arguments that every tool has which reads a page. A doc comment would go into the schemas.
 #[derive(Default, Deserialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "camelCase")]
-pub struct Reading {
+pub struct ViewArguments {
     pub offset: Option<usize>,
     pub find: Option<String>,
     pub mode: Option<Mode>,
@@ -55,7 +59,7 @@ pub struct Reading {
     pub fresh: Option<bool>,
 }
 
-impl Reading {
+impl ViewArguments {
     pub fn window_chars(&self, call: &Call) -> usize {
         let asked = self.max_chars.map(|asked| asked.min(MAX_RESULT_CHARS));
         asked.unwrap_or_else(|| window_chars(call))
@@ -80,7 +84,7 @@ pub async fn read(
     request: &FetchRequest,
     read_on: ReadOn,
 ) -> Result<ToolReply> {
-    let page = fetch::fetch(call, fetcher, request).await?;
+    let page = fetch::fetch(call, fetcher, request, Deadline::never()).await?;
     let body = body(request, &page, read_on);
     let text = format!(
         "Fetched {} (HTTP {})\n\n{UNTRUSTED}\n\n{body}",
@@ -99,7 +103,7 @@ pub fn summary(page: &Fetched) -> Summary {
         links: vec![Link::new(&page.url, page.title.as_deref())],
         source: page.source,
         status: Some(page.status),
-        total_chars: Some(page.total_chars),
+        total_chars: Some(page.view.total_chars),
         notes: page.notes.clone(),
     }
 }
@@ -107,20 +111,16 @@ pub fn summary(page: &Fetched) -> Summary {
 pub fn body(request: &FetchRequest, page: &Fetched, read_on: ReadOn) -> String {
     let mut lines = vec![extent(page)];
     if page.has_relative_links {
-        lines.push(fetch::relative_links_note(&page.url).text);
+        lines.push(CallerHint::RelativeLinks(page.url.clone()).message(FrontEnd::Tools));
     }
-    lines.extend(
-        page.notes
-            .iter()
-            .map(|note| format!("Note: {}", text::one_line(&note.text))),
-    );
+    lines.extend(note_lines(&page.notes));
     if page.is_offset_unchecked {
         lines.push(UNCHECKED_OFFSET.into());
     }
     if page.image.is_none() || page.title.is_some() {
         lines.push(enclosed_page(
             page.title.as_deref(),
-            page.markdown.trim_end_matches('\n'),
+            page.view.markdown.trim_end_matches('\n'),
         ));
     }
     lines.extend(next_steps(request, page, read_on));
@@ -128,32 +128,39 @@ pub fn body(request: &FetchRequest, page: &Fetched, read_on: ReadOn) -> String {
 }
 
 fn next_steps(request: &FetchRequest, page: &Fetched, read_on: ReadOn) -> Vec<String> {
-    let mode = request.form().mode;
     let mut steps = Vec::new();
-    if mode == Mode::Outline && !page.markdown.is_empty() {
+    if page.view_kind == ViewKind::Outline && !page.view.markdown.is_empty() {
         steps.push(
             "Each line has a place and a size in characters. To read one, leave mode out, and \
              end the URL in its #fragment or pass its offset."
                 .into(),
         );
     }
-    if let Some(next) = page.next_offset {
-        let is_first_window = page.offset == 0 && !page.is_one_entry;
-        if is_first_window && page.has_outline && matches!(mode, Mode::Main | Mode::Full) {
+    if let Some(next) = page.view.next_offset {
+        let is_first_window = page.view.offset == 0 && !page.view.is_one_entry;
+        if is_first_window && page.offers_outline {
             steps.push("For a list of its sections and entries, pass mode \"outline\".".into());
         }
-        let remaining = page.total_chars - next;
-        let filter = request.find.as_deref().filter(|_| mode.is_list());
+        let remaining = page.view.total_chars - next;
+        let filter = request
+            .find
+            .as_deref()
+            .filter(|_| page.view_kind != ViewKind::Text);
         let call = read_on.call(request, next, filter);
         steps.push(format!(
             "{remaining} characters remain. To search them, pass find. To read on, call {call}"
         ));
-    } else if page.passages.as_ref().is_some_and(|all| !all.is_empty()) {
-        if let Some(offset) = page.rest_offset {
+    } else if page
+        .view
+        .passages
+        .as_ref()
+        .is_some_and(|all| !all.is_empty())
+    {
+        if let Some(offset) = page.view.rest_offset {
             let call = read_on.call(request, offset, request.find.as_deref());
             steps.push(format!("For the other matches, call {call}"));
         }
-        let call = read_on.call(request, page.offset, None);
+        let call = read_on.call(request, page.view.offset, None);
         steps.push(format!("To read from the best passage on, call {call}"));
     }
     steps
@@ -161,19 +168,19 @@ fn next_steps(request: &FetchRequest, page: &Fetched, read_on: ReadOn) -> Vec<St
 
 /// Where it came from, and how much of it this is.
 fn extent(page: &Fetched) -> String {
-    let Fetched {
-        source,
+    let source = page.source;
+    let View {
         offset,
         total_chars,
         ..
-    } = page;
+    } = &page.view;
     if page.image.is_some() {
         return format!(
             "Source: {source}. The image follows, and is as untrusted as any web content."
         );
     }
-    let end = page.next_offset.unwrap_or(*total_chars);
-    let range = match &page.passages {
+    let end = page.view.next_offset.unwrap_or(*total_chars);
+    let range = match &page.view.passages {
         Some(passages) => format!(
             "Matching passages: {}, best first, from {total_chars} characters",
             passages.len()
@@ -187,8 +194,7 @@ fn extent(page: &Fetched) -> String {
 impl ReadOn {
     fn call(self, request: &FetchRequest, offset: usize, find: Option<&str>) -> String {
         let mut arguments = json!({ self.url_argument: request.url, "offset": offset });
-        let mode = request.form().mode;
-        if mode != Mode::Main {
+        if let Some(mode) = request.mode.filter(|mode| *mode != Mode::default()) {
             arguments["mode"] = json!(mode);
         }
         if let Some(find) = find {

@@ -3,12 +3,14 @@
 use futures_util::future::BoxFuture;
 use serde_json::Value;
 
-use crate::note::Note;
 use crate::{
     call::Call,
+    diagnostic::{Diagnostic, FrontEnd},
     error::Result,
     fetch::{Fetcher, Image},
     input,
+    note::Note,
+    text,
 };
 
 pub trait Tool: Sync {
@@ -76,6 +78,12 @@ impl ToolReply {
             image: None,
         }
     }
+}
+
+/// Words each note for a model, on a line of its own.
+pub fn note_lines(notes: &[Note]) -> Vec<String> {
+    let line = |note: &Note| format!("Note: {}", text::one_line(&note.message(FrontEnd::Tools)));
+    notes.iter().map(line).collect()
 }
 
 /// The arguments, with `alias` standing in where `name` is absent.

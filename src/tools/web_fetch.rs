@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::{page, tool::Summary, web_read};
 use crate::{
     call::Call,
+    deadline::Deadline,
     error::Result,
     fetch::{self, FetchRequest, Fetcher},
     input,
@@ -19,8 +20,8 @@ pub struct ProvidedPage {
 
 pub async fn provide(call: &Call, fetcher: &Fetcher, arguments: &Value) -> Result<ProvidedPage> {
     let FetchRequest { url, .. } = input::host_arguments(arguments)?;
-    let request = request_for(call, url);
-    let page = fetch::fetch(call, fetcher, &request).await?;
+    let request = page::request_for(call, url);
+    let page = fetch::fetch(call, fetcher, &request, Deadline::for_fetch()).await?;
     let text = page::body(&request, &page, web_read::READ_ON);
     Ok(ProvidedPage {
         summary: page::summary(&page),
@@ -28,11 +29,4 @@ pub async fn provide(call: &Call, fetcher: &Fetcher, arguments: &Value) -> Resul
         status: page.status,
         text,
     })
-}
-
-pub fn request_for(call: &Call, url: String) -> FetchRequest {
-    FetchRequest {
-        budget: Some(fetch::AUTO_BUDGET),
-        ..page::request_for(call, url)
-    }
 }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    page::{self, ReadOn, Reading},
+    page::{self, ReadOn, ViewArguments},
     tool::{Tool, ToolReply, with_alias},
 };
 use crate::{
@@ -30,7 +30,7 @@ struct Arguments {
     /// A CSS selector to wait for.
     wait_for: Option<String>,
     #[serde(flatten)]
-    reading: Reading,
+    view: ViewArguments,
 }
 
 impl Tool for WebFetchCdp {
@@ -62,12 +62,12 @@ impl Tool for WebFetchCdp {
             let Arguments {
                 url,
                 wait_for,
-                reading,
+                view,
             } = input::arguments(&arguments)?;
             let request = FetchRequest {
                 source: Some(SourceChoice::Cdp),
                 wait_for,
-                ..reading.into_request(call, url)
+                ..view.into_request(call, url)
             };
             page::read(call, fetcher, &request, READ_ON).await
         })

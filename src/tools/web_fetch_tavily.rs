@@ -1,5 +1,6 @@
 //! `web_fetch_tavily`: a page through Tavily, or the top pages about a topic.
 
+use document::view::units;
 use futures_util::future::BoxFuture;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -7,17 +8,15 @@ use serde_json::Value;
 
 use super::{
     outside::{UNTRUSTED, enclosed_page},
-    page::{self, ReadOn, Reading},
-    tool::{Link, Tool, ToolReply, with_alias},
+    page::{self, ReadOn, ViewArguments},
+    tool::{Link, Tool, ToolReply, note_lines, with_alias},
 };
 use crate::{
     call::Call,
-    document::Mode,
-    error::{Error, Result},
+    error::{ArgumentFault, Result},
     fetch::{
-        FetchRequest, Fetcher, SourceChoice,
+        FetchRequest, Fetcher, Mode, SourceChoice,
         tavily::{self, Excerpt, TopPages},
-        units,
     },
     input,
     net::address,
@@ -41,7 +40,7 @@ struct Arguments {
     #[schemars(range(min = 1, max = 20))]
     max_results: Option<usize>,
     #[serde(flatten)]
-    reading: Reading,
+    view: ViewArguments,
 }
 
 impl Tool for WebFetchTavily {
@@ -73,15 +72,15 @@ impl Tool for WebFetchTavily {
             let Arguments {
                 query,
                 max_results,
-                reading,
+                view,
             } = input::arguments(&arguments)?;
             if !address::looks_like_url(&query) {
                 let count = max_results.unwrap_or(DEFAULT_PAGES);
-                return read_topic(call, &query, count, &reading).await;
+                return read_topic(call, &query, count, &view).await;
             }
             let request = FetchRequest {
                 source: Some(SourceChoice::Tavily),
-                ..reading.into_request(call, query)
+                ..view.into_request(call, query)
             };
             page::read(call, fetcher, &request, READ_ON).await
         })
@@ -92,18 +91,16 @@ async fn read_topic(
     call: &Call,
     topic: &str,
     count: usize,
-    reading: &Reading,
+    view: &ViewArguments,
 ) -> Result<ToolReply> {
-    let is_about_one_page = reading.find.is_some()
-        || reading.offset.is_some_and(|offset| offset > 0)
-        || reading.mode.is_some_and(|mode| mode != Mode::Main);
+    let is_about_one_page = view.find.is_some()
+        || view.offset.is_some_and(|offset| offset > 0)
+        || view.mode.is_some_and(|mode| mode != Mode::default());
     if is_about_one_page {
-        return Err(Error::InvalidArgument(
-            "offset, find and mode need a URL as the query. For a topic, leave them out.".into(),
-        ));
+        return Err(ArgumentFault::WindowOfTopic.into());
     }
     let TopPages { excerpts, notes } =
-        tavily::topic(call, topic, count, reading.window_chars(call)).await?;
+        tavily::topic(call, topic, count, view.window_chars(call)).await?;
     let links = excerpts
         .iter()
         .map(|page| Link::new(page.url.as_str(), page.title.as_deref()));
@@ -122,7 +119,7 @@ fn render(pages: &[Excerpt], notes: &[Note]) -> String {
         "Source: tavily. To read the whole of a page, pass its URL to web_fetch."
     };
     let mut lines = vec![lead.to_owned()];
-    lines.extend(notes.iter().map(|note| format!("Note: {note}")));
+    lines.extend(note_lines(notes));
     lines.extend((!pages.is_empty()).then(|| UNTRUSTED.into()));
     for (
         number,

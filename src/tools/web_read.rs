@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    page::{self, ReadOn, Reading},
+    page::{self, ReadOn, ViewArguments},
     tool::{Tool, ToolReply},
 };
 use crate::{call::Call, error::Result, fetch::Fetcher, input};
@@ -22,7 +22,7 @@ pub struct WebRead;
 struct Arguments {
     url: String,
     #[serde(flatten)]
-    reading: Reading,
+    view: ViewArguments,
 }
 
 /// Only this tool spends characters on them, as the others refer to it.
@@ -78,8 +78,8 @@ impl Tool for WebRead {
         arguments: &'a Value,
     ) -> BoxFuture<'a, Result<ToolReply>> {
         Box::pin(async move {
-            let Arguments { url, reading } = input::arguments(arguments)?;
-            let request = reading.into_request(call, url);
+            let Arguments { url, view } = input::arguments(arguments)?;
+            let request = view.into_request(call, url);
             page::read(call, fetcher, &request, READ_ON).await
         })
     }

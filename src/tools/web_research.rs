@@ -1,5 +1,6 @@
 //! `web_research`: the evidence for a question, from several pages in one call.
 
+use document::LinkStyle;
 use futures_util::future::BoxFuture;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -8,18 +9,17 @@ use serde_json::Value;
 use super::{
     outside::{UNTRUSTED, enclosed},
     page::MAX_RESULT_CHARS,
-    tool::{Link, Tool, ToolReply},
+    tool::{Link, Tool, ToolReply, note_lines},
 };
 use crate::{
     call::Call,
     config::EngineId,
-    document::LinkStyle,
+    deadline::Deadline,
     error::Result,
     fetch::Fetcher,
     input,
-    note::{Note, note},
+    note::{Note, ResearchNote},
     research::{self, Progress, Research, ResearchRequest},
-    text,
 };
 
 pub struct WebResearch;
@@ -76,7 +76,14 @@ impl Tool for WebResearch {
                 max_chars: arguments.max_chars.map(|asked| asked.min(MAX_RESULT_CHARS)),
                 link_style: Some(style),
             };
-            let found = research::research(call, fetcher, &request, &Progress::default()).await?;
+            let found = research::research(
+                call,
+                fetcher,
+                &request,
+                &Progress::default(),
+                Deadline::for_fetch(),
+            )
+            .await?;
             Ok(reply(&found, style))
         })
     }
@@ -84,14 +91,19 @@ impl Tool for WebResearch {
 
 fn reply(found: &Research, style: LinkStyle) -> ToolReply {
     let failures = found.pages.iter().filter_map(|page| {
-        let url = &page.url;
-        Some(note!("pageFailed", "{url} was not read:", url).because(page.error.as_ref()?))
+        Some(
+            ResearchNote::PageFailed {
+                url: page.url.clone(),
+                failure: page.failure.clone()?,
+            }
+            .into(),
+        )
     });
     let notes: Vec<Note> = found.notes.iter().cloned().chain(failures).collect();
     let read: Vec<_> = found
         .pages
         .iter()
-        .filter(|page| page.error.is_none())
+        .filter(|page| page.failure.is_none())
         .collect();
 
     let engine = found
@@ -104,11 +116,7 @@ fn reply(found: &Research, style: LinkStyle) -> ToolReply {
         found.pages.len(),
         engine.unwrap_or_default()
     )];
-    lines.extend(
-        notes
-            .iter()
-            .map(|note| format!("Note: {}", text::one_line(&note.text))),
-    );
+    lines.extend(note_lines(&notes));
     let is_quoted = |url: &String| found.evidence.iter().any(|evidence| evidence.url == *url);
     let unquoted: Vec<_> = read
         .iter()

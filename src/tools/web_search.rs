@@ -5,8 +5,10 @@ use serde_json::Value;
 use super::tool::Summary;
 use crate::{
     call::Call,
+    deadline::Deadline,
+    diagnostic::{self, FrontEnd},
     error::Result,
-    input, note,
+    input,
     search::{self, Source},
     text,
 };
@@ -41,7 +43,7 @@ pub async fn provide(call: &Call, mut arguments: Value) -> Result<ProvidedSearch
     let results = search::search(
         call,
         &input::host_arguments(&arguments)?,
-        search::TIME_LIMIT,
+        Deadline::for_search(),
     )
     .await?;
     let summary = Summary {
@@ -51,7 +53,7 @@ pub async fn provide(call: &Call, mut arguments: Value) -> Result<ProvidedSearch
         total_chars: None,
         notes: results.notes.clone(),
     };
-    let paragraphs: Vec<_> = note::texts(results.notes)
+    let paragraphs: Vec<_> = diagnostic::messages(&results.notes, FrontEnd::Tools)
         .into_iter()
         .chain(results.answer)
         .collect();

@@ -5,12 +5,13 @@ use serde_json::Value;
 
 use super::{
     outside::{UNTRUSTED, enclosed},
-    tool::{Link, Tool, ToolReply},
+    tool::{Link, Tool, ToolReply, note_lines},
 };
 use crate::{
     api::tavily,
     call::Call,
     config::EngineId,
+    deadline::Deadline,
     error::{Error, Result},
     fetch::Fetcher,
     input,
@@ -58,7 +59,7 @@ impl Tool for WebSearchTavily {
         Box::pin(async move {
             let request = input::arguments(arguments)?;
             let results =
-                search::search_among(call, &[EngineId::Tavily], &request, search::TIME_LIMIT)
+                search::search_among(call, &[EngineId::Tavily], &request, Deadline::for_search())
                     .await?;
             let links = results
                 .sources
@@ -75,11 +76,7 @@ impl Tool for WebSearchTavily {
 }
 
 fn render(results: &SearchResults) -> String {
-    let mut lines: Vec<_> = results
-        .notes
-        .iter()
-        .map(|note| format!("Note: {note}"))
-        .collect();
+    let mut lines = note_lines(&results.notes);
     if results.sources.is_empty() && results.answer.is_none() {
         lines.push("No results. Try other words, or fewer filters.".into());
         return lines.join("\n");

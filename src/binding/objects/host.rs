@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use crate::{
     binding::untyped,
-    environment,
+    diagnostic, environment,
     error::{self, Error},
     jiuwen::{self, dsh},
     log,
@@ -28,6 +28,13 @@ pub struct Environment {
 pub enum LogDestination {
     StandardError,
     File,
+}
+
+/// Whom notes and errors are worded for: a model and the public API, or a person who runs the command.
+#[napi(string_enum = "camelCase")]
+pub enum FrontEnd {
+    Tools,
+    Command,
 }
 
 /// Something that happened in DSH, outside a stream.
@@ -87,6 +94,15 @@ impl From<Environment> for environment::Environment {
         }: Environment,
     ) -> Self {
         Self::new(variables, keys, credentials)
+    }
+}
+
+impl From<FrontEnd> for diagnostic::FrontEnd {
+    fn from(front_end: FrontEnd) -> Self {
+        match front_end {
+            FrontEnd::Tools => Self::Tools,
+            FrontEnd::Command => Self::Command,
+        }
     }
 }
 

@@ -1,9 +1,15 @@
 //! Pages, documents and sign-ins. `lib/core.d.ts` documents the public ones.
 
+use document::view::find;
 use napi_derive::napi;
 
 use super::summary::Summary;
-use crate::{fetch, note, tools::web_fetch};
+use crate::{
+    diagnostic::{self, FrontEnd},
+    fetch,
+    note::CallerHint,
+    tools::web_fetch,
+};
 
 #[napi(object, object_from_js = false)]
 pub struct FetchResult {
@@ -83,22 +89,24 @@ pub struct LoggedOut {
     pub remaining: Vec<String>,
 }
 
-impl From<fetch::Fetched> for FetchResult {
-    fn from(mut page: fetch::Fetched) -> Self {
+impl FetchResult {
+    pub fn new(mut page: fetch::Fetched, front_end: FrontEnd) -> Self {
         if page.has_relative_links {
-            page.notes.push(fetch::relative_links_note(&page.url));
+            page.notes
+                .push(CallerHint::RelativeLinks(page.url.clone()).into());
         }
         Self {
             url: page.url,
             status: page.status,
             title: page.title,
-            markdown: page.markdown,
+            markdown: page.view.markdown,
             source: page.source.into(),
-            offset: page.offset as f64,
-            next_offset: page.next_offset.map(|offset| offset as f64),
-            total_chars: page.total_chars as f64,
-            notes: note::texts(page.notes),
+            offset: page.view.offset as f64,
+            next_offset: page.view.next_offset.map(|offset| offset as f64),
+            total_chars: page.view.total_chars as f64,
+            notes: diagnostic::messages(&page.notes, front_end),
             passages: page
+                .view
                 .passages
                 .map(|all| all.into_iter().map(Passage::from).collect()),
             pages: page.pages.map(|count| count as f64),
@@ -107,8 +115,8 @@ impl From<fetch::Fetched> for FetchResult {
     }
 }
 
-impl From<fetch::Passage> for Passage {
-    fn from(passage: fetch::Passage) -> Self {
+impl From<find::Passage> for Passage {
+    fn from(passage: find::Passage) -> Self {
         Self {
             offset: passage.offset as f64,
             headings: passage.headings,
@@ -125,12 +133,13 @@ impl From<fetch::Image> for Image {
     }
 }
 
-impl From<fetch::Converted> for ConvertResult {
-    fn from(converted: fetch::Converted) -> Self {
+impl ConvertResult {
+    pub fn new(converted: fetch::Converted, front_end: FrontEnd) -> Self {
         Self {
             title: converted.title,
             markdown: converted.markdown,
-            notes: Some(note::texts(converted.notes)).filter(|notes| !notes.is_empty()),
+            notes: Some(diagnostic::messages(&converted.notes, front_end))
+                .filter(|notes| !notes.is_empty()),
             pages: converted.pages.map(|count| count as f64),
             image: converted.image.map(Image::from),
         }

@@ -2,7 +2,10 @@
 
 use napi_derive::napi;
 
-use crate::{note, research};
+use crate::{
+    diagnostic::{self, Diagnostic, FrontEnd},
+    research,
+};
 
 #[napi(object, object_from_js = false)]
 pub struct ResearchResult {
@@ -36,13 +39,17 @@ pub struct ResearchProgress {
     pub done: f64,
 }
 
-impl From<research::Research> for ResearchResult {
-    fn from(found: research::Research) -> Self {
+impl ResearchResult {
+    pub fn new(found: research::Research, front_end: FrontEnd) -> Self {
         Self {
             markdown: found.markdown,
             passages: found.evidence.into_iter().map(Evidence::from).collect(),
-            pages: found.pages.into_iter().map(ResearchedPage::from).collect(),
-            notes: note::texts(found.notes),
+            pages: found
+                .pages
+                .into_iter()
+                .map(|page| ResearchedPage::new(page, front_end))
+                .collect(),
+            notes: diagnostic::messages(&found.notes, front_end),
         }
     }
 }
@@ -62,12 +69,12 @@ impl From<research::Evidence> for Evidence {
     }
 }
 
-impl From<research::PageOutcome> for ResearchedPage {
-    fn from(page: research::PageOutcome) -> Self {
+impl ResearchedPage {
+    pub fn new(page: research::PageOutcome, front_end: FrontEnd) -> Self {
         Self {
             url: page.url,
             title: page.title,
-            error: page.error.map(|error| error.to_string()),
+            error: page.failure.map(|failure| failure.message(front_end)),
         }
     }
 }

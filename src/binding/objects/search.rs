@@ -3,7 +3,11 @@
 use napi_derive::napi;
 
 use super::summary::Summary;
-use crate::{note, search, tools::web_search};
+use crate::{
+    diagnostic::{self, FrontEnd},
+    search,
+    tools::web_search,
+};
 
 #[napi(object, object_from_js = false)]
 pub struct SearchResult {
@@ -42,13 +46,14 @@ pub struct ProvidedSearch {
     pub content: Option<String>,
 }
 
-impl From<search::SearchResults> for SearchResult {
-    fn from(results: search::SearchResults) -> Self {
+impl SearchResult {
+    pub fn new(results: search::SearchResults, front_end: FrontEnd) -> Self {
         Self {
             answer: results.answer,
             sources: results.sources.into_iter().map(Source::from).collect(),
             engine: results.engine.as_str().into(),
-            notes: Some(note::texts(results.notes)).filter(|notes| !notes.is_empty()),
+            notes: Some(diagnostic::messages(&results.notes, front_end))
+                .filter(|notes| !notes.is_empty()),
         }
     }
 }

@@ -1,27 +1,33 @@
-//! Converts documents, and has the binary ones read by a process of its own.
+//! Runs the `document` crate on a download, and gives it the reader program for binary formats.
 
 mod reader_process;
 
 use std::path::PathBuf;
 
+use document::{
+    Cancellation, Conversion, Document, Input,
+    reader::{Picture, Reply, Task},
+};
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
     call::Call,
-    document::{
-        self, Document, Form, Input,
-        reader::{Picture, Reply, Task},
-    },
     error::Result,
     runtime::lanes::{Lane, Workload},
 };
 
-/// Each takes some tens of milliseconds.
+/// A text or a file of these sizes takes some tens of milliseconds to convert.
 const SMALL_TEXT_BYTES: usize = 1 << 20;
 const SMALL_FILE_BYTES: usize = 64 << 10;
 
-/// The queue in which a conversion waits.
+/// Lets work in the `document` crate see a task's cancellation token.
+pub fn cancellation(token: &CancellationToken) -> Cancellation {
+    let token = token.clone();
+    Cancellation::when(move || token.is_cancelled())
+}
+
+/// Chooses the queue in which a conversion waits.
 pub fn workload(input: &Input) -> Workload {
     let bytes = input.bytes.len();
     let lane = match (input.is_binary(), bytes) {
@@ -33,7 +39,7 @@ pub fn workload(input: &Input) -> Workload {
     Workload { lane, bytes }
 }
 
-/// Its methods block, so they belong in `Tasks::convert`.
+/// The methods of a converter block, so they belong in `Tasks::convert`.
 #[derive(Clone)]
 pub struct Converter {
     reader: PathBuf,
@@ -44,37 +50,42 @@ impl Converter {
         Self {
             reader: call
                 .addon
-                .with_file_name(format!("dsh-uplink-pdf{}", std::env::consts::EXE_SUFFIX)),
+                .with_file_name(format!("dsh-uplink-reader{}", std::env::consts::EXE_SUFFIX)),
         }
     }
 
     pub fn convert(
         &self,
         input: &Input,
-        form: Form,
+        conversion: Conversion,
         cancel: &CancellationToken,
     ) -> Result<Document> {
-        document::convert(
+        let reader = |task, bytes: &[u8]| self.ask_reader(task, bytes, cancel);
+        Ok(document::convert(
             input,
-            form,
-            &|task, bytes| self.ask_reader(task, bytes, cancel),
-            cancel,
-        )
+            conversion,
+            &reader,
+            &cancellation(cancel),
+        )?)
     }
 
-    /// `None` if only a browser can draw it.
+    /// The result is `None` if only a browser can draw the input.
     pub fn draw(
         &self,
         input: &Input,
         page: usize,
         cancel: &CancellationToken,
     ) -> Result<Option<Picture>> {
-        document::draw(input, page, &|task, bytes| {
-            self.ask_reader(task, bytes, cancel)
-        })
+        let reader = |task, bytes: &[u8]| self.ask_reader(task, bytes, cancel);
+        Ok(document::draw(input, page, &reader)?)
     }
 
-    fn ask_reader(&self, task: Task, bytes: &[u8], cancel: &CancellationToken) -> Result<Reply> {
+    fn ask_reader(
+        &self,
+        task: Task,
+        bytes: &[u8],
+        cancel: &CancellationToken,
+    ) -> document::Result<Reply> {
         Handle::current().block_on(reader_process::run(&self.reader, task, bytes, cancel))
     }
 }

@@ -5,12 +5,14 @@ use std::{
     process::{Command, ExitStatus, Stdio},
 };
 
+use document::{
+    Error, ReaderFailure, Result,
+    reader::{Reply, Task},
+};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    document::reader::{Reply, Task},
-    error::{Error, Result},
     runtime::process::{Child, KillScope, keep_tail},
     text,
 };
@@ -35,18 +37,17 @@ pub async fn run(
     cancel: &CancellationToken,
 ) -> Result<Reply> {
     let command = command(program, task, bytes.len());
-    let mut child = Child::spawn(command, KillScope::Process).map_err(|error| {
-        let program = program.display();
-        Error::Unavailable(format!(
-            "The document reader {program} cannot run ({error}). The user can reinstall dsh-uplink."
-        ))
-    })?;
+    let mut child =
+        Child::spawn(command, KillScope::Process).map_err(|error| ReaderFailure::CannotRun {
+            program: program.display().to_string(),
+            cause: error.to_string(),
+        })?;
     let Some(output) = cancel
         .run_until_cancelled(exchange(&mut child, bytes))
         .await
     else {
         child.kill().await;
-        return Err(Error::Aborted);
+        return Err(Error::Cancelled);
     };
     serde_json::from_slice(&output.stdout).or_else(|_| explain(&output))
 }
@@ -96,18 +97,12 @@ fn explain(output: &Output) -> Result<Reply> {
     if let Some(at) = CRASHES.iter().find_map(|sign| said.rfind(sign)) {
         let report = said[at..].split("\nnote:").next().unwrap_or_default();
         let cause = text::shorten(&text::one_line(report), MAX_CAUSE_CHARS);
-        return Err(Error::Internal(format!(
-            "the document reader crashed ({cause}). The file itself may be sound. Look for the \
-             same document in another format."
-        )));
+        return Err(ReaderFailure::Crashed { cause }.into());
     }
     let status = output.status.map(|status| status.to_string());
     let cause = text::one_line(&format!("{} {said}", status.unwrap_or_default()));
     let cause = text::shorten(&cause, MAX_CAUSE_CHARS);
-    Err(Error::Unavailable(format!(
-        "The document reader was killed or ended before it had answered ({cause}), as happens \
-         when the machine is short of memory. The file itself may be sound. Try again."
-    )))
+    Err(ReaderFailure::Killed { cause }.into())
 }
 
 #[cfg(test)]
@@ -126,13 +121,16 @@ mod tests {
         let panic = "\nthread 'main' (7) panicked at src/a.rs:1:2:\nindex out of bounds\nnote: run";
         assert!(matches!(
             explained(panic),
-            Err(Error::Internal(text)) if text.contains("(panicked at src/a.rs:1:2: index out of bounds)")
+            Err(Error::Reader(ReaderFailure::Crashed { cause })) if cause == "panicked at src/a.rs:1:2: index out of bounds"
         ));
         assert!(matches!(
             explained("thread 'main' has overflowed its stack"),
-            Err(Error::Internal(_))
+            Err(Error::Reader(ReaderFailure::Crashed { .. }))
         ));
-        assert!(matches!(explained(""), Err(Error::Unavailable(_))));
+        assert!(matches!(
+            explained(""),
+            Err(Error::Reader(ReaderFailure::Killed { .. }))
+        ));
         assert!(matches!(
             explained("memory allocation of 9 bytes failed"),
             Ok(Reply::Problem(_))

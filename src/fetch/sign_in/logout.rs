@@ -5,7 +5,7 @@ use url::Url;
 use super::logins::{Login, Logins};
 use crate::{
     call::Call,
-    error::{Error, Result},
+    error::{Error, Result, UrlFault},
     net::{address, guard::HostRule},
 };
 
@@ -62,7 +62,7 @@ impl Target {
             address::authority(&url)
         ));
         Ok(Self {
-            rule: rule.map_err(|why| Error::InvalidUrl(format!("it is {why}")))?,
+            rule: rule.map_err(|why| Error::InvalidUrl(UrlFault::Other(format!("it is {why}"))))?,
             url,
         })
     }

@@ -18,9 +18,14 @@ pub use self::{
     cookie::Cookie,
     logout::{LoggedOut, logout},
 };
-use super::{download::Download, source::Job};
-use crate::note::{Note, note};
-use crate::{call::Call, error::Result, net::guard::HostRule, runtime::lock::Locked};
+use super::download::Download;
+use crate::{
+    call::Call,
+    error::Result,
+    net::guard::HostRule,
+    note::{Note, SignInNote},
+    runtime::lock::Locked,
+};
 
 /// A site that sets more is not keeping a session alive.
 const MAX_COOKIES: usize = 3000;
@@ -35,24 +40,17 @@ pub fn is_listed(call: &Call, url: &Url) -> bool {
 
 /// For a fetch on a listed host that has no sign-in. Many sites show a guest another page, and no
 /// login wall.
-pub(super) async fn absence_note(job: &Job<'_>) -> Result<Option<Note>> {
-    if job.sign_in.is_some() || !is_listed(job.call, &job.url) {
+pub(super) async fn absence_note(call: &Call, url: &Url) -> Result<Option<Note>> {
+    if !is_listed(call, url) {
         return Ok(None);
     }
-    let has_damage = Logins::new(&job.call.data_folder).has_damage().await?;
-    Ok(Some(if has_damage {
-        note!(
-            "signInLost",
-            "This was read as a guest: the file of saved sign-ins was damaged, and any sign-in \
-             for this host was lost. The user can run `dsh-uplink login URL` again."
-        )
+    let has_damage = Logins::new(&call.data_folder).has_damage().await?;
+    let note = if has_damage {
+        SignInNote::Lost
     } else {
-        note!(
-            "signInAbsent",
-            "This was read as a guest: the host is in fetch.signedInHosts, but no sign-in is \
-             saved for it. The user can run `dsh-uplink login URL`."
-        )
-    }))
+        SignInNote::Absent
+    };
+    Ok(Some(note.into()))
 }
 
 /// One login, as one fetch uses it.
@@ -138,7 +136,7 @@ impl SignIn {
 
     /// Saves the cookies that the site renewed, even after a failure, and marks the download as
     /// what it is.
-    pub(super) async fn wind_up(&self, call: &Call, outcome: Result<Download>) -> Result<Download> {
+    pub(super) async fn finish(&self, call: &Call, outcome: Result<Download>) -> Result<Download> {
         let now = Login {
             cookies: self.cookies.locked().clone(),
             ..self.saved.clone()
@@ -146,23 +144,17 @@ impl SignIn {
         let kept = self.save_renewed(call, &now).await;
         let mut download = outcome?;
         if download.is_signed_in {
-            download.notes.insert(
-                0,
-                note!(
-                    "readSignedIn",
-                    "This was read signed in as the user, so it may be private."
-                ),
-            );
+            download.notes.insert(0, SignInNote::ReadSignedIn.into());
             download.notes.extend(self.defect_note(&download.url));
         }
         if conceal::conceal(&mut download, [&self.saved, &now]) {
-            download.notes.push(note!(
-                "secretMasked",
-                "[redacted] stands where the page repeats a secret of the sign-in."
-            ));
+            download.notes.push(SignInNote::SecretMasked.into());
         }
         download.notes.extend(kept.err().map(|error| {
-            note!("signInUnsaved", "The renewed sign-in could not be saved.").because(&error)
+            SignInNote::Unsaved {
+                cause: Box::new(error),
+            }
+            .into()
         }));
         Ok(download)
     }
@@ -170,21 +162,11 @@ impl SignIn {
     /// Why the site may have taken this sign-in for a guest.
     fn defect_note(&self, url: &Url) -> Option<Note> {
         if self.saved.is_incomplete {
-            return Some(note!(
-                "signInIncomplete",
-                "The file of saved sign-ins was damaged, and a part of this sign-in was lost, so \
-                 this may be a guest's page. The user can run `dsh-uplink login URL` again."
-            ));
+            return Some(SignInNote::Incomplete.into());
         }
         let mut usable = self.saved.clone();
         usable.cookies.retain(|cookie| !cookie.is_expired());
-        (self.saved.reaches(url) && !usable.reaches(url)).then(|| {
-            note!(
-                "signInExpired",
-                "The saved sign-in has expired, so this may be a guest's page. The user can run \
-                 `dsh-uplink login URL` again."
-            )
-        })
+        (self.saved.reaches(url) && !usable.reaches(url)).then(|| SignInNote::Expired.into())
     }
 
     /// Only the differences, since another process may have renewed others. A login that is gone

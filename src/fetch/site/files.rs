@@ -1,14 +1,14 @@
 //! Downloads the small files by which a site describes itself.
 
 use async_compression::tokio::bufread::GzipDecoder;
-use tokio::{io::AsyncReadExt, time::Instant};
+use tokio::io::AsyncReadExt;
 use url::Url;
 
 use crate::{
-    error::{Error, Result},
+    error::{Error, Result, SiteFileFault},
     fetch::{
-        http::Http,
-        source::{Job, Source},
+        job::Job,
+        sources::{Source, http::Http},
     },
     net::address,
 };
@@ -26,18 +26,18 @@ pub async fn get(site: &Job<'_>, url: Url) -> Result<Option<File>> {
     let mut job = site.clone();
     job.redirect_to(url)?;
     let manners = &job.call.network.manners;
-    let deadline = Instant::now() + job.time_left(job.call.settings.fetch.timeout_ms);
+    let deadline = job.deadline_within(job.call.settings.fetch.timeout_ms);
     // Its time is counted from its turn on.
     let fetch = async { Http.fetch(&job).await };
     let outcome = manners
         .in_turn(address::authority(&job.url), deadline, fetch)
         .await;
     let download = match &job.sign_in {
-        Some(sign_in) => sign_in.wind_up(job.call, outcome).await?,
+        Some(sign_in) => sign_in.finish(job.call, outcome).await?,
         None => outcome?,
     };
     let status = download.status;
-    if let Some(by) = download.hints.challenger {
+    if let Some(by) = download.headers.challenger {
         return Err(Error::Challenged { by, status });
     }
     match status {
@@ -72,10 +72,11 @@ async fn inflated(bytes: Vec<u8>, limit: usize) -> Result<Vec<u8>> {
     }
     let mut whole = Vec::new();
     let mut decoder = GzipDecoder::new(&bytes[..]).take(limit as u64 + 1);
-    let broken = |error| Error::UnsupportedContent(format!("Its gzip data is broken ({error})."));
+    let broken =
+        |error: std::io::Error| Error::SiteFile(SiteFileFault::BrokenGzip(error.to_string()));
     decoder.read_to_end(&mut whole).await.map_err(broken)?;
     if whole.len() > limit {
-        return Err(Error::over_max_bytes(limit));
+        return Err(Error::TooLarge { limit });
     }
     Ok(whole)
 }

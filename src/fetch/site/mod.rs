@@ -7,31 +7,28 @@ mod scope;
 use std::{
     collections::{HashSet, VecDeque},
     fmt::Write,
-    time::Duration,
 };
 
+use document::{LinkStyle, Linking, ListedLink, html::links::Links, view::IndexedText};
 use futures_util::future::{join, join_all};
-use tokio::time::Instant;
 use url::Url;
 
 use self::{
     files::File,
-    formats::Sitemap,
-    scope::{MAX_PAGES, PageList, Scope},
+    formats::{Sitemap, links_in},
+    scope::{ListedPage, MAX_PAGES, PageList, Scope},
 };
-pub use self::{formats::links_in, scope::ListedPage};
-use super::{page::Page, source::Job, text::Text};
+use super::page::Page;
 use crate::{
-    document::{LinkStyle, Linking, html::links::Links},
-    error::{Error, FileFault, Result},
-    note::{Note, note},
+    error::{Error, Result, SiteFileFault},
+    fetch::job::Job,
+    note::{Note, SiteNote},
     runtime::lanes::Lane,
 };
 
 const MAX_SITEMAPS: usize = 50;
 const SITEMAPS_AT_ONCE: usize = 3;
 const MAX_FAILURES_NAMED: usize = 5;
-const TIME_LIMIT: Duration = Duration::from_secs(20);
 
 #[derive(Default)]
 struct Listing {
@@ -50,9 +47,7 @@ pub async fn list(
 ) -> Result<Page> {
     let scope = Scope::of(&job.url);
     let mut job = job.clone();
-    // The links must still have time.
-    let time = (job.time_left(u64::MAX) / 3 * 2).min(TIME_LIMIT);
-    job.deadline = Some(Instant::now() + time);
+    job.deadline = job.deadline_for_extras().before_fallback();
 
     let mut listing = Listing::default();
     let get_all = |places: Vec<Url>| {
@@ -106,7 +101,7 @@ async fn read_sitemap(job: &Job<'_>, url: Url) -> Result<Option<Sitemap>> {
 }
 
 fn broke_off() -> Error {
-    FileFault::Damaged.error("It breaks off before its end.".into())
+    Error::SiteFile(SiteFileFault::Cut)
 }
 
 impl Listing {
@@ -149,7 +144,7 @@ impl Listing {
         while !waiting.is_empty()
             && read < MAX_SITEMAPS
             && !self.list.is_cut
-            && !job.time_left(u64::MAX).is_zero()
+            && !job.deadline.has_passed()
         {
             let count = waiting.len().min(SITEMAPS_AT_ONCE).min(MAX_SITEMAPS - read);
             let batch: Vec<_> = waiting.drain(..count).collect();
@@ -181,10 +176,8 @@ impl Listing {
                     }
                     Err(error @ (Error::Aborted | Error::Closed)) => return Err(error),
                     Ok(None) if is_named => {
-                        self.failures.push((
-                            url,
-                            Error::UnsupportedContent("It is missing, or no sitemap.".into()),
-                        ));
+                        self.failures
+                            .push((url, Error::SiteFile(SiteFileFault::NoSitemap)));
                     }
                     Err(error) => self.failures.push((url, error)),
                     Ok(None) => {}
@@ -192,43 +185,40 @@ impl Listing {
             }
         }
         let count = waiting.len();
-        self.ran_out_of_time = count > 0 && job.time_left(u64::MAX).is_zero();
-        self.notes.extend((count > 0).then(|| {
-            note!("sitemapsUnread", "The list is cut: sitemaps left unread at the limit of their number or of time: {count}. Give a narrower URL, or search.", count)
-        }));
+        self.ran_out_of_time = count > 0 && job.deadline.has_passed();
+        self.notes
+            .extend((count > 0).then(|| SiteNote::SitemapsUnread { count }.into()));
         Ok(())
     }
 
     fn take_links(&mut self, page: &Page, asked: &Scope) {
         let arrived = Scope::of(&page.url);
-        let links = links_in(page.text.as_str(), &page.url).into_iter();
+        let links = page.links.iter().filter_map(|link| {
+            Some(ListedPage {
+                title: link.text.clone(),
+                ..ListedPage::untitled(page.url.join(&link.address).ok()?)
+            })
+        });
         let under = links.filter(|link| asked.holds(&link.url) || arrived.holds(&link.url));
         under.for_each(|link| self.list.add(link));
-        self.notes.push(note!(
-            "siteFromLinks",
-            "No llms.txt or sitemap lists pages under this URL, so these are only the ones that it links to."
-        ));
+        self.notes.push(SiteNote::FromLinks.into());
     }
 
     fn into_page(mut self, page: Page, style: LinkStyle) -> Page {
         if self.list.is_cut {
             let count = MAX_PAGES;
-            self.notes.push(note!(
-                "siteCut",
-                "The list is cut at {count} pages. Give a narrower URL.",
-                count
-            ));
+            self.notes.push(SiteNote::Cut { count }.into());
         }
         let count = self.failures.len();
         for (url, error) in self.failures.iter().take(MAX_FAILURES_NAMED) {
-            let note = note!(
-                "siteFileFailed",
-                "Pages that {url} leads to may be missing (files that failed: {count}). Ask again \
-                 later for the whole list.",
-                url,
-                count
+            self.notes.push(
+                SiteNote::FileFailed {
+                    url: url.to_string(),
+                    count,
+                    cause: Box::new(error.clone()),
+                }
+                .into(),
             );
-            self.notes.push(note.because(error));
         }
         let links = Links::new(
             None,
@@ -251,8 +241,13 @@ impl Listing {
             let colon = if summary.is_empty() { "" } else { ": " };
             let _ = writeln!(markdown, "- [{title}]({address}){colon}{summary}");
         }
+        let listed = |page: ListedPage| ListedLink {
+            address: page.url.into(),
+            text: page.title,
+        };
         Page {
-            text: Text::flat(markdown),
+            text: IndexedText::flat(markdown),
+            links: self.list.pages.into_iter().map(listed).collect(),
             has_relative_links: links.document().has_relative_links,
             is_partial: page.is_partial || count > 0 || self.ran_out_of_time,
             notes: [self.notes, page.notes].concat(),

@@ -1,5 +1,6 @@
 //! Writes session titles and compaction summaries locally, so that they cost no gateway turn.
 
+use document::size_of;
 use serde_json::Value;
 
 use super::{
@@ -7,7 +8,6 @@ use super::{
     missing::{self, DeliveryCursor, KNOWN_TO_JIUWEN, MissingMessage, NEW_TO_JIUWEN},
 };
 use crate::{
-    document::size_of,
     jiuwen::dsh::{Author, Message},
     net::json,
     text,

@@ -1,10 +1,11 @@
 //! Sends DSH's system prompt as part of a message, because the gateway has no field for one. The
 //! prompt is sent once, and after that only when it changes. This module does no I/O.
 
+use document::markdown::syntax;
+
 use super::{section_updates, update::InstructionUpdate};
 use crate::{
     config::{self, Injection, JiuwenSettings, Pattern},
-    document::outline,
     jiuwen::{
         dsh::{Message, host_request::PromptSection, markdown::tagged},
         session::Digest,
@@ -151,7 +152,7 @@ fn split(prompt: &str, named: &[PromptSection]) -> Vec<InstructionSection> {
     let mut upcoming = named;
     let mut source = "";
     let mut start = 0;
-    for block in outline::blocks(prompt) {
+    for block in syntax::blocks(prompt) {
         let rest = prompt[block.bytes.start..].trim_start();
         let opened = upcoming.iter().position(|section| opens(section, rest));
         if let Some(place) = opened {

@@ -9,6 +9,7 @@ use url::Url;
 use crate::{
     call::Call,
     config::{Secret, credentials},
+    diagnostic::{Diagnostic, FrontEnd},
     error::{Error, GatewayFault, Result},
     net::{
         address,
@@ -36,7 +37,9 @@ pub async fn open_socket(call: &Call) -> Result<Socket> {
             call,
             &format!("it answered HTTP {status}; its path is usually /ws."),
         ),
-        Refusal::Failed(Error::Unreachable { cause, .. }) => unreachable(call, &cause.to_string()),
+        Refusal::Failed(Error::Unreachable { cause, .. }) => {
+            unreachable(call, &cause.message(FrontEnd::Tools))
+        }
         Refusal::Failed(other) => unreachable(call, &other.to_string()),
     })
 }

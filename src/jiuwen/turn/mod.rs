@@ -33,7 +33,7 @@ use super::{dsh::Host, shared::SharedState};
 use crate::{
     call::Call,
     config::SyncFeature,
-    error::{Error, Family, Result},
+    error::{CodeFamily, Error, Result},
 };
 
 /// Runs a turn to its end. `host` is replaced whenever another stream takes over the turn.
@@ -57,7 +57,7 @@ pub async fn run(call: &Call, shared: &SharedState, host: &mut Host) -> Result<(
     let error = outcome
         .as_ref()
         .err()
-        .map(|error| error.code(Family::Jiuwen));
+        .map(|error| error.code(CodeFamily::Jiuwen));
     info!(error, ms = started.elapsed().as_millis(), "turn ended");
     Box::pin(clean_up(turn, &outcome)).await;
     outcome

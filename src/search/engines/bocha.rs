@@ -73,7 +73,7 @@ async fn search(asking: &Asking<'_>) -> Result<Found> {
             return Err(client.refusal(&answer, fault));
         }
         if reply.get("data").is_none() {
-            return Err(client.stranger());
+            return Err(client.unexpected_reply());
         }
         FIELDS.read(NAME, &reply["data"]["webPages"]["value"])
     };

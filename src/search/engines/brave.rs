@@ -81,7 +81,7 @@ async fn search(asking: &Asking<'_>) -> Result<Found> {
         }
         let is_brave = reply["type"] == "search" || reply["web"].is_object();
         if !is_brave {
-            return Err(client.stranger());
+            return Err(client.unexpected_reply());
         }
         FIELDS.read(NAME, &reply["web"]["results"])
     };

@@ -8,8 +8,8 @@ use crate::{
     api::{self, Client, Key, Patience},
     call::Call,
     config::{EngineId, VariableName},
-    error::{Error, Result},
-    note::{Note, note},
+    error::{Error, MissingKey, Result},
+    note::{Note, SearchNote},
     search::{
         domains::Domains,
         request::{SearchRequest, Topic},
@@ -40,22 +40,17 @@ pub struct Asking<'a> {
     pub patience: Patience,
 }
 
-pub fn unapplied_filter(engine: &str, filter: &str) -> Note {
-    note!(
-        "filterUnapplied",
-        "{engine} cannot apply {filter} here, so these results are without it.",
-        engine,
-        filter
-    )
+pub fn unapplied_filter(engine: &'static str, filter: &'static str) -> Note {
+    SearchNote::FilterUnapplied { engine, filter }.into()
 }
 
 pub fn required_key(call: &Call, engine: &'static str, name: &VariableName) -> Result<Option<Key>> {
     let name = name.as_str();
     let key = Key::named(call, engine, name)?.ok_or_else(|| {
-        Error::CredentialMissing(format!(
-            "There is no {engine} key. The user can store one as {name}, in DSH's credentials or \
-             the environment."
-        ))
+        Error::CredentialMissing(MissingKey::Engine {
+            engine,
+            name: name.into(),
+        })
     });
     key.map(Some)
 }

@@ -89,7 +89,7 @@ async fn search(asking: &Asking<'_>) -> Result<Found> {
         }
         let results = &answer.json()["results"];
         if !results.is_array() {
-            return Err(client.stranger());
+            return Err(client.unexpected_reply());
         }
         FIELDS.read(NAME, results)
     };

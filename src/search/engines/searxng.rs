@@ -12,9 +12,10 @@ use crate::{
     api::{self, Answer, Key},
     call::Call,
     config::EngineId,
-    error::{Error, Result, ServiceFault},
+    diagnostic::Remedy,
+    error::{Error, Result, ServiceFault, ServiceProblem},
     net::Route,
-    note::note,
+    note::SearchNote,
     search::{
         request::Topic,
         results::{Fields, Found},
@@ -27,9 +28,7 @@ const FIELDS: Fields = Fields {
     snippets: &["/content"],
     date: "/publishedDate",
 };
-const NO_JSON: &str = "The instance does not offer JSON. The user can add json to search.formats in its settings.yml.";
-const LIMITER: &str = "Its limiter allows a program only four searches an hour. On an instance \
-    of their own, the user can add this machine to pass_ip in limiter.toml, or turn the limiter off.";
+
 /// Its limiter refuses a request without the first two. It asks for the others if
 /// `fetch.userAgent` names a browser.
 const HEADERS: [(&str, &str); 5] = [
@@ -67,10 +66,10 @@ impl Engine for Searxng {
 
 fn base(call: &Call) -> Result<&Url> {
     let base = call.settings.search.searxng.base_url.as_ref();
-    let message = "SearXNG has no address. The user can set search.searxng.baseURL.";
-    Ok(base
-        .ok_or_else(|| ServiceFault::Misconfigured.error(NAME, message))?
-        .url())
+    let problem = ServiceProblem::NoAddress {
+        address_setting: "search.searxng.baseURL",
+    };
+    Ok(base.ok_or_else(|| Error::service(NAME, problem))?.url())
 }
 
 async fn search(asking: &Asking<'_>) -> Result<Found> {
@@ -83,30 +82,35 @@ async fn search(asking: &Asking<'_>) -> Result<Found> {
         })
     };
     let read = |answer: Answer| match api::fault_of(answer.status.as_u16(), &answer) {
-        _ if answer.status == 403 => {
-            Err(client.refusal_with(&answer, ServiceFault::Misconfigured, NO_JSON))
-        }
-        _ if leads_to_start_page(&answer, &url) => {
-            Err(client.refusal_with(&answer, ServiceFault::Misconfigured, LIMITER))
-        }
+        _ if answer.status == 403 => Err(client.refusal_with(
+            &answer,
+            ServiceFault::Misconfigured,
+            Remedy::OfferSearxngJson,
+        )),
+        _ if leads_to_start_page(&answer, &url) => Err(client.refusal_with(
+            &answer,
+            ServiceFault::Misconfigured,
+            Remedy::PassSearxngLimiter,
+        )),
         Some(fault @ ServiceFault::RateLimit(_)) => {
-            Err(client.refusal_with(&answer, fault, LIMITER))
+            Err(client.refusal_with(&answer, fault, Remedy::PassSearxngLimiter))
         }
         Some(fault) => Err(client.refusal(&answer, fault)),
         None => Some(answer.json())
             .filter(|reply| reply["results"].is_array())
-            .ok_or_else(|| client.stranger()),
+            .ok_or_else(|| client.unexpected_reply()),
     };
     let reply = client.ask(&url, request, read).await?;
     let sources = FIELDS.read(NAME, &reply["results"])?;
     let mut notes = asking.unapplied(NAME, &[Topic::News]);
     match unresponsive(asking.call, &reply) {
-        Some(engines) if sources.is_empty() => return Err(outage(&engines)),
-        Some(engines) => notes.push(note!(
-            "upstreamsDown",
-            "Engines behind SearXNG did not answer, so results may be missing: {engines}.",
-            engines
-        )),
+        Some(engines) if sources.is_empty() => {
+            return Err(Error::service(
+                NAME,
+                ServiceProblem::UpstreamsDown { engines },
+            ));
+        }
+        Some(engines) => notes.push(SearchNote::UpstreamsDown { engines }.into()),
         None => {}
     }
     Ok(Found {
@@ -157,11 +161,4 @@ fn unresponsive(call: &Call, reply: &Value) -> Option<String> {
     let failed = reply["unresponsive_engines"].as_array()?.iter();
     let names: Vec<_> = failed.filter_map(|engine| engine[0].as_str()).collect();
     (!names.is_empty()).then(|| api::quoted(call, &names.join(", ")))
-}
-
-fn outage(engines: &str) -> Error {
-    let message = format!(
-        "SearXNG found nothing, and engines behind it did not answer: {engines}. Try again later."
-    );
-    ServiceFault::Server(None).error(NAME, message)
 }

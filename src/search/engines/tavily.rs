@@ -13,8 +13,8 @@ use crate::{
     },
     call::Call,
     config::EngineId,
-    error::{Error, Result},
-    note::{Note, note},
+    error::{Error, MissingKey, Result},
+    note::{Note, SearchNote},
     search::results::{Fields, Found, filled},
 };
 
@@ -23,9 +23,6 @@ const FIELDS: Fields = Fields {
     snippets: &["/content"],
     date: "/published_date",
 };
-const NO_KEY: &str = "There is no Tavily key, and search.keyless is off. The user can store a key in DSH's \
-     credentials or the environment, under the name in search.apiKeyEnv (TAVILY_API_KEY by \
-     default).";
 
 pub struct Tavily;
 
@@ -44,7 +41,9 @@ impl Engine for Tavily {
 
     fn key(&self, call: &Call) -> Result<Option<Key>> {
         match tavily::search_key(call)? {
-            None if !call.settings.search.keyless => Err(Error::CredentialMissing(NO_KEY.into())),
+            None if !call.settings.search.keyless => {
+                Err(Error::CredentialMissing(MissingKey::TavilySearch))
+            }
             key => Ok(key),
         }
     }
@@ -67,10 +66,7 @@ async fn search(asking: &Asking<'_>) -> Result<Found> {
             .is_some()
     {
         reply = tavily::post(asking.call, &url, asking.key, &body, asking.patience).await?;
-        notes.push(note!(
-            "timeRangeDropped",
-            "Nothing was found within timeRange, so the search was repeated without that filter."
-        ));
+        notes.push(SearchNote::TimeRangeDropped.into());
     }
     Ok(Found {
         answer: filled(&reply["answer"]).map(str::to_owned),

@@ -1,0 +1,141 @@
+//! Tells the format of some bytes, and hands them to the converter for that format.
+
+use data_url::mime::Mime;
+use encoding_rs::UTF_8;
+
+use crate::{
+    cancellation::Cancellation,
+    conversion::{Content, Conversion, Input},
+    document::Document,
+    error::{Error, Result},
+    formats::{self, feed},
+    html,
+    kind::{self, Kind, labelled_encoding},
+    link_list::LinkList,
+    link_style::Linking,
+    note::Note,
+    reader,
+    reader::{Picture, Reader, Task},
+};
+
+impl Input<'_> {
+    fn label(&self) -> Option<Mime> {
+        self.content_type?.parse().ok()
+    }
+
+    /// Whether this is a file of a binary format, which a process of its own must read.
+    pub fn is_binary(&self) -> bool {
+        !matches!(
+            kind::of(self.bytes, self.label().as_ref(), self.url),
+            Kind::Html | Kind::Feed | Kind::Text
+        )
+    }
+
+    /// Whether it is labelled as data for a program, and not as something for a person to read.
+    pub fn is_data(&self) -> bool {
+        self.label()
+            .is_some_and(|label| label.subtype.ends_with("json") || label.subtype == "xml")
+    }
+}
+
+pub fn convert(
+    input: &Input,
+    conversion: Conversion,
+    reader: Reader,
+    cancel: &Cancellation,
+) -> Result<Document> {
+    let content = conversion.content();
+    let linking = Linking {
+        style: conversion.link_style(),
+        page: input.url,
+    };
+    let is_html = || kind::of(input.bytes, input.label().as_ref(), input.url) == Kind::Html;
+    if content != Content::Links || is_html() {
+        return convert_by_kind(input, content, linking, reader, cancel);
+    }
+    let whole = convert_by_kind(input, Content::Full, Linking::default(), reader, cancel)?;
+    let list = LinkList::of_markdown(&whole.markdown, input.url, linking);
+    Ok(Document {
+        title: whole.title,
+        notes: [whole.notes, list.notes].concat(),
+        ..list
+    })
+}
+
+fn convert_by_kind(
+    input: &Input,
+    content: Content,
+    linking: Linking,
+    reader: Reader,
+    cancel: &Cancellation,
+) -> Result<Document> {
+    let label = input.label();
+    let kind = kind::of(input.bytes, label.as_ref(), input.url);
+    let read = |name: &str| {
+        reader::document_of(
+            reader(Task::Read, input.bytes)?,
+            name,
+            input.url,
+            linking,
+            cancel,
+        )
+    };
+    let declared = match &kind {
+        Kind::Binary(name) => {
+            return Err(Error::Binary {
+                description: name.clone(),
+            });
+        }
+        Kind::Image(name) => {
+            return Err(Error::Picture {
+                format: (*name).to_string(),
+            });
+        }
+        Kind::Pdf => return read("PDF"),
+        Kind::Office(name) => return read(name),
+        Kind::RichText if content != Content::Raw => return read("RTF document"),
+        _ if input.is_decoded => Some(UTF_8),
+        Kind::Html => labelled_encoding(label.as_ref())
+            .or_else(|| html::declared_encoding(input.bytes, cancel)),
+        Kind::Feed => {
+            labelled_encoding(label.as_ref()).or_else(|| feed::declared_encoding(input.bytes))
+        }
+        Kind::Text | Kind::RichText => labelled_encoding(label.as_ref()),
+    };
+    let (text, encoding, has_bad_bytes) = declared.unwrap_or(UTF_8).decode(input.bytes);
+    let converted = match kind {
+        Kind::Html if content == Content::Raw => Some(html::source(&text, cancel)),
+        _ if content == Content::Raw => None,
+        Kind::Html => Some(html::convert(&text, input.url, content, linking, cancel)?),
+        _ => {
+            let is_feed = kind == Kind::Feed;
+            formats::convert(&formats::Source {
+                text: &text,
+                is_feed,
+                url: input.url,
+                linking,
+                reader,
+                cancel,
+            })?
+        }
+    };
+    let mut document = converted.unwrap_or_else(|| Document::verbatim(text.into_owned()));
+    if has_bad_bytes {
+        let charset = encoding.name();
+        document.notes.push(Note::BadBytes { charset });
+    }
+    Ok(document)
+}
+
+/// `None` for a web page or a text, which only a browser can draw. Pages count from 1.
+pub fn draw(input: &Input, page: usize, reader: Reader) -> Result<Option<Picture>> {
+    let name = match kind::of(input.bytes, input.label().as_ref(), input.url) {
+        Kind::Pdf => "PDF",
+        Kind::Image(name) => name,
+        Kind::Html | Kind::Feed | Kind::Text => return Ok(None),
+        Kind::Office(_) | Kind::RichText | Kind::Binary(_) => {
+            return Err(Error::CannotBeDrawn);
+        }
+    };
+    reader::picture_of(reader(Task::Draw(page), input.bytes)?, name).map(Some)
+}

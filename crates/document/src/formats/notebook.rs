@@ -1,0 +1,188 @@
+//! A Jupyter notebook: its prose, its code in fences, and the text of its outputs.
+
+use std::{collections::HashMap, sync::LazyLock};
+
+use regex::Regex;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::source::Source;
+use crate::{
+    cancellation::Cancellation, document::Document, error::Result, html, link_style::Linking,
+    markdown::syntax, note::Note, text,
+};
+
+/// A picture or a script inside a text, and the colours of a terminal.
+static NOISE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"data:[\w.+/-]+;base64,[A-Za-z0-9+/=\n]{64,}|\x1b\[[0-9;]*[A-Za-z]")
+        .expect("the pattern is valid")
+});
+
+#[derive(Deserialize)]
+struct Notebook {
+    #[serde(rename = "nbformat")]
+    _version: u32,
+    cells: Vec<Cell>,
+    #[serde(default)]
+    metadata: Value,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "cell_type", rename_all = "lowercase")]
+enum Cell {
+    Markdown {
+        source: Lines,
+    },
+    Raw {
+        source: Lines,
+    },
+    Code {
+        source: Lines,
+        #[serde(default)]
+        outputs: Vec<Output>,
+    },
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "output_type", rename_all = "snake_case")]
+enum Output {
+    Stream {
+        text: Lines,
+    },
+    Error {
+        ename: String,
+        evalue: String,
+        traceback: Vec<String>,
+    },
+    /// One result in several media types.
+    #[serde(alias = "execute_result")]
+    DisplayData {
+        data: HashMap<String, Value>,
+    },
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Lines {
+    Joined(String),
+    Split(Vec<String>),
+}
+
+impl Lines {
+    fn text(&self) -> String {
+        match self {
+            Self::Joined(text) => text.clone(),
+            Self::Split(lines) => lines.concat(),
+        }
+    }
+}
+
+pub fn convert(source: &Source) -> Result<Option<Document>> {
+    Notebook::parse(source.text)
+        .map(|notebook| notebook.into_document(source.cancel))
+        .transpose()
+}
+
+impl Notebook {
+    fn parse(json: &str) -> Option<Self> {
+        let is_likely = json.trim_start().starts_with('{') && json.contains("\"nbformat\"");
+        is_likely.then(|| serde_json::from_str(json).ok()).flatten()
+    }
+
+    fn into_document(self, cancel: &Cancellation) -> Result<Document> {
+        let names = [
+            &self.metadata["language_info"]["name"],
+            &self.metadata["kernelspec"]["language"],
+        ];
+        let is_plain = |name: &&str| {
+            name.chars()
+                .all(|c| c.is_ascii_alphanumeric() || "+#-".contains(c))
+        };
+        let language = names
+            .into_iter()
+            .find_map(Value::as_str)
+            .filter(is_plain)
+            .unwrap_or("");
+        let mut blocks = Vec::new();
+        let mut pictures = 0;
+        for cell in &self.cells {
+            match cell {
+                Cell::Markdown { source } => blocks.push(prose(&source.text())),
+                Cell::Raw { source } => blocks.push(fenced("", &source.text())),
+                Cell::Code { source, outputs } => {
+                    blocks.push(fenced(language, &source.text()));
+                    for output in outputs {
+                        pictures += usize::from(output.is_picture());
+                        blocks.push(output.markdown(cancel)?);
+                    }
+                }
+            }
+        }
+        blocks.retain(|block| !block.is_empty());
+        let mut document = Document::verbatim(blocks.join("\n\n"));
+        if pictures > 0 {
+            document.notes.push(Note::PictureOutputs { pictures });
+        }
+        Ok(document)
+    }
+}
+
+impl Output {
+    fn is_picture(&self) -> bool {
+        matches!(self, Self::DisplayData { data } if data.keys().any(|media_type| media_type.starts_with("image/")))
+    }
+
+    fn markdown(&self, cancel: &Cancellation) -> Result<String> {
+        let data = match self {
+            Self::Stream { text } => return Ok(fenced("output", &text.text())),
+            Self::Error {
+                ename,
+                evalue,
+                traceback,
+            } if traceback.is_empty() => {
+                return Ok(fenced("output", &format!("{ename}: {evalue}")));
+            }
+            Self::Error { traceback, .. } => return Ok(fenced("output", &traceback.join("\n"))),
+            Self::DisplayData { data } => data,
+        };
+        let as_text =
+            |media_type: &str| Some(Lines::deserialize(data.get(media_type)?).ok()?.text());
+        if let Some(markdown) = as_text("text/markdown").or_else(|| as_text("text/latex")) {
+            return Ok(prose(&markdown));
+        }
+        // A data frame's plain text may leave out columns that its table has.
+        let rich = as_text("text/html")
+            .map(|page| html::convert_part(&page, None, Linking::default(), cancel))
+            .transpose()?;
+        if let Some(rich) = rich.filter(|rich| !rich.markdown.is_empty()) {
+            return Ok(rich.markdown);
+        }
+        let json = data.get("application/json").map(Value::to_string);
+        let plain = json.or_else(|| as_text("text/plain")).unwrap_or_default();
+        let picture = if self.is_picture() {
+            "\n\n![picture]()"
+        } else {
+            ""
+        };
+        Ok(format!("{}{picture}", fenced("output", &plain))
+            .trim_start()
+            .into())
+    }
+}
+
+/// A fence that a cell leaves open must not swallow the next.
+fn prose(markdown: &str) -> String {
+    let mut markdown = NOISE.replace_all(markdown.trim_end(), "").into_owned();
+    syntax::close_fence(&mut markdown);
+    markdown
+}
+
+fn fenced(language: &str, code: &str) -> String {
+    let code = NOISE.replace_all(code.trim_end(), "");
+    let fence = text::fence_for(&code, 3);
+    if code.is_empty() {
+        String::new()
+    } else {
+        format!("{fence}{language}\n{code}\n{fence}")
+    }
+}

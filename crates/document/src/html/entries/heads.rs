@@ -1,0 +1,237 @@
+//! The entries that HTML has elements for: sections, terms and table rows.
+
+use std::ops::Range;
+
+use super::layout::Layout;
+use crate::{html::table, markdown::contents::EntryKind};
+
+/// What may stand beside a heading in its wrapper: a link to the source, or a version.
+const BESIDE_HEADING: u32 = 48;
+/// A longer row is the page's layout.
+const MAX_ROW_LETTERS: u32 = 4000;
+/// How many ancestors of a heading may form its header.
+const HEADER_REACH: usize = 4;
+/// How many nodes of a header, a summary or a row are examined.
+const HEAD_NODES: usize = 400;
+/// These end a section that starts inside them.
+const BOXES: [&str; 8] = [
+    "dd",
+    "li",
+    "td",
+    "details",
+    "section",
+    "article",
+    "aside",
+    "blockquote",
+];
+
+/// An entry, in nodes.
+pub struct Head {
+    pub kind: EntryKind,
+    pub nodes: Range<usize>,
+    /// The node that holds its title.
+    pub title: usize,
+    /// An anchor that leads to text before this node names the entry.
+    pub body_start: usize,
+}
+
+/// In order. `first_anchor` gives the first node with an anchor in a range of them.
+pub fn find(layout: &Layout, first_anchor: impl Fn(Range<usize>) -> Option<usize>) -> Vec<Head> {
+    let mut heads = sections(layout);
+    share_descriptions(layout, &mut heads);
+    for id in 0..layout.tree.len() {
+        let node = &layout.tree[id];
+        if !node.is_block || layout.view.size(id) == 0 {
+            continue;
+        }
+        if node.tag() == "dl" {
+            terms(layout, id, &mut heads);
+        } else if node.tag() == "details" {
+            heads.extend(disclosure(layout, id, &first_anchor));
+        } else if table::is_row(node) {
+            heads.extend(row(layout, id, first_anchor(id..node.end)));
+        }
+    }
+    heads.sort_by_key(|head| head.nodes.start);
+    heads
+}
+
+/// Signatures that are set as one heading after another share the text below the last.
+fn share_descriptions(layout: &Layout, sections: &mut [Head]) {
+    for later in (1..sections.len()).rev() {
+        let (head, next) = (&sections[later - 1], &sections[later]);
+        let is_bare = head.nodes.end <= next.nodes.start
+            && layout.between(head.body_start, next.nodes.start) == 0;
+        let is_peer = layout.tree[head.title].tag() == layout.tree[next.title].tag()
+            && layout.tree[head.nodes.start].parent == layout.tree[next.nodes.start].parent;
+        if is_bare && is_peer && layout.title(head.title).contains('(') {
+            sections[later - 1].nodes.end = sections[later].nodes.end;
+        }
+    }
+}
+
+fn sections(layout: &Layout) -> Vec<Head> {
+    let tree = layout.tree;
+    let mut heads: Vec<Head> = Vec::new();
+    let mut open: Vec<(usize, usize)> = Vec::new();
+    for id in (0..tree.len()).filter(|id| tree[*id].is_block && layout.view.size(*id) > 0) {
+        let Some(level) = tree[id].heading_level() else {
+            continue;
+        };
+        let header = header_of(layout, id);
+        let boxes = || {
+            let ancestors = layout.ancestors(header);
+            ancestors.filter(|outer| BOXES.contains(&tree[*outer].tag()))
+        };
+        // A heading in the middle of a box is no peer of the sections around that box.
+        let scope = boxes().find(|outer| layout.between(*outer, header) > 0);
+        let scope = scope.filter(|outer| !matches!(tree[*outer].tag(), "section" | "article"));
+        while let Some(&(other_level, other)) = open.last() {
+            let nodes = &mut heads[other].nodes;
+            let is_in_scope = scope.is_none_or(|scope| layout.between(scope, nodes.start) > 0);
+            // A box that is one entry among many may number its own headings as it likes.
+            let is_in_entry = level > 1
+                && other_level > level
+                && boxes().any(|outer| {
+                    let is_deeper =
+                        tree[nodes.start].parent == outer && tree[header].parent != outer;
+                    (is_deeper || layout.between(outer, nodes.start) == 0)
+                        && outer <= nodes.start
+                        && 2 * layout.view.size(outer) < layout.view.size(0)
+                });
+            if nodes.end > header && (other_level < level || !is_in_scope || is_in_entry) {
+                break;
+            }
+            nodes.end = nodes.end.min(header);
+            open.pop();
+        }
+        let has_body = |outer: &usize| layout.between(tree[header].end, tree[*outer].end) > 0;
+        let own_box = boxes().find(has_body).filter(|_| level > 1);
+        let outer_end = open
+            .last()
+            .map_or(tree.len(), |(_, outer)| heads[*outer].nodes.end);
+        let end = own_box.map_or(outer_end, |outer| tree[outer].end.min(outer_end));
+        open.push((level, heads.len()));
+        heads.push(Head {
+            kind: EntryKind::Section,
+            nodes: header..end,
+            title: id,
+            body_start: tree[header].end,
+        });
+    }
+    heads
+}
+
+/// The heading with what is set beside it, but with no paragraph or other heading.
+fn header_of(layout: &Layout, heading: usize) -> usize {
+    let tree = layout.tree;
+    let is_body = |id: usize| {
+        let node = &tree[id];
+        let is_prose = matches!(node.tag(), "p" | "pre" | "ul" | "ol" | "dl" | "table");
+        id != heading && layout.view.size(id) > 0 && (is_prose || node.heading_level().is_some())
+    };
+    let mut header = heading;
+    for outer in layout.ancestors(heading).take(HEADER_REACH) {
+        let extra = layout.view.size(outer) - layout.view.size(heading);
+        let is_small = extra <= BESIDE_HEADING && tree.descendants(outer).len() <= HEAD_NODES;
+        if !is_small || tree.descendants(outer).any(is_body) {
+            break;
+        }
+        header = outer;
+    }
+    header
+}
+
+/// Terms that follow each other share the definitions after them.
+fn terms(layout: &Layout, list: usize, heads: &mut Vec<Head>) {
+    let tree = layout.tree;
+    let mut items = Vec::new();
+    for child in layout.view.child_elements(list) {
+        match tree[child].tag() {
+            "div" => items.extend(layout.view.child_elements(child)),
+            _ => items.push(child),
+        }
+    }
+    let mut end = tree[list].end;
+    let mut next_term = None;
+    for id in items.into_iter().rev() {
+        if tree[id].tag() == "dd" && layout.view.size(id) > 0 {
+            end = next_term.take().unwrap_or(end);
+        } else if tree[id].tag() == "dt" && layout.view.size(id) > 0 {
+            next_term = Some(id);
+            heads.push(Head {
+                kind: EntryKind::Term,
+                nodes: id..end,
+                title: id,
+                body_start: tree[id].end,
+            });
+        }
+    }
+}
+
+fn disclosure(
+    layout: &Layout,
+    id: usize,
+    first_anchor: impl Fn(Range<usize>) -> Option<usize>,
+) -> Option<Head> {
+    let tree = layout.tree;
+    let mut children = layout.view.child_elements(id);
+    let summary = children.find(|child| tree[*child].tag() == "summary")?;
+    let body_start = tree[summary].end;
+    let has_heading = (summary..body_start)
+        .take(HEAD_NODES)
+        .any(|inner| tree[inner].heading_level().is_some());
+    let is_named = first_anchor(id..body_start).is_some() || layout.starts_with_code(summary);
+    (is_named && !has_heading && layout.view.size(summary) > 0).then(|| Head {
+        kind: EntryKind::Term,
+        nodes: id..tree[id].end,
+        title: summary,
+        body_start,
+    })
+}
+
+/// A row that names something and says more of it.
+fn row(layout: &Layout, id: usize, anchor: Option<usize>) -> Option<Head> {
+    let tree = layout.tree;
+    let end = tree[id].end;
+    if layout.view.size(id) > MAX_ROW_LETTERS {
+        return None;
+    }
+    let is_named = anchor.is_some() || layout.starts_with_code(id);
+    if !is_named
+        || tree
+            .descendants(id)
+            .take(HEAD_NODES)
+            .any(|inner| table::is_table(&tree[inner]))
+    {
+        return None;
+    }
+    // A label may stand above the signature, in the same cell.
+    let first = layout.first_block(id);
+    let cell = layout.view.child_elements(id).next()?;
+    let is_below_label = |anchor: &usize| {
+        *anchor < tree[cell].end && layout.between(id, *anchor) <= BESIDE_HEADING / 2
+    };
+    let anchored = anchor
+        .filter(is_below_label)
+        .map(|anchor| layout.first_block(anchor));
+    let title = anchored
+        .filter(|block| *block < tree[cell].end)
+        .unwrap_or(first);
+    // A signature that is set as a table has its description after that table.
+    let mut tables = layout
+        .ancestors(id)
+        .filter(|outer| table::is_table(&tree[*outer]));
+    let is_whole_table = layout.view.size(tables.next()?) == layout.view.size(id);
+    let says_more = layout.between(tree[title].end, end) > 0;
+    let is_heading = tree[title].heading_level().is_some();
+    // One that leaves a bracket open is the first line of a signature.
+    let said = layout.title(id);
+    let is_open = !said.ends_with('…') && said.matches('(').count() > said.matches(')').count();
+    (says_more && !is_open && !is_whole_table && !is_heading).then_some(Head {
+        kind: EntryKind::Row,
+        nodes: id..end,
+        title,
+        body_start: end,
+    })
+}

@@ -1,0 +1,175 @@
+//! Headings, code, formulas and tables.
+
+use super::{Close, Entered, Writer};
+use crate::{
+    html::{
+        code,
+        markdown::{Emphasis, Gap, Mark, Markdown},
+        math::Math,
+        table,
+        tree::Node,
+    },
+    text,
+};
+
+/// Short rows are padded only while that is cheap. Markdown needs just the header to be full.
+const MAX_PADDED_COLUMNS: usize = 32;
+
+impl Writer<'_> {
+    pub(super) fn plain_block(&mut self, id: usize, node: &Node) -> Entered {
+        let view = self.page.view;
+        let tree = self.page.view.tree;
+        match tree[node.parent].tag() {
+            // The only block of a list item must not loosen the list.
+            "li" if node.tag() != "p" || view.size(id) == view.size(node.parent) => {
+                self.spaced(Gap::Line)
+            }
+            "dd" if tree.child_elements(node.parent).next() == Some(id) => {
+                self.out.gap(Gap::Line);
+                Entered::Children(Some(Close::Gap(Gap::Paragraph)))
+            }
+            _ => self.spaced(Gap::Paragraph),
+        }
+    }
+
+    pub(super) fn heading(&mut self, level: usize) -> Entered {
+        self.out.gap(Gap::Paragraph);
+        self.in_heading = self.out.open_heading(level);
+        Entered::Children(Some(if self.in_heading {
+            Close::Heading
+        } else {
+            Close::Gap(Gap::Paragraph)
+        }))
+    }
+
+    /// A paragraph that names what follows.
+    pub(super) fn label(&mut self, name: &str) {
+        self.out.gap(Gap::Paragraph);
+        let is_marked = self.out.open_mark(Mark::Emphasis(Emphasis::Bold));
+        self.out.text(name);
+        if is_marked {
+            self.out.close_mark();
+        }
+        self.out.gap(Gap::Paragraph);
+    }
+
+    pub(super) fn rule(&mut self) -> Entered {
+        // After a list's marker, the dashes would make a rule of the marker too.
+        if self.out.starts_container() {
+            Entered::Done
+        } else {
+            self.raw_block(["---"])
+        }
+    }
+
+    pub(super) fn code_block(&mut self, id: usize) -> Entered {
+        if code::directory::is_listing(self.page.view, id) {
+            self.out.gap(Gap::Paragraph);
+            self.in_directory_listing = true;
+            return Entered::Children(Some(Close::DirectoryListing));
+        }
+        let code = code::read(self.page.view, id);
+        if let Some(caption) = &code.caption {
+            self.label(caption);
+        }
+        if code.text.is_empty() {
+            return Entered::Done;
+        }
+        if self.out.is_one_line() {
+            for line in code.text.lines().filter(|line| !line.trim().is_empty()) {
+                self.out.gap(Gap::Line);
+                self.out.code_span(line);
+            }
+            self.out.gap(Gap::Line);
+            return Entered::Done;
+        }
+        let fence = text::fence_for(&code.text, 3);
+        let opening = format!("{fence}{}", code.language);
+        self.raw_block(
+            [opening.as_str()]
+                .into_iter()
+                .chain(code.text.split('\n'))
+                .chain([fence.as_str()]),
+        )
+    }
+
+    pub(super) fn formula(&mut self, formula: Math) -> Entered {
+        match formula {
+            Math::Display(tex) if !self.out.is_one_line() => {
+                return self.raw_block([format!("$${tex}$$").as_str()]);
+            }
+            Math::Display(tex) | Math::Inline(tex) => self.out.inline(&format!("${tex}$")),
+            Math::Duplicate => {}
+        }
+        Entered::Done
+    }
+
+    fn raw_block<'t>(&mut self, lines: impl IntoIterator<Item = &'t str>) -> Entered {
+        self.out.gap(Gap::Paragraph);
+        lines.into_iter().for_each(|line| self.out.raw_line(line));
+        self.out.gap(Gap::Paragraph);
+        Entered::Done
+    }
+
+    pub(super) fn table(&mut self, id: usize) -> Entered {
+        let Some(table) = table::read(self.page.view, id) else {
+            return self.spaced(Gap::Paragraph);
+        };
+        if let Some(caption) = table.caption {
+            self.caption(caption);
+        }
+        self.out.gap(Gap::Paragraph);
+        let columns = table.rows.iter().map(Vec::len).max().unwrap_or(0);
+        let padded = if columns <= MAX_PADDED_COLUMNS {
+            columns
+        } else {
+            0
+        };
+        for (index, row) in table.rows.iter().enumerate() {
+            let mut cells: Vec<_> = row
+                .iter()
+                .map(|cell| cell.map(|cell| self.cell(cell)).unwrap_or_default())
+                .collect();
+            if index > 0 && cells.iter().all(String::is_empty) {
+                continue;
+            }
+            cells.resize(
+                cells.len().max(if index == 0 { columns } else { padded }),
+                String::new(),
+            );
+            let tree = self.page.view.tree;
+            let own = row
+                .iter()
+                .flatten()
+                .next()
+                .map_or(id, |cell| tree[*cell].parent);
+            self.out.move_to(own);
+            self.out.raw_line(&format!("| {} |", cells.join(" | ")));
+            if index == 0 {
+                self.out.raw_line(&format!("|{}", " --- |".repeat(columns)));
+            }
+            self.out.cover(own..tree[own].end);
+        }
+        self.out.gap(Gap::Paragraph);
+        Entered::Done
+    }
+
+    /// Recurses one level only: a data table holds no other.
+    fn caption(&mut self, id: usize) {
+        let markdown = self.write_apart(id, Markdown::default());
+        if !markdown.is_empty() {
+            self.out.move_to(id);
+            self.raw_block(markdown.split('\n'));
+            self.out.cover(id..self.page.view.tree[id].end);
+        }
+    }
+
+    fn cell(&mut self, id: usize) -> String {
+        self.write_apart(id, Markdown::for_cell())
+            .replace('|', "\\|")
+    }
+
+    fn write_apart(&mut self, id: usize, out: Markdown) -> String {
+        Writer::new(self.page, out).write(id).0
+    }
+}

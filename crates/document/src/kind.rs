@@ -1,0 +1,196 @@
+//! What a body is, judged by its first bytes and then by its label, since servers often mislabel.
+
+use data_url::mime::Mime;
+use encoding_rs::Encoding;
+use url::Url;
+
+use crate::formats::feed;
+
+#[derive(Debug, PartialEq)]
+pub enum Kind {
+    Html,
+    Pdf,
+    Feed,
+    RichText,
+    Text,
+    /// These three come with what to call them.
+    Office(&'static str),
+    Image(&'static str),
+    Binary(String),
+}
+
+/// What can be neither read nor shown.
+const SIGNATURES: [(&[u8], &str); 12] = [
+    (b"II*\0", "a TIFF image"),
+    (b"MM\0*", "a TIFF image"),
+    (b"\x1f\x8b", "a gzip archive"),
+    (b"7z\xbc\xaf", "a 7z archive"),
+    (b"Rar!\x1a", "a RAR archive"),
+    (b"\xfd7zXZ", "an xz archive"),
+    (b"\x28\xb5\x2f\xfd", "a zstd archive"),
+    (b"\x7fELF", "a program"),
+    (b"\0asm", "a WebAssembly module"),
+    (b"\x1a\x45\xdf\xa3", "a WebM or Matroska video"),
+    (b"OggS\0", "Ogg audio"),
+    (b"SQLite format 3\0", "a SQLite database"),
+];
+
+/// Files that are served as they are, though they may well start with a tag.
+const SOURCE_EXTENSIONS: [&str; 12] = [
+    "md", "markdown", "mdx", "txt", "rst", "json", "xml", "svg", "vue", "svelte", "jsx", "tsx",
+];
+
+/// Templates of pages. A server that runs one labels its output as HTML, so under another label
+/// this is the template itself.
+const TEMPLATE_EXTENSIONS: [&str; 22] = [
+    "php", "phtml", "jsp", "asp", "aspx", "cshtml", "erb", "ejs", "j2", "jinja", "jinja2", "twig",
+    "njk", "liquid", "hbs", "mustache", "tmpl", "tpl", "gohtml", "heex", "ftl", "astro",
+];
+const FEED_EXTENSIONS: [&str; 4] = ["xml", "rss", "atom", "rdf"];
+/// The label for a file of a repository. Whatever text it holds is its source, and no page or feed.
+pub const SOURCE_MEDIA_TYPE: &str = "text/x-source";
+const SNIFFED_BYTES: usize = 2048;
+const SHOWN_LABEL_CHARS: usize = 80;
+
+pub fn of(bytes: &[u8], label: Option<&Mime>, url: Option<&Url>) -> Kind {
+    let start = &bytes[..bytes.len().min(SNIFFED_BYTES)];
+    if start
+        .strip_prefix(b"\xef\xbb\xbf")
+        .unwrap_or(start)
+        .trim_ascii_start()
+        .starts_with(b"%PDF-")
+    {
+        return Kind::Pdf;
+    }
+    match start {
+        [0x89, b'P', b'N', b'G', ..] => return Kind::Image("PNG image"),
+        [0xff, 0xd8, 0xff, ..] => return Kind::Image("JPEG image"),
+        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => return Kind::Image("GIF image"),
+        [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..] => return Kind::Image("BMP image"),
+        _ if start.starts_with(b"RIFF") && start.get(8..12) == Some(b"WEBP") => {
+            return Kind::Image("WebP image");
+        }
+        [b'P', b'K', 3, 4, ..] => return Kind::Office("ZIP archive or Office document"),
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => return Kind::Office("Office document"),
+        _ if start.starts_with(br"{\rtf") => return Kind::RichText,
+        _ => {}
+    }
+    if let Some((_, name)) = SIGNATURES
+        .iter()
+        .find(|(signature, _)| start.starts_with(signature))
+    {
+        return Kind::Binary((*name).into());
+    }
+    let essence = label
+        .map(|label| format!("{}/{}", label.type_, label.subtype))
+        .unwrap_or_default();
+    let essence = essence.as_str();
+    let declared = labelled_encoding(label).unwrap_or(encoding_rs::UTF_8);
+    let start = declared.decode(start).0;
+    let is_control = |c: char| c < ' ' && !matches!(c, '\t' | '\n' | '\r' | '\x0c' | '\x1b');
+    if start.matches(is_control).count() * 50 > start.len() {
+        return match essence {
+            "application/pdf" => Kind::Pdf,
+            "" => Kind::Binary("binary data".into()),
+            _ => Kind::Binary(format!(
+                "binary data, labelled {}",
+                crate::text::head(essence, SHOWN_LABEL_CHARS)
+            )),
+        };
+    }
+    let extension = url.and_then(extension_of);
+    let is_among = |names: &[&str]| extension.as_deref().is_some_and(|own| names.contains(&own));
+    let is_source_file = is_among(&SOURCE_EXTENSIONS);
+    let is_served_as_source = match essence {
+        SOURCE_MEDIA_TYPE => true,
+        // Raw file hosts label every source as plain text on purpose.
+        "text/plain" => extension.is_some() && !is_among(&FEED_EXTENSIONS),
+        "application/octet-stream" => is_among(&TEMPLATE_EXTENSIONS),
+        _ => false,
+    };
+    if is_served_as_source {
+        return Kind::Text;
+    }
+    let start = start.trim_start().to_ascii_lowercase();
+    if feed::is_feed(from_first_tag(&start)) {
+        return Kind::Feed;
+    }
+    let is_html = match essence {
+        "text/html" | "application/xhtml+xml" => {
+            is_whole_page(&start) || !(is_source_file || is_other_text(&start, bytes))
+        }
+        "text/plain" => is_whole_page(&start) && !is_source_file,
+        "" | "application/octet-stream" | "application/pdf" => {
+            !is_source_file && (is_whole_page(&start) || starts_with_html_tag(&start))
+        }
+        _ => essence.ends_with("xml") && is_whole_page(&start),
+    };
+    if is_html { Kind::Html } else { Kind::Text }
+}
+
+/// In lower case. The end of a version, as in `/docs/3.11`, is none.
+fn extension_of(url: &Url) -> Option<String> {
+    let (_, extension) = url.path_segments()?.next_back()?.rsplit_once('.')?;
+    extension
+        .starts_with(|c: char| c.is_ascii_alphabetic())
+        .then(|| extension.to_ascii_lowercase())
+}
+
+pub fn labelled_encoding(label: Option<&Mime>) -> Option<&'static Encoding> {
+    Encoding::for_label_no_replacement(label?.get_parameter("charset")?.as_bytes())
+}
+
+/// Without any declaration and comments.
+fn from_first_tag(start: &str) -> &str {
+    let mut rest = start;
+    while let Some(closer) = [("<?", ">"), ("<!--", "-->")]
+        .iter()
+        .find(|(opener, _)| rest.starts_with(opener))
+    {
+        rest = rest
+            .split_once(closer.1)
+            .map_or("", |(_, after)| after.trim_start());
+    }
+    rest
+}
+
+fn is_whole_page(start: &str) -> bool {
+    let rest = from_first_tag(start);
+    ["<!doctype html", "<html", "<head>", "<head ", "<body"]
+        .iter()
+        .any(|opener| rest.starts_with(opener))
+}
+
+fn starts_with_html_tag(start: &str) -> bool {
+    let tag = start
+        .strip_prefix('<')
+        .and_then(|rest| rest.split([' ', '>', '\n']).next());
+    tag.is_some_and(|tag| {
+        [
+            "p", "div", "h1", "h2", "table", "title", "meta", "script", "main", "article", "ul",
+        ]
+        .contains(&tag)
+    })
+}
+
+/// JSON, XML or tagless text that a server labelled as HTML by default.
+fn is_other_text(start: &str, bytes: &[u8]) -> bool {
+    let is_json = || {
+        start.starts_with(['{', '['])
+            && serde_json::from_slice::<serde::de::IgnoredAny>(bytes).is_ok()
+    };
+    let is_xml = ["<?xml", "<rss", "<feed"]
+        .iter()
+        .any(|opener| start.starts_with(opener))
+        && !start.contains("<html");
+    let has_markup = || {
+        let telltales: [&[u8]; 7] = [b"</", b"<br", b"<p>", b"<meta", b"<img", b"&amp;", b"&#"];
+        let has = |mark: &[u8]| {
+            bytes
+                .windows(mark.len())
+                .any(|window| window.eq_ignore_ascii_case(mark))
+        };
+        start.starts_with('<') || start.starts_with('\u{feff}') || telltales.into_iter().any(has)
+    };
+    is_json() || is_xml || start.starts_with("# ") || !has_markup()
+}

@@ -1,0 +1,207 @@
+//! Reads the shape of Markdown: its blocks, fences and headings.
+
+use std::{collections::HashMap, ops::Range, sync::LazyLock};
+
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use regex::Regex;
+
+use crate::{document::MAX_TITLE_CHARS, markdown::structure::Structure, text};
+
+/// A table's header, and the rule under it.
+const HEADER_LINES: usize = 2;
+
+pub struct Line<'a> {
+    pub text: &'a str,
+    pub start: usize,
+    pub kind: LineKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum LineKind {
+    /// Of a fenced block, even if it is blank.
+    Code,
+    Heading,
+    Blank,
+    Text,
+}
+
+pub struct Block<'a> {
+    pub bytes: Range<usize>,
+    pub heading: Option<Heading<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Heading<'a> {
+    pub level: usize,
+    pub text: &'a str,
+}
+
+impl<'a> Line<'a> {
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+
+    fn heading(&self) -> Option<Heading<'a>> {
+        let rest = self.text.trim_start_matches('#');
+        let level = self.text.len() - rest.len();
+        (self.kind == LineKind::Heading).then(|| Heading {
+            level,
+            text: rest.trim(),
+        })
+    }
+}
+
+/// Each with its line break.
+pub fn lines(markdown: &str) -> impl Iterator<Item = Line<'_>> {
+    let Structure {
+        headings, fences, ..
+    } = Structure::of(markdown);
+    let mut headings = headings.into_iter().peekable();
+    let mut fences = fences.into_iter().peekable();
+    let mut end = 0;
+    markdown.split_inclusive('\n').map(move |text| {
+        let start = end;
+        end += text.len();
+        while fences.next_if(|fence| fence.end <= start).is_some() {}
+        while headings.next_if(|heading| *heading < start).is_some() {}
+        let kind = if fences.peek().is_some_and(|fence| fence.start < end) {
+            LineKind::Code
+        } else if headings.peek() == Some(&start) {
+            LineKind::Heading
+        } else if text.trim().is_empty() {
+            LineKind::Blank
+        } else {
+            LineKind::Text
+        };
+        Line { text, start, kind }
+    })
+}
+
+/// What blank lines set apart. A heading is a block of its own, and a fence is never split.
+pub fn blocks(markdown: &str) -> impl Iterator<Item = Block<'_>> {
+    let mut lines = lines(markdown).peekable();
+    std::iter::from_fn(move || {
+        let first = lines.find(|line| line.kind != LineKind::Blank)?;
+        let heading = first.heading();
+        let goes_on =
+            |line: &Line| heading.is_none() && matches!(line.kind, LineKind::Code | LineKind::Text);
+        let mut end = first.end();
+        while let Some(line) = lines.next_if(goes_on) {
+            end = line.end();
+        }
+        Some(Block {
+            bytes: first.start..end,
+            heading,
+        })
+    })
+}
+
+/// Ends a fence that is left open, so that it cannot swallow what follows.
+pub fn close_fence(markdown: &mut String) {
+    if let Some(closer) = Structure::of(markdown).open_fence {
+        markdown.push('\n');
+        markdown.push_str(&closer);
+    }
+}
+
+/// The header that a table's row at this byte needs. It is empty anywhere else.
+pub fn table_header_above(markdown: &str, byte: usize) -> &str {
+    const MAX_HEADER_BYTES: usize = 1200;
+    let is_row = |line: &&str| line.trim_start_matches([' ', '>']).starts_with('|');
+    let (above, rest) = markdown.split_at(byte);
+    if !above.ends_with('\n') || !is_row(&rest) {
+        return "";
+    }
+    let rows = above.split_inclusive('\n').rev().take_while(is_row);
+    let table = &above[byte - rows.map(str::len).sum::<usize>()..];
+    let header: usize = table
+        .split_inclusive('\n')
+        .take(HEADER_LINES)
+        .map(str::len)
+        .sum();
+    if header <= MAX_HEADER_BYTES {
+        &table[..header]
+    } else {
+        ""
+    }
+}
+
+/// An anchor's name as the end of a URL. It stays on one line.
+pub fn fragment_for(anchor: &str) -> String {
+    let mut fragment = String::from("#");
+    for c in anchor.chars() {
+        if c.is_whitespace() || c.is_control() {
+            let encoded = c.to_string();
+            fragment.extend(utf8_percent_encode(&encoded, NON_ALPHANUMERIC));
+        } else {
+            fragment.push(c);
+        }
+    }
+    fragment
+}
+
+/// The words of some Markdown, without its links' addresses and its escapes.
+pub fn plain(markdown: &str) -> String {
+    static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
+        // An address has no space. In code, an index and a call look alike, and are kept.
+        let link = r"!?\[((?:[^\[\]\\\n]|\\.)*)\]\((?:[^()\s]*[/.#?][^()\s]*)?\)";
+        Regex::new(link).expect("the pattern is valid")
+    });
+    let unlinked = MARKUP.replace_all(markdown, "$1");
+    let mut plain = String::with_capacity(unlinked.len());
+    let mut parts = unlinked.split('\\');
+    plain.push_str(parts.next().unwrap_or(""));
+    for part in parts {
+        if !part.starts_with(|c: char| c.is_ascii_punctuation()) {
+            plain.push('\\');
+        }
+        plain.push_str(part);
+    }
+    plain
+}
+
+pub struct NamedHeading {
+    pub level: usize,
+    pub start: usize,
+    pub title: String,
+    /// The fragment name that code hosts give it.
+    pub slug: String,
+}
+
+pub fn named_headings(markdown: &str) -> Vec<NamedHeading> {
+    let mut named = Vec::new();
+    let mut uses = HashMap::new();
+    for line in lines(markdown) {
+        let Some(heading) = line.heading() else {
+            continue;
+        };
+        // As in `## Title {#name}`.
+        let given = heading
+            .text
+            .strip_suffix('}')
+            .and_then(|text| text.rsplit_once(" {#"));
+        let title = plain(text::head(
+            given.map_or(heading.text, |(title, _)| title),
+            MAX_TITLE_CHARS,
+        ));
+        let mut slug = title.to_lowercase().replace(' ', "-");
+        slug.retain(|c| c.is_alphanumeric() || matches!(c, '-' | '_'));
+        if let Some((_, name)) = given {
+            name.trim().clone_into(&mut slug);
+        }
+        let earlier = *uses
+            .entry(slug.clone())
+            .and_modify(|count| *count += 1)
+            .or_insert(0);
+        if earlier > 0 {
+            slug = format!("{slug}-{earlier}");
+        }
+        named.push(NamedHeading {
+            level: heading.level,
+            start: line.start,
+            title,
+            slug,
+        });
+    }
+    named
+}

@@ -1,0 +1,36 @@
+//! Where a text can be cut.
+
+use crate::markdown::syntax::{self, LineKind};
+
+/// Where to end a window: at a block boundary in its second half, else a line, a sentence or a
+/// word.
+pub fn best_cut(text: &str) -> usize {
+    let half = text.floor_char_boundary(text.len() / 2);
+    let after_last = |marks: &[&str]| {
+        marks
+            .iter()
+            .filter_map(|mark| text[half..].rfind(mark).map(|at| half + at + mark.len()))
+            .max()
+    };
+    let block = last_block_boundary(text).filter(|&at| at > half);
+    block
+        .or_else(|| after_last(&["\n\n"]))
+        .or_else(|| after_last(&["\n"]))
+        .or_else(|| after_last(&[". ", "。", "！", "？", "；"]))
+        .or_else(|| after_last(&[" ", "，"]))
+        .unwrap_or(text.len())
+}
+
+/// The end of the last blank line that is outside a fence and does not strand a heading.
+fn last_block_boundary(text: &str) -> Option<usize> {
+    let mut boundary = None;
+    let mut is_after_heading = false;
+    for line in syntax::lines(text) {
+        if line.kind != LineKind::Blank {
+            is_after_heading = line.kind == LineKind::Heading;
+        } else if !is_after_heading && line.text.ends_with('\n') {
+            boundary = Some(line.end());
+        }
+    }
+    boundary
+}

@@ -1,0 +1,98 @@
+//! The part of a document that a URL's fragment names.
+
+use std::ops::Range;
+
+use percent_encoding::percent_decode_str;
+
+use crate::markdown::contents::Contents;
+
+pub struct Fragment {
+    /// As the URL has it.
+    encoded: String,
+    name: String,
+}
+
+impl Fragment {
+    /// `None` if it is empty.
+    pub fn new(encoded: &str) -> Option<Self> {
+        // What follows is a browser's instruction to highlight some text.
+        let encoded = encoded.split(":~:").next().unwrap_or("");
+        let name = percent_decode_str(encoded).decode_utf8_lossy();
+        (!name.trim().is_empty()).then(|| Self {
+            encoded: encoded.into(),
+            name: name.into(),
+        })
+    }
+
+    pub fn page(&self) -> Option<usize> {
+        page_in(&self.encoded)
+    }
+
+    /// A browser takes it for the top of any page.
+    pub fn is_top(&self) -> bool {
+        self.name.eq_ignore_ascii_case("top")
+    }
+
+    /// In bytes.
+    pub fn locate(&self, contents: &Contents) -> Option<Range<usize>> {
+        let page = self.page().map(|number| format!("page={number}"));
+        let is_exact =
+            |name: &str| name == self.name || name == self.encoded || Some(name) == page.as_deref();
+        let mut anchors = contents.anchors.iter();
+        let exact = anchors.clone().find(|anchor| is_exact(&anchor.name));
+        let loose_name = loose(&self.name);
+        let anchor = exact.or_else(|| anchors.find(|anchor| loose(&anchor.name) == loose_name))?;
+        Some(anchor.bytes.clone())
+    }
+
+    pub fn is_among(&self, names: &[String]) -> bool {
+        let loose_name = loose(&self.name);
+        names.iter().any(|name| loose(name) == loose_name)
+    }
+}
+
+/// The page that a fragment such as `page=3&zoom=100` names.
+fn page_in(fragment: &str) -> Option<usize> {
+    let mut parameters = fragment
+        .split('&')
+        .filter_map(|parameter| parameter.split_once('='));
+    let (_, number) = parameters.find(|(name, _)| name.eq_ignore_ascii_case("page"))?;
+    number.replace("%20", "").trim_end_matches('/').parse().ok()
+}
+
+/// Code hosts prefix the ids in a rendered README, and people add a slash or a space.
+fn loose(name: &str) -> String {
+    let name = name.trim_start_matches("user-content-");
+    name.trim().trim_end_matches('/').to_lowercase()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::markdown::contents::Anchor;
+
+    #[test]
+    fn it_names_its_anchor_exactly_or_else_loosely() {
+        let names = ["user-content-use", "Use", "用法", "a%20b", "page=2"];
+        let anchors = (0..).zip(names).map(|(start, name)| Anchor {
+            name: name.into(),
+            bytes: start..9,
+        });
+        let contents = Contents {
+            anchors: anchors.collect(),
+            ..Contents::default()
+        };
+        for (typed, start) in [
+            ("Use", Some(1)),
+            ("USE/", Some(0)),
+            ("Use:~:text=tide", Some(1)),
+            ("%E7%94%A8%E6%B3%95", Some(2)),
+            ("a%20b", Some(3)),
+            ("Page=2&zoom=50", Some(4)),
+            ("none", None),
+        ] {
+            let bytes = Fragment::new(typed).unwrap().locate(&contents);
+            assert_eq!(bytes.map(|bytes| bytes.start), start, "{typed}");
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! A document that can be read in windows. Offsets count UTF-16 units, as JavaScript strings do.
+
+use std::{
+    hash::BuildHasher,
+    sync::{Arc, OnceLock},
+};
+
+use foldhash::quality::FixedState;
+
+use super::{cut::best_cut, index::Index};
+use crate::{
+    error::{Error, Result},
+    markdown::contents::Contents,
+};
+
+const CHECKPOINT_BYTES: usize = 4096;
+/// The index of a longer text is not kept, or the two would not fit in the cache.
+const MAX_INDEXED_BYTES: usize = 4 << 20;
+
+pub struct IndexedText {
+    markdown: String,
+    /// Byte and unit offsets at intervals and at the end, so that no window scans from the start.
+    checkpoints: Vec<(usize, usize)>,
+    pub contents: Contents,
+    /// Made by the first lookup.
+    index: OnceLock<Arc<Index>>,
+    /// The same for copies that say the same.
+    pub fingerprint: u64,
+}
+
+pub struct Window<'a> {
+    pub text: &'a str,
+    pub offset: usize,
+    pub next_offset: Option<usize>,
+}
+
+pub fn units(text: &str) -> usize {
+    if text.is_ascii() {
+        text.len()
+    } else {
+        text.chars().map(char::len_utf16).sum()
+    }
+}
+
+impl IndexedText {
+    pub fn new(mut markdown: String, contents: Contents) -> Self {
+        markdown.shrink_to_fit();
+        let mut checkpoints = vec![(0, 0)];
+        let mut byte = 0;
+        let mut unit = 0;
+        while byte < markdown.len() {
+            let next = markdown.floor_char_boundary(byte + CHECKPOINT_BYTES);
+            unit += units(&markdown[byte..next]);
+            byte = next;
+            checkpoints.push((byte, unit));
+        }
+        Self {
+            fingerprint: FixedState::default().hash_one(&markdown),
+            markdown,
+            checkpoints,
+            contents,
+            index: OnceLock::new(),
+        }
+    }
+
+    /// One that has no sections.
+    pub fn flat(markdown: String) -> Self {
+        Self::new(markdown, Contents::default())
+    }
+
+    pub fn index(&self) -> Arc<Index> {
+        let make = || Arc::new(Index::new(&self.markdown, &self.contents));
+        if self.keeps_index() {
+            self.index.get_or_init(make).clone()
+        } else {
+            make()
+        }
+    }
+
+    fn keeps_index(&self) -> bool {
+        self.markdown.len() <= MAX_INDEXED_BYTES
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.markdown
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.markdown.is_empty()
+    }
+
+    pub fn len(&self) -> usize {
+        self.offset_of(self.markdown.len())
+    }
+
+    /// With the index that it may come to have.
+    pub fn bytes_held(&self) -> usize {
+        let own = self.markdown.len() + self.checkpoints.len() * 16 + self.contents.bytes_held();
+        if self.keeps_index() { 2 * own } else { own }
+    }
+
+    pub fn offset_of(&self, byte: usize) -> usize {
+        let (from, unit) =
+            self.checkpoints[self.checkpoints.partition_point(|(at, _)| *at <= byte) - 1];
+        unit + units(&self.markdown[from..byte])
+    }
+
+    /// The start of the character that holds this offset.
+    fn byte_of(&self, offset: usize) -> usize {
+        let (from, mut unit) =
+            self.checkpoints[self.checkpoints.partition_point(|(_, at)| *at <= offset) - 1];
+        let holder = self.markdown[from..].char_indices().find(|(_, c)| {
+            unit += c.len_utf16();
+            unit > offset
+        });
+        holder.map_or(self.markdown.len(), |(at, _)| from + at)
+    }
+
+    pub fn window(&self, offset: usize, limit: usize) -> Result<Window<'_>> {
+        let total = self.len();
+        if offset > total {
+            return Err(Error::OffsetPastEnd { offset, total });
+        }
+        let start = self.byte_of(offset);
+        let offset = self.offset_of(start);
+        let furthest = self
+            .byte_of(offset.saturating_add(limit))
+            .max(self.markdown.ceil_char_boundary(start + 1));
+        if furthest == self.markdown.len() {
+            return Ok(Window {
+                text: &self.markdown[start..],
+                offset,
+                next_offset: None,
+            });
+        }
+        let end = start + best_cut(&self.markdown[start..furthest]);
+        Ok(Window {
+            text: &self.markdown[start..end],
+            offset,
+            next_offset: Some(self.offset_of(end)),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_join_to_the_whole_and_keep_to_their_limit() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let pieces = [
+            "word ",
+            "中文。",
+            "😀",
+            "\n",
+            "\n\n",
+            "```\n",
+            "# h\n\n",
+            "é",
+            "\r\n",
+        ];
+        for _ in 0..200 {
+            let whole: String = (0..random.usize(..3000))
+                .map(|_| random.choice(pieces).unwrap())
+                .collect();
+            let text = IndexedText::flat(whole.clone());
+            let limit = random.usize(1..2000);
+            let mut joined = String::new();
+            let mut next = Some(0);
+            while let Some(offset) = next {
+                let window = text.window(offset, limit).unwrap();
+                assert_eq!(window.offset, joined.encode_utf16().count());
+                assert!(units(window.text) <= limit.max(2));
+                joined.push_str(window.text);
+                next = window.next_offset;
+            }
+            assert_eq!(joined, whole);
+            assert_eq!(text.len(), whole.encode_utf16().count());
+        }
+    }
+
+    #[test]
+    fn a_window_ends_before_a_heading_and_a_fence_that_do_not_fit() {
+        let intro = format!("{}\n\n", "word ".repeat(20));
+        let text = IndexedText::flat(format!("{intro}## Use\n\n```\none\n\ntwo\n\nthree\n```\n"));
+        assert_eq!(text.window(0, intro.len() + 25).unwrap().text, intro);
+    }
+
+    #[test]
+    fn an_offset_inside_a_pair_moves_back_and_one_past_the_end_is_an_error() {
+        let text = IndexedText::flat("a😀b".into());
+        assert_eq!(text.window(2, 10).unwrap().text, "😀b");
+        assert!(
+            text.window(5, 10)
+                .is_err_and(|error| error.to_string().contains("has 4 characters"))
+        );
+    }
+
+    #[test]
+    fn a_window_always_moves_on_and_is_at_least_half_full() {
+        let text = IndexedText::flat("😀😀".into());
+        assert_eq!(text.window(0, 1).unwrap().next_offset, Some(2));
+        let early_gap = format!("Lead\n\n{}", "word ".repeat(40));
+        assert_eq!(best_cut(&early_gap[..98]), 96);
+    }
+
+    #[test]
+    fn its_weight_in_the_cache_counts_the_index_that_it_may_keep() {
+        let weight = |bytes| IndexedText::flat("x".repeat(bytes)).bytes_held() / bytes;
+        assert_eq!([weight(10_000), weight(MAX_INDEXED_BYTES + 1)], [2, 1]);
+    }
+}

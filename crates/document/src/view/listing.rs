@@ -1,0 +1,56 @@
+//! `find` in a list of links, pages or entries: the lines that match.
+
+use percent_encoding::percent_decode_str;
+
+use super::find::Query;
+
+/// Those with the most of the query's terms, in their order.
+pub fn filter(list: &str, query: &Query) -> String {
+    let fit = |line: &str| {
+        let folded = folded(line);
+        if folded.contains(&query.phrase) {
+            query.terms.len().max(1)
+        } else {
+            query.terms_in(&folded).len()
+        }
+    };
+    let lines: Vec<_> = list
+        .split_inclusive('\n')
+        .map(|line| (fit(line), line))
+        .collect();
+    let best = lines.iter().map(|(fit, _)| *fit).max().unwrap_or(0).max(1);
+    let matching = lines.into_iter().filter(|(fit, _)| *fit == best);
+    matching
+        .map(|(_, line)| line.trim_start_matches(' '))
+        .collect()
+}
+
+/// Gives the indexes of the `count` lines with the rarest of the query's terms, best first. Of equals
+/// the shorter wins, as it is nearer the top of a site.
+pub fn best(list: &str, query: &Query, count: usize) -> Vec<usize> {
+    let lines = list.split_inclusive('\n');
+    let lines: Vec<_> = lines
+        .map(|line| (query.terms_in(&folded(line)), line))
+        .collect();
+    let mut holders = vec![0_usize; query.terms.len()];
+    for term in lines.iter().flat_map(|(terms, _)| terms) {
+        holders[*term] += 1;
+    }
+    let rarity = |term: &usize| ((lines.len() + 1) as f32 / (holders[*term] + 1) as f32).ln();
+    let score = |terms: &[usize]| terms.iter().map(rarity).fold(0.0, |sum, more| sum + more);
+    let mut ranked: Vec<(f32, usize, usize)> = lines
+        .iter()
+        .enumerate()
+        .map(|(index, (terms, line))| (score(terms), line.len(), index))
+        .collect();
+    ranked.sort_by(|one, other| other.0.total_cmp(&one.0).then(one.1.cmp(&other.1)));
+    ranked
+        .into_iter()
+        .take(count)
+        .map(|(_, _, index)| index)
+        .collect()
+}
+
+fn folded(line: &str) -> String {
+    percent_decode_str(line).decode_utf8_lossy().to_lowercase()
+}

@@ -1,0 +1,198 @@
+//! `mode: 'outline'`: a line for each section and entry, in under a tenth of the document.
+
+use std::{cmp::Reverse, collections::HashMap, ops::Range};
+
+use super::indexed_text::{IndexedText, units};
+use crate::{
+    document::MAX_TITLE_CHARS,
+    markdown::{
+        contents::{Entry, EntryKind},
+        syntax,
+    },
+    note::{Hint, Note},
+    text,
+};
+
+/// A short document may have this much, or its outline would say nothing.
+const LEAST_CHARS: usize = 500;
+const TITLE_CHARS: usize = 100;
+const BRIEF_TITLE_CHARS: usize = 48;
+const MAX_INDENT: usize = 6;
+/// A title that this many sections share, such as "Examples", tells nothing.
+const COMMONPLACE: usize = 4;
+
+pub struct Outline {
+    pub markdown: String,
+    /// The note says that entries are missing, or that there are none.
+    pub note: Option<Note>,
+}
+
+struct Item<'a> {
+    entry: &'a Entry,
+    depth: usize,
+    size: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Detail {
+    Full,
+    /// Without parameters, and with an offset in place of a long anchor.
+    Brief,
+}
+
+/// Of the entries within these bytes.
+pub fn of(document: &IndexedText, within: &Range<usize>) -> Outline {
+    let budget = (document.len() / 10).saturating_sub(1).max(LEAST_CHARS);
+    let pages = pages_as_entries(document);
+    let mut items = items(document, &pages, within);
+    let count = items.len();
+    let mut markdown = write(document, &items, Detail::Full);
+    if units(&markdown) > budget {
+        markdown = write(document, &items, Detail::Brief);
+    }
+    if units(&markdown) > budget {
+        drop_minor(&mut items);
+        keep_largest(document, &mut items, budget);
+        markdown = write(document, &items, Detail::Brief);
+    }
+    let hint = match count - items.len() {
+        _ if count == 0 => Some(Hint::NothingToOutline),
+        0 => None,
+        count => Some(Hint::OutlineShortened { count }),
+    };
+    Outline {
+        markdown,
+        note: hint.map(Note::Hint),
+    }
+}
+
+/// Every entry, however many they are.
+pub fn in_full(document: &IndexedText, within: &Range<usize>) -> String {
+    let pages = pages_as_entries(document);
+    write(document, &items(document, &pages, within), Detail::Full)
+}
+
+/// For a PDF with no headings.
+fn pages_as_entries(document: &IndexedText) -> Vec<Entry> {
+    let starts = &document.contents.page_starts;
+    let ends = starts
+        .iter()
+        .skip(1)
+        .copied()
+        .chain([document.as_str().len()]);
+    let pages = starts.iter().zip(ends).map(|(start, end)| {
+        let mut lines = document.as_str()[*start..end].lines().skip(1);
+        let first = lines
+            .find(|line| line.contains(char::is_alphanumeric))
+            .unwrap_or("No text");
+        Entry::new(
+            EntryKind::Section,
+            *start..end,
+            syntax::plain(text::head(first, MAX_TITLE_CHARS)),
+        )
+    });
+    pages
+        .filter(|_| document.contents.entries.is_empty())
+        .collect()
+}
+
+fn items<'a>(
+    document: &'a IndexedText,
+    pages: &'a [Entry],
+    within: &Range<usize>,
+) -> Vec<Item<'a>> {
+    let entries = if pages.is_empty() {
+        &document.contents.entries
+    } else {
+        pages
+    };
+    let mut depths: Vec<Option<usize>> = Vec::with_capacity(entries.len());
+    let mut items = Vec::new();
+    for entry in entries {
+        let outer = entry.parent.and_then(|parent| depths[parent]);
+        let depth = within
+            .contains(&entry.bytes.start)
+            .then(|| outer.map_or(0, |depth| depth + 1));
+        depths.push(depth);
+        items.extend(depth.map(|depth| Item {
+            entry,
+            depth,
+            size: document.offset_of(entry.bytes.end) - document.offset_of(entry.bytes.start),
+        }));
+    }
+    items
+}
+
+/// Parameters, lines of a summary, and parts that every entry has.
+fn drop_minor(items: &mut Vec<Item>) {
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    for item in items.iter() {
+        *uses.entry(item.entry.title.clone()).or_default() += 1;
+    }
+    let is_minor = |item: &Item| {
+        let Entry {
+            kind,
+            title,
+            anchor,
+            points_elsewhere,
+            ..
+        } = item.entry;
+        let is_overload = anchor
+            .as_ref()
+            .is_some_and(|anchor| anchor.starts_with(&format!("{title}(")));
+        let is_unnamed = *kind != EntryKind::Section && (anchor.is_none() || *points_elsewhere);
+        is_unnamed || uses[title] >= COMMONPLACE && !is_overload
+    };
+    let has_children: Vec<_> = items
+        .windows(2)
+        .map(|pair| pair[1].depth > pair[0].depth)
+        .collect();
+    let mut has_children = has_children.into_iter();
+    if 2 * items.iter().filter(|item| is_minor(item)).count() < 2 * items.len() - 1 {
+        items.retain(|item| has_children.next().unwrap_or(false) || !is_minor(item));
+    }
+}
+
+/// An entry is larger than those in it, so what is kept is still a tree.
+fn keep_largest(document: &IndexedText, items: &mut Vec<Item>, budget: usize) {
+    items.sort_by_key(|item| Reverse(item.size));
+    let mut used = 0;
+    let fitting = items.iter().take_while(|item| {
+        used += units(&line(document, item, Detail::Brief));
+        used <= budget
+    });
+    let count = fitting.count();
+    items.truncate(count);
+    items.sort_by_key(|item| (item.entry.bytes.start, item.depth));
+}
+
+fn write(document: &IndexedText, items: &[Item], detail: Detail) -> String {
+    items
+        .iter()
+        .map(|item| line(document, item, detail))
+        .collect()
+}
+
+fn line(document: &IndexedText, Item { entry, depth, size }: &Item, detail: Detail) -> String {
+    let title = match detail {
+        Detail::Full => text::shorten(&entry.title, TITLE_CHARS),
+        Detail::Brief => text::shorten(without_parameters(&entry.title), BRIEF_TITLE_CHARS),
+    };
+    let offset = || format!("offset {}", document.offset_of(entry.bytes.start));
+    let anchor = entry.anchor.as_deref().map(syntax::fragment_for);
+    let anchor =
+        anchor.filter(|anchor| detail == Detail::Full || anchor.len() <= BRIEF_TITLE_CHARS);
+    let place = match document.contents.page_at(entry.bytes.start) {
+        Some(page) => format!("#page={page}, {}", offset()),
+        None => anchor.unwrap_or_else(offset),
+    };
+    let indent = "  ".repeat(MAX_INDENT.min(*depth));
+    format!("{indent}- {title} ({place}, {size})\n")
+}
+
+fn without_parameters(title: &str) -> &str {
+    let mut brackets = title.match_indices('(').map(|(at, _)| &title[..at]);
+    brackets
+        .find(|name| name.ends_with(|c: char| c.is_alphanumeric() || c == '_' || c == '>'))
+        .unwrap_or(title)
+}

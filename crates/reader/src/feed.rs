@@ -1,0 +1,152 @@
+//! An RSS or Atom feed: a heading, date, link and text for each entry.
+
+use feed_rs::model::{Entry, Link};
+use reader_protocol::{Part, Text};
+
+use crate::{
+    html::Html,
+    problem::{Problem, Result},
+};
+
+pub fn read(bytes: &[u8]) -> Result<Text> {
+    let feed = feed_rs::parser::parse(bytes).map_err(Problem::broken)?;
+    let mut head = Html::default();
+    if let Some(title) = &feed.title {
+        head.open("h1");
+        write_text(
+            &mut head,
+            &title.content,
+            is_html(title.content_type.as_str()),
+        );
+        head.close("h1");
+    }
+    if let Some(description) = &feed.description {
+        write_text(
+            &mut head,
+            &description.content,
+            is_html(description.content_type.as_str()),
+        );
+    }
+    let mut parts = vec![head.into_part()];
+    // Each is a part of its own, so that a tag which one leaves open cannot swallow the next.
+    parts.extend(feed.entries.iter().map(entry));
+    Ok(Text {
+        title: feed.title.map(|title| title.content),
+        parts,
+        ..Text::default()
+    })
+}
+
+fn entry(entry: &Entry) -> Part {
+    let mut html = Html::default();
+    html.open("h2");
+    match &entry.title {
+        Some(title) => write_text(
+            &mut html,
+            &title.content,
+            is_html(title.content_type.as_str()),
+        ),
+        None => html.text("Untitled entry"),
+    }
+    html.close("h2");
+
+    let date = entry
+        .published
+        .or(entry.updated)
+        .map(|date| date.format("%Y-%m-%d %H:%M UTC").to_string());
+    let authors = entry
+        .authors
+        .iter()
+        .filter_map(|author| author.name.clone().or(author.email.clone()));
+    html.element(
+        "p",
+        &date
+            .into_iter()
+            .chain(authors)
+            .collect::<Vec<_>>()
+            .join(", "),
+    );
+    let is_shown =
+        |link: &&Link| matches!(link.rel.as_deref(), None | Some("alternate" | "enclosure"));
+    let links = entry
+        .links
+        .iter()
+        .filter(is_shown)
+        .map(|link| link.href.as_str());
+    let media = entry
+        .media
+        .iter()
+        .flat_map(|media| &media.content)
+        .filter_map(|content| content.url.as_ref());
+    let addresses: Vec<_> = links.chain(media.map(AsRef::as_ref)).collect();
+    for address in &addresses {
+        html.open("p");
+        html.open_with("a", &[("href", address)]);
+        html.text(address);
+        html.close("a");
+        html.close("p");
+    }
+
+    let content = entry
+        .content
+        .as_ref()
+        .and_then(|content| Some((content.body.as_ref()?, &content.content_type)));
+    let described = entry
+        .media
+        .iter()
+        .find_map(|media| media.description.as_ref());
+    let summary = entry
+        .summary
+        .as_ref()
+        .or(described)
+        .map(|summary| (&summary.content, &summary.content_type));
+    // A summary is mostly the start of the content, but may say something of its own.
+    let is_repeated = |summary: &str| {
+        content.is_some_and(|(body, _)| letters(body).contains(start(&letters(summary))))
+    };
+    for (text, media_type) in summary
+        .filter(|(summary, _)| !is_repeated(summary))
+        .into_iter()
+        .chain(content)
+    {
+        html.open("div");
+        write_text(&mut html, text, is_html(media_type.as_str()));
+        html.close("div");
+    }
+    Part {
+        base: addresses.first().map(|&address| address.to_owned()),
+        ..html.into_part()
+    }
+}
+
+fn is_html(media_type: &str) -> bool {
+    media_type.contains("html")
+}
+
+fn write_text(html: &mut Html, text: &str, is_html: bool) {
+    if is_html {
+        return html.markup(text);
+    }
+    for (index, line) in text.lines().enumerate() {
+        if index > 0 {
+            html.open("br");
+        }
+        html.text(line);
+    }
+}
+
+/// The letters and digits outside of tags.
+fn letters(html: &str) -> String {
+    let texts = html
+        .split('<')
+        .map(|piece| piece.split_once('>').map_or(piece, |(_, text)| text));
+    texts
+        .flat_map(str::chars)
+        .filter(|c| c.is_alphanumeric())
+        .collect()
+}
+
+/// Without the end, where a summary says "read more".
+fn start(letters: &str) -> &str {
+    &letters[..letters.floor_char_boundary(letters.len() * 3 / 4)]
+}

@@ -1,0 +1,103 @@
+//! Reads one file from standard input, and prints a [`Reply`] as JSON:
+//! `dsh-uplink-reader [--bytes LENGTH] read | feed | draw PAGE`.
+//!
+//! With `--bytes`, the input stays open after the file, and the program ends when that closes. So it
+//! ends with its host, however the host ends.
+//!
+//! The libraries for these formats can be neither cancelled nor bounded, so they run here, where a
+//! crash harms nothing.
+
+mod epub;
+mod feed;
+mod html;
+mod limits;
+mod office;
+mod package;
+mod pattern;
+mod pdf;
+mod picture;
+mod problem;
+
+use std::io::{self, Read, Write};
+
+use anydoc::Format;
+use reader_protocol::Reply;
+
+use self::problem::{Problem, Result};
+
+fn main() -> io::Result<()> {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let arguments: Vec<_> = arguments.iter().map(String::as_str).collect();
+    let (bytes, task) = match &arguments[..] {
+        ["--bytes", length, task @ ..] => {
+            let length = length.parse().map_err(io::Error::other)?;
+            (read_from_host(length)?, task)
+        }
+        task => {
+            let mut bytes = Vec::new();
+            io::stdin().read_to_end(&mut bytes)?;
+            (bytes, task)
+        }
+    };
+    limits::allow_for_file(bytes.len());
+    std::thread::spawn(|| {
+        limits::wait_until_time_is_up();
+        answer(&Problem::TooSlow.into())
+    });
+    let outcome = match task {
+        ["read"] => read(bytes),
+        ["feed"] => feed::read(&bytes).map(Reply::Text),
+        ["draw", page] => draw(bytes, page.parse().map_err(io::Error::other)?),
+        _ => {
+            return Err(io::Error::other(
+                "usage: dsh-uplink-reader [--bytes LENGTH] read | feed | draw PAGE",
+            ));
+        }
+    };
+    answer(&outcome.unwrap_or_else(Reply::from))
+}
+
+fn read_from_host(length: usize) -> io::Result<Vec<u8>> {
+    limits::allow_for_input(length);
+    let mut bytes = vec![0; length];
+    io::stdin().read_exact(&mut bytes)?;
+    std::thread::spawn(|| {
+        // An error means the same as the end of the input.
+        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        std::process::exit(1)
+    });
+    Ok(bytes)
+}
+
+/// Ends the process, so that only one of the two threads answers.
+fn answer(reply: &Reply) -> io::Result<()> {
+    let json = serde_json::to_vec(reply)?;
+    let mut out = io::stdout().lock();
+    let written = out.write_all(&json).and_then(|()| out.flush());
+    std::process::exit(i32::from(written.is_err()))
+}
+
+fn read(bytes: Vec<u8>) -> Result<Reply> {
+    let is_package = package::is_zip(&bytes);
+    if is_package {
+        package::check(&bytes)?;
+    }
+    let text = match Format::from_bytes(&bytes) {
+        Some(Format::Epub) => epub::read(&bytes),
+        Some(format) if format != Format::Pdf => office::read(&bytes, format),
+        None if is_package => Err(Problem::NoDocument),
+        None if office::is_compound_file(&bytes) => Err(office::why_unknown(&bytes)),
+        _ => pdf::read(bytes),
+    };
+    text.map(Reply::Text)
+}
+
+fn draw(bytes: Vec<u8>, page: usize) -> Result<Reply> {
+    limits::allow_for_drawing();
+    let picture = if image::guess_format(&bytes).is_ok() {
+        picture::fit(&bytes)
+    } else {
+        pdf::draw(bytes, page)
+    };
+    picture.map(Reply::Picture)
+}

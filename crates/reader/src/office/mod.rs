@@ -1,0 +1,96 @@
+//! Word processors' documents, spreadsheets and slides. anydoc parses them; what it would leave out
+//! is mended here.
+
+mod asides;
+mod sheets;
+mod slides;
+mod superscripts;
+mod write;
+
+use std::{
+    io::Cursor,
+    sync::atomic::{AtomicUsize, Ordering},
+};
+
+use anydoc::{ConvertError, Format, model::Document};
+use reader_protocol::{Gap, Text};
+
+use crate::{
+    html::Html,
+    package::{self, Package},
+    problem::{Problem, Result},
+};
+
+pub fn read(bytes: &[u8], format: Format) -> Result<Text> {
+    static SKIPPED: SkippedParts = SkippedParts(AtomicUsize::new(0));
+    if log::set_logger(&SKIPPED).is_ok() {
+        log::set_max_level(log::LevelFilter::Warn);
+    }
+    let marked = if package::is_zip(bytes) {
+        superscripts::mark(bytes)?
+    } else {
+        None
+    };
+    let bytes = marked.as_deref().unwrap_or(bytes);
+    let mut text = Text::default();
+    let document = match format {
+        Format::Excel | Format::Ods => sheets::read(bytes, format, &mut text.gaps)?,
+        Format::Pptx | Format::Odp => slides::read(bytes, format)?,
+        _ => parse(bytes, format)?,
+    };
+    let mut html = Html::default();
+    write::document(&mut html, &document);
+    let mut damaged = SKIPPED.0.load(Ordering::Relaxed);
+    if package::is_zip(bytes) {
+        let mut package = Package::open(bytes)?;
+        damaged += asides::write(&mut html, &mut package);
+        text.title = asides::title(&mut package);
+    }
+    text.parts.push(html.into_part());
+    text.gaps
+        .extend((damaged > 0).then_some(Gap::DamagedParts(damaged)));
+    Ok(text)
+}
+
+fn parse(bytes: &[u8], format: Format) -> Result<Document> {
+    anydoc::to_document(bytes, format).map_err(|error| match error {
+        ConvertError::Encrypted => Problem::Encrypted,
+        ConvertError::ResourceLimit { detail, .. } => Problem::TooLarge(detail),
+        ConvertError::Unsupported(_) => Problem::NoDocument,
+        other => Problem::broken(other),
+    })
+}
+
+/// The container of Office 97 to 2003, and of any later file that has a password.
+pub fn is_compound_file(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"\xd0\xcf\x11\xe0")
+}
+
+pub fn why_unknown(compound_file: &[u8]) -> Problem {
+    match cfb::CompoundFile::open(Cursor::new(compound_file)) {
+        Ok(file) if file.exists("EncryptedPackage") => Problem::Encrypted,
+        Ok(_) => Problem::NoDocument,
+        Err(error) => Problem::broken(error),
+    }
+}
+
+/// anydoc goes on past a damaged part, and says so only in its log.
+struct SkippedParts(AtomicUsize);
+
+impl log::Log for SkippedParts {
+    fn enabled(&self, _: &log::Metadata) -> bool {
+        true
+    }
+
+    fn log(&self, record: &log::Record) {
+        let message = record.args().to_string();
+        if ["skipping", "partial", "malformed"]
+            .iter()
+            .any(|word| message.contains(word))
+        {
+            self.0.fetch_add(1, Ordering::Relaxed);
+        }
+    }
+
+    fn flush(&self) {}
+}

@@ -1,0 +1,198 @@
+//! Reads a PDF. hayro says where each glyph and line is drawn; everything above that is decided
+//! here.
+//!
+//! `ink` → `words` → `lines` → `running` → ruled `tables` → `columns` → unruled `tables` → `text` →
+//! `write`.
+
+mod block;
+mod columns;
+mod geometry;
+mod inflation;
+mod ink;
+mod lines;
+mod navigation;
+mod page;
+mod rules;
+mod running;
+mod strings;
+mod tables;
+mod tags;
+mod text;
+mod typography;
+mod words;
+mod write;
+
+use std::collections::HashMap;
+
+use hayro::{
+    PixmapSettings, RenderCache, RenderSettings,
+    hayro_interpret::{InterpreterCache, InterpreterSettings},
+    hayro_syntax::{
+        self, DecryptionError, LoadPdfError, Pdf,
+        object::{Array, Dict, Stream},
+    },
+    vello_cpu::color::palette::css::WHITE,
+};
+use reader_protocol::{Gap, Picture, Text};
+
+use self::{
+    block::Block,
+    geometry::Rect,
+    ink::fonts::Fonts,
+    page::{Look, Page},
+    text::{headings, hyphens::Lexicon},
+};
+use crate::{
+    picture,
+    problem::{Problem, Result},
+};
+
+fn open(bytes: Vec<u8>) -> Result<Pdf> {
+    let size = bytes.len();
+    let pdf = Pdf::new(bytes).map_err(|error| match error {
+        LoadPdfError::Decryption(DecryptionError::InvalidEncryption) => {
+            Problem::broken("its encryption is invalid")
+        }
+        LoadPdfError::Decryption(_) => Problem::Encrypted,
+        LoadPdfError::Invalid => Problem::broken("no pages can be found in it"),
+    })?;
+    if pdf.pages().is_empty() {
+        return Err(Problem::broken("it has no pages"));
+    }
+    if inflation::is_excessive(&pdf, size) {
+        Err(Problem::Inflates)
+    } else {
+        Ok(pdf)
+    }
+}
+
+pub fn read(bytes: Vec<u8>) -> Result<Text> {
+    let pdf = open(bytes)?;
+    let (mut pages, fonts) = read_pages(&pdf);
+    let body = typography::measure(&mut pages, &fonts.faces());
+    running::remove(&mut pages, &body);
+
+    let catalog = pdf
+        .xref()
+        .get::<Dict>(pdf.xref().root_id())
+        .unwrap_or_default();
+    let page_ids: HashMap<_, _> = pdf
+        .pages()
+        .iter()
+        .enumerate()
+        .filter_map(|(index, page)| Some((page.raw().obj_id()?, index)))
+        .collect();
+    let tags = tags::read(&catalog, &page_ids, pages.len());
+    let mut blocks: Vec<_> = pages
+        .iter()
+        .zip(&tags)
+        .map(|(page, tags)| page.blocks(&body, tags))
+        .collect();
+    headings::mark(
+        &mut blocks,
+        navigation::bookmarks(&catalog, pdf.pages(), &page_ids),
+        &body,
+    );
+    tables::continued::repeat_headers(&mut blocks);
+
+    let lexicon = Lexicon::of(&pages);
+    Ok(Text {
+        title: pdf.metadata().title.as_deref().map(strings::decode),
+        parts: blocks
+            .iter()
+            .map(|blocks| write::page(blocks, &lexicon).into_part())
+            .collect(),
+        is_paged: true,
+        gaps: gaps(&pdf, &pages, &blocks),
+    })
+}
+
+fn read_pages(pdf: &Pdf) -> (Vec<Page>, Fonts) {
+    let cache = InterpreterCache::new();
+    let mut fonts = Fonts::default();
+    let mut pages = Vec::new();
+    for page in pdf.pages().iter() {
+        let (right, bottom) = page.render_dimensions();
+        let ink = ink::of_page(page, &cache, &mut fonts);
+        pages.push(Page::new(
+            ink,
+            Rect {
+                left: 0.0,
+                top: 0.0,
+                right,
+                bottom,
+            },
+            &fonts,
+            &navigation::links(page),
+        ));
+    }
+    (pages, fonts)
+}
+
+fn gaps(pdf: &Pdf, pages: &[Page], blocks: &[Vec<Block>]) -> Vec<Gap> {
+    let mut gaps = Vec::new();
+    let mut add = |gap: fn(Vec<usize>) -> Gap, test: &dyn Fn(usize) -> bool| {
+        let numbers: Vec<_> = (1..=pages.len())
+            .filter(|number| test(number - 1))
+            .collect();
+        gaps.extend((!numbers.is_empty()).then(|| gap(numbers)));
+    };
+    add(Gap::ScannedPages, &|index| pages[index].look == Look::Scan);
+    add(Gap::DrawnPages, &|index| pages[index].look == Look::Drawing);
+    add(Gap::DamagedPages, &|index| is_damaged(&pdf.pages()[index]));
+    add(Gap::PagesWithUnknownGlyphs, &|index| {
+        pages[index].has_unknown_glyphs
+    });
+    add(Gap::PagesWithDoubtfulTables, &|index| {
+        blocks[index]
+            .iter()
+            .any(|block| matches!(block, Block::Layout(_)))
+    });
+    add(Gap::PagesWithPictures, &|index| {
+        pages[index].look == Look::TextWithPictures
+    });
+    gaps
+}
+
+/// Whether some of a page's drawing commands are missing from the file, or cannot be unpacked.
+fn is_damaged(page: &hayro_syntax::page::Page) -> bool {
+    match page.raw().get::<Array>("Contents") {
+        Some(streams) => streams.filter_iter::<Stream>().count() < streams.raw_iter().count(),
+        None => page.raw().contains_key("Contents") && page.page_stream().is_none(),
+    }
+}
+
+/// Pages count from 1.
+pub fn draw(bytes: Vec<u8>, number: usize) -> Result<Picture> {
+    let pdf = open(bytes)?;
+    let count = pdf.pages().len();
+    let page = pdf
+        .pages()
+        .get(number.wrapping_sub(1))
+        .ok_or(Problem::NoSuchPage(count))?;
+    let (width, height) = page.render_dimensions();
+    let scale = picture::scale_to_fit(width, height, 0.6 * picture::USEFUL_PIXELS);
+    let size = PixmapSettings {
+        x_scale: scale,
+        y_scale: scale,
+        bg_color: WHITE,
+    };
+    let drawn = hayro::render(
+        page,
+        &RenderCache::new(),
+        &InterpreterSettings::default(),
+        &RenderSettings::default(),
+        &size,
+    );
+    let image = image::RgbaImage::from_raw(
+        drawn.width().into(),
+        drawn.height().into(),
+        drawn.data_as_u8_slice().to_vec(),
+    );
+    let image =
+        image::DynamicImage::from(image.ok_or_else(|| Problem::broken("the page has no size"))?);
+    Ok(Picture {
+        pages: Some(count),
+        ..picture::png(&image.into_rgb8().into())?
+    })
+}

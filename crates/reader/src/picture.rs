@@ -1,0 +1,82 @@
+//! Pictures, within what DSH stores and models take.
+
+use std::io::Cursor;
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+use reader_protocol::Picture;
+
+use crate::problem::{Problem, Result};
+
+/// DSH refuses a picture past any of these.
+const MAX_BYTES: usize = 20 << 20;
+const MAX_SIDE: u32 = 8192;
+const MAX_PIXELS: u64 = 64_000_000;
+/// DSH shrinks what it stores to this many, so more would be wasted.
+pub const USEFUL_PIXELS: f32 = 2048.0 * 2048.0;
+
+/// The picture as it is, or else shrunk and in a format that models know.
+pub fn fit(bytes: &[u8]) -> Result<Picture> {
+    let format = image::guess_format(bytes)?;
+    let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder()?;
+    let (width, height) = decoder.dimensions();
+    let fits = bytes.len() <= MAX_BYTES
+        && width.max(height) <= MAX_SIDE
+        && u64::from(width) * u64::from(height) <= MAX_PIXELS;
+    if fits && format != ImageFormat::Bmp {
+        return Ok(encoded(bytes, format));
+    }
+    image::Limits::default().reserve(decoder.total_bytes())?;
+    let orientation = decoder.orientation()?;
+    let mut image = DynamicImage::from_decoder(decoder)?;
+    if !fits {
+        let scale = scale_to_fit(width as f32, height as f32, USEFUL_PIXELS).min(1.0);
+        image = image.thumbnail(pixels(width as f32 * scale), pixels(height as f32 * scale));
+    }
+    image.apply_orientation(orientation);
+    Ok(Picture {
+        shrunk_from: (!fits).then_some((width, height)),
+        ..png(&image)?
+    })
+}
+
+/// The factor that gives so many pixels in all, and no side that is too long.
+pub fn scale_to_fit(width: f32, height: f32, pixels: f32) -> f32 {
+    (pixels / (width * height))
+        .sqrt()
+        .min(MAX_SIDE as f32 / width.max(height))
+}
+
+pub fn png(image: &DynamicImage) -> Result<Picture> {
+    let mut bytes = Cursor::new(Vec::new());
+    image.write_to(&mut bytes, ImageFormat::Png)?;
+    Ok(encoded(bytes.get_ref(), ImageFormat::Png))
+}
+
+#[expect(
+    clippy::cast_possible_truncation,
+    clippy::cast_sign_loss,
+    reason = "a length that was scaled down"
+)]
+fn pixels(length: f32) -> u32 {
+    length.max(1.0) as u32
+}
+
+fn encoded(bytes: &[u8], format: ImageFormat) -> Picture {
+    let media_type = format.to_mime_type().into();
+    Picture {
+        data: BASE64_STANDARD.encode(bytes),
+        media_type,
+        pages: None,
+        shrunk_from: None,
+    }
+}
+
+impl From<ImageError> for Problem {
+    fn from(error: ImageError) -> Self {
+        match error {
+            ImageError::Limits(_) => Self::TooLarge("its pixels would fill over 512 MiB".into()),
+            other => Self::broken(other),
+        }
+    }
+}

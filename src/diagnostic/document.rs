@@ -1,0 +1,148 @@
+//! The remedies for the notes and errors of the `document` crate, which states only facts.
+
+use document::{Error, Hint, MatchKind, Note, ReaderFailure};
+
+use super::{
+    front_end::FrontEnd,
+    message::{Diagnostic, Message, fact, messages},
+    remedy::Remedy,
+};
+
+impl Diagnostic for Note {
+    fn describe(&self, front_end: FrontEnd) -> Message {
+        let remedy = match self {
+            Self::Hint(hint) => return hint.describe(front_end),
+            Self::LeftOut { .. } => Remedy::ReadAllOfPage,
+            Self::NextPageUnnamed => Remedy::OtherMode {
+                mode: "links",
+                has: "has it",
+            },
+            Self::LongLinksLeftOut { .. } => Remedy::ReadLinksInSource,
+            Self::PictureOutputs { .. } => Remedy::OtherMode {
+                mode: "raw",
+                has: "has them in base64",
+            },
+            Self::ScannedPages { pages }
+            | Self::DrawnPages { pages }
+            | Self::PicturePages { pages }
+            | Self::DamagedPages { pages }
+            | Self::UnknownGlyphs { pages }
+            | Self::DoubtfulTables { pages } => Remedy::ViewPage(*pages.0.first().unwrap_or(&1)),
+            Self::HiddenCellsLeftOut => Remedy::Advice("An XLSX has them."),
+            Self::PicturePage { page, count } => Remedy::ViewAnotherPage(page % count + 1),
+            Self::OneEntry { next_offset } => Remedy::ReadWholeDocument {
+                next_offset: *next_offset,
+            },
+            Self::FragmentOutside => Remedy::ReadOutsideMainContent,
+            Self::QuestionShortened { .. } => Remedy::Advice("Ask for the rest in another call."),
+            Self::HiddenShown
+            | Self::EmptyTabs { .. }
+            | Self::NextPage { .. }
+            | Self::LinksLeftOut
+            | Self::NoLinks
+            | Self::BadBytes { .. }
+            | Self::Challenge { .. }
+            | Self::Shell
+            | Self::Placeholder
+            | Self::LoginWall
+            | Self::DamagedParts { .. }
+            | Self::HiddenCellsShown
+            | Self::FormulasWithoutValues
+            | Self::NoText
+            | Self::PictureShrunk { .. }
+            | Self::FragmentUnknown => return fact!("{self}"),
+        };
+        fact!("{self}").remedy(remedy)
+    }
+}
+
+impl Diagnostic for Hint {
+    fn describe(&self, front_end: FrontEnd) -> Message {
+        match self {
+            Self::FragmentGoesOn { end } => {
+                fact!("The part that the URL's #fragment names goes on to offset {end}.")
+            }
+            Self::NothingToOutline => {
+                fact!("There are no sections or entries to list.").remedy(Remedy::FindOrRead)
+            }
+            Self::OutlineShortened { count } => {
+                fact!("Smaller entries left out: {count}.").remedy(Remedy::FindInOutline)
+            }
+            Self::MatchingLines { count, total } => {
+                let find = front_end.argument("find");
+                fact!("Lines that match {find}: {count} of {total}.")
+            }
+            Self::MoreMatches {
+                kind,
+                count,
+                offsets,
+            } => {
+                let what = match kind {
+                    MatchKind::Definition => "entries of that name",
+                    MatchKind::Mention => "passages that mention it",
+                    MatchKind::Words => "passages that match",
+                };
+                let which = if *count > offsets.len() {
+                    "the best "
+                } else {
+                    ""
+                };
+                let offsets: Vec<_> = offsets.iter().map(usize::to_string).collect();
+                fact!(
+                    "More {what}: {count}, {which}at offset {}.",
+                    offsets.join(", ")
+                )
+            }
+            // The hint before this one has stated the fact.
+            Self::RestOfMatches { offset } => {
+                Message::new(Remedy::FindFrom(*offset).words(front_end))
+            }
+            Self::PassageCut { offset } => {
+                let limit = front_end.argument("maxChars");
+                fact!("The passage is cut to fit {limit}. The whole of it is at offset {offset}.")
+            }
+            Self::EntryGoesOn { offset, from, to } => {
+                fact!("The entry at offset {offset} goes on from offset {from} to {to}.")
+            }
+            Self::BestMatchIsEarlier { from, offset } => {
+                fact!("The best match is before offset {from}, at offset {offset}.")
+                    .remedy(Remedy::FindFromStart)
+            }
+            Self::MatchesOutside => {
+                fact!("Some of those words are only in text outside the main content.")
+                    .remedy(Remedy::ReadOutsideMainContent)
+            }
+            Self::NoMatch => {
+                fact!("No passage has any of those words.").remedy(Remedy::FindOtherWords)
+            }
+        }
+    }
+}
+
+impl Diagnostic for Error {
+    fn describe(&self, front_end: FrontEnd) -> Message {
+        let fact = fact!("{self}");
+        match self {
+            Self::Cancelled | Self::OffsetPastEnd { .. } => fact,
+            Self::TooDense | Self::TooDeep { .. } => fact.remedy(Remedy::OtherMode {
+                mode: "raw",
+                has: "gives its source",
+            }),
+            Self::Binary { .. } => fact.advice("Look for a text version."),
+            Self::Picture { .. } => fact.remedy(Remedy::ViewImage),
+            Self::CannotBeDrawn => fact.remedy(Remedy::ReadAsText),
+            Self::Encrypted { .. } | Self::Archive { .. } | Self::Damaged { .. } => {
+                fact.advice("Look for another version of the document.")
+            }
+            Self::NoText { notes } => fact.causes(" ", messages(notes, front_end)),
+            Self::NoSuchPage { count, .. } => fact.remedy(Remedy::ChoosePage(*count)),
+            Self::Reader(ReaderFailure::CannotRun { .. }) => {
+                fact.remedy(Remedy::UserCan("reinstall dsh-uplink"))
+            }
+            Self::Reader(ReaderFailure::Crashed { .. }) => {
+                fact.advice("Look for the same document in another format.")
+            }
+            Self::Reader(ReaderFailure::Killed { .. }) => fact.remedy(Remedy::TryAgain),
+        }
+    }
+}

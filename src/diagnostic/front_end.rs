@@ -1,0 +1,60 @@
+//! The ways in which callers name our arguments and settings.
+
+use heck::ToKebabCase;
+
+/// The settings that the command takes as flags.
+const SETTING_FLAGS: [(&str, &str); 5] = [
+    ("fetch.allowHosts", "--allow-host"),
+    ("fetch.signedInHosts", "--signed-in"),
+    ("search.baseURL", "--base-url"),
+    ("search.engines", "--engine"),
+    ("search.searxng.baseURL", "--searxng-url"),
+];
+
+/// The interface through which a call was made.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum FrontEnd {
+    /// A model calls the tools. The public API has the same arguments, and shares these words.
+    Tools,
+    /// A person runs `dsh-uplink fetch`, `search` or `research`.
+    Command,
+}
+
+impl FrontEnd {
+    /// Chooses between two wordings of the same thing.
+    pub fn pick<T>(self, for_tools: T, for_command: T) -> T {
+        match self {
+            Self::Tools => for_tools,
+            Self::Command => for_command,
+        }
+    }
+
+    /// Names an argument such as `maxChars` as the caller types it.
+    pub fn argument(self, name: &str) -> String {
+        self.pick(name.into(), format!("--{}", name.to_kebab_case()))
+    }
+
+    /// Names a value of the argument `mode` as the caller types it.
+    pub fn mode(self, value: &str) -> String {
+        self.pick(format!("mode \"{value}\""), format!("--mode {value}"))
+    }
+
+    /// Names a setting by its path, or by its flag if the caller has one for it.
+    pub fn setting(self, path: &'static str) -> &'static str {
+        let flag = SETTING_FLAGS.iter().find(|(known, _)| *known == path);
+        self.pick(path, flag.map_or(path, |(_, flag)| flag))
+    }
+
+    /// Like [`Self::setting`], but says that a path is that of a setting.
+    pub fn the_setting(self, path: &'static str) -> String {
+        match self.setting(path) {
+            flag if flag != path => flag.into(),
+            _ => format!("the setting {path}"),
+        }
+    }
+
+    /// The subject of a sentence about what only a person can do.
+    pub fn user(self) -> &'static str {
+        self.pick("The user", "You")
+    }
+}

@@ -1,0 +1,320 @@
+//! What a caller can do about a note or an error, and its words in each front end.
+
+use std::time::Duration;
+
+use super::front_end::FrontEnd;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Remedy {
+    /// Advice that names no tool, argument or setting, and so reads the same in every front end.
+    Advice(&'static str),
+    /// Something that only a person can do. The words follow "The user can" or "You can".
+    UserCan(&'static str),
+
+    TryAgain,
+    TryLater,
+    TryAfter(Duration),
+    /// Fetch again, and not from the cache.
+    FetchFresh,
+    /// Use the front end that has no deadline.
+    WaitLonger,
+
+    /// Another mode has what is missing. `has` ends the sentence, as in "gives its source".
+    OtherMode {
+        mode: &'static str,
+        has: &'static str,
+    },
+    ReadAllOfPage,
+    ReadOutsideMainContent,
+    ReadLinksInSource,
+    ReadGithubPage,
+    ReadAsText,
+    ReadWholeDocument {
+        next_offset: Option<usize>,
+    },
+    ReadFromStart,
+    RetryOffset(usize),
+    ListSite,
+
+    ViewImage,
+    ViewPage(usize),
+    ViewAnotherPage(usize),
+    /// Give a page number from 1 to this one.
+    ChoosePage(usize),
+
+    InstallBrowser,
+    UseBrowser,
+    WaitForSelector,
+    /// Use the plain fetch, where Tavily could not read a page.
+    FetchWithoutTavily,
+    /// Fetch a page of which a search gave only a snippet.
+    FetchPage,
+    TurnOnTavily,
+
+    FindOrRead,
+    FindInOutline,
+    FindOtherWords,
+    FindFromStart,
+    FindFrom(usize),
+    RaiseMaxChars,
+
+    AllowHost(String),
+    /// Trust the authority that signed a certificate.
+    TrustAuthority,
+    /// Run `dsh-uplink login`. The site is an origin, or "URL" where the origin is not to be shown.
+    SignIn {
+        site: String,
+        step: SignInStep,
+    },
+
+    /// Check the key. The value says where it came from.
+    CheckKey(String),
+    /// Store a key under this name.
+    StoreKey(String),
+    GetTavilyKey,
+    /// Enter a token to raise the rate limit, or else to see a private repository.
+    EnterGithubToken {
+        is_for_limit: bool,
+    },
+    /// Pay for more use of this service.
+    AddCredit(&'static str),
+    /// Set this setting, which has no value.
+    SetAddress(&'static str),
+    /// Set this setting to the address that its present one redirects to.
+    SetFinalAddress(&'static str),
+    /// Check this setting, which holds a service's address.
+    CheckAddress(&'static str),
+    CheckAddressAndProxy(&'static str),
+    ListAnotherEngine,
+    OfferSearxngJson,
+    PassSearxngLimiter,
+
+    /// Use this argument in place of one that does not exist.
+    UseArgument(String),
+    /// Use only these arguments.
+    UseKnownArguments(Vec<String>),
+}
+
+/// How far the person is from being signed in to a site.
+#[derive(Debug, Clone, PartialEq)]
+pub enum SignInStep {
+    First,
+    Again,
+    /// The person signs in, and also lists this host as one that is read signed in.
+    FirstAndList(String),
+    /// The sign-in may be sound, and the site may only have led to a host that is not listed.
+    AgainIfEnded,
+}
+
+impl Remedy {
+    /// Signing in to the page's site, without naming it.
+    pub fn sign_in(step: SignInStep) -> Self {
+        Self::SignIn {
+            site: "URL".into(),
+            step,
+        }
+    }
+
+    #[expect(
+        clippy::too_many_lines,
+        reason = "it is a table, with a row for each remedy"
+    )]
+    pub fn words(&self, front_end: FrontEnd) -> String {
+        let pick =
+            |for_tools: &str, for_command: &str| front_end.pick(for_tools, for_command).to_owned();
+        let user = front_end.user();
+        let find = front_end.argument("find");
+        let offset = front_end.argument("offset");
+        match self {
+            Self::Advice(advice) => (*advice).into(),
+            Self::UserCan(action) => format!("{user} can {action}."),
+
+            Self::TryAgain => "Try again.".into(),
+            Self::TryLater => "Try again later.".into(),
+            Self::TryAfter(wait) => format!("Try again in {} s.", wait.as_secs_f64().ceil()),
+            Self::FetchFresh => pick("To try again, pass fresh.", "Try again."),
+            Self::WaitLonger => pick(
+                "Call web_read with the same URL, which waits longer.",
+                "Run `dsh-uplink fetch` with the same URL, which waits longer.",
+            ),
+
+            Self::OtherMode { mode, has } => front_end.pick(
+                format!("Mode \"{mode}\" {has}."),
+                format!("`dsh-uplink fetch --mode {mode}` {has}."),
+            ),
+            Self::ReadAllOfPage => pick(
+                "web_read with mode \"full\" gives all of it.",
+                "`dsh-uplink fetch --mode full` gives all of it.",
+            ),
+            Self::ReadOutsideMainContent => format!("To get it, pass {}.", front_end.mode("full")),
+            Self::ReadLinksInSource => pick(
+                "A web page has them in mode \"raw\".",
+                "For a web page, `dsh-uplink fetch --mode raw` has them.",
+            ),
+            Self::ReadGithubPage => pick(
+                "For the others, read the page with mode \"full\".",
+                "For the others, read the page with `dsh-uplink fetch --mode full`.",
+            ),
+            Self::ReadAsText => format!("Read it without {}.", front_end.mode("image")),
+            Self::ReadWholeDocument { next_offset } => {
+                let read_on = next_offset.map(|next| format!("To read on, pass {offset} {next}. "));
+                let read_on = read_on.unwrap_or_default();
+                format!("{read_on}For the whole document, leave the fragment out.")
+            }
+            Self::ReadFromStart => format!("For one whole copy, read again from {offset} 0."),
+            Self::RetryOffset(at) => format!("Try {offset} {at} again later."),
+            Self::ListSite => pick(
+                "web_read with mode \"site\" lists them all.",
+                "`dsh-uplink fetch --mode site` lists them all.",
+            ),
+
+            Self::ViewImage => pick(
+                "To see it, call web_read with mode \"image\".",
+                "To get it, run `dsh-uplink fetch --mode image --json`.",
+            ),
+            Self::ViewPage(page) => {
+                let call = pick(
+                    "To see one, call web_read with mode \"image\" and",
+                    "To get one as a picture, run `dsh-uplink fetch --mode image --json` with",
+                );
+                format!("{call} the URL ending in #page={page}.")
+            }
+            Self::ViewAnotherPage(page) => format!("For another, end the URL in #page={page}."),
+            Self::ChoosePage(count) => format!("#page= takes a number from 1 to {count}."),
+
+            Self::InstallBrowser => pick(
+                "The user can install one, or set fetch.cdpExecutable or fetch.cdpEndpoint.",
+                "You can install one, or put it on PATH.",
+            ),
+            Self::FetchPage => pick(
+                "To get the page, pass its URL to web_fetch.",
+                "To get the page, pass its URL to `dsh-uplink fetch`.",
+            ),
+            Self::TurnOnTavily => pick(
+                "The user can turn on fetch.tavilyEnabled.",
+                "The command cannot turn it on.",
+            ),
+            Self::UseBrowser => {
+                let source = pick("source \"cdp\"", "--source cdp");
+                format!("For what a person sees, read it with the browser: {source}.")
+            }
+            Self::WaitForSelector => pick(
+                "To wait for a part, name it in web_fetch_cdp's waitFor.",
+                "To wait for a part, name it in `dsh-uplink fetch --wait-for`.",
+            ),
+            Self::FetchWithoutTavily => pick(
+                "Try web_fetch, or another address.",
+                "Try --source auto, or another address.",
+            ),
+
+            Self::FindOrRead => format!(
+                "Use {find}, or read it without {}.",
+                front_end.mode("outline")
+            ),
+            Self::FindInOutline => format!(
+                "With {find}, the outline lists all that match. With a #fragment, it lists those in \
+                 that section."
+            ),
+            Self::FindOtherWords => {
+                format!("Try others, in the page's language, or read without {find}.")
+            }
+            Self::FindFromStart => format!("To get it, use {find} with no {offset}."),
+            Self::FindFrom(at) => format!("To get them, repeat this {find} with {offset} {at}."),
+            Self::RaiseMaxChars => format!(
+                "For them, pass a larger {}.",
+                front_end.argument("maxChars")
+            ),
+
+            Self::AllowHost(host) => front_end.pick(
+                format!(
+                    "If it is meant to be reachable, the user can add \"{host}\" to the dsh-uplink \
+                     setting fetch.allowHosts."
+                ),
+                "If it is meant to be reachable, pass it as --allow-host.".into(),
+            ),
+            Self::TrustAuthority => format!(
+                "If that is self-signed or comes from a private authority, {} can name its file in \
+                 NODE_EXTRA_CA_CERTS.",
+                user.to_lowercase()
+            ),
+            Self::SignIn { site, step } => step.words(site, front_end),
+
+            Self::CheckKey(origin) => {
+                let user = pick("the user", "you");
+                format!("The key came from {origin}; {user} should check it.")
+            }
+            Self::StoreKey(name) => front_end.pick(
+                format!(
+                    "The user can store one as {name}, in DSH's credentials or the environment."
+                ),
+                format!("You can set the environment variable {name} to one."),
+            ),
+            Self::GetTavilyKey => {
+                format!("{user} can get a key at tavily.com and store it as TAVILY_API_KEY.")
+            }
+            Self::EnterGithubToken { is_for_limit } => {
+                let lead = if *is_for_limit {
+                    format!("Its limit is spent. {user}")
+                } else {
+                    format!("For a private repository, {}", user.to_lowercase())
+                };
+                let action = pick(
+                    "enter a GitHub token on the plugin's card, or name one in fetch.github.tokenEnv",
+                    "set the environment variable UPLINK_GITHUB_TOKEN to a GitHub token",
+                );
+                format!("{lead} can {action}.")
+            }
+            Self::AddCredit(service) => {
+                let lead = pick("Tell the user that their", "Your");
+                format!("{lead} {service} credits or spending limit have run out.")
+            }
+            Self::SetAddress(path) => format!("{user} can set {}.", front_end.setting(path)),
+            Self::SetFinalAddress(path) => format!(
+                "Redirects are not followed, to protect the key. Set {} to the final address.",
+                front_end.setting(path)
+            ),
+            Self::CheckAddress(path) => format!(
+                "Repeating the request will not help. Check {}.",
+                front_end.setting(path)
+            ),
+            Self::CheckAddressAndProxy(path) => {
+                format!("Check {} and any proxy.", front_end.the_setting(path))
+            }
+            Self::OfferSearxngJson => format!(
+                "The instance does not offer JSON. {user} can add json to search.formats in its \
+                 settings.yml."
+            ),
+            Self::PassSearxngLimiter => format!(
+                "Its limiter allows a program only four searches an hour. On an instance of {} can \
+                 add this machine to pass_ip in limiter.toml, or turn the limiter off.",
+                pick("their own, the user", "your own, you")
+            ),
+            Self::ListAnotherEngine => pick(
+                "To have another engine answer then, the user can list it in the setting search.engines.",
+                "To have another engine answer then, pass --engine once for each engine.",
+            ),
+
+            Self::UseArgument(name) => format!("Did you mean {name}?"),
+            Self::UseKnownArguments(names) => format!("The arguments are {}.", names.join(", ")),
+        }
+    }
+}
+
+impl SignInStep {
+    fn words(&self, site: &str, front_end: FrontEnd) -> String {
+        let user = front_end.user();
+        let run = format!("can run `dsh-uplink login {site}`");
+        match self {
+            Self::First => format!("{user} {run}."),
+            Self::Again => format!("{user} {run} again."),
+            Self::FirstAndList(host) => front_end.pick(
+                format!("{user} {run}, and add {host} to the setting fetch.signedInHosts."),
+                format!("{user} {run}, and then pass {host} as --signed-in."),
+            ),
+            Self::AgainIfEnded => {
+                let user = user.to_lowercase();
+                format!("Or the sign-in has ended, and {user} {run} again.")
+            }
+        }
+    }
+}

@@ -1,0 +1,329 @@
+//! The error type, and the parts of it that hold another error.
+
+use std::{fmt, time::Duration};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{
+    connection::Cause,
+    download::{Escalation, SiteFileFault},
+    gateway::GatewayFault,
+    request::{ArgumentFault, UrlFault},
+    service::{ServiceError, ServiceFault, ServiceProblem},
+    setup::{MissingKey, SetupFault},
+};
+use crate::diagnostic::{Diagnostic, FrontEnd, Message, Remedy, fact, messages};
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Error {
+    Aborted,
+    Closed,
+    /// A task panicked with this message.
+    Internal(String),
+
+    Argument(ArgumentFault),
+    /// A request is wrong in a way that only its own front end can cause, such as a mistyped
+    /// `/jiuwen` command. The value is the whole message.
+    InvalidArgument(String),
+    InvalidUrl(UrlFault),
+
+    /// The address guard refused the host.
+    Blocked {
+        host: String,
+        reason: String,
+    },
+    Unreachable {
+        target: String,
+        cause: Cause,
+    },
+    Redirect(RedirectFault),
+    /// The body is over `fetch.maxBytes`.
+    TooLarge {
+        limit: usize,
+    },
+    Challenged {
+        by: &'static str,
+        status: u16,
+    },
+    /// The site gave an error page where that cannot be a result.
+    BadStatus(u16),
+    SiteFile(SiteFileFault),
+    /// Plain HTTP did not give the page, and nor did the other sources.
+    NoSource {
+        reason: Escalation,
+        attempts: Vec<Attempt>,
+    },
+    /// The browser failed, with this reason.
+    Browser(String),
+    /// The browser has no picture of the page, as it is a download.
+    NoScreenshot,
+    PrivateUrl,
+    SignedInUrl,
+
+    Document(document::Error),
+
+    /// The deadline of the call passed, after this many seconds.
+    Overdue(u64),
+    /// The time ran out in a queue of ours, which is no fault of the site's.
+    Queued {
+        queue: String,
+        waited_ms: u128,
+    },
+    /// One of our own files cannot be read or written. The value is the whole message.
+    Storage(String),
+    Unavailable(SetupFault),
+    CredentialMissing(MissingKey),
+
+    Service(Box<ServiceError>),
+    ServiceUnreachable {
+        service: &'static str,
+        cause: Box<Error>,
+    },
+    /// The engine failed, and the user has listed no other.
+    OnlyEngineFailed(Box<Error>),
+    /// Each of several engines failed.
+    NoEngine(Vec<Error>),
+
+    Gateway {
+        fault: GatewayFault,
+        message: String,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum RedirectFault {
+    TooMany {
+        limit: usize,
+    },
+    Malformed,
+    /// The target may not be fetched, for this reason.
+    Refused(Box<Error>),
+    /// The value is the browser's name for the failure.
+    InBrowser(String),
+}
+
+/// The reasons why a source that was tried after plain HTTP did not give the page either.
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[serde(tag = "code")]
+pub enum Attempt {
+    #[serde(rename = "sourceStatus")]
+    Status { name: &'static str, status: u16 },
+    #[serde(rename = "sourceEmpty")]
+    Empty { name: &'static str },
+    #[serde(rename = "sourceFailed")]
+    Failed {
+        name: &'static str,
+        #[serde(skip)]
+        cause: Box<Error>,
+    },
+}
+
+impl Error {
+    pub fn timed_out(target: &str, after: Duration) -> Self {
+        Self::Unreachable {
+            target: target.into(),
+            cause: Cause::Timeout(after.as_millis()),
+        }
+    }
+
+    pub fn service(service: &'static str, problem: ServiceProblem) -> Self {
+        Self::Service(Box::new(ServiceError { service, problem }))
+    }
+
+    pub fn is_timeout(&self) -> bool {
+        matches!(
+            self,
+            Self::Overdue(_)
+                | Self::Queued { .. }
+                | Self::Unreachable {
+                    cause: Cause::Timeout(_),
+                    ..
+                }
+        ) || self.service_fault() == Some(ServiceFault::Timeout)
+    }
+
+    /// The name of the service that failed and the class of its failure, if a service failed.
+    pub fn failed_service(&self) -> Option<(&'static str, ServiceFault)> {
+        match self {
+            Self::Service(error) => Some((error.service, error.problem.fault())),
+            Self::ServiceUnreachable { service, .. } => Some((service, ServiceFault::Unreachable)),
+            Self::OnlyEngineFailed(error) => error.failed_service(),
+            _ => None,
+        }
+    }
+
+    pub fn service_fault(&self) -> Option<ServiceFault> {
+        self.failed_service().map(|(_, fault)| fault)
+    }
+
+    /// Whether a key would mend it.
+    pub fn lacks_credential(&self) -> bool {
+        match self {
+            Self::CredentialMissing(_) => true,
+            Self::OnlyEngineFailed(error) => error.lacks_credential(),
+            Self::NoEngine(errors) => errors.iter().all(Self::lacks_credential),
+            _ => false,
+        }
+    }
+
+    /// Whether a site took us for a bot.
+    pub fn is_challenge(&self) -> bool {
+        matches!(
+            self,
+            Self::Challenged { .. }
+                | Self::NoSource {
+                    reason: Escalation::Challenged { .. },
+                    ..
+                }
+        )
+    }
+}
+
+impl GatewayFault {
+    pub fn error(self, message: impl Into<String>) -> Error {
+        Error::Gateway {
+            fault: self,
+            message: message.into(),
+        }
+    }
+}
+
+impl From<ArgumentFault> for Error {
+    fn from(fault: ArgumentFault) -> Self {
+        Self::Argument(fault)
+    }
+}
+
+impl From<document::Error> for Error {
+    fn from(error: document::Error) -> Self {
+        match error {
+            document::Error::Cancelled => Self::Aborted,
+            other => Self::Document(other),
+        }
+    }
+}
+
+impl Diagnostic for Error {
+    fn describe(&self, front_end: FrontEnd) -> Message {
+        match self {
+            Self::Argument(fault) => fault.describe(front_end),
+            Self::InvalidUrl(fault) => fault.describe(front_end),
+            Self::Redirect(fault) => fault
+                .describe(front_end)
+                .advice("Look for another address of the same page."),
+            Self::SiteFile(fault) => fault.describe(front_end),
+            Self::Document(error) => error.describe(front_end),
+            Self::Unavailable(fault) => fault.describe(front_end),
+            Self::CredentialMissing(key) => key.describe(front_end),
+            Self::Service(error) => error.describe(front_end),
+            Self::InvalidArgument(message)
+            | Self::Storage(message)
+            | Self::Gateway { message, .. } => fact!("{message}"),
+
+            Self::Aborted => fact!("The call was cancelled."),
+            Self::Closed => fact!("dsh-uplink was closed."),
+            Self::Internal(panic) => {
+                fact!("dsh-uplink hit an internal error, which is a bug: {panic}")
+            }
+            Self::Blocked { host, reason } => fact!("Refused to fetch from {host}: {reason}.")
+                .remedy(Remedy::AllowHost(host.clone())),
+            Self::Unreachable { target, cause } => cause
+                .describe(front_end)
+                .after(&format!("{target} could not be reached: ")),
+            Self::TooLarge { limit } => fact!(
+                "The document is too large: it is over {limit} bytes, the limit in the setting \
+                 fetch.maxBytes."
+            ),
+            Self::Challenged { by, status } => fact!(
+                "The site answered with a bot challenge from {by} (HTTP {status}), not with the page."
+            ),
+            Self::BadStatus(status) => fact!("The site answered HTTP {status}."),
+            Self::NoSource { reason, attempts } => Self::no_source()
+                .causes("\n", [reason.message(front_end)])
+                .causes("\n", messages(attempts, front_end)),
+            Self::Browser(reason) => fact!("The browser failed: {reason}."),
+            Self::NoScreenshot => fact!("A browser does not show this.").remedy(Remedy::ReadAsText),
+            Self::PrivateUrl => {
+                fact!("The URL is private or in fetch.allowHosts, so it is never sent to Tavily.")
+            }
+            Self::SignedInUrl => {
+                fact!("The host is in fetch.signedInHosts, so its pages are never sent to Tavily.")
+            }
+            Self::Overdue(seconds) => fact!(
+                "The document was not ready within {seconds} s: it is slow to come or to convert, \
+                 or it waits behind other large ones."
+            )
+            .remedy(Remedy::WaitLonger),
+            Self::Queued { queue, waited_ms } => fact!(
+                "Its time ran out while it waited {waited_ms} ms in dsh-uplink's own queue for \
+                 {queue}. The site is not at fault."
+            )
+            .advice("Ask again, with fewer calls at once."),
+            Self::ServiceUnreachable { service, cause } => {
+                cause.describe(front_end).after(&format!("{service} at "))
+            }
+            Self::OnlyEngineFailed(error) => {
+                Message::new(error.message(front_end)).remedy(Remedy::ListAnotherEngine)
+            }
+            Self::NoEngine(errors) => {
+                let listed = front_end.the_setting("search.engines");
+                fact!("No engine of {listed} answered.").causes("\n- ", messages(errors, front_end))
+            }
+        }
+    }
+}
+
+impl Error {
+    /// The start of the message about a page that could not be read. The reasons follow it.
+    pub fn no_source() -> Message {
+        fact!("No source could read the page.").advice("Look for the same content elsewhere.")
+    }
+}
+
+impl Diagnostic for RedirectFault {
+    fn describe(&self, front_end: FrontEnd) -> Message {
+        match self {
+            Self::TooMany { limit } => fact!("The page redirects more than {limit} times."),
+            Self::Malformed => fact!("The page redirects to a malformed address."),
+            Self::Refused(error) => fact!(
+                "The page redirects to an address that is refused. {}",
+                error.message(front_end)
+            ),
+            Self::InBrowser(name) => fact!("The browser gave up on the page's redirects ({name})."),
+        }
+    }
+}
+
+impl Diagnostic for Attempt {
+    fn describe(&self, front_end: FrontEnd) -> Message {
+        let (Self::Status { name, .. } | Self::Empty { name } | Self::Failed { name, .. }) = self;
+        self.outcome(front_end).after(&format!("Source {name}: "))
+    }
+}
+
+impl Attempt {
+    /// How the attempt ended, in words that follow a colon.
+    pub fn outcome(&self, front_end: FrontEnd) -> Message {
+        match self {
+            Self::Status { status, .. } => fact!("it got status {status}."),
+            Self::Empty { .. } => fact!("the page stayed nearly empty."),
+            Self::Failed { cause, .. } => cause.describe(front_end),
+        }
+    }
+
+    pub fn cause(&self) -> Option<&Error> {
+        match self {
+            Self::Failed { cause, .. } => Some(cause),
+            Self::Status { .. } | Self::Empty { .. } => None,
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.message(FrontEnd::Tools))
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,111 @@
+//! The ways in which a caller's URL or other arguments can be wrong.
+
+use crate::diagnostic::{Diagnostic, FrontEnd, Message, Remedy, fact};
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum UrlFault {
+    /// The text is no URL. The value is the parser's reason.
+    Malformed(String),
+    /// The text is a path, such as a relative link.
+    PathOnly,
+    TooLong {
+        limit: usize,
+    },
+    /// The URL has this scheme, which is not that of a web page.
+    Scheme(String),
+    HasLogin,
+    /// The value ends the sentence "The URL cannot be used: …".
+    Other(String),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum ArgumentFault {
+    Unknown {
+        typed: String,
+        /// The argument that the caller most likely meant.
+        meant: Option<String>,
+        known: Vec<String>,
+    },
+    /// `expected` ends the sentence "It must be …".
+    BadValue {
+        name: String,
+        expected: String,
+    },
+    Missing {
+        name: String,
+    },
+    BadSelector,
+    SelectorWithoutBrowser,
+    ScreenshotWithoutBrowser,
+    /// `find` or `offset` came with the mode `image`.
+    WindowOfImage,
+    /// `find`, `offset` or `mode` came with a topic in place of a URL.
+    WindowOfTopic,
+    SiteWithoutNetwork,
+    ScreenshotWithoutNetwork,
+    TooManyDomains {
+        name: String,
+        limit: usize,
+    },
+    NoDomain {
+        name: String,
+        typed: String,
+    },
+}
+
+impl Diagnostic for UrlFault {
+    fn describe(&self, _: FrontEnd) -> Message {
+        let lead = "The URL cannot be used";
+        let example = "give one such as https://example.com/page.";
+        match self {
+            Self::Malformed(reason) => fact!("{lead}: {reason};").advice(example),
+            Self::PathOnly => fact!(
+                "{lead}: it is a path with no host (join a relative link to the address of its page);"
+            ).advice(example),
+            Self::TooLong { limit } => fact!("{lead}: it is longer than {limit} bytes."),
+            Self::Scheme(scheme) => fact!("{lead}: only http and https can be fetched, not {scheme}."),
+            Self::HasLogin => fact!("{lead}: it holds a user name or password;").advice("remove them."),
+            Self::Other(reason) => fact!("{lead}: {reason}."),
+        }
+    }
+}
+
+impl Diagnostic for ArgumentFault {
+    fn describe(&self, front_end: FrontEnd) -> Message {
+        let argument = |name: &str| front_end.argument(name);
+        let [source, wait_for, find, offset] =
+            ["source", "waitFor", "find", "offset"].map(argument);
+        match self {
+            Self::Unknown {
+                typed,
+                meant,
+                known,
+            } => fact!("There is no argument {typed}.").remedy(match meant {
+                Some(name) => Remedy::UseArgument(name.clone()),
+                None => Remedy::UseKnownArguments(known.clone()),
+            }),
+            Self::BadValue { name, expected } => fact!("{} must be {expected}.", argument(name)),
+            Self::Missing { name } => fact!("{name} is required and must not be empty."),
+            Self::BadSelector => {
+                fact!("{wait_for} must be a CSS selector, such as \"#results li\".")
+            }
+            Self::SelectorWithoutBrowser => {
+                fact!("{wait_for} needs the browser, so {source} must be auto or cdp.")
+            }
+            Self::ScreenshotWithoutBrowser => {
+                fact!("A screenshot needs the browser, so {source} must be auto or cdp.")
+            }
+            Self::WindowOfImage => fact!("An image has no {find} or {offset}.")
+                .advice("To choose a page, end the URL in #page=2."),
+            Self::WindowOfTopic => fact!("offset, find and mode need a URL as the query.")
+                .advice("For a topic, leave them out."),
+            Self::SiteWithoutNetwork => fact!("Mode \"site\" needs the network, so it is fetch's.")
+                .advice("convert has mode \"links\"."),
+            Self::ScreenshotWithoutNetwork => fact!("convert draws only a picture or a PDF.")
+                .advice("For a screenshot, use fetch."),
+            Self::TooManyDomains { name, limit } => fact!("{name} takes at most {limit} domains."),
+            Self::NoDomain { name, typed } => fact!("{name} has \"{typed}\", which is no domain.")
+                .advice("Give one such as example.com or example.com/docs."),
+        }
+    }
+}

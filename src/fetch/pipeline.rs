@@ -1,0 +1,204 @@
+//! Takes a request through the steps of a fetch, within its deadline.
+
+use std::{sync::Arc, time::Instant};
+
+use document::{
+    Cancellation,
+    view::{Fragment, View, ViewKind, ViewRequest},
+};
+use tracing::{Instrument, info, info_span};
+use url::Url;
+
+use super::{
+    cache::{Continuity, PageCopy, PageKey, ReadStart},
+    converter::cancellation,
+    fallback,
+    fetched::Fetched,
+    fetcher::Fetcher,
+    image,
+    job::Job,
+    page::Page,
+    request::{FetchRequest, Operation, PageKind},
+    sign_in::SignIn,
+};
+use crate::{
+    call::Call,
+    deadline::Deadline,
+    error::{ArgumentFault, CodeFamily, Error, Result},
+    net::address,
+    note::{CallerHint, FetchNote},
+    runtime::lanes::Lane,
+};
+
+/// Searching this much takes about as long as converting a small page.
+const SMALL_SEARCH_BYTES: usize = 4 << 20;
+
+/// Reads the URL, and gives the view of it that the request asks for.
+pub async fn fetch(
+    call: &Call,
+    fetcher: &Fetcher,
+    request: &FetchRequest,
+    deadline: Deadline,
+) -> Result<Fetched> {
+    let url = address::web_page(address::parse_typed(&request.url)?)?;
+    let span = info_span!("fetch", url = address::for_log(&url));
+    let started = Instant::now();
+    let work = Box::pin(run(call, fetcher, request, url, deadline)).instrument(span.clone());
+    let outcome = in_time(deadline, work).await;
+    let ms = started.elapsed().as_millis();
+    match &outcome {
+        Ok(page) => {
+            info!(parent: span, page.source, page.status, page.total_chars = page.view.total_chars, ms, "fetched");
+        }
+        Err(error) => info!(parent: span, error = error.code(CodeFamily::Web), ms, "failed"),
+    }
+    outcome
+}
+
+/// Reads the URL, and gives the whole page with no view cut from it.
+pub async fn whole_page(
+    call: &Call,
+    fetcher: &Fetcher,
+    url: &str,
+    kind: PageKind,
+    deadline: Deadline,
+) -> Result<Arc<Page>> {
+    let url = address::web_page(address::parse_typed(url)?)?;
+    let work = async {
+        let (key, job) = prepare(call, &FetchRequest::default(), url, deadline).await?;
+        let page = fetcher.page(job, &key, kind, ReadStart::New).await?;
+        fetcher
+            .offsets
+            .record(&PageCopy::of(&key, kind, &page), Vec::new())
+            .await;
+        Ok(page)
+    };
+    in_time(deadline, Box::pin(work)).await
+}
+
+/// The sources end earlier with errors that say more, so this mostly ends a slow conversion.
+async fn in_time<T>(deadline: Deadline, work: impl Future<Output = Result<T>>) -> Result<T> {
+    let allowed = deadline.remaining();
+    let overdue = || Error::Overdue(allowed.as_secs() + u64::from(allowed.subsec_millis() >= 500));
+    deadline.run(work).await.ok_or_else(overdue)?
+}
+
+/// Finds which copy of a page the request is for, and the sign-in to read it with.
+async fn prepare<'a>(
+    call: &'a Call,
+    request: &FetchRequest,
+    mut url: Url,
+    deadline: Deadline,
+) -> Result<(PageKey, Job<'a>)> {
+    if !url.fragment().is_some_and(fallback::is_route) {
+        url.set_fragment(None);
+    }
+    let source = request.source()?;
+    let sign_in = SignIn::for_page(call, &url).await?;
+    let job = Job::new(call, url, request.wait_for.clone(), sign_in, deadline);
+    Ok((PageKey::of(&job, source), job))
+}
+
+async fn run(
+    call: &Call,
+    fetcher: &Fetcher,
+    request: &FetchRequest,
+    url: Url,
+    deadline: Deadline,
+) -> Result<Fetched> {
+    let fragment = url.fragment().filter(|name| !fallback::is_route(name));
+    let fragment = fragment.and_then(Fragment::new);
+    let (key, job) = prepare(call, request, url, deadline).await?;
+    if request.fresh == Some(true) {
+        fetcher.forget(&key).await;
+    }
+    match Operation::of(request.mode, request.link_style) {
+        Operation::Draw if request.find.is_some() || request.resumes_at().is_some() => {
+            Err(ArgumentFault::WindowOfImage.into())
+        }
+        Operation::Draw => {
+            let page_number = fragment.as_ref().and_then(Fragment::page).unwrap_or(1);
+            image::fetch(fetcher, job, &key, page_number).await
+        }
+        Operation::Read(page_kind, kind) => {
+            let view = ViewRequest {
+                kind,
+                fragment,
+                offset: request.offset,
+                find: request.find.clone(),
+                limit: request.max_chars.unwrap_or(call.settings.fetch.max_chars),
+            };
+            read(fetcher, job, &key, page_kind, view).await
+        }
+    }
+}
+
+async fn read(
+    fetcher: &Fetcher,
+    job: Job<'_>,
+    key: &PageKey,
+    kind: PageKind,
+    mut view: ViewRequest,
+) -> Result<Fetched> {
+    let call = job.call;
+    let resumes_at = view.offset.filter(|offset| *offset > 0);
+    let start = resumes_at.map_or(ReadStart::New, |_| ReadStart::Resumed);
+    let page = fetcher.page(job, key, kind, start).await?;
+    let copy = PageCopy::of(key, kind, &page);
+    let mut result = Fetched::about(&page, view.kind);
+    result.offers_outline &= kind.is_content() && view.kind == ViewKind::Text;
+    if let Some(offset) = resumes_at {
+        let continuity = fetcher.offsets.continuity(&copy, offset).await;
+        view.offset = Some(resume(&mut result, &page, offset, continuity));
+    }
+    result.show(&page, cut_view(call, page.clone(), view).await?);
+    let view = &result.view;
+    let passages = view.passages.iter().flatten().map(|passage| passage.offset);
+    let offsets: Vec<_> = passages
+        .chain(view.next_offset)
+        .chain(view.rest_offset)
+        .collect();
+    fetcher.offsets.record(&copy, offsets).await;
+    Ok(result)
+}
+
+/// Decides where to go on from an offset that may be from another copy of the page, and notes any
+/// doubt in the result.
+fn resume(result: &mut Fetched, page: &Page, offset: usize, continuity: Continuity) -> usize {
+    let is_offset_past_end = offset >= page.text.len();
+    let has_changed = continuity == Continuity::OtherCopy;
+    if page.is_stand_in() && (is_offset_past_end || has_changed) {
+        let status = page.status;
+        result
+            .notes
+            .push(CallerHint::NotTheDocument { status, offset }.into());
+        return 0;
+    }
+    result.is_offset_unchecked = continuity == Continuity::Unknown && !page.is_stand_in();
+    if !has_changed {
+        return offset;
+    }
+    result
+        .notes
+        .push(FetchNote::PageChanged { is_offset_past_end }.into());
+    if is_offset_past_end { 0 } else { offset }
+}
+
+/// A window is cut at once. A search or an outline waits its turn with other work on text.
+async fn cut_view(call: &Call, page: Arc<Page>, request: ViewRequest) -> Result<View> {
+    let is_window = request.is_window();
+    let lane = if page.text.as_str().len() <= SMALL_SEARCH_BYTES {
+        Lane::SmallText
+    } else {
+        Lane::LargeText
+    };
+    let cut =
+        move |cancel: &Cancellation| Ok(View::of(&page.text, &page.outside, &request, cancel)?);
+    if is_window {
+        cut(&Cancellation::default())
+    } else {
+        call.tasks
+            .compute(lane, move |token| cut(&cancellation(token)))
+            .await
+    }
+}

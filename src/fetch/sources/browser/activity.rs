@@ -1,0 +1,260 @@
+//! What a tab is doing, as told by its events. Pure.
+
+use std::{collections::HashMap, time::Duration};
+
+use serde_json::Value;
+use tokio::time::Instant;
+use url::Url;
+
+use super::{connection::Event, tab::text};
+use crate::fetch::download::HeaderFacts;
+
+/// A path that is requested this often, one request after another, is being polled.
+const POLLING_AFTER: u32 = 3;
+const MAX_TRACKED: usize = 2000;
+/// Requests whose addresses agree this far count as going to one path.
+const COMPARED_PATH_CHARS: usize = 200;
+
+#[derive(Default, Clone)]
+pub struct Response {
+    pub status: u16,
+    pub mime_type: String,
+    pub headers: HeaderFacts,
+}
+
+/// A request that could bring content.
+struct Request {
+    /// Empty once it is answered.
+    path: String,
+    started: Instant,
+    /// It goes to the page's own host.
+    is_own: bool,
+    /// It asks for data, not for a script or a frame.
+    is_for_data: bool,
+}
+
+/// How far the main frame's document has come.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Progress {
+    Arriving,
+    Parsed,
+    /// Its transfer failed after its start was shown.
+    Cut,
+}
+
+pub struct Activity {
+    main_frame: String,
+    /// The address last asked for in the main frame, and the one that it shows.
+    pub requested: String,
+    pub shown: String,
+    /// How many documents the main frame has had.
+    pub documents: u32,
+    pub progress: Progress,
+    pub has_script_files: bool,
+    pub response: Option<Response>,
+    /// The browser's name for why the main document did not load.
+    pub error: Option<String>,
+    pub shows_error_page: bool,
+    /// How many of the document's requests to its own host broke off.
+    pub broken_requests: usize,
+    /// The session of each frame that runs in another process.
+    pub frame_sessions: Vec<String>,
+    main_request: String,
+    /// The request that brought the document which is shown.
+    shown_request: String,
+    next_response: Option<Response>,
+    open: HashMap<String, Request>,
+    rounds: HashMap<String, u32>,
+    last_busy: Instant,
+}
+
+impl Activity {
+    pub fn new(main_frame: &str, now: Instant) -> Self {
+        Self {
+            main_frame: main_frame.into(),
+            requested: String::new(),
+            shown: String::new(),
+            documents: 0,
+            progress: Progress::Arriving,
+            has_script_files: false,
+            response: None,
+            error: None,
+            shows_error_page: false,
+            broken_requests: 0,
+            frame_sessions: Vec::new(),
+            main_request: String::new(),
+            shown_request: String::new(),
+            next_response: None,
+            open: HashMap::new(),
+            rounds: HashMap::new(),
+            last_busy: now,
+        }
+    }
+
+    pub fn on_event(&mut self, event: &Event, now: Instant) {
+        let params = &event.params;
+        let id = params["requestId"].as_str().unwrap_or("");
+        let is_main = params["frameId"] == self.main_frame;
+        match event.method.as_str() {
+            "Network.requestWillBeSent" => self.on_request(id, params, is_main, now),
+            "Network.responseReceived" => {
+                if id == self.main_request {
+                    self.next_response = Some(response(&params["response"]));
+                }
+                // A poll asks again as soon as it has the headers.
+                self.open
+                    .entry(id.into())
+                    .and_modify(|request| request.path.clear());
+            }
+            "Network.loadingFinished" | "Network.loadingFailed" => {
+                self.on_end(id, params, now);
+            }
+            "Page.frameNavigated" if params["frame"]["id"] == self.main_frame => {
+                let frame = &params["frame"];
+                self.shown = text(&frame["url"]) + frame["urlFragment"].as_str().unwrap_or("");
+                self.shows_error_page = frame["unreachableUrl"].is_string();
+                self.response = self.next_response.take();
+                self.open.retain(|id, _| *id == self.main_request);
+                self.rounds.clear();
+                self.shown_request = text(&frame["loaderId"]);
+                self.broken_requests = 0;
+                // The browser may tell of the failure before it tells of the document.
+                let is_cut = self.main_request.is_empty() && self.error.is_some();
+                self.progress = if is_cut {
+                    Progress::Cut
+                } else {
+                    Progress::Arriving
+                };
+                self.documents += 1;
+                self.last_busy = now;
+            }
+            "Page.navigatedWithinDocument" if is_main => self.shown = text(&params["url"]),
+            "Page.lifecycleEvent" if is_main && params["name"] == "DOMContentLoaded" => {
+                if self.progress == Progress::Arriving {
+                    self.progress = Progress::Parsed;
+                }
+                self.last_busy = now;
+            }
+            "Target.attachedToTarget" if params["targetInfo"]["type"] == "iframe" => {
+                self.frame_sessions.push(text(&params["sessionId"]));
+            }
+            "Target.detachedFromTarget" => self
+                .frame_sessions
+                .retain(|session| params["sessionId"] != *session),
+            _ => {}
+        }
+    }
+
+    fn on_request(&mut self, id: &str, params: &Value, is_main: bool, now: Instant) {
+        let url = params["request"]["url"].as_str().unwrap_or("");
+        let kind = params["type"].as_str().unwrap_or("");
+        if is_main && kind == "Document" {
+            self.main_request = id.into();
+            self.requested = url.into();
+            self.error = None;
+            self.next_response = None;
+        }
+        self.has_script_files |= kind == "Script";
+        if !matches!(kind, "Document" | "Script" | "XHR" | "Fetch")
+            || self.open.len().max(self.rounds.len()) >= MAX_TRACKED
+        {
+            return;
+        }
+        let path = crate::text::head(url.split('?').next().unwrap_or(url), COMPARED_PATH_CHARS);
+        let rounds = self.rounds.entry(path.into()).or_default();
+        *rounds += u32::from(self.open.values().all(|other| other.path != path));
+        if *rounds <= POLLING_AFTER || id == self.main_request {
+            let host = |url: &str| Url::parse(url).ok()?.host_str().map(str::to_owned);
+            // A worker's script has no loader, and its end may be told to nobody.
+            let is_for_worker = kind == "Script" && params["loaderId"] == "";
+            let is_own = host(url) == host(&self.requested) && !is_for_worker;
+            let is_for_data = matches!(kind, "XHR" | "Fetch");
+            self.open.insert(
+                id.into(),
+                Request {
+                    path: path.into(),
+                    started: now,
+                    is_own,
+                    is_for_data,
+                },
+            );
+            self.last_busy = now;
+        }
+    }
+
+    fn on_end(&mut self, id: &str, params: &Value, now: Instant) {
+        let error = params["errorText"].as_str();
+        if id == self.main_request {
+            self.error = error.map(str::to_owned);
+            self.main_request.clear();
+        }
+        // A page cancels requests of its own, and the browser refuses some on principle.
+        let has_broken = error.is_some_and(|error| {
+            !["ERR_ABORTED", "ERR_BLOCKED"]
+                .iter()
+                .any(|own| error.contains(own))
+        }) && params["corsErrorStatus"].is_null()
+            && params["blockedReason"].is_null();
+        let request = self.open.remove(id);
+        if has_broken && id == self.shown_request {
+            self.progress = Progress::Cut;
+        } else if has_broken && request.as_ref().is_some_and(|request| request.is_own) {
+            self.broken_requests += 1;
+        }
+        if request.is_some() {
+            self.last_busy = now;
+        }
+    }
+
+    /// Another host's scripts and frames do not count: behind a firewall, trackers hang on most
+    /// pages.
+    pub fn open_requests(&self) -> usize {
+        self.open
+            .values()
+            .filter(|request| request.is_own || request.is_for_data)
+            .count()
+    }
+
+    pub fn is_parsed(&self) -> bool {
+        self.progress != Progress::Arriving
+    }
+
+    /// Whether the main frame has asked for a new document and not yet got it.
+    pub fn is_navigating(&self) -> bool {
+        !self.main_request.is_empty() && (self.is_parsed() || self.documents == 0)
+    }
+
+    /// How long no request that could bring content has been open. One older than `patience` does
+    /// not count.
+    pub fn quiet_for(&self, now: Instant, patience: Duration) -> Duration {
+        let is_busy = self
+            .open
+            .values()
+            .any(|request| now - request.started < patience);
+        if is_busy {
+            Duration::ZERO
+        } else {
+            now - self.last_busy
+        }
+    }
+}
+
+fn response(response: &Value) -> Response {
+    let headers = response["headers"].as_object();
+    let header = |name: &str| {
+        headers?
+            .iter()
+            .find(|(key, _)| key.eq_ignore_ascii_case(name))?
+            .1
+            .as_str()
+            .map(str::to_owned)
+    };
+    Response {
+        status: response["status"]
+            .as_u64()
+            .and_then(|status| status.try_into().ok())
+            .unwrap_or(200),
+        mime_type: text(&response["mimeType"]),
+        headers: HeaderFacts::read(header),
+    }
+}

@@ -1,0 +1,156 @@
+//! Answers whatever in a tab waits for us: dialogs, new frames and workers, and paused requests.
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use reqwest::{
+    Method,
+    header::{self, HeaderName},
+};
+use serde_json::{Value, json};
+use url::Url;
+
+use super::{
+    connection::Event,
+    outcome::failed,
+    request_filter::{RequestFilter, Ruling},
+    tab::{Tab, text},
+};
+use crate::{
+    call::Call,
+    error::{Error, Result},
+    net::{Trust, body},
+};
+
+pub struct Responder<'a> {
+    pub call: &'a Call,
+    pub tab: &'a Tab,
+    pub filter: RequestFilter,
+}
+
+impl Responder<'_> {
+    /// Returns the page's next address if that must be read in another tab.
+    pub fn answer(
+        &mut self,
+        Event {
+            session,
+            method,
+            params,
+        }: Event,
+    ) -> Option<Url> {
+        match method.as_str() {
+            "Page.javascriptDialogOpening" => {
+                // Nothing is confirmed on the user's behalf, but a page may always be left.
+                let choice = json!({ "accept": params["type"] == "beforeunload" });
+                self.tab
+                    .connection
+                    .send(&session, "Page.handleJavaScriptDialog", &choice);
+            }
+            "Target.attachedToTarget" => {
+                drop(self.tab.watch(
+                    &text(&params["sessionId"]),
+                    self.tab.is_remote || self.filter.has_rules(),
+                ));
+            }
+            "Fetch.requestPaused" => {
+                let url = Url::parse(&text(&params["request"]["url"]))
+                    .ok()
+                    .filter(Url::has_host);
+                let ruling = url.as_ref().map_or(Ruling::Pass, |url| {
+                    self.filter.rule(url, &params, &self.tab.target)
+                });
+                if ruling == Ruling::Leave {
+                    return url;
+                }
+                self.release(session, params, url, ruling);
+            }
+            _ => {}
+        }
+        None
+    }
+
+    fn release(&self, session: String, paused: Value, url: Option<Url>, ruling: Ruling) {
+        let call = self.call.clone();
+        let connection = self.tab.connection.clone();
+        let failures = self.tab.failures.clone();
+        let is_remote = self.tab.is_remote;
+        let tab_closed = self.tab.closed.clone();
+        let decide = async move {
+            let pass = || ("Fetch.continueRequest", json!({}));
+            let refuse = || {
+                (
+                    "Fetch.failRequest",
+                    json!({ "errorReason": "AddressUnreachable" }),
+                )
+            };
+            let outcome = match (&url, &ruling) {
+                (Some(url), Ruling::Relay | Ruling::RelayWithoutCookies) => {
+                    let response =
+                        relay(&call, url, &paused["request"], ruling == Ruling::Relay).await;
+                    response.map(|response| ("Fetch.fulfillRequest", response))
+                }
+                // A launched browser's requests meet the guard at the tab's proxy.
+                (Some(url), Ruling::Pass) if is_remote => {
+                    call.network.screen(url).await.map(|()| pass())
+                }
+                (_, Ruling::Pass) => Ok(pass()),
+                _ => Ok(refuse()),
+            };
+            if let (Some(url), Err(error)) = (&url, &outcome) {
+                failures.record(url, error);
+            }
+            let (method, mut params) = outcome.unwrap_or_else(|_| refuse());
+            params["requestId"] = paused["requestId"].clone();
+            connection.send(&session, method, &params);
+        };
+        self.call
+            .tasks
+            .spawn(tab_closed.run_until_cancelled_owned(decide));
+    }
+}
+
+/// Makes a browser's request for it, and returns the response in the browser's terms.
+async fn relay(call: &Call, url: &Url, request: &Value, has_cookies: bool) -> Result<Value> {
+    let route = call.network.route(url, Trust::Fetched)?;
+    let mut builder =
+        route.request(Method::from_bytes(text(&request["method"]).as_bytes()).map_err(failed)?);
+    for (name, value) in request["headers"].as_object().into_iter().flatten() {
+        if has_cookies || !name.eq_ignore_ascii_case("cookie") {
+            builder = builder.header(name, text(value));
+        }
+    }
+    let parts = request["postDataEntries"].as_array().into_iter().flatten();
+    // The browser leaves out the bytes of a file. Without them, the answer would be to another request.
+    let upload = parts
+        .map(|part| BASE64_STANDARD.decode(part["bytes"].as_str()?).ok())
+        .collect::<Option<Vec<_>>>()
+        .ok_or_else(|| failed("a request's body could not be passed on"))?
+        .concat();
+    let response = route
+        .send(if upload.is_empty() {
+            builder
+        } else {
+            builder.body(upload)
+        })
+        .await?;
+    let is_passed_on = |name: &HeaderName| match *name {
+        header::CONTENT_ENCODING | header::CONTENT_LENGTH | header::TRANSFER_ENCODING => false,
+        header::SET_COOKIE => has_cookies,
+        _ => true,
+    };
+    let headers: Vec<_> = (response.headers().iter().filter(|(name, _)| is_passed_on(name)))
+        .map(|(name, value)| json!({ "name": name.as_str(), "value": String::from_utf8_lossy(value.as_bytes()) }))
+        .collect();
+    let status = response.status();
+    let limit = call.settings.fetch.max_bytes;
+    let body = body::read(&route, response, limit)
+        .await?
+        .ok_or(Error::TooLarge { limit })?;
+    if body.is_cut {
+        return Err(failed("an answer was cut short"));
+    }
+    Ok(json!({
+        "responseCode": status.as_u16(),
+        "responsePhrase": status.canonical_reason().unwrap_or("Unknown"),
+        "responseHeaders": headers,
+        "body": BASE64_STANDARD.encode(body.bytes),
+    }))
+}

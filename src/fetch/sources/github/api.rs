@@ -1,0 +1,240 @@
+//! Requests about one repository. The token goes to `fetch.github.apiURL`, and nowhere else.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use reqwest::Method;
+use serde_json::Value;
+use tokio::time::Instant;
+use url::Url;
+
+use crate::{
+    api::{self, Answer, Client, Key, Patience},
+    call::Call,
+    config::credentials,
+    deadline::Deadline,
+    diagnostic::Remedy,
+    error::{Error, Result, ServiceFault, ServiceProblem, UrlFault},
+    net::{Route, manners::Rest},
+    note::{FetchNote, Note},
+};
+
+const SERVICE: &str = "GitHub";
+const JSON: &str = "application/vnd.github+json";
+pub const RAW: &str = "application/vnd.github.raw+json";
+pub const DIFF: &str = "application/vnd.github.diff";
+const MAX_REDIRECTS: usize = 3;
+
+pub struct Api<'a> {
+    call: &'a Call,
+    pub repository: &'a str,
+    token: Option<Key>,
+    deadline: Deadline,
+    /// What the result lacks.
+    pub shortfalls: Vec<Note>,
+}
+
+impl<'a> Api<'a> {
+    pub fn new(call: &'a Call, repository: &'a str, deadline: Deadline) -> Result<Self> {
+        let name = credentials::github_token(&call.settings);
+        Ok(Self {
+            call,
+            repository,
+            token: Key::named(call, SERVICE, name)?,
+            deadline,
+            shortfalls: Vec::new(),
+        })
+    }
+
+    /// The address of a page of this repository.
+    pub fn web_address(&self, path: &str) -> String {
+        let site = self.call.settings.fetch.github.web_url.url();
+        let site = crate::net::address::without_secrets(site);
+        format!("{site}/{}/{path}", self.repository)
+    }
+
+    /// `None` if there is no such thing.
+    pub async fn look_for(&self, path: &str, accept: &str) -> Result<Option<Answer>> {
+        let answer = self.follow(self.address(path)?, accept).await?;
+        Ok(Some(answer).filter(|answer| answer.status != 404))
+    }
+
+    pub async fn get(&self, path: &str, accept: &str) -> Result<Answer> {
+        self.look_for(path, accept).await?.ok_or_else(not_found)
+    }
+
+    pub async fn look_for_json(&self, path: &str) -> Result<Option<Value>> {
+        let answer = self.look_for(path, JSON).await?;
+        answer.map(|answer| self.json_of(&answer)).transpose()
+    }
+
+    pub async fn json(&self, path: &str) -> Result<Value> {
+        self.look_for_json(path).await?.ok_or_else(not_found)
+    }
+
+    /// Every page of a list, up to a limit. What comes after a first page that was read is only a
+    /// shortfall.
+    pub async fn list(&mut self, path: &str, what: &str, max_pages: usize) -> Result<Vec<Value>> {
+        let mut items = Vec::new();
+        let mut next = Some(self.address(&format!("{path}?per_page=100"))?);
+        for page in 0.. {
+            let Some(url) = next.take() else { break };
+            let count = items.len();
+            if page == max_pages {
+                self.shortfalls.push(cut(what, count, None));
+                break;
+            }
+            match self.page(url).await {
+                Ok((more, after)) => {
+                    items.extend(more);
+                    next = after;
+                }
+                Err(error) if page > 0 => self.shortfalls.push(cut(what, count, Some(error))),
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(items)
+    }
+
+    async fn page(&self, url: Url) -> Result<(Vec<Value>, Option<Url>)> {
+        let answer = self.follow(url.clone(), JSON).await?;
+        let Value::Array(items) = answer.json() else {
+            return Err(self.client().unexpected_reply());
+        };
+        let mut links = answer.header("link").unwrap_or("").split(',');
+        let next = links.find(|link| link.contains("rel=\"next\""));
+        let address = |link: &str| url.join(link.split(['<', '>']).nth(1)?).ok();
+        let next = next.map(|link| address(link).ok_or_else(|| self.client().unexpected_reply()));
+        Ok((items, next.transpose()?))
+    }
+
+    fn json_of(&self, answer: &Answer) -> Result<Value> {
+        let reply = Some(answer.json()).filter(|reply| reply.is_object() || reply.is_array());
+        reply.ok_or_else(|| self.client().unexpected_reply())
+    }
+
+    fn base(&self) -> &Url {
+        self.call.settings.fetch.github.api_url.url()
+    }
+
+    fn address(&self, path: &str) -> Result<Url> {
+        let root = self.base().path().trim_end_matches('/');
+        let whole = format!("{root}/repos/{}/{path}", self.repository);
+        self.base()
+            .join(&whole)
+            .map_err(|error| Error::InvalidUrl(UrlFault::Other(error.to_string())))
+    }
+
+    fn client(&self) -> Client<'_> {
+        Client {
+            call: self.call,
+            service: SERVICE,
+            address_setting: "fetch.github.apiURL",
+            key: self.token.as_ref(),
+            patience: Patience {
+                deadline: self.deadline,
+                retries: false,
+            },
+        }
+    }
+
+    /// A repository that was renamed redirects.
+    async fn follow(&self, mut url: Url, accept: &str) -> Result<Answer> {
+        for _ in 0..=MAX_REDIRECTS {
+            if url.origin() != self.base().origin() {
+                break;
+            }
+            let answer = self.request(&url, accept).await?;
+            let location = answer
+                .header("location")
+                .filter(|_| answer.status.is_redirection());
+            match location.and_then(|location| url.join(location).ok()) {
+                Some(next) => url = next,
+                None => return Ok(answer),
+            }
+        }
+        let address_setting = "fetch.github.apiURL";
+        Err(Error::service(
+            SERVICE,
+            ServiceProblem::RedirectedAway { address_setting },
+        ))
+    }
+
+    async fn request(&self, url: &Url, accept: &str) -> Result<Answer> {
+        let standing = self.call.network.manners.of(SERVICE);
+        let key = Key::fingerprint(self.token.as_ref());
+        // To press on past a limit risks a ban.
+        if let Some(rest) = standing.rest(key) {
+            return Err(rest.reason);
+        }
+        let rest = |reason: &Error, wait: Duration| {
+            let until = Instant::now() + wait;
+            standing.set_rest(Some(Rest {
+                until,
+                reason: reason.clone(),
+                key,
+            }));
+        };
+        let client = self.client();
+        let request = |route: &Route| {
+            let request = route.request(Method::GET).header("accept", accept);
+            match &self.token {
+                Some(token) => request.bearer_auth(token.expose()),
+                None => request,
+            }
+        };
+        let read = |answer: Answer| {
+            if let Some(wait) = limit_wait(&answer) {
+                let advice = Remedy::EnterGithubToken { is_for_limit: true };
+                let reason =
+                    client.refusal_with(&answer, ServiceFault::RateLimit(Some(wait)), advice);
+                rest(&reason, wait);
+                return Err(reason);
+            }
+            match api::fault_of(answer.status.as_u16(), &answer) {
+                Some(fault) if answer.status != 404 && !answer.status.is_redirection() => {
+                    Err(client.refusal(&answer, fault))
+                }
+                _ => Ok(answer),
+            }
+        };
+        let outcome = client.ask(url, request, read).await;
+        // Where the API is blocked, each page would otherwise wait for it first.
+        if let Err(reason) = &outcome
+            && reason.service_fault() == Some(ServiceFault::Unreachable)
+        {
+            rest(reason, Duration::from_mins(1));
+        }
+        outcome
+    }
+}
+
+pub fn not_found() -> Error {
+    Error::service(SERVICE, ServiceProblem::NotFoundOrPrivate)
+}
+
+fn cut(what: &str, count: usize, cause: Option<Error>) -> Note {
+    FetchNote::GithubCut {
+        count,
+        what: what.into(),
+        cause: cause.map(Box::new),
+    }
+    .into()
+}
+
+/// How long to keep away, if this answer says that a limit is spent.
+fn limit_wait(answer: &Answer) -> Option<Duration> {
+    if answer.status != 403 && answer.status != 429 {
+        return None;
+    }
+    let until_reset = || {
+        let is_spent = answer.header("x-ratelimit-remaining")? == "0";
+        let reset: i64 = answer.header("x-ratelimit-reset")?.parse().ok()?;
+        let seconds = reset
+            .saturating_sub(Timestamp::now().as_second())
+            .clamp(1, 3600);
+        is_spent.then(|| Duration::from_secs(seconds.unsigned_abs()))
+    };
+    let usual = (answer.status == 429).then_some(Duration::from_mins(1));
+    answer.retry_after().or_else(until_reset).or(usual)
+}

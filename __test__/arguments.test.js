@@ -45,7 +45,7 @@ test('a field that a later DSH adds to its own request is no mistake', async (t)
 
 test('each command refuses a flag that it would not obey', async (t) => {
   const { url, requests } = await serve(t, {})
-  const cli = fileURLToPath(new URL('../lib/cli.js', import.meta.url))
+  const cli = fileURLToPath(new URL('../lib/cli/index.js', import.meta.url))
   const cases = [
     [
       `research q --base-url ${url} --time-range week`,

@@ -6,7 +6,7 @@ import { serve } from './support/servers.js'
 import { startTavily } from './support/tavily.js'
 
 const cli = (...args) =>
-  exec(process.execPath, [fileURLToPath(new URL('../lib/cli.js', import.meta.url)), ...args])
+  exec(process.execPath, [fileURLToPath(new URL('../lib/cli/index.js', import.meta.url)), ...args])
 
 test('fetch prints Markdown or JSON, and then exits', async (t) => {
   const site = await serve(t, { '/': '<h1>Hi</h1><pre>\x1b[2Jclear</pre>' })

@@ -18,7 +18,7 @@ function homeWith(patch, bundles = ['dsh-uplink']) {
   const doctor = (url, more, LANG = 'en_US.UTF-8') =>
     exec(
       process.execPath,
-      [join(root, 'lib/cli.js'), 'doctor', '--url', url, ...(more ?? ['--profile', 'work'])],
+      [join(root, 'lib/cli/index.js'), 'doctor', '--url', url, ...(more ?? ['--profile', 'work'])],
       { cwd: home, env: { DSH_HOME: home, LANG } },
     )
   return { home, doctor }

@@ -132,16 +132,16 @@ test('the card and the rows render on React 19', async (t) => {
   const complaints = t.mock.method(console, 'error', () => {})
   const factories = new Map()
   globalThis.window = {
-    __ModuleLoader__: { load: ({ chunk = 'client.js', factory }) => factories.set(chunk, factory) },
+    __ModuleLoader__: { load: ({ chunk = 'index.js', factory }) => factories.set(chunk, factory) },
   }
   const require = () => React
   require.async = async (path) => {
-    await import(`../lib/${path}`)
+    await import(`../lib/client/${path}`)
     return factories.get(path.replace('./', ''))(require)
   }
   const slots = new Map()
   const snapshot = { status: 'ready', value: {}, base: {}, revision: 1, writable: true }
-  const client = await require.async('./client.js')
+  const client = await require.async('./index.js')
   client.apply({
     effect: (start) => start(),
     locale: { register() {} },

@@ -139,7 +139,7 @@ test('it is silent when off, keeps to its filter, and warns of a value that it c
 
 test('the command logs to standard error, and leaves its output alone', async (t) => {
   const { url } = await serve(t, { '/': '<p>Page' })
-  const args = [join(root, 'lib/cli.js'), 'fetch', url, '--allow-host=127.0.0.1']
+  const args = [join(root, 'lib/cli/index.js'), 'fetch', url, '--allow-host=127.0.0.1']
   const { stdout, stderr } = await exec(process.execPath, args, {
     env: { ...process.env, UPLINK_LOG: 'debug' },
   })

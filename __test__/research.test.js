@@ -221,7 +221,7 @@ test('the schemas of all tools together stay under 5,000 characters', (t) => {
 test('the command prints the passages, and failures beside them', async (t) => {
   const { at } = await world(t)
   const flags = at('port', 'gone').flatMap((url) => ['--url', url])
-  const cli = new URL('../lib/cli.js', import.meta.url).pathname
+  const cli = new URL('../lib/cli/index.js', import.meta.url).pathname
   const { stdout, stderr } = await exec(process.execPath, [
     cli,
     'research',

@@ -15,7 +15,7 @@ const PASSWORD = 'sesame'
 const HTML = { 'content-type': 'text/html; charset=utf-8' }
 
 export const cli = (args, env) =>
-  exec(process.execPath, [join(root, 'lib/cli.js'), ...args], {
+  exec(process.execPath, [join(root, 'lib/cli/index.js'), ...args], {
     env: { ...process.env, LC_ALL: 'en_US.UTF-8', CHROME_PATH: executable, ...env },
   })
 

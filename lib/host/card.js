@@ -32,7 +32,7 @@ export function mountCard(ctx, engine, summaries) {
     schema,
     words: wordsIn(language),
     stock: await stockProviders(ctx),
-    style: await readFile(new URL('../client.css', import.meta.url), 'utf8'),
+    style: await readFile(new URL('../client/card.css', import.meta.url), 'utf8'),
   }))
   route('words', async ({ language }) => ({ words: wordsIn(language) }))
   route('summaries', async ({ callId }) => summaries.of(callId))

@@ -5,7 +5,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { parseEnv } from 'node:util'
-import { defaultHome, Engine } from './engine.js'
+import { defaultHome, Engine } from '../engine.js'
 
 export const DEFAULT_PROFILE = 'web'
 

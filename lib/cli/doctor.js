@@ -1,6 +1,6 @@
 /** `dsh-uplink doctor`: the card's checks, on the settings of a DSH profile. */
 import { DEFAULT_PROFILE, inProfile } from './profile.js'
-import { fill, terminalWords } from './words.js'
+import { fill, terminalWords } from '../words.js'
 
 const MARKS = { ok: '✔', note: '·', warning: '!', error: '✖' }
 

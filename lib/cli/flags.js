@@ -1,6 +1,6 @@
 /** Reads the command line. A flag that the command would not obey is refused by name. */
 import { parseArgs } from 'node:util'
-import { addon } from './addon.js'
+import { addon } from '../addon.js'
 
 const text = /** @type {const} */ ({ type: 'string' })
 const list = /** @type {const} */ ({ type: 'string', multiple: true })

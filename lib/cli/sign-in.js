@@ -1,6 +1,6 @@
 /** `dsh-uplink login` and `dsh-uplink logout`. */
 import { DEFAULT_PROFILE, hasDefaultProfile, inProfile } from './profile.js'
-import { fill, terminalWords } from './words.js'
+import { fill, terminalWords } from '../words.js'
 
 /**
  * @param {string} url

@@ -3,7 +3,7 @@
 import { stripVTControlCharacters } from 'node:util'
 
 import { examine, inWords } from './doctor.js'
-import { Engine, processHost } from './engine.js'
+import { Engine, processHost } from '../engine.js'
 import { misuse, readFlags } from './flags.js'
 import { login, logout } from './sign-in.js'
 

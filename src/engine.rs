@@ -21,7 +21,7 @@ use crate::{
     },
     log,
     net::{self, Network, Policy, guard::Guard},
-    runtime::{lock::Locked, tasks::Tasks},
+    runtime::{lock::MutexExt, tasks::Tasks},
 };
 
 /// All that one call may use.

@@ -35,7 +35,7 @@ const QUOTED_CHARS: usize = 500;
 const LONGEST_WAIT: Duration = Duration::from_hours(24);
 
 #[derive(Clone, Copy)]
-pub struct Patience {
+pub struct RetryPolicy {
     pub deadline: Deadline,
     /// Not where another service can be asked instead.
     pub retries: bool,
@@ -48,16 +48,16 @@ pub struct Client<'a> {
     /// The setting that holds its address.
     pub address_setting: &'static str,
     pub key: Option<&'a Key>,
-    pub patience: Patience,
+    pub retry_policy: RetryPolicy,
 }
 
-pub struct Answer {
+pub struct ApiResponse {
     pub status: StatusCode,
     pub headers: HeaderMap,
     pub bytes: Vec<u8>,
 }
 
-impl Patience {
+impl RetryPolicy {
     pub fn until(deadline: Deadline) -> Self {
         Self {
             deadline,
@@ -66,7 +66,7 @@ impl Patience {
     }
 }
 
-impl Answer {
+impl ApiResponse {
     /// Null if it is none.
     pub fn json(&self) -> Value {
         json::parse_lossy(&self.bytes).unwrap_or_default()
@@ -101,11 +101,11 @@ impl Answer {
 
 impl Client<'_> {
     /// `read` makes the result of an answer, or names its fault.
-    pub async fn ask<T>(
+    pub async fn execute<T>(
         &self,
         url: &Url,
         request: impl Fn(&Route) -> RequestBuilder,
-        read: impl Fn(Answer) -> Result<T>,
+        read: impl Fn(ApiResponse) -> Result<T>,
     ) -> Result<T> {
         let mut url = url.clone();
         if self.key.is_some() {
@@ -113,7 +113,7 @@ impl Client<'_> {
             _ = url.set_username("").and(url.set_password(None));
         }
         let route = self.call.network.route(&url, Trust::Configured)?;
-        let Patience { deadline, retries } = self.patience;
+        let RetryPolicy { deadline, retries } = self.retry_policy;
         let backoff = ExponentialBuilder::new()
             .with_min_delay(Duration::from_millis(400))
             .with_max_times(if retries { MAX_RETRIES } else { 0 });
@@ -136,7 +136,7 @@ impl Client<'_> {
         deadline.run(attempts).await.ok_or_else(timed_out)?
     }
 
-    async fn send(&self, route: &Route, request: RequestBuilder) -> Result<Answer> {
+    async fn send(&self, route: &Route, request: RequestBuilder) -> Result<ApiResponse> {
         let service = self.service;
         let unreachable = |error| Error::ServiceUnreachable {
             service,
@@ -165,7 +165,7 @@ impl Client<'_> {
         if is_cut && status.is_success() {
             return Err(Error::service(service, ServiceProblem::ReplyCut));
         }
-        Ok(Answer {
+        Ok(ApiResponse {
             status,
             headers,
             bytes,
@@ -173,7 +173,7 @@ impl Client<'_> {
     }
 
     /// With the service's own reason, and the usual advice for this fault.
-    pub fn refusal(&self, answer: &Answer, fault: ServiceFault) -> Error {
+    pub fn refusal(&self, answer: &ApiResponse, fault: ServiceFault) -> Error {
         let service = self.service;
         let remedy = match (fault, fault.asked_wait(), self.key) {
             (_, Some(wait), _) => Remedy::TryAfter(wait),
@@ -191,7 +191,7 @@ impl Client<'_> {
         self.refusal_with(answer, fault, remedy)
     }
 
-    pub fn refusal_with(&self, answer: &Answer, fault: ServiceFault, remedy: Remedy) -> Error {
+    pub fn refusal_with(&self, answer: &ApiResponse, fault: ServiceFault, remedy: Remedy) -> Error {
         let problem = ServiceProblem::Refused {
             fault,
             status: answer.status.as_u16(),
@@ -202,7 +202,7 @@ impl Client<'_> {
     }
 
     /// The service's own reason for a refusal, without our secrets.
-    pub fn reason(&self, answer: &Answer) -> String {
+    pub fn reason(&self, answer: &ApiResponse) -> String {
         let reason = reason_in(&answer.json());
         let reason = reason.as_deref().or(answer.status.canonical_reason());
         quoted(self.call, reason.unwrap_or("no reason given"))
@@ -219,7 +219,7 @@ impl Client<'_> {
 }
 
 /// What most services mean by this status.
-pub fn fault_of(status: u16, answer: &Answer) -> Option<ServiceFault> {
+pub fn fault_of(status: u16, answer: &ApiResponse) -> Option<ServiceFault> {
     Some(match status {
         200..=299 => return None,
         400 | 413 | 414 | 422 => ServiceFault::BadRequest,

@@ -6,7 +6,7 @@ mod query;
 pub mod tavily;
 
 pub use self::{
-    client::{Answer, Client, Patience, endpoint, fault_of, quoted},
+    client::{ApiResponse, Client, RetryPolicy, endpoint, fault_of, quoted},
     key::Key,
     query::query_within,
 };

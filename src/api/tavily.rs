@@ -7,7 +7,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::{
-    client::{Answer, Client, Patience, fault_of},
+    client::{ApiResponse, Client, RetryPolicy, fault_of},
     key::Key,
 };
 use crate::{
@@ -47,14 +47,14 @@ pub async fn post(
     url: &Url,
     key: Option<&Key>,
     body: &Value,
-    patience: Patience,
+    retry_policy: RetryPolicy,
 ) -> Result<Value> {
     let client = Client {
         call,
         service: NAME,
         address_setting: "search.baseURL",
         key,
-        patience,
+        retry_policy,
     };
     let request = |route: &Route| {
         let request = route
@@ -66,7 +66,7 @@ pub async fn post(
             None => request.header("X-Tavily-Access-Mode", "keyless"),
         }
     };
-    let read = |answer: Answer| {
+    let read = |answer: ApiResponse| {
         let reply = answer.json();
         if !answer.status.is_success() || reply["error"]["code"].is_string() {
             return Err(refusal(&client, &answer, &reply["error"]));
@@ -76,10 +76,10 @@ pub async fn post(
             .then_some(reply)
             .ok_or_else(|| client.unexpected_reply())
     };
-    client.ask(url, request, read).await
+    client.execute(url, request, read).await
 }
 
-fn refusal(client: &Client, answer: &Answer, error: &Value) -> Error {
+fn refusal(client: &Client, answer: &ApiResponse, error: &Value) -> Error {
     let is_keyless = client.key.is_none();
     let code = error["code"].as_str();
     let is_cap = code.is_some_and(|code| is_keyless || code.ends_with("cap_reached"));
@@ -98,7 +98,7 @@ fn refusal(client: &Client, answer: &Answer, error: &Value) -> Error {
 }
 
 /// The cap's own `next_actions` are offers addressed to an agent, and stay out of the message.
-fn cap(client: &Client, answer: &Answer, error: &Value) -> Error {
+fn cap(client: &Client, answer: &ApiResponse, error: &Value) -> Error {
     let seconds = error["retry_after_seconds"]
         .as_u64()
         .map(|seconds| seconds.min(86_400));

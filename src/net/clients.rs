@@ -9,7 +9,7 @@ use url::Url;
 use super::{policy::Policy, resolver::Resolver, tls::Stack};
 use crate::{
     error::{Error, Result, SetupFault},
-    runtime::lock::Locked,
+    runtime::lock::MutexExt,
 };
 
 /// The default of 100 is less than some sites send in cookies alone.

@@ -8,9 +8,10 @@ use super::{
     address,
     clients::{ClientKind, Clients},
     guard::Verdict,
-    manners::Manners,
+    host_limit::HostLimiter,
     policy::Policy,
     proxy_screen::ProxyScreen,
+    rate_limit::RateLimiters,
     route::Route,
 };
 use crate::error::Result;
@@ -26,7 +27,8 @@ pub enum Trust {
 
 pub struct Network {
     pub policy: Policy,
-    pub manners: Manners,
+    pub rate_limiters: RateLimiters,
+    pub host_limiter: HostLimiter,
     pub(super) proxy_screen: ProxyScreen,
     clients: Arc<Clients>,
 }
@@ -36,7 +38,8 @@ impl Network {
         Self {
             clients: Arc::new(Clients::new(policy.clone())),
             proxy_screen: ProxyScreen::new(policy.guard.clone()),
-            manners: Manners::default(),
+            rate_limiters: RateLimiters::default(),
+            host_limiter: HostLimiter::default(),
             policy,
         }
     }

@@ -85,9 +85,9 @@ async fn read_one(
     let url = address::parse_typed(typed)?;
     let kind = PageKind::Converted(Conversion::new(Content::Main, style));
     let fetch = fetch::whole_page(call, fetcher, typed, kind, deadline);
-    let manners = &call.network.manners;
-    manners
-        .in_turn(
+    let host_limiter = &call.network.host_limiter;
+    host_limiter
+        .run(
             address::authority(&url),
             fetch::source_deadline(deadline),
             fetch,

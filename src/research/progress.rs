@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::runtime::lock::Locked;
+use crate::runtime::lock::MutexExt;
 
 #[derive(Default, Clone)]
 pub struct Progress(Arc<Mutex<Stage>>);

@@ -2,11 +2,11 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub trait Locked<T> {
+pub trait MutexExt<T> {
     fn locked(&self) -> MutexGuard<'_, T>;
 }
 
-impl<T> Locked<T> for Mutex<T> {
+impl<T> MutexExt<T> for Mutex<T> {
     fn locked(&self) -> MutexGuard<'_, T> {
         self.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -1,15 +1,18 @@
 //! Waits in one of our own queues, so that the time lost there is never blamed on a site.
 
-use tokio::time::{Instant, timeout_at};
+use tokio::time::Instant;
 
-use crate::error::{Error, Result};
+use crate::{
+    deadline::Deadline,
+    error::{Error, Result},
+};
 
 /// Waits for `acquire`, and then runs `work` with the permit that it gives. A timeout is blamed on
 /// the queue if the wait took longer than the work ran. `queue` completes the phrase "the queue
 /// for" in that error.
 pub async fn wait_and_run<Permit, T, Work: Future<Output = Result<T>>>(
     queue: &str,
-    deadline: Instant,
+    deadline: Deadline,
     acquire: impl Future<Output = Permit>,
     work: impl FnOnce(Permit) -> Work,
 ) -> Result<T> {
@@ -20,19 +23,19 @@ pub async fn wait_and_run<Permit, T, Work: Future<Output = Result<T>>>(
 async fn wait_and_run_with_clock<Permit, T, Work: Future<Output = Result<T>>>(
     now: impl Fn() -> Instant,
     queue: &str,
-    deadline: Instant,
+    deadline: Deadline,
     acquire: impl Future<Output = Permit>,
     work: impl FnOnce(Permit) -> Work,
 ) -> Result<T> {
     let entered = now();
-    let permit = timeout_at(deadline, acquire).await;
+    let permit = deadline.run(acquire).await;
     let started = now();
     let waited = started - entered;
     let queued = || Error::Queued {
         queue: queue.into(),
         waited_ms: waited.as_millis(),
     };
-    match work(permit.map_err(|_| queued())?).await {
+    match work(permit.ok_or_else(queued)?).await {
         Err(error) if error.is_timeout() && waited > now() - started => Err(queued()),
         outcome => outcome,
     }
@@ -56,7 +59,7 @@ mod tests {
     async fn time_out_after(waited: u64, worked: u64) -> Result<()> {
         let clock = Cell::new(Instant::now());
         let advance = |seconds| clock.set(clock.get() + Duration::from_secs(seconds));
-        let deadline = clock.get() + Duration::from_mins(1);
+        let deadline = Deadline::never();
         let acquire = async { advance(waited) };
         let work = |()| {
             advance(worked);
@@ -67,7 +70,7 @@ mod tests {
 
     #[tokio::test]
     async fn a_timeout_belongs_to_whichever_took_the_time() {
-        let expired = Instant::now();
+        let expired = Deadline::after(Duration::ZERO);
         let never_served = wait_and_run("it", expired, pending::<()>(), |()| ready(Ok(()))).await;
         assert!(matches!(never_served, Err(Error::Queued { .. })));
 

@@ -7,17 +7,17 @@ use tracing::info;
 
 use super::{
     domains::Domains,
-    engines::{self, Asking, Engine},
+    engines::{self, Engine, SearchContext},
     request::SearchRequest,
     results::SearchResults,
 };
 use crate::{
-    api::{Key, Patience},
+    api::{Key, RetryPolicy},
     call::Call,
     config::EngineId,
     deadline::Deadline,
     error::{CodeFamily, Error, Result, ServiceFault, ServiceProblem},
-    net::manners::Rest,
+    net::rate_limit::Cooldown,
     note::{Note, SearchNote},
 };
 
@@ -42,25 +42,25 @@ pub async fn search_among(
     // One that rests is still better than none.
     ready.sort_by_key(|(engine, key)| rest_of(call, *engine, key.as_ref()).is_some());
     for (place, (engine, key)) in ready.iter().enumerate() {
-        let patience = share(deadline, ready.len() - place);
-        let asking = Asking {
+        let retry_policy = share(deadline, ready.len() - place);
+        let context = SearchContext {
             call,
             request,
             domains: &domains,
             key: key.as_ref(),
-            patience,
+            retry_policy,
         };
         match ask(
             *engine,
-            &asking,
+            &context,
             rest_of(call, *engine, key.as_ref()).is_some(),
         )
         .await
         {
             Ok(mut results) => {
                 for (resting, key) in &ready[place + 1..] {
-                    let rest = rest_of(call, *resting, key.as_ref());
-                    failures.extend(rest.map(|rest| (resting.id(), rest.reason)));
+                    let cooldown = rest_of(call, *resting, key.as_ref());
+                    failures.extend(cooldown.map(|cooldown| (resting.id(), cooldown.reason)));
                 }
                 results
                     .notes
@@ -82,18 +82,21 @@ pub async fn try_engine(
 ) -> Result<SearchResults> {
     let engine = engines::get(id);
     let key = engine.key(call)?;
-    call.network.manners.of(engine.name()).set_rest(None);
-    let asking = Asking {
+    call.network
+        .rate_limiters
+        .get(engine.name())
+        .set_cooldown(None);
+    let context = SearchContext {
         call,
         request,
         domains: &Domains::read(request)?,
         key: key.as_ref(),
-        patience: Patience {
+        retry_policy: RetryPolicy {
             deadline,
             retries: false,
         },
     };
-    ask(engine, &asking, false).await
+    ask(engine, &context, false).await
 }
 
 /// Why the engine rests, if it does.
@@ -103,19 +106,19 @@ pub fn last_failure(call: &Call, id: EngineId) -> Option<Error> {
     Some(rest_of(call, engine, key.as_ref())?.reason)
 }
 
-fn rest_of(call: &Call, engine: &dyn Engine, key: Option<&Key>) -> Option<Rest> {
+fn rest_of(call: &Call, engine: &dyn Engine, key: Option<&Key>) -> Option<Cooldown> {
     call.network
-        .manners
-        .of(engine.name())
-        .rest(Key::fingerprint(key))
+        .rate_limiters
+        .get(engine.name())
+        .cooldown(Key::fingerprint(key))
 }
 
 /// The last engine has all the time that is left.
-fn share(deadline: Deadline, engines_left: usize) -> Patience {
+fn share(deadline: Deadline, engines_left: usize) -> RetryPolicy {
     if engines_left == 1 {
-        return Patience::until(deadline);
+        return RetryPolicy::until(deadline);
     }
-    Patience {
+    RetryPolicy {
         deadline: deadline.shared_among(engines_left).within(LONGEST_TRY),
         retries: false,
     }
@@ -123,12 +126,12 @@ fn share(deadline: Deadline, engines_left: usize) -> Patience {
 
 async fn ask(
     engine: &dyn Engine,
-    asking: &Asking<'_>,
+    context: &SearchContext<'_>,
     is_last_resort: bool,
 ) -> Result<SearchResults> {
-    wait_for_turn(engine, asking, is_last_resort).await?;
+    wait_for_turn(engine, context, is_last_resort).await?;
     let started = Instant::now();
-    let outcome = engine.search(asking).await;
+    let outcome = engine.search(context).await;
     info!(
         engine = engine.id().as_str(),
         results = outcome.as_ref().ok().map(|found| found.sources.len()),
@@ -139,53 +142,51 @@ async fn ask(
         ms = started.elapsed().as_millis(),
         "searched"
     );
-    let standing = asking.call.network.manners.of(engine.name());
+    let limiter = context.call.network.rate_limiters.get(engine.name());
     match &outcome {
-        Ok(_) if is_last_resort => standing.set_rest(None),
+        Ok(_) if is_last_resort => limiter.set_cooldown(None),
         Ok(_) => {}
         Err(error) => {
             if let Some(time) = error.service_fault().and_then(rest_after) {
-                standing.set_rest(Some(Rest {
+                limiter.set_cooldown(Some(Cooldown {
                     until: Instant::now() + time,
                     reason: error.clone(),
-                    key: Key::fingerprint(asking.key),
+                    key: Key::fingerprint(context.key),
                 }));
             }
         }
     }
-    outcome.map(|found| found.into_results(engine.id(), asking.domains, asking.count()))
+    outcome.map(|found| found.into_results(engine.id(), context.domains, context.count()))
 }
 
 /// Keeps to the engine's rate, and to any wait that it asked for.
 async fn wait_for_turn(
     engine: &dyn Engine,
-    asking: &Asking<'_>,
+    context: &SearchContext<'_>,
     is_last_resort: bool,
 ) -> Result<()> {
-    let Patience { deadline, retries } = asking.patience;
+    let RetryPolicy { deadline, retries } = context.retry_policy;
     let name = engine.name();
-    let standing = asking.call.network.manners.of(name);
-    let turn = deadline
-        .run(standing.wait_for_turn(engine.interval()))
-        .await;
+    let limiter = context.call.network.rate_limiters.get(name);
+    let turn = deadline.run(limiter.acquire(engine.interval())).await;
     turn.ok_or_else(|| Error::service(name, ServiceProblem::TooManyWaiting))?;
-    let Some(rest) = rest_of(asking.call, engine, asking.key) else {
+    let Some(cooldown) = rest_of(context.call, engine, context.key) else {
         return Ok(());
     };
     // Another search has failed on it meanwhile, and there is a successor.
     if !is_last_resort && !retries {
-        return Err(rest.reason);
+        return Err(cooldown.reason);
     }
-    if rest
+    if cooldown
         .reason
         .service_fault()
         .and_then(ServiceFault::asked_wait)
         .is_some()
     {
-        if rest.until >= deadline.instant() {
-            return Err(rest.reason);
+        if cooldown.until >= deadline.instant() {
+            return Err(cooldown.reason);
         }
-        sleep_until(rest.until).await;
+        sleep_until(cooldown.until).await;
     }
     Ok(())
 }

@@ -24,7 +24,7 @@ use crate::{
     error::Result,
     net::guard::HostRule,
     note::{Note, SignInNote},
-    runtime::lock::Locked,
+    runtime::lock::MutexExt,
 };
 
 /// A site that sets more is not keeping a session alive.

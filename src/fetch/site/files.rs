@@ -25,12 +25,12 @@ pub struct File {
 pub async fn get(site: &Job<'_>, url: Url) -> Result<Option<File>> {
     let mut job = site.clone();
     job.redirect_to(url)?;
-    let manners = &job.call.network.manners;
+    let host_limiter = &job.call.network.host_limiter;
     let deadline = job.deadline_within(job.call.settings.fetch.timeout_ms);
     // Its time is counted from its turn on.
     let fetch = async { Http.fetch(&job).await };
-    let outcome = manners
-        .in_turn(address::authority(&job.url), deadline, fetch)
+    let outcome = host_limiter
+        .run(address::authority(&job.url), deadline, fetch)
         .await;
     let download = match &job.sign_in {
         Some(sign_in) => sign_in.finish(job.call, outcome).await?,

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use crate::{
-    api::{self, Key, Patience, tavily},
+    api::{self, Key, RetryPolicy, tavily},
     call::Call,
     config::credentials,
     deadline::Deadline,
@@ -97,7 +97,7 @@ async fn extract(job: &Job<'_>) -> Result<Download> {
             &endpoint(call, "extract"),
             Some(&key),
             &request,
-            Patience::until(deadline),
+            RetryPolicy::until(deadline),
         )
         .await
         {
@@ -140,7 +140,7 @@ pub async fn topic(call: &Call, query: &str, count: usize, budget: usize) -> Res
         &endpoint(call, "search"),
         Some(&key(call)?),
         &request,
-        Patience::until(deadline),
+        RetryPolicy::until(deadline),
     )
     .await?;
     let excerpt = |result: &Value| {

@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Mutex};
 
 use tokio::sync::oneshot;
 
-use crate::{jiuwen::dsh::Host, runtime::lock::Locked};
+use crate::{jiuwen::dsh::Host, runtime::lock::MutexExt};
 
 /// What a turn expects the next stream to bring.
 #[derive(Clone, Copy, PartialEq)]

@@ -15,7 +15,7 @@ use uuid::Uuid;
 use super::mapping::{FORMAT_VERSION, Mapping};
 use crate::{
     error::Result,
-    runtime::lock::Locked,
+    runtime::lock::MutexExt,
     runtime::store::{self, LoadOutcome},
 };
 

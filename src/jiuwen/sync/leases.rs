@@ -27,7 +27,7 @@ use crate::{
         session::SessionStore,
         tools::{McpEndpoint, McpRoute, ToolServer},
     },
-    runtime::lock::Locked,
+    runtime::lock::MutexExt,
 };
 
 /// How much longer the gateway waits for a tool than we do.

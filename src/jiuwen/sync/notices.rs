@@ -14,7 +14,7 @@ use crate::{
         gateway::{Gateway, wire::requests},
         session::{Handovers, SessionStore},
     },
-    runtime::lock::Locked,
+    runtime::lock::MutexExt,
 };
 
 pub enum Notice {

@@ -6,7 +6,7 @@ use std::{
     sync::Mutex,
 };
 
-use crate::{error::Result, runtime::lock::Locked};
+use crate::{error::Result, runtime::lock::MutexExt};
 
 /// The warnings, keyed by DSH session.
 #[derive(Default)]

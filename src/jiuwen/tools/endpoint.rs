@@ -17,7 +17,7 @@ use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 use uuid::Uuid;
 
-use crate::{jiuwen::dsh::ToolSchema, runtime::lock::Locked};
+use crate::{jiuwen::dsh::ToolSchema, runtime::lock::MutexExt};
 
 const MAX_WAITING_CALLS: usize = 256;
 

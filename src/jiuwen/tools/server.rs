@@ -30,7 +30,7 @@ use super::{endpoint::McpEndpoint, route::McpRoute};
 use crate::{
     error::{GatewayFault, Result},
     jiuwen::dsh::ToolSchema,
-    runtime::lock::Locked,
+    runtime::lock::MutexExt,
     runtime::tasks::Tasks,
 };
 

@@ -15,7 +15,7 @@ use tokio::{
 };
 
 use super::{Child, KillScope};
-use crate::runtime::lock::Locked;
+use crate::runtime::lock::MutexExt;
 
 pub struct ProcessHandle {
     /// The process id, or `None` once the process has been reaped, after which the id may belong to

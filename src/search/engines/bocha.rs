@@ -6,9 +6,9 @@ use futures_util::future::BoxFuture;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::engine::{Asking, Engine, required_key};
+use super::engine::{Engine, SearchContext, required_key};
 use crate::{
-    api::{self, Answer, Key},
+    api::{self, ApiResponse, Key},
     call::Call,
     config::EngineId,
     error::{Result, ServiceFault},
@@ -49,25 +49,25 @@ impl Engine for Bocha {
         required_key(call, NAME, &call.settings.search.bocha.api_key_env)
     }
 
-    fn search<'a>(&'a self, asking: &'a Asking) -> BoxFuture<'a, Result<Found>> {
-        Box::pin(search(asking))
+    fn search<'a>(&'a self, context: &'a SearchContext) -> BoxFuture<'a, Result<Found>> {
+        Box::pin(search(context))
     }
 }
 
-async fn search(asking: &Asking<'_>) -> Result<Found> {
-    let body = body(asking);
-    let client = asking.client(NAME, "search.bocha.baseURL");
+async fn search(context: &SearchContext<'_>) -> Result<Found> {
+    let body = body(context);
+    let client = context.client(NAME, "search.bocha.baseURL");
     let url = api::endpoint(
-        asking.call.settings.search.bocha.base_url.url(),
+        context.call.settings.search.bocha.base_url.url(),
         "/v1/web-search",
     );
     let request = |route: &Route| {
         route
             .request(Method::POST)
-            .bearer_auth(asking.secret())
+            .bearer_auth(context.secret())
             .json(&body)
     };
-    let read = |answer: Answer| {
+    let read = |answer: ApiResponse| {
         let reply = answer.json();
         if let Some(fault) = fault_of(&answer, &reply) {
             return Err(client.refusal(&answer, fault));
@@ -78,16 +78,16 @@ async fn search(asking: &Asking<'_>) -> Result<Found> {
         FIELDS.read(NAME, &reply["data"]["webPages"]["value"])
     };
     Ok(Found {
-        sources: client.ask(&url, request, read).await?,
-        notes: asking.unapplied(NAME, &[]),
+        sources: client.execute(&url, request, read).await?,
+        notes: context.unapplied(NAME, &[]),
         ..Found::default()
     })
 }
 
-fn body(asking: &Asking) -> Value {
+fn body(context: &SearchContext) -> Value {
     let mut body =
-        json!({ "query": asking.request.query, "count": asking.count(), "summary": true });
-    if let Some(range) = asking.request.time_range {
+        json!({ "query": context.request.query, "count": context.count(), "summary": true });
+    if let Some(range) = context.request.time_range {
         body["freshness"] = json!(match range {
             TimeRange::Day => "oneDay",
             TimeRange::Week => "oneWeek",
@@ -95,8 +95,8 @@ fn body(asking: &Asking) -> Value {
             TimeRange::Year => "oneYear",
         });
     }
-    let included: Vec<_> = asking.domains.included_hosts().collect();
-    let excluded: Vec<_> = asking.domains.excluded_hosts().collect();
+    let included: Vec<_> = context.domains.included_hosts().collect();
+    let excluded: Vec<_> = context.domains.excluded_hosts().collect();
     for (field, hosts) in [("include", included), ("exclude", excluded)] {
         match hosts.len() {
             0 => {}
@@ -108,7 +108,7 @@ fn body(asking: &Asking) -> Value {
 }
 
 /// A failure may come with status 200, and its own in `code`, as a number or as text.
-fn fault_of(answer: &Answer, reply: &Value) -> Option<ServiceFault> {
+fn fault_of(answer: &ApiResponse, reply: &Value) -> Option<ServiceFault> {
     let code = reply["code"].to_string().trim_matches('"').parse().ok();
     let code = code.filter(|_| answer.status.is_success());
     match code.unwrap_or(answer.status.as_u16()) {

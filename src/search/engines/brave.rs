@@ -6,9 +6,9 @@ use futures_util::future::BoxFuture;
 use reqwest::Method;
 use url::Url;
 
-use super::engine::{Asking, Engine, required_key};
+use super::engine::{Engine, SearchContext, required_key};
 use crate::{
-    api::{self, Answer, Key},
+    api::{self, ApiResponse, Key},
     call::Call,
     config::EngineId,
     error::{Result, ServiceFault},
@@ -51,28 +51,28 @@ impl Engine for Brave {
         required_key(call, NAME, &call.settings.search.brave.api_key_env)
     }
 
-    fn search<'a>(&'a self, asking: &'a Asking) -> BoxFuture<'a, Result<Found>> {
-        Box::pin(search(asking))
+    fn search<'a>(&'a self, context: &'a SearchContext) -> BoxFuture<'a, Result<Found>> {
+        Box::pin(search(context))
     }
 }
 
-async fn search(asking: &Asking<'_>) -> Result<Found> {
-    let mut notes = asking.unapplied(NAME, &[]);
-    let url = address(asking, &mut notes);
-    let client = asking.client(NAME, "search.brave.baseURL");
+async fn search(context: &SearchContext<'_>) -> Result<Found> {
+    let mut notes = context.unapplied(NAME, &[]);
+    let url = address(context, &mut notes);
+    let client = context.client(NAME, "search.brave.baseURL");
     let request = |route: &Route| {
         let request = route
             .request(Method::GET)
             .header("accept", "application/json");
-        request.header("x-subscription-token", asking.secret())
+        request.header("x-subscription-token", context.secret())
     };
-    let read = |answer: Answer| {
+    let read = |answer: ApiResponse| {
         if let Some(per_second) = limit_of_second(&answer) {
-            asking
+            context
                 .call
                 .network
-                .manners
-                .of(NAME)
+                .rate_limiters
+                .get(NAME)
                 .set_interval(SECOND / per_second);
         }
         let reply = answer.json();
@@ -85,7 +85,7 @@ async fn search(asking: &Asking<'_>) -> Result<Found> {
         }
         FIELDS.read(NAME, &reply["web"]["results"])
     };
-    let sources = client.ask(&url, request, read).await?;
+    let sources = client.execute(&url, request, read).await?;
     Ok(Found {
         sources,
         notes,
@@ -93,8 +93,8 @@ async fn search(asking: &Asking<'_>) -> Result<Found> {
     })
 }
 
-fn address(asking: &Asking, notes: &mut Vec<Note>) -> Url {
-    let gaps = asking
+fn address(context: &SearchContext, notes: &mut Vec<Note>) -> Url {
+    let gaps = context
         .request
         .query
         .chars()
@@ -102,15 +102,15 @@ fn address(asking: &Asking, notes: &mut Vec<Note>) -> Url {
         .filter(|(_, c)| c.is_whitespace());
     let words_end = gaps.map(|(place, _)| place).nth(MAX_QUERY_WORDS - 1);
     let limit = words_end.map_or(MAX_QUERY_CHARS, |end| end.min(MAX_QUERY_CHARS));
-    let query = asking.query(NAME, limit, notes);
+    let query = context.query(NAME, limit, notes);
 
     let mut url = api::endpoint(
-        asking.call.settings.search.brave.base_url.url(),
+        context.call.settings.search.brave.base_url.url(),
         "/res/v1/web/search",
     );
     let mut parameters = url.query_pairs_mut();
     parameters.append_pair("q", query);
-    parameters.append_pair("count", &asking.count().to_string());
+    parameters.append_pair("count", &context.count().to_string());
     parameters.append_pair("result_filter", "web");
     parameters.append_pair("text_decorations", "false");
     // Its default is English.
@@ -119,7 +119,7 @@ fn address(asking: &Asking, notes: &mut Vec<Note>) -> Url {
     if query.contains(crate::text::is_cjk) && !has_kana_or_hangul {
         parameters.append_pair("search_lang", "zh-hans");
     }
-    if let Some(range) = asking.request.time_range {
+    if let Some(range) = context.request.time_range {
         let freshness = match range {
             TimeRange::Day => "pd",
             TimeRange::Week => "pw",
@@ -128,7 +128,7 @@ fn address(asking: &Asking, notes: &mut Vec<Note>) -> Url {
         };
         parameters.append_pair("freshness", freshness);
     }
-    let rules = goggles(asking);
+    let rules = goggles(context);
     if !rules.is_empty() {
         parameters.append_pair("goggles", &rules.join("\n"));
     }
@@ -136,8 +136,8 @@ fn address(asking: &Asking, notes: &mut Vec<Note>) -> Url {
     url
 }
 
-fn goggles(asking: &Asking) -> Vec<String> {
-    let included = asking
+fn goggles(context: &SearchContext) -> Vec<String> {
+    let included = context
         .domains
         .included_hosts()
         .map(|host| format!("$site={host}"));
@@ -146,7 +146,7 @@ fn goggles(asking: &Asking) -> Vec<String> {
         rules.insert(0, "$discard".into());
     }
     rules.extend(
-        asking
+        context
             .domains
             .excluded_hosts()
             .map(|host| format!("$discard,site={host}")),
@@ -155,12 +155,12 @@ fn goggles(asking: &Asking) -> Vec<String> {
 }
 
 /// The header has the limits of a second and of a month.
-fn limit_of_second(answer: &Answer) -> Option<u32> {
+fn limit_of_second(answer: &ApiResponse) -> Option<u32> {
     let first = answer.header("x-ratelimit-limit")?.split(',').next()?;
     first.trim().parse().ok().filter(|limit| *limit > 0)
 }
 
-fn fault_of(answer: &Answer, code: Option<&str>) -> Option<ServiceFault> {
+fn fault_of(answer: &ApiResponse, code: Option<&str>) -> Option<ServiceFault> {
     match code {
         Some("SUBSCRIPTION_TOKEN_INVALID") => Some(ServiceFault::BadKey),
         Some("QUOTA_LIMITED" | "USAGE_LIMIT_EXCEEDED") => Some(ServiceFault::NoCredit),

@@ -6,9 +6,9 @@ use futures_util::future::BoxFuture;
 use reqwest::Method;
 use serde_json::json;
 
-use super::engine::{Asking, Engine, required_key, unapplied_filter};
+use super::engine::{Engine, SearchContext, required_key, unapplied_filter};
 use crate::{
-    api::{self, Answer, Key},
+    api::{self, ApiResponse, Key},
     call::Call,
     config::EngineId,
     error::Result,
@@ -46,15 +46,15 @@ impl Engine for Deepseek {
         required_key(call, NAME, &call.settings.search.deepseek.api_key_env)
     }
 
-    fn search<'a>(&'a self, asking: &'a Asking) -> BoxFuture<'a, Result<Found>> {
-        Box::pin(search(asking))
+    fn search<'a>(&'a self, context: &'a SearchContext) -> BoxFuture<'a, Result<Found>> {
+        Box::pin(search(context))
     }
 }
 
-async fn search(asking: &Asking<'_>) -> Result<Found> {
-    let mut notes = asking.unapplied(NAME, &[]);
-    let mut query = asking.query(NAME, MAX_QUERY_CHARS, &mut notes).to_owned();
-    if let Some(range) = asking.request.time_range {
+async fn search(context: &SearchContext<'_>) -> Result<Found> {
+    let mut notes = context.unapplied(NAME, &[]);
+    let mut query = context.query(NAME, MAX_QUERY_CHARS, &mut notes).to_owned();
+    if let Some(range) = context.request.time_range {
         let after = format!("after:{}", range.start().strftime("%Y-%m-%d"));
         if !append(&mut query, &after) {
             notes.push(unapplied_filter(NAME, "timeRange"));
@@ -62,26 +62,26 @@ async fn search(asking: &Asking<'_>) -> Result<Found> {
     }
     // With no room for the domains, we pick them from as many results as it gives.
     let has_domains =
-        asking.domains.is_empty() || append(&mut query, &asking.domains.as_operators());
+        context.domains.is_empty() || append(&mut query, &context.domains.as_operators());
     let count = if has_domains {
-        asking.count()
+        context.count()
     } else {
         MAX_COUNT
     };
     let body = json!({ "query": query, "count": count, "need_content": false });
 
-    let client = asking.client(NAME, "search.deepseek.baseURL");
+    let client = context.client(NAME, "search.deepseek.baseURL");
     let url = api::endpoint(
-        asking.call.settings.search.deepseek.base_url.url(),
+        context.call.settings.search.deepseek.base_url.url(),
         "/v1/tools/search",
     );
     let request = |route: &Route| {
         route
             .request(Method::POST)
-            .bearer_auth(asking.secret())
+            .bearer_auth(context.secret())
             .json(&body)
     };
-    let read = |answer: Answer| {
+    let read = |answer: ApiResponse| {
         if let Some(fault) = api::fault_of(answer.status.as_u16(), &answer) {
             return Err(client.refusal(&answer, fault));
         }
@@ -91,7 +91,7 @@ async fn search(asking: &Asking<'_>) -> Result<Found> {
         }
         FIELDS.read(NAME, results)
     };
-    let sources = client.ask(&url, request, read).await?;
+    let sources = client.execute(&url, request, read).await?;
     Ok(Found {
         sources,
         notes,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 
 use crate::{
-    api::{self, Client, Key, Patience},
+    api::{self, Client, Key, RetryPolicy},
     call::Call,
     config::{EngineId, VariableName},
     error::{Error, MissingKey, Result},
@@ -29,15 +29,15 @@ pub trait Engine: Sync {
     /// `None` if it needs none. An error says what it lacks to be asked.
     fn key(&self, call: &Call) -> Result<Option<Key>>;
 
-    fn search<'a>(&'a self, asking: &'a Asking) -> BoxFuture<'a, Result<Found>>;
+    fn search<'a>(&'a self, context: &'a SearchContext) -> BoxFuture<'a, Result<Found>>;
 }
 
-pub struct Asking<'a> {
+pub struct SearchContext<'a> {
     pub call: &'a Call,
     pub request: &'a SearchRequest,
     pub domains: &'a Domains,
     pub key: Option<&'a Key>,
-    pub patience: Patience,
+    pub retry_policy: RetryPolicy,
 }
 
 pub fn unapplied_filter(engine: &'static str, filter: &'static str) -> Note {
@@ -55,7 +55,7 @@ pub fn required_key(call: &Call, engine: &'static str, name: &VariableName) -> R
     key.map(Some)
 }
 
-impl<'a> Asking<'a> {
+impl<'a> SearchContext<'a> {
     pub fn count(&self) -> usize {
         self.request
             .max_results
@@ -68,7 +68,7 @@ impl<'a> Asking<'a> {
             service,
             address_setting,
             key: self.key,
-            patience: self.patience,
+            retry_policy: self.retry_policy,
         }
     }
 

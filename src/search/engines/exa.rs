@@ -6,9 +6,9 @@ use futures_util::future::BoxFuture;
 use reqwest::Method;
 use serde_json::json;
 
-use super::engine::{Asking, Engine, required_key};
+use super::engine::{Engine, SearchContext, required_key};
 use crate::{
-    api::{self, Answer, Key},
+    api::{self, ApiResponse, Key},
     call::Call,
     config::EngineId,
     error::Result,
@@ -46,44 +46,44 @@ impl Engine for Exa {
         required_key(call, NAME, &call.settings.search.exa.api_key_env)
     }
 
-    fn search<'a>(&'a self, asking: &'a Asking) -> BoxFuture<'a, Result<Found>> {
-        Box::pin(search(asking))
+    fn search<'a>(&'a self, context: &'a SearchContext) -> BoxFuture<'a, Result<Found>> {
+        Box::pin(search(context))
     }
 }
 
-async fn search(asking: &Asking<'_>) -> Result<Found> {
+async fn search(context: &SearchContext<'_>) -> Result<Found> {
     let mut body = json!({
-        "query": asking.request.query,
-        "numResults": asking.count(),
+        "query": context.request.query,
+        "numResults": context.count(),
         "contents": { "highlights": true },
     });
-    if asking.is_for_news() {
+    if context.is_for_news() {
         body["category"] = "news".into();
     }
-    if let Some(range) = asking.request.time_range {
+    if let Some(range) = context.request.time_range {
         body["startPublishedDate"] = format!("{:.3}", range.start()).into();
     }
     for (field, domains) in [
         (
             "includeDomains",
-            asking.domains.included().collect::<Vec<_>>(),
+            context.domains.included().collect::<Vec<_>>(),
         ),
-        ("excludeDomains", asking.domains.excluded_hosts().collect()),
+        ("excludeDomains", context.domains.excluded_hosts().collect()),
     ] {
         if !domains.is_empty() {
             body[field] = json!(domains);
         }
     }
 
-    let client = asking.client(NAME, "search.exa.baseURL");
-    let url = api::endpoint(asking.call.settings.search.exa.base_url.url(), "/search");
+    let client = context.client(NAME, "search.exa.baseURL");
+    let url = api::endpoint(context.call.settings.search.exa.base_url.url(), "/search");
     let request = |route: &Route| {
         route
             .request(Method::POST)
-            .header("x-api-key", asking.secret())
+            .header("x-api-key", context.secret())
             .json(&body)
     };
-    let read = |answer: Answer| {
+    let read = |answer: ApiResponse| {
         if let Some(fault) = api::fault_of(answer.status.as_u16(), &answer) {
             return Err(client.refusal(&answer, fault));
         }
@@ -94,8 +94,8 @@ async fn search(asking: &Asking<'_>) -> Result<Found> {
         FIELDS.read(NAME, results)
     };
     Ok(Found {
-        sources: client.ask(&url, request, read).await?,
-        notes: asking.unapplied(NAME, &[Topic::News]),
+        sources: client.execute(&url, request, read).await?,
+        notes: context.unapplied(NAME, &[Topic::News]),
         ..Found::default()
     })
 }

@@ -8,7 +8,7 @@ mod exa;
 mod searxng;
 mod tavily;
 
-pub use self::engine::{Asking, Engine};
+pub use self::engine::{Engine, SearchContext};
 use crate::config::EngineId;
 
 pub fn get(id: EngineId) -> &'static dyn Engine {

@@ -7,9 +7,9 @@ use reqwest::Method;
 use serde_json::Value;
 use url::Url;
 
-use super::engine::{Asking, Engine};
+use super::engine::{Engine, SearchContext};
 use crate::{
-    api::{self, Answer, Key},
+    api::{self, ApiResponse, Key},
     call::Call,
     config::EngineId,
     diagnostic::Remedy,
@@ -59,8 +59,8 @@ impl Engine for Searxng {
         base(call).map(|_| None)
     }
 
-    fn search<'a>(&'a self, asking: &'a Asking) -> BoxFuture<'a, Result<Found>> {
-        Box::pin(search(asking))
+    fn search<'a>(&'a self, context: &'a SearchContext) -> BoxFuture<'a, Result<Found>> {
+        Box::pin(search(context))
     }
 }
 
@@ -72,16 +72,16 @@ fn base(call: &Call) -> Result<&Url> {
     Ok(base.ok_or_else(|| Error::service(NAME, problem))?.url())
 }
 
-async fn search(asking: &Asking<'_>) -> Result<Found> {
-    let url = address(asking)?;
-    let client = asking.client(NAME, "search.searxng.baseURL");
+async fn search(context: &SearchContext<'_>) -> Result<Found> {
+    let url = address(context)?;
+    let client = context.client(NAME, "search.searxng.baseURL");
     let request = |route: &Route| {
         let headers = HEADERS.into_iter();
         headers.fold(route.request(Method::GET), |request, (name, value)| {
             request.header(name, value)
         })
     };
-    let read = |answer: Answer| match api::fault_of(answer.status.as_u16(), &answer) {
+    let read = |answer: ApiResponse| match api::fault_of(answer.status.as_u16(), &answer) {
         _ if answer.status == 403 => Err(client.refusal_with(
             &answer,
             ServiceFault::Misconfigured,
@@ -100,10 +100,10 @@ async fn search(asking: &Asking<'_>) -> Result<Found> {
             .filter(|reply| reply["results"].is_array())
             .ok_or_else(|| client.unexpected_reply()),
     };
-    let reply = client.ask(&url, request, read).await?;
+    let reply = client.execute(&url, request, read).await?;
     let sources = FIELDS.read(NAME, &reply["results"])?;
-    let mut notes = asking.unapplied(NAME, &[Topic::News]);
-    match unresponsive(asking.call, &reply) {
+    let mut notes = context.unapplied(NAME, &[Topic::News]);
+    match unresponsive(context.call, &reply) {
         Some(engines) if sources.is_empty() => {
             return Err(Error::service(
                 NAME,
@@ -121,12 +121,12 @@ async fn search(asking: &Asking<'_>) -> Result<Found> {
 }
 
 /// That is where the limiter sends a client that it suspects.
-fn leads_to_start_page(answer: &Answer, search: &Url) -> bool {
+fn leads_to_start_page(answer: &ApiResponse, search: &Url) -> bool {
     let target = answer.header("location").filter(|_| answer.status == 302);
     target.is_some_and(|target| search.join(target) == search.join("."))
 }
 
-fn address(asking: &Asking) -> Result<Url> {
+fn address(context: &SearchContext) -> Result<Url> {
     // A word that starts with one of these would be a command to the instance.
     let as_text = |word: &str| {
         if word.starts_with(['!', ':', '<', '?']) {
@@ -135,22 +135,22 @@ fn address(asking: &Asking) -> Result<Url> {
             word.to_owned()
         }
     };
-    let words: Vec<_> = asking
+    let words: Vec<_> = context
         .request
         .query
         .split_whitespace()
         .map(as_text)
         .collect();
-    let query = format!("{} {}", words.join(" "), asking.domains.as_operators());
+    let query = format!("{} {}", words.join(" "), context.domains.as_operators());
 
-    let mut url = api::endpoint(base(asking.call)?, "/search");
+    let mut url = api::endpoint(base(context.call)?, "/search");
     let mut parameters = url.query_pairs_mut();
     parameters.append_pair("q", query.trim_end());
     parameters.append_pair("format", "json");
-    if let Some(range) = asking.request.time_range {
+    if let Some(range) = context.request.time_range {
         parameters.append_pair("time_range", range.as_str());
     }
-    if asking.is_for_news() {
+    if context.is_for_news() {
         parameters.append_pair("categories", "news");
     }
     drop(parameters);

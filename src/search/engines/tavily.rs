@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
-use super::engine::{Asking, Engine};
+use super::engine::{Engine, SearchContext};
 use crate::{
     api::{
         Key,
@@ -48,16 +48,17 @@ impl Engine for Tavily {
         }
     }
 
-    fn search<'a>(&'a self, asking: &'a Asking) -> BoxFuture<'a, Result<Found>> {
-        Box::pin(search(asking))
+    fn search<'a>(&'a self, context: &'a SearchContext) -> BoxFuture<'a, Result<Found>> {
+        Box::pin(search(context))
     }
 }
 
-async fn search(asking: &Asking<'_>) -> Result<Found> {
+async fn search(context: &SearchContext<'_>) -> Result<Found> {
     let mut notes = Vec::new();
-    let mut body = body(asking, &mut notes);
-    let url = tavily::endpoint(asking.call.settings.search.base_url.url(), "search");
-    let mut reply = tavily::post(asking.call, &url, asking.key, &body, asking.patience).await?;
+    let mut body = body(context, &mut notes);
+    let url = tavily::endpoint(context.call.settings.search.base_url.url(), "search");
+    let mut reply =
+        tavily::post(context.call, &url, context.key, &body, context.retry_policy).await?;
     // Tavily sometimes finds nothing in a time range although matching pages exist.
     if FIELDS.read(NAME, &reply["results"])?.is_empty()
         && body
@@ -65,29 +66,29 @@ async fn search(asking: &Asking<'_>) -> Result<Found> {
             .and_then(|body| body.remove("time_range"))
             .is_some()
     {
-        reply = tavily::post(asking.call, &url, asking.key, &body, asking.patience).await?;
+        reply = tavily::post(context.call, &url, context.key, &body, context.retry_policy).await?;
         notes.push(SearchNote::TimeRangeDropped.into());
     }
     Ok(Found {
         answer: filled(&reply["answer"]).map(str::to_owned),
         sources: FIELDS.read(NAME, &reply["results"])?,
         notes,
-        is_filtered: !asking.domains.has_paths(),
+        is_filtered: !context.domains.has_paths(),
     })
 }
 
-fn body(asking: &Asking, notes: &mut Vec<Note>) -> Value {
-    let Asking {
+fn body(context: &SearchContext, notes: &mut Vec<Note>) -> Value {
+    let SearchContext {
         call,
         request,
         domains,
         key,
         ..
-    } = asking;
+    } = context;
     let mut body = json!({
-        "query": asking.query(NAME, MAX_QUERY_CHARS, notes),
+        "query": context.query(NAME, MAX_QUERY_CHARS, notes),
         "search_depth": request.depth.unwrap_or(call.settings.search.search_depth),
-        "max_results": asking.count(),
+        "max_results": context.count(),
         "include_answer": true,
         // Keyless mode rejects this field.
         "include_published_date": key.map(|_| true),

@@ -15,7 +15,7 @@ use crate::{
     call::Call,
     error::{Error, Result},
     net::json::parse_lossy,
-    runtime::lock::Locked,
+    runtime::lock::MutexExt,
 };
 
 /// Of the browser's words on why it refused a command.

@@ -24,7 +24,7 @@ mod visit;
 use std::{sync::Arc, time::Duration};
 
 use futures_util::future::BoxFuture;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::Instant;
 
 pub use self::{
     locate::{VARIABLES, browser as local_browser},
@@ -37,6 +37,7 @@ use self::{
 };
 use crate::{
     call::Call,
+    deadline::Deadline,
     error::{Error, Result, SetupFault},
     fetch::{
         download::Download,
@@ -73,11 +74,12 @@ impl Source for Browser {
     fn fetch<'a>(&'a self, job: &'a Job) -> BoxFuture<'a, Result<Download>> {
         Box::pin(async move {
             let time = job.time_left(job.call.settings.fetch.cdp_timeout_ms);
-            let deadline = Instant::now() + time;
+            let deadline = Deadline::after(time);
             let render = |place| async move {
-                timeout_at(deadline, self.render(job.clone(), &place, deadline, time))
+                deadline
+                    .run(self.render(job.clone(), &place, deadline.instant(), time))
                     .await
-                    .unwrap_or_else(|_| Err(job.timed_out(time)))
+                    .unwrap_or_else(|| Err(job.timed_out(time)))
             };
             let place = self.pool.place(job.call);
             let rendered = queue::wait_and_run("the browser", deadline, place, render).await;

@@ -23,7 +23,7 @@ use crate::{
     error::{Error, Result},
     fetch::sign_in::SignIn,
     net::{Trust, address},
-    runtime::lock::Locked,
+    runtime::lock::MutexExt,
 };
 
 /// The first byte that a TLS client sends.

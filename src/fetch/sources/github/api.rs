@@ -9,13 +9,13 @@ use tokio::time::Instant;
 use url::Url;
 
 use crate::{
-    api::{self, Answer, Client, Key, Patience},
+    api::{self, ApiResponse, Client, Key, RetryPolicy},
     call::Call,
     config::credentials,
     deadline::Deadline,
     diagnostic::Remedy,
     error::{Error, Result, ServiceFault, ServiceProblem, UrlFault},
-    net::{Route, manners::Rest},
+    net::{Route, rate_limit::Cooldown},
     note::{FetchNote, Note},
 };
 
@@ -54,12 +54,12 @@ impl<'a> Api<'a> {
     }
 
     /// `None` if there is no such thing.
-    pub async fn look_for(&self, path: &str, accept: &str) -> Result<Option<Answer>> {
+    pub async fn look_for(&self, path: &str, accept: &str) -> Result<Option<ApiResponse>> {
         let answer = self.follow(self.address(path)?, accept).await?;
         Ok(Some(answer).filter(|answer| answer.status != 404))
     }
 
-    pub async fn get(&self, path: &str, accept: &str) -> Result<Answer> {
+    pub async fn get(&self, path: &str, accept: &str) -> Result<ApiResponse> {
         self.look_for(path, accept).await?.ok_or_else(not_found)
     }
 
@@ -108,7 +108,7 @@ impl<'a> Api<'a> {
         Ok((items, next.transpose()?))
     }
 
-    fn json_of(&self, answer: &Answer) -> Result<Value> {
+    fn json_of(&self, answer: &ApiResponse) -> Result<Value> {
         let reply = Some(answer.json()).filter(|reply| reply.is_object() || reply.is_array());
         reply.ok_or_else(|| self.client().unexpected_reply())
     }
@@ -131,7 +131,7 @@ impl<'a> Api<'a> {
             service: SERVICE,
             address_setting: "fetch.github.apiURL",
             key: self.token.as_ref(),
-            patience: Patience {
+            retry_policy: RetryPolicy {
                 deadline: self.deadline,
                 retries: false,
             },
@@ -139,7 +139,7 @@ impl<'a> Api<'a> {
     }
 
     /// A repository that was renamed redirects.
-    async fn follow(&self, mut url: Url, accept: &str) -> Result<Answer> {
+    async fn follow(&self, mut url: Url, accept: &str) -> Result<ApiResponse> {
         for _ in 0..=MAX_REDIRECTS {
             if url.origin() != self.base().origin() {
                 break;
@@ -160,16 +160,16 @@ impl<'a> Api<'a> {
         ))
     }
 
-    async fn request(&self, url: &Url, accept: &str) -> Result<Answer> {
-        let standing = self.call.network.manners.of(SERVICE);
+    async fn request(&self, url: &Url, accept: &str) -> Result<ApiResponse> {
+        let limiter = self.call.network.rate_limiters.get(SERVICE);
         let key = Key::fingerprint(self.token.as_ref());
         // To press on past a limit risks a ban.
-        if let Some(rest) = standing.rest(key) {
-            return Err(rest.reason);
+        if let Some(cooldown) = limiter.cooldown(key) {
+            return Err(cooldown.reason);
         }
-        let rest = |reason: &Error, wait: Duration| {
+        let cooldown = |reason: &Error, wait: Duration| {
             let until = Instant::now() + wait;
-            standing.set_rest(Some(Rest {
+            limiter.set_cooldown(Some(Cooldown {
                 until,
                 reason: reason.clone(),
                 key,
@@ -183,12 +183,12 @@ impl<'a> Api<'a> {
                 None => request,
             }
         };
-        let read = |answer: Answer| {
+        let read = |answer: ApiResponse| {
             if let Some(wait) = limit_wait(&answer) {
                 let advice = Remedy::EnterGithubToken { is_for_limit: true };
                 let reason =
                     client.refusal_with(&answer, ServiceFault::RateLimit(Some(wait)), advice);
-                rest(&reason, wait);
+                cooldown(&reason, wait);
                 return Err(reason);
             }
             match api::fault_of(answer.status.as_u16(), &answer) {
@@ -198,12 +198,12 @@ impl<'a> Api<'a> {
                 _ => Ok(answer),
             }
         };
-        let outcome = client.ask(url, request, read).await;
+        let outcome = client.execute(url, request, read).await;
         // Where the API is blocked, each page would otherwise wait for it first.
         if let Err(reason) = &outcome
             && reason.service_fault() == Some(ServiceFault::Unreachable)
         {
-            rest(reason, Duration::from_mins(1));
+            cooldown(reason, Duration::from_mins(1));
         }
         outcome
     }
@@ -223,7 +223,7 @@ fn cut(what: &str, count: usize, cause: Option<Error>) -> Note {
 }
 
 /// How long to keep away, if this answer says that a limit is spent.
-fn limit_wait(answer: &Answer) -> Option<Duration> {
+fn limit_wait(answer: &ApiResponse) -> Option<Duration> {
     if answer.status != 403 && answer.status != 429 {
         return None;
     }

@@ -2,7 +2,7 @@
 
 use document::{
     Cancellation, Conversion, Document, Input,
-    reader::Reply,
+    reader::{FileProblem, Reply},
     view::{
         Fragment, IndexedText,
         find::{self, Query},
@@ -33,7 +33,7 @@ fn html(bytes: &[u8]) {
         content_type: Some("text/html"),
         url: url.as_ref(),
     };
-    let no_reader = |_, _: &[u8]| Ok(Reply::Problem("is not read here".into()));
+    let no_reader = |_, _: &[u8]| Ok(Reply::Problem(FileProblem::WrongKind));
     for conversion in Conversion::all() {
         let Ok(document) =
             document::convert(&input, conversion, &no_reader, &Cancellation::default())

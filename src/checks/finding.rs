@@ -151,15 +151,17 @@ fn unreachable(cause: &Cause) -> Finding {
 }
 
 fn key_of_document(error: &document::Error) -> &'static str {
-    use document::{Error, ReaderFailure};
+    use document::{Error, ReaderFailure, reader::FileProblem};
     match error {
         Error::TooDense | Error::TooDeep { .. } => "tooLarge",
         Error::NoSuchPage { .. } | Error::OffsetPastEnd { .. } => "badUrl",
-        Error::Archive { .. } => "fileArchive",
         Error::Binary { .. } => "fileBinary",
         Error::Picture { .. } => "filePicture",
-        Error::Encrypted { .. } => "fileLocked",
-        Error::Damaged { .. } => "fileDamaged",
+        Error::Unreadable { problem, .. } => match problem {
+            FileProblem::NoDocument => "fileArchive",
+            FileProblem::Encrypted | FileProblem::CopyProtected => "fileLocked",
+            _ => "fileDamaged",
+        },
         Error::NoText { .. } => "fileNoText",
         Error::Cancelled | Error::CannotBeDrawn | Error::Reader(ReaderFailure::Crashed { .. }) => {
             "unreadable"

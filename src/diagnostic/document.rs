@@ -131,9 +131,7 @@ impl Diagnostic for Error {
             Self::Binary { .. } => fact.advice("Look for a text version."),
             Self::Picture { .. } => fact.remedy(Remedy::ViewImage),
             Self::CannotBeDrawn => fact.remedy(Remedy::ReadAsText),
-            Self::Encrypted { .. } | Self::Archive { .. } | Self::Damaged { .. } => {
-                fact.advice("Look for another version of the document.")
-            }
+            Self::Unreadable { .. } => fact.advice("Look for another version of the document."),
             Self::NoText { notes } => fact.causes(" ", messages(notes, front_end)),
             Self::NoSuchPage { count, .. } => fact.remedy(Remedy::ChoosePage(*count)),
             Self::Reader(ReaderFailure::CannotRun { .. }) => {

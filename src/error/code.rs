@@ -82,9 +82,7 @@ fn document_code(error: &DocumentError) -> &'static str {
         DocumentError::Binary { .. }
         | DocumentError::Picture { .. }
         | DocumentError::CannotBeDrawn
-        | DocumentError::Encrypted { .. }
-        | DocumentError::Archive { .. }
-        | DocumentError::Damaged { .. }
+        | DocumentError::Unreadable { .. }
         | DocumentError::NoText { .. } => "WEB_UNSUPPORTED_CONTENT_TYPE",
         DocumentError::Reader(ReaderFailure::Crashed { .. }) => "WEB_PROVIDER_ERROR",
         DocumentError::Reader(_) => "WEB_PROVIDER_UNAVAILABLE",

@@ -2,7 +2,12 @@
 //!
 //! Each message states a fact and gives no advice, since the remedy depends on who is calling.
 
-use crate::note::Note;
+use reader_protocol::FileProblem;
+
+use crate::{note::Note, text};
+
+/// A longer description of a file's problem is shortened.
+const MAX_PROBLEM_CHARS: usize = 200;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -28,15 +33,11 @@ pub enum Error {
     #[error("Only a picture, a PDF or a web page can be shown.")]
     CannotBeDrawn,
 
-    #[error("This {format} {problem}.")]
-    Encrypted { format: String, problem: String },
-
-    /// The file is a container, such as a ZIP archive, of something that is no document.
-    #[error("This {format} {problem}.")]
-    Archive { format: String, problem: String },
-
-    #[error("This {format} {problem}.")]
-    Damaged { format: String, problem: String },
+    #[error("This {format} {}.", describe(problem))]
+    Unreadable {
+        format: String,
+        problem: FileProblem,
+    },
 
     /// The notes say what the document has in place of text, such as scanned pages.
     #[error("This document has no text.")]
@@ -50,6 +51,11 @@ pub enum Error {
 
     #[error(transparent)]
     Reader(#[from] ReaderFailure),
+}
+
+/// A parser's message may quote the file, so it is kept to one short line.
+fn describe(problem: &FileProblem) -> String {
+    text::shorten(&text::one_line(&problem.to_string()), MAX_PROBLEM_CHARS)
 }
 
 /// The reasons why the reader program gave no answer. None of them is the file's fault.

@@ -3,13 +3,12 @@
 use std::{collections::HashMap, sync::LazyLock};
 
 use percent_encoding::percent_decode_str;
-use reader_protocol::{Gap, Part, Text};
+use reader_protocol::{Caveat, FileContent, FileProblem, HtmlPart};
 use regex::{Captures, Regex};
 
 use crate::{
     package::{Package, parse_xml},
     pattern::pattern,
-    problem::{Problem, Result},
 };
 
 /// An element that XHTML closes in its own tag. To an HTML parser, `<title/>` would hold the whole
@@ -17,12 +16,13 @@ use crate::{
 static SELF_CLOSED: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"<([A-Za-z][\w:.-]*)((?:\s[^<>]*)?)/>"));
 
-pub fn read(bytes: &[u8]) -> Result<Text> {
+pub fn read(bytes: &[u8]) -> Result<FileContent, FileProblem> {
     let mut package = Package::open(bytes)?;
-    let unlisted = || Problem::broken("it has no list of chapters");
-    let index_path = index_path(&mut package).ok_or_else(unlisted)?;
-    let index = package.text(&index_path).ok_or_else(unlisted)?;
-    let index = parse_xml(&index).ok_or_else(unlisted)?;
+    let index_path = index_path(&mut package).ok_or(FileProblem::NoChapterList)?;
+    let index = package
+        .text(&index_path)
+        .ok_or(FileProblem::NoChapterList)?;
+    let index = parse_xml(&index).ok_or(FileProblem::NoChapterList)?;
     let named = |name: &'static str| {
         index
             .descendants()
@@ -38,9 +38,9 @@ pub fn read(bytes: &[u8]) -> Result<Text> {
     let title = named("title")
         .find_map(|title| title.text())
         .map(str::to_owned);
-    let mut text = Text {
+    let mut text = FileContent {
         title,
-        ..Text::default()
+        ..FileContent::default()
     };
     let mut damaged = 0;
     for entry in named("itemref") {
@@ -50,10 +50,10 @@ pub fn read(bytes: &[u8]) -> Result<Text> {
             .flatten()
             .map(|href| resolve(&index_path, href));
         if path.as_ref().is_some_and(|path| encrypted.contains(path)) {
-            return Err(Problem::CopyProtected);
+            return Err(FileProblem::CopyProtected);
         }
         match path.and_then(|path| package.text(&path)) {
-            Some(chapter) => text.parts.push(Part {
+            Some(chapter) => text.parts.push(HtmlPart {
                 html: as_html(&chapter),
                 base: None,
             }),
@@ -61,10 +61,10 @@ pub fn read(bytes: &[u8]) -> Result<Text> {
         }
     }
     if text.parts.is_empty() {
-        return Err(Problem::broken("none of its chapters can be read"));
+        return Err(FileProblem::NoReadableChapter);
     }
-    text.gaps
-        .extend((damaged > 0).then_some(Gap::DamagedParts(damaged)));
+    text.caveats
+        .extend((damaged > 0).then_some(Caveat::DamagedParts(damaged)));
     Ok(text)
 }
 

@@ -1,15 +1,12 @@
 //! An RSS or Atom feed: a heading, date, link and text for each entry.
 
 use feed_rs::model::{Entry, Link};
-use reader_protocol::{Part, Text};
+use reader_protocol::{FileContent, FileProblem, HtmlPart};
 
-use crate::{
-    html::Html,
-    problem::{Problem, Result},
-};
+use crate::html::Html;
 
-pub fn read(bytes: &[u8]) -> Result<Text> {
-    let feed = feed_rs::parser::parse(bytes).map_err(Problem::broken)?;
+pub fn read(bytes: &[u8]) -> Result<FileContent, FileProblem> {
+    let feed = feed_rs::parser::parse(bytes).map_err(FileProblem::broken)?;
     let mut head = Html::default();
     if let Some(title) = &feed.title {
         head.open("h1");
@@ -30,14 +27,14 @@ pub fn read(bytes: &[u8]) -> Result<Text> {
     let mut parts = vec![head.into_part()];
     // Each is a part of its own, so that a tag which one leaves open cannot swallow the next.
     parts.extend(feed.entries.iter().map(entry));
-    Ok(Text {
+    Ok(FileContent {
         title: feed.title.map(|title| title.content),
         parts,
-        ..Text::default()
+        ..FileContent::default()
     })
 }
 
-fn entry(entry: &Entry) -> Part {
+fn entry(entry: &Entry) -> HtmlPart {
     let mut html = Html::default();
     html.open("h2");
     match &entry.title {
@@ -113,7 +110,7 @@ fn entry(entry: &Entry) -> Part {
         write_text(&mut html, text, is_html(media_type.as_str()));
         html.close("div");
     }
-    Part {
+    HtmlPart {
         base: addresses.first().map(|&address| address.to_owned()),
         ..html.into_part()
     }

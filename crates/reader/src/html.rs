@@ -1,6 +1,6 @@
 //! Builds the plain HTML of a reply. What a file says always goes in as text.
 
-use reader_protocol::Part;
+use reader_protocol::HtmlPart;
 
 #[derive(Default)]
 pub struct Html(String);
@@ -43,8 +43,8 @@ impl Html {
         self.close(tag);
     }
 
-    pub fn into_part(self) -> Part {
-        Part {
+    pub fn into_part(self) -> HtmlPart {
+        HtmlPart {
             html: self.0,
             base: None,
         }

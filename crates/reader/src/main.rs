@@ -16,45 +16,34 @@ mod package;
 mod pattern;
 mod pdf;
 mod picture;
-mod problem;
 
 use std::io::{self, Read, Write};
 
 use anydoc::Format;
-use reader_protocol::Reply;
-
-use self::problem::{Problem, Result};
+use reader_protocol::{FileContent, FileProblem, Invocation, Picture, ReaderReply, Task};
 
 fn main() -> io::Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
-    let arguments: Vec<_> = arguments.iter().map(String::as_str).collect();
-    let (bytes, task) = match &arguments[..] {
-        ["--bytes", length, task @ ..] => {
-            let length = length.parse().map_err(io::Error::other)?;
-            (read_from_host(length)?, task)
-        }
-        task => {
-            let mut bytes = Vec::new();
-            io::stdin().read_to_end(&mut bytes)?;
-            (bytes, task)
-        }
+    let Invocation { task, input_length } =
+        Invocation::parse(&arguments).map_err(|usage| io::Error::other(usage.to_string()))?;
+    let bytes = if let Some(length) = input_length {
+        read_from_host(length)?
+    } else {
+        let mut bytes = Vec::new();
+        io::stdin().read_to_end(&mut bytes)?;
+        bytes
     };
     limits::allow_for_file(bytes.len());
     std::thread::spawn(|| {
         limits::wait_until_time_is_up();
-        answer(&Problem::TooSlow.into())
+        answer(&ReaderReply::Problem(FileProblem::TooSlow))
     });
     let outcome = match task {
-        ["read"] => read(bytes),
-        ["feed"] => feed::read(&bytes).map(Reply::Text),
-        ["draw", page] => draw(bytes, page.parse().map_err(io::Error::other)?),
-        _ => {
-            return Err(io::Error::other(
-                "usage: dsh-uplink-reader [--bytes LENGTH] read | feed | draw PAGE",
-            ));
-        }
+        Task::Read => read(bytes).map(ReaderReply::Content),
+        Task::ReadFeed => feed::read(&bytes).map(ReaderReply::Content),
+        Task::Draw(page) => draw(bytes, page).map(ReaderReply::Picture),
     };
-    answer(&outcome.unwrap_or_else(Reply::from))
+    answer(&outcome.unwrap_or_else(ReaderReply::Problem))
 }
 
 fn read_from_host(length: usize) -> io::Result<Vec<u8>> {
@@ -70,34 +59,32 @@ fn read_from_host(length: usize) -> io::Result<Vec<u8>> {
 }
 
 /// Ends the process, so that only one of the two threads answers.
-fn answer(reply: &Reply) -> io::Result<()> {
+fn answer(reply: &ReaderReply) -> io::Result<()> {
     let json = serde_json::to_vec(reply)?;
     let mut out = io::stdout().lock();
     let written = out.write_all(&json).and_then(|()| out.flush());
     std::process::exit(i32::from(written.is_err()))
 }
 
-fn read(bytes: Vec<u8>) -> Result<Reply> {
+fn read(bytes: Vec<u8>) -> Result<FileContent, FileProblem> {
     let is_package = package::is_zip(&bytes);
     if is_package {
         package::check(&bytes)?;
     }
-    let text = match Format::from_bytes(&bytes) {
+    match Format::from_bytes(&bytes) {
         Some(Format::Epub) => epub::read(&bytes),
         Some(format) if format != Format::Pdf => office::read(&bytes, format),
-        None if is_package => Err(Problem::NoDocument),
+        None if is_package => Err(FileProblem::NoDocument),
         None if office::is_compound_file(&bytes) => Err(office::why_unknown(&bytes)),
         _ => pdf::read(bytes),
-    };
-    text.map(Reply::Text)
+    }
 }
 
-fn draw(bytes: Vec<u8>, page: usize) -> Result<Reply> {
+fn draw(bytes: Vec<u8>, page: usize) -> Result<Picture, FileProblem> {
     limits::allow_for_drawing();
-    let picture = if image::guess_format(&bytes).is_ok() {
+    if image::guess_format(&bytes).is_ok() {
         picture::fit(&bytes)
     } else {
         pdf::draw(bytes, page)
-    };
-    picture.map(Reply::Picture)
+    }
 }

@@ -2,12 +2,10 @@
 
 use std::io::{Cursor, Read, Write};
 
-use zip::{CompressionMethod, ZipArchive, ZipWriter, result::ZipError, write::SimpleFileOptions};
+use reader_protocol::FileProblem;
+use zip::{CompressionMethod, ZipArchive, ZipWriter, write::SimpleFileOptions};
 
-use crate::{
-    limits,
-    problem::{Problem, Result},
-};
+use crate::limits;
 
 const BASE_UNPACKED: u64 = 16 << 20;
 const UNPACKED_PER_BYTE: u64 = 100;
@@ -21,13 +19,17 @@ pub fn is_zip(bytes: &[u8]) -> bool {
 
 /// Refuses a bomb or a locked package before any library reads it. The sizes that it declares may
 /// be lies.
-pub fn check(bytes: &[u8]) -> Result<()> {
+pub fn check(bytes: &[u8]) -> Result<(), FileProblem> {
     let mut archive = Package::open(bytes)?.0;
     let most = (BASE_UNPACKED + UNPACKED_PER_BYTE * bytes.len() as u64).min(MAX_UNPACKED);
     let mut unpacked = 0;
     for index in 0..archive.len() {
-        if archive.by_index_raw(index)?.encrypted() {
-            return Err(Problem::Encrypted);
+        if archive
+            .by_index_raw(index)
+            .map_err(FileProblem::broken)?
+            .encrypted()
+        {
+            return Err(FileProblem::Encrypted);
         }
         // A damaged part is reported by whoever needs it.
         let Ok(entry) = archive.by_index(index) else {
@@ -36,7 +38,7 @@ pub fn check(bytes: &[u8]) -> Result<()> {
         let mut entry = entry.take(most - unpacked + 1);
         let _ = std::io::copy(&mut entry, &mut std::io::sink());
         if entry.limit() == 0 {
-            return Err(Problem::Inflates);
+            return Err(FileProblem::Inflates);
         }
         unpacked = most + 1 - entry.limit();
     }
@@ -45,8 +47,10 @@ pub fn check(bytes: &[u8]) -> Result<()> {
 }
 
 impl<'a> Package<'a> {
-    pub fn open(bytes: &'a [u8]) -> Result<Self> {
-        Ok(Self(ZipArchive::new(Cursor::new(bytes))?))
+    pub fn open(bytes: &'a [u8]) -> Result<Self, FileProblem> {
+        Ok(Self(
+            ZipArchive::new(Cursor::new(bytes)).map_err(FileProblem::broken)?,
+        ))
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -62,25 +66,32 @@ impl<'a> Package<'a> {
     }
 
     /// A copy of the package, in which these parts have a new text. `None` if there are none.
-    pub fn with_parts(&mut self, parts: &[(String, String)]) -> Result<Option<Vec<u8>>> {
+    pub fn with_parts(
+        &mut self,
+        parts: &[(String, String)],
+    ) -> Result<Option<Vec<u8>>, FileProblem> {
         if parts.is_empty() {
             return Ok(None);
         }
         let mut copy = ZipWriter::new(Cursor::new(Vec::new()));
         for index in 0..self.0.len() {
-            let entry = self.0.by_index_raw(index)?;
+            let entry = self.0.by_index_raw(index).map_err(FileProblem::broken)?;
             match parts.iter().find(|(name, _)| name == entry.name()) {
                 Some((name, text)) => {
                     copy.start_file(
                         name,
                         SimpleFileOptions::default().compression_method(CompressionMethod::Stored),
-                    )?;
-                    copy.write_all(text.as_bytes()).map_err(Problem::broken)?;
+                    )
+                    .map_err(FileProblem::broken)?;
+                    copy.write_all(text.as_bytes())
+                        .map_err(FileProblem::broken)?;
                 }
-                None => copy.raw_copy_file(entry)?,
+                None => copy.raw_copy_file(entry).map_err(FileProblem::broken)?,
             }
         }
-        Ok(Some(copy.finish()?.into_inner()))
+        Ok(Some(
+            copy.finish().map_err(FileProblem::broken)?.into_inner(),
+        ))
     }
 }
 
@@ -90,10 +101,4 @@ pub fn parse_xml(text: &str) -> Option<roxmltree::Document<'_>> {
         ..roxmltree::ParsingOptions::default()
     };
     roxmltree::Document::parse_with_options(text.trim_start(), options).ok()
-}
-
-impl From<ZipError> for Problem {
-    fn from(error: ZipError) -> Self {
-        Self::broken(error)
-    }
 }

@@ -4,9 +4,7 @@ use std::io::Cursor;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
-use reader_protocol::Picture;
-
-use crate::problem::{Problem, Result};
+use reader_protocol::{FileProblem, Picture};
 
 /// DSH refuses a picture past any of these.
 const MAX_BYTES: usize = 20 << 20;
@@ -16,9 +14,11 @@ const MAX_PIXELS: u64 = 64_000_000;
 pub const USEFUL_PIXELS: f32 = 2048.0 * 2048.0;
 
 /// The picture as it is, or else shrunk and in a format that models know.
-pub fn fit(bytes: &[u8]) -> Result<Picture> {
-    let format = image::guess_format(bytes)?;
-    let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder()?;
+pub fn fit(bytes: &[u8]) -> Result<Picture, FileProblem> {
+    let format = image::guess_format(bytes).map_err(problem_of)?;
+    let mut decoder = ImageReader::with_format(Cursor::new(bytes), format)
+        .into_decoder()
+        .map_err(problem_of)?;
     let (width, height) = decoder.dimensions();
     let fits = bytes.len() <= MAX_BYTES
         && width.max(height) <= MAX_SIDE
@@ -26,9 +26,11 @@ pub fn fit(bytes: &[u8]) -> Result<Picture> {
     if fits && format != ImageFormat::Bmp {
         return Ok(encoded(bytes, format));
     }
-    image::Limits::default().reserve(decoder.total_bytes())?;
-    let orientation = decoder.orientation()?;
-    let mut image = DynamicImage::from_decoder(decoder)?;
+    image::Limits::default()
+        .reserve(decoder.total_bytes())
+        .map_err(problem_of)?;
+    let orientation = decoder.orientation().map_err(problem_of)?;
+    let mut image = DynamicImage::from_decoder(decoder).map_err(problem_of)?;
     if !fits {
         let scale = scale_to_fit(width as f32, height as f32, USEFUL_PIXELS).min(1.0);
         image = image.thumbnail(pixels(width as f32 * scale), pixels(height as f32 * scale));
@@ -47,9 +49,11 @@ pub fn scale_to_fit(width: f32, height: f32, pixels: f32) -> f32 {
         .min(MAX_SIDE as f32 / width.max(height))
 }
 
-pub fn png(image: &DynamicImage) -> Result<Picture> {
+pub fn png(image: &DynamicImage) -> Result<Picture, FileProblem> {
     let mut bytes = Cursor::new(Vec::new());
-    image.write_to(&mut bytes, ImageFormat::Png)?;
+    image
+        .write_to(&mut bytes, ImageFormat::Png)
+        .map_err(problem_of)?;
     Ok(encoded(bytes.get_ref(), ImageFormat::Png))
 }
 
@@ -72,11 +76,9 @@ fn encoded(bytes: &[u8], format: ImageFormat) -> Picture {
     }
 }
 
-impl From<ImageError> for Problem {
-    fn from(error: ImageError) -> Self {
-        match error {
-            ImageError::Limits(_) => Self::TooLarge("its pixels would fill over 512 MiB".into()),
-            other => Self::broken(other),
-        }
+fn problem_of(error: ImageError) -> FileProblem {
+    match error {
+        ImageError::Limits(_) => FileProblem::TooManyPixels,
+        other => FileProblem::broken(other),
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use document::{
     Cancellation, Conversion, Document, Input,
-    reader::{Picture, Reply, Task},
+    reader::{PROGRAM_NAME, Picture, Reply, Task},
 };
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
@@ -50,7 +50,7 @@ impl Converter {
         Self {
             reader: call
                 .addon
-                .with_file_name(format!("dsh-uplink-reader{}", std::env::consts::EXE_SUFFIX)),
+                .with_file_name(format!("{PROGRAM_NAME}{}", std::env::consts::EXE_SUFFIX)),
         }
     }
 

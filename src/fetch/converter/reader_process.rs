@@ -7,7 +7,7 @@ use std::{
 
 use document::{
     Error, ReaderFailure, Result,
-    reader::{Reply, Task},
+    reader::{FileProblem, Invocation, Reply, Task},
 };
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio_util::sync::CancellationToken;
@@ -17,14 +17,14 @@ use crate::{
     text,
 };
 
-/// What Rust prints as it aborts, here because the reader has met its own cap on memory.
+/// Rust prints this text when it aborts the reader, which has then reached its own memory limit.
 const OUT_OF_MEMORY: &str = "memory allocation of";
-/// What Rust prints for a fault in the reader itself.
+/// Rust prints one of these texts when the reader crashes because of a bug.
 const CRASHES: [&str; 2] = ["panicked at", "has overflowed its stack"];
 const MAX_CAUSE_CHARS: usize = 300;
 
 #[derive(Default)]
-struct Output {
+struct ReaderOutput {
     stdout: Vec<u8>,
     stderr: Vec<u8>,
     status: Option<ExitStatus>,
@@ -54,13 +54,9 @@ pub async fn run(
 
 fn command(program: &Path, task: Task, length: usize) -> Command {
     let mut command = Command::new(program);
-    // With the length known, its input stays open, and the end of that means the end of the host.
-    command.args(["--bytes", &length.to_string()]);
-    match task {
-        Task::Read => command.arg("read"),
-        Task::ReadFeed => command.arg("feed"),
-        Task::Draw(page) => command.args(["draw", &page.to_string()]),
-    };
+    // With the length given, the reader's input stays open, so the reader ends when the host does.
+    let input_length = Some(length);
+    command.args(Invocation { task, input_length }.arguments());
     #[cfg(windows)]
     std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0000); // No console window.
     // A core dump must not land in the user's project.
@@ -73,9 +69,10 @@ fn command(program: &Path, task: Task, length: usize) -> Command {
     command
 }
 
-/// A pipe that fails means that the reader has ended, and its status says how.
-async fn exchange(child: &mut Child, bytes: &[u8]) -> Output {
-    let mut output = Output::default();
+/// Sends the file and collects the output. A failed pipe is no error here: it means that the reader
+/// has ended, and the exit status says how.
+async fn exchange(child: &mut Child, bytes: &[u8]) -> ReaderOutput {
+    let mut output = ReaderOutput::default();
     tokio::join!(
         async { child.stdin.as_mut()?.write_all(bytes).await.ok() },
         async {
@@ -88,19 +85,19 @@ async fn exchange(child: &mut Child, bytes: &[u8]) -> Output {
     output
 }
 
-fn explain(output: &Output) -> Result<Reply> {
-    let said = String::from_utf8_lossy(&output.stderr);
-    if said.contains(OUT_OF_MEMORY) {
-        let problem = "needs far more memory to read than a file of its size should";
-        return Ok(Reply::Problem(problem.into()));
+/// Works out from standard error and the exit status why the reader printed no reply.
+fn explain(output: &ReaderOutput) -> Result<Reply> {
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    if stderr.contains(OUT_OF_MEMORY) {
+        return Ok(Reply::Problem(FileProblem::OutOfMemory));
     }
-    if let Some(at) = CRASHES.iter().find_map(|sign| said.rfind(sign)) {
-        let report = said[at..].split("\nnote:").next().unwrap_or_default();
+    if let Some(at) = CRASHES.iter().find_map(|sign| stderr.rfind(sign)) {
+        let report = stderr[at..].split("\nnote:").next().unwrap_or_default();
         let cause = text::shorten(&text::one_line(report), MAX_CAUSE_CHARS);
         return Err(ReaderFailure::Crashed { cause }.into());
     }
     let status = output.status.map(|status| status.to_string());
-    let cause = text::one_line(&format!("{} {said}", status.unwrap_or_default()));
+    let cause = text::one_line(&format!("{} {stderr}", status.unwrap_or_default()));
     let cause = text::shorten(&cause, MAX_CAUSE_CHARS);
     Err(ReaderFailure::Killed { cause }.into())
 }
@@ -110,9 +107,9 @@ mod tests {
     use super::*;
 
     fn explained(stderr: &str) -> Result<Reply> {
-        explain(&Output {
+        explain(&ReaderOutput {
             stderr: stderr.into(),
-            ..Output::default()
+            ..ReaderOutput::default()
         })
     }
 
@@ -133,7 +130,7 @@ mod tests {
         ));
         assert!(matches!(
             explained("memory allocation of 9 bytes failed"),
-            Ok(Reply::Problem(_))
+            Ok(Reply::Problem(FileProblem::OutOfMemory))
         ));
     }
 }

@@ -2,8 +2,10 @@
 
 use std::{fmt::Write, ops::Range};
 
-use reader_protocol::{Gap, Text};
-pub use reader_protocol::{Picture, Reply};
+use reader_protocol::{Caveat, FileContent};
+pub use reader_protocol::{
+    FileProblem, Invocation, PROGRAM_NAME, Picture, ReaderReply as Reply, Task,
+};
 use url::Url;
 
 use crate::{
@@ -17,17 +19,6 @@ use crate::{
     text,
 };
 
-/// Of the reader's words on why it failed.
-const MAX_REASON_CHARS: usize = 200;
-
-#[derive(Clone, Copy)]
-pub enum Task {
-    Read,
-    ReadFeed,
-    /// Pages count from 1.
-    Draw(usize),
-}
-
 /// Runs the program on a file.
 pub type Reader<'a> = &'a dyn Fn(Task, &[u8]) -> Result<Reply>;
 
@@ -40,7 +31,7 @@ pub(crate) fn document_of(
     cancel: &Cancellation,
 ) -> Result<Document> {
     match reply {
-        Reply::Text(text) => join_parts(text, url, linking, cancel),
+        Reply::Content(content) => join_parts(content, url, linking, cancel),
         other => Err(error_of(other, name)),
     }
 }
@@ -54,52 +45,40 @@ pub(crate) fn picture_of(reply: Reply, name: &str) -> Result<Picture> {
 
 fn error_of(reply: Reply, name: &str) -> Error {
     let format = name.to_owned();
-    let shortened = |problem: &str| text::shorten(&text::one_line(problem), MAX_REASON_CHARS);
-    match reply {
-        Reply::NoSuchPage(count) => Error::NoSuchPage { format, count },
-        Reply::Locked(problem) => Error::Encrypted {
-            format,
-            problem: shortened(&problem),
-        },
-        Reply::NoDocument(problem) => Error::Archive {
-            format,
-            problem: shortened(&problem),
-        },
-        Reply::Problem(problem) => Error::Damaged {
-            format,
-            problem: shortened(&problem),
-        },
-        Reply::Text(_) | Reply::Picture(_) => Error::Damaged {
-            format,
-            problem: "is not of the kind that it seems".into(),
-        },
-    }
+    let problem = match reply {
+        Reply::Problem(FileProblem::NoSuchPage { count }) => {
+            return Error::NoSuchPage { format, count };
+        }
+        Reply::Problem(problem) => problem,
+        Reply::Content(_) | Reply::Picture(_) => FileProblem::WrongKind,
+    };
+    Error::Unreadable { format, problem }
 }
 
-fn note_on(gap: Gap) -> Note {
-    match gap {
-        Gap::ScannedPages(pages) => Note::ScannedPages {
+fn note_on(caveat: Caveat) -> Note {
+    match caveat {
+        Caveat::ScannedPages(pages) => Note::ScannedPages {
             pages: PageNumbers(pages),
         },
-        Gap::DrawnPages(pages) => Note::DrawnPages {
+        Caveat::DrawnPages(pages) => Note::DrawnPages {
             pages: PageNumbers(pages),
         },
-        Gap::PagesWithPictures(pages) => Note::PicturePages {
+        Caveat::PagesWithPictures(pages) => Note::PicturePages {
             pages: PageNumbers(pages),
         },
-        Gap::PagesWithUnknownGlyphs(pages) => Note::UnknownGlyphs {
+        Caveat::PagesWithUnknownGlyphs(pages) => Note::UnknownGlyphs {
             pages: PageNumbers(pages),
         },
-        Gap::DamagedPages(pages) => Note::DamagedPages {
+        Caveat::DamagedPages(pages) => Note::DamagedPages {
             pages: PageNumbers(pages),
         },
-        Gap::PagesWithDoubtfulTables(pages) => Note::DoubtfulTables {
+        Caveat::PagesWithDoubtfulTables(pages) => Note::DoubtfulTables {
             pages: PageNumbers(pages),
         },
-        Gap::DamagedParts(count) => Note::DamagedParts { count },
-        Gap::HiddenCellsShown => Note::HiddenCellsShown,
-        Gap::HiddenCellsLeftOut => Note::HiddenCellsLeftOut,
-        Gap::FormulasWithoutValues => Note::FormulasWithoutValues,
+        Caveat::DamagedParts(count) => Note::DamagedParts { count },
+        Caveat::HiddenCellsShown => Note::HiddenCellsShown,
+        Caveat::HiddenCellsLeftOut => Note::HiddenCellsLeftOut,
+        Caveat::FormulasWithoutValues => Note::FormulasWithoutValues,
     }
 }
 
@@ -114,22 +93,22 @@ pub fn notes_on_picture(picture: &Picture, page: usize) -> Vec<Note> {
 }
 
 fn join_parts(
-    read: Text,
+    content: FileContent,
     url: Option<&Url>,
     linking: Linking,
     cancel: &Cancellation,
 ) -> Result<Document> {
-    let title = read
+    let title = content
         .title
         .map(|title| text::shorten(&text::one_line(&title), MAX_TITLE_CHARS));
     let mut document = Document {
         title: title.filter(|title| !title.is_empty()),
-        pages: read.is_paged.then_some(read.parts.len()),
-        notes: read.gaps.into_iter().map(note_on).collect(),
+        pages: content.is_paged.then_some(content.parts.len()),
+        notes: content.caveats.into_iter().map(note_on).collect(),
         ..Document::default()
     };
     let mut has_text = false;
-    for (number, part) in (1..).zip(read.parts) {
+    for (number, part) in (1..).zip(content.parts) {
         let Document {
             markdown,
             contents,
@@ -137,7 +116,7 @@ fn join_parts(
             notes,
             ..
         } = &mut document;
-        if read.is_paged {
+        if content.is_paged {
             contents.page_starts.push(markdown.len());
             let _ = write!(markdown, "<!-- Page {number} -->\n\n");
         }

@@ -13,15 +13,14 @@ use std::{
 };
 
 use anydoc::{ConvertError, Format, model::Document};
-use reader_protocol::{Gap, Text};
+use reader_protocol::{Caveat, FileContent, FileProblem};
 
 use crate::{
     html::Html,
     package::{self, Package},
-    problem::{Problem, Result},
 };
 
-pub fn read(bytes: &[u8], format: Format) -> Result<Text> {
+pub fn read(bytes: &[u8], format: Format) -> Result<FileContent, FileProblem> {
     static SKIPPED: SkippedParts = SkippedParts(AtomicUsize::new(0));
     if log::set_logger(&SKIPPED).is_ok() {
         log::set_max_level(log::LevelFilter::Warn);
@@ -32,9 +31,9 @@ pub fn read(bytes: &[u8], format: Format) -> Result<Text> {
         None
     };
     let bytes = marked.as_deref().unwrap_or(bytes);
-    let mut text = Text::default();
+    let mut text = FileContent::default();
     let document = match format {
-        Format::Excel | Format::Ods => sheets::read(bytes, format, &mut text.gaps)?,
+        Format::Excel | Format::Ods => sheets::read(bytes, format, &mut text.caveats)?,
         Format::Pptx | Format::Odp => slides::read(bytes, format)?,
         _ => parse(bytes, format)?,
     };
@@ -47,17 +46,17 @@ pub fn read(bytes: &[u8], format: Format) -> Result<Text> {
         text.title = asides::title(&mut package);
     }
     text.parts.push(html.into_part());
-    text.gaps
-        .extend((damaged > 0).then_some(Gap::DamagedParts(damaged)));
+    text.caveats
+        .extend((damaged > 0).then_some(Caveat::DamagedParts(damaged)));
     Ok(text)
 }
 
-fn parse(bytes: &[u8], format: Format) -> Result<Document> {
+fn parse(bytes: &[u8], format: Format) -> Result<Document, FileProblem> {
     anydoc::to_document(bytes, format).map_err(|error| match error {
-        ConvertError::Encrypted => Problem::Encrypted,
-        ConvertError::ResourceLimit { detail, .. } => Problem::TooLarge(detail),
-        ConvertError::Unsupported(_) => Problem::NoDocument,
-        other => Problem::broken(other),
+        ConvertError::Encrypted => FileProblem::Encrypted,
+        ConvertError::ResourceLimit { detail, .. } => FileProblem::TooLarge { cause: detail },
+        ConvertError::Unsupported(_) => FileProblem::NoDocument,
+        other => FileProblem::broken(other),
     })
 }
 
@@ -66,11 +65,11 @@ pub fn is_compound_file(bytes: &[u8]) -> bool {
     bytes.starts_with(b"\xd0\xcf\x11\xe0")
 }
 
-pub fn why_unknown(compound_file: &[u8]) -> Problem {
+pub fn why_unknown(compound_file: &[u8]) -> FileProblem {
     match cfb::CompoundFile::open(Cursor::new(compound_file)) {
-        Ok(file) if file.exists("EncryptedPackage") => Problem::Encrypted,
-        Ok(_) => Problem::NoDocument,
-        Err(error) => Problem::broken(error),
+        Ok(file) if file.exists("EncryptedPackage") => FileProblem::Encrypted,
+        Ok(_) => FileProblem::NoDocument,
+        Err(error) => FileProblem::broken(error),
     }
 }
 

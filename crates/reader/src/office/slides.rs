@@ -5,11 +5,9 @@ use anydoc::{
     Format,
     model::{Block, Document, Inline, inlines_to_plain_text},
 };
+use reader_protocol::FileProblem;
 
-use crate::{
-    package::{Package, parse_xml},
-    problem::Result,
-};
+use crate::package::{Package, parse_xml};
 
 const MARK: &str = "dsh-uplink: a slide starts";
 const OOXML_SHAPE: &str = r#"<sp xmlns="http://schemas.openxmlformats.org/presentationml/2006/main"><txBody>
@@ -19,7 +17,7 @@ const ODF_SHAPE: &str = r#"<frame xmlns="urn:oasis:names:tc:opendocument:xmlns:d
     xmlns:show="urn:oasis:names:tc:opendocument:xmlns:presentation:1.0" show:class="title"><text-box>
     <p xmlns="urn:oasis:names:tc:opendocument:xmlns:text:1.0">MARK</p></text-box></frame>"#;
 
-pub fn read(bytes: &[u8], format: Format) -> Result<Document> {
+pub fn read(bytes: &[u8], format: Format) -> Result<Document, FileProblem> {
     let mut package = Package::open(bytes)?;
     let marked = package.names().into_iter().filter_map(|name| {
         let (slide, shape) = match &*name {

@@ -3,9 +3,10 @@
 
 use std::{borrow::Cow, sync::LazyLock};
 
+use reader_protocol::FileProblem;
 use regex::{Captures, Regex};
 
-use crate::{package::Package, pattern::pattern, problem::Result};
+use crate::{package::Package, pattern::pattern};
 
 /// All from the property that raises a run to the start of its text, and that text.
 static OOXML_RUN: LazyLock<Regex> = LazyLock::new(|| {
@@ -20,7 +21,7 @@ static ODF_STYLE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// A copy of the package, if it has any.
-pub fn mark(bytes: &[u8]) -> Result<Option<Vec<u8>>> {
+pub fn mark(bytes: &[u8]) -> Result<Option<Vec<u8>>, FileProblem> {
     let mut package = Package::open(bytes)?;
     let mut changed = Vec::new();
     for name in package

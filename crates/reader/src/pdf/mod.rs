@@ -33,7 +33,7 @@ use hayro::{
     },
     vello_cpu::color::palette::css::WHITE,
 };
-use reader_protocol::{Gap, Picture, Text};
+use reader_protocol::{Caveat, FileContent, FileProblem, Picture};
 
 use self::{
     block::Block,
@@ -42,31 +42,28 @@ use self::{
     page::{Look, Page},
     text::{headings, hyphens::Lexicon},
 };
-use crate::{
-    picture,
-    problem::{Problem, Result},
-};
+use crate::picture;
 
-fn open(bytes: Vec<u8>) -> Result<Pdf> {
+fn open(bytes: Vec<u8>) -> Result<Pdf, FileProblem> {
     let size = bytes.len();
     let pdf = Pdf::new(bytes).map_err(|error| match error {
         LoadPdfError::Decryption(DecryptionError::InvalidEncryption) => {
-            Problem::broken("its encryption is invalid")
+            FileProblem::InvalidEncryption
         }
-        LoadPdfError::Decryption(_) => Problem::Encrypted,
-        LoadPdfError::Invalid => Problem::broken("no pages can be found in it"),
+        LoadPdfError::Decryption(_) => FileProblem::Encrypted,
+        LoadPdfError::Invalid => FileProblem::NoPageTree,
     })?;
     if pdf.pages().is_empty() {
-        return Err(Problem::broken("it has no pages"));
+        return Err(FileProblem::NoPages);
     }
     if inflation::is_excessive(&pdf, size) {
-        Err(Problem::Inflates)
+        Err(FileProblem::Inflates)
     } else {
         Ok(pdf)
     }
 }
 
-pub fn read(bytes: Vec<u8>) -> Result<Text> {
+pub fn read(bytes: Vec<u8>) -> Result<FileContent, FileProblem> {
     let pdf = open(bytes)?;
     let (mut pages, fonts) = read_pages(&pdf);
     let body = typography::measure(&mut pages, &fonts.faces());
@@ -96,14 +93,14 @@ pub fn read(bytes: Vec<u8>) -> Result<Text> {
     tables::continued::repeat_headers(&mut blocks);
 
     let lexicon = Lexicon::of(&pages);
-    Ok(Text {
+    Ok(FileContent {
         title: pdf.metadata().title.as_deref().map(strings::decode),
         parts: blocks
             .iter()
             .map(|blocks| write::page(blocks, &lexicon).into_part())
             .collect(),
         is_paged: true,
-        gaps: gaps(&pdf, &pages, &blocks),
+        caveats: caveats(&pdf, &pages, &blocks),
     })
 }
 
@@ -129,29 +126,35 @@ fn read_pages(pdf: &Pdf) -> (Vec<Page>, Fonts) {
     (pages, fonts)
 }
 
-fn gaps(pdf: &Pdf, pages: &[Page], blocks: &[Vec<Block>]) -> Vec<Gap> {
-    let mut gaps = Vec::new();
-    let mut add = |gap: fn(Vec<usize>) -> Gap, test: &dyn Fn(usize) -> bool| {
+fn caveats(pdf: &Pdf, pages: &[Page], blocks: &[Vec<Block>]) -> Vec<Caveat> {
+    let mut caveats = Vec::new();
+    let mut add = |caveat: fn(Vec<usize>) -> Caveat, test: &dyn Fn(usize) -> bool| {
         let numbers: Vec<_> = (1..=pages.len())
             .filter(|number| test(number - 1))
             .collect();
-        gaps.extend((!numbers.is_empty()).then(|| gap(numbers)));
+        caveats.extend((!numbers.is_empty()).then(|| caveat(numbers)));
     };
-    add(Gap::ScannedPages, &|index| pages[index].look == Look::Scan);
-    add(Gap::DrawnPages, &|index| pages[index].look == Look::Drawing);
-    add(Gap::DamagedPages, &|index| is_damaged(&pdf.pages()[index]));
-    add(Gap::PagesWithUnknownGlyphs, &|index| {
+    add(Caveat::ScannedPages, &|index| {
+        pages[index].look == Look::Scan
+    });
+    add(Caveat::DrawnPages, &|index| {
+        pages[index].look == Look::Drawing
+    });
+    add(Caveat::DamagedPages, &|index| {
+        is_damaged(&pdf.pages()[index])
+    });
+    add(Caveat::PagesWithUnknownGlyphs, &|index| {
         pages[index].has_unknown_glyphs
     });
-    add(Gap::PagesWithDoubtfulTables, &|index| {
+    add(Caveat::PagesWithDoubtfulTables, &|index| {
         blocks[index]
             .iter()
             .any(|block| matches!(block, Block::Layout(_)))
     });
-    add(Gap::PagesWithPictures, &|index| {
+    add(Caveat::PagesWithPictures, &|index| {
         pages[index].look == Look::TextWithPictures
     });
-    gaps
+    caveats
 }
 
 /// Whether some of a page's drawing commands are missing from the file, or cannot be unpacked.
@@ -163,13 +166,13 @@ fn is_damaged(page: &hayro_syntax::page::Page) -> bool {
 }
 
 /// Pages count from 1.
-pub fn draw(bytes: Vec<u8>, number: usize) -> Result<Picture> {
+pub fn draw(bytes: Vec<u8>, number: usize) -> Result<Picture, FileProblem> {
     let pdf = open(bytes)?;
     let count = pdf.pages().len();
     let page = pdf
         .pages()
         .get(number.wrapping_sub(1))
-        .ok_or(Problem::NoSuchPage(count))?;
+        .ok_or(FileProblem::NoSuchPage { count })?;
     let (width, height) = page.render_dimensions();
     let scale = picture::scale_to_fit(width, height, 0.6 * picture::USEFUL_PIXELS);
     let size = PixmapSettings {
@@ -189,8 +192,7 @@ pub fn draw(bytes: Vec<u8>, number: usize) -> Result<Picture> {
         drawn.height().into(),
         drawn.data_as_u8_slice().to_vec(),
     );
-    let image =
-        image::DynamicImage::from(image.ok_or_else(|| Problem::broken("the page has no size"))?);
+    let image = image::DynamicImage::from(image.ok_or(FileProblem::PageWithoutSize)?);
     Ok(Picture {
         pages: Some(count),
         ..picture::png(&image.into_rgb8().into())?

@@ -9,12 +9,9 @@ use anydoc::{
     Format,
     model::{Block, CellSlot, Document, Inline, Table},
 };
-use reader_protocol::Gap;
+use reader_protocol::{Caveat, FileProblem};
 
-use crate::{
-    package,
-    problem::{Problem, Result},
-};
+use crate::package;
 
 #[derive(Default)]
 struct Mended {
@@ -22,16 +19,20 @@ struct Mended {
     bytes: Option<Vec<u8>>,
     /// anydoc names the sheets only when there are several.
     first_sheet: Option<String>,
-    gaps: Vec<Gap>,
+    caveats: Vec<Caveat>,
 }
 
-pub fn read(bytes: &[u8], format: Format, gaps: &mut Vec<Gap>) -> Result<Document> {
+pub fn read(
+    bytes: &[u8],
+    format: Format,
+    caveats: &mut Vec<Caveat>,
+) -> Result<Document, FileProblem> {
     let mended = if package::is_zip(bytes) {
         xml::mend(bytes)?
     } else {
-        xls::mend(bytes).map_err(Problem::broken)?
+        xls::mend(bytes).map_err(FileProblem::broken)?
     };
-    gaps.extend(mended.gaps);
+    caveats.extend(mended.caveats);
     let mut document = super::parse(mended.bytes.as_deref().unwrap_or(bytes), format)?;
     if let (Some(Block::Table(_)), Some(name)) = (document.blocks.first(), mended.first_sheet) {
         document

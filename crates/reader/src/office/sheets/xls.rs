@@ -2,7 +2,7 @@
 
 use std::io::{self, Cursor, Read, Write};
 
-use reader_protocol::Gap;
+use reader_protocol::Caveat;
 
 use super::{
     Mended,
@@ -57,8 +57,8 @@ pub fn mend(bytes: &[u8]) -> io::Result<Mended> {
         }
     }
     mended
-        .gaps
-        .extend(was_hiding.then_some(Gap::HiddenCellsShown));
+        .caveats
+        .extend(was_hiding.then_some(Caveat::HiddenCellsShown));
     if was_hiding || has_new_formats {
         let mut stream = file.open_stream(path)?;
         stream.write_all(&records)?;

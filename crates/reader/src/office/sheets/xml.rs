@@ -2,14 +2,13 @@
 
 use std::{borrow::Cow, sync::LazyLock};
 
-use reader_protocol::Gap;
+use reader_protocol::{Caveat, FileProblem};
 use regex::Regex;
 
 use super::{Mended, dates::Dates};
 use crate::{
     package::{Package, parse_xml},
     pattern::pattern,
-    problem::Result,
 };
 
 static HIDING: LazyLock<Regex> = LazyLock::new(|| {
@@ -22,7 +21,7 @@ static BARE_FORMULA: LazyLock<Regex> =
 static ODF_SHEET: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"<table:table\s(?:[^<>]*\s)?table:name="([^"]*)""#));
 
-pub fn mend(bytes: &[u8]) -> Result<Mended> {
+pub fn mend(bytes: &[u8]) -> Result<Mended, FileProblem> {
     let mut package = Package::open(bytes)?;
     let mut mended = Mended::default();
     if let Some(content) = package.text("content.xml") {
@@ -36,7 +35,7 @@ pub fn mend(bytes: &[u8]) -> Result<Mended> {
     }
     let Some(index) = package.text("xl/workbook.xml") else {
         return Ok(Mended {
-            gaps: vec![Gap::HiddenCellsLeftOut],
+            caveats: vec![Caveat::HiddenCellsLeftOut],
             ..mended
         });
     };
@@ -74,11 +73,11 @@ pub fn mend(bytes: &[u8]) -> Result<Mended> {
         }
     }
     mended
-        .gaps
-        .extend(was_hiding.then_some(Gap::HiddenCellsShown));
+        .caveats
+        .extend(was_hiding.then_some(Caveat::HiddenCellsShown));
     mended
-        .gaps
-        .extend(lacks_values.then_some(Gap::FormulasWithoutValues));
+        .caveats
+        .extend(lacks_values.then_some(Caveat::FormulasWithoutValues));
     mended.bytes = package.with_parts(&changed)?;
     Ok(mended)
 }

@@ -1,0 +1,63 @@
+//! The reasons why a file cannot be read.
+
+use std::fmt::Display;
+
+use serde::{Deserialize, Serialize};
+
+/// A fault of the file, as opposed to a failure of the reader program.
+///
+/// Each message completes a sentence that starts with the file's format, such as "This PDF".
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+pub enum FileProblem {
+    #[error("is encrypted, and needs a password")]
+    Encrypted,
+    #[error("is encrypted against copying (DRM)")]
+    CopyProtected,
+
+    /// The file is a container, such as a ZIP archive, of something that is no document.
+    #[error("holds no document of a kind that can be read")]
+    NoDocument,
+    /// The reader answered with a picture where text was expected, or the other way round.
+    #[error("is not of the kind that it seems")]
+    WrongKind,
+    #[error("has only {count} pages")]
+    NoSuchPage { count: usize },
+
+    /// A parser refused the file, and `cause` is that library's own message.
+    #[error("is broken ({cause})")]
+    Broken { cause: String },
+    #[error("is broken (it has no list of chapters)")]
+    NoChapterList,
+    #[error("is broken (none of its chapters can be read)")]
+    NoReadableChapter,
+    #[error("is broken (its encryption is invalid)")]
+    InvalidEncryption,
+    #[error("is broken (no pages can be found in it)")]
+    NoPageTree,
+    #[error("is broken (it has no pages)")]
+    NoPages,
+    #[error("is broken (the page has no size)")]
+    PageWithoutSize,
+
+    /// The file exceeds a limit of a parser, and `cause` is that library's own message.
+    #[error("is too large to read ({cause})")]
+    TooLarge { cause: String },
+    #[error("is too large to read (its pixels would fill over 512 MiB)")]
+    TooManyPixels,
+    #[error("inflates to far more than a file of its size should")]
+    Inflates,
+    #[error("takes too long to read for its size")]
+    TooSlow,
+    /// The reader aborts when it reaches its memory limit, so the host reports this problem for it.
+    #[error("needs far more memory to read than a file of its size should")]
+    OutOfMemory,
+}
+
+impl FileProblem {
+    /// Wraps the error with which a parser refused the file.
+    pub fn broken(cause: impl Display) -> Self {
+        Self::Broken {
+            cause: cause.to_string(),
+        }
+    }
+}

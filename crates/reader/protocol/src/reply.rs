@@ -1,0 +1,62 @@
+//! The reply that the reader prints.
+
+use serde::{Deserialize, Serialize};
+
+use crate::problem::FileProblem;
+
+/// The outcome of a task.
+#[derive(Serialize, Deserialize)]
+pub enum ReaderReply {
+    Content(FileContent),
+    Picture(Picture),
+    Problem(FileProblem),
+}
+
+/// The content of a file as plain HTML. The host turns it into Markdown with the same writer that
+/// it uses for web pages.
+#[derive(Default, Serialize, Deserialize)]
+pub struct FileContent {
+    pub title: Option<String>,
+    pub parts: Vec<HtmlPart>,
+    /// Whether each part is one page.
+    pub is_paged: bool,
+    pub caveats: Vec<Caveat>,
+}
+
+/// One page of a PDF, chapter of an e-book or entry of a feed, or the whole of an Office file.
+#[derive(Default, Serialize, Deserialize)]
+pub struct HtmlPart {
+    pub html: String,
+    /// The URL against which the part's links are resolved, if that is not the file's own URL.
+    pub base: Option<String>,
+}
+
+/// Something that is missing from the content or uncertain in it, and that the content itself does
+/// not show. The host turns each caveat into a note. Pages count from 1.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub enum Caveat {
+    ScannedPages(Vec<usize>),
+    /// These pages have only lines and shapes, which may form letters.
+    DrawnPages(Vec<usize>),
+    PagesWithPictures(Vec<usize>),
+    PagesWithUnknownGlyphs(Vec<usize>),
+    DamagedPages(Vec<usize>),
+    PagesWithDoubtfulTables(Vec<usize>),
+    /// This many parts of a package could not be read.
+    DamagedParts(usize),
+    HiddenCellsShown,
+    HiddenCellsLeftOut,
+    FormulasWithoutValues,
+}
+
+/// An image in a format and of a size that DSH accepts.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Picture {
+    /// The bytes of the image file, in base64.
+    pub data: String,
+    pub media_type: String,
+    /// The number of pages in the file, if its format has pages.
+    pub pages: Option<usize>,
+    /// The original width and height, if the image was too large and had to be shrunk.
+    pub shrunk_from: Option<(u32, u32)>,
+}

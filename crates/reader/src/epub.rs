@@ -1,4 +1,4 @@
-//! An e-book's chapters, in the order of its spine.
+//! Reads the chapters of an EPUB e-book, in the order that its spine lists them.
 
 use std::{collections::HashMap, sync::LazyLock};
 
@@ -11,8 +11,8 @@ use crate::{
     pattern::pattern,
 };
 
-/// An element that XHTML closes in its own tag. To an HTML parser, `<title/>` would hold the whole
-/// chapter.
+/// Matches a self-closing XHTML tag. An HTML parser would take `<title/>` as the start of an
+/// element that holds the whole chapter.
 static SELF_CLOSED: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"<([A-Za-z][\w:.-]*)((?:\s[^<>]*)?)/>"));
 
@@ -31,7 +31,7 @@ pub fn read(bytes: &[u8]) -> Result<FileContent, FileProblem> {
     let files: HashMap<_, _> = named("item")
         .map(|item| (item.attribute("id"), item.attribute("href")))
         .collect();
-    // Fonts are often scrambled too, which does no harm.
+    // Only an encrypted chapter counts as DRM. Fonts are often encrypted too, which does no harm.
     let encrypted = package.text("META-INF/encryption.xml").unwrap_or_default();
     let encrypted = percent_decode_str(&encrypted).decode_utf8_lossy();
 
@@ -90,7 +90,8 @@ fn resolve(base: &str, href: &str) -> String {
     path.join("/")
 }
 
-/// Links between the book's files lead nowhere outside it, so they become plain text.
+/// Rewrites an XHTML chapter for an HTML parser. Links between the book's own files are useless
+/// outside the book, so they become plain text.
 fn as_html(xhtml: &str) -> String {
     static INNER_LINK: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
@@ -98,7 +99,7 @@ fn as_html(xhtml: &str) -> String {
         )
     });
     let closed = SELF_CLOSED.replace_all(xhtml, |found: &Captures| match &found[1] {
-        // `</br>` would be a second break.
+        // An HTML parser would take `</br>` as a second line break.
         "br" => "<br>".into(),
         tag => format!("<{tag}{}></{tag}>", &found[2]),
     });

@@ -1,4 +1,4 @@
-//! An RSS or Atom feed: a heading, date, link and text for each entry.
+//! Reads an RSS or Atom feed, and gives each entry a heading, a date, its links and its text.
 
 use feed_rs::model::{Entry, Link};
 use reader_protocol::{FileContent, FileProblem, HtmlPart};
@@ -25,7 +25,8 @@ pub fn read(bytes: &[u8]) -> Result<FileContent, FileProblem> {
         );
     }
     let mut parts = vec![head.into_part()];
-    // Each is a part of its own, so that a tag which one leaves open cannot swallow the next.
+    // Each entry is a separate part, so that a tag which one entry leaves open cannot swallow the
+    // next entry.
     parts.extend(feed.entries.iter().map(entry));
     Ok(FileContent {
         title: feed.title.map(|title| title.content),
@@ -97,9 +98,12 @@ fn entry(entry: &Entry) -> HtmlPart {
         .as_ref()
         .or(described)
         .map(|summary| (&summary.content, &summary.content_type));
-    // A summary is mostly the start of the content, but may say something of its own.
+    // A summary usually repeats the start of the content. It is kept only when it says something
+    // else.
     let is_repeated = |summary: &str| {
-        content.is_some_and(|(body, _)| letters(body).contains(start(&letters(summary))))
+        content.is_some_and(|(body, _)| {
+            alphanumerics(body).contains(without_ending(&alphanumerics(summary)))
+        })
     };
     for (text, media_type) in summary
         .filter(|(summary, _)| !is_repeated(summary))
@@ -132,8 +136,8 @@ fn write_text(html: &mut Html, text: &str, is_html: bool) {
     }
 }
 
-/// The letters and digits outside of tags.
-fn letters(html: &str) -> String {
+/// Returns the letters and digits that are outside of tags.
+fn alphanumerics(html: &str) -> String {
     let texts = html
         .split('<')
         .map(|piece| piece.split_once('>').map_or(piece, |(_, text)| text));
@@ -143,7 +147,7 @@ fn letters(html: &str) -> String {
         .collect()
 }
 
-/// Without the end, where a summary says "read more".
-fn start(letters: &str) -> &str {
-    &letters[..letters.floor_char_boundary(letters.len() * 3 / 4)]
+/// Returns the first three quarters of a summary, since its end often says "read more".
+fn without_ending(alphanumerics: &str) -> &str {
+    &alphanumerics[..alphanumerics.floor_char_boundary(alphanumerics.len() * 3 / 4)]
 }

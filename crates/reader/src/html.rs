@@ -1,4 +1,4 @@
-//! Builds the plain HTML of a reply. What a file says always goes in as text.
+//! Builds the plain HTML of a reply. Text from a file is always escaped.
 
 use reader_protocol::HtmlPart;
 
@@ -10,7 +10,7 @@ impl Html {
         html_escape::encode_text_to_string(text, &mut self.0);
     }
 
-    /// Markup that is the content itself, as in a feed's entry.
+    /// Appends HTML without escaping it, for content that is HTML already, such as a feed's entry.
     pub fn markup(&mut self, html: &str) {
         self.0.push_str(html);
     }

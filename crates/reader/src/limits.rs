@@ -1,4 +1,5 @@
-//! The caps on this process's memory and CPU time. They grow with the job.
+//! The limits on this process's memory and CPU time. They start small, and each `allow_for_`
+//! function raises them in proportion to the work ahead.
 
 use std::{
     alloc::System,
@@ -25,23 +26,25 @@ pub fn allow_for_file(bytes: usize) {
     allow(bytes.saturating_mul(48), bytes.saturating_mul(20));
 }
 
-/// XML packs well, and its tree is many times its size.
+/// Raises the limits for the unpacked size of a package. XML compresses well, and its parsed tree
+/// is many times its size.
 pub fn allow_for_unpacked(bytes: usize) {
     allow(bytes.saturating_mul(40), bytes / 2);
 }
 
-/// A small file can hold a picture of many pixels.
+/// Raises the limits by a fixed amount, since a small file can hold an image of many pixels.
 pub fn allow_for_drawing() {
     allow(512 << 20, 8_000_000);
 }
 
 fn allow(memory: usize, microseconds: usize) {
-    // Only a limit below what is in use could be refused.
+    // This cannot fail, since the allocator refuses only a limit below the memory in use.
     let _ = MEMORY.set_limit(MEMORY.limit().saturating_add(memory).min(MAX_MEMORY));
     MICROSECONDS.fetch_add(microseconds, Ordering::Relaxed);
 }
 
-/// Counts CPU time, so that a busy machine fails no file.
+/// Blocks until the process has used up its time. It counts CPU time, so that a busy machine causes
+/// no file to fail.
 pub fn wait_until_time_is_up() {
     let slowness = if cfg!(debug_assertions) { 20 } else { 1 };
     let limit = || {

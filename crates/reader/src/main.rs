@@ -1,11 +1,18 @@
-//! Reads one file from standard input, and prints a [`Reply`] as JSON:
-//! `dsh-uplink-reader [--bytes LENGTH] read | feed | draw PAGE`.
+//! The program that reads binary formats for dsh-uplink: PDFs, Office files, e-books and images. It
+//! also reads feeds.
 //!
-//! With `--bytes`, the input stays open after the file, and the program ends when that closes. So it
-//! ends with its host, however the host ends.
+//! The libraries for these formats can be neither cancelled nor bounded. They therefore run in this
+//! process, one for each file, where a crash harms nothing and [`limits`] caps memory and CPU time.
 //!
-//! The libraries for these formats can be neither cancelled nor bounded, so they run here, where a
-//! crash harms nothing.
+//! The program reads the file from standard input, and prints one [`ReaderReply`] as JSON. The
+//! `reader_protocol` crate defines that reply and the command line: `dsh-uplink-reader [--bytes
+//! LENGTH] read | feed | draw PAGE`.
+//!
+//! For `read`, the file's bytes decide whether it goes to [`pdf`], [`office`] or [`epub`]. Each of
+//! those modules, like [`feed`], returns a [`FileContent`]: plain HTML built with [`html`], and
+//! caveats about what is missing. The host turns that HTML into Markdown. For `draw`, [`pdf`]
+//! renders a page or [`picture`] fits an image to the size limits. Any of them may return a
+//! [`FileProblem`] instead.
 
 mod epub;
 mod feed;
@@ -20,12 +27,12 @@ mod picture;
 use std::io::{self, Read, Write};
 
 use anydoc::Format;
-use reader_protocol::{FileContent, FileProblem, Invocation, Picture, ReaderReply, Task};
+use reader_protocol::{FileContent, FileProblem, Picture, ReaderInvocation, ReaderReply, Task};
 
 fn main() -> io::Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
-    let Invocation { task, input_length } =
-        Invocation::parse(&arguments).map_err(|usage| io::Error::other(usage.to_string()))?;
+    let ReaderInvocation { task, input_length } =
+        ReaderInvocation::parse(&arguments).map_err(|usage| io::Error::other(usage.to_string()))?;
     let bytes = if let Some(length) = input_length {
         read_from_host(length)?
     } else {
@@ -51,14 +58,15 @@ fn read_from_host(length: usize) -> io::Result<Vec<u8>> {
     let mut bytes = vec![0; length];
     io::stdin().read_exact(&mut bytes)?;
     std::thread::spawn(|| {
-        // An error means the same as the end of the input.
+        // A read error also means that the host is gone.
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
         std::process::exit(1)
     });
     Ok(bytes)
 }
 
-/// Ends the process, so that only one of the two threads answers.
+/// Prints the reply and ends the process, so that the main thread and the timer thread never both
+/// answer.
 fn answer(reply: &ReaderReply) -> io::Result<()> {
     let json = serde_json::to_vec(reply)?;
     let mut out = io::stdout().lock();
@@ -75,7 +83,7 @@ fn read(bytes: Vec<u8>) -> Result<FileContent, FileProblem> {
         Some(Format::Epub) => epub::read(&bytes),
         Some(format) if format != Format::Pdf => office::read(&bytes, format),
         None if is_package => Err(FileProblem::NoDocument),
-        None if office::is_compound_file(&bytes) => Err(office::why_unknown(&bytes)),
+        None if office::is_compound_file(&bytes) => Err(office::compound_file_problem(&bytes)),
         _ => pdf::read(bytes),
     }
 }

@@ -1,4 +1,4 @@
-//! The ZIP package that an Office file or an e-book is.
+//! Reads and rewrites the ZIP package that holds an Office file or an e-book.
 
 use std::io::{Cursor, Read, Write};
 
@@ -17,8 +17,8 @@ pub fn is_zip(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04")
 }
 
-/// Refuses a bomb or a locked package before any library reads it. The sizes that it declares may
-/// be lies.
+/// Refuses a ZIP bomb or an encrypted package before any other library reads it. Every part is
+/// really unpacked, since the declared sizes may be false.
 pub fn check(bytes: &[u8]) -> Result<(), FileProblem> {
     let mut archive = Package::open(bytes)?.0;
     let most = (BASE_UNPACKED + UNPACKED_PER_BYTE * bytes.len() as u64).min(MAX_UNPACKED);
@@ -31,7 +31,7 @@ pub fn check(bytes: &[u8]) -> Result<(), FileProblem> {
         {
             return Err(FileProblem::Encrypted);
         }
-        // A damaged part is reported by whoever needs it.
+        // A damaged part is reported later, by the code that needs it.
         let Ok(entry) = archive.by_index(index) else {
             continue;
         };
@@ -57,15 +57,16 @@ impl<'a> Package<'a> {
         self.0.file_names().map(str::to_owned).collect()
     }
 
-    /// `None` if the part is missing or damaged. These formats allow only UTF-8, and UTF-16 with a
-    /// mark.
+    /// Returns the text of a part, or `None` if the part is missing or damaged. These formats allow
+    /// only UTF-8, and UTF-16 with a byte order mark.
     pub fn text(&mut self, name: &str) -> Option<String> {
         let mut bytes = Vec::new();
         self.0.by_name(name).ok()?.read_to_end(&mut bytes).ok()?;
         Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
     }
 
-    /// A copy of the package, in which these parts have a new text. `None` if there are none.
+    /// Returns a copy of the package in which the named parts have new text, or `None` if `parts`
+    /// is empty.
     pub fn with_parts(
         &mut self,
         parts: &[(String, String)],

@@ -1,4 +1,4 @@
-//! The regular expressions that are written in this program.
+//! Compiles the regular expressions that are written in this program's source.
 
 use regex::Regex;
 

@@ -1,4 +1,4 @@
-//! Pictures, within what DSH stores and models take.
+//! Fits images to the limits of what DSH stores and models accept.
 
 use std::io::Cursor;
 
@@ -6,14 +6,15 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use reader_protocol::{FileProblem, Picture};
 
-/// DSH refuses a picture past any of these.
+/// DSH refuses an image that exceeds any of these three limits.
 const MAX_BYTES: usize = 20 << 20;
 const MAX_SIDE: u32 = 8192;
 const MAX_PIXELS: u64 = 64_000_000;
-/// DSH shrinks what it stores to this many, so more would be wasted.
+/// DSH shrinks the images that it stores to this many pixels, so more would be wasted.
 pub const USEFUL_PIXELS: f32 = 2048.0 * 2048.0;
 
-/// The picture as it is, or else shrunk and in a format that models know.
+/// Returns the image unchanged if DSH accepts it. Otherwise it is shrunk as needed and encoded as
+/// PNG, which models know.
 pub fn fit(bytes: &[u8]) -> Result<Picture, FileProblem> {
     let format = image::guess_format(bytes).map_err(problem_of)?;
     let mut decoder = ImageReader::with_format(Cursor::new(bytes), format)
@@ -42,7 +43,8 @@ pub fn fit(bytes: &[u8]) -> Result<Picture, FileProblem> {
     })
 }
 
-/// The factor that gives so many pixels in all, and no side that is too long.
+/// Returns the largest scale at which an image has at most `pixels` pixels and no side over the
+/// limit.
 pub fn scale_to_fit(width: f32, height: f32, pixels: f32) -> f32 {
     (pixels / (width * height))
         .sqrt()

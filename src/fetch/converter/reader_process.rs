@@ -1,4 +1,4 @@
-//! Runs the document reader on one file, and says why it gave no answer if it gave none.
+//! Runs the document reader on one file, and explains the failure if it gives no reply.
 
 use std::{
     path::Path,
@@ -7,7 +7,7 @@ use std::{
 
 use document::{
     Error, ReaderFailure, Result,
-    reader::{FileProblem, Invocation, Reply, Task},
+    reader::{FileProblem, ReaderInvocation, Reply, Task},
 };
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio_util::sync::CancellationToken;
@@ -56,7 +56,7 @@ fn command(program: &Path, task: Task, length: usize) -> Command {
     let mut command = Command::new(program);
     // With the length given, the reader's input stays open, so the reader ends when the host does.
     let input_length = Some(length);
-    command.args(Invocation { task, input_length }.arguments());
+    command.args(ReaderInvocation { task, input_length }.arguments());
     #[cfg(windows)]
     std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0000); // No console window.
     // A core dump must not land in the user's project.

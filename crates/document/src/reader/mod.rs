@@ -1,10 +1,15 @@
-//! Turns what the program `dsh-uplink-reader` has read into a document.
+//! The client side of the protocol with `dsh-uplink-reader`, the program that reads binary formats.
+//!
+//! This crate does no I/O, so the caller supplies a [`Reader`]: a function that runs the program
+//! with a [`Task`] and returns its [`Reply`]. A reply holds a file's content as parts of HTML, such
+//! as the pages of a PDF. This module converts each part to Markdown, joins the parts into one
+//! [`Document`], and turns the reader's caveats into notes and its [`FileProblem`] into an error.
 
 use std::{fmt::Write, ops::Range};
 
 use reader_protocol::{Caveat, FileContent};
 pub use reader_protocol::{
-    FileProblem, Invocation, PROGRAM_NAME, Picture, ReaderReply as Reply, Task,
+    FileProblem, PROGRAM_NAME, Picture, ReaderInvocation, ReaderReply as Reply, Task,
 };
 use url::Url;
 
@@ -19,10 +24,10 @@ use crate::{
     text,
 };
 
-/// Runs the program on a file.
+/// A function that runs the reader program on the bytes of a file.
 pub type Reader<'a> = &'a dyn Fn(Task, &[u8]) -> Result<Reply>;
 
-/// `name` is what to call the file, such as "PDF".
+/// Builds the document from a reply. `name` is the file's format for error messages, such as "PDF".
 pub(crate) fn document_of(
     reply: Reply,
     name: &str,
@@ -82,7 +87,7 @@ fn note_on(caveat: Caveat) -> Note {
     }
 }
 
-/// Notes what the picture of this page of a file does not show.
+/// Returns the notes for a picture of the given page: that it was shrunk, or is one of several pages.
 pub fn notes_on_picture(picture: &Picture, page: usize) -> Vec<Note> {
     let shrunk = picture
         .shrunk_from
@@ -150,12 +155,14 @@ fn join_parts(
     Ok(document)
 }
 
+/// Fits the entries and anchors of the parts to the joined Markdown, and adds an anchor for each page.
 fn finish_contents(
     Document {
         contents, markdown, ..
     }: &mut Document,
 ) {
-    // A part's last entry takes the blank line after it, and an empty part's anchors hold nothing.
+    // The last entry of a part is extended over the blank line that follows it. The anchors of an
+    // empty part may lie past the end of the text, and become empty ranges.
     let fit = |bytes: &mut Range<usize>| {
         bytes.start = bytes.start.min(markdown.len());
         let rest = markdown.get(bytes.end..).unwrap_or("");

@@ -16,7 +16,7 @@ pub enum Task {
 
 /// The arguments of one run of the reader.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Invocation {
+pub struct ReaderInvocation {
     pub task: Task,
     /// The length of the file in bytes. Without it, the file ends where standard input ends.
     ///
@@ -25,12 +25,12 @@ pub struct Invocation {
     pub input_length: Option<usize>,
 }
 
-/// The arguments are not those of an [`Invocation`].
+/// The arguments are not those of a [`ReaderInvocation`].
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("usage: {PROGRAM_NAME} [--bytes LENGTH] read | feed | draw PAGE")]
 pub struct UsageError;
 
-impl Invocation {
+impl ReaderInvocation {
     /// Returns the arguments that follow the program's name.
     pub fn arguments(self) -> Vec<String> {
         let mut arguments = Vec::new();
@@ -71,8 +71,11 @@ mod tests {
     fn every_invocation_is_parsed_from_its_own_arguments() {
         for task in [Task::Read, Task::ReadFeed, Task::Draw(3)] {
             for input_length in [None, Some(12)] {
-                let invocation = Invocation { task, input_length };
-                assert_eq!(Invocation::parse(&invocation.arguments()), Ok(invocation));
+                let invocation = ReaderInvocation { task, input_length };
+                assert_eq!(
+                    ReaderInvocation::parse(&invocation.arguments()),
+                    Ok(invocation)
+                );
             }
         }
     }
@@ -81,7 +84,11 @@ mod tests {
     fn other_arguments_are_refused() {
         for line in ["", "draw", "draw x", "read 1", "--bytes read", "--bytes 1"] {
             let arguments: Vec<_> = line.split_whitespace().collect();
-            assert_eq!(Invocation::parse(&arguments), Err(UsageError), "{line}");
+            assert_eq!(
+                ReaderInvocation::parse(&arguments),
+                Err(UsageError),
+                "{line}"
+            );
         }
     }
 }

@@ -3,7 +3,7 @@
 //! The host starts one reader process for each file. Both sides depend on this crate, so they
 //! cannot disagree about the exchange, which has three steps:
 //!
-//! 1. The host starts [`PROGRAM_NAME`] with the arguments of an [`Invocation`], which names a
+//! 1. The host starts [`PROGRAM_NAME`] with the arguments of a [`ReaderInvocation`], which names a
 //!    [`Task`].
 //! 2. The host writes the file to the program's standard input.
 //! 3. The program prints one [`ReaderReply`] as JSON, and exits. The reply holds the
@@ -16,7 +16,7 @@ mod problem;
 mod reply;
 
 pub use self::{
-    invocation::{Invocation, PROGRAM_NAME, Task, UsageError},
+    invocation::{PROGRAM_NAME, ReaderInvocation, Task, UsageError},
     problem::FileProblem,
     reply::{Caveat, FileContent, HtmlPart, Picture, ReaderReply},
 };

@@ -1,7 +1,12 @@
-//! Word processors' documents, spreadsheets and slides. anydoc parses them; what it would leave out
-//! is mended here.
+//! Reads text documents, spreadsheets and presentations: Microsoft Office, OpenDocument and RTF.
+//!
+//! The anydoc library parses a file into its own model of a document, and [`write`](mod@write)
+//! turns that model into HTML. anydoc loses some information, so the file is patched before it is
+//! parsed: [`superscripts`] keeps raised numbers apart, [`sheets`] reveals hidden cells and formats
+//! dates, and [`slides`] marks the start of each slide. Afterwards [`auxiliary_text`] appends the
+//! headers, footers, text boxes and comments that anydoc does not read.
 
-mod asides;
+mod auxiliary_text;
 mod sheets;
 mod slides;
 mod superscripts;
@@ -42,8 +47,8 @@ pub fn read(bytes: &[u8], format: Format) -> Result<FileContent, FileProblem> {
     let mut damaged = SKIPPED.0.load(Ordering::Relaxed);
     if package::is_zip(bytes) {
         let mut package = Package::open(bytes)?;
-        damaged += asides::write(&mut html, &mut package);
-        text.title = asides::title(&mut package);
+        damaged += auxiliary_text::write(&mut html, &mut package);
+        text.title = auxiliary_text::title(&mut package);
     }
     text.parts.push(html.into_part());
     text.caveats
@@ -60,12 +65,14 @@ fn parse(bytes: &[u8], format: Format) -> Result<Document, FileProblem> {
     })
 }
 
-/// The container of Office 97 to 2003, and of any later file that has a password.
+/// Whether the file is a compound file. That is the container of Office 97 to 2003, and of any
+/// later Office file that has a password.
 pub fn is_compound_file(bytes: &[u8]) -> bool {
     bytes.starts_with(b"\xd0\xcf\x11\xe0")
 }
 
-pub fn why_unknown(compound_file: &[u8]) -> FileProblem {
+/// Explains why a compound file holds no format that anydoc recognises.
+pub fn compound_file_problem(compound_file: &[u8]) -> FileProblem {
     match cfb::CompoundFile::open(Cursor::new(compound_file)) {
         Ok(file) if file.exists("EncryptedPackage") => FileProblem::Encrypted,
         Ok(_) => FileProblem::NoDocument,
@@ -73,7 +80,7 @@ pub fn why_unknown(compound_file: &[u8]) -> FileProblem {
     }
 }
 
-/// anydoc goes on past a damaged part, and says so only in its log.
+/// A logger that counts damaged parts. anydoc skips such a part, and reports that only in its log.
 struct SkippedParts(AtomicUsize);
 
 impl log::Log for SkippedParts {

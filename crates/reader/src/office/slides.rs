@@ -1,5 +1,6 @@
-//! A heading for each slide. anydoc runs all slides together, so each first gets a shape that marks
-//! its start.
+//! Reads a presentation, and gives each slide a heading. anydoc runs all slides together, so a
+//! marker shape is inserted at the start of each slide before parsing, and replaced by the heading
+//! afterwards.
 
 use anydoc::{
     Format,
@@ -12,7 +13,7 @@ use crate::package::{Package, parse_xml};
 const MARK: &str = "dsh-uplink: a slide starts";
 const OOXML_SHAPE: &str = r#"<sp xmlns="http://schemas.openxmlformats.org/presentationml/2006/main"><txBody>
     <p xmlns="http://schemas.openxmlformats.org/drawingml/2006/main"><pPr><buNone/></pPr><r><t>MARK</t></r></p></txBody></sp>"#;
-/// A title, since anydoc moves those to the front.
+/// The OpenDocument marker is a title frame, since anydoc moves titles to the front of a slide.
 const ODF_SHAPE: &str = r#"<frame xmlns="urn:oasis:names:tc:opendocument:xmlns:drawing:1.0"
     xmlns:show="urn:oasis:names:tc:opendocument:xmlns:presentation:1.0" show:class="title"><text-box>
     <p xmlns="urn:oasis:names:tc:opendocument:xmlns:text:1.0">MARK</p></text-box></frame>"#;
@@ -55,7 +56,7 @@ pub fn read(bytes: &[u8], format: Format) -> Result<Document, FileProblem> {
     Ok(document)
 }
 
-/// Puts the shape first in each element of this name.
+/// Inserts `shape` as the first child of each element whose name is `slide`.
 fn with_marks(xml: &str, slide: &str, shape: &str) -> Option<String> {
     let tree = parse_xml(xml)?;
     let mut marked = String::with_capacity(xml.len());

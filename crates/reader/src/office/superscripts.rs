@@ -1,5 +1,5 @@
-//! anydoc reads raised text as plain text, which turns 10² into 102. So raised numbers get
-//! characters of their own.
+//! Keeps superscripts apart from the text before them. anydoc reads raised text as plain text,
+//! which turns 10² into 102, so raised numbers are rewritten with Unicode's superscript characters.
 
 use std::{borrow::Cow, sync::LazyLock};
 
@@ -8,7 +8,8 @@ use regex::{Captures, Regex};
 
 use crate::{package::Package, pattern::pattern};
 
-/// All from the property that raises a run to the start of its text, and that text.
+/// Matches a raised run. The first group reaches from the superscript property to the start of the
+/// text, and the second group is the text.
 static OOXML_RUN: LazyLock<Regex> = LazyLock::new(|| {
     let in_word_or_excel =
         r#"val="superscript"\s*/>(?:\s*<[^<>]*/>)*\s*</(?:w:)?rPr>\s*<(?:w:)?t(?:\s[^<>]*)?>"#;
@@ -20,7 +21,8 @@ static ODF_STYLE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#"style:name="([^"]+)"[^<>]*>\s*<[^<>]*style:text-position="(?:super|[1-9])"#)
 });
 
-/// A copy of the package, if it has any.
+/// Returns a copy of the package with its superscripts rewritten, or `None` if it has no
+/// superscripts.
 pub fn mark(bytes: &[u8]) -> Result<Option<Vec<u8>>, FileProblem> {
     let mut package = Package::open(bytes)?;
     let mut changed = Vec::new();
@@ -68,7 +70,7 @@ fn raised(run: &Captures) -> String {
     };
     match text.chars().map(raise).collect::<Option<String>>() {
         Some(text) => format!("{markup}{text}"),
-        // The "st" of "1st" misleads nobody.
+        // Raised letters without digits, such as the "st" of "1st", read correctly as plain text.
         None if text.contains(|c: char| c.is_ascii_digit()) => format!("{markup}^({text})"),
         None => run[0].into(),
     }

@@ -1,4 +1,5 @@
-//! anydoc's model of a document, as HTML. The library caps how deep that model nests.
+//! Writes anydoc's model of a document as HTML. The recursion is safe, since anydoc limits how
+//! deeply its model nests.
 
 use std::collections::HashMap;
 
@@ -16,7 +17,7 @@ pub fn document(html: &mut Html, document: &Document) {
         .zip(1..)
         .map(|(note, number)| (note.id.as_str(), number))
         .collect();
-    let mut writer = Writer {
+    let mut writer = ModelWriter {
         html,
         note_numbers,
         is_in_table: false,
@@ -33,13 +34,13 @@ fn note_id(number: usize) -> String {
     format!("footnote-{number}")
 }
 
-struct Writer<'a> {
+struct ModelWriter<'a> {
     html: &'a mut Html,
     note_numbers: HashMap<&'a str, usize>,
     is_in_table: bool,
 }
 
-impl Writer<'_> {
+impl ModelWriter<'_> {
     fn wrap(&mut self, tag: &str, attributes: &[(&str, &str)], content: impl FnOnce(&mut Self)) {
         self.html.open_with(tag, attributes);
         content(self);
@@ -78,8 +79,8 @@ impl Writer<'_> {
         }
     }
 
-    /// Markdown counts only in digits. A clause that others cite as "(b)" or "2.1" keeps that label
-    /// as text.
+    /// Markdown numbers lists only with digits. An item with another label, such as "(b)" or "2.1",
+    /// keeps that label as text, because other passages may cite it.
     fn list(&mut self, list: &List) {
         let has_labels = list.items.iter().any(|item| item.marker_label.is_some());
         let is_counted = list.marker == MarkerKind::Decimal && !has_labels;
@@ -127,7 +128,8 @@ impl Writer<'_> {
         self.is_in_table = false;
     }
 
-    /// A pipe table holds no other, so each row becomes a line of the cell.
+    /// A Markdown table cannot contain another table, so each row of the inner table becomes a line
+    /// of the outer cell.
     fn inner_table(&mut self, table: &Table) {
         for row in &table.grid {
             self.html.open("div");

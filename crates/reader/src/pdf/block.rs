@@ -1,47 +1,49 @@
-//! What a page is made of, once its layout is understood.
+//! The blocks that layout analysis finds on a page: paragraphs, tables and preformatted text.
 
-use super::{geometry::Rect, lines::Line, words::Word};
+use super::{geometry::Rect, lines::TextLine, words::Word};
 
-pub enum Block<'a> {
+pub enum PdfBlock<'a> {
     Paragraph(Paragraph<'a>),
-    /// A bookmark whose words are not on its page.
+    /// A heading that comes from a bookmark whose title does not appear on its page.
     Bookmark {
         title: String,
         level: usize,
     },
-    Table(Table<'a>),
-    /// Lines whose words must stay where they are: a table whose structure is in doubt.
-    Layout(Vec<Line<'a>>),
-    /// The same for code, and for the labels of a chart.
-    Figure(Vec<Line<'a>>),
+    Table(PdfTable<'a>),
+    /// A table whose structure is in doubt. Its words keep their positions, as preformatted text.
+    Layout(Vec<TextLine<'a>>),
+    /// Code, a formula or the labels of a chart. Their words also keep their positions.
+    Figure(Vec<TextLine<'a>>),
 }
 
 pub struct Paragraph<'a> {
-    pub lines: Vec<Line<'a>>,
-    pub role: Role,
-    /// The right edge of its column, which tells a line that was wrapped from one that was ended.
+    pub lines: Vec<TextLine<'a>>,
+    pub role: ParagraphRole,
+    /// The right edge of the paragraph's column. It shows whether a line wrapped or was ended on
+    /// purpose.
     pub margin: f32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum ParagraphRole {
     Text,
     Heading(usize),
-    /// Its first word is the bullet.
+    /// A list item whose first word is the bullet.
     Bullet,
-    /// Its first word is the number.
+    /// A list item whose first word is the number.
     Numbered(u32),
 }
 
-pub type Cell<'a> = Vec<&'a Word>;
+pub type CellWords<'a> = Vec<&'a Word>;
 
-/// A cell that spans several places stands in the first of them.
+/// A table as a rectangular grid. The words of a cell that spans several positions are in the first
+/// of them.
 #[derive(Clone)]
-pub struct Table<'a> {
-    pub rows: Vec<Vec<Cell<'a>>>,
+pub struct PdfTable<'a> {
+    pub rows: Vec<Vec<CellWords<'a>>>,
 }
 
-impl<'a> Block<'a> {
+impl<'a> PdfBlock<'a> {
     pub fn words(&self) -> Box<dyn Iterator<Item = &'a Word> + '_> {
         match self {
             Self::Paragraph(Paragraph { lines, .. })
@@ -57,9 +59,9 @@ impl<'a> Block<'a> {
     }
 }
 
-impl<'a> Table<'a> {
-    /// Leaves out the rows and columns that hold nothing.
-    pub fn new(mut rows: Vec<Vec<Cell<'a>>>) -> Self {
+impl<'a> PdfTable<'a> {
+    /// Builds a table without its empty rows and columns.
+    pub fn new(mut rows: Vec<Vec<CellWords<'a>>>) -> Self {
         rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
         let width = rows.iter().map(Vec::len).max().unwrap_or(0);
         let mut is_used = vec![false; width];
@@ -80,12 +82,12 @@ impl<'a> Table<'a> {
         self.rows.first().map_or(0, Vec::len)
     }
 
-    /// The share of its places that hold something.
+    /// Returns the share of the cells that are not empty.
     pub fn density(&self) -> f32 {
         super::geometry::share(self.rows.iter().flatten(), |cell| !cell.is_empty())
     }
 
-    /// How many rows have several cells.
+    /// Returns the number of rows with at least two cells that are not empty.
     pub fn full_rows(&self) -> usize {
         self.rows
             .iter()

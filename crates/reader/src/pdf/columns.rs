@@ -1,54 +1,56 @@
-//! Reading order: finds the gutters between columns of text, and tells them from those of a table.
+//! Determines the reading order. It finds the gutters between columns of text, and distinguishes
+//! them from the gaps between the columns of a table.
 
 use super::{
     geometry::{Rect, median, quantile, share},
-    ink::unicode,
+    graphics::unicode,
     lines::{self, Words},
     rules::Rules,
-    tables::Found,
+    tables::DetectedTable,
     words::Word,
 };
 
-/// No real page has more columns within columns.
+/// The deepest nesting of columns within columns. No real page has more.
 const MAX_DEPTH: usize = 24;
-/// A phrase this many times as wide as it is high can be a line of running text.
+/// A phrase can be a line of prose if it is at least this many times as wide as it is high.
 const PROSE_WIDTH: f32 = 8.0;
 
-/// What is never cut: a phrase, or a table that lines or tags have shown.
-pub struct Item<'a> {
+/// A unit that is never divided between columns: a phrase, or a table that was detected from rules
+/// or tags.
+pub struct LayoutItem<'a> {
     pub rect: Rect,
-    pub content: Content<'a>,
+    pub content: LayoutContent<'a>,
     baseline: f32,
     size: f32,
     order: usize,
     is_prose: bool,
     /// Whether it starts in the middle of a sentence.
-    goes_on: bool,
+    starts_mid_sentence: bool,
 }
 
-pub enum Content<'a> {
+pub enum LayoutContent<'a> {
     Phrase(Vec<&'a Word>),
-    Table(Found<'a>),
+    Table(DetectedTable<'a>),
 }
 
-impl<'a> Item<'a> {
+impl<'a> LayoutItem<'a> {
     pub fn phrase(words: &Words<'a>) -> Self {
         let rect = lines::rect_of(words);
         let first = words[0];
         let text = lines::text_of(words);
         Self {
             rect,
-            content: Content::Phrase(words.to_vec()),
+            content: LayoutContent::Phrase(words.to_vec()),
             baseline: first.baseline,
             size: first.size,
             order: first.order,
             is_prose: rect.width() >= PROSE_WIDTH * first.size
                 && share(text.chars(), char::is_alphabetic) > 0.55,
-            goes_on: text.starts_with(|c: char| c.is_lowercase() || unicode::is_cjk(c)),
+            starts_mid_sentence: text.starts_with(|c: char| c.is_lowercase() || unicode::is_cjk(c)),
         }
     }
 
-    pub fn table(table: Found<'a>) -> Self {
+    pub fn table(table: DetectedTable<'a>) -> Self {
         let rect = table.rect;
         let order = table
             .block
@@ -58,26 +60,27 @@ impl<'a> Item<'a> {
             .unwrap_or(0);
         Self {
             rect,
-            content: Content::Table(table),
+            content: LayoutContent::Table(table),
             baseline: rect.top,
             size: 0.0,
             order,
             is_prose: false,
-            goes_on: false,
+            starts_mid_sentence: false,
         }
     }
 
     fn is_table(&self) -> bool {
-        matches!(self.content, Content::Table(_))
+        matches!(self.content, LayoutContent::Table(_))
     }
 }
 
-/// The stretches of a page that are each read from top to bottom, in order.
-pub fn split<'a>(mut items: Vec<Item<'a>>, rules: &Rules) -> Vec<Vec<Item<'a>>> {
+/// Splits a page into regions that are each read from top to bottom, and returns them in reading
+/// order.
+pub fn split<'a>(mut items: Vec<LayoutItem<'a>>, rules: &Rules) -> Vec<Vec<LayoutItem<'a>>> {
     items.sort_by(|a, b| a.rect.top.total_cmp(&b.rect.top));
     let mut regions = Vec::new();
-    let mut waiting = vec![(items, 0)];
-    while let Some((mut items, depth)) = waiting.pop() {
+    let mut pending = vec![(items, 0)];
+    while let Some((mut items, depth)) = pending.pop() {
         let Some(gutter) = (depth < MAX_DEPTH)
             .then(|| longest_gutter(&items, rules))
             .flatten()
@@ -90,7 +93,7 @@ pub fn split<'a>(mut items: Vec<Item<'a>>, rules: &Rules) -> Vec<Vec<Item<'a>>> 
             .split_off(gutter.items.start)
             .into_iter()
             .partition(|item| item.rect.left < gutter.x);
-        waiting.extend(
+        pending.extend(
             [below, right, left, items]
                 .into_iter()
                 .filter(|part| !part.is_empty())
@@ -102,11 +105,11 @@ pub fn split<'a>(mut items: Vec<Item<'a>>, rules: &Rules) -> Vec<Vec<Item<'a>>> 
 
 struct Gutter {
     x: f32,
-    /// The items that stand on either side of it.
+    /// The indexes of the items to the left and right of the gutter.
     items: std::ops::Range<usize>,
 }
 
-fn longest_gutter(items: &[Item], rules: &Rules) -> Option<Gutter> {
+fn longest_gutter(items: &[LayoutItem], rules: &Rules) -> Option<Gutter> {
     let size = median(
         items
             .iter()
@@ -115,9 +118,9 @@ fn longest_gutter(items: &[Item], rules: &Rules) -> Option<Gutter> {
     );
     let mut best: Option<Gutter> = None;
     for x in shared_left_edges(items) {
-        let crosses = |item: &Item| item.rect.left < x && item.rect.right > x - 0.5 * size;
-        let is_ruled_off = |above: &Item, below: &Item| {
-            let rules = rules.level_between(above.rect.top, below.rect.top);
+        let crosses = |item: &LayoutItem| item.rect.left < x && item.rect.right > x - 0.5 * size;
+        let is_ruled_off = |above: &LayoutItem, below: &LayoutItem| {
+            let rules = rules.horizontal_between(above.rect.top, below.rect.top);
             rules
                 .iter()
                 .any(|rule| rule.from < x - 4.0 * size && rule.to > x + 4.0 * size)
@@ -143,8 +146,9 @@ fn longest_gutter(items: &[Item], rules: &Rules) -> Option<Gutter> {
     best
 }
 
-/// A column starts just right of one of these.
-fn shared_left_edges(items: &[Item]) -> Vec<f32> {
+/// Returns the candidates for a gutter: the x positions just left of an edge at which several items
+/// start.
+fn shared_left_edges(items: &[LayoutItem]) -> Vec<f32> {
     let tables = items.iter().filter(|item| item.is_table());
     let mut edges: Vec<_> = items
         .iter()
@@ -161,8 +165,9 @@ fn shared_left_edges(items: &[Item]) -> Vec<f32> {
         .collect()
 }
 
-/// A table above or below two columns may have a gap just where they have their gutter.
-fn without_tabular_ends(run: &[Item], x: f32, size: f32) -> std::ops::Range<usize> {
+/// Returns the range of `run` without any table rows at its top and bottom. A table above or below
+/// two columns of text may have a gap exactly where their gutter is.
+fn without_tabular_ends(run: &[LayoutItem], x: f32, size: f32) -> std::ops::Range<usize> {
     let mut lowest = f32::MIN;
     let bands: Vec<_> = run
         .chunk_by(|above, below| {
@@ -170,12 +175,12 @@ fn without_tabular_ends(run: &[Item], x: f32, size: f32) -> std::ops::Range<usiz
             below.rect.top - lowest < size
         })
         .collect();
-    let is_tabular = |band: &&&[Item]| {
-        let (left, right) = Side::both(band, x);
+    let is_tabular = |band: &&&[LayoutItem]| {
+        let (left, right) = GutterSide::both(band, x);
         left.shared_baselines(&right) > 0.7
             && !left.is_prose()
             && !right.is_prose()
-            && !is_drawn_in_turn(band, x, band.len())
+            && !is_drawn_by_column(band, x, band.len())
     };
     let before: usize = bands
         .iter()
@@ -191,9 +196,9 @@ fn without_tabular_ends(run: &[Item], x: f32, size: f32) -> std::ops::Range<usiz
     before..(run.len() - after).max(before)
 }
 
-/// Whether the page draws one side and then the other, as it does columns. It draws a table row by
-/// row.
-fn is_drawn_in_turn(items: &[Item], x: f32, rows: usize) -> bool {
+/// Whether the page draws all of one side and then the other side. Columns of text are drawn that
+/// way, whereas a table is drawn row by row.
+fn is_drawn_by_column(items: &[LayoutItem], x: f32, rows: usize) -> bool {
     let mut sides: Vec<_> = items
         .iter()
         .map(|item| (item.order, item.rect.left < x))
@@ -206,40 +211,45 @@ fn is_drawn_in_turn(items: &[Item], x: f32, rows: usize) -> bool {
     changes <= 1 + rows / 4
 }
 
-fn are_columns(items: &[Item], x: f32) -> bool {
-    let (left, right) = Side::both(items, x);
+fn are_columns(items: &[LayoutItem], x: f32) -> bool {
+    let (left, right) = GutterSide::both(items, x);
     let rows = left.rows().min(right.rows());
     if rows < 2 {
         return false;
     }
-    let is_in_turn = is_drawn_in_turn(items, x, rows);
+    let is_by_column = is_drawn_by_column(items, x, rows);
     let are_rows_shared = left.shared_baselines(&right) >= 0.6;
     if left.is_prose() && right.is_prose() {
         let widths = left.line_width() / right.line_width();
         let are_alike = rows >= 6
             && (0.7..1.4).contains(&widths)
             && left.rows().max(right.rows()) <= rows + rows / 3;
-        return is_in_turn
-            || left.flows() && right.flows()
+        return is_by_column
+            || left.has_wrapped_sentences() && right.has_wrapped_sentences()
             || are_alike && !left.has_gaps() && !right.has_gaps();
     }
-    if left.flows() || right.flows() || left.has_table() || right.has_table() {
-        return is_in_turn
+    if left.has_wrapped_sentences()
+        || right.has_wrapped_sentences()
+        || left.has_table()
+        || right.has_table()
+    {
+        return is_by_column
             || !are_rows_shared
-                && left.flows() != right.flows()
+                && left.has_wrapped_sentences() != right.has_wrapped_sentences()
                 && rows >= 4
                 && left.line_width().min(right.line_width()) > 100.0;
     }
-    // An index, or labelled figures side by side.
-    is_in_turn
+    // Neither side is prose, but the two may still be the columns of an index, or labelled figures
+    // side by side.
+    is_by_column
         && rows >= 4
         && (left.shared_baselines(&right) < 0.4 || rows >= 20 && left.is_text() && right.is_text())
 }
 
-struct Side<'a>(Vec<&'a Item<'a>>);
+struct GutterSide<'a>(Vec<&'a LayoutItem<'a>>);
 
-impl<'a> Side<'a> {
-    fn both(items: &'a [Item<'a>], x: f32) -> (Self, Self) {
+impl<'a> GutterSide<'a> {
+    fn both(items: &'a [LayoutItem<'a>], x: f32) -> (Self, Self) {
         let (left, right) = items.iter().partition(|item| item.rect.left < x);
         (Self(left), Self(right))
     }
@@ -251,12 +261,13 @@ impl<'a> Side<'a> {
         baselines
     }
 
-    /// A table counts as several.
+    /// Returns the number of lines on this side. A table counts as several lines.
     fn rows(&self) -> usize {
         self.baselines().len() + 4 * self.0.iter().filter(|item| item.is_table()).count()
     }
 
-    /// Of the side with fewer lines, the share that are level with one of the other.
+    /// Returns the share of lines that have the same baseline as a line of the opposite side,
+    /// counted on the side with fewer lines.
     fn shared_baselines(&self, other: &Self) -> f32 {
         let mut sides = [self.baselines(), other.baselines()];
         sides.sort_by_key(Vec::len);
@@ -267,7 +278,7 @@ impl<'a> Side<'a> {
         })
     }
 
-    fn prose(&self) -> impl Iterator<Item = &&Item<'a>> {
+    fn prose(&self) -> impl Iterator<Item = &&LayoutItem<'a>> {
         self.0.iter().filter(|item| item.is_prose)
     }
 
@@ -282,10 +293,10 @@ impl<'a> Side<'a> {
             && self.prose().map(|item| item.rect.width()).sum::<f32>() > 0.7 * all
     }
 
-    /// Whether it has words, where a table would have numbers.
+    /// Whether this side holds words, where a table would hold numbers.
     fn is_text(&self) -> bool {
-        let is_value = |item: &&Item| {
-            let Content::Phrase(words) = &item.content else {
+        let is_value = |item: &&LayoutItem| {
+            let LayoutContent::Phrase(words) = &item.content else {
                 return false;
             };
             lines::is_value(&lines::text_of(words))
@@ -302,14 +313,14 @@ impl<'a> Side<'a> {
     }
 
     /// Whether sentences run from one full line into the next.
-    fn flows(&self) -> bool {
+    fn has_wrapped_sentences(&self) -> bool {
         let full = 0.85 * self.line_width();
         self.prose().count() >= 4
             && share(self.prose(), |item| item.rect.width() > full) > 0.5
-            && share(self.prose(), |item| item.goes_on) > 0.35
+            && share(self.prose(), |item| item.starts_mid_sentence) > 0.35
     }
 
-    /// Whether blank lines part many of its lines, as they do the rows of a table.
+    /// Whether many lines are separated by extra space, as the rows of a table are.
     fn has_gaps(&self) -> bool {
         let steps: Vec<_> = self
             .baselines()

@@ -1,4 +1,5 @@
-//! Places on a page, in points from its top left corner.
+//! Rectangles and angles on a page, and a few statistics. Coordinates are in points from the page's
+//! top left corner.
 
 use hayro::kurbo;
 
@@ -76,18 +77,19 @@ impl Rect {
         (self.left..=self.right).contains(&x) && (self.top..=self.bottom).contains(&y)
     }
 
-    pub fn holds_middle_of(self, other: Self) -> bool {
+    pub fn contains_centre_of(self, other: Self) -> bool {
         self.contains(other.middle_x(), other.middle_y())
     }
 
-    /// How much of their widths the two share. Below zero, it is the gap between them.
+    /// Returns the width of the horizontal overlap. A negative value is the gap between the two
+    /// rectangles.
     pub fn overlap_x(self, other: Self) -> f32 {
         self.right.min(other.right) - self.left.max(other.left)
     }
 
-    /// The box around this one, for a reader who has turned the page so that text at this angle is
-    /// level.
-    pub fn levelled(self, angle: Angle) -> Self {
+    /// Returns the bounding box of this rectangle after the page is rotated so that text at `angle`
+    /// is horizontal.
+    pub fn unrotated(self, angle: Angle) -> Self {
         let corners = [
             (self.left, self.top),
             (self.right, self.top),
@@ -96,7 +98,7 @@ impl Rect {
         ];
         Self::around(
             corners
-                .map(|(x, y)| angle.level(x, y))
+                .map(|(x, y)| angle.unrotate(x, y))
                 .map(|(x, y)| Self::point(x, y)),
         )
     }
@@ -106,27 +108,28 @@ impl From<kurbo::Rect> for Rect {
     fn from(rect: kurbo::Rect) -> Self {
         let rect = rect.abs();
         Self {
-            left: narrow(rect.x0),
-            top: narrow(rect.y0),
-            right: narrow(rect.x1),
-            bottom: narrow(rect.y1),
+            left: to_f32(rect.x0),
+            top: to_f32(rect.y0),
+            right: to_f32(rect.x1),
+            bottom: to_f32(rect.y1),
         }
     }
 }
 
-/// The direction of a text, in degrees clockwise from level.
+/// The direction of text, in degrees clockwise from the horizontal.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Angle(i16);
 
 impl Angle {
-    /// A scan's text layer is often a few degrees off.
+    /// Snaps a direction to a right angle that is close to it, since the text layer of a scan is
+    /// often a few degrees off.
     #[expect(clippy::cast_possible_truncation, reason = "at most 180")]
     pub fn of(direction: kurbo::Vec2) -> Self {
         let degrees = direction.atan2().to_degrees();
-        let square = (degrees / 90.0).round() * 90.0;
+        let right_angle = (degrees / 90.0).round() * 90.0;
         Self(
-            ((if (degrees - square).abs() < 5.0 {
-                square
+            ((if (degrees - right_angle).abs() < 5.0 {
+                right_angle
             } else {
                 degrees.round()
             }) as i16)
@@ -134,16 +137,16 @@ impl Angle {
         )
     }
 
-    pub fn is_square(self) -> bool {
+    pub fn is_axis_aligned(self) -> bool {
         self.0 % 90 == 0
     }
 
-    /// What this angle becomes once text at the other is level.
-    pub fn beside(self, other: Self) -> Self {
+    /// Returns this angle after the page is rotated so that text at `other` is horizontal.
+    pub fn relative_to(self, other: Self) -> Self {
         Self((self.0 - other.0).rem_euclid(360))
     }
 
-    pub fn level(self, x: f32, y: f32) -> (f32, f32) {
+    pub fn unrotate(self, x: f32, y: f32) -> (f32, f32) {
         if self.0 == 0 {
             return (x, y);
         }
@@ -156,11 +159,11 @@ impl Angle {
     clippy::cast_possible_truncation,
     reason = "a page needs no more precision"
 )]
-pub fn narrow(length: f64) -> f32 {
+pub fn to_f32(length: f64) -> f32 {
     length as f32
 }
 
-/// The value that this share of the values is below, or 0 if there are none.
+/// Returns the value below which the given share of the values lies, or 0 if there are no values.
 #[expect(
     clippy::cast_possible_truncation,
     clippy::cast_sign_loss,
@@ -180,7 +183,7 @@ pub fn median(values: impl IntoIterator<Item = f32>) -> f32 {
     quantile(values, 0.5)
 }
 
-/// The share of the items that pass a test, or 0 if there are none.
+/// Returns the share of the items that pass the test, or 0 if there are no items.
 pub fn share<T>(items: impl IntoIterator<Item = T>, mut test: impl FnMut(T) -> bool) -> f32 {
     let mut passed = 0_usize;
     let mut all = 0_usize;

@@ -1,5 +1,5 @@
-//! Measures a PDF's drawing commands before they are read, since inflating them costs far less than
-//! reading them.
+//! Detects decompression bombs. A PDF's content streams are measured before they are interpreted,
+//! since inflating them costs far less than interpreting them.
 
 use std::collections::HashSet;
 
@@ -11,7 +11,8 @@ use hayro::hayro_syntax::{
 const BASE_CONTENT: usize = 4 << 20;
 const CONTENT_PER_BYTE: usize = 32;
 
-/// Counts pages and forms, not images.
+/// Whether the content streams are far larger than the file. Those of pages and form XObjects
+/// count, but images do not.
 pub fn is_excessive(pdf: &Pdf, file_size: usize) -> bool {
     let mut room = BASE_CONTENT + CONTENT_PER_BYTE * file_size;
     let mut overflows = |size: usize| room.checked_sub(size).map(|left| room = left).is_none();

@@ -2,30 +2,30 @@
 
 use super::{
     geometry::{Rect, median, share},
-    ink::unicode,
+    graphics::unicode,
     words::{SPACE, Word},
 };
 
-/// How many words from a place on are examined for one that overlaps it.
+/// The number of neighbouring words that are checked for an overlap with a given word.
 const COLLISION_REACH: usize = 3;
 
-/// Words side by side, from left to right.
+/// Adjacent words, from left to right.
 pub type Words<'a> = [&'a Word];
 
 #[derive(Clone)]
-pub struct Line<'a> {
+pub struct TextLine<'a> {
     pub words: Vec<&'a Word>,
     pub rect: Rect,
-    /// Those of most of its text.
+    /// `baseline` and `size` are those of most of the line's text.
     pub baseline: f32,
     pub size: f32,
 }
 
-/// From top to bottom.
-pub fn of_words<'a>(words: impl IntoIterator<Item = &'a Word>) -> Vec<Line<'a>> {
+/// Groups words into lines, and returns the lines from top to bottom.
+pub fn of_words<'a>(words: impl IntoIterator<Item = &'a Word>) -> Vec<TextLine<'a>> {
     let mut words: Vec<_> = words.into_iter().collect();
     words.sort_by(|a, b| a.baseline.total_cmp(&b.baseline));
-    let mut lines: Vec<Line> = Vec::new();
+    let mut lines: Vec<TextLine> = Vec::new();
     let mut rest = &words[..];
     while let Some(first) = rest.first() {
         let count = rest
@@ -33,19 +33,19 @@ pub fn of_words<'a>(words: impl IntoIterator<Item = &'a Word>) -> Vec<Line<'a>> 
             .take_while(|word| word.baseline - first.baseline <= 0.15 * first.size)
             .count()
             .max(1);
-        let level = Line::new(rest[..count].to_vec());
+        let candidate = TextLine::new(rest[..count].to_vec());
         rest = &rest[count..];
         match lines.last_mut() {
-            Some(line) if line.takes(&level) => {
-                *line = Line::new([&line.words[..], &level.words[..]].concat());
+            Some(line) if line.includes(&candidate) => {
+                *line = TextLine::new([&line.words[..], &candidate.words[..]].concat());
             }
-            _ => lines.push(level),
+            _ => lines.push(candidate),
         }
     }
     lines
 }
 
-impl<'a> Line<'a> {
+impl<'a> TextLine<'a> {
     pub fn new(mut words: Vec<&'a Word>) -> Self {
         words.sort_by(|a, b| a.size.total_cmp(&b.size));
         let mut half = words.iter().map(|word| word.rect.width()).sum::<f32>() / 2.0;
@@ -65,9 +65,9 @@ impl<'a> Line<'a> {
         }
     }
 
-    /// Whether words on a slightly lower baseline are of this line, as they are beside a
-    /// superscript.
-    fn takes(&self, lower: &Self) -> bool {
+    /// Whether words on a slightly lower baseline belong to this line, as the text beside a
+    /// superscript does.
+    fn includes(&self, lower: &Self) -> bool {
         let size = self
             .size
             .max(lower.size)
@@ -104,9 +104,9 @@ impl<'a> Line<'a> {
         share(&self.words, |word| word.is_monospace) > 0.8
     }
 
-    /// Whether it leads from a label to a number far away, as a line of contents does. Such a line
-    /// never wraps.
-    pub fn is_entry(&self) -> bool {
+    /// Whether the line leads from a label to a distant number, as in a table of contents. Such a
+    /// line never wraps.
+    pub fn is_contents_entry(&self) -> bool {
         let has_leader = self.words.iter().any(|word| word.text.contains("....."))
             || self
                 .words
@@ -116,15 +116,15 @@ impl<'a> Line<'a> {
             || matches!(self.words[..], [.., before, last] if gap_between(before, last) > 2.5 && is_value(&last.text))
     }
 
-    /// The runs of words between gaps that are too wide for a space.
+    /// Splits the line at every gap that is too wide to be a space.
     pub fn phrases(&self) -> impl Iterator<Item = &Words<'a>> {
         let gaps = self
             .words
             .windows(2)
             .map(|pair| gap_between(pair[0], pair[1]));
-        // Justified text has wide spaces, but all of one width.
+        // Justified text has wide spaces, but they all have the same width.
         let is_running_text =
-            self.words.len() >= 5 && share(&self.words, |word| is_wordy(&word.text)) > 0.7;
+            self.words.len() >= 5 && share(&self.words, |word| is_mostly_letters(&word.text)) > 0.7;
         let usual = if is_running_text {
             median(gaps.filter(|gap| *gap > SPACE))
         } else {
@@ -159,12 +159,12 @@ impl<'a> Line<'a> {
     }
 }
 
-/// In multiples of their size.
+/// Returns the gap between two words, in multiples of their font size.
 pub fn gap_between(before: &Word, after: &Word) -> f32 {
     (after.rect.left - before.rect.right) / before.size.max(after.size)
 }
 
-pub fn rect_around(lines: &[Line]) -> Rect {
+pub fn rect_around(lines: &[TextLine]) -> Rect {
     Rect::around(lines.iter().map(|line| line.rect))
 }
 
@@ -180,7 +180,7 @@ pub fn is_space_between(before: &Word, after: &Word) -> bool {
         before.text.ends_with(unicode::is_cjk),
         after.text.starts_with(unicode::is_cjk),
     ) {
-        // Half of such a mark is blank, and typesetters move it about.
+        // Half of a full-width punctuation mark is blank, and typesetters vary the space around it.
         _ if before.text.ends_with(is_wide_mark) || after.text.starts_with(is_wide_mark) => 0.8,
         (true, true) => 0.45,
         _ if after.follows_space => 0.05,
@@ -189,7 +189,7 @@ pub fn is_space_between(before: &Word, after: &Word) -> bool {
         _ if is_letter(before) && is_letter(after) => 0.24,
         _ => SPACE,
     };
-    // Words that lie on top of each other are two texts.
+    // Words that are drawn on top of each other belong to different texts.
     gap >= least || gap < -0.8
 }
 
@@ -204,16 +204,16 @@ pub fn text_of(words: &Words) -> String {
     text
 }
 
-fn is_wordy(text: &str) -> bool {
+fn is_mostly_letters(text: &str) -> bool {
     text.chars().filter(|c| c.is_alphabetic()).count() * 2 > text.chars().count()
 }
 
-/// A value with digits, unlike a dash or "n/a".
+/// Whether the text is a value that has digits, unlike a dash or "n/a".
 pub fn is_number(text: &str) -> bool {
     text.contains(|c: char| c.is_ascii_digit()) && is_value(text)
 }
 
-/// Whether it is a number, or what a table has in place of one.
+/// Whether the text is a number, or a placeholder that tables use for one, such as a dash or "n/a".
 pub fn is_value(text: &str) -> bool {
     let digits = text.chars().filter(char::is_ascii_digit).count();
     let letters: usize = text
@@ -221,17 +221,18 @@ pub fn is_value(text: &str) -> bool {
         .filter(|c| c.is_alphabetic())
         .map(|c| if unicode::is_cjk(c) { 3 } else { 1 })
         .sum();
-    let is_blank_mark = || {
+    let is_placeholder = || {
         let letters = text.trim_matches(['(', ')']).replace(['.', '/'], "");
         ["na", "x", "nd"]
             .iter()
             .any(|mark| letters.eq_ignore_ascii_case(mark))
     };
-    letters * 2 <= digits || letters <= 2 && is_blank_mark()
+    letters * 2 <= digits || letters <= 2 && is_placeholder()
 }
 
-/// A narrow cell wraps a long amount anywhere, as in "1,234,567.8" and "9".
-pub fn is_one_number(lines: &[Line]) -> bool {
+/// Whether two lines are the halves of one number. A narrow cell wraps a long amount at any digit,
+/// as in "1,234,567.8" and "9".
+pub fn is_one_number(lines: &[TextLine]) -> bool {
     let [start, end] = lines else { return false };
     let start = start.text();
     let end = end.text();

@@ -1,19 +1,29 @@
-//! Reads a PDF. hayro says where each glyph and line is drawn; everything above that is decided
-//! here.
+//! Reads the text of a PDF, or renders one of its pages.
 //!
-//! `ink` → `words` → `lines` → `running` → ruled `tables` → `columns` → unruled `tables` → `text` →
-//! `write`.
+//! A PDF says only where glyphs and lines are drawn. The hayro library reports those positions, and
+//! this module infers the structure from them in these steps:
+//!
+//! 1. [`graphics`] records the glyphs, lines and images of each page.
+//! 2. [`words`] joins glyphs into words, and [`rules`] joins line segments into rules. The result
+//!    is a [`PdfPage`].
+//! 3. [`typography`] measures the body text of the whole document, and [`headers_footers`] removes
+//!    repeated headers, footers and page numbers.
+//! 4. [`page`] divides each page into [`PdfBlock`]s. It takes out the ruled and tagged [`tables`],
+//!    groups the other words into [`lines`], and orders those by [`columns`]. In each column it
+//!    finds the unruled tables, and the paragraphs of [`text`].
+//! 5. Headings are chosen from the bookmarks ([`navigation`]), the [`tags`] and the font sizes.
+//! 6. [`write`](mod@write) turns the blocks of each page into HTML.
 
 mod block;
 mod columns;
 mod geometry;
+mod graphics;
+mod headers_footers;
 mod inflation;
-mod ink;
 mod lines;
 mod navigation;
 mod page;
 mod rules;
-mod running;
 mod strings;
 mod tables;
 mod tags;
@@ -36,11 +46,11 @@ use hayro::{
 use reader_protocol::{Caveat, FileContent, FileProblem, Picture};
 
 use self::{
-    block::Block,
+    block::PdfBlock,
     geometry::Rect,
-    ink::fonts::Fonts,
-    page::{Look, Page},
-    text::{headings, hyphens::Lexicon},
+    graphics::fonts::Fonts,
+    page::{PageCategory, PdfPage},
+    text::{headings, hyphens::Vocabulary},
 };
 use crate::picture;
 
@@ -67,7 +77,7 @@ pub fn read(bytes: Vec<u8>) -> Result<FileContent, FileProblem> {
     let pdf = open(bytes)?;
     let (mut pages, fonts) = read_pages(&pdf);
     let body = typography::measure(&mut pages, &fonts.faces());
-    running::remove(&mut pages, &body);
+    headers_footers::remove(&mut pages, &body);
 
     let catalog = pdf
         .xref()
@@ -92,27 +102,27 @@ pub fn read(bytes: Vec<u8>) -> Result<FileContent, FileProblem> {
     );
     tables::continued::repeat_headers(&mut blocks);
 
-    let lexicon = Lexicon::of(&pages);
+    let vocabulary = Vocabulary::of(&pages);
     Ok(FileContent {
         title: pdf.metadata().title.as_deref().map(strings::decode),
         parts: blocks
             .iter()
-            .map(|blocks| write::page(blocks, &lexicon).into_part())
+            .map(|blocks| write::page(blocks, &vocabulary).into_part())
             .collect(),
         is_paged: true,
         caveats: caveats(&pdf, &pages, &blocks),
     })
 }
 
-fn read_pages(pdf: &Pdf) -> (Vec<Page>, Fonts) {
+fn read_pages(pdf: &Pdf) -> (Vec<PdfPage>, Fonts) {
     let cache = InterpreterCache::new();
     let mut fonts = Fonts::default();
     let mut pages = Vec::new();
     for page in pdf.pages().iter() {
         let (right, bottom) = page.render_dimensions();
-        let ink = ink::of_page(page, &cache, &mut fonts);
-        pages.push(Page::new(
-            ink,
+        let graphics = graphics::of_page(page, &cache, &mut fonts);
+        pages.push(PdfPage::new(
+            graphics,
             Rect {
                 left: 0.0,
                 top: 0.0,
@@ -126,7 +136,7 @@ fn read_pages(pdf: &Pdf) -> (Vec<Page>, Fonts) {
     (pages, fonts)
 }
 
-fn caveats(pdf: &Pdf, pages: &[Page], blocks: &[Vec<Block>]) -> Vec<Caveat> {
+fn caveats(pdf: &Pdf, pages: &[PdfPage], blocks: &[Vec<PdfBlock>]) -> Vec<Caveat> {
     let mut caveats = Vec::new();
     let mut add = |caveat: fn(Vec<usize>) -> Caveat, test: &dyn Fn(usize) -> bool| {
         let numbers: Vec<_> = (1..=pages.len())
@@ -135,10 +145,10 @@ fn caveats(pdf: &Pdf, pages: &[Page], blocks: &[Vec<Block>]) -> Vec<Caveat> {
         caveats.extend((!numbers.is_empty()).then(|| caveat(numbers)));
     };
     add(Caveat::ScannedPages, &|index| {
-        pages[index].look == Look::Scan
+        pages[index].category == PageCategory::Scan
     });
     add(Caveat::DrawnPages, &|index| {
-        pages[index].look == Look::Drawing
+        pages[index].category == PageCategory::Drawing
     });
     add(Caveat::DamagedPages, &|index| {
         is_damaged(&pdf.pages()[index])
@@ -149,10 +159,10 @@ fn caveats(pdf: &Pdf, pages: &[Page], blocks: &[Vec<Block>]) -> Vec<Caveat> {
     add(Caveat::PagesWithDoubtfulTables, &|index| {
         blocks[index]
             .iter()
-            .any(|block| matches!(block, Block::Layout(_)))
+            .any(|block| matches!(block, PdfBlock::Layout(_)))
     });
     add(Caveat::PagesWithPictures, &|index| {
-        pages[index].look == Look::TextWithPictures
+        pages[index].category == PageCategory::TextWithPictures
     });
     caveats
 }
@@ -165,7 +175,7 @@ fn is_damaged(page: &hayro_syntax::page::Page) -> bool {
     }
 }
 
-/// Pages count from 1.
+/// Renders the page with this number. Pages count from 1.
 pub fn draw(bytes: Vec<u8>, number: usize) -> Result<Picture, FileProblem> {
     let pdf = open(bytes)?;
     let count = pdf.pages().len();

@@ -1,4 +1,4 @@
-//! A PDF's bookmarks, and its links to the web.
+//! Reads a PDF's bookmarks and its links to the web.
 
 use std::collections::{HashMap, HashSet};
 
@@ -12,19 +12,19 @@ use hayro::{
 };
 
 use super::{
-    geometry::{Rect, narrow},
+    geometry::{Rect, to_f32},
     strings,
 };
 
 pub struct Bookmark {
     pub title: String,
-    /// 1 for the outermost.
+    /// The depth in the outline, where 1 is the outermost level.
     pub level: usize,
-    /// How far down its page it points.
+    /// The distance of the bookmark's target from the top of its page.
     pub top: Option<f32>,
 }
 
-/// For each page, those that point at it.
+/// Returns, for each page, the bookmarks that point to it.
 pub fn bookmarks(
     catalog: &Dict,
     pages: &[Page],
@@ -39,13 +39,13 @@ pub fn bookmarks(
     };
     let names = named_destinations(catalog);
     let mut seen = HashSet::new();
-    let mut waiting = vec![(first, 1)];
-    while let Some((item, level)) = waiting.pop() {
+    let mut pending = vec![(first, 1)];
+    while let Some((item, level)) = pending.pop() {
         if !seen.insert(item.data().as_ptr()) {
             continue;
         }
-        waiting.extend(item.get("Next").map(|next| (next, level)));
-        waiting.extend(item.get("First").map(|child| (child, level + 1)));
+        pending.extend(item.get("Next").map(|next| (next, level)));
+        pending.extend(item.get("First").map(|child| (child, level + 1)));
         let Some((title, place)) = item
             .get::<object::String>("Title")
             .zip(destination(&item, &names))
@@ -58,7 +58,7 @@ pub fn bookmarks(
             .and_then(|page| page_ids.get(&page.as_obj_ref()?.into()));
         let Some(&page) = page else { continue };
         let top = height_of(&place).map(|y| {
-            narrow((pages[page].initial_transform(true).to_kurbo() * Point::new(0.0, y)).y)
+            to_f32((pages[page].initial_transform(true).to_kurbo() * Point::new(0.0, y)).y)
         });
         found[page].push(Bookmark {
             title: strings::decode(title.as_bytes()),
@@ -103,16 +103,16 @@ fn named_destinations<'a>(catalog: &Dict<'a>) -> HashMap<Vec<u8>, Object<'a>> {
             .filter_map(|name: Name| Some((name.to_vec(), table.get(name)?))),
     );
     let mut seen = HashSet::new();
-    let mut waiting: Vec<Dict> = catalog
+    let mut pending: Vec<Dict> = catalog
         .get::<Dict>("Names")
         .and_then(|trees| trees.get("Dests"))
         .into_iter()
         .collect();
-    while let Some(node) = waiting.pop() {
+    while let Some(node) = pending.pop() {
         if !seen.insert(node.data().as_ptr()) {
             continue;
         }
-        waiting.extend(
+        pending.extend(
             node.get::<Array>("Kids")
                 .iter()
                 .flat_map(Array::filter_iter::<Dict>),
@@ -131,7 +131,7 @@ fn named_destinations<'a>(catalog: &Dict<'a>) -> HashMap<Vec<u8>, Object<'a>> {
     names
 }
 
-/// The places on a page that lead to an address.
+/// Returns the area and the URL of each link on a page.
 pub fn links(page: &Page) -> Vec<(Rect, String)> {
     let transform = page.initial_transform(true).to_kurbo();
     let link = |annotation: Dict| {

@@ -1,73 +1,80 @@
-//! One page: its words and lines as they were drawn, and their layout as blocks.
+//! Holds the words and rules of one page, and divides them into blocks.
 
 use std::collections::HashSet;
 
 use super::{
-    block::Block,
-    columns::{self, Content, Item},
+    block::PdfBlock,
+    columns::{self, LayoutContent, LayoutItem},
     geometry::{Angle, Rect},
-    ink::{self, Ink, fonts::Fonts},
-    lines::{self, Line},
+    graphics::{self, PageGraphics, fonts::Fonts},
+    lines::{self, TextLine},
     rules::Rules,
     tables,
     tags::PageTags,
-    text::{Body, paragraphs},
+    text::{BodyStyle, paragraphs},
     words::{self, Word},
 };
 
-/// A picture that covers less of a page is a logo or an ornament.
+/// Images that cover less than this share of a page are taken for logos or ornaments.
 const NOTABLE_PICTURE: f32 = 0.08;
-/// Only the directions of writing with the most letters are examined for ruled tables.
+/// Only this many layers, those with the most letters, are searched for ruled tables.
 const TABLE_LAYERS: usize = 2;
 
-pub struct Page {
-    /// That with most of the text comes first.
-    pub layers: Vec<Layer>,
-    /// As the first layer sees it.
+pub struct PdfPage {
+    /// The layer with the most text comes first, and is called the main layer.
+    pub layers: Vec<TextLayer>,
+    /// The bounds of the page, in the coordinates of the main layer.
     pub bounds: Rect,
-    pub look: Look,
+    pub category: PageCategory,
     pub has_unknown_glyphs: bool,
 }
 
-/// The words that run in one direction, with the page turned so that they are level.
-pub struct Layer {
+/// The words that run in one direction, in coordinates that are rotated so that the words are
+/// horizontal.
+pub struct TextLayer {
     pub angle: Angle,
     pub words: Vec<Word>,
     pub rules: Rules,
 }
 
+/// What kind of content a page has. Every category but `Text` has content that is not extracted.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Look {
+pub enum PageCategory {
     Text,
     TextWithPictures,
     Scan,
     Drawing,
 }
 
-impl Page {
-    pub fn new(mut ink: Ink, bounds: Rect, fonts: &Fonts, links: &[(Rect, String)]) -> Self {
+impl PdfPage {
+    pub fn new(
+        mut graphics: PageGraphics,
+        bounds: Rect,
+        fonts: &Fonts,
+        links: &[(Rect, String)],
+    ) -> Self {
         let mut layers = Vec::new();
-        for (angle, mut words) in words::of_glyphs(std::mem::take(&mut ink.glyphs), fonts) {
+        for (angle, mut words) in words::of_glyphs(std::mem::take(&mut graphics.glyphs), fonts) {
             for (place, address) in links {
-                let place = place.levelled(angle);
+                let place = place.unrotated(angle);
                 for word in words
                     .iter_mut()
-                    .filter(|word| place.holds_middle_of(word.rect))
+                    .filter(|word| place.contains_centre_of(word.rect))
                 {
                     word.link = Some(address.clone());
                 }
             }
             if angle == Angle::default() {
-                words::add_underscores(&mut words, &ink.shapes.lines);
+                words::add_underscores(&mut words, &graphics.shapes.lines);
             }
             words.shrink_to_fit();
-            layers.push(Layer {
+            layers.push(TextLayer {
                 angle,
                 words,
                 rules: Rules::default(),
             });
         }
-        let letters = |layer: &Layer| {
+        let letters = |layer: &TextLayer| {
             layer
                 .words
                 .iter()
@@ -75,28 +82,29 @@ impl Page {
                 .sum::<usize>()
         };
         layers.sort_by_cached_key(|layer| std::cmp::Reverse(letters(layer)));
-        // A few labels or a stamp hold no table.
+        // A layer with only a few words is a label or a stamp, and holds no table.
         for layer in layers
             .iter_mut()
             .take(TABLE_LAYERS)
             .filter(|layer| layer.words.len() >= 4)
         {
-            layer.rules = Rules::of(ink.shapes.levelled(layer.angle));
+            layer.rules = Rules::of(graphics.shapes.unrotated(layer.angle));
         }
-        let is_unknown = |word: &Word| word.text.contains(ink::unicode::UNKNOWN);
+        let is_unknown = |word: &Word| word.text.contains(graphics::unicode::UNKNOWN);
         let mut page = Self {
-            look: look(&ink, bounds, layers.iter().map(letters).sum()),
-            bounds: bounds.levelled(layers.first().map(|main| main.angle).unwrap_or_default()),
-            has_unknown_glyphs: ink.has_unreadable_font
+            category: category(&graphics, bounds, layers.iter().map(letters).sum()),
+            bounds: bounds.unrotated(layers.first().map(|main| main.angle).unwrap_or_default()),
+            has_unknown_glyphs: graphics.has_unreadable_font
                 || layers.iter().flat_map(|layer| &layer.words).any(is_unknown),
             layers,
         };
-        page.adopt_turned_cells();
+        page.claim_rotated_cells();
         page
     }
 
-    /// A narrow column's heading often runs upwards. It belongs to the table that it stands in.
-    fn adopt_turned_cells(&mut self) {
+    /// Moves rotated words that lie inside a table into the main layer. The heading of a narrow
+    /// column often runs upwards.
+    fn claim_rotated_cells(&mut self) {
         let [main, others @ ..] = &mut self.layers[..] else {
             return;
         };
@@ -106,28 +114,31 @@ impl Page {
         let found = tables::ruled::find(&main.words.iter().collect::<Vec<_>>(), &main.rules);
         let tables = found
             .iter()
-            .filter(|found| matches!(found.block, Block::Table(_)));
+            .filter(|found| matches!(found.block, PdfBlock::Table(_)));
         let frames: Vec<_> = tables.map(|table| table.rect).collect();
-        for other in others.iter_mut().filter(|other| other.angle.is_square()) {
-            let place = |word: &Word| word.rect.levelled(main.angle.beside(other.angle));
+        for other in others
+            .iter_mut()
+            .filter(|other| other.angle.is_axis_aligned())
+        {
+            let place = |word: &Word| word.rect.unrotated(main.angle.relative_to(other.angle));
             let is_inside = |word: &mut Word| {
                 frames
                     .iter()
-                    .any(|frame| frame.holds_middle_of(place(word)))
+                    .any(|frame| frame.contains_centre_of(place(word)))
             };
             for word in other.words.extract_if(.., is_inside) {
                 let rect = place(&word);
                 main.words.push(Word {
                     rect,
                     baseline: rect.bottom,
-                    is_turned: true,
+                    is_rotated: true,
                     ..word
                 });
             }
         }
     }
 
-    pub fn blocks<'a>(&'a self, body: &Body, tags: &PageTags) -> Vec<Block<'a>> {
+    pub fn blocks<'a>(&'a self, body: &BodyStyle, tags: &PageTags) -> Vec<PdfBlock<'a>> {
         let mut blocks: Vec<_> = self
             .layers
             .iter()
@@ -138,45 +149,46 @@ impl Page {
     }
 }
 
-fn look(ink: &Ink, bounds: Rect, letters: usize) -> Look {
-    let covered = ink
+fn category(graphics: &PageGraphics, bounds: Rect, letters: usize) -> PageCategory {
+    let covered = graphics
         .pictures
         .iter()
         .map(|picture| picture.area())
         .sum::<f32>()
         / bounds.area();
-    // A scan may have a stamp or a number typed on it.
+    // A scanned page may still have a few letters of real text, such as a stamp or a page number.
     if letters == 0 && covered > NOTABLE_PICTURE || letters < 8 && covered > 0.8 {
-        Look::Scan
-    } else if letters == 0 && !(ink.shapes.drawings.is_empty() && ink.pictures.is_empty()) {
-        Look::Drawing
+        PageCategory::Scan
+    } else if letters == 0 && !(graphics.shapes.drawings.is_empty() && graphics.pictures.is_empty())
+    {
+        PageCategory::Drawing
     } else if covered > NOTABLE_PICTURE {
-        Look::TextWithPictures
+        PageCategory::TextWithPictures
     } else {
-        Look::Text
+        PageCategory::Text
     }
 }
 
-impl Layer {
-    /// Each word ends up in exactly one block.
-    fn blocks<'a>(&'a self, body: &Body, tags: &PageTags) -> Vec<Block<'a>> {
+impl TextLayer {
+    /// Divides the layer into blocks, so that each word is in exactly one block.
+    fn blocks<'a>(&'a self, body: &BodyStyle, tags: &PageTags) -> Vec<PdfBlock<'a>> {
         let mut free: Vec<_> = self.words.iter().collect();
         let mut items = Vec::new();
-        let mut claim = |free: &mut Vec<&'a Word>, tables: Vec<tables::Found<'a>>| {
+        let mut claim = |free: &mut Vec<&'a Word>, tables: Vec<tables::DetectedTable<'a>>| {
             let taken: HashSet<_> = tables
                 .iter()
                 .flat_map(|table| table.block.words())
                 .map(|word| word.order)
                 .collect();
             free.retain(|word| !taken.contains(&word.order));
-            items.extend(tables.into_iter().map(Item::table));
+            items.extend(tables.into_iter().map(LayoutItem::table));
         };
         let ruled = tables::ruled::find(&free, &self.rules);
         claim(&mut free, ruled);
         let tagged = tables::tagged::find(&free, tags);
         claim(&mut free, tagged);
         for line in lines::of_words(free) {
-            items.extend(line.phrases().map(Item::phrase));
+            items.extend(line.phrases().map(LayoutItem::phrase));
         }
         columns::split(items, &self.rules)
             .into_iter()
@@ -184,14 +196,19 @@ impl Layer {
             .collect()
     }
 
-    fn column<'a>(&self, items: Vec<Item<'a>>, body: &Body, tags: &PageTags) -> Vec<Block<'a>> {
+    fn column<'a>(
+        &self,
+        items: Vec<LayoutItem<'a>>,
+        body: &BodyStyle,
+        tags: &PageTags,
+    ) -> Vec<PdfBlock<'a>> {
         let margin = Rect::around(items.iter().map(|item| item.rect)).right;
         let mut words = Vec::new();
         let mut tables = Vec::new();
         for item in items {
             match item.content {
-                Content::Phrase(phrase) => words.extend(phrase),
-                Content::Table(table) => tables.push(table),
+                LayoutContent::Phrase(phrase) => words.extend(phrase),
+                LayoutContent::Table(table) => tables.push(table),
             }
         }
         let lines = lines::of_words(words);
@@ -208,14 +225,14 @@ impl Layer {
         blocks
     }
 
-    /// Paragraphs, and the tables that only white space shows.
+    /// Divides consecutive lines into paragraphs and unruled tables.
     fn flow<'a>(
         &self,
-        lines: &[Line<'a>],
+        lines: &[TextLine<'a>],
         margin: f32,
-        body: &Body,
+        body: &BodyStyle,
         tags: &PageTags,
-    ) -> Vec<Block<'a>> {
+    ) -> Vec<PdfBlock<'a>> {
         let mut blocks = Vec::new();
         let mut done = 0;
         for (range, table) in tables::unruled::find(lines, &self.rules, body) {

@@ -1,31 +1,33 @@
-//! The level and upright lines that a reader sees: those that are drawn, and the edges of shading.
+//! Finds the rules of a page: the horizontal and vertical lines that a person sees. A rule is
+//! either a drawn line or the edge of a shaded box.
 
 use std::cmp::Ordering;
 
 use super::{
     geometry::Rect,
-    ink::{Shade, Shapes},
+    graphics::{ShadedBox, Shapes},
 };
 
-/// Lines this close are one, such as a double rule, and ends this close meet.
+/// Parallel lines within this many points are one rule, as in a double rule. Ends within this
+/// distance count as touching.
 pub const TOLERANCE: f32 = 2.5;
-const LEAST_LENGTH: f32 = 4.0;
-/// More boxes than this make a picture, not a table.
+const MIN_LENGTH: f32 = 4.0;
+/// A page with more shaded boxes than this shows a picture and not a table.
 const MAX_SHADES: usize = 3000;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Rule {
-    /// Its y if it is level, else its x.
+    /// The y coordinate of a horizontal rule, or the x coordinate of a vertical one.
     pub at: f32,
     pub from: f32,
     pub to: f32,
 }
 
-/// Each list is sorted by `at`.
+/// The rules and drawings of one text layer. Both lists of rules are sorted by `at`.
 #[derive(Default)]
 pub struct Rules {
-    pub level: Vec<Rule>,
-    pub upright: Vec<Rule>,
+    pub horizontal: Vec<Rule>,
+    pub vertical: Vec<Rule>,
     pub drawings: Vec<Rect>,
 }
 
@@ -38,7 +40,7 @@ impl Rule {
         self.to - self.from
     }
 
-    /// The share of a stretch that it runs along.
+    /// Returns the share of the interval from `from` to `to` that the rule covers.
     pub fn share_of(self, from: f32, to: f32) -> f32 {
         (self.to.min(to) - self.from.max(from)) / (to - from)
     }
@@ -46,8 +48,8 @@ impl Rule {
 
 impl Rules {
     pub fn of(shapes: Shapes) -> Self {
-        let mut level = Vec::new();
-        let mut upright = Vec::new();
+        let mut horizontal = Vec::new();
+        let mut vertical = Vec::new();
         for line in shapes
             .lines
             .iter()
@@ -55,13 +57,13 @@ impl Rules {
             .chain(shade_edges(&shapes.shades))
         {
             if line.width() >= line.height() {
-                level.push(Rule {
+                horizontal.push(Rule {
                     at: line.middle_y(),
                     from: line.left,
                     to: line.right,
                 });
             } else {
-                upright.push(Rule {
+                vertical.push(Rule {
                     at: line.middle_x(),
                     from: line.top,
                     to: line.bottom,
@@ -70,18 +72,18 @@ impl Rules {
         }
         let drawings = [bars(&shapes.shades), shapes.drawings].concat();
         Self {
-            level: join(level),
-            upright: join(upright),
+            horizontal: join(horizontal),
+            vertical: join(vertical),
             drawings,
         }
     }
 
-    pub fn level_between(&self, top: f32, bottom: f32) -> &[Rule] {
-        between(&self.level, top, bottom)
+    pub fn horizontal_between(&self, top: f32, bottom: f32) -> &[Rule] {
+        between(&self.horizontal, top, bottom)
     }
 
-    pub fn upright_between(&self, left: f32, right: f32) -> &[Rule] {
-        between(&self.upright, left, right)
+    pub fn vertical_between(&self, left: f32, right: f32) -> &[Rule] {
+        between(&self.vertical, left, right)
     }
 
     /// Whether the curves and slanted lines of a chart or a diagram fill much of a box.
@@ -89,7 +91,7 @@ impl Rules {
         let inside = || {
             self.drawings
                 .iter()
-                .filter(|drawing| rect.grown(TOLERANCE).holds_middle_of(**drawing))
+                .filter(|drawing| rect.grown(TOLERANCE).contains_centre_of(**drawing))
         };
         let is_large = |drawing: &&Rect| {
             drawing.width().max(drawing.height()) > 14.0 && drawing.area() < rect.area()
@@ -104,8 +106,8 @@ pub fn between(rules: &[Rule], from: f32, to: f32) -> &[Rule] {
     &rules[start..rules.partition_point(|rule| rule.at <= to).max(start)]
 }
 
-/// The sides of each shaded box at which the colour changes.
-fn shade_edges(all: &[Shade]) -> Vec<Rect> {
+/// Returns the sides of the shaded boxes at which the colour changes.
+fn shade_edges(all: &[ShadedBox]) -> Vec<Rect> {
     let shades: Vec<_> = all.iter().filter(|shade| shade.is_coloured()).collect();
     if shades.len() > MAX_SHADES {
         return Vec::new();
@@ -148,8 +150,9 @@ fn shade_edges(all: &[Shade]) -> Vec<Rect> {
                 rect.middle_y(),
             ),
         ];
-        // A word processor shades each line of a shaded cell again.
-        let surrounds = |other: &&Shade| {
+        // A word processor shades each line of text in a shaded cell again. Those inner boxes have
+        // no visible edges.
+        let surrounds = |other: &&ShadedBox| {
             let around = other.rect.grown(0.6);
             other.colour == shade.colour
                 && other.rect.area() > rect.area()
@@ -170,12 +173,13 @@ fn shade_edges(all: &[Shade]) -> Vec<Rect> {
     edges
 }
 
-/// Boxes of one thickness that rise from one line to many different lengths.
-fn bars(shades: &[Shade]) -> Vec<Rect> {
+/// Finds the bars of bar charts: boxes of equal thickness that start from one axis and have many
+/// different lengths.
+fn bars(shades: &[ShadedBox]) -> Vec<Rect> {
     let mut bars = Vec::new();
-    let lying = |rect: Rect| [rect.left, rect.height(), rect.width()];
-    let standing = |rect: Rect| [rect.bottom, rect.width(), rect.height()];
-    for measure in [lying, standing] {
+    let horizontal_bar = |rect: Rect| [rect.left, rect.height(), rect.width()];
+    let vertical_bar = |rect: Rect| [rect.bottom, rect.width(), rect.height()];
+    for measure in [horizontal_bar, vertical_bar] {
         let coloured = shades.iter().filter(|shade| shade.is_coloured());
         let mut boxes: Vec<_> = coloured
             .map(|shade| (measure(shade.rect).map(f32::round), shade.rect))
@@ -191,27 +195,29 @@ fn bars(shades: &[Shade]) -> Vec<Rect> {
     bars
 }
 
-/// Joins the pieces and dashes of each line.
-fn join(mut pieces: Vec<Rule>) -> Vec<Rule> {
-    pieces.sort_by(|a, b| a.at.total_cmp(&b.at));
+/// Joins the segments and dashes of each line into one rule.
+fn join(mut segments: Vec<Rule>) -> Vec<Rule> {
+    segments.sort_by(|a, b| a.at.total_cmp(&b.at));
     let mut rules: Vec<Rule> = Vec::new();
-    let mut rest = &mut pieces[..];
-    while let Some(first) = rest.first().map(|piece| piece.at) {
+    let mut rest = &mut segments[..];
+    while let Some(first) = rest.first().map(|segment| segment.at) {
         let count = rest
-            .partition_point(|piece| piece.at <= first + TOLERANCE)
+            .partition_point(|segment| segment.at <= first + TOLERANCE)
             .max(1);
         let (row, later) = rest.split_at_mut(count);
         rest = later;
         let at = row[row.len() / 2].at;
         row.sort_by(|a, b| a.from.total_cmp(&b.from));
         let start = rules.len();
-        for piece in row {
+        for segment in row {
             match rules[start..].last_mut() {
-                Some(rule) if piece.from <= rule.to + TOLERANCE => rule.to = rule.to.max(piece.to),
-                _ => rules.push(Rule { at, ..*piece }),
+                Some(rule) if segment.from <= rule.to + TOLERANCE => {
+                    rule.to = rule.to.max(segment.to);
+                }
+                _ => rules.push(Rule { at, ..*segment }),
             }
         }
     }
-    rules.retain(|rule| rule.length() >= LEAST_LENGTH);
+    rules.retain(|rule| rule.length() >= MIN_LENGTH);
     rules
 }

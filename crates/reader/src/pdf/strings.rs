@@ -1,6 +1,6 @@
-//! The text strings of a PDF's title, bookmarks and tags.
+//! Decodes the text strings of a PDF's title, bookmarks and tags.
 
-/// PDFDocEncoding from 0x80 to 0xa0. Elsewhere it is Latin-1.
+/// The characters of PDFDocEncoding from 0x80 to 0xa0. Its other codes are read as Latin-1.
 const PUNCTUATION: &str = "•†‡…—–ƒ⁄‹›−‰„“”‘’‚™ﬁﬂŁŒŠŸŽıłœšž\u{fffd}€";
 
 pub fn decode(bytes: &[u8]) -> String {

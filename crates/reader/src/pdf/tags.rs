@@ -1,15 +1,15 @@
-//! The tag tree, in which an author may have said what each piece of a page is, and in which order
-//! they are read.
+//! Reads the tag tree of a tagged PDF, in which the author gives the role of each piece of content
+//! and the reading order.
 
 use std::collections::{HashMap, HashSet};
 
 use hayro::hayro_syntax::object::{Array, Dict, Name, Object, ObjectIdentifier};
 
-use super::{block::Block, geometry::share, words::Word};
+use super::{block::PdfBlock, geometry::share, words::Word};
 
 const MAX_SPAN: usize = 200;
 
-/// By the id of the marked content.
+/// The tags of one page, by the ID of their marked content.
 #[derive(Default)]
 pub struct PageTags(HashMap<i32, Tag>);
 
@@ -17,11 +17,11 @@ pub struct PageTags(HashMap<i32, Tag>);
 pub struct Tag {
     order: usize,
     pub heading_level: Option<usize>,
-    pub cell: Option<CellPlace>,
+    pub cell: Option<CellPosition>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct CellPlace {
+pub struct CellPosition {
     pub table: usize,
     pub row: usize,
     pub column: usize,
@@ -33,10 +33,10 @@ impl PageTags {
         self.0.get(&word.mark?)
     }
 
-    /// Puts the blocks in the author's order, if nearly all have one. The others stay behind the
-    /// block before them.
-    pub fn reorder(&self, blocks: &mut Vec<Block>) {
-        if share(blocks.iter().flat_map(Block::words), |word| {
+    /// Sorts the blocks into the author's reading order, if nearly all words are tagged. An
+    /// untagged block stays after the block that preceded it.
+    pub fn reorder(&self, blocks: &mut Vec<PdfBlock>) {
+        if share(blocks.iter().flat_map(PdfBlock::words), |word| {
             self.of(word).is_some()
         }) < 0.9
         {
@@ -58,20 +58,20 @@ impl PageTags {
     }
 }
 
-/// What an element hands down to its children.
+/// The properties that an element passes on to its children.
 #[derive(Default, Clone, Copy)]
-struct Inherited {
+struct InheritedState {
     page: Option<usize>,
     table: Option<usize>,
     tag: Tag,
 }
 
-/// Where the next cell of a table goes.
+/// The position of the next cell in a table.
 #[derive(Default)]
-struct Cursor {
+struct CellCursor {
     row: usize,
     column: usize,
-    /// For each column, the first row that no cell from above reaches into.
+    /// For each column, the first row that is not covered by a row span from above.
     free_from: Vec<usize>,
 }
 
@@ -85,19 +85,19 @@ pub fn read(
         return pages;
     };
     let roles = root.get::<Dict>("RoleMap").unwrap_or_default();
-    let mut tables: Vec<Cursor> = Vec::new();
+    let mut tables: Vec<CellCursor> = Vec::new();
     let mut seen = HashSet::new();
     let mut order = 0;
-    let mut waiting: Vec<_> = root
+    let mut pending: Vec<_> = root
         .get::<Object>("K")
-        .map(|kids| (kids, Inherited::default()))
+        .map(|kids| (kids, InheritedState::default()))
         .into_iter()
         .collect();
-    while let Some((object, mut state)) = waiting.pop() {
+    while let Some((object, mut state)) = pending.pop() {
         match object {
             Object::Array(kids) => {
                 let kids: Vec<_> = kids.filter_iter::<Object>().collect();
-                waiting.extend(kids.into_iter().rev().map(|kid| (kid, state)));
+                pending.extend(kids.into_iter().rev().map(|kid| (kid, state)));
             }
             Object::Number(mark) => {
                 order += 1;
@@ -105,8 +105,8 @@ pub fn read(
                     pages[page].0.insert(mark, Tag { order, ..state.tag });
                 }
             }
-            // A form counts its marks apart from the page's. The address tells an element that was
-            // already visited.
+            // An element with `Stm` belongs to a form XObject, whose IDs are separate from those of
+            // the page. The address of an element's data shows whether it was already visited.
             Object::Dict(element)
                 if !element.contains_key("Stm") && seen.insert(element.data().as_ptr()) =>
             {
@@ -118,7 +118,7 @@ pub fn read(
                     let role = roles.get::<Name>(role.clone()).unwrap_or(role);
                     enter(role.as_str(), &element, &mut state, &mut tables);
                 }
-                waiting.extend(
+                pending.extend(
                     element
                         .get::<Object>("K")
                         .or(element.get("MCID"))
@@ -131,21 +131,21 @@ pub fn read(
     pages
 }
 
-fn enter(role: &str, element: &Dict, state: &mut Inherited, tables: &mut Vec<Cursor>) {
+fn enter(role: &str, element: &Dict, state: &mut InheritedState, tables: &mut Vec<CellCursor>) {
     match (role, state.table) {
         ("H1" | "H2" | "H3" | "H4" | "H5" | "H6", _) => {
             state.tag.heading_level = role[1..].parse().ok();
         }
         ("Table", _) => {
             state.table = Some(tables.len());
-            tables.push(Cursor::default());
+            tables.push(CellCursor::default());
         }
         ("TR", Some(table)) => {
             tables[table].row += 1;
             tables[table].column = 0;
         }
         ("TD" | "TH", Some(table)) => {
-            let Cursor {
+            let CellCursor {
                 row,
                 column,
                 free_from,
@@ -154,7 +154,7 @@ fn enter(role: &str, element: &Dict, state: &mut Inherited, tables: &mut Vec<Cur
                 *column += 1;
             }
             let column_span = span(element, "ColSpan");
-            state.tag.cell = Some(CellPlace {
+            state.tag.cell = Some(CellPosition {
                 table,
                 row: *row,
                 column: *column,

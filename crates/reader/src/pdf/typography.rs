@@ -1,19 +1,19 @@
-//! Measures the type of a whole document.
+//! Measures the font size and weight of a document's body text.
 
 use super::{
     geometry::{median, share},
-    ink::fonts::Faces,
-    page::Page,
-    text::Body,
+    graphics::fonts::Faces,
+    page::PdfPage,
+    text::BodyStyle,
 };
 
-/// Strokes this many times as wide as those of the body are bold.
+/// A font is bold if its strokes are this many times as wide as those of the body text.
 const BOLD: f32 = 1.22;
 
-/// Also tells each word whether it is bold or monospaced, which is only known once all pages are
-/// drawn.
-pub fn measure(pages: &mut [Page], faces: &Faces) -> Body {
-    // Numbers are mostly in tables, whose type is smaller.
+/// Returns the style of the body text. It also marks each word as bold or monospaced, which can be
+/// decided only after all pages are interpreted.
+pub fn measure(pages: &mut [PdfPage], faces: &Faces) -> BodyStyle {
+    // Numbers are ignored, since most of them are in tables, which use a smaller font.
     let layers = || pages.iter().flat_map(|page| &page.layers);
     let words = || {
         layers()
@@ -34,7 +34,7 @@ pub fn measure(pages: &mut [Page], faces: &Faces) -> Body {
         word.is_bold |= stroke_width > 0.0 && face.stroke_width > (BOLD * stroke_width).max(70.0);
         word.is_monospace = face.is_monospace;
     }
-    Body {
+    BodyStyle {
         size: if size > 0.0 { size } else { 10.0 },
         is_monospace,
     }

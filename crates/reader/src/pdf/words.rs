@@ -6,25 +6,26 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{
     geometry::{Angle, Rect, median, share},
-    ink::{
+    graphics::{
         Glyph,
         fonts::{FontId, Fonts},
         unicode,
     },
 };
 
-/// A gap of more than this many times the size is a space.
+/// A gap wider than this share of the font size is a space.
 pub const SPACE: f32 = 0.14;
 const ASCENT: f32 = 0.75;
 const DESCENT: f32 = 0.2;
-/// How many drawn dashes at the height of a gap are examined for one that fills it.
+/// The number of short rules at the height of a gap that are checked for being an underscore in
+/// that gap.
 const MAX_DASHES: usize = 200;
 
 #[derive(Debug, Default, Clone)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
 pub struct Word {
     pub text: String,
-    /// Its place once the page is turned so that it is level.
+    /// The word's bounding box, after the page is rotated so that the word is horizontal.
     pub rect: Rect,
     pub baseline: f32,
     pub size: f32,
@@ -33,17 +34,18 @@ pub struct Word {
     pub is_monospace: bool,
     /// Whether the page draws a space before it.
     pub follows_space: bool,
-    /// When the page draws it. No other word of the page has the same.
+    /// The word's position in the drawing order, which is unique within its page.
     pub order: usize,
     pub mark: Option<i32>,
     pub link: Option<String>,
-    /// It runs up or down a table's cell, and its place is given as that of the table is.
-    pub is_turned: bool,
+    /// Whether the word runs up or down in a table's cell. Its `rect` is then in the coordinates of
+    /// the table.
+    pub is_rotated: bool,
 }
 
-/// The words that run in each direction.
+/// Joins glyphs into words, and groups the words by their direction.
 pub fn of_glyphs(mut glyphs: Vec<Glyph>, fonts: &Fonts) -> BTreeMap<Angle, Vec<Word>> {
-    mend_type3(&mut glyphs, fonts);
+    correct_type3(&mut glyphs, fonts);
     drop_overprint(&mut glyphs);
     let mut layers: BTreeMap<Angle, Vec<Word>> = BTreeMap::new();
     let mut follows_space = false;
@@ -53,7 +55,7 @@ pub fn of_glyphs(mut glyphs: Vec<Glyph>, fonts: &Fonts) -> BTreeMap<Angle, Vec<W
             follows_space |= !text.is_empty();
             continue;
         }
-        let (left, baseline) = glyph.angle.level(glyph.x, glyph.y);
+        let (left, baseline) = glyph.angle.unrotate(glyph.x, glyph.y);
         let top = baseline - ASCENT * glyph.size;
         let bottom = baseline + DESCENT * glyph.size;
         let next = Word {
@@ -82,7 +84,7 @@ pub fn of_glyphs(mut glyphs: Vec<Glyph>, fonts: &Fonts) -> BTreeMap<Angle, Vec<W
         }
     }
     for words in layers.values_mut() {
-        raise_initials(words);
+        raise_drop_caps(words);
     }
     layers
 }
@@ -90,18 +92,19 @@ pub fn of_glyphs(mut glyphs: Vec<Glyph>, fonts: &Fonts) -> BTreeMap<Angle, Vec<W
 impl Word {
     fn extend(&mut self, next: &Self) -> bool {
         let gap = (next.rect.left - self.rect.right) / self.size;
-        let goes_on = (-0.5..if next.follows_space { 0.05 } else { SPACE }).contains(&gap)
+        let is_adjacent = (-0.5..if next.follows_space { 0.05 } else { SPACE }).contains(&gap)
             && (next.baseline - self.baseline).abs() < 0.1 * self.size
             && (next.size / self.size - 1.0).abs() < 0.1
             && next.mark == self.mark;
-        if goes_on {
+        if is_adjacent {
             self.text.push_str(&next.text);
             self.rect = self.rect.union(next.rect);
         }
-        goes_on
+        is_adjacent
     }
 
-    /// TeX draws an accent, steps back, and draws the letter under it.
+    /// Combines an accent at the end of this word with the letter `next`, and returns whether it
+    /// did. TeX draws an accent, steps back, and draws the letter under it.
     fn take_accent(&mut self, next: &Self) -> bool {
         let is_under = next.rect.left < self.rect.right - 0.15 * self.size
             && next.rect.right > self.rect.right - 0.3 * self.size
@@ -122,9 +125,9 @@ impl Word {
     }
 }
 
-/// A Type 3 font's size shows only in its widths, and the bitmap fonts of old TeX name no glyph but
-/// keep ASCII's order.
-fn mend_type3(glyphs: &mut [Glyph], fonts: &Fonts) {
+/// Corrects the size and the text of Type 3 glyphs. The real size of such a font shows only in its
+/// widths. The bitmap fonts of old TeX have no glyph names, but their codes follow ASCII.
+fn correct_type3(glyphs: &mut [Glyph], fonts: &Fonts) {
     let mut drawn: Vec<_> = glyphs
         .iter_mut()
         .filter(|glyph| fonts.is_type3(glyph.font))
@@ -154,8 +157,8 @@ fn mend_type3(glyphs: &mut [Glyph], fonts: &Fonts) {
     }
 }
 
-/// A glyph that is drawn again almost in the same place is shown once: that is how bold and shadows
-/// are faked.
+/// Keeps only one copy of a glyph that is drawn repeatedly in almost the same place, which is how
+/// bold text and shadows are faked.
 #[expect(
     clippy::cast_possible_truncation,
     reason = "the number of a square on the page"
@@ -163,7 +166,7 @@ fn mend_type3(glyphs: &mut [Glyph], fonts: &Fonts) {
 fn drop_overprint(glyphs: &mut Vec<Glyph>) {
     const SQUARE: f32 = 8.0;
     /// A square with more glyphs of one code than this holds no legible text.
-    const CROWD: usize = 32;
+    const MAX_PER_SQUARE: usize = 32;
     let square = |at: f32| (at / SQUARE).floor() as i32;
     let mut drawn: HashMap<(u32, i32, i32), Vec<usize>> = HashMap::with_capacity(glyphs.len());
     let mut is_copy = vec![false; glyphs.len()];
@@ -177,7 +180,7 @@ fn drop_overprint(glyphs: &mut Vec<Glyph>) {
             .flat_map(|x| (square(glyph.y - reach)..=square(glyph.y + reach)).map(move |y| (x, y)));
         let near = squares
             .filter_map(|(x, y)| drawn.get(&(glyph.code, x, y)))
-            .flat_map(|near| near.iter().take(CROWD));
+            .flat_map(|near| near.iter().take(MAX_PER_SQUARE));
         let original = near.copied().find(|&other| {
             let other = &glyphs[other];
             other.text == glyph.text
@@ -198,8 +201,8 @@ fn drop_overprint(glyphs: &mut Vec<Glyph>) {
     glyphs.retain(|_| is_copy.next() == Some(false));
 }
 
-/// TeX draws an underscore as a short rule on the baseline, and `max_size` must not come out as two
-/// words.
+/// Restores the underscores that TeX draws as short rules on the baseline, so that `max_size` does
+/// not come out as two words.
 pub fn add_underscores(words: &mut [Word], lines: &[Rect]) {
     let mut dashes: Vec<_> = lines
         .iter()
@@ -221,11 +224,11 @@ pub fn add_underscores(words: &mut [Word], lines: &[Rect]) {
             continue;
         }
         let first = dashes.partition_point(|dash| dash.top < word.baseline - 0.1 * word.size);
-        let mut level = dashes[first..]
+        let mut at_baseline = dashes[first..]
             .iter()
             .take_while(|dash| dash.top < gap.bottom)
             .take(MAX_DASHES);
-        if level.any(|dash| {
+        if at_baseline.any(|dash| {
             dash.left >= gap.left && dash.right <= gap.right && dash.width() > 0.5 * gap.width()
         }) {
             words[index - 1].rect.right = next.rect.left;
@@ -234,8 +237,9 @@ pub fn add_underscores(words: &mut [Word], lines: &[Rect]) {
     }
 }
 
-/// A paragraph's large first letter stands on a later line than the word that it starts.
-fn raise_initials(words: &mut [Word]) {
+/// Moves each drop cap up to the word that it starts. A drop cap is a paragraph's large first
+/// letter, whose baseline is that of a later line.
+fn raise_drop_caps(words: &mut [Word]) {
     for index in 1..words.len() {
         let (before, after) = words.split_at_mut(index);
         let initial = &mut before[index - 1];

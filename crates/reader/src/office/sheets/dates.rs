@@ -1,4 +1,4 @@
-//! Dates and times as an XLSX sheet shows them.
+//! Formats the dates and times of an XLSX sheet as the sheet shows them.
 
 use std::{borrow::Cow, collections::HashMap, sync::LazyLock};
 
@@ -7,12 +7,12 @@ use ssfmt::{DateSystem, FormatOptions, NumberFormat};
 
 use crate::{package::parse_xml, pattern::pattern};
 
-/// A cell's attributes, and its number.
+/// Matches a numeric cell. The groups are its attributes and its value.
 static CELL: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"<c(\s[^<>/]*)>(?:<f[^<>]*/>|<f[^<]*</f>)?<v>([0-9.eE+]+)</v></c>"));
 
-/// The built-in formats that only East Asian versions of Excel have. anydoc would give such a date
-/// as a count of days.
+/// Whether this is a built-in date format that only East Asian versions of Excel have. anydoc would
+/// give such a date as a count of days.
 pub fn is_asian_date(format: u16) -> bool {
     matches!(format, 27..=36 | 50..=58) && !is_asian_time(format)
 }
@@ -22,13 +22,13 @@ pub fn is_asian_time(format: u16) -> bool {
 }
 
 #[derive(Default)]
-pub struct Dates {
-    /// By style, for those that show a date or a time.
+pub struct DateFormats {
+    /// The number format of each style that shows a date or a time, by the style's index.
     formats: HashMap<String, NumberFormat>,
     options: FormatOptions,
 }
 
-impl Dates {
+impl DateFormats {
     pub fn read(workbook: &roxmltree::Document, styles: &str) -> Self {
         let Some(styles) = parse_xml(styles) else {
             return Self::default();
@@ -52,7 +52,8 @@ impl Dates {
                 .copied()
                 .flatten()
                 .or_else(|| built_in(id?.parse().ok()?))?;
-            // The system's own long date, and the names of weekdays and eras in other languages.
+            // These codes depend on the locale: the system's long date, and the names of weekdays
+            // and eras in other languages. Such cells are left to anydoc.
             let is_local = ["[$-F", "[$-x", "[DBNum", "aaa", "gg"]
                 .iter()
                 .any(|mark| code.contains(mark));
@@ -80,8 +81,8 @@ impl Dates {
         }
     }
 
-    /// The sheet, with each date as a cell of text.
-    pub fn written_out<'a>(&self, sheet: &'a str) -> Cow<'a, str> {
+    /// Returns the sheet's XML with each date cell replaced by a text cell.
+    pub fn format_cells<'a>(&self, sheet: &'a str) -> Cow<'a, str> {
         if self.formats.is_empty() {
             return sheet.into();
         }
@@ -109,7 +110,8 @@ impl Dates {
     }
 }
 
-/// A format that each reader's system shows in its own way is written by ISO 8601.
+/// Returns the code of a built-in date or time format. A format that depends on the viewer's locale
+/// is replaced by ISO 8601.
 fn built_in(format: u16) -> Option<&'static str> {
     match format {
         15..=21 => ssfmt::format_code_from_id(format.into()),

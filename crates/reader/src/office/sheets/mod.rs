@@ -1,5 +1,9 @@
-//! A heading and a table for each sheet. anydoc drops what a workbook hides, as a filter does rows,
-//! and has its own way with dates, so the workbook is mended before it is parsed.
+//! Reads a workbook, and gives each sheet a heading and a table.
+//!
+//! anydoc drops hidden sheets, columns and rows, including the rows that a filter hides, and it
+//! does not format dates as the sheet shows them. The workbook is therefore patched before it is
+//! parsed: [`xml`] patches XLSX and ODS files with the help of [`dates`], and [`xls`] patches the
+//! old binary format. Both return a [`PatchedWorkbook`].
 
 mod dates;
 mod xls;
@@ -14,10 +18,10 @@ use reader_protocol::{Caveat, FileProblem};
 use crate::package;
 
 #[derive(Default)]
-struct Mended {
-    /// `None` if the file needed no change.
+struct PatchedWorkbook {
+    /// The patched file, or `None` if the file needed no change.
     bytes: Option<Vec<u8>>,
-    /// anydoc names the sheets only when there are several.
+    /// The name of the first sheet. anydoc gives the names of sheets only when there are several.
     first_sheet: Option<String>,
     caveats: Vec<Caveat>,
 }
@@ -27,14 +31,14 @@ pub fn read(
     format: Format,
     caveats: &mut Vec<Caveat>,
 ) -> Result<Document, FileProblem> {
-    let mended = if package::is_zip(bytes) {
-        xml::mend(bytes)?
+    let patched = if package::is_zip(bytes) {
+        xml::patch(bytes)?
     } else {
-        xls::mend(bytes).map_err(FileProblem::broken)?
+        xls::patch(bytes).map_err(FileProblem::broken)?
     };
-    caveats.extend(mended.caveats);
-    let mut document = super::parse(mended.bytes.as_deref().unwrap_or(bytes), format)?;
-    if let (Some(Block::Table(_)), Some(name)) = (document.blocks.first(), mended.first_sheet) {
+    caveats.extend(patched.caveats);
+    let mut document = super::parse(patched.bytes.as_deref().unwrap_or(bytes), format)?;
+    if let (Some(Block::Table(_)), Some(name)) = (document.blocks.first(), patched.first_sheet) {
         document
             .blocks
             .insert(0, Block::heading(2, vec![Inline::plain(name)]));
@@ -48,8 +52,8 @@ pub fn read(
     Ok(document)
 }
 
-/// Takes out the lone cells above the first row of several, so that the real header heads the
-/// table.
+/// Removes and returns the title rows at the top of a table, which have a single cell each, so that
+/// the real header becomes the first row.
 fn take_titles(table: &mut Table) -> Vec<Block> {
     let is_filled = |slot: &&CellSlot| matches!(slot, CellSlot::Origin(cell) if !cell.is_empty());
     let first_column = table
@@ -57,7 +61,7 @@ fn take_titles(table: &mut Table) -> Vec<Block> {
         .iter()
         .filter_map(|row| row.iter().position(|slot| is_filled(&slot)))
         .min();
-    // A lone cell further right heads a group of columns.
+    // A single cell further right is no title, but the heading of a group of columns.
     let is_title = |row: &&Vec<CellSlot>| {
         row.iter()
             .skip(first_column.unwrap_or(0) + 1)

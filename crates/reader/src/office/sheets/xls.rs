@@ -1,22 +1,23 @@
-//! Mends an XLS workbook, by changing flags in its records.
+//! Patches the records of an XLS workbook, to reveal hidden cells and to replace East Asian date
+//! formats.
 
 use std::io::{self, Cursor, Read, Write};
 
 use reader_protocol::Caveat;
 
 use super::{
-    Mended,
+    PatchedWorkbook,
     dates::{is_asian_date, is_asian_time},
 };
 
-/// The record types of [MS-XLS] that matter here.
+/// These are the record types of the [MS-XLS] specification that matter here.
 const FILE_PASS: u16 = 0x002f;
 const COLUMN: u16 = 0x007d;
 const STYLE: u16 = 0x00e0;
 const SHEET: u16 = 0x0085;
 const ROW: u16 = 0x0208;
 
-pub fn mend(bytes: &[u8]) -> io::Result<Mended> {
+pub fn patch(bytes: &[u8]) -> io::Result<PatchedWorkbook> {
     let mut file = cfb::CompoundFile::open(Cursor::new(bytes.to_vec()))?;
     let path = if file.exists("Workbook") {
         "Workbook"
@@ -25,8 +26,8 @@ pub fn mend(bytes: &[u8]) -> io::Result<Mended> {
     };
     let mut records = Vec::new();
     file.open_stream(path)?.read_to_end(&mut records)?;
-    let mut mended = Mended::default();
-    let mut was_hiding = false;
+    let mut patched = PatchedWorkbook::default();
+    let mut had_hidden_cells = false;
     let mut has_new_formats = false;
     let mut rest = &mut records[..];
     while let Some((&mut [kind_low, kind_high, size_low, size_high], tail)) =
@@ -37,8 +38,8 @@ pub fn mend(bytes: &[u8]) -> io::Result<Mended> {
             break;
         };
         rest = next;
-        let (flags_at, hiding_bits) = match u16::from_le_bytes([kind_low, kind_high]) {
-            FILE_PASS => return Ok(Mended::default()),
+        let (flags_at, hidden_bits) = match u16::from_le_bytes([kind_low, kind_high]) {
+            FILE_PASS => return Ok(PatchedWorkbook::default()),
             STYLE => {
                 has_new_formats |= replace_asian_format(body).is_some();
                 continue;
@@ -46,30 +47,31 @@ pub fn mend(bytes: &[u8]) -> io::Result<Mended> {
             COLUMN => (8, 0x01),
             ROW => (12, 0x20),
             SHEET => {
-                mended.first_sheet = mended.first_sheet.or_else(|| sheet_name(body));
+                patched.first_sheet = patched.first_sheet.or_else(|| sheet_name(body));
                 (4, 0x03)
             }
             _ => continue,
         };
         if let Some(flags) = body.get_mut(flags_at) {
-            was_hiding |= *flags & hiding_bits != 0;
-            *flags &= !hiding_bits;
+            had_hidden_cells |= *flags & hidden_bits != 0;
+            *flags &= !hidden_bits;
         }
     }
-    mended
+    patched
         .caveats
-        .extend(was_hiding.then_some(Caveat::HiddenCellsShown));
-    if was_hiding || has_new_formats {
+        .extend(had_hidden_cells.then_some(Caveat::HiddenCellsShown));
+    if had_hidden_cells || has_new_formats {
         let mut stream = file.open_stream(path)?;
         stream.write_all(&records)?;
         stream.flush()?;
         drop(stream);
-        mended.bytes = Some(file.into_inner().into_inner());
+        patched.bytes = Some(file.into_inner().into_inner());
     }
-    Ok(mended)
+    Ok(patched)
 }
 
-/// Gives the style a built-in format of the same kind that anydoc knows.
+/// Replaces a style's East Asian date or time format with a built-in format that anydoc knows.
+/// Returns `None` if the style has another format.
 fn replace_asian_format(style: &mut [u8]) -> Option<()> {
     const DATE: u16 = 14;
     const TIME: u16 = 21;

@@ -1,17 +1,18 @@
-//! Mends an XLSX or ODS workbook.
+//! Patches an XLSX workbook, to reveal hidden cells and to format dates. Of an ODS workbook, only
+//! the name of the first sheet is needed.
 
 use std::{borrow::Cow, sync::LazyLock};
 
 use reader_protocol::{Caveat, FileProblem};
 use regex::Regex;
 
-use super::{Mended, dates::Dates};
+use super::{PatchedWorkbook, dates::DateFormats};
 use crate::{
     package::{Package, parse_xml},
     pattern::pattern,
 };
 
-static HIDING: LazyLock<Regex> = LazyLock::new(|| {
+static HIDDEN_ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r#"(<(?:\w+:)?(?:row|col|sheet)(?:\s[^<>]*)?)\s(?:hidden="(?:1|true)"|state="(?:veryH|h)idden")"#,
     )
@@ -21,36 +22,37 @@ static BARE_FORMULA: LazyLock<Regex> =
 static ODF_SHEET: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"<table:table\s(?:[^<>]*\s)?table:name="([^"]*)""#));
 
-pub fn mend(bytes: &[u8]) -> Result<Mended, FileProblem> {
+pub fn patch(bytes: &[u8]) -> Result<PatchedWorkbook, FileProblem> {
     let mut package = Package::open(bytes)?;
-    let mut mended = Mended::default();
+    let mut patched = PatchedWorkbook::default();
     if let Some(content) = package.text("content.xml") {
         let name = ODF_SHEET
             .captures(&content)
             .map(|found| html_escape::decode_html_entities(&found[1]).into_owned());
-        return Ok(Mended {
+        return Ok(PatchedWorkbook {
             first_sheet: name,
-            ..mended
+            ..patched
         });
     }
     let Some(index) = package.text("xl/workbook.xml") else {
-        return Ok(Mended {
+        return Ok(PatchedWorkbook {
             caveats: vec![Caveat::HiddenCellsLeftOut],
-            ..mended
+            ..patched
         });
     };
-    // anydoc reads some indexes that are not well-formed, so what they hide must still be shown.
-    let mut dates = Dates::default();
+    // anydoc accepts some `workbook.xml` files that are not well-formed. Hidden cells must be
+    // revealed in those too, so a parse error is not fatal.
+    let mut dates = DateFormats::default();
     if let Some(index) = parse_xml(&index) {
         let first_sheet = index.descendants().find(|node| node.has_tag_name("sheet"));
-        mended.first_sheet = first_sheet
+        patched.first_sheet = first_sheet
             .and_then(|sheet| sheet.attribute("name"))
             .map(str::to_owned);
-        dates = Dates::read(&index, &package.text("xl/styles.xml").unwrap_or_default());
+        dates = DateFormats::read(&index, &package.text("xl/styles.xml").unwrap_or_default());
     }
 
     let mut changed = Vec::new();
-    let mut was_hiding = false;
+    let mut had_hidden_cells = false;
     let mut lacks_values = false;
     for name in package
         .names()
@@ -62,22 +64,22 @@ pub fn mend(bytes: &[u8]) -> Result<Mended, FileProblem> {
         };
         lacks_values |= xml.contains("</f>") && BARE_FORMULA.is_match(&xml);
         let shown = if xml.contains("idden") {
-            HIDING.replace_all(&xml, "$1")
+            HIDDEN_ATTRIBUTE.replace_all(&xml, "$1")
         } else {
             Cow::from(&xml)
         };
-        was_hiding |= shown.len() < xml.len();
-        let written = dates.written_out(&shown);
+        had_hidden_cells |= shown.len() < xml.len();
+        let written = dates.format_cells(&shown);
         if written != xml {
             changed.push((name, written.into_owned()));
         }
     }
-    mended
+    patched
         .caveats
-        .extend(was_hiding.then_some(Caveat::HiddenCellsShown));
-    mended
+        .extend(had_hidden_cells.then_some(Caveat::HiddenCellsShown));
+    patched
         .caveats
         .extend(lacks_values.then_some(Caveat::FormulasWithoutValues));
-    mended.bytes = package.with_parts(&changed)?;
-    Ok(mended)
+    patched.bytes = package.with_parts(&changed)?;
+    Ok(patched)
 }

@@ -1,56 +1,63 @@
-//! Finds a table's columns in how its entries line up.
+//! Infers the columns of a table from how its entries line up.
 
-use super::{Entry, Strip, header, rows};
+use super::{CellText, TableLine, header, rows};
 use crate::pdf::{
-    block::{Block, Table},
+    block::{PdfBlock, PdfTable},
     geometry::{Rect, share},
-    lines::{Line, gap_between, is_number, rect_around},
+    lines::{TextLine, gap_between, is_number, rect_around},
     rules::Rules,
 };
 
-/// More would be the labels of a map.
+/// Text with more columns than this is something else, such as the labels of a map.
 const MAX_COLUMNS: usize = 80;
 
-/// The table that these lines make, or their layout if that is in doubt.
-pub fn read<'a>(lines: &[Line<'a>], rules: &Rules) -> Block<'a> {
+/// Returns the table that these lines form, or their preformatted layout if its structure is in
+/// doubt.
+pub fn read<'a>(lines: &[TextLine<'a>], rules: &Rules) -> PdfBlock<'a> {
     let rect = rect_around(lines);
     if rules.is_drawing(rect) || is_formula(lines) {
-        return Block::Figure(lines.to_vec());
+        return PdfBlock::Figure(lines.to_vec());
     }
-    let mut strips: Vec<_> = lines.iter().map(|line| Strip::of(line, rules)).collect();
-    let columns = find_columns(&strips);
+    let mut table_lines: Vec<_> = lines
+        .iter()
+        .map(|line| TableLine::of(line, rules))
+        .collect();
+    let columns = find_columns(&table_lines);
     if !(2..=MAX_COLUMNS).contains(&columns.len()) {
-        return Block::Layout(lines.to_vec());
+        return PdfBlock::Layout(lines.to_vec());
     }
     let mut clashes = Vec::new();
-    for strip in &mut strips {
-        clashes.push(place(strip, &columns));
+    for table_line in &mut table_lines {
+        clashes.push(assign_columns(table_line, &columns));
     }
-    let header_length = header::length(&strips, rules, rect);
-    let (head, body) = strips.split_at(header_length);
+    let header_length = header::length(&table_lines, rules, rect);
+    let (head, body) = table_lines.split_at(header_length);
     let mut cells = header::rows(head, body.first(), &columns, rules);
     let body_rows = rows::group(body, rules, rect, columns.len());
-    let body_table = Table::new(body_rows.clone());
+    let body_table = PdfTable::new(body_rows.clone());
     cells.extend(body_rows);
-    let table = Table::new(cells);
-    let is_astray = |entry: &Entry| entry.has_digits() && entry.first != entry.last;
-    let strays = body
+    let table = PdfTable::new(cells);
+    let spans_columns = |entry: &CellText| entry.has_digits() && entry.first != entry.last;
+    let misaligned_lines = body
         .iter()
-        .filter(|strip| strip.entries.len() > 1 && strip.entries.iter().any(is_astray))
+        .filter(|table_line| {
+            table_line.entries.len() > 1 && table_line.entries.iter().any(spans_columns)
+        })
         .count();
-    let is_sure = strays == 0
+    let is_certain = misaligned_lines == 0
         && !clashes[header_length..].contains(&true)
         && body_table.density() >= 0.4
         && table.full_rows() >= 2;
-    if is_sure {
-        Block::Table(table)
+    if is_certain {
+        PdfBlock::Table(table)
     } else {
-        Block::Layout(lines.to_vec())
+        PdfBlock::Layout(lines.to_vec())
     }
 }
 
-/// The brackets, limits and fractions of an equation stand on lines that overlap.
-fn is_formula(lines: &[Line]) -> bool {
+/// Whether the lines are an equation, whose brackets, limits and fractions stand on lines that
+/// overlap.
+fn is_formula(lines: &[TextLine]) -> bool {
     let words = || lines.iter().flat_map(|line| &line.words);
     words().any(|word| word.text == "=")
         && share(words(), |word| word.text.chars().count() <= 2) > 0.6
@@ -59,39 +66,45 @@ fn is_formula(lines: &[Line]) -> bool {
         }) > 0.25
 }
 
-/// Narrow entries found the columns and wider ones widen them. One that reaches into two is a
-/// spanning one.
-fn find_columns(strips: &[Strip]) -> Vec<Rect> {
-    let full: Vec<_> = strips
+/// Returns the extent of each column. The narrowest entries create the columns, and wider entries
+/// widen them. An entry that overlaps two columns spans them, and changes neither.
+fn find_columns(table_lines: &[TableLine]) -> Vec<Rect> {
+    let full: Vec<_> = table_lines
         .iter()
-        .filter(|strip| strip.entries.len() > 1)
+        .filter(|table_line| table_line.entries.len() > 1)
         .collect();
-    let has_values = |strip: &Strip| strip.entries[1..].iter().any(|entry| entry.is_value);
+    let has_values =
+        |table_line: &TableLine| table_line.entries[1..].iter().any(|entry| entry.is_value);
     let most = full
         .iter()
-        .map(|strip| strip.entries.len())
+        .map(|table_line| table_line.entries.len())
         .max()
         .unwrap_or(0);
-    // Headings, and lines with few entries, have the last word only.
-    let rank = |strip: &Strip| {
-        u8::from(!has_values(strip)) + 2 * u8::from(strip.entries.len() * 3 < most * 2)
+    // Headings and lines with few entries are the least reliable, so they are considered last.
+    let rank = |table_line: &TableLine| {
+        u8::from(!has_values(table_line)) + 2 * u8::from(table_line.entries.len() * 3 < most * 2)
     };
     let mut entries: Vec<_> = full
         .iter()
-        .flat_map(|strip| strip.entries.iter().map(|entry| (rank(strip), entry.rect)))
+        .flat_map(|table_line| {
+            table_line
+                .entries
+                .iter()
+                .map(|entry| (rank(table_line), entry.rect))
+        })
         .collect();
     entries.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.width().total_cmp(&b.1.width())));
     let mut columns: Vec<Rect> = Vec::new();
     for (_, rect) in entries {
-        let reached = reach(&columns, rect);
-        match reached.len() {
-            0 => columns.insert(reached.start, rect),
-            1 => columns[reached.start] = columns[reached.start].union(rect),
+        let overlapped = overlapped_columns(&columns, rect);
+        match overlapped.len() {
+            0 => columns.insert(overlapped.start, rect),
+            1 => columns[overlapped.start] = columns[overlapped.start].union(rect),
             _ => {}
         }
     }
     while let Some(index) = (columns.len() <= 2 * MAX_COLUMNS)
-        .then(|| weakest_gutter(&columns, strips))
+        .then(|| weakest_gutter(&columns, table_lines))
         .flatten()
     {
         let right = columns.remove(index + 1);
@@ -100,8 +113,8 @@ fn find_columns(strips: &[Strip]) -> Vec<Rect> {
     columns
 }
 
-/// The columns that a box overlaps.
-fn reach(columns: &[Rect], rect: Rect) -> std::ops::Range<usize> {
+/// Returns the columns that a rectangle overlaps.
+fn overlapped_columns(columns: &[Rect], rect: Rect) -> std::ops::Range<usize> {
     let start = columns.partition_point(|column| column.right <= rect.left);
     start
         ..columns
@@ -109,37 +122,40 @@ fn reach(columns: &[Rect], rect: Rect) -> std::ops::Range<usize> {
             .max(start)
 }
 
-/// Two neighbours are one column if no line, or hardly any, has an entry in each: a heading may
-/// stand left of its numbers, and labels may be indented.
-fn weakest_gutter(columns: &[Rect], strips: &[Strip]) -> Option<usize> {
-    let mut parted = vec![0; columns.len()];
+/// Returns the narrowest gutter whose two columns should be merged. Two columns are one if hardly
+/// any line has an entry in both: a heading may stand to the left of its numbers, and labels may be
+/// indented.
+fn weakest_gutter(columns: &[Rect], table_lines: &[TableLine]) -> Option<usize> {
+    let mut separated = vec![0; columns.len()];
     let mut bridged = vec![0; columns.len()];
-    for strip in strips {
-        let reaches: Vec<_> = strip
+    for table_line in table_lines {
+        let overlaps: Vec<_> = table_line
             .entries
             .iter()
-            .map(|entry| reach(columns, entry.rect))
+            .map(|entry| overlapped_columns(columns, entry.rect))
             .collect();
-        for pair in reaches
+        for pair in overlaps
             .windows(2)
             .filter(|pair| pair[0].end == pair[1].start && pair[0].end > 0)
         {
-            parted[pair[0].end - 1] += 1;
+            separated[pair[0].end - 1] += 1;
         }
-        for (entry, reached) in strip
+        for (entry, overlapped) in table_line
             .entries
             .iter()
-            .zip(reaches)
-            .filter(|(_, reached)| reached.len() > 1)
+            .zip(overlaps)
+            .filter(|(_, overlapped)| overlapped.len() > 1)
         {
-            // A lone line from the left names a section of the table.
-            if !entry.is_value && (strip.entries.len() > 1 || reached.start > 0) {
-                (reached.start..reached.end - 1).for_each(|gutter| bridged[gutter] += 1);
+            // A line with a single entry that starts in the first column is the title of a section,
+            // and says nothing about gutters.
+            if !entry.is_value && (table_line.entries.len() > 1 || overlapped.start > 0) {
+                (overlapped.start..overlapped.end - 1).for_each(|gutter| bridged[gutter] += 1);
             }
         }
     }
     let is_weak = |&index: &usize| {
-        parted[index] == 0 || parted[index] * 2 < bridged[index] && parted[index] * 3 < strips.len()
+        separated[index] == 0
+            || separated[index] * 2 < bridged[index] && separated[index] * 3 < table_lines.len()
     };
     let width = |index: usize| columns[index + 1].left - columns[index].right;
     (0..columns.len().saturating_sub(1))
@@ -147,34 +163,34 @@ fn weakest_gutter(columns: &[Rect], strips: &[Strip]) -> Option<usize> {
         .min_by(|&a, &b| width(a).total_cmp(&width(b)))
 }
 
-/// Gives each entry its columns. Returns whether two numbers fell into one.
-fn place(strip: &mut Strip, columns: &[Rect]) -> bool {
+/// Assigns each entry to its columns, and returns whether two numbers fell into the same cell.
+fn assign_columns(table_line: &mut TableLine, columns: &[Rect]) -> bool {
     let mut has_clash = false;
-    let is_alone = strip.entries.len() == 1;
-    for whole in std::mem::take(&mut strip.entries) {
+    let is_alone = table_line.entries.len() == 1;
+    for whole in std::mem::take(&mut table_line.entries) {
         for mut entry in cut_at_gutters(whole, columns, is_alone) {
-            let reached = reach(columns, entry.rect);
+            let overlapped = overlapped_columns(columns, entry.rect);
             let nearest = || {
                 let distance = |index: &usize| -columns[*index].overlap_x(entry.rect);
                 let neighbours =
-                    reached.start.saturating_sub(1)..(reached.start + 1).min(columns.len());
+                    overlapped.start.saturating_sub(1)..(overlapped.start + 1).min(columns.len());
                 neighbours
                     .min_by(|a, b| distance(a).total_cmp(&distance(b)))
                     .unwrap_or(0)
             };
-            (entry.first, entry.last) = if reached.is_empty() {
+            (entry.first, entry.last) = if overlapped.is_empty() {
                 (nearest(), nearest())
             } else {
-                (reached.start, reached.end - 1)
+                (overlapped.start, overlapped.end - 1)
             };
-            match strip.entries.last_mut() {
+            match table_line.entries.last_mut() {
                 Some(last) if last.last >= entry.first && last.first < entry.first => {
                     last.last = entry.first - 1;
-                    strip.entries.push(entry);
+                    table_line.entries.push(entry);
                 }
                 Some(last) if last.last >= entry.first && entry.last > last.last => {
                     entry.first = last.last + 1;
-                    strip.entries.push(entry);
+                    table_line.entries.push(entry);
                 }
                 Some(last) if last.last >= entry.first => {
                     has_clash |= last.has_digits()
@@ -183,21 +199,22 @@ fn place(strip: &mut Strip, columns: &[Rect]) -> bool {
                         && !entry.is_note_mark();
                     last.join(&entry);
                 }
-                _ => strip.entries.push(entry),
+                _ => table_line.entries.push(entry),
             }
         }
     }
     has_clash
 }
 
-/// In a crowded table, no more than a space may part two cells.
-fn cut_at_gutters<'a>(entry: Entry<'a>, columns: &[Rect], is_alone: bool) -> Vec<Entry<'a>> {
-    if reach(columns, entry.rect).len() < 2 || is_alone && !entry.is_value {
+/// Splits an entry at the gutters that it crosses. In a crowded table, two cells may be only a
+/// space apart.
+fn cut_at_gutters<'a>(entry: CellText<'a>, columns: &[Rect], is_alone: bool) -> Vec<CellText<'a>> {
+    if overlapped_columns(columns, entry.rect).len() < 2 || is_alone && !entry.is_value {
         return vec![entry];
     }
     let pieces = entry.words.chunk_by(|before, after| {
-        let left = reach(columns, before.rect);
-        let right = reach(columns, after.rect);
+        let left = overlapped_columns(columns, before.rect);
+        let right = overlapped_columns(columns, after.rect);
         let is_at_gutter = left.end <= right.start && !left.is_empty() && !right.is_empty();
         let is_flush = || (after.rect.left - columns[right.start].left).abs() < 0.5;
         let gap = gap_between(before, after);
@@ -205,18 +222,21 @@ fn cut_at_gutters<'a>(entry: Entry<'a>, columns: &[Rect], is_alone: bool) -> Vec
             && gap > 0.1
             && (gap > 0.45 || is_flush() || is_number(&after.text) && is_number(&before.text)))
     });
-    pieces.map(|words| Entry::new(words, 0)).collect()
+    pieces.map(|words| CellText::new(words, 0)).collect()
 }
 
-/// Whether most lines are cut at the same places, as those of a table are and those of loosely set
-/// text are not.
-pub fn is_regular(strips: &[Strip]) -> bool {
-    let columns = find_columns(strips);
+/// Whether most lines have their gaps at the same positions. That holds for a table, but not for
+/// loosely spaced text.
+pub fn is_regular(table_lines: &[TableLine]) -> bool {
+    let columns = find_columns(table_lines);
     let entries = || {
-        strips
+        table_lines
             .iter()
-            .filter(|strip| strip.entries.len() > 1)
-            .flat_map(|strip| &strip.entries)
+            .filter(|table_line| table_line.entries.len() > 1)
+            .flat_map(|table_line| &table_line.entries)
     };
-    columns.len() >= 2 && share(entries(), |entry| reach(&columns, entry.rect).len() == 1) > 0.7
+    columns.len() >= 2
+        && share(entries(), |entry| {
+            overlapped_columns(&columns, entry.rect).len() == 1
+        }) > 0.7
 }

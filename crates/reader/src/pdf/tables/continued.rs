@@ -1,23 +1,23 @@
-//! A table that goes on over a page break gets its head again, so that each number still stands
-//! under its heading.
+//! Repeats the header of a table that continues after a page break, so that each number still
+//! stands under its heading.
 
 use crate::pdf::{
-    block::{Block, Cell, Role, Table},
+    block::{CellWords, ParagraphRole, PdfBlock, PdfTable},
     geometry::{Rect, share},
     lines,
 };
 
-const MAX_HEAD_ROWS: usize = 3;
-/// How many blocks at a page's edge are examined for a table that goes on.
+const MAX_HEADER_ROWS: usize = 3;
+/// The number of blocks at the top or bottom of a page that are checked for a continued table.
 const EDGE_BLOCKS: usize = 2;
 
-pub fn repeat_headers(pages: &mut [Vec<Block>]) {
-    // A running line that was kept may stand between the two halves.
-    let is_aside = |block: &Block| {
-        let Block::Paragraph(paragraph) = block else {
+pub fn repeat_headers(pages: &mut [Vec<PdfBlock>]) {
+    // A page header or footer that was not removed may stand between the two halves of the table.
+    let is_single_line = |block: &PdfBlock| {
+        let PdfBlock::Paragraph(paragraph) = block else {
             return false;
         };
-        paragraph.lines.len() == 1 && paragraph.role == Role::Text
+        paragraph.lines.len() == 1 && paragraph.role == ParagraphRole::Text
     };
     for index in 1..pages.len() {
         let (before, after) = pages.split_at_mut(index);
@@ -25,43 +25,44 @@ pub fn repeat_headers(pages: &mut [Vec<Block>]) {
             .iter()
             .rev()
             .take(EDGE_BLOCKS)
-            .skip_while(|block| is_aside(block));
+            .skip_while(|block| is_single_line(block));
         let mut first = after[0]
             .iter_mut()
             .take(EDGE_BLOCKS)
-            .skip_while(|block| is_aside(block));
-        if let (Some(Block::Table(start)), Some(Block::Table(rest))) = (last.next(), first.next())
-            && goes_on(start, rest)
+            .skip_while(|block| is_single_line(block));
+        if let (Some(PdfBlock::Table(start)), Some(PdfBlock::Table(rest))) =
+            (last.next(), first.next())
+            && is_continuation(start, rest)
         {
-            rest.rows.splice(0..0, head_of(start).iter().cloned());
+            rest.rows.splice(0..0, header_of(start).iter().cloned());
         }
     }
 }
 
-fn text_of(cell: &Cell) -> String {
+fn text_of(cell: &CellWords) -> String {
     lines::of_words(cell.iter().copied())
         .iter()
-        .map(lines::Line::text)
+        .map(lines::TextLine::text)
         .collect()
 }
 
-fn has_number(row: &[Cell]) -> bool {
+fn has_number(row: &[CellWords]) -> bool {
     row[1..]
         .iter()
         .any(|cell| !cell.is_empty() && lines::is_value(&text_of(cell)))
 }
 
-fn is_bold(row: &[Cell]) -> bool {
+fn is_bold(row: &[CellWords]) -> bool {
     row.iter().flatten().all(|word| word.is_bold)
 }
 
 /// Whether the second table has the columns of the first, and starts with a row like those of its
 /// body.
-fn goes_on(start: &Table, rest: &Table) -> bool {
+fn is_continuation(start: &PdfTable, rest: &PdfTable) -> bool {
     if start.width() != rest.width() {
         return false;
     }
-    let column = |table: &Table, index: usize| {
+    let column = |table: &PdfTable, index: usize| {
         Rect::around(
             table
                 .rows
@@ -95,13 +96,13 @@ fn goes_on(start: &Table, rest: &Table) -> bool {
             .any(|(a, b)| text_of(a) != text_of(b))
 }
 
-/// The first row, and those under it that divide its spanning headings.
-fn head_of<'t, 'a>(table: &'t Table<'a>) -> &'t [Vec<Cell<'a>>] {
+/// Returns the header: the first row, and the rows under it that subdivide its spanning headings.
+fn header_of<'t, 'a>(table: &'t PdfTable<'a>) -> &'t [Vec<CellWords<'a>>] {
     let divides =
-        |row: &&Vec<Cell>| row[0].is_empty() && table.rows[0][1..].iter().any(Vec::is_empty);
+        |row: &&Vec<CellWords>| row[0].is_empty() && table.rows[0][1..].iter().any(Vec::is_empty);
     &table.rows[..=table.rows[1..]
         .iter()
-        .take(MAX_HEAD_ROWS - 1)
+        .take(MAX_HEADER_ROWS - 1)
         .take_while(divides)
         .count()]
 }

@@ -1,49 +1,54 @@
-//! The head of a table without a full grid: which lines it has, and which columns each heading
-//! spans.
+//! Finds the header of a table without a full grid: which lines belong to it, and which columns
+//! each heading spans.
 
-use super::{Entry, Strip, rows};
-use crate::pdf::{block::Cell, geometry::Rect, rules::Rules};
+use super::{CellText, TableLine, rows};
+use crate::pdf::{block::CellWords, geometry::Rect, rules::Rules};
 
 const MAX_LINES: usize = 10;
 
-/// How many lines it has.
-pub fn length(strips: &[Strip], rules: &Rules, table: Rect) -> usize {
-    let is_year = |entry: &Entry| {
+/// Returns the number of lines in the header.
+pub fn length(table_lines: &[TableLine], rules: &Rules, table: Rect) -> usize {
+    let is_year = |entry: &CellText| {
         entry.text.len() >= 4
             && (entry.text.starts_with("19") || entry.text.starts_with("20"))
             && !entry.text.contains(['.', ','])
     };
-    let is_record = |strip: &Strip| {
-        let values = strip
+    let is_record = |table_line: &TableLine| {
+        let values = table_line
             .values()
             .filter(|entry| entry.has_digits() && !is_year(entry))
             .count();
-        strip.stub().is_some()
+        table_line.stub().is_some()
             && values > 0
-            && strip.values().count() * 2 >= strip.entries.len() - 1
+            && table_line.values().count() * 2 >= table_line.entries.len() - 1
     };
     let records = || {
-        strips
+        table_lines
             .iter()
             .enumerate()
-            .filter(|(_, strip)| is_record(strip))
+            .filter(|(_, table_line)| is_record(table_line))
             .map(|(index, _)| index)
     };
-    // The first line that looks like a record may be the last of the head.
-    let limit = records().nth(1).unwrap_or(strips.len() - 1).min(MAX_LINES);
-    let is_ruled_above =
-        |&index: &usize| rows::is_ruled_between(&strips[index - 1], &strips[index], rules, table);
+    // The first line that looks like a data row may really be the last line of the header.
+    let limit = records()
+        .nth(1)
+        .unwrap_or(table_lines.len() - 1)
+        .min(MAX_LINES);
+    let is_ruled_above = |&index: &usize| {
+        rows::is_ruled_between(&table_lines[index - 1], &table_lines[index], rules, table)
+    };
     let Some(first_record) = records().next() else {
         return (1..=limit.min(4)).find(is_ruled_above).unwrap_or(0);
     };
-    let has_headings = |strip: &Strip| strip.entries.iter().any(|entry| entry.first > 0);
-    let last_heading = strips[..first_record]
+    let has_headings =
+        |table_line: &TableLine| table_line.entries.iter().any(|entry| entry.first > 0);
+    let last_heading = table_lines[..first_record]
         .iter()
         .rposition(has_headings)
         .map_or(0, |last| last + 1);
     let closed_at = (1..=limit)
         .filter(is_ruled_above)
-        .find(|&index| index >= last_heading || strips[index].entries.len() == 1);
+        .find(|&index| index >= last_heading || table_lines[index].entries.len() == 1);
     closed_at
         .filter(|&index| index <= first_record || first_record == last_heading)
         .unwrap_or(if last_heading <= MAX_LINES {
@@ -53,40 +58,40 @@ pub fn length(strips: &[Strip], rules: &Rules, table: Rect) -> usize {
         })
 }
 
-struct Heading<'a> {
-    entry: Entry<'a>,
+struct ColumnHeading<'a> {
+    entry: CellText<'a>,
     row: usize,
-    /// Of its last line.
+    /// The baseline of the heading's last line.
     baseline: f32,
 }
 
-/// The lines of one heading are stacked into a cell, and a heading over several columns gets a row
-/// above theirs.
+/// Builds the header rows. The lines of a wrapped heading are joined into one cell, and a heading
+/// that spans several columns gets a row above their own headings.
 pub fn rows<'a>(
-    head: &[Strip<'a>],
-    first_of_body: Option<&Strip<'a>>,
+    head: &[TableLine<'a>],
+    first_of_body: Option<&TableLine<'a>>,
     columns: &[Rect],
     rules: &Rules,
-) -> Vec<Vec<Cell<'a>>> {
-    let mut headings: Vec<Heading> = Vec::new();
-    for (index, strip) in head.iter().enumerate() {
+) -> Vec<Vec<CellWords<'a>>> {
+    let mut headings: Vec<ColumnHeading> = Vec::new();
+    for (index, table_line) in head.iter().enumerate() {
         let below = head.get(index + 1).or(first_of_body);
-        for entry in widened(strip, &head[index + 1..], below, columns, rules) {
-            let is_above = |heading: &&mut Heading| {
+        for entry in with_full_spans(table_line, &head[index + 1..], below, columns, rules) {
+            let is_above = |heading: &&mut ColumnHeading| {
                 heading.entry.first <= entry.last && heading.entry.last >= entry.first
             };
             let above = headings
                 .iter_mut()
                 .filter(is_above)
                 .max_by_key(|heading| heading.row);
-            let is_ruled = |heading: &Heading| {
+            let is_ruled = |heading: &ColumnHeading| {
                 rules
-                    .level_between(heading.baseline, entry.rect.middle_y())
+                    .horizontal_between(heading.baseline, entry.rect.middle_y())
                     .iter()
                     .any(|rule| rule.covers(entry.rect.middle_x()))
             };
             // The first line of a wrapped heading may be too short to show its span.
-            let is_same = |heading: &Heading| {
+            let is_same = |heading: &ColumnHeading| {
                 heading.entry.first >= entry.first && heading.entry.last <= entry.last
             };
             match above {
@@ -94,14 +99,14 @@ pub fn rows<'a>(
                     heading.entry.words.extend(entry.words);
                     heading.entry.first = entry.first;
                     heading.entry.last = entry.last;
-                    heading.baseline = strip.baseline;
+                    heading.baseline = table_line.baseline;
                 }
                 _ => {
                     let row = above.map_or(0, |heading| heading.row + 1);
-                    headings.push(Heading {
+                    headings.push(ColumnHeading {
                         entry,
                         row,
-                        baseline: strip.baseline,
+                        baseline: table_line.baseline,
                     });
                 }
             }
@@ -113,26 +118,27 @@ pub fn rows<'a>(
         .max()
         .unwrap_or(0);
     let mut rows = vec![vec![Vec::new(); columns.len()]; count];
-    for Heading { entry, row, .. } in headings {
+    for ColumnHeading { entry, row, .. } in headings {
         rows[row][entry.first].extend(entry.words);
     }
     rows
 }
 
-/// A heading is often narrower than the columns that it spans. A short rule under it, or its being
-/// centred, tells.
-fn widened<'a>(
-    strip: &Strip<'a>,
-    lower: &[Strip],
-    below: Option<&Strip>,
+/// Returns the entries of a header line with their full spans. A heading is often narrower than the
+/// columns that it spans, so its span is inferred from a short rule under it, from repeated
+/// subheadings, or from its being centred.
+fn with_full_spans<'a>(
+    table_line: &TableLine<'a>,
+    lower: &[TableLine],
+    below: Option<&TableLine>,
     columns: &[Rect],
     rules: &Rules,
-) -> Vec<Entry<'a>> {
-    let mut entries = strip.entries.clone();
+) -> Vec<CellText<'a>> {
+    let mut entries = table_line.entries.clone();
     let Some(below) = below.filter(|_| !lower.is_empty()) else {
         return entries;
     };
-    let underlines = rules.level_between(strip.baseline, below.rect.middle_y());
+    let underlines = rules.horizontal_between(table_line.baseline, below.rect.middle_y());
     let group = lower.iter().find_map(repeating_group);
     for index in 0..entries.len() {
         let lowest = if index == 0 {
@@ -150,7 +156,7 @@ fn widened<'a>(
         }
         let middle = entry.rect.middle_x();
         let underline = underlines.iter().find(|rule| {
-            let over = strip
+            let over = table_line
                 .entries
                 .iter()
                 .filter(|other| rule.covers(other.rect.middle_x()));
@@ -162,10 +168,10 @@ fn widened<'a>(
             let first = covered.next()?;
             Some((first, covered.next_back().unwrap_or(first)))
         });
-        let grouped = group.and_then(|Group { start, size }| {
+        let grouped = group.and_then(|ColumnGroup { start, size }| {
             let first = start + entry.first.checked_sub(start)? / size * size;
             let last = first + size - 1;
-            let is_sparse = strip
+            let is_sparse = table_line
                 .entries
                 .iter()
                 .filter(|other| other.first >= start)
@@ -181,11 +187,12 @@ fn widened<'a>(
             let spans = (lowest..=entry.first)
                 .flat_map(|first| (entry.last..=highest).map(move |last| (first, last)));
             let is_centred = |&(first, last): &(usize, usize)| {
-                (columns[first].left.midpoint(columns[last].right) - middle).abs() < strip.size
+                (columns[first].left.midpoint(columns[last].right) - middle).abs() < table_line.size
             };
-            let is_fair = |&(first, last): &(usize, usize)| {
-                // Half of the way to each neighbour is its own.
-                let others = strip
+            let is_nearest = |&(first, last): &(usize, usize)| {
+                // A heading may claim only the columns that are no nearer to a neighbouring
+                // heading.
+                let others = table_line
                     .entries
                     .iter()
                     .filter(|other| other.first > 0 && other.first != entry.first);
@@ -198,7 +205,7 @@ fn widened<'a>(
             };
             spans
                 .filter(is_centred)
-                .filter(is_fair)
+                .filter(is_nearest)
                 .max_by_key(|(first, last)| last - first)
         };
         if let Some(span) = by_rule
@@ -211,29 +218,30 @@ fn widened<'a>(
     entries
 }
 
-/// Headings such as "Number", "Share", "Number", "Share" each belong to a wider one.
+/// A repeating group of columns. In "Number", "Share", "Number", "Share", each pair belongs under
+/// one wider heading.
 #[derive(Clone, Copy)]
-struct Group {
+struct ColumnGroup {
     start: usize,
     size: usize,
 }
 
-fn repeating_group(strip: &Strip) -> Option<Group> {
-    let entries = &strip.entries;
+fn repeating_group(table_line: &TableLine) -> Option<ColumnGroup> {
+    let entries = &table_line.entries;
     let last = entries.last()?;
-    let twin = entries
+    let repetition = entries
         .iter()
         .rev()
         .skip(1)
         .find(|entry| entry.text == last.text)?;
-    let size = last.first - twin.first;
-    let recurs = |entry: &&Entry| {
+    let size = last.first - repetition.first;
+    let recurs = |entry: &&CellText| {
         entries
             .iter()
             .any(|later| later.first == entry.first + size && later.text == entry.text)
     };
     let repeated: Vec<_> = entries.iter().filter(recurs).collect();
-    (size > 1 && repeated.len() >= size).then(|| Group {
+    (size > 1 && repeated.len() >= size).then(|| ColumnGroup {
         start: repeated[0].first,
         size,
     })

@@ -1,55 +1,60 @@
-//! The grids that crossing rules make, and which of their places form one cell.
+//! Builds grids from crossing rules, and finds which positions of a grid are merged into one cell.
 
 use crate::pdf::{
     geometry::Rect,
     rules::{Rule, Rules, TOLERANCE, between},
 };
 
-/// A finer grid is graph paper.
-const MAX_PLACES: usize = 40_000;
+/// A grid with more positions than this is graph paper and not a table.
+const MAX_POSITIONS: usize = 40_000;
 /// Edges closer than this have no room for text between them.
-const LEAST_CELL: f32 = 4.0;
+const MIN_CELL_SIZE: f32 = 4.0;
 
 pub struct Lattice {
-    /// The edges of its columns and of its rows.
+    /// `xs` holds the edges of the columns, and `ys` the edges of the rows.
     pub xs: Vec<f32>,
     pub ys: Vec<f32>,
-    /// For each place, row by row, the first place of its cell.
+    /// For each position, row by row, the index of the first position of its cell.
     origins: Vec<usize>,
 }
 
-/// The smallest come first, so that a table inside a frame has its words before the frame.
+/// Returns the grids of a page, smallest first, so that a table inside a frame claims its words
+/// before the frame does.
 pub fn find(rules: &Rules) -> Vec<Lattice> {
-    let count = rules.level.len();
-    let mut groups = Groups::new(count + rules.upright.len());
-    for (index, level) in rules.level.iter().enumerate() {
+    let count = rules.horizontal.len();
+    let mut groups = UnionFind::new(count + rules.vertical.len());
+    for (index, horizontal) in rules.horizontal.iter().enumerate() {
         let first = rules
-            .upright
-            .partition_point(|upright| upright.at < level.from - TOLERANCE);
+            .vertical
+            .partition_point(|vertical| vertical.at < horizontal.from - TOLERANCE);
         let near = rules
-            .upright
+            .vertical
             .iter()
             .enumerate()
             .skip(first)
-            .take_while(|(_, upright)| upright.at <= level.to + TOLERANCE);
-        for (other, _) in near.filter(|(_, upright)| {
-            (upright.from - TOLERANCE..=upright.to + TOLERANCE).contains(&level.at)
+            .take_while(|(_, vertical)| vertical.at <= horizontal.to + TOLERANCE);
+        for (other, _) in near.filter(|(_, vertical)| {
+            (vertical.from - TOLERANCE..=vertical.to + TOLERANCE).contains(&horizontal.at)
         }) {
             groups.join(index, count + other);
         }
     }
-    let mut members: Vec<_> = (0..count + rules.upright.len())
+    let mut members: Vec<_> = (0..count + rules.vertical.len())
         .map(|index| (groups.first_of(index), index))
         .collect();
     members.sort_unstable();
     let lattice_of = |group: &[(usize, usize)]| {
-        let (level, upright) = group.split_at(group.partition_point(|(_, index)| *index < count));
-        let level: Vec<_> = level.iter().map(|(_, index)| rules.level[*index]).collect();
-        let upright: Vec<_> = upright
+        let (horizontal, vertical) =
+            group.split_at(group.partition_point(|(_, index)| *index < count));
+        let horizontal: Vec<_> = horizontal
             .iter()
-            .map(|(_, index)| rules.upright[index - count])
+            .map(|(_, index)| rules.horizontal[*index])
             .collect();
-        Lattice::new(&level, &upright, rules)
+        let vertical: Vec<_> = vertical
+            .iter()
+            .map(|(_, index)| rules.vertical[index - count])
+            .collect();
+        Lattice::new(&horizontal, &vertical, rules)
     };
     let mut lattices: Vec<_> = members
         .chunk_by(|a, b| a.0 == b.0)
@@ -61,34 +66,34 @@ pub fn find(rules: &Rules) -> Vec<Lattice> {
 }
 
 impl Lattice {
-    fn new(level: &[Rule], upright: &[Rule], rules: &Rules) -> Option<Self> {
-        let xs = edges(upright, level);
-        let ys = edges(level, upright);
-        if xs.len() < 3 || ys.len() < 3 || xs.len() * ys.len() > MAX_PLACES {
+    fn new(horizontal: &[Rule], vertical: &[Rule], rules: &Rules) -> Option<Self> {
+        let xs = edges(vertical, horizontal);
+        let ys = edges(horizontal, vertical);
+        if xs.len() < 3 || ys.len() < 3 || xs.len() * ys.len() > MAX_POSITIONS {
             return None;
         }
         let width = xs.len() - 1;
         let height = ys.len() - 1;
         let is_drawn = |rules: &[Rule], at: f32, from: f32, to: f32| {
-            between(rules, at - LEAST_CELL, at + LEAST_CELL)
+            between(rules, at - MIN_CELL_SIZE, at + MIN_CELL_SIZE)
                 .iter()
                 .any(|rule| rule.share_of(from, to) > 0.6)
         };
-        let mut cells = Groups::new(width * height);
+        let mut cells = UnionFind::new(width * height);
         for row in 0..height {
             for column in 0..width {
-                let place = row * width + column;
-                if column > 0 && !is_drawn(&rules.upright, xs[column], ys[row], ys[row + 1]) {
-                    cells.join(place, place - 1);
+                let position = row * width + column;
+                if column > 0 && !is_drawn(&rules.vertical, xs[column], ys[row], ys[row + 1]) {
+                    cells.join(position, position - 1);
                 }
-                if row > 0 && !is_drawn(&rules.level, ys[row], xs[column], xs[column + 1]) {
-                    cells.join(place, place - width);
+                if row > 0 && !is_drawn(&rules.horizontal, ys[row], xs[column], xs[column + 1]) {
+                    cells.join(position, position - width);
                 }
             }
         }
         Some(Self {
             origins: (0..width * height)
-                .map(|place| cells.first_of(place))
+                .map(|position| cells.first_of(position))
                 .collect(),
             xs,
             ys,
@@ -112,8 +117,8 @@ impl Lattice {
         self.ys.len() - 1
     }
 
-    /// The row and the column in which the middle of a box is.
-    pub fn place_of(&self, rect: Rect) -> (usize, usize) {
+    /// Returns the row and the column that contain the centre of a rectangle.
+    pub fn position_of(&self, rect: Rect) -> (usize, usize) {
         let index =
             |edges: &[f32], at: f32| edges[1..edges.len() - 1].partition_point(|edge| *edge < at);
         (
@@ -122,14 +127,15 @@ impl Lattice {
         )
     }
 
-    /// The first place of the cell that a place is in.
+    /// Returns the first position of the cell that contains the given position.
     pub fn origin_of(&self, (row, column): (usize, usize)) -> (usize, usize) {
         let origin = self.origins[row * self.width() + column];
         (origin / self.width(), origin % self.width())
     }
 }
 
-/// Where the rules stand, and where those across them end, since a table may have no outer frame.
+/// Returns the edges of a grid in one direction. They are the positions of the rules `along` it,
+/// and the outer ends of the rules `across` it, since a table may have no frame.
 fn edges(along: &[Rule], across: &[Rule]) -> Vec<f32> {
     let ends = [
         across.iter().map(|rule| rule.from).reduce(f32::min),
@@ -141,14 +147,14 @@ fn edges(along: &[Rule], across: &[Rule]) -> Vec<f32> {
         .chain(ends.into_iter().flatten())
         .collect();
     edges.sort_by(f32::total_cmp);
-    edges.dedup_by(|later, kept| *later - *kept < LEAST_CELL);
+    edges.dedup_by(|later, kept| *later - *kept < MIN_CELL_SIZE);
     edges
 }
 
-/// Union-find.
-struct Groups(Vec<usize>);
+/// Disjoint sets of indexes. The smallest member of a set represents it.
+struct UnionFind(Vec<usize>);
 
-impl Groups {
+impl UnionFind {
     fn new(count: usize) -> Self {
         Self((0..count).collect())
     }

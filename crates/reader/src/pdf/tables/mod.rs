@@ -1,4 +1,16 @@
-//! Tables: those that lines frame, those that tags name, and those that only white space shows.
+//! Detects tables, and assigns their words to rows and columns.
+//!
+//! There are three detectors. [`ruled`] finds tables in the grids that [`lattice`] builds from
+//! crossing rules. [`tagged`] finds those that the tag tree declares. [`unruled`] finds runs of
+//! lines that only white space divides into cells.
+//!
+//! Where no grid gives the cells, each line becomes a [`TableLine`] of [`CellText`] entries.
+//! [`aligned`] infers the columns from how those entries line up, [`header`] builds the header
+//! rows, and [`rows`] groups the other lines into rows. A table whose structure stays in doubt
+//! keeps its layout as preformatted text. Finally, [`continued`] repeats the header of a table that
+//! crosses a page break.
+//!
+//! As in typesetting, the stub is a table's first column, which holds the labels of the rows.
 
 mod aligned;
 pub mod continued;
@@ -10,42 +22,42 @@ pub mod tagged;
 pub mod unruled;
 
 use super::{
-    block::Block,
+    block::PdfBlock,
     geometry::Rect,
-    ink::unicode::is_cjk,
-    lines::{self, Line, Words},
+    graphics::unicode::is_cjk,
+    lines::{self, TextLine, Words},
     rules::Rules,
     words::Word,
 };
 
-pub struct Found<'a> {
+pub struct DetectedTable<'a> {
     pub rect: Rect,
-    /// A table, or its layout if its structure is in doubt.
-    pub block: Block<'a>,
+    /// The table, or its preformatted layout if its structure is in doubt.
+    pub block: PdfBlock<'a>,
 }
 
-/// What one line has in one cell.
+/// An entry of a table: the text that one line has in one cell.
 #[derive(Clone)]
-struct Entry<'a> {
+struct CellText<'a> {
     words: Vec<&'a Word>,
     rect: Rect,
     text: String,
     is_value: bool,
-    /// The first and the last column that it stands in.
+    /// `first` and `last` are the indexes of the columns that the entry spans.
     first: usize,
     last: usize,
 }
 
-/// A line of a table.
+/// One line of text in a table. A row has several lines if a cell wraps.
 #[derive(Clone)]
-struct Strip<'a> {
-    entries: Vec<Entry<'a>>,
+struct TableLine<'a> {
+    entries: Vec<CellText<'a>>,
     rect: Rect,
     baseline: f32,
     size: f32,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> CellText<'a> {
     fn new(words: &Words<'a>, column: usize) -> Self {
         let text = lines::text_of(words);
         let solid: Vec<_> = words
@@ -54,7 +66,8 @@ impl<'a> Entry<'a> {
             .filter(|word| !is_leader(&word.text))
             .collect();
         let rect = lines::rect_of(if solid.is_empty() { words } else { &solid });
-        // A note's mark does not make a number a word.
+        // Smaller text is ignored, so that a number with a footnote marker still counts as a
+        // number.
         let unmarked: Vec<_> = words
             .iter()
             .copied()
@@ -89,17 +102,17 @@ impl<'a> Entry<'a> {
     }
 }
 
-impl<'a> Strip<'a> {
-    /// Cuts a line at its wide gaps, after its leaders and at upright rules. No entry has its
-    /// column yet.
-    fn of(line: &Line<'a>, rules: &Rules) -> Self {
-        let is_walled = |before: &Rect, after: &Rect| {
-            let walls = rules.upright_between(before.right - 1.0, after.left + 1.0);
-            walls
+impl<'a> TableLine<'a> {
+    /// Splits a line into entries at wide gaps, after dot leaders and at vertical rules. The
+    /// entries are not yet assigned to columns.
+    fn of(line: &TextLine<'a>, rules: &Rules) -> Self {
+        let has_rule_between = |before: &Rect, after: &Rect| {
+            let dividers = rules.vertical_between(before.right - 1.0, after.left + 1.0);
+            dividers
                 .iter()
-                .any(|wall| wall.covers(before.middle_y()) && wall.length() > line.size)
+                .any(|divider| divider.covers(before.middle_y()) && divider.length() > line.size)
         };
-        let mut entries: Vec<Entry> = Vec::new();
+        let mut entries: Vec<CellText> = Vec::new();
         for phrase in line.phrases() {
             let mut dots = 0;
             let pieces = phrase.chunk_by(|before, after| {
@@ -109,13 +122,14 @@ impl<'a> Strip<'a> {
                     0
                 };
                 dots *= usize::from(is_leader(&before.text) || before.text.ends_with("..."));
-                (dots < 4 || is_leader(&after.text)) && !is_walled(&before.rect, &after.rect)
+                (dots < 4 || is_leader(&after.text)) && !has_rule_between(&before.rect, &after.rect)
             });
             for words in pieces {
-                let entry = Entry::new(words, 0);
+                let entry = CellText::new(words, 0);
                 match entries.last_mut() {
                     Some(last)
-                        if last.belongs_with(&entry) && !is_walled(&last.rect, &entry.rect) =>
+                        if last.belongs_with(&entry)
+                            && !has_rule_between(&last.rect, &entry.rect) =>
                     {
                         last.join(&entry);
                     }
@@ -131,21 +145,21 @@ impl<'a> Strip<'a> {
         }
     }
 
-    fn stub(&self) -> Option<&Entry<'a>> {
+    fn stub(&self) -> Option<&CellText<'a>> {
         self.entries.first().filter(|entry| entry.first == 0)
     }
 
-    /// Its numbers, outside the first column.
-    fn values(&self) -> impl Iterator<Item = &Entry<'a>> {
+    /// Returns the entries outside the first column that are values.
+    fn values(&self) -> impl Iterator<Item = &CellText<'a>> {
         self.entries
             .iter()
             .filter(|entry| entry.first > 0 && entry.is_value)
     }
 }
 
-impl Entry<'_> {
-    /// A currency sign, a bullet, a percent sign or a leader stands apart from its text, yet is no
-    /// cell.
+impl CellText<'_> {
+    /// Whether two entries are one. A currency sign, a bullet, a percent sign or a dot leader may
+    /// stand apart from its text, but is not a separate cell.
     fn belongs_with(&self, next: &Self) -> bool {
         let gap = (next.rect.left - self.rect.right) / self.words[0].size;
         let is_lone =

@@ -1,19 +1,19 @@
-//! Tables that the tag tree names. Tags are often made by a machine, so they count only where the
-//! page bears them out.
+//! Detects the tables that the tag tree declares. Tags are often generated automatically, so a
+//! table is accepted only if the layout of the page agrees with them.
 
 use std::collections::BTreeMap;
 
-use super::Found;
+use super::DetectedTable;
 use crate::pdf::{
-    block::{Block, Cell, Table},
+    block::{CellWords, PdfBlock, PdfTable},
     geometry::Rect,
     lines,
-    tags::{CellPlace, PageTags},
+    tags::{CellPosition, PageTags},
     words::Word,
 };
 
-pub fn find<'a>(words: &[&'a Word], tags: &PageTags) -> Vec<Found<'a>> {
-    let mut cells: BTreeMap<CellPlace, Cell> = BTreeMap::new();
+pub fn find<'a>(words: &[&'a Word], tags: &PageTags) -> Vec<DetectedTable<'a>> {
+    let mut cells: BTreeMap<CellPosition, CellWords> = BTreeMap::new();
     for &word in words {
         if let Some(place) = tags.of(word).and_then(|tag| tag.cell) {
             cells.entry(place).or_default().push(word);
@@ -26,7 +26,10 @@ pub fn find<'a>(words: &[&'a Word], tags: &PageTags) -> Vec<Found<'a>> {
         .collect()
 }
 
-fn read<'a>(cells: &[(CellPlace, Cell<'a>)], page: &[&'a Word]) -> Option<Found<'a>> {
+fn read<'a>(
+    cells: &[(CellPosition, CellWords<'a>)],
+    page: &[&'a Word],
+) -> Option<DetectedTable<'a>> {
     let rect = Rect::around(cells.iter().map(|(_, words)| lines::rect_of(words)));
     let mut columns: BTreeMap<usize, Rect> = BTreeMap::new();
     for (place, words) in cells.iter().filter(|(place, _)| place.column_span == 1) {
@@ -40,21 +43,21 @@ fn read<'a>(cells: &[(CellPlace, Cell<'a>)], page: &[&'a Word]) -> Option<Found<
     let are_columns_apart = columns
         .windows(2)
         .all(|pair| pair[0].right <= pair[1].left + 1.0);
-    let holds_many_numbers = |(_, words): &(CellPlace, Cell)| {
+    let holds_many_numbers = |(_, words): &(CellPosition, CellWords)| {
         let lines = lines::of_words(words.iter().copied());
         let numbers = lines
             .iter()
-            .flat_map(lines::Line::phrases)
+            .flat_map(lines::TextLine::phrases)
             .map(lines::text_of);
         numbers.filter(|text| lines::is_number(text)).count() > 1
     };
     let tagged: usize = cells.iter().map(|(_, words)| words.len()).sum();
-    let has_strangers = page
+    let has_untagged_words = page
         .iter()
-        .filter(|word| rect.holds_middle_of(word.rect))
+        .filter(|word| rect.contains_centre_of(word.rect))
         .count()
         > tagged;
-    if !are_columns_apart || has_strangers || cells.iter().any(holds_many_numbers) {
+    if !are_columns_apart || has_untagged_words || cells.iter().any(holds_many_numbers) {
         return None;
     }
     let mut rows = Vec::new();
@@ -65,9 +68,9 @@ fn read<'a>(cells: &[(CellPlace, Cell<'a>)], page: &[&'a Word]) -> Option<Found<
         }
         rows.push(row);
     }
-    let table = Table::new(rows);
-    (table.full_rows() >= 2).then_some(Found {
+    let table = PdfTable::new(rows);
+    (table.full_rows() >= 2).then_some(DetectedTable {
         rect,
-        block: Block::Table(table),
+        block: PdfBlock::Table(table),
     })
 }

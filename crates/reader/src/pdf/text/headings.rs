@@ -1,43 +1,45 @@
-//! Headings: where bookmarks point, what tags name, and what stands out by its type.
+//! Decides which paragraphs are headings, from bookmarks, tags, and the size and weight of the
+//! font.
 
-use super::Body;
+use super::BodyStyle;
 use crate::pdf::{
-    block::{Block, Paragraph, Role},
-    lines::Line,
+    block::{Paragraph, ParagraphRole, PdfBlock},
+    lines::TextLine,
     navigation::Bookmark,
 };
 
 const MAX_LINES: usize = 3;
 const MAX_BYTES: usize = 200;
-/// Type this many times the size of the body stands out by that alone.
+/// Text that is this many times the size of the body text can be a heading without being bold.
 const LARGE: f32 = 1.15;
 
-pub fn mark(pages: &mut [Vec<Block>], bookmarks: Vec<Vec<Bookmark>>, body: &Body) {
+pub fn mark(pages: &mut [Vec<PdfBlock>], bookmarks: Vec<Vec<Bookmark>>, body: &BodyStyle) {
     for (blocks, bookmarks) in pages.iter_mut().zip(bookmarks) {
         let mut from = 0;
         for bookmark in bookmarks {
-            from = place(blocks, &bookmark, from) + 1;
+            from = apply_bookmark(blocks, &bookmark, from) + 1;
         }
     }
     let mut paragraphs: Vec<_> = pages
         .iter_mut()
         .flatten()
         .filter_map(|block| match block {
-            Block::Paragraph(paragraph) => Some(paragraph),
+            PdfBlock::Paragraph(paragraph) => Some(paragraph),
             _ => None,
         })
         .collect();
-    // The level of each size that is already known to be a heading's.
+    // Bookmarks and tags have already named some headings, which gives a level for their font
+    // sizes.
     let mut known: Vec<_> = paragraphs
         .iter()
         .filter_map(|paragraph| match paragraph.role {
-            Role::Heading(level) => Some((size_class(paragraph), level)),
+            ParagraphRole::Heading(level) => Some((size_class(paragraph), level)),
             _ => None,
         })
         .collect();
     known.sort_unstable();
     known.dedup();
-    paragraphs.retain(|paragraph| stands_out(paragraph, body));
+    paragraphs.retain(|paragraph| looks_like_heading(paragraph, body));
     let mut sizes: Vec<_> = paragraphs
         .iter()
         .map(|paragraph| size_class(paragraph))
@@ -57,7 +59,7 @@ pub fn mark(pages: &mut [Vec<Block>], bookmarks: Vec<Vec<Bookmark>>, body: &Body
             .map(|(_, level)| level + 1)
             .max();
         let rank = sizes.len() - sizes.partition_point(|own| *own < size);
-        paragraph.role = Role::Heading(alike.or(above).unwrap_or(if known.is_empty() {
+        paragraph.role = ParagraphRole::Heading(alike.or(above).unwrap_or(if known.is_empty() {
             rank.min(4)
         } else {
             1
@@ -70,12 +72,13 @@ fn size_class(paragraph: &Paragraph) -> i32 {
     paragraph.lines[0].size.round() as i32
 }
 
-fn stands_out(paragraph: &Paragraph, body: &Body) -> bool {
+fn looks_like_heading(paragraph: &Paragraph, body: &BodyStyle) -> bool {
     let Paragraph { lines, role, .. } = paragraph;
-    if lines.len() > MAX_LINES || matches!(role, Role::Heading(_) | Role::Bullet) {
+    if lines.len() > MAX_LINES || matches!(role, ParagraphRole::Heading(_) | ParagraphRole::Bullet)
+    {
         return false;
     }
-    let text: String = lines.iter().map(Line::text).collect();
+    let text: String = lines.iter().map(TextLine::text).collect();
     let is_title = text.len() <= MAX_BYTES
         && text.chars().filter(|c| c.is_alphabetic()).count() >= 2
         && !text.ends_with(['.', ',', ';', '。', '，', '；'])
@@ -83,15 +86,15 @@ fn stands_out(paragraph: &Paragraph, body: &Body) -> bool {
         && !text.contains("...")
         && lines.iter().all(|line| line.phrases().count() <= 2);
     let is_bold =
-        lines.len() <= 2 && lines.iter().all(Line::is_bold) && lines[0].size > 0.95 * body.size;
+        lines.len() <= 2 && lines.iter().all(TextLine::is_bold) && lines[0].size > 0.95 * body.size;
     is_title && (lines[0].size >= LARGE * body.size || is_bold)
 }
 
-/// Makes a heading of the bookmark's words on its page, or else adds one where it points. Returns
-/// the heading's place.
-fn place(blocks: &mut Vec<Block>, bookmark: &Bookmark, from: usize) -> usize {
+/// Turns the paragraph that has the bookmark's title into a heading, or else inserts a heading at
+/// the bookmark's target. Returns the index of the heading.
+fn apply_bookmark(blocks: &mut Vec<PdfBlock>, bookmark: &Bookmark, from: usize) -> usize {
     let title = letters(&bookmark.title);
-    let is_below = |block: &Block| bookmark.top.is_none_or(|top| block.rect().bottom > top);
+    let is_below = |block: &PdfBlock| bookmark.top.is_none_or(|top| block.rect().bottom > top);
     let matches = |index: usize| Some((index, title_lines(&blocks[index], &title)?));
     let mut candidates = (from..blocks.len()).chain(0..from).filter_map(matches);
     let found = candidates
@@ -99,16 +102,16 @@ fn place(blocks: &mut Vec<Block>, bookmark: &Bookmark, from: usize) -> usize {
         .find(|(index, _)| is_below(&blocks[*index]))
         .or_else(|| candidates.next());
     if let Some((index, count)) = found
-        && let Block::Paragraph(paragraph) = &mut blocks[index]
+        && let PdfBlock::Paragraph(paragraph) = &mut blocks[index]
     {
         let rest = Paragraph {
             lines: paragraph.lines.split_off(count),
-            role: Role::Text,
+            role: ParagraphRole::Text,
             margin: paragraph.margin,
         };
-        paragraph.role = Role::Heading(bookmark.level);
+        paragraph.role = ParagraphRole::Heading(bookmark.level);
         if !rest.lines.is_empty() {
-            blocks.insert(index + 1, Block::Paragraph(rest));
+            blocks.insert(index + 1, PdfBlock::Paragraph(rest));
         }
         return index;
     }
@@ -117,7 +120,7 @@ fn place(blocks: &mut Vec<Block>, bookmark: &Bookmark, from: usize) -> usize {
         .unwrap_or(blocks.len());
     blocks.insert(
         index,
-        Block::Bookmark {
+        PdfBlock::Bookmark {
             title: bookmark.title.clone(),
             level: bookmark.level,
         },
@@ -125,19 +128,19 @@ fn place(blocks: &mut Vec<Block>, bookmark: &Bookmark, from: usize) -> usize {
     index
 }
 
-/// How many of a paragraph's first lines say the title. One of the two may have a number or a
-/// "Chapter" before it.
-fn title_lines(block: &Block, title: &str) -> Option<usize> {
-    let Block::Paragraph(paragraph) = block else {
+/// Returns how many of a paragraph's first lines spell the title. Either the title or the paragraph
+/// may have a prefix, such as a number or "Chapter".
+fn title_lines(block: &PdfBlock, title: &str) -> Option<usize> {
+    let PdfBlock::Paragraph(paragraph) = block else {
         return None;
     };
-    let mut said = String::new();
-    let is_title = |line: &Line| {
-        said.push_str(&letters(&line.text()));
-        let (shorter, longer) = if said.len() < title.len() {
-            (&*said, title)
+    let mut printed = String::new();
+    let is_title = |line: &TextLine| {
+        printed.push_str(&letters(&line.text()));
+        let (shorter, longer) = if printed.len() < title.len() {
+            (&*printed, title)
         } else {
-            (title, &*said)
+            (title, &*printed)
         };
         !shorter.is_empty()
             && longer.ends_with(shorter)

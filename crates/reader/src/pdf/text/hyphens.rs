@@ -1,18 +1,19 @@
-//! Tells the hyphen that a line's end put into a word from one that the word has anyway.
+//! Distinguishes a hyphen that was added to break a word at the end of a line from a hyphen that
+//! belongs to the word.
 
 use std::collections::HashSet;
 
-use crate::pdf::page::Page;
+use crate::pdf::page::PdfPage;
 
 const COMPOUND_STARTS: [&str; 8] = [
     "self", "non", "well", "half", "cross", "high", "long", "short",
 ];
 
 /// The words that a document uses, in lower case.
-pub struct Lexicon(HashSet<String>);
+pub struct Vocabulary(HashSet<String>);
 
-impl Lexicon {
-    pub fn of(pages: &[Page]) -> Self {
+impl Vocabulary {
+    pub fn of(pages: &[PdfPage]) -> Self {
         let mut known = HashSet::new();
         for layer in pages.iter().flat_map(|page| &page.layers) {
             let mut is_after_hyphen = false;
@@ -20,19 +21,20 @@ impl Lexicon {
                 let is_half = std::mem::replace(&mut is_after_hyphen, word.text.ends_with('-'))
                     || is_after_hyphen;
                 if !is_half && word.text.contains(char::is_lowercase) {
-                    known.insert(bare(&word.text));
+                    known.insert(normalised(&word.text));
                 }
             }
         }
         Self(known)
     }
 
-    /// `start` ends a line with a hyphen, and `end` starts the next.
+    /// Whether the two halves form one word without a hyphen. `start` ends a line with a hyphen,
+    /// and `end` starts the next line.
     pub fn is_one_word(&self, start: &str, end: &str) -> bool {
         let is_between_letters = start.trim_end_matches('-').ends_with(char::is_lowercase)
             && end.starts_with(char::is_lowercase);
-        let start = bare(start);
-        let end = bare(end);
+        let start = normalised(start);
+        let end = normalised(end);
         let is_compound = || {
             start.contains(['-', '/', '.'])
                 || COMPOUND_STARTS.contains(&&*start)
@@ -46,7 +48,7 @@ impl Lexicon {
     }
 }
 
-fn bare(word: &str) -> String {
+fn normalised(word: &str) -> String {
     word.trim_matches(|c: char| !c.is_alphanumeric())
         .to_lowercase()
 }

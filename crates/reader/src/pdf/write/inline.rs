@@ -3,85 +3,87 @@
 use crate::{
     html::Html,
     pdf::{
-        ink::unicode::{is_cjk, is_right_to_left},
+        graphics::unicode::{is_cjk, is_right_to_left},
         lines::{Words, gap_between, is_space_between},
-        text::hyphens::Lexicon,
+        text::hyphens::Vocabulary,
         words::Word,
     },
 };
 
-pub struct Inline<'a> {
-    lexicon: &'a Lexicon,
-    pieces: Vec<Piece<'a>>,
-    /// What parts the next line from the last, if that is not for their words to say.
-    next_joint: Option<Joint>,
+pub struct InlineWriter<'a> {
+    vocabulary: &'a Vocabulary,
+    spans: Vec<InlineSpan<'a>>,
+    /// The separator before the next line, if the caller chose one. Otherwise the words at the line
+    /// break decide.
+    next_separator: Option<Separator>,
 }
 
-struct Piece<'a> {
-    joint: Joint,
+/// A word or a dot leader, with its formatting and the separator that precedes it.
+struct InlineSpan<'a> {
+    separator: Separator,
     text: String,
-    /// `sup` or `sub`. Without it, 10² would read as 102.
+    /// The tag `sup` or `sub`, for raised or lowered text. Without it, 10² would read as 102.
     script: Option<&'static str>,
     link: Option<&'a str>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Joint {
+enum Separator {
     Tight,
     Space,
     Break,
 }
 
-impl<'a> Inline<'a> {
-    pub fn new(lexicon: &'a Lexicon) -> Self {
+impl<'a> InlineWriter<'a> {
+    pub fn new(vocabulary: &'a Vocabulary) -> Self {
         Self {
-            lexicon,
-            pieces: Vec::new(),
-            next_joint: None,
+            vocabulary,
+            spans: Vec::new(),
+            next_separator: None,
         }
     }
 
     pub fn hard_break(&mut self) {
-        self.next_joint = Some(Joint::Break);
+        self.next_separator = Some(Separator::Break);
     }
 
     pub fn join_next_line(&mut self) {
-        self.next_joint = Some(Joint::Tight);
+        self.next_separator = Some(Separator::Tight);
     }
 
     pub fn line(&mut self, words: &Words<'a>) {
-        let mut pieces = pieces_of(words);
-        if pieces
+        let mut spans = spans_of(words);
+        if spans
             .iter()
-            .any(|piece| piece.text.contains(is_right_to_left))
+            .any(|span| span.text.contains(is_right_to_left))
         {
-            put_in_reading_order(&mut pieces);
+            put_in_reading_order(&mut spans);
         }
-        let Some(first) = pieces.first_mut() else {
+        let Some(first) = spans.first_mut() else {
             return;
         };
-        first.joint = self
-            .next_joint
+        first.separator = self
+            .next_separator
             .take()
             .unwrap_or_else(|| self.wrap_before(first));
-        self.pieces.extend(pieces);
+        self.spans.extend(spans);
     }
 
-    fn wrap_before(&mut self, piece: &Piece) -> Joint {
-        let next = &piece.text;
-        let Some(Piece {
+    fn wrap_before(&mut self, span: &InlineSpan) -> Separator {
+        let next = &span.text;
+        let Some(InlineSpan {
             text: last, link, ..
-        }) = self.pieces.last_mut()
+        }) = self.spans.last_mut()
         else {
-            return Joint::Tight;
+            return Separator::Tight;
         };
         if last.len() > 1 && last.ends_with('-') {
-            if self.lexicon.is_one_word(last, next) {
+            if self.vocabulary.is_one_word(last, next) {
                 last.pop();
             }
-            return Joint::Tight;
+            return Separator::Tight;
         }
-        let is_in_link = piece.link == *link
+        let is_in_link = span.link == *link
             && link.is_some_and(|address| {
                 address.contains(&format!("{last}{}", next.trim_end_matches('.')))
             });
@@ -95,26 +97,26 @@ impl<'a> Inline<'a> {
             || is_address
             || ends_in_dash
         {
-            Joint::Tight
+            Separator::Tight
         } else {
-            Joint::Space
+            Separator::Space
         }
     }
 
     pub fn write(&self, html: &mut Html) {
         for run in self
-            .pieces
+            .spans
             .chunk_by(|a, b| a.link == b.link && a.script == b.script)
         {
-            run[0].joint.write(html);
+            run[0].separator.write(html);
             if let Some(address) = run[0].link {
                 html.open_with("a", &[("href", address)]);
             }
             run[0].script.inspect(|tag| html.open(tag));
             html.text(&run[0].text);
-            for piece in &run[1..] {
-                piece.joint.write(html);
-                html.text(&piece.text);
+            for span in &run[1..] {
+                span.separator.write(html);
+                html.text(&span.text);
             }
             run[0].script.inspect(|tag| html.close(tag));
             run[0].link.inspect(|_| html.close("a"));
@@ -122,7 +124,7 @@ impl<'a> Inline<'a> {
     }
 }
 
-impl Joint {
+impl Separator {
     fn write(self, html: &mut Html) {
         match self {
             Self::Tight => {}
@@ -132,8 +134,8 @@ impl Joint {
     }
 }
 
-fn pieces_of<'a>(words: &Words<'a>) -> Vec<Piece<'a>> {
-    let mut pieces: Vec<Piece> = Vec::with_capacity(words.len());
+fn spans_of<'a>(words: &Words<'a>) -> Vec<InlineSpan<'a>> {
+    let mut spans: Vec<InlineSpan> = Vec::with_capacity(words.len());
     let mut base = None;
     for (index, word) in words.iter().enumerate() {
         let before = index.checked_sub(1).map(|before| words[before]);
@@ -150,24 +152,24 @@ fn pieces_of<'a>(words: &Words<'a>) -> Vec<Piece<'a>> {
         if script.is_none() {
             base = Some(*word);
         }
-        let joint = if before.is_some_and(|before| is_space_between(before, word)) {
-            Joint::Space
+        let separator = if before.is_some_and(|before| is_space_between(before, word)) {
+            Separator::Space
         } else {
-            Joint::Tight
+            Separator::Tight
         };
         let text = without_leader(&word.text);
         let is_dots = |text: &str| text.chars().all(|c| matches!(c, '.' | '…'));
-        match pieces.last_mut() {
+        match spans.last_mut() {
             Some(last) if is_dots(&text) && is_dots(&last.text) => last.text = "…".into(),
-            _ => pieces.push(Piece {
-                joint,
+            _ => spans.push(InlineSpan {
+                separator,
                 text,
                 script,
                 link: word.link.as_deref(),
             }),
         }
     }
-    pieces
+    spans
 }
 
 fn script_of(word: &Word, base: &Word) -> Option<&'static str> {
@@ -180,7 +182,7 @@ fn script_of(word: &Word, base: &Word) -> Option<&'static str> {
     }
 }
 
-/// A row of dots that leads the eye to a number becomes an ellipsis.
+/// Replaces a dot leader, the row of dots between a label and its number, with an ellipsis.
 fn without_leader(text: &str) -> String {
     let Some((before, after)) = text.split_once(".....") else {
         return text.into();
@@ -191,35 +193,37 @@ fn without_leader(text: &str) -> String {
     }
 }
 
-/// A page draws Arabic and Hebrew from the left, last letter first.
-fn put_in_reading_order(pieces: &mut [Piece]) {
-    let is_reversed = |piece: &Piece| piece.text.contains(is_right_to_left);
-    let is_latin = |piece: &Piece| !is_reversed(piece) && piece.text.contains(char::is_alphabetic);
-    if 2 * pieces.iter().filter(|piece| is_reversed(piece)).count() >= pieces.len() {
-        reverse(pieces);
-        pieces
+/// Reorders a line that has Arabic or Hebrew text. A page draws such text from the left, so its
+/// last letter comes first.
+fn put_in_reading_order(spans: &mut [InlineSpan]) {
+    let is_reversed = |span: &InlineSpan| span.text.contains(is_right_to_left);
+    let is_latin =
+        |span: &InlineSpan| !is_reversed(span) && span.text.contains(char::is_alphabetic);
+    if 2 * spans.iter().filter(|span| is_reversed(span)).count() >= spans.len() {
+        reverse(spans);
+        spans
             .chunk_by_mut(|a, b| is_latin(a) && is_latin(b))
             .for_each(reverse);
     } else {
-        pieces
+        spans
             .chunk_by_mut(|a, b| is_reversed(a) && is_reversed(b))
             .for_each(reverse);
     }
-    for piece in pieces.iter_mut().filter(|piece| is_reversed(piece)) {
-        let characters: Vec<_> = piece.text.chars().collect();
+    for span in spans.iter_mut().filter(|span| is_reversed(span)) {
+        let characters: Vec<_> = span.text.chars().collect();
         let runs =
             characters.chunk_by(|a, b| a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric());
-        piece.text = runs.rev().flatten().collect();
+        span.text = runs.rev().flatten().collect();
     }
 }
 
-/// The joints stay between the same neighbours.
-fn reverse(pieces: &mut [Piece]) {
-    let mut joints: Vec<_> = pieces.iter().map(|piece| piece.joint).collect();
-    joints[1..].reverse();
-    pieces.reverse();
-    pieces
+/// Reverses the spans, and keeps each separator between the same two neighbours.
+fn reverse(spans: &mut [InlineSpan]) {
+    let mut separators: Vec<_> = spans.iter().map(|span| span.separator).collect();
+    separators[1..].reverse();
+    spans.reverse();
+    spans
         .iter_mut()
-        .zip(joints)
-        .for_each(|(piece, joint)| piece.joint = joint);
+        .zip(separators)
+        .for_each(|(span, separator)| span.separator = separator);
 }

@@ -1,12 +1,13 @@
-//! Lines as monospaced text, with each phrase where the page has it.
+//! Writes lines as monospaced text, with each phrase at its position on the page.
 
 use crate::pdf::{
     geometry::quantile,
-    ink::unicode::is_cjk,
-    lines::{self, Line, Words},
+    graphics::unicode::is_cjk,
+    lines::{self, TextLine, Words},
 };
 
-/// Tiny type on a huge page must not turn into millions of spaces.
+/// The most characters across a block. Tiny text on a huge page must not turn into millions of
+/// spaces.
 const MAX_COLUMNS: f32 = 400.0;
 
 #[expect(
@@ -14,15 +15,16 @@ const MAX_COLUMNS: f32 = 400.0;
     clippy::cast_sign_loss,
     reason = "a column of at most MAX_COLUMNS"
 )]
-pub fn of_lines(lines: &[Line]) -> String {
+pub fn of_lines(lines: &[TextLine]) -> String {
     let whole = lines::rect_around(lines);
     let pitch_of =
         |words: &Words| lines::rect_of(words).width() / columns_of(&lines::text_of(words)) as f32;
     let long = lines
         .iter()
-        .flat_map(Line::phrases)
+        .flat_map(TextLine::phrases)
         .filter(|words| words.len() > 1 || words[0].text.len() > 3);
-    // With the narrowest type as the unit, no phrase pushes its neighbour out of place.
+    // The narrowest characters set the width of a column, so that no phrase pushes its neighbour
+    // out of place.
     let narrowest = Some(quantile(long.map(pitch_of), 0.05)).filter(|pitch| *pitch > 0.0);
     let pitch = narrowest
         .unwrap_or(lines[0].size / 2.0)
@@ -52,7 +54,7 @@ pub fn of_lines(lines: &[Line]) -> String {
     text
 }
 
-fn with_scripts(words: &Words, line: &Line) -> String {
+fn with_scripts(words: &Words, line: &TextLine) -> String {
     let is_raised = |words: &Words| {
         words[0].size < 0.9 * line.size && line.baseline - words[0].baseline > 0.15 * line.size
     };

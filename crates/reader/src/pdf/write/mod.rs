@@ -1,43 +1,47 @@
-//! A page's blocks as HTML.
+//! Writes the blocks of a page as HTML.
+//!
+//! This module writes the elements of paragraphs, headings, lists and tables. [`inline`] joins the
+//! lines inside a paragraph or a cell, and [`layout`] writes the blocks whose words keep their
+//! positions as preformatted text.
 
 mod inline;
 mod layout;
 
-use self::inline::Inline;
+use self::inline::InlineWriter;
 use super::{
-    block::{Block, Cell, Paragraph, Role, Table},
+    block::{CellWords, Paragraph, ParagraphRole, PdfBlock, PdfTable},
     lines,
-    text::hyphens::Lexicon,
+    text::hyphens::Vocabulary,
 };
 use crate::html::{Html, heading_tag};
 
-/// A list that is still open.
-struct List {
+/// A list whose closing tag has not been written yet.
+struct OpenList {
     tag: &'static str,
     left: f32,
 }
 
-pub fn page(blocks: &[Block], lexicon: &Lexicon) -> Html {
+pub fn page(blocks: &[PdfBlock], vocabulary: &Vocabulary) -> Html {
     let mut html = Html::default();
     let mut lists = Vec::new();
     for block in blocks {
         if !matches!(
             block,
-            Block::Paragraph(Paragraph {
-                role: Role::Bullet | Role::Numbered(_),
+            PdfBlock::Paragraph(Paragraph {
+                role: ParagraphRole::Bullet | ParagraphRole::Numbered(_),
                 ..
             })
         ) {
             lists
                 .drain(..)
                 .rev()
-                .for_each(|list: List| html.close(list.tag));
+                .for_each(|list: OpenList| html.close(list.tag));
         }
         match block {
-            Block::Paragraph(text) => paragraph(&mut html, text, &mut lists, lexicon),
-            Block::Bookmark { title, level } => html.element(heading_tag(*level), title),
-            Block::Table(cells) => table(&mut html, cells, lexicon),
-            Block::Layout(lines) | Block::Figure(lines) => {
+            PdfBlock::Paragraph(text) => paragraph(&mut html, text, &mut lists, vocabulary),
+            PdfBlock::Bookmark { title, level } => html.element(heading_tag(*level), title),
+            PdfBlock::Table(cells) => table(&mut html, cells, vocabulary),
+            PdfBlock::Layout(lines) | PdfBlock::Figure(lines) => {
                 html.element("pre", &layout::of_lines(lines));
             }
         }
@@ -45,45 +49,60 @@ pub fn page(blocks: &[Block], lexicon: &Lexicon) -> Html {
     html
 }
 
-fn paragraph(html: &mut Html, paragraph: &Paragraph, lists: &mut Vec<List>, lexicon: &Lexicon) {
+fn paragraph(
+    html: &mut Html,
+    paragraph: &Paragraph,
+    lists: &mut Vec<OpenList>,
+    vocabulary: &Vocabulary,
+) {
     let Paragraph { lines, role, .. } = paragraph;
     let tag = match *role {
-        Role::Text => "p",
-        Role::Heading(level) => heading_tag(level),
-        Role::Bullet | Role::Numbered(_) => "li",
+        ParagraphRole::Text => "p",
+        ParagraphRole::Heading(level) => heading_tag(level),
+        ParagraphRole::Bullet | ParagraphRole::Numbered(_) => "li",
     };
     if tag == "li" {
         enter_list(
             html,
             lists,
-            if *role == Role::Bullet { "ul" } else { "ol" },
+            if *role == ParagraphRole::Bullet {
+                "ul"
+            } else {
+                "ol"
+            },
             &lines[0],
         );
     }
     match role {
-        Role::Numbered(number) => html.open_with(tag, &[("value", &number.to_string())]),
+        ParagraphRole::Numbered(number) => html.open_with(tag, &[("value", &number.to_string())]),
         _ => html.open(tag),
     }
-    let mut inline = Inline::new(lexicon);
+    let mut inline = InlineWriter::new(vocabulary);
     inline.line(&lines[0].words[usize::from(tag == "li")..]);
     for pair in lines.windows(2) {
-        if !matches!(role, Role::Heading(_)) && paragraph.is_ended(&pair[0], &pair[1]) {
+        if !matches!(role, ParagraphRole::Heading(_)) && paragraph.is_ended(&pair[0], &pair[1]) {
             inline.hard_break();
         }
         inline.line(&pair[1].words);
     }
     inline.write(html);
-    // An item stays open for a list inside it.
+    // A list item stays open, since a nested list may follow.
     if tag != "li" {
         html.close(tag);
     }
 }
 
-/// An item that is further right than the last is inside it.
-fn enter_list(html: &mut Html, lists: &mut Vec<List>, tag: &'static str, line: &lines::Line) {
+/// Closes and opens lists for a new item. An item that starts further right than the previous item
+/// is nested inside it.
+fn enter_list(
+    html: &mut Html,
+    lists: &mut Vec<OpenList>,
+    tag: &'static str,
+    line: &lines::TextLine,
+) {
     let left = line.rect.left;
     let slack = 0.8 * line.size;
-    let is_over = |list: &mut List| {
+    let is_over = |list: &mut OpenList| {
         left < list.left - slack
             || left < list.left + slack && list.tag != tag
             || left > list.left + 10.0 * slack
@@ -93,31 +112,31 @@ fn enter_list(html: &mut Html, lists: &mut Vec<List>, tag: &'static str, line: &
     }
     if lists.last().is_none_or(|list| left >= list.left + slack) {
         html.open(tag);
-        lists.push(List { tag, left });
+        lists.push(OpenList { tag, left });
     }
 }
 
-fn table(html: &mut Html, table: &Table, lexicon: &Lexicon) {
+fn table(html: &mut Html, table: &PdfTable, vocabulary: &Vocabulary) {
     html.open("table");
     for (index, row) in table.rows.iter().enumerate() {
         html.open("tr");
         for words in row {
             html.open(if index == 0 { "th" } else { "td" });
-            cell(words, lexicon).write(html);
+            cell(words, vocabulary).write(html);
         }
     }
     html.close("table");
 }
 
-fn cell<'a>(words: &Cell<'a>, lexicon: &'a Lexicon) -> Inline<'a> {
-    let mut inline = Inline::new(lexicon);
-    let (mut turned, level): (Vec<_>, Vec<_>) =
-        words.iter().copied().partition(|word| word.is_turned);
-    turned.sort_by_key(|word| word.order);
-    for word in turned {
+fn cell<'a>(words: &CellWords<'a>, vocabulary: &'a Vocabulary) -> InlineWriter<'a> {
+    let mut inline = InlineWriter::new(vocabulary);
+    let (mut rotated, horizontal): (Vec<_>, Vec<_>) =
+        words.iter().copied().partition(|word| word.is_rotated);
+    rotated.sort_by_key(|word| word.order);
+    for word in rotated {
         inline.line(&[word]);
     }
-    let lines = lines::of_words(level);
+    let lines = lines::of_words(horizontal);
     let is_one_number = lines::is_one_number(&lines);
     for (index, line) in lines.iter().enumerate() {
         if index > 0 && is_one_number {

@@ -1,4 +1,8 @@
-//! What a page draws: glyphs, lines, shaded boxes and pictures.
+//! Records what a page draws: glyphs, lines, shaded boxes and images.
+//!
+//! hayro interprets the page's content stream and calls a [`Recorder`], which collects the visible
+//! results in a [`PageGraphics`]. On the way, [`fonts`] and [`unicode`] find the text of each
+//! glyph, and [`shapes`] classifies each path.
 
 pub mod fonts;
 mod shapes;
@@ -25,41 +29,47 @@ use hayro::{
 };
 
 use self::fonts::{FontId, Fonts};
-pub use self::shapes::{Shade, Shapes};
+pub use self::shapes::{ShadedBox, Shapes};
 use super::{
-    geometry::{Angle, Rect, narrow},
+    geometry::{Angle, Rect, to_f32},
     strings,
 };
 
-/// A glyph's outline is this many units high.
+/// The size of the em square, in the units of a glyph's outline.
 const EM: f64 = 1000.0;
 
 pub struct Glyph {
-    /// `None` if its font does not say what it means.
+    /// The glyph's text, or `None` if its font does not map it to Unicode.
     pub text: Option<String>,
     pub code: u32,
-    /// Where it starts on its baseline.
+    /// `x` and `y` are the start of the glyph on its baseline.
     pub x: f32,
     pub y: f32,
     pub angle: Angle,
     pub advance: f32,
     pub size: f32,
     pub font: FontId,
-    /// Drawn with an outline, which is how a font with no bold is made bold.
+    /// Whether the glyph's outline is stroked, which is how a font without a bold face is made
+    /// bold.
     pub is_stroked: bool,
-    /// The marked content that it is in, by which the tag tree refers to it.
+    /// The ID of the marked content that contains the glyph. The tag tree refers to content by this
+    /// ID.
     pub mark: Option<i32>,
 }
 
 #[derive(Default)]
-pub struct Ink {
+pub struct PageGraphics {
     pub glyphs: Vec<Glyph>,
     pub shapes: Shapes,
     pub pictures: Vec<Rect>,
     pub has_unreadable_font: bool,
 }
 
-pub fn of_page<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>, fonts: &mut Fonts) -> Ink {
+pub fn of_page<'a>(
+    page: &Page<'a>,
+    cache: &InterpreterCache<'a>,
+    fonts: &mut Fonts,
+) -> PageGraphics {
     let (width, height) = page.render_dimensions();
     let bounds = kurbo::Rect::new(0.0, 0.0, width.into(), height.into());
     let has_unreadable_font = Arc::new(AtomicBool::new(false));
@@ -82,31 +92,31 @@ pub fn of_page<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>, fonts: &mut Fo
         settings,
     );
     let mut recorder = Recorder {
-        ink: Ink::default(),
+        graphics: PageGraphics::default(),
         fonts,
         page: bounds.into(),
         clips: Vec::new(),
         marks: Vec::new(),
     };
     interpret_page(page, &mut context, &mut recorder);
-    Ink {
+    PageGraphics {
         has_unreadable_font: has_unreadable_font.load(Ordering::Relaxed),
-        ..recorder.ink
+        ..recorder.graphics
     }
 }
 
 struct Recorder<'a> {
-    ink: Ink,
+    graphics: PageGraphics,
     fonts: &'a mut Fonts,
     page: Rect,
-    /// The box that each clip leaves open, if any.
+    /// The stack of clipping boxes. `None` is a clip that hides everything.
     clips: Vec<Option<Rect>>,
-    marks: Vec<Mark>,
+    marks: Vec<MarkedContent>,
 }
 
-struct Mark {
+struct MarkedContent {
     id: Option<i32>,
-    /// What the author says that its glyphs mean.
+    /// The `ActualText` property, which the author gave as the text of the enclosed glyphs.
     actual_text: Option<String>,
     first_glyph: usize,
 }
@@ -148,17 +158,17 @@ impl<'a> Device<'a> for Recorder<'_> {
                     width * if is_stretched { height } else { right.hypot() },
                 )
             };
-            let x = narrow(origin.x);
-            let y = narrow(origin.y);
-            let size = narrow(EM * height);
+            let x = to_f32(origin.x);
+            let y = to_f32(origin.y);
+            let size = to_f32(EM * height);
             if size > 0.0 && advance.is_finite() && clip.grown(size).contains(x, y) {
-                self.ink.glyphs.push(Glyph {
+                self.graphics.glyphs.push(Glyph {
                     text: self.fonts.read(font, glyph),
                     code: glyph.char_code(),
                     x,
                     y,
                     angle: Angle::of(direction),
-                    advance: narrow(advance.abs()),
+                    advance: to_f32(advance.abs()),
                     size,
                     font,
                     is_stroked: matches!(mode, DrawMode::Stroke(_)),
@@ -170,7 +180,7 @@ impl<'a> Device<'a> for Recorder<'_> {
 
     fn draw_path(&mut self, path: &BezPath, props: DrawProps<'a>, mode: &DrawMode) {
         if let Some(clip) = self.clip() {
-            self.ink.shapes.add(path, &props, mode, clip);
+            self.graphics.shapes.add(path, &props, mode, clip);
         }
     }
 
@@ -178,9 +188,9 @@ impl<'a> Device<'a> for Recorder<'_> {
         let pixels = kurbo::Rect::new(0.0, 0.0, image.width().into(), image.height().into());
         let place = Rect::from(Affine::transform_rect_bbox(props.transform, pixels));
         match self.clip().and_then(|clip| clip.intersection(place)) {
-            // Some writers draw their lines as pictures.
-            Some(place) if shapes::is_thin(place) => self.ink.shapes.lines.push(place),
-            place => self.ink.pictures.extend(place),
+            // Some programs draw lines as thin images.
+            Some(place) if shapes::is_thin(place) => self.graphics.shapes.lines.push(place),
+            place => self.graphics.pictures.extend(place),
         }
     }
 
@@ -199,15 +209,15 @@ impl<'a> Device<'a> for Recorder<'_> {
         let own_id = properties.and_then(|properties| properties.get("MCID"));
         let actual_text =
             properties.and_then(|properties| properties.get::<object::String>("ActualText"));
-        self.marks.push(Mark {
+        self.marks.push(MarkedContent {
             id: own_id.or(self.marks.last().and_then(|outer| outer.id)),
             actual_text: actual_text.map(|text| strings::decode(text.as_bytes())),
-            first_glyph: self.ink.glyphs.len(),
+            first_glyph: self.graphics.glyphs.len(),
         });
     }
 
     fn end_marked_content(&mut self) {
-        let Some(Mark {
+        let Some(MarkedContent {
             actual_text: Some(mut text),
             first_glyph,
             ..
@@ -215,16 +225,18 @@ impl<'a> Device<'a> for Recorder<'_> {
         else {
             return;
         };
-        let glyphs = &mut self.ink.glyphs[first_glyph..];
-        // What is shown counts for more, where it can be read.
+        let glyphs = &mut self.graphics.glyphs[first_glyph..];
+        // The glyphs' own text is preferred. `ActualText` replaces it only if some glyph has no
+        // known text.
         if glyphs.iter().any(|glyph| glyph.text.is_none()) {
             for glyph in glyphs {
                 glyph.text = Some(std::mem::take(&mut text));
             }
             return;
         }
-        // A font that uses one glyph for a capital and for a letter set in capitals can name only
-        // one of them.
+        // A font may use one glyph both for a capital and for a lower-case letter that is set in
+        // capitals, but can map it to only one of them. The letter case is therefore taken from
+        // `ActualText`.
         for (glyph, meant) in glyphs.iter_mut().zip(text.chars()) {
             if glyph
                 .text

@@ -1,5 +1,5 @@
-//! Takes out running headers, footers and page numbers: only what recurs at the same place on other
-//! pages.
+//! Removes running headers, footers and page numbers. Text is removed only if it recurs at the same
+//! height on other pages.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -9,84 +9,87 @@ use std::{
 use regex::Regex;
 
 use super::{
-    lines::{self, Line},
-    page::Page,
-    text::Body,
+    lines::{self, TextLine},
+    page::PdfPage,
+    text::BodyStyle,
 };
 use crate::pattern::pattern;
 
-/// The share of a page's height, at its top and at its bottom, in which they stand.
+/// Headers and footers lie within this share of the page's height from its top or bottom edge.
 const MARGIN: f32 = 0.14;
 const MAX_LINES: usize = 3;
 const MAX_PHRASES: usize = 3;
 
+/// The value by which phrases on different pages are compared.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Says {
+enum PhraseKey {
     Text(String),
-    /// How far the printed number is ahead of the page's place in the file.
+    /// A page number, as the difference between the printed number and the page's index in the
+    /// file. The difference is the same on consecutive pages.
     PageNumber(i64),
 }
 
-struct Phrase {
-    says: Says,
+struct MarginPhrase {
+    key: PhraseKey,
     page: usize,
     baseline: f32,
-    /// By their order.
+    /// The `order` of each word in the phrase.
     words: Vec<usize>,
 }
 
-/// The first of each header stays, since it may be the only place that names the document or the
-/// chapter.
-pub fn remove(pages: &mut [Page], body: &Body) {
-    let lines: Vec<Vec<Phrase>> = pages
+/// Removes the repeated text from all pages. The first occurrence of each header stays, since it
+/// may be the only place that names the document or the chapter.
+pub fn remove(pages: &mut [PdfPage], body: &BodyStyle) {
+    let lines: Vec<Vec<MarginPhrase>> = pages
         .iter()
         .enumerate()
         .flat_map(|(index, page)| marginal_lines(page, index, body))
         .collect();
-    let mut places: HashMap<&Says, Vec<&Phrase>> = HashMap::new();
+    let mut occurrences: HashMap<&PhraseKey, Vec<&MarginPhrase>> = HashMap::new();
     for phrase in lines.iter().flatten() {
-        places.entry(&phrase.says).or_default().push(phrase);
+        occurrences.entry(&phrase.key).or_default().push(phrase);
     }
     let least = pages.len().clamp(2, 3);
-    let first_page_of = |phrase: &Phrase| {
-        let alike = places[&phrase.says]
+    let first_page_of = |phrase: &MarginPhrase| {
+        let alike = occurrences[&phrase.key]
             .iter()
             .filter(|other| (other.baseline - phrase.baseline).abs() < 2.0);
         let mut pages: Vec<_> = alike.take(2 * least).map(|other| other.page).collect();
         pages.dedup();
         (pages.len() >= least).then(|| pages[0])
     };
-    let mut running = HashSet::new();
+    let mut to_remove = HashSet::new();
     for line in &lines {
-        // In a table's row, one cell may recur by chance.
+        // The whole line must recur, since a single cell of a table's row may recur by chance.
         let is_repeated = line.iter().all(|phrase| first_page_of(phrase).is_some());
         for phrase in line {
-            let is_running = first_page_of(phrase).is_some_and(|first| match phrase.says {
-                Says::PageNumber(_) => {
+            let is_removed = first_page_of(phrase).is_some_and(|first| match phrase.key {
+                PhraseKey::PageNumber(_) => {
                     is_repeated
                         || line
                             .iter()
-                            .filter(|other| matches!(other.says, Says::PageNumber(_)))
+                            .filter(|other| matches!(other.key, PhraseKey::PageNumber(_)))
                             .count()
                             == 1
                 }
-                Says::Text(_) => is_repeated && first < phrase.page,
+                PhraseKey::Text(_) => is_repeated && first < phrase.page,
             });
-            if is_running {
-                running.extend(phrase.words.iter().map(|&word| (phrase.page, word)));
+            if is_removed {
+                to_remove.extend(phrase.words.iter().map(|&word| (phrase.page, word)));
             }
         }
     }
     for (index, page) in pages.iter_mut().enumerate() {
         if let Some(main) = page.layers.first_mut() {
             main.words
-                .retain(|word| !running.contains(&(index, word.order)));
+                .retain(|word| !to_remove.contains(&(index, word.order)));
         }
     }
 }
 
-/// The outermost lines, where a blank line sets them apart from the rest.
-fn marginal_lines(page: &Page, index: usize, body: &Body) -> Vec<Vec<Phrase>> {
+/// Returns the phrases of the top and bottom lines of a page, if blank space separates those lines
+/// from the rest.
+fn marginal_lines(page: &PdfPage, index: usize, body: &BodyStyle) -> Vec<Vec<MarginPhrase>> {
     let Some(main) = page.layers.first() else {
         return Vec::new();
     };
@@ -112,19 +115,19 @@ fn marginal_lines(page: &Page, index: usize, body: &Body) -> Vec<Vec<Phrase>> {
         .filter(|&at| at > 0)
         .rfind(is_apart)
         .unwrap_or(lines.len());
-    let is_in_table = |line: &Line| {
-        let walls = main.rules.upright_between(line.rect.left, line.rect.right);
-        walls
+    let is_in_table = |line: &TextLine| {
+        let dividers = main.rules.vertical_between(line.rect.left, line.rect.right);
+        dividers
             .iter()
-            .any(|wall| wall.covers(line.baseline) && wall.length() > 4.0 * line.size)
+            .any(|divider| divider.covers(line.baseline) && divider.length() > 4.0 * line.size)
     };
     let outermost = lines[..header_end]
         .iter()
         .chain(&lines[footer_start.max(header_end)..]);
     let small = outermost.filter(|line| line.size < 1.25 * body.size && !is_in_table(line));
-    let phrases_of = |line: &Line| -> Vec<Phrase> {
-        let phrase = |words: &lines::Words| Phrase {
-            says: says(lines::text_of(words), index),
+    let phrases_of = |line: &TextLine| -> Vec<MarginPhrase> {
+        let phrase = |words: &lines::Words| MarginPhrase {
+            key: key_of(lines::text_of(words), index),
             page: index,
             baseline: line.baseline,
             words: words.iter().map(|word| word.order).collect(),
@@ -137,7 +140,7 @@ fn marginal_lines(page: &Page, index: usize, body: &Body) -> Vec<Vec<Phrase>> {
         .collect()
 }
 
-fn says(text: String, page: usize) -> Says {
+fn key_of(text: String, page: usize) -> PhraseKey {
     static PAGE_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
         let source = r"(?i)^[-–—(\[·\s]*(?:page|p\.|seite|página|第)?\s*([0-9]{1,6}|[ivxl]{1,7})\s*[页頁]?\s*(?:(?:of|/|von|de|sur|[,，]?\s*共)\s*[0-9]+\s*[页頁]?)?[-–—)\]·\s]*$";
         pattern(source)
@@ -146,8 +149,8 @@ fn says(text: String, page: usize) -> Says {
         .captures(&text)
         .map(|found| found[1].parse().unwrap_or_else(|_| roman(&found[1])));
     match number.zip(i64::try_from(page).ok()) {
-        Some((number, page)) => Says::PageNumber(number - page),
-        None => Says::Text(text),
+        Some((number, page)) => PhraseKey::PageNumber(number - page),
+        None => PhraseKey::Text(text),
     }
 }
 
@@ -159,14 +162,14 @@ fn roman(numeral: &str) -> i64 {
         _ => 50,
     };
     let values: Vec<i64> = numeral.chars().map(value).collect();
-    let is_taken_away = |index: usize| {
+    let is_subtracted = |index: usize| {
         values
             .get(index + 1)
             .is_some_and(|next| *next > values[index])
     };
     (0..values.len())
         .map(|index| {
-            if is_taken_away(index) {
+            if is_subtracted(index) {
                 -values[index]
             } else {
                 values[index]

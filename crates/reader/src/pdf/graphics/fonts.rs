@@ -1,5 +1,5 @@
-//! What a document's fonts are like, judged by the glyphs that it draws with them. Their names
-//! often say nothing.
+//! Finds the text of glyphs, and the weight and pitch of fonts. A font is judged by the glyphs that
+//! the document draws with it, since font names are often meaningless.
 
 use std::collections::{HashMap, HashSet};
 
@@ -13,10 +13,10 @@ use hayro::{
 use skrifa::MetadataProvider;
 
 use super::unicode;
-use crate::pdf::geometry::{median, narrow, share};
+use crate::pdf::geometry::{median, share, to_f32};
 
-/// So many different letters tell a font's weight and pitch.
-const SAMPLE: usize = 24;
+/// The number of distinct letters that are measured to find a font's weight and pitch.
+const SAMPLE_SIZE: usize = 24;
 
 #[derive(Debug, Default, Clone, Copy, PartialEq)]
 pub struct FontId(usize);
@@ -37,14 +37,15 @@ struct Font {
     is_stretched: bool,
     is_symbol: bool,
     is_type3: bool,
-    /// By glyph, from the font file's own table. Read on first need.
+    /// The character of each glyph ID, from the font file's `cmap` table. It is read when first
+    /// needed.
     characters: Option<HashMap<u32, char>>,
 }
 
-/// What the layout needs to know of a font.
+/// The properties of a font that layout analysis needs.
 #[derive(Default, Clone, Copy)]
 pub struct Face {
-    /// In thousandths of the size, or 0 if it is not known.
+    /// The typical width of a stroke in thousandths of the font size, or 0 if it is not known.
     pub stroke_width: f32,
     pub is_monospace: bool,
 }
@@ -69,8 +70,8 @@ impl Fonts {
             })
     }
 
-    /// A stand-in for a missing font has each glyph stretched to its width, so its scale says
-    /// nothing of the text's.
+    /// Whether the font's glyphs are scaled one by one. The substitute for a missing font has each
+    /// glyph stretched to the declared width, so a glyph's scale is not the scale of the text.
     pub(super) fn is_stretched(&mut self, id: FontId, run: &GlyphRun) -> bool {
         let scale = |index: usize| run.glyphs()[index].transform().determinant();
         let font = &mut self.fonts[id.0];
@@ -79,7 +80,8 @@ impl Fonts {
         font.is_stretched
     }
 
-    /// What a glyph means.
+    /// Returns the text of a glyph if it is known, and samples the glyph for its font's
+    /// measurements.
     pub(super) fn read(&mut self, id: FontId, glyph: &Glyph) -> Option<String> {
         let font = &mut self.fonts[id.0];
         let declared = glyph.as_unicode().map(|text| match text {
@@ -92,7 +94,7 @@ impl Fonts {
         };
         let text =
             text.or_else(|| unicode::clean(font.look_up(outline)?.to_string(), font.is_symbol));
-        // A glyph with no meaning and no shape is a space.
+        // A glyph with neither text nor an outline is a space.
         let text = text.or_else(|| {
             (outline.glyph_id().to_u32() != 0 && outline.outline().is_empty()).then(|| " ".into())
         })?;
@@ -102,7 +104,8 @@ impl Fonts {
         Some(text)
     }
 
-    /// Such a font has units of its own, so its size is not the one that the page sets.
+    /// Whether this is a Type 3 font. Such a font has its own units, so its real size is not the
+    /// size that the page sets.
     pub fn is_type3(&self, id: FontId) -> bool {
         self.fonts[id.0].is_type3
     }
@@ -125,7 +128,8 @@ impl Font {
         let read_table = || {
             let file = glyph.font_data()?.data;
             let table = skrifa::FontRef::new((*file).as_ref()).ok()?.charmap();
-            // A subset's table may just number its glyphs.
+            // The table of a subset font may only number its glyphs, and its codes are then no
+            // characters.
             let mappings: Vec<_> = table.mappings().collect();
             let is_numbering =
                 mappings.iter().any(|&(code, _)| (1..8).contains(&code)) || table.is_symbol();
@@ -143,15 +147,15 @@ impl Font {
 
     fn sample(&mut self, letter: char, glyph: &OutlineGlyph) {
         self.has_cjk |= unicode::is_cjk(letter);
-        if self.sampled.len() >= SAMPLE || !self.sampled.insert(letter) {
+        if self.sampled.len() >= SAMPLE_SIZE || !self.sampled.insert(letter) {
             return;
         }
         let outline = glyph.outline();
         if !outline.is_empty() {
-            // A stroke's area is its length times its width, and its outline runs along both of its
-            // sides.
+            // A stroke's area is its length times its width, and its perimeter is about twice its
+            // length.
             self.stroke_widths
-                .push(narrow(2.0 * outline.area().abs() / outline.perimeter(20.0)));
+                .push(to_f32(2.0 * outline.area().abs() / outline.perimeter(20.0)));
         }
         self.latin_advances.extend(
             glyph
@@ -165,7 +169,8 @@ impl Font {
         let is_even = share(&self.latin_advances, |advance| {
             (advance - usual).abs() < 2.0
         }) >= 1.0;
-        // The Latin letters of Chinese fonts are half a character wide.
+        // The Latin letters of a Chinese font are all half a character wide, but they are not meant
+        // as monospace.
         let is_half_width = self.has_cjk || (usual - 500.0).abs() < 2.0;
         Face {
             stroke_width: median(self.stroke_widths.iter().copied()),

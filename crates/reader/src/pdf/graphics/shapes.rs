@@ -5,37 +5,37 @@ use hayro::{
     kurbo::{BezPath, PathEl, Point},
 };
 
-use crate::pdf::geometry::{Angle, Rect, narrow};
+use crate::pdf::geometry::{Angle, Rect, to_f32};
 
-/// A box no thicker than this is a line.
+/// A box that is at most this many points thick is a line.
 const LINE_THICKNESS: f32 = 3.0;
-/// A line may lean by this much and still be level or upright.
-const LEAN: f32 = 1.0;
+/// A line may deviate by this many points and still count as horizontal or vertical.
+const MAX_SKEW: f32 = 1.0;
 
 #[derive(Default)]
 pub struct Shapes {
     pub lines: Vec<Rect>,
-    pub shades: Vec<Shade>,
-    /// Curves and slanted lines, which charts have and tables do not.
+    pub shades: Vec<ShadedBox>,
+    /// The bounding boxes of curves and slanted lines, which charts have and tables do not.
     pub drawings: Vec<Rect>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Shade {
+pub struct ShadedBox {
     pub rect: Rect,
     pub colour: [u8; 4],
 }
 
-impl Shade {
+impl ShadedBox {
     pub fn is_coloured(&self) -> bool {
         self.colour[..3].iter().any(|&part| part < 250)
     }
 }
 
-/// One step of a path.
-struct Edge {
+/// One segment of a path.
+struct PathSegment {
     rect: Rect,
-    is_square: bool,
+    is_axis_aligned: bool,
 }
 
 pub fn is_thin(rect: Rect) -> bool {
@@ -51,9 +51,10 @@ impl Shapes {
         if colour[3] == 0 {
             return;
         }
-        let visible = |rect: Rect| rect.intersection(clip.grown(LEAN));
-        for edges in outlines(path, props) {
-            let Some(whole) = visible(Rect::around(edges.iter().map(|edge| edge.rect))) else {
+        let visible = |rect: Rect| rect.intersection(clip.grown(MAX_SKEW));
+        for segments in subpaths(path, props) {
+            let Some(whole) = visible(Rect::around(segments.iter().map(|segment| segment.rect)))
+            else {
                 continue;
             };
             if is_thin(whole) {
@@ -62,19 +63,22 @@ impl Shapes {
             }
             if matches!(mode, DrawMode::Stroke(_) | DrawMode::FillAndStroke(..)) {
                 self.lines.extend(
-                    edges
+                    segments
                         .iter()
-                        .filter(|edge| edge.is_square)
-                        .filter_map(|edge| visible(edge.rect)),
+                        .filter(|segment| segment.is_axis_aligned)
+                        .filter_map(|segment| visible(segment.rect)),
                 );
             }
-            let bent = edges.iter().filter(|edge| !edge.is_square).count();
-            // Four bends may be the round corners of a frame.
-            let is_box = bent == 0 || bent == 4 && edges.len() >= 8 && edges.len() <= 10;
+            let curved = segments
+                .iter()
+                .filter(|segment| !segment.is_axis_aligned)
+                .count();
+            // Four curved segments may be the rounded corners of a frame.
+            let is_box = curved == 0 || curved == 4 && segments.len() >= 8 && segments.len() <= 10;
             if !is_box {
                 self.drawings.push(whole);
             } else if matches!(mode, DrawMode::Fill(_) | DrawMode::FillAndStroke(..)) {
-                self.shades.push(Shade {
+                self.shades.push(ShadedBox {
                     rect: whole,
                     colour,
                 });
@@ -82,31 +86,31 @@ impl Shapes {
         }
     }
 
-    pub fn levelled(&self, angle: Angle) -> Self {
-        if !angle.is_square() {
+    pub fn unrotated(&self, angle: Angle) -> Self {
+        if !angle.is_axis_aligned() {
             return Self::default();
         }
-        let level = |rects: &[Rect]| rects.iter().map(|rect| rect.levelled(angle)).collect();
-        let shades = self.shades.iter().map(|shade| Shade {
-            rect: shade.rect.levelled(angle),
+        let unrotate = |rects: &[Rect]| rects.iter().map(|rect| rect.unrotated(angle)).collect();
+        let shades = self.shades.iter().map(|shade| ShadedBox {
+            rect: shade.rect.unrotated(angle),
             ..*shade
         });
         Self {
-            lines: level(&self.lines),
+            lines: unrotate(&self.lines),
             shades: shades.collect(),
-            drawings: level(&self.drawings),
+            drawings: unrotate(&self.drawings),
         }
     }
 }
 
-/// The edges of each part of a path.
-fn outlines(path: &BezPath, props: &DrawProps) -> Vec<Vec<Edge>> {
-    let mut outlines: Vec<Vec<Edge>> = Vec::new();
+/// Returns the segments of each subpath.
+fn subpaths(path: &BezPath, props: &DrawProps) -> Vec<Vec<PathSegment>> {
+    let mut subpaths: Vec<Vec<PathSegment>> = Vec::new();
     let mut start = Rect::default();
     let mut last = Rect::default();
     let place = |point: Point| {
         let Point { x, y } = props.transform * point;
-        Rect::point(narrow(x), narrow(y))
+        Rect::point(to_f32(x), to_f32(y))
     };
     for step in path.elements() {
         let end = step.end_point().map_or(start, place);
@@ -115,20 +119,20 @@ fn outlines(path: &BezPath, props: &DrawProps) -> Vec<Vec<Edge>> {
             _ => last.union(end),
         };
         let is_straight = matches!(step, PathEl::LineTo(_) | PathEl::ClosePath);
-        match outlines.last_mut() {
-            Some(edges) if !matches!(step, PathEl::MoveTo(_)) => {
-                edges.push(Edge {
+        match subpaths.last_mut() {
+            Some(segments) if !matches!(step, PathEl::MoveTo(_)) => {
+                segments.push(PathSegment {
                     rect,
-                    is_square: is_straight && rect.width().min(rect.height()) <= LEAN,
+                    is_axis_aligned: is_straight && rect.width().min(rect.height()) <= MAX_SKEW,
                 });
             }
             _ => {
                 start = end;
-                outlines.push(Vec::new());
+                subpaths.push(Vec::new());
             }
         }
         last = end;
     }
-    outlines.retain(|edges| !edges.is_empty());
-    outlines
+    subpaths.retain(|segments| !segments.is_empty());
+    subpaths
 }

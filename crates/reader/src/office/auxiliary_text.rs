@@ -1,4 +1,5 @@
-//! Text that a package keeps apart from its body, and that anydoc does not read.
+//! Reads the text that a package stores apart from its body and that anydoc ignores: headers,
+//! footers, text boxes, comments and the title.
 
 use std::collections::HashSet;
 
@@ -10,8 +11,8 @@ use crate::{
 };
 
 const HEADERS: &str = "Headers and footers";
-/// A heading, the starts of the names of the parts under it, and the elements that each hold one
-/// passage.
+/// Each row has a heading for the output, the name prefixes of the parts to search, and the names
+/// of the XML elements that hold one passage each.
 const KINDS: [(&str, &[&str], &[&str]); 5] = [
     (HEADERS, &["word/header", "word/footer"], &["p"]),
     (
@@ -28,14 +29,15 @@ const KINDS: [(&str, &[&str], &[&str]); 5] = [
     ("Comments", &["content.xml"], &["annotation"]),
 ];
 
-/// Returns how many parts could not be read.
+/// Appends each kind of auxiliary text under its heading, and returns the number of parts that
+/// could not be read.
 pub fn write(html: &mut Html, package: &mut Package) -> usize {
     let mut damaged = 0;
     let names = package.names();
     let is_odf_text = package
         .text("mimetype")
         .is_some_and(|media_type| media_type.contains("opendocument.text"));
-    for (heading, starts, holders) in KINDS {
+    for (heading, starts, elements) in KINDS {
         let mut passages = Vec::new();
         for name in names
             .iter()
@@ -46,8 +48,9 @@ pub fn write(html: &mut Html, package: &mut Package) -> usize {
                 damaged += 1;
                 continue;
             };
-            // Every ODF sheet has a header that is only printed, and a large `content.xml` is
-            // costly to parse again.
+            // Every OpenDocument spreadsheet has a header that appears only in print, so its styles
+            // are skipped. A large `content.xml` is costly to parse again, so it is skipped unless
+            // it has comments.
             if name == "styles.xml" && !is_odf_text
                 || name == "content.xml" && !xml.contains(":annotation")
             {
@@ -59,17 +62,18 @@ pub fn write(html: &mut Html, package: &mut Package) -> usize {
             };
             passages.extend(
                 tree.descendants()
-                    .filter(|node| holders.contains(&node.tag_name().name()))
+                    .filter(|node| elements.contains(&node.tag_name().name()))
                     .map(passage),
             );
         }
         let mut seen = HashSet::new();
-        // A page's number alone says nothing, but a comment may be just a figure or a sign.
-        let says_something = |passage: &str| match heading {
+        // A header with only a page number is useless, but a comment may be just a number or a
+        // symbol.
+        let is_informative = |passage: &str| match heading {
             HEADERS => passage.contains(char::is_alphabetic),
             _ => !passage.is_empty(),
         };
-        passages.retain(|passage| says_something(passage) && seen.insert(passage.clone()));
+        passages.retain(|passage| is_informative(passage) && seen.insert(passage.clone()));
         if !passages.is_empty() {
             html.element("h2", heading);
         }
@@ -80,13 +84,13 @@ pub fn write(html: &mut Html, package: &mut Package) -> usize {
     damaged
 }
 
-/// A comment on a cell starts with the cell's address.
-fn passage(holder: Node) -> String {
-    let mut text = holder
+/// Returns the text of an element. A comment on a cell is prefixed with the cell's address.
+fn passage(element: Node) -> String {
+    let mut text = element
         .attribute("ref")
         .map(|cell| format!("{cell}: "))
         .unwrap_or_default();
-    for node in holder.descendants() {
+    for node in element.descendants() {
         let is_shown = || {
             !node
                 .parent()

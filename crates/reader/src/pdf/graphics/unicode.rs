@@ -1,16 +1,17 @@
-//! The characters that fonts give, as a person would type them.
+//! Normalises the characters that fonts give into those that a person would type.
 
 use unicode_normalization::UnicodeNormalization;
 
-/// What stands for a glyph whose meaning is not known.
+/// The character that replaces a glyph whose text is not known.
 pub const UNKNOWN: char = char::REPLACEMENT_CHARACTER;
 
-/// Adobe's Symbol encoding from 0x20 to 0x7e, and from 0xa1 to 0xbb.
+/// These two constants are Adobe's Symbol encoding from 0x20 to 0x7e, and from 0xa1 to 0xbb.
 const SYMBOL_LOW: &str = " \
      !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼";
 const SYMBOL_HIGH: &str = "ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈";
 
-/// `None` if the text means nothing.
+/// Normalises the text of a glyph. Returns `None` if it is empty, or has a control or private-use
+/// character of unknown meaning.
 pub fn clean(text: String, is_symbol_font: bool) -> Option<String> {
     if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
         return Some(text).filter(|text| !text.is_empty());
@@ -18,8 +19,8 @@ pub fn clean(text: String, is_symbol_font: bool) -> Option<String> {
     let mut cleaned = String::new();
     for c in text.chars() {
         match c {
-            // Ligatures, and the radicals that some fonts give for the characters which look the
-            // same.
+            // Ligatures are decomposed. So are CJK radicals, which some fonts give in place of the
+            // characters that look the same.
             '\u{fb00}'..='\u{fb06}' | '\u{2e80}'..='\u{2fdf}' | '\u{fb50}'..='\u{fefc}'
                 if !is_cjk(c) =>
             {
@@ -37,7 +38,8 @@ pub fn clean(text: String, is_symbol_font: bool) -> Option<String> {
     Some(cleaned)
 }
 
-/// Word gives the glyphs of Symbol and Wingdings private code points.
+/// Decodes the private-use code points that Microsoft Word gives to the glyphs of Symbol and
+/// Wingdings.
 fn pictograph(code: usize, is_symbol_font: bool) -> Option<char> {
     match code {
         0x20..=0x7e if is_symbol_font => SYMBOL_LOW.chars().nth(code - 0x20),
@@ -55,8 +57,8 @@ fn pictograph(code: usize, is_symbol_font: bool) -> Option<char> {
     }
 }
 
-/// Whether it is of a script that puts no spaces between words, or of its punctuation. Korean has
-/// spaces.
+/// Whether this is a Chinese or Japanese character or punctuation mark. Those scripts put no spaces
+/// between words. Korean does, so it is not included.
 pub fn is_cjk(c: char) -> bool {
     matches!(
         c,
@@ -73,7 +75,7 @@ pub fn is_right_to_left(c: char) -> bool {
     matches!(c, '\u{590}'..='\u{8ff}') && !c.is_numeric()
 }
 
-/// The combining form of an accent that TeX draws as a glyph of its own.
+/// Returns the combining form of an accent that TeX draws as a separate glyph.
 pub fn combining_accent(text: &str) -> Option<char> {
     let accents = ["´", "`", "¨", "ˆ", "˜", "¯", "˘", "˙", "˚", "˝", "ˇ", "¸"];
     let combining =

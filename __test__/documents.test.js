@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import { readFileSync } from 'node:fs'
 import { test } from 'node:test'
 import { open, openLocal } from './support/index.js'
 import { prose, times } from './support/pages.js'
@@ -70,6 +71,27 @@ test('of a partly scanned PDF, the text is read and the other pages are named', 
     notes[0],
     /scanned: 2\. To see one, call web_read with mode "image" and the URL ending in #page=2\.$/,
   )
+})
+
+test('each note about pages of a PDF says how to see the first of them', async (t) => {
+  const remedies = []
+  for (const name of [
+    'pdf-text/each-kind-of-page-whose-content-is-not-in-the-text-has-its-note-and-a-blank-page-has-none.pdf',
+    'pdf-tables/a-table-in-doubt-keeps-its-layout-with-a-note.pdf',
+  ]) {
+    const file = readFileSync(new URL(`../crates/reader/tests/cases/${name}`, import.meta.url))
+    const { notes } = await open(t).convert(file)
+    const pattern =
+      /(scanned|drawings|font|pictures|doubt)[^:]*: ([\d, -]+)\. To see one.*#page=(\d)/
+    remedies.push(...notes.map((note) => pattern.exec(note).slice(1)))
+  }
+  assert.deepEqual(remedies, [
+    ['scanned', '3-4', '3'],
+    ['drawings', '5', '5'],
+    ['font', '6', '6'],
+    ['pictures', '7', '7'],
+    ['doubt', '1', '1'],
+  ])
 })
 
 test('text passes through intact, also under a wrong or missing type', async (t) => {

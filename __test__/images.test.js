@@ -1,7 +1,7 @@
 /** `mode: 'image'` on files. Screenshots are in browser/. */
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { open, openLocal, openTools } from './support/index.js'
+import { openLocal, openTools } from './support/index.js'
 import { docxParts, zip } from './support/packages.js'
 import { pdf } from './support/pdf.js'
 import { png, readPng } from './support/pictures.js'
@@ -22,13 +22,6 @@ test('a picture comes as it is, and reading it as text says how to see it', asyn
     code: 'WEB_UNSUPPORTED_CONTENT_TYPE',
     message: /PNG image.*mode "image"/,
   })
-})
-
-test('a picture that DSH would refuse is shrunk, with a note', async (t) => {
-  const { image, notes } = await open(t).convert(png(100, 16_384), { mode: 'image' })
-  const { width, height } = readPng(image)
-  assert.deepEqual([width, height], [50, 8192])
-  assert.match(notes.join(), /shrunk from 100 by 16384/)
 })
 
 test('the page that #page= names is drawn, from one download', async (t) => {

@@ -3,31 +3,12 @@ import { deflateSync } from 'node:zlib'
 
 export const flate = (bytes) => deflateSync(bytes).toString('latin1')
 
-/** The fonts are `F`, `Bold` and `Mono`. */
-export const textAt = (x, y, words, { font = 'F', size = 11 } = {}) =>
-  `BT /${font} ${size} Tf ${x} ${y} Td (${words.replace(/[()\\]/g, '\\$&')}) Tj ET\n`
+/** Returns the commands that draw one line of text in Helvetica. */
+export const textAt = (x, y, words, { size = 11 } = {}) =>
+  `BT /F ${size} Tf ${x} ${y} Td (${words.replace(/[()\\]/g, '\\$&')}) Tj ET\n`
 
-/** In a font that is not in the file, with one of Adobe's predefined CMaps and no ToUnicode. */
-export const cjkAt = (x, y, words, font = 'GB1') =>
-  `BT /${font} 11 Tf ${x} ${y} Td <${Buffer.from(words, 'utf16le').swap16().toString('hex')}> Tj ET\n`
-
-const cjkFont = (ordering, cmap) =>
-  `/${ordering} << /Type /Font /Subtype /Type0 /BaseFont /Song /Encoding /${cmap} /DescendantFonts [<< /Type /Font /Subtype /CIDFontType0 /BaseFont /Song /CIDSystemInfo << /Registry (Adobe) /Ordering (${ordering}) /Supplement 2 >> >>] >>`
-const MORE_FONTS = [
-  '/Bold << /Type /Font /Subtype /Type1 /BaseFont /Helvetica-Bold /Encoding /WinAnsiEncoding >>',
-  '/Mono << /Type /Font /Subtype /Type1 /BaseFont /Courier /Encoding /WinAnsiEncoding >>',
-  '/Mute << /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding << /Differences [65 /g1 /g2] >> >>',
-  cjkFont('GB1', 'UniGB-UCS2-H'),
-  cjkFont('Japan1', 'UniJIS-UCS2-H'),
-  cjkFont('Korea1', 'UniKS-UCS2-H'),
-]
-const fontsOf = (content) =>
-  MORE_FONTS.filter((font) => content.includes(`BT ${font.split(' ')[0]} `)).join(' ')
-
-export const ruleAt = (x, y, toX, toY) => `${x} ${y} m ${toX} ${toY} l S\n`
-
-/** The reference to a page, counted from 0. */
-export const pageRef = (n) => `${6 + 2 * n} 0 R`
+/** Returns the reference to the object of a page. Pages count from 0. */
+const pageRef = (n) => `${6 + 2 * n} 0 R`
 
 export const ruledTable = (rows) =>
   rows
@@ -42,17 +23,14 @@ export const ruledTable = (rows) =>
 export const SCAN = 'q 612 0 0 792 0 0 cm /Scan Do Q\n'
 
 /**
- * Each page is its content stream. `filter` says how those and the `forms` are packed, and
- * `pageFields` adds to or overrides each page's, as `catalog` does the file's.
+ * Writes a PDF from the content stream of each page. `filter` says how those streams and the `forms`
+ * are compressed, and `pageFields` adds to or overrides the entries of each page.
  */
-export function pdf(
-  pages,
-  { isLocked, filter = '', forms = [], pageFields = '', catalog = '' } = {},
-) {
+export function pdf(pages, { isLocked, filter = '', forms = [], pageFields = '' } = {}) {
   const stream = (fields, data) =>
     `<< ${fields} /Length ${data.length} >>\nstream\n${data}\nendstream`
   const objects = [
-    `<< /Type /Catalog /Pages 2 0 R ${catalog} >>`,
+    `<< /Type /Catalog /Pages 2 0 R >>`,
     `<< /Type /Pages /Count ${pages.length} /Kids [${pages.map((_, n) => pageRef(n)).join(' ')}] >>`,
     '<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>',
     stream(
@@ -61,7 +39,7 @@ export function pdf(
     ),
     '<< /Title (A report) >>',
     ...pages.flatMap((content, n) => [
-      `<< ${pageFields} /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents ${7 + 2 * n} 0 R /Resources << /Font << /F 3 0 R ${fontsOf(content)} >> ${content.includes(SCAN) ? '/XObject << /Scan 4 0 R >>' : ''} >> >>`,
+      `<< ${pageFields} /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents ${7 + 2 * n} 0 R /Resources << /Font << /F 3 0 R >> ${content.includes(SCAN) ? '/XObject << /Scan 4 0 R >>' : ''} >> >>`,
       stream(filter, content),
     ]),
     ...forms.map((content) => stream(`/Subtype /Form /BBox [0 0 612 792] ${filter}`, content)),

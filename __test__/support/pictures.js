@@ -8,7 +8,7 @@ function chunk(type, data) {
   return bytes
 }
 
-/** All black. It holds only `rows` of the rows that it claims. */
+/** Writes a black PNG file. It holds only `rows` of the rows that it claims. */
 export function png(width, height, rows = height) {
   const header = Buffer.from([...Array(8).fill(0), 8, 0, 0, 0, 0])
   header.writeUInt32BE(width)
@@ -29,8 +29,8 @@ function paeth(left, up, corner) {
 }
 
 /**
- * Of a result's `image`. `colourAt` takes shares of the width and the height, and gives red, green
- * and blue.
+ * Reads the `image` of a result. `colourAt` takes a position as shares of the width and the height,
+ * and returns its red, green and blue.
  */
 export function readPng({ data }) {
   const file = Buffer.from(data, 'base64')

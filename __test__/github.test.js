@@ -79,7 +79,7 @@ test('a pull request has its reviews and comments on lines, in order, and no pos
     'pulls/2/reviews': [post(4, '', { state: 'APPROVED', submitted_at: day(4) })],
     'pulls/2/comments': [
       post(2, 'Why?', { path: 'a.rs', line: 7, diff_hunk: '@@ -1 +1 @@\n+let a;' }),
-      post(3, 'Because.', { path: 'a.rs', line: 7, in_reply_to_id: 2 }),
+      post(3, 'Because.', { path: 'a.rs', line: 7, diff_hunk: '', in_reply_to_id: 2 }),
     ],
   })
   const { markdown } = await read('/pull/2')
@@ -103,6 +103,7 @@ test('files, folders, changes and releases', async (t) => {
     name: 'First',
     body: 'Fixes.',
     author: { login: 'ann' },
+    prerelease: false,
     published_at: day(1),
     assets: [{ name: 'a.zip', size: 5, browser_download_url: 'https://x.example/a.zip' }],
   }
@@ -112,7 +113,7 @@ test('files, folders, changes and releases', async (t) => {
       .end('<html><p>Source</p></html>')
   const { read } = await github(t, {
     contents: [
-      { name: 'src', path: 'src', type: 'dir' },
+      { name: 'src', path: 'src', type: 'dir', size: 0 },
       { name: 'a b.md', path: 'a b.md', type: 'file', size: 9 },
     ],
     readme: 'Read me.',
@@ -132,6 +133,54 @@ test('files, folders, changes and releases', async (t) => {
     /## v1: First\n\nReleased by ann on 2026[^]*Fixes\./,
   )
   assert.match((await read('/releases/tag/v1')).markdown, /\[a\.zip\]\(https:.*\(5 bytes\)/)
+})
+
+test('a reply that lacks a required field is refused, and the page is read with a note', async (t) => {
+  const { title, ...untitled } = ISSUE
+  for (const [path, resources] of [
+    ['/issues/1', { 'issues/1': untitled, 'issues/1/comments': COMMENTS }],
+    ['/issues/1', { 'issues/1': ISSUE, 'issues/1/comments': [post(1, 'Hi', { user: {} })] }],
+    ['/tree/main/src', { 'contents/src': [{ name: 'a.rs', type: 'file', size: 1 }] }],
+    ['/commit/abc', { 'commits/abc': { commit: { author: null } } }],
+    ['/releases', { releases: [{ name: title, prerelease: false, assets: [] }] }],
+  ]) {
+    const { source, notes } = await (await github(t, resources)).read(path)
+    assert.equal(source, 'http', path)
+    assert.match(notes[0], /GitHub's page.*fetch\.github\.apiURL/, path)
+  }
+})
+
+test('a field that the API may leave out costs nothing else', async (t) => {
+  const commit = (request, response) =>
+    response.end(
+      request.headers.accept.endsWith('diff')
+        ? 'diff --git a/a.rs b/a.rs\n+let a;\n'
+        : JSON.stringify({ commit: { message: 'Fix it', author: null } }),
+    )
+  const unset = { user: null, body: null, assignees: null, state_reason: null, closed_at: null }
+  const draft = { name: null, author: null, published_at: null }
+  const { read } = await github(t, {
+    'issues/2': { ...ISSUE, ...unset, comments: 0, labels: ['bug', {}], pull_request: {} },
+    'pulls/2': { merged: false, head: { ref: 'fix' }, base: { ref: 'main' }, changed_files: 1 },
+    'pulls/2/reviews': [{ id: 4, user: null, body: '', state: 'PENDING' }],
+    'pulls/2/comments': [
+      post(2, 'Why?', { path: 'a.rs', line: null, original_line: 5, diff_hunk: '' }),
+    ],
+    'commits/abc': commit,
+    'contents/lib': { type: 'submodule', download_url: null },
+    releases: [{ tag_name: 'v2', prerelease: true, assets: [], ...draft }],
+  })
+  for (const [path, expected] of [
+    ['/pull/2', /Opened by ghost .*\n- State: open\n- Labels: bug\n- Pull request/],
+    ['/pull/2', /## ghost reviewed \(PENDING\) \{#.*\n\n## user2 commented at a\.rs:5 on 2026/],
+    ['/commit/abc', /abc\n\n```\nFix it\n```\n\n## a\.rs/],
+    ['/tree/main/lib', /submodule/],
+    ['/releases', /## v2\n\nPre-release by ghost$/],
+  ]) {
+    const { source, markdown, notes } = await read(path)
+    assert.deepEqual([source, notes], ['github', []], path)
+    assert.match(markdown, expected)
+  }
 })
 
 test('a token is used only if it is named, and goes only to the API', async (t) => {

@@ -1,4 +1,4 @@
-//! One cookie, in the shape in which a browser reports and takes it. Pure, but for the clock.
+//! One cookie, in the form in which a browser reports and accepts it.
 
 use cookie_store::{CookieDomain, CookieExpiration};
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
@@ -7,21 +7,21 @@ use url::Url;
 
 use crate::net::proxy;
 
-/// What a browser reports as the end of a cookie that has none.
+/// The expiry time that a browser reports for a session cookie.
 const SESSION: f64 = -1.0;
 
-/// Not `Debug`, so that it cannot reach a message by accident.
+/// A cookie. It does not implement `Debug`, so that its value cannot reach a message by accident.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Cookie {
     pub name: String,
     pub value: String,
-    /// With a leading dot, its subdomains too.
+    /// The host that gets the cookie. With a leading dot, its subdomains get it too.
     pub domain: String,
     #[serde(default = "root_path")]
     path: String,
-    /// In seconds since 1970.
-    #[serde(default = "session", deserialize_with = "end_or_session")]
+    /// The expiry time, in seconds since 1970.
+    #[serde(default = "session", deserialize_with = "expiry_or_session")]
     expires: f64,
     #[serde(default)]
     pub http_only: bool,
@@ -41,7 +41,7 @@ fn session() -> f64 {
     SESSION
 }
 
-fn end_or_session<'de, D: Deserializer<'de>>(stored: D) -> Result<f64, D::Error> {
+fn expiry_or_session<'de, D: Deserializer<'de>>(stored: D) -> Result<f64, D::Error> {
     match Value::deserialize(stored)? {
         Value::Null => Ok(SESSION),
         Value::String(digits) => digits.trim().parse().map_err(D::Error::custom),
@@ -50,7 +50,7 @@ fn end_or_session<'de, D: Deserializer<'de>>(stored: D) -> Result<f64, D::Error>
 }
 
 impl Cookie {
-    /// From a `Set-Cookie` header. `None` if that URL may not set it.
+    /// Parses a `Set-Cookie` header. The result is `None` if that URL may not set the cookie.
     pub fn parse(line: &str, url: &Url) -> Option<Self> {
         let parsed = cookie_store::Cookie::parse(line, url).ok()?;
         Some(Self {
@@ -79,16 +79,16 @@ impl Cookie {
             .into_iter()
             .flatten()
             .filter_map(|cookie| Self::deserialize(cookie).ok())
-            // One that no header can hold would cost all the others.
+            // A cookie with a control character would make the whole `Cookie` header invalid.
             .filter(|cookie| {
-                let mut signs = cookie.name.chars().chain(cookie.value.chars());
-                !signs.any(|c| c.is_ascii_control() && c != '\t')
+                let mut characters = cookie.name.chars().chain(cookie.value.chars());
+                !characters.any(|c| c.is_ascii_control() && c != '\t')
             })
             .collect()
     }
 
-    /// Whether setting one replaces the other.
-    pub fn has_place_of(&self, other: &Self) -> bool {
+    /// Whether setting one of the two cookies replaces the other.
+    pub fn has_same_key(&self, other: &Self) -> bool {
         (&self.name, &self.domain, &self.path) == (&other.name, &other.domain, &other.path)
     }
 
@@ -96,7 +96,7 @@ impl Cookie {
         (0.0..=jiff::Timestamp::now().as_second() as f64).contains(&self.expires)
     }
 
-    /// Whether some URL on this one's host would get it. Cookies know no ports.
+    /// Whether some page on this URL's host would get the cookie. Cookies ignore ports.
     pub fn reaches_host_of(&self, url: &Url) -> bool {
         let host = url.host_str().unwrap_or("");
         match self.domain.strip_prefix('.') {
@@ -114,7 +114,7 @@ impl Cookie {
         self.reaches_host_of(url) && is_on_path && is_safe && !self.is_expired()
     }
 
-    /// Browsers send those with longer paths first.
+    /// Builds the `Cookie` header for a URL. As in a browser, cookies with longer paths come first.
     pub fn header(cookies: &[Self], url: &Url) -> String {
         let mut sent: Vec<_> = cookies
             .iter()

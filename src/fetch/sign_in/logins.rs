@@ -1,5 +1,5 @@
-//! The saved logins: one file in a folder that only its owner can read, changed under a lock that
-//! all processes share.
+//! Stores the logins in one file, in a folder that only its owner can read. Changes are made under a
+//! lock that all processes share.
 
 use std::{
     collections::BTreeMap,
@@ -13,12 +13,12 @@ use serde_json::{Value, json};
 use url::Url;
 use uuid::Uuid;
 
-use super::{cookie::Cookie, salvage};
+use super::{cookie::Cookie, truncated_json};
 use crate::{error::Result, net::address, runtime::store};
 
 const FORMAT_VERSION: u64 = 1;
 const FILE_STEM: &str = "logins";
-/// The file's object and its array stand around a login.
+/// The nesting depth of a login in the file: it is inside the top object and the `logins` array.
 const DEPTH_OF_LOGINS: usize = 2;
 
 /// Each origin's `localStorage`.
@@ -29,11 +29,11 @@ pub type Storage = BTreeMap<String, BTreeMap<String, String>>;
 #[serde(rename_all = "camelCase")]
 pub struct Login {
     pub id: String,
-    /// Of the address at which it began, with any port.
+    /// The host at which the login began, with any port.
     pub host: String,
     pub cookies: Vec<Cookie>,
     pub storage: Storage,
-    /// A part of it was lost from a damaged file.
+    /// Whether a part of the login was lost because the file was damaged.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_incomplete: bool,
 }
@@ -51,7 +51,7 @@ impl Login {
         }
     }
 
-    /// As much of a stored one as can be read.
+    /// Reads as much of a stored login as is valid.
     fn read(stored: &Value) -> Option<Self> {
         let host = stored["host"].as_str()?;
         let cookies = Cookie::all_in(stored);
@@ -67,7 +67,7 @@ impl Login {
         })
     }
 
-    /// No copy that was read with the old id is served again.
+    /// Gives the login a new id, so that no page that was cached under the old id is served again.
     pub fn renew_id(&mut self) {
         self.id = Uuid::new_v4().to_string();
     }
@@ -80,7 +80,7 @@ impl Login {
         self.host == address::authority(url)
     }
 
-    /// Whether it holds anything that a page at this URL would see.
+    /// Whether the login holds a cookie or a stored item that a page at this URL would see.
     pub fn reaches(&self, url: &Url) -> bool {
         self.cookies
             .iter()
@@ -92,10 +92,10 @@ impl Login {
 }
 
 #[derive(Default)]
-struct Saved {
-    /// The oldest first.
+struct LoginsFile {
+    /// The logins, with the oldest first.
     logins: Vec<Login>,
-    /// The file may have held more.
+    /// Whether the file is damaged, and may have held more.
     is_damaged: bool,
 }
 
@@ -114,7 +114,8 @@ impl Logins {
         self.folder.join(FILE_STEM).with_extension("json")
     }
 
-    /// Makes the folder, if need be. On Windows it has the rights of the user's profile.
+    /// Returns the folder, and creates it if need be. On Windows it inherits the permissions of the
+    /// user's profile.
     pub fn private_folder(&self) -> Result<&Path> {
         let mut builder = DirBuilder::new();
         #[cfg(unix)]
@@ -126,7 +127,7 @@ impl Logins {
         Ok(&self.folder)
     }
 
-    /// Needs no lock, since the file is replaced in one step.
+    /// Reads the logins. This needs no lock, since the file is replaced in one step.
     pub async fn read(&self) -> Result<Vec<Login>> {
         Ok(self.load().await?.logins)
     }
@@ -136,16 +137,16 @@ impl Logins {
         Ok(self.load().await?.is_damaged || self.damaged_files().is_ok_and(|all| !all.is_empty()))
     }
 
-    async fn load(&self) -> Result<Saved> {
+    async fn load(&self) -> Result<LoginsFile> {
         let Some(bytes) = store::read(&self.file()).await? else {
-            return Ok(Saved::default());
+            return Ok(LoginsFile::default());
         };
-        let salvaged = salvage::read(&encoding_rs::UTF_8.decode(&bytes).0);
-        store::refuse_newer(&self.file(), &salvaged.value, FORMAT_VERSION)?;
-        let stored = salvaged.value["logins"].as_array();
+        let parsed = truncated_json::parse(&encoding_rs::UTF_8.decode(&bytes).0);
+        store::refuse_newer(&self.file(), &parsed.value, FORMAT_VERSION)?;
+        let stored = parsed.value["logins"].as_array();
         let mut logins: Vec<_> = stored.into_iter().flatten().map(Login::read).collect();
         if let Some(Some(last)) = logins.last_mut() {
-            last.is_incomplete |= salvaged.open_depth > Some(DEPTH_OF_LOGINS);
+            last.is_incomplete |= parsed.open_depth > Some(DEPTH_OF_LOGINS);
         }
         let is_whole = |login: &Option<Login>| login.as_ref().is_some_and(|own| !own.is_incomplete);
         let was_marked = |stored: &Value| stored["isIncomplete"] == true;
@@ -153,18 +154,18 @@ impl Logins {
             let mut pairs = logins.iter().zip(stored);
             pairs.all(|(login, stored)| is_whole(login) || was_marked(stored))
         });
-        Ok(Saved {
-            is_damaged: salvaged.open_depth.is_some() || !is_all_read,
+        Ok(LoginsFile {
+            is_damaged: parsed.open_depth.is_some() || !is_all_read,
             logins: logins.into_iter().flatten().collect(),
         })
     }
 
     pub async fn change<T>(&self, edit: impl FnOnce(&mut Vec<Login>) -> T) -> Result<T> {
         let lock = self.private_folder()?.join("lock");
-        let _held = store::lock(&lock)
+        let _guard = store::lock(&lock)
             .await
             .map_err(|error| store::failure(&lock, &error))?;
-        let Saved {
+        let LoginsFile {
             mut logins,
             is_damaged,
         } = self.load().await?;
@@ -177,7 +178,7 @@ impl Logins {
         Ok(outcome)
     }
 
-    /// A damaged file is set aside like any other of ours, but it holds cookies.
+    /// Deletes the damaged files that were set aside, because they still hold cookies.
     pub fn remove_damaged(&self) -> Result<()> {
         let remove_all = |paths: Vec<_>| paths.into_iter().try_for_each(std::fs::remove_file);
         self.damaged_files()

@@ -1,4 +1,4 @@
-//! `dsh-uplink logout`: forgets what is saved for one host, or everything.
+//! Implements `dsh-uplink logout`, which forgets what is saved for one host or for all.
 
 use url::Url;
 
@@ -14,18 +14,19 @@ pub struct LoggedOut {
     pub remaining: Vec<String>,
 }
 
-/// `host` is as in `fetch.signedInHosts`, or any URL on the host.
+/// Forgets the logins of a host, or all logins. `host` is written as in `fetch.signedInHosts`, or
+/// is any URL on the host.
 pub async fn logout(call: &Call, host: Option<&str>) -> Result<LoggedOut> {
-    let target = host.map(str::trim).map(Target::parse).transpose()?;
+    let target = host.map(str::trim).map(LogoutHost::parse).transpose()?;
     let logins = Logins::new(&call.data_folder);
     let forget = |saved: &mut Vec<Login>| {
-        let is_meant = |login: &mut Login| {
+        let is_selected = |login: &mut Login| {
             target
                 .as_ref()
-                .is_none_or(|target| target.is_start_of(login))
+                .is_none_or(|target| target.is_host_of(login))
         };
         let mut forgotten: Vec<_> = saved
-            .extract_if(.., is_meant)
+            .extract_if(.., is_selected)
             .map(|login| login.host)
             .collect();
         if let Some(target) = &target {
@@ -47,18 +48,18 @@ pub async fn logout(call: &Call, host: Option<&str>) -> Result<LoggedOut> {
     Ok(outcome)
 }
 
-struct Target {
+struct LogoutHost {
     rule: HostRule,
     url: Url,
 }
 
-impl Target {
+impl LogoutHost {
     fn parse(typed: &str) -> Result<Self> {
-        let is_wide = typed.starts_with(['*', '.']);
+        let is_wildcard = typed.starts_with(['*', '.']);
         let url = address::web_page(address::parse_typed(typed.trim_start_matches(['*', '.']))?)?;
         let rule = HostRule::try_from(format!(
             "{}{}",
-            if is_wide { "*." } else { "" },
+            if is_wildcard { "*." } else { "" },
             address::authority(&url)
         ));
         Ok(Self {
@@ -71,13 +72,14 @@ impl Target {
         address::parse_typed(address).is_ok_and(|url| self.rule.covers_url(&url))
     }
 
-    /// People leave "www." out, and put it in.
-    fn is_start_of(&self, login: &Login) -> bool {
+    /// Whether the login began at this host. A leading "www." is ignored, since people type it
+    /// either way.
+    fn is_host_of(&self, login: &Login) -> bool {
         let bare = login.host.trim_start_matches("www.");
         self.covers(bare) || self.covers(&format!("www.{bare}"))
     }
 
-    /// Returns whether there was anything to take out.
+    /// Removes this host's cookies and storage from a login, and returns whether it had any.
     fn strip(&self, login: &mut Login) -> bool {
         let before = (login.cookies.len(), login.storage.len());
         login.cookies.retain(|cookie| {

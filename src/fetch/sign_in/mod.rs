@@ -1,12 +1,20 @@
-//! Reading a page as the person who signed in. Only a fetch that starts on a listed host has a
-//! sign-in at all.
+//! Reads a page as the person who signed in.
+//!
+//! `dsh-uplink login` saves the cookies and the `localStorage` of a browser as a [`Login`].
+//! [`Logins`] is the file that holds them, and `truncated_json` recovers what it can if that file
+//! is damaged. [`logout`] removes logins from it.
+//!
+//! A fetch gets a [`SignIn`] only if it starts on a host in `fetch.signedInHosts`, which is called a
+//! listed host here. The sign-in is the cookie jar of plain HTTP, and the browser copies it into a
+//! tab. After the download, [`SignIn::finish`] saves each [`Cookie`] that the site renewed, and has
+//! `redact` mask any secret that the page repeats. `escapes` finds a secret however it is escaped.
 
-mod conceal;
 mod cookie;
+mod escapes;
 pub mod logins;
 mod logout;
-mod salvage;
-mod spellings;
+mod redact;
+mod truncated_json;
 
 use std::sync::{Arc, Mutex};
 
@@ -27,9 +35,10 @@ use crate::{
     runtime::lock::MutexExt,
 };
 
-/// A site that sets more is not keeping a session alive.
+/// The most cookies that a login keeps. No site needs more to keep a session alive.
 const MAX_COOKIES: usize = 3000;
 
+/// Whether the URL's host is in `fetch.signedInHosts`.
 pub fn is_listed(call: &Call, url: &Url) -> bool {
     call.settings
         .fetch
@@ -38,8 +47,8 @@ pub fn is_listed(call: &Call, url: &Url) -> bool {
         .any(|rule| rule.covers_url(url))
 }
 
-/// For a fetch on a listed host that has no sign-in. Many sites show a guest another page, and no
-/// login wall.
+/// Returns the note for a fetch on a listed host that has no saved login. It is needed because many
+/// sites show a guest a different page, with no login wall.
 pub(super) async fn absence_note(call: &Call, url: &Url) -> Result<Option<Note>> {
     if !is_listed(call, url) {
         return Ok(None);
@@ -57,7 +66,7 @@ pub(super) async fn absence_note(call: &Call, url: &Url) -> Result<Option<Note>>
 pub struct SignIn {
     hosts: Vec<HostRule>,
     saved: Login,
-    /// With what the site has set since.
+    /// The saved cookies, with any that the site has set during this fetch.
     cookies: Mutex<Vec<Cookie>>,
 }
 
@@ -70,13 +79,14 @@ impl SignIn {
         }
     }
 
-    /// Read anew for each fetch, so that `login` and `logout` take effect in a DSH that is running.
+    /// Finds the login for a page. The file is read for each fetch, so that `login` and `logout`
+    /// take effect in a DSH that is running.
     pub async fn for_page(call: &Call, url: &Url) -> Result<Option<Arc<Self>>> {
         if !is_listed(call, url) {
             return Ok(None);
         }
         let logins = Logins::new(&call.data_folder).read().await?;
-        // The one that began at this host, else the latest that passed through it.
+        // A login that began at this host is preferred to the latest one that passed through it.
         let best = logins
             .into_iter()
             .filter(|login| login.reaches(url))
@@ -116,41 +126,43 @@ impl SignIn {
             .collect()
     }
 
-    /// That of the listed origins.
+    /// Returns the saved `localStorage` of the listed origins.
     pub fn storage(&self) -> Storage {
         let mut storage = self.saved.storage.clone();
         storage.retain(|origin, _| Url::parse(origin).is_ok_and(|url| self.is_listed(&url)));
         storage
     }
 
-    /// Takes in what a browser holds for a page's host after a visit.
-    pub fn update_from_browser(&self, held: Vec<Cookie>, page: &Url) {
+    /// Takes over the cookies that a browser holds for a page's host after a visit.
+    pub fn update_from_browser(&self, browser_cookies: Vec<Cookie>, page: &Url) {
         let mut cookies = self.cookies.locked();
-        for cookie in held
+        for cookie in browser_cookies
             .into_iter()
             .filter(|cookie| cookie.reaches_host_of(page))
         {
-            put(&mut cookies, cookie);
+            set_cookie(&mut cookies, cookie);
         }
     }
 
-    /// Saves the cookies that the site renewed, even after a failure, and marks the download as
-    /// what it is.
+    /// Saves the cookies that the site renewed, even after a failure. It also masks secrets in the
+    /// download, and adds the notes about the sign-in.
     pub(super) async fn finish(&self, call: &Call, outcome: Result<Download>) -> Result<Download> {
-        let now = Login {
+        let current = Login {
             cookies: self.cookies.locked().clone(),
             ..self.saved.clone()
         };
-        let kept = self.save_renewed(call, &now).await;
+        let save_result = self.save_renewed(call, &current).await;
         let mut download = outcome?;
         if download.is_signed_in {
             download.notes.insert(0, SignInNote::ReadSignedIn.into());
-            download.notes.extend(self.defect_note(&download.url));
+            download
+                .notes
+                .extend(self.invalid_login_note(&download.url));
         }
-        if conceal::conceal(&mut download, [&self.saved, &now]) {
+        if redact::redact(&mut download, [&self.saved, &current]) {
             download.notes.push(SignInNote::SecretMasked.into());
         }
-        download.notes.extend(kept.err().map(|error| {
+        download.notes.extend(save_result.err().map(|error| {
             SignInNote::Unsaved {
                 cause: Box::new(error),
             }
@@ -159,8 +171,9 @@ impl SignIn {
         Ok(download)
     }
 
-    /// Why the site may have taken this sign-in for a guest.
-    fn defect_note(&self, url: &Url) -> Option<Note> {
+    /// Returns a note if the login is incomplete or expired, since the site may then have shown the
+    /// page for a guest.
+    fn invalid_login_note(&self, url: &Url) -> Option<Note> {
         if self.saved.is_incomplete {
             return Some(SignInNote::Incomplete.into());
         }
@@ -169,10 +182,10 @@ impl SignIn {
         (self.saved.reaches(url) && !usable.reaches(url)).then(|| SignInNote::Expired.into())
     }
 
-    /// Only the differences, since another process may have renewed others. A login that is gone
-    /// stays gone.
-    async fn save_renewed(&self, call: &Call, now: &Login) -> Result<()> {
-        let renewed: Vec<_> = now
+    /// Saves only the cookies that changed, since another process may have renewed others. A login
+    /// that was removed meanwhile is not restored.
+    async fn save_renewed(&self, call: &Call, current: &Login) -> Result<()> {
+        let renewed: Vec<_> = current
             .cookies
             .iter()
             .filter(|cookie| !self.saved.cookies.contains(cookie))
@@ -181,11 +194,11 @@ impl SignIn {
             return Ok(());
         }
         let apply = |logins: &mut Vec<Login>| {
-            let Some(login) = logins.iter_mut().find(|login| login.id == now.id) else {
+            let Some(login) = logins.iter_mut().find(|login| login.id == current.id) else {
                 return;
             };
             for cookie in renewed {
-                put(&mut login.cookies, cookie.clone());
+                set_cookie(&mut login.cookies, cookie.clone());
             }
             login.cookies.retain(|cookie| !cookie.is_expired());
         };
@@ -193,9 +206,9 @@ impl SignIn {
     }
 }
 
-fn put(cookies: &mut Vec<Cookie>, cookie: Cookie) {
-    match cookies.iter().position(|other| other.has_place_of(&cookie)) {
-        Some(place) => cookies[place] = cookie,
+fn set_cookie(cookies: &mut Vec<Cookie>, cookie: Cookie) {
+    match cookies.iter().position(|other| other.has_same_key(&cookie)) {
+        Some(index) => cookies[index] = cookie,
         None if cookies.len() < MAX_COOKIES => cookies.push(cookie),
         None => {}
     }
@@ -207,13 +220,13 @@ impl CookieStore for SignIn {
         for cookie in
             lines.filter_map(|line| Cookie::parse(str::from_utf8(line.as_bytes()).ok()?, url))
         {
-            put(&mut cookies, cookie);
+            set_cookie(&mut cookies, cookie);
         }
     }
 
     fn cookies(&self, url: &Url) -> Option<HeaderValue> {
         let header = Cookie::header(&self.cookies.locked(), url);
-        // Browsers send a value in any script as its UTF-8.
+        // Browsers send a value that is not ASCII as UTF-8.
         let mut value = HeaderValue::from_bytes(header.as_bytes())
             .ok()
             .filter(|value| self.is_listed(url) && !value.is_empty())?;

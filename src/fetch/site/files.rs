@@ -1,4 +1,4 @@
-//! Downloads the small files by which a site describes itself.
+//! Downloads a site's `llms.txt`, its `robots.txt` and its sitemaps.
 
 use async_compression::tokio::bufread::GzipDecoder;
 use tokio::io::AsyncReadExt;
@@ -13,21 +13,22 @@ use crate::{
     net::address,
 };
 
-pub struct File {
-    /// After redirects.
+pub struct SiteFile {
+    /// The URL after any redirects.
     pub url: Url,
     pub text: String,
-    /// The server's answer broke off.
+    /// Whether the server's answer broke off.
     pub is_cut: bool,
 }
 
-/// `None` if the site has none. The address guard applies, as a site chose the URL.
-pub async fn get(site: &Job<'_>, url: Url) -> Result<Option<File>> {
+/// Returns `None` if the site has no such file. The address guard applies, because the site may
+/// have chosen the URL.
+pub async fn get(site: &Job<'_>, url: Url) -> Result<Option<SiteFile>> {
     let mut job = site.clone();
     job.redirect_to(url)?;
     let host_limiter = &job.call.network.host_limiter;
     let deadline = job.deadline_within(job.call.settings.fetch.timeout_ms);
-    // Its time is counted from its turn on.
+    // The `async` block keeps the download's timeout from starting while it waits in the queue.
     let fetch = async { Http.fetch(&job).await };
     let outcome = host_limiter
         .run(address::authority(&job.url), deadline, fetch)
@@ -46,16 +47,16 @@ pub async fn get(site: &Job<'_>, url: Url) -> Result<Option<File>> {
         // Many hosts answer 403 for a file that they do not have.
         _ => return Ok(None),
     }
-    let bytes = inflated(download.bytes, job.call.settings.fetch.max_bytes).await?;
-    Ok(Some(File {
+    let bytes = decompress(download.bytes, job.call.settings.fetch.max_bytes).await?;
+    Ok(Some(SiteFile {
         url: download.url,
         text: encoding_rs::UTF_8.decode(&bytes).0.into(),
         is_cut: download.is_partial,
     }))
 }
 
-impl File {
-    /// Without a last line that broke off, which may hold half an address.
+impl SiteFile {
+    /// Returns the text without a last line that broke off, which may hold half an address.
     pub fn whole_lines(&self) -> &str {
         if self.is_cut {
             self.text.trim_end_matches(|c| c != '\n')
@@ -65,8 +66,9 @@ impl File {
     }
 }
 
-/// A `.gz` file comes with no `Content-Encoding`.
-async fn inflated(bytes: Vec<u8>, limit: usize) -> Result<Vec<u8>> {
+/// Decompresses a `.gz` file, which servers send with no `Content-Encoding`. Other files pass
+/// unchanged.
+async fn decompress(bytes: Vec<u8>, limit: usize) -> Result<Vec<u8>> {
     if !bytes.starts_with(&[0x1f, 0x8b]) {
         return Ok(bytes);
     }

@@ -1,8 +1,20 @@
-//! `mode: 'site'`: the pages under a URL, from `llms.txt` and the sitemaps, or else from its links.
+//! Lists the pages under a URL, for `mode: 'site'`.
+//!
+//! [`list`] downloads the site's `llms.txt` and `robots.txt` with `files`, and then the sitemaps
+//! that `robots.txt` names or that lie at the usual paths. `llms_txt`, `robots` and `sitemap` parse
+//! one format each, and do no I/O. Every address inside the [`SiteScope`] joins one [`PageList`].
+//! If that stays empty, the links of the page itself are listed.
+//!
+//! A [`SiteListBuilder`] gathers the pages and the failures, and writes them as a [`Page`]. A file
+//! that fails or breaks off costs only its own pages, and a note names it.
 
 mod files;
-mod formats;
+mod llms_txt;
+mod page_list;
+mod robots;
 mod scope;
+mod sitemap;
+mod xml;
 
 use std::{
     collections::{HashSet, VecDeque},
@@ -14,9 +26,10 @@ use futures_util::future::{join, join_all};
 use url::Url;
 
 use self::{
-    files::File,
-    formats::{Sitemap, links_in},
-    scope::{ListedPage, MAX_PAGES, PageList, Scope},
+    files::SiteFile,
+    page_list::{ListedPage, MAX_PAGES, PageList},
+    scope::SiteScope,
+    sitemap::Sitemap,
 };
 use super::page::Page;
 use crate::{
@@ -31,7 +44,7 @@ const SITEMAPS_AT_ONCE: usize = 3;
 const MAX_FAILURES_NAMED: usize = 5;
 
 #[derive(Default)]
-struct Listing {
+struct SiteListBuilder {
     list: PageList,
     notes: Vec<Note>,
     /// The files that could not be read whole.
@@ -39,80 +52,102 @@ struct Listing {
     ran_out_of_time: bool,
 }
 
-/// `own_links` reads the page in mode `links`, and is awaited only if nothing else lists a page.
+/// Lists the pages under the job's URL. `own_links` reads that page in mode `links`, and is awaited
+/// only if no file lists a page.
 pub async fn list(
     job: &Job<'_>,
     style: LinkStyle,
     own_links: impl Future<Output = Result<Page>>,
 ) -> Result<Page> {
-    let scope = Scope::of(&job.url);
+    let scope = SiteScope::of(&job.url);
     let mut job = job.clone();
     job.deadline = job.deadline_for_extras().before_fallback();
 
-    let mut listing = Listing::default();
-    let get_all = |places: Vec<Url>| {
+    let mut builder = SiteListBuilder::default();
+    let get_all = |urls: Vec<Url>| {
         let job = &job;
         let get = move |url: Url| async move { (url.clone(), files::get(job, url).await) };
-        join_all(places.into_iter().map(get))
+        join_all(urls.into_iter().map(get))
     };
-    let (described, rules) = join(
-        get_all(scope.places_of("llms.txt")),
-        get_all(scope.places_of("/robots.txt")),
+    let (llms_files, robots_files) = join(
+        get_all(scope.candidate_urls("llms.txt")),
+        get_all(scope.candidate_urls("/robots.txt")),
     )
     .await;
-    for file in listing.received(described)? {
-        listing.take_llms_txt(&file, &scope);
+    for file in builder.record_downloads(llms_files)? {
+        builder.add_llms_txt(&job, file, &scope).await?;
     }
-    let roots = roots(&listing.received(rules)?, &scope);
-    listing.read_sitemaps(&job, &scope, roots).await?;
+    let roots = root_sitemaps(&builder.record_downloads(robots_files)?, &scope);
+    builder.read_sitemaps(&job, &scope, roots).await?;
     let mut page = Page::of_text("http", job.url.clone());
-    if listing.list.pages.is_empty() {
+    if builder.list.pages.is_empty() {
         page = own_links.await?;
-        listing.take_links(&page, &scope);
+        builder.add_links(&page, &scope);
     }
-    Ok(listing.into_page(page, style))
+    Ok(builder.into_page(page, style))
 }
 
-/// A sitemap's address, and whether the site named it. One that we only guess at may be absent.
-type Lead = (Url, bool);
+/// A sitemap that is yet to be read.
+struct SitemapCandidate {
+    url: Url,
+    /// Whether the site named this URL. If we only guessed it, its absence is no failure.
+    is_named: bool,
+}
 
-fn roots(robots: &[File], scope: &Scope) -> Vec<Lead> {
-    let named_in = |file: &File| formats::sitemaps_in(file.whole_lines(), &file.url);
-    let named: Vec<_> = robots.iter().flat_map(named_in).collect();
-    if !named.is_empty() {
-        return named.into_iter().map(|url| (url, true)).collect();
+impl SitemapCandidate {
+    fn named(url: Url) -> Self {
+        Self {
+            url,
+            is_named: true,
+        }
     }
-    scope
-        .places_of("sitemap.xml")
-        .into_iter()
-        .map(|url| (url, false))
-        .collect()
+
+    fn guessed(url: Url) -> Self {
+        Self {
+            url,
+            is_named: false,
+        }
+    }
+}
+
+/// Returns the sitemaps that `robots.txt` names, or else the usual URLs of one.
+fn root_sitemaps(robots_files: &[SiteFile], scope: &SiteScope) -> Vec<SitemapCandidate> {
+    let named_in = |file: &SiteFile| robots::sitemap_urls(file.whole_lines(), &file.url);
+    let named: Vec<_> = robots_files.iter().flat_map(named_in).collect();
+    if !named.is_empty() {
+        return named.into_iter().map(SitemapCandidate::named).collect();
+    }
+    let usual = scope.candidate_urls("sitemap.xml");
+    usual.into_iter().map(SitemapCandidate::guessed).collect()
 }
 
 async fn read_sitemap(job: &Job<'_>, url: Url) -> Result<Option<Sitemap>> {
     let Some(file) = files::get(job, url).await? else {
         return Ok(None);
     };
-    let parse = move |_: &_| match formats::sitemap(&file) {
-        None if file.is_cut => Err(broke_off()),
+    let parse = move |_: &_| match sitemap::parse(&file) {
+        None if file.is_cut => Err(cut_error()),
         sitemap => Ok(sitemap),
     };
     job.call.tasks.compute(Lane::SmallText, parse).await
 }
 
-fn broke_off() -> Error {
+fn cut_error() -> Error {
     Error::SiteFile(SiteFileFault::Cut)
 }
 
-impl Listing {
-    /// The files that the site has. One that failed or broke off is recorded.
-    fn received(&mut self, outcomes: Vec<(Url, Result<Option<File>>)>) -> Result<Vec<File>> {
+impl SiteListBuilder {
+    /// Returns the files that arrived, and records each one that failed or broke off.
+    fn record_downloads(
+        &mut self,
+        outcomes: Vec<(Url, Result<Option<SiteFile>>)>,
+    ) -> Result<Vec<SiteFile>> {
         let mut files = Vec::new();
         for (url, outcome) in outcomes {
             match outcome {
                 Ok(Some(file)) => {
                     self.failures
-                        .extend(file.is_cut.then(|| (url, broke_off())));
+                        .extend(file.is_cut.then(|| (url, cut_error())));
                     files.push(file);
                 }
                 Ok(None) => {}
@@ -123,41 +158,48 @@ impl Listing {
         Ok(files)
     }
 
-    fn take_llms_txt(&mut self, file: &File, scope: &Scope) {
-        // Many sites give a web page for any path.
-        if !file.text.trim_start().starts_with('<') {
-            let links = links_in(&file.text, &file.url).into_iter();
-            let under = links.filter(|page| scope.holds(&page.url));
-            under.for_each(|page| self.list.add(page));
-        }
+    async fn add_llms_txt(
+        &mut self,
+        job: &Job<'_>,
+        file: SiteFile,
+        scope: &SiteScope,
+    ) -> Result<()> {
+        let parse = move |_: &_| Ok(llms_txt::parse(&file.text, &file.url));
+        let pages = job.call.tasks.compute(Lane::SmallText, parse).await?;
+        let under = pages.into_iter().filter(|page| scope.contains(&page.url));
+        under.for_each(|page| self.list.add(page));
+        Ok(())
     }
 
     async fn read_sitemaps(
         &mut self,
         job: &Job<'_>,
-        scope: &Scope,
-        roots: Vec<Lead>,
+        scope: &SiteScope,
+        roots: Vec<SitemapCandidate>,
     ) -> Result<()> {
-        let mut seen: HashSet<_> = roots.iter().map(|(url, _)| url.clone()).collect();
-        let mut waiting = VecDeque::from(roots);
+        let mut seen: HashSet<_> = roots.iter().map(|root| root.url.clone()).collect();
+        let mut queue = VecDeque::from(roots);
         let mut read = 0;
-        while !waiting.is_empty()
+        while !queue.is_empty()
             && read < MAX_SITEMAPS
             && !self.list.is_cut
             && !job.deadline.has_passed()
         {
-            let count = waiting.len().min(SITEMAPS_AT_ONCE).min(MAX_SITEMAPS - read);
-            let batch: Vec<_> = waiting.drain(..count).collect();
+            let count = queue.len().min(SITEMAPS_AT_ONCE).min(MAX_SITEMAPS - read);
+            let batch: Vec<_> = queue.drain(..count).collect();
             read += count;
             let outcomes =
-                join_all(batch.iter().map(|(url, _)| read_sitemap(job, url.clone()))).await;
-            for ((url, is_named), outcome) in batch.into_iter().zip(outcomes) {
+                join_all(batch.iter().map(|next| read_sitemap(job, next.url.clone()))).await;
+            for (SitemapCandidate { url, is_named }, outcome) in batch.into_iter().zip(outcomes) {
                 if let Ok(Some(Sitemap { is_cut: true, .. })) = outcome {
-                    self.failures.push((url.clone(), broke_off()));
+                    self.failures.push((url.clone(), cut_error()));
                 }
                 match outcome {
                     Ok(Some(sitemap)) if !sitemap.is_index => {
-                        let under = sitemap.addresses.into_iter().filter(|url| scope.holds(url));
+                        let under = sitemap
+                            .addresses
+                            .into_iter()
+                            .filter(|url| scope.contains(url));
                         under.for_each(|url| self.list.add(ListedPage::untitled(url)));
                     }
                     Ok(Some(index)) => {
@@ -166,11 +208,12 @@ impl Listing {
                             .into_iter()
                             .filter(|url| seen.insert(url.clone()))
                         {
-                            // One that lies in the folder is likelier to list its pages.
-                            if scope.folder.path() != "/" && scope.holds(&url) {
-                                waiting.push_front((url, true));
+                            // A sitemap inside the folder is likelier to list the folder's pages,
+                            // so it is read first.
+                            if scope.folder.path() != "/" && scope.contains(&url) {
+                                queue.push_front(SitemapCandidate::named(url));
                             } else {
-                                waiting.push_back((url, true));
+                                queue.push_back(SitemapCandidate::named(url));
                             }
                         }
                     }
@@ -184,22 +227,23 @@ impl Listing {
                 }
             }
         }
-        let count = waiting.len();
+        let count = queue.len();
         self.ran_out_of_time = count > 0 && job.deadline.has_passed();
         self.notes
             .extend((count > 0).then(|| SiteNote::SitemapsUnread { count }.into()));
         Ok(())
     }
 
-    fn take_links(&mut self, page: &Page, asked: &Scope) {
-        let arrived = Scope::of(&page.url);
+    fn add_links(&mut self, page: &Page, requested: &SiteScope) {
+        let redirected = SiteScope::of(&page.url);
         let links = page.links.iter().filter_map(|link| {
             Some(ListedPage {
                 title: link.text.clone(),
                 ..ListedPage::untitled(page.url.join(&link.address).ok()?)
             })
         });
-        let under = links.filter(|link| asked.holds(&link.url) || arrived.holds(&link.url));
+        let under =
+            links.filter(|link| requested.contains(&link.url) || redirected.contains(&link.url));
         under.for_each(|link| self.list.add(link));
         self.notes.push(SiteNote::FromLinks.into());
     }

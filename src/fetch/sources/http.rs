@@ -1,4 +1,5 @@
-//! Plain HTTP. Redirects are followed here, so that each hop gets its own verdict and route.
+//! Downloads a page with plain HTTP. Redirects are followed here and not by the client, so that each
+//! hop passes the address guard and gets its own route.
 
 use futures_util::future::BoxFuture;
 use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
@@ -10,6 +11,7 @@ use reqwest::{
 
 use crate::{
     call::Call,
+    deadline::Deadline,
     error::{Error, RedirectFault, Result},
     fetch::{
         download::{Download, HeaderFacts},
@@ -37,14 +39,15 @@ impl Source for Http {
     fn fetch<'a>(&'a self, job: &'a Job) -> BoxFuture<'a, Result<Download>> {
         let time = job.time_left(job.call.settings.fetch.timeout_ms);
         Box::pin(async move {
-            tokio::time::timeout(time, follow(job.clone()))
-                .await
-                .unwrap_or_else(|_| Err(job.timed_out(time)))
+            let download = Deadline::after(time)
+                .run(follow_redirects(job.clone()))
+                .await;
+            download.unwrap_or_else(|| Err(job.timed_out(time)))
         })
     }
 }
 
-async fn follow(mut job: Job<'_>) -> Result<Download> {
+async fn follow_redirects(mut job: Job<'_>) -> Result<Download> {
     loop {
         let route = job.call.network.route(&job.url, Trust::Fetched)?;
         let response = send(&job, &route).await?;
@@ -78,7 +81,7 @@ async fn send(job: &Job<'_>, route: &Route) -> Result<Response> {
 }
 
 async fn receive(job: Job<'_>, route: &Route, response: Response) -> Result<Download> {
-    // Of a header that is repeated, browsers take the last.
+    // If a header is repeated, browsers take the last value.
     let header = |name: &str| {
         response
             .headers()
@@ -122,7 +125,8 @@ fn location(response: &Response) -> Option<String> {
         .map(escaped)
 }
 
-/// Servers send paths in raw UTF-8 or GBK. Escaping the bytes returns them as they came.
+/// Percent-encodes a header's value. Servers send paths in raw UTF-8 or GBK, and this way they get
+/// the same bytes back.
 fn escaped(value: &HeaderValue) -> String {
     percent_encode(value.as_bytes(), UNPRINTABLE).to_string()
 }

@@ -12,7 +12,7 @@ use std::time::Instant;
 use tracing::debug;
 
 pub use self::source::Source;
-use self::{browser::Browser, github::Github, http::Http, tavily::Tavily};
+use self::{browser::Browser, github::Github, http::Http, tavily::TavilyExtract};
 use super::{download::Download, job::Job, request::SourceChoice};
 use crate::error::{CodeFamily, Result};
 
@@ -24,12 +24,12 @@ pub struct Sources {
 
 impl Sources {
     pub fn all(&self) -> [&dyn Source; 4] {
-        [&Github, &Http, &self.browser, &Tavily]
+        [&Github, &Http, &self.browser, &TavilyExtract]
     }
 
     /// The sources to try if plain HTTP does not give the page, in order.
     pub fn fallbacks(&self) -> [&dyn Source; 2] {
-        [&self.browser, &Tavily]
+        [&self.browser, &TavilyExtract]
     }
 
     /// The source that the caller named. It is `None` if the caller left the choice to us.
@@ -38,7 +38,7 @@ impl Sources {
             SourceChoice::Auto => None,
             SourceChoice::Http => Some(&Http),
             SourceChoice::Cdp => Some(&self.browser),
-            SourceChoice::Tavily => Some(&Tavily),
+            SourceChoice::TavilyExtract => Some(&TavilyExtract),
         }
     }
 }

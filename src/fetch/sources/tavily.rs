@@ -1,4 +1,5 @@
-//! Tavily as a source: Extract for a URL, and a search with whole pages for a topic.
+//! Reads pages through Tavily: a URL with its Extract API, and a topic with a search that returns
+//! whole pages.
 
 use std::time::Duration;
 
@@ -21,10 +22,11 @@ use crate::{
     text,
 };
 
-/// What stands around each page of a topic, besides its address and title.
+/// The characters to reserve for the text around each page of a topic, besides its address and
+/// title.
 const LABEL_CHARS: usize = 120;
 
-pub struct Tavily;
+pub struct TavilyExtract;
 
 /// The start of one page found for a topic.
 pub struct Excerpt {
@@ -39,7 +41,7 @@ pub struct TopPages {
     pub notes: Vec<Note>,
 }
 
-impl Source for Tavily {
+impl Source for TavilyExtract {
     fn name(&self) -> &'static str {
         "tavily"
     }
@@ -88,7 +90,8 @@ async fn extract(job: &Job<'_>) -> Result<Download> {
         return Err(Error::PrivateUrl);
     }
     let mut reason = String::new();
-    // A failure costs no credit, and the advanced depth renders scripts.
+    // A failed extraction costs no credit, so the advanced depth, which runs scripts, is tried
+    // next.
     for depth in ["basic", "advanced"] {
         let request =
             json!({ "urls": [job.url.as_str()], "format": "markdown", "extract_depth": depth });
@@ -112,7 +115,7 @@ async fn extract(job: &Job<'_>) -> Result<Download> {
             let url = web_url(result).unwrap_or_else(|| job.url.clone());
             return Ok(Download {
                 title: title(result),
-                ..Download::rendered(Tavily.name(), url, "text/markdown", markdown.into())
+                ..Download::rendered(TavilyExtract.name(), url, "text/markdown", markdown.into())
             });
         }
         reason = api::quoted(
@@ -128,7 +131,7 @@ async fn extract(job: &Job<'_>) -> Result<Download> {
     ))
 }
 
-/// The top pages for a topic, which share `budget` characters.
+/// Returns the top pages for a topic, cut so that they share `budget` characters.
 pub async fn topic(call: &Call, query: &str, count: usize, budget: usize) -> Result<TopPages> {
     let deadline = Deadline::after(Duration::from_millis(call.settings.fetch.tavily_timeout_ms));
     let mut notes = Vec::new();
@@ -145,14 +148,16 @@ pub async fn topic(call: &Call, query: &str, count: usize, budget: usize) -> Res
     .await?;
     let excerpt = |result: &Value| {
         let url = web_url(result)?;
-        let whole = filled(&result["raw_content"]);
+        let whole = non_blank(&result["raw_content"]);
         notes.extend(whole.is_none().then(|| {
             FetchNote::OnlySnippet {
                 url: url.to_string(),
             }
             .into()
         }));
-        let markdown = whole.or_else(|| filled(&result["content"])).unwrap_or("");
+        let markdown = whole
+            .or_else(|| non_blank(&result["content"]))
+            .unwrap_or("");
         Some(Excerpt {
             url,
             title: title(result),
@@ -171,15 +176,15 @@ pub async fn topic(call: &Call, query: &str, count: usize, budget: usize) -> Res
         .iter()
         .map(|page| LABEL_CHARS + page.url.as_str().len() + page.title.as_deref().map_or(0, units))
         .sum();
-    // What a short page does not need goes to the longer ones.
+    // The share of the budget that a short page does not need goes to the longer pages.
     let mut by_size: Vec<_> = excerpts.iter_mut().collect();
     by_size.sort_by_key(|page| page.total_chars);
-    let mut room = budget.saturating_sub(labels);
+    let mut budget_left = budget.saturating_sub(labels);
     let pages = by_size.len();
     for (served, page) in by_size.into_iter().enumerate() {
         let whole = IndexedText::flat(std::mem::take(&mut page.markdown));
-        page.markdown = whole.window(0, room / (pages - served))?.text.into();
-        room = room.saturating_sub(units(&page.markdown));
+        page.markdown = whole.window(0, budget_left / (pages - served))?.text.into();
+        budget_left = budget_left.saturating_sub(units(&page.markdown));
     }
     Ok(TopPages { excerpts, notes })
 }
@@ -189,15 +194,15 @@ fn pages(reply: &Value) -> impl Iterator<Item = (&Value, &str)> {
         .as_array()
         .into_iter()
         .flatten()
-        .filter_map(|result| Some((result, filled(&result["raw_content"])?)))
+        .filter_map(|result| Some((result, non_blank(&result["raw_content"])?)))
 }
 
-fn filled(value: &Value) -> Option<&str> {
+fn non_blank(value: &Value) -> Option<&str> {
     value.as_str().filter(|text| !text.trim().is_empty())
 }
 
 fn title(result: &Value) -> Option<String> {
-    filled(&result["title"]).map(|title| text::shorten(&text::one_line(title), MAX_TITLE_CHARS))
+    non_blank(&result["title"]).map(|title| text::shorten(&text::one_line(title), MAX_TITLE_CHARS))
 }
 
 fn web_url(result: &Value) -> Option<Url> {

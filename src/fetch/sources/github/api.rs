@@ -1,10 +1,10 @@
-//! Requests about one repository. The token goes to `fetch.github.apiURL`, and nowhere else.
+//! Makes the requests about one repository. The token goes to `fetch.github.apiURL`, and nowhere else.
 
 use std::time::Duration;
 
 use jiff::Timestamp;
 use reqwest::Method;
-use serde_json::Value;
+use serde::de::DeserializeOwned;
 use tokio::time::Instant;
 use url::Url;
 
@@ -30,8 +30,8 @@ pub struct Api<'a> {
     pub repository: &'a str,
     token: Option<Key>,
     deadline: Deadline,
-    /// What the result lacks.
-    pub shortfalls: Vec<Note>,
+    /// The notes on what the result lacks.
+    pub notes: Vec<Note>,
 }
 
 impl<'a> Api<'a> {
@@ -42,7 +42,7 @@ impl<'a> Api<'a> {
             repository,
             token: Key::named(call, SERVICE, name)?,
             deadline,
-            shortfalls: Vec::new(),
+            notes: Vec::new(),
         })
     }
 
@@ -53,35 +53,40 @@ impl<'a> Api<'a> {
         format!("{site}/{}/{path}", self.repository)
     }
 
-    /// `None` if there is no such thing.
-    pub async fn look_for(&self, path: &str, accept: &str) -> Result<Option<ApiResponse>> {
-        let answer = self.follow(self.address(path)?, accept).await?;
+    /// Requests a path under the repository. The result is `None` if the API answers 404.
+    pub async fn get_optional(&self, path: &str, accept: &str) -> Result<Option<ApiResponse>> {
+        let answer = self.follow_redirects(self.address(path)?, accept).await?;
         Ok(Some(answer).filter(|answer| answer.status != 404))
     }
 
     pub async fn get(&self, path: &str, accept: &str) -> Result<ApiResponse> {
-        self.look_for(path, accept).await?.ok_or_else(not_found)
+        self.get_optional(path, accept).await?.ok_or_else(not_found)
     }
 
-    pub async fn look_for_json(&self, path: &str) -> Result<Option<Value>> {
-        let answer = self.look_for(path, JSON).await?;
-        answer.map(|answer| self.json_of(&answer)).transpose()
+    pub async fn optional_json<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>> {
+        let answer = self.get_optional(path, JSON).await?;
+        answer.map(|answer| self.deserialize(&answer)).transpose()
     }
 
-    pub async fn json(&self, path: &str) -> Result<Value> {
-        self.look_for_json(path).await?.ok_or_else(not_found)
+    pub async fn json<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
+        self.optional_json(path).await?.ok_or_else(not_found)
     }
 
-    /// Every page of a list, up to a limit. What comes after a first page that was read is only a
-    /// shortfall.
-    pub async fn list(&mut self, path: &str, what: &str, max_pages: usize) -> Result<Vec<Value>> {
+    /// Reads every page of a list, up to a limit. If a page after the first fails, the items so far
+    /// are returned, and a note says that `what` is incomplete.
+    pub async fn list<T: DeserializeOwned>(
+        &mut self,
+        path: &str,
+        what: &str,
+        max_pages: usize,
+    ) -> Result<Vec<T>> {
         let mut items = Vec::new();
         let mut next = Some(self.address(&format!("{path}?per_page=100"))?);
         for page in 0.. {
             let Some(url) = next.take() else { break };
             let count = items.len();
             if page == max_pages {
-                self.shortfalls.push(cut(what, count, None));
+                self.notes.push(cut_note(what, count, None));
                 break;
             }
             match self.page(url).await {
@@ -89,18 +94,16 @@ impl<'a> Api<'a> {
                     items.extend(more);
                     next = after;
                 }
-                Err(error) if page > 0 => self.shortfalls.push(cut(what, count, Some(error))),
+                Err(error) if page > 0 => self.notes.push(cut_note(what, count, Some(error))),
                 Err(error) => return Err(error),
             }
         }
         Ok(items)
     }
 
-    async fn page(&self, url: Url) -> Result<(Vec<Value>, Option<Url>)> {
-        let answer = self.follow(url.clone(), JSON).await?;
-        let Value::Array(items) = answer.json() else {
-            return Err(self.client().unexpected_reply());
-        };
+    async fn page<T: DeserializeOwned>(&self, url: Url) -> Result<(Vec<T>, Option<Url>)> {
+        let answer = self.follow_redirects(url.clone(), JSON).await?;
+        let items = self.deserialize(&answer)?;
         let mut links = answer.header("link").unwrap_or("").split(',');
         let next = links.find(|link| link.contains("rel=\"next\""));
         let address = |link: &str| url.join(link.split(['<', '>']).nth(1)?).ok();
@@ -108,9 +111,8 @@ impl<'a> Api<'a> {
         Ok((items, next.transpose()?))
     }
 
-    fn json_of(&self, answer: &ApiResponse) -> Result<Value> {
-        let reply = Some(answer.json()).filter(|reply| reply.is_object() || reply.is_array());
-        reply.ok_or_else(|| self.client().unexpected_reply())
+    fn deserialize<T: DeserializeOwned>(&self, answer: &ApiResponse) -> Result<T> {
+        serde_json::from_value(answer.json()).map_err(|_| self.client().unexpected_reply())
     }
 
     fn base(&self) -> &Url {
@@ -138,8 +140,8 @@ impl<'a> Api<'a> {
         }
     }
 
-    /// A repository that was renamed redirects.
-    async fn follow(&self, mut url: Url, accept: &str) -> Result<ApiResponse> {
+    /// Follows redirects within the API, which it sends for a repository that was renamed.
+    async fn follow_redirects(&self, mut url: Url, accept: &str) -> Result<ApiResponse> {
         for _ in 0..=MAX_REDIRECTS {
             if url.origin() != self.base().origin() {
                 break;
@@ -163,7 +165,7 @@ impl<'a> Api<'a> {
     async fn request(&self, url: &Url, accept: &str) -> Result<ApiResponse> {
         let limiter = self.call.network.rate_limiters.get(SERVICE);
         let key = Key::fingerprint(self.token.as_ref());
-        // To press on past a limit risks a ban.
+        // GitHub may ban a client that goes on sending requests past its rate limit.
         if let Some(cooldown) = limiter.cooldown(key) {
             return Err(cooldown.reason);
         }
@@ -184,7 +186,7 @@ impl<'a> Api<'a> {
             }
         };
         let read = |answer: ApiResponse| {
-            if let Some(wait) = limit_wait(&answer) {
+            if let Some(wait) = rate_limit_wait(&answer) {
                 let advice = Remedy::EnterGithubToken { is_for_limit: true };
                 let reason =
                     client.refusal_with(&answer, ServiceFault::RateLimit(Some(wait)), advice);
@@ -213,7 +215,7 @@ pub fn not_found() -> Error {
     Error::service(SERVICE, ServiceProblem::NotFoundOrPrivate)
 }
 
-fn cut(what: &str, count: usize, cause: Option<Error>) -> Note {
+fn cut_note(what: &str, count: usize, cause: Option<Error>) -> Note {
     FetchNote::GithubCut {
         count,
         what: what.into(),
@@ -222,8 +224,8 @@ fn cut(what: &str, count: usize, cause: Option<Error>) -> Note {
     .into()
 }
 
-/// How long to keep away, if this answer says that a limit is spent.
-fn limit_wait(answer: &ApiResponse) -> Option<Duration> {
+/// Returns how long to wait, if the response says that a rate limit is used up.
+fn rate_limit_wait(answer: &ApiResponse) -> Option<Duration> {
     if answer.status != 403 && answer.status != 429 {
         return None;
     }

@@ -1,12 +1,12 @@
-//! What was read from the API, as a file would be served.
+//! The result of reading the API, in the form of a file that a server could have sent.
 
-pub struct Content {
+pub struct GithubContent {
     pub title: String,
     pub media_type: &'static str,
     pub bytes: Vec<u8>,
 }
 
-impl Content {
+impl GithubContent {
     pub fn markdown(title: String, markdown: String) -> Self {
         Self {
             title,

@@ -1,18 +1,19 @@
-//! A file, a folder with its README, and the changes of a commit or a pull request.
+//! Reads a file, a folder with its README, or the changes of a commit or a pull request.
 
 use document::{SOURCE_MEDIA_TYPE, html::bracket_text};
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
-use serde_json::Value;
 
 use super::{
     api::{self, Api, DIFF, RAW},
-    content::Content,
-    writing::{fenced, line, paragraphs},
+    content::GithubContent,
+    markdown::{fenced, on_date, paragraphs},
+    replies::{CommitReply, FolderEntry, PathContents},
 };
-use crate::{error::Result, note::FetchNote};
+use crate::{error::Result, note::FetchNote, text::one_line};
 
-const MAX_REF_STEPS: usize = 4;
-/// The API lists no more of one folder.
+/// A ref is assumed to hold at most this many path segments.
+const MAX_REF_SEGMENTS: usize = 4;
+/// The API lists at most this many entries of one folder.
 const MAX_LISTED: usize = 1000;
 const UNSAFE_IN_LINK: &AsciiSet = &CONTROLS
     .add(b' ')
@@ -22,24 +23,25 @@ const UNSAFE_IN_LINK: &AsciiSet = &CONTROLS
     .add(b'?')
     .add(b'%');
 
-/// One way to read an address's steps, which do not show where the ref ends.
-struct Place {
+/// One way to split a URL's path into a ref and a path. A ref may hold slashes, so the URL does not
+/// show where it ends, and each split is tried in turn.
+struct RefAndPath {
     reference: String,
     path: String,
 }
 
-impl Place {
-    fn all(steps: &[String]) -> impl Iterator<Item = Self> {
-        let lengths = steps.len().min(1)..=steps.len().min(MAX_REF_STEPS);
+impl RefAndPath {
+    fn candidates(segments: &[String]) -> impl Iterator<Item = Self> {
+        let lengths = segments.len().min(1)..=segments.len().min(MAX_REF_SEGMENTS);
         lengths.map(|length| Self {
-            reference: steps[..length].join("/"),
-            path: steps[length..].join("/"),
+            reference: segments[..length].join("/"),
+            path: segments[length..].join("/"),
         })
     }
 
-    fn under(&self, operation: &str) -> String {
+    fn api_path(&self, endpoint: &str) -> String {
         // A slash at the end would be a 404.
-        let path = format!("{operation}/{}", self.path);
+        let path = format!("{endpoint}/{}", self.path);
         let path = path.trim_end_matches('/');
         match self.reference.as_str() {
             "" => path.into(),
@@ -58,15 +60,18 @@ impl Place {
             " at "
         };
         let title = format!("{}{at}{}", whole.trim_end_matches('/'), self.reference);
-        crate::text::one_line(&percent_decode_str(&title).decode_utf8_lossy())
+        one_line(&percent_decode_str(&title).decode_utf8_lossy())
     }
 }
 
-pub async fn file(api: &Api<'_>, steps: &[String]) -> Result<Content> {
-    for place in Place::all(steps).filter(|place| !place.path.is_empty()) {
-        if let Some(answer) = api.look_for(&place.under("contents"), RAW).await? {
-            return Ok(Content {
-                title: place.title(api.repository),
+pub async fn file(api: &Api<'_>, segments: &[String]) -> Result<GithubContent> {
+    for location in RefAndPath::candidates(segments).filter(|location| !location.path.is_empty()) {
+        if let Some(answer) = api
+            .get_optional(&location.api_path("contents"), RAW)
+            .await?
+        {
+            return Ok(GithubContent {
+                title: location.title(api.repository),
                 media_type: SOURCE_MEDIA_TYPE,
                 bytes: answer.bytes,
             });
@@ -75,74 +80,73 @@ pub async fn file(api: &Api<'_>, steps: &[String]) -> Result<Content> {
     Err(api::not_found())
 }
 
-pub async fn folder(api: &mut Api<'_>, steps: &[String]) -> Result<Content> {
-    for place in Place::all(steps) {
-        match api.look_for_json(&place.under("contents")).await? {
-            Some(Value::Array(items)) => return listing(api, &place, &items).await,
-            Some(_) => return file(api, steps).await,
+pub async fn folder(api: &mut Api<'_>, segments: &[String]) -> Result<GithubContent> {
+    for location in RefAndPath::candidates(segments) {
+        match api.optional_json(&location.api_path("contents")).await? {
+            Some(PathContents::Folder(items)) => return list_folder(api, &location, &items).await,
+            Some(PathContents::File {}) => return file(api, segments).await,
             None => {}
         }
     }
     Err(api::not_found())
 }
 
-async fn listing(api: &mut Api<'_>, place: &Place, items: &[Value]) -> Result<Content> {
+async fn list_folder(
+    api: &mut Api<'_>,
+    location: &RefAndPath,
+    items: &[FolderEntry],
+) -> Result<GithubContent> {
     if items.len() >= MAX_LISTED {
         let count = MAX_LISTED;
         api.shortfalls
             .push(FetchNote::GithubFolderCut { count }.into());
     }
-    let reference = Some(place.reference.as_str()).filter(|name| !name.is_empty());
-    let entry = |item: &Value| {
-        let (view, after) = match item["type"].as_str() {
-            Some("dir") => ("tree", "/".into()),
-            _ => (
-                "blob",
-                format!(" ({} bytes)", item["size"].as_u64().unwrap_or(0)),
-            ),
+    let reference = Some(location.reference.as_str()).filter(|name| !name.is_empty());
+    let entry = |item: &FolderEntry| {
+        let (view, after) = match item.kind.as_str() {
+            "dir" => ("tree", "/".into()),
+            _ => ("blob", format!(" ({} bytes)", item.size)),
         };
-        let path = line(&item["path"]);
+        let path = one_line(&item.path);
         let path = utf8_percent_encode(&path, UNSAFE_IN_LINK);
         let address = api.web_address(&format!("{view}/{}/{path}", reference.unwrap_or("HEAD")));
         format!(
             "- [{}]({address}){after}",
-            bracket_text(&line(&item["name"]))
+            bracket_text(&one_line(&item.name))
         )
     };
     let entries: Vec<_> = items.iter().map(entry).collect();
     let has_readme = items
         .iter()
-        .any(|item| line(&item["name"]).to_lowercase().starts_with("readme"));
-    // At the top, it may also lie in a folder such as `docs`.
-    let readme = if has_readme || place.path.is_empty() {
-        api.look_for(&place.under("readme"), RAW).await?
+        .any(|item| one_line(&item.name).to_lowercase().starts_with("readme"));
+    // A repository's main README may also lie in a folder such as `docs`.
+    let readme = if has_readme || location.path.is_empty() {
+        api.get_optional(&location.api_path("readme"), RAW).await?
     } else {
         None
     };
     let readme =
         readme.map(|answer| format!("# README\n\n{}", String::from_utf8_lossy(&answer.bytes)));
-    let title = place.title(api.repository);
+    let title = location.title(api.repository);
     let markdown = paragraphs([
         format!("# {title}"),
         entries.join("\n"),
         readme.unwrap_or_default(),
     ]);
-    Ok(Content::markdown(title, markdown))
+    Ok(GithubContent::markdown(title, markdown))
 }
 
-/// A section for each file. A commit's message comes first.
-pub async fn changes(api: &Api<'_>, path: &str) -> Result<Content> {
+/// Reads a diff, and gives each file a section. A commit's message comes first.
+pub async fn changes(api: &Api<'_>, path: &str) -> Result<GithubContent> {
     let title = format!("Changes of {}/{path}", api.repository);
     let mut parts = vec![format!("# {title}")];
     if path.starts_with("commits/") {
-        let commit = &api.json(path).await?["commit"];
-        let author = &commit["author"];
-        parts.push(format!(
-            "By {} on {}",
-            line(&author["name"]),
-            line(&author["date"])
-        ));
-        parts.push(fenced("", commit["message"].as_str().unwrap_or("")));
+        let CommitReply { commit } = api.json(path).await?;
+        parts.extend(commit.author.map(|author| {
+            let name = author.name.as_deref().unwrap_or("an unnamed author");
+            format!("By {}{}", one_line(name), on_date(author.date.as_deref()))
+        }));
+        parts.push(fenced("", &commit.message));
     }
     let answer = api.get(path, DIFF).await?;
     let diff = format!("\n{}", String::from_utf8_lossy(&answer.bytes));
@@ -157,5 +161,5 @@ pub async fn changes(api: &Api<'_>, path: &str) -> Result<Content> {
         parts.push(format!("## {}", name.unwrap_or("")));
         parts.push(fenced("diff", &format!("diff --git {file}")));
     }
-    Ok(Content::markdown(title, paragraphs(parts)))
+    Ok(GithubContent::markdown(title, paragraphs(parts)))
 }

@@ -1,20 +1,28 @@
-//! GitHub through its API, since its pages hide most of a long thread and load a file by script.
+//! Reads GitHub through its API, because its pages hide most of a long thread and load a file by
+//! script.
+//!
+//! `target` parses a page's URL into a [`GithubTarget`]: a repository, and the [`Subject`] in it.
+//! The module for that subject (`thread`, `files` or `releases`) makes its requests through an
+//! [`Api`], gets the typed `replies`, and writes them with the help of `markdown` as one
+//! [`GithubContent`]. That becomes the `Download`. If a request fails or a reply lacks a required
+//! field, the source fails, and the caller reads the web page with a note.
 
 mod api;
 mod content;
 mod files;
+mod markdown;
 mod releases;
+mod replies;
 mod target;
 mod thread;
-mod writing;
 
 use futures_util::future::BoxFuture;
 use url::Url;
 
 use self::{
     api::Api,
-    content::Content,
-    target::{Subject, Target},
+    content::GithubContent,
+    target::{GithubTarget, Subject},
 };
 use super::source::Source;
 use crate::{
@@ -46,9 +54,9 @@ impl Source for Github {
 }
 
 /// The result is `None` if the API is switched off, or does not serve the URL.
-fn target(job: &Job) -> Option<Target> {
+fn target(job: &Job) -> Option<GithubTarget> {
     let settings = &job.call.settings.fetch.github;
-    Target::parse(&job.url, settings.web_url.url()).filter(|_| settings.enabled)
+    GithubTarget::parse(&job.url, settings.web_url.url()).filter(|_| settings.enabled)
 }
 
 async fn download(job: &Job<'_>) -> Result<Download> {
@@ -58,21 +66,21 @@ async fn download(job: &Job<'_>) -> Result<Download> {
     let content = match &target.subject {
         Subject::Thread { number } => thread::read(&mut api, *number).await?,
         Subject::Changes { path } => files::changes(&api, path).await?,
-        Subject::File { steps } => files::file(&api, steps).await?,
-        Subject::Folder { steps } => files::folder(&mut api, steps).await?,
+        Subject::File { segments } => files::file(&api, segments).await?,
+        Subject::Folder { segments } => files::folder(&mut api, segments).await?,
         Subject::Releases => releases::all(&mut api).await?,
         Subject::Release { path } => releases::one(&api, path).await?,
     };
-    Ok(into_download(content, job.url.clone(), api.shortfalls))
+    Ok(into_download(content, job.url.clone(), api.notes))
 }
 
-fn into_download(content: Content, url: Url, shortfalls: Vec<Note>) -> Download {
+fn into_download(content: GithubContent, url: Url, notes: Vec<Note>) -> Download {
     Download {
         title: Some(content.title),
         bytes: content.bytes,
         is_rendered: false,
-        is_partial: shortfalls.iter().any(|note| note.cause().is_some()),
-        notes: shortfalls,
+        is_partial: notes.iter().any(|note| note.cause().is_some()),
+        notes: notes,
         ..Download::rendered(Github.name(), url, content.media_type, String::new())
     }
 }

@@ -1,63 +1,62 @@
-//! A repository's releases, with their notes and files.
+//! Reads a repository's releases, with their notes and files.
 
 use document::html::bracket_text;
-use serde_json::Value;
 
 use super::{
     api::Api,
-    content::Content,
-    writing::{author, body, line, paragraphs},
+    content::GithubContent,
+    markdown::{author, body, on_date, paragraphs},
+    replies::{Release, ReleaseAsset},
 };
-use crate::error::Result;
+use crate::{error::Result, text::one_line};
 
-/// Of a hundred releases each.
+/// The most pages to read. A page holds a hundred releases.
 const MAX_PAGES: usize = 3;
 
-pub async fn all(api: &mut Api<'_>) -> Result<Content> {
-    let releases = api.list("releases", "releases", MAX_PAGES).await?;
+pub async fn all(api: &mut Api<'_>) -> Result<GithubContent> {
+    let releases: Vec<Release> = api.list("releases", "releases", MAX_PAGES).await?;
     let title = format!("Releases of {}", api.repository);
     let mut parts = vec![format!("# {title}")];
     parts.extend(releases.is_empty().then(|| "There are none.".into()));
     for release in &releases {
-        // The files of all would far outweigh the notes.
-        let count = release["assets"].as_array().map_or(0, Vec::len);
-        let page = api.web_address(&format!("releases/tag/{}", line(&release["tag_name"])));
+        // The files of every release would far outweigh the notes, so they are only counted.
+        let count = release.assets.len();
+        let page = api.web_address(&format!("releases/tag/{}", one_line(&release.tag_name)));
         let files = (count > 0).then(|| format!("[Files]({page}): {count}"));
         parts.extend([describe(release), files.unwrap_or_default()]);
     }
-    Ok(Content::markdown(title, paragraphs(parts)))
+    Ok(GithubContent::markdown(title, paragraphs(parts)))
 }
 
-pub async fn one(api: &Api<'_>, path: &str) -> Result<Content> {
-    let release = api.json(path).await?;
+pub async fn one(api: &Api<'_>, path: &str) -> Result<GithubContent> {
+    let release: Release = api.json(path).await?;
     let title = format!(
         "Release {} of {}",
-        line(&release["tag_name"]),
+        one_line(&release.tag_name),
         api.repository
     );
-    let file = |asset: &Value| {
-        let name = bracket_text(&line(&asset["name"]));
+    let file = |asset: &ReleaseAsset| {
+        let name = bracket_text(&one_line(&asset.name));
         format!(
             "- [{name}]({}) ({} bytes)",
-            line(&asset["browser_download_url"]),
-            asset["size"]
+            one_line(&asset.browser_download_url),
+            asset.size
         )
     };
-    let files: Vec<_> = release["assets"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .map(file)
-        .collect();
+    let files: Vec<_> = release.assets.iter().map(file).collect();
     let markdown = paragraphs([format!("# {title}"), describe(&release), files.join("\n")]);
-    Ok(Content::markdown(title, markdown))
+    Ok(GithubContent::markdown(title, markdown))
 }
 
-fn describe(release: &Value) -> String {
-    let tag = line(&release["tag_name"]);
-    let name = Some(line(&release["name"])).filter(|name| !name.is_empty() && *name != tag);
+fn describe(release: &Release) -> String {
+    let tag = one_line(&release.tag_name);
+    let name = release
+        .name
+        .as_deref()
+        .map(one_line)
+        .filter(|name| !name.is_empty() && *name != tag);
     let name = name.map(|name| format!(": {name}")).unwrap_or_default();
-    let kind = if release["prerelease"] == true {
+    let kind = if release.prerelease {
         "Pre-release"
     } else {
         "Released"
@@ -65,10 +64,10 @@ fn describe(release: &Value) -> String {
     paragraphs([
         format!("## {tag}{name}"),
         format!(
-            "{kind} by {} on {}",
-            author(&release["author"]),
-            line(&release["published_at"])
+            "{kind} by {}{}",
+            author(release.author.as_ref()),
+            on_date(release.published_at.as_deref())
         ),
-        body(&release["body"]),
+        body(release.body.as_deref()),
     ])
 }

@@ -1,20 +1,21 @@
-//! What a page of GitHub shows, told from its address. Pure.
+//! Tells from the URL of a page on GitHub what the page shows.
 
 use url::Url;
 
-/// These start GitHub's own pages, where an owner's name would be.
+/// The first path segments of GitHub's own pages, which are not the names of owners.
 const RESERVED: &str = "about apps codespaces collections customer-stories enterprise events \
     explore features login marketplace notifications organizations orgs readme resources search \
     security settings site solutions sponsors stars topics trending user-attachments users";
 
 #[derive(Debug, PartialEq)]
-pub struct Target {
-    /// `owner/name`
+pub struct GithubTarget {
+    /// The repository, as `owner/name`.
     pub repository: String,
     pub subject: Subject,
 }
 
-/// Paths are those of the API under the repository, and are still percent-encoded.
+/// What a page shows of its repository. A `path` is the API's path under the repository. Paths and
+/// segments are still percent-encoded.
 #[derive(Debug, PartialEq)]
 pub enum Subject {
     /// An issue or a pull request.
@@ -24,13 +25,13 @@ pub enum Subject {
     Changes {
         path: String,
     },
-    /// A ref and then a path. Either may hold slashes.
+    /// A file. The segments are a ref and then a path, and either may hold slashes.
     File {
-        steps: Vec<String>,
+        segments: Vec<String>,
     },
-    /// With no steps, the top of the default branch.
+    /// A folder. With no segments, it is the top of the default branch.
     Folder {
-        steps: Vec<String>,
+        segments: Vec<String>,
     },
     Releases,
     Release {
@@ -38,7 +39,7 @@ pub enum Subject {
     },
 }
 
-impl Target {
+impl GithubTarget {
     pub fn parse(url: &Url, site: &Url) -> Option<Self> {
         let host = url.host_str()?.trim_start_matches("www.");
         if Some(host) != site.host_str() || url.port() != site.port() {
@@ -48,8 +49,11 @@ impl Target {
             .path()
             .strip_prefix(site.path().trim_end_matches('/'))?
             .strip_prefix('/')?;
-        let steps: Vec<_> = path.split('/').filter(|step| !step.is_empty()).collect();
-        let [owner, name, rest @ ..] = &steps[..] else {
+        let segments: Vec<_> = path
+            .split('/')
+            .filter(|segment| !segment.is_empty())
+            .collect();
+        let [owner, name, rest @ ..] = &segments[..] else {
             return None;
         };
         let is_name = |name: &str| {
@@ -71,10 +75,17 @@ impl Target {
 
 impl Subject {
     fn parse(path: &[&str], has_query: bool) -> Option<Self> {
-        let owned = |steps: &[&str]| steps.iter().map(|step| (*step).to_owned()).collect();
+        let owned = |segments: &[&str]| {
+            segments
+                .iter()
+                .map(|segment| (*segment).to_owned())
+                .collect()
+        };
         let is_hash = |text: &str| text.chars().all(|c| c.is_ascii_hexdigit());
         Some(match path {
-            [] => Self::Folder { steps: Vec::new() },
+            [] => Self::Folder {
+                segments: Vec::new(),
+            },
             ["issues" | "pull", number] => Self::Thread {
                 number: number.parse().ok()?,
             },
@@ -84,11 +95,11 @@ impl Subject {
             ["commit", hash] if is_hash(hash) => Self::Changes {
                 path: format!("commits/{hash}"),
             },
-            ["blob", steps @ ..] if steps.len() > 1 => Self::File {
-                steps: owned(steps),
+            ["blob", segments @ ..] if segments.len() > 1 => Self::File {
+                segments: owned(segments),
             },
-            ["tree", steps @ ..] => Self::Folder {
-                steps: owned(steps),
+            ["tree", segments @ ..] => Self::Folder {
+                segments: owned(segments),
             },
             ["releases"] if !has_query => Self::Releases,
             ["releases", "latest"] => Self::Release {
@@ -106,8 +117,8 @@ impl Subject {
 mod tests {
     use super::*;
 
-    fn parse(url: &str) -> Option<Target> {
-        Target::parse(
+    fn parse(url: &str) -> Option<GithubTarget> {
+        GithubTarget::parse(
             &url.parse().unwrap(),
             &"https://github.com".parse().unwrap(),
         )

@@ -1,21 +1,22 @@
-//! Keeps a sign-in's secrets out of a page that repeats them. Pure.
+//! Masks a sign-in's secrets in a page that repeats them.
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::{logins::Login, spellings};
+use super::{escapes, logins::Login};
 use crate::fetch::download::Download;
 
 const MASK: &str = "[redacted]";
-/// Below these, a value is a word or a number that the page may well say for itself.
-const SHORTEST_IF_HTTP_ONLY: usize = 8;
-const SHORTEST: usize = 12;
-/// In place of a URL that is none once it is masked.
+/// A value shorter than these lengths is not masked. It may be a word or a number that the page
+/// holds for reasons of its own.
+const MIN_HTTP_ONLY_BYTES: usize = 8;
+const MIN_TOKEN_BYTES: usize = 12;
+/// This replaces a URL that is no longer valid once it is masked.
 const HIDDEN_URL: &str = "https://redacted.invalid/";
 
-/// Returns whether anything was masked.
-pub fn conceal(download: &mut Download, logins: [&Login; 2]) -> bool {
+/// Masks the secrets in the download's URL and text, and returns whether it found any.
+pub fn redact(download: &mut Download, logins: [&Login; 2]) -> bool {
     let secrets: Vec<_> = logins.into_iter().flat_map(secrets).collect();
     if secrets.is_empty() {
         return false;
@@ -44,9 +45,9 @@ pub fn conceal(download: &mut Download, logins: [&Login; 2]) -> bool {
     true
 }
 
-/// `None` if the text holds no secret.
+/// Returns the text with its secrets masked, or `None` if it holds no secret.
 fn masked(secrets: &AhoCorasick, text: &[u8]) -> Option<Vec<u8>> {
-    let found = spellings::find(secrets, text);
+    let found = escapes::find(secrets, text);
     let rest = found.last()?.end;
     let mut masked = Vec::with_capacity(text.len());
     let mut copied = 0;
@@ -62,7 +63,7 @@ fn masked(secrets: &AhoCorasick, text: &[u8]) -> Option<Vec<u8>> {
 fn secrets(login: &Login) -> Vec<Vec<u8>> {
     let cookies = login.cookies.iter().filter(|cookie| {
         if cookie.http_only {
-            cookie.value.len() >= SHORTEST_IF_HTTP_ONLY
+            cookie.value.len() >= MIN_HTTP_ONLY_BYTES
         } else {
             is_token(&cookie.value)
         }
@@ -78,32 +79,34 @@ fn secrets(login: &Login) -> Vec<Vec<u8>> {
         .map(|value| value.trim_matches('"'));
     values
         .filter(|value| !is_address(&percent_decode_str(value).decode_utf8_lossy()))
-        .flat_map(spellings::of)
-        .filter(|value| value.len() >= SHORTEST_IF_HTTP_ONLY)
+        .flat_map(escapes::variants)
+        .filter(|value| value.len() >= MIN_HTTP_ONLY_BYTES)
         .collect()
 }
 
-/// Scripts also keep names, titles and settings, whose masking would take facts out of the page.
+/// Whether a value looks like a token. Scripts also store names, titles and settings, and masking
+/// those would take facts out of the page.
 fn is_token(value: &str) -> bool {
     let has = |test: fn(&u8) -> bool| value.as_bytes().iter().any(test);
-    let is_mixed =
-        has(u8::is_ascii_alphabetic) && (has(u8::is_ascii_digit) || value.len() >= 2 * SHORTEST);
-    value.len() >= SHORTEST
+    let is_mixed = has(u8::is_ascii_alphabetic)
+        && (has(u8::is_ascii_digit) || value.len() >= 2 * MIN_TOKEN_BYTES);
+    value.len() >= MIN_TOKEN_BYTES
         && is_mixed
         && value
             .bytes()
             .all(|byte| byte.is_ascii_graphic() && byte != b'{')
 }
 
-/// A site may keep the page to go back to. But a token in base64 may start with a slash too.
+/// Whether a value is a URL or a path, such as the page to return to, which is no secret. A token
+/// in base64 may start with a slash too, and must not count.
 fn is_address(value: &str) -> bool {
-    let is_random = |step: &str| {
+    let is_random = |segment: &str| {
         let tests = [
             u8::is_ascii_digit,
             u8::is_ascii_uppercase,
             u8::is_ascii_lowercase,
         ];
-        tests.iter().all(|test| step.as_bytes().iter().any(test))
+        tests.iter().all(|test| segment.as_bytes().iter().any(test))
     };
     let path = value.split('?').next().unwrap_or(value);
     let is_base64 = value.ends_with('=') || path.contains('+') || path.split('/').any(is_random);

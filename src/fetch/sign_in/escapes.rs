@@ -1,5 +1,5 @@
 //! Finds words in a text however they are escaped there: as in a URL, a script or HTML, or in
-//! several of these at once. Pure.
+//! several of these at once.
 
 use std::{ops::Range, sync::LazyLock};
 
@@ -7,7 +7,8 @@ use aho_corasick::AhoCorasick;
 use html5ever::data::NAMED_ENTITIES;
 use regex::bytes::Regex;
 
-/// As in a URL inside another URL, in JSON, in an attribute.
+/// The most layers of escapes to undo. Four cover a URL inside another URL, in JSON, in an
+/// attribute.
 const MAX_LAYERS: usize = 4;
 
 static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
@@ -21,27 +22,28 @@ static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// A text with one layer of escapes undone.
-struct Layer {
+struct UnescapedLayer {
     text: Vec<u8>,
-    /// For each escape, where it ends in this text, and where in the text that it came from.
+    /// For each escape, the offset at which it ends in this text and in the source text.
     ends: Vec<(usize, usize)>,
 }
 
-/// The word as it is, and with each further layer of its own escapes undone.
-pub fn of(word: &str) -> Vec<Vec<u8>> {
-    let undone = layers(word.as_bytes()).into_iter().map(|layer| layer.text);
-    let mut spellings: Vec<_> = std::iter::once(word.into()).chain(undone).collect();
+/// Returns the forms of a word to search for: the word itself, and the word with each further layer
+/// of its own escapes undone.
+pub fn variants(word: &str) -> Vec<Vec<u8>> {
+    let unescaped = layers(word.as_bytes()).into_iter().map(|layer| layer.text);
+    let mut variants: Vec<_> = std::iter::once(word.into()).chain(unescaped).collect();
     // In a form's data, a plus sign stands for a space.
     for (from, to) in [(b'+', b' '), (b' ', b'+')] {
         let swap = |byte: &u8| if *byte == from { to } else { *byte };
-        let holders = spellings.iter().filter(|spelling| spelling.contains(&from));
-        let swapped: Vec<_> = holders.map(|own| own.iter().map(swap).collect()).collect();
-        spellings.extend(swapped);
+        let affected = variants.iter().filter(|variant| variant.contains(&from));
+        let swapped: Vec<_> = affected.map(|own| own.iter().map(swap).collect()).collect();
+        variants.extend(swapped);
     }
-    spellings
+    variants
 }
 
-/// The bytes of `text` that spell one of the words, in order and with no overlap.
+/// Returns the byte ranges of `text` that hold one of the words, in order and with no overlap.
 pub fn find(words: &AhoCorasick, text: &[u8]) -> Vec<Range<usize>> {
     let matches_in = |text| words.find_iter(text).map(|found| found.range());
     let layers = layers(text);
@@ -64,23 +66,23 @@ pub fn find(words: &AhoCorasick, text: &[u8]) -> Vec<Range<usize>> {
     found
 }
 
-fn layers(text: &[u8]) -> Vec<Layer> {
-    let next = |layer: &Layer| Layer::under(&layer.text);
-    std::iter::successors(Layer::under(text), next)
+fn layers(text: &[u8]) -> Vec<UnescapedLayer> {
+    let next = |layer: &UnescapedLayer| UnescapedLayer::unescape(&layer.text);
+    std::iter::successors(UnescapedLayer::unescape(text), next)
         .take(MAX_LAYERS)
         .collect()
 }
 
-impl Layer {
-    /// `None` if the text has no escape.
-    fn under(source: &[u8]) -> Option<Self> {
+impl UnescapedLayer {
+    /// Undoes one layer of escapes. The result is `None` if the text has no escape.
+    fn unescape(source: &[u8]) -> Option<Self> {
         let mut text = Vec::new();
         let mut ends = Vec::new();
         let mut copied = 0;
         for escape in ESCAPE.find_iter(source) {
-            if let Some(meaning) = meaning_of(escape.as_bytes()) {
+            if let Some(decoded) = decode(escape.as_bytes()) {
                 text.extend(&source[copied..escape.start()]);
-                text.extend(meaning);
+                text.extend(decoded);
                 copied = escape.end();
                 ends.push((text.len(), copied));
             }
@@ -98,8 +100,8 @@ impl Layer {
     }
 }
 
-/// `None` if it only looks like an escape.
-fn meaning_of(escape: &[u8]) -> Option<Vec<u8>> {
+/// Returns the bytes that an escape stands for, or `None` if it only looks like an escape.
+fn decode(escape: &[u8]) -> Option<Vec<u8>> {
     let number = |digits: &[u8], radix| {
         let digits = str::from_utf8(digits).ok()?.trim_matches(['{', '}', ';']);
         u32::from_str_radix(digits, radix).ok()
@@ -110,7 +112,7 @@ fn meaning_of(escape: &[u8]) -> Option<Vec<u8>> {
         [b'\\', _, digits @ ..] | [b'&', b'#', b'x' | b'X', digits @ ..] => number(digits, 16)?,
         [b'&', b'#', digits @ ..] => number(digits, 10)?,
         [b'&', name @ ..] => NAMED_ENTITIES.get(str::from_utf8(name).ok()?)?.0,
-        // A place where a long word may break shows nothing.
+        // This is `<wbr>`, which marks where a long word may break and shows nothing.
         _ => return Some(Vec::new()),
     };
     Some(char::from_u32(code)?.to_string().into_bytes())
@@ -124,7 +126,7 @@ mod tests {
     fn a_word_is_found_whole_under_any_mix_of_escapes() {
         let mut random = fastrand::Rng::with_seed(12);
         let word = "k9+Zx/Q=é7";
-        let finder = AhoCorasick::new(of(word)).unwrap();
+        let finder = AhoCorasick::new(variants(word)).unwrap();
         let escape = |style: u8, c: char| match style {
             0 => c
                 .to_string()
@@ -137,19 +139,19 @@ mod tests {
             _ => format!("&#x{:x};", u32::from(c)),
         };
         for _ in 0..500 {
-            let mut spelled = word.to_owned();
+            let mut escaped = word.to_owned();
             for _ in 0..random.usize(..=3) {
                 let style = random.u8(..4);
-                let spell = |c: char| match c {
+                let escape_symbol = |c: char| match c {
                     _ if c.is_ascii_alphanumeric() => c.to_string(),
                     _ => escape(style, c),
                 };
-                spelled = spelled.chars().map(spell).collect();
+                escaped = escaped.chars().map(escape_symbol).collect();
             }
-            let text = format!("a&amp;b%20{spelled} &lt;");
+            let text = format!("a&amp;b%20{escaped} &lt;");
             let found = find(&finder, text.as_bytes());
             let found: Vec<_> = found.into_iter().map(|range| &text[range]).collect();
-            assert_eq!(found, [&spelled]);
+            assert_eq!(found, [&escaped]);
         }
     }
 }

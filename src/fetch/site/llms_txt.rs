@@ -31,13 +31,13 @@ pub fn parse(markdown: &str, base: &Url) -> Vec<ListedPage> {
 
 fn page_in(line: &str, base: &Url) -> Option<ListedPage> {
     let line = Some(without_list_marker(line)).filter(|line| line.starts_with('['))?;
-    let link = commonmark_link(line)
+    let parts = commonmark_link(line)
         .or_else(|| malformed_link(line))
-        .filter(|link| !link.address.is_empty())?;
-    let summary = link.after_link.trim_start_matches([':', '-', ' ', '\t']);
+        .filter(|parts| !parts.address.is_empty())?;
+    let summary = parts.after_link.trim_start_matches([':', '-', ' ', '\t']);
     Some(ListedPage {
-        url: base.join(&link.address).ok()?,
-        title: text::one_line(link.title),
+        url: base.join(&parts.address).ok()?,
+        title: text::one_line(parts.title),
         summary: text::shorten(&text::one_line(summary), MAX_SUMMARY_CHARS),
     })
 }
@@ -61,7 +61,7 @@ fn commonmark_link(line: &str) -> Option<LinkLine<'_>> {
             dest_url,
             ..
         }),
-        link,
+        span,
     ) = events.next()?
     else {
         return None;
@@ -73,7 +73,7 @@ fn commonmark_link(line: &str) -> Option<LinkLine<'_>> {
     Some(LinkLine {
         title: line.get(1..title_end.unwrap_or(1))?,
         address: dest_url,
-        after_link: line.get(link.end..)?,
+        after_link: line.get(span.end..)?,
     })
 }
 

@@ -44,7 +44,7 @@ impl<'a> LenientEvents<'a> {
         }
     }
 
-    fn position(&self) -> usize {
+    fn offset(&self) -> usize {
         usize::try_from(self.reader.buffer_position()).unwrap_or(usize::MAX)
     }
 
@@ -53,7 +53,7 @@ impl<'a> LenientEvents<'a> {
     fn recover(&mut self, start: usize) -> Option<Event<'a>> {
         let budget = self
             .reread_budget
-            .checked_sub(self.position().saturating_sub(start))?;
+            .checked_sub(self.offset().saturating_sub(start))?;
         let markup = self.input.get(start..)?.strip_prefix('<')?;
         let (tag, rest) = markup.split_at(markup.find(['<', '>']).unwrap_or(markup.len()));
         *self = Self::with_budget(rest.strip_prefix('>').unwrap_or(rest), budget);
@@ -69,7 +69,7 @@ impl<'a> Iterator for LenientEvents<'a> {
     type Item = Event<'a>;
 
     fn next(&mut self) -> Option<Event<'a>> {
-        let start = self.position();
+        let start = self.offset();
         match self.reader.read_event() {
             Ok(Event::Eof) => None,
             Ok(event) if !has_swallowed_markup(&event) => Some(event),

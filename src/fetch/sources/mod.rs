@@ -38,7 +38,7 @@ impl Sources {
             SourceChoice::Auto => None,
             SourceChoice::Http => Some(&Http),
             SourceChoice::Cdp => Some(&self.browser),
-            SourceChoice::TavilyExtract => Some(&TavilyExtract),
+            SourceChoice::Tavily => Some(&TavilyExtract),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The fuzz target for a browser's messages, one to a line.
+//! The fuzz target for a browser's messages. Its input has one message on each line.
 
 use std::time::Duration;
 
@@ -7,7 +7,7 @@ use serde_json::json;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use super::{activity::Activity, connection::Connection};
+use super::{cdp::connection::Connection, page::activity::Activity};
 
 pub fn messages(bytes: &[u8]) {
     let lines = stream::iter(bytes.split(|byte| *byte == b'\n'));

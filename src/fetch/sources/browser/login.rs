@@ -1,5 +1,5 @@
-//! `dsh-uplink login`: a visible browser in which the person signs in, and what it holds when they
-//! close it.
+//! Implements `dsh-uplink login`. It opens a visible browser in which the person signs in, and saves
+//! the cookies and the storage that the browser holds when they close it.
 
 use std::{collections::HashMap, time::Duration};
 
@@ -8,10 +8,11 @@ use tokio::time::{sleep, timeout};
 use url::Url;
 
 use super::{
-    connection::{Connection, Fault},
-    launch::{self, Purpose},
-    tab::text,
-    tab_proxy::{Failures, TabProxy},
+    cdp::{
+        connection::{CdpError, Connection, string_of},
+        launch::{self, Purpose},
+    },
+    tabs::proxy::{HostFailures, TabProxy},
 };
 use crate::{
     call::Call,
@@ -23,18 +24,20 @@ use crate::{
     net::{Trust, address},
 };
 
-/// The browser may be quit at any moment, and its session cookies go with it.
-const LOOK_INTERVAL: Duration = Duration::from_millis(200);
-/// A page does not answer while it shows a dialog or waits for the next one.
-const PAGE_PATIENCE: Duration = Duration::from_millis(300);
+/// The browser is polled this often, because it may be quit at any moment and its session cookies
+/// go with it.
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
+/// How long to wait for a page's storage. A page does not answer while it shows a dialog or
+/// navigates.
+const STORAGE_TIMEOUT: Duration = Duration::from_millis(300);
 /// A longer value in `localStorage` is a cache, and no part of a sign-in.
 const MAX_STORED_VALUE_CHARS: usize = 32_768;
 
 pub struct LoggedIn {
     pub host: String,
-    /// What `fetch.signedInHosts` still lacks.
+    /// The hosts that must still be added to `fetch.signedInHosts`.
     pub unlisted: Vec<String>,
-    /// `fetch.allowHosts` must have it too.
+    /// Whether the host must be added to `fetch.allowHosts` too.
     pub is_blocked: bool,
 }
 
@@ -49,9 +52,9 @@ pub async fn login(call: &Call, typed: &str) -> Result<LoggedIn> {
     let logins = Logins::new(&call.data_folder);
     // A file that cannot be changed should stop this before the person has typed a password.
     logins.change(|_| ()).await?;
-    let Watch {
+    let LoginRecorder {
         login, last_page, ..
-    } = watch(call, &logins, &url).await?;
+    } = record_login(call, &logins, &url).await?;
     if login.is_empty() {
         return Err(Error::Unavailable(SetupFault::NothingToSave));
     }
@@ -61,7 +64,7 @@ pub async fn login(call: &Call, typed: &str) -> Result<LoggedIn> {
         saved.push(login);
     };
     logins.change(replace).await?;
-    // As from example.com to www.example.com.
+    // The site may have moved to a subdomain, as from example.com to www.example.com.
     let moved_to = last_page.filter(|page| address::authority(page).ends_with(&format!(".{host}")));
     let unlisted = std::iter::once(&url)
         .chain(&moved_to)
@@ -75,18 +78,18 @@ pub async fn login(call: &Call, typed: &str) -> Result<LoggedIn> {
     })
 }
 
-struct Watch {
+struct LoginRecorder {
     connection: Connection,
     login: Login,
     last_page: Option<Url>,
-    /// By tab.
+    /// The CDP session of each tab, by the id of the tab.
     sessions: HashMap<String, String>,
 }
 
-async fn watch(call: &Call, logins: &Logins, url: &Url) -> Result<Watch> {
+async fn record_login(call: &Call, logins: &Logins, url: &Url) -> Result<LoginRecorder> {
     // A site may tie the session to the address that fetches will come from.
     let proxy = match call.network.policy.proxies.for_url(url)? {
-        Some(_) => Some(TabProxy::open(call, Trust::Configured, Failures::default()).await?),
+        Some(_) => Some(TabProxy::open(call, Trust::Configured, HostFailures::default()).await?),
         None => None,
     };
     let closed = call.tasks.token();
@@ -96,16 +99,7 @@ async fn watch(call: &Call, logins: &Logins, url: &Url) -> Result<Watch> {
         folder: logins.private_folder()?,
         proxy: address,
     };
-    let connection = launch::start(call, &purpose, closed)
-        .await
-        .map_err(|error| match error {
-            Error::Browser(said)
-                if said.contains("DISPLAY") || said.contains("platform failed") =>
-            {
-                Error::Unavailable(SetupFault::NoDisplay)
-            }
-            other => other,
-        })?;
+    let connection = launch::start(call, &purpose, closed).await?;
     connection
         .call(
             "",
@@ -113,22 +107,22 @@ async fn watch(call: &Call, logins: &Logins, url: &Url) -> Result<Watch> {
             &json!({ "url": url.as_str(), "newWindow": true }),
         )
         .await?;
-    let mut watch = Watch {
+    let mut recorder = LoginRecorder {
         connection,
         login: Login::new(url),
         last_page: None,
         sessions: HashMap::new(),
     };
-    while watch.look().await == Ok(true) {
-        sleep(LOOK_INTERVAL).await;
+    while recorder.poll().await == Ok(true) {
+        sleep(POLL_INTERVAL).await;
     }
-    Ok(watch)
+    Ok(recorder)
 }
 
-impl Watch {
-    /// Returns whether a window is still open.
-    async fn look(&mut self) -> Result<bool, Fault> {
-        let held = self
+impl LoginRecorder {
+    /// Records the browser's cookies and storage, and returns whether a window is still open.
+    async fn poll(&mut self) -> Result<bool, CdpError> {
+        let cookies = self
             .connection
             .call("", "Storage.getCookies", &json!({}))
             .await?;
@@ -138,14 +132,14 @@ impl Watch {
             .await?;
         let all = targets["targetInfos"].as_array().into_iter().flatten();
         let tabs: Vec<_> = all.filter(|target| target["type"] == "page").collect();
-        // The session cookies go with the last window, so what was read after that is not the
-        // sign-in.
+        // The session cookies are dropped when the last window closes, so cookies that were read
+        // after that must not be saved.
         if tabs.is_empty() {
             return Ok(false);
         }
-        self.login.cookies = Cookie::all_in(&held);
+        self.login.cookies = Cookie::all_in(&cookies);
         for tab in &tabs {
-            let Some(page) = text(&tab["url"])
+            let Some(page) = string_of(&tab["url"])
                 .parse()
                 .ok()
                 .and_then(|url| address::web_page(url).ok())
@@ -154,12 +148,16 @@ impl Watch {
             };
             self.last_page = Some(page);
             // The tab may have been closed meanwhile.
-            let _ = timeout(PAGE_PATIENCE, self.read_storage(text(&tab["targetId"]))).await;
+            let _ = timeout(
+                STORAGE_TIMEOUT,
+                self.read_storage(string_of(&tab["targetId"])),
+            )
+            .await;
         }
         Ok(true)
     }
 
-    async fn read_storage(&mut self, tab: String) -> Result<(), Fault> {
+    async fn read_storage(&mut self, tab: String) -> Result<(), CdpError> {
         if !self.sessions.contains_key(&tab) {
             let attach = json!({ "targetId": tab, "flatten": true });
             let attached = self
@@ -167,10 +165,11 @@ impl Watch {
                 .call("", "Target.attachToTarget", &attach)
                 .await?;
             self.sessions
-                .insert(tab.clone(), text(&attached["sessionId"]));
+                .insert(tab.clone(), string_of(&attached["sessionId"]));
         }
         let session = &self.sessions[&tab];
-        let _replies_reach_us = self.connection.listen(session);
+        // The connection sends commands only to a session that has a listener.
+        let _listener = self.connection.listen(session);
         let read_storage = format!(
             "[location.origin, Object.fromEntries(Object.entries(localStorage)\
              .filter(([, value]) => value.length <= {MAX_STORED_VALUE_CHARS}))]"

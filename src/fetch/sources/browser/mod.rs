@@ -1,39 +1,39 @@
-//! A browser as a source, over the Chrome DevTools Protocol.
+//! Reads a page with a real browser, for pages that need their scripts.
+//!
+//! [`Browser`] is the source. For each fetch it takes a tab from the pool and runs one visit in it.
+//! If the URL proves to be no web page, plain HTTP downloads it instead. Each folder has one job:
+//!
+//! - `cdp` launches or connects to a browser, and speaks the Chrome DevTools Protocol with it.
+//! - `tabs` opens isolated tabs, and applies the address guard and the sign-in to their requests.
+//! - `page` observes the page in a tab, decides when it is ready, and gets its HTML or its picture.
+//! - `visit` drives those steps for one URL, and gives a `Download` with notes on what it may lack.
+//!
+//! [`login`] is apart from fetching. It opens a visible browser, in which a person signs in.
 
-mod activity;
-mod connection;
-mod failure;
+mod cdp;
+mod error;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
-mod launch;
-mod locate;
 mod login;
-mod outcome;
-mod pool;
-mod read;
-mod remote;
-mod request_filter;
-mod responder;
-mod screenshot;
-mod settle;
-mod signed_in;
-mod tab;
-mod tab_proxy;
+mod page;
+mod tabs;
 mod visit;
 
 use std::{sync::Arc, time::Duration};
 
 use futures_util::future::BoxFuture;
-use tokio::time::Instant;
 
 pub use self::{
-    locate::{VARIABLES, browser as local_browser},
+    cdp::locate::{VARIABLES, browser as local_browser},
     login::{LoggedIn, login},
 };
 use self::{
-    outcome::{Outcome, failed},
-    pool::{Place, Pool},
-    request_filter::RequestFilter,
+    error::browser_error,
+    tabs::{
+        pool::{Pool, TabPermit},
+        request_filter::RequestFilter,
+    },
+    visit::Outcome,
 };
 use crate::{
     call::Call,
@@ -67,7 +67,7 @@ impl Source for Browser {
         if settings.cdp_endpoint.is_some() {
             Ok(())
         } else {
-            locate::browser(call).map(drop)
+            local_browser(call).map(drop)
         }
     }
 
@@ -75,16 +75,20 @@ impl Source for Browser {
         Box::pin(async move {
             let time = job.time_left(job.call.settings.fetch.cdp_timeout_ms);
             let deadline = Deadline::after(time);
-            let render = |place| async move {
+            // The last part of the time is kept for reading whatever the page has by then.
+            let read_deadline = deadline.reserving((time / 4).min(Duration::from_secs(3)));
+            let render = |permit| async move {
                 deadline
-                    .run(self.render(job.clone(), &place, deadline.instant(), time))
+                    .run(Box::pin(self.render(job.clone(), &permit, read_deadline)))
                     .await
                     .unwrap_or_else(|| Err(job.timed_out(time)))
             };
-            let place = self.pool.place(job.call);
-            let rendered = queue::wait_and_run("the browser", deadline, place, render).await;
+            let permit = self.pool.acquire(job.call);
+            let rendered = queue::wait_and_run("the browser", deadline, permit, render).await;
             let masked = |error| match error {
-                Error::Browser(said) => failed(secrets::SecretMasker::of(job.call).mask(&said)),
+                Error::Browser(reason) => {
+                    browser_error(secrets::SecretMasker::of(job.call).mask(&reason))
+                }
                 other => other,
             };
             if let Some(download) = rendered.map_err(masked)? {
@@ -98,26 +102,24 @@ impl Source for Browser {
 }
 
 impl Browser {
-    /// `None` if it is not a web page.
+    /// Visits the URL, in a new tab each time that the visit must start again. The result is `None`
+    /// if the browser cannot show it as a web page.
     async fn render(
         &self,
         mut job: Job<'_>,
-        place: &Place,
-        deadline: Instant,
-        time: Duration,
+        permit: &TabPermit,
+        read_deadline: Deadline,
     ) -> Result<Option<Download>> {
-        // The last part of the time is for reading whatever the page has by then.
-        let read_by = deadline - (time / 4).min(Duration::from_secs(3));
         let mut relayed = None;
         loop {
             job.call.network.screen(&job.url).await?;
-            let mut tab = self.pool.tab(place).await?;
+            let mut tab = self.pool.tab(permit).await?;
             let filter = RequestFilter::new(job.sign_in.clone(), relayed.clone());
-            match visit::run(&job, &mut tab, filter, read_by).await? {
+            match visit::run(&job, &mut tab, filter, read_deadline).await? {
                 Outcome::Page(download) => return Ok(Some(*download)),
                 Outcome::Left(url) => job.redirect_to(url)?,
-                // Our client checks the certificate for itself, and its error says what is wrong
-                // with it.
+                // The next visit relays requests through our own client, which checks the
+                // certificate itself and gives a clearer error.
                 Outcome::TlsRefused(url) if relayed.is_none() => relayed = Some(url),
                 Outcome::TlsRefused(_) | Outcome::NotAPage => return Ok(None),
             }

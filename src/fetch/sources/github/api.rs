@@ -55,8 +55,8 @@ impl<'a> Api<'a> {
 
     /// Requests a path under the repository. The result is `None` if the API answers 404.
     pub async fn get_optional(&self, path: &str, accept: &str) -> Result<Option<ApiResponse>> {
-        let answer = self.follow_redirects(self.address(path)?, accept).await?;
-        Ok(Some(answer).filter(|answer| answer.status != 404))
+        let response = self.follow_redirects(self.address(path)?, accept).await?;
+        Ok(Some(response).filter(|response| response.status != 404))
     }
 
     pub async fn get(&self, path: &str, accept: &str) -> Result<ApiResponse> {
@@ -64,8 +64,10 @@ impl<'a> Api<'a> {
     }
 
     pub async fn optional_json<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>> {
-        let answer = self.get_optional(path, JSON).await?;
-        answer.map(|answer| self.deserialize(&answer)).transpose()
+        let response = self.get_optional(path, JSON).await?;
+        response
+            .map(|response| self.deserialize(&response))
+            .transpose()
     }
 
     pub async fn json<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
@@ -102,17 +104,17 @@ impl<'a> Api<'a> {
     }
 
     async fn page<T: DeserializeOwned>(&self, url: Url) -> Result<(Vec<T>, Option<Url>)> {
-        let answer = self.follow_redirects(url.clone(), JSON).await?;
-        let items = self.deserialize(&answer)?;
-        let mut links = answer.header("link").unwrap_or("").split(',');
+        let response = self.follow_redirects(url.clone(), JSON).await?;
+        let items = self.deserialize(&response)?;
+        let mut links = response.header("link").unwrap_or("").split(',');
         let next = links.find(|link| link.contains("rel=\"next\""));
         let address = |link: &str| url.join(link.split(['<', '>']).nth(1)?).ok();
         let next = next.map(|link| address(link).ok_or_else(|| self.client().unexpected_reply()));
         Ok((items, next.transpose()?))
     }
 
-    fn deserialize<T: DeserializeOwned>(&self, answer: &ApiResponse) -> Result<T> {
-        serde_json::from_value(answer.json()).map_err(|_| self.client().unexpected_reply())
+    fn deserialize<T: DeserializeOwned>(&self, response: &ApiResponse) -> Result<T> {
+        serde_json::from_value(response.json()).map_err(|_| self.client().unexpected_reply())
     }
 
     fn base(&self) -> &Url {
@@ -146,13 +148,13 @@ impl<'a> Api<'a> {
             if url.origin() != self.base().origin() {
                 break;
             }
-            let answer = self.request(&url, accept).await?;
-            let location = answer
+            let response = self.request(&url, accept).await?;
+            let location = response
                 .header("location")
-                .filter(|_| answer.status.is_redirection());
+                .filter(|_| response.status.is_redirection());
             match location.and_then(|location| url.join(location).ok()) {
                 Some(next) => url = next,
-                None => return Ok(answer),
+                None => return Ok(response),
             }
         }
         let address_setting = "fetch.github.apiURL";
@@ -169,7 +171,7 @@ impl<'a> Api<'a> {
         if let Some(cooldown) = limiter.cooldown(key) {
             return Err(cooldown.reason);
         }
-        let cooldown = |reason: &Error, wait: Duration| {
+        let start_cooldown = |reason: &Error, wait: Duration| {
             let until = Instant::now() + wait;
             limiter.set_cooldown(Some(Cooldown {
                 until,
@@ -185,19 +187,19 @@ impl<'a> Api<'a> {
                 None => request,
             }
         };
-        let read = |answer: ApiResponse| {
-            if let Some(wait) = rate_limit_wait(&answer) {
+        let read = |response: ApiResponse| {
+            if let Some(wait) = rate_limit_wait(&response) {
                 let advice = Remedy::EnterGithubToken { is_for_limit: true };
                 let reason =
-                    client.refusal_with(&answer, ServiceFault::RateLimit(Some(wait)), advice);
-                cooldown(&reason, wait);
+                    client.refusal_with(&response, ServiceFault::RateLimit(Some(wait)), advice);
+                start_cooldown(&reason, wait);
                 return Err(reason);
             }
-            match api::fault_of(answer.status.as_u16(), &answer) {
-                Some(fault) if answer.status != 404 && !answer.status.is_redirection() => {
-                    Err(client.refusal(&answer, fault))
+            match api::fault_of(response.status.as_u16(), &response) {
+                Some(fault) if response.status != 404 && !response.status.is_redirection() => {
+                    Err(client.refusal(&response, fault))
                 }
-                _ => Ok(answer),
+                _ => Ok(response),
             }
         };
         let outcome = client.execute(url, request, read).await;
@@ -205,7 +207,7 @@ impl<'a> Api<'a> {
         if let Err(reason) = &outcome
             && reason.service_fault() == Some(ServiceFault::Unreachable)
         {
-            cooldown(reason, Duration::from_mins(1));
+            start_cooldown(reason, Duration::from_mins(1));
         }
         outcome
     }
@@ -225,18 +227,18 @@ fn cut_note(what: &str, count: usize, cause: Option<Error>) -> Note {
 }
 
 /// Returns how long to wait, if the response says that a rate limit is used up.
-fn rate_limit_wait(answer: &ApiResponse) -> Option<Duration> {
-    if answer.status != 403 && answer.status != 429 {
+fn rate_limit_wait(response: &ApiResponse) -> Option<Duration> {
+    if response.status != 403 && response.status != 429 {
         return None;
     }
     let until_reset = || {
-        let is_spent = answer.header("x-ratelimit-remaining")? == "0";
-        let reset: i64 = answer.header("x-ratelimit-reset")?.parse().ok()?;
+        let is_spent = response.header("x-ratelimit-remaining")? == "0";
+        let reset: i64 = response.header("x-ratelimit-reset")?.parse().ok()?;
         let seconds = reset
             .saturating_sub(Timestamp::now().as_second())
             .clamp(1, 3600);
         is_spent.then(|| Duration::from_secs(seconds.unsigned_abs()))
     };
-    let usual = (answer.status == 429).then_some(Duration::from_mins(1));
-    answer.retry_after().or_else(until_reset).or(usual)
+    let usual = (response.status == 429).then_some(Duration::from_mins(1));
+    response.retry_after().or_else(until_reset).or(usual)
 }

@@ -98,8 +98,7 @@ async fn list_folder(
 ) -> Result<GithubContent> {
     if items.len() >= MAX_LISTED {
         let count = MAX_LISTED;
-        api.shortfalls
-            .push(FetchNote::GithubFolderCut { count }.into());
+        api.notes.push(FetchNote::GithubFolderCut { count }.into());
     }
     let reference = Some(location.reference.as_str()).filter(|name| !name.is_empty());
     let entry = |item: &FolderEntry| {

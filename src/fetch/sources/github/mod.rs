@@ -80,7 +80,7 @@ fn into_download(content: GithubContent, url: Url, notes: Vec<Note>) -> Download
         bytes: content.bytes,
         is_rendered: false,
         is_partial: notes.iter().any(|note| note.cause().is_some()),
-        notes: notes,
+        notes,
         ..Download::rendered(Github.name(), url, content.media_type, String::new())
     }
 }

@@ -25,20 +25,19 @@ use tracing::debug;
 
 use super::{
     connection::{Connection, max_message_bytes},
-    locate,
-    outcome::failed,
-    remote,
+    locate, remote,
 };
 use crate::{
     call::Call,
-    error::Result,
+    error::{Error, Result, SetupFault},
+    fetch::sources::browser::error::browser_error,
     runtime::process::{Child, KillScope, keep_tail},
     text,
 };
 
 const START_TIMEOUT: Duration = Duration::from_secs(25);
 const EXIT_GRACE: Duration = Duration::from_secs(2);
-const MAX_LAST_WORDS_CHARS: usize = 400;
+const MAX_STDERR_LINE_CHARS: usize = 400;
 
 const FLAGS: [&str; 9] = [
     "--no-first-run",
@@ -57,7 +56,7 @@ const READING_FLAGS: [&str; 10] = [
     "--mute-audio",
     "--disable-gpu",
     "--disable-dev-shm-usage",
-    // Outside a tab's own proxy, nothing may leave the browser.
+    // Nothing may leave the browser except through a tab's own proxy.
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
@@ -66,22 +65,23 @@ const READING_FLAGS: [&str; 10] = [
 ];
 /// On Windows, Chrome and Edge would otherwise start themselves anew, from an elevated shell or
 /// under a compatibility layer, and the process that we hold would end.
-const STAY_IN_PROCESS: [&str; 2] = ["--do-not-de-elevate", "--edge-skip-compat-layer-relaunch"];
-/// Our pipes make the browser say that a program drives it. Here a person does, and some sites
-/// would turn them away.
-const DRIVEN_BY_PERSON: &str = "--disable-blink-features=AutomationControlled";
+const NO_RELAUNCH_FLAGS: [&str; 2] = ["--do-not-de-elevate", "--edge-skip-compat-layer-relaunch"];
+/// With debugging pipes, the browser tells sites that a program controls it. During a sign-in a
+/// person does, and some sites would refuse them.
+const HIDE_AUTOMATION_FLAG: &str = "--disable-blink-features=AutomationControlled";
 
 pub enum Purpose<'a> {
+    /// The browser is headless, and loads pages for fetches.
     Reading,
-    /// In a visible window, on a profile inside `folder`.
+    /// The browser has a visible window, and its profile is inside `folder`.
     SigningIn {
         folder: &'a Path,
         proxy: Option<&'a str>,
     },
 }
 
-/// The browser wants its pipes on descriptors 3 and 4. The shell also removes the profile, even if
-/// we were killed.
+/// A shell script that gives the browser its pipes on descriptors 3 and 4. It also removes the
+/// profile afterwards, even if we were killed.
 #[cfg(unix)]
 const WRAPPER: &str =
     r#"profile=$1; shift; "$@" 3<&0 4>&1 </dev/null >/dev/null; exec >&-; rm -rf -- "$profile""#;
@@ -92,18 +92,19 @@ pub async fn start(
     closed: CancellationToken,
 ) -> Result<Connection> {
     let close_on_failure = closed.clone().drop_guard();
-    let profile = make_profile(call, purpose)
-        .map_err(|error| failed(format!("its profile folder could not be made ({error})")))?;
+    let profile = make_profile(call, purpose).map_err(|error| {
+        browser_error(format!("its profile folder could not be made ({error})"))
+    })?;
     let port_file = profile.path().join("DevToolsActivePort");
     let command = command(&locate::browser(call)?, profile.path(), purpose);
     let spawned = Child::spawn(command, KillScope::Tree);
     let mut child =
-        spawned.map_err(|error| failed(format!("it could not be started ({error})")))?;
+        spawned.map_err(|error| browser_error(format!("it could not be started ({error})")))?;
     debug!(pid = child.id, "the browser is starting");
     let pipes = child.stdin.take().zip(child.stdout.take());
-    let (said, last_words) = oneshot::channel();
+    let (stderr_sender, stderr_receiver) = oneshot::channel();
     call.tasks
-        .spawn(supervise(child, profile, closed.clone(), said));
+        .spawn(supervise(child, profile, closed.clone(), stderr_sender));
     let connect = async {
         let connection = if let Some((stdin, stdout)) = pipes {
             let sink = sink::unfold(stdin, async |mut stdin, message: String| {
@@ -122,7 +123,7 @@ pub async fn start(
             call.tasks.spawn(work);
             connection
         } else {
-            remote::connect(call, &announced(&port_file).await, closed.clone())
+            remote::connect(call, &wait_for_endpoint(&port_file).await, closed.clone())
                 .await
                 .ok()?
         };
@@ -139,14 +140,24 @@ pub async fn start(
         return Ok(connection);
     }
     closed.cancel();
-    let reason = last_words
-        .await
-        .ok()
-        .filter(|words| !words.is_empty())
-        .unwrap_or_else(|| "it gave no reason".into());
-    Err(failed(format!(
+    let stderr_line = stderr_receiver.await.unwrap_or_default();
+    Err(start_error(purpose, &stderr_line))
+}
+
+/// Explains a failed start from the line that the browser wrote about it, which may be empty.
+fn start_error(purpose: &Purpose, stderr_line: &str) -> Error {
+    let lacks_display = stderr_line.contains("DISPLAY") || stderr_line.contains("platform failed");
+    if lacks_display && matches!(purpose, Purpose::SigningIn { .. }) {
+        return Error::Unavailable(SetupFault::NoDisplay);
+    }
+    let reason = if stderr_line.is_empty() {
+        "it gave no reason"
+    } else {
+        stderr_line
+    };
+    browser_error(format!(
         "it did not start ({reason}). The user can name another in fetch.cdpExecutable"
-    )))
+    ))
 }
 
 fn make_profile(call: &Call, purpose: &Purpose) -> io::Result<TempDir> {
@@ -163,7 +174,7 @@ fn make_profile(call: &Call, purpose: &Purpose) -> io::Result<TempDir> {
         .iter()
         .map(|authority| BASE64_STANDARD.encode(authority))
         .collect();
-    // The first is what the policy CACertificates sets, from Chrome 132 on.
+    // `certificates` is the preference that the policy CACertificates sets, from Chrome 132 on.
     let preferences = json!({
         "certificates": { "ca_certificates": encoded },
         "credentials_enable_service": false,
@@ -186,7 +197,7 @@ fn command(browser: &Path, profile: &Path, purpose: &Purpose) -> Command {
             .args(["-c", WRAPPER, "sh"])
             .args([profile, browser])
             .arg("--remote-debugging-pipe");
-        // As root it refuses to start with its sandbox.
+        // As root, the browser refuses to start with its sandbox.
         command.args(
             rustix::process::geteuid()
                 .is_root()
@@ -194,7 +205,7 @@ fn command(browser: &Path, profile: &Path, purpose: &Purpose) -> Command {
         );
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
         command.env("XDG_CACHE_HOME", profile);
-        // A person's input method and fonts are set up there.
+        // A sign-in keeps the person's own folder, where their input method and fonts are set up.
         if matches!(purpose, Purpose::Reading) {
             command.env("XDG_CONFIG_HOME", profile);
         }
@@ -202,7 +213,7 @@ fn command(browser: &Path, profile: &Path, purpose: &Purpose) -> Command {
     if cfg!(not(unix)) {
         command
             .arg("--remote-debugging-port=0")
-            .args(STAY_IN_PROCESS)
+            .args(NO_RELAUNCH_FLAGS)
             .stdin(Stdio::null())
             .stdout(Stdio::null());
     }
@@ -212,14 +223,14 @@ fn command(browser: &Path, profile: &Path, purpose: &Purpose) -> Command {
     match purpose {
         Purpose::Reading => command.args(READING_FLAGS),
         Purpose::SigningIn { proxy, .. } => command
-            .arg(DRIVEN_BY_PERSON)
+            .arg(HIDE_AUTOMATION_FLAG)
             .args(proxy.map(|address| format!("--proxy-server={address}"))),
     };
     command
 }
 
-/// The address that a browser with no pipes writes into its profile.
-async fn announced(port_file: &Path) -> url::Url {
+/// Waits for the WebSocket address that a browser with no pipes writes into its profile.
+async fn wait_for_endpoint(port_file: &Path) -> url::Url {
     loop {
         let written = tokio::fs::read_to_string(port_file)
             .await
@@ -234,15 +245,17 @@ async fn announced(port_file: &Path) -> url::Url {
     }
 }
 
+/// Waits until the browser exits or is closed, and then ends it and removes its profile. It sends
+/// the line of the browser's stderr that best explains the exit.
 async fn supervise(
     mut child: Child,
     profile: TempDir,
     closed: CancellationToken,
-    said: oneshot::Sender<String>,
+    stderr_sender: oneshot::Sender<String>,
 ) {
     let mut stderr = child.stderr.take();
     let mut tail = Vec::new();
-    let is_closed_long_enough = async {
+    let grace_period = async {
         closed.cancelled().await;
         sleep(if cfg!(unix) {
             EXIT_GRACE
@@ -255,24 +268,25 @@ async fn supervise(
         biased;
         () = async { keep_tail(stderr.as_mut(), &mut tail).await; std::future::pending().await } => {}
         _ = child.wait() => {}
-        () = is_closed_long_enough => {}
+        () = grace_period => {}
     }
     closed.cancel();
     child.kill().await;
-    let words = String::from_utf8_lossy(&tail);
-    let telling = words
+    let output = String::from_utf8_lossy(&tail);
+    let reason = output
         .lines()
         .find(|line| line.contains("FATAL"))
-        .or_else(|| words.lines().rfind(|line| !line.trim().is_empty()));
-    let _ = said.send(text::shorten(
-        &text::one_line(telling.unwrap_or("")),
-        MAX_LAST_WORDS_CHARS,
+        .or_else(|| output.lines().rfind(|line| !line.trim().is_empty()));
+    let _ = stderr_sender.send(text::shorten(
+        &text::one_line(reason.unwrap_or("")),
+        MAX_STDERR_LINE_CHARS,
     ));
-    let _ = tokio::task::spawn_blocking(move || remove(&profile)).await;
+    let _ = tokio::task::spawn_blocking(move || remove_profile(&profile)).await;
 }
 
-/// On Windows a file cannot go while a helper that is being ended still has it open.
-fn remove(profile: &TempDir) {
+/// Tries several times, because Windows cannot delete a file that a dying subprocess still has
+/// open.
+fn remove_profile(profile: &TempDir) {
     for _ in 0..20 {
         match std::fs::remove_dir_all(profile.path()) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => {

@@ -1,7 +1,8 @@
 /**
- * Runs in a page: scrolls on for a moment, a screen to a frame, so that what loads when seen is
- * seen. It starts over when the page has grown, since a new section may hold another.
- * @returns {Promise<'moved' | 'resting' | 'bounded' | 'windowed'>}
+ * Runs in a page, and scrolls a few screens further, one screen for each animation frame, so that
+ * lazy content loads. It starts a new pass from the top when the page has grown, since a new
+ * section may hold more lazy content.
+ * @returns {Promise<'moved' | 'idle' | 'bounded' | 'virtualized'>}
  */
 // oxlint-disable-next-line no-unused-vars -- the browser calls it
 async function scroll() {
@@ -9,61 +10,63 @@ async function scroll() {
   const MAX_PASSES = 10
   const SCREENS_AT_ONCE = 6
   /**
-   * @typedef {object} State It lasts from one call to the next, in our own world.
+   * @typedef {object} State The progress, which our isolated world keeps between calls.
    * @property {number} screens
    * @property {number} passes
    * @property {number} top
-   * @property {[Element, string | null][]} marks What was in view in this pass, and its text.
-   * @property {{ height: number, text: number }} [seen] The page's size when this pass began.
-   * @property {boolean} [isWindowed]
+   * @property {[Element, string | null][]} samples Elements seen in this pass, with their text.
+   * @property {{ height: number, text: number }} [startSize] The page's size when this pass began.
+   * @property {boolean} [isVirtualized]
    */
   const world = /** @type {{ scrolling?: State }} */ (globalThis)
-  world.scrolling ??= { screens: 0, passes: 0, top: 0, marks: [] }
+  world.scrolling ??= { screens: 0, passes: 0, top: 0, samples: [] }
   const state = world.scrolling
-  if (state.isWindowed) return 'windowed'
+  if (state.isVirtualized) return 'virtualized'
 
   const middle = () => document.elementFromPoint(innerWidth / 2, innerHeight / 2)
   const overflows = (/** @type {Element} */ element) =>
     element.scrollHeight > element.clientHeight + 50
   const isPane = (/** @type {Element} */ element) =>
     overflows(element) && /auto|scroll/.test(getComputedStyle(element).overflowY)
-  // An app keeps its frame still, and scrolls a pane.
+  // In a web app the document often does not scroll, and a pane inside it does.
   let pane = document.scrollingElement
   if (!pane || !overflows(pane))
     for (pane = middle(); pane && !isPane(pane);) pane = pane.parentElement
-  if (!pane) return 'resting'
+  if (!pane) return 'idle'
   const moveTo = (/** @type {number} */ top) => pane.scrollTo({ top, behavior: 'instant' })
   const measure = () => ({
     height: pane.scrollHeight,
     text: document.body?.textContent?.length ?? 0,
   })
 
-  // A list that holds only the rows in view loses its start as we go down.
-  const lost = state.marks.filter(
+  // A virtualized list keeps only the rows in view, so it loses its first rows as we scroll down.
+  const lost = state.samples.filter(
     ([element, text]) => !element.isConnected || !element.textContent?.includes(text ?? ''),
   )
   const now = measure()
   if (
     lost.length >= 3 &&
-    lost.length > state.marks.length / 2 &&
-    now.text < 2 * (state.seen?.text ?? 0)
+    lost.length > state.samples.length / 2 &&
+    now.text < 2 * (state.startSize?.text ?? 0)
   ) {
-    state.isWindowed = true
+    state.isVirtualized = true
     moveTo(0)
     return 'moved'
   }
 
   const isAtEnd = () => state.top + pane.clientHeight >= pane.scrollHeight
-  const hasGrown = !state.seen || (now.height > state.seen.height && now.text !== state.seen.text)
+  const hasGrown =
+    !state.startSize || (now.height > state.startSize.height && now.text !== state.startSize.text)
   const isPassOver = state.passes === 0 || state.top === Infinity
-  if (isPassOver && !hasGrown) return 'resting'
+  if (isPassOver && !hasGrown) return 'idle'
   if (state.screens >= MAX_SCREENS || (isPassOver && state.passes >= MAX_PASSES)) return 'bounded'
-  if (isPassOver) Object.assign(state, { passes: state.passes + 1, top: 0, seen: now, marks: [] })
+  if (isPassOver)
+    Object.assign(state, { passes: state.passes + 1, top: 0, startSize: now, samples: [] })
 
   for (let step = 0; step < SCREENS_AT_ONCE && state.top !== Infinity; step++) {
     const element = middle()
     if (element && element.childElementCount < 20 && element.textContent?.trim())
-      state.marks.push([element, element.textContent])
+      state.samples.push([element, element.textContent])
     state.top += Math.max(pane.clientHeight, 100)
     state.screens++
     moveTo(state.top)

@@ -1,28 +1,39 @@
-//! What a browser's code for a failed navigation means.
+//! The ways in which a visit ends, and which of them a failed navigation means.
 
 use url::Url;
 
-use super::{
-    outcome::{Outcome, failed},
-    tab::Tab,
-};
 use crate::{
     error::{Cause, Error, RedirectFault, Result, TlsFault},
+    fetch::{
+        download::Download,
+        sources::browser::{error::browser_error, tabs::tab::BrowserTab},
+    },
     net::address,
     text,
 };
 
 const MAX_ERROR_NAME_CHARS: usize = 80;
 
-/// The tab's proxy knows best why a host could not be reached. Else the browser's own code tells.
-pub fn outcome(tab: &Tab, url: Url, code: &str) -> Result<Outcome> {
+pub enum Outcome {
+    Page(Box<Download>),
+    /// The URL gives a download, a PDF or plain text, which plain HTTP reads better.
+    NotAPage,
+    /// The page moved on to this URL, whose host gets no sign-in.
+    Left(Url),
+    /// The browser refused the TLS of the server at this URL.
+    TlsRefused(Url),
+}
+
+/// Interprets the browser's error code for a failed navigation. If the tab's proxy recorded a
+/// reason, that is used, since it is more exact.
+pub fn of_navigation_error(tab: &BrowserTab, url: Url, code: &str) -> Result<Outcome> {
     if let Some(error) = tab.failures.of(&url) {
         return Err(error);
     }
     let name = text::shorten(code.trim_start_matches("net::"), MAX_ERROR_NAME_CHARS);
     let is_about_tls = name.contains("CERT") || name.contains("SSL");
     let cause = match name.as_str() {
-        // A download, or a status with no page to show.
+        // The response is a download, or has a status with no page to show.
         "ERR_ABORTED"
         | "ERR_HTTP_RESPONSE_CODE_FAILURE"
         | "ERR_INVALID_AUTH_CREDENTIALS"
@@ -32,7 +43,7 @@ pub fn outcome(tab: &Tab, url: Url, code: &str) -> Result<Outcome> {
         "ERR_TOO_MANY_REDIRECTS" | "ERR_UNSAFE_REDIRECT" => {
             return Err(Error::Redirect(RedirectFault::InBrowser(name)));
         }
-        "ERR_UNSAFE_PORT" => return Err(failed("browsers refuse that port")),
+        "ERR_UNSAFE_PORT" => return Err(browser_error("browsers refuse that port")),
         "ERR_CONNECTION_REFUSED" => Cause::Refused,
         "ERR_NAME_NOT_RESOLVED" => Cause::Dns(name),
         "ERR_CERT_REVOKED" => Cause::Tls(TlsFault::Revoked),

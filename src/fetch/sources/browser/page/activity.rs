@@ -1,4 +1,4 @@
-//! What a tab is doing, as told by its events. Pure.
+//! Tracks a tab's navigations and open requests from its events. It does no I/O.
 
 use std::{collections::HashMap, time::Duration};
 
@@ -6,13 +6,15 @@ use serde_json::Value;
 use tokio::time::Instant;
 use url::Url;
 
-use super::{connection::Event, tab::text};
-use crate::fetch::download::HeaderFacts;
+use crate::fetch::{
+    download::HeaderFacts,
+    sources::browser::cdp::connection::{CdpEvent, string_of},
+};
 
 /// A path that is requested this often, one request after another, is being polled.
 const POLLING_AFTER: u32 = 3;
 const MAX_TRACKED: usize = 2000;
-/// Requests whose addresses agree this far count as going to one path.
+/// Requests whose addresses share this many leading characters count as going to one path.
 const COMPARED_PATH_CHARS: usize = 200;
 
 #[derive(Default, Clone)]
@@ -24,32 +26,33 @@ pub struct Response {
 
 /// A request that could bring content.
 struct Request {
-    /// Empty once it is answered.
+    /// The address without its query. It is cleared once the response starts.
     path: String,
     started: Instant,
-    /// It goes to the page's own host.
+    /// Whether the request goes to the page's own host.
     is_own: bool,
-    /// It asks for data, not for a script or a frame.
+    /// Whether the request is for data, and not for a script or a frame.
     is_for_data: bool,
 }
 
-/// How far the main frame's document has come.
+/// How far the main frame's document has loaded.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Progress {
+pub enum LoadState {
     Arriving,
     Parsed,
-    /// Its transfer failed after its start was shown.
+    /// The transfer failed after the start of the document was shown.
     Cut,
 }
 
 pub struct Activity {
     main_frame: String,
-    /// The address last asked for in the main frame, and the one that it shows.
+    /// The address that the main frame last requested.
     pub requested: String,
+    /// The address that the main frame shows.
     pub shown: String,
     /// How many documents the main frame has had.
     pub documents: u32,
-    pub progress: Progress,
+    pub load_state: LoadState,
     pub has_script_files: bool,
     pub response: Option<Response>,
     /// The browser's name for why the main document did not load.
@@ -64,7 +67,8 @@ pub struct Activity {
     shown_request: String,
     next_response: Option<Response>,
     open: HashMap<String, Request>,
-    rounds: HashMap<String, u32>,
+    /// How many requests in a row each path has had, which reveals polling.
+    request_counts: HashMap<String, u32>,
     last_busy: Instant,
 }
 
@@ -75,7 +79,7 @@ impl Activity {
             requested: String::new(),
             shown: String::new(),
             documents: 0,
-            progress: Progress::Arriving,
+            load_state: LoadState::Arriving,
             has_script_files: false,
             response: None,
             error: None,
@@ -86,12 +90,12 @@ impl Activity {
             shown_request: String::new(),
             next_response: None,
             open: HashMap::new(),
-            rounds: HashMap::new(),
+            request_counts: HashMap::new(),
             last_busy: now,
         }
     }
 
-    pub fn on_event(&mut self, event: &Event, now: Instant) {
+    pub fn on_event(&mut self, event: &CdpEvent, now: Instant) {
         let params = &event.params;
         let id = params["requestId"].as_str().unwrap_or("");
         let is_main = params["frameId"] == self.main_frame;
@@ -101,7 +105,8 @@ impl Activity {
                 if id == self.main_request {
                     self.next_response = Some(response(&params["response"]));
                 }
-                // A poll asks again as soon as it has the headers.
+                // A polling script may ask again as soon as it has the headers, so the request ends
+                // here for the count.
                 self.open
                     .entry(id.into())
                     .and_modify(|request| request.path.clear());
@@ -111,32 +116,32 @@ impl Activity {
             }
             "Page.frameNavigated" if params["frame"]["id"] == self.main_frame => {
                 let frame = &params["frame"];
-                self.shown = text(&frame["url"]) + frame["urlFragment"].as_str().unwrap_or("");
+                self.shown = string_of(&frame["url"]) + frame["urlFragment"].as_str().unwrap_or("");
                 self.shows_error_page = frame["unreachableUrl"].is_string();
                 self.response = self.next_response.take();
                 self.open.retain(|id, _| *id == self.main_request);
-                self.rounds.clear();
-                self.shown_request = text(&frame["loaderId"]);
+                self.request_counts.clear();
+                self.shown_request = string_of(&frame["loaderId"]);
                 self.broken_requests = 0;
-                // The browser may tell of the failure before it tells of the document.
+                // The browser may report the failure before it reports the document.
                 let is_cut = self.main_request.is_empty() && self.error.is_some();
-                self.progress = if is_cut {
-                    Progress::Cut
+                self.load_state = if is_cut {
+                    LoadState::Cut
                 } else {
-                    Progress::Arriving
+                    LoadState::Arriving
                 };
                 self.documents += 1;
                 self.last_busy = now;
             }
-            "Page.navigatedWithinDocument" if is_main => self.shown = text(&params["url"]),
+            "Page.navigatedWithinDocument" if is_main => self.shown = string_of(&params["url"]),
             "Page.lifecycleEvent" if is_main && params["name"] == "DOMContentLoaded" => {
-                if self.progress == Progress::Arriving {
-                    self.progress = Progress::Parsed;
+                if self.load_state == LoadState::Arriving {
+                    self.load_state = LoadState::Parsed;
                 }
                 self.last_busy = now;
             }
             "Target.attachedToTarget" if params["targetInfo"]["type"] == "iframe" => {
-                self.frame_sessions.push(text(&params["sessionId"]));
+                self.frame_sessions.push(string_of(&params["sessionId"]));
             }
             "Target.detachedFromTarget" => self
                 .frame_sessions
@@ -156,16 +161,16 @@ impl Activity {
         }
         self.has_script_files |= kind == "Script";
         if !matches!(kind, "Document" | "Script" | "XHR" | "Fetch")
-            || self.open.len().max(self.rounds.len()) >= MAX_TRACKED
+            || self.open.len().max(self.request_counts.len()) >= MAX_TRACKED
         {
             return;
         }
         let path = crate::text::head(url.split('?').next().unwrap_or(url), COMPARED_PATH_CHARS);
-        let rounds = self.rounds.entry(path.into()).or_default();
-        *rounds += u32::from(self.open.values().all(|other| other.path != path));
-        if *rounds <= POLLING_AFTER || id == self.main_request {
+        let count = self.request_counts.entry(path.into()).or_default();
+        *count += u32::from(self.open.values().all(|other| other.path != path));
+        if *count <= POLLING_AFTER || id == self.main_request {
             let host = |url: &str| Url::parse(url).ok()?.host_str().map(str::to_owned);
-            // A worker's script has no loader, and its end may be told to nobody.
+            // A worker's script has no loader, and the browser may never report its end.
             let is_for_worker = kind == "Script" && params["loaderId"] == "";
             let is_own = host(url) == host(&self.requested) && !is_for_worker;
             let is_for_data = matches!(kind, "XHR" | "Fetch");
@@ -188,7 +193,8 @@ impl Activity {
             self.error = error.map(str::to_owned);
             self.main_request.clear();
         }
-        // A page cancels requests of its own, and the browser refuses some on principle.
+        // A request has not broken if the page cancelled it, or if the browser blocked it by
+        // policy.
         let has_broken = error.is_some_and(|error| {
             !["ERR_ABORTED", "ERR_BLOCKED"]
                 .iter()
@@ -197,7 +203,7 @@ impl Activity {
             && params["blockedReason"].is_null();
         let request = self.open.remove(id);
         if has_broken && id == self.shown_request {
-            self.progress = Progress::Cut;
+            self.load_state = LoadState::Cut;
         } else if has_broken && request.as_ref().is_some_and(|request| request.is_own) {
             self.broken_requests += 1;
         }
@@ -206,8 +212,8 @@ impl Activity {
         }
     }
 
-    /// Another host's scripts and frames do not count: behind a firewall, trackers hang on most
-    /// pages.
+    /// Counts the open requests that may still bring content. Another host's scripts and frames do
+    /// not count, because behind a firewall trackers hang on most pages.
     pub fn open_requests(&self) -> usize {
         self.open
             .values()
@@ -216,7 +222,7 @@ impl Activity {
     }
 
     pub fn is_parsed(&self) -> bool {
-        self.progress != Progress::Arriving
+        self.load_state != LoadState::Arriving
     }
 
     /// Whether the main frame has asked for a new document and not yet got it.
@@ -224,13 +230,13 @@ impl Activity {
         !self.main_request.is_empty() && (self.is_parsed() || self.documents == 0)
     }
 
-    /// How long no request that could bring content has been open. One older than `patience` does
-    /// not count.
-    pub fn quiet_for(&self, now: Instant, patience: Duration) -> Duration {
+    /// Returns how long no request that could bring content has been open. A request older than
+    /// `max_age` does not count.
+    pub fn quiet_for(&self, now: Instant, max_age: Duration) -> Duration {
         let is_busy = self
             .open
             .values()
-            .any(|request| now - request.started < patience);
+            .any(|request| now - request.started < max_age);
         if is_busy {
             Duration::ZERO
         } else {
@@ -254,7 +260,7 @@ fn response(response: &Value) -> Response {
             .as_u64()
             .and_then(|status| status.try_into().ok())
             .unwrap_or(200),
-        mime_type: text(&response["mimeType"]),
+        mime_type: string_of(&response["mimeType"]),
         headers: HeaderFacts::read(header),
     }
 }

@@ -1,16 +1,18 @@
-//! Rules on each request of a tab whose requests are paused. Pure.
+//! Decides what to do with each paused request of a tab.
 
 use std::{collections::HashSet, sync::Arc};
 
 use serde_json::Value;
 use url::Url;
 
-use super::tab::text;
-use crate::{fetch::sign_in::SignIn, net::address};
+use crate::{
+    fetch::{sign_in::SignIn, sources::browser::cdp::connection::string_of},
+    net::address,
+};
 
 #[derive(Debug, PartialEq)]
-pub enum Ruling {
-    /// Still subject to the address guard.
+pub enum RequestAction {
+    /// The browser makes the request, which is still subject to the address guard.
     Pass,
     Refuse,
     /// Our own client makes the request, with the browser's cookies.
@@ -23,10 +25,11 @@ pub enum Ruling {
 #[derive(Default)]
 pub struct RequestFilter {
     pub sign_in: Option<Arc<SignIn>>,
-    /// A server whose TLS the browser refuses, and our own client takes.
+    /// A server whose TLS the browser refuses. Our own client makes the requests to it.
     pub relayed: Option<Url>,
-    /// The requests that have been at a host that is not listed, and may be redirected from there.
-    strayed: HashSet<String>,
+    /// The ids of the requests that have passed through a host that is not listed, which may
+    /// redirect them anywhere.
+    tainted: HashSet<String>,
 }
 
 impl RequestFilter {
@@ -34,7 +37,7 @@ impl RequestFilter {
         Self {
             sign_in,
             relayed,
-            strayed: HashSet::new(),
+            tainted: HashSet::new(),
         }
     }
 
@@ -42,17 +45,17 @@ impl RequestFilter {
         self.sign_in.is_some() || self.relayed.is_some()
     }
 
-    /// No page of another host runs beside the sign-in, and no request that another host has
-    /// steered carries it.
-    pub fn rule(&mut self, url: &Url, paused: &Value, main_frame: &str) -> Ruling {
+    /// No document of an unlisted host is loaded in a tab with a sign-in, and no request that such
+    /// a host has redirected carries the cookies.
+    pub fn decide(&mut self, url: &Url, paused: &Value, main_frame: &str) -> RequestAction {
         let is_relayed = self
             .relayed
             .as_ref()
             .is_some_and(|server| server.origin() == url.origin());
         let usual = if is_relayed {
-            Ruling::Relay
+            RequestAction::Relay
         } else {
-            Ruling::Pass
+            RequestAction::Pass
         };
         let Some(sign_in) = self
             .sign_in
@@ -61,16 +64,18 @@ impl RequestFilter {
         else {
             return usual;
         };
-        let was_steered = self.strayed.contains(&text(&paused["redirectedRequestId"]));
+        let is_tainted = self
+            .tainted
+            .contains(&string_of(&paused["redirectedRequestId"]));
         let is_listed = sign_in.is_listed(url);
-        if was_steered || !is_listed {
-            self.strayed.insert(text(&paused["requestId"]));
+        if is_tainted || !is_listed {
+            self.tainted.insert(string_of(&paused["requestId"]));
         }
         match (is_listed, paused["resourceType"] == "Document") {
-            (true, _) if was_steered => Ruling::RelayWithoutCookies,
-            (false, true) if paused["frameId"] == main_frame => Ruling::Leave,
-            (false, true) => Ruling::Refuse,
-            (false, false) if sign_in.would_leak_to(url) => Ruling::RelayWithoutCookies,
+            (true, _) if is_tainted => RequestAction::RelayWithoutCookies,
+            (false, true) if paused["frameId"] == main_frame => RequestAction::Leave,
+            (false, true) => RequestAction::Refuse,
+            (false, false) if sign_in.would_leak_to(url) => RequestAction::RelayWithoutCookies,
             _ => usual,
         }
     }
@@ -80,7 +85,10 @@ impl RequestFilter {
 mod tests {
     use serde_json::json;
 
-    use super::*;
+    use super::{
+        RequestAction::{Leave, Pass, Refuse, RelayWithoutCookies},
+        *,
+    };
     use crate::fetch::sign_in::{Cookie, logins::Login};
 
     #[test]
@@ -101,70 +109,46 @@ mod tests {
             None,
         );
         let requests = [
-            (
-                "https://wiki.example.com/",
-                "Document",
-                "main",
-                None,
-                Ruling::Pass,
-            ),
-            (
-                "https://wiki.example.com/api",
-                "Fetch",
-                "main",
-                None,
-                Ruling::Pass,
-            ),
-            (
-                "https://cdn.net/app.js",
-                "Script",
-                "main",
-                None,
-                Ruling::Pass,
-            ),
+            ("https://wiki.example.com/", "Document", "main", None, Pass),
+            ("https://wiki.example.com/api", "Fetch", "main", None, Pass),
+            ("https://cdn.net/app.js", "Script", "main", None, Pass),
             (
                 "https://wiki.example.com/delete",
                 "Script",
                 "main",
                 Some(2),
-                Ruling::RelayWithoutCookies,
+                RelayWithoutCookies,
             ),
             (
                 "https://wiki.example.com/again",
                 "Script",
                 "main",
                 Some(3),
-                Ruling::RelayWithoutCookies,
+                RelayWithoutCookies,
             ),
             (
                 "https://wiki.example.com/moved",
                 "Fetch",
                 "main",
                 Some(1),
-                Ruling::Pass,
+                Pass,
             ),
             (
                 "https://static.example.com/app.js",
                 "Script",
                 "main",
                 None,
-                Ruling::RelayWithoutCookies,
+                RelayWithoutCookies,
             ),
             (
                 "https://wiki.example.com:8443/",
                 "Image",
                 "main",
                 None,
-                Ruling::RelayWithoutCookies,
+                RelayWithoutCookies,
             ),
-            (
-                "https://ads.net/",
-                "Document",
-                "inner",
-                None,
-                Ruling::Refuse,
-            ),
-            ("https://ads.net/", "Document", "main", None, Ruling::Leave),
+            ("https://ads.net/", "Document", "inner", None, Refuse),
+            ("https://ads.net/", "Document", "main", None, Leave),
         ];
         for (id, (url, kind, frame, from, expected)) in requests.into_iter().enumerate() {
             let from = from.map(|from: u32| from.to_string());
@@ -175,7 +159,7 @@ mod tests {
                 "redirectedRequestId": from,
             });
             assert_eq!(
-                filter.rule(&Url::parse(url).unwrap(), &paused, "main"),
+                filter.decide(&Url::parse(url).unwrap(), &paused, "main"),
                 expected,
                 "{url}"
             );

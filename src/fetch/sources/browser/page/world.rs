@@ -1,4 +1,5 @@
-//! Looks into a page from a world of our own, where its scripts cannot interfere.
+//! Runs our scripts in a page. They run in an isolated world, which shares the page's DOM but not
+//! its JavaScript, so the page's scripts cannot interfere.
 
 use std::time::Duration;
 
@@ -8,11 +9,10 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 use uuid::Uuid;
 
-use super::{
-    connection::{Connection, Fault},
-    tab::text,
+use crate::{
+    error::{Error, Result},
+    fetch::sources::browser::cdp::connection::{CdpError, Connection, string_of},
 };
-use crate::error::{Error, Result};
 
 const MAX_FRAMES: usize = 16;
 const FRAMES_TIMEOUT: Duration = Duration::from_secs(2);
@@ -21,41 +21,43 @@ const PROBE: &str = include_str!("probe.js");
 const SCROLL: &str = include_str!("scroll.js");
 const SIZE: &str = "function () { return [document.documentElement?.outerHTML.length ?? 0, \
      document.body?.localName === 'frameset'] }";
-/// A frame's links must keep their own base once its body stands in another page.
+/// Returns a frame's body with absolute links, which stay right when it is inlined in another page.
 const ABSOLUTE_BODY: &str = "function () {
   for (const link of document.links) link.href = link.href
   for (const image of document.images) if (image.src) image.setAttribute('data-src', image.src)
   return document.body
 }";
-/// Frames too small to read are trackers and widgets.
-const MARK: &str = "function (mark) {
+/// Puts a comment before a frame's element, unless the frame is too small to read. Such frames are
+/// trackers and widgets.
+const INSERT_MARKER: &str = "function (marker) {
   const { width, height } = this.getBoundingClientRect()
-  return width >= 50 && height >= 20 && !this.before(document.createComment(mark))
+  return width >= 50 && height >= 20 && !this.before(document.createComment(marker))
 }";
 
+/// The measurements that `probe.js` takes of a page.
 pub struct Probe {
     pub text_length: u64,
-    /// `None` if the selector is not one.
+    /// Whether the caller's selector matches. It is `None` if the selector is invalid.
     pub is_found: Option<bool>,
     pub is_scripted: bool,
 }
 
-/// What a step of scrolling found.
+/// The result of one step of `scroll.js`.
 #[derive(Clone, Copy, PartialEq, Default, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Scrolled {
+pub enum ScrollResult {
     Moved,
     #[default]
-    Resting,
-    /// The page goes on, past our limit.
+    Idle,
+    /// The page is longer than we scroll.
     Bounded,
-    /// The page drops what leaves the view, so it is back at its top.
-    Windowed,
+    /// The page removes what leaves the view, so it was scrolled back to its top.
+    Virtualized,
 }
 
-/// A frame's document, until it navigates.
+/// An isolated world in one frame's document. It is valid until that frame navigates.
 #[derive(Clone)]
-pub struct World {
+pub struct IsolatedWorld {
     connection: Connection,
     session: String,
     context: Value,
@@ -67,8 +69,12 @@ struct Frame {
     session: String,
 }
 
-impl World {
-    pub async fn enter(connection: &Connection, session: &str, frame: &str) -> Result<Self, Fault> {
+impl IsolatedWorld {
+    pub async fn enter(
+        connection: &Connection,
+        session: &str,
+        frame: &str,
+    ) -> Result<Self, CdpError> {
         let created = connection
             .call(
                 session,
@@ -83,12 +89,12 @@ impl World {
         })
     }
 
-    async fn call(&self, method: &str, params: Value) -> Result<Value, Fault> {
+    async fn call(&self, method: &str, params: Value) -> Result<Value, CdpError> {
         self.connection.call(&self.session, method, &params).await
     }
 
-    /// Outside text goes in as an argument, never as code.
-    async fn run(&self, function: &str, argument: &str, by_value: bool) -> Result<Value, Fault> {
+    /// Calls a function in the page. Text from outside is passed as an argument, and never as code.
+    async fn run(&self, function: &str, argument: &str, by_value: bool) -> Result<Value, CdpError> {
         let params = json!({
             "functionDeclaration": function,
             "arguments": [{ "value": argument }],
@@ -101,20 +107,20 @@ impl World {
         .clone())
     }
 
-    pub async fn probe(&self, selector: Option<&str>) -> Result<Probe, Fault> {
-        let seen = self.run(PROBE, selector.unwrap_or(""), true).await?;
+    pub async fn probe(&self, selector: Option<&str>) -> Result<Probe, CdpError> {
+        let result = self.run(PROBE, selector.unwrap_or(""), true).await?;
         Ok(Probe {
-            text_length: seen["textLength"].as_u64().unwrap_or(0),
-            is_found: seen["isFound"].as_bool(),
-            is_scripted: seen["isScripted"] == true,
+            text_length: result["textLength"].as_u64().unwrap_or(0),
+            is_found: result["isFound"].as_bool(),
+            is_scripted: result["isScripted"] == true,
         })
     }
 
-    pub async fn scroll(&self) -> Result<Scrolled, Fault> {
-        Ok(Scrolled::deserialize(self.run(SCROLL, "", true).await?).unwrap_or_default())
+    pub async fn scroll(&self) -> Result<ScrollResult, CdpError> {
+        Ok(ScrollResult::deserialize(self.run(SCROLL, "", true).await?).unwrap_or_default())
     }
 
-    /// For a screenshot, in which a fixed header should be where a person first sees it.
+    /// Scrolls to the top, so that a screenshot shows a fixed header where a person first sees it.
     pub async fn scroll_back(&self) {
         let _ = self
             .run(
@@ -125,7 +131,7 @@ impl World {
             .await;
     }
 
-    /// The document, or the node that `function` returns, with its open and closed shadow roots.
+    /// Returns the HTML of the node that `function` returns, with its open and closed shadow roots.
     async fn markup(&self, function: &str, limit: usize) -> Result<String> {
         let measured = self.run(SIZE, "", true).await?;
         if measured[0]
@@ -136,7 +142,7 @@ impl World {
         }
         let params =
             json!({ "objectId": self.run(function, "", false).await?, "includeShadowDOM": true });
-        let html = text(&self.call("DOM.getOuterHTML", params).await?["outerHTML"]);
+        let html = string_of(&self.call("DOM.getOuterHTML", params).await?["outerHTML"]);
         if html.len() > limit {
             return Err(Error::TooLarge { limit });
         }
@@ -153,8 +159,8 @@ impl World {
         self.markup("function () { return document }", limit).await
     }
 
-    /// The page with each readable frame's body in its place. Also how many such frames were left
-    /// unread, or `None` if one did not answer in time.
+    /// Returns the page's HTML with the body of each readable frame inlined. It also returns how
+    /// many such frames were left unread, or `None` if one did not answer in time.
     pub async fn html_with_frames(
         &self,
         main_frame: &str,
@@ -169,13 +175,13 @@ impl World {
         .await
         .ok();
         let mut html = self.html(limit).await?;
-        // Parents come first, so a nested frame's mark is there by its turn.
-        for (mark, body) in bodies {
+        // Parents come first, so a nested frame's marker is in the HTML by the time it is needed.
+        for (marker, body) in bodies {
             let inlined = format!(
                 "<{INLINED}><template \
                  shadowrootmode=open><div>{body}</div></template></{INLINED}>"
             );
-            html = html.replacen(&format!("<!--{mark}-->"), &inlined, 1);
+            html = html.replacen(&format!("<!--{marker}-->"), &inlined, 1);
         }
         if html.len() > limit {
             Err(Error::TooLarge { limit })
@@ -184,43 +190,44 @@ impl World {
         }
     }
 
-    /// Returns how many frames that a person could read are not among the bodies.
+    /// Adds the marker and the body of each readable frame to `bodies`, and returns how many such
+    /// frames could not be read.
     async fn read_frames(
         &self,
         main_frame: &str,
         sessions: &[String],
-        mut room: usize,
+        mut bytes_left: usize,
         bodies: &mut Vec<(String, String)>,
     ) -> usize {
         let frames = self.frames(sessions).await;
-        let mut marked = vec![(main_frame, self.clone(), String::new())];
+        let mut readable_frames = vec![(main_frame, self.clone(), String::new())];
         let mut next = 0;
-        let mut readable = 0;
-        while let Some((parent, world, _)) = marked.get(next).cloned() {
+        let mut readable_count = 0;
+        while let Some((parent, world, _)) = readable_frames.get(next).cloned() {
             for frame in frames.iter().filter(|frame| frame.parent == parent) {
-                let mark = Uuid::new_v4().to_string();
-                let is_readable = world.mark(&frame.id, &mark).await == Ok(true);
-                readable += usize::from(is_readable);
+                let marker = Uuid::new_v4().to_string();
+                let is_readable = world.insert_marker(&frame.id, &marker).await == Ok(true);
+                readable_count += usize::from(is_readable);
                 if is_readable
-                    && marked.len() <= MAX_FRAMES
+                    && readable_frames.len() <= MAX_FRAMES
                     && let Ok(inner) =
                         Self::enter(&self.connection, &frame.session, &frame.id).await
                 {
-                    marked.push((&frame.id, inner, mark));
+                    readable_frames.push((&frame.id, inner, marker));
                 }
             }
             next += 1;
         }
-        for (_, world, mark) in marked.into_iter().skip(1) {
-            if let Ok(body) = world.markup(ABSOLUTE_BODY, room).await {
-                room -= body.len().min(room);
-                bodies.push((mark, body));
+        for (_, world, marker) in readable_frames.into_iter().skip(1) {
+            if let Ok(body) = world.markup(ABSOLUTE_BODY, bytes_left).await {
+                bytes_left -= body.len().min(bytes_left);
+                bodies.push((marker, body));
             }
         }
-        readable - bodies.len()
+        readable_count - bodies.len()
     }
 
-    /// The frames that loaded, in this process and in others.
+    /// Lists the child frames that loaded, whichever process they run in.
     async fn frames(&self, other_sessions: &[String]) -> Vec<Frame> {
         let mut frames = Vec::new();
         for session in std::iter::once(&self.session).chain(other_sessions) {
@@ -235,8 +242,8 @@ impl World {
                 let frame = &tree["frame"];
                 if frame["parentId"].is_string() && frame["unreachableUrl"].is_null() {
                     frames.push(Frame {
-                        id: text(&frame["id"]),
-                        parent: text(&frame["parentId"]),
+                        id: string_of(&frame["id"]),
+                        parent: string_of(&frame["parentId"]),
                         session: session.clone(),
                     });
                 }
@@ -246,7 +253,7 @@ impl World {
     }
 
     /// Puts a comment before a child frame's element, if a person could read that frame.
-    async fn mark(&self, frame: &str, mark: &str) -> Result<bool, Fault> {
+    async fn insert_marker(&self, frame: &str, marker: &str) -> Result<bool, CdpError> {
         let owner = self
             .call("DOM.getFrameOwner", json!({ "frameId": frame }))
             .await?;
@@ -254,9 +261,9 @@ impl World {
             json!({ "backendNodeId": owner["backendNodeId"], "executionContextId": self.context });
         let element = self.call("DOM.resolveNode", node).await?;
         let params = json!({
-            "functionDeclaration": MARK,
+            "functionDeclaration": INSERT_MARKER,
             "objectId": element["object"]["objectId"],
-            "arguments": [{ "value": mark }],
+            "arguments": [{ "value": marker }],
         });
         Ok(self.call("Runtime.callFunctionOn", params).await?["result"]["value"] == true)
     }

@@ -1,4 +1,5 @@
-//! Answers whatever in a tab waits for us: dialogs, new frames and workers, and paused requests.
+//! Answers the events for which a tab waits on us: dialogs, new frames and workers, and paused
+//! requests.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use reqwest::{
@@ -9,32 +10,34 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::{
-    connection::Event,
-    outcome::failed,
-    request_filter::{RequestFilter, Ruling},
-    tab::{Tab, text},
+    request_filter::{RequestAction, RequestFilter},
+    tab::BrowserTab,
 };
 use crate::{
     call::Call,
     error::{Error, Result},
+    fetch::sources::browser::{
+        cdp::connection::{CdpEvent, string_of},
+        error::browser_error,
+    },
     net::{Trust, body},
 };
 
 pub struct Responder<'a> {
     pub call: &'a Call,
-    pub tab: &'a Tab,
+    pub tab: &'a BrowserTab,
     pub filter: RequestFilter,
 }
 
 impl Responder<'_> {
-    /// Returns the page's next address if that must be read in another tab.
+    /// Answers one event. It returns the page's next address if that must be read in another tab.
     pub fn answer(
         &mut self,
-        Event {
+        CdpEvent {
             session,
             method,
             params,
-        }: Event,
+        }: CdpEvent,
     ) -> Option<Url> {
         match method.as_str() {
             "Page.javascriptDialogOpening" => {
@@ -45,29 +48,35 @@ impl Responder<'_> {
                     .send(&session, "Page.handleJavaScriptDialog", &choice);
             }
             "Target.attachedToTarget" => {
-                drop(self.tab.watch(
-                    &text(&params["sessionId"]),
+                drop(self.tab.subscribe(
+                    &string_of(&params["sessionId"]),
                     self.tab.is_remote || self.filter.has_rules(),
                 ));
             }
             "Fetch.requestPaused" => {
-                let url = Url::parse(&text(&params["request"]["url"]))
+                let url = Url::parse(&string_of(&params["request"]["url"]))
                     .ok()
                     .filter(Url::has_host);
-                let ruling = url.as_ref().map_or(Ruling::Pass, |url| {
-                    self.filter.rule(url, &params, &self.tab.target)
+                let action = url.as_ref().map_or(RequestAction::Pass, |url| {
+                    self.filter.decide(url, &params, &self.tab.target)
                 });
-                if ruling == Ruling::Leave {
+                if action == RequestAction::Leave {
                     return url;
                 }
-                self.release(session, params, url, ruling);
+                self.resolve_request(session, params, url, action);
             }
             _ => {}
         }
         None
     }
 
-    fn release(&self, session: String, paused: Value, url: Option<Url>, ruling: Ruling) {
+    fn resolve_request(
+        &self,
+        session: String,
+        paused: Value,
+        url: Option<Url>,
+        action: RequestAction,
+    ) {
         let call = self.call.clone();
         let connection = self.tab.connection.clone();
         let failures = self.tab.failures.clone();
@@ -81,17 +90,23 @@ impl Responder<'_> {
                     json!({ "errorReason": "AddressUnreachable" }),
                 )
             };
-            let outcome = match (&url, &ruling) {
-                (Some(url), Ruling::Relay | Ruling::RelayWithoutCookies) => {
-                    let response =
-                        relay(&call, url, &paused["request"], ruling == Ruling::Relay).await;
+            let outcome = match (&url, &action) {
+                (Some(url), RequestAction::Relay | RequestAction::RelayWithoutCookies) => {
+                    let response = relay(
+                        &call,
+                        url,
+                        &paused["request"],
+                        action == RequestAction::Relay,
+                    )
+                    .await;
                     response.map(|response| ("Fetch.fulfillRequest", response))
                 }
-                // A launched browser's requests meet the guard at the tab's proxy.
-                (Some(url), Ruling::Pass) if is_remote => {
+                // Only a remote browser needs this check, since a launched one goes through the
+                // tab's proxy.
+                (Some(url), RequestAction::Pass) if is_remote => {
                     call.network.screen(url).await.map(|()| pass())
                 }
-                (_, Ruling::Pass) => Ok(pass()),
+                (_, RequestAction::Pass) => Ok(pass()),
                 _ => Ok(refuse()),
             };
             if let (Some(url), Err(error)) = (&url, &outcome) {
@@ -110,19 +125,21 @@ impl Responder<'_> {
 /// Makes a browser's request for it, and returns the response in the browser's terms.
 async fn relay(call: &Call, url: &Url, request: &Value, has_cookies: bool) -> Result<Value> {
     let route = call.network.route(url, Trust::Fetched)?;
-    let mut builder =
-        route.request(Method::from_bytes(text(&request["method"]).as_bytes()).map_err(failed)?);
+    let mut builder = route.request(
+        Method::from_bytes(string_of(&request["method"]).as_bytes()).map_err(browser_error)?,
+    );
     for (name, value) in request["headers"].as_object().into_iter().flatten() {
         if has_cookies || !name.eq_ignore_ascii_case("cookie") {
-            builder = builder.header(name, text(value));
+            builder = builder.header(name, string_of(value));
         }
     }
     let parts = request["postDataEntries"].as_array().into_iter().flatten();
-    // The browser leaves out the bytes of a file. Without them, the answer would be to another request.
+    // The browser leaves out the bytes of an uploaded file, and the request must not be sent
+    // without them.
     let upload = parts
         .map(|part| BASE64_STANDARD.decode(part["bytes"].as_str()?).ok())
         .collect::<Option<Vec<_>>>()
-        .ok_or_else(|| failed("a request's body could not be passed on"))?
+        .ok_or_else(|| browser_error("a request's body could not be passed on"))?
         .concat();
     let response = route
         .send(if upload.is_empty() {
@@ -145,7 +162,7 @@ async fn relay(call: &Call, url: &Url, request: &Value, has_cookies: bool) -> Re
         .await?
         .ok_or(Error::TooLarge { limit })?;
     if body.is_cut {
-        return Err(failed("an answer was cut short"));
+        return Err(browser_error("an answer was cut short"));
     }
     Ok(json!({
         "responseCode": status.as_u16(),

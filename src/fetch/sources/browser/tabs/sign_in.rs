@@ -1,30 +1,32 @@
-//! Lends a sign-in to one tab, and takes back what the site renewed.
+//! Copies a sign-in into one tab, and afterwards collects the cookies that the site renewed.
 
 use std::sync::Arc;
 
 use serde_json::json;
 use url::Url;
 
-use super::tab::Tab;
+use super::tab::BrowserTab;
 use crate::{
     error::{Error, Result, SetupFault},
     fetch::sign_in::{Cookie, SignIn},
 };
 
-/// Leaves alone what the page has set since.
+/// A script that restores `localStorage`. It keeps any item that the page has set since.
 const RESTORE_STORAGE: &str = "(stored) => {
   for (const [key, value] of Object.entries(stored[location.origin] ?? {})) {
     if (localStorage.getItem(key) === null) localStorage.setItem(key, value)
   }
 }";
 
-/// Returns how many of the page's cookies the browser would not take.
-pub async fn lend(tab: &Tab, sign_in: &Arc<SignIn>, page: &Url) -> Result<usize> {
+/// Gives the tab the cookies and the storage of a sign-in. It returns how many of the page's
+/// cookies the browser refused.
+pub async fn install(tab: &BrowserTab, sign_in: &Arc<SignIn>, page: &Url) -> Result<usize> {
     let (Some(proxy), Some(context)) = (&tab.proxy, &tab.context) else {
         return Err(Error::Unavailable(SetupFault::SignInWithRemoteBrowser));
     };
     proxy.protect(sign_in.clone());
-    // One at a time, since the browser refuses a whole list for one cookie that it dislikes.
+    // Each cookie is set by itself, since the browser refuses a whole list if one cookie is
+    // invalid.
     let set = |cookie| json!({ "cookies": [cookie], "browserContextId": context });
     let cookies = sign_in.live_cookies();
     let replies = futures_util::future::join_all(
@@ -38,7 +40,7 @@ pub async fn lend(tab: &Tab, sign_in: &Arc<SignIn>, page: &Url) -> Result<usize>
         .count();
     let storage = sign_in.storage();
     if !storage.is_empty() {
-        // As a string within JSON, so that no stored text is ever code.
+        // The storage is passed as a JSON string, so that no stored text ever runs as code.
         let source = format!(
             "({RESTORE_STORAGE})(JSON.parse({}))",
             json!(json!(storage).to_string())
@@ -55,8 +57,8 @@ pub async fn lend(tab: &Tab, sign_in: &Arc<SignIn>, page: &Url) -> Result<usize>
     Ok(refused)
 }
 
-pub async fn take_back(tab: &Tab, sign_in: &SignIn, page: &Url) {
-    let held = tab
+pub async fn collect_cookies(tab: &BrowserTab, sign_in: &SignIn, page: &Url) {
+    let reply = tab
         .connection
         .call(
             "",
@@ -64,5 +66,5 @@ pub async fn take_back(tab: &Tab, sign_in: &SignIn, page: &Url) {
             &json!({ "browserContextId": tab.context }),
         )
         .await;
-    sign_in.update_from_browser(Cookie::all_in(&held.unwrap_or_default()), page);
+    sign_in.update_from_browser(Cookie::all_in(&reply.unwrap_or_default()), page);
 }

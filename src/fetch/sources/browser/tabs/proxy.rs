@@ -17,11 +17,10 @@ use tokio::{
 use tokio_util::sync::{CancellationToken, DropGuard};
 use url::Url;
 
-use super::outcome::failed;
 use crate::{
     call::Call,
     error::{Error, Result},
-    fetch::sign_in::SignIn,
+    fetch::{sign_in::SignIn, sources::browser::error::browser_error},
     net::{Trust, address},
     runtime::lock::MutexExt,
 };
@@ -39,11 +38,11 @@ const HOP_HEADERS: [&str; 6] = [
     "upgrade",
 ];
 
-/// Why hosts could not be reached. The browser learns only that they could not.
+/// The reason why each host could not be reached. The browser learns only that its request failed.
 #[derive(Default, Clone)]
-pub struct Failures(Arc<Mutex<HashMap<String, Error>>>);
+pub struct HostFailures(Arc<Mutex<HashMap<String, Error>>>);
 
-impl Failures {
+impl HostFailures {
     pub fn record(&self, url: &Url, error: &Error) {
         let mut failures = self.0.locked();
         if failures.len() < MAX_FAILURES {
@@ -76,7 +75,7 @@ fn host_and_port(url: &Url) -> String {
     )
 }
 
-/// Dropping it ends all of its connections.
+/// The proxy of one tab, on a loopback port. Dropping it ends all of its connections.
 pub struct TabProxy {
     pub address: String,
     sign_in: Arc<OnceLock<Arc<SignIn>>>,
@@ -88,13 +87,14 @@ struct Forwarder {
     call: Call,
     trust: Trust,
     sign_in: Arc<OnceLock<Arc<SignIn>>>,
-    failures: Failures,
+    failures: HostFailures,
     closed: CancellationToken,
 }
 
 impl TabProxy {
-    pub async fn open(call: &Call, trust: Trust, failures: Failures) -> Result<Self> {
-        let unusable = |error| failed(format!("no loopback port could be opened for it ({error})"));
+    pub async fn open(call: &Call, trust: Trust, failures: HostFailures) -> Result<Self> {
+        let unusable =
+            |error| browser_error(format!("no loopback port could be opened for it ({error})"));
         let listener = TcpListener::bind("127.0.0.1:0").await.map_err(unusable)?;
         let forwarder = Forwarder {
             call: call.clone(),
@@ -124,8 +124,8 @@ impl TabProxy {
         Ok(proxy)
     }
 
-    /// Closes the way to each host that would get these cookies without being listed, for
-    /// WebSockets and workers too.
+    /// Blocks each host that would get the cookies of this sign-in without being listed. This also
+    /// covers WebSockets and workers.
     pub fn protect(&self, sign_in: Arc<SignIn>) {
         self.sign_in.get_or_init(|| sign_in);
     }
@@ -137,8 +137,8 @@ impl Forwarder {
         self.call.tasks.spawn(async { drop(work.await) });
     }
 
-    /// A failure hangs up, since the browser would render an error status as if the site had sent
-    /// it.
+    /// Serves one request. On a failure it closes the connection, since the browser would render an
+    /// error status as if the site had sent it.
     async fn answer(self, request: Request<Incoming>) -> Result<Response<Body>> {
         let is_tunnel = request.method() == Method::CONNECT;
         let target = if is_tunnel {
@@ -146,13 +146,13 @@ impl Forwarder {
         } else {
             request.uri().to_string()
         };
-        let url = address::web_page(Url::parse(&target).map_err(failed)?)?;
+        let url = address::web_page(Url::parse(&target).map_err(browser_error)?)?;
         if self
             .sign_in
             .get()
             .is_some_and(|sign_in| sign_in.would_leak_to(&url))
         {
-            return Err(failed("the host is not in fetch.signedInHosts"));
+            return Err(browser_error("the host is not in fetch.signedInHosts"));
         }
         let outcome = if is_tunnel {
             self.tunnel(request, &url).await
@@ -163,7 +163,7 @@ impl Forwarder {
     }
 
     async fn tunnel(&self, request: Request<Incoming>, url: &Url) -> Result<Response<Body>> {
-        let mut onward = self.call.network.tunnel(url, self.trust).await?;
+        let mut upstream = self.call.network.tunnel(url, self.trust).await?;
         let (forwarder, url) = (self.clone(), url.clone());
         // If either side fails, the browser sees its connection close.
         self.spawn(async move {
@@ -176,7 +176,7 @@ impl Forwarder {
                     .inspect_err(|error| forwarder.failures.record(&url, error))
                     .ok()?;
             }
-            copy_bidirectional(&mut browser, &mut onward).await.ok()
+            copy_bidirectional(&mut browser, &mut upstream).await.ok()
         });
         Ok(Response::new(Body::default()))
     }
@@ -187,16 +187,16 @@ impl Forwarder {
         let upload = Limited::new(body, MAX_UPLOAD_BYTES)
             .collect()
             .await
-            .map_err(failed)?
+            .map_err(browser_error)?
             .to_bytes();
         for name in HOP_HEADERS {
             head.headers.remove(name);
         }
-        let onward = route
+        let upstream = route
             .request(head.method)
             .headers(head.headers)
             .body(upload);
-        let mut response = Response::from(route.send(onward).await?);
+        let mut response = Response::from(route.send(upstream).await?);
         for name in HOP_HEADERS {
             response.headers_mut().remove(name);
         }

@@ -12,34 +12,39 @@ use tokio::{
 };
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::{
-    connection::Connection,
-    launch::{self, Purpose},
-    outcome::failed,
-    remote,
-    tab::Tab,
+use super::tab::BrowserTab;
+use crate::{
+    call::Call,
+    error::Result,
+    fetch::sources::browser::{
+        cdp::{
+            connection::Connection,
+            launch::{self, Purpose},
+            remote,
+        },
+        error::browser_error,
+    },
 };
-use crate::{call::Call, error::Result};
 
 const MAX_TABS: usize = 6;
 /// A browser that takes longer to open a tab has hung, or its socket is half open.
 const OPEN_TIMEOUT: Duration = Duration::from_secs(15);
 
 pub struct Pool {
-    places: Arc<Semaphore>,
-    running: Mutex<Option<Running>>,
+    permits: Arc<Semaphore>,
+    running: Mutex<Option<RunningBrowser>>,
 }
 
-struct Running {
+struct RunningBrowser {
     connection: Connection,
-    /// A tab opened ahead of need, since opening takes as long as a fast page.
-    spare: Option<JoinHandle<Result<Tab>>>,
+    /// A tab that is opened in advance, since opening one takes as long as loading a fast page.
+    spare: Option<JoinHandle<Result<BrowserTab>>>,
     last_used: Instant,
     _open: DropGuard,
 }
 
 /// The right to have one tab open. It must outlive that tab.
-pub struct Place {
+pub struct TabPermit {
     pool: Arc<Pool>,
     call: Call,
     permit: Option<OwnedSemaphorePermit>,
@@ -48,29 +53,29 @@ pub struct Place {
 impl Default for Pool {
     fn default() -> Self {
         Self {
-            places: Arc::new(Semaphore::new(MAX_TABS)),
+            permits: Arc::new(Semaphore::new(MAX_TABS)),
             running: Mutex::default(),
         }
     }
 }
 
 impl Pool {
-    pub async fn place(self: &Arc<Self>, call: &Call) -> Place {
-        Place {
+    pub async fn acquire(self: &Arc<Self>, call: &Call) -> TabPermit {
+        TabPermit {
             pool: self.clone(),
             call: call.clone(),
-            permit: self.places.clone().acquire_owned().await.ok(),
+            permit: self.permits.clone().acquire_owned().await.ok(),
         }
     }
 
-    pub async fn tab(self: &Arc<Self>, place: &Place) -> Result<Tab> {
-        let call = &place.call;
+    pub async fn tab(self: &Arc<Self>, permit: &TabPermit) -> Result<BrowserTab> {
+        let call = &permit.call;
         let mut is_last_try = false;
         loop {
-            let (connection, opening) = self.opening(call).await?;
+            let (connection, opening) = self.start_opening_tab(call).await?;
             let outcome = timeout(OPEN_TIMEOUT, opening).await.unwrap_or_else(|_| {
                 connection.close();
-                Ok(Err(failed("it stopped answering")))
+                Ok(Err(browser_error("it stopped answering")))
             })?;
             // The browser may have died or restarted since the last fetch.
             match outcome {
@@ -81,10 +86,10 @@ impl Pool {
         }
     }
 
-    async fn opening(
+    async fn start_opening_tab(
         self: &Arc<Self>,
         call: &Call,
-    ) -> Result<(Connection, JoinHandle<Result<Tab>>)> {
+    ) -> Result<(Connection, JoinHandle<Result<BrowserTab>>)> {
         let mut slot = self.running.lock().await;
         let running = if let Some(running) = slot
             .take()
@@ -100,7 +105,7 @@ impl Pool {
             let idle = Duration::from_millis(call.settings.fetch.cdp_idle_ms);
             call.tasks
                 .spawn(close_when_idle(Arc::downgrade(self), idle, closed.clone()));
-            Running {
+            RunningBrowser {
                 connection,
                 spare: None,
                 last_used: Instant::now(),
@@ -116,17 +121,17 @@ impl Pool {
     }
 
     fn is_idle(&self) -> bool {
-        self.places.available_permits() == MAX_TABS
+        self.permits.available_permits() == MAX_TABS
     }
 }
 
-/// In a task of its own, so that a caller who gives up never leaves a tab half open.
-fn open_tab(call: &Call, connection: &Connection) -> JoinHandle<Result<Tab>> {
+/// Opens a tab in a task of its own, so that a caller who gives up never leaves a tab half open.
+fn open_tab(call: &Call, connection: &Connection) -> JoinHandle<Result<BrowserTab>> {
     call.tasks
-        .spawn(Tab::open(call.clone(), connection.clone()))
+        .spawn(BrowserTab::open(call.clone(), connection.clone()))
 }
 
-impl Drop for Place {
+impl Drop for TabPermit {
     fn drop(&mut self) {
         let pool = self.pool.clone();
         let call = self.call.clone();
@@ -136,7 +141,7 @@ impl Drop for Place {
             drop(permit);
             let Some(running) = slot.as_mut() else { return };
             running.last_used = Instant::now();
-            // Someone else's browser is left with no tab of ours.
+            // A remote browser belongs to someone else, so we keep no spare tab in it.
             if pool.is_idle()
                 && running.spare.is_none()
                 && call.settings.fetch.cdp_endpoint.is_none()

@@ -1,5 +1,5 @@
-//! One conversation with a browser: calls matched to replies, and events routed to the tab that
-//! they concern.
+//! A connection to a browser. It matches replies to commands, and routes each event to the tab that
+//! it concerns.
 
 use std::{
     collections::HashMap,
@@ -14,51 +14,52 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     call::Call,
     error::{Error, Result},
+    fetch::sources::browser::error::browser_error,
     net::json::parse_lossy,
     runtime::lock::MutexExt,
 };
 
-/// Of the browser's words on why it refused a command.
+/// The most characters to quote of the browser's reason for refusing a command.
 const MAX_REFUSAL_CHARS: usize = 200;
 
-pub struct Event {
+pub struct CdpEvent {
     pub session: String,
     pub method: String,
     pub params: Value,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Fault {
+pub enum CdpError {
     /// The browser answered with an error.
     Refused(String),
     /// No answer will come: the browser, or that tab, is gone.
     Gone(&'static str),
 }
 
-impl From<Fault> for Error {
-    fn from(fault: Fault) -> Self {
+impl From<CdpError> for Error {
+    fn from(fault: CdpError) -> Self {
         match fault {
-            Fault::Refused(message) => super::outcome::failed(format!(
+            CdpError::Refused(message) => browser_error(format!(
                 "it refused a command ({})",
                 crate::text::shorten(&message, MAX_REFUSAL_CHARS)
             )),
-            Fault::Gone(why) => super::outcome::failed(why),
+            CdpError::Gone(why) => browser_error(why),
         }
     }
 }
 
-pub const CLOSED: Fault = Fault::Gone("it exited, or its connection was lost");
-pub const CRASHED: Fault = Fault::Gone("the page crashed its tab");
-const DETACHED: Fault = Fault::Gone("the tab was closed");
+pub const CLOSED: CdpError = CdpError::Gone("it exited, or its connection was lost");
+pub const CRASHED: CdpError = CdpError::Gone("the page crashed its tab");
+const DETACHED: CdpError = CdpError::Gone("the tab was closed");
 
-type Waiter = oneshot::Sender<Result<Value, Fault>>;
+type Waiter = oneshot::Sender<Result<Value, CdpError>>;
 
 #[derive(Default)]
 struct Routes {
     last_id: u64,
     waiting: HashMap<u64, (String, Waiter)>,
     /// A frame's or worker's session shares the channel of its tab.
-    listeners: HashMap<String, mpsc::UnboundedSender<Event>>,
+    listeners: HashMap<String, mpsc::UnboundedSender<CdpEvent>>,
 }
 
 #[derive(Clone)]
@@ -68,7 +69,7 @@ pub struct Connection {
     closed: CancellationToken,
 }
 
-/// Escapes make a page up to six times as long in a message.
+/// The size limit of one message. JSON escapes make a page up to six times as long.
 pub fn max_message_bytes(call: &Call) -> usize {
     call.settings
         .fetch
@@ -77,8 +78,13 @@ pub fn max_message_bytes(call: &Call) -> usize {
         .saturating_add(4 << 20)
 }
 
+/// Returns a string field of a message, or an empty string if the field is absent.
+pub fn string_of(value: &Value) -> String {
+    value.as_str().unwrap_or("").into()
+}
+
 impl Connection {
-    /// The connection, and the work that serves it until either side closes it.
+    /// Returns the connection, and the future that serves it until either side closes it.
     pub fn open<B: AsRef<[u8]>>(
         sink: impl Sink<String>,
         stream: impl Stream<Item = B>,
@@ -120,7 +126,7 @@ impl Connection {
         session: &str,
         method: &str,
         params: &Value,
-    ) -> impl Future<Output = Result<Value, Fault>> + use<> {
+    ) -> impl Future<Output = Result<Value, CdpError>> + use<> {
         let (waiter, reply) = oneshot::channel();
         let mut routes = self.routes();
         routes.last_id += 1;
@@ -143,19 +149,19 @@ impl Connection {
         }
     }
 
-    /// A command whose outcome changes nothing for us.
+    /// Sends a command whose reply we do not need.
     pub fn send(&self, session: &str, method: &str, params: &Value) {
         drop(self.call(session, method, params));
     }
 
-    pub fn listen(&self, session: &str) -> mpsc::UnboundedReceiver<Event> {
+    pub fn listen(&self, session: &str) -> mpsc::UnboundedReceiver<CdpEvent> {
         let (sender, receiver) = mpsc::unbounded_channel();
         self.routes().listeners.insert(session.into(), sender);
         receiver
     }
 
     /// Forgets the sessions that nobody listens to, and the calls that nobody waits for.
-    pub fn tidy(&self) {
+    pub fn prune(&self) {
         let mut routes = self.routes();
         routes.listeners.retain(|_, listener| !listener.is_closed());
         routes.waiting.retain(|_, (_, waiter)| !waiter.is_closed());
@@ -187,11 +193,11 @@ impl Routes {
         if let Some((_, waiter)) = take("id").as_u64().and_then(|id| self.waiting.remove(&id)) {
             let refusal = take("error")
                 .get("message")
-                .map(|message| Fault::Refused(text(message.clone())));
+                .map(|message| CdpError::Refused(text(message.clone())));
             let _ = waiter.send(refusal.map_or(Ok(take("result")), Err));
             return;
         }
-        let event = Event {
+        let event = CdpEvent {
             session: text(take("sessionId")),
             method: text(take("method")),
             params: take("params"),
@@ -202,15 +208,16 @@ impl Routes {
             ("Target.attachedToTarget", Some(listener)) => {
                 drop(self.listeners.insert(other.into(), listener.clone()));
             }
-            ("Target.detachedFromTarget", _) => self.abandon(other, &DETACHED),
-            ("Inspector.targetCrashed", _) => self.abandon(&event.session, &CRASHED),
+            ("Target.detachedFromTarget", _) => self.end_session(other, &DETACHED),
+            ("Inspector.targetCrashed", _) => self.end_session(&event.session, &CRASHED),
             _ => {}
         }
         drop(listener.map(|listener| listener.send(event)));
     }
 
-    /// The browser never answers the calls of a session that has ended.
-    fn abandon(&mut self, session: &str, fault: &Fault) {
+    /// Fails the pending commands of a session that has ended, since the browser never answers
+    /// them.
+    fn end_session(&mut self, session: &str, fault: &CdpError) {
         if self.listeners.remove(session).is_some() {
             for (_, (_, waiter)) in self.waiting.extract_if(|_, (own, _)| own == session) {
                 let _ = waiter.send(Err(fault.clone()));

@@ -6,51 +6,56 @@ use serde_json::{Value, json};
 use tokio::{sync::mpsc, time::timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::{
-    connection::{Connection, Event, Fault},
-    tab_proxy::{Failures, TabProxy},
+use super::proxy::{HostFailures, TabProxy};
+use crate::{
+    call::Call,
+    config::FetchSettings,
+    error::Result,
+    fetch::sources::browser::cdp::connection::{CdpError, CdpEvent, Connection, string_of},
+    net::Trust,
 };
-use crate::{call::Call, config::FetchSettings, error::Result, net::Trust};
 
-pub struct Tab {
+pub struct BrowserTab {
     pub connection: Connection,
-    /// Also the id of its main frame.
+    /// The id of the tab, which is also the id of its main frame.
     pub target: String,
     pub session: String,
-    pub events: mpsc::UnboundedReceiver<Event>,
-    pub failures: Failures,
-    /// A browser that we did not launch cannot reach our proxy, so its requests are paused and
-    /// judged one by one.
+    pub events: mpsc::UnboundedReceiver<CdpEvent>,
+    pub failures: HostFailures,
+    /// Whether the browser is one that we did not launch. Such a browser cannot reach our proxy, so
+    /// its requests are paused and checked one by one.
     pub is_remote: bool,
-    /// `None` if the browser offers only its shared context.
+    /// The id of the tab's browser context. It is `None` if the browser offers only its shared
+    /// context.
     pub context: Option<String>,
     pub proxy: Option<TabProxy>,
-    /// Ends the work that is done for its requests.
+    /// This is cancelled when the tab closes, and ends the work that is done for the tab's
+    /// requests.
     pub closed: CancellationToken,
-    /// What it says that it is, if that is not the browser's default.
-    identity: Option<Value>,
+    /// The parameters that override the user agent, if the browser's default is not used.
+    user_agent_override: Option<Value>,
 }
 
-impl Tab {
+impl BrowserTab {
     pub async fn open(call: Call, connection: Connection) -> Result<Self> {
         let mut tab = Self {
             connection: connection.clone(),
             target: String::new(),
             session: String::new(),
             events: mpsc::unbounded_channel().1,
-            failures: Failures::default(),
+            failures: HostFailures::default(),
             is_remote: call.settings.fetch.cdp_endpoint.is_some(),
             context: None,
             proxy: None,
             closed: call.tasks.token(),
-            identity: None,
+            user_agent_override: None,
         };
         let mut options = json!({ "disposeOnDetach": true });
         if !tab.is_remote {
             let proxy = tab
                 .proxy
                 .insert(TabProxy::open(&call, Trust::Fetched, tab.failures.clone()).await?);
-            // Without the second, loopback would bypass the tab's proxy.
+            // Without the bypass list, requests to loopback would skip the tab's proxy.
             options["proxyServer"] = proxy.address.as_str().into();
             options["proxyBypassList"] = "<-loopback>".into();
         }
@@ -61,7 +66,7 @@ impl Tab {
             .await
         {
             Ok(created) => {
-                let context = tab.context.insert(text(&created["browserContextId"]));
+                let context = tab.context.insert(string_of(&created["browserContextId"]));
                 target["browserContextId"] = context.as_str().into();
                 connection.send(
                     "",
@@ -69,12 +74,13 @@ impl Tab {
                     &json!({ "behavior": "deny", "browserContextId": context }),
                 );
             }
-            Err(Fault::Refused(_)) if tab.is_remote => {}
+            Err(CdpError::Refused(_)) if tab.is_remote => {}
             Err(fault) => return Err(fault.into()),
         }
-        tab.target = text(&connection.call("", "Target.createTarget", &target).await?["targetId"]);
+        tab.target =
+            string_of(&connection.call("", "Target.createTarget", &target).await?["targetId"]);
         let attach = json!({ "targetId": tab.target, "flatten": true });
-        tab.session = text(
+        tab.session = string_of(
             &connection
                 .call("", "Target.attachToTarget", &attach)
                 .await?["sessionId"],
@@ -87,26 +93,26 @@ impl Tab {
                 &json!({ "behavior": "deny" }),
             );
         }
-        let own_agent = text(&version.await.unwrap_or_default()["userAgent"]);
-        tab.identity = identity(&call.settings.fetch, &own_agent);
-        tab.watch(&tab.session, tab.is_remote).await?;
+        let own_agent = string_of(&version.await.unwrap_or_default()["userAgent"]);
+        tab.user_agent_override = user_agent_override(&call.settings.fetch, &own_agent);
+        tab.subscribe(&tab.session, tab.is_remote).await?;
         Ok(tab)
     }
 
-    /// Subscribes to the events of the page, or of one of its frames or workers, and then lets that
+    /// Subscribes to the events of the page, or of one of its frames or workers, and then lets it
     /// run.
-    pub fn watch(
+    pub fn subscribe(
         &self,
         session: &str,
         pauses_requests: bool,
-    ) -> impl Future<Output = Result<Value, Fault>> + use<> {
+    ) -> impl Future<Output = Result<Value, CdpError>> + use<> {
         let send = |method, params| self.connection.send(session, method, &params);
         send(
             "Network.enable",
             json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 0 }),
         );
-        if let Some(identity) = &self.identity {
-            send("Network.setUserAgentOverride", identity.clone());
+        if let Some(user_agent_override) = &self.user_agent_override {
+            send("Network.setUserAgentOverride", user_agent_override.clone());
         }
         if pauses_requests {
             send("Fetch.enable", json!({}));
@@ -132,11 +138,11 @@ impl Tab {
         if reply.is_err() {
             self.connection.close();
         }
-        matches!(reply, Ok(Ok(_) | Err(Fault::Refused(_))))
+        matches!(reply, Ok(Ok(_) | Err(CdpError::Refused(_))))
     }
 }
 
-impl Drop for Tab {
+impl Drop for BrowserTab {
     fn drop(&mut self) {
         match &self.context {
             Some(context) => {
@@ -154,13 +160,13 @@ impl Drop for Tab {
         }
         self.closed.cancel();
         self.events.close();
-        self.connection.tidy();
+        self.connection.prune();
     }
 }
 
-/// The user's choice, else the browser's own name without the word at which many sites serve no
-/// page.
-fn identity(settings: &FetchSettings, own: &str) -> Option<Value> {
+/// Chooses the user agent: the one in the settings, or else the browser's own without "Headless",
+/// since many sites serve a headless browser no page.
+fn user_agent_override(settings: &FetchSettings, own: &str) -> Option<Value> {
     let chosen = settings.user_agent.as_str();
     if chosen != FetchSettings::default().user_agent.as_str() {
         return Some(json!({ "userAgent": chosen }));
@@ -168,15 +174,15 @@ fn identity(settings: &FetchSettings, own: &str) -> Option<Value> {
     let platforms = [("Windows", "Windows"), ("Macintosh", "macOS")];
     let platform = platforms
         .iter()
-        .find(|(mark, _)| own.contains(mark))
+        .find(|(token, _)| own.contains(token))
         .map_or("Linux", |(_, name)| name);
     let architecture = if cfg!(target_arch = "aarch64") {
         "arm"
     } else {
         "x86"
     };
-    // Without these the browser drops its client headers, as no ordinary Chrome does. It adds its own
-    // brands.
+    // Without this metadata the browser sends no client hints, which no ordinary Chrome does. The
+    // browser fills in the brands itself.
     let headers = json!({
         "platform": platform,
         "platformVersion": "",
@@ -186,8 +192,4 @@ fn identity(settings: &FetchSettings, own: &str) -> Option<Value> {
     });
     let ordinary = own.replace("HeadlessChrome", "Chrome");
     (ordinary != own).then(|| json!({ "userAgent": ordinary, "userAgentMetadata": headers }))
-}
-
-pub fn text(value: &Value) -> String {
-    value.as_str().unwrap_or("").into()
 }

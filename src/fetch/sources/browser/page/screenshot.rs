@@ -1,19 +1,21 @@
-//! A picture of a page. A long page is cut into several, since a model cannot read one that was
-//! shrunk to fit.
+//! Takes a picture of a page. A long page is cut into several pictures, since a model cannot read
+//! one that was shrunk to fit.
 
 use document::reader::Picture;
 use serde_json::json;
 
-use super::tab::{self, Tab};
-use crate::error::Result;
+use crate::{
+    error::Result,
+    fetch::sources::browser::{cdp::connection::string_of, tabs::tab::BrowserTab},
+};
 
-/// Together within the pixels that DSH stores without shrinking.
+/// A picture of this width and height is within the pixel count that DSH stores without shrinking.
 const MAX_WIDTH: u64 = 1920;
 const PAGE_HEIGHT: u64 = 2100;
 
-/// Pages count from 1.
-pub async fn take(tab: &Tab, page: usize) -> Result<Picture> {
-    let Tab {
+/// Takes one of the pictures into which the page is cut. They count from 1.
+pub async fn take(tab: &BrowserTab, page: usize) -> Result<Picture> {
+    let BrowserTab {
         connection,
         session,
         ..
@@ -53,7 +55,7 @@ pub async fn take(tab: &Tab, page: usize) -> Result<Picture> {
         .ok()
         .zip(u32::try_from(shown_height).ok());
     Ok(Picture {
-        data: tab::text(&shot["data"]),
+        data: string_of(&shot["data"]),
         media_type: "image/png".into(),
         pages: Some(count),
         shrunk_from: size.filter(|_| width > MAX_WIDTH),

@@ -11,14 +11,12 @@ use tokio_tungstenite::tungstenite::{self, Message};
 use tokio_util::sync::CancellationToken;
 use url::{Host, Url};
 
-use super::{
-    connection::{Connection, max_message_bytes},
-    outcome::failed,
-};
+use super::connection::{Connection, max_message_bytes};
 use crate::{
     call::Call,
     diagnostic::{Diagnostic, FrontEnd},
     error::{Error, Result},
+    fetch::sources::browser::error::browser_error,
     net::{
         Trust, address, body,
         json::parse_lossy,
@@ -26,9 +24,10 @@ use crate::{
     },
 };
 
-/// A hosted pool may start a browser first, and a desktop one asks its user.
+/// This is long because a hosted service may start a browser first, and a desktop browser asks its
+/// user.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
-/// Of the reply to `/json/version`.
+/// The size limit of the reply to `/json/version`.
 const MAX_VERSION_BYTES: usize = 1 << 20;
 
 pub async fn connect(call: &Call, endpoint: &Url, closed: CancellationToken) -> Result<Connection> {
@@ -45,7 +44,7 @@ pub async fn connect(call: &Call, endpoint: &Url, closed: CancellationToken) -> 
                 Refusal::Failed(other) => other.to_string(),
             };
             let shown = format!("{}://{}", endpoint.scheme(), address::authority(endpoint));
-            failed(format!(
+            browser_error(format!(
                 "no connection to {shown}: {why} The user can start it, or clear \
                  fetch.cdpEndpoint to use a local browser"
             ))
@@ -84,7 +83,8 @@ async fn dial_with(call: &Call, endpoint: &Url, headers: HeaderMap) -> Result<So
     };
     if endpoint.scheme().starts_with("ws") {
         match open(endpoint).await {
-            // A bare address, or the id of a browser that has restarted since.
+            // The endpoint has no path, or holds the id of a browser that has restarted since. The
+            // right path is looked up below.
             Err(Refusal::Status(status)) if status == 404 => {}
             outcome => return outcome,
         }
@@ -115,13 +115,17 @@ async fn dial_with(call: &Call, endpoint: &Url, headers: HeaderMap) -> Result<So
         .await
         .map_err(Refusal::Failed)?
         .and_then(|body| parse_lossy(&body.bytes));
-    let announced =
+    let advertised =
         version.and_then(|version| Url::parse(version["webSocketDebuggerUrl"].as_str()?).ok());
     // Only the path is trusted: behind a port mapping the browser does not know its own address.
-    let path = announced.as_ref().map_or("/devtools/browser", |url| {
+    let path = advertised.as_ref().map_or("/devtools/browser", |url| {
         url.path().strip_prefix(base).unwrap_or(url.path())
     });
     let mut socket_url = at(path);
-    socket_url.set_query(endpoint.query().or(announced.as_ref().and_then(Url::query)));
+    socket_url.set_query(
+        endpoint
+            .query()
+            .or(advertised.as_ref().and_then(Url::query)),
+    );
     open(&socket_url).await
 }

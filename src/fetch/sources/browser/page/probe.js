@@ -1,6 +1,6 @@
 /**
- * Runs in a page: how much text it has, whether the selector matches (null if it is invalid), and
- * whether any script could add more.
+ * Runs in a page, and reports how much text it has, whether the selector matches (null if the
+ * selector is invalid), and whether any script could add more text.
  * @param {string} selector
  */
 // oxlint-disable-next-line no-unused-vars -- the browser calls it

@@ -8,6 +8,7 @@ use crate::{
     error::{Error, Result, SetupFault},
 };
 
+/// The environment variables that are read to find a browser and a display.
 pub const VARIABLES: [&str; 9] = [
     "DISPLAY",
     "WAYLAND_DISPLAY",
@@ -20,7 +21,7 @@ pub const VARIABLES: [&str; 9] = [
     "ProgramFiles(x86)",
 ];
 
-/// Best first.
+/// The names of the executables, in order of preference.
 const NAMES: [&str; 8] = [
     "google-chrome-stable",
     "google-chrome",
@@ -34,7 +35,7 @@ const NAMES: [&str; 8] = [
 const LINUX_FOLDERS: [&str; 2] = ["/opt/google/chrome", "/snap/bin"];
 const MAC_NAMES: [&str; 3] = ["Google Chrome", "Chromium", "Microsoft Edge"];
 const WINDOWS_ROOTS: [&str; 3] = ["LOCALAPPDATA", "ProgramFiles", "ProgramFiles(x86)"];
-const WINDOWS_PLACES: [&str; 3] = [
+const WINDOWS_PATHS: [&str; 3] = [
     r"Google\Chrome\Application\chrome.exe",
     r"Chromium\Application\chrome.exe",
     r"Microsoft\Edge\Application\msedge.exe",
@@ -58,12 +59,12 @@ fn find(environment: &Environment, chosen: &str) -> Option<PathBuf> {
             .find(|path| path.is_file())
     };
     if chosen.contains(['/', '\\']) {
-        return first_file(meanings(environment, chosen));
+        return first_file(expand_path(environment, chosen));
     }
     if !chosen.is_empty() {
         return on_path(environment, &[], &[chosen]);
     }
-    let installed = first_file(usual_places(env::consts::OS, environment));
+    let installed = first_file(install_paths(env::consts::OS, environment));
     installed.or_else(|| on_path(environment, &LINUX_FOLDERS, &NAMES))
 }
 
@@ -83,29 +84,29 @@ fn on_path(environment: &Environment, more_folders: &[&str], names: &[&str]) -> 
         .find_map(|name| which::which_in_global(name, Some(&path)).ok()?.next())
 }
 
-/// Where installers put a browser that is not on the path. Pure, so that every platform's list is
-/// tested on any.
-fn usual_places(os: &str, environment: &Environment) -> Vec<String> {
-    let mut places = Vec::new();
+/// Returns the paths at which installers put a browser that is not on `PATH`. The system is an
+/// argument, so that every list can be tested anywhere.
+fn install_paths(os: &str, environment: &Environment) -> Vec<String> {
+    let mut paths = Vec::new();
     if os == "windows" {
-        for place in WINDOWS_PLACES {
+        for path in WINDOWS_PATHS {
             let roots = WINDOWS_ROOTS
                 .iter()
                 .filter_map(|name| environment.variable(name));
-            places.extend(roots.map(|root| format!(r"{}\{place}", root.trim_end_matches('\\'))));
+            paths.extend(roots.map(|root| format!(r"{}\{path}", root.trim_end_matches('\\'))));
         }
     }
     if os == "macos" {
         for name in MAC_NAMES {
             let roots = ["", environment.variable("HOME").unwrap_or("")];
-            places.extend(roots.map(|root| in_bundle(&format!("{root}/Applications/{name}.app"))));
+            paths.extend(roots.map(|root| in_bundle(&format!("{root}/Applications/{name}.app"))));
         }
     }
-    places
+    paths
 }
 
-/// What a path that the user typed may stand for.
-fn meanings(environment: &Environment, chosen: &str) -> Vec<String> {
+/// Returns the files that a typed path may mean. It may start with `~`, or name a macOS bundle.
+fn expand_path(environment: &Environment, chosen: &str) -> Vec<String> {
     let home = environment
         .variable("HOME")
         .or(environment.variable("USERPROFILE"));
@@ -130,10 +131,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_platform_has_its_own_places() {
+    fn each_platform_has_its_own_install_paths() {
         let environment =
             Environment::of(&[("ProgramFiles(x86)", r"C:\P86"), ("HOME", "/Users/a")]);
-        for (os, place) in [
+        for (os, path) in [
             ("windows", r"C:\P86\Microsoft\Edge\Application\msedge.exe"),
             (
                 "macos",
@@ -141,7 +142,7 @@ mod tests {
             ),
         ] {
             assert!(
-                usual_places(os, &environment).contains(&place.into()),
+                install_paths(os, &environment).contains(&path.into()),
                 "{os}"
             );
         }
@@ -150,7 +151,7 @@ mod tests {
     #[test]
     fn a_chosen_path_may_start_at_home_or_name_a_bundle() {
         let environment = Environment::of(&[("HOME", "/home/a")]);
-        for (chosen, meant) in [
+        for (chosen, expected) in [
             ("~/chrome", "/home/a/chrome"),
             (
                 "/Applications/Arc.app/",
@@ -158,7 +159,7 @@ mod tests {
             ),
         ] {
             assert!(
-                meanings(&environment, chosen).contains(&meant.into()),
+                expand_path(&environment, chosen).contains(&expected.into()),
                 "{chosen}"
             );
         }

@@ -36,7 +36,7 @@ run(python, [
   'scripts/train/train.py',
   examiner,
   work,
-  'src/document/html/content/model.json',
+  'crates/document/src/html/content/model/model.json',
 ])
 const predictions = fromLines(readFileSync(join(work, 'predictions.jsonl'), 'utf8'))
 for (const [name, part] of Object.entries(parts)) {

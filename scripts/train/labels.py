@@ -16,7 +16,7 @@ def words(text: str) -> list[str]:
 
 
 def label(texts: list[str], truth: str) -> tuple[list[float], list[int], int]:
-    """For each block, the share of it that is content and its length in words; and the length of the truth."""
+    """Returns the share of each block that is content, each block's length in words, and the true text's length."""
     blocks, wanted = [words(text) for text in texts], words(truth)
     places: dict[tuple[str, ...], list[int]] = defaultdict(list)
     for at in range(len(wanted) - PHRASE + 1):

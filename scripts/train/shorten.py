@@ -12,7 +12,7 @@ KEPT_PARAGRAPHS = 2
 
 
 def shortened(page: dict[str, Any]) -> dict[str, Any] | None:
-    """A copy with only the first paragraphs of its true text, if that takes most of the text away."""
+    """Returns a copy with only the first paragraphs of its true text, if that takes most of the text away."""
     if page["type"] != "article":
         return None
     truth = words(page["text"])

@@ -28,7 +28,7 @@ examiner, folder, model_file = map(Path, sys.argv[1:])
 
 
 def examine(pages: list[Json], model: Json) -> None:
-    """Adds to each page what the extractor makes of it with this model."""
+    """Adds to each page its blocks, its signals and the Markdown that this model gives."""
     saved = folder / f"model-{pages[0]['fold']}.json"
     saved.write_text(json.dumps(model))
     given = "".join(json.dumps({"url": page["url"], "html": page["html"]}) + "\n" for page in pages)
@@ -42,7 +42,7 @@ def examine(pages: list[Json], model: Json) -> None:
 
 
 def weigh(page: Json, alike: int) -> None:
-    """A block counts by its share of the page's true text, as the score is a mean over pages."""
+    """Labels and weights the blocks. A block counts by its share of the page's true text, as the score is a mean over pages."""
     shares, lengths, total = label(page["texts"], page["text"])
     total = max(total - page.get("words_cut", 0), 0)
     page["labels"] = np.array(shares)
@@ -88,7 +88,7 @@ def main() -> None:
     pages += filter(None, map(shortened, real))
     folds = sorted({page["fold"] for page in pages})
     sites = Counter(page["site"] for page in pages)
-    # Key None is the model to ship. Each stage learns from an earlier one that had not seen the page.
+    # The key None holds the model to ship. Each stage learns from an earlier one that had not seen the page.
     models: dict[int | None, Json] = {fold: {"forests": []} for fold in [*folds, None]}
     held_out = {fold: [page for page in pages if page["fold"] == fold] for fold in folds}
     for fold in folds:

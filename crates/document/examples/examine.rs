@@ -8,20 +8,11 @@ use std::{
     io::{self, BufWriter, Write},
 };
 
-use dsh_uplink_document::{
-    Cancellation, Linking,
-    html::{
-        content::{self, Model, outline::Outline, posts::Posts, topic::Topic},
-        head::Head,
-        links::Links,
-        tree::Tree,
-        visible, writer,
-    },
-};
+use dsh_uplink_document::training::{Model, examine};
 use serde_json::json;
 
 #[derive(serde::Deserialize)]
-struct Page {
+struct TrainingPage {
     url: String,
     html: String,
 }
@@ -32,33 +23,16 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
     let model: Model = serde_json::from_slice(&fs::read(model)?)?;
     let mut out = BufWriter::new(File::create(signals)?);
-    let cancel = Cancellation::default();
     for line in io::stdin().lines() {
-        let Page { url, html } = serde_json::from_str(&line?)?;
-        let tree = Tree::parse(&html, &cancel)?;
-        let url = url.parse().ok();
-        let topic = Topic::read(
-            &tree,
-            Head::read(&tree, url.as_ref()).title.as_deref(),
-            url.as_ref(),
-        );
-        let mut view = visible::view(&tree);
-        let page = Outline::new(&view, &topic);
-        let (_, signals) = model.judge(&page, &topic, &Posts::find(&page, &topic));
-        for value in signals.columns.iter().flat_map(|(_, values)| values) {
+        let TrainingPage { url, html } = serde_json::from_str(&line?)?;
+        let page = examine(&html, url.parse().ok().as_ref(), &model)?;
+        for value in page.signals.iter().flat_map(|(_, values)| values) {
             out.write_all(&value.to_le_bytes())?;
         }
-        content::select(&mut view, &topic, &model);
-        let names: Vec<_> = signals.columns.iter().map(|(name, _)| name).collect();
-        let texts: Vec<_> = page.blocks.iter().map(|block| &block.text).collect();
-        let markdown = writer::write(
-            &view,
-            &Links::new(url.as_ref(), Linking::default(), html.len()),
-        )?
-        .0;
+        let names: Vec<_> = page.signals.iter().map(|(name, _)| name).collect();
         println!(
             "{}",
-            json!({ "names": names, "texts": texts, "markdown": markdown })
+            json!({ "names": names, "texts": page.texts, "markdown": page.markdown })
         );
     }
     Ok(out.flush()?)

@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use crate::link_style::LinkStyle;
+use crate::links::style::LinkStyle;
 
 /// The bytes of a page or a file, with what is known of their origin.
 pub struct Input<'a> {
@@ -13,13 +13,14 @@ pub struct Input<'a> {
     pub url: Option<&'a Url>,
 }
 
-/// Which content of a document a conversion gives.
+/// The content of a document that a conversion gives.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Content {
-    /// The main content of a web page, without its menus and adverts. Any other file is given whole.
+    /// The main content of a web page, without its menus and adverts. Any other file is given
+    /// whole.
     #[default]
     Main,
-    /// All that a web page shows.
+    /// Everything that a web page shows.
     Full,
     /// The source text, only decoded.
     Raw,
@@ -38,7 +39,8 @@ pub struct Conversion {
 
 impl Conversion {
     pub fn new(content: Content, link_style: LinkStyle) -> Self {
-        // Source text keeps its links as they are, and a list of links is useless without addresses.
+        // Source text keeps its links as they are, and a list of links is useless without
+        // addresses.
         let link_style = match (content, link_style) {
             (Content::Raw, _) | (Content::Links, LinkStyle::None) => LinkStyle::Absolute,
             _ => link_style,
@@ -49,7 +51,7 @@ impl Conversion {
         }
     }
 
-    /// Every conversion that there is. Some come more than once.
+    /// Lists every possible conversion. Some conversions appear more than once.
     pub fn all() -> impl Iterator<Item = Self> {
         [Content::Main, Content::Full, Content::Raw, Content::Links]
             .into_iter()

@@ -1,4 +1,4 @@
-//! Tells the format of some bytes, and hands them to the converter for that format.
+//! Detects the format of some bytes, and hands them to the converter for that format.
 
 use data_url::mime::Mime;
 use encoding_rs::UTF_8;
@@ -10,12 +10,10 @@ use crate::{
     error::{Error, Result},
     formats::{self, feed},
     html,
-    kind::{self, Kind, labelled_encoding},
-    link_list::LinkList,
-    link_style::Linking,
+    kind::{self, FileKind, labelled_encoding},
+    links::{list::LinkList, style::Linking},
     note::Note,
-    reader,
-    reader::{Picture, Reader, Task},
+    reader::{self, Picture, Reader, Task},
 };
 
 impl Input<'_> {
@@ -27,17 +25,20 @@ impl Input<'_> {
     pub fn is_binary(&self) -> bool {
         !matches!(
             kind::of(self.bytes, self.label().as_ref(), self.url),
-            Kind::Html | Kind::Feed | Kind::Text
+            FileKind::Html | FileKind::Feed | FileKind::Text
         )
     }
 
-    /// Whether it is labelled as data for a program, and not as something for a person to read.
+    /// Whether the content type marks the input as data for a program, and not as something for a
+    /// person to read.
     pub fn is_data(&self) -> bool {
         self.label()
             .is_some_and(|label| label.subtype.ends_with("json") || label.subtype == "xml")
     }
 }
 
+/// Converts the bytes of a page or a file to Markdown. `reader` is called only for binary formats
+/// and feeds.
 pub fn convert(
     input: &Input,
     conversion: Conversion,
@@ -49,7 +50,7 @@ pub fn convert(
         style: conversion.link_style(),
         page: input.url,
     };
-    let is_html = || kind::of(input.bytes, input.label().as_ref(), input.url) == Kind::Html;
+    let is_html = || kind::of(input.bytes, input.label().as_ref(), input.url) == FileKind::Html;
     if content != Content::Links || is_html() {
         return convert_by_kind(input, content, linking, reader, cancel);
     }
@@ -81,35 +82,35 @@ fn convert_by_kind(
         )
     };
     let declared = match &kind {
-        Kind::Binary(name) => {
+        FileKind::Binary(name) => {
             return Err(Error::Binary {
                 description: name.clone(),
             });
         }
-        Kind::Image(name) => {
+        FileKind::Image(name) => {
             return Err(Error::Picture {
                 format: (*name).to_string(),
             });
         }
-        Kind::Pdf => return read("PDF"),
-        Kind::Office(name) => return read(name),
-        Kind::RichText if content != Content::Raw => return read("RTF document"),
+        FileKind::Pdf => return read("PDF"),
+        FileKind::Office(name) => return read(name),
+        FileKind::RichText if content != Content::Raw => return read("RTF document"),
         _ if input.is_decoded => Some(UTF_8),
-        Kind::Html => labelled_encoding(label.as_ref())
+        FileKind::Html => labelled_encoding(label.as_ref())
             .or_else(|| html::declared_encoding(input.bytes, cancel)),
-        Kind::Feed => {
+        FileKind::Feed => {
             labelled_encoding(label.as_ref()).or_else(|| feed::declared_encoding(input.bytes))
         }
-        Kind::Text | Kind::RichText => labelled_encoding(label.as_ref()),
+        FileKind::Text | FileKind::RichText => labelled_encoding(label.as_ref()),
     };
     let (text, encoding, has_bad_bytes) = declared.unwrap_or(UTF_8).decode(input.bytes);
     let converted = match kind {
-        Kind::Html if content == Content::Raw => Some(html::source(&text, cancel)),
+        FileKind::Html if content == Content::Raw => Some(html::source(&text, cancel)),
         _ if content == Content::Raw => None,
-        Kind::Html => Some(html::convert(&text, input.url, content, linking, cancel)?),
+        FileKind::Html => Some(html::convert(&text, input.url, content, linking, cancel)?),
         _ => {
-            let is_feed = kind == Kind::Feed;
-            formats::convert(&formats::Source {
+            let is_feed = kind == FileKind::Feed;
+            formats::convert(&formats::TextSource {
                 text: &text,
                 is_feed,
                 url: input.url,
@@ -127,13 +128,15 @@ fn convert_by_kind(
     Ok(document)
 }
 
-/// `None` for a web page or a text, which only a browser can draw. Pages count from 1.
+/// Renders a picture file, or one page of a PDF. Pages count from 1.
+///
+/// Returns `None` for a web page or a text, which only a browser can draw.
 pub fn draw(input: &Input, page: usize, reader: Reader) -> Result<Option<Picture>> {
     let name = match kind::of(input.bytes, input.label().as_ref(), input.url) {
-        Kind::Pdf => "PDF",
-        Kind::Image(name) => name,
-        Kind::Html | Kind::Feed | Kind::Text => return Ok(None),
-        Kind::Office(_) | Kind::RichText | Kind::Binary(_) => {
+        FileKind::Pdf => "PDF",
+        FileKind::Image(name) => name,
+        FileKind::Html | FileKind::Feed | FileKind::Text => return Ok(None),
+        FileKind::Office(_) | FileKind::RichText | FileKind::Binary(_) => {
             return Err(Error::CannotBeDrawn);
         }
     };

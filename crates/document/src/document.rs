@@ -4,10 +4,7 @@ use url::Url;
 
 use crate::{markdown::contents::Contents, note::Note};
 
-/// A longer title is shortened.
-pub const MAX_TITLE_CHARS: usize = 300;
-
-/// The part of a page that `main` leaves out.
+/// The text and the anchors of a page that lie outside its main content.
 #[derive(Debug, Default)]
 pub struct Outside {
     pub text: String,
@@ -23,35 +20,36 @@ pub struct ListedLink {
     pub text: String,
 }
 
+/// A converted page or file: its Markdown, its structure, and notes on what it lacks.
 #[derive(Debug, Default)]
 pub struct Document {
     pub title: Option<String>,
     pub markdown: String,
     pub notes: Vec<Note>,
-    /// How many a PDF has.
+    /// The number of pages, if the document is a PDF.
     pub pages: Option<usize>,
     pub contents: Contents,
     pub outside: Outside,
     pub has_relative_links: bool,
     /// If the Markdown is a list of links, this has an item for each of its lines.
     pub links: Vec<ListedLink>,
-    /// Where a meta refresh sends the reader.
+    /// The URL to which a `<meta>` refresh sends the browser.
     pub redirect: Option<Url>,
     pub obstacle: Option<Obstacle>,
-    /// It is a web page with scripts, so a browser may show something else.
+    /// Whether the document is a web page with scripts, so that a browser may show something else.
     pub is_scripted: bool,
 }
 
-/// Why a page is not the one that a person's browser would show.
+/// A reason why a page is not the one that a person's browser would show.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Obstacle {
-    /// A test for bots, and who sets it.
+    /// The page is a bot challenge. The value names the vendor that sets it.
     Challenge(&'static str),
-    /// Nearly empty until a script fills it.
+    /// The page is nearly empty until a script fills it.
     Shell,
-    /// Has content, but also a place that waits for a script.
+    /// The page has content, but one part of it waits for a script.
     Placeholder,
-    /// Asks the reader to sign in, and says little else.
+    /// The page asks the reader to sign in, and says little else.
     LoginWall,
 }
 
@@ -67,7 +65,7 @@ impl Obstacle {
 }
 
 impl Document {
-    /// Text that is passed on as it is.
+    /// Makes a document of text that needs no conversion.
     pub fn verbatim(markdown: String) -> Self {
         Self {
             contents: Contents::of_markdown(&markdown),

@@ -1,4 +1,5 @@
-//! What a body is, judged by its first bytes and then by its label, since servers often mislabel.
+//! Detects the kind of a file from its first bytes, and only then from its content type, since
+//! servers often mislabel files.
 
 use data_url::mime::Mime;
 use encoding_rs::Encoding;
@@ -7,19 +8,19 @@ use url::Url;
 use crate::formats::feed;
 
 #[derive(Debug, PartialEq)]
-pub enum Kind {
+pub enum FileKind {
     Html,
     Pdf,
     Feed,
     RichText,
     Text,
-    /// These three come with what to call them.
+    /// This variant and the next two hold the name of the format, for use in messages.
     Office(&'static str),
     Image(&'static str),
     Binary(String),
 }
 
-/// What can be neither read nor shown.
+/// The signatures of formats that can be neither read nor shown.
 const SIGNATURES: [(&[u8], &str); 12] = [
     (b"II*\0", "a TIFF image"),
     (b"MM\0*", "a TIFF image"),
@@ -35,24 +36,25 @@ const SIGNATURES: [(&[u8], &str); 12] = [
     (b"SQLite format 3\0", "a SQLite database"),
 ];
 
-/// Files that are served as they are, though they may well start with a tag.
+/// Files with these extensions are passed on as they are, though they may well start with a tag.
 const SOURCE_EXTENSIONS: [&str; 12] = [
     "md", "markdown", "mdx", "txt", "rst", "json", "xml", "svg", "vue", "svelte", "jsx", "tsx",
 ];
 
-/// Templates of pages. A server that runs one labels its output as HTML, so under another label
-/// this is the template itself.
+/// The extensions of page templates. A server that runs a template labels its output as HTML, so
+/// under another label the file is the template itself.
 const TEMPLATE_EXTENSIONS: [&str; 22] = [
     "php", "phtml", "jsp", "asp", "aspx", "cshtml", "erb", "ejs", "j2", "jinja", "jinja2", "twig",
     "njk", "liquid", "hbs", "mustache", "tmpl", "tpl", "gohtml", "heex", "ftl", "astro",
 ];
 const FEED_EXTENSIONS: [&str; 4] = ["xml", "rss", "atom", "rdf"];
-/// The label for a file of a repository. Whatever text it holds is its source, and no page or feed.
+/// The content type for a file of a repository. Any text with this type is treated as source, and
+/// never as a page or a feed.
 pub const SOURCE_MEDIA_TYPE: &str = "text/x-source";
 const SNIFFED_BYTES: usize = 2048;
 const SHOWN_LABEL_CHARS: usize = 80;
 
-pub fn of(bytes: &[u8], label: Option<&Mime>, url: Option<&Url>) -> Kind {
+pub fn of(bytes: &[u8], label: Option<&Mime>, url: Option<&Url>) -> FileKind {
     let start = &bytes[..bytes.len().min(SNIFFED_BYTES)];
     if start
         .strip_prefix(b"\xef\xbb\xbf")
@@ -60,26 +62,26 @@ pub fn of(bytes: &[u8], label: Option<&Mime>, url: Option<&Url>) -> Kind {
         .trim_ascii_start()
         .starts_with(b"%PDF-")
     {
-        return Kind::Pdf;
+        return FileKind::Pdf;
     }
     match start {
-        [0x89, b'P', b'N', b'G', ..] => return Kind::Image("PNG image"),
-        [0xff, 0xd8, 0xff, ..] => return Kind::Image("JPEG image"),
-        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => return Kind::Image("GIF image"),
-        [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..] => return Kind::Image("BMP image"),
+        [0x89, b'P', b'N', b'G', ..] => return FileKind::Image("PNG image"),
+        [0xff, 0xd8, 0xff, ..] => return FileKind::Image("JPEG image"),
+        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => return FileKind::Image("GIF image"),
+        [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..] => return FileKind::Image("BMP image"),
         _ if start.starts_with(b"RIFF") && start.get(8..12) == Some(b"WEBP") => {
-            return Kind::Image("WebP image");
+            return FileKind::Image("WebP image");
         }
-        [b'P', b'K', 3, 4, ..] => return Kind::Office("ZIP archive or Office document"),
-        [0xd0, 0xcf, 0x11, 0xe0, ..] => return Kind::Office("Office document"),
-        _ if start.starts_with(br"{\rtf") => return Kind::RichText,
+        [b'P', b'K', 3, 4, ..] => return FileKind::Office("ZIP archive or Office document"),
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => return FileKind::Office("Office document"),
+        _ if start.starts_with(br"{\rtf") => return FileKind::RichText,
         _ => {}
     }
     if let Some((_, name)) = SIGNATURES
         .iter()
         .find(|(signature, _)| start.starts_with(signature))
     {
-        return Kind::Binary((*name).into());
+        return FileKind::Binary((*name).into());
     }
     let essence = label
         .map(|label| format!("{}/{}", label.type_, label.subtype))
@@ -90,9 +92,9 @@ pub fn of(bytes: &[u8], label: Option<&Mime>, url: Option<&Url>) -> Kind {
     let is_control = |c: char| c < ' ' && !matches!(c, '\t' | '\n' | '\r' | '\x0c' | '\x1b');
     if start.matches(is_control).count() * 50 > start.len() {
         return match essence {
-            "application/pdf" => Kind::Pdf,
-            "" => Kind::Binary("binary data".into()),
-            _ => Kind::Binary(format!(
+            "application/pdf" => FileKind::Pdf,
+            "" => FileKind::Binary("binary data".into()),
+            _ => FileKind::Binary(format!(
                 "binary data, labelled {}",
                 crate::text::head(essence, SHOWN_LABEL_CHARS)
             )),
@@ -109,11 +111,11 @@ pub fn of(bytes: &[u8], label: Option<&Mime>, url: Option<&Url>) -> Kind {
         _ => false,
     };
     if is_served_as_source {
-        return Kind::Text;
+        return FileKind::Text;
     }
     let start = start.trim_start().to_ascii_lowercase();
     if feed::is_feed(from_first_tag(&start)) {
-        return Kind::Feed;
+        return FileKind::Feed;
     }
     let is_html = match essence {
         "text/html" | "application/xhtml+xml" => {
@@ -125,10 +127,15 @@ pub fn of(bytes: &[u8], label: Option<&Mime>, url: Option<&Url>) -> Kind {
         }
         _ => essence.ends_with("xml") && is_whole_page(&start),
     };
-    if is_html { Kind::Html } else { Kind::Text }
+    if is_html {
+        FileKind::Html
+    } else {
+        FileKind::Text
+    }
 }
 
-/// In lower case. The end of a version, as in `/docs/3.11`, is none.
+/// Returns the URL's extension in lower case. The end of a version, as in `/docs/3.11`, is no
+/// extension.
 fn extension_of(url: &Url) -> Option<String> {
     let (_, extension) = url.path_segments()?.next_back()?.rsplit_once('.')?;
     extension
@@ -140,7 +147,7 @@ pub fn labelled_encoding(label: Option<&Mime>) -> Option<&'static Encoding> {
     Encoding::for_label_no_replacement(label?.get_parameter("charset")?.as_bytes())
 }
 
-/// Without any declaration and comments.
+/// Skips any XML declaration and comments at the start of a text.
 fn from_first_tag(start: &str) -> &str {
     let mut rest = start;
     while let Some(closer) = [("<?", ">"), ("<!--", "-->")]
@@ -173,7 +180,7 @@ fn starts_with_html_tag(start: &str) -> bool {
     })
 }
 
-/// JSON, XML or tagless text that a server labelled as HTML by default.
+/// Whether a file is JSON, XML or tagless text that a server labelled as HTML by default.
 fn is_other_text(start: &str, bytes: &[u8]) -> bool {
     let is_json = || {
         start.starts_with(['{', '['])

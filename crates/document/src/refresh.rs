@@ -1,8 +1,8 @@
-//! A `Refresh` header, or the `<meta>` that stands for one.
+//! Reads a `Refresh` header, or the `<meta>` that stands for one.
 
 use url::Url;
 
-use crate::html::head::resolve;
+use crate::links::resolver::resolve;
 
 /// A page with more text than this is worth reading, even if it moves on after a while.
 const INTERSTITIAL_SIZE: u32 = 1000;
@@ -32,7 +32,7 @@ impl Refresh {
         })
     }
 
-    /// Where to go, if a page with this much text only leads there.
+    /// Returns the target, if a page with this much text only serves to lead there.
     pub fn redirect(self, page_size: u32) -> Option<Url> {
         (self.seconds <= 1 || (self.seconds <= 30 && page_size < INTERSTITIAL_SIZE))
             .then_some(self.target)

@@ -1,5 +1,8 @@
 //! Small string helpers.
 
+/// The title of a document or of a heading is shortened to this many characters.
+pub const MAX_TITLE_CHARS: usize = 300;
+
 /// Joins the words with single spaces, so that outside text cannot start a line of its own.
 pub fn one_line(text: &str) -> String {
     text.split(|c: char| c.is_whitespace() || c.is_control())
@@ -8,14 +11,14 @@ pub fn one_line(text: &str) -> String {
         .join(" ")
 }
 
-/// The first `limit` characters.
+/// Returns the first `limit` characters.
 pub fn head(text: &str, limit: usize) -> &str {
     text.char_indices()
         .nth(limit)
         .map_or(text, |(end, _)| &text[..end])
 }
 
-/// At most `limit` characters, ending in an ellipsis if any were cut.
+/// Returns at most `limit` characters, which end in an ellipsis if any were cut.
 pub fn shorten(text: &str, limit: usize) -> String {
     if head(text, limit).len() == text.len() {
         return text.to_owned();
@@ -35,7 +38,7 @@ pub fn is_cjk(c: char) -> bool {
     )
 }
 
-/// A run of backticks longer than any in `code`, and at least `least` long.
+/// Returns a run of backticks that is longer than any in `code`, and at least `least` long.
 pub fn fence_for(code: &str, least: usize) -> String {
     let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     "`".repeat(least.max(longest + 1))

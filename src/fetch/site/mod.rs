@@ -21,7 +21,7 @@ use std::{
     fmt::Write,
 };
 
-use document::{LinkStyle, Linking, ListedLink, html::links::Links, view::IndexedText};
+use document::{LinkResolver, LinkStyle, Linking, ListedLink, view::IndexedText};
 use futures_util::future::{join, join_all};
 use url::Url;
 
@@ -264,7 +264,7 @@ impl SiteListBuilder {
                 .into(),
             );
         }
-        let links = Links::new(
+        let links = LinkResolver::new(
             None,
             Linking {
                 style,

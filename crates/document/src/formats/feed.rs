@@ -1,19 +1,18 @@
-//! Knows an RSS or Atom feed, and has the reader program read it.
+//! Recognizes an RSS or Atom feed, and has the reader program read it.
 
 use std::sync::LazyLock;
 
 use encoding_rs::Encoding;
 use regex::bytes::Regex;
 
-use super::source::Source;
+use super::source::TextSource;
 use crate::{
     document::Document,
     error::Result,
-    reader,
-    reader::{Reply, Task},
+    reader::{self, Reply, Task},
 };
 
-/// By its root element, in lower case.
+/// Whether a text is a feed. `root` is the text from its root element on, in lower case.
 pub fn is_feed(root: &str) -> bool {
     let is_named = |name: &str| {
         root.strip_prefix(name)
@@ -30,8 +29,9 @@ pub fn declared_encoding(xml: &[u8]) -> Option<&'static Encoding> {
         .map(Encoding::output_encoding)
 }
 
-/// `None` if it does not parse. Its source is then the most that can be given.
-pub fn convert(source: &Source) -> Result<Option<Document>> {
+/// Converts a feed. Returns `None` for any other text, and for a feed that does not parse, whose
+/// source is then the most that can be given.
+pub fn convert(source: &TextSource) -> Result<Option<Document>> {
     if !source.is_feed {
         return Ok(None);
     }

@@ -1,19 +1,22 @@
-//! Texts that are more than plain text. Binary formats are in the document reader, `pdf/`.
+//! Converts the text formats that have a structure of their own: feeds and Jupyter notebooks.
+//!
+//! [`convert`] offers a [`TextSource`] to each format in turn. Binary formats are not here, as the
+//! reader program in `crates/reader` reads them.
 
 pub mod feed;
 mod notebook;
 mod source;
 
-pub use self::source::Source;
+pub use self::source::TextSource;
 use crate::{document::Document, error::Result};
 
-/// `None` if the text is not of that format.
-type Format = fn(&Source) -> Result<Option<Document>>;
+/// The converter of one format. It returns `None` if the text is not of that format.
+type Format = fn(&TextSource) -> Result<Option<Document>>;
 
 const FORMATS: [Format; 2] = [feed::convert, notebook::convert];
 
-/// `None` if it is of no format, and so is passed on as it is.
-pub fn convert(source: &Source) -> Result<Option<Document>> {
+/// Returns `None` if the text is of no known format. The caller then passes it on as it is.
+pub fn convert(source: &TextSource) -> Result<Option<Document>> {
     FORMATS
         .iter()
         .find_map(|convert| convert(source).transpose())

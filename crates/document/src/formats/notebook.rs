@@ -1,4 +1,4 @@
-//! A Jupyter notebook: its prose, its code in fences, and the text of its outputs.
+//! Converts a Jupyter notebook: its prose, its code in fences, and the text of its outputs.
 
 use std::{collections::HashMap, sync::LazyLock};
 
@@ -6,13 +6,13 @@ use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::source::Source;
+use super::source::TextSource;
 use crate::{
-    cancellation::Cancellation, document::Document, error::Result, html, link_style::Linking,
+    cancellation::Cancellation, document::Document, error::Result, html, links::style::Linking,
     markdown::syntax, note::Note, text,
 };
 
-/// A picture or a script inside a text, and the colours of a terminal.
+/// Matches a picture or a script that is embedded as a data URL, and a terminal's colour codes.
 static NOISE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"data:[\w.+/-]+;base64,[A-Za-z0-9+/=\n]{64,}|\x1b\[[0-9;]*[A-Za-z]")
         .expect("the pattern is valid")
@@ -22,39 +22,39 @@ static NOISE: LazyLock<Regex> = LazyLock::new(|| {
 struct Notebook {
     #[serde(rename = "nbformat")]
     _version: u32,
-    cells: Vec<Cell>,
+    cells: Vec<NotebookCell>,
     #[serde(default)]
     metadata: Value,
 }
 
 #[derive(Deserialize)]
 #[serde(tag = "cell_type", rename_all = "lowercase")]
-enum Cell {
+enum NotebookCell {
     Markdown {
-        source: Lines,
+        source: MultilineText,
     },
     Raw {
-        source: Lines,
+        source: MultilineText,
     },
     Code {
-        source: Lines,
+        source: MultilineText,
         #[serde(default)]
-        outputs: Vec<Output>,
+        outputs: Vec<CellOutput>,
     },
 }
 
 #[derive(Deserialize)]
 #[serde(tag = "output_type", rename_all = "snake_case")]
-enum Output {
+enum CellOutput {
     Stream {
-        text: Lines,
+        text: MultilineText,
     },
     Error {
         ename: String,
         evalue: String,
         traceback: Vec<String>,
     },
-    /// One result in several media types.
+    /// One result, which the notebook holds in several media types.
     #[serde(alias = "execute_result")]
     DisplayData {
         data: HashMap<String, Value>,
@@ -63,12 +63,12 @@ enum Output {
 
 #[derive(Deserialize)]
 #[serde(untagged)]
-enum Lines {
+enum MultilineText {
     Joined(String),
     Split(Vec<String>),
 }
 
-impl Lines {
+impl MultilineText {
     fn text(&self) -> String {
         match self {
             Self::Joined(text) => text.clone(),
@@ -77,7 +77,7 @@ impl Lines {
     }
 }
 
-pub fn convert(source: &Source) -> Result<Option<Document>> {
+pub fn convert(source: &TextSource) -> Result<Option<Document>> {
     Notebook::parse(source.text)
         .map(|notebook| notebook.into_document(source.cancel))
         .transpose()
@@ -107,9 +107,9 @@ impl Notebook {
         let mut pictures = 0;
         for cell in &self.cells {
             match cell {
-                Cell::Markdown { source } => blocks.push(prose(&source.text())),
-                Cell::Raw { source } => blocks.push(fenced("", &source.text())),
-                Cell::Code { source, outputs } => {
+                NotebookCell::Markdown { source } => blocks.push(prose(&source.text())),
+                NotebookCell::Raw { source } => blocks.push(fenced("", &source.text())),
+                NotebookCell::Code { source, outputs } => {
                     blocks.push(fenced(language, &source.text()));
                     for output in outputs {
                         pictures += usize::from(output.is_picture());
@@ -127,7 +127,7 @@ impl Notebook {
     }
 }
 
-impl Output {
+impl CellOutput {
     fn is_picture(&self) -> bool {
         matches!(self, Self::DisplayData { data } if data.keys().any(|media_type| media_type.starts_with("image/")))
     }
@@ -145,8 +145,13 @@ impl Output {
             Self::Error { traceback, .. } => return Ok(fenced("output", &traceback.join("\n"))),
             Self::DisplayData { data } => data,
         };
-        let as_text =
-            |media_type: &str| Some(Lines::deserialize(data.get(media_type)?).ok()?.text());
+        let as_text = |media_type: &str| {
+            Some(
+                MultilineText::deserialize(data.get(media_type)?)
+                    .ok()?
+                    .text(),
+            )
+        };
         if let Some(markdown) = as_text("text/markdown").or_else(|| as_text("text/latex")) {
             return Ok(prose(&markdown));
         }
@@ -170,7 +175,8 @@ impl Output {
     }
 }
 
-/// A fence that a cell leaves open must not swallow the next.
+/// Cleans a Markdown cell. A fence that the cell leaves open is closed, so that it cannot swallow
+/// the next cell.
 fn prose(markdown: &str) -> String {
     let mut markdown = NOISE.replace_all(markdown.trim_end(), "").into_owned();
     syntax::close_fence(&mut markdown);

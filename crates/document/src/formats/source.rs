@@ -1,13 +1,14 @@
-//! What a format gets to read.
+//! The input of a text format's converter.
 
 use url::Url;
 
-use crate::{cancellation::Cancellation, link_style::Linking, reader::Reader};
+use crate::{cancellation::Cancellation, links::style::Linking, reader::Reader};
 
-pub struct Source<'a> {
-    /// Decoded already.
+pub struct TextSource<'a> {
+    /// The text, which is already decoded.
     pub text: &'a str,
-    /// A feed is known from its first bytes, since it may declare its own charset.
+    /// Whether the text is a feed. This is detected from the first bytes, before decoding, since a
+    /// feed may declare its own charset.
     pub is_feed: bool,
     pub url: Option<&'a Url>,
     pub linking: Linking<'a>,

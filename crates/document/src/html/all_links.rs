@@ -1,16 +1,16 @@
-//! Every link of a page, for `mode: 'links'`.
+//! Lists every link of a page, for `Content::Links`.
 
-use super::{
-    links::Links,
-    tree::{Node, Tree},
+use super::dom::tree::{Node, Tree};
+use crate::{
+    document::Document,
+    links::{list::LinkList, resolver::LinkResolver},
 };
-use crate::{document::Document, link_list::LinkList};
 
 /// A link's text is read from this many of its nodes, and is shortened in any case.
 const MAX_LABEL_NODES: usize = 200;
 
-/// Also those that are hidden until a menu opens.
-pub fn list(tree: &Tree, links: &Links) -> Document {
+/// Lists the page's links, including those that are hidden until a menu opens.
+pub fn list(tree: &Tree, links: &LinkResolver) -> Document {
     let mut list = LinkList::default();
     for (id, node) in tree.nodes().enumerate() {
         let reference = match node.tag() {
@@ -33,11 +33,11 @@ fn link_text(tree: &Tree, id: usize) -> String {
     };
     let is_code = |node: &Node| matches!(tree[node.parent].tag(), "style" | "script");
     let words = inside().filter(|node| !is_code(node));
-    let said: String = words
+    let label: String = words
         .map(|node| if node.is_block { " " } else { node.text() })
         .collect();
-    if !said.trim().is_empty() {
-        return said;
+    if !label.trim().is_empty() {
+        return label;
     }
     let name = |node| {
         ["aria-label", "alt", "title"]

@@ -1,48 +1,48 @@
-//! HTML to Markdown: parse, decide what is shown, write.
+//! Converts HTML to Markdown.
+//!
+//! [`convert`] takes a page through these steps:
+//!
+//! 1. `dom` parses it into a [`Tree`].
+//! 2. `visibility` hides what a browser would not show, which gives a [`VisibleTree`].
+//! 3. `inspect` reads the title, and looks for bot challenges, placeholders and a next page.
+//! 4. `content` hides all but the main content, if the caller asked for that.
+//! 5. `writer` walks the visible nodes, and writes the Markdown.
+//! 6. `entries` finds the sections and anchors in what was written.
+//!
+//! Several steps share `elements`, which recognizes code, tables, formulas and the like.
 
 mod all_links;
-mod boxes;
-mod budget;
-mod code;
-pub mod content;
+mod content;
+mod dom;
+mod elements;
 mod entries;
-mod footnotes;
-pub mod frames;
-pub mod head;
-pub mod links;
-mod markdown;
-mod math;
-mod obstacle;
+mod inspect;
 mod outside;
-mod pager;
-mod parse;
-mod pictures;
-mod placeholders;
-mod strikes;
-mod table;
-mod tabs;
-pub mod tree;
-pub mod view;
-pub mod visible;
-pub mod writer;
+pub mod training;
+mod visibility;
+mod writer;
 
 use url::Url;
 
 use self::{
-    content::topic::Topic, head::Head, links::Links, placeholders::Placeholders, tree::Tree,
-    view::View,
+    content::{model::MODEL, page::topic::PageTopic},
+    dom::{tree::Tree, visible_tree::VisibleTree},
+    inspect::{head::PageHead, obstacle, pager, placeholders::Placeholders},
 };
-pub use self::{markdown::bracket_text, parse::declared_encoding, view::size_of};
+pub use self::{
+    dom::{parse::declared_encoding, visible_tree::size_of},
+    elements::frames::INLINED_FRAME_TAG,
+};
 use crate::{
     cancellation::Cancellation,
     conversion::Content,
     document::{Document, Obstacle, Outside},
     error::Result,
-    link_style::Linking,
+    links::{resolver::LinkResolver, style::Linking},
     note::Note,
 };
 
-/// No challenge is longer, even with its scripts.
+/// No bot challenge is longer than this, even with its scripts.
 const MAX_CHALLENGE_BYTES: usize = 512 << 10;
 
 pub fn convert(
@@ -53,40 +53,40 @@ pub fn convert(
     cancel: &Cancellation,
 ) -> Result<Document> {
     let tree = Tree::parse(html, cancel)?;
-    let Head {
+    let PageHead {
         title,
         base,
         refresh,
-    } = Head::read(&tree, url);
-    let mut view = visible::view(&tree);
-    let redirect = refresh.and_then(|refresh| refresh.redirect(view.size(0)));
+    } = PageHead::read(&tree, url);
+    let mut visible = visibility::visible_tree(&tree);
+    let redirect = refresh.and_then(|refresh| refresh.redirect(visible.size(0)));
     let mut notes = Vec::new();
-    if view.revealed_hidden {
+    if visible.revealed_hidden {
         notes.push(Note::HiddenShown);
     }
-    let obstacle = obstacle::find(&view, title.as_deref());
-    let placeholders = Placeholders::find(&view);
+    let obstacle = obstacle::find(&visible, title.as_deref());
+    let placeholders = Placeholders::find(&visible);
     let mut outside = Outside::default();
     if content == Content::Main {
-        let was_shown: Vec<_> = (0..tree.len()).map(|id| view.is_shown(id)).collect();
+        let was_shown: Vec<_> = (0..tree.len()).map(|id| visible.is_shown(id)).collect();
         notes.extend(content::select(
-            &mut view,
-            &Topic::read(&tree, title.as_deref(), url),
-            &content::MODEL,
+            &mut visible,
+            &PageTopic::read(&tree, title.as_deref(), url),
+            &MODEL,
         ));
-        outside = outside::collect(&view, &was_shown);
+        outside = outside::collect(&visible, &was_shown);
     }
     let obstacle = obstacle.or_else(|| {
         placeholders
-            .is_any_in_content(&view)
+            .is_any_in_content(&visible)
             .then_some(Obstacle::Placeholder)
     });
-    notes.extend(unloaded_tabs_note(&view));
+    notes.extend(unloaded_tabs_note(&visible));
     notes.extend(pager::next_page_note(&tree, base.as_ref(), url));
-    let links = Links::new(base.as_ref(), linking, html.len());
+    let links = LinkResolver::new(base.as_ref(), linking, html.len());
     let written = match content {
         Content::Links => all_links::list(&tree, &links),
-        _ => write(&view, &links)?,
+        _ => write(&visible, &links)?,
     };
     let is_scripted = obstacle::is_scripted(&tree);
     Ok(Document {
@@ -100,20 +100,21 @@ pub fn convert(
     })
 }
 
-/// The source as it is. It is parsed only so that a challenge's does not pass for the page's.
+/// Returns the source as it is. It is parsed only so that the source of a bot challenge does not
+/// pass for that of the page.
 pub fn source(html: &str, cancel: &Cancellation) -> Document {
     let mut document = Document::verbatim(html.to_owned());
     if html.len() <= MAX_CHALLENGE_BYTES
         && let Ok(tree) = Tree::parse(html, cancel)
     {
-        let title = Head::read(&tree, None).title;
-        document.obstacle =
-            obstacle::challenge(&visible::view(&tree), title.as_deref()).map(Obstacle::Challenge);
+        let title = PageHead::read(&tree, None).title;
+        document.obstacle = obstacle::challenge(&visibility::visible_tree(&tree), title.as_deref())
+            .map(Obstacle::Challenge);
     }
     document
 }
 
-/// All of a page, a chapter or an entry of some other document.
+/// Converts all of a page, a chapter or an entry that is a part of some other document.
 pub fn convert_part(
     html: &str,
     base: Option<&Url>,
@@ -122,26 +123,26 @@ pub fn convert_part(
 ) -> Result<Document> {
     let tree = Tree::parse(html, cancel)?;
     write(
-        &visible::view(&tree),
-        &Links::new(base, linking, html.len()),
+        &visibility::visible_tree(&tree),
+        &LinkResolver::new(base, linking, html.len()),
     )
 }
 
-fn write(view: &View, links: &Links) -> Result<Document> {
-    let (markdown, line_map) = writer::write(view, links)?;
+fn write(visible: &VisibleTree, links: &LinkResolver) -> Result<Document> {
+    let (markdown, line_map) = writer::write(visible, links)?;
     Ok(Document {
         markdown,
-        contents: entries::find(view, &line_map),
+        contents: entries::find(visible, &line_map),
         ..links.document()
     })
 }
 
-fn unloaded_tabs_note(view: &View) -> Option<Note> {
-    let count = view
+fn unloaded_tabs_note(visible: &VisibleTree) -> Option<Note> {
+    let count = visible
         .tabs
         .unloaded
         .iter()
-        .filter(|unloaded| view.is_shown(unloaded.beside))
+        .filter(|unloaded| visible.is_shown(unloaded.beside))
         .count();
     (count > 0).then_some(Note::EmptyTabs { count })
 }

@@ -1,13 +1,13 @@
-//! What `main` leaves out of a page, kept so that a lookup can say where to go instead.
+//! Collects what the main content leaves out of a page, so that a search can report a match there.
 
-use super::{entries, view::View};
+use super::{dom::visible_tree::VisibleTree, entries};
 use crate::document::Outside;
 
-/// `was_shown` is by node, from before the content was chosen.
-pub fn collect(view: &View, was_shown: &[bool]) -> Outside {
+/// `was_shown` says whether each node was visible before the main content was selected.
+pub fn collect(visible: &VisibleTree, was_shown: &[bool]) -> Outside {
     let mut outside = Outside::default();
-    for id in (0..view.tree.len()).filter(|id| was_shown[*id] && !view.is_shown(*id)) {
-        let node = &view.tree[id];
+    for id in (0..visible.tree.len()).filter(|id| was_shown[*id] && !visible.is_shown(*id)) {
+        let node = &visible.tree[id];
         outside
             .anchors
             .extend(entries::names_of(node).map(str::to_owned));

@@ -1,18 +1,21 @@
-//! A document's sections and entries, and what each fragment names. Ranges are of bytes.
+//! Holds a document's sections and other entries, and the part that each anchor names. All ranges
+//! count bytes of the Markdown.
 
 use std::ops::Range;
 
-use crate::markdown::syntax;
+use super::syntax;
 
+/// The table of contents of a document.
 #[derive(Debug, Default)]
 pub struct Contents {
-    /// In order, each before those inside it.
+    /// The entries in document order. Each comes before the entries inside it.
     pub entries: Vec<Entry>,
     pub anchors: Vec<Anchor>,
-    /// Where each page of a PDF starts.
+    /// The byte at which each page of a PDF starts.
     pub page_starts: Vec<usize>,
 }
 
+/// A named part of a document: a section, a term, a table row or a signature.
 #[derive(Debug, Clone)]
 pub struct Entry {
     pub kind: EntryKind,
@@ -20,9 +23,9 @@ pub struct Entry {
     /// The heading, term or signature, as plain text.
     pub title: String,
     pub anchor: Option<String>,
-    /// Its title is a link with no anchor of its own, as in a table of contents.
+    /// Whether the title is a link with no anchor of its own, as in a table of contents.
     pub points_elsewhere: bool,
-    /// The index of the entry that holds it.
+    /// The index of the entry that holds this one.
     pub parent: Option<usize>,
 }
 
@@ -54,7 +57,8 @@ impl Entry {
 }
 
 impl Contents {
-    /// Its headings, under the names that code hosts give them.
+    /// Makes the contents from the headings of some Markdown, with the anchors that code hosts give
+    /// them.
     pub fn of_markdown(markdown: &str) -> Self {
         let mut contents = Self::default();
         let mut open: Vec<(usize, usize)> = Vec::new();
@@ -80,7 +84,7 @@ impl Contents {
         contents
     }
 
-    /// Adds those of a part that starts at this byte.
+    /// Adds the entries and anchors of a part that starts at this byte.
     pub fn append(&mut self, part: Self, start: usize) {
         let shifted = |bytes: Range<usize>| bytes.start + start..bytes.end + start;
         self.entries
@@ -95,7 +99,7 @@ impl Contents {
             }));
     }
 
-    /// For a document of several parts, whose sections run on from one into the next.
+    /// Lets the sections of a document of several parts run on from one part into the next.
     pub fn join_parts(&mut self, markdown: &str) {
         let mut whole = Self::of_markdown(markdown);
         let place_of = |sections: &[Entry], start: usize| {
@@ -150,14 +154,14 @@ impl Contents {
         outwards.find(|index| self.entries[*index].bytes.contains(&byte))
     }
 
-    /// The entries that hold this byte, from the innermost out.
+    /// Returns the entries that hold this byte, from the innermost out.
     pub fn around(&self, byte: usize) -> impl Iterator<Item = &Entry> {
         let outwards =
             std::iter::successors(self.innermost(byte), |index| self.entries[*index].parent);
         outwards.map(|index| &self.entries[index])
     }
 
-    /// Counts from 1.
+    /// Returns the number of the page that holds this byte. Pages count from 1.
     pub fn page_at(&self, byte: usize) -> Option<usize> {
         let started = self.page_starts.partition_point(|start| *start <= byte);
         (started > 0).then_some(started)

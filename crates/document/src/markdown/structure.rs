@@ -1,4 +1,4 @@
-//! Where CommonMark puts a text's headings and fences.
+//! Finds a text's headings and fences by the rules of CommonMark.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 /// The parser takes some fifty times the memory of its input, so it gets this much at a time.
 const SLICE_BYTES: usize = 64 << 10;
-/// A line that no open fence lets stand as a paragraph.
+/// This line is appended to each slice. It parses as a paragraph unless a fence is still open.
 const PROBE: &str = "\n\n.";
 
 #[derive(Debug, Default, PartialEq)]
@@ -35,7 +35,7 @@ impl Structure {
             let end = markdown.floor_char_boundary(line_end.min(cut + slice_bytes));
             let last_block = structure.read(&markdown[start..end], start);
             if last_block > start && line_end < markdown.len() {
-                // It may go on in the next slice, so it is read again with that.
+                // The last block may go on in the next slice, so it is read again with that slice.
                 structure.forget_from(last_block);
                 start = last_block;
             } else {
@@ -45,7 +45,7 @@ impl Structure {
         structure
     }
 
-    /// Returns where the slice's last block or outer list item starts.
+    /// Reads one slice. Returns where its last block or outer list item starts.
     fn read(&mut self, slice: &str, offset: usize) -> usize {
         let reopened = self
             .open_fence
@@ -96,7 +96,8 @@ impl Structure {
     }
 }
 
-/// In plain text, an underlined line is as likely a table's head as a heading.
+/// Whether a heading is written with `#` marks. In plain text, an underlined line is as likely to
+/// be a table's head as a heading.
 fn is_marked(heading: &str) -> bool {
     heading.starts_with('#') && !heading.trim_end().contains('\n')
 }

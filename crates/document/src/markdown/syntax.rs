@@ -5,12 +5,13 @@ use std::{collections::HashMap, ops::Range, sync::LazyLock};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::Regex;
 
-use crate::{document::MAX_TITLE_CHARS, markdown::structure::Structure, text};
+use super::structure::Structure;
+use crate::text::{self, MAX_TITLE_CHARS};
 
-/// A table's header, and the rule under it.
+/// A table's header has two lines: the names of the columns, and the rule under them.
 const HEADER_LINES: usize = 2;
 
-pub struct Line<'a> {
+pub struct MarkdownLine<'a> {
     pub text: &'a str,
     pub start: usize,
     pub kind: LineKind,
@@ -18,41 +19,41 @@ pub struct Line<'a> {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum LineKind {
-    /// Of a fenced block, even if it is blank.
+    /// The line belongs to a fenced block, even if it is blank.
     Code,
     Heading,
     Blank,
     Text,
 }
 
-pub struct Block<'a> {
+pub struct MarkdownBlock<'a> {
     pub bytes: Range<usize>,
-    pub heading: Option<Heading<'a>>,
+    pub heading: Option<MarkdownHeading<'a>>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Heading<'a> {
+pub struct MarkdownHeading<'a> {
     pub level: usize,
     pub text: &'a str,
 }
 
-impl<'a> Line<'a> {
+impl<'a> MarkdownLine<'a> {
     pub fn end(&self) -> usize {
         self.start + self.text.len()
     }
 
-    fn heading(&self) -> Option<Heading<'a>> {
+    fn heading(&self) -> Option<MarkdownHeading<'a>> {
         let rest = self.text.trim_start_matches('#');
         let level = self.text.len() - rest.len();
-        (self.kind == LineKind::Heading).then(|| Heading {
+        (self.kind == LineKind::Heading).then(|| MarkdownHeading {
             level,
             text: rest.trim(),
         })
     }
 }
 
-/// Each with its line break.
-pub fn lines(markdown: &str) -> impl Iterator<Item = Line<'_>> {
+/// Splits a text into lines, each with its line break.
+pub fn lines(markdown: &str) -> impl Iterator<Item = MarkdownLine<'_>> {
     let Structure {
         headings, fences, ..
     } = Structure::of(markdown);
@@ -73,23 +74,25 @@ pub fn lines(markdown: &str) -> impl Iterator<Item = Line<'_>> {
         } else {
             LineKind::Text
         };
-        Line { text, start, kind }
+        MarkdownLine { text, start, kind }
     })
 }
 
-/// What blank lines set apart. A heading is a block of its own, and a fence is never split.
-pub fn blocks(markdown: &str) -> impl Iterator<Item = Block<'_>> {
+/// Splits a text into blocks at its blank lines. A heading is a block of its own, and a fence is
+/// never split.
+pub fn blocks(markdown: &str) -> impl Iterator<Item = MarkdownBlock<'_>> {
     let mut lines = lines(markdown).peekable();
     std::iter::from_fn(move || {
         let first = lines.find(|line| line.kind != LineKind::Blank)?;
         let heading = first.heading();
-        let goes_on =
-            |line: &Line| heading.is_none() && matches!(line.kind, LineKind::Code | LineKind::Text);
+        let goes_on = |line: &MarkdownLine| {
+            heading.is_none() && matches!(line.kind, LineKind::Code | LineKind::Text)
+        };
         let mut end = first.end();
         while let Some(line) = lines.next_if(goes_on) {
             end = line.end();
         }
-        Some(Block {
+        Some(MarkdownBlock {
             bytes: first.start..end,
             heading,
         })
@@ -104,7 +107,8 @@ pub fn close_fence(markdown: &mut String) {
     }
 }
 
-/// The header that a table's row at this byte needs. It is empty anywhere else.
+/// Returns the header of the table whose row starts at this byte. It is empty if no row starts
+/// there.
 pub fn table_header_above(markdown: &str, byte: usize) -> &str {
     const MAX_HEADER_BYTES: usize = 1200;
     let is_row = |line: &&str| line.trim_start_matches([' ', '>']).starts_with('|');
@@ -126,7 +130,7 @@ pub fn table_header_above(markdown: &str, byte: usize) -> &str {
     }
 }
 
-/// An anchor's name as the end of a URL. It stays on one line.
+/// Writes an anchor's name as a URL's fragment, which stays on one line.
 pub fn fragment_for(anchor: &str) -> String {
     let mut fragment = String::from("#");
     for c in anchor.chars() {
@@ -140,10 +144,11 @@ pub fn fragment_for(anchor: &str) -> String {
     fragment
 }
 
-/// The words of some Markdown, without its links' addresses and its escapes.
+/// Returns the words of some Markdown, without its links' addresses and its escapes.
 pub fn plain(markdown: &str) -> String {
     static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
-        // An address has no space. In code, an index and a call look alike, and are kept.
+        // An address has no space. An index followed by a call in code, as in `a[i](x)`, looks like
+        // a link and must be kept.
         let link = r"!?\[((?:[^\[\]\\\n]|\\.)*)\]\((?:[^()\s]*[/.#?][^()\s]*)?\)";
         Regex::new(link).expect("the pattern is valid")
     });
@@ -164,7 +169,7 @@ pub struct NamedHeading {
     pub level: usize,
     pub start: usize,
     pub title: String,
-    /// The fragment name that code hosts give it.
+    /// The anchor that code hosts give the heading.
     pub slug: String,
 }
 
@@ -175,7 +180,7 @@ pub fn named_headings(markdown: &str) -> Vec<NamedHeading> {
         let Some(heading) = line.heading() else {
             continue;
         };
-        // As in `## Title {#name}`.
+        // A heading may name its own anchor, as in `## Title {#name}`.
         let given = heading
             .text
             .strip_suffix('}')

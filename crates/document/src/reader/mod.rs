@@ -15,13 +15,13 @@ use url::Url;
 
 use crate::{
     cancellation::Cancellation,
-    document::{Document, MAX_TITLE_CHARS},
+    document::Document,
     error::{Error, Result},
     html,
-    link_style::Linking,
+    links::{resolver::resolve, style::Linking},
     markdown::contents::Anchor,
     note::{Note, PageNumbers},
-    text,
+    text::{self, MAX_TITLE_CHARS},
 };
 
 /// A function that runs the reader program on the bytes of a file.
@@ -125,7 +125,7 @@ fn join_parts(
             contents.page_starts.push(markdown.len());
             let _ = write!(markdown, "<!-- Page {number} -->\n\n");
         }
-        let base = part.base.and_then(|base| html::head::resolve(url, &base));
+        let base = part.base.and_then(|base| resolve(url, &base));
         let own = html::convert_part(&part.html, base.as_ref().or(url), linking, cancel)?;
         contents.append(own.contents, markdown.len());
         *has_relative_links |= own.has_relative_links;

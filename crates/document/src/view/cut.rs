@@ -1,9 +1,9 @@
-//! Where a text can be cut.
+//! Finds good places to cut a text.
 
 use crate::markdown::syntax::{self, LineKind};
 
-/// Where to end a window: at a block boundary in its second half, else a line, a sentence or a
-/// word.
+/// Returns the byte at which to end a window. That is a block boundary in the text's second half,
+/// or else the end of a line, a sentence or a word.
 pub fn best_cut(text: &str) -> usize {
     let half = text.floor_char_boundary(text.len() / 2);
     let after_last = |marks: &[&str]| {
@@ -21,7 +21,8 @@ pub fn best_cut(text: &str) -> usize {
         .unwrap_or(text.len())
 }
 
-/// The end of the last blank line that is outside a fence and does not strand a heading.
+/// Finds the end of the last blank line that is outside a fence and does not part a heading from
+/// its text.
 fn last_block_boundary(text: &str) -> Option<usize> {
     let mut boundary = None;
     let mut is_after_heading = false;

@@ -1,4 +1,4 @@
-//! The part of a document that a URL's fragment names.
+//! Finds the part of a document that a URL's fragment names.
 
 use std::ops::Range;
 
@@ -7,15 +7,15 @@ use percent_encoding::percent_decode_str;
 use crate::markdown::contents::Contents;
 
 pub struct Fragment {
-    /// As the URL has it.
+    /// The fragment as the URL has it, with its percent-encoding.
     encoded: String,
     name: String,
 }
 
 impl Fragment {
-    /// `None` if it is empty.
+    /// Parses a fragment that comes without its `#`. Returns `None` if it is empty.
     pub fn new(encoded: &str) -> Option<Self> {
-        // What follows is a browser's instruction to highlight some text.
+        // The part after `:~:` is an instruction to a browser to highlight some text.
         let encoded = encoded.split(":~:").next().unwrap_or("");
         let name = percent_decode_str(encoded).decode_utf8_lossy();
         (!name.trim().is_empty()).then(|| Self {
@@ -28,12 +28,12 @@ impl Fragment {
         page_in(&self.encoded)
     }
 
-    /// A browser takes it for the top of any page.
+    /// Whether the fragment is `#top`, which a browser takes for the top of any page.
     pub fn is_top(&self) -> bool {
         self.name.eq_ignore_ascii_case("top")
     }
 
-    /// In bytes.
+    /// Returns the bytes of the Markdown that the fragment names.
     pub fn locate(&self, contents: &Contents) -> Option<Range<usize>> {
         let page = self.page().map(|number| format!("page={number}"));
         let is_exact =
@@ -51,7 +51,7 @@ impl Fragment {
     }
 }
 
-/// The page that a fragment such as `page=3&zoom=100` names.
+/// Returns the page that a fragment such as `page=3&zoom=100` names.
 fn page_in(fragment: &str) -> Option<usize> {
     let mut parameters = fragment
         .split('&')
@@ -60,7 +60,8 @@ fn page_in(fragment: &str) -> Option<usize> {
     number.replace("%20", "").trim_end_matches('/').parse().ok()
 }
 
-/// Code hosts prefix the ids in a rendered README, and people add a slash or a space.
+/// Normalizes a name for a loose comparison. Code hosts prefix the ids in a rendered README, and
+/// people add a slash or a space.
 fn loose(name: &str) -> String {
     let name = name.trim_start_matches("user-content-");
     name.trim().trim_end_matches('/').to_lowercase()

@@ -1,13 +1,11 @@
-//! A document cut into the pieces that are ranked, with their words ready to be searched.
+//! Cuts a document into the chunks that are ranked, and prepares their words for searching.
 
 use std::ops::Range;
 
-use crate::{
-    markdown::{
-        contents::{Contents, EntryKind},
-        syntax::{self, Block},
-    },
-    view::cut::best_cut,
+use super::cut::best_cut;
+use crate::markdown::{
+    contents::{Contents, EntryKind},
+    syntax::{self, MarkdownBlock},
 };
 
 /// Blocks of one entry are joined up to the first size, and a block is split above the second.
@@ -17,39 +15,40 @@ pub const SPLIT_BYTES: usize = 2400;
 const TITLE_BYTES: usize = 240;
 
 pub struct Index {
-    pub pieces: Vec<Piece>,
-    /// One for each piece.
-    pub bodies: Folded,
-    /// One for each entry.
-    pub titles: Folded,
+    pub chunks: Vec<TextChunk>,
+    /// The text of each chunk.
+    pub bodies: LowercaseTexts,
+    /// The title of each entry.
+    pub titles: LowercaseTexts,
 }
 
-/// It never crosses the start or the end of an entry.
-pub struct Piece {
+/// The unit of text that a search ranks. A chunk never crosses the start or the end of an entry.
+pub struct TextChunk {
     pub bytes: Range<usize>,
-    /// The index of the innermost entry that holds it.
+    /// The index of the innermost entry that holds the chunk.
     pub entry: Option<usize>,
-    /// The line that opens the fence in which it starts.
+    /// The opening line of the fence in which the chunk starts. It is empty if there is no such
+    /// fence.
     pub fence: Range<usize>,
     pub is_link_list: bool,
 }
 
 /// Many texts in one string, in lower case, so that one pass searches them all.
 #[derive(Default)]
-pub struct Folded {
+pub struct LowercaseTexts {
     pub text: String,
     starts: Vec<usize>,
 }
 
-impl Folded {
+impl LowercaseTexts {
     fn push(&mut self, text: &str) {
         self.starts.push(self.text.len());
         self.text.push_str(&text.to_lowercase());
         self.text.push('\n');
     }
 
-    /// Which of the texts holds this byte.
-    pub fn place_of(&self, byte: usize) -> usize {
+    /// Returns the index of the text that holds this byte.
+    pub fn index_of(&self, byte: usize) -> usize {
         self.starts.partition_point(|start| *start <= byte) - 1
     }
 
@@ -60,24 +59,25 @@ impl Folded {
 }
 
 impl Index {
-    /// Of the words that a person sees, so that an address never counts as a mention.
+    /// Indexes only the words that a person sees, so that a link's address never counts as a
+    /// mention.
     pub fn new(markdown: &str, contents: &Contents) -> Self {
-        Self::reading(markdown, contents, syntax::plain)
+        Self::build(markdown, contents, syntax::plain)
     }
 
     pub fn with_addresses(markdown: &str, contents: &Contents) -> Self {
-        Self::reading(markdown, contents, str::to_owned)
+        Self::build(markdown, contents, str::to_owned)
     }
 
-    fn reading(markdown: &str, contents: &Contents, words_of: fn(&str) -> String) -> Self {
+    fn build(markdown: &str, contents: &Contents, words_of: fn(&str) -> String) -> Self {
         let mut index = Self {
-            pieces: pieces(markdown, contents),
-            bodies: Folded::default(),
-            titles: Folded::default(),
+            chunks: chunks(markdown, contents),
+            bodies: LowercaseTexts::default(),
+            titles: LowercaseTexts::default(),
         };
-        for piece in &mut index.pieces {
-            let text = &markdown[piece.bytes.clone()];
-            piece.is_link_list = is_link_list(text);
+        for chunk in &mut index.chunks {
+            let text = &markdown[chunk.bytes.clone()];
+            chunk.is_link_list = is_link_list(text);
             index.bodies.push(&words_of(text));
         }
         for entry in &contents.entries {
@@ -86,26 +86,26 @@ impl Index {
         index
     }
 
-    /// Those that start in this range.
-    pub fn pieces_in(&self, bytes: &Range<usize>) -> Range<usize> {
+    /// Returns the indexes of the chunks that start in this range.
+    pub fn chunks_in(&self, bytes: &Range<usize>) -> Range<usize> {
         let before = |byte| {
-            self.pieces
-                .partition_point(|piece| piece.bytes.start < byte)
+            self.chunks
+                .partition_point(|chunk| chunk.bytes.start < byte)
         };
         before(bytes.start)..before(bytes.end)
     }
 }
 
-fn pieces(markdown: &str, contents: &Contents) -> Vec<Piece> {
+fn chunks(markdown: &str, contents: &Contents) -> Vec<TextChunk> {
     let entries = contents.entries.iter();
     let mut edges: Vec<_> = entries
         .flat_map(|entry| [entry.bytes.start, entry.bytes.end])
         .collect();
     edges.extend(&contents.page_starts);
     edges.sort_unstable();
-    let mut pieces = Vec::new();
+    let mut chunks = Vec::new();
     let mut blocks = syntax::blocks(markdown).peekable();
-    while let Some(Block { bytes, heading }) = blocks.next() {
+    while let Some(MarkdownBlock { bytes, heading }) = blocks.next() {
         // A heading is shown above its text, so it is a passage only if it has none.
         let has_text = blocks.peek().is_some_and(|next| next.heading.is_none());
         let is_title = || {
@@ -127,7 +127,7 @@ fn pieces(markdown: &str, contents: &Contents) -> Vec<Piece> {
             } else {
                 best_cut(&rest[..rest.floor_char_boundary(SPLIT_BYTES / 2)])
             };
-            let piece = Piece {
+            let chunk = TextChunk {
                 bytes: start..start + length,
                 entry: contents.innermost(start),
                 fence: if start == bytes.start {
@@ -137,34 +137,34 @@ fn pieces(markdown: &str, contents: &Contents) -> Vec<Piece> {
                 },
                 is_link_list: false,
             };
-            let is_whole_block = piece.bytes == bytes && heading.is_none();
+            let is_whole_block = chunk.bytes == bytes && heading.is_none();
             let is_same_page =
-                |last: &Piece| contents.page_at(last.bytes.start) == contents.page_at(start);
-            match pieces.last_mut() {
+                |last: &TextChunk| contents.page_at(last.bytes.start) == contents.page_at(start);
+            match chunks.last_mut() {
                 Some(last)
                     if is_whole_block
                         && is_same_page(last)
-                        && goes_with(markdown, last, &piece) =>
+                        && goes_with(markdown, last, &chunk) =>
                 {
                     last.bytes.end = bytes.end;
                 }
-                _ => pieces.push(piece),
+                _ => chunks.push(chunk),
             }
             start += length;
         }
     }
-    pieces
+    chunks
 }
 
-/// Whether most of its lines are a link and nothing else.
+/// Whether most lines of a text are a link and nothing else.
 fn is_link_list(text: &str) -> bool {
     let is_link = |line: &&str| line.trim_start().starts_with("- [") && line.ends_with(')');
     let links = text.lines().filter(is_link).count();
     links > 2 && 2 * links > text.lines().count()
 }
 
-fn goes_with(markdown: &str, last: &Piece, next: &Piece) -> bool {
-    // What introduces a block of code stays with it.
+fn goes_with(markdown: &str, last: &TextChunk, next: &TextChunk) -> bool {
+    // The text that introduces a block of code stays with the code.
     let room = if markdown[next.bytes.clone()].starts_with("```") {
         SPLIT_BYTES
     } else {

@@ -17,14 +17,16 @@ const CHECKPOINT_BYTES: usize = 4096;
 /// The index of a longer text is not kept, or the two would not fit in the cache.
 const MAX_INDEXED_BYTES: usize = 4 << 20;
 
+/// The Markdown of a document with its contents, ready to be cut into windows and searched.
 pub struct IndexedText {
     markdown: String,
-    /// Byte and unit offsets at intervals and at the end, so that no window scans from the start.
+    /// Pairs of a byte offset and a UTF-16 offset, at intervals and at the end, so that no window
+    /// scans from the start.
     checkpoints: Vec<(usize, usize)>,
     pub contents: Contents,
-    /// Made by the first lookup.
+    /// The search index, which the first search builds.
     index: OnceLock<Arc<Index>>,
-    /// The same for copies that say the same.
+    /// A hash of the Markdown, which is equal for copies of a document.
     pub fingerprint: u64,
 }
 
@@ -34,6 +36,7 @@ pub struct Window<'a> {
     pub next_offset: Option<usize>,
 }
 
+/// Counts the UTF-16 code units of a text.
 pub fn units(text: &str) -> usize {
     if text.is_ascii() {
         text.len()
@@ -63,12 +66,12 @@ impl IndexedText {
         }
     }
 
-    /// One that has no sections.
+    /// Makes a text that has no sections.
     pub fn flat(markdown: String) -> Self {
         Self::new(markdown, Contents::default())
     }
 
-    pub fn index(&self) -> Arc<Index> {
+    pub(super) fn index(&self) -> Arc<Index> {
         let make = || Arc::new(Index::new(&self.markdown, &self.contents));
         if self.keeps_index() {
             self.index.get_or_init(make).clone()
@@ -93,7 +96,7 @@ impl IndexedText {
         self.offset_of(self.markdown.len())
     }
 
-    /// With the index that it may come to have.
+    /// Estimates the memory that the text takes, including the index that a search may add later.
     pub fn bytes_held(&self) -> usize {
         let own = self.markdown.len() + self.checkpoints.len() * 16 + self.contents.bytes_held();
         if self.keeps_index() { 2 * own } else { own }
@@ -105,7 +108,7 @@ impl IndexedText {
         unit + units(&self.markdown[from..byte])
     }
 
-    /// The start of the character that holds this offset.
+    /// Returns the first byte of the character that holds this offset.
     fn byte_of(&self, offset: usize) -> usize {
         let (from, mut unit) =
             self.checkpoints[self.checkpoints.partition_point(|(_, at)| *at <= offset) - 1];
@@ -116,6 +119,7 @@ impl IndexedText {
         holder.map_or(self.markdown.len(), |(at, _)| from + at)
     }
 
+    /// Returns up to `limit` characters from `offset` on, and ends them at a natural boundary.
     pub fn window(&self, offset: usize, limit: usize) -> Result<Window<'_>> {
         let total = self.len();
         if offset > total {

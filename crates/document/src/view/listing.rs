@@ -1,17 +1,17 @@
-//! `find` in a list of links, pages or entries: the lines that match.
+//! Searches a list of links, pages or entries for the lines that match a query.
 
 use percent_encoding::percent_decode_str;
 
 use super::find::Query;
 
-/// Those with the most of the query's terms, in their order.
+/// Returns the lines with the most of the query's terms, in their original order.
 pub fn filter(list: &str, query: &Query) -> String {
     let fit = |line: &str| {
-        let folded = folded(line);
-        if folded.contains(&query.phrase) {
+        let lowercase = lowercase(line);
+        if lowercase.contains(&query.phrase) {
             query.terms.len().max(1)
         } else {
-            query.terms_in(&folded).len()
+            query.terms_in(&lowercase).len()
         }
     };
     let lines: Vec<_> = list
@@ -25,12 +25,12 @@ pub fn filter(list: &str, query: &Query) -> String {
         .collect()
 }
 
-/// Gives the indexes of the `count` lines with the rarest of the query's terms, best first. Of equals
-/// the shorter wins, as it is nearer the top of a site.
+/// Returns the indexes of the `count` lines with the rarest of the query's terms, best first. Of
+/// two equal lines the shorter wins, as its page is nearer the top of a site.
 pub fn best(list: &str, query: &Query, count: usize) -> Vec<usize> {
     let lines = list.split_inclusive('\n');
     let lines: Vec<_> = lines
-        .map(|line| (query.terms_in(&folded(line)), line))
+        .map(|line| (query.terms_in(&lowercase(line)), line))
         .collect();
     let mut holders = vec![0_usize; query.terms.len()];
     for term in lines.iter().flat_map(|(terms, _)| terms) {
@@ -51,6 +51,6 @@ pub fn best(list: &str, query: &Query, count: usize) -> Vec<usize> {
         .collect()
 }
 
-fn folded(line: &str) -> String {
+fn lowercase(line: &str) -> String {
     percent_decode_str(line).decode_utf8_lossy().to_lowercase()
 }

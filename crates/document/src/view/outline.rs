@@ -1,25 +1,25 @@
-//! `mode: 'outline'`: a line for each section and entry, in under a tenth of the document.
+//! Writes a document's outline: a line for each section and entry, in under a tenth of the
+//! document's length.
 
 use std::{cmp::Reverse, collections::HashMap, ops::Range};
 
 use super::indexed_text::{IndexedText, units};
 use crate::{
-    document::MAX_TITLE_CHARS,
     markdown::{
         contents::{Entry, EntryKind},
         syntax,
     },
     note::{Hint, Note},
-    text,
+    text::{self, MAX_TITLE_CHARS},
 };
 
-/// A short document may have this much, or its outline would say nothing.
+/// The outline of a short document may have this many characters, or it would say nothing.
 const LEAST_CHARS: usize = 500;
 const TITLE_CHARS: usize = 100;
 const BRIEF_TITLE_CHARS: usize = 48;
 const MAX_INDENT: usize = 6;
 /// A title that this many sections share, such as "Examples", tells nothing.
-const COMMONPLACE: usize = 4;
+const COMMON_TITLE_COUNT: usize = 4;
 
 pub struct Outline {
     pub markdown: String,
@@ -27,7 +27,7 @@ pub struct Outline {
     pub note: Option<Note>,
 }
 
-struct Item<'a> {
+struct OutlineItem<'a> {
     entry: &'a Entry,
     depth: usize,
     size: usize,
@@ -36,11 +36,11 @@ struct Item<'a> {
 #[derive(Clone, Copy, PartialEq)]
 enum Detail {
     Full,
-    /// Without parameters, and with an offset in place of a long anchor.
+    /// A title loses its parameters, and an offset takes the place of a long anchor.
     Brief,
 }
 
-/// Of the entries within these bytes.
+/// Writes the outline of the entries within these bytes.
 pub fn of(document: &IndexedText, within: &Range<usize>) -> Outline {
     let budget = (document.len() / 10).saturating_sub(1).max(LEAST_CHARS);
     let pages = pages_as_entries(document);
@@ -66,13 +66,13 @@ pub fn of(document: &IndexedText, within: &Range<usize>) -> Outline {
     }
 }
 
-/// Every entry, however many they are.
+/// Writes an outline with every entry, however many there are.
 pub fn in_full(document: &IndexedText, within: &Range<usize>) -> String {
     let pages = pages_as_entries(document);
     write(document, &items(document, &pages, within), Detail::Full)
 }
 
-/// For a PDF with no headings.
+/// Makes an entry of each page, for a PDF that has no headings.
 fn pages_as_entries(document: &IndexedText) -> Vec<Entry> {
     let starts = &document.contents.page_starts;
     let ends = starts
@@ -100,7 +100,7 @@ fn items<'a>(
     document: &'a IndexedText,
     pages: &'a [Entry],
     within: &Range<usize>,
-) -> Vec<Item<'a>> {
+) -> Vec<OutlineItem<'a>> {
     let entries = if pages.is_empty() {
         &document.contents.entries
     } else {
@@ -114,7 +114,7 @@ fn items<'a>(
             .contains(&entry.bytes.start)
             .then(|| outer.map_or(0, |depth| depth + 1));
         depths.push(depth);
-        items.extend(depth.map(|depth| Item {
+        items.extend(depth.map(|depth| OutlineItem {
             entry,
             depth,
             size: document.offset_of(entry.bytes.end) - document.offset_of(entry.bytes.start),
@@ -123,13 +123,13 @@ fn items<'a>(
     items
 }
 
-/// Parameters, lines of a summary, and parts that every entry has.
-fn drop_minor(items: &mut Vec<Item>) {
+/// Drops parameters, the lines of a summary, and the parts that every entry has.
+fn drop_minor(items: &mut Vec<OutlineItem>) {
     let mut uses: HashMap<String, usize> = HashMap::new();
     for item in items.iter() {
         *uses.entry(item.entry.title.clone()).or_default() += 1;
     }
-    let is_minor = |item: &Item| {
+    let is_minor = |item: &OutlineItem| {
         let Entry {
             kind,
             title,
@@ -141,7 +141,7 @@ fn drop_minor(items: &mut Vec<Item>) {
             .as_ref()
             .is_some_and(|anchor| anchor.starts_with(&format!("{title}(")));
         let is_unnamed = *kind != EntryKind::Section && (anchor.is_none() || *points_elsewhere);
-        is_unnamed || uses[title] >= COMMONPLACE && !is_overload
+        is_unnamed || uses[title] >= COMMON_TITLE_COUNT && !is_overload
     };
     let has_children: Vec<_> = items
         .windows(2)
@@ -153,8 +153,9 @@ fn drop_minor(items: &mut Vec<Item>) {
     }
 }
 
-/// An entry is larger than those in it, so what is kept is still a tree.
-fn keep_largest(document: &IndexedText, items: &mut Vec<Item>, budget: usize) {
+/// Keeps the largest items that fit. An entry is larger than those inside it, so what is kept is
+/// still a tree.
+fn keep_largest(document: &IndexedText, items: &mut Vec<OutlineItem>, budget: usize) {
     items.sort_by_key(|item| Reverse(item.size));
     let mut used = 0;
     let fitting = items.iter().take_while(|item| {
@@ -166,14 +167,18 @@ fn keep_largest(document: &IndexedText, items: &mut Vec<Item>, budget: usize) {
     items.sort_by_key(|item| (item.entry.bytes.start, item.depth));
 }
 
-fn write(document: &IndexedText, items: &[Item], detail: Detail) -> String {
+fn write(document: &IndexedText, items: &[OutlineItem], detail: Detail) -> String {
     items
         .iter()
         .map(|item| line(document, item, detail))
         .collect()
 }
 
-fn line(document: &IndexedText, Item { entry, depth, size }: &Item, detail: Detail) -> String {
+fn line(
+    document: &IndexedText,
+    OutlineItem { entry, depth, size }: &OutlineItem,
+    detail: Detail,
+) -> String {
     let title = match detail {
         Detail::Full => text::shorten(&entry.title, TITLE_CHARS),
         Detail::Brief => text::shorten(without_parameters(&entry.title), BRIEF_TITLE_CHARS),

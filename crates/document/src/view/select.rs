@@ -9,14 +9,14 @@ use super::{
     listing, outline,
 };
 use crate::{
-    Outside,
     cancellation::Cancellation,
+    document::Outside,
     error::Result,
     markdown::syntax,
     note::{Hint, Note},
 };
 
-/// How a text is to be read.
+/// The way in which a text is to be read.
 #[derive(Debug, Default, Clone, Copy, PartialEq)]
 pub enum ViewKind {
     /// The text is a document. `find` gives its best passages.
@@ -69,14 +69,15 @@ impl ViewRequest {
         }
     }
 
-    /// Whether the view only cuts the text. The time of any other view grows with the document.
+    /// Whether the view only cuts the text. Any other view takes time that grows with the document.
     pub fn is_window(&self) -> bool {
         self.find.is_none() && self.kind != ViewKind::Outline
     }
 }
 
 impl View {
-    /// `outside` is what the conversion left out. A note points to it if the request is for that.
+    /// Makes the view that a request asks for. `outside` is the text that the conversion left out,
+    /// and a note points to it if the request is for something there.
     pub fn of(
         text: &IndexedText,
         outside: &Outside,

@@ -1,6 +1,6 @@
 //! Reads a file, a folder with its README, or the changes of a commit or a pull request.
 
-use document::{SOURCE_MEDIA_TYPE, html::bracket_text};
+use document::{SOURCE_MEDIA_TYPE, markdown::bracket_text};
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
 use super::{

@@ -1,6 +1,6 @@
 //! Reads a repository's releases, with their notes and files.
 
-use document::html::bracket_text;
+use document::markdown::bracket_text;
 
 use super::{
     api::Api,

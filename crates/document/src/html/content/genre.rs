@@ -1,15 +1,18 @@
-//! The kind of a page, which says how much of it is content and what counts as furniture there.
+//! Detects the genre of a page, which decides how much of it is content and what counts as
+//! boilerplate.
 
 use std::ops::Range;
 
 use super::{
-    blocks::{Block, Kind, Person},
-    chances::Chances,
-    hints::CLUTTER,
     list,
-    outline::Outline,
-    posts::Posts,
-    topic::Topic,
+    model::probabilities::Probabilities,
+    page::{
+        blocks::{BlockKind, ContentBlock, NameEvidence},
+        cues::CLUTTER,
+        posts::Posts,
+        segmented::SegmentedPage,
+        topic::PageTopic,
+    },
 };
 
 /// With less running text than this, a page is about its posts.
@@ -28,23 +31,33 @@ pub enum Genre {
 }
 
 impl Genre {
-    pub fn of(page: &Outline, topic: &Topic, posts: &Posts, chances: &Chances) -> Self {
-        if is_thread(page, topic, posts, chances) {
+    pub fn of(
+        page: &SegmentedPage,
+        topic: &PageTopic,
+        posts: &Posts,
+        probabilities: &Probabilities,
+    ) -> Self {
+        if is_thread(page, topic, posts, probabilities) {
             Self::Thread
-        } else if is_reference(page, topic, chances) {
+        } else if is_reference(page, topic, probabilities) {
             Self::Reference
         } else {
-            list::find(page, topic, chances).map_or(Self::Text, Self::List)
+            list::find(page, topic, probabilities).map_or(Self::Text, Self::List)
         }
     }
 }
 
-fn is_thread(page: &Outline, topic: &Topic, posts: &Posts, chances: &Chances) -> bool {
-    // A class named `Thread` and its documented members look much like one.
+fn is_thread(
+    page: &SegmentedPage,
+    topic: &PageTopic,
+    posts: &Posts,
+    probabilities: &Probabilities,
+) -> bool {
+    // The reference for a class named `Thread`, with its members, looks much like a forum thread.
     let has_people = || {
         page.blocks
             .iter()
-            .filter(|block| block.person == Person::Linked)
+            .filter(|block| block.person == NameEvidence::Linked)
             .count()
             >= 2
     };
@@ -56,36 +69,36 @@ fn is_thread(page: &Outline, topic: &Topic, posts: &Posts, chances: &Chances) ->
         .iter()
         .map(|&body| page.elements[body].size)
         .sum();
-    let chance = posts
+    let probability = posts
         .bodies
         .iter()
-        .map(|&body| chances.expected(body))
+        .map(|&body| probabilities.expected(body))
         .sum::<f32>()
         / size.max(1) as f32;
-    let rest: u32 = chances
+    let rest: u32 = probabilities
         .likely(page)
         .filter(|block| posts.around[block.owner] == 0)
-        .map(Block::prose)
+        .map(ContentBlock::prose)
         .sum();
     let is_about_posts = topic.is_thread() || rest < CAPTION_SIZE && size > 3 * rest;
-    chance > if is_about_posts { 0.15 } else { 0.55 }
+    probability > if is_about_posts { 0.15 } else { 0.55 }
 }
 
-fn is_reference(page: &Outline, topic: &Topic, chances: &Chances) -> bool {
+fn is_reference(page: &SegmentedPage, topic: &PageTopic, probabilities: &Probabilities) -> bool {
     if topic.is_manual() || topic.is_thread() {
         return topic.is_manual();
     }
-    let is_technical = |block: &Block| {
-        block.kind == Kind::Code
+    let is_technical = |block: &ContentBlock| {
+        block.kind == BlockKind::Code
             || block.coded > 0
-            || page.tree[block.holder].tag() == "dt"
+            || page.tree[block.block_element].tag() == "dt"
             || block.has_identifier()
     };
-    let are_technical = |blocks: Vec<&Block>| {
+    let are_technical = |blocks: Vec<&ContentBlock>| {
         let technical = blocks.iter().filter(|block| is_technical(block)).count();
         technical >= 3 && technical as f32 >= TECHNICAL_SHARE * blocks.len() as f32
     };
     let clutter = page.marked(CLUTTER);
     let uncluttered = page.blocks.iter().filter(|block| clutter[block.owner] == 0);
-    are_technical(chances.likely(page).collect()) || are_technical(uncluttered.collect())
+    are_technical(probabilities.likely(page).collect()) || are_technical(uncluttered.collect())
 }

@@ -3,24 +3,30 @@
 use std::ops::Range;
 
 use super::{
-    chances::Chances,
-    hints::{CLUTTER, Hint, Set},
-    outline::Outline,
-    topic::Topic,
+    model::probabilities::Probabilities,
+    page::{
+        cues::{CLUTTER, Cue, CueSet},
+        segmented::SegmentedPage,
+        topic::PageTopic,
+    },
 };
 
 /// An entry has less running text than this.
 const ENTRY_PROSE: u32 = 600;
-/// How much running text may be a mere introduction. It is less if the page says that it is an
-/// article, and less if it does not mark its main part.
+/// These limits say how much running text may be a mere introduction to a list. The limit is lower
+/// if the page claims to be an article, and lower if it does not mark its main part.
 const ARTICLE_INTRODUCTION: u32 = 100;
 const SHORT_INTRODUCTION: u32 = 400;
 const INTRODUCTION: u32 = 1500;
 const SHOP_INTRODUCTION: u32 = 1000;
 
-/// The blocks from its first entry to its last.
-pub fn find(page: &Outline, topic: &Topic, chances: &Chances) -> Option<Range<usize>> {
-    let finder = Finder::new(page, chances);
+/// Returns the blocks from the list's first entry to its last.
+pub fn find(
+    page: &SegmentedPage,
+    topic: &PageTopic,
+    probabilities: &Probabilities,
+) -> Option<Range<usize>> {
+    let finder = ListFinder::new(page, probabilities);
     let introduction = match (topic.is_article(), page.elements[0].holds_main) {
         (true, false) => ARTICLE_INTRODUCTION,
         (true, true) | (false, false) => SHORT_INTRODUCTION,
@@ -28,34 +34,34 @@ pub fn find(page: &Outline, topic: &Topic, chances: &Chances) -> Option<Range<us
     };
     finder
         .bare_list(introduction)
-        .or_else(|| finder.goods().filter(|_| !topic.is_article()))
+        .or_else(|| finder.product_grid().filter(|_| !topic.is_article()))
 }
 
-struct Finder<'a> {
-    page: &'a Outline<'a>,
-    chances: &'a Chances,
-    /// The blocks that could be of the list: those of the main part, after the headline, that are
-    /// no clutter.
-    offered: Vec<usize>,
-    /// For each element, the entry that it is in, or 0.
+struct ListFinder<'a> {
+    page: &'a SegmentedPage<'a>,
+    probabilities: &'a Probabilities,
+    /// The blocks that could belong to the list: those in the main part, after the headline, that
+    /// are no clutter.
+    eligible: Vec<usize>,
+    /// The entry that each element is in, or 0 if it is in none.
     entries: Vec<usize>,
 }
 
-impl<'a> Finder<'a> {
-    fn new(page: &'a Outline, chances: &'a Chances) -> Self {
-        let clutter = page.marked(CLUTTER.without(Set::of(&[Hint::Contents])));
-        let main = page.nearest(|id| page.hints[id].has(Hint::MainRole));
-        let is_offered = |&index: &usize| {
+impl<'a> ListFinder<'a> {
+    fn new(page: &'a SegmentedPage, probabilities: &'a Probabilities) -> Self {
+        let clutter = page.marked(CLUTTER.without(CueSet::of(&[Cue::Contents])));
+        let main = page.nearest(|id| page.cues[id].has(Cue::MainRole));
+        let is_eligible = |&index: &usize| {
             let owner = page.blocks[index].owner;
-            let is_clutter = clutter[owner] != 0 && !page.hints[clutter[owner]].has(Hint::Contents);
+            let is_clutter = clutter[owner] != 0 && !page.cues[clutter[owner]].has(Cue::Contents);
             !is_clutter && (main[owner] != 0 || !page.elements[0].holds_main)
         };
         let start = page.headline.map_or(0, |headline| headline + 1);
-        let offered = (start..page.blocks.len()).filter(is_offered).collect();
+        let eligible = (start..page.blocks.len()).filter(is_eligible).collect();
         Self {
             page,
-            chances,
-            offered,
+            probabilities,
+            eligible,
             entries: page.nearest(|id| is_entry(page, id)),
         }
     }
@@ -65,17 +71,17 @@ impl<'a> Finder<'a> {
         self.entries[block.owner] != 0 || block.link_share() > 0.5
     }
 
-    /// How much running text there is besides entries.
+    /// Measures the running text outside the entries.
     fn prose_in(&self, blocks: Range<usize>) -> u32 {
         let likely =
-            blocks.filter(|&index| self.chances.gain(index) > 0.0 && !self.is_listed(index));
+            blocks.filter(|&index| self.probabilities.gain(index) > 0.0 && !self.is_listed(index));
         likely.map(|index| self.page.blocks[index].prose()).sum()
     }
 
-    /// A list that outweighs all else that the page says.
+    /// Finds a list that outweighs all the other text of the page.
     fn bare_list(&self, introduction: u32) -> Option<Range<usize>> {
         let listed: Vec<_> = self
-            .offered
+            .eligible
             .iter()
             .copied()
             .filter(|&index| self.is_listed(index))
@@ -89,17 +95,19 @@ impl<'a> Finder<'a> {
         (prose < introduction && 2 * size > 3 * prose).then_some(list)
     }
 
-    /// A shop puts its goods right under the headline, and a long text for search engines below
-    /// them.
-    fn goods(&self) -> Option<Range<usize>> {
+    /// Finds a shop's grid of products. A shop puts it right under the headline, with a long text
+    /// for search engines below it.
+    fn product_grid(&self) -> Option<Range<usize>> {
         let page = self.page;
         let is_card = |id: usize| {
-            is_entry(page, id) && page.elements[id].twins >= 6 && page.elements[id].blocks >= 2
+            is_entry(page, id)
+                && page.elements[id].similar_siblings >= 6
+                && page.elements[id].blocks >= 2
         };
         let cards = page.nearest(is_card);
         let is_priced =
             |index: &usize| cards[page.blocks[*index].owner] != 0 && page.blocks[*index].is_price();
-        let first = self.offered.iter().copied().find(is_priced)?;
+        let first = self.eligible.iter().copied().find(is_priced)?;
         let grid = page.blocks_in(page.tree[cards[page.blocks[first].owner]].parent);
         let introduction =
             self.prose_in(page.headline.map_or(0, |headline| headline + 1)..grid.start);
@@ -108,9 +116,9 @@ impl<'a> Finder<'a> {
     }
 }
 
-/// One of several alike, which leads somewhere.
-fn is_entry(page: &Outline, id: usize) -> bool {
+/// Whether the element is one of several similar siblings, and has a link.
+fn is_entry(page: &SegmentedPage, id: usize) -> bool {
     let element = &page.elements[id];
     let is_card = element.linked > 0 && element.prose < ENTRY_PROSE && page.tree[id].tag() != "p";
-    element.twins >= 3 && (is_card || element.linked * 2 > element.size)
+    element.similar_siblings >= 3 && (is_card || element.linked * 2 > element.size)
 }

@@ -3,46 +3,54 @@
 use std::{collections::HashSet, iter::once, ops::Range};
 
 use super::{
-    blocks::{Block, Kind},
-    furniture::{self, Furniture},
+    analysis::Analysis,
+    boilerplate::Boilerplate,
     genre::Genre,
-    hints::{Hint, Set},
-    reading::Reading,
+    page::{
+        blocks::{BlockKind, ContentBlock},
+        cues::{Cue, CueSet},
+    },
 };
+use crate::html::dom::tree::is_flow;
 
-/// A page with no more classes and bare links than this, outside its furniture, is a plain one.
+/// A page is plain if it has at most this many classes and bare links outside its boilerplate.
 const PLAIN_PAGE_MARKS: usize = 20;
-/// The share of the likely content that the body of a text holds, and that of a manual.
+/// The body of a text holds this share of the likely content. The next constant is the share for a
+/// manual.
 const BODY_SHARE: f32 = 0.8;
 const MANUAL_BODY_SHARE: f32 = 0.98;
-/// A table outside the text is content from this standing on, or this share of the page. A calendar
-/// is a table too.
-const TABLE_STANDING: f32 = 0.2;
+/// A table outside the text is content only above this relative score, or above the next constant's
+/// share of the page, since a calendar is a table too.
+const TABLE_MIN_SCORE: f32 = 0.2;
 const TABLE_SHARE: f32 = 0.25;
-/// How many letters of clutter the headline is worth.
+/// The region takes in up to this many letters of clutter to reach the headline.
 const HEADLINE_WORTH: f32 = 100.0;
 
-/// The blocks of the region. `None` if nothing stands out.
-pub fn find(reading: &Reading, furniture: &[Option<Furniture>]) -> Option<Range<usize>> {
-    let Reading { page, chances, .. } = reading;
+/// Returns the blocks of the region, or `None` if no stretch stands out.
+pub fn find(analysis: &Analysis, boilerplate: &[Option<Boilerplate>]) -> Option<Range<usize>> {
+    let Analysis {
+        page,
+        probabilities,
+        ..
+    } = analysis;
     let gain = |index: usize| {
-        if furniture[index].is_some() {
+        if boilerplate[index].is_some() {
             0.0
         } else {
-            chances.gain(index)
+            probabilities.gain(index)
         }
     };
     let mut region = Region {
-        reading,
-        furniture,
+        analysis,
+        boilerplate,
         blocks: best_stretch((0..page.blocks.len()).map(gain))?,
     };
-    match &reading.genre {
+    match &analysis.genre {
         Genre::Thread => region.cover_posts(),
         Genre::List(list) => region.cover(list.clone()),
         Genre::Reference | Genre::Text => {}
     }
-    if reading.genre == Genre::Reference {
+    if analysis.genre == Genre::Reference {
         region.cover_manual();
     } else {
         region.cover_text();
@@ -56,7 +64,7 @@ pub fn find(reading: &Reading, furniture: &[Option<Furniture>]) -> Option<Range<
     Some(region.blocks)
 }
 
-/// The run of values with the greatest sum, if any is above zero.
+/// Finds the run of values with the greatest sum, if any sum is above zero.
 fn best_stretch(gains: impl Iterator<Item = f32>) -> Option<Range<usize>> {
     let mut best = None;
     let mut best_sum = 0.0;
@@ -76,10 +84,10 @@ fn best_stretch(gains: impl Iterator<Item = f32>) -> Option<Range<usize>> {
     best
 }
 
-/// It starts as the stretch that the forests like best, and only ever grows.
+/// A range of blocks that starts as the stretch with the greatest gain, and only ever grows.
 struct Region<'a> {
-    reading: &'a Reading<'a>,
-    furniture: &'a [Option<Furniture>],
+    analysis: &'a Analysis<'a>,
+    boilerplate: &'a [Option<Boilerplate>],
     blocks: Range<usize>,
 }
 
@@ -91,7 +99,7 @@ impl Region<'_> {
     }
 
     fn cover_posts(&mut self) {
-        let Reading { page, posts, .. } = self.reading;
+        let Analysis { page, posts, .. } = self.analysis;
         for (place, &body) in posts.bodies.iter().enumerate() {
             self.cover(page.blocks_in(body));
             if place == 0 || place + 1 == posts.bodies.len() {
@@ -103,36 +111,47 @@ impl Region<'_> {
         }
     }
 
-    /// The innermost element that holds this share of what is likely to be content.
+    /// Finds the innermost element that holds this share of the likely content.
     fn body(&self, share: f32) -> usize {
-        let Reading { page, chances, .. } = self.reading;
+        let Analysis {
+            page,
+            probabilities,
+            ..
+        } = self.analysis;
         let content = page.totals(|index| {
-            let is_likely = self.blocks.contains(&index) || chances.gain(index) > 0.0;
-            let is_counted = is_likely && self.furniture[index].is_none();
-            f32::from(is_counted) * chances.standing(index) * page.blocks[index].size as f32
+            let is_likely = self.blocks.contains(&index) || probabilities.gain(index) > 0.0;
+            let is_counted = is_likely && self.boilerplate[index].is_none();
+            f32::from(is_counted)
+                * probabilities.relative_score(index)
+                * page.blocks[index].size as f32
         });
         let holds_text =
             |&id: &usize| content[id] >= share * content[0] && page.elements[id].blocks > 1;
-        page.filled.iter().copied().rfind(holds_text).unwrap_or(0)
+        page.text_elements
+            .iter()
+            .copied()
+            .rfind(holds_text)
+            .unwrap_or(0)
     }
 
-    /// The nearest `<main>` or `<article>`, from an element outwards.
+    /// Finds the nearest `<main>` or `<article>`, from an element outwards.
     fn landmark_around(&self, id: usize) -> Option<usize> {
-        let page = &self.reading.page;
-        let is_landmark =
-            |&outer: &usize| page.hints[outer].meets(Set::of(&[Hint::MainRole, Hint::ArticleRole]));
+        let page = &self.analysis.page;
+        let is_landmark = |&outer: &usize| {
+            page.cues[outer].intersects(CueSet::of(&[Cue::MainRole, Cue::ArticleRole]))
+        };
         once(id).chain(page.tree.ancestors(id)).find(is_landmark)
     }
 
-    /// All of the element that holds a manual's text, and all from its title on: a synopsis, or the
-    /// contents.
+    /// Grows over the whole element that holds a manual's text, and back to its title, after which
+    /// a synopsis or the contents may stand.
     fn cover_manual(&mut self) {
-        let page = &self.reading.page;
+        let page = &self.analysis.page;
         for &index in self
-            .reading
+            .analysis
             .operations
             .iter()
-            .filter(|&&index| self.furniture[index].is_none())
+            .filter(|&&index| self.boilerplate[index].is_none())
         {
             let item = page.elements[page.blocks[index].owner].item;
             self.cover(if item == 0 {
@@ -144,11 +163,11 @@ impl Region<'_> {
         let body = self.body(MANUAL_BODY_SHARE);
         self.cover(page.blocks_in(self.landmark_around(body).unwrap_or(body)));
         let around = || once(body).chain(page.tree.ancestors(body));
-        if around().any(|id| page.hints[id].has(Hint::MainRole)) {
+        if around().any(|id| page.cues[id].has(Cue::MainRole)) {
             return;
         }
-        let is_title = |block: &Block| {
-            page.heading_level(block).is_some() || page.hints[block.holder].has(Hint::Title)
+        let is_title = |block: &ContentBlock| {
+            page.heading_level(block).is_some() || page.cues[block.block_element].has(Cue::Title)
         };
         let title = page
             .headline
@@ -165,14 +184,14 @@ impl Region<'_> {
         }
     }
 
-    /// A text is not cut where its author went on: at a last list of links, say, or a short closing
-    /// section.
+    /// Grows to the ends of a text, so that a last list of links or a short closing section is not
+    /// cut off.
     fn cover_text(&mut self) {
-        let page = &self.reading.page;
+        let page = &self.analysis.page;
         let body = self.body(BODY_SHARE);
         let at_ends =
             [self.blocks.start, self.blocks.end - 1].map(|end| page.levels(&page.blocks[end])[0]);
-        if page.hints[body].meets(Set::of(&[Hint::ArticleRole, Hint::Prose])) {
+        if page.cues[body].intersects(CueSet::of(&[Cue::ArticleRole, Cue::Prose])) {
             self.cover(page.blocks_in(body));
         }
         for parent in once(body).chain(at_ends).chain(self.landmark_around(body)) {
@@ -183,7 +202,7 @@ impl Region<'_> {
     /// Grows over the paragraphs, lists and headings that are the element's own children, as far as
     /// the next box.
     fn cover_flow(&mut self, parent: usize) {
-        let page = &self.reading.page;
+        let page = &self.analysis.page;
         let children = page
             .tree
             .children(parent)
@@ -193,14 +212,14 @@ impl Region<'_> {
         let is_text = |child: usize| {
             let node = &page.tree[child];
             let is_styled = !node.class().is_empty() && node.tag() == "section";
-            furniture::is_flow(node) && !is_styled
-                || page.hints[child].meets(Set::of(&[Hint::Callout, Hint::Notice]))
+            is_flow(node) && !is_styled
+                || page.cues[child].intersects(CueSet::of(&[Cue::Callout, Cue::Notice]))
         };
         let goes_on = |(child, blocks): &&(usize, Range<usize>)| {
             let is_begun = blocks.start < end && blocks.end > start;
             is_text(*child)
                 || is_begun
-                || self.furniture[blocks.clone()].iter().all(Option::is_some)
+                || self.boilerplate[blocks.clone()].iter().all(Option::is_some)
         };
         let before = parts
             .iter()
@@ -221,28 +240,33 @@ impl Region<'_> {
     }
 
     fn cover_code_and_tables(&mut self) {
-        let Reading { page, chances, .. } = self.reading;
+        let Analysis {
+            page,
+            probabilities,
+            ..
+        } = self.analysis;
         for (index, block) in page
             .blocks
             .iter()
             .enumerate()
-            .filter(|&(index, _)| self.furniture[index].is_none())
+            .filter(|&(index, _)| self.boilerplate[index].is_none())
         {
             let is_data = || {
-                chances.standing(index) > TABLE_STANDING || page.share(block.owner) > TABLE_SHARE
+                probabilities.relative_score(index) > TABLE_MIN_SCORE
+                    || page.share(block.owner) > TABLE_SHARE
             };
-            if block.kind == Kind::Code || block.kind == Kind::Table && is_data() {
+            if block.kind == BlockKind::Code || block.kind == BlockKind::Table && is_data() {
                 self.cover(index..index + 1);
             }
         }
     }
 
-    /// The other tabs of one that is covered.
+    /// Grows over the other tabs of any tab that is in the region.
     fn cover_tabs(&mut self) {
-        let page = &self.reading.page;
+        let page = &self.analysis.page;
         let is_covered = |&&panel: &&usize| {
             page.blocks_in(panel)
-                .any(|index| self.blocks.contains(&index) && self.furniture[index].is_none())
+                .any(|index| self.blocks.contains(&index) && self.boilerplate[index].is_none())
         };
         let strips: HashSet<_> = page
             .panels
@@ -259,16 +283,16 @@ impl Region<'_> {
         }
     }
 
-    /// The headline, and the headings right above the first block.
+    /// Grows over the headline, and over the headings right above the first block.
     fn cover_headings(&mut self) {
-        let Reading {
+        let Analysis {
             page,
-            chances,
+            probabilities,
             topic,
             ..
-        } = self.reading;
+        } = self.analysis;
         let is_heading = |&index: &usize| {
-            page.heading_level(&page.blocks[index]).is_some() && self.furniture[index].is_none()
+            page.heading_level(&page.blocks[index]).is_some() && self.boilerplate[index].is_none()
         };
         if let Some(first) = (0..self.blocks.start).rev().take_while(is_heading).last() {
             self.cover(first..first + 1);
@@ -277,26 +301,27 @@ impl Region<'_> {
             .headline
             .filter(|&headline| headline < self.blocks.start)
         {
-            let is_title = chances.standing(headline) > 0.2
+            let is_title = probabilities.relative_score(headline) > 0.2
                 || topic.title_share(&page.blocks[headline].text) > 0.3;
             let between =
-                (headline..self.blocks.start).filter(|&index| self.furniture[index].is_none());
-            let cost: f32 = -between.map(|index| chances.gain(index)).sum::<f32>();
+                (headline..self.blocks.start).filter(|&index| self.boilerplate[index].is_none());
+            let cost: f32 = -between.map(|index| probabilities.gain(index)).sum::<f32>();
             if is_title && cost < HEADLINE_WORTH {
                 self.cover(headline..headline + 1);
             }
         }
     }
 
-    /// The forests know busy pages. On a plain one, all that is not furniture is content.
+    /// Whether the page has so little markup that all but its boilerplate is content. The model is
+    /// reliable only on busy pages.
     fn is_page_plain(&self) -> bool {
-        let page = &self.reading.page;
-        let open = page.totals(|index| self.furniture[index].is_none().into());
+        let page = &self.analysis.page;
+        let open = page.totals(|index| self.boilerplate[index].is_none().into());
         let links = (0..page.blocks.len()).filter(|&index| {
-            self.furniture[index].is_none() && page.blocks[index].link_share() > 0.5
+            self.boilerplate[index].is_none() && page.blocks[index].link_share() > 0.5
         });
         let classes = page
-            .filled
+            .text_elements
             .iter()
             .filter(|&&id| open[id] > 0.0 && !page.tree[id].class().is_empty());
         !page.elements[0].holds_main && links.count() + classes.count() <= PLAIN_PAGE_MARKS

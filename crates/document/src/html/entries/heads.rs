@@ -1,19 +1,20 @@
-//! The entries that HTML has elements for: sections, terms and table rows.
+//! Finds the entries that HTML has elements for: sections, terms and table rows.
 
 use std::ops::Range;
 
-use super::layout::Layout;
-use crate::{html::table, markdown::contents::EntryKind};
+use super::layout::TextLayout;
+use crate::{html::elements::table, markdown::contents::EntryKind};
 
-/// What may stand beside a heading in its wrapper: a link to the source, or a version.
+/// This many letters may stand beside a heading in its wrapper, as a link to the source or a
+/// version does.
 const BESIDE_HEADING: u32 = 48;
-/// A longer row is the page's layout.
+/// A row with more letters than this is a part of the page's layout.
 const MAX_ROW_LETTERS: u32 = 4000;
 /// How many ancestors of a heading may form its header.
 const HEADER_REACH: usize = 4;
 /// How many nodes of a header, a summary or a row are examined.
 const HEAD_NODES: usize = 400;
-/// These end a section that starts inside them.
+/// These elements end a section that starts inside them.
 const BOXES: [&str; 8] = [
     "dd",
     "li",
@@ -25,23 +26,27 @@ const BOXES: [&str; 8] = [
     "blockquote",
 ];
 
-/// An entry, in nodes.
-pub struct Head {
+/// An entry whose position is given in nodes, and not yet in bytes of Markdown.
+pub struct EntryHead {
     pub kind: EntryKind,
     pub nodes: Range<usize>,
-    /// The node that holds its title.
+    /// The node that holds the entry's title.
     pub title: usize,
     /// An anchor that leads to text before this node names the entry.
     pub body_start: usize,
 }
 
-/// In order. `first_anchor` gives the first node with an anchor in a range of them.
-pub fn find(layout: &Layout, first_anchor: impl Fn(Range<usize>) -> Option<usize>) -> Vec<Head> {
+/// Returns the entries in document order. `first_anchor` gives the first node with an anchor in a
+/// range of nodes.
+pub fn find(
+    layout: &TextLayout,
+    first_anchor: impl Fn(Range<usize>) -> Option<usize>,
+) -> Vec<EntryHead> {
     let mut heads = sections(layout);
     share_descriptions(layout, &mut heads);
     for id in 0..layout.tree.len() {
         let node = &layout.tree[id];
-        if !node.is_block || layout.view.size(id) == 0 {
+        if !node.is_block || layout.visible.size(id) == 0 {
             continue;
         }
         if node.tag() == "dl" {
@@ -57,7 +62,7 @@ pub fn find(layout: &Layout, first_anchor: impl Fn(Range<usize>) -> Option<usize
 }
 
 /// Signatures that are set as one heading after another share the text below the last.
-fn share_descriptions(layout: &Layout, sections: &mut [Head]) {
+fn share_descriptions(layout: &TextLayout, sections: &mut [EntryHead]) {
     for later in (1..sections.len()).rev() {
         let (head, next) = (&sections[later - 1], &sections[later]);
         let is_bare = head.nodes.end <= next.nodes.start
@@ -70,11 +75,11 @@ fn share_descriptions(layout: &Layout, sections: &mut [Head]) {
     }
 }
 
-fn sections(layout: &Layout) -> Vec<Head> {
+fn sections(layout: &TextLayout) -> Vec<EntryHead> {
     let tree = layout.tree;
-    let mut heads: Vec<Head> = Vec::new();
+    let mut heads: Vec<EntryHead> = Vec::new();
     let mut open: Vec<(usize, usize)> = Vec::new();
-    for id in (0..tree.len()).filter(|id| tree[*id].is_block && layout.view.size(*id) > 0) {
+    for id in (0..tree.len()).filter(|id| tree[*id].is_block && layout.visible.size(*id) > 0) {
         let Some(level) = tree[id].heading_level() else {
             continue;
         };
@@ -97,7 +102,7 @@ fn sections(layout: &Layout) -> Vec<Head> {
                         tree[nodes.start].parent == outer && tree[header].parent != outer;
                     (is_deeper || layout.between(outer, nodes.start) == 0)
                         && outer <= nodes.start
-                        && 2 * layout.view.size(outer) < layout.view.size(0)
+                        && 2 * layout.visible.size(outer) < layout.visible.size(0)
                 });
             if nodes.end > header && (other_level < level || !is_in_scope || is_in_entry) {
                 break;
@@ -112,7 +117,7 @@ fn sections(layout: &Layout) -> Vec<Head> {
             .map_or(tree.len(), |(_, outer)| heads[*outer].nodes.end);
         let end = own_box.map_or(outer_end, |outer| tree[outer].end.min(outer_end));
         open.push((level, heads.len()));
-        heads.push(Head {
+        heads.push(EntryHead {
             kind: EntryKind::Section,
             nodes: header..end,
             title: id,
@@ -122,17 +127,18 @@ fn sections(layout: &Layout) -> Vec<Head> {
     heads
 }
 
-/// The heading with what is set beside it, but with no paragraph or other heading.
-fn header_of(layout: &Layout, heading: usize) -> usize {
+/// Returns the wrapper of a heading and the small items beside it. The wrapper holds no paragraph
+/// and no other heading.
+fn header_of(layout: &TextLayout, heading: usize) -> usize {
     let tree = layout.tree;
     let is_body = |id: usize| {
         let node = &tree[id];
         let is_prose = matches!(node.tag(), "p" | "pre" | "ul" | "ol" | "dl" | "table");
-        id != heading && layout.view.size(id) > 0 && (is_prose || node.heading_level().is_some())
+        id != heading && layout.visible.size(id) > 0 && (is_prose || node.heading_level().is_some())
     };
     let mut header = heading;
     for outer in layout.ancestors(heading).take(HEADER_REACH) {
-        let extra = layout.view.size(outer) - layout.view.size(heading);
+        let extra = layout.visible.size(outer) - layout.visible.size(heading);
         let is_small = extra <= BESIDE_HEADING && tree.descendants(outer).len() <= HEAD_NODES;
         if !is_small || tree.descendants(outer).any(is_body) {
             break;
@@ -142,24 +148,25 @@ fn header_of(layout: &Layout, heading: usize) -> usize {
     header
 }
 
-/// Terms that follow each other share the definitions after them.
-fn terms(layout: &Layout, list: usize, heads: &mut Vec<Head>) {
+/// Adds the terms of a definition list. Terms that follow each other share the definitions after
+/// them.
+fn terms(layout: &TextLayout, list: usize, heads: &mut Vec<EntryHead>) {
     let tree = layout.tree;
     let mut items = Vec::new();
-    for child in layout.view.child_elements(list) {
+    for child in layout.visible.child_elements(list) {
         match tree[child].tag() {
-            "div" => items.extend(layout.view.child_elements(child)),
+            "div" => items.extend(layout.visible.child_elements(child)),
             _ => items.push(child),
         }
     }
     let mut end = tree[list].end;
     let mut next_term = None;
     for id in items.into_iter().rev() {
-        if tree[id].tag() == "dd" && layout.view.size(id) > 0 {
+        if tree[id].tag() == "dd" && layout.visible.size(id) > 0 {
             end = next_term.take().unwrap_or(end);
-        } else if tree[id].tag() == "dt" && layout.view.size(id) > 0 {
+        } else if tree[id].tag() == "dt" && layout.visible.size(id) > 0 {
             next_term = Some(id);
-            heads.push(Head {
+            heads.push(EntryHead {
                 kind: EntryKind::Term,
                 nodes: id..end,
                 title: id,
@@ -170,19 +177,19 @@ fn terms(layout: &Layout, list: usize, heads: &mut Vec<Head>) {
 }
 
 fn disclosure(
-    layout: &Layout,
+    layout: &TextLayout,
     id: usize,
     first_anchor: impl Fn(Range<usize>) -> Option<usize>,
-) -> Option<Head> {
+) -> Option<EntryHead> {
     let tree = layout.tree;
-    let mut children = layout.view.child_elements(id);
+    let mut children = layout.visible.child_elements(id);
     let summary = children.find(|child| tree[*child].tag() == "summary")?;
     let body_start = tree[summary].end;
     let has_heading = (summary..body_start)
         .take(HEAD_NODES)
         .any(|inner| tree[inner].heading_level().is_some());
     let is_named = first_anchor(id..body_start).is_some() || layout.starts_with_code(summary);
-    (is_named && !has_heading && layout.view.size(summary) > 0).then(|| Head {
+    (is_named && !has_heading && layout.visible.size(summary) > 0).then(|| EntryHead {
         kind: EntryKind::Term,
         nodes: id..tree[id].end,
         title: summary,
@@ -190,11 +197,11 @@ fn disclosure(
     })
 }
 
-/// A row that names something and says more of it.
-fn row(layout: &Layout, id: usize, anchor: Option<usize>) -> Option<Head> {
+/// Makes an entry of a table row that names something and then describes it.
+fn row(layout: &TextLayout, id: usize, anchor: Option<usize>) -> Option<EntryHead> {
     let tree = layout.tree;
     let end = tree[id].end;
-    if layout.view.size(id) > MAX_ROW_LETTERS {
+    if layout.visible.size(id) > MAX_ROW_LETTERS {
         return None;
     }
     let is_named = anchor.is_some() || layout.starts_with_code(id);
@@ -208,7 +215,7 @@ fn row(layout: &Layout, id: usize, anchor: Option<usize>) -> Option<Head> {
     }
     // A label may stand above the signature, in the same cell.
     let first = layout.first_block(id);
-    let cell = layout.view.child_elements(id).next()?;
+    let cell = layout.visible.child_elements(id).next()?;
     let is_below_label = |anchor: &usize| {
         *anchor < tree[cell].end && layout.between(id, *anchor) <= BESIDE_HEADING / 2
     };
@@ -222,13 +229,14 @@ fn row(layout: &Layout, id: usize, anchor: Option<usize>) -> Option<Head> {
     let mut tables = layout
         .ancestors(id)
         .filter(|outer| table::is_table(&tree[*outer]));
-    let is_whole_table = layout.view.size(tables.next()?) == layout.view.size(id);
+    let is_whole_table = layout.visible.size(tables.next()?) == layout.visible.size(id);
     let says_more = layout.between(tree[title].end, end) > 0;
     let is_heading = tree[title].heading_level().is_some();
-    // One that leaves a bracket open is the first line of a signature.
-    let said = layout.title(id);
-    let is_open = !said.ends_with('…') && said.matches('(').count() > said.matches(')').count();
-    (says_more && !is_open && !is_whole_table && !is_heading).then_some(Head {
+    // A row that leaves a bracket open is the first line of a signature.
+    let row_text = layout.title(id);
+    let is_open =
+        !row_text.ends_with('…') && row_text.matches('(').count() > row_text.matches(')').count();
+    (says_more && !is_open && !is_whole_table && !is_heading).then_some(EntryHead {
         kind: EntryKind::Row,
         nodes: id..end,
         title,

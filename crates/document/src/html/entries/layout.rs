@@ -1,33 +1,39 @@
-//! Where the text lies in a page's tree, worked out once so that each question is quick.
+//! Records where the text lies in a page's tree. It is computed once, so that each query is quick.
 
 use crate::{
-    html::{tree::Tree, view::View},
+    html::dom::{tree::Tree, visible_tree::VisibleTree},
     text,
 };
 
 const MAX_TITLE_CHARS: usize = 240;
-/// A title is read from no more nodes than this, so that nested ones stay linear.
+/// A title is read from no more nodes than this, so that nested titles take linear time.
 const MAX_TITLE_NODES: usize = 400;
-/// How far out a wrapper is looked for.
+/// How many ancestors of a node are examined for a wrapper.
 pub const MAX_CLIMB: usize = 10;
 /// How many ancestors of a permalink sign are examined for its link.
 const PERMALINK_REACH: usize = 2;
 
-pub struct Layout<'a> {
-    pub view: &'a View<'a>,
+pub struct TextLayout<'a> {
+    pub visible: &'a VisibleTree<'a>,
     pub tree: &'a Tree,
-    /// For each node and the end, the letters before it.
+    /// The number of letters before each node, and before the end of the tree.
     before: Vec<u32>,
-    /// For each node and the end, the first text at or after it.
+    /// The first text node at or after each node, with a last item for the end of the tree.
     next_text: Vec<usize>,
-    /// For each node, the block that it is or is in.
+    /// The nearest block element of each node, which may be the node itself.
     block: Vec<usize>,
 }
 
-impl<'a> Layout<'a> {
-    pub fn of(view: &'a View<'a>) -> Self {
-        let tree = view.tree;
-        let own_size = |id: usize| if tree[id].is_text() { view.size(id) } else { 0 };
+impl<'a> TextLayout<'a> {
+    pub fn of(visible: &'a VisibleTree<'a>) -> Self {
+        let tree = visible.tree;
+        let own_size = |id: usize| {
+            if tree[id].is_text() {
+                visible.size(id)
+            } else {
+                0
+            }
+        };
         let mut before = vec![0; tree.len() + 1];
         let mut block = vec![0; tree.len()];
         for id in 0..tree.len() {
@@ -47,7 +53,7 @@ impl<'a> Layout<'a> {
             };
         }
         Self {
-            view,
+            visible,
             tree,
             before,
             next_text,
@@ -55,7 +61,7 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// The letters from the start of one node to the start of a later one.
+    /// Counts the letters from the start of one node to the start of a later one.
     pub fn between(&self, from: usize, to: usize) -> u32 {
         self.before[to].saturating_sub(self.before[from])
     }
@@ -68,7 +74,7 @@ impl<'a> Layout<'a> {
         self.block[id]
     }
 
-    /// The innermost block of a node's first text.
+    /// Returns the innermost block element around a node's first text.
     pub fn first_block(&self, id: usize) -> usize {
         self.first_text(id).map_or(id, |text| self.block[text])
     }
@@ -77,16 +83,17 @@ impl<'a> Layout<'a> {
         self.tree.ancestors(id).take(MAX_CLIMB)
     }
 
-    /// The outermost element that holds no more than `extra` letters besides this one's.
+    /// Returns the outermost element that holds no more than `extra` letters besides those of this
+    /// one.
     pub fn wrapper(&self, id: usize, extra: u32) -> usize {
-        let most = self.view.size(id) + extra;
+        let most = self.visible.size(id) + extra;
         self.ancestors(id)
-            .take_while(|outer| self.view.size(*outer) <= most)
+            .take_while(|outer| self.visible.size(*outer) <= most)
             .last()
             .unwrap_or(id)
     }
 
-    /// Whether its first text is inside one of these tags.
+    /// Whether the node's first text is inside one of these tags.
     pub fn starts_in(&self, id: usize, tags: &[&str]) -> bool {
         self.first_text(id).is_some_and(|text| {
             self.ancestors(text)
@@ -109,7 +116,7 @@ impl<'a> Layout<'a> {
     pub fn title(&self, id: usize) -> String {
         let mut title = String::new();
         let inside = self.tree.descendants(id).take(MAX_TITLE_NODES);
-        for inner in inside.filter(|inner| self.view.is_shown(*inner)) {
+        for inner in inside.filter(|inner| self.visible.is_shown(*inner)) {
             let node = &self.tree[inner];
             if node.is_block || node.tag() == "br" {
                 title.push(' ');

@@ -1,25 +1,35 @@
-//! A page's sections and entries, from its markup alone.
+//! Finds a page's sections and other entries from its markup alone.
+//!
+//! `heads` finds the headings, terms and table rows, and `anchor_spans` finds what the remaining
+//! anchors name. [`find`] maps their nodes to bytes of the Markdown, which gives the document's
+//! [`Contents`].
 
+mod anchor_spans;
 mod heads;
 mod layout;
-mod places;
 
 use std::{collections::HashSet, ops::Range};
 
-use self::{heads::Head, layout::Layout};
-use super::{markdown::LineMap, table, tree::Node, view::View};
-use crate::markdown::contents::{Anchor, Contents, Entry, EntryKind};
+use self::{heads::EntryHead, layout::TextLayout};
+use super::{
+    dom::{tree::Node, visible_tree::VisibleTree},
+    elements::table,
+};
+use crate::markdown::{
+    builder::LineMap,
+    contents::{Anchor, Contents, Entry, EntryKind},
+};
 
-/// A longer first block is prose.
+/// A first block with more letters than this is prose, and not a signature.
 const MAX_SIGNATURE_LETTERS: u32 = 400;
 const MAX_NAME_BYTES: usize = 1000;
 /// How many ancestors of a hidden permalink sign are examined for one that is shown.
 const SIGN_REACH: usize = 2;
 /// How many words of a name and of a title are compared.
-const MAX_ECHO_WORDS: usize = 12;
+const MAX_COMPARED_WORDS: usize = 12;
 
 /// An element that a fragment can name.
-struct Target<'t> {
+struct AnchorTarget<'t> {
     node: usize,
     name: &'t str,
 }
@@ -30,8 +40,8 @@ pub fn names_of(node: &Node) -> impl Iterator<Item = &str> {
     names.filter(|name| (1..=MAX_NAME_BYTES).contains(&name.len()))
 }
 
-pub fn find(view: &View, lines: &LineMap) -> Contents {
-    let layout = Layout::of(view);
+pub fn find(visible: &VisibleTree, lines: &LineMap) -> Contents {
+    let layout = TextLayout::of(visible);
     let targets = targets(&layout);
     let first_anchor = |nodes: Range<usize>| {
         let first = targets.partition_point(|target| target.node < nodes.start);
@@ -54,23 +64,23 @@ pub fn find(view: &View, lines: &LineMap) -> Contents {
         ..Contents::default()
     };
 
-    let mut loose = Vec::new();
+    let mut unowned = Vec::new();
     let mut best_fits = vec![0; heads.len()];
     for target in &targets {
         let Some(owner) = owner(&layout, &heads, target.node) else {
-            loose.push(target);
+            unowned.push(target);
             continue;
         };
         let entry = &mut contents.entries[owner];
-        let own = lines.bytes_of(&(target.node..view.tree[target.node].end));
-        let is_wider = view.size(target.node) > 0 && own.end > entry.bytes.end;
+        let own = lines.bytes_of(&(target.node..visible.tree[target.node].end));
+        let is_wider = visible.size(target.node) > 0 && own.end > entry.bytes.end;
         let fit = 1
-            + u8::from(view.size(target.node) > 0)
-            + 2 * u8::from(echoes(target.name, &entry.title));
+            + u8::from(visible.size(target.node) > 0)
+            + 2 * u8::from(shares_word(target.name, &entry.title));
         if !is_wider && fit > best_fits[owner] {
             best_fits[owner] = fit;
             entry.anchor = Some(target.name.into());
-            entry.points_elsewhere &= !echoes(target.name, &entry.title);
+            entry.points_elsewhere &= !shares_word(target.name, &entry.title);
         }
         let end = if is_wider { own.end } else { entry.bytes.end };
         contents.anchors.push(Anchor {
@@ -78,13 +88,14 @@ pub fn find(view: &View, lines: &LineMap) -> Contents {
             bytes: entry.bytes.start..end,
         });
     }
-    add_places(&layout, lines, &heads, &loose, &mut contents);
+    add_anchor_spans(&layout, lines, &heads, &unowned, &mut contents);
     contents.nest();
     contents
 }
 
-/// The first of each name. An empty one counts even where it was dropped from what is shown.
-fn targets<'t>(layout: &Layout<'t>) -> Vec<Target<'t>> {
+/// Finds the first element with each anchor name. An empty element counts even if it was hidden, as
+/// long as the content around it is shown.
+fn targets<'t>(layout: &TextLayout<'t>) -> Vec<AnchorTarget<'t>> {
     let tree = layout.tree;
     let mut seen = HashSet::new();
     let mut targets = Vec::new();
@@ -95,20 +106,20 @@ fn targets<'t>(layout: &Layout<'t>) -> Vec<Target<'t>> {
                     .is_some_and(|label| label.chars().count() <= 1)
             };
             let mut outer = tree.ancestors(node).take(SIGN_REACH);
-            layout.view.is_shown(node)
-                || outer.any(|outer| layout.view.is_shown(outer)) && is_sign()
+            layout.visible.is_shown(node)
+                || outer.any(|outer| layout.visible.is_shown(outer)) && is_sign()
         };
         for name in names_of(&tree[node]) {
             if is_in_content() && seen.insert(name) {
-                targets.push(Target { node, name });
+                targets.push(AnchorTarget { node, name });
             }
         }
     }
     targets
 }
 
-/// The entry in whose head an anchor is, or its text starts.
-fn owner(layout: &Layout, heads: &[Head], anchor: usize) -> Option<usize> {
+/// Finds the entry whose head holds the anchor, or holds the first text after it.
+fn owner(layout: &TextLayout, heads: &[EntryHead], anchor: usize) -> Option<usize> {
     let around = heads
         .partition_point(|head| head.nodes.start <= anchor)
         .checked_sub(1);
@@ -118,25 +129,28 @@ fn owner(layout: &Layout, heads: &[Head], anchor: usize) -> Option<usize> {
     let text = layout.first_text(anchor)?;
     let started = heads.partition_point(|head| head.nodes.start <= text);
     let last = started.checked_sub(1)?;
-    // A table's own anchor is not its first row's.
+    // A table's own anchor does not belong to its first row.
     let is_table = heads[last].kind == EntryKind::Row
         && anchor < heads[last].nodes.start
-        && layout.view.size(anchor) > 0;
+        && layout.visible.size(anchor) > 0;
     (text < heads[last].body_start && !is_table).then_some(last)
 }
 
-fn add_places(
-    layout: &Layout,
+fn add_anchor_spans(
+    layout: &TextLayout,
     lines: &LineMap,
-    heads: &[Head],
-    loose: &[&Target],
+    heads: &[EntryHead],
+    unowned: &[&AnchorTarget],
     contents: &mut Contents,
 ) {
     let sections = heads.iter().filter(|head| head.kind == EntryKind::Section);
     let sections: Vec<_> = sections.map(|head| head.nodes.start).collect();
-    let nodes: Vec<_> = loose.iter().map(|target| target.node).collect();
-    for (target, place) in loose.iter().zip(places::find(layout, &nodes, &sections)) {
-        let bytes = lines.bytes_of(&place.nodes);
+    let nodes: Vec<_> = unowned.iter().map(|target| target.node).collect();
+    for (target, span) in unowned
+        .iter()
+        .zip(anchor_spans::find(layout, &nodes, &sections))
+    {
+        let bytes = lines.bytes_of(&span.nodes);
         // A table may hold several signatures, each with its anchor.
         let own_line = |head: usize| {
             if table::is_table(&layout.tree[head]) && target.node > head {
@@ -145,8 +159,8 @@ fn add_places(
                 head
             }
         };
-        let head = place.head.map(own_line);
-        let head = head.filter(|head| layout.view.size(*head) <= MAX_SIGNATURE_LETTERS);
+        let head = span.head.map(own_line);
+        let head = head.filter(|head| layout.visible.size(*head) <= MAX_SIGNATURE_LETTERS);
         if let Some(head) = head.filter(|head| is_signature(layout, *head, target)) {
             contents.entries.push(Entry {
                 anchor: Some(target.name.into()),
@@ -160,23 +174,24 @@ fn add_places(
     }
 }
 
-/// It starts with code, or its anchor is named after its own words.
-fn is_signature(layout: &Layout, head: usize, target: &Target) -> bool {
+/// Whether a block is a signature. It is one if it starts with code, or if its anchor is named
+/// after its words.
+fn is_signature(layout: &TextLayout, head: usize, target: &AnchorTarget) -> bool {
     let is_named_after_itself = || {
         let title = layout.title(head);
         let is_sentence = title.ends_with(['.', '。', '?', '!']) && !title.starts_with('(');
-        !is_sentence && echoes(target.name, &title)
+        !is_sentence && shares_word(target.name, &title)
     };
     layout.starts_with_code(head) || is_named_after_itself()
 }
 
 /// Whether an anchor's name has a word of the title.
-fn echoes(name: &str, title: &str) -> bool {
+fn shares_word(name: &str, title: &str) -> bool {
     fn words(text: &str) -> impl Iterator<Item = &str> {
         let words = text.split(|c: char| !c.is_alphanumeric());
         words
             .filter(|word| word.len() > 1 && !word.starts_with(|c: char| c.is_ascii_digit()))
-            .take(MAX_ECHO_WORDS)
+            .take(MAX_COMPARED_WORDS)
     }
     words(name).any(|word| words(title).any(|other| other.eq_ignore_ascii_case(word)))
 }

@@ -1,87 +1,85 @@
-//! Headings, code, formulas and tables.
+//! Writes headings, code, formulas and tables.
 
-use super::{Close, Entered, Writer};
+use super::{CloseAction, PageWriter, Traversal};
 use crate::{
     html::{
-        code,
-        markdown::{Emphasis, Gap, Mark, Markdown},
-        math::Math,
-        table,
-        tree::Node,
+        dom::tree::Node,
+        elements::{code, math::Math, table},
     },
+    markdown::builder::{Emphasis, InlineMark, MarkdownBuilder, Spacing},
     text,
 };
 
 /// Short rows are padded only while that is cheap. Markdown needs just the header to be full.
 const MAX_PADDED_COLUMNS: usize = 32;
 
-impl Writer<'_> {
-    pub(super) fn plain_block(&mut self, id: usize, node: &Node) -> Entered {
-        let view = self.page.view;
-        let tree = self.page.view.tree;
+impl PageWriter<'_> {
+    pub(super) fn plain_block(&mut self, id: usize, node: &Node) -> Traversal {
+        let visible = self.page.visible;
+        let tree = self.page.visible.tree;
         match tree[node.parent].tag() {
             // The only block of a list item must not loosen the list.
-            "li" if node.tag() != "p" || view.size(id) == view.size(node.parent) => {
-                self.spaced(Gap::Line)
+            "li" if node.tag() != "p" || visible.size(id) == visible.size(node.parent) => {
+                self.spaced(Spacing::Line)
             }
             "dd" if tree.child_elements(node.parent).next() == Some(id) => {
-                self.out.gap(Gap::Line);
-                Entered::Children(Some(Close::Gap(Gap::Paragraph)))
+                self.out.gap(Spacing::Line);
+                Traversal::Children(Some(CloseAction::Gap(Spacing::Paragraph)))
             }
-            _ => self.spaced(Gap::Paragraph),
+            _ => self.spaced(Spacing::Paragraph),
         }
     }
 
-    pub(super) fn heading(&mut self, level: usize) -> Entered {
-        self.out.gap(Gap::Paragraph);
+    pub(super) fn heading(&mut self, level: usize) -> Traversal {
+        self.out.gap(Spacing::Paragraph);
         self.in_heading = self.out.open_heading(level);
-        Entered::Children(Some(if self.in_heading {
-            Close::Heading
+        Traversal::Children(Some(if self.in_heading {
+            CloseAction::Heading
         } else {
-            Close::Gap(Gap::Paragraph)
+            CloseAction::Gap(Spacing::Paragraph)
         }))
     }
 
-    /// A paragraph that names what follows.
+    /// Writes a bold paragraph that names what follows.
     pub(super) fn label(&mut self, name: &str) {
-        self.out.gap(Gap::Paragraph);
-        let is_marked = self.out.open_mark(Mark::Emphasis(Emphasis::Bold));
+        self.out.gap(Spacing::Paragraph);
+        let is_marked = self.out.open_mark(InlineMark::Emphasis(Emphasis::Bold));
         self.out.text(name);
         if is_marked {
             self.out.close_mark();
         }
-        self.out.gap(Gap::Paragraph);
+        self.out.gap(Spacing::Paragraph);
     }
 
-    pub(super) fn rule(&mut self) -> Entered {
+    pub(super) fn rule(&mut self) -> Traversal {
         // After a list's marker, the dashes would make a rule of the marker too.
         if self.out.starts_container() {
-            Entered::Done
+            Traversal::Done
         } else {
             self.raw_block(["---"])
         }
     }
 
-    pub(super) fn code_block(&mut self, id: usize) -> Entered {
-        if code::directory::is_listing(self.page.view, id) {
-            self.out.gap(Gap::Paragraph);
+    pub(super) fn code_block(&mut self, id: usize) -> Traversal {
+        if code::directory::is_listing(self.page.visible, id) {
+            self.out.gap(Spacing::Paragraph);
             self.in_directory_listing = true;
-            return Entered::Children(Some(Close::DirectoryListing));
+            return Traversal::Children(Some(CloseAction::DirectoryListing));
         }
-        let code = code::read(self.page.view, id);
+        let code = code::read(self.page.visible, id);
         if let Some(caption) = &code.caption {
             self.label(caption);
         }
         if code.text.is_empty() {
-            return Entered::Done;
+            return Traversal::Done;
         }
         if self.out.is_one_line() {
             for line in code.text.lines().filter(|line| !line.trim().is_empty()) {
-                self.out.gap(Gap::Line);
+                self.out.gap(Spacing::Line);
                 self.out.code_span(line);
             }
-            self.out.gap(Gap::Line);
-            return Entered::Done;
+            self.out.gap(Spacing::Line);
+            return Traversal::Done;
         }
         let fence = text::fence_for(&code.text, 3);
         let opening = format!("{fence}{}", code.language);
@@ -93,7 +91,7 @@ impl Writer<'_> {
         )
     }
 
-    pub(super) fn formula(&mut self, formula: Math) -> Entered {
+    pub(super) fn formula(&mut self, formula: Math) -> Traversal {
         match formula {
             Math::Display(tex) if !self.out.is_one_line() => {
                 return self.raw_block([format!("$${tex}$$").as_str()]);
@@ -101,24 +99,24 @@ impl Writer<'_> {
             Math::Display(tex) | Math::Inline(tex) => self.out.inline(&format!("${tex}$")),
             Math::Duplicate => {}
         }
-        Entered::Done
+        Traversal::Done
     }
 
-    fn raw_block<'t>(&mut self, lines: impl IntoIterator<Item = &'t str>) -> Entered {
-        self.out.gap(Gap::Paragraph);
+    fn raw_block<'t>(&mut self, lines: impl IntoIterator<Item = &'t str>) -> Traversal {
+        self.out.gap(Spacing::Paragraph);
         lines.into_iter().for_each(|line| self.out.raw_line(line));
-        self.out.gap(Gap::Paragraph);
-        Entered::Done
+        self.out.gap(Spacing::Paragraph);
+        Traversal::Done
     }
 
-    pub(super) fn table(&mut self, id: usize) -> Entered {
-        let Some(table) = table::read(self.page.view, id) else {
-            return self.spaced(Gap::Paragraph);
+    pub(super) fn table(&mut self, id: usize) -> Traversal {
+        let Some(table) = table::read(self.page.visible, id) else {
+            return self.spaced(Spacing::Paragraph);
         };
         if let Some(caption) = table.caption {
             self.caption(caption);
         }
-        self.out.gap(Gap::Paragraph);
+        self.out.gap(Spacing::Paragraph);
         let columns = table.rows.iter().map(Vec::len).max().unwrap_or(0);
         let padded = if columns <= MAX_PADDED_COLUMNS {
             columns
@@ -137,7 +135,7 @@ impl Writer<'_> {
                 cells.len().max(if index == 0 { columns } else { padded }),
                 String::new(),
             );
-            let tree = self.page.view.tree;
+            let tree = self.page.visible.tree;
             let own = row
                 .iter()
                 .flatten()
@@ -150,26 +148,27 @@ impl Writer<'_> {
             }
             self.out.cover(own..tree[own].end);
         }
-        self.out.gap(Gap::Paragraph);
-        Entered::Done
+        self.out.gap(Spacing::Paragraph);
+        Traversal::Done
     }
 
-    /// Recurses one level only: a data table holds no other.
+    /// Writes a table's caption. This recurses one level only, since a data table holds no other
+    /// table.
     fn caption(&mut self, id: usize) {
-        let markdown = self.write_apart(id, Markdown::default());
+        let markdown = self.write_apart(id, MarkdownBuilder::default());
         if !markdown.is_empty() {
             self.out.move_to(id);
             self.raw_block(markdown.split('\n'));
-            self.out.cover(id..self.page.view.tree[id].end);
+            self.out.cover(id..self.page.visible.tree[id].end);
         }
     }
 
     fn cell(&mut self, id: usize) -> String {
-        self.write_apart(id, Markdown::for_cell())
+        self.write_apart(id, MarkdownBuilder::for_cell())
             .replace('|', "\\|")
     }
 
-    fn write_apart(&mut self, id: usize, out: Markdown) -> String {
-        Writer::new(self.page, out).write(id).0
+    fn write_apart(&mut self, id: usize, out: MarkdownBuilder) -> String {
+        PageWriter::new(self.page, out).write(id).0
     }
 }

@@ -1,27 +1,29 @@
-//! Links, pictures and code inside a line.
+//! Writes links, pictures and code inside a line.
 
-use super::{Entered, Writer, number};
+use super::{PageWriter, Traversal, number};
 use crate::{
     html::{
-        frames,
-        markdown::{self, Gap, Mark},
-        pictures,
-        tree::Node,
+        dom::tree::Node,
+        elements::{frames, pictures},
+    },
+    markdown::{
+        builder::{InlineMark, Spacing},
+        escape::bracket_text,
     },
     text,
 };
 
 const MAX_FRAME_NAME_CHARS: usize = 120;
 
-impl Writer<'_> {
-    pub(super) fn link(&mut self, id: usize, node: &Node) -> Entered {
-        let view = self.page.view;
+impl PageWriter<'_> {
+    pub(super) fn link(&mut self, id: usize, node: &Node) -> Traversal {
+        let visible = self.page.visible;
         if let Some(label) = self.page.footnotes.reference(id) {
             self.out.inline(&format!("[^{label}]"));
-            return Entered::Done;
+            return Traversal::Done;
         }
         let Some(href) = node.attribute("href").map(str::trim) else {
-            return Entered::Children(None);
+            return Traversal::Children(None);
         };
         let is_symbol = |label: String| {
             label
@@ -29,11 +31,11 @@ impl Writer<'_> {
                 .all(|c| "#¶§🔗↩↑^\u{fe0e}\u{fe0f}\u{200b}\u{f0c1}".contains(c))
         };
         if href.contains('#')
-            && (1..=3).contains(&view.size(id))
-            && view.tree.label_of(id).is_some_and(is_symbol)
+            && (1..=3).contains(&visible.size(id))
+            && visible.tree.label_of(id).is_some_and(is_symbol)
         {
-            // A permalink sign, or a footnote's way back.
-            return Entered::Done;
+            // The link is a permalink sign, or leads back from a footnote.
+            return Traversal::Done;
         }
         match self
             .page
@@ -41,19 +43,19 @@ impl Writer<'_> {
             .destination(href)
             .filter(|_| !(self.in_heading && href.starts_with('#')))
         {
-            Some(url) => self.mark(Mark::Link(url)),
-            None => Entered::Children(None),
+            Some(url) => self.mark(InlineMark::Link(url)),
+            None => Traversal::Children(None),
         }
     }
 
-    pub(super) fn image(&mut self, id: usize, node: &Node) -> Entered {
+    pub(super) fn image(&mut self, id: usize, node: &Node) -> Traversal {
         let name = node
             .attribute("alt")
             .or_else(|| node.attribute("aria-label"))
             .unwrap_or("");
-        let alt = markdown::bracket_text(name);
+        let alt = bracket_text(name);
         let is_tiny = |side| number(node, side).is_some_and(|pixels| pixels < 50);
-        match pictures::sources(self.page.view.tree, id)
+        match pictures::sources(self.page.visible.tree, id)
             .find_map(|source| self.page.links.destination(source))
         {
             _ if alt.is_empty() && (is_tiny("width") || is_tiny("height")) => {}
@@ -63,12 +65,12 @@ impl Writer<'_> {
                 .out
                 .inline(&format!("![{alt}]({})", url.unwrap_or_default())),
         }
-        Entered::Done
+        Traversal::Done
     }
 
-    pub(super) fn frame(&mut self, id: usize, node: &Node) -> Entered {
-        if frames::is_inlined(self.page.view.tree, id) {
-            return Entered::Done;
+    pub(super) fn frame(&mut self, id: usize, node: &Node) -> Traversal {
+        if frames::is_inlined(self.page.visible.tree, id) {
+            return Traversal::Done;
         }
         let name = node
             .attribute("title")
@@ -82,53 +84,53 @@ impl Writer<'_> {
         };
         let written = match frames::sources(node).find_map(|source| self.page.links.address(source))
         {
-            Some(url) => format!("[{}]({url})", markdown::bracket_text(&label)),
+            Some(url) => format!("[{}]({url})", bracket_text(&label)),
             None if node.attribute("srcdoc").is_some() => {
-                markdown::bracket_text(&label) + " (only a browser shows it)"
+                bracket_text(&label) + " (only a browser shows it)"
             }
-            None => return Entered::Done,
+            None => return Traversal::Done,
         };
-        self.out.gap(Gap::Space);
+        self.out.gap(Spacing::Space);
         self.out.inline(&written);
-        self.out.gap(Gap::Space);
-        Entered::Done
+        self.out.gap(Spacing::Space);
+        Traversal::Done
     }
 
-    pub(super) fn icon(&mut self, id: usize, name: &str) -> Entered {
-        if self.page.view.tree[id].tag() == "svg" {
+    pub(super) fn icon(&mut self, id: usize, name: &str) -> Traversal {
+        if self.page.visible.tree[id].tag() == "svg" {
             return self.drawing(id, Some(name));
         }
         self.words(name)
     }
 
     /// A diagram is written as a picture whose text is its name and its labels.
-    pub(super) fn drawing(&mut self, id: usize, name: Option<&str>) -> Entered {
-        let words = pictures::drawn_words(self.page.view.tree, id);
+    pub(super) fn drawing(&mut self, id: usize, name: Option<&str>) -> Traversal {
+        let words = pictures::drawn_words(self.page.visible.tree, id);
         if words.is_empty() {
-            return name.map_or(Entered::Done, |name| self.words(name));
+            return name.map_or(Traversal::Done, |name| self.words(name));
         }
-        let said = name.map_or(words.clone(), |name| format!("{name}: {words}"));
+        let description = name.map_or(words.clone(), |name| format!("{name}: {words}"));
         self.out
-            .inline(&format!("![{}]()", markdown::bracket_text(&said)));
-        Entered::Done
+            .inline(&format!("![{}]()", bracket_text(&description)));
+        Traversal::Done
     }
 
-    fn words(&mut self, words: &str) -> Entered {
-        self.out.gap(Gap::Space);
+    fn words(&mut self, words: &str) -> Traversal {
+        self.out.gap(Spacing::Space);
         self.out.text(words);
-        self.out.gap(Gap::Space);
-        Entered::Done
+        self.out.gap(Spacing::Space);
+        Traversal::Done
     }
 
-    pub(super) fn code_span(&mut self, id: usize) -> Entered {
-        let view = self.page.view;
-        let tree = self.page.view.tree;
-        let whole_link = view
+    pub(super) fn code_span(&mut self, id: usize) -> Traversal {
+        let visible = self.page.visible;
+        let tree = self.page.visible.tree;
+        let whole_link = visible
             .child_elements(id)
-            .find(|&child| tree[child].tag() == "a" && view.size(child) == view.size(id));
+            .find(|&child| tree[child].tag() == "a" && visible.size(child) == visible.size(id));
         let url =
             whole_link.and_then(|link| self.page.links.destination(tree[link].attribute("href")?));
-        let parts = view.descendants(id).map(|inner| &tree[inner]);
+        let parts = visible.descendants(id).map(|inner| &tree[inner]);
         let code: String = parts
             .map(|part| {
                 if part.tag() == "br" || part.is_block {
@@ -139,22 +141,22 @@ impl Writer<'_> {
             })
             .collect();
         self.out.gap(if code.starts_with(char::is_whitespace) {
-            Gap::Space
+            Spacing::Space
         } else {
-            Gap::None
+            Spacing::None
         });
-        if view.size(id) > 0 {
-            let is_linked = url.is_some_and(|url| self.out.open_mark(Mark::Link(url)));
+        if visible.size(id) > 0 {
+            let is_linked = url.is_some_and(|url| self.out.open_mark(InlineMark::Link(url)));
             self.out.code_span(&text::one_line(&code));
             if is_linked {
                 self.out.close_mark();
             }
         }
         self.out.gap(if code.ends_with(char::is_whitespace) {
-            Gap::Space
+            Spacing::Space
         } else {
-            Gap::None
+            Spacing::None
         });
-        Entered::Done
+        Traversal::Done
     }
 }

@@ -1,57 +1,57 @@
-//! Lists, and terms with their definitions.
+//! Writes lists, and terms with their definitions.
 
-use super::{Close, Entered, List, Writer, number};
-use crate::html::{
-    markdown::{Emphasis, Gap, Mark},
-    tree::Node,
+use super::{CloseAction, OpenList, PageWriter, Traversal, number};
+use crate::{
+    html::dom::tree::Node,
+    markdown::builder::{Emphasis, InlineMark, Spacing},
 };
 
 const INDENT: &str = "           ";
-/// CommonMark reads no longer number as a list's marker.
+/// CommonMark does not read a larger number as a list's marker.
 const MAX_NUMBER: u32 = 999_999_999;
 
-impl Writer<'_> {
-    pub(super) fn list(&mut self, node: &Node) -> Entered {
+impl PageWriter<'_> {
+    pub(super) fn list(&mut self, node: &Node) -> Traversal {
         let gap = if self.lists.is_empty() {
-            Gap::Paragraph
+            Spacing::Paragraph
         } else {
-            Gap::Line
+            Spacing::Line
         };
         self.out.gap(gap);
         // Editors often nest a list directly in a list, meaning it to belong to the item before.
-        let is_stray = matches!(self.page.view.tree[node.parent].tag(), "ul" | "ol");
+        let is_stray = matches!(self.page.visible.tree[node.parent].tag(), "ul" | "ol");
         let item_before = self
             .lists
             .last()
             .and_then(|outer| outer.indent)
             .filter(|_| is_stray);
-        self.lists.push(List {
+        self.lists.push(OpenList {
             next: (node.tag() == "ol").then(|| number(node, "start").unwrap_or(1)),
             indent: None,
         });
         if item_before.is_some_and(|indent| self.out.open_container(indent.into(), indent)) {
-            return Entered::Children(Some(Close::StrayList));
+            return Traversal::Children(Some(CloseAction::StrayList));
         }
-        Entered::Children(Some(Close::List(gap)))
+        Traversal::Children(Some(CloseAction::List(gap)))
     }
 
-    pub(super) fn item(&mut self, node: &Node) -> Entered {
+    pub(super) fn item(&mut self, node: &Node) -> Traversal {
         let Some(list) = self.lists.last_mut() else {
-            return self.container("- ".into(), "  ", Gap::Line);
+            return self.container("- ".into(), "  ", Spacing::Line);
         };
         let own = list
             .next
             .map(|next| number(node, "value").unwrap_or(next).min(MAX_NUMBER));
         let marker = own.map_or("- ".into(), |own| format!("{own}. "));
         let indent = &INDENT[..marker.len()];
-        *list = List {
+        *list = OpenList {
             next: own.map(|own| own + 1),
             indent: Some(indent),
         };
-        self.container(marker, indent, Gap::Line)
+        self.container(marker, indent, Spacing::Line)
     }
 
-    pub(super) fn checkbox(&mut self, node: &Node) -> Entered {
+    pub(super) fn checkbox(&mut self, node: &Node) -> Traversal {
         if node.attribute_is("type", "checkbox")
             && node.attribute("disabled").is_some()
             && !self.lists.is_empty()
@@ -61,25 +61,25 @@ impl Writer<'_> {
             } else {
                 "[ ]"
             });
-            self.out.gap(Gap::Space);
+            self.out.gap(Spacing::Space);
         }
-        Entered::Done
+        Traversal::Done
     }
 
-    pub(super) fn term(&mut self) -> Entered {
-        self.out.gap(Gap::Paragraph);
+    pub(super) fn term(&mut self) -> Traversal {
+        self.out.gap(Spacing::Paragraph);
         self.out.mark_definition(false);
-        let is_marked = self.out.open_mark(Mark::Emphasis(Emphasis::Bold));
-        Entered::Children(Some(if is_marked {
-            Close::Term
+        let is_marked = self.out.open_mark(InlineMark::Emphasis(Emphasis::Bold));
+        Traversal::Children(Some(if is_marked {
+            CloseAction::Term
         } else {
-            Close::Gap(Gap::Line)
+            CloseAction::Gap(Spacing::Line)
         }))
     }
 
-    pub(super) fn definition(&mut self) -> Entered {
-        self.out.gap(Gap::Line);
+    pub(super) fn definition(&mut self) -> Traversal {
+        self.out.gap(Spacing::Line);
         self.out.mark_definition(true);
-        Entered::Children(Some(Close::Definition))
+        Traversal::Children(Some(CloseAction::Definition))
     }
 }

@@ -1,49 +1,54 @@
-//! Walks the shown nodes once, and says what each element means in Markdown.
+//! Walks the visible nodes once, and writes each element as Markdown.
+//!
+//! [`PageWriter`] decides what an element means, and [`MarkdownBuilder`] takes care of the syntax.
+//! The methods for blocks, inline elements and lists each have a file.
 
 mod blocks;
 mod inline;
 mod lists;
 
 use super::{
-    boxes, code,
-    footnotes::Footnotes,
-    links::Links,
-    markdown::{Emphasis, Gap, LineMap, Mark, Markdown},
-    math, pictures,
-    strikes::Strikes,
-    table,
-    tree::Node,
-    view::{self, View},
+    dom::{
+        tree::Node,
+        visible_tree::{VisibleTree, is_for_screen_readers},
+    },
+    elements::{
+        boxes, code, footnotes::Footnotes, math, pictures, strikethrough::Strikethrough, table,
+    },
 };
-use crate::error::Result;
+use crate::{
+    error::Result,
+    links::resolver::LinkResolver,
+    markdown::builder::{Emphasis, InlineMark, LineMap, MarkdownBuilder, Spacing},
+};
 
 /// How many of a superscript's nodes are examined for a link.
 const REFERENCE_REACH: usize = 4;
 
-pub fn write(view: &View, links: &Links) -> Result<(String, LineMap)> {
-    let page = Page {
-        view,
+pub fn write(visible: &VisibleTree, links: &LinkResolver) -> Result<(String, LineMap)> {
+    let page = PageContext {
+        visible,
         links,
-        footnotes: Footnotes::find(view),
-        strikes: Strikes::read(view.tree),
+        footnotes: Footnotes::find(visible),
+        strikethrough: Strikethrough::read(visible.tree),
     };
-    let written = Writer::new(&page, Markdown::for_page()).write(0);
-    view.tree.budget.check().map(|()| written)
+    let written = PageWriter::new(&page, MarkdownBuilder::for_page()).write(0);
+    visible.tree.budget.check().map(|()| written)
 }
 
-struct Page<'a> {
-    view: &'a View<'a>,
-    links: &'a Links<'a>,
+struct PageContext<'a> {
+    visible: &'a VisibleTree<'a>,
+    links: &'a LinkResolver<'a>,
     footnotes: Footnotes,
-    strikes: Strikes<'a>,
+    strikethrough: Strikethrough<'a>,
 }
 
-/// What to do when an element ends.
-enum Close {
-    Gap(Gap),
+/// The action to take when an element ends.
+enum CloseAction {
+    Gap(Spacing),
     Mark,
-    Container(Gap),
-    List(Gap),
+    Container(Spacing),
+    List(Spacing),
     StrayList,
     Heading,
     Term,
@@ -51,29 +56,29 @@ enum Close {
     DirectoryListing,
 }
 
-enum Entered {
+enum Traversal {
     /// The element was written, or skipped, whole.
     Done,
-    Children(Option<Close>),
+    Children(Option<CloseAction>),
 }
 
-struct List {
+struct OpenList {
     /// The next number, if the list is ordered.
     next: Option<u32>,
-    /// That of the last item, once there is one.
+    /// The indent of the last item, once there is one.
     indent: Option<&'static str>,
 }
 
-struct Writer<'a> {
-    page: &'a Page<'a>,
-    out: Markdown,
-    lists: Vec<List>,
+struct PageWriter<'a> {
+    page: &'a PageContext<'a>,
+    out: MarkdownBuilder,
+    lists: Vec<OpenList>,
     in_heading: bool,
     in_directory_listing: bool,
 }
 
-impl<'a> Writer<'a> {
-    fn new(page: &'a Page<'a>, out: Markdown) -> Self {
+impl<'a> PageWriter<'a> {
+    fn new(page: &'a PageContext<'a>, out: MarkdownBuilder) -> Self {
         Self {
             page,
             out,
@@ -84,24 +89,27 @@ impl<'a> Writer<'a> {
     }
 
     fn write(mut self, root: usize) -> (String, LineMap) {
-        let view = self.page.view;
-        let tree = self.page.view.tree;
-        let mut open: Vec<(usize, Close)> = Vec::new();
+        let visible = self.page.visible;
+        let tree = self.page.visible.tree;
+        let mut open: Vec<(usize, CloseAction)> = Vec::new();
         // A cell is written as a root, and may be struck out itself or with its row.
         let is_struck = [root, tree[root].parent]
             .iter()
-            .any(|&id| self.page.strikes.covers(&tree[id]));
-        if is_struck && self.out.open_mark(Mark::Emphasis(Emphasis::Struck)) {
-            open.push((tree[root].end, Close::Mark));
+            .any(|&id| self.page.strikethrough.covers(&tree[id]));
+        if is_struck && self.out.open_mark(InlineMark::Emphasis(Emphasis::Struck)) {
+            open.push((tree[root].end, CloseAction::Mark));
         }
         let mut id = root + 1;
         while id < tree[root].end && !tree.budget.is_spent() {
             let node = &tree[id];
             let mut next = id + 1;
             self.out.move_to(id);
-            if !view.is_shown(id) {
-                self.out
-                    .gap(if node.is_block { Gap::Space } else { Gap::None });
+            if !visible.is_shown(id) {
+                self.out.gap(if node.is_block {
+                    Spacing::Space
+                } else {
+                    Spacing::None
+                });
                 next = node.end;
             } else if node.is_text() {
                 self.set_apart(id);
@@ -109,14 +117,14 @@ impl<'a> Writer<'a> {
             } else {
                 self.set_apart(id);
                 self.name_tab(id);
-                if self.page.strikes.covers(node)
-                    && self.out.open_mark(Mark::Emphasis(Emphasis::Struck))
+                if self.page.strikethrough.covers(node)
+                    && self.out.open_mark(InlineMark::Emphasis(Emphasis::Struck))
                 {
-                    open.push((node.end, Close::Mark));
+                    open.push((node.end, CloseAction::Mark));
                 }
                 match self.enter(id, node) {
-                    Entered::Children(close) => open.extend(close.map(|close| (node.end, close))),
-                    Entered::Done => {
+                    Traversal::Children(close) => open.extend(close.map(|close| (node.end, close))),
+                    Traversal::Done => {
                         self.out.cover(id..node.end);
                         next = node.end;
                     }
@@ -135,43 +143,47 @@ impl<'a> Writer<'a> {
             return self.out.text(text);
         }
         for (index, line) in text.split('\n').enumerate() {
-            self.out.gap(if index > 0 { Gap::Line } else { Gap::None });
+            self.out.gap(if index > 0 {
+                Spacing::Line
+            } else {
+                Spacing::None
+            });
             self.out.text(line);
         }
     }
 
     /// Puts a space between a node and the box before it.
     fn set_apart(&mut self, id: usize) {
-        let view = self.page.view;
-        let tree = self.page.view.tree;
+        let visible = self.page.visible;
+        let tree = self.page.visible.tree;
         if !self.out.has_gap()
             && !tree[id].is_block
-            && view.size(id) > 0
-            && boxes::starts_new_box(view, id)
+            && visible.size(id) > 0
+            && boxes::starts_new_box(visible, id)
         {
-            self.out.gap(Gap::Space);
+            self.out.gap(Spacing::Space);
         }
     }
 
     fn name_tab(&mut self, id: usize) {
-        if let Some(tab) = self.page.view.tabs.paired.get(&id) {
+        if let Some(tab) = self.page.visible.tabs.paired.get(&id) {
             self.label(&tab.name);
         }
     }
 
-    fn enter(&mut self, id: usize, node: &Node) -> Entered {
-        let view = self.page.view;
-        let tree = self.page.view.tree;
+    fn enter(&mut self, id: usize, node: &Node) -> Traversal {
+        let visible = self.page.visible;
+        let tree = self.page.visible.tree;
         if let Some(formula) = math::read(tree, id) {
             return self.formula(formula);
         }
-        if code::is_block(view, id) {
+        if code::is_block(visible, id) {
             return self.code_block(id);
         }
         if let Some(label) = self.page.footnotes.note(id) {
-            return self.container(format!("[^{label}]: "), "    ", Gap::Paragraph);
+            return self.container(format!("[^{label}]: "), "    ", Spacing::Paragraph);
         }
-        if let Some(name) = pictures::icon_name(view, id) {
+        if let Some(name) = pictures::icon_name(visible, id) {
             return self.icon(id, &name);
         }
         if table::is_table(node) && !self.out.is_one_line() {
@@ -185,92 +197,92 @@ impl<'a> Writer<'a> {
             "img" => self.image(id, node),
             "iframe" | "frame" => self.frame(id, node),
             "svg" => self.drawing(id, None),
-            "strong" | "b" if !self.in_heading => self.mark(Mark::Emphasis(Emphasis::Bold)),
-            "em" | "i" => self.mark(Mark::Emphasis(Emphasis::Italic)),
-            "q" => self.mark(Mark::Around("“", "”")),
-            "rt" => self.mark(Mark::Around("(", ")")),
+            "strong" | "b" if !self.in_heading => self.mark(InlineMark::Emphasis(Emphasis::Bold)),
+            "em" | "i" => self.mark(InlineMark::Emphasis(Emphasis::Italic)),
+            "q" => self.mark(InlineMark::Around("“", "”")),
+            "rt" => self.mark(InlineMark::Around("(", ")")),
             "sup"
                 if !tree
                     .descendants(id)
                     .take(REFERENCE_REACH)
                     .any(|inner| tree[inner].tag() == "a") =>
             {
-                self.mark(Mark::Around("<sup>", "</sup>"))
+                self.mark(InlineMark::Around("<sup>", "</sup>"))
             }
-            "sub" => self.mark(Mark::Around("<sub>", "</sub>")),
+            "sub" => self.mark(InlineMark::Around("<sub>", "</sub>")),
             "code" | "kbd" | "samp" | "tt" => self.code_span(id),
             "br" => {
                 self.out.line_break();
-                Entered::Done
+                Traversal::Done
             }
             "input" => self.checkbox(node),
             "hr" if !self.out.is_one_line() => self.rule(),
-            "blockquote" => self.container("> ".into(), "> ", Gap::Paragraph),
+            "blockquote" => self.container("> ".into(), "> ", Spacing::Paragraph),
             "ul" | "ol" | "menu" | "dir" => self.list(node),
             "li" => self.item(node),
             "dt" | "summary" => self.term(),
             "dd" => self.definition(),
-            "td" | "th" if view.size(id) < 80 => self.spaced(Gap::Space),
-            "button" | "label" | "option" => self.spaced(Gap::Space),
-            "tr" => self.spaced(Gap::Line),
+            "td" | "th" if visible.size(id) < 80 => self.spaced(Spacing::Space),
+            "button" | "label" | "option" => self.spaced(Spacing::Space),
+            "tr" => self.spaced(Spacing::Line),
             _ if node.is_block => self.plain_block(id, node),
-            _ if view::is_for_screen_readers(node) => self.spaced(Gap::Space),
-            _ => Entered::Children(None),
+            _ if is_for_screen_readers(node) => self.spaced(Spacing::Space),
+            _ => Traversal::Children(None),
         }
     }
 
-    fn leave(&mut self, close: &Close) {
+    fn leave(&mut self, close: &CloseAction) {
         match *close {
-            Close::Gap(gap) => self.out.gap(gap),
-            Close::Mark => self.out.close_mark(),
-            Close::Container(gap) => {
+            CloseAction::Gap(gap) => self.out.gap(gap),
+            CloseAction::Mark => self.out.close_mark(),
+            CloseAction::Container(gap) => {
                 self.out.close_container();
                 self.out.gap(gap);
             }
-            Close::List(gap) => {
+            CloseAction::List(gap) => {
                 self.lists.pop();
                 self.out.gap(gap);
             }
-            Close::StrayList => {
+            CloseAction::StrayList => {
                 self.out.close_container();
-                self.leave(&Close::List(Gap::Line));
+                self.leave(&CloseAction::List(Spacing::Line));
             }
-            Close::Heading => {
+            CloseAction::Heading => {
                 self.in_heading = false;
                 self.out.close_heading();
-                self.out.gap(Gap::Paragraph);
+                self.out.gap(Spacing::Paragraph);
             }
-            Close::Term => {
+            CloseAction::Term => {
                 self.out.close_mark();
-                self.out.gap(Gap::Line);
+                self.out.gap(Spacing::Line);
             }
-            Close::Definition => {
+            CloseAction::Definition => {
                 self.out.mark_definition(false);
-                self.out.gap(Gap::Line);
+                self.out.gap(Spacing::Line);
             }
-            Close::DirectoryListing => {
+            CloseAction::DirectoryListing => {
                 self.in_directory_listing = false;
-                self.out.gap(Gap::Paragraph);
+                self.out.gap(Spacing::Paragraph);
             }
         }
     }
 
-    fn spaced(&mut self, gap: Gap) -> Entered {
+    fn spaced(&mut self, gap: Spacing) -> Traversal {
         self.out.gap(gap);
-        Entered::Children(Some(Close::Gap(gap)))
+        Traversal::Children(Some(CloseAction::Gap(gap)))
     }
 
-    fn mark(&mut self, mark: Mark) -> Entered {
-        Entered::Children(self.out.open_mark(mark).then_some(Close::Mark))
+    fn mark(&mut self, mark: InlineMark) -> Traversal {
+        Traversal::Children(self.out.open_mark(mark).then_some(CloseAction::Mark))
     }
 
-    fn container(&mut self, marker: String, indent: &'static str, gap: Gap) -> Entered {
+    fn container(&mut self, marker: String, indent: &'static str, gap: Spacing) -> Traversal {
         self.out.gap(gap);
         let is_open = self.out.open_container(marker, indent);
-        Entered::Children(Some(if is_open {
-            Close::Container(gap)
+        Traversal::Children(Some(if is_open {
+            CloseAction::Container(gap)
         } else {
-            Close::Gap(gap)
+            CloseAction::Gap(gap)
         }))
     }
 }

@@ -4,7 +4,7 @@ use super::{
     passage::Passage,
     query::Query,
     ranking::{Candidate, rank},
-    selection::{Admission, Policy, Render, Selection, min_score},
+    selection::{Admission, Render, Selection, SelectionPolicy, min_score},
 };
 use crate::{cancellation::Cancellation, error::Result, view::indexed_text::IndexedText};
 
@@ -12,7 +12,7 @@ use crate::{cancellation::Cancellation, error::Result, view::indexed_text::Index
 const TITLE_BOOST: f32 = 1.2;
 /// Weaker passages are only counted. A result of the largest size holds fewer than these.
 const MAX_CONSIDERED: usize = 200;
-/// A passage is kept to this share of the result where it can be, so that several fit.
+/// A passage is kept to the result's limit divided by this where it can be, so that several fit.
 const PASSAGE_SHARE: usize = 5;
 const MIN_SHARE_CHARS: usize = 600;
 
@@ -35,7 +35,8 @@ pub struct CorpusMatches {
     pub is_cut: bool,
 }
 
-/// The passages have at most `limit` characters once `render` has written each with its label.
+/// Searches the documents. The passages have at most `limit` characters once `render` has written
+/// each with its label.
 pub fn across(
     documents: &[TitledText],
     query: &Query,
@@ -47,7 +48,7 @@ pub fn across(
     let mut ranked = rank(&texts, query, cancel)?;
     boost_matching_titles(&mut ranked, documents, query);
     let lowest = min_score(&ranked);
-    let policy = Policy {
+    let policy = SelectionPolicy {
         render,
         limit,
         drops_repeats: true,
@@ -74,7 +75,8 @@ pub fn across(
     Ok(found)
 }
 
-/// A document whose title has a word of the query is about it, where another only mentions it.
+/// Raises the scores in documents whose title has a word of the query. Such a document is about the
+/// subject, where another only mentions it.
 fn boost_matching_titles(ranked: &mut [Candidate], documents: &[TitledText], query: &Query) {
     let title_matches = |document: &TitledText| {
         let title = document.title.unwrap_or("").to_lowercase();

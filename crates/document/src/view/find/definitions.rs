@@ -1,4 +1,5 @@
-//! The entries that define a name, told by where it stands in their titles and by their anchors.
+//! Finds the entries that define a name, from the name's position in their titles and from their
+//! anchors.
 
 use super::query::{Query, is_operator, is_operator_sign};
 use crate::{
@@ -8,13 +9,13 @@ use crate::{
 
 /// An entry with fewer points only mentions the name.
 const LEAST_POINTS: i32 = 60;
-/// Entries this close to the best are definitions too, as overloads are.
+/// Entries within this many points of the best are definitions too, as overloads are.
 const CLOSE_POINTS: i32 = 11;
-/// How many mentions in one piece are examined for a declaration.
+/// How many mentions in one chunk are examined for a declaration.
 const MAX_MENTIONS_EXAMINED: usize = 50;
-/// How many entries around a name may be the owner that the question gives it.
+/// How many entries around a name are examined for its owner, such as `Vec` in `Vec::push`.
 const MAX_OWNER_DEPTH: usize = 8;
-/// What source code puts before a name that it defines.
+/// The keywords that source code puts before a name that it defines.
 const KEYWORDS: [&str; 15] = [
     "fn",
     "def",
@@ -33,40 +34,40 @@ const KEYWORDS: [&str; 15] = [
     "newtype",
 ];
 
-/// Where a name stands in a title, as the points that it earns.
+/// The position of a name in a title. The value is the number of points that the position gives.
 #[derive(Clone, Copy, PartialEq, PartialOrd, Eq, Ord)]
-enum Role {
-    /// `Using join with paths`
+enum TitleRole {
+    /// The name is among other words, as in `Using join with paths`.
     Inside = 35,
-    /// `join Function`
+    /// The name is the first of several words, as in `join Function`.
     FirstWord = 60,
-    /// `class DirEntry`, `-p, --patch`, `a ?? b`
+    /// The name is declared, as in `class DirEntry`, `-p, --patch` or `a ?? b`.
     Declared = 75,
-    /// `fn join(a, b)`, `join :: a -> b`
+    /// The title is the name's signature, as in `fn join(a, b)` or `join :: a -> b`.
     Signature = 90,
-    /// `9.3. join`
+    /// The name is the whole title apart from a number, as in `9.3. join`.
     Whole = 95,
 }
 
 struct Name<'a> {
-    /// `os.path.join`
+    /// The name with its qualifiers, such as `os.path.join`.
     whole: &'a str,
-    /// `join`
+    /// The last part of the name, such as `join`.
     own: &'a str,
-    /// `os` and `path`, in lower case.
+    /// The parts before the last, such as `os` and `path`, in lower case.
     qualifiers: Vec<String>,
     /// The words of `own`, in lower case.
     words: Vec<String>,
 }
 
-/// The entries that a question looks up. The `?` of `empty?` may be a part of the name.
+/// Finds the entries that a question looks up. The `?` of `empty?` may be a part of the name.
 pub fn asked_for(query: &Query, contents: &Contents, index: &Index) -> Vec<usize> {
     let as_typed = (query.typed != query.subject).then(|| of(&query.typed, contents, index));
     let as_typed = as_typed.filter(|entries| !entries.is_empty());
     as_typed.unwrap_or_else(|| of(&query.subject, contents, index))
 }
 
-/// The indexes of the entries, best first.
+/// Returns the indexes of the entries that define a name, best first.
 pub fn of(typed: &str, contents: &Contents, index: &Index) -> Vec<usize> {
     let name = Name::parse(typed);
     if name.own.is_empty() {
@@ -74,7 +75,7 @@ pub fn of(typed: &str, contents: &Contents, index: &Index) -> Vec<usize> {
     }
     let own = name.own.to_lowercase();
     let holders = index.titles.text.match_indices(&own);
-    let mut holders: Vec<_> = holders.map(|(at, _)| index.titles.place_of(at)).collect();
+    let mut holders: Vec<_> = holders.map(|(at, _)| index.titles.index_of(at)).collect();
     holders.dedup();
     let mut ranked: Vec<_> = holders
         .into_iter()
@@ -89,12 +90,12 @@ pub fn of(typed: &str, contents: &Contents, index: &Index) -> Vec<usize> {
 }
 
 /// Whether a text has the name after a word such as `def`.
-pub fn is_in_code(folded: &str, name: &str) -> bool {
+pub fn is_in_code(lowercase: &str, name: &str) -> bool {
     let is_declared = |(at, _): (usize, &str)| {
-        let mut line = folded[..at].rsplit(['\n', ' ']);
+        let mut line = lowercase[..at].rsplit(['\n', ' ']);
         let is_keyword =
             line.next() == Some("") && line.next().is_some_and(|word| KEYWORDS.contains(&word));
-        let after = &folded[at + name.len()..];
+        let after = &lowercase[at + name.len()..];
         is_keyword
             && after
                 .trim_start_matches(' ')
@@ -102,7 +103,7 @@ pub fn is_in_code(folded: &str, name: &str) -> bool {
     };
     !name.is_empty()
         && !name.contains(' ')
-        && folded
+        && lowercase
             .match_indices(name)
             .take(MAX_MENTIONS_EXAMINED)
             .any(is_declared)
@@ -131,8 +132,8 @@ impl<'a> Name<'a> {
 
     fn points(&self, entry: &Entry, contents: &Contents) -> Option<i32> {
         let exact = role_in(&entry.title, self.own);
-        let folded = || role_in(&entry.title.to_lowercase(), &self.own.to_lowercase());
-        let role = exact.or_else(folded)?;
+        let lowercase = || role_in(&entry.title.to_lowercase(), &self.own.to_lowercase());
+        let role = exact.or_else(lowercase)?;
         let anchor = entry.anchor.as_deref().unwrap_or("");
         let signs = [
             (exact.is_some(), 30),
@@ -169,7 +170,8 @@ impl<'a> Name<'a> {
         }
     }
 
-    /// `Vec::push` is the `push` under a heading about `Vec`.
+    /// Scores how well an entry matches the name's qualifiers. `Vec::push` is the `push` under a
+    /// heading about `Vec`.
     fn path_points(&self, entry: &Entry, contents: &Contents) -> i32 {
         let Some(owner) = self.qualifiers.last() else {
             return 0;
@@ -212,7 +214,7 @@ fn words(text: &str) -> Vec<String> {
         .collect()
 }
 
-fn role_in(title: &str, name: &str) -> Option<Role> {
+fn role_in(title: &str, name: &str) -> Option<TitleRole> {
     let role_at = |(at, _): (usize, &str)| {
         let before = &title[..at];
         let after = &title[at + name.len()..];
@@ -225,19 +227,19 @@ fn role_in(title: &str, name: &str) -> Option<Role> {
     title.match_indices(name).filter_map(role_at).max()
 }
 
-fn role_of_operator(before: &str, after: &str) -> Option<Role> {
+fn role_of_operator(before: &str, after: &str) -> Option<TitleRole> {
     if before.ends_with(is_operator_sign) || after.starts_with(is_operator_sign) {
         return None;
     }
     let has_words = before.contains(char::is_alphanumeric) || after.contains(char::is_alphanumeric);
     Some(if has_words {
-        Role::Declared
+        TitleRole::Declared
     } else {
-        Role::Whole
+        TitleRole::Whole
     })
 }
 
-fn role_of_name(before: &str, after: &str) -> Option<Role> {
+fn role_of_name(before: &str, after: &str) -> Option<TitleRole> {
     let goes_on = |rest: &str| {
         let joined = ["-", ".", "::"]
             .iter()
@@ -255,11 +257,11 @@ fn role_of_name(before: &str, after: &str) -> Option<Role> {
     }
     // In a Lisp form, only spaces and brackets end a name.
     if before == "(" {
-        return (after.is_empty() || after.starts_with([' ', ')'])).then_some(Role::Signature);
+        return (after.is_empty() || after.starts_with([' ', ')'])).then_some(TitleRole::Signature);
     }
     let rest = after.trim_start();
     let is_called = rest.starts_with('(') || rest.starts_with('<') && rest.contains(">(");
-    // What a call returns may be named before it.
+    // The result of a call may be named before the call.
     let lead = if is_called && before.ends_with("= ") {
         ""
     } else {
@@ -282,16 +284,16 @@ fn role_of_name(before: &str, after: &str) -> Option<Role> {
     let is_followed_by_word = rest.starts_with(char::is_alphanumeric);
     Some(
         if unnumbered.is_empty() && !rest.contains(char::is_alphanumeric) {
-            Role::Whole
+            TitleRole::Whole
         } else if is_called || is_after_keyword || is_constraint || is_first && !is_followed_by_word
         {
-            Role::Signature
+            TitleRole::Signature
         } else if !is_followed_by_word {
-            Role::Declared
+            TitleRole::Declared
         } else if is_first {
-            Role::FirstWord
+            TitleRole::FirstWord
         } else {
-            Role::Inside
+            TitleRole::Inside
         },
     )
 }

@@ -1,6 +1,6 @@
 //! Finds the passages that best answer a question, or that define a name.
 //!
-//! A [`Query`] holds the question's terms. `ranking` scores each piece of the documents against
+//! A [`Query`] holds the question's terms. `ranking` scores each chunk of the documents against
 //! them, which gives the candidates, and `selection` turns the best candidates into [`Passage`]s
 //! until the result is full. [`within`] does this for one document, and [`across`] for several.
 

@@ -1,4 +1,5 @@
-//! What is shown of a candidate: its whole entry where that fits, and where it is.
+//! Turns a candidate into a passage, which has its whole entry where that fits, and says where it
+//! is in the document.
 
 use std::ops::Range;
 
@@ -16,25 +17,27 @@ use crate::{
     },
 };
 
-/// Of a longer definition, such as that of a class, only the start is shown.
+/// Only the start of a longer definition, such as that of a class, is shown.
 const WHOLE_DEFINITION_BYTES: usize = 8000;
-/// A longer section of prose is not one thought.
+/// A longer section of prose covers several points, so it is not shown whole.
 const WHOLE_SECTION_BYTES: usize = 1200;
 const MAX_HEADINGS: usize = 8;
 const SHOWN_HEADING_CHARS: usize = 80;
 
+/// A part of a document that a search found, with the headings above it.
 #[derive(Clone)]
 pub struct Passage {
     pub offset: usize,
     pub headings: Vec<String>,
     pub markdown: String,
-    /// That of the nearest entry around it that has one.
+    /// The anchor of the nearest entry around the passage that has one.
     pub anchor: Option<String>,
     pub page: Option<usize>,
 }
 
 impl Candidate {
-    /// Also the bytes that it shows. It grows to a whole entry only within `room` characters.
+    /// Returns the passage and the bytes that it shows. The passage grows to a whole entry only
+    /// within `room` characters.
     pub fn passage(&self, document: &IndexedText, room: usize) -> (Passage, Range<usize>) {
         let bytes = if self.is_definition {
             self.start_of_definition(document)
@@ -74,7 +77,8 @@ impl Candidate {
         (passage, bytes)
     }
 
-    /// Only the lines around the one that matches best, unless it has code or is a definition.
+    /// Narrows the candidate to the lines around the one that matches best, unless it has code or
+    /// is a definition.
     #[must_use]
     pub fn narrowed(&self, document: &IndexedText, query: &Query, max_bytes: usize) -> Self {
         let text = &document.as_str()[self.bytes.clone()];
@@ -84,8 +88,8 @@ impl Candidate {
         }
         let lines: Vec<_> = text.split_inclusive('\n').collect();
         let terms = |place: &usize| {
-            let folded = syntax::plain(lines[*place]).to_lowercase();
-            query.terms_in(&folded).len()
+            let lowercase = syntax::plain(lines[*place]).to_lowercase();
+            query.terms_in(&lowercase).len()
         };
         let best = (0..lines.len()).rev().max_by_key(terms).unwrap_or(0);
         let start = self.bytes.start + lines[..best].concat().len();
@@ -118,7 +122,8 @@ impl Candidate {
         self.bytes.start..self.bytes.start + length
     }
 
-    /// The signature with its description, or a short section's text.
+    /// Returns the bytes of the signature with its description, or of a short section's text, if
+    /// they fit.
     fn whole_entry(&self, document: &IndexedText, room: usize) -> Option<Range<usize>> {
         let markdown = document.as_str();
         let page_at = |byte| document.contents.page_at(byte);
@@ -146,13 +151,14 @@ impl Candidate {
 }
 
 impl Passage {
-    /// The fragment that leads to it, with its `#`.
+    /// Returns the fragment that leads to the passage, with its `#`.
     pub fn fragment(&self) -> Option<String> {
         let of_page = self.page.map(|page| format!("#page={page}"));
         of_page.or_else(|| self.anchor.as_deref().map(syntax::fragment_for))
     }
 
-    /// The sentence with the most matches and what follows it, for a limit smaller than a passage.
+    /// Cuts the passage to the sentence with the most matches and what follows it, for a limit that
+    /// is smaller than the passage.
     #[must_use]
     pub fn excerpt(self, query: &Query, limit: usize) -> Self {
         let sentences: Vec<_> = self
@@ -170,6 +176,7 @@ impl Passage {
     }
 }
 
+/// Writes passages as Markdown, each under a heading that says where it is.
 pub fn show(passages: &[Passage]) -> String {
     let show_one = |passage: &Passage| {
         let headings = passage.headings.iter();

@@ -1,4 +1,4 @@
-//! What a question asks for: its terms, its phrase and the names in it.
+//! Parses a question into its terms, its phrase and the names in it.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -7,29 +7,30 @@ use rust_stemmers::{Algorithm, Stemmer};
 
 use crate::{note::Note, text};
 
-/// Room for a question with a stack trace in it. Every term within this counts.
+/// This limit leaves room for a question with a stack trace in it. Every term within the limit
+/// counts.
 const MAX_QUESTION_CHARS: usize = 10_000;
-/// Each name costs a pass over all titles. Later ones count as any other term does.
+/// Each name costs a pass over all titles, so any further names count only as ordinary terms.
 const MAX_NAMES: usize = 32;
 const STOP_WORDS: &str = "a an and are as at be by can do does for from how i in is it of on or \
     that the this to was what when where which who why with 的 了 是 吗 呢 什 么 怎 如 何 什么 怎么 如何";
-/// "The join function" asks for no more than "join" does.
+/// These words only give the kind of a name: "the join function" asks for no more than "join" does.
 const KIND_WORDS: &str = "function method class struct type macro operator option flag parameter \
     property attribute constant directive definition signature mean 函数 方法 类 参数 选项 运算符 \
     属性 用法 定义 是什么 怎么用";
 const QUOTES: [char; 6] = ['"', '“', '”', '`', '「', '」'];
 
 pub struct Query {
-    /// As it was typed, on one line.
+    /// The question as it was typed, on one line.
     pub typed: String,
     /// The whole question, in lower case.
     pub phrase: String,
     pub terms: Vec<Term>,
-    /// What it is a lookup of, if it says nothing else.
+    /// The name that the question looks up, or else the whole question.
     pub subject: String,
-    /// The identifiers and operators among its other words.
+    /// The identifiers and operators among the question's words.
     pub names: Vec<String>,
-    /// Finds each term's start. `None` if there is no term.
+    /// Finds the start of each term. It is `None` if there is no term.
     finder: Option<AhoCorasick>,
     stemmer: Stemmer,
     is_shortened: bool,
@@ -93,23 +94,23 @@ impl Query {
             .then_some(Note::QuestionShortened { limit })
     }
 
-    /// The byte and the term of each match in a text that is in lower case.
-    pub fn matches<'a>(&'a self, folded: &'a str) -> impl Iterator<Item = (usize, usize)> + 'a {
+    /// Returns the byte and the term of each match in a text that is in lower case.
+    pub fn matches<'a>(&'a self, lowercase: &'a str) -> impl Iterator<Item = (usize, usize)> + 'a {
         let starts = self.finder.iter();
-        let starts = starts.flat_map(move |finder| finder.find_overlapping_iter(folded));
+        let starts = starts.flat_map(move |finder| finder.find_overlapping_iter(lowercase));
         starts
             .map(|found| (found.start(), found.pattern().as_usize()))
-            .filter(|(at, term)| self.is_at(&self.terms[*term], folded, *at))
+            .filter(|(at, term)| self.is_at(&self.terms[*term], lowercase, *at))
     }
 
-    /// The indexes of the terms that the text has, in ascending order.
-    pub fn terms_in(&self, folded: &str) -> Vec<usize> {
-        let terms: BTreeSet<_> = self.matches(folded).map(|(_, term)| term).collect();
+    /// Returns the indexes of the terms that the text has, in ascending order.
+    pub fn terms_in(&self, lowercase: &str) -> Vec<usize> {
+        let terms: BTreeSet<_> = self.matches(lowercase).map(|(_, term)| term).collect();
         terms.into_iter().collect()
     }
 
-    fn is_at(&self, term: &Term, folded: &str, at: usize) -> bool {
-        let (before, rest) = folded.split_at(at);
+    fn is_at(&self, term: &Term, lowercase: &str, at: usize) -> bool {
+        let (before, rest) = lowercase.split_at(at);
         match term {
             Term::Unspaced(_) => true,
             Term::Operator(operator) => {
@@ -126,7 +127,7 @@ impl Query {
 }
 
 impl Term {
-    /// What every match starts with. Stemming may change a stem's last letter.
+    /// Returns the prefix that every match has. Stemming may change a stem's last letter.
     fn start(&self) -> &str {
         match self {
             Self::Stem(stem) if stem.len() > 2 && stem.ends_with(['i', 'e', 'l']) => {
@@ -154,7 +155,7 @@ fn is_listed(list: &str, word: &str) -> bool {
     listed.any(|other| other.eq_ignore_ascii_case(word))
 }
 
-/// Without the quotes around it, and the question mark that ends a sentence.
+/// Removes the quotes around a question, and the question mark that ends a sentence.
 fn without_marks(typed: &str) -> &str {
     let asked = typed.trim_end_matches(['?', '？']);
     let ends_sentence = asked.ends_with(|c: char| c.is_alphanumeric() || c == ')')
@@ -165,7 +166,7 @@ fn without_marks(typed: &str) -> &str {
     if unquoted.is_empty() { typed } else { unquoted }
 }
 
-/// What spaces, quotes and changes of script set apart.
+/// Splits a question at spaces, quotes and changes of script.
 fn tokens(question: &str) -> Vec<&str> {
     let is_gap = |c: char| c.is_whitespace() || QUOTES.contains(&c) || "，。、？：".contains(c);
     let mut tokens = Vec::new();
@@ -181,7 +182,7 @@ fn tokens(question: &str) -> Vec<&str> {
     tokens
 }
 
-/// Whether it is written as no ordinary word is.
+/// Whether a token is written like code, and not like an ordinary word.
 fn is_code(token: &str) -> bool {
     let inner = token.trim_matches(|c: char| !c.is_alphanumeric());
     let has_hump = token
@@ -194,7 +195,7 @@ fn is_code(token: &str) -> bool {
     has_hump || is_path || is_marked || is_operator(token) && token.len() > 1
 }
 
-/// The one token that says something, or else the whole question.
+/// Returns the only meaningful token, or else the whole question.
 fn subject<'a>(question: &'a str, tokens: &[&'a str]) -> &'a str {
     let is_filler = |token: &str| {
         is_listed(STOP_WORDS, token) || is_listed(KIND_WORDS, token.trim_start_matches('的'))
@@ -207,7 +208,8 @@ fn subject<'a>(question: &'a str, tokens: &[&'a str]) -> &'a str {
     }
 }
 
-/// Runs of letters and digits. In CJK text, which has no spaces, each character and each pair.
+/// Splits a text into runs of letters and digits. CJK text has no spaces, so each character and
+/// each pair of characters is a word there.
 fn words(text: &str) -> impl Iterator<Item = &str> {
     let spaced = text
         .split(|c: char| !is_in_word(c))

@@ -1,4 +1,4 @@
-//! Ranks the pieces of one or more documents by BM25, and puts definitions first.
+//! Ranks the chunks of one or more documents by BM25, and puts definitions first.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -14,30 +14,30 @@ use crate::{
     cancellation::Cancellation,
     error::Result,
     view::{
-        index::{Folded, Index, JOINED_BYTES},
+        index::{Index, JOINED_BYTES, LowercaseTexts},
         indexed_text::IndexedText,
     },
 };
 
-/// The titles of this many entries around a piece count as its words.
+/// The titles of this many entries around a chunk count as its words.
 const MAX_TITLES: usize = 8;
 /// A name that leads to more entries than this favours only the best of them.
 const MAX_NAMED_ENTRIES: usize = 8;
-/// For the pieces of an entry that a name in the question leads to.
+/// The factor for the chunks of an entry that a name in the question leads to.
 const NAMED_ENTRY: f32 = 1.5;
-/// For a piece that defines the subject as source code does.
+/// The factor for a chunk that defines the subject as source code does.
 const DECLARED: f32 = 2.0;
-/// For a table of contents, which has all the words and none of the answers.
+/// The factor for a table of contents, which has all the words and none of the answers.
 const LINK_LIST: f32 = 0.3;
-/// The best pieces also score for their best sentence, by this share of its terms' rarity.
-const TOGETHER: f32 = 0.7;
+/// The best chunks also score for their best sentence, by this share of the rarity of its terms.
+const BEST_SENTENCE_WEIGHT: f32 = 0.7;
 const MAX_RESCORED: usize = 200;
 
 #[derive(Clone)]
 pub struct Candidate {
-    /// Its place among the documents that were searched.
+    /// The index of the candidate's document among those that were searched.
     pub document: usize,
-    /// A piece, or the whole entry of a definition.
+    /// The bytes of a chunk, or of the whole entry of a definition.
     pub bytes: Range<usize>,
     pub score: f32,
     pub is_definition: bool,
@@ -46,8 +46,9 @@ pub struct Candidate {
     pub(super) fence: Range<usize>,
 }
 
-/// How often each term occurs, by its index. The index after the last term stands for the whole
-/// phrase. Only those that occur are here, so a long question costs no more memory than its matches.
+/// The number of times that each term occurs, by the term's index. The index after the last term
+/// stands for the whole phrase. Only the terms that occur are here, so a long question costs no
+/// more memory than its matches.
 type Counts = BTreeMap<usize, u16>;
 
 #[derive(Default, Clone, Copy)]
@@ -58,7 +59,7 @@ struct Rating {
 
 struct Match {
     document: usize,
-    piece: usize,
+    chunk: usize,
     counts: Counts,
 }
 
@@ -66,7 +67,7 @@ pub fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
     one.start < other.end && other.start < one.end
 }
 
-/// Best first.
+/// Returns the candidates of all documents, best first.
 pub fn rank(
     documents: &[&IndexedText],
     query: &Query,
@@ -78,40 +79,40 @@ pub fn rank(
         .collect();
     let mut matches = Vec::new();
     for (document, index) in indexes.iter().enumerate() {
-        let found = matching_pieces(documents[document], index, query, cancel)?;
-        matches.extend(found.into_iter().map(|(piece, counts)| Match {
+        let found = matching_chunks(documents[document], index, query, cancel)?;
+        matches.extend(found.into_iter().map(|(chunk, counts)| Match {
             document,
-            piece,
+            chunk,
             counts,
         }));
     }
-    let total = indexes.iter().map(|index| index.pieces.len()).sum();
+    let total = indexes.iter().map(|index| index.chunks.len()).sum();
     let rarities = rarities(&matches, query, total);
     let mut ratings: Vec<_> = indexes
         .iter()
-        .map(|index| vec![Rating::default(); index.pieces.len()])
+        .map(|index| vec![Rating::default(); index.chunks.len()])
         .collect();
     for found in &matches {
         let index = &indexes[found.document];
-        let piece = &index.pieces[found.piece];
-        let is_declared = definitions::is_in_code(index.bodies.get(found.piece), &query.phrase);
-        let weight = match (is_declared, piece.is_link_list) {
+        let chunk = &index.chunks[found.chunk];
+        let is_declared = definitions::is_in_code(index.bodies.get(found.chunk), &query.phrase);
+        let weight = match (is_declared, chunk.is_link_list) {
             (true, _) => DECLARED,
             (_, true) => LINK_LIST,
             _ => 1.0,
         };
-        ratings[found.document][found.piece] = Rating {
-            score: weight * score(&found.counts, piece.bytes.len(), &rarities),
+        ratings[found.document][found.chunk] = Rating {
+            score: weight * score(&found.counts, chunk.bytes.len(), &rarities),
             has_every_term: found.counts.range(..query.terms.len()).count() == query.terms.len(),
         };
     }
-    let score_of = |found: &Match| ratings[found.document][found.piece].score;
+    let score_of = |found: &Match| ratings[found.document][found.chunk].score;
     matches.sort_by(|one, other| score_of(other).total_cmp(&score_of(one)));
     for found in matches.iter().take(MAX_RESCORED) {
         let index = &indexes[found.document];
-        if !index.pieces[found.piece].is_link_list {
-            let together = best_sentence(index.bodies.get(found.piece), query, &rarities);
-            ratings[found.document][found.piece].score += TOGETHER * together;
+        if !index.chunks[found.chunk].is_link_list {
+            let sentence_score = best_sentence(index.bodies.get(found.chunk), query, &rarities);
+            ratings[found.document][found.chunk].score += BEST_SENTENCE_WEIGHT * sentence_score;
         }
     }
     let mut ranked = Vec::new();
@@ -137,7 +138,8 @@ pub fn rank(
     Ok(ranked)
 }
 
-/// Addresses are searched only for what is written like a part of one, and found nowhere else.
+/// Returns the index to search. Links' addresses are included only if the query is written like a
+/// part of one, and is found nowhere else.
 fn index_for(text: &IndexedText, query: &Query) -> Arc<Index> {
     let index = text.index();
     let is_only_in_addresses = query.phrase.contains(['/', '.'])
@@ -152,20 +154,25 @@ fn index_for(text: &IndexedText, query: &Query) -> Arc<Index> {
     index
 }
 
-fn count(folded: &Folded, query: &Query, cancel: &Cancellation) -> Result<HashMap<usize, Counts>> {
+fn count(
+    lowercase: &LowercaseTexts,
+    query: &Query,
+    cancel: &Cancellation,
+) -> Result<HashMap<usize, Counts>> {
     let phrase = query.terms.len();
     let mut counts: HashMap<usize, Counts> = HashMap::new();
-    // An operator's own term tells it from a longer one.
+    // An operator is not counted as a phrase, since only its own term tells it from a longer
+    // operator.
     let is_operator = matches!(query.terms[..], [Term::Operator(_)]);
-    let has_operator = is_operator && query.matches(&folded.text).next().is_some();
+    let has_operator = is_operator && query.matches(&lowercase.text).next().is_some();
     let has_phrase = !query.phrase.is_empty() && !has_operator;
-    let phrases = has_phrase.then(|| folded.text.match_indices(&query.phrase));
+    let phrases = has_phrase.then(|| lowercase.text.match_indices(&query.phrase));
     let phrases = phrases.into_iter().flatten().map(|(at, _)| (at, phrase));
-    for (seen, (at, term)) in query.matches(&folded.text).chain(phrases).enumerate() {
+    for (seen, (at, term)) in query.matches(&lowercase.text).chain(phrases).enumerate() {
         if seen % 1024 == 0 {
             cancel.check()?;
         }
-        add_one(counts.entry(folded.place_of(at)).or_default(), term);
+        add_one(counts.entry(lowercase.index_of(at)).or_default(), term);
     }
     Ok(counts)
 }
@@ -175,7 +182,7 @@ fn add_one(counts: &mut Counts, term: usize) {
     *count = count.saturating_add(1);
 }
 
-fn matching_pieces(
+fn matching_chunks(
     text: &IndexedText,
     index: &Index,
     query: &Query,
@@ -185,11 +192,11 @@ fn matching_pieces(
     let in_titles = count(&index.titles, query, cancel)?;
     let entries = &text.contents.entries;
     let mut matches = Vec::new();
-    for (place, piece) in index.pieces.iter().enumerate() {
+    for (place, chunk) in index.chunks.iter().enumerate() {
         let mut counts = in_bodies.remove(&place);
-        let around = std::iter::successors(piece.entry, |entry| entries[*entry].parent);
+        let around = std::iter::successors(chunk.entry, |entry| entries[*entry].parent);
         // The nearest title counts twice.
-        let titles = piece.entry.into_iter().chain(around.take(MAX_TITLES));
+        let titles = chunk.entry.into_iter().chain(around.take(MAX_TITLES));
         for in_title in titles.filter_map(|entry| in_titles.get(&entry)) {
             for term in in_title.keys() {
                 add_one(counts.get_or_insert_default(), *term);
@@ -200,13 +207,13 @@ fn matching_pieces(
     Ok(matches)
 }
 
-fn rarities(matches: &[Match], query: &Query, pieces: usize) -> Vec<f32> {
+fn rarities(matches: &[Match], query: &Query, chunks: usize) -> Vec<f32> {
     let mut holders = vec![0; query.terms.len() + 1];
     for term in matches.iter().flat_map(|found| found.counts.keys()) {
         holders[*term] += 1;
     }
     let rarity =
-        |holders: usize| (1.0 + ((pieces - holders) as f32 + 0.5) / (holders as f32 + 0.5)).ln();
+        |holders: usize| (1.0 + ((chunks - holders) as f32 + 0.5) / (holders as f32 + 0.5)).ln();
     holders.into_iter().map(rarity).collect()
 }
 
@@ -226,9 +233,12 @@ fn score(counts: &Counts, length: usize, rarities: &[f32]) -> f32 {
         .sum()
 }
 
-/// Words that stand in one sentence say more than the same words spread over a passage.
-fn best_sentence(folded: &str, query: &Query, rarities: &[f32]) -> f32 {
-    let sentences = folded.split(['\n', '。']).flat_map(|line| line.split(". "));
+/// Scores the best sentence of a text. Words that stand in one sentence say more than the same
+/// words spread over a passage.
+fn best_sentence(lowercase: &str, query: &Query, rarities: &[f32]) -> f32 {
+    let sentences = lowercase
+        .split(['\n', '。'])
+        .flat_map(|line| line.split(". "));
     let weight = |sentence: &str| {
         let terms = query.terms_in(sentence).into_iter();
         terms.map(|term| rarities[term]).sum()
@@ -246,7 +256,7 @@ fn candidates(
     let entries = &text.contents.entries;
     let mut candidates = Vec::new();
     for entry in definitions::asked_for(query, &text.contents, index) {
-        let own = &ratings[index.pieces_in(&entries[entry].bytes)];
+        let own = &ratings[index.chunks_in(&entries[entry].bytes)];
         candidates.push(Candidate {
             document,
             bytes: entries[entry].bytes.clone(),
@@ -260,25 +270,25 @@ fn candidates(
     for name in query.names.iter().filter(|name| **name != query.subject) {
         let named = definitions::of(name, &text.contents, index);
         for entry in named.into_iter().take(MAX_NAMED_ENTRIES) {
-            let own = &mut ratings[index.pieces_in(&entries[entry].bytes)];
+            let own = &mut ratings[index.chunks_in(&entries[entry].bytes)];
             for rating in own {
                 rating.score *= NAMED_ENTRY;
             }
         }
     }
     let matching = index
-        .pieces
+        .chunks
         .iter()
         .zip(ratings)
         .filter(|(_, rating)| rating.score > 0.0);
-    candidates.extend(matching.map(|(piece, rating)| Candidate {
+    candidates.extend(matching.map(|(chunk, rating)| Candidate {
         document,
-        bytes: piece.bytes.clone(),
+        bytes: chunk.bytes.clone(),
         score: rating.score,
         is_definition: false,
         has_every_term: rating.has_every_term,
-        entry: piece.entry,
-        fence: piece.fence.clone(),
+        entry: chunk.entry,
+        fence: chunk.fence.clone(),
     }));
     candidates
 }

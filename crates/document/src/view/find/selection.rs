@@ -26,7 +26,7 @@ pub fn min_score<'a>(candidates: impl IntoIterator<Item = &'a Candidate>) -> f32
 pub type Render<'a> = &'a dyn Fn(usize, &Passage) -> String;
 
 /// The ways in which the searches differ.
-pub struct Policy<'a> {
+pub struct SelectionPolicy<'a> {
     pub render: Render<'a>,
     /// The most characters that all rendered passages may have together.
     pub limit: usize,
@@ -38,11 +38,11 @@ pub struct Policy<'a> {
     pub always_takes_first: bool,
 }
 
-/// What became of a candidate that was offered.
+/// The outcome of offering a candidate.
 pub enum Admission {
-    /// It was taken, and its passage shows these bytes.
+    /// The candidate was taken, and its passage shows these bytes.
     Whole(Range<usize>),
-    /// It was the first and did not fit, so an excerpt of it was taken.
+    /// The candidate was the first and did not fit, so an excerpt of it was taken.
     Excerpt,
     /// A passage that was taken earlier shows some of the same bytes.
     Overlaps,
@@ -63,14 +63,18 @@ pub struct Selected {
 pub struct Selection<'a> {
     documents: &'a [&'a IndexedText],
     query: &'a Query,
-    policy: Policy<'a>,
+    policy: SelectionPolicy<'a>,
     used_chars: usize,
     /// The passages, in the order in which they were taken.
     pub selected: Vec<Selected>,
 }
 
 impl<'a> Selection<'a> {
-    pub fn new(documents: &'a [&'a IndexedText], query: &'a Query, policy: Policy<'a>) -> Self {
+    pub fn new(
+        documents: &'a [&'a IndexedText],
+        query: &'a Query,
+        policy: SelectionPolicy<'a>,
+    ) -> Self {
         Self {
             documents,
             query,

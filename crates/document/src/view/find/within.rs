@@ -4,7 +4,7 @@ use super::{
     passage::{Passage, show},
     query::Query,
     ranking::{Candidate, rank},
-    selection::{Admission, Policy, Selection, min_score},
+    selection::{Admission, Selection, SelectionPolicy, min_score},
 };
 use crate::{
     cancellation::Cancellation,
@@ -14,7 +14,7 @@ use crate::{
 };
 
 const MAX_PASSAGES: usize = 8;
-/// Past this many candidates, none is tried for the room that is left.
+/// No more than this many candidates are tried for the room that is left.
 const MAX_TRIED: usize = 4 * MAX_PASSAGES;
 /// Once a name's definition is found, its mentions only fill the result up to this size.
 const LOOKUP_CHARS: usize = 2400;
@@ -32,10 +32,11 @@ pub struct DocumentMatches {
     pub rest_offset: Option<usize>,
 }
 
-/// Searches from the offset `from` on. The passages have at most `limit` characters once they are
-/// [`show`]n.
+/// Searches from the offset `from` on. The passages have at most `limit` characters once [`show`]
+/// has written them.
 ///
-/// An offset inside a match goes on from there through all matches. Any other gives the best few.
+/// An offset inside a match goes on from there through all matches. Any other offset gives the best
+/// few.
 pub fn within(
     document: &IndexedText,
     query: &Query,
@@ -49,7 +50,7 @@ pub fn within(
     let (ranked, earlier): (Vec<_>, Vec<_>) = all
         .iter()
         .partition(|candidate| document.offset_of(candidate.bytes.end) > from);
-    let policy = Policy {
+    let policy = SelectionPolicy {
         render: &|_, passage| show(std::slice::from_ref(passage)),
         limit,
         drops_repeats: false,
@@ -97,7 +98,7 @@ struct DocumentSearch<'a> {
 }
 
 impl DocumentSearch<'_> {
-    /// Takes the first few of candidates that are ranked best first.
+    /// Takes the first few candidates of a list that is ranked best first.
     fn take_best(&mut self, ranked: &[&Candidate]) {
         for (place, candidate) in ranked.iter().take(MAX_TRIED).enumerate() {
             let budget = match (ranked[0].is_definition, candidate.is_definition) {
@@ -111,7 +112,7 @@ impl DocumentSearch<'_> {
         }
     }
 
-    /// Takes as many as fit, from the earliest on, so that call after call gives them all.
+    /// Takes as many candidates as fit, from the earliest on, so that repeated calls give them all.
     fn take_earliest(&mut self, ranked: &[&Candidate]) {
         let mut by_start: Vec<_> = ranked.iter().enumerate().collect();
         by_start.sort_by_key(|(_, candidate)| candidate.bytes.start);
@@ -154,7 +155,8 @@ impl DocumentSearch<'_> {
         true
     }
 
-    /// `matches` are all that there are, best first.
+    /// Adds hints about the matches that were not taken. `matches` are all the document's matches,
+    /// best first.
     fn finish(mut self, matches: &[&Candidate]) -> DocumentMatches {
         let mut rest = matches.to_vec();
         rest.retain(|one| !self.selection.shows(one));

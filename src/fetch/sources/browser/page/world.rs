@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use document::html::frames::INLINED;
+use document::INLINED_FRAME_TAG;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::timeout;
@@ -178,8 +178,8 @@ impl IsolatedWorld {
         // Parents come first, so a nested frame's marker is in the HTML by the time it is needed.
         for (marker, body) in bodies {
             let inlined = format!(
-                "<{INLINED}><template \
-                 shadowrootmode=open><div>{body}</div></template></{INLINED}>"
+                "<{INLINED_FRAME_TAG}><template \
+                 shadowrootmode=open><div>{body}</div></template></{INLINED_FRAME_TAG}>"
             );
             html = html.replacen(&format!("<!--{marker}-->"), &inlined, 1);
         }

@@ -1,0 +1,49 @@
+//! Gathers everything that is known of a page before its main content is selected.
+
+use super::{
+    genre::Genre,
+    model::{Model, probabilities::Probabilities},
+    page::{operations, posts::Posts, segmented::SegmentedPage, topic::PageTopic},
+};
+use crate::html::dom::visible_tree::VisibleTree;
+
+/// A page with more nodes or blocks than these limits is a listing of data, and measuring it would
+/// take more memory than the page.
+const MAX_JUDGED_NODES: usize = 1_000_000;
+const MAX_JUDGED_BLOCKS: usize = 50_000;
+
+pub struct Analysis<'a> {
+    pub page: SegmentedPage<'a>,
+    pub topic: &'a PageTopic,
+    pub posts: Posts,
+    pub probabilities: Probabilities,
+    pub genre: Genre,
+    /// The blocks that start an operation of a web API.
+    pub operations: Vec<usize>,
+}
+
+impl<'a> Analysis<'a> {
+    /// Returns `None` if the page is too large to analyse.
+    pub fn new(visible: &VisibleTree<'a>, topic: &'a PageTopic, model: &Model) -> Option<Self> {
+        let page =
+            (visible.tree.len() <= MAX_JUDGED_NODES).then(|| SegmentedPage::new(visible, topic));
+        let page = page.filter(|page| page.blocks.len() <= MAX_JUDGED_BLOCKS)?;
+        let posts = Posts::find(&page, topic);
+        let probabilities = Probabilities::new(&page, model.predict(&page, topic, &posts).0);
+        let operations = operations::find(&page);
+        let is_api = operations.len() >= 2 && !topic.is_thread() && !topic.is_article();
+        let genre = if is_api {
+            Genre::Reference
+        } else {
+            Genre::of(&page, topic, &posts, &probabilities)
+        };
+        Some(Self {
+            page,
+            topic,
+            posts,
+            probabilities,
+            genre,
+            operations,
+        })
+    }
+}

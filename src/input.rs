@@ -109,11 +109,8 @@ pub fn host_arguments<T: JsonSchema + DeserializeOwned>(given: &Value) -> Result
 /// Parses the arguments of a call. A blank argument counts as absent. An unknown argument is
 /// refused, because the caller would otherwise believe that it had an effect.
 pub fn arguments<T: JsonSchema + DeserializeOwned>(given: &Value) -> Result<T> {
-    let invalid = Error::InvalidArgument;
     let schema = schema_of::<T>();
-    let given = given
-        .as_object()
-        .ok_or_else(|| invalid("The arguments must be a JSON object.".into()))?;
+    let given = given.as_object().ok_or(ArgumentFault::NotAnObject)?;
     let mut clean = Map::new();
     for (typed, value) in given.iter().filter(|(_, value)| !is_blank(value)) {
         let name = field_names(&schema)
@@ -142,7 +139,7 @@ pub fn arguments<T: JsonSchema + DeserializeOwned>(given: &Value) -> Result<T> {
         .into());
     }
     serde_json::from_value(Value::Object(clean))
-        .map_err(|error| invalid(format!("Invalid argument: {error}.")))
+        .map_err(|error| ArgumentFault::Malformed(error.to_string()).into())
 }
 
 pub fn field_names(schema: &Value) -> impl Iterator<Item = &str> {

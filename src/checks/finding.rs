@@ -68,7 +68,7 @@ impl Finding {
             _ if error.is_challenge() => of("challenged"),
             _ if error.lacks_credential() => of("credentialMissing"),
             Error::InvalidUrl(UrlFault::HasLogin) => of("loginInUrl"),
-            Error::InvalidUrl(_) | Error::InvalidArgument(_) | Error::Argument(_) => of("badUrl"),
+            Error::InvalidUrl(_) | Error::ChatInput(_) | Error::Argument(_) => of("badUrl"),
             Error::Blocked { host, .. } => of("blocked").with("host", host.as_str()),
             Error::Unreachable { target, cause } => {
                 unreachable(cause).with("host", target.as_str())

@@ -10,7 +10,7 @@ use super::finding::{Finding, Level};
 use crate::{
     config::{self, Settings},
     environment::Environment,
-    error::{Error, Result},
+    error::{ArgumentFault, Error, Result},
     input,
 };
 
@@ -32,10 +32,7 @@ pub async fn read(home: &Path, profile: &str) -> Result<Profile> {
     let folder = home.join("profiles").join(profile);
     let manifest = yaml(&folder.join("package.json")).await?;
     if manifest.is_null() {
-        return Err(Error::InvalidArgument(format!(
-            "There is no DSH profile at {}.",
-            folder.display()
-        )));
+        return Err(ArgumentFault::NoProfile(folder).into());
     }
     let patch = folder.join("cordis.patch.yml");
     let rows = rows(home, &patch).await?;
@@ -208,8 +205,12 @@ fn holds_secret(value: &Value) -> bool {
 
 /// Null if there is no such file.
 async fn yaml(path: &Path) -> Result<Value> {
-    let unusable =
-        |why: String| Error::InvalidArgument(format!("{} cannot be read: {why}.", path.display()));
+    let unusable = |reason: String| {
+        Error::from(ArgumentFault::UnreadableProfile {
+            path: path.into(),
+            reason,
+        })
+    };
     let text = match tokio::fs::read_to_string(path).await {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Value::Null),
         outcome => outcome.map_err(|error| unusable(error.to_string()))?,

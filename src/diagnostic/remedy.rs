@@ -6,7 +6,7 @@ use super::front_end::FrontEnd;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Remedy {
-    /// Advice that names no tool, argument or setting, and so reads the same in every front end.
+    /// Advice that reads the same in every front end, as it names nothing that they spell differently.
     Advice(&'static str),
     /// Something that only a person can do. The words follow "The user can" or "You can".
     UserCan(&'static str),
@@ -89,8 +89,15 @@ pub enum Remedy {
     OfferSearxngJson,
     PassSearxngLimiter,
 
-    /// Use this argument in place of one that does not exist.
-    UseArgument(String),
+    /// Choose one of these models.
+    ChooseModel(Vec<String>),
+    /// Approve a Jiuwen team, or do without one.
+    ApproveTeam {
+        needs_other_preset: bool,
+    },
+
+    /// Use this name in place of one that does not exist.
+    UseName(String),
     /// Use only these arguments.
     UseKnownArguments(Vec<String>),
 }
@@ -294,7 +301,20 @@ impl Remedy {
                 "To have another engine answer then, pass --engine once for each engine.",
             ),
 
-            Self::UseArgument(name) => format!("Did you mean {name}?"),
+            Self::ChooseModel(ids) => format!("Choose one of: {}.", ids.join(", ")),
+            Self::ApproveTeam { needs_other_preset } => {
+                let approve = if *needs_other_preset {
+                    "switch to workspace-write and approve the team"
+                } else {
+                    "send the message again and approve it"
+                };
+                format!(
+                    "To go on, {approve}, choose a single agent such as the model jiuwen-default in \
+                     mode agent, or give this session full access."
+                )
+            }
+
+            Self::UseName(name) => format!("Did you mean {name}?"),
             Self::UseKnownArguments(names) => format!("The arguments are {}.", names.join(", ")),
         }
     }

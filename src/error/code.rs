@@ -24,7 +24,7 @@ impl Error {
         match self {
             Self::Gateway { fault, .. } => gateway_code(*fault),
             Self::Aborted | Self::Closed => "JIUWEN_ABORTED",
-            Self::Argument(_) | Self::InvalidArgument(_) => "JIUWEN_INVALID_ARGUMENT",
+            Self::Argument(_) | Self::ChatInput(_) => "JIUWEN_INVALID_ARGUMENT",
             Self::Storage(_) => "JIUWEN_STORAGE",
             _ => "JIUWEN_ERROR",
         }
@@ -38,7 +38,7 @@ impl Error {
             Self::Document(error) => document_code(error),
             Self::Unreachable { cause, .. } => connection_code(cause),
             Self::Aborted | Self::Closed => "WEB_ABORTED",
-            Self::Argument(_) | Self::InvalidArgument(_) => "WEB_INVALID_ARGUMENT",
+            Self::Argument(_) | Self::ChatInput(_) => "WEB_INVALID_ARGUMENT",
             Self::InvalidUrl(_) => "WEB_INVALID_URL",
             Self::Blocked { .. } | Self::PrivateUrl | Self::SignedInUrl => "WEB_BLOCKED_URL",
             Self::Overdue(_) | Self::Queued { .. } => "WEB_FETCH_TIMEOUT",

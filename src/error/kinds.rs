@@ -6,12 +6,14 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
+    chat::ChatInputFault,
     connection::Cause,
     download::{Escalation, SiteFileFault},
-    gateway::GatewayFault,
+    gateway::{GatewayFault, GatewayProblem},
     request::{ArgumentFault, UrlFault},
     service::{ServiceError, ServiceFault, ServiceProblem},
     setup::{MissingKey, SetupFault},
+    storage::StorageFault,
 };
 use crate::diagnostic::{Diagnostic, FrontEnd, Message, Remedy, fact, messages};
 
@@ -23,9 +25,7 @@ pub enum Error {
     Internal(String),
 
     Argument(ArgumentFault),
-    /// A request is wrong in a way that only its own front end can cause, such as a mistyped
-    /// `/jiuwen` command. The value is the whole message.
-    InvalidArgument(String),
+    ChatInput(ChatInputFault),
     InvalidUrl(UrlFault),
 
     /// The address guard refused the host.
@@ -70,8 +70,7 @@ pub enum Error {
         queue: String,
         waited_ms: u128,
     },
-    /// One of our own files cannot be read or written. The value is the whole message.
-    Storage(String),
+    Storage(StorageFault),
     Unavailable(SetupFault),
     CredentialMissing(MissingKey),
 
@@ -87,7 +86,7 @@ pub enum Error {
 
     Gateway {
         fault: GatewayFault,
-        message: String,
+        problem: Box<GatewayProblem>,
     },
 }
 
@@ -180,12 +179,18 @@ impl Error {
     }
 }
 
-impl GatewayFault {
-    pub fn error(self, message: impl Into<String>) -> Error {
-        Error::Gateway {
-            fault: self,
-            message: message.into(),
+impl From<GatewayProblem> for Error {
+    fn from(problem: GatewayProblem) -> Self {
+        Self::Gateway {
+            fault: problem.fault(),
+            problem: Box::new(problem),
         }
+    }
+}
+
+impl From<ChatInputFault> for Error {
+    fn from(fault: ChatInputFault) -> Self {
+        Self::ChatInput(fault)
     }
 }
 
@@ -217,9 +222,9 @@ impl Diagnostic for Error {
             Self::Unavailable(fault) => fault.describe(front_end),
             Self::CredentialMissing(key) => key.describe(front_end),
             Self::Service(error) => error.describe(front_end),
-            Self::InvalidArgument(message)
-            | Self::Storage(message)
-            | Self::Gateway { message, .. } => fact!("{message}"),
+            Self::ChatInput(fault) => fault.describe(front_end),
+            Self::Storage(fault) => fault.describe(front_end),
+            Self::Gateway { problem, .. } => problem.describe(front_end),
 
             Self::Aborted => fact!("The call was cancelled."),
             Self::Closed => fact!("dsh-uplink was closed."),

@@ -5,6 +5,7 @@
 //! `Display` gives the message for a model. The larger groups of failures have a file each, where
 //! their words stand beside their type.
 
+mod chat;
 mod code;
 mod connection;
 mod download;
@@ -13,21 +14,19 @@ mod kinds;
 mod request;
 mod service;
 mod setup;
+mod storage;
 
-pub use self::code::CodeFamily;
-pub use self::connection::Cause;
-pub use self::connection::TlsFault;
-pub use self::download::Escalation;
-pub use self::download::SiteFileFault;
-pub use self::gateway::GatewayFault;
-pub use self::kinds::Attempt;
-pub use self::kinds::Error;
-pub use self::kinds::RedirectFault;
-pub use self::request::ArgumentFault;
-pub use self::request::UrlFault;
-pub use self::service::ServiceFault;
-pub use self::service::ServiceProblem;
-pub use self::setup::MissingKey;
-pub use self::setup::SetupFault;
+pub use self::{
+    chat::{ChatInputFault, UsageMistake},
+    code::CodeFamily,
+    connection::{Cause, TlsFault},
+    download::{Escalation, SiteFileFault},
+    gateway::{GatewayFault, GatewayProblem, Outage, ToolServerFault},
+    kinds::{Attempt, Error, RedirectFault},
+    request::{ArgumentFault, UrlFault},
+    service::{ServiceFault, ServiceProblem},
+    setup::{MissingKey, SetupFault},
+    storage::StorageFault,
+};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -1,5 +1,7 @@
 //! The ways in which a caller's URL or other arguments can be wrong.
 
+use std::path::PathBuf;
+
 use crate::diagnostic::{Diagnostic, FrontEnd, Message, Remedy, fact};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -33,6 +35,17 @@ pub enum ArgumentFault {
     },
     Missing {
         name: String,
+    },
+    NotAnObject,
+    /// The arguments have a shape that the schema did not foresee. The value is the parser's reason.
+    Malformed(String),
+    /// A request that DSH made has a shape that we do not know. The value is the parser's reason.
+    MalformedHostRequest(String),
+    UnknownTool(String),
+    NoProfile(PathBuf),
+    UnreadableProfile {
+        path: PathBuf,
+        reason: String,
     },
     BadSelector,
     SelectorWithoutBrowser,
@@ -81,11 +94,19 @@ impl Diagnostic for ArgumentFault {
                 meant,
                 known,
             } => fact!("There is no argument {typed}.").remedy(match meant {
-                Some(name) => Remedy::UseArgument(name.clone()),
+                Some(name) => Remedy::UseName(name.clone()),
                 None => Remedy::UseKnownArguments(known.clone()),
             }),
             Self::BadValue { name, expected } => fact!("{} must be {expected}.", argument(name)),
             Self::Missing { name } => fact!("{name} is required and must not be empty."),
+            Self::NotAnObject => fact!("The arguments must be a JSON object."),
+            Self::Malformed(reason) => fact!("Invalid argument: {reason}."),
+            Self::MalformedHostRequest(reason) => fact!("The request is malformed: {reason}."),
+            Self::UnknownTool(name) => fact!("There is no tool {name}."),
+            Self::NoProfile(folder) => fact!("There is no DSH profile at {}.", folder.display()),
+            Self::UnreadableProfile { path, reason } => {
+                fact!("{} cannot be read: {reason}.", path.display())
+            }
             Self::BadSelector => {
                 fact!("{wait_for} must be a CSS selector, such as \"#results li\".")
             }

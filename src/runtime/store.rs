@@ -12,7 +12,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, StorageFault};
 
 const LOCK_TIMEOUT: Duration = Duration::from_secs(40);
 
@@ -60,11 +60,9 @@ pub fn refuse_newer(path: &Path, stored: &Value, version: u64) -> Result<()> {
         .as_u64()
         .is_some_and(|found| found > version)
     {
-        let message = format!(
-            "{} was written by a newer dsh-uplink. Upgrade it to go on.",
-            path.display()
-        );
-        return Err(Error::Storage(message));
+        return Err(Error::Storage(StorageFault::NewerFormat {
+            path: path.into(),
+        }));
     }
     Ok(())
 }
@@ -134,8 +132,8 @@ pub async fn lock(path: &Path) -> io::Result<File> {
 }
 
 pub fn failure(path: &Path, error: &io::Error) -> Error {
-    let path = path.display();
-    Error::Storage(format!(
-        "{path} cannot be used ({error}). Check its permissions and the free space."
-    ))
+    Error::Storage(StorageFault::Io {
+        path: path.into(),
+        reason: error.to_string(),
+    })
 }

@@ -19,7 +19,7 @@ pub use self::{
 };
 use crate::{
     call::Call,
-    error::{Error, Result},
+    error::{ArgumentFault, Result},
     fetch::Fetcher,
 };
 
@@ -47,6 +47,6 @@ pub async fn run(
     arguments: &Value,
 ) -> Result<ToolReply> {
     let tool = TOOLS.into_iter().find(|tool| tool.name() == name);
-    let tool = tool.ok_or_else(|| Error::InvalidArgument(format!("There is no tool {name}.")))?;
+    let tool = tool.ok_or_else(|| ArgumentFault::UnknownTool(name.into()))?;
     tool.run(call, fetcher, arguments).await
 }

@@ -9,7 +9,9 @@ use serde::de::DeserializeOwned;
 use crate::{
     binding::untyped,
     diagnostic, environment,
-    error::{self, Error},
+    error::{
+        ArgumentFault, {self},
+    },
     jiuwen::{self, dsh},
     log,
 };
@@ -160,7 +162,8 @@ fn read_part<T: DeserializeOwned + Default>(
     let Some(part) = part else {
         return Ok(Ok(T::default()));
     };
-    let malformed = |error| Error::InvalidArgument(format!("The request is malformed: {error}."));
+    let malformed =
+        |error: serde_json::Error| ArgumentFault::MalformedHostRequest(error.to_string()).into();
     let given = serde_json::from_value::<Option<T>>(untyped::read(env, part)?);
     Ok(given.map(Option::unwrap_or_default).map_err(malformed))
 }

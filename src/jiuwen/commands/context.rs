@@ -10,7 +10,7 @@ use super::arguments::ArgumentValues;
 use crate::{
     call::Call,
     config::ModelChoice,
-    error::{Error, Result},
+    error::{ChatInputFault, Result},
     jiuwen::{
         dsh::{ChatRequest, SessionFacts},
         gateway::{
@@ -52,9 +52,7 @@ impl Context<'_> {
             Some(mapping) if mapping.has_delivered() || mapping.unfinished => {
                 Ok(mapping.jiuwen_session)
             }
-            _ => Err(Error::InvalidArgument(
-                "This session has no Jiuwen session yet. Send Jiuwen a message first.".into(),
-            )),
+            _ => Err(ChatInputFault::NoSession.into()),
         }
     }
 
@@ -90,8 +88,7 @@ impl Context<'_> {
     /// Locks the session, so that no turn starts until the lock is dropped.
     pub async fn lock_between_turns(&self) -> Result<SessionLock> {
         let lock = self.shared.sessions.lock(&self.invocation.session_id);
-        let busy =
-            |_| Error::InvalidArgument("A turn is running. Try again when it has ended.".into());
+        let busy = |_| ChatInputFault::TurnRunning;
         timeout(WAIT_FOR_TURN, lock).await.map_err(busy)?
     }
 

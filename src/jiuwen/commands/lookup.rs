@@ -5,7 +5,7 @@ use super::{
     subcommand::Subcommand,
 };
 use crate::{
-    error::{Error, Result},
+    error::{ChatInputFault, Result},
     input, text,
 };
 
@@ -31,18 +31,20 @@ pub fn find(typed: &[&str]) -> Result<&'static Subcommand> {
         return Ok(whole);
     }
     let next_words = closest.iter().filter_map(|other| other.words().nth(depth));
-    let message = match typed
+    let fault = match typed
         .get(depth)
         .and_then(|word| input::nearest(word, next_words))
     {
         Some(near) => {
             let meant = [&typed[..depth], &[near]].concat().join(" ");
-            format!("There is no such subcommand. Did you mean /jiuwen {meant}?")
+            ChatInputFault::UnknownSubcommand { meant: Some(meant) }
         }
-        None if depth == 0 => "There is no such subcommand. See /jiuwen help.".into(),
-        None => format!("Choose one of these.\n{}", help_lines(&closest)),
+        None if depth == 0 => ChatInputFault::UnknownSubcommand { meant: None },
+        None => ChatInputFault::IncompleteSubcommand {
+            choices: help_lines(&closest),
+        },
     };
-    Err(Error::InvalidArgument(message))
+    Err(fault.into())
 }
 
 pub fn help(asked: &str) -> Result<String> {

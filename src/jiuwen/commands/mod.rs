@@ -23,7 +23,7 @@ pub use super::gateway::wire::replies::Enforcement;
 use super::{gateway::wire::GatewayRequest, shared::SharedState};
 use crate::{
     call::Call,
-    error::{Error, Result},
+    error::{ChatInputFault, Result},
     input,
 };
 
@@ -37,13 +37,11 @@ pub async fn run(call: &Call, shared: &SharedState, invocation: &Invocation) -> 
         args,
     };
     match &subcommand.action {
-        Action::Unsupported => {
-            let message = format!(
-                "/jiuwen {} is left out. {}.",
-                subcommand.name, subcommand.help
-            );
-            Err(Error::InvalidArgument(message))
+        Action::Unsupported => Err(ChatInputFault::UnsupportedSubcommand {
+            name: subcommand.name,
+            reason: subcommand.help,
         }
+        .into()),
         Action::Help => match context.args.text(Slot::Topic) {
             topic if input::same_word(topic, "mode") => catalog::list_modes(&context).await,
             topic => lookup::help(topic),

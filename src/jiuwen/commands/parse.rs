@@ -5,7 +5,7 @@ use super::{
     lookup,
     subcommand::Subcommand,
 };
-use crate::error::Result;
+use crate::error::{Result, UsageMistake};
 
 const MAX_WORDS_IN_NAME: usize = 3;
 
@@ -36,19 +36,24 @@ pub fn parse(line: &str) -> Result<ParsedCommand> {
         let slot = argument.slot;
         let typed = take(*argument, &mut rest);
         if typed.trim().is_empty() && !argument.is_optional {
-            return Err(subcommand.usage_error(&format!("{slot} is missing.")));
+            return Err(subcommand.usage_error(UsageMistake::Missing {
+                argument: slot.to_string(),
+            }));
         }
-        let misread = |expected| subcommand.usage_error(&format!("{slot} must be {expected}."));
+        let misread = |expected| {
+            subcommand.usage_error(UsageMistake::BadValue {
+                argument: slot.to_string(),
+                expected,
+            })
+        };
         args.0
             .insert(slot, slot.read(typed.trim()).map_err(misread)?);
     }
     if !rest.is_empty() {
-        return Err(subcommand
-            .usage_error("There are too many words. Put quotes around a value that has spaces."));
+        return Err(subcommand.usage_error(UsageMistake::TooManyWords));
     }
     if subcommand.is_destructive && !is_confirmed {
-        return Err(subcommand
-            .usage_error("Nothing was done. To go ahead, repeat it with confirm at the end."));
+        return Err(subcommand.usage_error(UsageMistake::Unconfirmed));
     }
     Ok(ParsedCommand { subcommand, args })
 }

@@ -8,7 +8,7 @@ use super::{
     context::Context,
     view::ReplyLayout,
 };
-use crate::error::{Error, Result};
+use crate::error::{ChatInputFault, Error, Result, UsageMistake};
 
 pub struct Subcommand {
     /// The name, which is one or more lower-case words.
@@ -164,7 +164,11 @@ impl Subcommand {
         format!("/jiuwen {}: {}", self.usage(), self.help)
     }
 
-    pub fn usage_error(&self, what: &str) -> Error {
-        Error::InvalidArgument(format!("{what}\n{}", self.help_line()))
+    pub fn usage_error(&self, mistake: UsageMistake) -> Error {
+        ChatInputFault::Usage {
+            mistake,
+            help: self.help_line(),
+        }
+        .into()
     }
 }

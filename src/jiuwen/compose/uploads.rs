@@ -4,7 +4,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::Value;
 
 use crate::{
-    error::{Error, GatewayFault, Result},
+    error::{ChatInputFault, GatewayProblem, Result},
     jiuwen::{
         dsh::{Host, HostRequest, Message, Reply, host_request::Attachment, markdown},
         gateway::{
@@ -49,8 +49,7 @@ pub async fn send(
             Ok(stored) => add(&mut uploads, stored),
             Err(why) if upload.is_needed => {
                 let name = upload.name;
-                let message = format!("{name} could not be uploaded ({why}), so nothing was sent.");
-                return Err(GatewayFault::Failed.error(message));
+                return Err(GatewayProblem::UploadFailed { name, reason: why }.into());
             }
             Err(_) => reply.activity(&upload.omission_note()),
         }
@@ -127,23 +126,21 @@ impl PlannedUpload {
     }
 
     fn check(&self, earlier_of_its_kind: usize) -> Result<()> {
-        let name = &self.name;
+        let name = self.name.clone();
         if self.attachment.bytes > MAX_BYTES {
-            let message =
-                format!("{name} is over the gateway's limit of 10 MiB, so nothing was sent.");
-            return Err(GatewayFault::TooLarge.error(message));
+            return Err(GatewayProblem::UploadTooLarge { name }.into());
         }
         if earlier_of_its_kind >= MAX_OF_EACH_KIND {
             let kind = if self.is_image() { "images" } else { "files" };
-            return Err(GatewayFault::TooLarge.error(format!(
-                "{name} is past the gateway's limit of {MAX_OF_EACH_KIND} {kind} a message, so \
-                 nothing was sent."
-            )));
+            return Err(GatewayProblem::TooManyUploads {
+                name,
+                limit: MAX_OF_EACH_KIND,
+                kind,
+            }
+            .into());
         }
         if self.is_image() && !IMAGE_TYPES.contains(&self.media_type()) {
-            let message =
-                format!("{name} is not a PNG, JPEG, WebP or GIF image, so nothing was sent.");
-            return Err(Error::InvalidArgument(message));
+            return Err(ChatInputFault::UnsupportedImage { name }.into());
         }
         Ok(())
     }

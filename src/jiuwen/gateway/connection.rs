@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     call::Call,
-    error::{Error, GatewayFault, Result},
+    error::{Error, GatewayProblem, Outage, Result},
     jiuwen::tolerant::decode,
     net::websocket::Socket,
     secrets, text,
@@ -64,18 +64,12 @@ impl Gateway {
             match timeout(GREETING_TIMEOUT, gateway.skip_to(&EventKind::Greeting)).await {
                 Ok(Ok(())) => return Ok(gateway),
                 Ok(Err(_)) => {
-                    return Err(handshake::unreachable(
-                        call,
-                        "it hung up before its greeting.",
-                    ));
+                    return Err(handshake::unreachable(call, Outage::HungUp));
                 }
                 Err(_) => {}
             }
         }
-        Err(handshake::unreachable(
-            call,
-            "it sends no greeting, so it may still be starting.",
-        ))
+        Err(handshake::unreachable(call, Outage::NoGreeting))
     }
 
     pub fn is_lost(&self) -> bool {
@@ -166,9 +160,10 @@ impl Gateway {
         timeout_at(deadline, self.read_until(select))
             .await
             .unwrap_or_else(|_| {
-                let message =
-                    format!("The JiuwenSwarm gateway did not answer {method}. Try again.");
-                Err(GatewayFault::Timeout.error(message))
+                Err(GatewayProblem::NoReply {
+                    method: method.into(),
+                }
+                .into())
             })
     }
 
@@ -296,9 +291,9 @@ impl Gateway {
     fn mark_lost(&mut self, why: &dyn Display) -> Error {
         self.is_lost = true;
         debug!("the socket is lost");
-        GatewayFault::Disconnected.error(format!(
-            "The connection to the JiuwenSwarm gateway was lost ({why}). If it has stopped, start \
-             it with `jiuwenswarm-app`."
-        ))
+        GatewayProblem::ConnectionLost {
+            reason: why.to_string(),
+        }
+        .into()
     }
 }

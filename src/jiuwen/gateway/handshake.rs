@@ -9,8 +9,7 @@ use url::Url;
 use crate::{
     call::Call,
     config::{Secret, credentials},
-    diagnostic::{Diagnostic, FrontEnd},
-    error::{Error, GatewayFault, Result},
+    error::{Error, GatewayProblem, Outage, Result},
     net::{
         address,
         websocket::{self, Refusal, Socket},
@@ -25,32 +24,24 @@ pub async fn open_socket(call: &Call) -> Result<Socket> {
     let url = url(call);
     let opening = websocket::connect(&call.network, &url, headers(call)?, MAX_INCOMING_BYTES);
     let Ok(outcome) = timeout(CONNECT_TIMEOUT, opening).await else {
-        return Err(unreachable(call, "it does not answer."));
+        return Err(unreachable(call, Outage::NoAnswer));
     };
     outcome.map_err(|refusal| match refusal {
-        Refusal::Status(status) if status == 401 => GatewayFault::Unauthorized.error(format!(
-            "The JiuwenSwarm gateway at {} refused the credentials. Check the setting \
-             jiuwen.authToken.",
-            address::without_secrets(&url)
-        )),
-        Refusal::Status(status) => unreachable(
-            call,
-            &format!("it answered HTTP {status}; its path is usually /ws."),
-        ),
-        Refusal::Failed(Error::Unreachable { cause, .. }) => {
-            unreachable(call, &cause.message(FrontEnd::Tools))
+        Refusal::Status(status) if status == 401 => GatewayProblem::CredentialsRefused {
+            url: address::without_secrets(&url),
         }
-        Refusal::Failed(other) => unreachable(call, &other.to_string()),
+        .into(),
+        Refusal::Status(status) => unreachable(call, Outage::Status(status.as_u16())),
+        Refusal::Failed(Error::Unreachable { cause, .. }) => {
+            unreachable(call, Outage::Connection(cause))
+        }
+        Refusal::Failed(other) => unreachable(call, Outage::Other(other.to_string())),
     })
 }
 
-pub fn unreachable(call: &Call, why: &str) -> Error {
-    let shown = address::without_secrets(&url(call));
-    GatewayFault::Unreachable.error(format!(
-        "The JiuwenSwarm gateway at {shown} is not available: {why} Start it with \
-         `jiuwenswarm-app` (first time: `pip install workswarm`, then `jiuwenswarm-init`), \
-         or correct the setting jiuwen.gatewayURL."
-    ))
+pub fn unreachable(call: &Call, outage: Outage) -> Error {
+    let url = address::without_secrets(&url(call));
+    GatewayProblem::Unavailable { url, outage }.into()
 }
 
 fn url(call: &Call) -> Url {
@@ -83,10 +74,10 @@ fn headers(call: &Call) -> Result<HeaderMap> {
     ];
     let encode = |(name, value): (HeaderName, &str)| match HeaderValue::from_str(value) {
         Ok(value) => Ok((name, value)),
-        Err(_) => Err(GatewayFault::Unauthorized.error(format!(
-            "The gateway's credential for the header {name} has a line break or a control \
-             character, so it cannot be sent. Enter it again."
-        ))),
+        Err(_) => Err(GatewayProblem::MalformedCredential {
+            header: name.to_string(),
+        }
+        .into()),
     };
     headers
         .into_iter()

@@ -11,7 +11,7 @@ use super::{
     },
 };
 use crate::{
-    error::{GatewayFault, Result},
+    error::{GatewayProblem, Result},
     jiuwen::tolerant::decode,
 };
 
@@ -66,10 +66,7 @@ impl History {
                 return Ok(Self::join_parts(records));
             }
         }
-        Err(GatewayFault::TooLarge.error(format!(
-            "The turn has more than {MAX_PAGES} pages in the gateway's history, so it cannot be \
-             recovered. See /jiuwen history, and start a new chat to go on."
-        )))
+        Err(GatewayProblem::HistoryTooLong { pages: MAX_PAGES }.into())
     }
 
     #[cfg(any(test, fuzzing))]

@@ -7,7 +7,7 @@ use tokio::time::timeout;
 use crate::{
     call::Call,
     config::{JiuwenSettings, ModelEntry, SyncFeature},
-    error::{Error, GatewayFault, Result},
+    error::{Error, GatewayProblem, Result},
     jiuwen::gateway::{Gateway, wire::requests},
     text,
 };
@@ -103,10 +103,7 @@ pub(super) fn unknown(settings: &JiuwenSettings, asked: &str, served: &[ModelEnt
         .map(|model| model.id.clone())
         .collect();
     let asked = text::shorten(&text::one_line(asked), MAX_SHOWN_NAME_CHARS);
-    GatewayFault::UnknownModel.error(format!(
-        "There is no model {asked}. Choose one of: {}.",
-        ids.join(", ")
-    ))
+    GatewayProblem::UnknownModel { asked, known: ids }.into()
 }
 
 /// Lists the gateway's models. Only names and sizes are kept, because the reply also holds the

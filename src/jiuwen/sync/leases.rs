@@ -20,7 +20,7 @@ use super::{
 use crate::{
     call::Call,
     config::JiuwenSettings,
-    error::{GatewayFault, Result},
+    error::{GatewayProblem, Result, ToolServerFault},
     jiuwen::{
         dsh::ToolSchema,
         gateway::{Gateway, wire::requests},
@@ -309,11 +309,9 @@ async fn connect_server(
         .ask(requests::connect_mcp_server(name))
         .await?
         .map_err(|_| {
-            GatewayFault::Unreachable.error(format!(
-                "The gateway cannot reach {}. If it is in a container or behind a tunnel, set \
-                 jiuwen.mcpListen and jiuwen.mcpURL. If it uses a proxy, its NO_PROXY needs that \
-                 address.",
-                endpoint.url
-            ))
+            GatewayProblem::ToolServer(ToolServerFault::Unreachable {
+                url: endpoint.url.clone(),
+            })
+            .into()
         })
 }

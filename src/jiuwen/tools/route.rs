@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use crate::{
     config::JiuwenSettings,
-    error::{GatewayFault, Result},
+    error::{GatewayProblem, Result, ToolServerFault},
     net::proxy,
 };
 
@@ -26,23 +26,20 @@ impl McpRoute {
             url: url.map(|endpoint| endpoint.url().to_string()),
         };
         let problem = if route.url.is_some() {
-            (listen.port() == 0).then_some(
-                "jiuwen.mcpURL leads to one port, so jiuwen.mcpListen must name that port.",
-            )
+            (listen.port() == 0).then_some(ToolServerFault::UrlWithoutPort)
         } else if proxy::is_this_machine(settings.gateway_url.url()) {
             None
         } else if listen.ip().is_loopback() {
-            Some(
-                "The gateway is on another machine, and cannot reach this one's loopback. Set \
-                 jiuwen.mcpListen to an address of this machine that it can reach.",
-            )
+            Some(ToolServerFault::ListensOnLoopback)
         } else {
-            listen.ip().is_unspecified().then_some(
-                "The gateway is on another machine, and jiuwen.mcpListen names no one address. \
-                 Set jiuwen.mcpURL to the address by which it reaches this machine.",
-            )
+            listen
+                .ip()
+                .is_unspecified()
+                .then_some(ToolServerFault::ListensOnEveryAddress)
         };
-        problem.map_or(Ok(route), |why| Err(GatewayFault::Unreachable.error(why)))
+        problem.map_or(Ok(route), |fault| {
+            Err(GatewayProblem::ToolServer(fault).into())
+        })
     }
 
     /// Returns the URL for the gateway. `port` is the port that the server is bound to.

@@ -28,10 +28,9 @@ use url::Url;
 
 use super::{endpoint::McpEndpoint, route::McpRoute};
 use crate::{
-    error::{GatewayFault, Result},
+    error::{GatewayProblem, Result, ToolServerFault},
     jiuwen::dsh::ToolSchema,
-    runtime::lock::MutexExt,
-    runtime::tasks::Tasks,
+    runtime::{lock::MutexExt, tasks::Tasks},
 };
 
 const MAX_REQUEST_BYTES: usize = 8 << 20;
@@ -66,10 +65,10 @@ impl ToolServer {
         }
         let started = start(tasks.clone(), route.listen, self.endpoints.clone()).await;
         let listener = started.map_err(|error| {
-            GatewayFault::Unreachable.error(format!(
-                "No port could be opened at {} ({error}). Check jiuwen.mcpListen.",
-                route.listen
-            ))
+            GatewayProblem::ToolServer(ToolServerFault::CannotListen {
+                address: route.listen.to_string(),
+                reason: error.to_string(),
+            })
         })?;
         Ok(route.url(current.insert(listener).port))
     }

@@ -6,7 +6,7 @@ use tokio::time::{Instant, timeout};
 
 use crate::{
     call::Call,
-    error::{Error, GatewayFault, Result},
+    error::{Error, GatewayProblem, Result},
     jiuwen::gateway::{
         Gateway, History,
         wire::{
@@ -67,10 +67,7 @@ impl TurnConnection {
     pub async fn send(&mut self, target: &ChatTarget, message: ChatMessage) -> Result<String> {
         let request = requests::send_chat(target, &message);
         if request.text.len() > MAX_MESSAGE_BYTES {
-            return Err(GatewayFault::TooLarge.error(
-                "The message is over the gateway's limit of 3 MiB, and was not sent. \
-                 Save it as a file and name its path.",
-            ));
+            return Err(GatewayProblem::MessageTooLarge.into());
         }
         self.last_sent = message;
         self.is_running = true;

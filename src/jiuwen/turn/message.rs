@@ -4,7 +4,7 @@
 use super::{context::Turn, session_state::PendingDelivery};
 use crate::{
     config::Injection,
-    error::{Error, Result},
+    error::{ChatInputFault, Result},
     jiuwen::{
         compose::{
             conversation::{self, Draft},
@@ -80,7 +80,7 @@ fn draft(turn: &Turn) -> Result<Draft> {
     }
     let statuses = MessageStatuses::new(request, &mapping.joined);
     conversation::compose(&request.messages, cursor, statuses, &mapping.in_doubt)
-        .ok_or_else(|| Error::InvalidArgument("There is no text to send.".into()))
+        .ok_or_else(|| ChatInputFault::NoText.into())
 }
 
 fn report_omissions(turn: &mut Turn, draft: &Draft) {

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::{
     config::ModelChoice,
-    error::{Error, Result},
+    error::{ChatInputFault, Error, Result},
     input,
     jiuwen::{
         commands::{
@@ -124,9 +124,7 @@ async fn choose_mode(context: &Context<'_>) -> Result<String> {
     let mode = Some(typed).filter(|mode| mode != DEFAULT);
     if mode.as_deref().is_some_and(|mode| !is_mode(mode)) {
         let modes = list_modes(context).await?;
-        return Err(Error::InvalidArgument(format!(
-            "There is no such mode. {modes}"
-        )));
+        return Err(ChatInputFault::UnknownMode { modes }.into());
     }
     let chosen = ModelChoice {
         chat_mode: mode.clone(),
@@ -165,12 +163,14 @@ pub async fn list_modes(context: &Context<'_>) -> Result<String> {
     Ok(lines.join("\n"))
 }
 
-fn fixed_by_model(context: &Context, what: &str, value: &str) -> Error {
+fn fixed_by_model(context: &Context, what: &'static str, value: &str) -> Error {
     let model = context.invocation.model.as_deref().unwrap_or("in use");
-    Error::InvalidArgument(format!(
-        "Nothing was changed: the model {model} fixes the {what} at {value}. Pick another model in \
-         DSH first."
-    ))
+    ChatInputFault::FixedByModel {
+        model: model.into(),
+        what,
+        value: value.into(),
+    }
+    .into()
 }
 
 fn confirmation(what: &str, is_default: bool, next: &str) -> String {
@@ -204,7 +204,5 @@ async fn model_entry(context: &Context<'_>) -> Result<Value> {
             return Ok(entry.clone());
         }
     }
-    Err(Error::InvalidArgument(
-        "The gateway has no such model. See /jiuwen models.".into(),
-    ))
+    Err(ChatInputFault::UnknownGatewayModel.into())
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use crate::{
-    error::{Error, Result},
+    error::{ChatInputFault, Result},
     input,
     jiuwen::{
         commands::{
@@ -179,13 +179,12 @@ async fn set(context: &Context<'_>) -> Result<String> {
     let known = known?;
     let same = |name: &&String| input::same_word(name, typed);
     let Some(tool) = known.get(typed).or_else(|| known.iter().find(same)) else {
-        let advice = match input::nearest(typed, known.iter().map(String::as_str)) {
-            Some(nearest) => format!("Did you mean {nearest}?"),
-            None => "See /jiuwen permissions and /jiuwen tools.".into(),
-        };
-        return Err(Error::InvalidArgument(format!(
-            "The gateway has no tool named {typed}. {advice}"
-        )));
+        let meant = input::nearest(typed, known.iter().map(String::as_str)).map(String::from);
+        return Err(ChatInputFault::UnknownTool {
+            typed: typed.into(),
+            meant,
+        }
+        .into());
     };
     let level = context.args.text(Slot::Level);
     context.ask(requests::set_tool_level(tool, level)).await?;

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::{
-    error::{Error, Result},
+    error::{ChatInputFault, Result},
     jiuwen::{
         commands::{
             arguments::{Slot, rest, word},
@@ -88,9 +88,7 @@ async fn supplement(context: &Context<'_>) -> Result<String> {
     let session_id = context.own_session().await?;
     let metadata = context.ask(requests::session_metadata(&session_id)).await?;
     if !metadata.is_processing {
-        return Err(Error::InvalidArgument(
-            "No turn is running. Send it as a message.".into(),
-        ));
+        return Err(ChatInputFault::NoTurnRunning.into());
     }
     let target = ChatTarget {
         session_id,

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::{
-    error::{Error, GatewayFault},
+    error::{Error, GatewayProblem},
     secrets, text,
 };
 
@@ -46,7 +46,11 @@ impl GatewayRefusal {
             &text::one_line(&secrets::redact(&self.message)),
             MAX_REASON_CHARS,
         );
-        GatewayFault::Failed.error(format!("The gateway refused {method}: {reason}"))
+        GatewayProblem::Refused {
+            method: method.into(),
+            reason,
+        }
+        .into()
     }
 
     pub fn means_agent_died(&self) -> bool {

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::{payloads::MemberStatus, refusal::GatewayRefusal};
 use crate::{
-    error::{GatewayFault, Result},
+    error::{GatewayProblem, Result},
     jiuwen::tolerant::{decode, tolerant_structs},
     text,
 };
@@ -251,7 +251,10 @@ impl OperationOutcome {
     pub fn first_failure(&self) -> Result<()> {
         let has_failed = |result: &&Value| decode::<ItemResult>(result).ok == Some(false);
         match self.results.iter().find(has_failed) {
-            Some(result) => Err(GatewayFault::Failed.error(GatewayRefusal::read(result).message)),
+            Some(result) => Err(GatewayProblem::ItemFailed {
+                reason: GatewayRefusal::read(result).message,
+            }
+            .into()),
             None => Ok(()),
         }
     }

@@ -11,7 +11,7 @@ use url::Url;
 
 use super::record::GatewayRecord;
 use crate::{
-    error::{Error, Result},
+    error::{Error, Result, StorageFault},
     runtime::store::{self, LoadOutcome},
 };
 
@@ -40,11 +40,9 @@ impl LedgerFile {
                 gateways: BTreeMap::new(),
             },
             LoadOutcome::SetAside(aside) => {
-                return Err(Error::Storage(format!(
-                    "The ledger was damaged, and is kept as {}. Check /jiuwen permissions and \
-                     /jiuwen mcp for leftovers.",
-                    aside.display()
-                )));
+                return Err(Error::Storage(StorageFault::LedgerDamaged {
+                    kept_as: aside,
+                }));
             }
         };
         let host = gateway.host_str().unwrap_or("");

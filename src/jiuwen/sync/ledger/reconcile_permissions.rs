@@ -15,7 +15,7 @@ use super::{
     shared_record::SharedRecord,
 };
 use crate::{
-    error::{GatewayFault, Result},
+    error::{GatewayProblem, Result},
     jiuwen::{
         gateway::{
             Gateway,
@@ -225,5 +225,5 @@ async fn switch_on(gateway: &mut Gateway) -> Result<()> {
     }
     // Otherwise the next turn would see enforcement as on, although no agent applies it.
     gateway.require(requests::set_enforcement(false)).await?;
-    Err(GatewayFault::Failed.error("The gateway could not apply its permissions while it runs."))
+    Err(GatewayProblem::PermissionsNeedRestart.into())
 }

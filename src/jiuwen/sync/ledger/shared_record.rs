@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::record::Changes;
 use crate::{
-    error::{GatewayFault, Result},
+    error::{GatewayProblem, Result},
     jiuwen::{
         gateway::wire::replies::ShellRule,
         sync::permissions::{RULE_ID, SHELL_PATTERN, ToolLimits, catalog},
@@ -53,9 +53,7 @@ impl SharedRecord {
         let json = rule.and_then(|rule| rule.description.strip_prefix(INTRO));
         let stored: Value = serde_json::from_str(json.unwrap_or("")).unwrap_or_default();
         if stored["version"].as_u64() > Some(FORMAT_VERSION) {
-            return Err(GatewayFault::Failed.error(
-                "A newer dsh-uplink manages this gateway's permissions. Upgrade this one.",
-            ));
+            return Err(GatewayProblem::ManagedByNewerVersion.into());
         }
         Ok(Self::deserialize(stored).unwrap_or_default())
     }

@@ -7,7 +7,7 @@
 
 use crate::{
     config::{BuiltinToolPolicy, SyncFeature},
-    error::{Error, GatewayFault, Result},
+    error::{Error, GatewayProblem, Result},
     jiuwen::{
         dsh::{Access, markdown},
         gateway::wire::{payloads::ToolResultPayload, replies::Enforcement, requests},
@@ -22,8 +22,6 @@ use crate::{
     },
 };
 
-const REMEDIES: &str = "To go on, mend that and send the message again, choose another model, or \
-    give this session full access.";
 const SWITCHED_ON: &str = "The gateway's permissions were off, so they have been switched on to \
     hold Jiuwen's own tools to this session's preset. That applies to all of the gateway's clients, \
     and is undone when the last session lets go.";
@@ -63,10 +61,10 @@ pub fn check_preset(turn: &Turn) -> Result<()> {
         return Ok(());
     }
     let preset = turn.host.request.access_name();
-    Err(GatewayFault::NotPermitted.error(format!(
-        "The session became {preset} while Jiuwen worked, so its turn was stopped. Send a message \
-         to go on under the new preset."
-    )))
+    Err(GatewayProblem::PresetBecameStricter {
+        preset: preset.into(),
+    }
+    .into())
 }
 
 /// Checks that a tool did not run without consent. The gateway allows a tool that has no level, and
@@ -84,21 +82,22 @@ pub async fn check_result(turn: &mut Turn<'_>, result: &ToolResultPayload) -> Re
         return Ok(());
     }
     turn.cancel().await;
-    let remedy = if turn.tools.limits.tools.contains_key(tool) {
+    let was_listed = turn.tools.limits.tools.contains_key(tool);
+    if was_listed {
         turn.session.mapping.has_shell_rule &= kind != ToolKind::Shell;
-        "Something on the gateway overrides its level: see /jiuwen permissions, or start a new chat."
     } else {
         // `allow` is the level that the tool had anyway. Setting it puts the tool on the list that
         // every turn reads.
         let listing = requests::set_tool_level(tool, "allow");
         turn.connection.gateway.require(listing).await?;
-        "The gateway had not listed it. It is listed now, and follows the preset from the next turn."
-    };
-    let (tool, preset) = (markdown::code(tool), turn.host.request.access_name());
-    Err(GatewayFault::NotPermitted.error(format!(
-        "Jiuwen's own tool {tool} ran unasked although this session is {preset}, so the turn was \
-         stopped. {remedy}"
-    )))
+    }
+    let (tool, preset) = (markdown::code(tool), turn.host.request.access_name().into());
+    Err(GatewayProblem::ToolRanUnasked {
+        tool,
+        preset,
+        was_listed,
+    }
+    .into())
 }
 
 /// Checks whether the turn requires limits. A team does not, because it has been approved as a
@@ -115,16 +114,12 @@ async fn enforce(turn: &mut Turn<'_>) -> Result<()> {
         Err(error @ Error::Storage(_)) => return Err(error),
         Err(error) => error.to_string(),
     };
-    let preset = turn.host.request.access_name();
-    let consequence = if turn.connection.is_running() {
-        "the turn was stopped"
-    } else {
-        "nothing was sent"
-    };
-    Err(GatewayFault::NotPermitted.error(format!(
-        "Jiuwen's own tools cannot be held to this session's preset, {preset}, so {consequence}. \
-         {cause} {REMEDIES}"
-    )))
+    Err(GatewayProblem::PresetNotEnforced {
+        preset: turn.host.request.access_name().into(),
+        was_running: turn.connection.is_running(),
+        cause,
+    }
+    .into())
 }
 
 /// Applies the limits. Returns the reason why they are still not enforced, if there is one.

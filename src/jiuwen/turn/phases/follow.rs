@@ -6,7 +6,7 @@ use tokio::time::{Instant, sleep_until};
 
 use super::{enforcement, events, poll};
 use crate::{
-    error::{Error, GatewayFault, Result},
+    error::{GatewayProblem, Result},
     jiuwen::{
         gateway::wire::{EventKind, GatewayFrame, GatewayRefusal},
         turn::{
@@ -188,8 +188,10 @@ async fn act_on(turn: &mut Turn<'_>, mut step: Step) -> Result<Option<Phase>> {
             None
         }
         Step::Ask(prompt) => Some(Phase::AwaitingAnswer(Dialog(prompt))),
-        Step::Abandoned => Some(Phase::Failing(abandoned())),
-        Step::Done(Err(refusal)) if refusal.means_agent_died() => Some(Phase::Failing(abandoned())),
+        Step::Abandoned => Some(Phase::Failing(GatewayProblem::TurnAbandoned.into())),
+        Step::Done(Err(refusal)) if refusal.means_agent_died() => {
+            Some(Phase::Failing(GatewayProblem::TurnAbandoned.into()))
+        }
         Step::Done(outcome) => {
             turn.note_delivery().await;
             if turn.recovery.has_reconnected() {
@@ -214,12 +216,5 @@ fn after_refusal(turn: &mut Turn, refusal: &GatewayRefusal) -> Phase {
     turn.connection.note_end();
     turn.session.note_refusal();
     let reason = text::shorten(&refusal.message, MAX_REASON_CHARS);
-    Phase::Failing(GatewayFault::Failed.error(format!("JiuwenSwarm reported an error: {reason}")))
-}
-
-fn abandoned() -> Error {
-    GatewayFault::Disconnected.error(
-        "The JiuwenSwarm gateway stopped or failed before it finished the turn. If it is not \
-         running, start it with `jiuwenswarm-app`.",
-    )
+    Phase::Failing(GatewayProblem::TurnFailed { reason }.into())
 }

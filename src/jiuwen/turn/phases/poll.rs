@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use crate::{
-    error::{Error, GatewayFault, Result},
+    error::{Error, GatewayProblem, Result},
     jiuwen::{
         gateway::wire::requests,
         turn::{
@@ -45,10 +45,7 @@ pub async fn catch_up(turn: &mut Turn<'_>, is_idle: bool) -> Result<Step> {
 
 pub fn silence_error(limit: Duration) -> Error {
     let ms = limit.as_millis();
-    GatewayFault::Timeout.error(format!(
-        "JiuwenSwarm was silent for {ms} ms, so the turn was cancelled. The limit is \
-         jiuwen.requestTimeoutMs."
-    ))
+    GatewayProblem::Silent { ms }.into()
 }
 
 /// Checks whether a team is idle. A team that finished while no client was connected is reported as

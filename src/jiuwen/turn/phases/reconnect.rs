@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::time::{sleep, timeout};
 
 use crate::{
-    error::{Error, GatewayFault, Result},
+    error::{Error, GatewayProblem, Result},
     jiuwen::{
         gateway::{
             Gateway, restart_marker,
@@ -20,11 +20,6 @@ use crate::{
 
 const RETRY_INTERVAL: Duration = Duration::from_millis(300);
 
-const GATEWAY_GONE: &str = "The connection to the JiuwenSwarm gateway was lost, and it has not come back. \
-    Start it with `jiuwenswarm-app`, then send your message again.";
-const GATEWAY_RESTARTED: &str =
-    "The JiuwenSwarm gateway restarted before it finished the turn. Send your message again.";
-
 struct Reconnection {
     gateway: Gateway,
     team: TeamSnapshot,
@@ -34,7 +29,7 @@ struct Reconnection {
 pub async fn reconnect(turn: &mut Turn<'_>, cause: Error, risk: DeliveryRisk) -> Phase {
     let settings = turn.settings();
     if turn.tracker.has_agent_died() {
-        return disconnected(GATEWAY_GONE);
+        return Phase::Failing(GatewayProblem::Gone.into());
     }
     if !settings.recover_on_drop || !turn.recovery.may_reconnect() {
         return Phase::Failing(cause);
@@ -48,12 +43,12 @@ pub async fn reconnect(turn: &mut Turn<'_>, cause: Error, risk: DeliveryRisk) ->
     let window = Duration::from_millis(settings.recover_window_ms);
     let reconnection = timeout(window, retry_until_connected(turn)).await;
     let Ok(Reconnection { gateway, team, run }) = reconnection else {
-        return disconnected(GATEWAY_GONE);
+        return Phase::Failing(GatewayProblem::Gone.into());
     };
     turn.connection.gateway = gateway;
     if run.is_some() && run != turn.session.gateway_run {
         turn.connection.note_end();
-        return disconnected(GATEWAY_RESTARTED);
+        return Phase::Failing(GatewayProblem::Restarted.into());
     }
     turn.recovery.note_reconnection();
     turn.tracker.open_gap();
@@ -83,8 +78,4 @@ async fn resubscribe(turn: &mut Turn<'_>) -> Result<Reconnection> {
         None => None,
     };
     Ok(Reconnection { gateway, team, run })
-}
-
-fn disconnected(message: &str) -> Phase {
-    Phase::Failing(GatewayFault::Disconnected.error(message))
 }

@@ -5,7 +5,7 @@
 
 use super::prompt::{self, NoAnswerReason};
 use crate::{
-    error::{GatewayFault, Result},
+    error::{GatewayProblem, Result},
     jiuwen::{
         dsh::{Access, HostRequest},
         turn::context::Turn,
@@ -21,18 +21,8 @@ pub async fn obtain(turn: &mut Turn<'_>) -> Result<()> {
         return Ok(());
     }
     let preset = turn.host.request.access_name().to_owned();
-    let refusal = |cause: &str, first_remedy: &str| {
-        GatewayFault::NotPermitted.error(format!(
-            "Nothing was sent. The gateway cannot hold a Jiuwen team to this session's preset, \
-             {preset}, {cause}. To go on, {first_remedy}, choose a single agent such as the model \
-             jiuwen-default in mode agent, or give this session full access."
-        ))
-    };
     if access == Access::ReadOnly {
-        return Err(refusal(
-            "since its leader can write any file and run any command",
-            "switch to workspace-write and approve the team",
-        ));
+        return Err(GatewayProblem::TeamInReadOnly { preset }.into());
     }
     let settings = turn.settings();
     let limit_ms = settings.approval_timeout_ms;
@@ -40,10 +30,9 @@ pub async fn obtain(turn: &mut Turn<'_>) -> Result<()> {
     match turn.connection.gateway.read_during(dialog).await {
         Ok(outcome) if outcome == "allowed-once" => Ok(()),
         Err(NoAnswerReason::MovedOn) => Ok(()),
-        Ok(_) | Err(NoAnswerReason::TimedOut) => Err(refusal(
-            "and the team was not approved",
-            "send the message again and approve it",
-        )),
+        Ok(_) | Err(NoAnswerReason::TimedOut) => {
+            Err(GatewayProblem::TeamNotApproved { preset }.into())
+        }
     }
 }
 

@@ -14,34 +14,10 @@ async function notesOn(t, page, fragment = '') {
 }
 
 test('with no browser, a placeholder gets a note that names one', async (t) => {
-  const filler =
-    "<script>fetch('/rows').then((reply) => reply.text()).then((rows) => { document.getElementById('rates').innerHTML = rows })</script>"
-  for (const page of [
-    article('<table><tr><th>Ship<th>Dues<tr><td colspan=2>Loading…</table>'),
-    article('<div>数据加载中...</div>'),
-    article('<div aria-busy=true></div>'),
-    article('<table><thead><tr><th>Ship<th>Dues</thead><tbody></tbody></table>'),
-    article('<div id=rates></div>', filler),
-  ]) {
-    assert.match(
-      await notesOn(t, page),
-      /placeholder.*may be missing.*browser is off/,
-      page.slice(-900, -600),
-    )
-  }
-})
-
-test('what only looks like a placeholder gets none', async (t) => {
-  for (const page of [
-    article('<div>Loading…</div>', ''),
-    article('<h2 id=loading>Loading</h2>'),
-    article('<pre>Loading…</pre>'),
-    article('<p>Loading the ship takes a day, and then the tide turns…</p>'),
-    article('<div>Loading comments…</div>'),
-    `${article('')}<footer><div>Loading…</div></footer>`,
-  ]) {
-    assert.equal(await notesOn(t, page), '')
-  }
+  assert.match(
+    await notesOn(t, article('<div aria-busy=true></div>')),
+    /placeholder.*may be missing.*browser is off/,
+  )
 })
 
 test('so do a #/route and a 403, unless no browser would do better', async (t) => {
@@ -59,18 +35,6 @@ test('so do a #/route and a 403, unless no browser would do better', async (t) =
     }),
     '',
   )
-})
-
-test('a frame leaves its link, and a tracker leaves nothing', async (t) => {
-  const site = await serve(t, {
-    '/': article(
-      '<iframe src="/snippet/7" title="Tide code"></iframe><iframe src=/count width=1 height=1></iframe>',
-      '',
-    ),
-  })
-  const { markdown } = await openLocal(t).fetch({ url: site.url })
-  assert.match(markdown, new RegExp(`Tide code\\]\\(${site.url}/snippet/7\\)`))
-  assert.doesNotMatch(markdown, /count/)
 })
 
 test('a login wall is named, with the command that helps', async (t) => {

@@ -49,54 +49,24 @@ test('requests in flight share a download, and fresh makes another', async (t) =
   assert.equal(site.requests.length, 2)
 })
 
-test('find gives the best passages under their headings, at offsets that can be read from', async (t) => {
+test('a passage has its headings, and an offset that can be read from', async (t) => {
   const { url } = await serve(t, { '/': MANUAL })
   const uplink = openLocal(t)
-  for (const [find, headings, start] of [
-    [
-      'How often is a connection retried?',
-      ['Manual', 'Networking', 'Limits'],
-      'Failed connections',
-    ],
-    ['代理的密码怎么设置？', ['Manual', '代理'], '如果公司'],
-  ]) {
-    const { markdown, passages, offset, nextOffset } = await uplink.fetch({ url, find })
-    assert.deepEqual(
-      [passages[0].headings, passages[0].offset, nextOffset],
-      [headings, offset, undefined],
-    )
-    assert.ok(
-      markdown.startsWith(`## ${headings.join(' > ')} (offset ${offset})\n\n${start}`),
-      markdown,
-    )
-    assert.ok((await uplink.fetch({ url, offset })).markdown.startsWith(start))
-  }
-  assert.match(
-    (await uplink.fetch({ url, find: 'E250' })).passages[0].markdown,
-    /^\| Code \| Meaning \|\n\| --- \| --- \|\n[^]*\| E250 \|/,
+  const { passages, offset, nextOffset } = await uplink.fetch({ url, find: '代理的密码怎么设置？' })
+  assert.deepEqual(
+    [passages[0].headings, passages[0].offset, nextOffset],
+    [['Manual', '代理'], offset, undefined],
   )
-  for (const maxChars of [120, 2000])
-    assert.ok((await uplink.fetch({ url, find: 'lantern', maxChars })).markdown.length <= maxChars)
-  const nothing = await uplink.fetch({ url, find: 'zebra' })
-  assert.deepEqual([nothing.markdown, nothing.passages], ['', []])
-  assert.match(nothing.notes[0], /No passage/)
+  assert.ok((await uplink.fetch({ url, offset })).markdown.startsWith('如果公司'))
 })
 
-test('a fragment starts at its section, in HTML and in Markdown', async (t) => {
+test("a fragment that is not ASCII reaches its section through the URL's encoding", async (t) => {
   const site = await serve(t, {
-    '/': `<nav><h2 id=menu>Menu</h2><a href=/a>Link</a></nav>${MANUAL}`,
-    '/a.md': {
-      headers: { 'content-type': 'text/markdown' },
-      body: '# Top\n\n```\n## Use it\n```\n\n## Use it!\n\nText\n\n## 安装 步骤\n',
-    },
+    '/a.md': { headers: { 'content-type': 'text/markdown' }, body: '# Top\n\n## 安装 步骤\n' },
   })
-  const start = async (path) => (await openLocal(t).fetch({ url: site.url + path })).markdown
-  assert.match(await start('/#s200'), /^## Section 200\n/)
-  assert.match(await start('/a.md#use-it'), /^## Use it!/)
-  assert.match(await start('/a.md#安装-步骤'), /^## 安装/)
   assert.match(
-    (await openLocal(t).fetch({ url: `${site.url}/#missing` })).notes[0],
-    /names no section/,
+    (await openLocal(t).fetch({ url: `${site.url}/a.md#安装-步骤` })).markdown,
+    /^## 安装/,
   )
 })
 

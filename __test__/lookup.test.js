@@ -1,4 +1,4 @@
-/** One entry of a long page, by its name, its fragment or the outline. */
+/** The notes and the arguments of a lookup in a long page. crates/document tests what it finds. */
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { openLocal, openTools } from './support/index.js'
@@ -13,31 +13,11 @@ const about = (name) =>
   name === 'moor'
     ? 'Ties the vessel up.'
     : `Unlike <code>moor</code>, this is ${name}. Call moor first, or moor later. ${prose(name.length, 4)}`
-const each = (write) => NAMES.map((name) => write(name, about(name))).join('')
 const page = (body) =>
   `<title>Dock</title><nav><a href=/home>Home</a> <a id=archive href=/old>Lighthouse archive</a></nav>
   <main><h1>Dock</h1><p>${prose(1, 4)}</p>${body}<h2 id=end>Notes</h2><p>The last words.</p></main>`
 
-/** The ways in which manuals set an entry. Each anchors it as `d.NAME`. */
-const LAYOUTS = {
-  terms: `<dl>${each((name, text) => `<dt id="d.${name}">dock.<b>${name}</b>(boat)<dd><p>${text}</dd>`)}</dl>`,
-  rows: `<table><tr><th>Function<th>Meaning${each((name, text) => `<tr><td><a id="d.${name}"></a><code>${name}</code> ( boat )<td>${text}`)}</table>`,
-  'headings in a list': `<ul>${each((name, text) => `<li><section id="d.${name}"><h3>${name}</h3><pre>void ${name}(Boat)</pre><p>${text}</section>`)}</ul>`,
-  'headings with a late anchor': each(
-    (name, text) => `<h3><code>${name}(boat)</code><a id="d.${name}"></a></h3><p>${text}`,
-  ),
-  'signatures in paragraphs': each(
-    (name, text) => `<p id="d.${name}"><code>int ${name}(boat)</code></p><p>${text}</p>`,
-  ),
-  'boxes with headings of their own': each(
-    (name, text) =>
-      `<article><h4 id="d.${name}">${name}(Boat) -> ok</h4><div><h3>Types</h3><p>Boat = term</div><p>${text}</article>`,
-  ),
-  disclosures: each(
-    (name, text) =>
-      `<details open><summary id="d.${name}"><code>fn ${name}(boat)</code></summary><p>${text}</details>`,
-  ),
-}
+const TERMS = `<dl>${NAMES.map((name) => `<dt id="d.${name}">dock.<b>${name}</b>(boat)<dd><p>${about(name)}</dd>`).join('')}</dl>`
 
 async function manual(t, body) {
   const { url, requests } = await serve(t, { '/a/dock.html': page(body) })
@@ -47,72 +27,8 @@ async function manual(t, body) {
   return { address, read, requests }
 }
 
-for (const [layout, body] of Object.entries(LAYOUTS)) {
-  test(`a name and a fragment each give one entry of ${layout}`, async (t) => {
-    const { read } = await manual(t, body)
-    for (const find of ['moor', 'moor()', ' `MOOR` ', 'dock.moor', 'Dock::moor', 'moor 函数']) {
-      const { passages, markdown } = await read({ find })
-      assert.equal(passages[0].anchor, 'd.moor', find)
-      assert.match(passages[0].markdown, /moor[^]*Ties the vessel up\.( \|)?$/)
-      assert.doesNotMatch(passages[0].markdown, /Unlike/)
-      assert.ok(markdown.length < 3000)
-    }
-    const entry = await read({}, '#d.moor')
-    assert.match(entry.markdown, /moor[^]*Ties the vessel up/)
-    assert.doesNotMatch(entry.markdown, /Unlike/)
-    assert.match(entry.notes[0], new RegExp(`only the part.*offset ${entry.nextOffset}`))
-    const rest = await read({ offset: entry.nextOffset }, '#d.moor')
-    assert.match(rest.markdown, /^[^\n]*moor\\?_all[^]*The last words\.$/)
-
-    const { markdown, totalChars } = await read({ maxChars: 1e6 })
-    const outline = await read({ mode: 'outline' })
-    assert.ok(outline.markdown.length < totalChars / 10)
-    const size = entry.nextOffset - entry.offset
-    const found = await read({ mode: 'outline', find: 'moor' })
-    assert.match(found.markdown, new RegExp(`^- .*moor.* \\(#d\\.moor, ${size}\\)$`, 'm'))
-    assert.ok(entry.markdown.endsWith(markdown.slice(entry.offset, entry.nextOffset)))
-  })
-}
-
-test('a row comes with the header of its table', async (t) => {
-  const { read } = await manual(t, LAYOUTS.rows)
-  for (const markdown of [
-    (await read({}, '#d.moor')).markdown,
-    (await read({ find: 'moor' })).passages[0].markdown,
-  ])
-    assert.match(markdown, /^\| Function \| Meaning \|\n.*\n\| `moor` /)
-})
-
-test('signatures that share a description each lead to it', async (t) => {
-  const { read } = await manual(
-    t,
-    `<dl><dt id=a>cast(x)<dt id=b>cast(x, y)<dd>Throws a line.</dl>
-    <h3 id=c>haul(x)</h3><h3 id=d>haul(x, y)</h3><p>Pulls it in.</p>`,
-  )
-  assert.match((await read({}, '#a')).markdown, /cast\(x, y\)[^]*Throws a line\.\s*$/)
-  assert.match((await read({}, '#c')).markdown, /haul\(x, y\)[^]*Pulls it in\.\s*$/)
-})
-
-test('the owner, the letter case and a closing ? tell names apart', async (t) => {
-  const { read } = await manual(
-    t,
-    `<h2>Vec</h2><h3 id=1>fn push(x)</h3><p>One<h2>Deque</h2><h3 id=2>fn push(x)</h3><p>Two
-    <h2>Others</h2><dl><dt id=3>field(x)<dd>Three<dt id=4>class Field<dd>Four
-    <dt id=5>(empty list)<dd>Five<dt id=6>(empty? list)<dd>Six<dt id=7>-p, --patch<dd>Seven</dl>`,
-  )
-  const typed = ['Vec::push', 'Deque::push', 'field', 'Field', 'empty', 'empty?', '--patch']
-  for (const [place, find] of typed.entries())
-    assert.equal((await read({ find })).passages[0].anchor, String(place + 1), find)
-})
-
-test('a question that holds a name leans to its entry', async (t) => {
-  const { read } = await manual(t, LAYOUTS.terms)
-  for (const find of ['when should I call dock.tide_7?', 'dock.tide_7是做什么用的'])
-    assert.equal((await read({ find })).passages[0].anchor, 'd.tide_7', find)
-})
-
 test('what a lookup passes over is named with its offsets', async (t) => {
-  const { read } = await manual(t, LAYOUTS.terms)
+  const { read } = await manual(t, TERMS)
   const { notes } = await read({ find: 'moor' })
   const [, offset] = /More passages that mention it: \d+, the best at offset (\d+)/.exec(notes[0])
   assert.match((await read({ offset, maxChars: 200 })).markdown, /moor/)
@@ -128,31 +44,8 @@ test('what a lookup passes over is named with its offsets', async (t) => {
   assert.match(first.notes[0], /goes on to offset \d+/)
 })
 
-test('operators are found, and told from longer ones', async (t) => {
-  const { read } = await manual(
-    t,
-    `<h2>Assigning</h2><p>Write <code>a ??= b</code> or <code>a ||= b</code>.
-    <h2>Defaults</h2><p>Write <code>a ?? b</code>. Really?
-    <h2>Tables</h2><table><tr><th>Sign<th>Use<tr><td>a || b<td>Either<tr><td>a * b<td>Times</table>`,
-  )
-  for (const [find, heading] of [
-    ['??', 'Defaults'],
-    ['what does ?? do?', 'Defaults'],
-    ['||=', 'Assigning'],
-    ['??=', 'Assigning'],
-    ['||', 'Tables'],
-  ]) {
-    const { passages } = await read({ find })
-    assert.deepEqual(
-      passages.map(({ headings }) => headings.at(-1)),
-      [heading],
-      find,
-    )
-  }
-})
-
 test('words and fragments that are elsewhere say where', async (t) => {
-  const { read } = await manual(t, LAYOUTS.terms)
+  const { read } = await manual(t, TERMS)
   assert.match(
     (await read({ find: 'Lighthouse archive' })).notes.join(),
     /outside the main.*"full"/,
@@ -166,12 +59,6 @@ test('words and fragments that are elsewhere say where', async (t) => {
     assert.match(notes.join(), new RegExp(`before offset ${nextOffset}, at offset ${offset}\\.`))
   }
   assert.deepEqual((await read({}, '#top')).offset, 0)
-})
-
-test('an address is no mention, but can be looked for', async (t) => {
-  const { read } = await manual(t, `<p>See <a href="https://buoy.example/chart.svg">the map</a>.`)
-  assert.deepEqual((await read({ find: 'buoy' })).passages, [])
-  assert.match((await read({ find: 'buoy.example' })).markdown, /the map/)
 })
 
 test('a crowded outline says what it leaves out, and how to get it', async (t) => {
@@ -226,20 +113,8 @@ test('each link style writes addresses that lead to the same places', async (t) 
     await assert.rejects(uplink.fetch({ url: copied }), /join a relative link/)
 })
 
-test('mode links lists each once, with its text, from a page or from Markdown', async (t) => {
-  const uplink = openLocal(t)
-  const options = { url: 'https://site.example/a/', mode: 'links', linkStyle: 'short' }
-  assert.equal(
-    (await uplink.convert(LINKED, options)).markdown,
-    '- [Home](/)\n- [Back](b.html)\n- [Next](b.html?id=1)\n- [fees](#fees)\n- [elsewhere](https://other.example/x)\n',
-  )
-  const text = 'See [one](x), [two](x) and `[no](y)`.'
-  const listed = await uplink.convert(text, { ...options, contentType: 'text/markdown' })
-  assert.equal(listed.markdown, '- [one](x)\n')
-})
-
 test('the tools write short links, take maxChars and every mode, and tell of the outline', async (t) => {
-  const { url } = await serve(t, { '/': LINKED, '/long': page(LAYOUTS.terms) })
+  const { url } = await serve(t, { '/': LINKED, '/long': page(TERMS) })
   const tools = openTools(t, local)
   const short = await tools.call('web_read', { url })
   assert.match(short, new RegExp(`Links are relative to ${url}/\n[^]*\\[fees\\]\\(#fees\\)`))

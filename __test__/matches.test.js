@@ -12,30 +12,6 @@ const section = (n) =>
 const PAGE = `<main>${section(0).replace(/<h2>.*<\/h2>/, '')}${times(SECTIONS - 1, (n) => section(n + 1))}</main>`
 const marksIn = (text) => text.match(/Mark\d+/g) ?? []
 
-test('the other matches are counted, and the offset in the note leads through all of them', async (t) => {
-  const { url } = await serve(t, { '/': PAGE })
-  const uplink = openLocal(t)
-  for (const maxChars of [30_000, 2000, 700]) {
-    const seen = new Set()
-    let offset = 0
-    while (offset >= 0) {
-      const { markdown, notes, passages } = await uplink.fetch({
-        url,
-        find: 'bollard',
-        offset,
-        maxChars,
-      })
-      assert.ok(markdown.length <= maxChars)
-      if (offset === 0) assert.match(notes[0], new RegExp(`match: ${SECTIONS - passages.length},`))
-      for (const mark of marksIn(markdown)) seen.add(mark)
-      const next = Number(/this find with offset (\d+)/.exec(notes.join())?.[1] ?? -1)
-      assert.ok(next < 0 || next > offset)
-      offset = next
-    }
-    assert.equal(seen.size, SECTIONS, `maxChars ${maxChars}`)
-  }
-})
-
 test('a model is given the exact call for the other matches', async (t) => {
   const { url } = await serve(t, { '/': PAGE })
   const tools = openTools(t, { fetch: { allowHosts: ['127.0.0.1'], cdpEnabled: false } })

@@ -42,7 +42,7 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
       # The tests that need no DSH, browser or POSIX tools.
-      TESTS: __test__/chat.test.js __test__/content.test.js __test__/documents.test.js __test__/engines.test.js __test__/ledger.test.js __test__/long.test.js __test__/lookup.test.js __test__/search.test.js
+      TESTS: __test__/chat.test.js __test__/documents.test.js __test__/engines.test.js __test__/ledger.test.js __test__/long.test.js __test__/lookup.test.js __test__/replies.test.js __test__/search.test.js
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4

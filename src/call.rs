@@ -1,5 +1,4 @@
-//! Everything one call works with. It is fixed when the call starts, so a settings change never
-//! splits one.
+//! The context that every step of a call receives.
 
 use std::{path::Path, sync::Arc};
 
@@ -8,6 +7,8 @@ use crate::{
     runtime::tasks::Tasks,
 };
 
+/// The settings, keys and services of one call. They are fixed when the call starts, so a change of
+/// settings never affects a call that is under way.
 #[derive(Clone)]
 pub struct Call {
     pub settings: Arc<Settings>,
@@ -16,8 +17,32 @@ pub struct Call {
     pub front_end: FrontEnd,
     pub network: Arc<Network>,
     pub tasks: Tasks,
-    /// The addon's own file, beside which the document reader lies.
+    /// The path of the addon. The document reader is in the same folder.
     pub addon: Arc<Path>,
-    /// `$DSH_HOME/uplink`.
+    /// The folder of our stored data, `$DSH_HOME/uplink`.
     pub data_folder: Arc<Path>,
+}
+
+#[cfg(test)]
+impl Call {
+    /// Makes a call with these settings, and with these keys in its environment.
+    pub fn for_test(settings: &serde_json::Value, keys: &[(&str, &str)]) -> Self {
+        use crate::net::{NetworkPolicy, guard::Guard};
+
+        let keys = keys.iter().map(|&(name, key)| (name.into(), key.into()));
+        let none = std::collections::HashMap::new;
+        let environment = Environment::new(none(), keys.collect(), none());
+        let settings = crate::config::read(settings, &environment);
+        assert!(settings.warnings.is_empty(), "{:?}", settings.warnings);
+        let policy = NetworkPolicy::new(Guard::default(), &environment);
+        Self {
+            settings: Arc::new(settings),
+            environment,
+            front_end: FrontEnd::Tools,
+            network: Arc::new(Network::new(policy)),
+            tasks: Tasks::new(None),
+            addon: Path::new("").into(),
+            data_folder: Path::new("").into(),
+        }
+    }
 }

@@ -1,5 +1,5 @@
-//! One request to a service, repeated where that is worth it. No redirect is followed, so a key
-//! goes only where the user sent it.
+//! Sends one request to a service, and retries it after a transient failure. No redirect is
+//! followed, so a key goes only to the address that the user configured.
 
 use std::time::Duration;
 
@@ -20,32 +20,34 @@ use crate::{
     error::{Error, Result, ServiceFault, ServiceProblem},
     net::{
         Route, Trust, address,
-        body::{self, Body},
+        body::{self, DecodedBody},
         json,
     },
     secrets, text,
 };
 
 const MAX_RETRIES: usize = 2;
-/// A lower `fetch.maxBytes` is meant for pages, and does not bind a service.
-const LEAST_REPLY_LIMIT: usize = 32 << 20;
-/// Of what a service said, this much is masked, and then this much is shown.
+/// A service's reply may always be this large, because a lower `fetch.maxBytes` is meant for pages.
+const MIN_REPLY_LIMIT: usize = 32 << 20;
+/// Secrets are masked in this many characters of a service's message, before it is cut to
+/// `QUOTED_CHARS`.
 const MASKED_CHARS: usize = 4000;
 const QUOTED_CHARS: usize = 500;
-const LONGEST_WAIT: Duration = Duration::from_hours(24);
+const MAX_RETRY_AFTER: Duration = Duration::from_hours(24);
 
+/// Says how long a request may take, and whether it may be repeated.
 #[derive(Clone, Copy)]
 pub struct RetryPolicy {
     pub deadline: Deadline,
-    /// Not where another service can be asked instead.
+    /// Whether a transient failure is retried. It is not if another service can be asked instead.
     pub retries: bool,
 }
 
 pub struct Client<'a> {
     pub call: &'a Call,
-    /// Its name, as a person writes it.
+    /// The service's name, as a person writes it.
     pub service: &'static str,
-    /// The setting that holds its address.
+    /// The name of the setting that holds the service's address.
     pub address_setting: &'static str,
     pub key: Option<&'a Key>,
     pub retry_policy: RetryPolicy,
@@ -58,6 +60,7 @@ pub struct ApiResponse {
 }
 
 impl RetryPolicy {
+    /// Allows retries until the deadline.
     pub fn until(deadline: Deadline) -> Self {
         Self {
             deadline,
@@ -67,7 +70,7 @@ impl RetryPolicy {
 }
 
 impl ApiResponse {
-    /// Null if it is none.
+    /// Parses the body as JSON. The result is null if the body is not JSON.
     pub fn json(&self) -> Value {
         json::parse_lossy(&self.bytes).unwrap_or_default()
     }
@@ -76,7 +79,7 @@ impl ApiResponse {
         self.headers.get(name)?.to_str().ok().map(str::trim)
     }
 
-    /// It is given in seconds, or as a date.
+    /// Reads the `Retry-After` header, which gives either seconds or a date.
     pub fn retry_after(&self) -> Option<Duration> {
         let given = self.header(header::RETRY_AFTER.as_str())?;
         let until_date = || {
@@ -95,12 +98,13 @@ impl ApiResponse {
             .ok()
             .map(Duration::from_secs)
             .or_else(until_date)?;
-        Some(wait.min(LONGEST_WAIT))
+        Some(wait.min(MAX_RETRY_AFTER))
     }
 }
 
 impl Client<'_> {
-    /// `read` makes the result of an answer, or names its fault.
+    /// Sends the request that `request` builds. `read` turns the response into a result or an
+    /// error, and the fault of that error decides whether the request is retried.
     pub async fn execute<T>(
         &self,
         url: &Url,
@@ -142,13 +146,13 @@ impl Client<'_> {
             service,
             cause: Box::new(error),
         };
-        // Some services, and the firewalls before them, take a request without one for a bot's.
+        // Some services, and the firewalls before them, block a request that has no user agent.
         let agent = self.call.settings.fetch.user_agent.as_str();
         let request = request.header(header::USER_AGENT, agent);
         let response = route.send(request).await.map_err(unreachable)?;
         let status = response.status();
         let headers = response.headers().clone();
-        let limit = self.call.settings.fetch.max_bytes.max(LEAST_REPLY_LIMIT);
+        let limit = self.call.settings.fetch.max_bytes.max(MIN_REPLY_LIMIT);
         let body = body::read(route, response, limit)
             .await
             .map_err(unreachable)?;
@@ -160,8 +164,8 @@ impl Client<'_> {
                 },
             )
         };
-        let Body { bytes, is_cut } = body.ok_or_else(too_large)?;
-        // The status of a refusal says more than that its text was cut.
+        let DecodedBody { bytes, is_cut } = body.ok_or_else(too_large)?;
+        // If a refusal is truncated, its status is more useful than the truncation.
         if is_cut && status.is_success() {
             return Err(Error::service(service, ServiceProblem::ReplyCut));
         }
@@ -172,8 +176,9 @@ impl Client<'_> {
         })
     }
 
-    /// With the service's own reason, and the usual advice for this fault.
-    pub fn refusal(&self, answer: &ApiResponse, fault: ServiceFault) -> Error {
+    /// Makes the error for a refusal, with the service's own reason and the usual remedy for this
+    /// fault.
+    pub fn refusal(&self, response: &ApiResponse, fault: ServiceFault) -> Error {
         let service = self.service;
         let remedy = match (fault, fault.asked_wait(), self.key) {
             (_, Some(wait), _) => Remedy::TryAfter(wait),
@@ -182,33 +187,38 @@ impl Client<'_> {
             (ServiceFault::NoCredit, ..) => Remedy::AddCredit(service),
             (ServiceFault::RateLimit(_), ..) => Remedy::Advice("Try again in a minute."),
             (ServiceFault::BadRequest, ..) => Remedy::Advice("Correct the request."),
-            (ServiceFault::Misconfigured, ..) if answer.status.is_redirection() => {
+            (ServiceFault::Misconfigured, ..) if response.status.is_redirection() => {
                 Remedy::SetFinalAddress(self.address_setting)
             }
             (ServiceFault::Misconfigured, ..) => Remedy::CheckAddress(self.address_setting),
             _ => Remedy::TryLater,
         };
-        self.refusal_with(answer, fault, remedy)
+        self.refusal_with(response, fault, remedy)
     }
 
-    pub fn refusal_with(&self, answer: &ApiResponse, fault: ServiceFault, remedy: Remedy) -> Error {
+    pub fn refusal_with(
+        &self,
+        response: &ApiResponse,
+        fault: ServiceFault,
+        remedy: Remedy,
+    ) -> Error {
         let problem = ServiceProblem::Refused {
             fault,
-            status: answer.status.as_u16(),
-            reason: self.reason(answer),
+            status: response.status.as_u16(),
+            reason: self.reason(response),
             remedy,
         };
         Error::service(self.service, problem)
     }
 
     /// The service's own reason for a refusal, without our secrets.
-    pub fn reason(&self, answer: &ApiResponse) -> String {
-        let reason = reason_in(&answer.json());
-        let reason = reason.as_deref().or(answer.status.canonical_reason());
+    pub fn reason(&self, response: &ApiResponse) -> String {
+        let reason = reason_in(&response.json());
+        let reason = reason.as_deref().or(response.status.canonical_reason());
         quoted(self.call, reason.unwrap_or("no reason given"))
     }
 
-    /// The error for a good status on a reply of some other shape.
+    /// Makes the error for a successful status whose body does not have the expected shape.
     pub fn unexpected_reply(&self) -> Error {
         let address_setting = self.address_setting;
         Error::service(
@@ -218,20 +228,21 @@ impl Client<'_> {
     }
 }
 
-/// What most services mean by this status.
-pub fn fault_of(status: u16, answer: &ApiResponse) -> Option<ServiceFault> {
+/// Maps a status to the fault that most services mean by it. A success has no fault.
+pub fn fault_of(status: u16, response: &ApiResponse) -> Option<ServiceFault> {
     Some(match status {
         200..=299 => return None,
         400 | 413 | 414 | 422 => ServiceFault::BadRequest,
         401 | 403 => ServiceFault::BadKey,
         402 => ServiceFault::NoCredit,
-        429 => ServiceFault::RateLimit(answer.retry_after()),
-        408 | 500..=599 => ServiceFault::Server(answer.retry_after()),
+        429 => ServiceFault::RateLimit(response.retry_after()),
+        408 | 500..=599 => ServiceFault::Server(response.retry_after()),
         _ => ServiceFault::Misconfigured,
     })
 }
 
-/// The address of an operation. People paste a base with none, some or all of that path on it.
+/// Appends an operation's path to a base URL. People paste a base that already has none, some or
+/// all of that path.
 pub fn endpoint(base: &Url, path: &str) -> Url {
     let given = base.path().trim_end_matches('/');
     let steps = path
@@ -244,12 +255,13 @@ pub fn endpoint(base: &Url, path: &str) -> Url {
     url
 }
 
-/// What a service said, on one line and without our secrets.
-pub fn quoted(call: &Call, said: &str) -> String {
-    let masked = secrets::SecretMasker::of(call).mask(text::head(said, MASKED_CHARS));
+/// Formats a service's message for an error: short, on one line and without our secrets.
+pub fn quoted(call: &Call, message: &str) -> String {
+    let masked = secrets::SecretMasker::of(call).mask(text::head(message, MASKED_CHARS));
     text::shorten(text::one_line(&masked).trim_end_matches('.'), QUOTED_CHARS)
 }
 
+/// Finds the error message in a reply. Each service puts it in another field.
 fn reason_in(reply: &Value) -> Option<String> {
     if let Some(problems) = reply["detail"].as_array() {
         let describe = |problem: &Value| {
@@ -260,7 +272,7 @@ fn reason_in(reply: &Value) -> Option<String> {
         };
         return Some(problems.iter().map(describe).collect::<Vec<_>>().join("; "));
     }
-    let places = [
+    let pointers = [
         "/detail/error",
         "/error/message",
         "/error/detail",
@@ -269,10 +281,10 @@ fn reason_in(reply: &Value) -> Option<String> {
         "/message",
         "/msg",
     ];
-    let said = places
+    let message = pointers
         .into_iter()
-        .find_map(|place| reply.pointer(place)?.as_str());
-    said.map(str::to_owned)
+        .find_map(|pointer| reply.pointer(pointer)?.as_str());
+    message.map(str::to_owned)
 }
 
 #[cfg(test)]

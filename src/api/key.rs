@@ -12,12 +12,12 @@ use crate::{
 
 pub struct Key {
     secret: Secret,
-    /// In words for the user.
+    /// A phrase that tells the user where the key came from.
     pub origin: String,
 }
 
 impl Key {
-    /// From DSH's credentials, else from the environment.
+    /// Looks the key up in DSH's credentials, and then in the environment.
     pub fn named(call: &Call, service: &'static str, name: &str) -> Result<Option<Self>> {
         let found = call.environment.key(name);
         found
@@ -43,7 +43,7 @@ impl Key {
         self.secret.expose().unwrap_or("")
     }
 
-    /// Tells one key from another, or from none.
+    /// Hashes a key, so that a cooldown can tell it from another key, or from no key.
     pub fn fingerprint(key: Option<&Self>) -> u64 {
         FixedState::default().hash_one(key.map(Self::expose))
     }

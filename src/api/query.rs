@@ -5,7 +5,7 @@ use crate::{
     text,
 };
 
-/// Adds a note if that cuts it.
+/// Cuts the query to `limit` characters, and adds a note if the query was longer.
 pub fn query_within<'a>(
     query: &'a str,
     engine: &'static str,

@@ -1,4 +1,4 @@
-//! What search and fetch share of Tavily: its key, its addresses and its refusals.
+//! The parts of Tavily's API that search and fetch share: the key, the addresses and the refusals.
 
 use std::time::Duration;
 
@@ -20,7 +20,8 @@ use crate::{
 pub const NAME: &str = "Tavily";
 pub const MAX_QUERY_CHARS: usize = 1500;
 
-/// The literal setting, else DSH's credentials, else the environment.
+/// Finds the key for searches: in `search.apiKey`, else in DSH's credentials, else in the
+/// environment.
 pub fn search_key(call: &Call) -> Result<Option<Key>> {
     let search = &call.settings.search;
     match search.api_key.expose() {
@@ -41,7 +42,7 @@ pub fn endpoint(base: &Url, operation: &str) -> Url {
     url
 }
 
-/// Keyless if there is no key.
+/// Posts a request to Tavily. Without a key, the request uses keyless mode.
 pub async fn post(
     call: &Call,
     url: &Url,
@@ -66,10 +67,10 @@ pub async fn post(
             None => request.header("X-Tavily-Access-Mode", "keyless"),
         }
     };
-    let read = |answer: ApiResponse| {
-        let reply = answer.json();
-        if !answer.status.is_success() || reply["error"]["code"].is_string() {
-            return Err(refusal(&client, &answer, &reply["error"]));
+    let read = |response: ApiResponse| {
+        let reply = response.json();
+        if !response.status.is_success() || reply["error"]["code"].is_string() {
+            return Err(refusal(&client, &response, &reply["error"]));
         }
         let is_tavily = reply["results"].is_array() || reply["failed_results"].is_array();
         is_tavily
@@ -79,32 +80,34 @@ pub async fn post(
     client.execute(url, request, read).await
 }
 
-fn refusal(client: &Client, answer: &ApiResponse, error: &Value) -> Error {
+fn refusal(client: &Client, response: &ApiResponse, error: &Value) -> Error {
     let is_keyless = client.key.is_none();
     let code = error["code"].as_str();
     let is_cap = code.is_some_and(|code| is_keyless || code.ends_with("cap_reached"));
-    let fault = match answer.status.as_u16() {
+    let fault = match response.status.as_u16() {
         401 if is_keyless => {
-            return client.refusal_with(answer, ServiceFault::BadKey, Remedy::GetTavilyKey);
+            return client.refusal_with(response, ServiceFault::BadKey, Remedy::GetTavilyKey);
         }
-        ..500 if is_cap => return cap(client, answer, error),
+        ..500 if is_cap => return cap(client, response, error),
         403 => ServiceFault::BadRequest,
         432 | 433 => ServiceFault::NoCredit,
-        // The cure for 434 is a retry without `max_age_hours`, which is never sent.
+        // Tavily's advice for status 434 is to retry without `max_age_hours`. We never send that
+        // field, so a plain retry is all that is left.
         434 => ServiceFault::Server(None),
-        status => fault_of(status, answer).unwrap_or(ServiceFault::BadRequest),
+        status => fault_of(status, response).unwrap_or(ServiceFault::BadRequest),
     };
-    client.refusal(answer, fault)
+    client.refusal(response, fault)
 }
 
-/// The cap's own `next_actions` are offers addressed to an agent, and stay out of the message.
-fn cap(client: &Client, answer: &ApiResponse, error: &Value) -> Error {
+/// Makes the error for a usage cap. The reply's `next_actions` are offers addressed to an agent, so
+/// they stay out of the message.
+fn cap(client: &Client, response: &ApiResponse, error: &Value) -> Error {
     let seconds = error["retry_after_seconds"]
         .as_u64()
         .map(|seconds| seconds.min(86_400));
     let problem = ServiceProblem::Capped {
-        status: answer.status.as_u16(),
-        reason: client.reason(answer),
+        status: response.status.as_u16(),
+        reason: client.reason(response),
         is_keyless: client.key.is_none(),
         lifts_in: seconds.map(Duration::from_secs),
     };

@@ -26,11 +26,12 @@ use super::{
 use crate::{
     checks, config,
     deadline::Deadline,
-    engine::{Engine, Scope},
     environment::Environment,
     error::{self, CodeFamily},
-    fetch, input, jiuwen,
-    research::{self, Progress},
+    fetch, input,
+    instance::{CallResources, Instance},
+    jiuwen,
+    research::{self, ProgressTracker},
     search, tools,
 };
 
@@ -38,36 +39,36 @@ use crate::{
 /// `onabort`.
 #[napi]
 pub struct Call {
-    engine: Arc<Engine>,
+    instance: Arc<Instance>,
     environment: Environment,
     cancelled: CancellationToken,
-    progress: Progress,
+    progress: ProgressTracker,
 }
 
 impl Call {
-    pub(super) fn new(engine: Arc<Engine>, environment: Environment) -> Self {
+    pub(super) fn new(instance: Arc<Instance>, environment: Environment) -> Self {
         Self {
-            engine,
+            instance,
             environment,
             cancelled: CancellationToken::new(),
-            progress: Progress::default(),
+            progress: ProgressTracker::default(),
         }
     }
 
     fn run<Work, Outcome, Object>(
         &self,
         env: &Env,
-        start: impl FnOnce(Scope) -> Work,
+        start: impl FnOnce(CallResources) -> Work,
     ) -> Result<AsyncBlock<Object>>
     where
         Work: Future<Output = error::Result<Outcome>> + Send + 'static,
         Outcome: Into<Object> + Send + 'static,
         Object: ToNapiValue + Send + 'static,
     {
-        let work = Box::pin(start(self.engine.begin(self.environment.clone())));
-        let tasks = self.engine.tasks.clone();
+        let work = Box::pin(start(self.instance.begin(self.environment.clone())));
+        let tasks = self.instance.tasks.clone();
         let cancelled = self.cancelled.clone();
-        promise(env, CodeFamily::Web, self.engine.front_end, async move {
+        promise(env, CodeFamily::Web, self.instance.front_end, async move {
             tasks.run(&cancelled, work).await.map(Outcome::into)
         })
     }
@@ -83,11 +84,16 @@ impl Call {
     #[napi(catch_unwind)]
     pub fn fetch(&self, env: &Env, request: Unknown) -> Result<AsyncBlock<FetchResult>> {
         let request = read_arguments(env, request)?;
-        self.run(env, async move |scope| {
+        self.run(env, async move |resources| {
             let request = input::arguments(&request)?;
-            let page =
-                fetch::fetch(&scope.call, &scope.fetcher, &request, Deadline::never()).await?;
-            Ok(FetchResult::new(page, scope.call.front_end))
+            let page = fetch::fetch(
+                &resources.call,
+                &resources.fetcher,
+                &request,
+                Deadline::never(),
+            )
+            .await?;
+            Ok(FetchResult::new(page, resources.call.front_end))
         })
     }
 
@@ -110,19 +116,20 @@ impl Call {
             },
         };
         let options = read_arguments(env, options)?;
-        self.run(env, async move |scope| {
-            let converted = fetch::convert(&scope.call, body, input::arguments(&options)?).await?;
-            Ok(ConvertResult::new(converted, scope.call.front_end))
+        self.run(env, async move |resources| {
+            let converted =
+                fetch::convert(&resources.call, body, input::arguments(&options)?).await?;
+            Ok(ConvertResult::new(converted, resources.call.front_end))
         })
     }
 
     #[napi(catch_unwind)]
     pub fn search(&self, env: &Env, request: Unknown) -> Result<AsyncBlock<SearchResult>> {
         let request = read_arguments(env, request)?;
-        self.run(env, async move |scope| {
+        self.run(env, async move |resources| {
             let request = input::arguments(&request)?;
-            let results = search::search(&scope.call, &request, Deadline::for_search()).await?;
-            Ok(SearchResult::new(results, scope.call.front_end))
+            let results = search::search(&resources.call, &request, Deadline::for_search()).await?;
+            Ok(SearchResult::new(results, resources.call.front_end))
         })
     }
 
@@ -130,28 +137,33 @@ impl Call {
     pub fn research(&self, env: &Env, request: Unknown) -> Result<AsyncBlock<ResearchResult>> {
         let request = read_arguments(env, request)?;
         let progress = self.progress.clone();
-        self.run(env, async move |scope| {
+        self.run(env, async move |resources| {
             let request = input::arguments(&request)?;
             let deadline = Deadline::for_fetch();
-            let found =
-                research::research(&scope.call, &scope.fetcher, &request, &progress, deadline)
-                    .await?;
-            Ok(ResearchResult::new(found, scope.call.front_end))
+            let found = research::research(
+                &resources.call,
+                &resources.fetcher,
+                &request,
+                &progress,
+                deadline,
+            )
+            .await?;
+            Ok(ResearchResult::new(found, resources.call.front_end))
         })
     }
 
     /// Of `research`.
     #[napi(catch_unwind)]
     pub fn progress(&self) -> ResearchProgress {
-        self.progress.stage().into()
+        self.progress.counts().into()
     }
 
     /// Serves DSH's `web_fetch`.
     #[napi(catch_unwind)]
     pub fn provide_fetch(&self, env: &Env, request: Unknown) -> Result<AsyncBlock<ProvidedPage>> {
         let request = read_arguments(env, request)?;
-        self.run(env, async move |scope| {
-            tools::web_fetch::provide(&scope.call, &scope.fetcher, &request).await
+        self.run(env, async move |resources| {
+            tools::web_fetch::provide(&resources.call, &resources.fetcher, &request).await
         })
     }
 
@@ -163,31 +175,31 @@ impl Call {
         request: Unknown,
     ) -> Result<AsyncBlock<ProvidedSearch>> {
         let request = read_arguments(env, request)?;
-        self.run(env, async move |scope| {
-            tools::web_search::provide(&scope.call, request).await
+        self.run(env, async move |resources| {
+            tools::web_search::provide(&resources.call, request).await
         })
     }
 
     #[napi(catch_unwind)]
     pub fn tool(&self, env: &Env, name: String, input: Unknown) -> Result<AsyncBlock<ToolResult>> {
         let input = read_arguments(env, input)?;
-        self.run(env, async move |scope| {
-            tools::run(&scope.call, &scope.fetcher, &name, &input).await
+        self.run(env, async move |resources| {
+            tools::run(&resources.call, &resources.fetcher, &name, &input).await
         })
     }
 
     /// Runs `/jiuwen`.
     #[napi(catch_unwind)]
     pub fn command(&self, env: &Env, invocation: Invocation) -> Result<AsyncBlock<CommandResult>> {
-        self.run(env, async move |scope| {
-            Ok(jiuwen::commands::run(&scope.call, &scope.jiuwen, &invocation.into()).await)
+        self.run(env, async move |resources| {
+            Ok(jiuwen::commands::run(&resources.call, &resources.jiuwen, &invocation.into()).await)
         })
     }
 
     #[napi(catch_unwind)]
     pub fn discover_models(&self, env: &Env) -> Result<AsyncBlock<Vec<ModelInfo>>> {
-        self.run(env, async move |scope| {
-            let models = jiuwen::models::discover(&scope.call).await;
+        self.run(env, async move |resources| {
+            let models = jiuwen::models::discover(&resources.call).await;
             Ok(models.into_iter().map(ModelInfo::from).collect::<Vec<_>>())
         })
     }
@@ -195,8 +207,13 @@ impl Call {
     #[napi(catch_unwind)]
     pub fn check(&self, env: &Env, request: Unknown) -> Result<AsyncBlock<Report>> {
         let request = read_arguments(env, request)?;
-        self.run(env, async move |scope| {
-            Ok(checks::run(&scope.call, &scope.fetcher, &input::arguments(&request)?).await)
+        self.run(env, async move |resources| {
+            Ok(checks::run(
+                &resources.call,
+                &resources.fetcher,
+                &input::arguments(&request)?,
+            )
+            .await)
         })
     }
 
@@ -204,8 +221,13 @@ impl Call {
     #[napi(catch_unwind)]
     pub fn preview(&self, env: &Env, request: Unknown) -> Result<AsyncBlock<Preview>> {
         let request = read_arguments(env, request)?;
-        self.run(env, async move |scope| {
-            Ok(checks::preview(&scope.call, &scope.fetcher, input::arguments(&request)?).await)
+        self.run(env, async move |resources| {
+            Ok(checks::preview(
+                &resources.call,
+                &resources.fetcher,
+                input::arguments(&request)?,
+            )
+            .await)
         })
     }
 
@@ -230,16 +252,16 @@ impl Call {
 
     #[napi(catch_unwind)]
     pub fn login(&self, env: &Env, url: String) -> Result<AsyncBlock<LoggedIn>> {
-        self.run(env, async move |scope| {
-            fetch::login(&scope.call, &url).await
+        self.run(env, async move |resources| {
+            fetch::login(&resources.call, &url).await
         })
     }
 
     /// With no host, every sign-in is forgotten.
     #[napi(catch_unwind)]
     pub fn logout(&self, env: &Env, host: Option<String>) -> Result<AsyncBlock<LoggedOut>> {
-        self.run(env, async move |scope| {
-            fetch::logout(&scope.call, host.as_deref()).await
+        self.run(env, async move |resources| {
+            fetch::logout(&resources.call, host.as_deref()).await
         })
     }
 }

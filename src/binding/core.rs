@@ -21,15 +21,15 @@ use super::{
     untyped,
 };
 use crate::{
-    engine::Engine,
     error::CodeFamily,
+    instance::Instance,
     jiuwen::{self, dsh::ChatRequest},
     tools,
 };
 
 #[napi]
 pub struct Core {
-    engine: Arc<Engine>,
+    instance: Arc<Instance>,
 }
 
 #[napi]
@@ -47,7 +47,7 @@ impl Core {
             .and_then(|url| url.to_file_path().ok());
         let addon =
             addon.ok_or_else(|| napi::Error::from_reason("The addon cannot tell its own path."))?;
-        let engine = Engine::new(
+        let instance = Instance::new(
             data_folder.as_ref(),
             &addon,
             &environment.into(),
@@ -55,7 +55,7 @@ impl Core {
             front_end.into(),
         );
         Ok(Self {
-            engine: Arc::new(engine),
+            instance: Arc::new(instance),
         })
     }
 
@@ -68,33 +68,33 @@ impl Core {
         environment: Environment,
     ) -> Result<Vec<String>> {
         Ok(self
-            .engine
+            .instance
             .configure(&untyped::read(env, settings)?, &environment.into()))
     }
 
     /// The keys to look up for an `Environment`.
     #[napi(catch_unwind)]
     pub fn key_names(&self) -> Vec<String> {
-        self.engine.key_names()
+        self.instance.key_names()
     }
 
     /// Those of the settings. `Call.discoverModels` adds the gateway's.
     #[napi(catch_unwind)]
     pub fn models(&self) -> Vec<ModelInfo> {
-        let catalog = jiuwen::models::catalog(&self.engine.settings().jiuwen);
+        let catalog = jiuwen::models::catalog(&self.instance.settings().jiuwen);
         catalog.into_iter().map(ModelInfo::from).collect()
     }
 
     #[napi(catch_unwind)]
     pub fn tools(&self, environment: Environment) -> Vec<ToolDefinition> {
-        let scope = self.engine.begin(environment.into());
-        let offered = tools::offered(&scope.call, &scope.fetcher);
+        let resources = self.instance.begin(environment.into());
+        let offered = tools::offered(&resources.call, &resources.fetcher);
         offered.into_iter().map(ToolDefinition::from).collect()
     }
 
     #[napi(catch_unwind)]
     pub fn begin(&self, environment: Environment) -> Call {
-        Call::new(self.engine.clone(), environment.into())
+        Call::new(self.instance.clone(), environment.into())
     }
 
     /// Starts a turn from the arguments of the public API.
@@ -116,15 +116,15 @@ impl Core {
 
     #[napi(catch_unwind)]
     pub fn notice(&self, notice: Notice, environment: Environment) {
-        if let Some(work) = self.engine.notice(notice.into(), environment.into()) {
+        if let Some(work) = self.instance.notice(notice.into(), environment.into()) {
             spawn(work);
         }
     }
 
     #[napi(catch_unwind, ts_return_type = "Promise<void>")]
     pub fn close(&self, env: &Env) -> Result<AsyncBlock<()>> {
-        let closed = self.engine.close();
-        promise(env, CodeFamily::Web, self.engine.front_end, async {
+        let closed = self.instance.close();
+        promise(env, CodeFamily::Web, self.instance.front_end, async {
             closed.await;
             Ok(())
         })
@@ -137,7 +137,7 @@ impl Core {
         request: crate::error::Result<ChatRequest>,
         environment: Environment,
     ) -> Stream {
-        let (caller, work) = self.engine.chat(request, environment.into());
+        let (caller, work) = self.instance.chat(request, environment.into());
         spawn(work);
         Stream::new(caller)
     }

@@ -20,7 +20,7 @@ use napi_derive::napi;
 use serde_json::Value;
 
 use self::objects::commands::SubcommandHelp;
-use crate::{config::Settings, engine::Engine, input};
+use crate::{config::Settings, input, instance::Instance};
 
 #[napi_derive::module_init]
 fn init() {
@@ -51,7 +51,7 @@ pub fn subcommands() -> Vec<SubcommandHelp> {
 /// The environment variables that the core reads.
 #[napi(catch_unwind)]
 pub fn variable_names() -> Vec<String> {
-    Engine::variable_names()
+    Instance::variable_names()
 }
 
 /// The known name that was most likely meant by an unknown one.

@@ -6,7 +6,7 @@ use super::finding::{Finding, Level};
 use crate::{
     call::Call,
     fetch::sign_in::logins::{Login, Logins},
-    net::{address, guard::HostRule},
+    net::{HostRule, address},
 };
 
 pub async fn state(call: &Call) -> Vec<Finding> {

@@ -12,7 +12,7 @@ use super::{
     },
     values::{Endpoint, HOUR_MS, HeaderText, Secret, VariableName},
 };
-use crate::net::guard::{AddressRange, HostRule};
+use crate::net::{AddressRange, HostRule};
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
+    blocked::BlockReason,
     chat::ChatInputFault,
     connection::Cause,
     download::{Escalation, SiteFileFault},
@@ -31,7 +32,7 @@ pub enum Error {
     /// The address guard refused the host.
     Blocked {
         host: String,
-        reason: String,
+        reason: BlockReason,
     },
     Unreachable {
         target: String,

@@ -5,6 +5,7 @@
 //! `Display` gives the message for a model. The larger groups of failures have a file each, where
 //! their words stand beside their type.
 
+mod blocked;
 mod chat;
 mod code;
 mod connection;
@@ -17,6 +18,7 @@ mod setup;
 mod storage;
 
 pub use self::{
+    blocked::BlockReason,
     chat::{ChatInputFault, UsageMistake},
     code::CodeFamily,
     connection::{Cause, TlsFault},

@@ -16,8 +16,11 @@ pub enum UrlFault {
     /// The URL has this scheme, which is not that of a web page.
     Scheme(String),
     HasLogin,
-    /// The value ends the sentence "The URL cannot be used: …".
-    Other(String),
+    NoHost,
+    /// The host cannot be written as a rule that matches hosts.
+    BadHost,
+    /// A URL that we built from the caller's URL does not parse.
+    Derived(url::ParseError),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -78,7 +81,9 @@ impl Diagnostic for UrlFault {
             Self::TooLong { limit } => fact!("{lead}: it is longer than {limit} bytes."),
             Self::Scheme(scheme) => fact!("{lead}: only http and https can be fetched, not {scheme}."),
             Self::HasLogin => fact!("{lead}: it holds a user name or password;").advice("remove them."),
-            Self::Other(reason) => fact!("{lead}: {reason}."),
+            Self::NoHost => fact!("{lead}: it has no host."),
+            Self::BadHost => fact!("{lead}: it is not a host."),
+            Self::Derived(reason) => fact!("{lead}: {reason}."),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! URLs as people type them, and as they may be shown.
+//! Parses URLs as people type them, and formats URLs without their secrets.
 
 use url::{Host, Url};
 
@@ -8,7 +8,8 @@ const MAX_URL_BYTES: usize = 16 << 10;
 const MAX_SHOWN_SCHEME_CHARS: usize = 32;
 const MAX_LOGGED_PATH_CHARS: usize = 200;
 
-/// Parses a typed address. With no scheme it is https, or http where TLS would be unusual.
+/// Parses a typed address. An address with no scheme gets https, or http where TLS would be
+/// unusual.
 pub fn parse_typed(typed: &str) -> Result<Url> {
     let invalid =
         |error: url::ParseError| Error::InvalidUrl(UrlFault::Malformed(error.to_string()));
@@ -38,7 +39,7 @@ pub fn parse_typed(typed: &str) -> Result<Url> {
     }
 }
 
-/// `guide.html` is no host, though it has the form of one.
+/// Whether the text starts with a file name such as `guide.html`, which only looks like a host.
 fn is_file_name(text: &str) -> bool {
     let first = text.split(['/', '?', '#']).next().unwrap_or("");
     let ending = first
@@ -67,7 +68,7 @@ fn unwrapped(typed: &str) -> &str {
         .map_or(text, str::trim)
 }
 
-/// `localhost:8080` has a port, where `mailto:x` has a scheme.
+/// Whether the text starts with a scheme, as `mailto:x` does and `localhost:8080` does not.
 fn has_scheme(text: &str) -> bool {
     text.split_once(':').is_some_and(|(scheme, rest)| {
         let port = rest.split(['/', '?', '#']).next().unwrap_or("");
@@ -121,7 +122,7 @@ pub fn web_page(url: Url) -> Result<Url> {
     Ok(url)
 }
 
-/// Names that only a local network can resolve.
+/// Whether only a local network can resolve the name.
 pub fn is_local_name(name: &str) -> bool {
     let name = name.trim_end_matches('.');
     let suffixes = [
@@ -140,7 +141,7 @@ pub fn authority(url: &Url) -> &str {
     &url[url::Position::BeforeHost..url::Position::AfterPort]
 }
 
-/// An endpoint without its user, password and query, any of which may hold a token.
+/// Formats an endpoint without its user, password and query, any of which may hold a token.
 pub fn without_secrets(url: &Url) -> String {
     format!(
         "{}://{}{}",
@@ -150,7 +151,8 @@ pub fn without_secrets(url: &Url) -> String {
     )
 }
 
-/// The host and the path. A query or a path's `;parameters` may hold a token.
+/// Formats only the host and the path, because a query or the `;parameters` of a path may hold a
+/// token.
 pub fn for_log(url: &Url) -> String {
     let path = url.path().split(';').next().unwrap_or("");
     format!(
@@ -160,7 +162,7 @@ pub fn for_log(url: &Url) -> String {
     )
 }
 
-/// The http or https twin of a WebSocket address.
+/// Converts a WebSocket address to its http or https equivalent.
 pub fn as_http(url: &Url) -> Url {
     let mut url = url.clone();
     let scheme = if matches!(url.scheme(), "https" | "wss") {
@@ -168,7 +170,7 @@ pub fn as_http(url: &Url) -> Url {
     } else {
         "http"
     };
-    // Cannot fail between these four schemes.
+    // A change among these four schemes cannot fail.
     let _ = url.set_scheme(scheme);
     url
 }

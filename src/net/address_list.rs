@@ -1,5 +1,5 @@
-//! Several addresses that were typed as one string. A path may hold commas and semicolons of its
-//! own, so such a sign divides only where another address follows it. Pure.
+//! Splits a list of addresses that was typed as one string. A path may hold commas and semicolons
+//! of its own, so such a separator splits only where another address follows it.
 
 use url::Host;
 
@@ -13,16 +13,16 @@ pub fn split(typed: &str) -> Vec<String> {
     }
     let is_gap = |c: char| c.is_whitespace() || LIST_SEPARATORS.contains(&c);
     let mut items: Vec<String> = Vec::new();
-    let mut last_form = Form::default();
+    let mut last_shape = AddressShape::default();
     let mut rest = typed;
     while let Some(start) = rest.find(|c| !is_gap(c)) {
         let (gap, after) = rest.split_at(start);
         let (word, after) = after.split_at(after.find(is_gap).unwrap_or(after.len()));
         rest = after;
         match items.last_mut() {
-            Some(last) if !last_form.ends_before(gap, word) => last.extend([gap, word]),
+            Some(last) if !last_shape.ends_before(gap, word) => last.extend([gap, word]),
             _ => {
-                last_form = Form::of(word);
+                last_shape = AddressShape::of(word);
                 items.push(word.into());
             }
         }
@@ -30,14 +30,14 @@ pub fn split(typed: &str) -> Vec<String> {
     items
 }
 
-/// How an address begins.
+/// The parts of an address that tell where it can end.
 #[derive(Default)]
-struct Form {
+struct AddressShape {
     has_scheme: bool,
     has_path: bool,
 }
 
-impl Form {
+impl AddressShape {
     fn of(word: &str) -> Self {
         let (scheme, rest) = word.split_once("://").unwrap_or(("", word));
         let scheme = scheme.trim_start_matches(|c: char| !c.is_alphanumeric());
@@ -47,8 +47,9 @@ impl Form {
         }
     }
 
+    /// Whether the address ends at `gap`, so that `word` starts the next address.
     fn ends_before(&self, gap: &str, word: &str) -> bool {
-        // Who writes one scheme in a list with no spaces writes them all.
+        // In a list with no spaces, a person who writes one scheme writes them all.
         let may_lack_scheme = !self.has_scheme || gap.contains(char::is_whitespace);
         gap.contains('\n')
             || !self.has_path && gap.contains(LIST_SEPARATORS)

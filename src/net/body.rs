@@ -13,12 +13,12 @@ use tokio_util::io::StreamReader;
 use super::{failure, route::Route};
 use crate::error::{Cause, Error, Result};
 
-/// Node's limit too.
+/// A body may have at most this many content codings. Node has the same limit.
 const MAX_CODINGS: usize = 5;
 const STEP_BYTES: u64 = 64 << 10;
 
 #[derive(Default)]
-pub struct Body {
+pub struct DecodedBody {
     pub bytes: Vec<u8>,
     /// The transfer was whole, but the compressed data in it broke off.
     pub is_cut: bool,
@@ -32,15 +32,15 @@ enum Coding {
     Zstd,
 }
 
-enum Stop {
+enum DecodeError {
     TooLarge,
     Failed(io::Error),
 }
 
-type Bytes<'a> = Pin<Box<dyn AsyncBufRead + Send + 'a>>;
+type ByteStream<'a> = Pin<Box<dyn AsyncBufRead + Send + 'a>>;
 
-/// The decoded body, or `None` as soon as it is known to pass `limit` bytes.
-pub async fn read(route: &Route, response: Response, limit: usize) -> Result<Option<Body>> {
+/// Reads and decodes the body. Returns `None` as soon as the body is known to exceed `limit` bytes.
+pub async fn read(route: &Route, response: Response, limit: usize) -> Result<Option<DecodedBody>> {
     if response
         .content_length()
         .is_some_and(|declared| declared > limit as u64)
@@ -48,27 +48,27 @@ pub async fn read(route: &Route, response: Response, limit: usize) -> Result<Opt
         return Ok(None);
     }
     let codings = codings(&response);
-    let broken = |why: String| Error::Unreachable {
+    let broken = |reason: String| Error::Unreachable {
         target: route.target().into(),
-        cause: Cause::Encoding(why),
+        cause: Cause::Encoding(reason),
     };
     if codings.len() > MAX_CODINGS {
         return Err(broken(format!(
             "it is compressed more than {MAX_CODINGS} times over"
         )));
     }
-    match decode(received(response), codings, limit).await {
+    match decode(byte_stream(response), codings, limit).await {
         Ok(body) => Ok(Some(body)),
-        Err(Stop::TooLarge) => Ok(None),
-        Err(Stop::Failed(error)) => match error.downcast::<reqwest::Error>() {
+        Err(DecodeError::TooLarge) => Ok(None),
+        Err(DecodeError::Failed(error)) => match error.downcast::<reqwest::Error>() {
             Ok(transfer) => Err(route.explain(&transfer)),
             Err(decoding) => Err(broken(decoding.to_string())),
         },
     }
 }
 
-/// In the order in which they were applied. A name that is no coding, such as `utf-8`, changes
-/// nothing.
+/// Lists the content codings in the order in which the server applied them. A name that is not a
+/// coding, such as `utf-8`, is ignored.
 fn codings(response: &Response) -> Vec<Coding> {
     let lines = response
         .headers()
@@ -88,15 +88,15 @@ fn codings(response: &Response) -> Vec<Coding> {
         .collect()
 }
 
-fn received(response: Response) -> Bytes<'static> {
+fn byte_stream(response: Response) -> ByteStream<'static> {
     let has_framing = response.version() >= Version::HTTP_2
         || response.headers().contains_key(header::CONTENT_LENGTH)
         || response.headers().contains_key(header::TRANSFER_ENCODING);
     let chunks = stream::try_unfold(response, move |mut response| async move {
         match response.chunk().await {
             Ok(chunk) => Ok(chunk.map(|chunk| (chunk, response))),
-            // Such a body ends with its connection, and many servers hang up without TLS's
-            // `close_notify`.
+            // A body with no framing ends with its connection, and many servers hang up without
+            // TLS's `close_notify`.
             Err(error) if !has_framing && failure::is_abrupt_end(&error) => Ok(None),
             Err(error) => Err(io::Error::other(error)),
         }
@@ -105,17 +105,17 @@ fn received(response: Response) -> Bytes<'static> {
 }
 
 async fn decode(
-    mut source: Bytes<'static>,
+    mut source: ByteStream<'static>,
     mut codings: Vec<Coding>,
     limit: usize,
-) -> Result<Body, Stop> {
-    let mut body = Body::default();
+) -> Result<DecodedBody, DecodeError> {
+    let mut body = DecodedBody::default();
     if codings.is_empty() {
         body.append(source, limit).await?;
         return Ok(body);
     }
     while let Some(coding) = codings.pop() {
-        body.undo(coding, &mut source, limit).await?;
+        body.decode_layer(coding, &mut source, limit).await?;
         if !codings.is_empty() {
             source = Box::pin(io::Cursor::new(std::mem::take(&mut body.bytes)));
         }
@@ -123,15 +123,20 @@ async fn decode(
     Ok(body)
 }
 
-impl Body {
-    async fn undo(
+impl DecodedBody {
+    async fn decode_layer(
         &mut self,
         coding: Coding,
-        source: &mut Bytes<'_>,
+        source: &mut ByteStream<'_>,
         limit: usize,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), DecodeError> {
         let mut is_first_member = true;
-        while let Some(&first_byte) = source.fill_buf().await.map_err(Stop::Failed)?.first() {
+        while let Some(&first_byte) = source
+            .fill_buf()
+            .await
+            .map_err(DecodeError::Failed)?
+            .first()
+        {
             // Whatever else follows the data is padding.
             let is_another_member = matches!(
                 (coding, first_byte),
@@ -149,7 +154,7 @@ impl Body {
                 Coding::Zstd => Box::pin(ZstdDecoder::new(&mut *source)),
             };
             match self.append(member, limit).await {
-                Err(Stop::Failed(error)) if self.broke_off(&error, source).await => {
+                Err(DecodeError::Failed(error)) if self.is_truncated(&error, source).await => {
                     self.is_cut = true;
                 }
                 outcome => outcome?,
@@ -158,8 +163,8 @@ impl Body {
         Ok(())
     }
 
-    /// Whether decoding failed only for want of more data, after it gave some.
-    async fn broke_off(&self, error: &io::Error, source: &mut Bytes<'_>) -> bool {
+    /// Whether decoding gave some output, and then failed only because the data ended early.
+    async fn is_truncated(&self, error: &io::Error, source: &mut ByteStream<'_>) -> bool {
         let is_from_transfer = error
             .get_ref()
             .is_some_and(<dyn std::error::Error + Send + Sync>::is::<reqwest::Error>);
@@ -172,16 +177,16 @@ impl Body {
         &mut self,
         mut source: impl AsyncRead + Unpin,
         limit: usize,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), DecodeError> {
         while (&mut source)
             .take(STEP_BYTES)
             .read_to_end(&mut self.bytes)
             .await
-            .map_err(Stop::Failed)?
+            .map_err(DecodeError::Failed)?
             > 0
         {
             if self.bytes.len() > limit {
-                return Err(Stop::TooLarge);
+                return Err(DecodeError::TooLarge);
             }
             // A decompressor may always have more ready, and a task that never yields cannot be
             // cancelled.

@@ -1,18 +1,18 @@
-//! HTTP clients, built on first need: one for each kind of route, so that no pooled connection
-//! skips the guard.
+//! Builds HTTP clients when they are first needed. Each kind of route has a client of its own, so
+//! that no pooled connection skips the guard.
 
 use std::{collections::HashMap, sync::Mutex};
 
 use reqwest::{Client, redirect};
 use url::Url;
 
-use super::{policy::Policy, resolver::Resolver, tls::Stack};
+use super::{policy::NetworkPolicy, resolver::Resolver, tls::TlsStack};
 use crate::{
     error::{Error, Result, SetupFault},
     runtime::lock::MutexExt,
 };
 
-/// The default of 100 is less than some sites send in cookies alone.
+/// The default limit of 100 headers is less than some sites send in cookies alone.
 const MAX_HEADERS: usize = 2000;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -24,19 +24,19 @@ pub struct ClientKind {
 }
 
 pub struct Clients {
-    policy: Policy,
-    built: Mutex<HashMap<(ClientKind, Stack), Client>>,
+    policy: NetworkPolicy,
+    built: Mutex<HashMap<(ClientKind, TlsStack), Client>>,
 }
 
 impl Clients {
-    pub fn new(policy: Policy) -> Self {
+    pub fn new(policy: NetworkPolicy) -> Self {
         Self {
             policy,
             built: Mutex::default(),
         }
     }
 
-    pub fn get(&self, kind: &ClientKind, stack: Stack) -> Result<Client> {
+    pub fn get(&self, kind: &ClientKind, stack: TlsStack) -> Result<Client> {
         let mut built = self.built.locked();
         let key = (kind.clone(), stack);
         match built.get(&key) {
@@ -47,7 +47,7 @@ impl Clients {
         }
     }
 
-    fn build(&self, kind: &ClientKind, stack: Stack) -> Result<Client> {
+    fn build(&self, kind: &ClientKind, stack: TlsStack) -> Result<Client> {
         let resolver = Resolver {
             guard: kind.guarded.then(|| self.policy.guard.clone()),
         };
@@ -55,7 +55,7 @@ impl Clients {
             .no_proxy()
             .redirect(redirect::Policy::none())
             .dns_resolver(resolver)
-            // Browsers put up with all of these.
+            // Browsers tolerate all of these faults in a response.
             .http1_max_headers(MAX_HEADERS)
             .http1_allow_obsolete_multiline_headers_in_responses(true)
             .http1_allow_spaces_after_header_name_in_responses(true)

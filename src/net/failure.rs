@@ -36,13 +36,14 @@ pub fn is_abrupt_end(error: &AnyError) -> bool {
 }
 
 pub fn certificate_fault(error: &AnyError) -> Option<TlsFault> {
-    // The outermost error holds the URL, which could say anything.
+    // The outermost error is skipped, because it holds the URL, which could contain any words.
     causes(error)
         .skip(1)
         .find_map(|cause| tls::certificate_fault(&cause.to_string()))
 }
 
-/// Only the innermost cause is quoted: the outer ones hold the URL, whose query may hold a token.
+/// Converts a client's error to one of ours. Only the innermost cause is quoted, because the outer
+/// ones hold the URL, whose query may hold a token.
 pub fn explain(error: &AnyError, target: &str, via: Option<&Url>) -> Error {
     let innermost = causes(error)
         .skip(1)
@@ -56,10 +57,10 @@ pub fn explain(error: &AnyError, target: &str, via: Option<&Url>) -> Error {
     // An old server hangs up on a client with which it has no cipher in common.
     let has_hung_up = [io::ErrorKind::UnexpectedEof, io::ErrorKind::ConnectionReset]
         .map(|kind| has_kind(error, kind));
-    let mut said = causes(error)
+    let mut message = causes(error)
         .skip(1)
         .map(|cause| cause.to_string().to_lowercase());
-    let is_about_tunnel = said.any(|words| words.contains("tunnel") || words.contains("socks"));
+    let is_about_tunnel = message.any(|words| words.contains("tunnel") || words.contains("socks"));
     let own = causes(error).find_map(|error| error.downcast_ref::<Error>());
     let cause = if causes(error).any(<AnyError>::is::<rustls::Error>) {
         Cause::Tls(certificate_fault(error).unwrap_or(TlsFault::Handshake(innermost)))

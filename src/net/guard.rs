@@ -1,216 +1,25 @@
-//! The address guard: which hosts a fetched URL may reach. Pure; the resolver applies it to DNS
-//! answers.
+//! The address guard, which decides which hosts a fetched URL may reach.
+//!
+//! The guard does no I/O. It checks a URL before any lookup, and the resolver then has it check the
+//! DNS answers.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::net::IpAddr;
 
-use ipnet::{IpNet, Ipv4Net, Ipv6Net};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
-use super::address;
-use crate::error::{Error, Result, UrlFault};
+use super::{
+    address,
+    host_rule::{AddressRange, HostRule},
+    ip::{canonical, ip_literal, is_private, is_public, is_this_machine},
+};
+use crate::error::{BlockReason, Error, Result, UrlFault};
 
-const fn v4(a: u8, b: u8, c: u8, prefix: u8) -> IpNet {
-    IpNet::V4(Ipv4Net::new_assert(Ipv4Addr::new(a, b, c, 0), prefix))
-}
-
-const fn v6(a: u16, b: u16, c: u16, prefix: u8) -> IpNet {
-    IpNet::V6(Ipv6Net::new_assert(
-        Ipv6Addr::new(a, b, c, 0, 0, 0, 0, 0),
-        prefix,
-    ))
-}
-
-/// IANA's special-purpose ranges (RFC 6890), with multicast and reserved space.
-const SPECIAL: [IpNet; 17] = [
-    v4(0, 0, 0, 8),
-    v4(10, 0, 0, 8),
-    v4(100, 64, 0, 10),
-    v4(127, 0, 0, 8),
-    v4(169, 254, 0, 16),
-    v4(172, 16, 0, 12),
-    v4(192, 0, 0, 24),
-    v4(192, 0, 2, 24),
-    v4(192, 88, 99, 24),
-    v4(192, 168, 0, 16),
-    v4(198, 18, 0, 15),
-    v4(198, 51, 100, 24),
-    v4(203, 0, 113, 24),
-    MULTICAST_AND_RESERVED_V4,
-    v6(0x2001, 0, 0, 23),
-    v6(0x2001, 0xdb8, 0, 32),
-    v6(0x3fff, 0, 0, 20),
-];
-const MULTICAST_AND_RESERVED_V4: IpNet = v4(224, 0, 0, 3);
-/// Unique local, link-local, site-local and multicast.
-const LOCAL_V6: IpNet = v6(0xfc00, 0, 0, 6);
-const GLOBAL_UNICAST_V6: IpNet = v6(0x2000, 0, 0, 3);
-
-/// The IPv4 address inside a mapped, NAT64 or 6to4 one, which is where its packets end up.
-fn unwrap(ip: IpAddr) -> IpAddr {
-    let IpAddr::V6(inner) = ip else { return ip };
-    let join =
-        |high: u16, low: u16| IpAddr::V4(Ipv4Addr::from(u32::from(high) << 16 | u32::from(low)));
-    match inner.segments() {
-        [0, 0, 0, 0, 0, 0xffff, high, low]
-        | [0x64, 0xff9b, 0, 0, 0, 0, high, low]
-        | [0x2002, high, low, ..] => join(high, low),
-        _ => ip,
-    }
-}
-
-fn is_public(ip: IpAddr) -> bool {
-    (ip.is_ipv4() || GLOBAL_UNICAST_V6.contains(&ip))
-        && !SPECIAL.iter().any(|range| range.contains(&ip))
-}
-
-fn is_this_machine(ip: IpAddr) -> bool {
-    ip.is_loopback() || ip.is_unspecified()
-}
-
-/// Narrower than not public. A network that blocks a site may answer with reserved addresses such
-/// as `243.185.187.39` or `2001::1`, where no machine can be.
-fn is_private(ip: IpAddr) -> bool {
-    match ip {
-        IpAddr::V4(_) => !is_public(ip) && !MULTICAST_AND_RESERVED_V4.contains(&ip),
-        IpAddr::V6(_) => is_this_machine(ip) || LOCAL_V6.contains(&ip),
-    }
-}
-
-/// The address of a host that is given as one.
-pub fn literal(host: &Host<impl AsRef<str>>) -> Option<IpAddr> {
-    match *host {
-        Host::Domain(_) => None,
-        Host::Ipv4(ip) => Some(ip.into()),
-        Host::Ipv6(ip) => Some(unwrap(ip.into())),
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(try_from = "String", into = "String")]
-#[schemars(extend("expected" = "a CIDR range"))]
-pub struct AddressRange(IpNet);
-
-impl AddressRange {
-    pub fn usual_fake_ip_pools() -> Vec<Self> {
-        vec![
-            Self(v4(198, 18, 0, 15)),
-            Self(v6(0xfdfe, 0xdcba, 0x9876, 48)),
-        ]
-    }
-}
-
-impl TryFrom<String> for AddressRange {
-    type Error = ipnet::AddrParseError;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        text.parse().map(Self)
-    }
-}
-
-impl From<AddressRange> for String {
-    fn from(range: AddressRange) -> Self {
-        range.0.to_string()
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(try_from = "String", into = "String")]
-#[schemars(extend("expected" = "a host, host:port, *.domain or CIDR range"))]
-pub enum HostRule {
-    Range(IpNet),
-    Host {
-        host: Host,
-        subdomains: bool,
-        port: Option<u16>,
-    },
-}
-
-impl TryFrom<String> for HostRule {
-    type Error = &'static str;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        if let Ok(range) = text
-            .parse()
-            .or_else(|_| text.parse::<IpAddr>().map(IpNet::from))
-        {
-            return Ok(Self::Range(range));
-        }
-        let bare = text
-            .split_once("://")
-            .map_or(text.as_str(), |(_, rest)| rest)
-            .trim_end_matches('/')
-            .replace('：', ":");
-        let below = bare.strip_prefix("*.").or_else(|| bare.strip_prefix('.'));
-        // An unknown scheme keeps ports 80 and 443, which http and https would drop.
-        let url =
-            Url::parse(&format!("rule://{}", below.unwrap_or(&bare))).map_err(|_| "not a host")?;
-        let name = url
-            .host_str()
-            .filter(|name| !name.contains('*') && url.path().is_empty())
-            .ok_or("not a host")?;
-        let host = Host::parse(name.trim_end_matches('.')).map_err(|_| "not a host")?;
-        Ok(match (literal(&host), url.port()) {
-            (Some(ip), None) => Self::Range(ip.into()),
-            (_, port) => Self::Host {
-                host,
-                subdomains: below.is_some(),
-                port,
-            },
-        })
-    }
-}
-
-impl From<HostRule> for String {
-    fn from(rule: HostRule) -> Self {
-        match rule {
-            HostRule::Range(range) => range.to_string(),
-            HostRule::Host {
-                host,
-                subdomains,
-                port,
-            } => {
-                let port = port.map(|port| format!(":{port}")).unwrap_or_default();
-                format!("{}{host}{port}", if subdomains { "*." } else { "" })
-            }
-        }
-    }
-}
-
-impl HostRule {
-    pub fn covers_url(&self, url: &Url) -> bool {
-        url.host()
-            .is_some_and(|host| self.covers(&host, url.port_or_known_default()))
-    }
-
-    fn covers(&self, target: &Host<&str>, target_port: Option<u16>) -> bool {
-        match self {
-            Self::Range(range) => literal(target).is_some_and(|ip| range.contains(&ip)),
-            Self::Host {
-                port: Some(port), ..
-            } if Some(*port) != target_port => false,
-            Self::Host {
-                host, subdomains, ..
-            } => match (host, target) {
-                (Host::Domain(rule), Host::Domain(name)) => {
-                    let before = name.trim_end_matches('.').strip_suffix(rule.as_str());
-                    before.is_some_and(|before| {
-                        before.is_empty() || (*subdomains && before.ends_with('.'))
-                    })
-                }
-                _ => literal(host) == literal(target),
-            },
-        }
-    }
-}
-
-/// What the guard can tell from a URL alone.
+/// The class of a host that the guard has admitted by its URL alone.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Verdict {
-    /// The user listed it, so it may resolve to anything.
+pub enum HostClass {
+    /// The user listed the host, so it may resolve to any address.
     Listed,
-    /// Public, as long as its DNS answers are.
+    /// The host counts as public, provided that its DNS answers are public.
     Public,
 }
 
@@ -221,57 +30,56 @@ pub struct Guard {
 }
 
 impl Guard {
-    /// `resolved_elsewhere` means a proxy looks the name up, and may know local names that this
-    /// machine does not.
-    pub fn check(&self, url: &Url, resolved_elsewhere: bool) -> Result<Verdict> {
-        let host = url
-            .host()
-            .ok_or_else(|| Error::InvalidUrl(UrlFault::Other("it has no host".into())))?;
+    /// Checks a URL before any DNS lookup. `resolved_elsewhere` means that a proxy will look the
+    /// name up, and the proxy may know local names that this machine does not.
+    pub fn check(&self, url: &Url, resolved_elsewhere: bool) -> Result<HostClass> {
+        let host = url.host().ok_or(Error::InvalidUrl(UrlFault::NoHost))?;
         if self.allow_hosts.iter().any(|rule| rule.covers_url(url)) {
-            return Ok(Verdict::Listed);
+            return Ok(HostClass::Listed);
         }
-        let blocked = |reason: &str| {
+        let blocked = |reason| {
             Err(Error::Blocked {
                 host: address::authority(url).into(),
-                reason: reason.into(),
+                reason,
             })
         };
         match host {
             Host::Domain(name) if resolved_elsewhere && address::is_local_name(name) => {
-                blocked("it is a name on a local network")
+                blocked(BlockReason::LocalName)
             }
-            _ if literal(&host).is_some_and(|ip| !is_public(ip)) => {
-                blocked("it is not a public address")
+            _ if ip_literal(&host).is_some_and(|ip| !is_public(ip)) => {
+                blocked(BlockReason::NonPublicAddress)
             }
-            _ => Ok(Verdict::Public),
+            _ => Ok(HostClass::Public),
         }
     }
 
-    /// The DNS answers for `name` that may be dialled.
+    /// Keeps the DNS answers for `name` that may be dialled. Returns an error if it refuses them
+    /// all.
     pub fn admit(&self, name: &str, answers: &[IpAddr]) -> Result<Vec<IpAddr>> {
         let is_admitted = |answer: &IpAddr| {
-            let ip = unwrap(*answer);
+            let ip = canonical(*answer);
             is_public(ip) || self.is_exempt(name, ip)
         };
         let admitted: Vec<_> = answers.iter().copied().filter(is_admitted).collect();
         match answers.first() {
             Some(ip) if admitted.is_empty() => Err(Error::Blocked {
                 host: name.into(),
-                reason: format!("it resolves to {ip}, which is not a public address"),
+                reason: BlockReason::ResolvesToNonPublic(*ip),
             }),
             _ => Ok(admitted),
         }
     }
 
-    /// Judges this machine's answers for a name that a proxy will look up again. The proxy may dial
-    /// any of them, so one private answer is enough to refuse.
+    /// Checks this machine's DNS answers for a name that a proxy will look up again. The proxy may
+    /// dial any of them, so one private answer is enough to refuse the name.
     pub fn admit_through_proxy(&self, url: &Url, answers: &[IpAddr]) -> Result<()> {
         let name = url.host_str().unwrap_or("");
         let checks_certificate = matches!(url.scheme(), "https" | "wss");
         let is_refused = |answer: &&IpAddr| {
-            let ip = unwrap(**answer);
-            // Some networks answer so for a blocked public site. No server on this machine has a
-            // certificate for it.
+            let ip = canonical(**answer);
+            // Some networks block a public site by answering with an address of this machine. That
+            // is safe over TLS, because no server on this machine has a certificate for the site.
             if checks_certificate && is_this_machine(ip) {
                 return false;
             }
@@ -281,15 +89,15 @@ impl Guard {
             None => Ok(()),
             Some(ip) => Err(Error::Blocked {
                 host: address::authority(url).into(),
-                reason: format!("it resolves to {ip}, which is not a public address"),
+                reason: BlockReason::ResolvesToNonPublic(*ip),
             }),
         }
     }
 
-    /// Whether the address is a fake one, or in a range that the user listed.
+    /// Whether the address is in a fake-IP proxy's pool, or in a range that the user listed.
     fn is_exempt(&self, name: &str, ip: IpAddr) -> bool {
         // Behind a fake-IP proxy a local name gets a pool address too.
-        let is_fake = self.fake_ip_ranges.iter().any(|pool| pool.0.contains(&ip))
+        let is_fake = self.fake_ip_ranges.iter().any(|pool| pool.contains(ip))
             && !address::is_local_name(name);
         let lists = |rule: &HostRule| matches!(rule, HostRule::Range(range) if range.contains(&ip));
         is_fake || self.allow_hosts.iter().any(lists)
@@ -298,6 +106,8 @@ impl Guard {
 
 #[cfg(test)]
 mod tests {
+    use std::net::Ipv4Addr;
+
     use super::*;
 
     fn guard(rules: &[&str]) -> Guard {
@@ -311,7 +121,7 @@ mod tests {
         }
     }
 
-    fn verdict(guard: &Guard, host: &str) -> Option<Verdict> {
+    fn class_of(guard: &Guard, host: &str) -> Option<HostClass> {
         guard
             .check(&Url::parse(&format!("http://{host}/")).unwrap(), false)
             .ok()
@@ -322,7 +132,7 @@ mod tests {
     }
 
     #[test]
-    fn every_spelling_of_an_address_gets_the_same_verdict() {
+    fn every_spelling_of_an_address_gets_the_same_class() {
         let mut random = fastrand::Rng::with_seed(7);
         let guard = guard(&[]);
         let mut refused = 0;
@@ -333,7 +143,7 @@ mod tests {
             let ip = Ipv4Addr::new(first, random.u8(..), random.u8(..), random.u8(..));
             let number = u32::from(ip);
             let [a, b, c, d] = ip.octets();
-            let plain = verdict(&guard, &ip.to_string());
+            let plain = class_of(&guard, &ip.to_string());
             refused += usize::from(plain.is_none());
             for spelling in [
                 number.to_string(),
@@ -344,7 +154,7 @@ mod tests {
                 format!("[64:ff9b::{ip}]"),
                 format!("[2002:{:x}:{:x}::1]", number >> 16, number & 0xffff),
             ] {
-                assert_eq!(verdict(&guard, &spelling), plain, "{spelling}");
+                assert_eq!(class_of(&guard, &spelling), plain, "{spelling}");
             }
         }
         assert!((500..1500).contains(&refused));
@@ -374,7 +184,11 @@ mod tests {
             assert!(error.to_string().contains("fetch.allowHosts"), "{host}");
         }
         for host in ["8.8.8.8", "172.32.0.1", "[2606:4700::1]", "example.com"] {
-            assert_eq!(verdict(&guard(&[]), host), Some(Verdict::Public), "{host}");
+            assert_eq!(
+                class_of(&guard(&[]), host),
+                Some(HostClass::Public),
+                "{host}"
+            );
         }
     }
 
@@ -385,8 +199,8 @@ mod tests {
             guard(&[]).admit("example.com", &answers),
             Ok(answers.clone())
         );
-        assert_eq!(verdict(&guard(&[]), "198.18.0.62"), None);
-        assert_eq!(verdict(&guard(&[]), "[fdfe:dcba:9876::35]"), None);
+        assert_eq!(class_of(&guard(&[]), "198.18.0.62"), None);
+        assert_eq!(class_of(&guard(&[]), "[fdfe:dcba:9876::35]"), None);
         assert!(matches!(
             guard(&[]).admit("example.com", &ips(&["192.168.1.1", "fd00::1"])),
             Err(Error::Blocked { .. })
@@ -427,13 +241,13 @@ mod tests {
             ("内网.公司", "内网.公司", "外网.公司"),
         ] {
             assert_eq!(
-                verdict(&guard(&[rule]), inside),
-                Some(Verdict::Listed),
+                class_of(&guard(&[rule]), inside),
+                Some(HostClass::Listed),
                 "{rule}"
             );
             assert_ne!(
-                verdict(&guard(&[rule]), outside),
-                Some(Verdict::Listed),
+                class_of(&guard(&[rule]), outside),
+                Some(HostClass::Listed),
                 "{rule}"
             );
         }
@@ -462,17 +276,20 @@ mod tests {
 
     #[test]
     fn a_local_name_is_refused_unseen_only_where_a_proxy_looks_it_up() {
-        let verdict = |url, is_proxied| {
+        let class_of = |url, is_proxied| {
             Guard::default()
                 .check(&Url::parse(url).unwrap(), is_proxied)
                 .ok()
         };
-        assert_eq!(verdict("http://wiki.internal", true), None);
+        assert_eq!(class_of("http://wiki.internal", true), None);
         assert_eq!(
-            verdict("http://wiki.internal", false),
-            Some(Verdict::Public)
+            class_of("http://wiki.internal", false),
+            Some(HostClass::Public)
         );
-        assert_eq!(verdict("http://example.com", true), Some(Verdict::Public));
+        assert_eq!(
+            class_of("http://example.com", true),
+            Some(HostClass::Public)
+        );
     }
 
     #[test]
@@ -505,17 +322,5 @@ mod tests {
             );
         }
         assert!(is_admitted(&["10.0.0.0/8"], "http", &["10.0.0.1"]));
-    }
-
-    #[test]
-    fn a_rule_is_saved_as_what_it_means() {
-        for text in ["*.corp.example:81", "wiki.corp", "10.0.0.0/8"] {
-            assert_eq!(
-                String::from(HostRule::try_from(text.to_owned()).unwrap()),
-                text
-            );
-        }
-        let pool = AddressRange::usual_fake_ip_pools().remove(0);
-        assert_eq!(String::from(pool), "198.18.0.0/15");
     }
 }

@@ -54,3 +54,43 @@ impl HostLimiter {
         semaphore
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use futures_util::future::join_all;
+    use tokio::time::{Instant, sleep};
+
+    use super::*;
+
+    /// Starts a request to each host at once, and returns the second at which each one ran.
+    async fn start_times(hosts: &[&str], seconds_each: u64) -> Vec<u64> {
+        let limiter = HostLimiter::default();
+        let started = Instant::now();
+        let work = async || {
+            let at = started.elapsed().as_secs();
+            sleep(Duration::from_secs(seconds_each)).await;
+            Ok(at)
+        };
+        let runs = hosts
+            .iter()
+            .map(|host| limiter.run(host, Deadline::never(), work()));
+        join_all(runs)
+            .await
+            .into_iter()
+            .map(Result::unwrap)
+            .collect()
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_fourth_request_waits_only_for_its_own_host() {
+        assert_eq!(
+            start_times(&["a", "a", "a", "a", "b"], 2).await,
+            [0, 0, 0, 2, 0]
+        );
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_slow_request_gives_up_its_permit() {
+        assert_eq!(start_times(&["a"; 4], 60).await, [0, 0, 0, 5]);
+    }
+}

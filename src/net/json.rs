@@ -1,4 +1,5 @@
-//! JSON from programs whose strings may hold half a surrogate pair, which serde_json rejects.
+//! Parses JSON whose strings may hold half a surrogate pair. Other programs write such strings, and
+//! serde_json rejects them.
 
 use serde_json::Value;
 
@@ -14,20 +15,20 @@ fn without_lone_surrogates(bytes: &[u8]) -> Vec<u8> {
         let digits = bytes.get(at..at + 6)?.strip_prefix(b"\\u")?;
         u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
     };
-    let mut mended = bytes.to_vec();
+    let mut repaired = bytes.to_vec();
     let mut at = 0;
     while at < bytes.len() {
         at += match (bytes[at], unit_at(at)) {
             (_, Some(0xd800..=0xdbff)) if matches!(unit_at(at + 6), Some(0xdc00..=0xdfff)) => 12,
             (_, Some(0xd800..=0xdfff)) => {
-                mended[at..at + 6].copy_from_slice(b"\\ufffd");
+                repaired[at..at + 6].copy_from_slice(b"\\ufffd");
                 6
             }
             (b'\\', _) => 2,
             _ => 1,
         };
     }
-    mended
+    repaired
 }
 
 #[cfg(test)]

@@ -1,4 +1,19 @@
-//! Connections: who may be reached, by which route, and what went wrong.
+//! Makes every outgoing connection, and decides which hosts may be reached and by which route.
+//!
+//! A [`Network`] is built from a [`NetworkPolicy`], which holds the address [`guard`], the
+//! [`proxy`] rules and any extra certificate authorities. An HTTP request goes through these steps:
+//!
+//! 1. The caller gives [`Network::route`] a URL and its [`Trust`]. The guard applies to a URL that
+//!    a model or a page chose, and not to one that the user configured.
+//! 2. The resulting [`Route`] sends the request. On a direct route, the `resolver` drops the DNS
+//!    answers that the guard refuses. On a route through a proxy, `proxy_guard` checks the name
+//!    first. A route follows no redirect, so the caller asks for a new route at each hop.
+//! 3. [`body`] reads and decompresses the response, up to a limit.
+//! 4. If a step fails, `failure` turns the client's error into one of ours.
+//!
+//! [`websocket`] and the browser's `tunnel` use the same policy. The network also holds a
+//! [`rate_limit`] for each service, and a concurrency limit for each host. [`address`],
+//! [`address_list`] and [`json`] are parsers that do no I/O.
 
 pub mod address;
 pub mod address_list;
@@ -7,11 +22,13 @@ mod clients;
 mod failure;
 pub mod guard;
 mod host_limit;
+mod host_rule;
+mod ip;
 pub mod json;
 mod network;
 mod policy;
 pub mod proxy;
-mod proxy_screen;
+mod proxy_guard;
 pub mod rate_limit;
 mod resolver;
 mod route;
@@ -20,8 +37,9 @@ mod tunnel;
 pub mod websocket;
 
 pub use self::{
+    host_rule::{AddressRange, HostRule},
     network::{Network, Trust},
-    policy::Policy,
+    policy::NetworkPolicy,
     route::Route,
 };
 

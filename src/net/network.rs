@@ -1,4 +1,4 @@
-//! Chooses the route to a URL: through which proxy, and under the guard or not.
+//! Chooses the route to a URL: which proxy it goes through, and whether the guard applies.
 
 use std::sync::Arc;
 
@@ -7,37 +7,37 @@ use url::Url;
 use super::{
     address,
     clients::{ClientKind, Clients},
-    guard::Verdict,
+    guard::HostClass,
     host_limit::HostLimiter,
-    policy::Policy,
-    proxy_screen::ProxyScreen,
+    policy::NetworkPolicy,
+    proxy_guard::ProxyGuard,
     rate_limit::RateLimiters,
     route::Route,
 };
 use crate::error::Result;
 
-/// Who chose a URL.
+/// Says who chose a URL, which decides whether the guard applies.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Trust {
-    /// A model or a page did, so the guard applies.
+    /// A model or a page chose the URL, so the guard applies.
     Fetched,
-    /// The user did, in the settings or in a browser.
+    /// The user chose the URL, in the settings or in a browser.
     Configured,
 }
 
 pub struct Network {
-    pub policy: Policy,
+    pub policy: NetworkPolicy,
     pub rate_limiters: RateLimiters,
     pub host_limiter: HostLimiter,
-    pub(super) proxy_screen: ProxyScreen,
+    pub(super) proxy_guard: ProxyGuard,
     clients: Arc<Clients>,
 }
 
 impl Network {
-    pub fn new(policy: Policy) -> Self {
+    pub fn new(policy: NetworkPolicy) -> Self {
         Self {
             clients: Arc::new(Clients::new(policy.clone())),
-            proxy_screen: ProxyScreen::new(policy.guard.clone()),
+            proxy_guard: ProxyGuard::new(policy.guard.clone()),
             rate_limiters: RateLimiters::default(),
             host_limiter: HostLimiter::default(),
             policy,
@@ -52,13 +52,13 @@ impl Network {
         let url = address::as_http(url);
         let proxy = self.policy.proxies.for_url(&url)?.cloned();
         let is_guarded = self.is_guarded(&url, trust, proxy.is_some())?;
-        let screen = (is_guarded && proxy.is_some()).then(|| self.proxy_screen.clone());
+        let proxy_guard = (is_guarded && proxy.is_some()).then(|| self.proxy_guard.clone());
         let kind = ClientKind {
             guarded: is_guarded && proxy.is_none(),
             proxy,
             http1_only,
         };
-        Route::new(&self.clients, kind, url, screen)
+        Route::new(&self.clients, kind, url, proxy_guard)
     }
 
     pub(super) fn route_through(&self, proxy: &Url, url: Url) -> Result<Route> {
@@ -74,8 +74,10 @@ impl Network {
         )
     }
 
-    /// Whether the guard must still judge the DNS answers. An error if it refuses the URL as it is.
+    /// Whether the guard must still check the DNS answers. Returns an error if the guard refuses
+    /// the URL without a lookup.
     pub(super) fn is_guarded(&self, url: &Url, trust: Trust, is_proxied: bool) -> Result<bool> {
-        Ok(trust == Trust::Fetched && self.policy.guard.check(url, is_proxied)? == Verdict::Public)
+        Ok(trust == Trust::Fetched
+            && self.policy.guard.check(url, is_proxied)? == HostClass::Public)
     }
 }

@@ -1,4 +1,4 @@
-//! Everything that decides how a connection is made.
+//! The settings and environment variables that decide how a connection is made.
 
 use rustls::pki_types::CertificateDer;
 
@@ -6,13 +6,13 @@ use super::{guard::Guard, proxy::Proxies, tls};
 use crate::environment::Environment;
 
 #[derive(Clone, PartialEq)]
-pub struct Policy {
+pub struct NetworkPolicy {
     pub(super) guard: Guard,
     pub proxies: Proxies,
     extra_ca_file: Option<String>,
 }
 
-impl Policy {
+impl NetworkPolicy {
     pub fn new(guard: Guard, environment: &Environment) -> Self {
         let extra_ca_file = environment
             .variable("NODE_EXTRA_CA_CERTS")
@@ -24,7 +24,7 @@ impl Policy {
         }
     }
 
-    /// The certificates in `NODE_EXTRA_CA_CERTS`.
+    /// Reads the certificates in the file that `NODE_EXTRA_CA_CERTS` names.
     pub fn extra_authorities(&self) -> Vec<CertificateDer<'static>> {
         self.extra_ca_file
             .as_deref()

@@ -1,8 +1,9 @@
-//! DSH's proxy rules, which a native client does not inherit, with SOCKS5 added. Pure.
+//! Chooses the proxy for a URL. A native client does not inherit DSH's proxy rules, so they are
+//! repeated here, with SOCKS5 added.
 
 use url::{Host, Url};
 
-use super::{address, guard};
+use super::{address, ip};
 use crate::{
     environment::Environment,
     error::{Cause, Error, Result},
@@ -12,15 +13,15 @@ const SOCKS_PORT: u16 = 1080;
 
 #[derive(Default, Clone, PartialEq)]
 pub struct Proxies {
-    http: Option<Variable>,
-    https: Option<Variable>,
+    http: Option<ProxyVariable>,
+    https: Option<ProxyVariable>,
     bypass: Vec<String>,
 }
 
 #[derive(Clone, PartialEq)]
-struct Variable {
+struct ProxyVariable {
     name: String,
-    /// `None` if the value is not a proxy that we can use.
+    /// This is `None` if the value is not a proxy that we can use.
     proxy: Option<Url>,
 }
 
@@ -31,7 +32,7 @@ impl Proxies {
             spellings.find_map(|name| Some((environment.variable(&name)?, name)))
         };
         let variable = |name| {
-            read(name).map(|(value, name)| Variable {
+            read(name).map(|(value, name)| ProxyVariable {
                 name,
                 proxy: parse(value),
             })
@@ -53,8 +54,8 @@ impl Proxies {
         }
     }
 
-    /// The proxy for an http or https URL, or `None` to go direct. Whoever set a proxy never goes
-    /// direct by mistake.
+    /// Returns the proxy for an http or https URL, or `None` for a direct connection. An unusable
+    /// proxy is an error, so that a user who set one never connects directly by mistake.
     pub fn for_url(&self, url: &Url) -> Result<Option<&Url>> {
         let variable = if url.scheme() == "https" {
             &self.https
@@ -65,10 +66,10 @@ impl Proxies {
             is_this_machine(url) || self.bypass.iter().any(|entry| bypasses(entry, url));
         match variable.as_ref().filter(|_| !is_exempt) {
             None => Ok(None),
-            Some(Variable {
+            Some(ProxyVariable {
                 proxy: Some(proxy), ..
             }) => Ok(Some(proxy)),
-            Some(Variable { name, .. }) => Err(Error::Unreachable {
+            Some(ProxyVariable { name, .. }) => Err(Error::Unreachable {
                 target: address::authority(url).into(),
                 cause: Cause::UnusableProxy {
                     variable: name.clone(),
@@ -78,7 +79,8 @@ impl Proxies {
     }
 }
 
-/// As curl has it, no scheme means HTTP. As Chrome has it, a SOCKS proxy always looks the names up.
+/// Parses the address of a proxy. As in curl, an address with no scheme means HTTP. As in Chrome, a
+/// SOCKS proxy always looks the names up itself.
 fn parse(value: &str) -> Option<Url> {
     let value = value.trim_matches(['"', '\'']).replace('：', ":");
     let (scheme, rest) = value.split_once("://").unwrap_or(("http", &value));
@@ -108,8 +110,8 @@ pub fn is_this_machine(url: &Url) -> bool {
         }
         host => host
             .as_ref()
-            .and_then(guard::literal)
-            .is_some_and(|ip| ip.is_loopback() || ip.is_unspecified()),
+            .and_then(ip::ip_literal)
+            .is_some_and(ip::is_this_machine),
     }
 }
 
@@ -125,7 +127,7 @@ fn bypasses(entry: &str, url: &Url) -> bool {
             && port.is_none_or(|port| port.parse().ok() == url.port_or_known_default()))
 }
 
-/// A proxy as it may be shown: without its password.
+/// Formats a proxy for a message, without its password.
 pub fn label(proxy: &Url) -> String {
     address::authority(proxy).to_owned()
 }

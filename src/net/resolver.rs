@@ -1,5 +1,5 @@
-//! DNS, filtered by the guard. The connection uses exactly these answers, so a second lookup cannot
-//! differ.
+//! Resolves names, and filters the answers through the guard. The connection uses exactly these
+//! answers, so a host cannot pass the guard with one address and then be dialled at another.
 
 use std::{io, net::SocketAddr};
 
@@ -9,7 +9,7 @@ use super::guard::Guard;
 use crate::error::{Cause, Error, Result};
 
 pub struct Resolver {
-    /// `None` for hosts that the user chose.
+    /// This is `None` for hosts that the user chose.
     pub guard: Option<Guard>,
 }
 
@@ -26,10 +26,10 @@ pub async fn lookup(name: &str, port: u16, guard: Option<&Guard>) -> Result<Vec<
     let answers = tokio::net::lookup_host((name, port))
         .await
         .map(Iterator::collect);
-    screen(name, answers, guard)
+    filter_answers(name, answers, guard)
 }
 
-fn screen(
+fn filter_answers(
     name: &str,
     answers: io::Result<Vec<SocketAddr>>,
     guard: Option<&Guard>,
@@ -57,8 +57,8 @@ mod tests {
 
     impl Resolve for NoSuchName {
         fn resolve(&self, name: Name) -> Resolving {
-            let error =
-                screen(name.as_str(), Err(io::Error::other("no such name")), None).unwrap_err();
+            let error = filter_answers(name.as_str(), Err(io::Error::other("no such name")), None)
+                .unwrap_err();
             Box::pin(async { Err(error.into()) })
         }
     }

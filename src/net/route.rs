@@ -1,4 +1,5 @@
-//! The way to one URL. It follows no redirect, since the next URL needs a verdict of its own.
+//! Sends requests to one URL. A route follows no redirect, because the guard must check the next
+//! URL too.
 
 use std::{sync::Arc, time::Instant};
 
@@ -10,12 +11,12 @@ use super::{
     address,
     clients::{ClientKind, Clients},
     failure,
-    proxy_screen::ProxyScreen,
-    tls::Stack,
+    proxy_guard::ProxyGuard,
+    tls::TlsStack,
 };
 use crate::error::{Cause, CodeFamily, Error, Result, TlsFault};
 
-/// What `body.rs` can undo.
+/// The content codings that `body.rs` can decode.
 const ACCEPT_ENCODING: &str = "gzip, deflate, br, zstd";
 
 pub struct Route {
@@ -23,8 +24,9 @@ pub struct Route {
     kind: ClientKind,
     client: Client,
     url: Url,
-    /// Set where the guard applies and a proxy dials, so that our resolver is not asked.
-    screen: Option<ProxyScreen>,
+    /// This is set if the guard applies and a proxy dials the host, because our resolver is then
+    /// never asked.
+    proxy_guard: Option<ProxyGuard>,
 }
 
 impl Route {
@@ -32,14 +34,14 @@ impl Route {
         clients: &Arc<Clients>,
         kind: ClientKind,
         url: Url,
-        screen: Option<ProxyScreen>,
+        proxy_guard: Option<ProxyGuard>,
     ) -> Result<Self> {
         Ok(Self {
-            client: clients.get(&kind, Stack::Rustls)?,
+            client: clients.get(&kind, TlsStack::Rustls)?,
             clients: clients.clone(),
             kind,
             url,
-            screen,
+            proxy_guard,
         })
     }
 
@@ -50,8 +52,8 @@ impl Route {
     }
 
     pub async fn send(&self, request: RequestBuilder) -> Result<Response> {
-        if let Some(screen) = &self.screen {
-            screen.check(&self.url).await?;
+        if let Some(proxy_guard) = &self.proxy_guard {
+            proxy_guard.check(&self.url).await?;
         }
         let started = Instant::now();
         let outcome = self.send_on_either_stack(request).await;
@@ -79,19 +81,19 @@ impl Route {
             Ok(response) => return Ok(response),
             Err(error) => error,
         };
-        let refusal = self.explain(&error);
+        let first_error = self.explain(&error);
         // Nothing has been sent if the handshake failed, so even a POST may be repeated.
         let is_worth_retry = error.is_connect()
-            && matches!(&refusal, Error::Unreachable { cause: Cause::Tls(fault), .. } if *fault != TlsFault::Revoked);
+            && matches!(&first_error, Error::Unreachable { cause: Cause::Tls(fault), .. } if *fault != TlsFault::Revoked);
         let Some(request) = second_try.filter(|_| is_worth_retry) else {
-            return Err(refusal);
+            return Err(first_error);
         };
         debug!(
             host = self.target(),
             "the handshake failed, so the other TLS stack tries"
         );
         self.clients
-            .get(&self.kind, Stack::Native)?
+            .get(&self.kind, TlsStack::Native)?
             .execute(request)
             .await
             .map_err(|error| match failure::certificate_fault(&error) {
@@ -99,19 +101,20 @@ impl Route {
                     target: self.target().into(),
                     cause: Cause::Tls(fault),
                 },
-                None if error.is_connect() => refusal,
+                None if error.is_connect() => first_error,
                 None => self.explain(&error),
             })
     }
 
-    /// The host and port, which may be shown.
+    /// The host and port. Unlike the rest of the URL, they are safe to show.
     pub fn target(&self) -> &str {
         address::authority(&self.url)
     }
 
     pub fn explain(&self, error: &reqwest::Error) -> Error {
         match failure::explain(error, self.target(), self.kind.proxy.as_ref()) {
-            // The resolver does not know the port, and the narrowest rule is the one to suggest.
+            // The resolver does not know the port. It is added here, so that the error suggests the
+            // narrowest rule for `fetch.allowHosts`.
             Error::Blocked { reason, .. } => Error::Blocked {
                 host: self.target().into(),
                 reason,

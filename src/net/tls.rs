@@ -1,22 +1,24 @@
-//! The two TLS stacks, the extra authorities that both trust, and what a failed handshake means.
+//! Sets up the two TLS stacks with any extra certificate authorities, and classifies a failed
+//! handshake.
 
 use reqwest::{Certificate, ClientBuilder, tls::Version};
 use rustls::pki_types::{CertificateDer, pem::PemObject};
 
 use crate::error::TlsFault;
 
-/// Neither reaches all that Node does on every platform, so a handshake that fails on the first is
-/// tried on the second. Each checks the certificate in full.
+/// A TLS implementation. Neither one reaches every server that Node does on every platform, so a
+/// handshake that fails on the first is tried on the second. Each checks the certificate in full.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Stack {
-    /// Has TLS 1.3 everywhere, but no CBC suites, and takes no certificate that is its own
-    /// authority.
+pub enum TlsStack {
+    /// rustls has TLS 1.3 everywhere, but it has no CBC suites, and it rejects a certificate that
+    /// is its own authority.
     Rustls,
-    /// OpenSSL on Linux, else the system's. Has those, but no TLS 1.3 on macOS and Windows 10.
+    /// The native stack is OpenSSL on Linux, and the system's own elsewhere. It accepts CBC suites
+    /// and such certificates, but it has no TLS 1.3 on macOS and Windows 10.
     Native,
 }
 
-impl Stack {
+impl TlsStack {
     pub fn set_up(self, builder: ClientBuilder, authorities: &[CertificateDer]) -> ClientBuilder {
         let extra = authorities
             .iter()
@@ -31,7 +33,8 @@ impl Stack {
     }
 }
 
-/// Like Node, which has already warned about it, this carries on without what it cannot read.
+/// Reads the certificates in a PEM file. Like Node, which has already warned the user, it carries
+/// on without the ones that it cannot read.
 pub fn read_authorities(file: &str) -> Vec<CertificateDer<'static>> {
     CertificateDer::pem_file_iter(file)
         .into_iter()
@@ -40,10 +43,11 @@ pub fn read_authorities(file: &str) -> Vec<CertificateDer<'static>> {
         .collect()
 }
 
-/// What is wrong with the certificate, by the words of a stack. `None` if they do not blame it.
-pub fn certificate_fault(said: &str) -> Option<TlsFault> {
-    let said = said.to_lowercase();
-    let has = |marks: &[&str]| marks.iter().any(|mark| said.contains(mark));
+/// Classifies the error message of either stack. Returns `None` if the message does not blame the
+/// certificate.
+pub fn certificate_fault(message: &str) -> Option<TlsFault> {
+    let message = message.to_lowercase();
+    let has = |phrases: &[&str]| phrases.iter().any(|phrase| message.contains(phrase));
     if has(&["revoked"]) {
         Some(TlsFault::Revoked)
     } else if has(&[

@@ -1,4 +1,4 @@
-//! Raw connections for a browser, under the same guard and through the same proxy as our own
+//! Opens raw connections for a browser, under the same guard and through the same proxy as our own
 //! requests.
 
 use std::time::Duration;
@@ -13,14 +13,16 @@ use url::{Host, Url};
 
 use super::{
     address, failure,
-    guard::{self, Guard, Verdict},
+    guard::{Guard, HostClass},
+    ip,
     network::{Network, Trust},
     proxy, resolver,
 };
 use crate::error::{Cause, Error, Result, UrlFault};
 
-/// The head start of each address over the next, so that a dead IPv6 route costs little.
-const STAGGER: Duration = Duration::from_millis(250);
+/// Each address is dialled this long after the one before it, so that a dead IPv6 route costs
+/// little.
+const ATTEMPT_DELAY: Duration = Duration::from_millis(250);
 
 impl Network {
     pub async fn tunnel(&self, url: &Url, trust: Trust) -> Result<Either<TcpStream, Upgraded>> {
@@ -29,13 +31,13 @@ impl Network {
             .is_guarded(url, trust, via.is_some())?
             .then_some(&self.policy.guard);
         if via.is_some() && guard.is_some() {
-            self.proxy_screen.check(url).await?;
+            self.proxy_guard.check(url).await?;
         }
         match via {
             Some(via) if proxy::is_socks(via) => {
-                return through_socks(via, url).await.map(Either::Left);
+                return connect_through_socks(via, url).await.map(Either::Left);
             }
-            Some(via) => return self.through(via, url).await.map(Either::Right),
+            Some(via) => return self.connect_through(via, url).await.map(Either::Right),
             None => {}
         }
         let target = address::authority(url);
@@ -44,7 +46,7 @@ impl Network {
             Some(Host::Domain(name)) => resolver::lookup(name, port, guard).await?,
             host => host
                 .as_ref()
-                .and_then(guard::literal)
+                .and_then(ip::ip_literal)
                 .map(|ip| (ip, port).into())
                 .into_iter()
                 .collect(),
@@ -55,9 +57,9 @@ impl Network {
                 cause: Cause::Dns("no address".into()),
             });
         }
-        let attempts = (0..).zip(addresses).map(|(place, address)| {
+        let attempts = (0..).zip(addresses).map(|(index, address)| {
             Box::pin(async move {
-                tokio::time::sleep(STAGGER * place).await;
+                tokio::time::sleep(ATTEMPT_DELAY * index).await;
                 TcpStream::connect(address).await
             })
         });
@@ -68,17 +70,19 @@ impl Network {
         Ok(Either::Left(stream))
     }
 
-    /// A tunnel is judged as `https`, which is trusted further through a proxy. A browser opens one
-    /// for a plain WebSocket too, and this judges it again once that shows.
-    pub async fn screen_plain_tunnel(&self, url: &Url, trust: Trust) -> Result<()> {
+    /// Checks a tunnel again once it turns out to carry no TLS. A tunnel is first checked as
+    /// `https`, for which the guard is more lenient behind a proxy, but a browser opens one for a
+    /// plain WebSocket too.
+    pub async fn check_plain_tunnel(&self, url: &Url, trust: Trust) -> Result<()> {
         let is_proxied = self.policy.proxies.for_url(url)?.is_some();
         if is_proxied && self.is_guarded(url, trust, true)? {
-            self.proxy_screen.check(&without_tls(url)?).await?;
+            self.proxy_guard.check(&without_tls(url)?).await?;
         }
         Ok(())
     }
 
-    pub(super) async fn through(&self, via: &Url, url: &Url) -> Result<Upgraded> {
+    /// Opens a tunnel to the URL through an HTTP proxy.
+    pub(super) async fn connect_through(&self, via: &Url, url: &Url) -> Result<Upgraded> {
         // With an http URL the client sends our CONNECT to the proxy, in place of making a tunnel
         // of its own.
         let route = self.route_through(via, without_tls(url)?)?;
@@ -99,10 +103,10 @@ impl Network {
             .map_err(|error| route.explain(&error))
     }
 
-    /// The guard's verdict on a URL that something else will dial. A name that does not resolve
-    /// here passes.
-    pub async fn screen(&self, url: &Url) -> Result<()> {
-        self.screen_with(&self.policy.guard, url).await
+    /// Applies the guard to a URL that another program will dial. A name that does not resolve on
+    /// this machine passes.
+    pub async fn check_url(&self, url: &Url) -> Result<()> {
+        self.check_url_with(&self.policy.guard, url).await
     }
 
     /// Whether a URL may be told to a third party: it is neither private nor one of the user's
@@ -112,19 +116,19 @@ impl Network {
             allow_hosts: Vec::new(),
             ..self.policy.guard.clone()
         };
-        self.policy.guard.check(url, true) == Ok(Verdict::Public)
-            && self.screen_with(&strict, url).await.is_ok()
+        self.policy.guard.check(url, true) == Ok(HostClass::Public)
+            && self.check_url_with(&strict, url).await.is_ok()
     }
 
-    async fn screen_with(&self, guard: &Guard, url: &Url) -> Result<()> {
+    async fn check_url_with(&self, guard: &Guard, url: &Url) -> Result<()> {
         let is_proxied = self.policy.proxies.for_url(url)?.is_some();
-        let (Verdict::Public, Some(Host::Domain(name))) =
+        let (HostClass::Public, Some(Host::Domain(name))) =
             (guard.check(url, is_proxied)?, url.host())
         else {
             return Ok(());
         };
         if is_proxied {
-            return self.proxy_screen.check_with(guard, url).await;
+            return self.proxy_guard.check_with(guard, url).await;
         }
         match resolver::lookup(name, 0, Some(guard)).await {
             Err(Error::Blocked { reason, .. }) => Err(Error::Blocked {
@@ -137,14 +141,14 @@ impl Network {
     }
 }
 
-/// The same host and port.
+/// Makes an http URL with the same host and port.
 fn without_tls(url: &Url) -> Result<Url> {
     let port = url.port_or_known_default().unwrap_or(443);
     Url::parse(&format!("http://{}:{port}", url.host_str().unwrap_or("")))
-        .map_err(|error| Error::InvalidUrl(UrlFault::Other(error.to_string())))
+        .map_err(|error| Error::InvalidUrl(UrlFault::Derived(error)))
 }
 
-async fn through_socks(via: &Url, url: &Url) -> Result<TcpStream> {
+async fn connect_through_socks(via: &Url, url: &Url) -> Result<TcpStream> {
     let proxy = proxy::label(via);
     let target = (
         url.host_str().unwrap_or("").trim_matches(['[', ']']),

@@ -1,4 +1,4 @@
-//! WebSockets to configured endpoints, over the same routes as HTTP.
+//! Opens WebSockets to configured endpoints, over the same routes as HTTP.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use percent_encoding::percent_decode_str;
@@ -26,7 +26,7 @@ use crate::error::{Cause, Error};
 
 pub type Socket = WebSocketStream<Upgraded>;
 
-pub enum Refusal {
+pub enum UpgradeError {
     /// The server answered, but not with an upgrade.
     Status(StatusCode),
     Failed(Error),
@@ -37,7 +37,7 @@ pub async fn connect(
     url: &Url,
     headers: HeaderMap,
     max_message: usize,
-) -> Result<Socket, Refusal> {
+) -> Result<Socket, UpgradeError> {
     let limits = WebSocketConfig::default()
         .max_message_size(Some(max_message))
         .max_frame_size(Some(max_message));
@@ -46,18 +46,18 @@ pub async fn connect(
         .policy
         .proxies
         .for_url(&plain)
-        .map_err(Refusal::Failed)?;
+        .map_err(UpgradeError::Failed)?;
     if let Some(proxy) = proxy.filter(|proxy| plain.scheme() == "http" && !proxy::is_socks(proxy)) {
         let tunnel = network
-            .through(proxy, &plain)
+            .connect_through(proxy, &plain)
             .await
-            .map_err(Refusal::Failed)?;
-        return shake_hands(tunnel, &plain, headers, limits).await;
+            .map_err(UpgradeError::Failed)?;
+        return handshake(tunnel, &plain, headers, limits).await;
     }
     let route = network
         .route_with(url, Trust::Configured, true)
-        .map_err(Refusal::Failed)?;
-    let failed = |error| Refusal::Failed(route.explain(&error));
+        .map_err(UpgradeError::Failed)?;
+    let failed = |error| UpgradeError::Failed(route.explain(&error));
     let request = route
         .request(Method::GET)
         .header(header::CONNECTION, "Upgrade")
@@ -65,9 +65,9 @@ pub async fn connect(
         .header(header::SEC_WEBSOCKET_VERSION, "13")
         .header(header::SEC_WEBSOCKET_KEY, generate_key())
         .headers(headers);
-    let response = route.send(request).await.map_err(Refusal::Failed)?;
+    let response = route.send(request).await.map_err(UpgradeError::Failed)?;
     if response.status() != StatusCode::SWITCHING_PROTOCOLS {
-        return Err(Refusal::Status(response.status()));
+        return Err(UpgradeError::Status(response.status()));
     }
     Ok(Socket::from_raw_socket(
         response.upgrade().await.map_err(failed)?,
@@ -77,17 +77,18 @@ pub async fn connect(
     .await)
 }
 
-/// Without TLS, reqwest would ask the proxy itself to upgrade, which many cannot.
-async fn shake_hands(
+/// Performs the WebSocket handshake inside a tunnel. For a URL without TLS, reqwest would ask the
+/// proxy itself to upgrade, which many proxies cannot do.
+async fn handshake(
     tunnel: Upgraded,
     url: &Url,
     headers: HeaderMap,
     limits: WebSocketConfig,
-) -> Result<Socket, Refusal> {
+) -> Result<Socket, UpgradeError> {
     let target = address::authority(url);
     let failed = |error| match error {
-        tungstenite::Error::Http(response) => Refusal::Status(response.status()),
-        _ => Refusal::Failed(Error::Unreachable {
+        tungstenite::Error::Http(response) => UpgradeError::Status(response.status()),
+        _ => UpgradeError::Failed(Error::Unreachable {
             target: target.into(),
             cause: Cause::Other("the handshake broke off".into()),
         }),

@@ -1,12 +1,13 @@
-//! Names a few addresses in a note. Pure.
+//! Lists a few addresses for a note.
 
 use crate::text;
 
 const MAX_NAMED: usize = 10;
-/// A note stands outside the pages' text, so what a page can put in one is kept short.
+/// A note is not marked as untrusted content, so any text that a page can put into one is kept
+/// short.
 const MAX_ADDRESS_CHARS: usize = 200;
 
-/// The first few, with spaces between them.
+/// Joins the first few addresses with spaces.
 pub fn listed_addresses<'a>(addresses: impl Iterator<Item = &'a str>) -> String {
     let named = addresses
         .take(MAX_NAMED)

@@ -1,4 +1,5 @@
-//! The best passages of all pages, each with its address and the call that reads around it.
+//! Selects the best passages of all pages, and labels each with its address and the call that reads
+//! around it.
 
 use document::{
     Cancellation,
@@ -6,7 +7,7 @@ use document::{
 };
 use serde_json::json;
 
-use super::{addresses::listed_addresses, pages::ReadPage};
+use super::{addresses::listed_addresses, pages::LoadedPage};
 use crate::{
     diagnostic::FrontEnd,
     error::Result,
@@ -20,65 +21,68 @@ const HEADING_CHARS: usize = 40;
 const AROUND_CHARS: usize = 5000;
 
 /// A passage with the page that it is from.
-pub struct Evidence {
+pub struct EvidencePassage {
     pub url: String,
     pub title: Option<String>,
     pub passage: Passage,
 }
 
-pub struct Quotations {
+pub struct SelectedEvidence {
     /// The passages, best first.
-    pub evidence: Vec<Evidence>,
+    pub evidence: Vec<EvidencePassage>,
     /// The passages with their labels, within the limit on characters.
     pub markdown: String,
-    /// The notes say what matched and is not among the passages.
+    /// These notes report the matches that are not among the passages.
     pub notes: Vec<Note>,
 }
 
-pub fn quote(
-    pages: &[ReadPage],
+pub fn select(
+    pages: &[LoadedPage],
     query: &Query,
     limit: usize,
     front_end: FrontEnd,
     cancel: &Cancellation,
-) -> Result<Quotations> {
+) -> Result<SelectedEvidence> {
     let documents: Vec<_> = pages
         .iter()
-        .map(|read| TitledText {
-            title: read.page.title.as_deref(),
-            text: &read.page.text,
+        .map(|loaded| TitledText {
+            title: loaded.page.title.as_deref(),
+            text: &loaded.page.text,
         })
         .collect();
-    let render = |page: usize, passage: &Passage| show(&pages[page], passage, front_end);
-    let found = find::across(&documents, query, limit, &render, cancel)?;
+    let render = |page: usize, passage: &Passage| render_passage(&pages[page], passage, front_end);
+    let matches = find::across(&documents, query, limit, &render, cancel)?;
 
     let mut notes: Vec<Note> = Vec::new();
-    if found.passages.is_empty() && found.left_out == 0 && !pages.is_empty() {
+    if matches.passages.is_empty() && matches.left_out == 0 && !pages.is_empty() {
         notes.push(ResearchNote::NoEvidence.into());
     }
-    notes.extend(found.is_cut.then(|| CallerHint::EvidenceCut.into()));
-    let count = found.left_out;
+    notes.extend(matches.is_cut.then(|| CallerHint::EvidenceCut.into()));
+    let count = matches.left_out;
     notes.extend((count > 0).then(|| CallerHint::MoreEvidence { count }.into()));
-    notes.extend(repeats_note(pages, &found.repeats));
+    notes.extend(repeats_note(pages, &matches.repeats));
 
-    let shown: Vec<_> = found
+    let shown: Vec<_> = matches
         .passages
         .iter()
         .map(|(page, passage)| render(*page, passage))
         .collect();
-    let evidence = found.passages.into_iter().map(|(page, passage)| Evidence {
-        url: pages[page].page.url.to_string(),
-        title: pages[page].page.title.clone(),
-        passage,
-    });
-    Ok(Quotations {
+    let evidence = matches
+        .passages
+        .into_iter()
+        .map(|(page, passage)| EvidencePassage {
+            url: pages[page].page.url.to_string(),
+            title: pages[page].page.title.clone(),
+            passage,
+        });
+    Ok(SelectedEvidence {
         evidence: evidence.collect(),
         markdown: shown.join("\n\n"),
         notes,
     })
 }
 
-fn repeats_note(pages: &[ReadPage], repeats: &[(usize, Passage)]) -> Option<Note> {
+fn repeats_note(pages: &[LoadedPage], repeats: &[(usize, Passage)]) -> Option<Note> {
     let mut addresses = Vec::new();
     for (page, passage) in repeats {
         let address = address(&pages[*page], passage);
@@ -91,9 +95,10 @@ fn repeats_note(pages: &[ReadPage], repeats: &[(usize, Passage)]) -> Option<Note
     (count > 0).then(|| CallerHint::RepeatedEvidence { count, urls }.into())
 }
 
-fn show(read: &ReadPage, passage: &Passage, front_end: FrontEnd) -> String {
+fn render_passage(loaded: &LoadedPage, passage: &Passage, front_end: FrontEnd) -> String {
     let offset = passage.offset;
-    let arguments = json!({ "url": read.asked_url, "offset": offset, "maxChars": AROUND_CHARS });
+    let arguments =
+        json!({ "url": loaded.requested_url, "offset": offset, "maxChars": AROUND_CHARS });
     // The URL stays out of the command, since no quoting of it is safe in every shell.
     let read_around = front_end.pick(
         format!("web_read {arguments}"),
@@ -101,16 +106,16 @@ fn show(read: &ReadPage, passage: &Passage, front_end: FrontEnd) -> String {
     );
     format!(
         "## {}\n{}\nMore: {read_around}\n\n{}",
-        label(read, passage),
-        address(read, passage),
+        label(loaded, passage),
+        address(loaded, passage),
         passage.markdown
     )
 }
 
 /// Gives the page's title, and the heading nearest to the passage.
-fn label(read: &ReadPage, passage: &Passage) -> String {
+fn label(loaded: &LoadedPage, passage: &Passage) -> String {
     let first_heading = passage.headings.first().map(String::as_str);
-    let title = read
+    let title = loaded
         .page
         .title
         .as_deref()
@@ -124,10 +129,170 @@ fn label(read: &ReadPage, passage: &Passage) -> String {
     text::shorten(title, TITLE_CHARS) + &heading.unwrap_or_default()
 }
 
-fn address(read: &ReadPage, passage: &Passage) -> String {
-    let url = read.page.url.as_str();
+fn address(loaded: &LoadedPage, passage: &Passage) -> String {
+    let url = loaded.page.url.as_str();
     let page = url.split('#').next().unwrap_or(url);
     passage
         .fragment()
         .map_or(url.into(), |fragment| format!("{page}{fragment}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use document::view::{IndexedText, units};
+
+    use super::*;
+    use crate::fetch::Page;
+
+    fn page(address: &str, title: Option<&str>, markdown: &str) -> LoadedPage {
+        let url = format!("https://{address}").parse().unwrap();
+        let page = Page {
+            title: title.map(String::from),
+            text: IndexedText::flat(markdown.into()),
+            ..Page::of_text("http", url)
+        };
+        LoadedPage {
+            requested_url: address.into(),
+            page: Arc::new(page),
+        }
+    }
+
+    fn passage(headings: &[&str]) -> Passage {
+        Passage {
+            offset: 120,
+            headings: headings.iter().map(|&heading| heading.into()).collect(),
+            markdown: "The text.".into(),
+            anchor: None,
+            page: None,
+        }
+    }
+
+    fn select_from(pages: &[LoadedPage], limit: usize) -> SelectedEvidence {
+        select(
+            pages,
+            &Query::new("quokka"),
+            limit,
+            FrontEnd::Tools,
+            &Cancellation::default(),
+        )
+        .unwrap()
+    }
+
+    #[test]
+    fn each_front_end_is_told_its_own_way_to_read_around_a_passage() {
+        let page = page("a.example/x", Some("Guide"), "");
+        for (front_end, more) in [
+            (
+                FrontEnd::Tools,
+                r#"web_read {"url":"a.example/x","offset":120,"maxChars":5000}"#,
+            ),
+            (
+                FrontEnd::Command,
+                "dsh-uplink fetch URL --offset 120 --max-chars 5000",
+            ),
+        ] {
+            assert_eq!(
+                render_passage(&page, &passage(&["Setup"]), front_end),
+                format!("## Guide > Setup\nhttps://a.example/x\nMore: {more}\n\nThe text.")
+            );
+        }
+    }
+
+    #[test]
+    fn a_label_has_the_title_and_the_nearest_heading_that_adds_to_it() {
+        let label = |title, headings| label(&page("a.example", title, ""), &passage(headings));
+        assert_eq!(label(Some("Guide"), &["Setup", "Linux"]), "Guide > Linux");
+        assert_eq!(label(Some("Setup | Guide"), &["Setup"]), "Setup | Guide");
+        assert_eq!(label(None, &["Setup", "Linux"]), "Setup > Linux");
+        assert_eq!(label(None, &[]), "Untitled");
+    }
+
+    #[test]
+    fn an_address_leads_to_the_page_or_the_anchor_of_the_passage() {
+        let loaded = page("a.example/x#given", None, "");
+        let address = |anchor: Option<&str>, page| {
+            address(
+                &loaded,
+                &Passage {
+                    anchor: anchor.map(String::from),
+                    page,
+                    ..passage(&[])
+                },
+            )
+        };
+        assert_eq!(address(None, None), "https://a.example/x#given");
+        assert_eq!(address(Some("setup"), None), "https://a.example/x#setup");
+        assert_eq!(
+            address(Some("setup"), Some(3)),
+            "https://a.example/x#page=3"
+        );
+    }
+
+    #[test]
+    fn the_limit_counts_the_labels_and_a_note_counts_what_did_not_fit() {
+        let pages: Vec<_> = (0..8)
+            .map(|n| {
+                page(
+                    &format!("a.example/{n}"),
+                    None,
+                    &format!("The quokka lives on island {n}."),
+                )
+            })
+            .collect();
+        let all = select_from(&pages, 4000);
+        assert_eq!((all.evidence.len(), all.notes), (8, vec![]));
+        for limit in [200, 450, 900] {
+            let some = select_from(&pages, limit);
+            assert!(
+                units(&some.markdown) <= limit && !some.evidence.is_empty(),
+                "{limit}"
+            );
+            let count = 8 - some.evidence.len();
+            assert_eq!(some.notes, [CallerHint::MoreEvidence { count }.into()]);
+        }
+    }
+
+    #[test]
+    fn a_passage_that_is_larger_than_the_limit_is_cut_with_a_note() {
+        let text = format!(
+            "The quokka is small. {}",
+            "It eats leaves at night. ".repeat(12)
+        );
+        let selected = select_from(&[page("a.example", None, &text)], 200);
+        assert!(
+            units(&selected.markdown) <= 200 && selected.markdown.contains("The quokka is small.")
+        );
+        assert_eq!(selected.notes, [CallerHint::EvidenceCut.into()]);
+    }
+
+    #[test]
+    fn a_repeated_passage_is_quoted_once_and_its_other_places_are_named() {
+        let text =
+            "The quokka is a small marsupial that lives on a few islands off Western Australia.";
+        let pages = ["a.example", "b.example", "c.example"].map(|host| page(host, None, text));
+        let selected = select_from(&pages, 4000);
+        let quoted: Vec<_> = selected
+            .evidence
+            .iter()
+            .map(|evidence| &evidence.url)
+            .collect();
+        assert_eq!(quoted, ["https://a.example/"]);
+        let urls = "https://b.example/ https://c.example/".into();
+        assert_eq!(
+            selected.notes,
+            [CallerHint::RepeatedEvidence { count: 2, urls }.into()]
+        );
+    }
+
+    #[test]
+    fn a_lack_of_matches_is_noted_only_if_a_page_was_read() {
+        let unrelated = [page("a.example", None, "Wombats dig burrows.")];
+        assert_eq!(
+            select_from(&unrelated, 4000).notes,
+            [ResearchNote::NoEvidence.into()]
+        );
+        assert_eq!(select_from(&[], 4000).notes, []);
+    }
 }

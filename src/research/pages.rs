@@ -1,81 +1,68 @@
-//! Reads the pages side by side. One that fails costs only itself.
+//! Loads the candidate pages concurrently. A page that fails does not affect the others.
 
 use std::sync::Arc;
 
 use document::{Content, Conversion, LinkStyle, Obstacle};
 use futures_util::future::join_all;
 
-use super::{candidates::CandidatePage, progress::Progress};
+use super::{candidates::CandidatePage, progress::ProgressTracker};
 use crate::{
     call::Call,
     deadline::Deadline,
     error::{Error, Result},
-    fetch::{
-        Fetcher, Page, PageKind, {self},
-    },
+    fetch::{self, Fetcher, Page, PageKind},
     net::address,
     note::{Note, PageFailure},
     text,
 };
 
-/// What was given as a URL may be any text.
+/// A failed URL is cut to this length, because the caller may have given any text as a URL.
 const MAX_FAILED_URL_CHARS: usize = 2000;
 
 pub struct PageOutcome {
-    /// The final one, if the page was read.
+    /// The URL after redirects if the page was loaded, and otherwise the URL as it was given.
     pub url: String,
     pub title: Option<String>,
     pub failure: Option<PageFailure>,
 }
 
-pub struct ReadPage {
-    /// The cache knows it by this, so offsets hold for a call with it.
-    pub asked_url: String,
+pub struct LoadedPage {
+    /// The URL as it was given. It is the cache key, so a later call must use it for the offsets to
+    /// hold.
+    pub requested_url: String,
     pub page: Arc<Page>,
 }
 
 #[derive(Default)]
-pub struct Read {
-    pub pages: Vec<ReadPage>,
+pub struct LoadedPages {
+    pub pages: Vec<LoadedPage>,
     pub outcomes: Vec<PageOutcome>,
     pub notes: Vec<Note>,
 }
 
-pub async fn read_all(
+pub async fn load_all(
     call: &Call,
     fetcher: &Fetcher,
     candidates: Vec<CandidatePage>,
     style: LinkStyle,
     deadline: Deadline,
-    progress: &Progress,
-) -> Result<Read> {
+    progress: &ProgressTracker,
+) -> Result<LoadedPages> {
     progress.start_reading(candidates.len());
-    let reading = candidates.iter().map(async |candidate| {
-        let outcome = read_one(call, fetcher, &candidate.url, style, deadline).await;
+    let loads = candidates.iter().map(async |candidate| {
+        let outcome = load_one(call, fetcher, &candidate.url, style, deadline).await;
         progress.finish_page();
         outcome
     });
-    let outcomes = join_all(reading).await;
-    let mut read = Read::default();
+    let outcomes = join_all(loads).await;
+    let mut loaded = LoadedPages::default();
     for (candidate, outcome) in candidates.into_iter().zip(outcomes) {
-        // What stands in for a page is no evidence.
-        match outcome {
-            Ok(page) if matches!(page.obstacle, Some(Obstacle::LoginWall | Obstacle::Shell)) => {
-                read.add_failure(candidate, PageFailure::StandIn(page.notes.clone()));
-            }
-            Ok(page) if page.is_stand_in() => read.add_failure(
-                candidate,
-                PageFailure::Error(Box::new(Error::BadStatus(page.status))),
-            ),
-            Ok(page) => read.add(candidate, page),
-            Err(error @ (Error::Aborted | Error::Closed)) => return Err(error),
-            Err(error) => read.add_failure(candidate, PageFailure::Error(Box::new(error))),
-        }
+        loaded.record(candidate, outcome)?;
     }
-    Ok(read)
+    Ok(loaded)
 }
 
-async fn read_one(
+async fn load_one(
     call: &Call,
     fetcher: &Fetcher,
     typed: &str,
@@ -95,7 +82,25 @@ async fn read_one(
         .await
 }
 
-impl Read {
+impl LoadedPages {
+    /// Records the outcome of loading one page. Only the end of the whole call is an error.
+    fn record(&mut self, candidate: CandidatePage, outcome: Result<Arc<Page>>) -> Result<()> {
+        // A login wall, an empty shell or an error page is not evidence, so it counts as a failure.
+        match outcome {
+            Ok(page) if matches!(page.obstacle, Some(Obstacle::LoginWall | Obstacle::Shell)) => {
+                self.add_failure(candidate, PageFailure::StandIn(page.notes.clone()));
+            }
+            Ok(page) if page.is_stand_in() => self.add_failure(
+                candidate,
+                PageFailure::Error(Box::new(Error::BadStatus(page.status))),
+            ),
+            Ok(page) => self.add(candidate, page),
+            Err(error @ (Error::Aborted | Error::Closed)) => return Err(error),
+            Err(error) => self.add_failure(candidate, PageFailure::Error(Box::new(error))),
+        }
+        Ok(())
+    }
+
     fn add_failure(&mut self, candidate: CandidatePage, failure: PageFailure) {
         self.outcomes.push(PageOutcome {
             url: text::shorten(&text::one_line(&candidate.url), MAX_FAILED_URL_CHARS),
@@ -106,6 +111,7 @@ impl Read {
 
     fn add(&mut self, candidate: CandidatePage, page: Arc<Page>) {
         let url = page.url.to_string();
+        // Two candidates may redirect to the same page.
         if self.pages.iter().any(|known| known.page.url == page.url) {
             return;
         }
@@ -119,9 +125,105 @@ impl Read {
             title: page.title.clone().or(candidate.title),
             failure: None,
         });
-        self.pages.push(ReadPage {
-            asked_url: candidate.url,
+        self.pages.push(LoadedPage {
+            requested_url: candidate.url,
             page,
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::note::FetchNote;
+
+    const URL: &str = "https://a.example/final";
+
+    fn page() -> Page {
+        Page {
+            notes: vec![FetchNote::NotRendered.into()],
+            ..Page::of_text("http", URL.parse().unwrap())
+        }
+    }
+
+    fn candidate(url: &str) -> CandidatePage {
+        CandidatePage {
+            url: url.into(),
+            title: Some("From the search".into()),
+        }
+    }
+
+    #[test]
+    fn a_failure_or_a_stand_in_is_reported_and_gives_no_text() {
+        let error = |error| PageFailure::Error(Box::new(error));
+        let with_obstacle = |obstacle, status| Page {
+            obstacle: Some(obstacle),
+            status,
+            ..page()
+        };
+        for (outcome, expected) in [
+            (Err(Error::PrivateUrl), error(Error::PrivateUrl)),
+            (
+                Ok(Page {
+                    status: 404,
+                    ..page()
+                }),
+                error(Error::BadStatus(404)),
+            ),
+            (
+                Ok(with_obstacle(Obstacle::LoginWall, 403)),
+                PageFailure::StandIn(page().notes),
+            ),
+            (
+                Ok(with_obstacle(Obstacle::Shell, 200)),
+                PageFailure::StandIn(page().notes),
+            ),
+        ] {
+            let mut loaded = LoadedPages::default();
+            loaded
+                .record(candidate("as\ntyped"), outcome.map(Arc::new))
+                .unwrap();
+            assert!(loaded.pages.is_empty() && loaded.notes.is_empty());
+            assert_eq!(loaded.outcomes[0].url, "as typed");
+            assert_eq!(loaded.outcomes[0].failure, Some(expected));
+        }
+    }
+
+    #[test]
+    fn cancellation_ends_the_whole_call() {
+        for error in [Error::Aborted, Error::Closed] {
+            assert_eq!(
+                LoadedPages::default().record(candidate(URL), Err(error.clone())),
+                Err(error)
+            );
+        }
+    }
+
+    #[test]
+    fn candidates_that_redirect_to_one_page_count_once() {
+        let mut loaded = LoadedPages::default();
+        for url in ["a.example/old", "a.example/older"] {
+            loaded.record(candidate(url), Ok(Arc::new(page()))).unwrap();
+        }
+        let requested: Vec<_> = loaded
+            .pages
+            .iter()
+            .map(|page| &page.requested_url)
+            .collect();
+        assert_eq!(requested, ["a.example/old"]);
+        let outcomes: Vec<_> = loaded
+            .outcomes
+            .iter()
+            .map(|page| (page.url.as_str(), page.title.as_deref()))
+            .collect();
+        assert_eq!(outcomes, [(URL, Some("From the search"))]);
+        let note = Box::new(FetchNote::NotRendered.into());
+        assert_eq!(
+            loaded.notes,
+            [Note::AboutPage {
+                url: URL.into(),
+                note
+            }]
+        );
     }
 }

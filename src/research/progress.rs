@@ -1,22 +1,22 @@
-//! How far a research call has come, for a terminal to show.
+//! Counts the pages of a research call, so that a terminal can show its progress.
 
 use std::sync::{Arc, Mutex};
 
 use crate::runtime::lock::MutexExt;
 
 #[derive(Default, Clone)]
-pub struct Progress(Arc<Mutex<Stage>>);
+pub struct ProgressTracker(Arc<Mutex<PageCounts>>);
 
 #[derive(Default, Clone, Copy)]
-pub struct Stage {
-    /// 0 until the pages are chosen.
+pub struct PageCounts {
+    /// The number of pages to load, which is 0 until they are chosen.
     pub pages: usize,
-    /// Those that were read, or have failed.
+    /// The number of pages that have loaded or failed.
     pub done: usize,
 }
 
-impl Progress {
-    pub fn stage(&self) -> Stage {
+impl ProgressTracker {
+    pub fn counts(&self) -> PageCounts {
         *self.0.locked()
     }
 

@@ -1,4 +1,4 @@
-//! A question as callers ask it.
+//! The arguments of a research call.
 
 use document::LinkStyle;
 use schemars::JsonSchema;

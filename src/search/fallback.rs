@@ -1,4 +1,4 @@
-//! Asks one engine after another within one deadline, and lets one that failed rest.
+//! Tries one engine after another within one deadline, and puts an engine that fails on a cooldown.
 
 use std::time::Duration;
 
@@ -6,8 +6,8 @@ use tokio::time::{Instant, sleep_until};
 use tracing::info;
 
 use super::{
-    domains::Domains,
-    engines::{self, Engine, SearchContext},
+    domains::DomainFilter,
+    engines::{self, SearchContext, SearchEngine},
     request::SearchRequest,
     results::SearchResults,
 };
@@ -21,28 +21,39 @@ use crate::{
     note::{Note, SearchNote},
 };
 
-/// An engine that has a successor is given up after this.
-const LONGEST_TRY: Duration = Duration::from_secs(15);
+/// An attempt ends after this long if there is another engine to try.
+const MAX_ATTEMPT_TIME: Duration = Duration::from_secs(15);
 
+/// Returns the results of the first of these engines that answers.
 pub async fn search_among(
     call: &Call,
     listed: &[EngineId],
     request: &SearchRequest,
     deadline: Deadline,
 ) -> Result<SearchResults> {
-    let domains = Domains::read(request)?;
+    let engines: Vec<_> = listed.iter().map(|id| engines::get(*id)).collect();
+    search_in_order(call, &engines, request, deadline).await
+}
+
+async fn search_in_order(
+    call: &Call,
+    listed: &[&dyn SearchEngine],
+    request: &SearchRequest,
+    deadline: Deadline,
+) -> Result<SearchResults> {
+    let domains = DomainFilter::read(request)?;
     let mut failures = Vec::new();
     let mut ready = Vec::new();
-    for engine in listed.iter().map(|id| engines::get(*id)) {
+    for &engine in listed {
         match engine.key(call) {
             Ok(key) => ready.push((engine, key)),
-            Err(lack) => failures.push((engine.id(), lack)),
+            Err(error) => failures.push((engine.id(), error)),
         }
     }
-    // One that rests is still better than none.
-    ready.sort_by_key(|(engine, key)| rest_of(call, *engine, key.as_ref()).is_some());
-    for (place, (engine, key)) in ready.iter().enumerate() {
-        let retry_policy = share(deadline, ready.len() - place);
+    // An engine on a cooldown is tried last, since it is still better than none.
+    ready.sort_by_key(|(engine, key)| cooldown_of(call, *engine, key.as_ref()).is_some());
+    for (index, (engine, key)) in ready.iter().enumerate() {
+        let retry_policy = retry_policy_for(deadline, ready.len() - index);
         let context = SearchContext {
             call,
             request,
@@ -50,30 +61,31 @@ pub async fn search_among(
             key: key.as_ref(),
             retry_policy,
         };
-        match ask(
+        match attempt(
             *engine,
             &context,
-            rest_of(call, *engine, key.as_ref()).is_some(),
+            cooldown_of(call, *engine, key.as_ref()).is_some(),
         )
         .await
         {
             Ok(mut results) => {
-                for (resting, key) in &ready[place + 1..] {
-                    let cooldown = rest_of(call, *resting, key.as_ref());
-                    failures.extend(cooldown.map(|cooldown| (resting.id(), cooldown.reason)));
+                // An engine that was moved back for its cooldown gets a note too.
+                for (skipped, key) in &ready[index + 1..] {
+                    let cooldown = cooldown_of(call, *skipped, key.as_ref());
+                    failures.extend(cooldown.map(|cooldown| (skipped.id(), cooldown.reason)));
                 }
                 results
                     .notes
-                    .splice(..0, passed_over(listed, engine.id(), &failures));
+                    .splice(..0, fallback_notes(listed, *engine, &failures));
                 return Ok(results);
             }
             Err(error) => failures.push((engine.id(), error)),
         }
     }
-    Err(all_failed(failures))
+    Err(combined_error(failures))
 }
 
-/// For a test: once, and whether or not it rests.
+/// Tests one engine with a single attempt, and ignores any cooldown.
 pub async fn try_engine(
     call: &Call,
     id: EngineId,
@@ -89,52 +101,54 @@ pub async fn try_engine(
     let context = SearchContext {
         call,
         request,
-        domains: &Domains::read(request)?,
+        domains: &DomainFilter::read(request)?,
         key: key.as_ref(),
         retry_policy: RetryPolicy {
             deadline,
             retries: false,
         },
     };
-    ask(engine, &context, false).await
+    attempt(engine, &context, false).await
 }
 
-/// Why the engine rests, if it does.
+/// The error that started the engine's cooldown, if it is on one.
 pub fn last_failure(call: &Call, id: EngineId) -> Option<Error> {
     let engine = engines::get(id);
     let key = engine.key(call).ok()?;
-    Some(rest_of(call, engine, key.as_ref())?.reason)
+    Some(cooldown_of(call, engine, key.as_ref())?.reason)
 }
 
-fn rest_of(call: &Call, engine: &dyn Engine, key: Option<&Key>) -> Option<Cooldown> {
+fn cooldown_of(call: &Call, engine: &dyn SearchEngine, key: Option<&Key>) -> Option<Cooldown> {
     call.network
         .rate_limiters
         .get(engine.name())
         .cooldown(Key::fingerprint(key))
 }
 
-/// The last engine has all the time that is left.
-fn share(deadline: Deadline, engines_left: usize) -> RetryPolicy {
+/// Gives an engine its share of the remaining time. Only the last engine may retry, and it gets all
+/// the time that is left.
+fn retry_policy_for(deadline: Deadline, engines_left: usize) -> RetryPolicy {
     if engines_left == 1 {
         return RetryPolicy::until(deadline);
     }
     RetryPolicy {
-        deadline: deadline.shared_among(engines_left).within(LONGEST_TRY),
+        deadline: deadline.shared_among(engines_left).within(MAX_ATTEMPT_TIME),
         retries: false,
     }
 }
 
-async fn ask(
-    engine: &dyn Engine,
+/// Searches with one engine, and starts or ends its cooldown according to the outcome.
+async fn attempt(
+    engine: &dyn SearchEngine,
     context: &SearchContext<'_>,
-    is_last_resort: bool,
+    was_on_cooldown: bool,
 ) -> Result<SearchResults> {
-    wait_for_turn(engine, context, is_last_resort).await?;
+    wait_for_limits(engine, context, was_on_cooldown).await?;
     let started = Instant::now();
     let outcome = engine.search(context).await;
     info!(
         engine = engine.id().as_str(),
-        results = outcome.as_ref().ok().map(|found| found.sources.len()),
+        results = outcome.as_ref().ok().map(|reply| reply.sources.len()),
         error = outcome
             .as_ref()
             .err()
@@ -144,10 +158,10 @@ async fn ask(
     );
     let limiter = context.call.network.rate_limiters.get(engine.name());
     match &outcome {
-        Ok(_) if is_last_resort => limiter.set_cooldown(None),
+        Ok(_) if was_on_cooldown => limiter.set_cooldown(None),
         Ok(_) => {}
         Err(error) => {
-            if let Some(time) = error.service_fault().and_then(rest_after) {
+            if let Some(time) = error.service_fault().and_then(cooldown_time) {
                 limiter.set_cooldown(Some(Cooldown {
                     until: Instant::now() + time,
                     reason: error.clone(),
@@ -156,25 +170,27 @@ async fn ask(
             }
         }
     }
-    outcome.map(|found| found.into_results(engine.id(), context.domains, context.count()))
+    outcome.map(|reply| reply.into_results(engine.id(), context.domains, context.count()))
 }
 
-/// Keeps to the engine's rate, and to any wait that it asked for.
-async fn wait_for_turn(
-    engine: &dyn Engine,
+/// Waits for the engine's rate limiter, and for any delay that the engine asked for with its last
+/// failure.
+async fn wait_for_limits(
+    engine: &dyn SearchEngine,
     context: &SearchContext<'_>,
-    is_last_resort: bool,
+    was_on_cooldown: bool,
 ) -> Result<()> {
     let RetryPolicy { deadline, retries } = context.retry_policy;
     let name = engine.name();
     let limiter = context.call.network.rate_limiters.get(name);
-    let turn = deadline.run(limiter.acquire(engine.interval())).await;
-    turn.ok_or_else(|| Error::service(name, ServiceProblem::TooManyWaiting))?;
-    let Some(cooldown) = rest_of(context.call, engine, context.key) else {
+    let permit = deadline.run(limiter.acquire(engine.interval())).await;
+    permit.ok_or_else(|| Error::service(name, ServiceProblem::TooManyWaiting))?;
+    let Some(cooldown) = cooldown_of(context.call, engine, context.key) else {
         return Ok(());
     };
-    // Another search has failed on it meanwhile, and there is a successor.
-    if !is_last_resort && !retries {
+    // A concurrent search started the cooldown while this one waited, and there is another engine
+    // to try.
+    if !was_on_cooldown && !retries {
         return Err(cooldown.reason);
     }
     if cooldown
@@ -191,7 +207,8 @@ async fn wait_for_turn(
     Ok(())
 }
 
-fn rest_after(fault: ServiceFault) -> Option<Duration> {
+/// How long an engine is avoided after this fault. A fault of the request starts no cooldown.
+fn cooldown_time(fault: ServiceFault) -> Option<Duration> {
     match fault {
         ServiceFault::BadRequest | ServiceFault::NotFound => None,
         ServiceFault::RateLimit(wait) | ServiceFault::Server(wait) => {
@@ -204,30 +221,33 @@ fn rest_after(fault: ServiceFault) -> Option<Duration> {
     }
 }
 
-/// A note for each engine that is listed before the one that answered.
-fn passed_over(
-    listed: &[EngineId],
-    answered: EngineId,
+/// Makes a note for each failed engine that is listed before the one that answered.
+fn fallback_notes(
+    listed: &[&dyn SearchEngine],
+    answered: &dyn SearchEngine,
     failures: &[(EngineId, Error)],
 ) -> Vec<Note> {
-    let earlier = listed.iter().take_while(|id| **id != answered);
-    let failed = earlier.filter_map(|id| failures.iter().find(|(other, _)| other == id));
-    let note = |(id, error): &(EngineId, Error)| {
-        let engine = engines::name_of(answered);
-        let failed = engines::name_of(*id);
-        SearchNote::EngineFellBack {
-            engine,
-            failed,
+    let earlier = listed
+        .iter()
+        .take_while(|engine| engine.id() != answered.id());
+    let note = |failed: &&dyn SearchEngine| {
+        let (_, error) = failures.iter().find(|(id, _)| *id == failed.id())?;
+        let note = SearchNote::EngineFellBack {
+            engine: answered.name(),
+            failed: failed.name(),
             cause: Box::new(error.clone()),
-        }
-        .into()
+        };
+        Some(note.into())
     };
-    failed.map(note).collect()
+    earlier.filter_map(note).collect()
 }
 
-fn all_failed(mut failures: Vec<(EngineId, Error)>) -> Error {
+fn combined_error(mut failures: Vec<(EngineId, Error)>) -> Error {
     if failures.len() == 1 {
         return failures.remove(0).1;
     }
     Error::NoEngine(failures.into_iter().map(|(_, error)| error).collect())
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,4 +1,18 @@
-//! Web search: the engines of `search.engines` in their order, until one answers.
+//! Searches the web with the engines that the user listed in `search.engines`.
+//!
+//! [`search`] takes a [`SearchRequest`] and returns [`SearchResults`], in these steps:
+//!
+//! 1. `domains` parses the request's lists of domains into a filter.
+//! 2. `fallback` tries one engine after another until one answers. It divides the deadline among
+//!    them, keeps to each engine's rate limit, and puts an engine that failed on a cooldown, during
+//!    which that engine is tried last.
+//! 3. Each of the `engines` translates the request for its own API, sends it through `api`, and
+//!    reads the reply into [`SearchHit`]s.
+//! 4. `results` drops the hits that the domain filter excludes, and cuts the list to the requested
+//!    number.
+//!
+//! Wherever the search differs from the request, as when a filter is not supported or another
+//! engine answered, the results carry a note.
 
 mod domains;
 mod engines;
@@ -9,7 +23,7 @@ mod results;
 pub use self::{
     fallback::{last_failure, search_among, try_engine},
     request::{MAX_RESULTS, SearchRequest},
-    results::{SearchResults, Source},
+    results::{SearchHit, SearchResults},
 };
 use crate::{
     call::Call,
@@ -18,7 +32,7 @@ use crate::{
     error::{Error, Result},
 };
 
-/// An error says what the engine lacks. This makes no request.
+/// Checks that the engine has the key or the address that it needs. This makes no request.
 pub fn readiness(call: &Call, engine: EngineId) -> Result<()> {
     engines::get(engine).key(call).map(drop)
 }

@@ -1,4 +1,4 @@
-//! A search as callers ask for it.
+//! The arguments of a search.
 
 use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::SearchDepth;
 
-/// Tavily and Brave give no more.
+/// Tavily and Brave return no more results than this.
 pub const MAX_RESULTS: u64 = 20;
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -17,7 +17,7 @@ pub struct SearchRequest {
     pub max_results: Option<usize>,
     /// advanced is slower and costs double.
     pub depth: Option<SearchDepth>,
-    pub topic: Option<Topic>,
+    pub topic: Option<SearchTopic>,
     pub time_range: Option<TimeRange>,
     pub include_domains: Option<Vec<String>>,
     pub exclude_domains: Option<Vec<String>>,
@@ -25,7 +25,7 @@ pub struct SearchRequest {
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Topic {
+pub enum SearchTopic {
     General,
     News,
     Finance,
@@ -50,6 +50,7 @@ impl TimeRange {
         }
     }
 
+    /// The earliest time that is within the range.
     pub fn start(self) -> Timestamp {
         let days = match self {
             Self::Day => 1,

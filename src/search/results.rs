@@ -1,11 +1,11 @@
-//! What a search gives, from any engine. A reply is read tolerantly: one odd result never costs the
-//! others.
+//! The results of a search, in one form for all engines. An engine's reply is read tolerantly, so
+//! that one malformed result never costs the others.
 
 use jiff::{Timestamp, civil::DateTime, fmt::rfc2822::DateTimeParser, tz::Offset};
 use serde_json::Value;
 use url::Url;
 
-use super::domains::Domains;
+use super::domains::DomainFilter;
 use crate::{
     config::EngineId,
     error::{Error, Result, ServiceProblem},
@@ -16,41 +16,41 @@ use crate::{
 pub struct SearchResults {
     pub engine: EngineId,
     pub answer: Option<String>,
-    pub sources: Vec<Source>,
+    pub sources: Vec<SearchHit>,
     pub notes: Vec<Note>,
 }
 
-pub struct Source {
+pub struct SearchHit {
     pub url: Url,
     pub title: Option<String>,
     pub snippet: Option<String>,
-    /// ISO 8601.
+    /// The time of publication, in ISO 8601.
     pub published_at: Option<String>,
 }
 
-/// What an engine replied.
+/// An engine's reply, before we apply the domain filter and the limit on results.
 #[derive(Default)]
-pub struct Found {
+pub struct EngineReply {
     pub answer: Option<String>,
-    pub sources: Vec<Source>,
+    pub sources: Vec<SearchHit>,
     pub notes: Vec<Note>,
-    /// The engine has applied the domains exactly, so we need not.
+    /// Whether the engine has applied the domain filter exactly, so that we need not.
     pub is_filtered: bool,
 }
 
-/// Where an engine puts each part of a result, as JSON pointers.
-pub struct Fields {
+/// The JSON pointers at which an engine puts each part of a result.
+pub struct HitFields {
     pub title: &'static str,
-    /// The first that is filled counts.
+    /// The first of these fields that is not blank is used.
     pub snippets: &'static [&'static str],
     pub date: &'static str,
 }
 
-impl Found {
+impl EngineReply {
     pub fn into_results(
         mut self,
         engine: EngineId,
-        domains: &Domains,
+        domains: &DomainFilter,
         count: usize,
     ) -> SearchResults {
         let given = self.sources.len();
@@ -71,21 +71,22 @@ impl Found {
     }
 }
 
-impl Fields {
-    /// A result with no web address is no page. If all are so, "no results" would be untrue.
-    pub fn read(&self, engine: &'static str, results: &Value) -> Result<Vec<Source>> {
+impl HitFields {
+    /// Reads a list of results, and skips those that have no web address. If that skips them all,
+    /// it is an error, because "no results" would be untrue.
+    pub fn read(&self, engine: &'static str, results: &Value) -> Result<Vec<SearchHit>> {
         let results = results.as_array().map_or(&[][..], Vec::as_slice);
-        let sources: Vec<_> = results.iter().filter_map(|one| self.source(one)).collect();
+        let sources: Vec<_> = results.iter().filter_map(|one| self.hit(one)).collect();
         if sources.is_empty() && !results.is_empty() {
             return Err(Error::service(engine, ServiceProblem::NoWebAddress));
         }
         Ok(sources)
     }
 
-    fn source(&self, result: &Value) -> Option<Source> {
-        let url = Url::parse(filled(&result["url"])?).ok();
-        let at = |pointer: &str| filled(result.pointer(pointer)?);
-        Some(Source {
+    fn hit(&self, result: &Value) -> Option<SearchHit> {
+        let url = Url::parse(non_blank(&result["url"])?).ok();
+        let at = |pointer: &str| non_blank(result.pointer(pointer)?);
+        Some(SearchHit {
             url: url.filter(|url| matches!(url.scheme(), "http" | "https"))?,
             title: at(self.title).map(text::one_line),
             snippet: self
@@ -93,30 +94,30 @@ impl Fields {
                 .iter()
                 .find_map(|pointer| snippet(result.pointer(pointer)?)),
             published_at: at(self.date)
-                .and_then(instant)
+                .and_then(parse_date)
                 .map(|instant| format!("{instant:.3}")),
         })
     }
 }
 
-/// One text, or several from different places of the page.
+/// Reads a snippet, which is one text or a list of texts from different places of the page.
 fn snippet(value: &Value) -> Option<String> {
     let parts = value
         .as_array()
         .map_or(std::slice::from_ref(value), Vec::as_slice);
-    let parts: Vec<_> = parts.iter().filter_map(filled).collect();
+    let parts: Vec<_> = parts.iter().filter_map(non_blank).collect();
     (!parts.is_empty()).then(|| parts.join(" … "))
 }
 
-pub fn filled(value: &Value) -> Option<&str> {
+pub fn non_blank(value: &Value) -> Option<&str> {
     value
         .as_str()
         .map(str::trim)
         .filter(|text| !text.is_empty())
 }
 
-/// RFC 2822 or ISO 8601. A date with no zone is taken as UTC.
-fn instant(date: &str) -> Option<Timestamp> {
+/// Parses a date in RFC 2822 or ISO 8601. A date with no zone is taken as UTC.
+fn parse_date(date: &str) -> Option<Timestamp> {
     let zoned = DateTimeParser::new()
         .relaxed_weekday(true)
         .parse_timestamp(date)
@@ -124,4 +125,91 @@ fn instant(date: &str) -> Option<Timestamp> {
     zoned
         .or_else(|_| Offset::UTC.to_timestamp(date.parse::<DateTime>()?))
         .ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::search::SearchRequest;
+
+    const FIELDS: HitFields = HitFields {
+        title: "/title",
+        snippets: &["/summary", "/text"],
+        date: "/date",
+    };
+
+    #[test]
+    fn a_malformed_result_is_skipped_unless_all_are_malformed() {
+        let mut results = vec![
+            json!(null),
+            json!({ "url": "ftp://a.example/" }),
+            json!({ "url": 7 }),
+        ];
+        let error = Error::service("Fake", ServiceProblem::NoWebAddress);
+        assert_eq!(FIELDS.read("Fake", &json!(results)).err(), Some(error));
+        results.push(
+            json!({ "url": "https://a.example/", "title": 7, "summary": " ", "text": "Text" }),
+        );
+        let hits = FIELDS.read("Fake", &json!(results)).unwrap();
+        let [hit] = &hits[..] else {
+            panic!("{} hits", hits.len())
+        };
+        assert_eq!(
+            (hit.title.as_deref(), hit.snippet.as_deref()),
+            (None, Some("Text"))
+        );
+    }
+
+    #[test]
+    fn every_form_of_date_becomes_utc() {
+        let read = |date| {
+            FIELDS
+                .hit(&json!({ "url": "https://a.example/", "date": date }))
+                .unwrap()
+                .published_at
+        };
+        for date in [
+            "Sun, 01 Mar 2026 00:00:00 GMT",
+            "2026-03-01T08:00:00+08:00",
+            "2026-03-01T00:00:00",
+            "2026-03-01",
+        ] {
+            assert_eq!(
+                read(date).as_deref(),
+                Some("2026-03-01T00:00:00.000Z"),
+                "{date}"
+            );
+        }
+        assert_eq!(read("3 days ago"), None);
+    }
+
+    #[test]
+    fn dropped_hits_get_a_note_only_if_the_results_fall_short() {
+        let request = SearchRequest {
+            exclude_domains: Some(vec!["b.example".into()]),
+            ..SearchRequest::default()
+        };
+        let domains = DomainFilter::read(&request).unwrap();
+        let urls = ["a", "b", "c"].map(|name| json!({ "url": format!("https://{name}.example/") }));
+        let outcome = |is_filtered, count| {
+            let sources = FIELDS.read("Fake", &json!(urls)).unwrap();
+            let reply = EngineReply {
+                sources,
+                is_filtered,
+                ..EngineReply::default()
+            };
+            let results = reply.into_results(EngineId::Exa, &domains, count);
+            let hosts = results
+                .sources
+                .iter()
+                .map(|hit| &hit.url.host_str().unwrap()[..1]);
+            (hosts.collect::<String>(), results.notes)
+        };
+        let note = SearchNote::OtherDomainsDropped { dropped: 1 }.into();
+        assert_eq!(outcome(false, 3), ("ac".into(), vec![note]));
+        assert_eq!(outcome(false, 2), ("ac".into(), vec![]));
+        assert_eq!(outcome(true, 2), ("ab".into(), vec![]));
+    }
 }

@@ -1,8 +1,17 @@
-//! What a model is offered, and the text that it gets back. Each tool has a file.
+//! The tools that a model is offered, and the text that it gets back from them.
+//!
+//! Each tool has a file, and implements [`Tool`]. [`offered`] lists the tools that would work with
+//! the present settings. [`run`] finds a tool by its name. The tool reads its JSON arguments
+//! through `input`, calls `fetch`, `search` or `research`, and returns a [`ToolReply`]: the text
+//! for the model, and a [`Summary`] for the tool's row in the chat.
+//!
+//! DSH defines [`web_fetch`] and [`web_search`] itself, and we serve them as their provider, so
+//! those two have a `provide` function instead. `page` formats a page for every tool that reads
+//! one, and `untrusted` marks the text that came from the web.
 
-mod outside;
 mod page;
 mod tool;
+mod untrusted;
 pub mod web_fetch;
 mod web_fetch_cdp;
 mod web_fetch_tavily;
@@ -15,7 +24,7 @@ use serde_json::Value;
 
 pub use self::{
     page::request_for,
-    tool::{Link, Summary, Tool, ToolReply},
+    tool::{Summary, SummaryLink, Tool, ToolReply},
 };
 use crate::{
     call::Call,
@@ -23,7 +32,8 @@ use crate::{
     fetch::Fetcher,
 };
 
-/// Besides DSH's own two, which we serve as providers.
+/// The tools that we define. DSH's own two are not among them, because we serve those as a
+/// provider.
 const TOOLS: [&dyn Tool; 5] = [
     &web_read::WebRead,
     &web_research::WebResearch,

@@ -1,4 +1,4 @@
-//! A page as a model reads it, for each tool that reads one.
+//! Formats a page for a model. Every tool that reads a page uses this.
 
 use document::view::{View, ViewKind};
 use schemars::JsonSchema;
@@ -6,8 +6,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{
-    outside::{UNTRUSTED, enclosed_page},
-    tool::{Link, Summary, ToolReply, note_lines},
+    tool::{Summary, SummaryLink, ToolReply, note_lines},
+    untrusted::{UNTRUSTED_NOTICE, enclosed_page},
 };
 use crate::{
     call::Call,
@@ -26,11 +26,12 @@ const UNCHECKED_OFFSET: &str = "Note: No earlier window of this page is on recor
     offset from before may not fit \
      this copy.";
 
-/// The tool that reads on. Offsets hold for one source's text, so it is the one that gave the page.
+/// The tool that a model should call to read more of a page. Offsets hold only for one source's
+/// text, so it is the tool that returned the page.
 #[derive(Clone, Copy)]
-pub struct ReadOn {
+pub struct Continuation {
     pub tool: &'static str,
-    /// What it calls its URL.
+    /// The name of that tool's URL argument.
     pub url_argument: &'static str,
 }
 
@@ -47,7 +48,8 @@ pub fn request_for(call: &Call, url: String) -> FetchRequest {
     }
 }
 
-// The arguments that every tool has which reads a page. A doc comment would go into the schemas.
+// Every tool that reads a page has these arguments. This is not a doc comment, because one would go
+// into the schemas.
 #[derive(Default, Deserialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "camelCase")]
 pub struct ViewArguments {
@@ -61,8 +63,10 @@ pub struct ViewArguments {
 
 impl ViewArguments {
     pub fn window_chars(&self, call: &Call) -> usize {
-        let asked = self.max_chars.map(|asked| asked.min(MAX_RESULT_CHARS));
-        asked.unwrap_or_else(|| window_chars(call))
+        let requested = self
+            .max_chars
+            .map(|requested| requested.min(MAX_RESULT_CHARS));
+        requested.unwrap_or_else(|| window_chars(call))
     }
 
     pub fn into_request(self, call: &Call, url: String) -> FetchRequest {
@@ -77,17 +81,17 @@ impl ViewArguments {
     }
 }
 
-/// Under the same header as DSH gives `web_fetch`.
+/// Fetches a page, and formats it under the same header that DSH gives `web_fetch`.
 pub async fn read(
     call: &Call,
     fetcher: &Fetcher,
     request: &FetchRequest,
-    read_on: ReadOn,
+    continuation: Continuation,
 ) -> Result<ToolReply> {
     let page = fetch::fetch(call, fetcher, request, Deadline::never()).await?;
-    let body = body(request, &page, read_on);
+    let body = body(request, &page, continuation);
     let text = format!(
-        "Fetched {} (HTTP {})\n\n{UNTRUSTED}\n\n{body}",
+        "Fetched {} (HTTP {})\n\n{UNTRUSTED_NOTICE}\n\n{body}",
         page.url, page.status
     );
     let summary = summary(&page);
@@ -100,7 +104,7 @@ pub async fn read(
 
 pub fn summary(page: &Fetched) -> Summary {
     Summary {
-        links: vec![Link::new(&page.url, page.title.as_deref())],
+        links: vec![SummaryLink::new(&page.url, page.title.as_deref())],
         source: page.source,
         status: Some(page.status),
         total_chars: Some(page.view.total_chars),
@@ -108,7 +112,7 @@ pub fn summary(page: &Fetched) -> Summary {
     }
 }
 
-pub fn body(request: &FetchRequest, page: &Fetched, read_on: ReadOn) -> String {
+pub fn body(request: &FetchRequest, page: &Fetched, continuation: Continuation) -> String {
     let mut lines = vec![extent(page)];
     if page.has_relative_links {
         lines.push(CallerHint::RelativeLinks(page.url.clone()).message(FrontEnd::Tools));
@@ -123,11 +127,12 @@ pub fn body(request: &FetchRequest, page: &Fetched, read_on: ReadOn) -> String {
             page.view.markdown.trim_end_matches('\n'),
         ));
     }
-    lines.extend(next_steps(request, page, read_on));
+    lines.extend(next_steps(request, page, continuation));
     lines.join("\n")
 }
 
-fn next_steps(request: &FetchRequest, page: &Fetched, read_on: ReadOn) -> Vec<String> {
+/// Writes the lines that tell the model how to get the rest of the page.
+fn next_steps(request: &FetchRequest, page: &Fetched, continuation: Continuation) -> Vec<String> {
     let mut steps = Vec::new();
     if page.view_kind == ViewKind::Outline && !page.view.markdown.is_empty() {
         steps.push(
@@ -146,7 +151,7 @@ fn next_steps(request: &FetchRequest, page: &Fetched, read_on: ReadOn) -> Vec<St
             .find
             .as_deref()
             .filter(|_| page.view_kind != ViewKind::Text);
-        let call = read_on.call(request, next, filter);
+        let call = continuation.call(request, next, filter);
         steps.push(format!(
             "{remaining} characters remain. To search them, pass find. To read on, call {call}"
         ));
@@ -157,16 +162,16 @@ fn next_steps(request: &FetchRequest, page: &Fetched, read_on: ReadOn) -> Vec<St
         .is_some_and(|all| !all.is_empty())
     {
         if let Some(offset) = page.view.rest_offset {
-            let call = read_on.call(request, offset, request.find.as_deref());
+            let call = continuation.call(request, offset, request.find.as_deref());
             steps.push(format!("For the other matches, call {call}"));
         }
-        let call = read_on.call(request, page.view.offset, None);
+        let call = continuation.call(request, page.view.offset, None);
         steps.push(format!("To read from the best passage on, call {call}"));
     }
     steps
 }
 
-/// Where it came from, and how much of it this is.
+/// Writes the line that says which source gave the page, and which part of the page this is.
 fn extent(page: &Fetched) -> String {
     let source = page.source;
     let View {
@@ -191,7 +196,7 @@ fn extent(page: &Fetched) -> String {
     format!("Source: {source}. {range}.{}", pages.unwrap_or_default())
 }
 
-impl ReadOn {
+impl Continuation {
     fn call(self, request: &FetchRequest, offset: usize, find: Option<&str>) -> String {
         let mut arguments = json!({ self.url_argument: request.url, "offset": offset });
         if let Some(mode) = request.mode.filter(|mode| *mode != Mode::default()) {

@@ -1,4 +1,4 @@
-//! What every tool has, and what it gives back.
+//! The trait that every tool implements, and the reply that a tool returns.
 
 use futures_util::future::BoxFuture;
 use serde_json::Value;
@@ -18,10 +18,10 @@ pub trait Tool: Sync {
 
     fn description(&self) -> &'static str;
 
-    /// The JSON Schema of its arguments.
+    /// The JSON Schema of the tool's arguments.
     fn parameters(&self) -> Value;
 
-    /// Whether it would work with the present settings and keys. This makes no request.
+    /// Whether the tool would work with the present settings and keys. This makes no request.
     fn is_offered(&self, call: &Call, fetcher: &Fetcher) -> bool;
 
     fn run<'a>(
@@ -33,27 +33,27 @@ pub trait Tool: Sync {
 }
 
 pub struct ToolReply {
-    /// For the model.
+    /// The text that the model reads.
     pub text: String,
     pub summary: Summary,
     pub image: Option<Image>,
 }
 
-/// For the tool's row in the chat.
+/// The facts that the tool's row in the chat shows.
 pub struct Summary {
-    pub links: Vec<Link>,
+    pub links: Vec<SummaryLink>,
     pub source: &'static str,
     pub status: Option<u16>,
     pub total_chars: Option<usize>,
     pub notes: Vec<Note>,
 }
 
-pub struct Link {
+pub struct SummaryLink {
     pub url: String,
     pub title: String,
 }
 
-impl Link {
+impl SummaryLink {
     pub fn new(url: &str, title: Option<&str>) -> Self {
         Self {
             url: url.into(),
@@ -63,8 +63,13 @@ impl Link {
 }
 
 impl ToolReply {
-    /// About several pages.
-    pub fn listing(text: String, source: &'static str, links: Vec<Link>, notes: Vec<Note>) -> Self {
+    /// Makes a reply that is about several pages.
+    pub fn listing(
+        text: String,
+        source: &'static str,
+        links: Vec<SummaryLink>,
+        notes: Vec<Note>,
+    ) -> Self {
         let summary = Summary {
             links,
             source,
@@ -86,7 +91,8 @@ pub fn note_lines(notes: &[Note]) -> Vec<String> {
     notes.iter().map(line).collect()
 }
 
-/// The arguments, with `alias` standing in where `name` is absent.
+/// Returns the arguments with `alias` renamed to `name`. If `name` already has a value, the alias
+/// is dropped.
 pub fn with_alias(arguments: &Value, name: &str, alias: &str) -> Value {
     let mut arguments = arguments.clone();
     if let Some(value) = arguments

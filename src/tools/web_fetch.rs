@@ -1,4 +1,4 @@
-//! DSH's own `web_fetch`, which we serve as its provider. DSH adds the header.
+//! Serves DSH's own `web_fetch` tool as its provider. DSH adds the header of the result.
 
 use serde_json::Value;
 
@@ -22,7 +22,7 @@ pub async fn provide(call: &Call, fetcher: &Fetcher, arguments: &Value) -> Resul
     let FetchRequest { url, .. } = input::host_arguments(arguments)?;
     let request = page::request_for(call, url);
     let page = fetch::fetch(call, fetcher, &request, Deadline::for_fetch()).await?;
-    let text = page::body(&request, &page, web_read::READ_ON);
+    let text = page::body(&request, &page, web_read::CONTINUATION);
     Ok(ProvidedPage {
         summary: page::summary(&page),
         url: page.url,

@@ -1,4 +1,4 @@
-//! `web_fetch_cdp`: a page through the browser.
+//! The `web_fetch_cdp` tool reads a page through the browser.
 
 use futures_util::future::BoxFuture;
 use schemars::JsonSchema;
@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    page::{self, ReadOn, ViewArguments},
+    page::{self, Continuation, ViewArguments},
     tool::{Tool, ToolReply, with_alias},
 };
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
     input,
 };
 
-const READ_ON: ReadOn = ReadOn {
+const CONTINUATION: Continuation = Continuation {
     tool: "web_fetch_cdp",
     url_argument: "url",
 };
@@ -25,7 +25,7 @@ pub struct WebFetchCdp;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct Arguments {
+struct BrowserFetchArguments {
     url: String,
     /// A CSS selector to wait for.
     wait_for: Option<String>,
@@ -35,7 +35,7 @@ struct Arguments {
 
 impl Tool for WebFetchCdp {
     fn name(&self) -> &'static str {
-        READ_ON.tool
+        CONTINUATION.tool
     }
 
     fn description(&self) -> &'static str {
@@ -44,7 +44,7 @@ impl Tool for WebFetchCdp {
     }
 
     fn parameters(&self) -> Value {
-        input::schema_of::<Arguments>()
+        input::schema_of::<BrowserFetchArguments>()
     }
 
     fn is_offered(&self, call: &Call, fetcher: &Fetcher) -> bool {
@@ -59,7 +59,7 @@ impl Tool for WebFetchCdp {
     ) -> BoxFuture<'a, Result<ToolReply>> {
         Box::pin(async move {
             let arguments = with_alias(arguments, "url", "query");
-            let Arguments {
+            let BrowserFetchArguments {
                 url,
                 wait_for,
                 view,
@@ -69,7 +69,7 @@ impl Tool for WebFetchCdp {
                 wait_for,
                 ..view.into_request(call, url)
             };
-            page::read(call, fetcher, &request, READ_ON).await
+            page::read(call, fetcher, &request, CONTINUATION).await
         })
     }
 }

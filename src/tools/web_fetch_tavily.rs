@@ -1,4 +1,4 @@
-//! `web_fetch_tavily`: a page through Tavily, or the top pages about a topic.
+//! The `web_fetch_tavily` tool reads a page through Tavily, or the top pages about a topic.
 
 use document::view::units;
 use futures_util::future::BoxFuture;
@@ -7,9 +7,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    outside::{UNTRUSTED, enclosed_page},
-    page::{self, ReadOn, ViewArguments},
-    tool::{Link, Tool, ToolReply, note_lines, with_alias},
+    page::{self, Continuation, ViewArguments},
+    tool::{SummaryLink, Tool, ToolReply, note_lines, with_alias},
+    untrusted::{UNTRUSTED_NOTICE, enclosed_page},
 };
 use crate::{
     call::Call,
@@ -23,7 +23,7 @@ use crate::{
     note::Note,
 };
 
-const READ_ON: ReadOn = ReadOn {
+const CONTINUATION: Continuation = Continuation {
     tool: "web_fetch_tavily",
     url_argument: "query",
 };
@@ -33,7 +33,7 @@ pub struct WebFetchTavily;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct Arguments {
+struct TavilyFetchArguments {
     /// A URL, or a topic.
     query: String,
     /// Pages for a topic. Default 5.
@@ -45,7 +45,7 @@ struct Arguments {
 
 impl Tool for WebFetchTavily {
     fn name(&self) -> &'static str {
-        READ_ON.tool
+        CONTINUATION.tool
     }
 
     fn description(&self) -> &'static str {
@@ -54,7 +54,7 @@ impl Tool for WebFetchTavily {
     }
 
     fn parameters(&self) -> Value {
-        input::schema_of::<Arguments>()
+        input::schema_of::<TavilyFetchArguments>()
     }
 
     fn is_offered(&self, call: &Call, fetcher: &Fetcher) -> bool {
@@ -69,7 +69,7 @@ impl Tool for WebFetchTavily {
     ) -> BoxFuture<'a, Result<ToolReply>> {
         Box::pin(async move {
             let arguments = with_alias(arguments, "query", "url");
-            let Arguments {
+            let TavilyFetchArguments {
                 query,
                 max_results,
                 view,
@@ -82,7 +82,7 @@ impl Tool for WebFetchTavily {
                 source: Some(SourceChoice::Tavily),
                 ..view.into_request(call, query)
             };
-            page::read(call, fetcher, &request, READ_ON).await
+            page::read(call, fetcher, &request, CONTINUATION).await
         })
     }
 }
@@ -103,7 +103,7 @@ async fn read_topic(
         tavily::topic(call, topic, count, view.window_chars(call)).await?;
     let links = excerpts
         .iter()
-        .map(|page| Link::new(page.url.as_str(), page.title.as_deref()));
+        .map(|page| SummaryLink::new(page.url.as_str(), page.title.as_deref()));
     Ok(ToolReply::listing(
         render(&excerpts, &notes),
         "tavily",
@@ -120,7 +120,7 @@ fn render(pages: &[Excerpt], notes: &[Note]) -> String {
     };
     let mut lines = vec![lead.to_owned()];
     lines.extend(note_lines(notes));
-    lines.extend((!pages.is_empty()).then(|| UNTRUSTED.into()));
+    lines.extend((!pages.is_empty()).then(|| UNTRUSTED_NOTICE.into()));
     for (
         number,
         Excerpt {

@@ -1,4 +1,5 @@
-//! `web_read`: any page or document, a window or the best passages at a time.
+//! The `web_read` tool reads any page or document, and returns one window of it or its best
+//! passages.
 
 use futures_util::future::BoxFuture;
 use schemars::JsonSchema;
@@ -6,12 +7,12 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    page::{self, ReadOn, ViewArguments},
+    page::{self, Continuation, ViewArguments},
     tool::{Tool, ToolReply},
 };
 use crate::{call::Call, error::Result, fetch::Fetcher, input};
 
-pub const READ_ON: ReadOn = ReadOn {
+pub const CONTINUATION: Continuation = Continuation {
     tool: "web_read",
     url_argument: "url",
 };
@@ -19,14 +20,15 @@ pub const READ_ON: ReadOn = ReadOn {
 pub struct WebRead;
 
 #[derive(Deserialize, JsonSchema)]
-struct Arguments {
+struct ReadArguments {
     url: String,
     #[serde(flatten)]
     view: ViewArguments,
 }
 
-/// Only this tool spends characters on them, as the others refer to it.
-const HINTS: [(&str, &str); 5] = [
+/// The descriptions of the arguments. To keep the schemas short, only this tool has them, and the
+/// other tools refer to it.
+const ARGUMENT_DESCRIPTIONS: [(&str, &str); 5] = [
     (
         "url",
         "With a #fragment, only that section or entry is returned.",
@@ -50,7 +52,7 @@ const HINTS: [(&str, &str); 5] = [
 
 impl Tool for WebRead {
     fn name(&self) -> &'static str {
-        READ_ON.tool
+        CONTINUATION.tool
     }
 
     fn description(&self) -> &'static str {
@@ -60,9 +62,9 @@ impl Tool for WebRead {
     }
 
     fn parameters(&self) -> Value {
-        let mut schema = input::schema_of::<Arguments>();
-        for (name, hint) in HINTS {
-            schema["properties"][name]["description"] = hint.into();
+        let mut schema = input::schema_of::<ReadArguments>();
+        for (name, description) in ARGUMENT_DESCRIPTIONS {
+            schema["properties"][name]["description"] = description.into();
         }
         schema
     }
@@ -78,9 +80,9 @@ impl Tool for WebRead {
         arguments: &'a Value,
     ) -> BoxFuture<'a, Result<ToolReply>> {
         Box::pin(async move {
-            let Arguments { url, view } = input::arguments(arguments)?;
+            let ReadArguments { url, view } = input::arguments(arguments)?;
             let request = view.into_request(call, url);
-            page::read(call, fetcher, &request, READ_ON).await
+            page::read(call, fetcher, &request, CONTINUATION).await
         })
     }
 }

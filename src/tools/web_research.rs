@@ -1,4 +1,4 @@
-//! `web_research`: the evidence for a question, from several pages in one call.
+//! The `web_research` tool gathers the evidence for a question from several pages in one call.
 
 use document::LinkStyle;
 use futures_util::future::BoxFuture;
@@ -7,9 +7,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    outside::{UNTRUSTED, enclosed},
     page::MAX_RESULT_CHARS,
-    tool::{Link, Tool, ToolReply, note_lines},
+    tool::{SummaryLink, Tool, ToolReply, note_lines},
+    untrusted::{UNTRUSTED_NOTICE, enclosed},
 };
 use crate::{
     call::Call,
@@ -19,14 +19,14 @@ use crate::{
     fetch::Fetcher,
     input,
     note::{Note, ResearchNote},
-    research::{self, Progress, Research, ResearchRequest},
+    research::{self, ProgressTracker, Research, ResearchRequest},
 };
 
 pub struct WebResearch;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct Arguments {
+struct ResearchArguments {
     question: String,
     /// Read these, and do not search.
     urls: Option<Vec<String>>,
@@ -52,7 +52,7 @@ impl Tool for WebResearch {
     }
 
     fn parameters(&self) -> Value {
-        input::schema_of::<Arguments>()
+        input::schema_of::<ResearchArguments>()
     }
 
     fn is_offered(&self, _: &Call, _: &Fetcher) -> bool {
@@ -66,31 +66,33 @@ impl Tool for WebResearch {
         arguments: &'a Value,
     ) -> BoxFuture<'a, Result<ToolReply>> {
         Box::pin(async move {
-            let arguments: Arguments = input::arguments(arguments)?;
+            let arguments: ResearchArguments = input::arguments(arguments)?;
             let style = call.settings.fetch.link_style;
             let request = ResearchRequest {
                 question: arguments.question,
                 urls: arguments.urls,
                 site: arguments.site,
                 max_pages: arguments.max_pages,
-                max_chars: arguments.max_chars.map(|asked| asked.min(MAX_RESULT_CHARS)),
+                max_chars: arguments
+                    .max_chars
+                    .map(|requested| requested.min(MAX_RESULT_CHARS)),
                 link_style: Some(style),
             };
-            let found = research::research(
+            let result = research::research(
                 call,
                 fetcher,
                 &request,
-                &Progress::default(),
+                &ProgressTracker::default(),
                 Deadline::for_fetch(),
             )
             .await?;
-            Ok(reply(&found, style))
+            Ok(reply(&result, style))
         })
     }
 }
 
-fn reply(found: &Research, style: LinkStyle) -> ToolReply {
-    let failures = found.pages.iter().filter_map(|page| {
+fn reply(research: &Research, style: LinkStyle) -> ToolReply {
+    let failures = research.pages.iter().filter_map(|page| {
         Some(
             ResearchNote::PageFailed {
                 url: page.url.clone(),
@@ -99,25 +101,30 @@ fn reply(found: &Research, style: LinkStyle) -> ToolReply {
             .into(),
         )
     });
-    let notes: Vec<Note> = found.notes.iter().cloned().chain(failures).collect();
-    let read: Vec<_> = found
+    let notes: Vec<Note> = research.notes.iter().cloned().chain(failures).collect();
+    let read: Vec<_> = research
         .pages
         .iter()
         .filter(|page| page.failure.is_none())
         .collect();
 
-    let engine = found
+    let engine = research
         .engine
         .map(|engine| format!(" Engine: {}.", engine.as_str()));
     let mut lines = vec![format!(
         "Passages: {}, best first. Pages read: {} of {}.{}",
-        found.evidence.len(),
+        research.evidence.len(),
         read.len(),
-        found.pages.len(),
+        research.pages.len(),
         engine.unwrap_or_default()
     )];
     lines.extend(note_lines(&notes));
-    let is_quoted = |url: &String| found.evidence.iter().any(|evidence| evidence.url == *url);
+    let is_quoted = |url: &String| {
+        research
+            .evidence
+            .iter()
+            .any(|evidence| evidence.url == *url)
+    };
     let unquoted: Vec<_> = read
         .iter()
         .filter(|page| !is_quoted(&page.url))
@@ -126,15 +133,15 @@ fn reply(found: &Research, style: LinkStyle) -> ToolReply {
     if !unquoted.is_empty() {
         lines.push(format!("Read, but not quoted: {}", unquoted.join(" ")));
     }
-    if style == LinkStyle::Short && found.markdown.contains("](") {
+    if style == LinkStyle::Short && research.markdown.contains("](") {
         lines.push("Links are relative to the address above their passage.".into());
     }
-    if !found.evidence.is_empty() {
-        lines.extend([UNTRUSTED.into(), enclosed(&found.markdown)]);
+    if !research.evidence.is_empty() {
+        lines.extend([UNTRUSTED_NOTICE.into(), enclosed(&research.markdown)]);
     }
     let sources = read
         .iter()
-        .map(|page| Link::new(&page.url, page.title.as_deref()));
-    let finder = found.engine.map_or("http", EngineId::as_str);
-    ToolReply::listing(lines.join("\n"), finder, sources.collect(), notes)
+        .map(|page| SummaryLink::new(&page.url, page.title.as_deref()));
+    let source = research.engine.map_or("http", EngineId::as_str);
+    ToolReply::listing(lines.join("\n"), source, sources.collect(), notes)
 }

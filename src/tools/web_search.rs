@@ -1,4 +1,4 @@
-//! DSH's own `web_search`, which we serve as its provider. DSH renders the sources.
+//! Serves DSH's own `web_search` tool as its provider. DSH formats the results.
 
 use serde_json::Value;
 
@@ -9,36 +9,37 @@ use crate::{
     diagnostic::{self, FrontEnd},
     error::Result,
     input,
-    search::{self, Source},
+    search::{self, SearchHit},
     text,
 };
 
 pub struct ProvidedSearch {
-    pub sources: Vec<Source>,
-    /// Our notes, and the engine's answer.
+    pub sources: Vec<SearchHit>,
+    /// Our notes, followed by the engine's own answer to the query.
     pub content: Option<String>,
     pub summary: Summary,
 }
 
-/// What DSH's tool asks for every time, and the most that it shows. Nobody chose that number, so
-/// the setting may lower it.
-const ASKED_BY_DSH: u64 = 8;
+/// DSH's tool always asks for this many results, and shows no more. The user did not choose the
+/// number, so `search.maxResults` may lower it.
+const DSH_MAX_RESULTS: u64 = 8;
 
-/// DSH cuts a longer summary with no mark.
+/// DSH cuts a longer summary without marking the cut.
 const MAX_SUMMARY_CHARS: usize = 800;
 
-pub fn summary(source: &search::Source) -> Option<String> {
+pub fn summary(source: &search::SearchHit) -> Option<String> {
     Some(text::shorten(source.snippet.as_ref()?, MAX_SUMMARY_CHARS))
 }
 
 pub async fn provide(call: &Call, mut arguments: Value) -> Result<ProvidedSearch> {
-    if let Some(most) = arguments["maxResults"].as_u64() {
-        let own_limit = match most {
-            ASKED_BY_DSH => call.settings.search.max_results as u64,
+    if let Some(requested) = arguments["maxResults"].as_u64() {
+        let own_limit = match requested {
+            DSH_MAX_RESULTS => call.settings.search.max_results as u64,
             _ => search::MAX_RESULTS,
         };
-        // To DSH this is an upper bound, which may be above ours.
-        arguments["maxResults"] = most.clamp(1, own_limit).into();
+        // DSH means `maxResults` as an upper bound, so a value above our limit is lowered and not
+        // refused.
+        arguments["maxResults"] = requested.clamp(1, own_limit).into();
     }
     let results = search::search(
         call,

@@ -1,11 +1,11 @@
-//! `web_search_tavily`: a search with filters.
+//! The `web_search_tavily` tool searches with Tavily, and offers filters that `web_search` lacks.
 
 use futures_util::future::BoxFuture;
 use serde_json::Value;
 
 use super::{
-    outside::{UNTRUSTED, enclosed},
-    tool::{Link, Tool, ToolReply, note_lines},
+    tool::{SummaryLink, Tool, ToolReply, note_lines},
+    untrusted::{UNTRUSTED_NOTICE, enclosed},
 };
 use crate::{
     api::tavily,
@@ -64,7 +64,7 @@ impl Tool for WebSearchTavily {
             let links = results
                 .sources
                 .iter()
-                .map(|source| Link::new(source.url.as_str(), source.title.as_deref()));
+                .map(|source| SummaryLink::new(source.url.as_str(), source.title.as_deref()));
             Ok(ToolReply::listing(
                 render(&results),
                 "tavily",
@@ -97,7 +97,7 @@ fn render(results: &SearchResults) -> String {
         let block = format!("{number}. {title}{date}\n   {}\n   {snippet}", source.url);
         blocks.push(block.trim_end().into());
     }
-    lines.push(UNTRUSTED.into());
+    lines.push(UNTRUSTED_NOTICE.into());
     lines.push(enclosed(&blocks.join("\n\n")));
     lines.join("\n")
 }

@@ -54,8 +54,8 @@ impl ResearchResult {
     }
 }
 
-impl From<research::Evidence> for Evidence {
-    fn from(evidence: research::Evidence) -> Self {
+impl From<research::EvidencePassage> for Evidence {
+    fn from(evidence: research::EvidencePassage) -> Self {
         let passage = evidence.passage;
         Self {
             url: evidence.url,
@@ -79,8 +79,8 @@ impl ResearchedPage {
     }
 }
 
-impl From<research::Stage> for ResearchProgress {
-    fn from(stage: research::Stage) -> Self {
+impl From<research::PageCounts> for ResearchProgress {
+    fn from(stage: research::PageCounts) -> Self {
         Self {
             pages: stage.pages as f64,
             done: stage.done as f64,

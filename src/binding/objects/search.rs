@@ -58,14 +58,14 @@ impl SearchResult {
     }
 }
 
-impl From<search::Source> for Source {
+impl From<search::SearchHit> for Source {
     fn from(
-        search::Source {
+        search::SearchHit {
             url,
             title,
             snippet,
             published_at,
-        }: search::Source,
+        }: search::SearchHit,
     ) -> Self {
         Self {
             url: url.into(),
@@ -76,8 +76,8 @@ impl From<search::Source> for Source {
     }
 }
 
-impl From<search::Source> for ProvidedSource {
-    fn from(source: search::Source) -> Self {
+impl From<search::SearchHit> for ProvidedSource {
+    fn from(source: search::SearchHit) -> Self {
         Self {
             summary: web_search::summary(&source),
             url: source.url.into(),

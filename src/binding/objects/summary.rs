@@ -26,7 +26,7 @@ impl From<tools::Summary> for Summary {
         let links = summary.links.into_iter();
         Self {
             links: links
-                .map(|tools::Link { url, title }| Link { url, title })
+                .map(|tools::SummaryLink { url, title }| Link { url, title })
                 .collect(),
             source: summary.source.into(),
             status: summary.status,

@@ -6,7 +6,7 @@ use super::logins::{Login, Logins};
 use crate::{
     call::Call,
     error::{Error, Result, UrlFault},
-    net::{address, guard::HostRule},
+    net::{HostRule, address},
 };
 
 pub struct LoggedOut {
@@ -63,7 +63,7 @@ impl LogoutHost {
             address::authority(&url)
         ));
         Ok(Self {
-            rule: rule.map_err(|why| Error::InvalidUrl(UrlFault::Other(format!("it is {why}"))))?,
+            rule: rule.map_err(|_| Error::InvalidUrl(UrlFault::BadHost))?,
             url,
         })
     }

@@ -30,7 +30,7 @@ use super::download::Download;
 use crate::{
     call::Call,
     error::Result,
-    net::guard::HostRule,
+    net::HostRule,
     note::{Note, SignInNote},
     runtime::lock::MutexExt,
 };

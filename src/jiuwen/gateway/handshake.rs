@@ -12,7 +12,7 @@ use crate::{
     error::{Error, GatewayProblem, Outage, Result},
     net::{
         address,
-        websocket::{self, Refusal, Socket},
+        websocket::{self, Socket, UpgradeError},
     },
 };
 
@@ -27,15 +27,15 @@ pub async fn open_socket(call: &Call) -> Result<Socket> {
         return Err(unreachable(call, Outage::NoAnswer));
     };
     outcome.map_err(|refusal| match refusal {
-        Refusal::Status(status) if status == 401 => GatewayProblem::CredentialsRefused {
+        UpgradeError::Status(status) if status == 401 => GatewayProblem::CredentialsRefused {
             url: address::without_secrets(&url),
         }
         .into(),
-        Refusal::Status(status) => unreachable(call, Outage::Status(status.as_u16())),
-        Refusal::Failed(Error::Unreachable { cause, .. }) => {
+        UpgradeError::Status(status) => unreachable(call, Outage::Status(status.as_u16())),
+        UpgradeError::Failed(Error::Unreachable { cause, .. }) => {
             unreachable(call, Outage::Connection(cause))
         }
-        Refusal::Failed(other) => unreachable(call, Outage::Other(other.to_string())),
+        UpgradeError::Failed(other) => unreachable(call, Outage::Other(other.to_string())),
     })
 }
 

@@ -1,4 +1,4 @@
-//! Bocha, which can be reached from mainland China.
+//! Searches with Bocha, which can be reached from mainland China.
 
 use std::time::Duration;
 
@@ -6,32 +6,32 @@ use futures_util::future::BoxFuture;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::engine::{Engine, SearchContext, required_key};
+use super::engine::{SearchContext, SearchEngine, required_key};
 use crate::{
-    api::{self, ApiResponse, Key},
+    api::{self, ApiResponse, Client, Key},
     call::Call,
     config::EngineId,
     error::{Result, ServiceFault},
     net::Route,
     search::{
         request::TimeRange,
-        results::{Fields, Found},
+        results::{EngineReply, HitFields, SearchHit},
     },
 };
 
 const NAME: &str = "Bocha";
-const FIELDS: Fields = Fields {
+const FIELDS: HitFields = HitFields {
     title: "/name",
     snippets: &["/summary", "/snippet"],
     date: "/datePublished",
 };
-/// Its documents have said both 20 and 100.
+/// Bocha's documentation has given both 20 and 100 as the limit, so we keep to the lower one.
 const MAX_DOMAINS: usize = 20;
 const MAX_COUNT: usize = 50;
 
 pub struct Bocha;
 
-impl Engine for Bocha {
+impl SearchEngine for Bocha {
     fn id(&self) -> EngineId {
         EngineId::Bocha
     }
@@ -41,7 +41,7 @@ impl Engine for Bocha {
     }
 
     fn interval(&self) -> Duration {
-        // It publishes no rate.
+        // Bocha publishes no rate limit.
         Duration::from_millis(230)
     }
 
@@ -49,14 +49,13 @@ impl Engine for Bocha {
         required_key(call, NAME, &call.settings.search.bocha.api_key_env)
     }
 
-    fn search<'a>(&'a self, context: &'a SearchContext) -> BoxFuture<'a, Result<Found>> {
+    fn search<'a>(&'a self, context: &'a SearchContext) -> BoxFuture<'a, Result<EngineReply>> {
         Box::pin(search(context))
     }
 }
 
-async fn search(context: &SearchContext<'_>) -> Result<Found> {
+async fn search(context: &SearchContext<'_>) -> Result<EngineReply> {
     let body = body(context);
-    let client = context.client(NAME, "search.bocha.baseURL");
     let url = api::endpoint(
         context.call.settings.search.bocha.base_url.url(),
         "/v1/web-search",
@@ -67,24 +66,35 @@ async fn search(context: &SearchContext<'_>) -> Result<Found> {
             .bearer_auth(context.secret())
             .json(&body)
     };
-    let read = |answer: ApiResponse| {
-        let reply = answer.json();
-        if let Some(fault) = fault_of(&answer, &reply) {
-            return Err(client.refusal(&answer, fault));
-        }
-        if reply.get("data").is_none() {
-            return Err(client.unexpected_reply());
-        }
-        FIELDS.read(NAME, &reply["data"]["webPages"]["value"])
-    };
-    Ok(Found {
-        sources: client.execute(&url, request, read).await?,
-        notes: context.unapplied(NAME, &[]),
-        ..Found::default()
+    let notes = context.unapplied(NAME, &[]);
+    let read = |response| read_response(context, &response);
+    let sources = client(context).execute(&url, request, read).await?;
+    Ok(EngineReply {
+        sources,
+        notes,
+        ..EngineReply::default()
     })
 }
 
-fn body(context: &SearchContext) -> Value {
+fn client<'a>(context: &SearchContext<'a>) -> Client<'a> {
+    context.client(NAME, "search.bocha.baseURL")
+}
+
+pub(super) fn read_response(
+    context: &SearchContext,
+    response: &ApiResponse,
+) -> Result<Vec<SearchHit>> {
+    let reply = response.json();
+    if let Some(fault) = fault_of(response, &reply) {
+        return Err(client(context).refusal(response, fault));
+    }
+    if reply.get("data").is_none() {
+        return Err(client(context).unexpected_reply());
+    }
+    FIELDS.read(NAME, &reply["data"]["webPages"]["value"])
+}
+
+pub(super) fn body(context: &SearchContext) -> Value {
     let mut body =
         json!({ "query": context.request.query, "count": context.count(), "summary": true });
     if let Some(range) = context.request.time_range {
@@ -101,18 +111,20 @@ fn body(context: &SearchContext) -> Value {
         match hosts.len() {
             0 => {}
             1..=MAX_DOMAINS => body[field] = hosts.join(",").into(),
+            // With too many domains to send, we ask for more results and filter them ourselves.
             _ => body["count"] = MAX_COUNT.into(),
         }
     }
     body
 }
 
-/// A failure may come with status 200, and its own in `code`, as a number or as text.
-fn fault_of(answer: &ApiResponse, reply: &Value) -> Option<ServiceFault> {
+/// Classifies a failure. Bocha may answer with status 200 and put the real status in `code`, as a
+/// number or as text.
+fn fault_of(response: &ApiResponse, reply: &Value) -> Option<ServiceFault> {
     let code = reply["code"].to_string().trim_matches('"').parse().ok();
-    let code = code.filter(|_| answer.status.is_success());
-    match code.unwrap_or(answer.status.as_u16()) {
+    let code = code.filter(|_| response.status.is_success());
+    match code.unwrap_or(response.status.as_u16()) {
         403 => Some(ServiceFault::NoCredit),
-        status => api::fault_of(status, answer),
+        status => api::fault_of(status, response),
     }
 }

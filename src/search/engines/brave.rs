@@ -1,4 +1,4 @@
-//! Brave. Its headers tell the rate of the user's plan.
+//! Searches with Brave, whose response headers give the rate limit of the user's plan.
 
 use std::time::Duration;
 
@@ -6,9 +6,9 @@ use futures_util::future::BoxFuture;
 use reqwest::Method;
 use url::Url;
 
-use super::engine::{Engine, SearchContext, required_key};
+use super::engine::{SearchContext, SearchEngine, required_key};
 use crate::{
-    api::{self, ApiResponse, Key},
+    api::{self, ApiResponse, Client, Key},
     call::Call,
     config::EngineId,
     error::{Result, ServiceFault},
@@ -16,24 +16,24 @@ use crate::{
     note::Note,
     search::{
         request::TimeRange,
-        results::{Fields, Found},
+        results::{EngineReply, HitFields, SearchHit},
     },
 };
 
 const NAME: &str = "Brave";
-const FIELDS: Fields = Fields {
+const FIELDS: HitFields = HitFields {
     title: "/title",
     snippets: &["/description"],
     date: "/page_age",
 };
 const MAX_QUERY_CHARS: usize = 400;
 const MAX_QUERY_WORDS: usize = 50;
-/// With a margin, as requests do not arrive as evenly as they leave.
+/// One second with a margin, because requests do not arrive as evenly as they leave.
 const SECOND: Duration = Duration::from_millis(1150);
 
 pub struct Brave;
 
-impl Engine for Brave {
+impl SearchEngine for Brave {
     fn id(&self) -> EngineId {
         EngineId::Brave
     }
@@ -43,7 +43,7 @@ impl Engine for Brave {
     }
 
     fn interval(&self) -> Duration {
-        // The slowest plan has one a second.
+        // The slowest plan allows one request a second.
         SECOND
     }
 
@@ -51,56 +51,60 @@ impl Engine for Brave {
         required_key(call, NAME, &call.settings.search.brave.api_key_env)
     }
 
-    fn search<'a>(&'a self, context: &'a SearchContext) -> BoxFuture<'a, Result<Found>> {
+    fn search<'a>(&'a self, context: &'a SearchContext) -> BoxFuture<'a, Result<EngineReply>> {
         Box::pin(search(context))
     }
 }
 
-async fn search(context: &SearchContext<'_>) -> Result<Found> {
+async fn search(context: &SearchContext<'_>) -> Result<EngineReply> {
     let mut notes = context.unapplied(NAME, &[]);
     let url = address(context, &mut notes);
-    let client = context.client(NAME, "search.brave.baseURL");
     let request = |route: &Route| {
         let request = route
             .request(Method::GET)
             .header("accept", "application/json");
         request.header("x-subscription-token", context.secret())
     };
-    let read = |answer: ApiResponse| {
-        if let Some(per_second) = limit_of_second(&answer) {
-            context
-                .call
-                .network
-                .rate_limiters
-                .get(NAME)
-                .set_interval(SECOND / per_second);
-        }
-        let reply = answer.json();
-        if let Some(fault) = fault_of(&answer, reply["error"]["code"].as_str()) {
-            return Err(client.refusal(&answer, fault));
-        }
-        let is_brave = reply["type"] == "search" || reply["web"].is_object();
-        if !is_brave {
-            return Err(client.unexpected_reply());
-        }
-        FIELDS.read(NAME, &reply["web"]["results"])
-    };
-    let sources = client.execute(&url, request, read).await?;
-    Ok(Found {
+    let read = |response| read_response(context, &response);
+    let sources = client(context).execute(&url, request, read).await?;
+    Ok(EngineReply {
         sources,
         notes,
-        ..Found::default()
+        ..EngineReply::default()
     })
 }
 
-fn address(context: &SearchContext, notes: &mut Vec<Note>) -> Url {
+fn client<'a>(context: &SearchContext<'a>) -> Client<'a> {
+    context.client(NAME, "search.brave.baseURL")
+}
+
+pub(super) fn read_response(
+    context: &SearchContext,
+    response: &ApiResponse,
+) -> Result<Vec<SearchHit>> {
+    if let Some(per_second) = requests_per_second(response) {
+        let limiter = context.call.network.rate_limiters.get(NAME);
+        limiter.set_interval(SECOND / per_second);
+    }
+    let reply = response.json();
+    if let Some(fault) = fault_of(response, reply["error"]["code"].as_str()) {
+        return Err(client(context).refusal(response, fault));
+    }
+    let is_brave = reply["type"] == "search" || reply["web"].is_object();
+    if !is_brave {
+        return Err(client(context).unexpected_reply());
+    }
+    FIELDS.read(NAME, &reply["web"]["results"])
+}
+
+pub(super) fn address(context: &SearchContext, notes: &mut Vec<Note>) -> Url {
     let gaps = context
         .request
         .query
         .chars()
         .enumerate()
         .filter(|(_, c)| c.is_whitespace());
-    let words_end = gaps.map(|(place, _)| place).nth(MAX_QUERY_WORDS - 1);
+    let words_end = gaps.map(|(index, _)| index).nth(MAX_QUERY_WORDS - 1);
     let limit = words_end.map_or(MAX_QUERY_CHARS, |end| end.min(MAX_QUERY_CHARS));
     let query = context.query(NAME, limit, notes);
 
@@ -113,7 +117,7 @@ fn address(context: &SearchContext, notes: &mut Vec<Note>) -> Url {
     parameters.append_pair("count", &context.count().to_string());
     parameters.append_pair("result_filter", "web");
     parameters.append_pair("text_decorations", "false");
-    // Its default is English.
+    // Brave assumes English, so a Chinese query must name its language.
     let has_kana_or_hangul =
         query.contains(|c| matches!(c, '\u{3040}'..='\u{30ff}' | '\u{ac00}'..='\u{d7af}'));
     if query.contains(crate::text::is_cjk) && !has_kana_or_hangul {
@@ -136,6 +140,7 @@ fn address(context: &SearchContext, notes: &mut Vec<Note>) -> Url {
     url
 }
 
+/// Writes the domain filter as Goggles, which are Brave's rules for ranking and discarding results.
 fn goggles(context: &SearchContext) -> Vec<String> {
     let included = context
         .domains
@@ -154,19 +159,20 @@ fn goggles(context: &SearchContext) -> Vec<String> {
     rules
 }
 
-/// The header has the limits of a second and of a month.
-fn limit_of_second(answer: &ApiResponse) -> Option<u32> {
-    let first = answer.header("x-ratelimit-limit")?.split(',').next()?;
+/// Reads the number of requests that the plan allows each second. The header lists that limit
+/// first, and then the limit for a month.
+fn requests_per_second(response: &ApiResponse) -> Option<u32> {
+    let first = response.header("x-ratelimit-limit")?.split(',').next()?;
     first.trim().parse().ok().filter(|limit| *limit > 0)
 }
 
-fn fault_of(answer: &ApiResponse, code: Option<&str>) -> Option<ServiceFault> {
+fn fault_of(response: &ApiResponse, code: Option<&str>) -> Option<ServiceFault> {
     match code {
         Some("SUBSCRIPTION_TOKEN_INVALID") => Some(ServiceFault::BadKey),
         Some("QUOTA_LIMITED" | "USAGE_LIMIT_EXCEEDED") => Some(ServiceFault::NoCredit),
         Some("RATE_LIMITED") => Some(ServiceFault::RateLimit(
-            answer.retry_after().or(Some(SECOND)),
+            response.retry_after().or(Some(SECOND)),
         )),
-        _ => api::fault_of(answer.status.as_u16(), answer),
+        _ => api::fault_of(response.status.as_u16(), response),
     }
 }

@@ -1,4 +1,4 @@
-//! What every engine has, and what it is given.
+//! The trait that every search engine implements, and the context that a search gives it.
 
 use std::time::Duration;
 
@@ -11,31 +11,33 @@ use crate::{
     error::{Error, MissingKey, Result},
     note::{Note, SearchNote},
     search::{
-        domains::Domains,
-        request::{SearchRequest, Topic},
-        results::Found,
+        domains::DomainFilter,
+        request::{SearchRequest, SearchTopic},
+        results::EngineReply,
     },
 };
 
-pub trait Engine: Sync {
+pub trait SearchEngine: Sync {
     fn id(&self) -> EngineId;
 
-    /// As a person writes it.
+    /// The engine's name, as a person writes it.
     fn name(&self) -> &'static str;
 
-    /// The least time between two searches that its rate allows.
+    /// The shortest time between two searches that the engine's rate limit allows.
     fn interval(&self) -> Duration;
 
-    /// `None` if it needs none. An error says what it lacks to be asked.
+    /// Finds the engine's key, which is `None` if the engine needs no key. An error says which key
+    /// or setting is missing.
     fn key(&self, call: &Call) -> Result<Option<Key>>;
 
-    fn search<'a>(&'a self, context: &'a SearchContext) -> BoxFuture<'a, Result<Found>>;
+    fn search<'a>(&'a self, context: &'a SearchContext) -> BoxFuture<'a, Result<EngineReply>>;
 }
 
+/// Everything that an engine needs for one search.
 pub struct SearchContext<'a> {
     pub call: &'a Call,
     pub request: &'a SearchRequest,
-    pub domains: &'a Domains,
+    pub domains: &'a DomainFilter,
     pub key: Option<&'a Key>,
     pub retry_policy: RetryPolicy,
 }
@@ -56,6 +58,7 @@ pub fn required_key(call: &Call, engine: &'static str, name: &VariableName) -> R
 }
 
 impl<'a> SearchContext<'a> {
+    /// The number of results that the caller wants.
     pub fn count(&self) -> usize {
         self.request
             .max_results
@@ -76,18 +79,22 @@ impl<'a> SearchContext<'a> {
         self.key.map_or("", Key::expose)
     }
 
-    /// The query, within an engine's limit.
+    /// Cuts the query to an engine's limit, with a note if it was longer.
     pub fn query(&self, engine: &'static str, limit: usize, notes: &mut Vec<Note>) -> &'a str {
         api::query_within(&self.request.query, engine, limit, notes)
     }
 
     pub fn is_for_news(&self) -> bool {
-        self.request.topic == Some(Topic::News)
+        self.request.topic == Some(SearchTopic::News)
     }
 
-    /// For an engine with no `depth`, and no topic but these.
-    pub fn unapplied(&self, engine: &'static str, topics: &[Topic]) -> Vec<Note> {
-        let topic = self.request.topic.filter(|topic| *topic != Topic::General);
+    /// Makes a note for each filter that the engine cannot apply. The engine supports no `depth`,
+    /// and only the given topics.
+    pub fn unapplied(&self, engine: &'static str, topics: &[SearchTopic]) -> Vec<Note> {
+        let topic = self
+            .request
+            .topic
+            .filter(|topic| *topic != SearchTopic::General);
         let filters = [
             ("depth", self.request.depth.is_some()),
             ("topic", topic.is_some_and(|topic| !topics.contains(&topic))),

@@ -1,26 +1,26 @@
-//! Exa.
+//! Searches with Exa.
 
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use reqwest::Method;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::engine::{Engine, SearchContext, required_key};
+use super::engine::{SearchContext, SearchEngine, required_key};
 use crate::{
-    api::{self, ApiResponse, Key},
+    api::{self, ApiResponse, Client, Key},
     call::Call,
     config::EngineId,
     error::Result,
     net::Route,
     search::{
-        request::Topic,
-        results::{Fields, Found},
+        request::SearchTopic,
+        results::{EngineReply, HitFields, SearchHit},
     },
 };
 
 const NAME: &str = "Exa";
-const FIELDS: Fields = Fields {
+const FIELDS: HitFields = HitFields {
     title: "/title",
     snippets: &["/highlights", "/text"],
     date: "/publishedDate",
@@ -28,7 +28,7 @@ const FIELDS: Fields = Fields {
 
 pub struct Exa;
 
-impl Engine for Exa {
+impl SearchEngine for Exa {
     fn id(&self) -> EngineId {
         EngineId::Exa
     }
@@ -38,7 +38,7 @@ impl Engine for Exa {
     }
 
     fn interval(&self) -> Duration {
-        // Ten a second.
+        // Exa allows ten requests a second.
         Duration::from_millis(115)
     }
 
@@ -46,12 +46,49 @@ impl Engine for Exa {
         required_key(call, NAME, &call.settings.search.exa.api_key_env)
     }
 
-    fn search<'a>(&'a self, context: &'a SearchContext) -> BoxFuture<'a, Result<Found>> {
+    fn search<'a>(&'a self, context: &'a SearchContext) -> BoxFuture<'a, Result<EngineReply>> {
         Box::pin(search(context))
     }
 }
 
-async fn search(context: &SearchContext<'_>) -> Result<Found> {
+async fn search(context: &SearchContext<'_>) -> Result<EngineReply> {
+    let notes = context.unapplied(NAME, &[SearchTopic::News]);
+    let body = body(context);
+    let url = api::endpoint(context.call.settings.search.exa.base_url.url(), "/search");
+    let request = |route: &Route| {
+        route
+            .request(Method::POST)
+            .header("x-api-key", context.secret())
+            .json(&body)
+    };
+    let read = |response| read_response(context, &response);
+    let sources = client(context).execute(&url, request, read).await?;
+    Ok(EngineReply {
+        sources,
+        notes,
+        ..EngineReply::default()
+    })
+}
+
+fn client<'a>(context: &SearchContext<'a>) -> Client<'a> {
+    context.client(NAME, "search.exa.baseURL")
+}
+
+pub(super) fn read_response(
+    context: &SearchContext,
+    response: &ApiResponse,
+) -> Result<Vec<SearchHit>> {
+    if let Some(fault) = api::fault_of(response.status.as_u16(), response) {
+        return Err(client(context).refusal(response, fault));
+    }
+    let results = &response.json()["results"];
+    if !results.is_array() {
+        return Err(client(context).unexpected_reply());
+    }
+    FIELDS.read(NAME, results)
+}
+
+pub(super) fn body(context: &SearchContext) -> Value {
     let mut body = json!({
         "query": context.request.query,
         "numResults": context.count(),
@@ -74,28 +111,5 @@ async fn search(context: &SearchContext<'_>) -> Result<Found> {
             body[field] = json!(domains);
         }
     }
-
-    let client = context.client(NAME, "search.exa.baseURL");
-    let url = api::endpoint(context.call.settings.search.exa.base_url.url(), "/search");
-    let request = |route: &Route| {
-        route
-            .request(Method::POST)
-            .header("x-api-key", context.secret())
-            .json(&body)
-    };
-    let read = |answer: ApiResponse| {
-        if let Some(fault) = api::fault_of(answer.status.as_u16(), &answer) {
-            return Err(client.refusal(&answer, fault));
-        }
-        let results = &answer.json()["results"];
-        if !results.is_array() {
-            return Err(client.unexpected_reply());
-        }
-        FIELDS.read(NAME, results)
-    };
-    Ok(Found {
-        sources: client.execute(&url, request, read).await?,
-        notes: context.unapplied(NAME, &[Topic::News]),
-        ..Found::default()
-    })
+    body
 }

@@ -1,4 +1,5 @@
-//! The search engines. Each has a file.
+//! The search engines, each in a file of its own. To add one, implement [`SearchEngine`] and list
+//! it in [`get`].
 
 mod bocha;
 mod brave;
@@ -8,12 +9,12 @@ mod exa;
 mod searxng;
 mod tavily;
 
-pub use self::engine::{Engine, SearchContext};
+pub use self::engine::{SearchContext, SearchEngine};
 use crate::config::EngineId;
 
-pub fn get(id: EngineId) -> &'static dyn Engine {
+pub fn get(id: EngineId) -> &'static dyn SearchEngine {
     match id {
-        EngineId::Tavily => &tavily::Tavily,
+        EngineId::Tavily => &tavily::TavilySearch,
         EngineId::Searxng => &searxng::Searxng,
         EngineId::Deepseek => &deepseek::Deepseek,
         EngineId::Bocha => &bocha::Bocha,
@@ -22,6 +23,5 @@ pub fn get(id: EngineId) -> &'static dyn Engine {
     }
 }
 
-pub fn name_of(id: EngineId) -> &'static str {
-    get(id).name()
-}
+#[cfg(test)]
+mod tests;

@@ -1,4 +1,4 @@
-//! The user's own SearXNG instance.
+//! Searches with the user's own SearXNG instance.
 
 use std::time::Duration;
 
@@ -7,9 +7,9 @@ use reqwest::Method;
 use serde_json::Value;
 use url::Url;
 
-use super::engine::{Engine, SearchContext};
+use super::engine::{SearchContext, SearchEngine};
 use crate::{
-    api::{self, ApiResponse, Key},
+    api::{self, ApiResponse, Client, Key},
     call::Call,
     config::EngineId,
     diagnostic::Remedy,
@@ -17,19 +17,19 @@ use crate::{
     net::Route,
     note::SearchNote,
     search::{
-        request::Topic,
-        results::{Fields, Found},
+        request::SearchTopic,
+        results::{EngineReply, HitFields},
     },
 };
 
 const NAME: &str = "SearXNG";
-const FIELDS: Fields = Fields {
+const FIELDS: HitFields = HitFields {
     title: "/title",
     snippets: &["/content"],
     date: "/publishedDate",
 };
 
-/// Its limiter refuses a request without the first two. It asks for the others if
+/// SearXNG's bot limiter refuses a request without the first two headers. It requires the others if
 /// `fetch.userAgent` names a browser.
 const HEADERS: [(&str, &str); 5] = [
     ("accept", "application/json, text/html;q=0.1"),
@@ -41,7 +41,7 @@ const HEADERS: [(&str, &str); 5] = [
 
 pub struct Searxng;
 
-impl Engine for Searxng {
+impl SearchEngine for Searxng {
     fn id(&self) -> EngineId {
         EngineId::Searxng
     }
@@ -51,7 +51,7 @@ impl Engine for Searxng {
     }
 
     fn interval(&self) -> Duration {
-        // Each search becomes one at every engine behind it.
+        // SearXNG passes each search on to every engine behind it, and those have rate limits.
         Duration::from_millis(230)
     }
 
@@ -59,7 +59,7 @@ impl Engine for Searxng {
         base(call).map(|_| None)
     }
 
-    fn search<'a>(&'a self, context: &'a SearchContext) -> BoxFuture<'a, Result<Found>> {
+    fn search<'a>(&'a self, context: &'a SearchContext) -> BoxFuture<'a, Result<EngineReply>> {
         Box::pin(search(context))
     }
 }
@@ -72,38 +72,55 @@ fn base(call: &Call) -> Result<&Url> {
     Ok(base.ok_or_else(|| Error::service(NAME, problem))?.url())
 }
 
-async fn search(context: &SearchContext<'_>) -> Result<Found> {
+async fn search(context: &SearchContext<'_>) -> Result<EngineReply> {
     let url = address(context)?;
-    let client = context.client(NAME, "search.searxng.baseURL");
     let request = |route: &Route| {
         let headers = HEADERS.into_iter();
         headers.fold(route.request(Method::GET), |request, (name, value)| {
             request.header(name, value)
         })
     };
-    let read = |answer: ApiResponse| match api::fault_of(answer.status.as_u16(), &answer) {
-        _ if answer.status == 403 => Err(client.refusal_with(
-            &answer,
+    let read = |response| read_response(context, &url, &response);
+    let reply = client(context).execute(&url, request, read).await?;
+    read_reply(context, &reply)
+}
+
+fn client<'a>(context: &SearchContext<'a>) -> Client<'a> {
+    context.client(NAME, "search.searxng.baseURL")
+}
+
+/// Checks the status and the shape of the response to a request for `url`, and returns its JSON.
+pub(super) fn read_response(
+    context: &SearchContext,
+    url: &Url,
+    response: &ApiResponse,
+) -> Result<Value> {
+    let client = client(context);
+    match api::fault_of(response.status.as_u16(), response) {
+        _ if response.status == 403 => Err(client.refusal_with(
+            response,
             ServiceFault::Misconfigured,
             Remedy::OfferSearxngJson,
         )),
-        _ if leads_to_start_page(&answer, &url) => Err(client.refusal_with(
-            &answer,
+        _ if leads_to_start_page(response, url) => Err(client.refusal_with(
+            response,
             ServiceFault::Misconfigured,
             Remedy::PassSearxngLimiter,
         )),
         Some(fault @ ServiceFault::RateLimit(_)) => {
-            Err(client.refusal_with(&answer, fault, Remedy::PassSearxngLimiter))
+            Err(client.refusal_with(response, fault, Remedy::PassSearxngLimiter))
         }
-        Some(fault) => Err(client.refusal(&answer, fault)),
-        None => Some(answer.json())
+        Some(fault) => Err(client.refusal(response, fault)),
+        None => Some(response.json())
             .filter(|reply| reply["results"].is_array())
             .ok_or_else(|| client.unexpected_reply()),
-    };
-    let reply = client.execute(&url, request, read).await?;
+    }
+}
+
+pub(super) fn read_reply(context: &SearchContext, reply: &Value) -> Result<EngineReply> {
     let sources = FIELDS.read(NAME, &reply["results"])?;
-    let mut notes = context.unapplied(NAME, &[Topic::News]);
-    match unresponsive(context.call, &reply) {
+    let mut notes = context.unapplied(NAME, &[SearchTopic::News]);
+    match unresponsive(context.call, reply) {
         Some(engines) if sources.is_empty() => {
             return Err(Error::service(
                 NAME,
@@ -113,20 +130,23 @@ async fn search(context: &SearchContext<'_>) -> Result<Found> {
         Some(engines) => notes.push(SearchNote::UpstreamsDown { engines }.into()),
         None => {}
     }
-    Ok(Found {
+    Ok(EngineReply {
         sources,
         notes,
-        ..Found::default()
+        ..EngineReply::default()
     })
 }
 
-/// That is where the limiter sends a client that it suspects.
-fn leads_to_start_page(answer: &ApiResponse, search: &Url) -> bool {
-    let target = answer.header("location").filter(|_| answer.status == 302);
+/// Whether the response redirects to the start page, where the bot limiter sends a client that it
+/// suspects.
+fn leads_to_start_page(response: &ApiResponse, search: &Url) -> bool {
+    let target = response
+        .header("location")
+        .filter(|_| response.status == 302);
     target.is_some_and(|target| search.join(target) == search.join("."))
 }
 
-fn address(context: &SearchContext) -> Result<Url> {
+pub(super) fn address(context: &SearchContext) -> Result<Url> {
     // A word that starts with one of these would be a command to the instance.
     let as_text = |word: &str| {
         if word.starts_with(['!', ':', '<', '?']) {
@@ -157,6 +177,7 @@ fn address(context: &SearchContext) -> Result<Url> {
     Ok(url)
 }
 
+/// Names the engines behind SearXNG that did not answer, if there are any.
 fn unresponsive(call: &Call, reply: &Value) -> Option<String> {
     let failed = reply["unresponsive_engines"].as_array()?.iter();
     let names: Vec<_> = failed.filter_map(|engine| engine[0].as_str()).collect();

@@ -1,11 +1,11 @@
-//! Tavily, with a key or without.
+//! Searches with Tavily, with a key or in keyless mode.
 
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
-use super::engine::{Engine, SearchContext};
+use super::engine::{SearchContext, SearchEngine};
 use crate::{
     api::{
         Key,
@@ -15,18 +15,18 @@ use crate::{
     config::EngineId,
     error::{Error, MissingKey, Result},
     note::{Note, SearchNote},
-    search::results::{Fields, Found, filled},
+    search::results::{EngineReply, HitFields, non_blank},
 };
 
-const FIELDS: Fields = Fields {
+const FIELDS: HitFields = HitFields {
     title: "/title",
     snippets: &["/content"],
     date: "/published_date",
 };
 
-pub struct Tavily;
+pub struct TavilySearch;
 
-impl Engine for Tavily {
+impl SearchEngine for TavilySearch {
     fn id(&self) -> EngineId {
         EngineId::Tavily
     }
@@ -48,12 +48,12 @@ impl Engine for Tavily {
         }
     }
 
-    fn search<'a>(&'a self, context: &'a SearchContext) -> BoxFuture<'a, Result<Found>> {
+    fn search<'a>(&'a self, context: &'a SearchContext) -> BoxFuture<'a, Result<EngineReply>> {
         Box::pin(search(context))
     }
 }
 
-async fn search(context: &SearchContext<'_>) -> Result<Found> {
+async fn search(context: &SearchContext<'_>) -> Result<EngineReply> {
     let mut notes = Vec::new();
     let mut body = body(context, &mut notes);
     let url = tavily::endpoint(context.call.settings.search.base_url.url(), "search");
@@ -69,15 +69,23 @@ async fn search(context: &SearchContext<'_>) -> Result<Found> {
         reply = tavily::post(context.call, &url, context.key, &body, context.retry_policy).await?;
         notes.push(SearchNote::TimeRangeDropped.into());
     }
-    Ok(Found {
-        answer: filled(&reply["answer"]).map(str::to_owned),
+    read_reply(context, &reply, notes)
+}
+
+pub(super) fn read_reply(
+    context: &SearchContext,
+    reply: &Value,
+    notes: Vec<Note>,
+) -> Result<EngineReply> {
+    Ok(EngineReply {
+        answer: non_blank(&reply["answer"]).map(str::to_owned),
         sources: FIELDS.read(NAME, &reply["results"])?,
         notes,
         is_filtered: !context.domains.has_paths(),
     })
 }
 
-fn body(context: &SearchContext, notes: &mut Vec<Note>) -> Value {
+pub(super) fn body(context: &SearchContext, notes: &mut Vec<Note>) -> Value {
     let SearchContext {
         call,
         request,

@@ -73,7 +73,10 @@ pub async fn login(call: &Call, typed: &str) -> Result<LoggedIn> {
         unlisted: unlisted
             .map(|page| address::authority(page).into())
             .collect(),
-        is_blocked: matches!(call.network.screen(&url).await, Err(Error::Blocked { .. })),
+        is_blocked: matches!(
+            call.network.check_url(&url).await,
+            Err(Error::Blocked { .. })
+        ),
         host,
     })
 }

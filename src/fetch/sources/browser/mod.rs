@@ -112,7 +112,7 @@ impl Browser {
     ) -> Result<Option<Download>> {
         let mut relayed = None;
         loop {
-            job.call.network.screen(&job.url).await?;
+            job.call.network.check_url(&job.url).await?;
             let mut tab = self.pool.tab(permit).await?;
             let filter = RequestFilter::new(job.sign_in.clone(), relayed.clone());
             match visit::run(&job, &mut tab, filter, read_deadline).await? {

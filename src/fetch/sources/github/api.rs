@@ -126,7 +126,7 @@ impl<'a> Api<'a> {
         let whole = format!("{root}/repos/{}/{path}", self.repository);
         self.base()
             .join(&whole)
-            .map_err(|error| Error::InvalidUrl(UrlFault::Other(error.to_string())))
+            .map_err(|error| Error::InvalidUrl(UrlFault::Derived(error)))
     }
 
     fn client(&self) -> Client<'_> {

@@ -20,7 +20,7 @@ use crate::{
     net::{
         Trust, address, body,
         json::parse_lossy,
-        websocket::{self, Refusal, Socket},
+        websocket::{self, Socket, UpgradeError},
     },
 };
 
@@ -33,15 +33,17 @@ const MAX_VERSION_BYTES: usize = 1 << 20;
 pub async fn connect(call: &Call, endpoint: &Url, closed: CancellationToken) -> Result<Connection> {
     let dialled = tokio::time::timeout(CONNECT_TIMEOUT, dial(call, endpoint)).await;
     let socket = dialled
-        .unwrap_or(Err(Refusal::Failed(Error::timed_out(
+        .unwrap_or(Err(UpgradeError::Failed(Error::timed_out(
             "it",
             CONNECT_TIMEOUT,
         ))))
         .map_err(|refusal| {
             let why = match refusal {
-                Refusal::Status(status) => format!("it answered HTTP {status}."),
-                Refusal::Failed(Error::Unreachable { cause, .. }) => cause.message(FrontEnd::Tools),
-                Refusal::Failed(other) => other.to_string(),
+                UpgradeError::Status(status) => format!("it answered HTTP {status}."),
+                UpgradeError::Failed(Error::Unreachable { cause, .. }) => {
+                    cause.message(FrontEnd::Tools)
+                }
+                UpgradeError::Failed(other) => other.to_string(),
             };
             let shown = format!("{}://{}", endpoint.scheme(), address::authority(endpoint));
             browser_error(format!(
@@ -61,11 +63,11 @@ pub async fn connect(call: &Call, endpoint: &Url, closed: CancellationToken) -> 
 
 /// Chrome refuses any `Host` but an address or localhost, while a reverse proxy needs its own name.
 /// So both are tried.
-async fn dial(call: &Call, endpoint: &Url) -> Result<Socket, Refusal> {
+async fn dial(call: &Call, endpoint: &Url) -> Result<Socket, UpgradeError> {
     let is_plain_name = matches!(endpoint.scheme(), "http" | "ws")
         && matches!(endpoint.host(), Some(Host::Domain(_)));
     match dial_with(call, endpoint, HeaderMap::new()).await {
-        Err(Refusal::Status(status)) if is_plain_name && (status == 500 || status == 403) => {
+        Err(UpgradeError::Status(status)) if is_plain_name && (status == 500 || status == 403) => {
             dial_with(
                 call,
                 endpoint,
@@ -77,7 +79,11 @@ async fn dial(call: &Call, endpoint: &Url) -> Result<Socket, Refusal> {
     }
 }
 
-async fn dial_with(call: &Call, endpoint: &Url, headers: HeaderMap) -> Result<Socket, Refusal> {
+async fn dial_with(
+    call: &Call,
+    endpoint: &Url,
+    headers: HeaderMap,
+) -> Result<Socket, UpgradeError> {
     let open = async |url: &Url| {
         websocket::connect(&call.network, url, headers.clone(), max_message_bytes(call)).await
     };
@@ -85,7 +91,7 @@ async fn dial_with(call: &Call, endpoint: &Url, headers: HeaderMap) -> Result<So
         match open(endpoint).await {
             // The endpoint has no path, or holds the id of a browser that has restarted since. The
             // right path is looked up below.
-            Err(Refusal::Status(status)) if status == 404 => {}
+            Err(UpgradeError::Status(status)) if status == 404 => {}
             outcome => return outcome,
         }
     }
@@ -103,17 +109,17 @@ async fn dial_with(call: &Call, endpoint: &Url, headers: HeaderMap) -> Result<So
     let route = call
         .network
         .route(&at("/json/version"), Trust::Configured)
-        .map_err(Refusal::Failed)?;
+        .map_err(UpgradeError::Failed)?;
     let response = route
         .send(route.request(Method::GET).headers(headers.clone()))
         .await
-        .map_err(Refusal::Failed)?;
+        .map_err(UpgradeError::Failed)?;
     if !response.status().is_success() && response.status() != 404 {
-        return Err(Refusal::Status(response.status()));
+        return Err(UpgradeError::Status(response.status()));
     }
     let version = body::read(&route, response, MAX_VERSION_BYTES)
         .await
-        .map_err(Refusal::Failed)?
+        .map_err(UpgradeError::Failed)?
         .and_then(|body| parse_lossy(&body.bytes));
     let advertised =
         version.and_then(|version| Url::parse(version["webSocketDebuggerUrl"].as_str()?).ok());

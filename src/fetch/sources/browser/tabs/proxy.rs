@@ -171,7 +171,7 @@ impl Forwarder {
             let mut browser = BufReader::new(TokioIo::new(browser));
             if *browser.fill_buf().await.ok()?.first()? != TLS_HANDSHAKE {
                 let network = &forwarder.call.network;
-                let verdict = network.screen_plain_tunnel(&url, forwarder.trust).await;
+                let verdict = network.check_plain_tunnel(&url, forwarder.trust).await;
                 verdict
                     .inspect_err(|error| forwarder.failures.record(&url, error))
                     .ok()?;

@@ -104,7 +104,7 @@ impl Responder<'_> {
                 // Only a remote browser needs this check, since a launched one goes through the
                 // tab's proxy.
                 (Some(url), RequestAction::Pass) if is_remote => {
-                    call.network.screen(url).await.map(|()| pass())
+                    call.network.check_url(url).await.map(|()| pass())
                 }
                 (_, RequestAction::Pass) => Ok(pass()),
                 _ => Ok(refuse()),

@@ -1,5 +1,8 @@
-//! One plugin instance: its settings, clients, sources and tasks. Nothing starts until a call needs
-//! it.
+//! One running copy of the plugin.
+//!
+//! An [`Instance`] owns all that outlives a call: the settings, the network clients, the page
+//! cache, the state of the chat and the background tasks. [`Instance::begin`] gives each call its
+//! [`CallResources`]. Nothing starts until a call needs it, and [`Instance::close`] ends all of it.
 
 use std::{
     path::Path,
@@ -20,18 +23,19 @@ use crate::{
         dsh::{Caller, ChatRequest, Host},
     },
     log,
-    net::{self, Network, Policy, guard::Guard},
+    net::{self, Network, NetworkPolicy, guard::Guard},
     runtime::{lock::MutexExt, tasks::Tasks},
 };
 
-/// All that one call may use.
-pub struct Scope {
+/// Everything that one call may use.
+pub struct CallResources {
     pub call: Call,
     pub fetcher: Arc<Fetcher>,
     pub jiuwen: Arc<SharedState>,
 }
 
-/// Replaced together, so that no page outlives the policy that admitted it.
+/// The network and the fetcher are replaced together, so that no cached page outlives the policy
+/// that admitted it.
 #[derive(Clone)]
 struct Connections {
     network: Arc<Network>,
@@ -39,24 +43,24 @@ struct Connections {
 }
 
 #[derive(Default)]
-struct Current {
+struct InstanceState {
     settings: Arc<Settings>,
     connections: Option<Connections>,
 }
 
-pub struct Engine {
+pub struct Instance {
     pub tasks: Tasks,
     pub front_end: FrontEnd,
-    current: Mutex<Current>,
+    state: Mutex<InstanceState>,
     jiuwen: Arc<SharedState>,
     addon: Arc<Path>,
     data_folder: Arc<Path>,
     offsets: OffsetLog,
-    /// Why there is no log, though one was asked for.
+    /// The reason why no log could be opened, if the user asked for one.
     log_warning: Option<String>,
 }
 
-impl Engine {
+impl Instance {
     pub fn new(
         data_folder: &Path,
         addon: &Path,
@@ -73,7 +77,7 @@ impl Engine {
             log_warning: log.as_ref().err().cloned(),
             tasks: Tasks::new(log.unwrap_or_default()),
             front_end,
-            current: Mutex::default(),
+            state: Mutex::default(),
             jiuwen: Arc::new(SharedState::new(data_folder)),
             addon: addon.into(),
             data_folder: data_folder.into(),
@@ -94,10 +98,10 @@ impl Engine {
     }
 
     pub fn settings(&self) -> Arc<Settings> {
-        self.current.locked().settings.clone()
+        self.state.locked().settings.clone()
     }
 
-    /// The keys that the host should look up for a call.
+    /// The names of the keys that the host should look up for a call.
     pub fn key_names(&self) -> Vec<String> {
         let names = config::credentials::names(&self.settings());
         names.into_iter().map(|(_, name)| name).collect()
@@ -108,22 +112,23 @@ impl Engine {
         let mut settings = config::read(given, environment);
         settings.warnings.extend(self.log_warning.clone());
         let warnings = settings.warnings.clone();
-        *self.current.locked() = Current {
+        *self.state.locked() = InstanceState {
             settings: Arc::new(settings),
             connections: None,
         };
         warnings
     }
 
-    pub fn begin(&self, environment: Environment) -> Scope {
-        let mut current = self.current.locked();
-        let settings = current.settings.clone();
+    /// Prepares one call. Connections are reused for as long as the network policy stays the same.
+    pub fn begin(&self, environment: Environment) -> CallResources {
+        let mut state = self.state.locked();
+        let settings = state.settings.clone();
         let guard = Guard {
             allow_hosts: settings.fetch.allow_hosts.clone(),
             fake_ip_ranges: settings.fetch.fake_ip_ranges.clone(),
         };
-        let policy = Policy::new(guard, &environment);
-        current
+        let policy = NetworkPolicy::new(guard, &environment);
+        state
             .connections
             .take_if(|kept| kept.network.policy != policy);
         let connect = || Connections {
@@ -131,7 +136,7 @@ impl Engine {
             fetcher: Arc::new(Fetcher::new(&settings.fetch, self.offsets.clone())),
         };
         let Connections { network, fetcher } =
-            current.connections.get_or_insert_with(connect).clone();
+            state.connections.get_or_insert_with(connect).clone();
         let call = Call {
             settings,
             environment,
@@ -141,20 +146,21 @@ impl Engine {
             addon: self.addon.clone(),
             data_folder: self.data_folder.clone(),
         };
-        Scope {
+        CallResources {
             call,
             fetcher,
             jiuwen: self.jiuwen.clone(),
         }
     }
 
-    /// The caller's side of a turn, and the work that must be spawned to serve it.
+    /// Starts a chat turn. Returns the caller's end of the turn, and a future that must be spawned
+    /// to serve it.
     pub fn chat(
         &self,
         request: Result<ChatRequest>,
         environment: Environment,
     ) -> (Caller, impl Future<Output = ()> + use<>) {
-        let Scope {
+        let CallResources {
             call,
             jiuwen: shared,
             ..
@@ -172,7 +178,7 @@ impl Engine {
         })
     }
 
-    /// Takes note of something that happened in DSH. Any work that follows must be spawned.
+    /// Records an event in DSH. If the event calls for work, returns a future that must be spawned.
     pub fn notice(
         &self,
         notice: Notice,
@@ -187,7 +193,7 @@ impl Engine {
     }
 
     pub fn close(&self) -> impl Future<Output = ()> + use<> {
-        self.current.locked().connections = None;
+        self.state.locked().connections = None;
         let tasks = self.tasks.clone();
         async move { tasks.close().await }
     }

@@ -1,7 +1,8 @@
-//! The address guard for a URL that goes through a proxy.
+//! Applies the address guard to a URL that goes through a proxy.
 //!
-//! The proxy looks the name up itself, so we cannot pin its answer. But it usually runs on this
-//! machine or this network, so we look the name up too, and refuse what is private here.
+//! The proxy looks the name up itself, so we cannot pin its answer. But a proxy usually runs on
+//! this machine or this network, so we look the name up too, and refuse a name that is private
+//! here.
 
 use std::{net::IpAddr, sync::Arc, time::Duration};
 
@@ -18,24 +19,25 @@ use crate::error::Result;
 
 /// Behind a company's proxy, a lookup of an outside name may get no reply at all.
 const LOOKUP_TIMEOUT: Duration = Duration::from_secs(1);
-/// So that a page's many requests to one host wait for one lookup.
+/// A lookup is cached for this long, so that a page's many requests to one host share it.
 const ANSWER_LIFETIME: Duration = Duration::from_secs(30);
 const MAX_NAMES: u64 = 4096;
 
-/// It goes on after its deadline, so that a late answer still counts for the next request.
+/// A DNS lookup that continues after its deadline, so that a late answer still counts for the next
+/// request.
 #[derive(Clone)]
-struct Lookup {
+struct PendingLookup {
     answers: Shared<BoxFuture<'static, Vec<IpAddr>>>,
     deadline: Instant,
 }
 
 #[derive(Clone)]
-pub struct ProxyScreen {
+pub struct ProxyGuard {
     guard: Arc<Guard>,
-    lookups: Cache<String, Lookup>,
+    lookups: Cache<String, PendingLookup>,
 }
 
-impl ProxyScreen {
+impl ProxyGuard {
     pub fn new(guard: Guard) -> Self {
         let lookups = Cache::builder()
             .max_capacity(MAX_NAMES)
@@ -55,14 +57,14 @@ impl ProxyScreen {
         let Some(Host::Domain(name)) = url.host() else {
             return Ok(());
         };
-        let started = async { Lookup::start(name.to_owned()) };
+        let started = async { PendingLookup::start(name.to_owned()) };
         let lookup = self.lookups.get_with_by_ref(name, started).await;
         let answers = timeout_at(lookup.deadline, lookup.answers).await;
         guard.admit_through_proxy(url, &answers.unwrap_or_default())
     }
 }
 
-impl Lookup {
+impl PendingLookup {
     fn start(name: String) -> Self {
         let task = tokio::spawn(async move { resolver::lookup(&name, 0, None).await });
         let answers = async {

@@ -1,9 +1,19 @@
+/**
+ * The plugin's entry, which DSH loads.
+ *
+ * `apply` opens one engine (`lib/engine.js`, over the Rust addon) and mounts each capability on a
+ * service of DSH. The files in `lib/host/` do that: `tools.js` registers our tools, `web.js` the
+ * providers of `web_fetch` and `web_search`, `llm.js` and `events.js` the Jiuwen models,
+ * `command.js` the `/jiuwen` command, and `card.js` the routes for the Web UI in `lib/client/`.
+ * They only pass data between DSH's `ctx` and the engine, and Rust makes the decisions.
+ */
+import { dataFolderIn } from './lib/engine.js'
 import { mountCard } from './lib/host/card.js'
 import { mountCommand } from './lib/host/command.js'
 import { openEngine } from './lib/host/engine.js'
 import { mountEvents } from './lib/host/events.js'
 import { mountLlm } from './lib/host/llm.js'
-import { Summaries } from './lib/host/summaries.js'
+import { SummaryStore } from './lib/host/summaries.js'
 import { mountTools } from './lib/host/tools.js'
 import { mountWeb, mountWebFallback } from './lib/host/web.js'
 
@@ -17,7 +27,7 @@ export const name = 'dsh-uplink'
  */
 export function apply(ctx, config) {
   const engine = openEngine(ctx, config)
-  const summaries = new Summaries()
+  const summaries = new SummaryStore(dataFolderIn(ctx.get('profileContext')?.home))
   ctx.inject(['connection'], (scope) => mountCard(scope, engine, summaries))
   if (engine instanceof Error) {
     ctx.inject(['web'], (scope) => mountWebFallback(scope, engine))

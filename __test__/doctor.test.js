@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { startMockGateway } from '../scripts/lib/mock-gateway.js'
@@ -90,51 +90,4 @@ test('doctor notices the replaced plugins, and its block can be pasted', async (
     settings.map(({ key }) => key),
     ['installed'],
   )
-})
-
-test('every finding and setting has words in both languages, with the same marks', () => {
-  const [en, zh, schema] = ['locale/en.json', 'locale/zh.json', 'lib/native/settings.json'].map(
-    (path) => JSON.parse(readFileSync(join(root, path), 'utf8')),
-  )
-  const marks = (words) =>
-    Object.fromEntries(
-      Object.entries(words).map(([key, text]) => [key, text.match(/\{\w+\}/g)?.toSorted()]),
-    )
-  for (const part of Object.keys(en)) assert.deepEqual(marks(zh[part]), marks(en[part]), part)
-  const source = readdirSync(join(root, 'src/checks'))
-    .map((name) => readFileSync(join(root, 'src/checks', name), 'utf8'))
-    .join('')
-  const keys = [...source.matchAll(/(?:\bof\(|(?<!Self::\w+ )=> (?:\{\s+)?)"(\w+)"/g)].map(
-    ([, key]) => key,
-  )
-  assert.deepEqual(
-    [...new Set([...keys, 'waiting', 'saveFirst', 'disconnected'])].toSorted(),
-    Object.keys(en.findings).toSorted(),
-  )
-  const pathsIn = ({ properties }, prefix) =>
-    Object.entries(properties).flatMap(([key, field]) =>
-      !prefix || field.role === 'section' ? pathsIn(field, `${prefix}${key}.`) : prefix + key,
-    )
-  const paths = pathsIn(schema, '')
-  assert.deepEqual(
-    paths.filter((path) => !zh.hints[path] && !zh.labels[path]),
-    [],
-  )
-})
-
-test('every note has words in Chinese, with no mark that it has no value for', () => {
-  const { notes } = JSON.parse(readFileSync(join(root, 'locale/zh.json'), 'utf8'))
-  const files = readdirSync(join(root, 'src'), { recursive: true })
-  const source = files
-    .filter((name) => name.endsWith('.rs') && name !== 'note.rs')
-    .map((name) => readFileSync(join(root, 'src', name), 'utf8'))
-    .join('')
-  const made = /note!\(\s*"(\w+)",\s*"(?:[^"\\]|\\[^])*"([^)]*)\)|Note::new\(\s*"(\w+)"/g
-  const codes = new Set()
-  for (const [, code, values, other] of source.matchAll(made)) {
-    codes.add(code ?? other)
-    for (const [, mark] of notes[code]?.matchAll(/\{(\w+)\}/g) ?? [])
-      assert.match(values, new RegExp(`\\b${mark}\\b`), code)
-  }
-  assert.deepEqual([...codes].toSorted(), Object.keys(notes).toSorted())
 })

@@ -149,8 +149,37 @@ test('the card and the rows render on React 19', async (t) => {
     configForms: { get: () => ({ subscribe: () => () => {}, getSnapshot: () => snapshot }) },
     remote: { credentials: { describe: async () => ({ ok: true, value: {} }) } },
   })
+  const row = (toolName, meta) => ({
+    toolName,
+    phase: 'result',
+    block: { callId: 'c', content: [text('Tide')], meta },
+  })
+  const noted = (values) => [
+    'web_read',
+    row('web_read', {
+      notes: [{ level: 'note', key: 'note', values: { text: 'Stored.', ...values } }],
+    }),
+  ]
   for (const [key, props, expected] of [
     ['dsh-uplink', {}, /gatewayURL/],
+    [
+      ...noted({
+        code: 'githubPage',
+        about: 'a.example',
+        cause: 'serviceRefused',
+        service: 'GitHub',
+      }),
+      /"ⓘ a\.example: GitHub's API could not be used.*incomplete\. GitHub refused the request\."/,
+    ],
+    // A note of an earlier session may lack a value, or have a code that is no longer made.
+    [...noted({ code: 'githubCut', count: 3 }), /"ⓘ Stored\."/],
+    [...noted({ code: 'retired' }), /"ⓘ Stored\."/],
+    // No summary is stored for this call.
+    [
+      'web_read',
+      row('web_fetch', { url: 'https://a.example/', statusCode: 404 }),
+      /"href":"https:\/\/a\.example\/".*HTTP 404.*Tide/,
+    ],
     [
       'web_read',
       { toolName: 'web_read', phase: 'result', block: { content: [text('Tide')] } },

@@ -1,5 +1,6 @@
 /**
- * Loads the native addon, and explains a failure in place of the loader's advice about an npm bug.
+ * Loads the native addon. If that fails, `addon()` throws our own explanation, because the
+ * generated loader would blame a bug in npm.
  */
 
 const loaded = await import('./native/binding.js').catch((/** @type {Error} */ error) => error)

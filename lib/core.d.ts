@@ -8,8 +8,15 @@ export interface CallOptions {
 }
 
 /**
- * The content, the whole visible page, the decoded source, the sections and entries, every link, the
- * pages under the URL, or a picture.
+ * What a call returns.
+ *
+ * - `main`: the page's content.
+ * - `full`: the whole visible page.
+ * - `raw`: the decoded source.
+ * - `outline`: the sections and entries.
+ * - `links`: every link.
+ * - `site`: the pages under the URL.
+ * - `image`: a picture.
  */
 export type Mode = 'main' | 'full' | 'raw' | 'outline' | 'links' | 'site' | 'image'
 
@@ -20,15 +27,15 @@ export interface Passage {
   offset: number
   headings: string[]
   markdown: string
-  /** The fragment, without its `#`, of the nearest entry around it that has one. */
+  /** The fragment, without its `#`, of the nearest entry that contains the passage and has one. */
   anchor?: string
-  /** In a PDF. */
+  /** The number of the passage's page, if the document is a PDF. */
   page?: number
 }
 
 /** A picture as it is, the page of a PDF that `#page=N` names, or a screenshot. */
 export interface Image {
-  /** In base64. */
+  /** The bytes of the image, in base64. */
   data: string
   mediaType: 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp'
 }
@@ -38,47 +45,53 @@ export interface FetchRequest {
   url: string
   source?: 'auto' | 'http' | 'cdp' | 'tavily'
   mode?: Mode
-  /** In UTF-16 units, like the indexes of a string. */
+  /** Where to start. Offsets count UTF-16 units, like the indexes of a string. */
   offset?: number
   maxChars?: number
   /**
    * A name, keywords or a question. The result then holds only the best passages, from `offset` on.
    * A note counts the other matches, and gives the `offset` from which the same `find` gets them.
-   * Of a list, such as an outline, it holds the lines that match.
+   * If the mode gives a list, such as an outline, the result holds the lines that match.
    */
   find?: string
-  /** `absolute` by default. Offsets hold for one style. */
+  /** The default is `absolute`. An offset is valid only for the style in which it was returned. */
   linkStyle?: LinkStyle
-  /** A CSS selector that the browser waits for. With `auto`, it chooses the browser. */
+  /** A CSS selector that the browser waits for. If `source` is `auto`, this selects the browser. */
   waitFor?: string
   /** Skips the cache, which holds only whole pages with a good status. */
   fresh?: boolean
 }
 
 export interface FetchResult {
-  /** After redirects. */
+  /** The final URL, after any redirects. */
   url: string
   status: number
   title?: string
-  /** One window. The windows from offset 0 along `nextOffset`, joined, are the whole document. */
+  /**
+   * One window of the document. Start at offset 0, follow `nextOffset` and join the windows to get
+   * the whole document.
+   */
   markdown: string
   source: 'http' | 'cdp' | 'tavily' | 'github'
   offset: number
   nextOffset?: number
   totalChars: number
   notes: string[]
-  /** With `find`, best first. `markdown` shows them, each under its headings and offset. */
+  /**
+   * The passages that `find` chose, best first. `markdown` shows each under its headings and
+   * offset.
+   */
   passages?: Passage[]
-  /** How many a PDF has, or how many screenshots a web page takes. */
+  /** The number of pages in a PDF, or the number of screenshots that a web page takes. */
   pages?: number
-  /** With `mode: 'image'`. `markdown` is then empty. */
+  /** The picture, if `mode` is `image`. `markdown` is then empty. */
   image?: Image
 }
 
 export interface ConvertOptions {
   /** The base for relative links. */
   url?: string
-  /** `text/html` by default. */
+  /** The default is `text/html`. */
   contentType?: string
   mode?: Mode
   linkStyle?: LinkStyle
@@ -94,7 +107,7 @@ export interface ConvertResult {
 
 export interface SearchRequest {
   query: string
-  /** 1 to 20. */
+  /** The number of results, from 1 to 20. */
   maxResults?: number
   depth?: 'ultra-fast' | 'fast' | 'basic' | 'advanced'
   topic?: 'general' | 'news' | 'finance'
@@ -105,10 +118,13 @@ export interface SearchRequest {
 
 export interface SearchResult {
   answer?: string
-  /** `publishedAt` is ISO 8601. */
+  /** `publishedAt` is in ISO 8601 format. */
   sources: { url: string; title?: string; snippet?: string; publishedAt?: string }[]
   engine: 'tavily' | 'searxng' | 'deepseek' | 'bocha' | 'brave' | 'exa'
-  /** Why it was not the first engine, and what became of a long query or of a filter. */
+  /**
+   * The notes say why the first engine did not answer, and what became of a long query or of a
+   * filter.
+   */
   notes?: string[]
 }
 
@@ -118,30 +134,30 @@ export interface ResearchRequest {
   urls?: string[]
   /** Pages are picked from those under this URL, by their titles and addresses. */
   site?: string
-  /** 1 to 20, and 5 by default. */
+  /** The number of pages to read, from 1 to 20. The default is 5. */
   maxPages?: number
-  /** Of `markdown`. 4,000 by default. */
+  /** The greatest length of the result's `markdown`. The default is 4,000. */
   maxChars?: number
   linkStyle?: LinkStyle
 }
 
 export interface ResearchOptions extends CallOptions {
-  /** Called several times a second. `pages` is 0 until they are chosen. */
+  /** This is called several times a second. `pages` is 0 until the pages have been chosen. */
   onProgress?(progress: { pages: number; done: number }): void
 }
 
 export interface ResearchResult {
   markdown: string
-  /** Best first, in the pages' own words. */
+  /** The passages in the pages' own words, best first. */
   passages: (Passage & { url: string; title?: string })[]
-  /** `error` says why one was not read. */
+  /** The pages that were tried. `error` says why a page was not read. */
   pages: { url: string; title?: string; error?: string }[]
   notes: string[]
 }
 
 export interface ChatRequest {
   /**
-   * Calls with the same id share one conversation, also across restarts. Without it, the turn
+   * Calls with the same id share one conversation, also across restarts. Without an id, the turn
    * stands alone.
    */
   sessionId?: string
@@ -165,7 +181,10 @@ export type Chunk =
     }
   | { type: 'finish'; reason: { kind: 'stop' } }
 
-/** Absent fields are left out, never `null`. Errors carry a stable `code`. An unknown argument is refused. */
+/**
+ * The plugin's core, for use without DSH. In a result, absent fields are left out, never `null`.
+ * Errors carry a stable `code`. An unknown argument is refused.
+ */
 export class Uplink {
   /** Bad settings never throw: they fall back to their defaults and are listed in `warnings`. */
   constructor(settings?: Settings)
@@ -178,9 +197,9 @@ export class Uplink {
     callOptions?: CallOptions,
   ): Promise<ConvertResult>
   search(request: SearchRequest, options?: CallOptions): Promise<SearchResult>
-  /** The best passages of several pages. It returns what it has within 28 s. */
+  /** Finds the best passages of several pages. It returns what it has within 28 s. */
   research(request: ResearchRequest, options?: ResearchOptions): Promise<ResearchResult>
-  /** One Jiuwen turn. Leaving the loop early cancels it. */
+  /** Runs one Jiuwen turn. Leaving the loop early cancels it. */
   chat(request: ChatRequest, options?: CallOptions): AsyncGenerator<Chunk, void>
   /** Cancels all calls, and resolves once they have stopped. */
   close(): Promise<void>

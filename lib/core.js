@@ -8,12 +8,12 @@ const invalid = (message, code = 'WEB_INVALID_ARGUMENT') =>
   Object.assign(new TypeError(message), { code })
 
 /**
- * The options of a call never reach the core, so an unknown one is refused here.
+ * Refuses an unknown option. The core cannot do that, because the options of a call never reach it.
  * @param {Api.ResearchOptions} [options]
  * @param {string[]} [known]
  * @param {string} [code]
  */
-function checked(options = {}, known = ['signal'], code = undefined) {
+function checkOptions(options = {}, known = ['signal'], code = undefined) {
   for (const [name, value] of Object.entries(options)) {
     if (value !== undefined && value !== null && !known.includes(name))
       throw invalid(`There is no option ${name}. The options are ${known.join(', ')}.`, code)
@@ -31,13 +31,13 @@ export class Uplink {
 
   /** @type {Api.Uplink['fetch']} */
   async fetch(request, options) {
-    const { signal } = checked(options)
+    const { signal } = checkOptions(options)
     return this.#engine.run((call) => call.fetch(request), signal)
   }
 
   /** @type {Api.Uplink['convert']} */
   async convert(body, options, callOptions) {
-    const { signal } = checked(callOptions)
+    const { signal } = checkOptions(callOptions)
     const input = body instanceof ArrayBuffer ? new Uint8Array(body) : body
     if (typeof input !== 'string' && !(input instanceof Uint8Array))
       throw invalid('convert() takes a string or bytes.')
@@ -46,20 +46,20 @@ export class Uplink {
 
   /** @type {Api.Uplink['search']} */
   async search(request, options) {
-    const { signal } = checked(options)
+    const { signal } = checkOptions(options)
     return this.#engine.run((call) => call.search(request), signal)
   }
 
   /** @type {Api.Uplink['research']} */
   async research(request, options) {
-    const { signal, onProgress } = checked(options, ['signal', 'onProgress'])
+    const { signal, onProgress } = checkOptions(options, ['signal', 'onProgress'])
     return this.#engine.research(request, onProgress, signal)
   }
 
   /** @type {Api.Uplink['chat']} */
   async *chat(request, options) {
-    const { signal } = checked(options, ['signal'], 'JIUWEN_INVALID_ARGUMENT')
-    // Only a turn in DSH has tool calls.
+    const { signal } = checkOptions(options, ['signal'], 'JIUWEN_INVALID_ARGUMENT')
+    // The public type has no tool calls, because only a turn in DSH makes them.
     yield* /** @type {AsyncGenerator<Api.Chunk, void>} */ (this.#engine.chat(request, signal))
   }
 

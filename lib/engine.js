@@ -1,6 +1,6 @@
 /**
- * The addon behind promises, abort signals and iterators. The public API and the DSH glue both use
- * it.
+ * Wraps the addon in promises, abort signals and iterators. The public API, the command and the
+ * plugin all reach Rust through an `Engine`.
  */
 import { homedir } from 'node:os'
 import { join } from 'node:path'
@@ -9,24 +9,25 @@ import { addon } from './addon.js'
 /** @import * as Native from './native/binding.js' */
 
 /**
- * Where an engine looks things up.
+ * The environment in which an engine runs, and in which it looks up variables and keys.
  * @typedef {object} Host
  * @property {string} [home] DSH's home.
- * @property {boolean} [logsToFile] And not to standard error.
- * @property {Native.FrontEnd} [frontEnd] Whom notes and errors are worded for. The default is `tools`.
- * @property {(name: string) => string | undefined} variable
- * @property {(name: string) => string | undefined} key A key in the environment.
- * @property {(name: string) => Promise<string | undefined>} [credential] A stored key.
+ * @property {boolean} [logsToFile] Whether the log goes to a file instead of standard error.
+ * @property {Native.FrontEnd} [frontEnd] The audience of notes and errors. The default is `tools`.
+ * @property {(name: string) => string | undefined} variable Reads an environment variable.
+ * @property {(name: string) => string | undefined} key Reads a key from the environment.
+ * @property {(name: string) => Promise<string | undefined>} [credential] Reads a stored key.
  */
 
 /**
- * DSH's side of one turn.
+ * The services that DSH gives to one Jiuwen turn.
  * @typedef {object} TurnHost
- * @property {(arrived: (message: object) => void) => () => void} watchInbox Tells of new messages,
+ * @property {(arrived: (message: object) => void) => () => void} watchInbox Reports new messages
  *   until the returned function is called.
  * @property {(changed: (now: { permission?: string, sandbox?: string }) => void) => () => void}
- *   [watchPermissions] The same for the session's preset.
- * @property {(id: number, request: Native.HostRequest) => Promise<unknown>} serve Never rejects.
+ *   [watchPermissions] Reports changes of the session's preset in the same way.
+ * @property {(id: number, request: Native.HostRequest) => Promise<unknown>} serve Carries out a
+ *   request of the turn. It never rejects.
  */
 
 /** @typedef {Exclude<Native.Chunk, { type: 'host' }>} Chunk */
@@ -34,6 +35,9 @@ import { addon } from './addon.js'
 const PROGRESS_MS = 100
 
 export const defaultHome = () => process.env.DSH_HOME?.trim() || join(homedir(), '.dsh')
+
+/** @param {string} [home] DSH's home. */
+export const dataFolderIn = (home) => join(home ?? defaultHome(), 'uplink')
 
 /** @type {Host} */
 export const processHost = {
@@ -45,17 +49,20 @@ export class Engine {
   #variableNames = addon().variableNames()
   #core
   #host
-  /** The keys last looked up, for calls that cannot wait. @type {Record<string, string>} */
-  #stored = {}
-  /** Listeners for a change of settings. @type {Set<() => void>} */
+  /**
+   * The stored keys from the last lookup, for the synchronous calls that cannot wait for a new one.
+   * @type {Record<string, string>}
+   */
+  #credentials = {}
+  /** The listeners that are called when the settings change. @type {Set<() => void>} */
   onConfigured = new Set()
 
   constructor(host = processHost) {
     this.#host = host
-    const dataFolder = join(host.home ?? defaultHome(), 'uplink')
+
     const environment = { variables: this.#variables(), keys: {}, credentials: {} }
     this.#core = new (addon().Core)(
-      dataFolder,
+      dataFolderIn(host.home),
       environment,
       host.logsToFile ? 'file' : 'standardError',
       host.frontEnd ?? 'tools',
@@ -81,17 +88,17 @@ export class Engine {
     return this.#core.tools(this.#environment(credentials))
   }
 
-  /** Looked up for each call, so that a key saved a moment ago is used. */
+  /** Looks up the stored keys. Each call does this, so that it uses a key that was just saved. */
   async credentials() {
     const names = this.#core.keyNames()
     const values = await Promise.all(names.map(async (name) => this.#host.credential?.(name)))
-    this.#stored = lookUp(names, (name) => values[names.indexOf(name)])
-    return this.#stored
+    this.#credentials = lookUp(names, (name) => values[names.indexOf(name)])
+    return this.#credentials
   }
 
   /**
    * @template T
-   * @param {(call: Native.Call) => Promise<T>} start
+   * @param {(call: Native.CallHandle) => Promise<T>} start
    * @param {AbortSignal} [signal]
    */
   async run(start, signal) {
@@ -152,7 +159,7 @@ export class Engine {
   /**
    * @template T
    * @param {Native.Environment} environment
-   * @param {(call: Native.Call) => Promise<T>} start
+   * @param {(call: Native.CallHandle) => Promise<T>} start
    * @param {AbortSignal} [signal]
    */
   async #runIn(environment, start, signal) {
@@ -170,7 +177,7 @@ export class Engine {
   }
 
   /** @returns {Native.Environment} */
-  #environment(credentials = this.#stored) {
+  #environment(credentials = this.#credentials) {
     const keys = lookUp(this.#core.keyNames(), (name) => this.#host.key(name))
     return { variables: this.#variables(), keys, credentials }
   }
@@ -192,12 +199,12 @@ async function* chunksOf(stream, signal, host) {
     for (let batch = await stream.pull(); batch.length > 0; batch = await stream.pull()) {
       for (const chunk of batch) {
         if (chunk.type === 'host') {
-          // Not awaited, since a dialog must not hold up the chunks behind it.
+          // This is not awaited, because a dialog must not hold up the chunks behind it.
           void host?.serve(chunk.id, chunk.request).then((value) => stream.answer(chunk.id, value))
           continue
         }
         yield chunk
-        // The gateway's turn may go on, for the next stream.
+        // The gateway's turn may still be running, and DSH's next stream then continues it.
         if (chunk.type === 'finish') return
       }
     }
@@ -210,7 +217,7 @@ async function* chunksOf(stream, signal, host) {
 }
 
 /**
- * The names that have a value.
+ * Returns the values of the names, and leaves out each name that has none.
  * @param {string[]} names
  * @param {(name: string) => string | undefined} valueOf
  */
@@ -226,7 +233,7 @@ function lookUp(names, valueOf) {
 
 /**
  * @param {AbortSignal | undefined} signal
- * @param {() => void} listener Called at once if the signal has fired already.
+ * @param {() => void} listener It is called at once if the signal has fired already.
  */
 function onAbort(signal, listener) {
   if (signal?.aborted) listener()

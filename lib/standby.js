@@ -1,6 +1,7 @@
 /**
- * The bundle's patch names our providers even while the plugin's row is switched off. This row then
- * answers to their ids, and passes each call to the provider that DSH would have used.
+ * A second plugin row, `dsh-uplink/standby`, which keeps `web_fetch` and `web_search` working while
+ * the main row is switched off. The bundle's patch still selects our providers then. So this row
+ * registers their ids, and passes each call to the provider that DSH would use without us.
  */
 import { throwWebError, warn } from './host/errors.js'
 import { stockProviders } from './host/stock-providers.js'
@@ -8,7 +9,7 @@ import { stockProviders } from './host/stock-providers.js'
 export const name = 'dsh-uplink-standby'
 export const inject = ['web']
 
-const OURS = /** @type {const} */ ([
+const OUR_PROVIDERS = /** @type {const} */ ([
   { kind: 'fetch', id: 'uplink', register: 'registerFetchProvider' },
   { kind: 'search', id: 'tavily', register: 'registerSearchProvider' },
 ])
@@ -20,7 +21,7 @@ export function apply(ctx) {
   let disposers = []
   let isMounted = true
 
-  /** @param {(typeof OURS)[number]} ours */
+  /** @param {(typeof OUR_PROVIDERS)[number]} ours */
   async function stockProvider({ kind, id }) {
     const named = (await stockProviders(ctx))[`${kind}Provider`]
     const others = [...web[`${kind}Providers`].values()].filter((other) => other.id !== id)
@@ -34,11 +35,14 @@ export function apply(ctx) {
     // Another plugin that is still loading may want one of the ids.
     await ctx.get('loader')?.await()
     if (!isMounted) return
-    for (const ours of OURS.filter(({ kind, id }) => web[`${kind}Providers`]?.has(id) === false)) {
+    for (const ours of OUR_PROVIDERS.filter(
+      ({ kind, id }) => web[`${kind}Providers`]?.has(id) === false,
+    )) {
       const { kind, id, register } = ours
       /** @type {(request: object, signal?: AbortSignal) => Promise<unknown>} */
       const pass = async (request, signal) => (await stockProvider(ours))[kind](request, signal)
-      // It must never make DSH's own choice ambiguous.
+      // When no provider is selected, DSH fails if several are available, so this one is available
+      // only when it is selected.
       const available = () => web.config?.[`${kind}Provider`]?.get?.() === id
       disposers.push(web[register]({ id, available, [kind]: pass }))
     }

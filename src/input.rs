@@ -225,7 +225,8 @@ pub fn list_items(value: &Value) -> Vec<Value> {
     items.into_iter().filter(|item| !is_blank(item)).collect()
 }
 
-/// Describes what the schema accepts, for use in an error message.
+/// Describes what the schema accepts, for use in an error message. A schema that has its own
+/// `expected` text also has an `expectedCode`, by which the card finds the translation.
 pub fn expected(schema: &Value) -> String {
     if let Some(words) = schema["expected"].as_str() {
         return words.into();

@@ -1,19 +1,22 @@
-// The settings card, and the parts of DSH's Web UI that it touches.
+// The types of the scripts in lib/client/, and of the parts of DSH's Web UI that they use.
 
 declare namespace Card {
   type React = typeof import('react')
   type Values = Record<string, string | number | undefined>
 
-  /** A file of `locale/`. */
-  interface Words {
+  /** The texts of one language, from its file in `locale/`. */
+  interface Catalogue {
+    language: string
     card: Record<string, string>
     findings: Record<string, string>
     sources: Record<string, string>
     labels: Record<string, string>
     signIn: Record<string, string>
-    /** English has none of these, and uses the schema's and the notes' own words. */
-    notes?: Record<string, string>
+    /** The words of each note, by its code. */
+    notes: Record<string, string>
+    /** The description of each setting, by its path. English uses the schema's descriptions. */
     hints?: Record<string, string>
+    /** What a setting accepts, by its `expectedCode`. English uses the validation's own text. */
     expected?: Record<string, string>
   }
 
@@ -27,6 +30,7 @@ declare namespace Card {
     type: string
     description: string
     role?: string
+    expectedCode?: string
     default?: unknown
     enum?: string[]
     items?: Schema
@@ -35,16 +39,16 @@ declare namespace Card {
     properties: Record<string, Schema>
   }
 
-  interface Described {
+  interface CardProps {
     schema: Schema
-    words: Words
+    words: Catalogue
     style: string
-    stock: Stock
+    stock: StockProviders
   }
 
   type Kind = 'search' | 'fetch'
-  /** The providers that DSH has without us. */
-  type Stock = Partial<Record<`${Kind}Provider`, string>>
+  /** The providers that DSH would use without this plugin. */
+  type StockProviders = Partial<Record<`${Kind}Provider`, string>>
 
   interface Providers {
     snapshot: Snapshot
@@ -53,7 +57,7 @@ declare namespace Card {
     toggle(): Promise<void>
   }
 
-  /** Of a check or a preview. */
+  /** The host's answer to a check or a preview. */
   interface Answer {
     findings?: Finding[]
     markdown?: string
@@ -62,17 +66,20 @@ declare namespace Card {
     totalChars?: number
   }
 
-  interface Trials {
-    /** The answer to the latest request. An earlier one is cancelled, also when the card closes. */
+  interface Requests {
+    /**
+     * Holds the answer to the latest request. A request is cancelled by the next one, and when the
+     * card closes.
+     */
     useRequest(
       route: string,
-    ): Answer & { ask(input: object): Promise<void>; forget(): void; sayToSave(): void }
-    Trial(props: {
+    ): Answer & { ask(input: object): Promise<void>; forget(): void; askToSaveFirst(): void }
+    UrlPreview(props: {
       url: string
       setUrl(url: string): void
       form: Form
       isServing: boolean
-      words: Words
+      words: Catalogue
     }): import('react').ReactNode
   }
 
@@ -83,21 +90,21 @@ declare namespace Card {
 
   interface Summary {
     links?: Link[]
-    /** Several are set apart by spaces. */
+    /** The id of the source or the engine. Several ids are separated by spaces. */
     source?: string
     status?: number
     totalChars?: number
     notes?: Finding[]
   }
 
-  /** One call of a tool, as the chat has it. */
+  /** One call of a tool, as DSH gives it to the row. */
   interface Block {
     callId: string
     argsRaw?: string
     call?: { argsRaw?: string }
     content?: { text?: string }[]
     isError?: boolean
-    /** Ours, or that of one of DSH's tools. */
+    /** Our tools store a summary here, and DSH's own tools store the other fields. */
     meta?: Summary & { url?: string; statusCode?: number; sources?: Link[] }
   }
 
@@ -121,7 +128,9 @@ declare namespace Card {
     getSnapshot(): Snapshot
   }
 
-  /** The settings as they are being edited. A path is such as `search.exa.baseURL`. */
+  /**
+   * The settings as they are being edited. Each is named by a path such as `search.exa.baseURL`.
+   */
   interface Form {
     snapshot: Snapshot
     /** Null restores the default, or removes a secret. */
@@ -133,11 +142,11 @@ declare namespace Card {
     misplacedSecrets: string[]
     warnings: Finding[]
     status?: { key: string; reason?: string; isDisconnected?: boolean }
-    /** Those that are chosen, in their order. */
+    /** The search engines that are switched on, in the order in which they are tried. */
     engines: string[]
     valueAt(path: string): any
     isEdited(group: string): boolean
-    /** Changes whenever a setting or a credential does. */
+    /** This changes whenever a setting or a credential does. */
     version: string
     edit(path: string, value: string | boolean | null): void
     save(): Promise<void>
@@ -146,7 +155,7 @@ declare namespace Card {
 
   interface Forms {
     useForm(): Form
-    useProviders(stock: Stock): Providers
+    useProviders(stock: StockProviders): Providers
   }
 
   interface Controls {
@@ -154,22 +163,22 @@ declare namespace Card {
       path: string
       field: Schema
       form: Form
-      words: Words
+      words: Catalogue
     }): import('react').ReactNode
     Engines: Controls['Field']
-    say(finding: Finding, words: Words): string
+    formatFinding(finding: Finding, words: Catalogue): string
     Switch(props: {
       id: string
       isOn: boolean
       disabled: boolean
       onChange(): void
     }): import('react').ReactNode
-    Findings(props: { findings?: Finding[]; words: Words }): import('react').ReactNode
+    Findings(props: { findings?: Finding[]; words: Catalogue }): import('react').ReactNode
     fill(text: string, values: Values): string
   }
 
-  /** What each part of the card is given. */
-  interface Kit {
+  /** The services that the entry script passes to each chunk. */
+  interface Services {
     React: React
     ctx: Context
     post(route: string, input: object, signal?: AbortSignal): Promise<any>
@@ -183,7 +192,7 @@ declare namespace Card {
     data: { name?: string; args?: string; commandId?: unknown }
   }
 
-  /** What the chat knows of one of our rows. */
+  /** The state that DSH's chat keeps for one of our rows. */
   interface NodeContext {
     key: string
     id: string

@@ -1,10 +1,10 @@
-// The parts of DSH 0.2 that the glue touches. The host supplies these packages at run time.
+// The parts of DSH 0.2 that lib/host/ uses. The host supplies these packages at run time.
 
 declare namespace Dsh {
   type Config = Record<string, any> | undefined
 
   interface Context {
-    /** An optional service. */
+    /** Returns a service, or undefined if the host does not have it. */
     get(name: string): any
     inject(names: string[], mount: (scope: Context) => unknown): void
     on(event: string, listener: (...parameters: any[]) => unknown): () => void

@@ -30,7 +30,8 @@ test('the card and the rows', async (t) => {
     fetch: { cdpEnabled: false },
     search: { baseURL: tavily.url, ...exa.settings },
   }
-  const web = await startWeb(t, await installPlugin('web', { settings }))
+  const install = await installPlugin('web', { settings })
+  const web = await startWeb(t, install)
   const ui = await openUi(t, web, { viewport: { width: 900, height: 600 } })
   const crashes = []
   ui.on('pageerror', (error) => crashes.push(error))
@@ -219,6 +220,15 @@ test('the card and the rows', async (t) => {
   })
 
   assert.deepEqual(crashes, [])
+
+  await t.test("after a restart of DSH, the stock tools' rows are still whole", async (t) => {
+    await ui.close()
+    await web.stop()
+    const restarted = Object.assign(await startWeb(t, install), { wasVisited: true })
+    const says = await openChat(await openUi(t, restarted, { locale: 'zh-CN' }))
+    await says('web_fetch', /^抓取SluiceHTTP · \d+ 字符[^]*ⓘ 内容在下一页继续/)
+    await says('web_search', /^搜索sluiceExa · 1 条结果[^]*ⓘ Tavily 不可用，已改由 Exa 搜索。/)
+  })
 })
 
 test('a DSH that starts with our row switched off has working tools', async (t) => {

@@ -1,15 +1,15 @@
-/** `dsh-uplink doctor`: the card's checks, on the settings of a DSH profile. */
-import { DEFAULT_PROFILE, inProfile } from './profile.js'
-import { fill, terminalWords } from '../words.js'
+/** `dsh-uplink doctor`, which runs the card's checks on the settings of a DSH profile. */
+import { DEFAULT_PROFILE, withProfile } from './profile.js'
+import { fill, terminalCatalogue } from '../catalogue.js'
 
 const MARKS = { ok: '✔', note: '·', warning: '!', error: '✖' }
 
 /**
  * @param {{ profile?: string, url?: string }} options
- * @returns {Promise<Record<string, Card.Finding[]>>} By group.
+ * @returns {Promise<Record<string, Card.Finding[]>>} The findings of each group of settings.
  */
-export function examine({ profile = DEFAULT_PROFILE, url }) {
-  return inProfile(profile, async (engine, findings) => {
+export function runChecks({ profile = DEFAULT_PROFILE, url }) {
+  return withProfile(profile, async (engine, findings) => {
     const check = async (/** @type {string} */ group, test = false) =>
       (await engine.run((call) => call.check({ group, test, url }))).findings
     /** @type {Record<string, Card.Finding[]>} */
@@ -22,10 +22,10 @@ export function examine({ profile = DEFAULT_PROFILE, url }) {
 }
 
 /** @param {Record<string, Card.Finding[]>} report */
-export function inWords(report) {
-  const words = terminalWords()
+export function formatReport(report) {
+  const words = terminalCatalogue()
   const line = (/** @type {Card.Finding} */ { level, key, values }) => {
-    // A block to paste keeps its own indentation.
+    // A block of YAML is not indented, so that the user can paste it as it is.
     const detail = values.detail ? `\n${key === 'leftovers' ? '\n' : '    '}${values.detail}` : ''
     const source = values.source
       ? `${words.sources[values.source]}${key === 'searched' ? '' : ':'} `

@@ -1,4 +1,4 @@
-/** Reads the command line. A flag that the command would not obey is refused by name. */
+/** Reads the command line. A flag that the subcommand would ignore is refused, with its name. */
 import { parseArgs } from 'node:util'
 import { addon } from '../addon.js'
 
@@ -29,21 +29,21 @@ const OPTIONS = /** @type {const} */ ({
   help: { type: 'boolean', short: 'h' },
 })
 
-const OF_ALL = ['json', 'help']
-const OF_READING = ['link-style', 'max-chars', 'allow-host', 'signed-in']
-const OF_ENGINES = ['engine', 'searxng-url', 'base-url']
+const COMMON_FLAGS = ['json', 'help']
+const PAGE_FLAGS = ['link-style', 'max-chars', 'allow-host', 'signed-in']
+const ENGINE_FLAGS = ['engine', 'searxng-url', 'base-url']
 /** @type {Record<string, string[]>} */
 const FLAGS = {
-  fetch: ['mode', 'source', 'wait-for', 'find', 'offset', ...OF_READING],
-  search: ['max-results', 'depth', 'topic', 'time-range', ...OF_ENGINES],
-  research: ['url', 'site', 'max-pages', ...OF_READING, ...OF_ENGINES],
+  fetch: ['mode', 'source', 'wait-for', 'find', 'offset', ...PAGE_FLAGS],
+  search: ['max-results', 'depth', 'topic', 'time-range', ...ENGINE_FLAGS],
+  research: ['url', 'site', 'max-pages', ...PAGE_FLAGS, ...ENGINE_FLAGS],
   login: ['profile'],
   logout: [],
   doctor: ['profile', 'url'],
 }
 
 /** @param {string} message */
-export const misuse = (message) => Object.assign(new Error(message), { code: 'ERR_PARSE_ARGS' })
+export const usageError = (message) => Object.assign(new Error(message), { code: 'ERR_PARSE_ARGS' })
 
 /** @param {string[]} args */
 export function readFlags(args) {
@@ -55,10 +55,10 @@ export function readFlags(args) {
     for (const token of tokens) {
       if (token.kind !== 'option') continue
       const { name, rawName, value } = token
-      if (![...FLAGS[command], ...OF_ALL].includes(name))
-        throw misuse(`${command} has no flag ${rawName}. ${adviceFor(command, name)}`)
+      if (![...FLAGS[command], ...COMMON_FLAGS].includes(name))
+        throw usageError(`${command} has no flag ${rawName}. ${adviceFor(command, name)}`)
       if (given.has(name) && given.get(name) !== value && !mayRepeat(command, name))
-        throw misuse(`${command} takes ${rawName} only once.`)
+        throw usageError(`${command} takes ${rawName} only once.`)
       given.set(name, value)
     }
   }
@@ -74,11 +74,11 @@ const mayRepeat = (command, name) =>
 
 /**
  * @param {string} command
- * @param {string} name A flag that the command lacks.
+ * @param {string} name A flag that the subcommand does not have.
  */
 function adviceFor(command, name) {
-  const own = [...FLAGS[command], ...OF_ALL]
-  const meant = addon().meantName(name, own)
+  const own = [...FLAGS[command], ...COMMON_FLAGS]
+  const meant = addon().suggestName(name, own)
   if (meant) return `Did you mean --${meant}?`
   const owners = Object.keys(FLAGS).filter((other) => FLAGS[other].includes(name))
   const elsewhere = owners.length > 0 ? `That is a flag of ${owners.join(' and ')}. ` : ''

@@ -1,10 +1,17 @@
 #!/usr/bin/env node
-/** The `dsh-uplink` command. */
+/**
+ * The `dsh-uplink` command.
+ *
+ * `flags.js` parses the command line. `fetch`, `search` and `research` then run on an engine that
+ * takes its settings from the flags and its keys from the environment. `doctor` (`doctor.js`) and
+ * `login` and `logout` (`sign-in.js`) get their engine from `profile.js`, which can read a DSH
+ * profile. The result goes to standard output, as text or as JSON, and notes go to standard error.
+ */
 import { stripVTControlCharacters } from 'node:util'
 
-import { examine, inWords } from './doctor.js'
+import { runChecks, formatReport } from './doctor.js'
 import { Engine, processHost } from '../engine.js'
-import { misuse, readFlags } from './flags.js'
+import { usageError, readFlags } from './flags.js'
 import { login, logout } from './sign-in.js'
 
 const HELP = `Usage:
@@ -48,7 +55,8 @@ const HELP = `Usage:
 `
 
 /**
- * The core reads `max-chars` as `maxChars`, and checks every value.
+ * The flags are passed on as they were typed, because the core reads `max-chars` as `maxChars` and
+ * checks every value.
  * @type {Record<string, (engine: Engine, subject: string, flags: object) => Promise<{ result:
  *   object, plain: string, notes: string[] }>>}
  */
@@ -96,10 +104,10 @@ const COMMANDS = {
 }
 
 /**
- * A page must not be able to drive the terminal.
- * @param {string} outside
+ * Removes escape sequences and control characters, so that a page cannot control the terminal.
+ * @param {string} text
  */
-const printable = (outside) => stripVTControlCharacters(outside).replace(/[^\P{Cc}\t\n]/gu, '')
+const printable = (text) => stripVTControlCharacters(text).replace(/[^\P{Cc}\t\n]/gu, '')
 
 async function main() {
   const { values, positionals } = readFlags(process.argv.slice(2))
@@ -117,17 +125,17 @@ async function main() {
   const [command = '', ...words] = positionals
   if (help) return console.log(HELP.trimEnd())
   if (command === 'fetch' && words.slice(1).some((word) => word.includes('://')))
-    throw misuse('fetch takes one URL.')
+    throw usageError('fetch takes one URL.')
   if (command === 'doctor') {
     if (new Set([...words, flags.profile].filter(Boolean)).size > 1)
-      throw misuse('doctor takes one profile.')
-    const report = await examine({ profile: words[0], url: urls?.[0], ...flags })
+      throw usageError('doctor takes one profile.')
+    const report = await runChecks({ profile: words[0], url: urls?.[0], ...flags })
     process.exitCode = Object.values(report)
       .flat()
       .some(({ level }) => level === 'error')
       ? 1
       : 0
-    return console.log(json ? JSON.stringify(report, null, 2) : printable(inWords(report)))
+    return console.log(json ? JSON.stringify(report, null, 2) : printable(formatReport(report)))
   }
   if ((command === 'login' && words.length === 1) || (command === 'logout' && words.length <= 1)) {
     const { result, plain } = await (command === 'login'

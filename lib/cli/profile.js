@@ -1,6 +1,5 @@
 /**
- * An engine outside DSH that sees what a DSH profile would: its settings, its keys and its `.env`
- * files.
+ * Opens an engine outside DSH with the settings, the keys and the `.env` files of a DSH profile.
  */
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -19,13 +18,13 @@ export const hasDefaultProfile = () =>
 
 /**
  * @template T
- * @param {string | undefined} profile With none, the engine has the default settings.
- * @param {(engine: Engine, findings: Card.Finding[]) => Promise<T>} work Also gets what was found
- *   in the profile's files.
+ * @param {string | undefined} profile Without a profile, the engine has the default settings.
+ * @param {(engine: Engine, findings: Card.Finding[]) => Promise<T>} work It also gets the findings
+ *   about the profile's files.
  */
-export async function inProfile(profile, work) {
+export async function withProfile(profile, work) {
   const home = defaultHome()
-  // DSH's order, in which a project's .env may supply keys but not endpoints.
+  // This is DSH's order of precedence. A project's .env may supply keys, but not endpoints.
   const variables = { ...dotEnv(home), ...process.env }
   const keys = { ...dotEnv(home), ...dotEnv('.'), ...process.env }
   /** @type {Record<string, unknown> | null} */

@@ -1,18 +1,19 @@
 /** `dsh-uplink login` and `dsh-uplink logout`. */
-import { DEFAULT_PROFILE, hasDefaultProfile, inProfile } from './profile.js'
-import { fill, terminalWords } from '../words.js'
+import { DEFAULT_PROFILE, hasDefaultProfile, withProfile } from './profile.js'
+import { fill, terminalCatalogue } from '../catalogue.js'
 
 /**
  * @param {string} url
- * @param {string} [profile] Whose settings name the browser, and may list the host already.
+ * @param {string} [profile] The profile whose settings name the browser and may already list the
+ *   host.
  */
 export async function login(url, profile = hasDefaultProfile() ? DEFAULT_PROFILE : undefined) {
-  const words = terminalWords().signIn
-  // Ctrl+C must close the browser and remove its profile.
+  const words = terminalCatalogue().signIn
+  // Ctrl+C cancels the call, so that the browser is closed and its temporary profile is removed.
   const interrupted = new AbortController()
   process.once('SIGINT', () => interrupted.abort())
   console.error(words.waiting)
-  const result = await inProfile(profile, (engine) =>
+  const result = await withProfile(profile, (engine) =>
     engine.run((call) => call.login(url), interrupted.signal),
   )
   const lines = [fill(words.saved, { host: result.host })]
@@ -25,10 +26,10 @@ export async function login(url, profile = hasDefaultProfile() ? DEFAULT_PROFILE
   return { result, plain: lines.join('\n') }
 }
 
-/** @param {string} [host] With none, every sign-in is forgotten. */
+/** @param {string} [host] Without a host, every sign-in is forgotten. */
 export async function logout(host) {
-  const words = terminalWords().signIn
-  const result = await inProfile(undefined, (engine) => engine.run((call) => call.logout(host)))
+  const words = terminalCatalogue().signIn
+  const result = await withProfile(undefined, (engine) => engine.run((call) => call.logout(host)))
   const lines = [
     result.forgotten.length > 0
       ? fill(words.forgotten, { hosts: result.forgotten.join(', ') })

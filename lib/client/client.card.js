@@ -1,20 +1,27 @@
-/** The card's layout: three groups, each with its state and a test, and its settings folded. */
+/** The card's layout. Each of its three groups shows its state, a Test button and its settings. */
 window.__ModuleLoader__.load({
   id: 'dsh-uplink',
   chunk: 'client.card.js',
   /**
-   * @returns {(kit: Card.Kit, forms: Card.Forms, controls: Card.Controls, trials: Card.Trials) =>
-   *   import('react').FC<Card.Described>}
+   * @returns {(services: Card.Services, forms: Card.Forms, controls: Card.Controls, requests:
+   *   Card.Requests) =>
+   *   import('react').FC<Card.CardProps>}
    */
   factory:
     () =>
-    ({ React }, { useForm, useProviders }, controls, { useRequest, Trial }) => {
+    ({ React }, { useForm, useProviders }, controls, { useRequest, UrlPreview }) => {
       const h = React.createElement
       const { Field, Engines, Switch, Findings, fill } = controls
-      /** An engine's key is a credential and no setting, so the schema lacks it. */
-      const KEY = /** @type {Card.Schema} */ ({ type: 'string', role: 'secret' })
+      /**
+       * An engine's key is a credential and not a setting, so it has no schema and uses this one.
+       */
+      const KEY_SCHEMA = /** @type {Card.Schema} */ ({
+        type: 'string',
+        role: 'secret',
+        expectedCode: 'asciiLine',
+      })
 
-      /** @param {{ providers: Card.Providers, words: Card.Words }} props */
+      /** @param {{ providers: Card.Providers, words: Card.Catalogue }} props */
       function Providers({ providers: { snapshot, isOurs, failure, toggle }, words: { card } }) {
         if (snapshot.status !== 'ready') return null
         const id = 'uplink-providers'
@@ -52,14 +59,17 @@ window.__ModuleLoader__.load({
             : [[`${path}.${key}`, field]],
         )
 
-      /** @param {{ group: string, section: Card.Schema, form: Card.Form, words: Card.Words }} props */
+      /**
+       * @param {{ group: string, section: Card.Schema, form: Card.Form, words: Card.Catalogue }}
+       *   props
+       */
       function Settings({ group, section, form, words }) {
         const fields = new Map(fieldsOf(group, section))
         const show = (/** @type {string} */ path) =>
           h(path === 'search.engines' ? Engines : Field, {
             key: path,
             path,
-            field: fields.get(path) ?? KEY,
+            field: fields.get(path) ?? KEY_SCHEMA,
             form,
             words,
           })
@@ -84,27 +94,28 @@ window.__ModuleLoader__.load({
       }
 
       /**
-       * @param {{ group: string, section: Card.Schema, form: Card.Form, words: Card.Words,
+       * @param {{ group: string, section: Card.Schema, form: Card.Form, words: Card.Catalogue,
        *   url: string }} props
        */
       function Group({ url, ...props }) {
         const { group, form, words } = props
         const state = useRequest('check')
         const test = useRequest('check')
-        // Before the page is painted, or it could cancel a test begun after "Saved".
+        // These run before the page is painted. Any later, they could cancel a test that the user
+        // starts on seeing "Saved".
         React.useLayoutEffect(() => void state.ask({ group }), [form.version])
         React.useLayoutEffect(test.forget, [form.version, group === 'fetch' && url])
         async function onClick() {
-          if (form.isEdited(group)) return test.sayToSave()
+          if (form.isEdited(group)) return test.askToSaveFirst()
           await test.ask({ group, test: true, url })
           await state.ask({ group })
         }
-        // No tick stands beside what the last test found broken.
+        // A finding loses its tick if the last test showed that its source is broken.
         const failures = test.findings?.filter(({ level }) => level === 'error') ?? []
-        const standing = state.findings?.map((finding) => {
+        const stateFindings = state.findings?.map((finding) => {
           const { source } = finding.values
-          const isBelied = failures.some(({ values }) => !source || values.source === source)
-          return isBelied && finding.level === 'ok'
+          const isContradicted = failures.some(({ values }) => !source || values.source === source)
+          return isContradicted && finding.level === 'ok'
             ? { ...finding, level: /** @type {const} */ ('note') }
             : finding
         })
@@ -129,7 +140,10 @@ window.__ModuleLoader__.load({
               words.card.test,
             ),
           ),
-          h(Findings, { findings: standing?.filter((finding) => !isRepeated(finding)), words }),
+          h(Findings, {
+            findings: stateFindings?.filter((finding) => !isRepeated(finding)),
+            words,
+          }),
           h(
             'div',
             { role: 'status', className: 'uplink-test' },
@@ -139,7 +153,7 @@ window.__ModuleLoader__.load({
         )
       }
 
-      /** @param {{ words: Card.Words }} props */
+      /** @param {{ words: Card.Catalogue }} props */
       function Log({ words }) {
         const { findings, ask } = useRequest('check')
         return h(
@@ -168,35 +182,41 @@ window.__ModuleLoader__.load({
         invalid?.focus()
       }
 
-      /** A sticky bar stops at its pane's padding, and the page would show below it. */
-      function reachEdge(/** @type {HTMLElement | null} */ bar) {
+      /**
+       * A sticky bar stops at its pane's padding, where the page would show below it. This moves
+       * the bar to the pane's edge.
+       */
+      function pinToPaneEdge(/** @type {HTMLElement | null} */ bar) {
         let pane = bar?.parentElement
         while (pane && !/auto|scroll/.test(getComputedStyle(pane).overflowY))
           pane = pane.parentElement
         if (bar && pane) bar.style.bottom = `-${getComputedStyle(pane).paddingBottom}`
       }
 
-      /** The browser takes what lies under the bar for visible. */
-      function uncoverFocus() {
+      /**
+       * Scrolls the focused field out from under the save bar. The browser does not, because it
+       * counts a covered field as visible.
+       */
+      function revealFocusedField() {
         const bar = document.querySelector('.uplink footer')
         const focused = document.activeElement
         if (!bar || !focused?.closest('.uplink') || bar.contains(focused)) return
-        // A click must not move what it is on.
+        // Scrolling during a click would move the target from under the pointer.
         if (!focused.matches(':focus-visible')) return
         if (focused.getBoundingClientRect().bottom > bar.getBoundingClientRect().top)
           focused.scrollIntoView({ block: 'center' })
       }
 
-      /** @param {{ form: Card.Form, canSave: boolean, words: Card.Words }} props */
+      /** @param {{ form: Card.Form, canSave: boolean, words: Card.Catalogue }} props */
       function SaveBar({ form: { status, snapshot, discard }, canSave, words }) {
         const isPending = canSave || Boolean(status)
-        React.useLayoutEffect(() => void (isPending && uncoverFocus()), [isPending])
+        React.useLayoutEffect(() => void (isPending && revealFocusedField()), [isPending])
         const reason = status?.isDisconnected ? words.findings.disconnected : status?.reason
         const message = status && fill(words.card[status.key], { reason })
         const hasFailed = /invalid|conflict|saveFailed/.test(status?.key ?? '')
         return h(
           'footer',
-          { 'data-pending': isPending, ref: reachEdge },
+          { 'data-pending': isPending, ref: pinToPaneEdge },
           h('button', { type: 'submit', disabled: !canSave }, words.card.save),
           canSave && h('button', { type: 'button', onClick: discard }, words.card.discard),
           h(
@@ -213,7 +233,7 @@ window.__ModuleLoader__.load({
         const [url, setUrl] = React.useState('')
         const { status, snapshot } = form
         React.useEffect(() => void (status?.key === 'invalid' && showFirstError()), [status])
-        // A draft that was left is shown again.
+        // If the user left the card with unsaved edits, their fields are unfolded again.
         React.useEffect(() => {
           for (const path of Object.keys(form.draft))
             unfold(document.getElementById(`uplink-${path.replaceAll('.', '-')}`))
@@ -228,14 +248,14 @@ window.__ModuleLoader__.load({
         const isServing = providers.snapshot.value?.fetchProvider === 'uplink'
         return h(
           'form',
-          { className: 'uplink', onSubmit, onFocus: uncoverFocus },
+          { className: 'uplink', onSubmit, onFocus: revealFocusedField },
           h('style', null, style),
           h(Findings, { findings: form.warnings, words }),
           h(Providers, { providers, words }),
           Object.entries(schema.properties).map(([group, section]) =>
             h(Group, { key: group, group, section, form, words, url }),
           ),
-          h(Trial, { url, setUrl, form, isServing, words }),
+          h(UrlPreview, { url, setUrl, form, isServing, words }),
           h(Log, { words }),
           h(SaveBar, { form, canSave, words }),
         )

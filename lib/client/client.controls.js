@@ -2,29 +2,41 @@
 window.__ModuleLoader__.load({
   id: 'dsh-uplink',
   chunk: 'client.controls.js',
-  /** @returns {(kit: Card.Kit) => Card.Controls} */
+  /** @returns {(services: Card.Services) => Card.Controls} */
   factory:
     () =>
     ({ React: { createElement: h } }) => {
       /** @type {Card.Controls['fill']} */
       const fill = (text, values) => text.replace(/\{(\w+)\}/g, (_, name) => String(values[name]))
 
-      /** @type {Card.Controls['say']} */
-      function say({ key, values }, words) {
-        // English has no words of its own for a note, which is English already.
-        const translated = key === 'note' && words.notes?.[String(values.code)]
-        if (!translated) return fill(words.findings[key], values)
-        const cause = values.cause ? words.findings[values.cause] : ''
-        return fill(`${values.about ? '{about} ' : ''}${translated}${cause}`, values)
+      /**
+       * @param {string | undefined} text
+       * @param {Card.Values} values
+       */
+      const canFill = (text, values) =>
+        text !== undefined && [...text.matchAll(/\{(\w+)\}/g)].every(([, name]) => name in values)
+
+      /** @type {Card.Controls['formatFinding']} */
+      function formatFinding({ key, values }, { card, findings, notes }) {
+        const note = notes[String(values.code)]
+        // A note from an earlier session may have a code or values that the catalogue does not fit.
+        // Its stored text is shown then.
+        if (key !== 'note' || !canFill(note, values)) return fill(findings[key], values)
+        const cause = findings[String(values.cause)]
+        const fact = fill(note, values)
+        const whole = canFill(cause, values)
+          ? fill(card.noteWithCause, { note: fact, cause: fill(cause, values) })
+          : fact
+        return values.about ? fill(card.noteAbout, { about: values.about, note: whole }) : whole
       }
 
-      /** The error as the model gets it. Beside another language it is folded. */
+      /** Shows the error's own message. It is in English, so it is folded in any other language. */
       const detailOf = (
         /** @type {Card.Finding} */ { values },
-        /** @type {Card.Words} */ words,
+        /** @type {Card.Catalogue} */ words,
       ) => {
         const detail = values.detail && h('small', null, values.detail)
-        return detail && words.notes
+        return detail && words.language !== 'en'
           ? h('details', null, h('summary', null, words.card.englishDetail), detail)
           : detail
       }
@@ -39,7 +51,7 @@ window.__ModuleLoader__.load({
               'li',
               { key: index, 'data-level': finding.level },
               finding.values.source && h('b', null, words.sources[finding.values.source], ' '),
-              say(finding, words),
+              formatFinding(finding, words),
               detailOf(finding, words),
             ),
           ),
@@ -59,7 +71,7 @@ window.__ModuleLoader__.load({
         })
 
       /**
-       * A plain list is typed with commas, and anything deeper as JSON.
+       * Formats a value for a text field: a plain list with commas, and anything deeper as JSON.
        * @param {any} value
        * @returns {string}
        */
@@ -144,6 +156,7 @@ window.__ModuleLoader__.load({
             least: field.minimum ?? 0,
             most: field.maximum,
           })
+        const expected = words.expected?.[(field.items ?? field).expectedCode ?? ''] ?? error
         const hint =
           isSecret && words.labels[path]
             ? card.secretHint
@@ -175,7 +188,7 @@ window.__ModuleLoader__.load({
             h(
               'p',
               { id: `${id}-error`, role: 'alert', className: 'uplink-error' },
-              range || fill(card.expected, { expected: words.expected?.[error] ?? error }),
+              range || fill(card.expected, { expected }),
             ),
           h('p', { id: `${id}-hint`, className: 'uplink-hint' }, withCode(hint)),
         )
@@ -221,6 +234,6 @@ window.__ModuleLoader__.load({
         )
       }
 
-      return { Field, Engines, Switch, Findings, fill, say }
+      return { Field, Engines, Switch, Findings, fill, formatFinding }
     },
 })

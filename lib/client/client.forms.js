@@ -1,15 +1,15 @@
-/** The card's state: what has been typed, and saving it to DSH's settings and credentials. */
+/** Holds what the user has typed on the card, and saves it to DSH's settings and credentials. */
 window.__ModuleLoader__.load({
   id: 'dsh-uplink',
   chunk: 'client.forms.js',
-  /** @returns {(kit: Card.Kit) => Card.Forms} */
+  /** @returns {(services: Card.Services) => Card.Forms} */
   factory:
     () =>
     ({ React, ctx, post }) => {
-      const OURS = { search: 'tavily', fetch: 'uplink' }
+      const OUR_PROVIDERS = { search: 'tavily', fetch: 'uplink' }
       const KINDS = /** @type {const} */ (['search', 'fetch'])
-      /** What was typed when the card was last closed. @type {Card.Form['draft']} */
-      let leftDraft = {}
+      /** The unsaved edits from when the card was last closed. @type {Card.Form['draft']} */
+      let lastDraft = {}
       const { settings, credentials } = ctx.remote
 
       /** @param {string} row */
@@ -32,8 +32,8 @@ window.__ModuleLoader__.load({
       }
 
       /**
-       * DSH rereads its settings only later. Until then the next write would be stale, and the news
-       * of this one would cancel a test.
+       * Saves the edits, and updates DSH's copy of the settings at once. DSH would reread them only
+       * later. Until then the next write would be stale, and the late update would cancel a test.
        * @param {string} row
        * @param {object[]} edits
        * @param {number} [revision]
@@ -82,8 +82,8 @@ window.__ModuleLoader__.load({
 
       function useForm() {
         const snapshot = useSnapshot('uplink')
-        const [draft, setDraft] = React.useState(leftDraft)
-        React.useEffect(() => void (leftDraft = draft), [draft])
+        const [draft, setDraft] = React.useState(lastDraft)
+        React.useEffect(() => void (lastDraft = draft), [draft])
         const [errors, setErrors] = React.useState(/** @type {Card.Form['errors']} */ ({}))
         const [status, setStatus] = React.useState(/** @type {Card.Form['status']} */ (undefined))
         const [state, setState] = React.useState({
@@ -93,25 +93,25 @@ window.__ModuleLoader__.load({
         })
         const [saves, setSaves] = React.useState(0)
         /** The revision that the person saw when they began to type. */
-        const seen = React.useRef(/** @type {number | undefined} */ (undefined))
+        const seenRevision = React.useRef(/** @type {number | undefined} */ (undefined))
         const version = `${snapshot.revision}.${saves}`
-        // Each group shows a failure of the same route.
+        // A failure is ignored here, because each group calls the same route and shows the failure.
         React.useEffect(() => void readState().then(setState, () => {}), [version])
 
         async function commit() {
-          const verdict = await post('validate', draft)
-          setErrors(verdict.errors)
-          if (Object.keys(verdict.errors).length > 0) return 'invalid'
-          const edits = Object.entries(verdict.values).map(toEdit)
+          const validation = await post('validate', draft)
+          setErrors(validation.errors)
+          if (Object.keys(validation.errors).length > 0) return 'invalid'
+          const edits = Object.entries(validation.values).map(toEdit)
           if (edits.length > 0) {
-            const revision = seen.current
-            seen.current = undefined
+            const revision = seenRevision.current
+            seenRevision.current = undefined
             if (revision !== undefined && revision !== snapshot.revision) return 'conflict'
             await write('uplink', edits, snapshot.revision)
           }
           const secrets = Object.entries(draft).filter(
             ([path, value]) =>
-              !(path in verdict.values) && (value === null || String(value).trim()),
+              !(path in validation.values) && (value === null || String(value).trim()),
           )
           if (secrets.length > 0) await saveSecrets(Object.fromEntries(secrets))
           // What was typed during the save is kept.
@@ -120,7 +120,7 @@ window.__ModuleLoader__.load({
               Object.entries(now).filter(([path, value]) => value !== draft[path]),
             ),
           )
-          seen.current = undefined
+          seenRevision.current = undefined
           return 'saved'
         }
 
@@ -145,9 +145,9 @@ window.__ModuleLoader__.load({
           engines: [...new Set(listed ?? ['tavily'])],
           isEdited: (group) => Object.keys(draft).some((path) => path.startsWith(`${group}.`)),
           edit(path, value) {
-            seen.current ??= snapshot.revision
+            seenRevision.current ??= snapshot.revision
             setDraft((before) => ({ ...before, [path]: value }))
-            setErrors(({ [path]: _mended, ...others }) => others)
+            setErrors(({ [path]: _cleared, ...others }) => others)
             setStatus((before) => (before?.key === 'saving' ? before : undefined))
           },
           async save() {
@@ -165,7 +165,7 @@ window.__ModuleLoader__.load({
             setSaves((count) => count + 1)
           },
           discard() {
-            seen.current = undefined
+            seenRevision.current = undefined
             setDraft({})
             setErrors({})
             setStatus(undefined)
@@ -175,15 +175,17 @@ window.__ModuleLoader__.load({
       }
 
       /**
-       * Both change together: a saved choice that named one of ours would outlast the plugin's
-       * removal, and break that tool.
+       * Switches the search provider and the fetch provider together. A saved choice that named
+       * only one of ours would outlast the plugin's removal, and break that tool.
        * @type {Card.Forms['useProviders']}
        */
       function useProviders(stock) {
         const snapshot = useSnapshot('web')
         const own = useSnapshot('uplink')
         const [failure, setFailure] = React.useState(/** @type {string | undefined} */ (undefined))
-        const isOurs = KINDS.every((kind) => snapshot.value?.[`${kind}Provider`] === OURS[kind])
+        const isOurs = KINDS.every(
+          (kind) => snapshot.value?.[`${kind}Provider`] === OUR_PROVIDERS[kind],
+        )
 
         /** A null id leaves the choice to DSH. @param {(kind: Card.Kind) => string | null} idOf */
         function choose(idOf) {
@@ -204,11 +206,11 @@ window.__ModuleLoader__.load({
           const changes = KINDS.flatMap((kind) => {
             const id = snapshot.value?.[`${kind}Provider`]
             const chosen =
-              id === OURS[kind] || id === stock[`${kind}Provider`] ? null : (id ?? null)
+              id === OUR_PROVIDERS[kind] || id === stock[`${kind}Provider`] ? null : (id ?? null)
             return chosen === previous(kind) ? [] : [toEdit([`${kind}.previousProvider`, chosen])]
           })
           if (changes.length > 0) await write('uplink', changes)
-          await choose((kind) => OURS[kind])
+          await choose((kind) => OUR_PROVIDERS[kind])
         }
 
         const switchOff = () => choose((kind) => previous(kind) ?? stock[`${kind}Provider`] ?? null)

@@ -1,14 +1,14 @@
-/** The row of a web tool in the chat: what was read or found, from where, and what is missing. */
+/** The chat's row for a web tool. It shows what was read or found, the source, and the notes. */
 window.__ModuleLoader__.load({
   id: 'dsh-uplink',
   chunk: 'client.rows.js',
   /**
-   * @returns {(kit: Card.Kit, controls: Card.Controls) =>
-   *   import('react').FC<Card.RowProps & { words: Card.Words }>}
+   * @returns {(services: Card.Services, controls: Card.Controls) =>
+   *   import('react').FC<Card.RowProps & { words: Card.Catalogue }>}
    */
   factory:
     () =>
-    ({ React, post }, { say }) => {
+    ({ React, post }, { formatFinding }) => {
       const h = React.createElement
       const colour = (/** @type {string} */ name) => ({ color: `var(--dsw-alias-${name})` })
       const CLIPPED = { overflow: 'hidden', textOverflow: 'ellipsis', whiteSpace: 'nowrap' }
@@ -38,67 +38,73 @@ window.__ModuleLoader__.load({
           title || url,
         )
 
-      /** @param {Card.Block} block */
-      function askedFor(block) {
+      /**
+       * Returns the URL, the query or the question from the call's arguments.
+       * @param {Card.Block} block
+       */
+      function requestLabel(block) {
         try {
           const asked = JSON.parse(block.call?.argsRaw ?? block.argsRaw ?? '')
           return [asked.url ?? asked.query ?? asked.question ?? asked.queries ?? '']
             .flat()
             .join(', ')
         } catch {
-          // The model is still writing them.
+          // The model is still writing the arguments.
           return ''
         }
       }
 
       /**
-       * Our lines come before the mark that opens the page's own text, so a page cannot forge them.
-       * @param {Card.Block['meta']} meta
-       * @param {string} output
-       * @returns {Card.Summary}
-       */
-      function summaryOfFetch({ url = '', statusCode } = {}, output) {
-        const [ours, outside = ''] = output.split(/^<web-content-\w+>\n/m, 2)
-        const [, source, size] = /^Source: (\w+)\. .* of (\d+)\./m.exec(outside ? ours : '') ?? []
-        const texts = source ? [...ours.matchAll(/^Note: (.*)/gm)] : []
-        return {
-          links: [{ url, title: /^Title: (.*)/.exec(outside)?.[1] ?? url }],
-          source,
-          status: statusCode,
-          totalChars: size ? Number(size) : output.length,
-          notes: texts.map(([, text]) => ({ level: 'note', key: 'note', values: { text } })),
-        }
-      }
-
-      /**
-       * Our own tools store theirs. That of one of DSH's is read from its result, and the host adds
-       * the engine and the notes' codes while it remembers them.
+       * Makes a summary from what DSH itself stores with a call of `web_fetch` or `web_search`.
        * @param {Card.RowProps} props
        * @param {string} output
        * @returns {Card.Summary}
        */
-      function useSummary({ toolName, phase, block }, output) {
+      function stockSummary(
+        { toolName, block: { meta: { url = '', statusCode, sources = [] } = {} } },
+        output,
+      ) {
+        return toolName === 'web_fetch'
+          ? { links: [{ url }], status: statusCode, totalChars: output.length }
+          : { links: sources }
+      }
+
+      /**
+       * Returns the summary of a finished call. Our own tools have theirs in the result's `meta`.
+       * For DSH's tools the host stores it, and DSH's own data is shown if the host has none.
+       * @param {Card.RowProps} props
+       * @param {string} output
+       * @returns {Card.Summary}
+       */
+      function useSummary(props, output) {
+        const {
+          toolName,
+          phase,
+          block: { callId, meta, isError },
+        } = props
         const isStock = toolName === 'web_fetch' || toolName === 'web_search'
-        const isDone = phase === 'result' && !block.isError && Boolean(block.meta)
-        const [kept, setKept] = React.useState(/** @type {Card.Summary[]} */ ([]))
+        const isDone = phase === 'result' && !isError && Boolean(meta)
+        const [stored, setStored] = React.useState(/** @type {Card.Summary[]} */ ([]))
         React.useEffect(() => {
-          if (isStock && isDone) post('summaries', { callId: block.callId }).then(setKept, () => {})
-        }, [isDone, block.callId])
+          if (isStock && isDone) post('summaries', { callId, meta }).then(setStored, () => {})
+        }, [isDone, callId])
         if (!isDone) return {}
-        if (!isStock) return block.meta ?? {}
-        const own =
-          toolName === 'web_fetch'
-            ? summaryOfFetch(block.meta, output)
-            : { links: block.meta?.sources ?? [] }
-        if (kept.length === 0) return own
-        const source = [...new Set(kept.map((summary) => summary.source))].join(' ')
-        return { ...own, source, notes: kept.flatMap(({ notes }) => notes ?? []) }
+        if (!isStock) return meta ?? {}
+        if (stored.length === 0) return stockSummary(props, output)
+        if (toolName === 'web_fetch') return stored[0]
+        // A search has one summary for each query, and DSH merges the results of the queries.
+        const source = [...new Set(stored.map((summary) => summary.source))].join(' ')
+        return {
+          ...stockSummary(props, output),
+          source,
+          notes: stored.flatMap(({ notes }) => notes ?? []),
+        }
       }
 
       /**
        * @param {Card.Summary} summary
        * @param {Card.RowProps['t']} t
-       * @param {Card.Words} words
+       * @param {Card.Catalogue} words
        */
       function factsOf({ links, source = '', status = 0, totalChars }, t, words) {
         if (!links) return ''
@@ -116,8 +122,8 @@ window.__ModuleLoader__.load({
         const summary = useSummary(props, output)
         const { links = [], totalChars } = summary
         const isPage = totalChars !== undefined
-        const headline = block.isError ? output.split('\n')[0] : askedFor(block)
-        const notes = [...new Set(summary.notes?.map((note) => say(note, words)))].map(
+        const headline = block.isError ? output.split('\n')[0] : requestLabel(block)
+        const notes = [...new Set(summary.notes?.map((note) => formatFinding(note, words)))].map(
           (text, key) => h('div', { key, role: 'note', style: NOTE }, `ⓘ ${text}`),
         )
         const heading = h(

@@ -1,6 +1,14 @@
 /**
- * The plugin's part of the Web UI: the rows of the web tools and of `/jiuwen`, and the card. Their
- * files load when they are first shown.
+ * The plugin's part of DSH's Web UI: the settings card, and the chat's rows for the web tools and
+ * for `/jiuwen`. These files are plain scripts that run in the browser, with no build step.
+ *
+ * This file registers the components in DSH's slots. The other scripts are chunks, which load when
+ * they are first shown. `client.rows.js` is a tool's row, and `client.card.js` is the card's
+ * layout. The card keeps its state in `client.forms.js`, draws its fields with
+ * `client.controls.js`, and runs checks through `client.requests.js`. The schema, the catalogue of
+ * texts and the findings come from the routes in `lib/host/card.js`.
+ *
+ * DSH serves a chunk only from this folder, and only if its name has the form `client.NAME.js`.
  */
 window.__ModuleLoader__.load({
   id: 'dsh-uplink',
@@ -14,11 +22,12 @@ window.__ModuleLoader__.load({
       'web_fetch_tavily',
       'web_search_tavily',
     ]
-    /** DSH's own tools, with the setting and the id that make them ours. */
+    /** DSH's own tools, each with the setting that selects its provider and our provider's id. */
     const STOCK_TOOLS = [
       ['web_fetch', 'fetchProvider', 'uplink'],
       ['web_search', 'searchProvider', 'tavily'],
     ]
+    /** DSH's `t` serves these few texts at once, before the catalogue has been loaded. */
     const TEXTS = {
       en: {
         language: 'en',
@@ -56,8 +65,8 @@ window.__ModuleLoader__.load({
     const colour = (/** @type {string} */ name) => ({ color: `var(--dsw-alias-${name})` })
 
     /**
-     * DSH goes on showing its welcome page while a chat has only command rows. The typed line is a
-     * row of another kind.
+     * Adds a row for the `/jiuwen` line that the user typed. DSH keeps showing its welcome page
+     * while a chat has only command rows, and this row is of another kind.
      */
     const TYPED_COMMAND = {
       kind: 'jiuwen-command-input',
@@ -78,7 +87,7 @@ window.__ModuleLoader__.load({
               id,
               kind: TYPED_COMMAND.kind,
               target: 'chat',
-              // Just before the answer's row.
+              // This places the row just before the row of the answer.
               anchorSeq: state.seq - 0.1,
               location: start?.location ?? { kind: 'unresolved' },
               visibility: 'visible',
@@ -102,7 +111,7 @@ window.__ModuleLoader__.load({
       )
 
     /**
-     * DSH's own row shows one clipped line.
+     * Shows the whole answer to `/jiuwen`, of which DSH's own row would show one clipped line.
      * @param {{ node: { outcome?: { kind: string, text?: string } }, t: (key: string) => string }}
      *   props
      */
@@ -112,7 +121,7 @@ window.__ModuleLoader__.load({
       return h('div', { 'data-uplink-command': '', style }, outcome ? outcome.text : t('working'))
     }
 
-    /** @type {Card.Kit['post']} */
+    /** @type {Card.Services['post']} */
     async function post(route, input, signal) {
       const response = await fetch(`api/uplink/${route}`, {
         method: 'POST',
@@ -127,11 +136,11 @@ window.__ModuleLoader__.load({
     }
 
     /**
-     * Keeps each argument's result, unless it is a failure.
+     * Caches the result for each argument. A failure is not cached, so the next call tries again.
      * @template T
      * @param {(key?: string) => Promise<T>} make
      */
-    function once(make) {
+    function memoize(make) {
       /** @type {Map<string | undefined, Promise<T>>} */
       const made = new Map()
       return (/** @type {string | undefined} */ key = undefined) => {
@@ -143,56 +152,63 @@ window.__ModuleLoader__.load({
     }
 
     /**
-     * Our row stands in for DSH's own while we serve its tool.
+     * Replaces the row of each of DSH's own web tools with ours, while our provider serves the
+     * tool.
      * @param {Card.Context} ctx
      * @param {unknown} Row
      */
-    function coverStockRows(ctx, Row) {
+    function replaceStockRows(ctx, Row) {
       const store = ctx.configForms.get('web')
       /** @type {Map<string, () => void>} */
-      const covered = new Map()
-      function follow() {
+      const disposers = new Map()
+      function update() {
         for (const [key, setting, id] of STOCK_TOOLS) {
           const isOurs = store.getSnapshot().value?.[setting] === id
-          // The lowest priority is shown.
+          // DSH shows the component that has the lowest priority.
           const place = { name: 'tool.call.toolview', key, locale: 'uplink', priority: -17 }
-          if (isOurs && !covered.has(key)) covered.set(key, ctx.slots.register(place, Row))
+          if (isOurs && !disposers.has(key)) disposers.set(key, ctx.slots.register(place, Row))
           if (isOurs) continue
-          covered.get(key)?.()
-          covered.delete(key)
+          disposers.get(key)?.()
+          disposers.delete(key)
         }
       }
-      const unsubscribe = store.subscribe(follow)
-      follow()
-      return () => [unsubscribe, ...covered.values()].forEach((dispose) => dispose())
+      const unsubscribe = store.subscribe(update)
+      update()
+      return () => [unsubscribe, ...disposers.values()].forEach((dispose) => dispose())
     }
 
     /** @param {Card.Context} ctx */
     function apply(ctx) {
-      /** @type {Card.Kit} */
-      const kit = { React, ctx, post }
+      /** @type {Card.Services} */
+      const services = { React, ctx, post }
       const load = (/** @type {string[]} */ ...names) =>
         Promise.all(names.map((name) => require.async(`./client.${name}.js`)))
-      // Once, so that a draft outlasts a visit to another page.
-      const loadCard = once(async () => {
-        const [card, forms, makeControls, trials] = await load('card', 'forms', 'controls', 'trial')
-        const controls = makeControls(kit)
-        return card(kit, forms(kit), controls, trials(kit, controls))
+      // The card is built only once, so that unsaved edits survive a visit to another page.
+      const loadCard = memoize(async () => {
+        const [card, forms, makeControls, requests] = await load(
+          'card',
+          'forms',
+          'controls',
+          'requests',
+        )
+        const controls = makeControls(services)
+        return card(services, forms(services), controls, requests(services, controls))
       })
-      const loadRow = once(async () => {
+      const loadRow = memoize(async () => {
         const [rows, controls] = await load('rows', 'controls')
-        return rows(kit, controls(kit))
+        return rows(services, controls(services))
       })
       const describe = (/** @type {string} */ language) => post('describe', { language })
-      const wordsIn = once((language) => post('words', { language }))
+      const loadCatalogue = memoize((language) => post('words', { language }))
 
       /**
+       * Makes a component that loads its chunks and its props when it is first shown.
        * @param {() => Promise<any>} loadView
        * @param {(language: string) => Promise<object>} loadProps
-       * @param {(error: any, props: any) => import('react').ReactNode} instead
+       * @param {(error: any, props: any) => import('react').ReactNode} renderError
        * @returns {import('react').FC<{ t: (key: string) => string }>}
        */
-      const lazy = (loadView, loadProps, instead) => (props) => {
+      const lazy = (loadView, loadProps, renderError) => (props) => {
         const [loaded, setLoaded] = React.useState(/** @type {any} */ ({}))
         const language = props.t('language')
         React.useEffect(() => {
@@ -202,7 +218,7 @@ window.__ModuleLoader__.load({
           )
         }, [language])
         if (loaded.View) return h(loaded.View, { ...props, ...loaded.more })
-        return loaded.error ? instead(loaded.error, props) : null
+        return loaded.error ? renderError(loaded.error, props) : null
       }
       const Card = lazy(loadCard, describe, ({ isDisconnected, message }, { t }) =>
         h(
@@ -211,7 +227,7 @@ window.__ModuleLoader__.load({
           `${t('unavailable')} ${isDisconnected ? t('disconnected') : message}`,
         ),
       )
-      const Row = lazy(loadRow, wordsIn, (_, { t, toolName }) => h('div', null, t(toolName)))
+      const Row = lazy(loadRow, loadCatalogue, (_, { t, toolName }) => h('div', null, t(toolName)))
 
       /** @type {(name: string, key: string, component: unknown) => void} */
       const fill = (name, key, component) =>
@@ -219,7 +235,7 @@ window.__ModuleLoader__.load({
       ctx.effect(() => ctx.locale.register('uplink', TEXTS))
       fill('plugins.bundle.config', 'dsh-uplink', Card)
       for (const tool of TOOLS) fill('tool.call.toolview', tool, Row)
-      ctx.slots.inject('tool.call.toolview', () => coverStockRows(ctx, Row))
+      ctx.slots.inject('tool.call.toolview', () => replaceStockRows(ctx, Row))
       fill('conversation.chat.commandview', 'jiuwen', CommandAnswer)
       fill('conversation.chat.node', TYPED_COMMAND.kind, TypedCommand)
       ctx.inject?.(

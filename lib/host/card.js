@@ -1,15 +1,17 @@
-/** The routes that the card and the rows call. `connection` puts them behind DSH's login. */
+/**
+ * The routes that the card and the rows call. DSH's `connection` service requires a login for them.
+ */
 import { readFile } from 'node:fs/promises'
-import { wordsIn } from '../words.js'
-import { claim } from './errors.js'
+import { readCatalogue } from '../catalogue.js'
+import { tryRegister } from './errors.js'
 import { stockProviders } from './stock-providers.js'
 import { schema } from './settings.js'
 
 /**
  * @param {Dsh.Context} ctx
- * @param {import('../engine.js').Engine | Error} engine Without the addon, the card can still go
- *   back to DSH's providers.
- * @param {import('./summaries.js').Summaries} summaries
+ * @param {import('../engine.js').Engine | Error} engine An error if the addon did not load. The
+ *   card can then still switch back to DSH's providers.
+ * @param {import('./summaries.js').SummaryStore} summaries
  */
 export function mountCard(ctx, engine, summaries) {
   /**
@@ -23,19 +25,19 @@ export function mountCard(ctx, engine, summaries) {
         .then(async (input) => Response.json(await answer(input, request.signal)))
         .catch(({ message }) => Response.json({ error: message }, { status: 400 }))
     const path = `/api/uplink/${name}`
-    claim(`The route ${path}`, () =>
+    tryRegister(`The route ${path}`, () =>
       ctx.connection.fetch.register({ path, methods: ['POST'], requestBody: 'buffered', fetch }),
     )
   }
 
   route('describe', async ({ language }) => ({
     schema,
-    words: wordsIn(language),
+    words: readCatalogue(language),
     stock: await stockProviders(ctx),
     style: await readFile(new URL('../client/card.css', import.meta.url), 'utf8'),
   }))
-  route('words', async ({ language }) => ({ words: wordsIn(language) }))
-  route('summaries', async ({ callId }) => summaries.of(callId))
+  route('words', async ({ language }) => ({ words: readCatalogue(language) }))
+  route('summaries', (call) => summaries.load(call))
   for (const name of /** @type {const} */ (['check', 'preview', 'validate'])) {
     route(name, async (input, signal) => {
       if (engine instanceof Error) throw engine

@@ -1,5 +1,5 @@
-/** The `/jiuwen` command. */
-import { claim } from './errors.js'
+/** Registers the `/jiuwen` command. */
+import { tryRegister } from './errors.js'
 import { selectedModel, sessionFacts } from './session.js'
 
 /**
@@ -17,7 +17,7 @@ export function mountCommand(ctx, engine) {
     )
   }
   const description = 'JiuwenSwarm: sessions, models, skills, jobs and permissions'
-  claim('The command /jiuwen', () =>
+  tryRegister('The command /jiuwen', () =>
     ctx.commands.register({
       name: 'jiuwen',
       description,

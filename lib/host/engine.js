@@ -1,4 +1,7 @@
-/** Ties an engine to the plugin's life: DSH's environment, live settings, and unloading. */
+/**
+ * Opens the plugin's engine. It reads DSH's environment, follows each change of the settings, and
+ * closes when the plugin is unloaded.
+ */
 import { Engine } from '../engine.js'
 import { warn } from './errors.js'
 import { currentSettings } from './settings.js'
@@ -41,12 +44,13 @@ function hostOf(ctx) {
   return {
     home: ctx.get('profileContext')?.home,
     logsToFile: true,
-    // A cloned project's .env must not be able to move an endpoint or a proxy.
+    // A cloned project's .env must not be able to change an endpoint or a proxy.
     variable: (name) => launched(name, ['process', 'user-env']),
     key: (name) => launched(name, ['process', 'project-env', 'user-env']),
     async credential(name) {
       const found = await ctx.get('credentials')?.resolve(name)
-      // The service also answers from the environment, and an error should name the true origin.
+      // The service also returns keys from the environment. Those do not count as stored, so that
+      // an error names the true origin of a key.
       return found?.value === this.key(name) ? undefined : found?.value
     },
   }

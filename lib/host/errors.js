@@ -1,4 +1,7 @@
-/** DSH keeps an error's code only on its own classes. A host may lack either package. */
+/**
+ * Reports errors and warnings to DSH. DSH keeps an error's code only if the error has one of DSH's
+ * own classes, so our errors are converted. A host may lack either package.
+ */
 
 export const dshWeb = await import('@deepseek-ai/dsh-web').catch(() => undefined)
 export const dshLlm = await import('@deepseek-ai/dsh-llm').catch(() => undefined)
@@ -21,7 +24,7 @@ export function throwLlmError(error) {
   if (!dshLlm) throw error
   const { message } = error
   const code = error.code ?? 'JIUWEN_ERROR'
-  // From DSH 0.2.2 on, the constructor is for DSH's own codes.
+  // From DSH 0.2.2 on, the constructor takes only DSH's own codes.
   throw (
     dshLlm.LlmError.fromFailure?.({ message, code }) ??
     new dshLlm.LlmError(message, code, { cause: error })
@@ -29,7 +32,7 @@ export function throwLlmError(error) {
 }
 
 /**
- * To standard error, because DSH's logger does not reach the terminal.
+ * Writes a warning to standard error, because DSH's logger does not reach the terminal.
  * @param {string} message
  */
 export function warn(message) {
@@ -37,12 +40,13 @@ export function warn(message) {
 }
 
 /**
- * Registers something whose name another plugin may hold. That must not cost the user the rest.
+ * Registers something whose name another plugin may already hold. A clash gives only a warning, so
+ * that the rest of the plugin still loads.
  * @template T
  * @param {string} what
  * @param {() => T} register
  */
-export function claim(what, register) {
+export function tryRegister(what, register) {
   try {
     return register()
   } catch (error) {

@@ -1,4 +1,4 @@
-/** Tells the engine what happens in DSH outside a stream. */
+/** Tells the engine about the events in DSH that happen outside a turn's stream. */
 import { setImmediate } from 'node:timers/promises'
 import { warn } from './errors.js'
 
@@ -22,7 +22,7 @@ export function mountEvents(ctx, engine) {
         sessions: [...scope.get('workspaceRegistry').archivedSessionIds],
       })
     report()
-    // The registry takes the change in after the event.
+    // The registry applies the change only after the event, so the report waits.
     scope.on('domain/changed', ({ domain }) => {
       if (domain === 'workspace')
         setImmediate()
@@ -30,7 +30,7 @@ export function mountEvents(ctx, engine) {
           .catch((error) => warn(`The archive was not synced: ${error.message}`))
     })
   })
-  // Rust marks, in its id, a call that the user wants to be asked about.
+  // Rust gives a call's id this prefix if the settings say that the user must approve the call.
   ctx.on('tools/pre-execute', (exec, next) => {
     if (!exec.callId?.startsWith('jiuwen-ask-') || (exec.rootCallId ?? exec.callId) !== exec.callId)
       return next()
@@ -40,7 +40,7 @@ export function mountEvents(ctx, engine) {
         : decision,
     )
   })
-  // The gateway's token may be in the credentials, which may load after us.
+  // The gateway's token may be in the credentials, whose service may load after this plugin.
   const start = () =>
     engine.credentials().then(
       () => engine.notice({ type: 'started' }),

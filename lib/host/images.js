@@ -2,14 +2,14 @@
 import { throwWebError } from './errors.js'
 
 /**
- * Returns the reference that an image block holds.
+ * Stores the image, and returns the reference for the result's image block.
  * @param {Dsh.Context} ctx
  * @param {{ data: string, mediaType: string }} image
  * @param {Dsh.Execution} execution
  * @returns {Promise<object>}
  */
 export async function storeImage(ctx, { data, mediaType }, execution) {
-  if (!(await canSee(ctx, execution))) {
+  if (!(await hasVision(ctx, execution))) {
     refuse(
       'The current model has no vision, so it cannot be shown an image. The user can choose a model that has.',
     )
@@ -35,13 +35,14 @@ function refuse(reason) {
 }
 
 /**
- * Like DSH's `read_image`, this takes a model that names no modalities to have no vision.
+ * Returns whether the current model can see images. As in DSH's `read_image`, a model that declares
+ * no modalities cannot.
  * @param {Dsh.Context} ctx
  * @param {Dsh.Execution} execution
  */
-async function canSee(ctx, { agent, signal }) {
+async function hasVision(ctx, { agent, signal }) {
   const route = agent?.session.requestHeader()?.config ?? agent?.options
-  // A call that no model made.
+  // No model made this call, so there is none to check.
   if (!route?.provider) return true
   const model = await ctx.get('llm').resolveModelInfo(route.provider, route.model, signal)
   return model?.inputModalities?.includes('image') === true

@@ -1,8 +1,8 @@
-/** The `jiuwen` model provider. */
-import { claim, dshLlm, throwLlmError, warn } from './errors.js'
+/** Registers the `jiuwen` model provider. */
+import { tryRegister, dshLlm, throwLlmError, warn } from './errors.js'
 import { sessionFacts, withoutNulls } from './session.js'
-import { turnHost } from './turn.js'
-import { watchTurns } from './turns.js'
+import { turnHost } from './turn-host.js'
+import { watchTurns } from './turn-messages.js'
 
 /** A turn has side effects, so DSH must never repeat one by itself. */
 const NEVER_RETRY = {
@@ -23,7 +23,7 @@ export function mountLlm(ctx, engine) {
     return warn('The model provider "jiuwen" was not registered: the host has no LlmAdapter.')
   const { isAgentLoopRequest } = dshLlm
   watchTurns(ctx)
-  /** With those discovered. @type {{ id: string }[]} */
+  /** The last list of models, including those of the gateway. @type {{ id: string }[]} */
   let listed = []
 
   class JiuwenAdapter extends dshLlm.LlmAdapter {
@@ -59,8 +59,8 @@ export function mountLlm(ctx, engine) {
     /** @param {Dsh.LlmRequest} request */
     async *stream(request) {
       const { sessionId, model, purpose, system, messages, tools, signal } = request
-      // DSH's mark is lost when it copies a request, as it does once there is a file or the tools
-      // have changed.
+      // DSH marks the requests of its agent loop, but the mark is lost when DSH copies a request.
+      // It does so when there is a file or the tools have changed, so other fields are checked too.
       const isSideCall =
         isAgentLoopRequest?.(request) === false && (Boolean(purpose) || !request.toolHistory)
       try {
@@ -80,11 +80,11 @@ export function mountLlm(ctx, engine) {
     }
   }
 
-  const registration = claim('The model provider "jiuwen"', () =>
+  const registration = tryRegister('The model provider "jiuwen"', () =>
     ctx.llm.registerAdapter(['jiuwen'], new JiuwenAdapter()),
   )
   ctx.effect(() => {
-    // Tells the model picker to list the models again.
+    // Replacing the registration makes the model picker list the models again.
     const announce = () => registration?.replace?.(['jiuwen'])
     engine.onConfigured.add(announce)
     return () => engine.onConfigured.delete(announce)

@@ -1,5 +1,5 @@
-/** Reads what Jiuwen must know of a DSH session. */
-import { turnsOf } from './turns.js'
+/** Reads the state of a DSH session that a Jiuwen turn depends on. */
+import { turnMessagesOf } from './turn-messages.js'
 
 /**
  * @param {Dsh.Context} ctx
@@ -10,7 +10,7 @@ export const planModeOf = (ctx, agent) =>
 
 /**
  * @param {Dsh.Context} ctx
- * @param {any} agent Absent for a call that belongs to no session.
+ * @param {any} agent It is absent for a call that belongs to no session.
  * @param {{ name: string }[]} [tools]
  * @returns {import('../native/binding.js').SessionFacts}
  */
@@ -28,8 +28,8 @@ export function sessionFacts(ctx, agent, tools = []) {
     isPlanning: Boolean(plan?.pending ?? plan?.active),
     hasGoal: ctx.get('goals')?.get(agent)?.phase === 'active',
     forkedFrom: header?.isSeeded && header.origin !== 'subagent' ? header.parentSession : undefined,
-    ...turnsOf(session),
-    // A request has only the root's tools, which are all that later versions of `get` can see.
+    ...turnMessagesOf(session),
+    // A request lists only root-level tools, and later versions of DSH can look up no others.
     declaredTools: tools
       .map(({ name }) => name)
       .filter((name) => ctx.get('tools')?.get(name, agent)?.passthrough === true),
@@ -38,7 +38,7 @@ export function sessionFacts(ctx, agent, tools = []) {
 
 /**
  * @param {Dsh.Context} ctx
- * @param {any} [session] Without one, DSH's default sandbox applies.
+ * @param {any} [session] Without a session, DSH's default sandbox applies.
  * @returns {{ permission?: string, sandbox?: string }}
  */
 export function permissionFacts(ctx, session) {
@@ -49,7 +49,7 @@ export function permissionFacts(ctx, session) {
 }
 
 /**
- * The model that the session's next turn will use, if it is one of ours.
+ * Returns the model that the session's next turn will use, if it is one of ours.
  * @param {Dsh.Context} ctx
  * @param {any} agent
  * @returns {string | undefined}
@@ -65,7 +65,8 @@ export function selectedModel(ctx, { session, options }) {
 }
 
 /**
- * DSH may give null for what it does not know, where the addon takes only an absent field.
+ * Removes the fields that are null. DSH may give null for an unknown value, but the addon accepts
+ * only an absent field.
  * @template {object} T
  * @param {T} fields
  */

@@ -1,13 +1,16 @@
 /**
- * DSH's `Config`, made from the Rust schema. It accepts anything, since Rust checks values and only
- * warns.
+ * Builds the plugin's `Config` for DSH from the Rust schema. It accepts any value, because Rust
+ * checks the values and only warns about a bad one.
  */
 import { readFileSync } from 'node:fs'
 import z from '@deepseek-ai/schemastery'
 
 /** @typedef {{ description?: string, role?: string, properties: Record<string, Schema> }} Schema */
 
-/** A file, so that the plugin loads even where the addon does not. @type {Schema} */
+/**
+ * The schema is read from a file, so that the plugin loads even where the addon does not.
+ * @type {Schema}
+ */
 export const schema = JSON.parse(
   readFileSync(new URL('../native/settings.json', import.meta.url), 'utf8'),
 )
@@ -26,7 +29,10 @@ const objectOf = (parent, convert) =>
     ),
   )
 
-/** The role keeps a secret from the browser. @param {Schema} field */
+/**
+ * DSH does not send a value with the role `secret` to the browser.
+ * @param {Schema} field
+ */
 const anyValue = ({ role }) => (role === 'secret' ? z.any().role(role) : z.any())
 
 export const Config = objectOf(schema, (section) =>
@@ -34,7 +40,7 @@ export const Config = objectOf(schema, (section) =>
 ).loose()
 
 /**
- * Live sections arrive as references.
+ * Returns the settings as plain values. DSH passes each section that can change as a reference.
  * @param {Dsh.Config} config
  */
 export function currentSettings(config) {

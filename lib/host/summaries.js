@@ -1,47 +1,121 @@
 /**
- * DSH stores nothing of ours with a call of its own `web_fetch` or `web_search`. So what their rows
- * show beyond the text is kept here, for as long as DSH runs.
+ * Stores what the rows of DSH's own `web_fetch` and `web_search` show beyond DSH's result: the
+ * page's title and size, the source or engine, and the notes.
+ *
+ * Our own tools keep their summary in the result's `meta`. That is not possible here, because DSH
+ * derives `meta` from the tool's value alone and discards what a middleware adds. So each call's
+ * summaries go into a file in `$DSH_HOME/uplink/summaries/`, and the row asks for them by a route.
  */
 import { AsyncLocalStorage } from 'node:async_hooks'
+import { createHash, randomUUID } from 'node:crypto'
+import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { warn } from './errors.js'
 
-/** @typedef {{ source: string, notes: object[] }} Summary */
+/** @import { Summary } from '../native/binding.js' */
 
-const MAX_CALLS = 2000
+/**
+ * One call of a tool, as both the host and the row know it.
+ * @typedef {{ callId: string, meta?: { url?: string, sources?: { url: string }[] } }} ToolCall
+ */
 
-export class Summaries {
-  /** @type {Map<string, Summary[]>} */
-  #byCall = new Map()
-  /** @type {AsyncLocalStorage<Summary[]>} */
+const FORMAT_VERSION = 1
+
+export class SummaryStore {
+  #folder
+  #maxFiles
+  #saveCount = 0
+  /** The summaries of the tool call that is running. @type {AsyncLocalStorage<Summary[]>} */
   #current = new AsyncLocalStorage()
 
   /**
-   * A provider is not told which call it serves.
+   * @param {string} dataFolder
+   * @param {number} [maxFiles] The number of calls that are kept when the oldest are removed.
+   */
+  constructor(dataFolder, maxFiles = 5000) {
+    this.#folder = join(dataFolder, 'summaries')
+    this.#maxFiles = maxFiles
+  }
+
+  /**
+   * Wraps each call of the two tools, because DSH does not tell a provider which call it serves.
    * @param {Dsh.Context} ctx
    */
-  follow(ctx) {
-    ctx.on('tools/execute', (/** @type {Dsh.Execution} */ { name, callId }, next) => {
+  watchCalls(ctx) {
+    ctx.on('tools/execute', async (/** @type {Dsh.Execution} */ { name, callId }, next) => {
       if (name !== 'web_fetch' && name !== 'web_search') return next()
       /** @type {Summary[]} */
       const summaries = []
-      this.#byCall.set(callId, summaries)
-      const [oldest] = this.#byCall.keys()
-      if (this.#byCall.size > MAX_CALLS) this.#byCall.delete(oldest)
-      return this.#current.run(summaries, next)
+      const result = await this.#current.run(summaries, next)
+      // The row asks as soon as it has the result, so the file must be written first.
+      if (summaries.length > 0 && !result.isError) {
+        await this.#save({ callId, meta: result.meta }, summaries).catch((error) =>
+          warn(`The summary for a row of ${name} was not saved: ${error.message}`),
+        )
+      }
+      return result
     })
     ctx.effect(() => () => this.#current.disable())
   }
 
   /**
+   * Takes the summary out of a provider's result, and returns the rest for DSH.
    * @template {{ summary: Summary }} Result
    * @param {Result} result
    */
-  keep({ summary, ...rest }) {
-    this.#current.getStore()?.push({ source: summary.source, notes: summary.notes })
+  takeSummary({ summary, ...rest }) {
+    this.#current.getStore()?.push(summary)
     return rest
   }
 
-  /** One for each query. @param {string} callId */
-  of(callId) {
-    return this.#byCall.get(callId) ?? []
+  /**
+   * Returns the summary of a fetch, or one for each query of a search. The list is empty if another
+   * provider served the call, or if its file is gone or cannot be read.
+   * @param {ToolCall} call
+   * @returns {Promise<Summary[]>}
+   */
+  async load(call) {
+    const stored = await readFile(this.#pathOf(call), 'utf8')
+      .then(JSON.parse)
+      .catch(() => undefined)
+    return stored?.version === FORMAT_VERSION ? stored.summaries : []
+  }
+
+  /**
+   * Some models use the same call ids in every session, so the result's URLs are part of the name.
+   * The session's id is not, because a forked session shows the rows of its parent.
+   * @param {ToolCall} call
+   */
+  #pathOf({ callId, meta }) {
+    const key = JSON.stringify([callId, meta?.url, meta?.sources?.map(({ url }) => url)])
+    return join(this.#folder, `${createHash('sha256').update(key).digest('hex')}.json`)
+  }
+
+  /**
+   * @param {ToolCall} call
+   * @param {Summary[]} summaries
+   */
+  async #save(call, summaries) {
+    await mkdir(this.#folder, { recursive: true, mode: 0o700 })
+    const temporary = join(this.#folder, `${randomUUID()}.tmp`)
+    const text = JSON.stringify({ version: FORMAT_VERSION, summaries })
+    await writeFile(temporary, text, { mode: 0o600 })
+    await rename(temporary, this.#pathOf(call))
+    // The folder may grow by a tenth before it is listed again, since listing it is slow.
+    if (this.#saveCount++ % Math.ceil(this.#maxFiles / 10) === 0) await this.#removeOldest()
+  }
+
+  async #removeOldest() {
+    const paths = (await readdir(this.#folder)).map((name) => join(this.#folder, name))
+    if (paths.length <= this.#maxFiles) return
+    // Another DSH process may remove a file at the same time.
+    const files = await Promise.all(
+      paths.map(async (path) => ({
+        path,
+        time: (await stat(path).catch(() => undefined))?.mtimeMs ?? 0,
+      })),
+    )
+    const oldest = files.toSorted((a, b) => b.time - a.time).slice(this.#maxFiles)
+    await Promise.all(oldest.map(({ path }) => rm(path, { force: true })))
   }
 }

@@ -1,5 +1,5 @@
 /** Keeps DSH's tool list in step with what the engine offers. */
-import { claim, throwWebError, warn } from './errors.js'
+import { tryRegister, throwWebError, warn } from './errors.js'
 import { storeImage } from './images.js'
 
 const output = {
@@ -55,7 +55,7 @@ export function mountTools(ctx, engine) {
       }
       registered.set(
         tool.name,
-        claim(`The tool ${tool.name}`, () =>
+        tryRegister(`The tool ${tool.name}`, () =>
           ctx.tools.register({ ...tool, output, execute, isConcurrencySafe: () => true }),
         ),
       )

@@ -1,12 +1,15 @@
-/** The providers behind DSH's `web_fetch` and `web_search`. */
-import { claim, throwWebError, warn } from './errors.js'
+/** Registers the providers behind DSH's `web_fetch` and `web_search`. */
+import { tryRegister, throwWebError, warn } from './errors.js'
 
 /** @typedef {(request: object, signal?: AbortSignal) => Promise<unknown>} Handler */
 
-/** A provider that is not ready has its tool hidden, and ours would rather say what is wrong. */
+/**
+ * DSH hides the tool of a provider that is not ready. Ours are always ready, so that a call can
+ * fail with an error that says what is wrong.
+ */
 const ready = async () => true
 
-/** For the menus of DSH 0.2.2. */
+/** DSH 0.2.2 shows the title and the description of a provider in its menus. */
 const FETCH_PROVIDER = {
   id: 'uplink',
   title: 'Uplink',
@@ -29,26 +32,25 @@ const SEARCH_PROVIDER = {
 /**
  * @param {Dsh.Context} ctx
  * @param {import('../engine.js').Engine} engine
- * @param {import('./summaries.js').Summaries} summaries
+ * @param {import('./summaries.js').SummaryStore} summaries
  */
 export function mountWeb(ctx, engine, summaries) {
-  summaries.follow(ctx)
+  summaries.watchCalls(ctx)
   register(
     ctx,
     (request, signal) =>
       engine
         .run((call) => call.provideFetch(request), signal)
-        .then((result) => summaries.keep(result), throwWebError),
+        .then((result) => summaries.takeSummary(result), throwWebError),
     (request, signal) =>
       engine
         .run((call) => call.provideSearch(request), signal)
-        .then((result) => summaries.keep(result), throwWebError),
+        .then((result) => summaries.takeSummary(result), throwWebError),
   )
 }
 
 /**
- * The bundle's patch selects our ids even when the addon is missing, so something must answer to
- * them.
+ * Registers stand-ins when the addon is missing, because the bundle's patch still selects our ids.
  * @param {Dsh.Context} ctx
  * @param {Error} reason
  */
@@ -69,7 +71,7 @@ export function mountWebFallback(ctx, reason) {
  */
 function register(ctx, fetch, search) {
   const { web } = ctx
-  // `standby.js` holds our ids while we do not.
+  // These events tell `standby.js` to release our ids, and later to register them again.
   ctx.emit('uplink/providers-coming', {})
   ctx.effect(() => () => ctx.emit('uplink/providers-leaving', {}))
   // Another plugin's patch may leave a provider unnamed. DSH then fails every call if two are
@@ -78,10 +80,10 @@ function register(ctx, fetch, search) {
     Boolean(web.config?.[`${kind}Provider`]?.get?.() ?? web[`${kind}ProviderEnv`])
   const isWanted = (/** @type {'fetch' | 'search'} */ kind) => () =>
     isNamed(kind) || !(web[`${kind}Providers`]?.size > 1)
-  claim('The fetch provider "uplink"', () =>
+  tryRegister('The fetch provider "uplink"', () =>
     web.registerFetchProvider({ ...FETCH_PROVIDER, available: isWanted('fetch'), fetch }),
   )
-  claim('The search provider "tavily"', () =>
+  tryRegister('The search provider "tavily"', () =>
     web.registerSearchProvider({ ...SEARCH_PROVIDER, available: isWanted('search'), search }),
   )
   if (!isNamed('fetch') || !isNamed('search')) {

@@ -10,16 +10,16 @@
 export declare const __napiBindingTarget: 'native' | 'wasm32-wasi' | 'wasm32-wasip1'
 
 /**
- * One call, and the means to cancel it. napi's own `AbortSignal` would take over the host's
- * `onabort`.
+ * A handle that starts one call and can cancel it. napi's own `AbortSignal` is not used, because it
+ * would replace the host's `onabort` handler.
  */
-export declare class Call {
+export declare class CallHandle {
   cancel(): void
   fetch(request: unknown): Promise<FetchResult>
   convert(body: string | Uint8Array, options: unknown): Promise<ConvertResult>
   search(request: unknown): Promise<SearchResult>
   research(request: unknown): Promise<ResearchResult>
-  /** Of `research`. */
+  /** Returns how far the `research` call of this handle has come. */
   progress(): ResearchProgress
   /** Serves DSH's `web_fetch`. */
   provideFetch(request: unknown): Promise<ProvidedPage>
@@ -30,26 +30,26 @@ export declare class Call {
   command(invocation: Invocation): Promise<CommandResult>
   discoverModels(): Promise<Array<ModelInfo>>
   check(request: unknown): Promise<Report>
-  /** What `web_fetch` would give the model. */
+  /** Reads a page for the card, as `web_fetch` would read it for the model. */
   preview(request: unknown): Promise<Preview>
-  /** Checks what was typed on the card, by each setting's path. */
+  /** Checks the values that were typed on the card. The keys of `typed` are the paths of settings. */
   validate(typed: unknown): Promise<Validation>
   readProfile(home: string, profile: string): Promise<Profile>
   login(url: string): Promise<LoggedIn>
-  /** With no host, every sign-in is forgotten. */
+  /** Forgets the sign-in for a host, or every sign-in if no host is given. */
   logout(host?: string | undefined | null): Promise<LoggedOut>
 }
 
 export declare class Core {
-  constructor(dataFolder: string, environment: Environment, log: LogDestination)
-  /** Returns the warnings. */
+  constructor(dataFolder: string, environment: Environment, log: LogDestination, frontEnd: FrontEnd)
+  /** Replaces the settings, and returns the warnings about them. */
   configure(settings: unknown, environment: Environment): Array<string>
-  /** The keys to look up for an `Environment`. */
+  /** Returns the names of the keys that the host must look up for an `Environment`. */
   keyNames(): Array<string>
-  /** Those of the settings. `Call.discoverModels` adds the gateway's. */
+  /** Returns the models that the settings list. `CallHandle.discoverModels` adds the gateway's. */
   models(): Array<ModelInfo>
   tools(environment: Environment): Array<ToolDefinition>
-  begin(environment: Environment): Call
+  begin(environment: Environment): CallHandle
   /** Starts a turn from the arguments of the public API. */
   chat(request: unknown, environment: Environment): Stream
   chatForDsh(request: DshRequest, environment: Environment): Stream
@@ -58,13 +58,13 @@ export declare class Core {
 }
 
 export declare class Stream {
-  /** The chunks that are ready. There are none at the end. */
+  /** Waits for the next chunks. An empty batch means that the stream has ended. */
   pull(): Promise<Array<Chunk>>
-  /** To the `HostRequest` with this id. Nothing, if it could not be served. */
+  /** Answers the `HostRequest` with this id. The value is null if the host could not serve it. */
   answer(id: number, value: unknown): void
-  /** A message waits in the session's inbox. */
+  /** Tells the turn that a message is waiting in the session's inbox. */
   arrived(message: unknown): void
-  /** The session's permission preset and sandbox mode have become these. */
+  /** Tells the turn the session's new permission preset and sandbox mode. */
   permissionsChanged(preset?: string | undefined | null, sandbox?: string | undefined | null): void
   /** Cancels the turn, if it still runs. */
   stop(): void
@@ -99,7 +99,7 @@ export interface ConvertResult {
   image?: Image
 }
 
-/** The untyped fields are DSH's own, passed on as they are. */
+/** DSH's request for a turn. The untyped fields are passed on as DSH gave them. */
 export interface DshRequest {
   sessionId?: string
   model?: string
@@ -107,19 +107,19 @@ export interface DshRequest {
   system?: string
   messages: unknown
   tools?: unknown
-  /** `providerOptions.jiuwen`. */
+  /** The request's `providerOptions.jiuwen`. */
   options?: unknown
-  /** Another plugin is asking, outside DSH's agent loop. */
+  /** Whether the request comes from another plugin, outside DSH's agent loop. */
   isSideCall: boolean
   facts: SessionFacts
 }
 
-/** What was looked up for one call, by name. */
+/** The environment variables and the keys that the host looked up for one call, by name. */
 export interface Environment {
   variables: Record<string, string>
-  /** Keys from the launch environment. */
+  /** The keys from the environment in which the host was started. */
   keys: Record<string, string>
-  /** Keys from DSH's credentials. */
+  /** The keys from DSH's credentials. */
   credentials: Record<string, string>
 }
 
@@ -148,11 +148,11 @@ export interface FetchResult {
   image?: Image
 }
 
-/** Its words are in `locale/`, under its key. */
+/** A fact for a person. Its words are under its key in each catalogue of `locale/`. */
 export interface Finding {
   level: 'ok' | 'note' | 'warning' | 'error'
   key: string
-  /** For the marks in the words. */
+  /** The values for the `{marks}` in the words. */
   values: Record<string, string | number>
 }
 
@@ -160,7 +160,13 @@ export interface FinishReason {
   kind: 'stop' | 'tool-calls'
 }
 
-/** Each is answered with `Stream.answer`. */
+/**
+ * The audience of notes and errors. `tools` words them for a model and for the public API, and
+ * `command` words them for a person at the command line.
+ */
+export type FrontEnd = 'tools' | 'command'
+
+/** A request from a turn to DSH. JavaScript answers each one with `Stream.answer`. */
 export type HostRequest =
   | { type: 'approve'; toolName: string; reasonEn: string; reasonZh: string }
   | { type: 'ask'; questions: Array<any> }
@@ -176,14 +182,14 @@ export type HostRequest =
   | { type: 'emit'; names: Array<string>; sessionId?: string; event: string; payload: any }
 
 export interface Image {
-  /** In base64. */
+  /** The bytes of the image, in base64. */
   data: string
   mediaType: 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp'
 }
 
 export interface Invocation {
   sessionId: string
-  /** What follows `/jiuwen`. */
+  /** The text that the user typed after `/jiuwen`. */
   input?: string
   /** The model that is selected, if it is one of ours. */
   model?: string
@@ -199,9 +205,9 @@ export type LogDestination = 'standardError' | 'file'
 
 export interface LoggedIn {
   host: string
-  /** What `fetch.signedInHosts` still lacks. */
+  /** The hosts that the user must still add to `fetch.signedInHosts`. */
   unlisted: Array<string>
-  /** `fetch.allowHosts` must have it too. */
+  /** Whether the host is private, so that the user must add it to `fetch.allowHosts` too. */
   isBlocked: boolean
 }
 
@@ -209,9 +215,6 @@ export interface LoggedOut {
   forgotten: Array<string>
   remaining: Array<string>
 }
-
-/** The known name that was most likely meant by an unknown one. */
-export declare function meantName(typed: string, known: Array<string>): string | null
 
 export interface ModelContext {
   contextWindow: number
@@ -226,7 +229,7 @@ export interface ModelInfo {
   inputModalities: Array<string>
 }
 
-/** Something that happened in DSH, outside a stream. */
+/** An event that happened in DSH outside a turn's stream. */
 export type Notice =
   | { type: 'started' }
   | { type: 'turnEnded'; session: string }
@@ -260,21 +263,21 @@ export interface Profile {
 export type ProvidedBody =
   | { kind: 'text'; content: string }
 
-/** In the shape of DSH's fetch providers. */
+/** A result in the shape that DSH expects from a fetch provider. */
 export interface ProvidedPage {
   url: string
   statusCode: number
   body: ProvidedBody
   truncated: boolean
-  /** For the row. DSH is not given it. */
+  /** The summary for the tool's row in the chat. JavaScript removes it before DSH gets the result. */
   summary: Summary
 }
 
-/** In the shape of DSH's search providers. */
+/** A result in the shape that DSH expects from a search provider. */
 export interface ProvidedSearch {
   sources: Array<ProvidedSource>
   truncated: boolean
-  /** For the row. DSH is not given it. */
+  /** The summary for the tool's row in the chat. JavaScript removes it before DSH gets the result. */
   summary: Summary
   content?: string
 }
@@ -321,7 +324,7 @@ export interface SearchResult {
   notes?: Array<string>
 }
 
-/** None is known of a call that belongs to no session. */
+/** The state of the DSH session. A call that belongs to no session has at most the sandbox mode. */
 export interface SessionFacts {
   cwd?: string
   /** The agent preset. */
@@ -342,7 +345,7 @@ export interface SessionFacts {
   failedMessages?: Array<string>
 }
 
-/** The JSON Schema of the settings. */
+/** Returns the JSON Schema of the settings. */
 export declare function settingsSchema(): any
 
 export interface Source {
@@ -358,29 +361,32 @@ export interface SubcommandHelp {
   help: string
 }
 
-/** The subcommands of `/jiuwen`, for the docs. */
+/** Returns the subcommands of `/jiuwen`, from which their page in the docs is generated. */
 export declare function subcommands(): Array<SubcommandHelp>
+
+/** Returns the known name that the user most likely meant by `typed`. */
+export declare function suggestName(typed: string, known: Array<string>): string | null
 
 export interface Summary {
   links: Array<Link>
   source: string
   status?: number
   totalChars?: number
-  /** Those that matter to a person. */
+  /** The notes that matter to a person. */
   notes: Array<Finding>
 }
 
 export interface ToolDefinition {
   name: string
   description: string
-  /** A JSON Schema. */
+  /** The JSON Schema of the tool's arguments. */
   parameters: any
 }
 
 export interface ToolResult {
-  /** For the model. */
+  /** The text that the model gets. */
   text: string
-  /** For the tool's row in the chat. */
+  /** The summary for the tool's row in the chat. */
   summary: Summary
   image?: Image
 }
@@ -392,12 +398,13 @@ export interface Usage {
   reasoningTokens?: number
 }
 
-/** Both are by a setting's path. */
+/** The result of checking the card's values. The keys of both maps are the paths of settings. */
 export interface Validation {
+  /** The values to save. Null restores the default. */
   values: Record<string, any>
-  /** What was expected. */
+  /** For each rejected value, a description in English of what the setting accepts. */
   errors: Record<string, string>
 }
 
-/** The environment variables that the core reads. */
+/** Returns the names of the environment variables that the core reads. */
 export declare function variableNames(): Array<string>

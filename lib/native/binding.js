@@ -780,14 +780,15 @@ if (
   }
 }
 
-const { Call, Core, Stream, BlockType, LogDestination, meantName, settingsSchema, subcommands, variableNames } = nativeBinding
-export { Call }
+const { CallHandle, Core, Stream, BlockType, FrontEnd, LogDestination, settingsSchema, subcommands, suggestName, variableNames } = nativeBinding
+export { CallHandle }
 export { Core }
 export { Stream }
 export { BlockType }
+export { FrontEnd }
 export { LogDestination }
-export { meantName }
 export { settingsSchema }
 export { subcommands }
+export { suggestName }
 export { variableNames }
 export const __napiBindingTarget = __napiLoadedBindingTarget

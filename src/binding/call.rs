@@ -1,5 +1,5 @@
-//! Everything that answers with a promise. An `unknown` argument is read as people and models type
-//! it.
+//! The operations that answer with a promise. An `unknown` argument is read leniently, because
+//! people and models type it.
 
 use std::sync::Arc;
 
@@ -35,17 +35,17 @@ use crate::{
     search, tools,
 };
 
-/// One call, and the means to cancel it. napi's own `AbortSignal` would take over the host's
-/// `onabort`.
+/// A handle that starts one call and can cancel it. napi's own `AbortSignal` is not used, because it
+/// would replace the host's `onabort` handler.
 #[napi]
-pub struct Call {
+pub struct CallHandle {
     instance: Arc<Instance>,
     environment: Environment,
     cancelled: CancellationToken,
     progress: ProgressTracker,
 }
 
-impl Call {
+impl CallHandle {
     pub(super) fn new(instance: Arc<Instance>, environment: Environment) -> Self {
         Self {
             instance,
@@ -75,7 +75,7 @@ impl Call {
 }
 
 #[napi]
-impl Call {
+impl CallHandle {
     #[napi(catch_unwind)]
     pub fn cancel(&self) {
         self.cancelled.cancel();
@@ -109,7 +109,7 @@ impl Call {
                 bytes: text.into_bytes(),
                 is_decoded: true,
             },
-            // Copied, since JavaScript may change its buffer meanwhile.
+            // The bytes are copied, because JavaScript may change its buffer during the work.
             Either::B(bytes) => fetch::ConvertBody {
                 bytes: bytes.to_vec(),
                 is_decoded: false,
@@ -152,7 +152,7 @@ impl Call {
         })
     }
 
-    /// Of `research`.
+    /// Returns how far the `research` call of this handle has come.
     #[napi(catch_unwind)]
     pub fn progress(&self) -> ResearchProgress {
         self.progress.counts().into()
@@ -217,7 +217,7 @@ impl Call {
         })
     }
 
-    /// What `web_fetch` would give the model.
+    /// Reads a page for the card, as `web_fetch` would read it for the model.
     #[napi(catch_unwind)]
     pub fn preview(&self, env: &Env, request: Unknown) -> Result<AsyncBlock<Preview>> {
         let request = read_arguments(env, request)?;
@@ -231,7 +231,7 @@ impl Call {
         })
     }
 
-    /// Checks what was typed on the card, by each setting's path.
+    /// Checks the values that were typed on the card. The keys of `typed` are the paths of settings.
     #[napi(catch_unwind)]
     pub fn validate(&self, env: &Env, typed: Unknown) -> Result<AsyncBlock<Validation>> {
         let typed = read_arguments(env, typed)?;
@@ -257,7 +257,7 @@ impl Call {
         })
     }
 
-    /// With no host, every sign-in is forgotten.
+    /// Forgets the sign-in for a host, or every sign-in if no host is given.
     #[napi(catch_unwind)]
     pub fn logout(&self, env: &Env, host: Option<String>) -> Result<AsyncBlock<LoggedOut>> {
         self.run(env, async move |resources| {

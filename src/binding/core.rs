@@ -1,4 +1,4 @@
-//! One plugin instance.
+//! The object that holds the state of one instance of the plugin.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use napi_derive::napi;
 use url::Url;
 
 use super::{
-    call::Call,
+    call::CallHandle,
     objects::{
         host::{DshRequest, Environment, FrontEnd, LogDestination, Notice},
         models::ModelInfo,
@@ -59,7 +59,7 @@ impl Core {
         })
     }
 
-    /// Returns the warnings.
+    /// Replaces the settings, and returns the warnings about them.
     #[napi(catch_unwind)]
     pub fn configure(
         &self,
@@ -72,13 +72,13 @@ impl Core {
             .configure(&untyped::read(env, settings)?, &environment.into()))
     }
 
-    /// The keys to look up for an `Environment`.
+    /// Returns the names of the keys that the host must look up for an `Environment`.
     #[napi(catch_unwind)]
     pub fn key_names(&self) -> Vec<String> {
         self.instance.key_names()
     }
 
-    /// Those of the settings. `Call.discoverModels` adds the gateway's.
+    /// Returns the models that the settings list. `CallHandle.discoverModels` adds the gateway's.
     #[napi(catch_unwind)]
     pub fn models(&self) -> Vec<ModelInfo> {
         let catalog = jiuwen::models::catalog(&self.instance.settings().jiuwen);
@@ -93,8 +93,8 @@ impl Core {
     }
 
     #[napi(catch_unwind)]
-    pub fn begin(&self, environment: Environment) -> Call {
-        Call::new(self.instance.clone(), environment.into())
+    pub fn begin(&self, environment: Environment) -> CallHandle {
+        CallHandle::new(self.instance.clone(), environment.into())
     }
 
     /// Starts a turn from the arguments of the public API.

@@ -1,5 +1,11 @@
-//! The addon's surface, from which `lib/native/binding.d.ts` is generated. It converts and
-//! delegates.
+//! The addon's exports, from which the build generates `lib/native/binding.d.ts`. This is the only
+//! module that uses napi. It converts values and leaves every decision to the modules below it.
+//!
+//! JavaScript makes one [`Core`](core::Core) for each instance of the plugin. `Core::begin` gives a
+//! [`CallHandle`](call::CallHandle), whose methods start the work of one call and return a promise.
+//! `Core::chat` gives a [`Stream`](stream::Stream), from which JavaScript pulls the chunks of one
+//! Jiuwen turn. Arguments that a person or a model typed come in as JSON, through `untyped`.
+//! Results go out as the types in [`objects`], and errors reject with a stable `code`.
 //!
 //! Every export is `catch_unwind`, because a panic in one would otherwise abort the host.
 #![expect(
@@ -24,7 +30,8 @@ use crate::{config::Settings, input, instance::Instance};
 
 #[napi_derive::module_init]
 fn init() {
-    // The default is a worker for each core. The blocking pool serves DNS, files and conversion.
+    // napi's default runtime would start a worker for each core. The blocking pool serves DNS, files
+    // and conversion.
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(2)
         .max_blocking_threads(32)
@@ -36,27 +43,27 @@ fn init() {
     }
 }
 
-/// The JSON Schema of the settings.
+/// Returns the JSON Schema of the settings.
 #[napi(catch_unwind)]
 pub fn settings_schema() -> Value {
     input::schema_of::<Settings>()
 }
 
-/// The subcommands of `/jiuwen`, for the docs.
+/// Returns the subcommands of `/jiuwen`, from which their page in the docs is generated.
 #[napi(catch_unwind)]
 pub fn subcommands() -> Vec<SubcommandHelp> {
     SubcommandHelp::all()
 }
 
-/// The environment variables that the core reads.
+/// Returns the names of the environment variables that the core reads.
 #[napi(catch_unwind)]
 pub fn variable_names() -> Vec<String> {
     Instance::variable_names()
 }
 
-/// The known name that was most likely meant by an unknown one.
+/// Returns the known name that the user most likely meant by `typed`.
 #[napi(catch_unwind)]
-pub fn meant_name(typed: String, known: Vec<String>) -> Option<String> {
+pub fn suggest_name(typed: String, known: Vec<String>) -> Option<String> {
     let known: Vec<_> = known.iter().map(String::as_str).collect();
     input::suggest_name(&typed, &known).map(str::to_owned)
 }

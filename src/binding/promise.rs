@@ -1,4 +1,4 @@
-//! Promises that reject with our own codes.
+//! Makes promises that reject with our own error codes.
 
 use napi::{
     Env, JsError, Result,

@@ -1,4 +1,4 @@
-//! A turn's chunks, pulled in batches.
+//! Hands the chunks of a Jiuwen turn to JavaScript, which pulls them in batches.
 
 use std::sync::Arc;
 
@@ -18,24 +18,24 @@ use crate::{
 };
 
 const MAX_BATCH: usize = 4096;
-/// With this many chunks waiting, the reader is behind, and deltas are joined.
+/// If more chunks than this are waiting, JavaScript has fallen behind, so adjacent deltas are joined.
 const BACKLOG: usize = 32;
 
 #[napi]
 pub struct Stream {
-    reader: Arc<Mutex<Reader>>,
+    queue: Arc<Mutex<ChunkQueue>>,
     events: UnboundedSender<HostEvent>,
     stop: CancellationToken,
     _stop_when_collected: DropGuard,
 }
 
-struct Reader {
+struct ChunkQueue {
     chunks: UnboundedReceiver<error::Result<dsh::Chunk>>,
-    /// Held back until the chunks before it have been handed over.
+    /// An error is held back here until the chunks before it have been handed over.
     failure: Option<Error>,
 }
 
-impl Reader {
+impl ChunkQueue {
     async fn next_batch(&mut self) -> error::Result<Vec<Chunk>> {
         let mut ready = Vec::new();
         self.chunks.recv_many(&mut ready, MAX_BATCH).await;
@@ -64,61 +64,61 @@ impl Stream {
             stop,
         }: Caller,
     ) -> Self {
-        let reader = Arc::new(Mutex::new(Reader {
+        let queue = Arc::new(Mutex::new(ChunkQueue {
             chunks,
             failure: None,
         }));
         Self {
-            reader,
+            queue,
             events,
             _stop_when_collected: stop.clone().drop_guard(),
             stop,
         }
     }
 
-    fn tell(&self, event: HostEvent) {
-        // A turn that has ended needs to know nothing more.
+    fn send_event(&self, event: HostEvent) {
+        // The send fails only if the turn has ended, and then the event does not matter.
         let _ = self.events.send(event);
     }
 }
 
 #[napi]
 impl Stream {
-    /// The chunks that are ready. There are none at the end.
+    /// Waits for the next chunks. An empty batch means that the stream has ended.
     #[napi(catch_unwind)]
     pub fn pull(&self, env: &Env) -> Result<AsyncBlock<Vec<Chunk>>> {
-        let reader = self.reader.clone();
+        let queue = self.queue.clone();
         let stop = self.stop.clone();
         promise(env, CodeFamily::Jiuwen, FrontEnd::Tools, async move {
-            let mut reader = reader.lock().await;
-            stop.run_until_cancelled(reader.next_batch())
+            let mut queue = queue.lock().await;
+            stop.run_until_cancelled(queue.next_batch())
                 .await
                 .ok_or(Error::Aborted)?
         })
     }
 
-    /// To the `HostRequest` with this id. Nothing, if it could not be served.
+    /// Answers the `HostRequest` with this id. The value is null if the host could not serve it.
     #[napi(catch_unwind)]
     pub fn answer(&self, env: &Env, id: u32, value: Unknown) -> Result<()> {
         let value = untyped::read(env, value)?;
-        self.tell(HostEvent::Answer { id, value });
+        self.send_event(HostEvent::Answer { id, value });
         Ok(())
     }
 
-    /// A message waits in the session's inbox.
+    /// Tells the turn that a message is waiting in the session's inbox.
     #[napi(catch_unwind)]
     pub fn arrived(&self, env: &Env, message: Unknown) -> Result<()> {
-        // serde's own words could quote the message.
+        // serde's error is dropped, because it could quote the user's message.
         let malformed = |_| napi::Error::from_reason("The message is malformed.");
         let message = serde_json::from_value(untyped::read(env, message)?).map_err(malformed)?;
-        self.tell(HostEvent::NewMessage(message));
+        self.send_event(HostEvent::NewMessage(message));
         Ok(())
     }
 
-    /// The session's permission preset and sandbox mode have become these.
+    /// Tells the turn the session's new permission preset and sandbox mode.
     #[napi(catch_unwind)]
     pub fn permissions_changed(&self, preset: Option<String>, sandbox: Option<String>) {
-        self.tell(HostEvent::Permissions { preset, sandbox });
+        self.send_event(HostEvent::Permissions { preset, sandbox });
     }
 
     /// Cancels the turn, if it still runs.

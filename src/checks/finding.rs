@@ -1,13 +1,18 @@
-//! One thing that a check found. Its words are in `locale/`, under its key.
+//! One line of a check's report, and the form in which JavaScript gets it.
 
-use serde_json::Value;
+use serde::Serialize;
+use serde_json::{Map, Value};
 use tokio::time::Instant;
 
+use super::{failure::FailureReason, observation::Observation};
 use crate::{
     diagnostic::{Diagnostic, FrontEnd},
-    error::{Cause, Error, GatewayFault, ServiceFault, SiteFileFault, TlsFault, UrlFault},
+    error::Error,
     note::{Note, PageFailure, ResearchNote},
 };
+
+/// The key of every finding that holds a note. The note's own code is among the values.
+pub(super) const NOTE_KEY: &str = "note";
 
 #[derive(Clone, Copy)]
 pub enum Level {
@@ -17,11 +22,32 @@ pub enum Level {
     Error,
 }
 
+/// A fact for a person, with its severity.
 pub struct Finding {
     pub level: Level,
-    pub key: &'static str,
-    /// For the `{marks}` in the words. `detail` is shown after them.
-    pub values: serde_json::Map<String, Value>,
+    fact: Fact,
+    /// The id of the fetch source or the search engine that the fact is about.
+    source: Option<&'static str>,
+    /// Untranslated text that is shown after the fact, such as the message of an error.
+    detail: Option<String>,
+}
+
+pub(super) enum Fact {
+    Observation(Observation),
+    Failure(FailureReason),
+    Note(Note),
+}
+
+impl From<Observation> for Fact {
+    fn from(observation: Observation) -> Self {
+        Self::Observation(observation)
+    }
+}
+
+impl From<FailureReason> for Fact {
+    fn from(reason: FailureReason) -> Self {
+        Self::Failure(reason)
+    }
 }
 
 impl Level {
@@ -34,153 +60,152 @@ impl Level {
         }
     }
 
-    pub fn of(self, key: &'static str) -> Finding {
+    /// Makes a finding of this level.
+    pub(super) fn of(self, fact: impl Into<Fact>) -> Finding {
         Finding {
             level: self,
-            key,
-            values: serde_json::Map::new(),
+            fact: fact.into(),
+            source: None,
+            detail: None,
         }
     }
 }
 
 impl Finding {
-    pub fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
-        self.values.insert(name.into(), value.into());
+    /// Makes the finding for an error. The error's own message becomes the detail.
+    pub(super) fn failure(error: &Error) -> Self {
+        Level::Error
+            .of(FailureReason::from(error))
+            .with_detail(error.to_string())
+    }
+
+    /// Makes a finding for each note that matters to a person, which leaves out the hints.
+    pub fn from_notes(notes: &[Note]) -> Vec<Self> {
+        let shown = notes.iter().filter(|note| !note.is_hint());
+        shown
+            .map(|note| Level::Note.of(Fact::Note(note.clone())))
+            .collect()
+    }
+
+    pub(super) fn with_source(mut self, source: &'static str) -> Self {
+        self.source = Some(source);
         self
     }
 
-    pub fn timed(self, started: Instant) -> Self {
-        self.with(
-            "ms",
-            u64::try_from(started.elapsed().as_millis()).unwrap_or(u64::MAX),
-        )
+    pub(super) fn with_detail(mut self, detail: String) -> Self {
+        self.detail = Some(detail);
+        self
     }
 
-    /// The key and its values give the cause and its remedy in the user's language. The detail is
-    /// the error itself.
-    pub fn failure(error: &Error) -> Self {
-        let of = |key| Level::Error.of(key);
-        if let Some((service, fault)) = error.failed_service() {
-            let finding = of(key_of_service(fault)).with("service", service);
-            return finding.with("detail", error.to_string());
-        }
-        let finding = match error {
-            _ if error.is_challenge() => of("challenged"),
-            _ if error.lacks_credential() => of("credentialMissing"),
-            Error::InvalidUrl(UrlFault::HasLogin) => of("loginInUrl"),
-            Error::InvalidUrl(_) | Error::ChatInput(_) | Error::Argument(_) => of("badUrl"),
-            Error::Blocked { host, .. } => of("blocked").with("host", host.as_str()),
-            Error::Unreachable { target, cause } => {
-                unreachable(cause).with("host", target.as_str())
-            }
-            Error::Redirect(_) => of("badRedirect"),
-            Error::TooLarge { .. } => of("tooLarge"),
-            Error::Overdue(seconds) => of("overdue").with("seconds", *seconds),
-            Error::Queued { .. } => of("queued"),
-            Error::BadStatus(status) => of("badStatus").with("status", *status),
-            Error::Document(error) => of(key_of_document(error)),
-            Error::SiteFile(SiteFileFault::Cut) => of("fileDamaged"),
-            Error::NoSource { .. } => of("needsScripts"),
-            Error::Browser(_) => of("browserFailed"),
-            Error::Unavailable(_) => of("unavailable"),
-            Error::PrivateUrl => of("extractPrivate"),
-            Error::SignedInUrl => of("extractSignedIn"),
-
-            Error::Gateway {
-                fault: GatewayFault::Unauthorized,
-                ..
-            } => of("gatewayRefused"),
-            Error::Gateway { .. } => of("gatewayDown"),
-            _ => of("unreadable"),
+    /// Returns the key of the finding's words in a catalogue, and the values for their `{marks}`.
+    ///
+    /// DSH stores this form with the results of our tools, so a key or a value that is renamed is
+    /// lost to the rows of earlier sessions.
+    pub fn key_and_values(&self) -> (String, Map<String, Value>) {
+        let (key, mut values) = match &self.fact {
+            Fact::Observation(observation) => split_key(observation),
+            Fact::Failure(reason) => split_key(reason),
+            Fact::Note(note) => (NOTE_KEY.into(), note_values(note)),
         };
-        finding.with("detail", error.to_string())
-    }
-
-    /// Those that are for a person, each followed by its cause.
-    pub fn of_notes(notes: &[Note]) -> Vec<Self> {
-        let mut findings = Vec::new();
-        for note in notes.iter().filter(|note| !note.is_hint()) {
-            let mut finding = Level::Note
-                .of("note")
-                .with("text", note.message(FrontEnd::Tools));
-            let mut note = note;
-            if let Note::AboutPage { url, note: inner } = note {
-                finding = finding.with("about", url.as_str());
-                note = inner;
-            }
-            if let Ok(Value::Object(values)) = serde_json::to_value(note) {
-                finding.values.extend(values);
-            }
-            let is_stand_in = matches!(
-                note,
-                Note::Research(ResearchNote::PageFailed {
-                    failure: PageFailure::StandIn(_),
-                    ..
-                })
-            );
-            let stand_in = is_stand_in.then(|| Level::Error.of("needsScripts"));
-            if let Some(cause) = note.cause().map(Self::failure).or(stand_in) {
-                finding.values.extend(
-                    cause
-                        .values
-                        .into_iter()
-                        .filter(|(name, _)| name != "detail"),
-                );
-                finding = finding.with("cause", cause.key);
-            }
-            findings.push(finding);
-        }
-        findings
+        values.extend(self.source.map(|id| ("source".into(), id.into())));
+        values.extend(
+            self.detail
+                .as_deref()
+                .map(|text| ("detail".into(), text.into())),
+        );
+        (key, values)
     }
 }
 
-fn unreachable(cause: &Cause) -> Finding {
-    let of = |key| Level::Error.of(key);
-    match cause {
-        Cause::Dns(_) => of("unknownHost"),
-        Cause::Refused => of("connectionRefused"),
-        Cause::Timeout(_) => of("timedOut"),
-        Cause::Tls(TlsFault::OutOfDate | TlsFault::WrongName | TlsFault::Revoked) => {
-            of("badCertificate")
+pub(super) fn elapsed_ms(started: Instant) -> u64 {
+    u64::try_from(started.elapsed().as_millis()).unwrap_or(u64::MAX)
+}
+
+/// Returns a note's `code` and its own values, together with:
+///
+/// - `text`, the model's wording, which a row shows if a later catalogue cannot word the note;
+/// - `about`, the URL of the page, if the result draws on several pages;
+/// - `cause`, the key of the failure that led to the note, and the values of that failure.
+fn note_values(note: &Note) -> Map<String, Value> {
+    let mut values = Map::new();
+    values.insert("text".into(), note.message(FrontEnd::Tools).into());
+    let note = match note {
+        Note::AboutPage { url, note } => {
+            values.insert("about".into(), url.as_str().into());
+            note
         }
-        Cause::Tls(_) | Cause::RemoteBrowserTls(_) => of("tls"),
-        Cause::Proxy { proxy, .. } => of("proxyFailed").with("proxy", proxy.as_str()),
-        Cause::UnusableProxy { variable } => of("proxyFailed").with("proxy", variable.as_str()),
-        Cause::Encoding(_) | Cause::Other(_) => of("unreachable"),
+        other => other,
+    };
+    values.extend(fields(note));
+    let cause = match note {
+        Note::Research(ResearchNote::PageFailed {
+            failure: PageFailure::StandIn(_),
+            ..
+        }) => Some(FailureReason::NeedsScripts),
+        other => other.cause().map(FailureReason::from),
+    };
+    if let Some((key, cause_values)) = cause.as_ref().map(split_key) {
+        values.extend(cause_values);
+        values.insert("cause".into(), key.into());
+    }
+    values
+}
+
+fn split_key(fact: &impl Serialize) -> (String, Map<String, Value>) {
+    let mut values = fields(fact);
+    match values.remove("key") {
+        Some(Value::String(key)) => (key, values),
+        _ => unreachable!("observations and failure reasons are tagged with their key"),
     }
 }
 
-fn key_of_document(error: &document::Error) -> &'static str {
-    use document::{Error, ReaderFailure, reader::FileProblem};
-    match error {
-        Error::TooDense | Error::TooDeep { .. } => "tooLarge",
-        Error::NoSuchPage { .. } | Error::OffsetPastEnd { .. } => "badUrl",
-        Error::Binary { .. } => "fileBinary",
-        Error::Picture { .. } => "filePicture",
-        Error::Unreadable { problem, .. } => match problem {
-            FileProblem::NoDocument => "fileArchive",
-            FileProblem::Encrypted | FileProblem::CopyProtected => "fileLocked",
-            _ => "fileDamaged",
-        },
-        Error::NoText { .. } => "fileNoText",
-        Error::Cancelled | Error::CannotBeDrawn | Error::Reader(ReaderFailure::Crashed { .. }) => {
-            "unreadable"
-        }
-        Error::Reader(_) => "unavailable",
+fn fields(fact: &impl Serialize) -> Map<String, Value> {
+    match serde_json::to_value(fact) {
+        Ok(Value::Object(fields)) => fields,
+        _ => Map::new(),
     }
 }
 
-fn key_of_service(fault: ServiceFault) -> &'static str {
-    match fault {
-        ServiceFault::BadKey => "serviceBadKey",
-        ServiceFault::NoCredit => "serviceNoCredit",
-        ServiceFault::KeylessCap(_) => "serviceKeylessCap",
-        ServiceFault::RateLimit(_) => "serviceRateLimit",
-        ServiceFault::Server(_) => "serviceFailing",
-        ServiceFault::Timeout => "serviceTimeout",
-        ServiceFault::Unreachable => "serviceUnreachable",
-        ServiceFault::BadRequest => "serviceRefused",
-        ServiceFault::NotFound => "serviceNotFound",
-        ServiceFault::Misconfigured => "serviceMisconfigured",
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn serialized(finding: &Finding) -> Value {
+        json!(finding.key_and_values())
+    }
+
+    #[test]
+    fn a_failure_has_its_values_its_source_and_the_error_as_detail() {
+        let error = Error::BadStatus(503);
+        assert_eq!(
+            serialized(&Finding::failure(&error).with_source("cdp")),
+            json!(["badStatus", { "status": 503, "source": "cdp", "detail": error.to_string() }])
+        );
+    }
+
+    #[test]
+    fn a_note_has_its_code_its_page_and_its_cause() {
+        let failed = ResearchNote::PageFailed {
+            url: "https://a.example/2".into(),
+            failure: PageFailure::Error(Box::new(Error::Overdue(28))),
+        };
+        let note = Note::AboutPage {
+            url: "https://a.example/".into(),
+            note: Box::new(failed.into()),
+        };
+        let values = json!({
+            "code": "pageFailed",
+            "url": "https://a.example/2",
+            "about": "https://a.example/",
+            "cause": "overdue",
+            "seconds": 28,
+            "text": note.message(FrontEnd::Tools),
+        });
+        assert_eq!(
+            serialized(&Finding::from_notes(&[note])[0]),
+            json!(["note", values])
+        );
     }
 }

@@ -1,7 +1,21 @@
-//! What works and what does not, for the settings card and `doctor`.
+//! Finds out which parts of the plugin work, for the settings card and for `dsh-uplink doctor`.
+//!
+//! [`run`] checks one group of settings, such as fetch or search. It either reports their state or
+//! tests them with real requests. [`preview`] reads one page for the card, and [`profile::read`]
+//! reads a DSH profile from its files for `doctor`.
+//!
+//! Each of them returns a list of [`Finding`]s. A finding has a level and a typed fact, which is an
+//! [`Observation`] about the setup, the [`FailureReason`] of an error, or a note on a result. The
+//! binding gives it to JavaScript as `{ level, key, values }`, where the key picks its words from
+//! the catalogue of the person's language in `locale/`. The tests in `catalogue_tests` fail until
+//! a new fact has words in every catalogue.
 
+#[cfg(test)]
+mod catalogue_tests;
 mod engines;
+mod failure;
 mod finding;
+mod observation;
 pub mod profile;
 mod sign_ins;
 
@@ -9,12 +23,16 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
+
 use tokio::time::Instant;
 use url::Url;
 
 pub use self::finding::Finding;
-use self::finding::Level;
+use self::{
+    failure::FailureReason,
+    finding::{Level, elapsed_ms},
+    observation::Observation,
+};
 use crate::{
     call::Call,
     config::{SyncFeature, credentials},
@@ -27,12 +45,12 @@ use crate::{
     tools,
 };
 
-/// Reserved for examples, and reachable from mainland China.
+/// This domain is reserved for examples, and it can be reached from mainland China.
 const TEST_PAGE: &str = "https://example.com/";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Group {
+enum CheckGroup {
     Settings,
     Fetch,
     Search,
@@ -41,37 +59,38 @@ enum Group {
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Check {
-    group: Group,
-    /// Really try it. Otherwise nothing is asked of anyone but the gateway.
+pub struct CheckRequest {
+    group: CheckGroup,
+    /// Whether to test with real requests. Without a test, only the gateway is contacted.
     #[serde(default)]
     test: bool,
+    /// The page that a test of the fetch sources reads.
     url: Option<String>,
 }
 
 pub struct Report {
     pub findings: Vec<Finding>,
-    /// Where the card stores each secret setting.
+    /// The name of the credential in which the card stores each secret setting.
     pub credentials: BTreeMap<&'static str, String>,
     /// The settings whose saved value the card must not show.
     pub misplaced_secrets: Vec<String>,
 }
 
-pub async fn run(call: &Call, fetcher: &Fetcher, check: &Check) -> Report {
-    let warning = |text: &String| Level::Warning.of("verbatim").with("text", text.as_str());
+pub async fn run(call: &Call, fetcher: &Fetcher, check: &CheckRequest) -> Report {
+    let warning = |text: &String| Level::Warning.of(Observation::Verbatim { text: text.clone() });
     let findings = match (&check.group, check.test) {
-        (Group::Settings, _) => call.settings.warnings.iter().map(warning).collect(),
-        (Group::Fetch, false) => [fetch_state(call, fetcher), sign_ins::state(call).await]
+        (CheckGroup::Settings, _) => call.settings.warnings.iter().map(warning).collect(),
+        (CheckGroup::Fetch, false) => [fetch_state(call, fetcher), sign_ins::state(call).await]
             .into_iter()
             .flatten()
             .collect(),
-        (Group::Fetch, true) => {
+        (CheckGroup::Fetch, true) => {
             try_sources(call, fetcher, check.url.as_deref().unwrap_or(TEST_PAGE)).await
         }
-        (Group::Search, false) => engines::state(call),
-        (Group::Search, true) => engines::test(call).await,
-        (Group::Jiuwen, is_test) => gateway(call, is_test).await,
-        (Group::Log, _) => vec![log_state(call)],
+        (CheckGroup::Search, false) => engines::state(call),
+        (CheckGroup::Search, true) => engines::test(call).await,
+        (CheckGroup::Jiuwen, is_test) => gateway(call, is_test).await,
+        (CheckGroup::Log, _) => vec![log_state(call)],
     };
     Report {
         findings,
@@ -95,7 +114,7 @@ pub struct Preview {
     pub total_chars: usize,
 }
 
-/// What `web_fetch` would give the model.
+/// Reads a page as `web_fetch` would read it for the model.
 pub async fn preview(
     call: &Call,
     fetcher: &Fetcher,
@@ -117,7 +136,7 @@ pub async fn preview(
         }
     };
     let mut findings = vec![page_read(&page, started)];
-    findings.extend(Finding::of_notes(&page.notes));
+    findings.extend(Finding::from_notes(&page.notes));
     Preview {
         findings,
         markdown: Some(page.view.markdown),
@@ -129,55 +148,56 @@ pub async fn preview(
 
 fn log_state(call: &Call) -> Finding {
     let path = log::file_in(&call.data_folder);
-    let finding = if path.exists() {
-        Level::Note.of("logWritten")
+    let exists = path.exists();
+    let path = path.display().to_string();
+    Level::Note.of(if exists {
+        Observation::LogWritten { path }
     } else {
-        Level::Note.of("logAbsent")
-    };
-    finding.with("path", path.to_string_lossy())
+        Observation::LogAbsent { path }
+    })
 }
 
 fn fetch_state(call: &Call, fetcher: &Fetcher) -> Vec<Finding> {
     let settings = &call.settings.fetch;
     let browser = match (&settings.cdp_endpoint, fetch::local_browser(call)) {
-        _ if !settings.cdp_enabled => Level::Note.of("browserOff"),
-        (Some(endpoint), _) => Level::Ok
-            .of("browserRemote")
-            .with("address", address::authority(endpoint.url())),
-        (None, Ok(path)) => Level::Ok
-            .of("browserFound")
-            .with("path", path.to_string_lossy()),
-        (None, Err(_)) if settings.cdp_executable.is_empty() => Level::Warning.of("browserMissing"),
-        (None, Err(_)) => Level::Error.of("browserMisnamed"),
+        _ if !settings.cdp_enabled => Level::Note.of(Observation::BrowserOff),
+        (Some(endpoint), _) => Level::Ok.of(Observation::BrowserRemote {
+            address: address::authority(endpoint.url()).into(),
+        }),
+        (None, Ok(path)) => Level::Ok.of(Observation::BrowserFound {
+            path: path.display().to_string(),
+        }),
+        (None, Err(_)) if settings.cdp_executable.is_empty() => {
+            Level::Warning.of(Observation::BrowserMissing)
+        }
+        (None, Err(_)) => Level::Error.of(Observation::BrowserMisnamed),
     };
     let tavily = match fetcher.available(call, SourceChoice::Tavily) {
-        _ if !settings.tavily_enabled => Level::Note.of("extractOff"),
-        Ok(()) => Level::Ok.of("extractOn"),
-        Err(_) => Level::Warning.of("extractKeyless"),
+        _ if !settings.tavily_enabled => Level::Note.of(Observation::ExtractOff),
+        Ok(()) => Level::Ok.of(Observation::ExtractOn),
+        Err(_) => Level::Warning.of(Observation::ExtractKeyless),
     };
     let proxy = Url::parse(TEST_PAGE).ok().and_then(|page| {
         match call.network.policy.proxies.for_url(&page) {
-            Ok(through) => Some(
-                Level::Note
-                    .of("proxy")
-                    .with("address", proxy::label(through?)),
-            ),
+            Ok(through) => Some(Level::Note.of(Observation::Proxy {
+                address: proxy::label(through?),
+            })),
             Err(error) => Some(Finding::failure(&error)),
         }
     });
     [browser, tavily].into_iter().chain(proxy).collect()
 }
 
-/// Each source that is switched on reads the page for itself.
+/// Reads the page once with each source that is switched on.
 async fn try_sources(call: &Call, fetcher: &Fetcher, url: &str) -> Vec<Finding> {
     let settings = &call.settings.fetch;
     let mut findings = Vec::new();
     let sources = [
-        (SourceChoice::Http, true),
-        (SourceChoice::Cdp, settings.cdp_enabled),
-        (SourceChoice::Tavily, settings.tavily_enabled),
+        (SourceChoice::Http, "http", true),
+        (SourceChoice::Cdp, "cdp", settings.cdp_enabled),
+        (SourceChoice::Tavily, "tavily", settings.tavily_enabled),
     ];
-    for (source, _) in sources.into_iter().filter(|(_, is_on)| *is_on) {
+    for (source, id, _) in sources.into_iter().filter(|(.., is_on)| *is_on) {
         let request = FetchRequest {
             source: Some(source),
             fresh: Some(true),
@@ -186,14 +206,14 @@ async fn try_sources(call: &Call, fetcher: &Fetcher, url: &str) -> Vec<Finding> 
         let started = Instant::now();
         let finding = match fetch::fetch(call, fetcher, &request, Deadline::for_fetch()).await {
             Ok(page) => page_read(&page, started),
-            Err(Error::PrivateUrl) => Level::Note.of("extractPrivate"),
-            Err(Error::SignedInUrl) => Level::Note.of("extractSignedIn"),
+            Err(Error::PrivateUrl) => Level::Note.of(FailureReason::ExtractPrivate),
+            Err(Error::SignedInUrl) => Level::Note.of(FailureReason::ExtractSignedIn),
             Err(Error::Unavailable(_)) if source == SourceChoice::Cdp => {
-                Level::Warning.of("browserMissing")
+                Level::Warning.of(Observation::BrowserMissing)
             }
             Err(error) => Finding::failure(&error),
         };
-        findings.push(finding.with("source", json!(source)));
+        findings.push(finding.with_source(id));
     }
     findings
 }
@@ -204,43 +224,47 @@ fn page_read(page: &fetch::Fetched, started: Instant) -> Finding {
     } else {
         Level::Warning
     };
-    let read = level.of("pageRead").timed(started);
-    read.with("source", page.source)
-        .with("status", page.status)
-        .with("size", page.view.total_chars)
+    let read = Observation::PageRead {
+        status: page.status,
+        size: page.view.total_chars,
+        ms: elapsed_ms(started),
+    };
+    level.of(read).with_source(page.source)
 }
 
 fn permissions(call: &Call, enforcement: &Enforcement) -> Finding {
     match enforcement {
         _ if !call.settings.jiuwen.sync.has(SyncFeature::Permissions) => {
-            Level::Warning.of("permissionsNotSynced")
+            Level::Warning.of(Observation::PermissionsNotSynced)
         }
-        Enforcement::On => Level::Ok.of("permissionsOn"),
-        Enforcement::Off => Level::Ok.of("permissionsOff"),
+        Enforcement::On => Level::Ok.of(Observation::PermissionsOn),
+        Enforcement::Off => Level::Ok.of(Observation::PermissionsOff),
         Enforcement::Other(_) | Enforcement::Unsupported => {
-            Level::Warning.of("permissionsUnusable")
+            Level::Warning.of(Observation::PermissionsUnusable)
         }
     }
 }
 
 async fn gateway(call: &Call, is_test: bool) -> Vec<Finding> {
-    let address = address::authority(call.settings.jiuwen.gateway_url.url());
+    let address = address::authority(call.settings.jiuwen.gateway_url.url()).to_owned();
     let started = Instant::now();
     match gateway_state(call).await {
-        Ok(_) if is_test => vec![Level::Ok.of("gatewayAnswered").timed(started)],
+        Ok(_) if is_test => vec![Level::Ok.of(Observation::GatewayAnswered {
+            ms: elapsed_ms(started),
+        })],
         Ok(state) => vec![
-            Level::Ok
-                .of("gateway")
-                .with("version", state.version)
-                .with("address", address),
+            Level::Ok.of(Observation::Gateway {
+                address,
+                version: state.version,
+            }),
             permissions(call, &state.enforcement),
         ],
-        // Many people use no gateway at all.
+        // Many people use no gateway at all, so its absence is an error only in a test.
         Err(Error::Gateway {
             fault: GatewayFault::Unreachable,
             ..
         }) if !is_test => {
-            vec![Level::Note.of("gatewayAbsent").with("address", address)]
+            vec![Level::Note.of(Observation::GatewayAbsent { address })]
         }
         Err(error) => vec![Finding::failure(&error)],
     }

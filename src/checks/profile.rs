@@ -1,12 +1,15 @@
-//! A DSH profile as its files describe it, for `doctor`: our settings, and what the replaced
-//! plugins left.
+//! Reads a DSH profile from its files, for `doctor`, which runs outside DSH. It gets our settings
+//! and the stored keys, and finds the settings that the plugins which we replace have left.
 
 use std::path::Path;
 
 use serde_json::{Value, json};
 use url::Url;
 
-use super::finding::{Finding, Level};
+use super::{
+    finding::{Finding, Level},
+    observation::Observation,
+};
 use crate::{
     config::{self, Settings},
     environment::Environment,
@@ -14,7 +17,8 @@ use crate::{
     input,
 };
 
-/// Each package, its usual row id, and the section that takes its block.
+/// The plugins that we replace. Each entry has the package, the usual id of its row, and the
+/// section of our settings that takes its settings.
 const REPLACED: [(&str, &str, &str); 3] = [
     ("dsh-web-fetch", "web-fetch", "fetch"),
     ("dsh-tavily-cxykyw", "web-search-tavily", "search"),
@@ -30,26 +34,30 @@ pub struct Profile {
 pub async fn read(home: &Path, profile: &str) -> Result<Profile> {
     let profile = profile.trim_end_matches(['/', '\\']);
     let folder = home.join("profiles").join(profile);
-    let manifest = yaml(&folder.join("package.json")).await?;
+    let manifest = read_yaml(&folder.join("package.json")).await?;
     if manifest.is_null() {
         return Err(ArgumentFault::NoProfile(folder).into());
     }
     let patch = folder.join("cordis.patch.yml");
-    let rows = rows(home, &patch).await?;
+    let rows = read_rows(home, &patch).await?;
     let ours = |row: &Value| row["id"] == "uplink";
-    let settings = last(&rows, ours, "config");
+    let settings = last_value(&rows, ours, "config");
     let has_bundle = |name: &str| {
         manifest["dsh"]["profile"]["bundles"]
             .as_array()
             .is_some_and(|all| all.contains(&name.into()))
     };
-    let is_on = has_bundle("dsh-uplink") && last(&rows, ours, "disabled") != true;
+    let is_on = has_bundle("dsh-uplink") && last_value(&rows, ours, "disabled") != true;
     let mut findings = vec![if is_on {
-        Level::Ok.of("installed")
+        Level::Ok.of(Observation::Installed {
+            profile: profile.into(),
+        })
     } else {
-        Level::Error.of("notInstalled")
+        Level::Error.of(Observation::NotInstalled {
+            profile: profile.into(),
+        })
     }];
-    let is_near = |id: &&str| {
+    let is_nearly_ours = |id: &&str| {
         *id != "uplink"
             && ["uplink", "dsh-uplink"]
                 .iter()
@@ -59,8 +67,13 @@ pub async fn read(home: &Path, profile: &str) -> Result<Profile> {
         .iter()
         .filter(|row| row["name"].is_null())
         .filter_map(|row| row["id"].as_str())
-        .find(is_near);
-    findings.extend(misnamed.map(|id| Level::Warning.of("misnamedRow").with("id", id)));
+        .find(is_nearly_ours);
+    findings.extend(misnamed.map(|id| {
+        Level::Warning.of(Observation::MisnamedRow {
+            id: id.into(),
+            profile: profile.into(),
+        })
+    }));
     let mut merged = if settings.is_object() {
         settings.clone()
     } else {
@@ -83,32 +96,32 @@ pub async fn read(home: &Path, profile: &str) -> Result<Profile> {
             .map(|row| &row["id"])
             .collect();
         let theirs = |row: &Value| ids.contains(&&row["id"]);
-        if has_bundle(package) || !last(&rows, theirs, "name").is_null() {
-            findings.push(Level::Warning.of("replacedPlugin").with("package", package));
+        if has_bundle(package) || !last_value(&rows, theirs, "name").is_null() {
+            findings.push(Level::Warning.of(Observation::ReplacedPlugin {
+                package,
+                profile: profile.into(),
+            }));
         }
-        if let Value::Object(mut block) = last(&rows, theirs, "config") {
+        if let Value::Object(mut block) = last_value(&rows, theirs, "config") {
             block.extend(merged[section].as_object().cloned().unwrap_or_default());
             merged[section] = block.into();
         }
     }
-    let mut findings: Vec<_> = findings
-        .into_iter()
-        .map(|finding| finding.with("profile", profile))
-        .collect();
+
     if merged != settings && merged != json!({}) {
         findings.extend(migration(&merged, &patch));
     }
-    let providers = last(&rows, |row| row["id"] == "web", "config");
+    let providers = last_value(&rows, |row| row["id"] == "web", "config");
     for (tool, key, ours) in [
         ("web_fetch", "fetchProvider", "uplink"),
         ("web_search", "searchProvider", "tavily"),
     ] {
         findings.extend(
             (providers.is_object() && providers[key] != ours)
-                .then(|| Level::Note.of("otherProvider").with("tool", tool)),
+                .then(|| Level::Note.of(Observation::OtherProvider { tool })),
         );
     }
-    let credentials = yaml(&home.join(".credentials.yaml")).await?["refs"].clone();
+    let credentials = read_yaml(&home.join(".credentials.yaml")).await?["refs"].clone();
     Ok(Profile {
         settings,
         credentials,
@@ -116,18 +129,18 @@ pub async fn read(home: &Path, profile: &str) -> Result<Profile> {
     })
 }
 
-/// The rows of every layer of settings, lowest first.
-async fn rows(home: &Path, patch: &Path) -> Result<Vec<Value>> {
+/// Returns the rows of every layer of settings, starting with the lowest layer.
+async fn read_rows(home: &Path, patch: &Path) -> Result<Vec<Value>> {
     let mut rows = Vec::new();
     // DSH 0.1 kept settings by row id in one file, which 0.2 renames.
-    let imported = yaml(&home.join("settings.yaml.imported")).await?;
+    let imported = read_yaml(&home.join("settings.yaml.imported")).await?;
     for (id, config) in imported.as_object().into_iter().flatten() {
         if id != "uplink" {
             rows.push(json!({ "id": id, "config": config }));
         }
     }
     for layer in [patch, &home.join("cordis.patch.yml")] {
-        for row in yaml(layer).await?.as_array().into_iter().flatten() {
+        for row in read_yaml(layer).await?.as_array().into_iter().flatten() {
             match row["insert"].as_array() {
                 Some(inserted) => rows.extend(inserted.iter().cloned()),
                 None => rows.push(row.clone()),
@@ -137,8 +150,9 @@ async fn rows(home: &Path, patch: &Path) -> Result<Vec<Value>> {
     Ok(rows)
 }
 
-/// A later layer replaces a row's whole field.
-fn last(rows: &[Value], is_row: impl Fn(&Value) -> bool, field: &str) -> Value {
+/// Returns the value of a row's field in the last layer that sets it, because a later layer
+/// replaces the whole field.
+fn last_value(rows: &[Value], is_row: impl Fn(&Value) -> bool, field: &str) -> Value {
     rows.iter()
         .rev()
         .filter(|row| is_row(row))
@@ -147,7 +161,8 @@ fn last(rows: &[Value], is_row: impl Fn(&Value) -> bool, field: &str) -> Value {
         .unwrap_or_default()
 }
 
-/// The row to paste, without secrets and keys that have no use, and a finding for each of those.
+/// Returns a finding with the row that the user should paste. The row leaves out secrets and unused
+/// settings, and each of those gets a finding of its own.
 fn migration(merged: &Value, patch: &Path) -> Vec<Finding> {
     let schema = input::schema_of::<Settings>();
     let mut config = json!({});
@@ -165,11 +180,9 @@ fn migration(merged: &Value, patch: &Path) -> Vec<Finding> {
                 continue;
             };
             if known["properties"][key]["role"] == "secret" || holds_secret(value) {
-                findings.push(
-                    Level::Warning
-                        .of("secretLeftOut")
-                        .with("setting", format!("{section}.{key}")),
-                );
+                findings.push(Level::Warning.of(Observation::SecretLeftOut {
+                    setting: format!("{section}.{key}"),
+                }));
             } else {
                 config[section][key] = value.clone();
             }
@@ -180,20 +193,21 @@ fn migration(merged: &Value, patch: &Path) -> Vec<Finding> {
     findings.insert(
         0,
         Level::Warning
-            .of("leftovers")
-            .with("file", patch.to_string_lossy())
-            .with("detail", block),
+            .of(Observation::Leftovers {
+                file: patch.display().to_string(),
+            })
+            .with_detail(block),
     );
     let warnings = config::read(merged, &Environment::default()).warnings;
     findings.extend(
         warnings
             .into_iter()
-            .map(|text| Level::Note.of("verbatim").with("text", text)),
+            .map(|text| Level::Note.of(Observation::Verbatim { text })),
     );
     findings
 }
 
-/// Whether this is an address with a password or a query.
+/// Returns whether the value is an address with a login or a query, either of which may be secret.
 fn holds_secret(value: &Value) -> bool {
     let url = value
         .as_str()
@@ -203,8 +217,8 @@ fn holds_secret(value: &Value) -> bool {
     })
 }
 
-/// Null if there is no such file.
-async fn yaml(path: &Path) -> Result<Value> {
+/// Reads a YAML or JSON file, and returns null if there is no such file.
+async fn read_yaml(path: &Path) -> Result<Value> {
     let unusable = |reason: String| {
         Error::from(ArgumentFault::UnreadableProfile {
             path: path.into(),

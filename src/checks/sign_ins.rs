@@ -1,8 +1,12 @@
-//! Which hosts are read signed in, and which lack their login or their entry in the settings.
+//! Compares the saved sign-ins with the hosts that `fetch.signedInHosts` lists. A host is read
+//! signed in only if it has both.
 
 use url::Url;
 
-use super::finding::{Finding, Level};
+use super::{
+    finding::{Finding, Level},
+    observation::Observation,
+};
 use crate::{
     call::Call,
     fetch::sign_in::logins::{Login, Logins},
@@ -13,7 +17,11 @@ pub async fn state(call: &Call) -> Vec<Finding> {
     let stored = Logins::new(&call.data_folder);
     let logins = match stored.read().await {
         Ok(logins) => logins,
-        Err(error) => return vec![Level::Error.of("verbatim").with("text", error.to_string())],
+        Err(error) => {
+            return vec![Level::Error.of(Observation::Verbatim {
+                text: error.to_string(),
+            })];
+        }
     };
     let rules = &call.settings.fetch.signed_in_hosts;
     let served: Vec<_> = rules
@@ -29,30 +37,26 @@ pub async fn state(call: &Call) -> Vec<Finding> {
             .trim_end_matches("/32")
             .to_owned()
     };
-    let groups: [(_, Vec<_>); 3] = [
-        (
-            Level::Ok.of("signedIn"),
-            served.iter().copied().map(name).collect(),
-        ),
-        (
-            Level::Warning.of("signInMissing"),
-            unserved.map(name).collect(),
-        ),
-        (
-            Level::Note.of("signInUnlisted"),
-            unlisted.map(|login| login.host.clone()).collect(),
-        ),
-    ];
+    let served = host_list(served.iter().copied().map(name));
+    let unserved = host_list(unserved.map(name));
+    let unlisted = host_list(unlisted.map(|login| login.host.clone()));
     let has_damage = stored.has_damage().await == Ok(true);
-    let damage = has_damage.then(|| Level::Warning.of("signInDamaged"));
-    let filled = groups.into_iter().filter(|(_, hosts)| !hosts.is_empty());
-    filled
-        .map(|(finding, hosts)| finding.with("hosts", hosts.join(", ")))
-        .chain(damage)
-        .collect()
+    let findings = [
+        served.map(|hosts| Level::Ok.of(Observation::SignedIn { hosts })),
+        unserved.map(|hosts| Level::Warning.of(Observation::SignInMissing { hosts })),
+        unlisted.map(|hosts| Level::Note.of(Observation::SignInUnlisted { hosts })),
+        has_damage.then(|| Level::Warning.of(Observation::SignInDamaged)),
+    ];
+    findings.into_iter().flatten().collect()
 }
 
-/// Whether some page that the rule covers would be read with this login.
+/// Joins the hosts with commas, or returns `None` if there are none.
+fn host_list(hosts: impl Iterator<Item = String>) -> Option<String> {
+    let hosts: Vec<_> = hosts.collect();
+    (!hosts.is_empty()).then(|| hosts.join(", "))
+}
+
+/// Returns whether some page that the rule covers would be read with this sign-in.
 fn serves(login: &Login, rule: &HostRule) -> bool {
     let named = String::from(rule.clone());
     let hosts = [login.host.as_str(), &named]

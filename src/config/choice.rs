@@ -72,6 +72,7 @@ pub fn is_team_mode(mode: &str) -> bool {
 #[derive(Default, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(extend("shorthand" = "id", "expected" = "a model id, or a block with an id"))]
+#[schemars(extend("expectedCode" = "model"))]
 pub struct ModelEntry {
     pub id: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -102,6 +103,7 @@ impl ModelEntry {
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[schemars(extend("expected" = "a block with preset or match, and what it sets"))]
+#[schemars(extend("expectedCode" = "sessionOverride"))]
 pub struct SessionOverride {
     /// A glob on DSH's agent preset.
     preset: Option<String>,

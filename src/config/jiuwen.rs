@@ -192,6 +192,7 @@ impl JiuwenSettings {
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 #[schemars(extend("expected" = "a block with personaSections, personaStop and personaAlways"))]
+#[schemars(extend("expectedCode" = "hostProfile"))]
 #[expect(
     clippy::struct_field_names,
     reason = "the replaced adapter's key names"

@@ -17,6 +17,7 @@ pub const HOUR_MS: u64 = 3_600_000;
 #[derive(Default, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
 #[schemars(extend("role" = "secret", "expected" = "one line of ASCII text"))]
+#[schemars(extend("expectedCode" = "asciiLine"))]
 pub struct Secret(SecretString);
 
 impl Secret {
@@ -43,6 +44,7 @@ impl From<Secret> for String {
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 #[schemars(extend("expected" = "one line of ASCII text"))]
+#[schemars(extend("expectedCode" = "asciiLine"))]
 pub struct HeaderText(String);
 
 impl HeaderText {
@@ -70,6 +72,7 @@ impl TryFrom<String> for HeaderText {
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 #[schemars(extend("expected" = "the name of a variable, such as TAVILY_API_KEY, and not the key itself"))]
+#[schemars(extend("expectedCode" = "variableName"))]
 pub struct VariableName(String);
 
 impl VariableName {
@@ -100,6 +103,7 @@ impl TryFrom<String> for VariableName {
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
 #[schemars(extend("expected" = "an http, https, ws or wss address"))]
+#[schemars(extend("expectedCode" = "endpoint"))]
 pub struct Endpoint(Url);
 
 impl Endpoint {
@@ -133,6 +137,7 @@ impl From<Endpoint> for String {
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
 #[schemars(extend("expected" = "an IP address of this machine, with or without a port"))]
+#[schemars(extend("expectedCode" = "listenAddress"))]
 pub struct ListenAddress(#[schemars(with = "String")] pub SocketAddr);
 
 impl Default for ListenAddress {
@@ -166,6 +171,7 @@ impl From<ListenAddress> for String {
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
 #[schemars(extend("expected" = "a regular expression"))]
+#[schemars(extend("expectedCode" = "pattern"))]
 pub struct Pattern(#[schemars(with = "String")] regex::Regex);
 
 impl Pattern {

@@ -12,6 +12,7 @@ use super::ip::{ip_literal, v4, v6};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
 #[schemars(extend("expected" = "a CIDR range"))]
+#[schemars(extend("expectedCode" = "cidrRange"))]
 pub struct AddressRange(IpNet);
 
 impl AddressRange {
@@ -45,6 +46,7 @@ impl From<AddressRange> for String {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
 #[schemars(extend("expected" = "a host, host:port, *.domain or CIDR range"))]
+#[schemars(extend("expectedCode" = "hostRule"))]
 pub enum HostRule {
     Range(IpNet),
     Host {

@@ -1,4 +1,4 @@
-//! What the card and `doctor` are told.
+//! The results of checks, for the card and for `doctor`.
 
 use std::collections::HashMap;
 
@@ -7,13 +7,13 @@ use serde_json::{Map, Value};
 
 use crate::{checks, config};
 
-/// Its words are in `locale/`, under its key.
+/// A fact for a person. Its words are under its key in each catalogue of `locale/`.
 #[napi(object, object_from_js = false)]
 pub struct Finding {
     #[napi(ts_type = "'ok' | 'note' | 'warning' | 'error'")]
     pub level: String,
     pub key: String,
-    /// For the marks in the words.
+    /// The values for the `{marks}` in the words.
     #[napi(ts_type = "Record<string, string | number>")]
     pub values: Map<String, Value>,
 }
@@ -36,11 +36,12 @@ pub struct Preview {
     pub total_chars: f64,
 }
 
-/// Both are by a setting's path.
+/// The result of checking the card's values. The keys of both maps are the paths of settings.
 #[napi(object, object_from_js = false)]
 pub struct Validation {
+    /// The values to save. Null restores the default.
     pub values: Map<String, Value>,
-    /// What was expected.
+    /// For each rejected value, a description in English of what the setting accepts.
     #[napi(ts_type = "Record<string, string>")]
     pub errors: Map<String, Value>,
 }
@@ -56,10 +57,13 @@ pub struct Profile {
 }
 
 pub fn findings(own: Vec<checks::Finding>) -> Vec<Finding> {
-    let convert = |finding: checks::Finding| Finding {
-        level: finding.level.name().into(),
-        key: finding.key.into(),
-        values: finding.values,
+    let convert = |finding: checks::Finding| {
+        let (key, values) = finding.key_and_values();
+        Finding {
+            level: finding.level.name().into(),
+            key,
+            values,
+        }
     };
     own.into_iter().map(convert).collect()
 }

@@ -1,4 +1,4 @@
-//! What a turn's stream gives: DSH's chunks, and our requests to the host.
+//! The items of a turn's stream, which are DSH's chunks and our requests to the host.
 
 use napi_derive::napi;
 use serde_json::Value;
@@ -77,7 +77,7 @@ pub struct FinishReason {
     pub kind: String,
 }
 
-/// Each is answered with `Stream.answer`.
+/// A request from a turn to DSH. JavaScript answers each one with `Stream.answer`.
 #[napi(discriminant_case = "camelCase", object_from_js = false)]
 pub enum HostRequest {
     Approve {

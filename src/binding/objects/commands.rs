@@ -1,4 +1,4 @@
-//! The `/jiuwen` command.
+//! The input, the result and the help of the `/jiuwen` command.
 
 use napi_derive::napi;
 
@@ -8,7 +8,7 @@ use crate::{error::Result, jiuwen::commands};
 #[napi(object, object_to_js = false)]
 pub struct Invocation {
     pub session_id: String,
-    /// What follows `/jiuwen`.
+    /// The text that the user typed after `/jiuwen`.
     pub input: Option<String>,
     /// The model that is selected, if it is one of ours.
     pub model: Option<String>,

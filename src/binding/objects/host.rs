@@ -1,4 +1,4 @@
-//! What the host tells the core.
+//! The objects that the host passes to the core.
 
 use std::collections::HashMap;
 
@@ -9,20 +9,18 @@ use serde::de::DeserializeOwned;
 use crate::{
     binding::untyped,
     diagnostic, environment,
-    error::{
-        ArgumentFault, {self},
-    },
+    error::{self, ArgumentFault},
     jiuwen::{self, dsh},
     log,
 };
 
-/// What was looked up for one call, by name.
+/// The environment variables and the keys that the host looked up for one call, by name.
 #[napi(object, object_to_js = false)]
 pub struct Environment {
     pub variables: HashMap<String, String>,
-    /// Keys from the launch environment.
+    /// The keys from the environment in which the host was started.
     pub keys: HashMap<String, String>,
-    /// Keys from DSH's credentials.
+    /// The keys from DSH's credentials.
     pub credentials: HashMap<String, String>,
 }
 
@@ -32,14 +30,15 @@ pub enum LogDestination {
     File,
 }
 
-/// Whom notes and errors are worded for: a model and the public API, or a person who runs the command.
+/// The audience of notes and errors. `tools` words them for a model and for the public API, and
+/// `command` words them for a person at the command line.
 #[napi(string_enum = "camelCase")]
 pub enum FrontEnd {
     Tools,
     Command,
 }
 
-/// Something that happened in DSH, outside a stream.
+/// An event that happened in DSH outside a turn's stream.
 #[napi(discriminant_case = "camelCase", object_to_js = false)]
 pub enum Notice {
     Started,
@@ -49,7 +48,7 @@ pub enum Notice {
     Archived { sessions: Vec<String> },
 }
 
-/// The untyped fields are DSH's own, passed on as they are.
+/// DSH's request for a turn. The untyped fields are passed on as DSH gave them.
 #[napi(object, object_to_js = false)]
 pub struct DshRequest<'env> {
     pub session_id: Option<String>,
@@ -58,14 +57,14 @@ pub struct DshRequest<'env> {
     pub system: Option<String>,
     pub messages: Unknown<'env>,
     pub tools: Option<Unknown<'env>>,
-    /// `providerOptions.jiuwen`.
+    /// The request's `providerOptions.jiuwen`.
     pub options: Option<Unknown<'env>>,
-    /// Another plugin is asking, outside DSH's agent loop.
+    /// Whether the request comes from another plugin, outside DSH's agent loop.
     pub is_side_call: bool,
     pub facts: SessionFacts,
 }
 
-/// None is known of a call that belongs to no session.
+/// The state of the DSH session. A call that belongs to no session has at most the sandbox mode.
 #[napi(object, object_to_js = false)]
 pub struct SessionFacts {
     pub cwd: Option<String>,
@@ -132,7 +131,8 @@ impl From<Notice> for jiuwen::Notice {
 }
 
 impl DshRequest<'_> {
-    /// The inner error is for the turn's stream.
+    /// Converts the request. The outer error is thrown at once, and the inner error is reported
+    /// through the turn's stream.
     pub fn read(self, env: &Env) -> Result<error::Result<dsh::ChatRequest>> {
         let messages = read_part(env, Some(self.messages))?;
         let tools = read_part(env, self.tools)?;

@@ -1,4 +1,7 @@
-//! The objects that cross the border, each with its conversion. A field that is `None` is left out.
+//! The objects that pass between Rust and JavaScript.
+//!
+//! Each object mirrors a type of the core, and its conversion stands beside it, so that the core's
+//! types need not know napi. A field that is `None` is left out of the JavaScript object.
 
 pub mod checks;
 pub mod chunks;

@@ -1,4 +1,4 @@
-//! A model, in the shape of DSH's picker.
+//! The description of a model, in the shape that DSH's model picker expects.
 
 use napi_derive::napi;
 

@@ -1,4 +1,5 @@
-//! Pages, documents and sign-ins. `lib/core.d.ts` documents the public ones.
+//! The results of fetching, converting and signing in. `lib/core.d.ts` documents the types that are
+//! public.
 
 use document::view::find;
 use napi_derive::napi;
@@ -39,7 +40,7 @@ pub struct Passage {
 
 #[napi(object, object_from_js = false)]
 pub struct Image {
-    /// In base64.
+    /// The bytes of the image, in base64.
     pub data: String,
     #[napi(ts_type = "'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp'")]
     pub media_type: String,
@@ -54,14 +55,14 @@ pub struct ConvertResult {
     pub image: Option<Image>,
 }
 
-/// In the shape of DSH's fetch providers.
+/// A result in the shape that DSH expects from a fetch provider.
 #[napi(object, object_from_js = false)]
 pub struct ProvidedPage {
     pub url: String,
     pub status_code: u16,
     pub body: ProvidedBody,
     pub truncated: bool,
-    /// For the row. DSH is not given it.
+    /// The summary for the tool's row in the chat. JavaScript removes it before DSH gets the result.
     pub summary: Summary,
 }
 
@@ -77,9 +78,9 @@ pub enum ProvidedBody {
 #[napi(object, object_from_js = false)]
 pub struct LoggedIn {
     pub host: String,
-    /// What `fetch.signedInHosts` still lacks.
+    /// The hosts that the user must still add to `fetch.signedInHosts`.
     pub unlisted: Vec<String>,
-    /// `fetch.allowHosts` must have it too.
+    /// Whether the host is private, so that the user must add it to `fetch.allowHosts` too.
     pub is_blocked: bool,
 }
 
@@ -152,7 +153,7 @@ impl From<web_fetch::ProvidedPage> for ProvidedPage {
             url: page.url,
             status_code: page.status,
             body: ProvidedBody::Text { content: page.text },
-            // It would add DSH's advice to fetch a narrower URL, against our own to read on.
+            // If this were true, DSH would advise a narrower URL, against our advice to read on.
             truncated: false,
             summary: page.summary.into(),
         }

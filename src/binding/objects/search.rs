@@ -1,4 +1,4 @@
-//! Search results. `lib/core.d.ts` documents the public ones.
+//! The results of a search. `lib/core.d.ts` documents the types that are public.
 
 use napi_derive::napi;
 
@@ -36,12 +36,12 @@ pub struct ProvidedSource {
     pub published_at: Option<String>,
 }
 
-/// In the shape of DSH's search providers.
+/// A result in the shape that DSH expects from a search provider.
 #[napi(object, object_from_js = false)]
 pub struct ProvidedSearch {
     pub sources: Vec<ProvidedSource>,
     pub truncated: bool,
-    /// For the row. DSH is not given it.
+    /// The summary for the tool's row in the chat. JavaScript removes it before DSH gets the result.
     pub summary: Summary,
     pub content: Option<String>,
 }

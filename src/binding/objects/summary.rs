@@ -1,4 +1,4 @@
-//! What a tool's row in the chat shows.
+//! The summary of a tool's result, which the tool's row in the chat shows.
 
 use napi_derive::napi;
 
@@ -11,7 +11,7 @@ pub struct Summary {
     pub source: String,
     pub status: Option<u16>,
     pub total_chars: Option<f64>,
-    /// Those that matter to a person.
+    /// The notes that matter to a person.
     pub notes: Vec<Finding>,
 }
 
@@ -30,7 +30,7 @@ impl From<tools::Summary> for Summary {
                 .collect(),
             source: summary.source.into(),
             status: summary.status,
-            notes: findings(checks::Finding::of_notes(&summary.notes)),
+            notes: findings(checks::Finding::from_notes(&summary.notes)),
             total_chars: summary.total_chars.map(|count| count as f64),
         }
     }

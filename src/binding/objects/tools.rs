@@ -1,4 +1,4 @@
-//! Our tools, and their results.
+//! The definitions and the results of our own tools.
 
 use napi_derive::napi;
 use serde_json::Value;
@@ -10,15 +10,15 @@ use crate::tools;
 pub struct ToolDefinition {
     pub name: String,
     pub description: String,
-    /// A JSON Schema.
+    /// The JSON Schema of the tool's arguments.
     pub parameters: Value,
 }
 
 #[napi(object, object_from_js = false)]
 pub struct ToolResult {
-    /// For the model.
+    /// The text that the model gets.
     pub text: String,
-    /// For the tool's row in the chat.
+    /// The summary for the tool's row in the chat.
     pub summary: Summary,
     pub image: Option<Image>,
 }

@@ -1,4 +1,4 @@
-/** What a Jiuwen turn may ask of DSH, and what it is told while it runs. */
+/** Carries out a Jiuwen turn's requests to DSH, and tells the turn what changes while it runs. */
 import { warn } from './errors.js'
 import { permissionFacts, planModeOf } from './session.js'
 
@@ -11,7 +11,7 @@ import { permissionFacts, planModeOf } from './session.js'
 
 /**
  * @param {Dsh.Context} ctx
- * @param {any} agent Absent for a call that belongs to no session.
+ * @param {any} agent It is absent for a call that belongs to no session.
  * @param {{ cwd?: string, isSideCall: boolean }} request
  */
 export function turnHost(ctx, agent, { cwd, isSideCall }) {
@@ -36,7 +36,9 @@ export function turnHost(ctx, agent, { cwd, isSideCall }) {
     skill: ({ name }) => ctx.get('skills').get(name, { scope: agent, cwd }),
     image: async ({ attachment }) =>
       Buffer.from((await ctx.get('attachments').readImage(attachment)).data).toString('base64'),
-    /** An adapter gets only a line of text for each file, so they are read from the session. */
+    /**
+     * An adapter gets only a line of text for each file, so the files are read from the session.
+     */
     files({ messageId }) {
       /** @type {{ type: string, attachment: object }[]} */
       const blocks =
@@ -50,7 +52,10 @@ export function turnHost(ctx, agent, { cwd, isSideCall }) {
           path: ctx.get('attachments').fileHostPath(attachment),
         }))
     },
-    /** DSH gives each queued message a turn, but takes all of the next step's together. */
+    /**
+     * DSH gives each queued message a turn of its own, but delivers all the messages of the next
+     * step together. So the messages are moved to the next step.
+     */
     gather({ ids }) {
       for (const id of ids) {
         const message = waiting().find((other) => other.id === id)
@@ -58,7 +63,10 @@ export function turnHost(ctx, agent, { cwd, isSideCall }) {
       }
     },
     title: () => session && ctx.get('sessionTitle')?.get(session)?.title,
-    /** During a turn DSH would only queue the change, and not show it. */
+    /**
+     * The change waits for the end of the turn, because during a turn DSH would queue it without
+     * showing it.
+     */
     plan({ isActive }) {
       const stopListening = ctx.on('session/event', (other, { type }) => {
         if (other !== session || type !== 'turn/end') return
@@ -91,7 +99,7 @@ export function turnHost(ctx, agent, { cwd, isSideCall }) {
     watchPermissions: (tell) =>
       ctx.on('session/event', (other, { type }) => {
         if (other !== session || !['permission/preset', 'sandbox/mode'].includes(type)) return
-        // A preset is several events, and holds only after the last.
+        // A change of preset is several events, so the permissions are read after the last of them.
         Promise.resolve()
           .then(() => tell(permissionFacts(ctx, session)))
           .catch((error) => warn(`The permissions were not passed on: ${error.message}`))
@@ -104,10 +112,11 @@ export function turnHost(ctx, agent, { cwd, isSideCall }) {
       const controller = new AbortController()
       open.set(id, controller)
       try {
-        // Through JSON here, so that a value which cannot be sent is caught.
+        // The value goes through JSON here, so that the catch below handles one that cannot be
+        // sent.
         return JSON.parse(JSON.stringify((await handle(request, controller.signal)) ?? null))
       } catch (error) {
-        // A dialog fails in the ordinary course of things: it is dismissed, or there is no UI.
+        // It is normal for a dialog to fail, because the user may dismiss it or there may be no UI.
         if (kind !== 'ask' && kind !== 'approve')
           warn(`Jiuwen's request "${kind}" failed: ${/** @type {Error} */ (error).message}`)
         return null

@@ -1,17 +1,19 @@
-/** The parts of the card that ask the host something: a check, and the reading of a URL. */
+/** The card's requests to the host: a hook that runs a check, and the preview of a URL. */
 window.__ModuleLoader__.load({
   id: 'dsh-uplink',
-  chunk: 'client.trial.js',
-  /** @returns {(kit: Card.Kit, controls: Card.Controls) => Card.Trials} */
+  chunk: 'client.requests.js',
+  /** @returns {(services: Card.Services, controls: Card.Controls) => Card.Requests} */
   factory:
     () =>
     ({ React, post }, { Findings, fill }) => {
       const h = React.createElement
 
-      /** @type {(level: Card.Finding['level'], key: string, values?: Card.Values) => Card.Answer} */
-      const only = (level, key, values = {}) => ({ findings: [{ level, key, values }] })
+      /**
+       * @type {(level: Card.Finding['level'], key: string, values?: Card.Values) => Card.Answer}
+       */
+      const singleFinding = (level, key, values = {}) => ({ findings: [{ level, key, values }] })
 
-      /** @type {Card.Trials['useRequest']} */
+      /** @type {Card.Requests['useRequest']} */
       function useRequest(route) {
         const [answer, setAnswer] = React.useState(/** @type {Card.Answer} */ ({}))
         const running = React.useRef(new AbortController())
@@ -26,29 +28,34 @@ window.__ModuleLoader__.load({
         return {
           ...answer,
           forget: () => void replace({}),
-          sayToSave: () => void replace(only('warning', 'saveFirst')),
+          askToSaveFirst: () => void replace(singleFinding('warning', 'saveFirst')),
           async ask(input) {
-            const signal = replace(only('note', 'waiting'))
+            const signal = replace(singleFinding('note', 'waiting'))
             const reply = await post(route, input, signal).catch(({ message, isDisconnected }) =>
-              only('error', isDisconnected ? 'disconnected' : 'verbatim', { text: message }),
+              singleFinding('error', isDisconnected ? 'disconnected' : 'verbatim', {
+                text: message,
+              }),
             )
             if (!signal.aborted) setAnswer(reply)
           },
         }
       }
 
-      /** @type {Card.Trials['Trial']} */
-      function Trial({ url, setUrl, form, isServing, words }) {
+      /** @type {Card.Requests['UrlPreview']} */
+      function UrlPreview({ url, setUrl, form, isServing, words }) {
         const { card } = words
         const preview = useRequest('preview')
         const { markdown, offset, nextOffset, totalChars } = preview
         React.useLayoutEffect(preview.forget, [url, form.version])
         /** @param {number} [from] */
         function read(from) {
-          if (form.isEdited('fetch')) preview.sayToSave()
+          if (form.isEdited('fetch')) preview.askToSaveFirst()
           else if (url.trim()) void preview.ask({ url, offset: from })
         }
-        /** Enter would otherwise save the form. @param {import('react').KeyboardEvent} event */
+        /**
+         * Makes Enter read the URL, where it would otherwise save the form.
+         * @param {import('react').KeyboardEvent} event
+         */
         function onKeyDown(event) {
           if (event.key !== 'Enter' || event.nativeEvent.isComposing) return
           event.preventDefault()
@@ -97,6 +104,6 @@ window.__ModuleLoader__.load({
         )
       }
 
-      return { useRequest, Trial }
+      return { useRequest, UrlPreview }
     },
 })

@@ -1,0 +1,123 @@
+//! The facts that a check finds out about the settings, the sources and the gateway.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+/// A fact about the setup that does not come from a failed call.
+///
+/// It is serialized as its `key` and its values. The key names its words under `findings` in each
+/// catalogue, and `ms` is always the time that a test took, in milliseconds.
+#[derive(Serialize, JsonSchema)]
+#[serde(tag = "key", rename_all = "camelCase")]
+pub enum Observation {
+    /// A message that exists only in English, such as a warning about a setting.
+    Verbatim {
+        text: String,
+    },
+
+    BrowserFound {
+        path: String,
+    },
+    BrowserRemote {
+        address: String,
+    },
+    BrowserOff,
+    BrowserMissing,
+    /// `fetch.cdpExecutable` names no file.
+    BrowserMisnamed,
+    ExtractOn,
+    ExtractOff,
+    /// Tavily Extract is switched on, but it has no key.
+    ExtractKeyless,
+    Proxy {
+        address: String,
+    },
+    PageRead {
+        status: u16,
+        size: usize,
+        ms: u64,
+    },
+
+    SignedIn {
+        hosts: String,
+    },
+    SignInMissing {
+        hosts: String,
+    },
+    /// A sign-in is saved for hosts that `fetch.signedInHosts` does not list.
+    SignInUnlisted {
+        hosts: String,
+    },
+    SignInDamaged,
+
+    /// An engine that takes no key has its address.
+    EngineReady,
+    AddressMissing,
+    KeyStored {
+        name: String,
+    },
+    KeyInEnvironment {
+        name: String,
+    },
+    /// Tavily's key is in the settings file, in clear text.
+    KeyLiteral,
+    /// Tavily has no key, so its keyless mode is used.
+    Keyless,
+    /// Tavily has no key, and its keyless mode is switched off.
+    KeyMissing,
+    /// An engine other than Tavily has no key.
+    EngineKeyMissing {
+        name: String,
+    },
+    Searched {
+        ms: u64,
+    },
+
+    Gateway {
+        address: String,
+        version: String,
+    },
+    GatewayAbsent {
+        address: String,
+    },
+    GatewayAnswered {
+        ms: u64,
+    },
+    PermissionsOn,
+    PermissionsOff,
+    PermissionsNotSynced,
+    PermissionsUnusable,
+
+    LogWritten {
+        path: String,
+    },
+    LogAbsent {
+        path: String,
+    },
+
+    Installed {
+        profile: String,
+    },
+    NotInstalled {
+        profile: String,
+    },
+    /// A row of the user's patch has an id that is nearly ours, so DSH ignores the row.
+    MisnamedRow {
+        id: String,
+        profile: String,
+    },
+    ReplacedPlugin {
+        package: &'static str,
+        profile: String,
+    },
+    /// A replaced plugin left settings. The finding's detail is the block to paste into `file`.
+    Leftovers {
+        file: String,
+    },
+    SecretLeftOut {
+        setting: String,
+    },
+    OtherProvider {
+        tool: &'static str,
+    },
+}

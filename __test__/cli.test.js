@@ -61,3 +61,31 @@ test('help, misuse and failure have their own exit codes', async (t) => {
   assert.match(blocked.stderr, /--allow-host/)
   assert.equal(JSON.parse(json.stdout).error.code, 'WEB_BLOCKED_URL')
 })
+
+test("notes and errors name the command's own flags, and never a tool", async (t) => {
+  const prose = (topic) => `<p>${`A sentence about the ${topic} of the harbour. `.repeat(20)}</p>`
+  const site = await serve(t, {
+    '/': `<title>Harbour</title><article><h1>Harbour</h1>${prose('tides')}</article>
+      <footer id="legal"><p>Moorings are let by the year.</p></footer>`,
+    '/chart.png': (request, response) =>
+      response.writeHead(200, { 'content-type': 'image/png' }).end('\x89PNG\r\n\x1a\n', 'latin1'),
+    '/members': (request, response) =>
+      response.writeHead(401, { 'content-type': 'text/html' }).end('<p>Please sign in.</p>'),
+  })
+  const allowed = ['--allow-host', '127.0.0.1']
+  for (const [args, expected] of [
+    [['fetch', `${site.url}/#legal`], /To get it, pass --mode full\./],
+    [['fetch', site.url, '--find', 'lighthouse'], /or read without --find\./],
+    [['fetch', site.url, '--find', 'tides', '--max-chars', '90'], /cut to fit --max-chars\./],
+    [['fetch', site.url, '--max-chars', '0'], /--max-chars must be /],
+    [['fetch', site.url, '--source', 'http', '--wait-for', 'p'], /--wait-for needs the browser/],
+    [['fetch', `${site.url}/chart.png`], /run `dsh-uplink fetch --mode image --json`/],
+    [['fetch', `${site.url}/members`], /You can run `dsh-uplink login \S+`, .* as --signed-in/],
+    [['research', 'tides', '--url', site.url], /More: dsh-uplink fetch URL --offset \d+ /],
+    [['search', 'tides', '--engine', 'searxng'], /You can set --searxng-url\. .* --engine /],
+  ]) {
+    const { stdout, stderr } = await cli(...args, ...(args[0] === 'search' ? [] : allowed))
+    assert.match(stdout + stderr, expected)
+    assert.doesNotMatch(stdout + stderr, /web_(read|fetch)|maxChars|mode "|[Tt]he user/)
+  }
+})

@@ -168,13 +168,17 @@ test('a field that the API may leave out costs nothing else', async (t) => {
     ],
     'commits/abc': commit,
     'contents/lib': { type: 'submodule', download_url: null },
-    releases: [{ tag_name: 'v2', prerelease: true, assets: [], ...draft }],
+    releases: [
+      { tag_name: 'v3', draft: true, prerelease: false, assets: [], ...draft },
+      { tag_name: 'v2', prerelease: true, assets: [], ...draft },
+    ],
   })
   for (const [path, expected] of [
     ['/pull/2', /Opened by ghost .*\n- State: open\n- Labels: bug\n- Pull request/],
     ['/pull/2', /## ghost reviewed \(PENDING\) \{#.*\n\n## user2 commented at a\.rs:5 on 2026/],
     ['/commit/abc', /abc\n\n```\nFix it\n```\n\n## a\.rs/],
     ['/tree/main/lib', /submodule/],
+    ['/releases', /## v3\n\nUnpublished draft by ghost\n/],
     ['/releases', /## v2\n\nPre-release by ghost$/],
   ]) {
     const { source, markdown, notes } = await read(path)

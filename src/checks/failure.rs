@@ -126,7 +126,7 @@ impl From<&Error> for FailureReason {
             Error::Document(error) => Self::from_document(error),
             Error::SiteFile(SiteFileFault::Cut) => Self::FileDamaged,
             Error::NoSource { .. } => Self::NeedsScripts,
-            Error::Browser(_) => Self::BrowserFailed,
+            Error::Browser { .. } => Self::BrowserFailed,
             Error::Unavailable(_) => Self::Unavailable,
             Error::PrivateUrl => Self::ExtractPrivate,
             Error::SignedInUrl => Self::ExtractSignedIn,

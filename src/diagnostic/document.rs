@@ -3,13 +3,13 @@
 use document::{Error, Hint, MatchKind, Note, ReaderFailure};
 
 use super::{
+    description::{Description, Diagnostic, fact, messages},
     front_end::FrontEnd,
-    message::{Diagnostic, Message, fact, messages},
     remedy::Remedy,
 };
 
 impl Diagnostic for Note {
-    fn describe(&self, front_end: FrontEnd) -> Message {
+    fn describe(&self, front_end: FrontEnd) -> Description {
         let remedy = match self {
             Self::Hint(hint) => return hint.describe(front_end),
             Self::LeftOut { .. } => Remedy::ReadAllOfPage,
@@ -57,7 +57,7 @@ impl Diagnostic for Note {
 }
 
 impl Diagnostic for Hint {
-    fn describe(&self, front_end: FrontEnd) -> Message {
+    fn describe(&self, front_end: FrontEnd) -> Description {
         match self {
             Self::FragmentGoesOn { end } => {
                 fact!("The part that the URL's #fragment names goes on to offset {end}.")
@@ -95,7 +95,7 @@ impl Diagnostic for Hint {
             }
             // The hint before this one has stated the fact.
             Self::RestOfMatches { offset } => {
-                Message::new(Remedy::FindFrom(*offset).words(front_end))
+                Description::new(Remedy::FindFrom(*offset).words(front_end))
             }
             Self::PassageCut { offset } => {
                 let limit = front_end.argument("maxChars");
@@ -120,7 +120,7 @@ impl Diagnostic for Hint {
 }
 
 impl Diagnostic for Error {
-    fn describe(&self, front_end: FrontEnd) -> Message {
+    fn describe(&self, front_end: FrontEnd) -> Description {
         let fact = fact!("{self}");
         match self {
             Self::Cancelled | Self::OffsetPastEnd { .. } => fact,

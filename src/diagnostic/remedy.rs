@@ -43,6 +43,7 @@ pub enum Remedy {
     ChoosePage(usize),
 
     InstallBrowser,
+    UseOtherBrowser,
     UseBrowser,
     WaitForSelector,
     /// Use the plain fetch, where Tavily could not read a page.
@@ -189,6 +190,10 @@ impl Remedy {
             Self::ViewAnotherPage(page) => format!("For another, end the URL in #page={page}."),
             Self::ChoosePage(count) => format!("#page= takes a number from 1 to {count}."),
 
+            Self::UseOtherBrowser => pick(
+                "The user can name another in fetch.cdpExecutable.",
+                "You can put another first on PATH.",
+            ),
             Self::InstallBrowser => pick(
                 "The user can install one, or set fetch.cdpExecutable or fetch.cdpEndpoint.",
                 "You can install one, or put it on PATH.",

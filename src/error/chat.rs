@@ -1,6 +1,6 @@
 //! The ways in which a chat message or a `/jiuwen` command can be wrong.
 
-use crate::diagnostic::{Diagnostic, FrontEnd, Message, Remedy, fact};
+use crate::diagnostic::{Description, Diagnostic, FrontEnd, Remedy, fact};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum ChatInputFault {
@@ -61,7 +61,7 @@ pub enum UsageMistake {
 }
 
 impl Diagnostic for ChatInputFault {
-    fn describe(&self, front_end: FrontEnd) -> Message {
+    fn describe(&self, front_end: FrontEnd) -> Description {
         match self {
             Self::NoText => fact!("There is no text to send."),
             Self::UnsupportedImage { name } => {
@@ -104,7 +104,7 @@ impl Diagnostic for ChatInputFault {
 }
 
 impl Diagnostic for UsageMistake {
-    fn describe(&self, _: FrontEnd) -> Message {
+    fn describe(&self, _: FrontEnd) -> Description {
         match self {
             Self::Missing { argument } => fact!("{argument} is missing."),
             Self::BadValue { argument, expected } => fact!("{argument} must be {expected}."),

@@ -46,7 +46,7 @@ impl Error {
             Self::TooLarge { .. } => "WEB_FETCH_TOO_LARGE",
             Self::NoScreenshot | Self::SiteFile(_) => "WEB_UNSUPPORTED_CONTENT_TYPE",
             Self::Unavailable(_) => "WEB_PROVIDER_UNAVAILABLE",
-            Self::Browser(_) => "WEB_FETCH_BROWSER_FAILED",
+            Self::Browser { .. } => "WEB_FETCH_BROWSER_FAILED",
             Self::Challenged { .. }
             | Self::CredentialMissing(_)
             | Self::Internal(_)

@@ -1,6 +1,6 @@
 //! The reasons why a connection gave no answer.
 
-use crate::diagnostic::{Diagnostic, FrontEnd, Message, Remedy, fact};
+use crate::diagnostic::{Description, Diagnostic, FrontEnd, Remedy, fact};
 
 /// Its fact ends the sentence "The host could not be reached: …".
 #[derive(Debug, Clone, PartialEq)]
@@ -32,7 +32,7 @@ pub enum TlsFault {
 }
 
 impl Diagnostic for Cause {
-    fn describe(&self, front_end: FrontEnd) -> Message {
+    fn describe(&self, front_end: FrontEnd) -> Description {
         match self {
             Self::Dns(detail) => fact!("the DNS lookup failed ({detail}).")
                 .advice("Check the spelling of the host name."),
@@ -65,7 +65,7 @@ impl Diagnostic for Cause {
 }
 
 impl Diagnostic for TlsFault {
-    fn describe(&self, _: FrontEnd) -> Message {
+    fn describe(&self, _: FrontEnd) -> Description {
         let failed = "the TLS handshake failed";
         match self {
             Self::Untrusted => fact!("{failed}: no trusted authority vouches for its certificate.")

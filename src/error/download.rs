@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::diagnostic::{Diagnostic, FrontEnd, Message, fact};
+use crate::diagnostic::{Description, Diagnostic, FrontEnd, fact};
 
 /// The reasons why a page that came over plain HTTP may not be the one that a person sees.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
@@ -34,7 +34,7 @@ pub enum SiteFileFault {
 }
 
 impl Diagnostic for Escalation {
-    fn describe(&self, _: FrontEnd) -> Message {
+    fn describe(&self, _: FrontEnd) -> Description {
         match self {
             Self::Shell => {
                 fact!("Plain HTTP gave a page that is nearly empty until its scripts run.")
@@ -57,7 +57,7 @@ impl Diagnostic for Escalation {
 }
 
 impl Diagnostic for SiteFileFault {
-    fn describe(&self, _: FrontEnd) -> Message {
+    fn describe(&self, _: FrontEnd) -> Description {
         match self {
             Self::Cut => fact!("It breaks off before its end."),
             Self::BrokenGzip(detail) => fact!("Its gzip data is broken ({detail})."),

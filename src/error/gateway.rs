@@ -1,7 +1,7 @@
 //! The failures of a request to the JiuwenSwarm gateway.
 
 use super::connection::Cause;
-use crate::diagnostic::{Diagnostic, FrontEnd, Message, Remedy, fact};
+use crate::diagnostic::{Description, Diagnostic, FrontEnd, Remedy, fact};
 
 /// The class of a problem, which decides its error code.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -165,7 +165,7 @@ impl Diagnostic for GatewayProblem {
         clippy::too_many_lines,
         reason = "it is a table, with a row for each problem"
     )]
-    fn describe(&self, front_end: FrontEnd) -> Message {
+    fn describe(&self, front_end: FrontEnd) -> Description {
         let no_team =
             "Nothing was sent. The gateway cannot hold a Jiuwen team to this session's preset";
         match self {
@@ -300,7 +300,7 @@ impl Diagnostic for GatewayProblem {
 }
 
 impl Diagnostic for Outage {
-    fn describe(&self, front_end: FrontEnd) -> Message {
+    fn describe(&self, front_end: FrontEnd) -> Description {
         match self {
             Self::NoAnswer => fact!("it does not answer."),
             Self::Status(status) => fact!("it answered HTTP {status}; its path is usually /ws."),
@@ -313,7 +313,7 @@ impl Diagnostic for Outage {
 }
 
 impl Diagnostic for ToolServerFault {
-    fn describe(&self, _: FrontEnd) -> Message {
+    fn describe(&self, _: FrontEnd) -> Description {
         match self {
             Self::UrlWithoutPort => fact!("jiuwen.mcpURL leads to one port, so jiuwen.mcpListen must name that port."),
             Self::ListensOnLoopback => fact!("The gateway is on another machine, and cannot reach this one's loopback.").advice("Set jiuwen.mcpListen to an address of this machine that it can reach."),

@@ -16,7 +16,7 @@ use super::{
     setup::{MissingKey, SetupFault},
     storage::StorageFault,
 };
-use crate::diagnostic::{Diagnostic, FrontEnd, Message, Remedy, fact, messages};
+use crate::diagnostic::{Description, Diagnostic, FrontEnd, Remedy, fact, messages};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Error {
@@ -55,8 +55,11 @@ pub enum Error {
         reason: Escalation,
         attempts: Vec<Attempt>,
     },
-    /// The browser failed, with this reason.
-    Browser(String),
+    /// The browser failed. The reason may quote the browser or the system.
+    Browser {
+        reason: String,
+        remedy: Option<Box<Remedy>>,
+    },
     /// The browser has no picture of the page, as it is a download.
     NoScreenshot,
     PrivateUrl,
@@ -211,7 +214,7 @@ impl From<document::Error> for Error {
 }
 
 impl Diagnostic for Error {
-    fn describe(&self, front_end: FrontEnd) -> Message {
+    fn describe(&self, front_end: FrontEnd) -> Description {
         match self {
             Self::Argument(fault) => fault.describe(front_end),
             Self::InvalidUrl(fault) => fault.describe(front_end),
@@ -248,7 +251,9 @@ impl Diagnostic for Error {
             Self::NoSource { reason, attempts } => Self::no_source()
                 .causes("\n", [reason.message(front_end)])
                 .causes("\n", messages(attempts, front_end)),
-            Self::Browser(reason) => fact!("The browser failed: {reason}."),
+            Self::Browser { reason, remedy } => {
+                fact!("The browser failed: {reason}.").remedy(remedy.as_deref().cloned())
+            }
             Self::NoScreenshot => fact!("A browser does not show this.").remedy(Remedy::ReadAsText),
             Self::PrivateUrl => {
                 fact!("The URL is private or in fetch.allowHosts, so it is never sent to Tavily.")
@@ -270,7 +275,7 @@ impl Diagnostic for Error {
                 cause.describe(front_end).after(&format!("{service} at "))
             }
             Self::OnlyEngineFailed(error) => {
-                Message::new(error.message(front_end)).remedy(Remedy::ListAnotherEngine)
+                Description::new(error.message(front_end)).remedy(Remedy::ListAnotherEngine)
             }
             Self::NoEngine(errors) => {
                 let listed = front_end.the_setting("search.engines");
@@ -282,13 +287,13 @@ impl Diagnostic for Error {
 
 impl Error {
     /// The start of the message about a page that could not be read. The reasons follow it.
-    pub fn no_source() -> Message {
+    pub fn no_source() -> Description {
         fact!("No source could read the page.").advice("Look for the same content elsewhere.")
     }
 }
 
 impl Diagnostic for RedirectFault {
-    fn describe(&self, front_end: FrontEnd) -> Message {
+    fn describe(&self, front_end: FrontEnd) -> Description {
         match self {
             Self::TooMany { limit } => fact!("The page redirects more than {limit} times."),
             Self::Malformed => fact!("The page redirects to a malformed address."),
@@ -302,7 +307,7 @@ impl Diagnostic for RedirectFault {
 }
 
 impl Diagnostic for Attempt {
-    fn describe(&self, front_end: FrontEnd) -> Message {
+    fn describe(&self, front_end: FrontEnd) -> Description {
         let (Self::Status { name, .. } | Self::Empty { name } | Self::Failed { name, .. }) = self;
         self.outcome(front_end).after(&format!("Source {name}: "))
     }
@@ -310,7 +315,7 @@ impl Diagnostic for Attempt {
 
 impl Attempt {
     /// How the attempt ended, in words that follow a colon.
-    pub fn outcome(&self, front_end: FrontEnd) -> Message {
+    pub fn outcome(&self, front_end: FrontEnd) -> Description {
         match self {
             Self::Status { status, .. } => fact!("it got status {status}."),
             Self::Empty { .. } => fact!("the page stayed nearly empty."),

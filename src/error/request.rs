@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::diagnostic::{Diagnostic, FrontEnd, Message, Remedy, fact};
+use crate::diagnostic::{Description, Diagnostic, FrontEnd, Remedy, fact};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum UrlFault {
@@ -70,7 +70,7 @@ pub enum ArgumentFault {
 }
 
 impl Diagnostic for UrlFault {
-    fn describe(&self, _: FrontEnd) -> Message {
+    fn describe(&self, _: FrontEnd) -> Description {
         let lead = "The URL cannot be used";
         let example = "give one such as https://example.com/page.";
         match self {
@@ -89,7 +89,7 @@ impl Diagnostic for UrlFault {
 }
 
 impl Diagnostic for ArgumentFault {
-    fn describe(&self, front_end: FrontEnd) -> Message {
+    fn describe(&self, front_end: FrontEnd) -> Description {
         let argument = |name: &str| front_end.argument(name);
         let [source, wait_for, find, offset] =
             ["source", "waitFor", "find", "offset"].map(argument);

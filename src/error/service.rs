@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::diagnostic::{Diagnostic, FrontEnd, Message, Remedy, fact};
+use crate::diagnostic::{Description, Diagnostic, FrontEnd, Remedy, fact};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct ServiceError {
@@ -115,7 +115,7 @@ impl ServiceProblem {
 }
 
 impl Diagnostic for ServiceError {
-    fn describe(&self, _: FrontEnd) -> Message {
+    fn describe(&self, _: FrontEnd) -> Description {
         let service = self.service;
         match &self.problem {
             ServiceProblem::Refused {

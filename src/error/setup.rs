@@ -1,6 +1,6 @@
 //! The ways in which the settings or the machine leave a source, an engine or a client unusable.
 
-use crate::diagnostic::{Diagnostic, FrontEnd, Message, Remedy, fact};
+use crate::diagnostic::{Description, Diagnostic, FrontEnd, Remedy, fact};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum SetupFault {
@@ -28,7 +28,7 @@ pub enum MissingKey {
 }
 
 impl Diagnostic for SetupFault {
-    fn describe(&self, _: FrontEnd) -> Message {
+    fn describe(&self, _: FrontEnd) -> Description {
         match self {
             Self::BrowserOff => fact!("The browser is off.").remedy(Remedy::UserCan("turn on fetch.cdpEnabled")),
             Self::BrowserNotFound => fact!("No Chrome, Chromium or Edge was found.").remedy(Remedy::InstallBrowser),
@@ -50,7 +50,7 @@ impl Diagnostic for SetupFault {
 }
 
 impl Diagnostic for MissingKey {
-    fn describe(&self, _: FrontEnd) -> Message {
+    fn describe(&self, _: FrontEnd) -> Description {
         match self {
             Self::TavilyFetch => fact!("Fetching through Tavily needs a key.")
                 .remedy(Remedy::UserCan("store one as TAVILY_API_KEY")),

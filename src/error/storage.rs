@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::diagnostic::{Diagnostic, FrontEnd, Message, fact};
+use crate::diagnostic::{Description, Diagnostic, FrontEnd, fact};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum StorageFault {
@@ -21,7 +21,7 @@ pub enum StorageFault {
 }
 
 impl Diagnostic for StorageFault {
-    fn describe(&self, _: FrontEnd) -> Message {
+    fn describe(&self, _: FrontEnd) -> Description {
         match self {
             Self::Io { path, reason } => fact!("{} cannot be used ({reason}).", path.display())
                 .advice("Check its permissions and the free space."),

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::diagnostic::{Diagnostic, FrontEnd, Message, Remedy, SignInStep, fact};
+use crate::diagnostic::{Description, Diagnostic, FrontEnd, Remedy, SignInStep, fact};
 
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[serde(tag = "code")]
@@ -56,7 +56,7 @@ impl BrowserNote {
 }
 
 impl Diagnostic for BrowserNote {
-    fn describe(&self, front_end: FrontEnd) -> Message {
+    fn describe(&self, front_end: FrontEnd) -> Description {
         match self {
             Self::Cut => fact!("The page's transfer was cut short, so its end is missing.").remedy(Remedy::TryAgain),
             Self::StillLoading => fact!("The page was still loading when the time ran out, so it may be incomplete."),

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
-    diagnostic::{Diagnostic, FrontEnd, Message, Remedy, fact},
+    diagnostic::{Description, Diagnostic, FrontEnd, Remedy, fact},
     error::{Attempt, Error, Escalation},
 };
 
@@ -58,7 +58,7 @@ impl FetchNote {
 }
 
 impl Diagnostic for FetchNote {
-    fn describe(&self, front_end: FrontEnd) -> Message {
+    fn describe(&self, front_end: FrontEnd) -> Description {
         let changed = "The page has changed since the earlier window was read.";
         let cause = self.cause().map(|error| error.message(front_end));
         match self {

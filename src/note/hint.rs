@@ -1,6 +1,6 @@
 //! The notes that only tell a caller how to use a result, or how to get more of it.
 
-use crate::diagnostic::{Diagnostic, FrontEnd, Message, Remedy, fact};
+use crate::diagnostic::{Description, Diagnostic, FrontEnd, Remedy, fact};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum CallerHint {
@@ -17,7 +17,7 @@ pub enum CallerHint {
 }
 
 impl Diagnostic for CallerHint {
-    fn describe(&self, front_end: FrontEnd) -> Message {
+    fn describe(&self, front_end: FrontEnd) -> Description {
         match self {
             Self::RelativeLinks(url) => {
                 let page = url.split('#').next().unwrap_or(url);

@@ -8,7 +8,7 @@ use super::{
     sign_in::SignInNote, site::SiteNote,
 };
 use crate::{
-    diagnostic::{Diagnostic, FrontEnd, Message, Remedy, fact, messages},
+    diagnostic::{Description, Diagnostic, FrontEnd, Remedy, fact, messages},
     error::{Attempt, Error, Escalation},
 };
 
@@ -97,7 +97,7 @@ impl Note {
 }
 
 impl Diagnostic for Note {
-    fn describe(&self, front_end: FrontEnd) -> Message {
+    fn describe(&self, front_end: FrontEnd) -> Description {
         match self {
             Self::Document(note) => note.describe(front_end),
             Self::Fetch(note) => note.describe(front_end),
@@ -116,7 +116,7 @@ impl Diagnostic for Note {
 }
 
 impl Diagnostic for ResearchNote {
-    fn describe(&self, front_end: FrontEnd) -> Message {
+    fn describe(&self, front_end: FrontEnd) -> Description {
         match self {
             Self::NothingFound => fact!("The search found no page.").advice("Try other words."),
             Self::NoEvidence => fact!("No passage of these pages has any of the question's words.").advice("Try others, in the pages' language."),
@@ -133,7 +133,7 @@ impl Diagnostic for ResearchNote {
 }
 
 impl Diagnostic for PageFailure {
-    fn describe(&self, front_end: FrontEnd) -> Message {
+    fn describe(&self, front_end: FrontEnd) -> Description {
         match self {
             Self::Error(error) => error.describe(front_end),
             Self::StandIn(notes) => {

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
-    diagnostic::{Diagnostic, FrontEnd, Message, fact},
+    diagnostic::{Description, Diagnostic, FrontEnd, fact},
     error::Error,
 };
 
@@ -37,7 +37,7 @@ pub enum SearchNote {
 }
 
 impl Diagnostic for SearchNote {
-    fn describe(&self, front_end: FrontEnd) -> Message {
+    fn describe(&self, front_end: FrontEnd) -> Description {
         match self {
             Self::QueryShortened { engine, limit } => {
                 fact!("The query was shortened to {engine}'s limit of {limit} characters.")

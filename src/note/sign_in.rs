@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
-    diagnostic::{Diagnostic, FrontEnd, Message, Remedy, SignInStep, fact},
+    diagnostic::{Description, Diagnostic, FrontEnd, Remedy, SignInStep, fact},
     error::Error,
 };
 
@@ -48,7 +48,7 @@ pub enum SignInState {
 }
 
 impl Diagnostic for SignInNote {
-    fn describe(&self, front_end: FrontEnd) -> Message {
+    fn describe(&self, front_end: FrontEnd) -> Description {
         let again = Remedy::sign_in(SignInStep::Again);
         let listed = front_end.setting("fetch.signedInHosts");
         match self {

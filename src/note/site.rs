@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
-    diagnostic::{Diagnostic, FrontEnd, Message, fact},
+    diagnostic::{Description, Diagnostic, FrontEnd, fact},
     error::Error,
 };
 
@@ -31,7 +31,7 @@ pub enum SiteNote {
 }
 
 impl Diagnostic for SiteNote {
-    fn describe(&self, front_end: FrontEnd) -> Message {
+    fn describe(&self, front_end: FrontEnd) -> Description {
         match self {
             Self::SitemapsUnread { count } => fact!(
                 "The list is cut: sitemaps left unread at the limit of their number or of time: {count}."

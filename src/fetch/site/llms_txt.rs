@@ -10,6 +10,7 @@ use super::page_list::ListedPage;
 use crate::text;
 
 const MAX_SUMMARY_CHARS: usize = 300;
+const EMPHASIS: [char; 2] = ['*', '_'];
 
 /// A line that starts with a link, split into its parts.
 struct LinkLine<'a> {
@@ -30,11 +31,18 @@ pub fn parse(markdown: &str, base: &Url) -> Vec<ListedPage> {
 }
 
 fn page_in(line: &str, base: &Url) -> Option<ListedPage> {
-    let line = Some(without_list_marker(line)).filter(|line| line.starts_with('['))?;
+    // A link may be in bold or in italics.
+    let line = without_list_marker(line).trim_start_matches(EMPHASIS);
+    if !line.starts_with('[') {
+        return None;
+    }
     let parts = commonmark_link(line)
         .or_else(|| malformed_link(line))
         .filter(|parts| !parts.address.is_empty())?;
-    let summary = parts.after_link.trim_start_matches([':', '-', ' ', '\t']);
+    let summary = parts
+        .after_link
+        .trim_start_matches(EMPHASIS)
+        .trim_start_matches([':', '-', ' ', '\t']);
     Some(ListedPage {
         url: base.join(&parts.address).ok()?,
         title: text::one_line(parts.title),
@@ -128,6 +136,9 @@ mod tests {
                 "- [A [new]](/a_(b(c))?d[]=1&e)",
                 "A [new]|/a_(b(c))?d[]=1&e|",
             ),
+            ("- **[A](/a)**: *One*", "A|/a|*One*"),
+            ("**[A](/a)**", "A|/a|"),
+            ("1. _[A](/a)_ - One", "A|/a|One"),
             ("- [A](</a b>)", "A|/a%20b|"),
             (
                 "- [A](/a b (c).md \"Tip\"): One (two)",

@@ -28,7 +28,6 @@ pub use self::{
     login::{LoggedIn, login},
 };
 use self::{
-    error::browser_error,
     tabs::{
         pool::{Pool, TabPermit},
         request_filter::RequestFilter,
@@ -86,9 +85,10 @@ impl Source for Browser {
             let permit = self.pool.acquire(job.call);
             let rendered = queue::wait_and_run("the browser", deadline, permit, render).await;
             let masked = |error| match error {
-                Error::Browser(reason) => {
-                    browser_error(secrets::SecretMasker::of(job.call).mask(&reason))
-                }
+                Error::Browser { reason, remedy } => Error::Browser {
+                    reason: secrets::SecretMasker::of(job.call).mask(&reason),
+                    remedy,
+                },
                 other => other,
             };
             if let Some(download) = rendered.map_err(masked)? {

@@ -56,7 +56,9 @@ fn describe(release: &Release) -> String {
         .map(one_line)
         .filter(|name| !name.is_empty() && *name != tag);
     let name = name.map(|name| format!(": {name}")).unwrap_or_default();
-    let kind = if release.prerelease {
+    let kind = if release.draft {
+        "Unpublished draft"
+    } else if release.prerelease {
         "Pre-release"
     } else {
         "Released"

@@ -97,6 +97,8 @@ pub struct Release {
     pub name: Option<String>,
     pub body: Option<String>,
     pub author: Option<User>,
+    #[serde(default)]
+    pub draft: bool,
     pub prerelease: bool,
     /// A draft has not been published.
     pub published_at: Option<String>,

@@ -16,7 +16,7 @@ use super::{
 use crate::html::{Html, heading_tag};
 
 /// A list whose closing tag has not been written yet.
-struct OpenList {
+struct OpenHtmlList {
     tag: &'static str,
     left: f32,
 }
@@ -35,7 +35,7 @@ pub fn page(blocks: &[PdfBlock], vocabulary: &Vocabulary) -> Html {
             lists
                 .drain(..)
                 .rev()
-                .for_each(|list: OpenList| html.close(list.tag));
+                .for_each(|list: OpenHtmlList| html.close(list.tag));
         }
         match block {
             PdfBlock::Paragraph(text) => paragraph(&mut html, text, &mut lists, vocabulary),
@@ -52,7 +52,7 @@ pub fn page(blocks: &[PdfBlock], vocabulary: &Vocabulary) -> Html {
 fn paragraph(
     html: &mut Html,
     paragraph: &Paragraph,
-    lists: &mut Vec<OpenList>,
+    lists: &mut Vec<OpenHtmlList>,
     vocabulary: &Vocabulary,
 ) {
     let Paragraph { lines, role, .. } = paragraph;
@@ -96,13 +96,13 @@ fn paragraph(
 /// is nested inside it.
 fn enter_list(
     html: &mut Html,
-    lists: &mut Vec<OpenList>,
+    lists: &mut Vec<OpenHtmlList>,
     tag: &'static str,
     line: &lines::TextLine,
 ) {
     let left = line.rect.left;
     let slack = 0.8 * line.size;
-    let is_over = |list: &mut OpenList| {
+    let is_over = |list: &mut OpenHtmlList| {
         left < list.left - slack
             || left < list.left + slack && list.tag != tag
             || left > list.left + 10.0 * slack
@@ -112,7 +112,7 @@ fn enter_list(
     }
     if lists.last().is_none_or(|list| left >= list.left + slack) {
         html.open(tag);
-        lists.push(OpenList { tag, left });
+        lists.push(OpenHtmlList { tag, left });
     }
 }
 

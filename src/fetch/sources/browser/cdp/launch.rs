@@ -29,8 +29,9 @@ use super::{
 };
 use crate::{
     call::Call,
+    diagnostic::Remedy,
     error::{Error, Result, SetupFault},
-    fetch::sources::browser::error::browser_error,
+    fetch::sources::browser::error::{browser_error, browser_error_with},
     runtime::process::{Child, KillScope, keep_tail},
     text,
 };
@@ -155,9 +156,10 @@ fn start_error(purpose: &Purpose, stderr_line: &str) -> Error {
     } else {
         stderr_line
     };
-    browser_error(format!(
-        "it did not start ({reason}). The user can name another in fetch.cdpExecutable"
-    ))
+    browser_error_with(
+        format!("it did not start ({reason})"),
+        Remedy::UseOtherBrowser,
+    )
 }
 
 fn make_profile(call: &Call, purpose: &Purpose) -> io::Result<TempDir> {

@@ -14,9 +14,9 @@ use url::{Host, Url};
 use super::connection::{Connection, max_message_bytes};
 use crate::{
     call::Call,
-    diagnostic::{Diagnostic, FrontEnd},
+    diagnostic::{Diagnostic, FrontEnd, Remedy},
     error::{Error, Result},
-    fetch::sources::browser::error::browser_error,
+    fetch::sources::browser::error::browser_error_with,
     net::{
         Trust, address, body,
         json::parse_lossy,
@@ -46,10 +46,12 @@ pub async fn connect(call: &Call, endpoint: &Url, closed: CancellationToken) -> 
                 UpgradeError::Failed(other) => other.to_string(),
             };
             let shown = format!("{}://{}", endpoint.scheme(), address::authority(endpoint));
-            browser_error(format!(
-                "no connection to {shown}: {why} The user can start it, or clear \
-                 fetch.cdpEndpoint to use a local browser"
-            ))
+            let remedy =
+                Remedy::UserCan("start it, or clear fetch.cdpEndpoint to use a local browser");
+            browser_error_with(
+                format!("no connection to {shown}: {}", why.trim_end_matches('.')),
+                remedy,
+            )
         })?;
     let (sink, stream) = socket.split();
     let sink = sink.with(|text: String| ready(Ok::<_, tungstenite::Error>(Message::text(text))));

@@ -4,11 +4,11 @@ use super::{front_end::FrontEnd, remedy::Remedy};
 
 /// A note or an error that can be put into words.
 pub trait Diagnostic {
-    fn describe(&self, front_end: FrontEnd) -> Message;
+    fn describe(&self, front_end: FrontEnd) -> Description;
 
     /// The whole text, as this front end shows it.
     fn message(&self, front_end: FrontEnd) -> String {
-        let Message {
+        let Description {
             fact,
             remedy,
             cause,
@@ -18,7 +18,7 @@ pub trait Diagnostic {
     }
 }
 
-pub struct Message {
+pub struct Description {
     /// What happened, with no advice.
     pub fact: String,
     pub remedy: Option<Remedy>,
@@ -26,15 +26,15 @@ pub struct Message {
     cause: String,
 }
 
-/// Makes a [`Message`] with no remedy yet. It takes the arguments of `format!`.
+/// Makes a [`Description`] with no remedy yet. It takes the arguments of `format!`.
 macro_rules! fact {
     ($($arguments:tt)*) => {
-        $crate::diagnostic::Message::new(format!($($arguments)*))
+        $crate::diagnostic::Description::new(format!($($arguments)*))
     };
 }
 pub(crate) use fact;
 
-impl Message {
+impl Description {
     pub fn new(fact: String) -> Self {
         Self {
             fact,

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict'
-import { readdirSync, statSync, utimesSync, writeFileSync } from 'node:fs'
+import { cpSync, readdirSync, statSync, utimesSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { SummaryStore } from '../lib/host/summaries.js'
@@ -27,6 +27,19 @@ test('a later process finds each summary, even where two sessions use one call i
   assert.deepEqual(
     await Promise.all([first, second, callOf('call_1')].map((call) => later.load(call))),
     [[{ source: 'http' }], [{ source: 'cdp' }], []],
+  )
+})
+
+test('a file of format 1 is found under its name, and opens whole', async () => {
+  const folder = tempFolder()
+  const name = 'b05f0cd3f67b962c04b1ef9a4e0431e28650ebf29a03430e5b9468fac956c853.json'
+  cpSync(new URL('stored/summaries-1.json', import.meta.url), join(folder, 'summaries', name))
+  const [{ links, source, totalChars, notes }] = await new SummaryStore(folder).load(
+    callOf('call_0'),
+  )
+  assert.deepEqual(
+    [links[0].title, source, totalChars, notes[0].values.code],
+    ['Tides', 'http', 1200, 'noLinks'],
   )
 })
 

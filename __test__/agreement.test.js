@@ -2,8 +2,7 @@
 import assert from 'node:assert/strict'
 import { randomUUID } from 'node:crypto'
 import { test } from 'node:test'
-import { setTimeout as sleep } from 'node:timers/promises'
-import { setUp, streamForDsh } from './support/chat.js'
+import { delivered, setUp, streamForDsh } from './support/chat.js'
 import { collect, open } from './support/index.js'
 
 const garbled = (deltas, final) => (turn) => {
@@ -50,18 +49,20 @@ test('a gateway that forgets its tokens is not taken to restart before each turn
 })
 
 test("a team's word and end that come during a dialog are kept", async (t) => {
-  async function onTurn({ params, emit }) {
+  let finishTeam
+  async function onTurn({ params, emit, socket }) {
     const unnamed = { request_id: undefined, role: 'leader' }
     if (params.answers) return
     const questions = [{ question: 'Well?' }]
     emit('chat.ask_user_question', { request_id: 'q', source: 'ask_user_interrupt', questions })
-    void sleep(200).then(() => {
+    finishTeam = () => {
       emit('chat.final', { ...unnamed, content: 'Meanwhile.', final_mode: 'patch_segment' })
       emit('chat.processing_status', { ...unnamed, is_processing: false, member_count: 1 })
-    })
+      return delivered(socket)
+    }
   }
   const { settings } = await setUp(t, { onTurn })
   const answer = { answers: [{ id: '0', selected: [], custom: 'Yes' }] }
-  const serve = async (_, { type }) => (type === 'ask' ? sleep(600, answer) : null)
+  const serve = async (_, { type }) => (type === 'ask' ? (await finishTeam(), answer) : null)
   assert.match(await streamForDsh(t, settings, { model: 'jiuwen-swarm' }, serve), /Meanwhile\.$/)
 })

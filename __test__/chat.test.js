@@ -6,7 +6,7 @@ import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Engine } from '../lib/engine.js'
 import { setUp } from './support/chat.js'
-import { collect, open, setEnv, tempFolder, until } from './support/index.js'
+import { collect, open, setEnv, tempFolder, until, withTimeScale } from './support/index.js'
 import { freePort } from './support/servers.js'
 
 const hang = async ({ emit, signal }) => {
@@ -166,15 +166,15 @@ test('silence ends the turn, but a running tool is not silence', async (t) => {
   const silent = await setUp(t, { onTurn: hang }, { requestTimeoutMs: 200 })
   await assert.rejects(silent.say('go'), { code: 'JIUWEN_TIMEOUT', message: /requestTimeoutMs/ })
   assert.equal(silent.sent('chat.interrupt').length, 1)
-  const onTurn = async ({ emit }) => {
-    emit('chat.tool_call', { tool_call: { name: 'bash', tool_call_id: 'c' } })
-    await sleep(1500)
-    emit('chat.delta', { content: 'Done' })
-  }
-  assert.equal(
-    (await (await setUp(t, { onTurn }, { requestTimeoutMs: 700 })).say('go')).text,
-    'Done',
-  )
+  await withTimeScale(t, async (scale) => {
+    const onTurn = async ({ emit }) => {
+      emit('chat.tool_call', { tool_call: { name: 'bash', tool_call_id: 'c' } })
+      await sleep(1500 * scale)
+      emit('chat.delta', { content: 'Done' })
+    }
+    const { say } = await setUp(t, { onTurn }, { requestTimeoutMs: 700 * scale })
+    assert.equal((await say('go')).text, 'Done')
+  })
 })
 
 test('each failure has its own code, and no token in its message', async (t) => {

@@ -1,11 +1,10 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { startMockGateway } from '../scripts/lib/mock-gateway.js'
 import { meetHostile, runCapped } from './support/hostile.js'
 import { collect, open, openLocal, until } from './support/index.js'
 import { prose, site, times } from './support/pages.js'
-import { flate, pdf, textAt } from './support/pdf.js'
+import { endlessPdf, flate, pdf, textAt } from './support/pdf.js'
 import { processesWith } from './support/processes.js'
 import { serve } from './support/servers.js'
 
@@ -63,15 +62,9 @@ test('a PDF that inflates too far says so, whether in one page, over many or in 
 test('below that limit, a PDF is stopped by its cap on memory or on CPU time, and says which', async (t) => {
   const filter = '/Filter /FlateDecode'
   const crowded = pdf([flate(textAt(72, 700, 'W'.repeat(4_000_000), { size: 0.0001 }))], { filter })
-  const forms = [flate('1 w\n'.repeat(500_000))]
-  const repeated = pdf([flate('/X Do\n'.repeat(10_000))], {
-    filter,
-    forms,
-    pageFields: '/Resources << /XObject << /X 8 0 R >> >>',
-  })
   for (const [file, message] of [
     [crowded, /far more memory/],
-    [repeated, /takes too long/],
+    [endlessPdf(0), /takes too long/],
   ]) {
     await assert.rejects(open(t).convert(file), { code: 'WEB_UNSUPPORTED_CONTENT_TYPE', message })
   }
@@ -122,15 +115,13 @@ test('cancelling ends the reader of a PDF', async (t) => {
   const readers = () =>
     processesWith('dsh-uplink-reader').filter(({ parent }) => parent === process.pid)
   const stop = new AbortController()
-  const long = pdf(Array.from({ length: 3000 }, () => textAt(72, 700, prose(1))))
   const reading = assert.rejects(
-    openLocal(t).convert(long, { contentType: 'application/pdf' }, stop),
+    openLocal(t).convert(endlessPdf(), { contentType: 'application/pdf' }, stop),
     { code: 'WEB_ABORTED' },
   )
   const [{ pid }] = await until(() => readers().length > 0 && readers())
   // A stopped process never ends by itself.
   process.kill(pid, 'SIGSTOP')
-  await sleep(50)
   stop.abort()
   await reading
   await until(() => readers().every(({ command }) => command.includes('defunct')))

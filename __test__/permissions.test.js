@@ -1,10 +1,10 @@
 /** What a real gateway cannot be made to do to a session's limits, on the mock. */
 import assert from 'node:assert/strict'
+import { once } from 'node:events'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { setTimeout as sleep } from 'node:timers/promises'
-import { setUp, streamForDsh } from './support/chat.js'
+import { delivered, setUp, streamForDsh } from './support/chat.js'
 import { setEnv, tempFolder } from './support/index.js'
 
 const READ_ONLY = { facts: { permission: 'read-only' } }
@@ -96,14 +96,14 @@ function presetChanger(old) {
 
 test('a stricter preset stops a silent turn, whatever events come with it', async (t) => {
   const { facts, watch, change } = presetChanger('danger-full-access')
-  async function onTurn({ emit, signal }) {
+  async function onTurn({ emit, signal, socket }) {
     emit('chat.output_phase')
-    await sleep(100)
+    await delivered(socket)
     change('read-only')
-    await sleep(5000, undefined, { signal })
+    await once(signal, 'abort')
   }
   const { settings, sent } = await setUpWithLimits(t, { onTurn })
-  const withTimeout = { jiuwen: { ...settings.jiuwen, requestTimeoutMs: 3000 } }
+  const withTimeout = { jiuwen: { ...settings.jiuwen, requestTimeoutMs: 60_000 } }
   for (let round = 1; round <= 10; round++) {
     await assert.rejects(streamForDsh(t, withTimeout, { facts }, undefined, watch), {
       message: /became read-only while Jiuwen worked/,
@@ -115,7 +115,7 @@ test('a stricter preset stops a silent turn, whatever events come with it', asyn
 test('a team that is approved just after a change to read-only is not started', async (t) => {
   const { facts, watch, change } = presetChanger('workspace-write')
   const { settings, sent } = await setUpWithLimits(t)
-  const withTimeout = { jiuwen: { ...settings.jiuwen, approvalTimeoutMs: 3000 } }
+  const withTimeout = { jiuwen: { ...settings.jiuwen, approvalTimeoutMs: 60_000 } }
   const serve = async (_, { type }) =>
     type === 'approve' ? (change('read-only'), 'allowed-once') : null
   await assert.rejects(

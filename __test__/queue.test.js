@@ -5,16 +5,26 @@ import { test } from 'node:test'
 import { Engine } from '../lib/engine.js'
 import { openLocal, until } from './support/index.js'
 import { docxParts, zip } from './support/packages.js'
-import { prose, times } from './support/pages.js'
-import { pdf, textAt } from './support/pdf.js'
+import { prose } from './support/pages.js'
+import { endlessPdf } from './support/pdf.js'
 import { processesWith } from './support/processes.js'
 import { serve } from './support/servers.js'
 
+const readers = () =>
+  processesWith('dsh-uplink-reader').filter(({ parent }) => parent === process.pid)
+
+/**
+ * Waits for the readers of a queue and of its express slot, and pauses them. A paused reader never
+ * ends, so no other job can be next in that queue.
+ */
+async function pauseReaders() {
+  for (const { pid } of await until(() => readers().length >= 3 && readers()))
+    process.kill(pid, 'SIGSTOP')
+}
+
 test('a small page, and find on a kept one, overtake thirty large PDFs', async (t) => {
-  const asPdf = (pages) => ({ headers: { 'content-type': 'application/pdf' }, body: pdf(pages) })
-  const page = times(50, (line) => textAt(40, 750 - 14 * line, prose(line, 1)))
   const site = await serve(t, {
-    '/large': asPdf(Array(600).fill(page)),
+    '/large': { headers: { 'content-type': 'application/pdf' }, body: endlessPdf() },
     '/small': '<p>Small',
     '/kept': `<p>${prose(1)}<p>The tide table`,
   })
@@ -27,17 +37,17 @@ test('a small page, and find on a kept one, overtake thirty large PDFs', async (
   for (let n = 0; n < 30; n++)
     read(`/large?${n}`).then(
       () => finished++,
-      () => {},
+      () => finished++,
     )
-  await until(() => finished > 0)
+  await pauseReaders()
+  await until(() => site.requests.length === 31)
   const [small, found] = await Promise.all([read('/small'), read('/kept', { find: 'tide' })])
   assert.deepEqual([small.markdown, /tide table/.test(found.markdown)], ['Small', true])
-  assert.ok(finished < 15, `${finished} PDFs came first`)
+  assert.equal(finished, 0, 'no PDF came first')
 })
 
 test('a DOCX of 110 KB overtakes long PDFs that fill every place in its queue', async (t) => {
-  const page = times(50, (line) => textAt(40, 750 - 14 * line, prose(line, 1)))
-  const long = pdf(Array(600).fill(page))
+  const long = endlessPdf()
   const docx = zip({
     ...docxParts('<w:p><w:r><w:t>Tide table</w:t></w:r></w:p>'),
     'docProps/padding.bin': randomBytes(110_000),
@@ -47,11 +57,7 @@ test('a DOCX of 110 KB overtakes long PDFs that fill every place in its queue', 
   t.after(() => stop.abort())
   for (let n = 0; n < 8; n++)
     uplink.convert(long, { contentType: 'application/pdf' }, stop).catch(() => {})
-  // A stopped reader never ends, so the DOCX cannot be next in the queue.
-  const readers = () =>
-    processesWith('dsh-uplink-reader').filter(({ parent }) => parent === process.pid)
-  for (const { pid } of await until(() => readers().length >= 3 && readers()))
-    process.kill(pid, 'SIGSTOP')
+  await pauseReaders()
   const converting = uplink.convert(
     docx,
     { contentType: 'application/octet-stream' },

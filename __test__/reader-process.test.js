@@ -6,13 +6,14 @@ import { readFileSync } from 'node:fs'
 import { test } from 'node:test'
 import { openLocal, until } from './support/index.js'
 import { prose, times } from './support/pages.js'
-import { pdf, textAt } from './support/pdf.js'
+import { endlessPdf, pdf, textAt } from './support/pdf.js'
 import { processesWith } from './support/processes.js'
 import { serve } from './support/servers.js'
 import { nodeArguments, ON_LINUX, runWithFaults } from './support/system-faults.js'
 
 const settings = { fetch: { allowHosts: ['127.0.0.1'], cdpEnabled: false } }
 const asPdf = (pages) => ({ headers: { 'content-type': 'application/pdf' }, body: pdf(pages) })
+const ENDLESS = { headers: { 'content-type': 'application/pdf' }, body: endlessPdf() }
 const PAGE = times(50, (line) => textAt(40, 750 - 14 * line, prose(line, 1)))
 const readers = () =>
   processesWith('dsh-uplink-reader').filter(({ command }) => !command.includes('defunct'))
@@ -34,7 +35,7 @@ test('without pidfd_open, documents are read between shell commands', ON_LINUX, 
 })
 
 test('the reader ends with a host that is killed', ON_LINUX, async (t) => {
-  const site = await serve(t, { '/': asPdf(Array(3000).fill(PAGE)) })
+  const site = await serve(t, { '/': ENDLESS })
   const read = (uplink, url) => uplink.fetch({ url })
   const host = spawn(process.execPath, nodeArguments(settings, read, site.url))
   const { pid } = await readerOf(host.pid)
@@ -59,12 +60,14 @@ test('the reader ends with a host that is killed', ON_LINUX, async (t) => {
 })
 
 test('a reader that is killed is reported as that, and the next try reads the file', async (t) => {
-  const site = await serve(t, { '/': asPdf(Array(300).fill(PAGE)) })
+  const routes = { '/': ENDLESS }
+  const site = await serve(t, routes)
   const uplink = openLocal(t)
   const reading = uplink.fetch({ url: site.url }).catch((error) => error)
   process.kill((await readerOf(process.pid)).pid, 'SIGKILL')
   const { message } = await reading
   assert.match(message, /reader was killed.*SIGKILL.*may be sound/)
   assert.doesNotMatch(message, /broken/)
+  routes['/'] = asPdf(Array(300).fill(PAGE))
   assert.equal((await uplink.fetch({ url: site.url })).pages, 300)
 })

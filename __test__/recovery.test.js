@@ -2,26 +2,27 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { setUp } from './support/chat.js'
-import { collect, open } from './support/index.js'
-import { startRelay } from './support/servers.js'
+import { delivered, setUp } from './support/chat.js'
+import { startGatewayRelay } from './support/gateway-relay.js'
+import { collect, open, until, withTimeScale } from './support/index.js'
 
 const speakAround = (fault) => async (turn) => {
   turn.emit('chat.delta', { content: 'One ' })
-  await sleep(50)
+  await delivered(turn.socket)
   await fault(turn)
   turn.emit('chat.delta', { content: 'two' })
   turn.emit('chat.final', { content: 'One two', final_mode: 'patch_segment' })
 }
 
-for (const [when, ms] of [
-  ['ends in the gap', 0],
-  ['is still running', 500],
-]) {
+for (const when of ['ends in the gap', 'is still running']) {
   test(`a dropped turn that ${when} is recovered, and not run again`, async (t) => {
-    const { say, sent } = await setUp(t, {
-      onTurn: speakAround(({ socket }) => (socket.terminate(), ms && sleep(ms))),
-    })
+    async function drop({ socket }) {
+      socket.terminate()
+      if (when === 'ends in the gap') return
+      const asked = sent('session.get_metadata').length
+      await until(() => sent('session.get_metadata').length > asked)
+    }
+    const { say, sent } = await setUp(t, { onTurn: speakAround(drop) })
     const { text, reasoning } = await say('go')
     assert.deepEqual([text, sent().length], ['One two', 1])
     assert.match(reasoning, /recovered/)
@@ -30,7 +31,7 @@ for (const [when, ms] of [
 
 test('a half-open socket is noticed, and the turn recovered', async (t) => {
   const { gateway } = await setUp(t, { onTurn: speakAround(() => relay.stall()) })
-  const relay = await startRelay(t, new URL(gateway.url).port)
+  const relay = await startGatewayRelay(t, new URL(gateway.url).port)
   assert.equal(
     (
       await collect(
@@ -77,21 +78,26 @@ test('without recovery, or with the gateway gone, the text so far comes before t
   }
 })
 
-test('with no UI a prompt is refused, and the silence after the answer is no timeout', async (t) => {
-  const onTurn = async ({ params, emit }) => {
-    if (!params.answers)
-      return emit('chat.ask_user_question', {
-        request_id: 'call',
-        source: 'permission_interrupt',
-        questions: [{ question: 'bash', card_id: 'card' }],
-      })
-    await sleep(1200)
-    emit('chat.final', { content: 'Not done.' })
-  }
-  const { say, sent } = await setUp(t, { onTurn }, { requestTimeoutMs: 600, noUiAnswer: 'Away' })
-  assert.equal((await say('go')).text, 'Not done.')
-  assert.deepEqual(
-    [sent()[0].supports_user_interaction, sent()[1].answers],
-    [false, [{ selected_options: ['reject'], custom_input: 'Away', card_id: 'card' }]],
-  )
-})
+test('with no UI a prompt is refused, and the silence after the answer is no timeout', (t) =>
+  withTimeScale(t, async (scale) => {
+    const onTurn = async ({ params, emit }) => {
+      if (!params.answers)
+        return emit('chat.ask_user_question', {
+          request_id: 'call',
+          source: 'permission_interrupt',
+          questions: [{ question: 'bash', card_id: 'card' }],
+        })
+      await sleep(1200 * scale)
+      emit('chat.final', { content: 'Not done.' })
+    }
+    const { say, sent } = await setUp(
+      t,
+      { onTurn },
+      { requestTimeoutMs: 600 * scale, noUiAnswer: 'Away' },
+    )
+    assert.equal((await say('go')).text, 'Not done.')
+    assert.deepEqual(
+      [sent()[0].supports_user_interaction, sent()[1].answers],
+      [false, [{ selected_options: ['reject'], custom_input: 'Away', card_id: 'card' }]],
+    )
+  }))

@@ -1,8 +1,7 @@
 /** From a question to its evidence. */
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { setTimeout as sleep } from 'node:timers/promises'
-import { exec, openLocal, openTools } from './support/index.js'
+import { exec, openLocal, openTools, until, withTimeScale } from './support/index.js'
 import { prose, times } from './support/pages.js'
 import { pdf, textAt } from './support/pdf.js'
 import { freePort, serve } from './support/servers.js'
@@ -147,32 +146,39 @@ test('a refused, dead, malformed or hanging page costs only itself', async (t) =
   const stuck = await serve(t, { '/': () => {} })
   const dead = `http://127.0.0.1:${await freePort()}/`
   const urls = [stuck.url, dead, dead.replace('127.0.0.1', 'localhost'), 'ftp://x', ...at('port')]
-  const { pages, passages } = await openLocal(t, {
-    allowHosts: [stuck.url, dead, ...at('')],
-    timeoutMs: 1500,
-  }).research({ question, urls })
-  for (const [place, reason] of [/timed out/, /refused/, /allowHosts/, /only http/].entries())
-    assert.match(pages[place].error, reason)
-  assert.equal(passages[0].markdown, FACT)
+  await withTimeScale(t, async (scale) => {
+    const { pages, passages } = await openLocal(t, {
+      allowHosts: [stuck.url, dead, ...at('')],
+      timeoutMs: 1500 * scale,
+    }).research({ question, urls })
+    for (const [place, reason] of [/timed out/, /refused/, /allowHosts/, /only http/].entries())
+      assert.match(pages[place].error, reason)
+    assert.equal(passages[0].markdown, FACT)
+  })
   await assert.rejects(uplink.research({ urls }), { code: 'WEB_INVALID_ARGUMENT' })
 })
 
 test('one host gets three requests at a time, and progress is told', async (t) => {
-  let open = 0
+  const held = []
   let most = 0
-  async function slow(_, response) {
-    most = Math.max(most, ++open)
-    await sleep(300)
-    open--
-    html(response, article('Slow', FACT))
-  }
-  const site = await serve(t, { '/': slow })
+  const site = await serve(t, {
+    '/': (_, response) => (most = Math.max(most, held.push(response))),
+  })
+  const otherHost = await serve(t, { '/': '<p>Other' })
   const urls = Array.from({ length: 8 }, (_, n) => `${site.url}/?n=${n}`)
   const seen = []
   const onProgress = (progress) => seen.push(progress)
-  const { pages } = await openLocal(t).research({ question, urls, maxPages: 8 }, { onProgress })
-  assert.deepEqual([pages.length, most], [8, 3])
-  assert.ok(seen.some(({ pages: count, done }) => count === 8 && done > 0 && done < 8))
+  const uplink = openLocal(t, { allowHosts: ['127.0.0.1', 'localhost'] })
+  const researching = uplink.research({ question, urls, maxPages: 8 }, { onProgress })
+  const isPartial = ({ pages: count, done }) => count === 8 && done > 0 && done < 8
+  for (let left = 8; left > 0; left--) {
+    await until(() => held.length >= Math.min(left, 3))
+    // A fourth request, had it been sent, would arrive before a later fetch has ended.
+    await uplink.fetch({ url: `http://localhost:${otherHost.port}`, fresh: true })
+    if (left === 1) await until(() => seen.some(isPartial), 'partial progress')
+    html(held.shift(), article('Slow', FACT))
+  }
+  assert.deepEqual([(await researching).pages.length, most], [8, 3])
 })
 
 test("with site, pages are picked from the site's list", async (t) => {

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { executable, openBrowser } from '../support/browser.js'
-import { open, setEnv } from '../support/index.js'
+import { open, setEnv, withTimeScale } from '../support/index.js'
 import { prose, times } from '../support/pages.js'
 import { serve, startProxy } from '../support/servers.js'
 import { KEY, startTavily } from '../support/tavily.js'
@@ -44,10 +44,11 @@ test('frames past the limit are counted', async (t) => {
   assert.match(notes.join(), /Frames that were not read.*: 2\./)
 })
 
-test('a page that waited for a tab is not blamed on its site', async (t) => {
-  const site = await serve(t, { '/': () => {} })
-  const uplink = openBrowser(t, { cdpTimeoutMs: 2000 })
-  const read = (n) => uplink.fetch({ url: `${site.url}/?${n}`, source: 'cdp' }).catch(String)
-  const errors = await Promise.all(Array.from({ length: 7 }, (_, n) => read(n)))
-  assert.equal(errors.filter((error) => /own queue for the browser/.test(error)).length, 1)
-})
+test('a page that waited for a tab is not blamed on its site', (t) =>
+  withTimeScale(t, async (scale) => {
+    const site = await serve(t, { '/': () => {} })
+    const uplink = openBrowser(t, { cdpTimeoutMs: 2000 * scale })
+    const read = (n) => uplink.fetch({ url: `${site.url}/?${n}`, source: 'cdp' }).catch(String)
+    const errors = await Promise.all(Array.from({ length: 7 }, (_, n) => read(n)))
+    assert.equal(errors.filter((error) => /own queue for the browser/.test(error)).length, 1)
+  }))

@@ -8,7 +8,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { WebSocket, WebSocketServer } from 'ws'
 import { executable, openBrowser, startRemote } from '../support/browser.js'
-import { openTools, setEnv, tempFolder, until } from '../support/index.js'
+import { openTools, setEnv, tempFolder, until, withTimeScale } from '../support/index.js'
 import { prose } from '../support/pages.js'
 import { processesWith } from '../support/processes.js'
 import {
@@ -56,18 +56,20 @@ test('an ordinary page, a short page and a 404 start no browser', async (t) => {
 })
 
 test('the browser is kept warm, goes when idle, comes back, and goes on close', async (t) => {
-  const temp = ownTemp(t)
-  const site = await serve(t, ROUTES)
-  const uplink = openBrowser(t, { cdpIdleMs: 2000 })
-  await read(uplink, site.url)
-  const [first] = temp.processes()
-  assert.equal(first.command.includes('--no-sandbox'), process.getuid() === 0)
-  await read(uplink, site.url)
-  assert.equal(temp.processes()[0].pid, first.pid)
-  await until(temp.isClean)
-  assert.equal(await read(uplink, site.url), 'Words')
-  await uplink.close()
-  assert.ok(temp.isClean())
+  await withTimeScale(t, async (scale) => {
+    const temp = ownTemp(t)
+    const site = await serve(t, ROUTES)
+    const uplink = openBrowser(t, { cdpIdleMs: 2000 * scale })
+    await read(uplink, site.url)
+    const [first] = temp.processes()
+    assert.equal(first.command.includes('--no-sandbox'), process.getuid() === 0)
+    await read(uplink, site.url)
+    assert.equal(temp.processes()[0].pid, first.pid)
+    await until(temp.isClean)
+    assert.equal(await read(uplink, site.url), 'Words')
+    await uplink.close()
+    assert.ok(temp.isClean())
+  })
 })
 
 test('neither the browser nor its profile outlives a host that is killed, or that just ends', async (t) => {

@@ -2,11 +2,12 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { openBrowser, startRemote } from '../support/browser.js'
-import { until } from '../support/index.js'
+import { until, withTimeScale } from '../support/index.js'
 import { chinese, prose, times } from '../support/pages.js'
 import { pdf, textAt } from '../support/pdf.js'
 import { freePort, redirect, serve, testCertificate } from '../support/servers.js'
 
+// These delays are the subject: the pages must be read whole although their text comes late.
 const later = (ms, body) => (_, response) => setTimeout(() => response.end(body), ms)
 const app = (script, body = '') => `<body>${body}<div id=out></div><script>${script}</script>`
 const fillFrom = (path) =>
@@ -193,11 +194,11 @@ for (const kind of ['launched', 'remote']) {
         code: 'WEB_INVALID_ARGUMENT',
         message: /CSS selector/,
       })
-      const impatient = openBrowser(t, { ...settings, cdpTimeoutMs: 8000 })
-      assert.match(
-        (await impatient.fetch({ url: `${site.url}/text`, waitFor: '#never' })).notes[0],
-        /Nothing matched waitFor/,
-      )
+      await withTimeScale(t, async (scale) => {
+        const impatient = openBrowser(t, { ...settings, cdpTimeoutMs: 8000 * scale })
+        const { notes } = await impatient.fetch({ url: `${site.url}/text`, waitFor: '#never' })
+        assert.match(notes[0], /Nothing matched waitFor/)
+      })
     })
 
     await t.test('shares no cookie or storage between fetches', async () => {
@@ -212,7 +213,7 @@ for (const kind of ['launched', 'remote']) {
       for (let n = 0; n < 20; n++)
         Object.assign(routes, {
           [`/many${n}`]: app(fillFrom(`/data${n}`)),
-          [`/data${n}`]: later(50, `Page ${n}`),
+          [`/data${n}`]: { body: `Page ${n}` },
         })
       const results = await Promise.all(Array.from({ length: 20 }, (_, n) => read(`/many${n}`)))
       assert.deepEqual(
@@ -244,15 +245,18 @@ for (const kind of ['launched', 'remote']) {
         const more = remote
           ? ''
           : `new WebSocket('ws://127.0.0.1:${inner.port}'); new SharedWorker('/worker.js'); navigator.serviceWorker.register('/worker.js'); fetch('https://127.0.0.1:${inner.port}')`
+        const haveWorkersRun = () =>
+          site.requests.filter(({ url }) => url === '/worked').length >= (remote ? 1 : 3)
         Object.assign(routes, {
           '/worker.js': {
             headers: { 'content-type': 'text/javascript' },
             body: `${probe}.finally(() => fetch('/worked'))`,
           },
           '/other': `<img src="${inner.url}/y">`,
+          '/all-worked': (_, response) => until(haveWorkersRun).then(() => response.end()),
           '/out': redirect(inner.url),
           '/probe': app(
-            `${probe}; navigator.sendBeacon('${inner.url}'); new Worker('/worker.js'); ${more}`,
+            `${probe}; navigator.sendBeacon('${inner.url}'); new Worker('/worker.js'); ${more}; fetch('/all-worked').then(() => { out.id = 'worked' })`,
             `${TEXT}<img src=/out><iframe src="http://localhost:${inner.port}"></iframe><iframe src="http://localhost:${site.port}/other"></iframe>`,
           ),
         })
@@ -262,13 +266,10 @@ for (const kind of ['launched', 'remote']) {
           cdpWaitMs: 1500,
         })
         assert.match(
-          (await narrow.fetch({ url: `${site.url}/probe`, source: 'cdp' })).notes[0],
+          (await narrow.fetch({ url: `${site.url}/probe`, waitFor: '#worked' })).notes[0],
           new RegExp(`127.0.0.1:${inner.port}.* refused`),
         )
-        assert.ok(
-          site.requests.filter(({ url }) => url === '/worked').length >= (remote ? 1 : 3),
-          'the workers ran',
-        )
+        assert.ok(haveWorkersRun(), 'the workers ran')
         for (const url of [inner.url, `${site.url}/out`])
           await assert.rejects(narrow.fetch({ url, source: 'cdp' }), {
             code: 'WEB_BLOCKED_URL',

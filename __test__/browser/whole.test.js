@@ -123,17 +123,20 @@ test('a browser', async (t) => {
   })
 
   await t.test('never passes a part for the whole, nor keeps it', async () => {
+    const RECEIVED = "fetch('/received')"
+    let unfinished
     const half = (end) => (_, response) =>
-      response
+      (unfinished = response)
         .writeHead(200, { 'content-type': 'text/html', 'content-length': 99_999 })
-        .write(TEXT + times(9, (n) => `<p>${prose(n)}`), () => end(response))
-    const hangUp = (response) => setTimeout(() => response.destroy(), 200)
-    routes['/broken'] = half(hangUp)
+        .write(TEXT + times(9, (n) => `<p>${prose(n)}`) + end)
+    // The server hangs up only when the page says that it has the first half.
+    routes['/received'] = (_, response) => (unfinished.destroy(), response.end())
+    routes['/broken'] = half('')
     for (const [route, note] of [
-      [half(hangUp), /cut short/],
-      [half(() => {}), /still loading/],
+      [half(`<script>${RECEIVED}</script>`), /cut short/],
+      [half(''), /still loading/],
       [page('', "fetch('/hang')"), /requests unanswered: 1/],
-      [page('', "fetch('/broken').then((reply) => reply.text())"), /broke off: 1/],
+      [page('', `fetch('/broken').then((reply) => (${RECEIVED}, reply.text()))`), /broke off: 1/],
       [page('<p id=out>', "setInterval(() => out.append(' more'), 20)"), /never settled/],
     ]) {
       const { url, markdown, notes } = await read(route)

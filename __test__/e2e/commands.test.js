@@ -6,11 +6,10 @@ import assert from 'node:assert/strict'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { addon } from '../../lib/addon.js'
 import { startMockGateway } from '../../scripts/lib/mock-gateway.js'
 import { succeed } from '../support/dsh.js'
-import { until } from '../support/index.js'
+import { latch, until } from '../support/index.js'
 import { startPair } from '../support/pair.js'
 
 const rows = addon()
@@ -176,15 +175,17 @@ test('/jiuwen', async (t) => {
       'btw What colour?': /^answer: OK/,
     })
     await run('supplement Hurry', /No turn is running/, 'error')
+    const supplemented = latch()
     const calls = gateway.script(
-      { text: ['Going', () => sleep(3000)] },
+      { text: ['Going', supplemented.wait] },
       { text: 'Hurrying', hold: new Promise(() => {}) },
     )
     const from = await web.send(chat, 'Count')
     await until(() => calls.length === 1)
     await run('supplement Hurry up', /Added/)
+    supplemented.open()
     await until(() => calls[1]?.all.includes('Hurry up'))
-    await sleep(700)
+    await web.streamed(chat, 'Hurrying')
     await run('interrupt', /Cancelled/)
     assert.match((await web.turn(chat, from)).text, /Hurrying$/)
     await each({

@@ -4,11 +4,10 @@ import { randomBytes } from 'node:crypto'
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { installPlugin, startWeb } from '../support/dsh.js'
 import { startGateway } from '../support/gateway.js'
-import { until } from '../support/index.js'
-import { startRelay } from '../support/servers.js'
+import { startGatewayRelay } from '../support/gateway-relay.js'
+import { latch, until, withTimeScale } from '../support/index.js'
 
 const never = new Promise(() => {})
 const PNG =
@@ -16,7 +15,7 @@ const PNG =
 
 test('a Jiuwen conversation', async (t) => {
   const gateway = await startGateway(t)
-  const relay = await startRelay(t, gateway.port)
+  const relay = await startGatewayRelay(t, gateway.port)
   const install = await installPlugin('web', {
     settings: {
       jiuwen: {
@@ -24,7 +23,6 @@ test('a Jiuwen conversation', async (t) => {
         toolPassthrough: 'off',
         syncPermissions: false,
         typedEvents: true,
-        recoverWindowMs: 3000,
       },
     },
   })
@@ -49,12 +47,12 @@ test('a Jiuwen conversation', async (t) => {
     /Jiuwen session: (\S+)/.exec((await web.command(id, '/jiuwen status')).text)[1]
   const file = (name) => join(install.cwd, name)
   const write = (name) => ['write_file', { file_path: file(name), content: 'x' }]
-  /** Starts a turn that says `text` and then waits for `hold`. */
+  /** Starts a turn, and waits until DSH has the first piece of the step's text. */
   async function begin(step, ...next) {
     const calls = gateway.script(step, ...next)
     const from = await web.send(chat, 'Count')
-    await until(() => calls.length === 1, 'the turn to start', 20_000)
-    await sleep(700)
+    await until(() => calls.length === 1, 'the turn to start')
+    await web.streamed(chat, [step.text].flat()[0].trim())
     return { calls, turn: web.turn(chat, from) }
   }
 
@@ -165,8 +163,10 @@ test('a Jiuwen conversation', async (t) => {
         }),
       )
     for (const send of [() => web.run(automatic, chat), async () => web.send(chat, 'Later')]) {
-      const { calls, turn } = await begin({ text: ['Slow ', () => sleep(2500), 'end.'] })
+      const sent = latch()
+      const { calls, turn } = await begin({ text: ['Slow ', sent.wait, 'end.'] })
       await send()
+      sent.open()
       const first = await turn
       assert.equal(first.text, 'Slow end.')
       await web.turn(chat, first.next)
@@ -178,7 +178,7 @@ test('a Jiuwen conversation', async (t) => {
   await t.test('under steer the message joins the running turn', async (t) => {
     await set(t, { onBusyMessage: 'steer' })
     const { calls, turn } = await begin(
-      { text: ['Going ', () => sleep(3000), 'on.'] },
+      { text: ['Going ', () => relay.accepted('Turn left'), 'on.'] },
       { text: 'Steered.' },
     )
     await web.send(chat, `Turn left at @${file('private.txt')}`)
@@ -215,13 +215,13 @@ test('a Jiuwen conversation', async (t) => {
   })
 
   await t.test('a dropped socket loses and doubles no word, and runs nothing twice', async () => {
-    const drop = async () => (await sleep(500), relay.cut())
+    const dropAfter = (text) => async () => (await relay.event('chat.delta', text), relay.cut())
     const calls = gateway.script(
       {
-        text: ['One ', drop, 'two.', () => sleep(500)],
+        text: ['One ', dropAfter('One'), 'two.'],
         tools: [['bash', { command: 'echo run >> runs' }]],
       },
-      { text: [() => sleep(1000), 'Three ', drop, 'four.'] },
+      { text: [relay.reconnected, 'Three ', dropAfter('Three'), 'four.'] },
     )
     const { text, reasoning } = await web.say(chat, 'Go')
     assert.deepEqual(
@@ -330,12 +330,14 @@ test('a Jiuwen conversation', async (t) => {
         (await web.say(id, 'Fail')).text,
         /^Begun\.\n\n⚠ This reply is incomplete\. .*scripted failure/,
       )
-      await set(t, { requestTimeoutMs: 5000 })
-      gateway.script({ text: 'So far', hold: never })
-      assert.match(
-        (await web.say(id, 'Stall')).text,
-        /^So far\n\n⚠ This reply is incomplete\. .*requestTimeoutMs/,
-      )
+      await withTimeScale(t, async (scale) => {
+        await set(t, { requestTimeoutMs: 5000 * scale })
+        gateway.script({ text: 'So far', hold: never })
+        assert.match(
+          (await web.say(id, 'Stall')).text,
+          /^So far\n\n⚠ This reply is incomplete\. .*requestTimeoutMs/,
+        )
+      })
       await set(t, { requestTimeoutMs: 60_000 })
       assert.equal((await web.say(id, 'Again')).text, 'OK')
     },
@@ -405,7 +407,8 @@ test('a Jiuwen conversation', async (t) => {
     })
   })
 
-  await t.test('if the gateway dies, the reply says so and keeps what had arrived', async () => {
+  await t.test('if the gateway dies, the reply says so and keeps what had arrived', async (t) => {
+    await set(t, { recoverWindowMs: 3000 })
     const { turn } = await begin({ text: 'So far', hold: never })
     await gateway.kill()
     assert.match((await turn).text, /^So far\n\n⚠ This reply is incomplete\. .*gateway/)

@@ -1,7 +1,6 @@
 /** A session's limits hold while the gateway, another DSH or a person changes things. */
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { installPlugin, startWeb } from '../support/dsh.js'
 import { until } from '../support/index.js'
 import { startPair } from '../support/pair.js'
@@ -115,8 +114,7 @@ test("a session's limits hold through changes", async (t) => {
 
     // The gateway goes on with the turn, and its model answers only once the limits are gone.
     const { steps, made } = attempts(install.cwd)
-    const isUndone = async () =>
-      (await sleep(500), await permissionsOf(gateway)).levels.bash === 'allow'
+    const isUndone = async () => (await permissionsOf(gateway)).levels.bash === 'allow'
     const undone = until(isUndone, 'the limits to be undone', 120_000)
     const calls = gateway.script({ ...steps[0], hold: undone })
     await web.send(chat, 'Work')

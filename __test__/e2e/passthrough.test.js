@@ -5,10 +5,11 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { startWeb } from '../support/dsh.js'
+import { startGatewayRelay } from '../support/gateway-relay.js'
 import { until } from '../support/index.js'
 import { callHost, startPair } from '../support/pair.js'
 import { png } from '../support/pictures.js'
-import { serve, startProxy, startRelay } from '../support/servers.js'
+import { serve, startProxy } from '../support/servers.js'
 
 test("DSH's tools inside Jiuwen", async (t) => {
   const site = await serve(t, {
@@ -60,7 +61,7 @@ test("DSH's tools inside Jiuwen", async (t) => {
     const before = site.requests.length
     const calls = gateway.script(...callHost(['web_read', { url: `${site.url}/hang` }]), ...next)
     const from = await web.send(chat, 'Work')
-    await until(() => site.requests.length > before, '', 15_000).catch(() =>
+    await until(() => site.requests.length > before).catch(() =>
       assert.fail(`The tool did not run: ${calls.at(-1)?.results.at(-1)}`),
     )
     return {
@@ -124,7 +125,7 @@ test("DSH's tools inside Jiuwen", async (t) => {
   })
 
   await t.test('toolApproval dsh asks once for each call, however slow the answer', async (t) => {
-    await set(t, { toolApproval: 'dsh', requestTimeoutMs: 15_000 })
+    await set(t, { toolApproval: 'dsh', requestTimeoutMs: 30_000 })
     await web.answer('rejected')
     await use(chat, write('asked'))
     assert.deepEqual(
@@ -184,27 +185,35 @@ test("DSH's tools inside Jiuwen", async (t) => {
     assert.equal(await serverOf(chat), server)
   })
 
-  const relay = await startRelay(t, gateway.port)
+  const relay = await startGatewayRelay(t, gateway.port)
+  async function useRelay(subtest) {
+    await web.update('uplink', { jiuwen: { gatewayURL: `ws://127.0.0.1:${relay.port}` } })
+    subtest.after(() => web.update('uplink', { jiuwen: { gatewayURL: gateway.url } }))
+  }
   await t.test(
     'the agent takes no further step after Stop, even if the cancel is slow to reach it',
     async (t) => {
-      await web.update('uplink', { jiuwen: { gatewayURL: `ws://127.0.0.1:${relay.port}` } })
-      t.after(() => web.update('uplink', { jiuwen: { gatewayURL: gateway.url } }))
+      await useRelay(t)
       const { calls } = await hang()
       relay.hold()
       await web.cancel(chat)
+      // The delay is the subject. It outlasts the plugin's pause before it answers a stopped call.
       await sleep(1000)
       relay.release()
-      await sleep(1500)
+      await relay.event('chat.interrupt_result')
+      await idle(chat)
       assert.equal(calls.length, 2)
       assert.match((await use(chat, ['web_read', { url: site.url }])).results[0], /Plums/)
     },
   )
 
-  await t.test('a message that arrives while a tool runs is not lost', async () => {
+  await t.test('a message that arrives while a tool runs is not lost', async (t) => {
+    await useRelay(t)
     for (const mode of ['steer', 'queue']) {
       await web.update('uplink', { fetch: { cacheTtlMs: 0 } })
-      const { calls, finish } = await hang({ text: [() => sleep(1500), 'First'] })
+      const { calls, finish } = await hang({
+        text: [() => relay.accepted(`Also ${mode}`), 'First'],
+      })
       await web.send(chat, `Also ${mode}`, mode)
       finish()
       await until(() => calls.at(-1).all.includes(`Also ${mode}`))
@@ -344,7 +353,8 @@ test("DSH's tools inside Jiuwen", async (t) => {
     async (t) => {
       const held = await serverOf(await session())
       const other = await startWeb(t, install)
-      await sleep(2000)
+      // By the end of a turn, the other DSH has looked for what was left behind.
+      await other.say(await other.session('jiuwen-default'), 'Hello')
       assert.ok((await servers()).includes(held))
       await other.stop()
       await gateway.rpc('permissions.tools.update', { tool: 'edit_file', level: 'ask' })

@@ -7,8 +7,7 @@ import { executable } from '../support/browser.js'
 import { installPlugin, startWeb } from '../support/dsh.js'
 import { until } from '../support/index.js'
 import { readWithNode, startOddServers, WORDS } from '../support/odd-servers.js'
-import { prose, times } from '../support/pages.js'
-import { pdf, textAt } from '../support/pdf.js'
+import { endlessPdf } from '../support/pdf.js'
 import { processesWith } from '../support/processes.js'
 import { serve } from '../support/servers.js'
 import { cli, SESSION, startDisplay, startMembersSite } from '../support/sign-in.js'
@@ -98,9 +97,8 @@ test('in DSH', async (t) => {
   await t.test(
     "a conversion that outlasts the deadline gets our error, not DSH's bare timeout",
     async (t) => {
-      const page = times(50, (line) => textAt(40, 750 - 14 * line, prose(line, 1)))
       const site = await serve(t, {
-        '/': { headers: { 'content-type': 'application/pdf' }, body: pdf(Array(3000).fill(page)) },
+        '/': { headers: { 'content-type': 'application/pdf' }, body: endlessPdf() },
       })
       const readers = () =>
         processesWith('dsh-uplink-reader').filter(({ command }) => command.includes(install.home))

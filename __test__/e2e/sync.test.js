@@ -3,8 +3,7 @@ import assert from 'node:assert/strict'
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { setTimeout as sleep } from 'node:timers/promises'
-import { tempFolder, until } from '../support/index.js'
+import { latch, tempFolder, until } from '../support/index.js'
 import { callHost, startPair } from '../support/pair.js'
 
 test('host to Jiuwen sync', async (t) => {
@@ -15,6 +14,11 @@ test('host to Jiuwen sync', async (t) => {
   const control = (method, request) =>
     web.run((ctx, _, name, given) => ctx.get('sessionController')[name](given), method, request)
   const chat = await session()
+  /** Waits for a new title to reach the gateway, which is then past the host's earlier events. */
+  async function syncTitle(title) {
+    await control('rename', { sessionId: chat, title })
+    await until(async () => (await metadata(chat)).title === title)
+  }
 
   await t.test('the title follows, and the last of quick changes wins', async (t) => {
     assert.equal((await metadata(chat)).title, 'Hello')
@@ -34,7 +38,7 @@ test('host to Jiuwen sync', async (t) => {
     const sessionId = await web.session()
     await web.say(sessionId, 'Hi')
     await control('rename', { sessionId, title: 'Other' })
-    await sleep(500)
+    await syncTitle('After the other')
     assert.deepEqual(
       [(await gateway.rpc('session.list')).total, await jiuwenId(sessionId)],
       [before, 'none'],
@@ -235,10 +239,16 @@ test('host to Jiuwen sync', async (t) => {
 
   await t.test("Stop cancels the gateway's turn, unless syncPause is off", async (t) => {
     for (const cancels of [true, false]) {
-      const calls = gateway.script({ text: ['Slow', () => sleep(3000)] })
+      const stopped = latch()
+      const calls = gateway.script({ text: ['Slow', stopped.wait] })
       await web.send(chat, 'Count')
       await until(() => calls.length === 1)
       await web.cancel(chat)
+      if (!cancels) {
+        await idle(chat)
+        await syncTitle('After Stop')
+        stopped.open()
+      }
       await until(() => calls[0].wasCut !== undefined)
       assert.equal(calls[0].wasCut, cancels)
       await set(t, { syncPause: false })

@@ -4,7 +4,8 @@ import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { installPlugin, startWeb } from '../support/dsh.js'
 import { startGateway } from '../support/gateway.js'
-import { startRelay } from '../support/servers.js'
+import { startGatewayRelay } from '../support/gateway-relay.js'
+import { withTimeScale } from '../support/index.js'
 
 const BASH = [['bash', { command: 'true' }]]
 const DELEGATING = [
@@ -30,19 +31,42 @@ const isLeader = ({ body }) => body.tools.some((tool) => tool.function.name === 
 
 test('a Jiuwen team', async (t) => {
   const gateway = await startGateway(t)
-  const relay = await startRelay(t, gateway.port)
+  const relay = await startGatewayRelay(t, gateway.port)
   const jiuwen = {
     gatewayURL: `127.0.0.1:${relay.port}`,
     toolPassthrough: 'off',
     syncPermissions: false,
     requestTimeoutMs: 60_000,
+    recoverWindowMs: 120_000,
   }
   const web = await startWeb(t, await installPlugin('web', { settings: { jiuwen } }))
   const team = () => web.session('jiuwen-swarm')
-  const drop = (ms) => async () => (await sleep(500), relay.cut(ms))
+  /** Cuts the socket once `text` has passed. The plugin can reconnect when `gap` has resolved. */
+  const dropAfter = (text, gap) => async () => {
+    const { session_id: id } = await relay.event('chat.delta', text)
+    relay.cut(gap?.(id))
+  }
+  /** A gap that lasts until the gateway has recorded an event. */
+  const untilRecord =
+    (type, text = '') =>
+    (id) =>
+      gateway.recorded(
+        id,
+        (record) => record.event_type === type && JSON.stringify(record).includes(text),
+      )
+  /**
+   * A gap in which the team ends. The gateway does not record the end, and a client that asked
+   * would prevent the case, so the gap goes on for a while after the last record.
+   */
+  const pastEnd =
+    (type, text, scale = 1) =>
+    (id) =>
+      untilRecord(type, text)(id).then(() => sleep(3000 * scale))
+  const delegated = () => relay.event('chat.final', 'Delegated.')
   /** Leader and member call the model in any order, so each has its own steps. */
   async function turn(id, leader, member = []) {
     const next = (call) => (isLeader(call) ? leader : member).shift() ?? { text: '' }
+    relay.forgetFrames()
     gateway.script(...Array(40).fill(next))
     const { text, reasoning, end } = await web.say(id, 'Go')
     assert.deepEqual([end, leader, member], [{ kind: 'completed' }, [], []])
@@ -56,7 +80,8 @@ test('a Jiuwen team', async (t) => {
       const { text, reasoning } = await turn(
         id,
         [...DELEGATING, { text: 'Delegated.' }],
-        [{ text: [() => sleep(5000), 'Member reporting.'] }],
+        // The delay is the subject. It outlasts the silence that ends a team without open work.
+        [{ text: [delegated, () => sleep(4000), 'Member reporting.'] }],
       )
       assert.equal(text, 'Delegated.')
       assert.match(reasoning, /worker joined[^]*worker · says[^]*Member reporting\./)
@@ -73,27 +98,45 @@ test('a Jiuwen team', async (t) => {
     async () => {
       const id = await team()
       const first = await turn(id, [
-        { text: ['One ', drop(), 'two.', () => sleep(500)], tools: BASH },
-        { text: [() => sleep(1000), 'Three ', drop(), 'four.'] },
+        { text: ['One ', dropAfter('One'), 'two.'], tools: BASH },
+        { text: [relay.reconnected, 'Three ', dropAfter('Three'), 'four.'] },
       ])
       assert.equal(first.text, 'One two.\n\nThree four.')
       assert.match(first.reasoning, /recovered/)
-      assert.equal((await turn(id, [{ text: ['Five ', drop(5000), 'six.'] }])).text, 'Five six.')
+      assert.equal(
+        (
+          await turn(id, [
+            { text: ['Five ', dropAfter('Five', pastEnd('chat.final', 'six.')), 'six.'] },
+          ])
+        ).text,
+        'Five six.',
+      )
     },
   )
 
   await t.test('a question is asked, and its answer followed, across a gap', async () => {
     await web.answer({ answers: [{ id: '0', selected: [], custom: 'Blue' }] })
     const { text } = await turn(await team(), [
-      { text: ['Asking.', drop(3000)], tools: [['ask_user', { query: 'Colour?' }]] },
-      { text: ['Blue ', drop(3000), 'it is.'] },
+      {
+        text: ['Asking.', dropAfter('Asking', untilRecord('chat.ask_user_question'))],
+        tools: [['ask_user', { query: 'Colour?' }]],
+      },
+      { text: ['Blue ', dropAfter('Blue', pastEnd('chat.final', 'it is.')), 'it is.'] },
     ])
     assert.deepEqual([text, (await web.dialogs()).length], ['Asking.\n\nBlue it is.', 1])
   })
 
   await t.test("a member's work in a gap is activity too", async () => {
     const member = [
-      { text: [() => sleep(3000), 'Member ', drop(6000), 'looking.'], tools: BASH },
+      {
+        text: [
+          delegated,
+          'Member ',
+          dropAfter('Member', pastEnd('chat.final', 'Member reporting.')),
+          'looking.',
+        ],
+        tools: BASH,
+      },
       { text: 'Member reporting.' },
     ]
     const { text, reasoning } = await turn(
@@ -107,13 +150,17 @@ test('a Jiuwen team', async (t) => {
 
   await t.test(
     'a leader that ends in a gap without a word times out, and the text so far stays',
-    async () => {
-      await web.update('uplink', { jiuwen: { requestTimeoutMs: 10_000 } })
-      const { text } = await turn(await team(), [
-        { text: ['Begun.', drop(6000)], tools: BASH },
-        { text: '' },
-      ])
-      assert.match(text, /^Begun\.\n\n⚠ This reply is incomplete\. .*requestTimeoutMs/)
-    },
+    (t) =>
+      withTimeScale(t, async (scale) => {
+        await web.update('uplink', { jiuwen: { requestTimeoutMs: 10_000 * scale } })
+        const { text } = await turn(await team(), [
+          {
+            text: ['Begun.', dropAfter('Begun', pastEnd('chat.tool_result', '', scale))],
+            tools: BASH,
+          },
+          { text: '' },
+        ])
+        assert.match(text, /^Begun\.\n\n⚠ This reply is incomplete\. .*requestTimeoutMs/)
+      }),
   )
 })

@@ -6,10 +6,10 @@ import assert from 'node:assert/strict'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { installPlugin, startWeb } from './dsh.js'
 import { startGateway } from './gateway.js'
+import { startGatewayRelay } from './gateway-relay.js'
 import { until } from './index.js'
 import { callHost } from './pair.js'
 import { random } from './random.js'
-import { startRelay } from './servers.js'
 
 const TAG = /tag\d+z/g
 const tagsIn = (text) => text.match(TAG) ?? []
@@ -25,13 +25,12 @@ export const requestOf = (call) =>
 
 export async function startWorld(t, jiuwen) {
   const gateway = await startGateway(t)
-  const relay = await startRelay(t, gateway.port)
+  const relay = await startGatewayRelay(t, gateway.port)
   const install = await installPlugin('web', {
     settings: {
       jiuwen: {
         gatewayURL: `127.0.0.1:${relay.port}`,
         toolAllowlist: 'glob',
-        recoverWindowMs: 4000,
         ...jiuwen,
       },
     },
@@ -70,6 +69,11 @@ export class Conversation {
     return `tag${++Conversation.#tags}z`
   }
 
+  /** A request that was stopped earlier may still call the model, and must not take these steps. */
+  #script(asked, ...steps) {
+    return this.world.gateway.scriptFor(asked, ...steps)
+  }
+
   #idle() {
     return until(
       () => this.#web.run((_, helper, id) => helper.agent(id).status === 'idle', this.id),
@@ -103,7 +107,7 @@ export class Conversation {
   async turn(steps = [{ text: this.#tag() }]) {
     const asked = this.#tag()
     const before = await this.#transcript()
-    const calls = this.world.gateway.script(...steps)
+    const calls = this.#script(asked, ...steps)
     const reply = await this.#web.say(this.id, asked)
     assert.equal(reply.end.kind, 'completed', JSON.stringify(reply))
     assert.doesNotMatch(reply.text, /⚠/)
@@ -145,8 +149,9 @@ export class Conversation {
   }
 
   cutSocket() {
-    const cut = async () => (await sleep(300), this.world.relay.cut())
-    return this.turn([{ text: [`${this.#tag()} `, cut, this.#tag()] }])
+    const first = this.#tag()
+    const cut = async () => (await this.#web.streamed(this.id, first), this.world.relay.cut())
+    return this.turn([{ text: [`${first} `, cut, this.#tag()] }])
   }
 
   async otherModel() {
@@ -167,14 +172,15 @@ export class Conversation {
   async #begin(moment) {
     const asked = this.#tag()
     const working = { text: this.#tag(), tools: [ownCall()] }
-    const calls = this.world.gateway.script(working, { text: this.#tag(), hold: never })
+    const hanging = { text: this.#tag(), hold: never }
+    const calls = this.#script(asked, working, hanging)
     await this.#web.send(this.id, asked)
     if (moment === 'text') {
-      await until(() => calls.length === 2, 'the reply to begin', 120_000)
-      await sleep(500)
+      await this.#web.streamed(this.id, hanging.text)
     } else {
       this.#mayBeMissing.add(asked)
       this.#mayBeTwice.add(working.text)
+      // The random moment is the subject, and the invariant must hold wherever it falls.
       await sleep(moment)
     }
     return calls
@@ -184,8 +190,6 @@ export class Conversation {
     await this.#begin(moment)
     await this.#web.cancel(this.id)
     await this.#idle()
-    // Or the stopped request could still take the next turn's script.
-    if (moment !== 'text') await sleep(700)
   }
 
   async interruptAfter(moment) {
@@ -200,27 +204,30 @@ export class Conversation {
 
   async steer() {
     await this.#web.update('uplink', { jiuwen: { onBusyMessage: 'steer' } })
-    const slow = { text: [`${this.#tag()} `, () => sleep(2500), 'more'] }
-    const calls = this.world.gateway.script(slow, { text: this.#tag() })
-    await this.#web.send(this.id, this.#tag())
-    await until(() => calls.length === 1, 'the reply to begin', 120_000)
-    await sleep(500)
-    await this.#web.send(this.id, this.#tag())
+    const [asked, begun, steering] = [this.#tag(), this.#tag(), this.#tag()]
+    const held = { text: [`${begun} `, () => this.world.relay.accepted(steering), 'more'] }
+    this.#script(asked, held, { text: this.#tag() })
+    await this.#web.send(this.id, asked)
+    await this.#web.streamed(this.id, begun)
+    await this.#web.send(this.id, steering)
     await this.#idle()
     await this.#web.update('uplink', { jiuwen: { onBusyMessage: '' } })
   }
 
   async modelFails() {
-    this.world.gateway.script({ status: 401 })
-    await this.#web.say(this.id, this.#tag())
+    const asked = this.#tag()
+    this.#script(asked, { status: 401 })
+    await this.#web.say(this.id, asked)
   }
 
   /** With `isInTurn`, in the middle of a reply. A message fails while the gateway is down. */
   async restartGateway(signal, isInTurn) {
+    await this.#web.update('uplink', { jiuwen: { recoverWindowMs: 4000 } })
     if (isInTurn) await this.#begin('text')
     await this.world.gateway.stop(signal)
     await this.#idle()
     assert.equal((await this.#web.say(this.id, this.#tag())).end.kind, 'error')
+    await this.#web.update('uplink', { jiuwen: { recoverWindowMs: '' } })
     await this.world.gateway.start()
   }
 

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { once } from 'node:events'
 import { Engine } from '../../lib/engine.js'
 import { startMockGateway } from '../../scripts/lib/mock-gateway.js'
 import { collect, open } from './index.js'
@@ -20,6 +21,12 @@ export async function setUp(t, options, jiuwen) {
     sent,
     say: (text, more) => collect(uplink.chat({ sessionId, text, ...more })),
   }
+}
+
+/** Resolves once the plugin has read every frame that the mock gateway has sent on `socket`. */
+export function delivered(socket) {
+  socket.ping()
+  return once(socket, 'pong')
 }
 
 /** One turn as DSH asks for it. Gives the text as DSH keeps it: from the ends of the blocks. */

@@ -103,6 +103,12 @@ export async function startWeb(t, { dsh, env, cwd }, more) {
   web.send = (...message) => web.run((_, helper, ...rest) => helper.send(...rest), ...message)
   web.turn = (id, from) => web.run((_, helper, ...rest) => helper.turn(...rest), id, from)
   web.say = async (id, content) => web.turn(id, await web.send(id, content))
+  /** Waits until the running turn has streamed `text`. */
+  web.streamed = (id, text) =>
+    until(
+      async () => (await web.run((_, helper, own) => helper.streamed(own), id)).includes(text),
+      `the text ${text}`,
+    )
   web.call = async (name, input) =>
     (await web.say(await web.session(), `call ${name} ${JSON.stringify(input)}`)).text
   web.cancel = (id) =>

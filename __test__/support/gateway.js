@@ -1,12 +1,13 @@
 /** A real JiuwenSwarm gateway in a fresh home, with a scripted model behind it. */
+import assert from 'node:assert/strict'
 import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
-import { appendFileSync } from 'node:fs'
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { json } from 'node:stream/consumers'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { WebSocket } from 'ws'
+import { root } from '../../scripts/lib/run.js'
 import { installGateway } from '../../scripts/lib/setup.js'
 import { succeed } from './dsh.js'
 import { tempFolder, until } from './index.js'
@@ -30,13 +31,18 @@ function unwrap(content) {
 async function startModel(t) {
   const steps = []
   const calls = []
+  /** While this is set, calls that lack this text take no step, and are not recorded. */
+  let awaitedText
   async function complete(request, response) {
     // A cancelled turn may hang up in the middle of its request.
     const body = await json(request).catch(() => undefined)
     if (!body) return
     const isAgent = body.tools?.length > 0
-    let step = isAgent ? (steps.shift() ?? { text: 'OK' }) : { text: 'red' }
-    if (isAgent) {
+    const isScripted = isAgent && JSON.stringify(body.messages).includes(awaitedText ?? '')
+    let step = { text: isAgent ? 'OK' : 'red' }
+    if (isScripted) {
+      awaitedText = undefined
+      step = steps.shift() ?? step
       const said = body.messages
         .filter(({ role }) => role === 'user')
         .map(({ content }) => unwrap(content))
@@ -86,7 +92,7 @@ async function startModel(t) {
     if (step.reasoning) delta({ role: 'assistant', reasoning_content: step.reasoning })
     for (const part of [step.text ?? []].flat()) {
       if (typeof part === 'string') delta({ role: 'assistant', content: part })
-      await (typeof part === 'function' ? part() : sleep(10))
+      else await part()
     }
     await step.hold
     const tools = step.tools?.map(([name, input], index) => ({
@@ -105,9 +111,20 @@ async function startModel(t) {
   const script = (...next) => {
     steps.splice(0, Infinity, ...next)
     calls.length = 0
+    awaitedText = undefined
     return calls
   }
-  return { url, script }
+  /** As `script`, but the steps begin with the first call that holds `text`. */
+  const scriptFor = (text, ...next) => (script(...next), (awaitedText = text), calls)
+  return { url, script, scriptFor }
+}
+
+/** The stock settings list a Feishu app. Though it is off, 10,000 modules are loaded for it. */
+function removeFeishuApp(path) {
+  const stockApps = /(?<=^ {2}feishu:\n.*\n {4}apps:)(\n {6}.*)+/m
+  const settings = readFileSync(path, 'utf8')
+  assert.match(settings, stockApps)
+  writeFileSync(path, settings.replace(stockApps, ' []'))
 }
 
 export async function startGateway(t) {
@@ -124,6 +141,7 @@ export async function startGateway(t) {
     PATH: process.env.PATH,
     HOME: home,
     LANG: 'C.UTF-8',
+    PYTHONPATH: join(root, '__test__/support/python'),
     JIUWENSWARM_CONFIG_URL: 'off',
     JIUWENSWARM_ENABLE_ORIGIN_CHECK: '1',
     ...ports,
@@ -142,6 +160,7 @@ export async function startGateway(t) {
       .map(([name, value]) => `\n${name}=${value}`)
       .join(''),
   )
+  removeFeishuApp(join(home, '.jiuwenswarm/config/config.yaml'))
   let running
   /** The launcher passes SIGTERM on to its two servers. SIGKILL must reach each. */
   async function stop(signal) {
@@ -174,12 +193,31 @@ export async function startGateway(t) {
     const child = spawn(command('jiuwenswarm-app'), [], options)
     running = { child, exited: once(child, 'exit') }
     await until(
-      () => rpc('session.list', {}, 5000).catch(() => sleep(500)),
+      () => rpc('session.list', {}, 5000).catch(() => false),
       'the gateway to start',
       400_000,
     )
   }
   await start()
   const restart = async (signal) => (await stop(signal), start())
-  return { url, port: ports.WEB_PORT, home, rpc, kill, stop, start, restart, script: model.script }
+  /** Waits until a session's history on disk has a record that `matches`. No socket is opened. */
+  function recorded(sessionId, matches) {
+    const path = join(home, '.jiuwenswarm/agent/sessions', sessionId, 'history.jsonl')
+    const records = () => readFileSync(path, 'utf8').split('\n').slice(0, -1)
+    return until(() => records().some((line) => matches(JSON.parse(line))), String(matches))
+  }
+  const { script, scriptFor } = model
+  return {
+    url,
+    port: ports.WEB_PORT,
+    home,
+    rpc,
+    kill,
+    stop,
+    start,
+    restart,
+    recorded,
+    script,
+    scriptFor,
+  }
 }

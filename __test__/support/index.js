@@ -45,12 +45,41 @@ export function setEnv(t, variables) {
   })
 }
 
-export async function until(condition, what = String(condition), ms = 60_000) {
-  for (const deadline = Date.now() + ms; Date.now() < deadline; await sleep(20)) {
+/**
+ * Waits for an event by asking `condition`, less often the longer it takes. `ms` only ends a test
+ * that would otherwise hang.
+ */
+export async function until(condition, what = String(condition), ms = 120_000) {
+  const started = Date.now()
+  for (let waited = 0; waited < ms; waited = Date.now() - started) {
     const value = await condition()
     if (value) return value
+    await sleep(Math.min(10 + waited / 10, 500))
   }
   throw new Error(`Gave up waiting for ${what}`)
+}
+
+/**
+ * Runs a test of one of the plugin's own timeouts, in which other work must fit into that timeout.
+ * `run(scale)` multiplies all of its durations by `scale`. A slow machine passes at a larger scale,
+ * while a wrong timeout fails at every scale.
+ */
+export async function withTimeScale(t, run) {
+  for (const scale of [1, 4]) {
+    try {
+      return await run(scale)
+    } catch (error) {
+      t.diagnostic(`Failed at time scale ${scale}, so a larger one follows: ${error.message}`)
+    }
+  }
+  return run(16)
+}
+
+/** Holds a server's or a model's answer in `wait()` until the test calls `open()`. */
+export function latch() {
+  let release
+  const opened = new Promise((resolve) => (release = resolve))
+  return { wait: () => opened, open: () => release() }
 }
 
 /** Never rejects. `code` is null if the process had to be killed. */

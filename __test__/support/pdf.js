@@ -59,3 +59,14 @@ export function pdf(pages, { isLocked, filter = '', forms = [], pageFields = '' 
     'latin1',
   )
 }
+
+/**
+ * A PDF that draws one long form over and over. On any machine its reader works until it reaches
+ * its limit on CPU time, and `padding` bytes of the file raise that limit by 20 µs each.
+ */
+export const endlessPdf = (padding = 3_000_000) =>
+  pdf([flate('/X Do\n'.repeat(100_000))], {
+    filter: '/Filter /FlateDecode',
+    forms: [flate('1 w\n'.repeat(500_000))],
+    pageFields: `/Resources << /XObject << /X 8 0 R >> >> /Padding (${'x'.repeat(padding)})`,
+  })

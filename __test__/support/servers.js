@@ -121,33 +121,17 @@ export async function startProxy(t) {
   return { url: `http://127.0.0.1:${port}`, port, seen }
 }
 
-/**
- * Passes connections on to a port, and can cut them (and turn new ones away for `ms`), leave them
- * half open, or hold back what the clients send.
- */
+/** Passes connections on to a port, as a tunnel does. */
 export async function startRelay(t, target) {
   const links = new Set()
-  let downUntil = 0
   const server = net.createServer((client) => {
-    if (Date.now() < downUntil) return client.destroy()
     const onward = net.connect(target, '127.0.0.1').on('error', () => client.destroy())
     client.pipe(onward).pipe(client)
     links.add([client, onward])
     client.on('close', () => onward.destroy())
   })
   const { port } = await listen(t, server)
-  const each = (act) => () => links.forEach(([client, onward]) => act(client, onward))
-  return {
-    port,
-    links,
-    cut(ms = 0) {
-      downUntil = Date.now() + ms
-      links.forEach(([client]) => client.destroy())
-    },
-    stall: each((client, onward) => (client.unpipe(), onward.unpipe())),
-    hold: each((client) => client.pause()),
-    release: each((client) => client.resume()),
-  }
+  return { port, links }
 }
 
 /** A SOCKS5 proxy that wants a password, and sends every name to the same port on loopback. */

@@ -14,6 +14,18 @@ export const TOKEN = 'token-4d8e2a6c0f'
 const PASSWORD = 'sesame'
 const HTML = { 'content-type': 'text/html; charset=utf-8' }
 
+/**
+ * `login` copies the cookies and the storage again and again. By its third reading of this page's
+ * storage it has the sign-in, and the page then says that the window may be closed.
+ */
+const REPORT_WHEN_READ = `
+  const { entries } = Object
+  let readings = 0
+  Object.entries = (object) => {
+    if (object === localStorage && ++readings === 3) fetch('/ready?welcomed')
+    return entries(object)
+  }`
+
 export const cli = (args, env) =>
   exec(process.execPath, [join(root, 'lib/cli/index.js'), ...args], {
     env: { ...process.env, LC_ALL: 'en_US.UTF-8', CHROME_PATH: executable, ...env },
@@ -32,7 +44,7 @@ export async function startMembersSite(t, members) {
         .writeHead(303, { 'set-cookie': `sid=${SESSION}; HttpOnly; Path=/`, location: '/welcome' })
         .end()
     },
-    '/welcome': `<p>Welcome<script>localStorage.token = '${TOKEN}'; setTimeout(() => fetch('/ready?welcomed'), 1000)</script>`,
+    '/welcome': `<p>Welcome<script>localStorage.token = '${TOKEN}'; ${REPORT_WHEN_READ}</script>`,
   }
   const guarded = (path) => (request, response) => {
     if (!request.headers.cookie?.includes(`sid=${SESSION}`))

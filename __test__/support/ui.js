@@ -43,6 +43,6 @@ export const unfold = (card) =>
     .evaluateAll((folds) => folds.forEach((fold) => (fold.open = true)))
 
 export const shows = (place, text) =>
-  until(async () => text.test(await place.innerText()), '', 20_000).catch(async () =>
+  until(async () => text.test(await place.innerText())).catch(async () =>
     assert.match(await place.innerText(), text),
   )

@@ -64,6 +64,13 @@ function helpers(ctx) {
   const logs = new Map()
   const logOf = (id) => logs.get(id) ?? logs.set(id, []).get(id)
   ctx.on('session/event', (session, event) => void logOf(session.id).push(event))
+  /** For each session, the text that has streamed since its turn began. */
+  const streamed = new Map()
+  ctx.on('session/event', ({ id }, { type }) => void (type === 'turn/start' && streamed.delete(id)))
+  ctx.on('agent/assistant-stream', ({ agent: { session }, frame: { chunk } }) => {
+    if (chunk?.type === 'text-delta')
+      streamed.set(session.id, (streamed.get(session.id) ?? '') + chunk.text)
+  })
   /** Each dialog takes the next answer, or stays open until it is withdrawn. */
   const dialogs = []
   const answers = []
@@ -92,6 +99,7 @@ function helpers(ctx) {
     dialogs,
     answers,
     log: logOf,
+    streamed: (id) => streamed.get(id) ?? '',
     import: (name) => import(name),
     agent: (id) => ctx.get('agents').get(id),
     async create(cwd, model) {

@@ -55,7 +55,10 @@ run(
 )
 const addon = join(folder, 'dsh-uplink.node')
 copyFileSync(join(built, TARGET, 'debug/dsh_uplink.dll'), addon)
-copyFileSync(join(built, TARGET, 'debug/dsh-uplink-reader.exe'), join(folder, 'dsh-uplink-reader.exe'))
+copyFileSync(
+  join(built, TARGET, 'debug/dsh-uplink-reader.exe'),
+  join(folder, 'dsh-uplink-reader.exe'),
+)
 
 const node = join(cache, 'wine', 'node')
 once(node, NODE, 'Installing Node for Windows', () =>

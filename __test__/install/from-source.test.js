@@ -12,6 +12,9 @@ import { tempFolder, until } from '../support/index.js'
 import { freePort, serve } from '../support/servers.js'
 import { openCard, openUi } from '../support/ui.js'
 
+// The builds reuse the dependencies that were compiled for the other tests.
+process.env.UPLINK_QUICK_BUILD = '1'
+
 const BUILD_MS = 30 * 60_000
 
 test('npm start opens a Web UI with the card', async (t) => {
@@ -44,11 +47,11 @@ test('dsh plugin add builds from a git URL', async (t) => {
   const store = tempFolder()
   mkdirSync(join(store, '.cargo'))
   const quick = ['dsh-uplink', 'dsh-uplink-document', 'dsh-uplink-reader'].map(
-    (crate) => `[profile.release.package.${crate}]\nopt-level = 0\n`,
+    (crate) => `[profile.quick.package.${crate}]\nopt-level = 0\n`,
   )
   writeFileSync(join(store, '.cargo/config.toml'), quick.join(''))
   // The dependencies' builds are shared, and this library must not pass for the checkout's own.
-  const clean = ['clean', '--release', `--target=${rustTarget()}`, '--package=dsh-uplink']
+  const clean = ['clean', '--profile=quick', `--target=${rustTarget()}`, '--package=dsh-uplink']
   t.after(() => succeed('cargo', clean, { cwd: root }))
   const install = await installPlugin('web', {
     settings: { fetch: { allowHosts: ['127.0.0.1'] } },
@@ -57,6 +60,8 @@ test('dsh plugin add builds from a git URL', async (t) => {
       env: {
         npm_config_store_dir: store,
         npm_config_offline: 'true',
+        CARGO_INCREMENTAL: '0',
+        RUSTC_WORKSPACE_WRAPPER: '',
         CARGO_NET_OFFLINE: 'true',
         CARGO_TARGET_DIR: cargoFolder(),
       },

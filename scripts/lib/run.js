@@ -11,19 +11,52 @@ export const cache = join(root, '.cache')
 export const rustTarget = () =>
   /^host: (.+)$/m.exec(spawnSync('rustc', ['-vV'], { encoding: 'utf8' }).stdout)?.[1] ?? ''
 
-/**
- * The release profile reuses the dependencies that the addon's build compiled. Our own crates get a
- * debug build's checks.
- */
-export const cargoFlags = (target = rustTarget()) => [
+/** The flags that select the tests' build. Cargo.toml describes its profile. */
+export const quickFlags = (target = rustTarget()) => [
   '--locked',
-  '--release',
+  '--profile=quick',
   `--target=${target}`,
-  ...['dsh-uplink', 'dsh-uplink-document', 'dsh-uplink-reader'].flatMap((crate) =>
-    ['opt-level=0', 'debug-assertions=true', 'overflow-checks=true'].map(
-      (option) => `--config=profile.release.package.${crate}.${option}`,
-    ),
-  ),
+]
+
+/** The environment of the tests' build. Cargo rebuilds if its commands differ in this. */
+export const quickEnvironment = () => ({
+  // OpenSSL ignores the profile, and takes minutes to optimise.
+  CFLAGS: '-O0',
+  // Clippy compiles our crates, so no second pass over the dependencies is needed to lint them.
+  RUSTC_WORKSPACE_WRAPPER: 'clippy-driver',
+  ...process.env,
+})
+
+/**
+ * Runs Cargo, and reads its JSON output.
+ * @param {string[]} args
+ * @param {NodeJS.ProcessEnv} env
+ * @returns {any[]} Its messages.
+ */
+export function cargoMessages(args, env) {
+  const { stdout, status, error } = spawnSync(
+    'cargo',
+    [...args, '--message-format=json-render-diagnostics'],
+    {
+      cwd: root,
+      env,
+      encoding: 'utf8',
+      maxBuffer: 1 << 28,
+      stdio: ['ignore', 'pipe', 2],
+    },
+  )
+  if (error) throw new Error('Cannot run cargo. Is it installed and on PATH?', { cause: error })
+  if (status !== 0) throw new Error(`Failed: cargo ${args.join(' ')}`)
+  return stdout.split('\n').flatMap((line) => (line ? [JSON.parse(line)] : []))
+}
+
+/** The arguments of Cargo that run every Rust test. */
+export const rustTests = () => [
+  'test',
+  ...quickFlags(),
+  '--workspace',
+  // Another profile also keeps this build and napi's from making each other stale.
+  '--config=profile.quick.package.dsh-uplink.debug-assertions=true',
 ]
 
 /** @returns {string} Where cargo builds. */

@@ -1,8 +1,12 @@
-/** Installs what development needs into .cache, once. */
+/**
+ * Installs what development needs, once. All of it goes into .cache, except a few Debian packages,
+ * which are announced first.
+ */
 import { spawnSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
+import { isatty } from 'node:tty'
 import { pathToFileURL } from 'node:url'
 import { announce, cache, once, root, run } from './run.js'
 
@@ -105,6 +109,18 @@ function apt(...args) {
 }
 
 /**
+ * Says what is about to change outside this checkout. At a terminal, it waits for consent.
+ * @param {string} change
+ */
+function announceSystemChange(change) {
+  announce(`About to change this system, as root: ${change}`)
+  if (process.env.CI || !isatty(0)) return
+  console.error('Press Enter to go on, or Ctrl+C to stop.')
+  if (spawnSync('sh', ['-c', 'read -r answer'], { stdio: 'inherit' }).status !== 0)
+    throw new Error('Nothing was installed.')
+}
+
+/**
  * Unpacks a Debian package without installing it.
  * @param {string} name
  * @param {string} path Of a file in the package.
@@ -113,8 +129,12 @@ function apt(...args) {
 export function debianFile(name, path) {
   const folder = join(cache, name)
   once(folder, name, `Downloading ${name}`, () => {
-    apt('update', '-qq')
-    run('apt-get', ['download', '-qq', name], { cwd: folder })
+    // Package lists of our own leave the system's as they are, and need no root.
+    const lists = join(cache, 'apt-lists')
+    const options = ['-qq', '-o', `Dir::State::Lists=${lists}`, '-o', `Dir::Cache=${lists}`]
+    mkdirSync(join(lists, 'partial'), { recursive: true })
+    run('apt-get', [...options, 'update'])
+    run('apt-get', [...options, 'download', name], { cwd: folder })
     for (const archive of readdirSync(folder).filter((file) => file.endsWith('.deb')))
       run('dpkg-deb', ['-x', archive, '.'], { cwd: folder })
   })
@@ -126,42 +146,57 @@ const onPath = (/** @type {string[]} */ ...names) =>
     .split(delimiter)
     .flatMap((folder) => names.map((name) => join(folder, name)))
 
-/**
- * @param {string} name Of the Debian package, which is installed if the program is missing and apt
- *   is there.
- * @param {string[]} places Where the program may be.
- * @param {string} [alternative] To installing it.
- * @returns {string} Its path.
- */
-function systemProgram(name, places, alternative = '') {
-  if (!places.some(existsSync) && existsSync('/usr/bin/apt-get')) {
-    announce(`Installing ${name}`)
-    apt('update', '-qq')
-    apt('install', '-qq', '--yes', '--no-install-recommends', name)
-  }
-  const found = places.find(existsSync)
-  if (found) return found
-  throw new Error(
-    `${name} is needed. Install it, as with \`sudo apt-get install ${name}\`${alternative}.`,
-  )
-}
-
-export function installBrowser() {
-  const places = [
+/** For each Debian package, the places where its program may be. */
+const SYSTEM_PROGRAMS = {
+  chromium: [
     process.env.CHROME_PATH ?? '',
     ...onPath('chromium', 'chromium-browser', 'google-chrome'),
     '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
-  ]
-  return systemProgram('chromium', places, ', or name a Chrome in CHROME_PATH')
+  ],
+  'gcc-mingw-w64-x86-64': onPath('x86_64-w64-mingw32-gcc'),
+  nasm: onPath('nasm'),
+  openssl: onPath('openssl'),
+  searx: ['/usr/bin/searx-run'],
+  wine: onPath('wine'),
+  wine64: ['/usr/lib/wine/wine64'],
+  xdotool: onPath('xdotool'),
+  xvfb: onPath('Xvfb'),
 }
 
-/** A virtual display, and a keyboard for it. */
-export const installDisplay = () => ({
-  xvfb: systemProgram('xvfb', onPath('Xvfb')),
-  xdotool: systemProgram('xdotool', onPath('xdotool')),
-})
+/** @typedef {keyof typeof SYSTEM_PROGRAMS} DebianPackage */
 
-/** From conda-forge where micromamba is at hand, since compiling it takes minutes. */
+/**
+ * Installs the packages whose programs are missing, if apt is there.
+ * @param {DebianPackage[]} names
+ * @returns {string[]} The path of each program.
+ */
+export function systemPrograms(...names) {
+  const pathOf = (/** @type {DebianPackage} */ name) => SYSTEM_PROGRAMS[name].find(existsSync)
+  const missing = [...new Set(names)].filter((name) => !pathOf(name))
+  if (missing.length > 0 && existsSync('/usr/bin/apt-get')) {
+    announceSystemChange(`apt-get update, and apt-get install ${missing.join(' ')}`)
+    apt('update', '-qq')
+    apt('install', '-qq', '--yes', '--no-install-recommends', ...missing)
+  }
+  return names.map((name) => {
+    const path = pathOf(name)
+    if (path) return path
+    const alternative = name === 'chromium' ? ', or name a Chrome in CHROME_PATH' : ''
+    throw new Error(
+      `${name} is needed. Install it, as with \`sudo apt-get install ${name}\`${alternative}.`,
+    )
+  })
+}
+
+export const installBrowser = () => systemPrograms('chromium')[0]
+
+/** Installs a virtual display, and a keyboard for it. */
+export function installDisplay() {
+  const [xvfb, xdotool] = systemPrograms('xvfb', 'xdotool')
+  return { xvfb, xdotool }
+}
+
+/** Takes cargo-deny from conda-forge if micromamba is there, since compiling it takes minutes. */
 export function installCargoDeny() {
   const folder = join(cache, 'cargo-deny')
   const prefix = join(folder, 'prefix')
@@ -173,20 +208,27 @@ export function installCargoDeny() {
   return join(prefix, 'bin', 'cargo-deny')
 }
 
-export const installOpenssl = () => systemProgram('openssl', onPath('openssl'))
+export const installOpenssl = () => systemPrograms('openssl')[0]
 
-export const installSearx = () => systemProgram('searx', ['/usr/bin/searx-run'])
+export const installSearx = () => systemPrograms('searx')[0]
 
 export function installWine() {
-  systemProgram('nasm', onPath('nasm'))
-  systemProgram('wine64', ['/usr/lib/wine/wine64'])
-  return {
-    gcc: systemProgram('gcc-mingw-w64-x86-64', onPath('x86_64-w64-mingw32-gcc')),
-    wine: systemProgram('wine', onPath('wine')),
-  }
+  const [gcc, wine] = systemPrograms('gcc-mingw-w64-x86-64', 'wine', 'wine64', 'nasm')
+  return { gcc, wine }
 }
 
 export const installGateway = () => pythonPackages('jiuwen', [GATEWAY])
+
+/** Compiles the gateway's largest packages, or each of the first gateways would do so itself. */
+export function compileGateway() {
+  const python = installGateway()('python')
+  once(join(cache, 'jiuwen', 'compiled'), GATEWAY, 'Compiling the gateway', () => {
+    const code = `import compileall, sys, sysconfig
+for name in sys.argv[1:]:
+    compileall.compile_dir(f"{sysconfig.get_path('purelib')}/{name}", quiet=2)`
+    run(python, ['-W', 'ignore', '-c', code, 'jiuwenswarm', 'openai', 'openjiuwen'])
+  })
+}
 
 /**
  * @param {string} home

@@ -69,11 +69,11 @@ fn variants<T: JsonSchema>(tag: &str) -> Vec<(String, Names)> {
 }
 
 #[track_caller]
-fn assert_keys(place: &str, section: &Value, wanted: &Names) {
+fn assert_keys(place: &str, section: &Value, expected: &Names) {
     let present = keys(section);
-    let missing: Vec<_> = wanted.difference(&present).collect();
+    let missing: Vec<_> = expected.difference(&present).collect();
     assert!(missing.is_empty(), "{place} has no words for {missing:?}");
-    let unused: Vec<_> = present.difference(wanted).collect();
+    let unused: Vec<_> = present.difference(expected).collect();
     assert!(
         unused.is_empty(),
         "{place} has {unused:?}, which nothing makes"
@@ -82,10 +82,10 @@ fn assert_keys(place: &str, section: &Value, wanted: &Names) {
 
 #[track_caller]
 fn assert_worded(section: &str, facts: &[(String, Names)]) {
-    let wanted = facts.iter().map(|(key, _)| key.clone()).collect();
+    let expected = facts.iter().map(|(key, _)| key.clone()).collect();
     for (language, catalogue) in catalogues() {
         let place = format!("\"{section}\" in locale/{language}.json");
-        assert_keys(&place, &catalogue[section], &wanted);
+        assert_keys(&place, &catalogue[section], &expected);
         for (key, values) in facts {
             let marks = marks(&catalogue[section][key]);
             let unknown: Vec<_> = marks.difference(values).collect();

@@ -92,11 +92,11 @@ pub fn stored(bytes: &[u8]) {
         );
     }
     if let Ok(mut record) = serde_json::from_slice::<GatewayRecord>(bytes) {
-        let wanted = record.limits().restrictions();
+        let desired = record.limits().restrictions();
         record
             .tools
-            .plan(&wanted, &Map::from_iter([("bash".into(), "allow".into())]));
-        record.tools.confirm(&wanted);
+            .plan(&desired, &Map::from_iter([("bash".into(), "allow".into())]));
+        record.tools.confirm(&desired);
         let reopened: GatewayRecord = serde_json::from_value(json!(record)).unwrap();
         assert_eq!(reopened.claims, record.claims);
     }

@@ -131,7 +131,7 @@ impl Domain {
         let Self(own) = self;
         let subdomain = host_of(url).strip_suffix(self.host());
         let below = url.path().strip_prefix(own.path().trim_end_matches('/'));
-        let has_parameter = |wanted| url.query_pairs().any(|pair| pair == wanted);
+        let has_parameter = |expected| url.query_pairs().any(|pair| pair == expected);
         subdomain.is_some_and(|lead| lead.is_empty() || lead.ends_with('.'))
             && below.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
             && own

@@ -186,7 +186,9 @@ pub mod tests {
         assert!(draft.content.ends_with("</earlier-messages>\n\nd\n\ne"));
         let history = history(&draft.content);
         let statuses = history.iter().map(|line| line["status"].as_str().unwrap());
-        let stop_reasons: Vec<_> = statuses.filter_map(|said| said.split(':').next()).collect();
+        let stop_reasons: Vec<_> = statuses
+            .filter_map(|status| status.split(':').next())
+            .collect();
         assert_eq!(
             stop_reasons,
             [

@@ -95,9 +95,12 @@ fn excerpts(turns: &[MissingMessage], mut room: usize) -> Vec<String> {
             break;
         }
         let unmarked = turn.text.replace(KNOWN_TO_JIUWEN, "");
-        let said = text::one_line(&unmarked.replace(NEW_TO_JIUWEN, ""));
+        let one_line_text = text::one_line(&unmarked.replace(NEW_TO_JIUWEN, ""));
         let speaker = history_block::speaker(turn.message);
-        let line = format!("- {speaker}: {}", text::shorten(&said, share.min(room)));
+        let line = format!(
+            "- {speaker}: {}",
+            text::shorten(&one_line_text, share.min(room))
+        );
         room = room.saturating_sub(line.chars().count());
         lines.push(line);
     }

@@ -123,8 +123,8 @@ impl Host {
     }
 
     /// Waits for the host's next event, and returns its value if it is the answer to the request
-    /// `wanted`. This method is cancel safe.
-    pub async fn listen_for(&mut self, wanted: u32) -> Option<Value> {
+    /// `awaited_id`. This method is cancel safe.
+    pub async fn listen_for(&mut self, awaited_id: u32) -> Option<Value> {
         if self.answers.is_empty() {
             let Some(event) = self.events.recv().await else {
                 return std::future::pending().await;
@@ -132,7 +132,7 @@ impl Host {
             self.handle_event(event);
         }
         let (id, value) = self.answers.pop_front()?;
-        (id == wanted).then_some(value)
+        (id == awaited_id).then_some(value)
     }
 
     /// Waits for the host's next event, which may be a new message. This method is cancel safe.

@@ -95,12 +95,13 @@ async fn history(context: &Context<'_>) -> Result<String> {
     let mut gateway = Gateway::connect(context.call).await?;
     let History(records) = History::read(&mut gateway, &session, None).await?;
     gateway.close().await;
-    let said = records
+    let messages = records
         .iter()
         .map(|record| &record.common)
-        .filter(|said| !said.content.is_empty());
-    let lines =
-        said.map(|said| json!({ "role": said.role, "content": said.content.lines().next_back() }));
+        .filter(|message| !message.content.is_empty());
+    let lines = messages.map(
+        |message| json!({ "role": message.role, "content": message.content.lines().next_back() }),
+    );
     let layout = ReplyLayout::Reply {
         part: "",
         columns: &["role", "content"],

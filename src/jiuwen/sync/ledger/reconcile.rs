@@ -33,8 +33,8 @@ pub async fn all(
 
 /// Reconciles the skills. A disabled skill is treated as having the level `deny`.
 async fn skills(file: &mut LedgerFile, gateway: &mut Gateway) -> Result<()> {
-    let mut wanted = file.record.wanted_skills();
-    if wanted.is_empty() && file.record.skills.is_empty() {
+    let mut desired = file.record.desired_skills();
+    if desired.is_empty() && file.record.skills.is_empty() {
         return Ok(());
     }
     let mut current = Map::new();
@@ -50,8 +50,8 @@ async fn skills(file: &mut LedgerFile, gateway: &mut Gateway) -> Result<()> {
             current.insert(name, json!(level));
         }
     }
-    wanted.retain(|name, _| current.contains_key(name));
-    let edits = file.record.skills.plan(&wanted, &current);
+    desired.retain(|name, _| current.contains_key(name));
+    let edits = file.record.skills.plan(&desired, &current);
     file.save().await?;
     for (name, level) in edits {
         let is_enabled = level != json!(PermissionLevel::Deny);
@@ -59,7 +59,7 @@ async fn skills(file: &mut LedgerFile, gateway: &mut Gateway) -> Result<()> {
             .require(requests::toggle_skill(&name, is_enabled))
             .await?;
     }
-    file.record.skills.confirm(&wanted);
+    file.record.skills.confirm(&desired);
     Ok(())
 }
 

@@ -183,8 +183,8 @@ async fn plan_levels(
     };
     let mut upper = upper_over(&lower);
     let lower = &*record.lower_layer.insert(lower);
-    let mut wanted = limits.restrictions();
-    wanted.retain(|tool, level| {
+    let mut desired = limits.restrictions();
+    desired.retain(|tool, level| {
         let below = lower
             .get(tool)
             .and_then(|own| PermissionLevel::deserialize(own).ok());
@@ -193,9 +193,9 @@ async fn plan_levels(
     if limits.are_required {
         changes.forget_overruled(&upper);
     }
-    let edits = changes.plan(&wanted, &upper);
+    let edits = changes.plan(&desired, &upper);
     let mut afterwards = changes.clone();
-    afterwards.confirm(&wanted);
+    afterwards.confirm(&desired);
     if edits.is_empty() {
         return Ok((afterwards, None));
     }

@@ -81,7 +81,7 @@ impl GatewayRecord {
         self.home.is_some() || !self.tools.is_empty() || self.limits() != ToolLimits::default()
     }
 
-    pub fn wanted_skills(&self) -> PermissionLevels {
+    pub fn desired_skills(&self) -> PermissionLevels {
         self.claims
             .iter()
             .flat_map(|claim| claim.requirements.skills.clone())
@@ -136,10 +136,10 @@ impl Changes {
     /// No level is ever made looser than it originally was.
     pub fn plan(
         &mut self,
-        wanted: &PermissionLevels,
+        desired: &PermissionLevels,
         current: &Map<String, Value>,
     ) -> BTreeMap<String, Value> {
-        for name in wanted.keys() {
+        for name in desired.keys() {
             let now = current.get(name).unwrap_or(&Value::Null);
             self.0.entry(name.clone()).or_insert_with(|| Change {
                 before: now.clone(),
@@ -155,7 +155,7 @@ impl Changes {
             }
             let before =
                 PermissionLevel::deserialize(&change.before).unwrap_or(PermissionLevel::Allow);
-            let stricter = wanted.get(name).filter(|level| **level > before);
+            let stricter = desired.get(name).filter(|level| **level > before);
             let target = stricter.map_or_else(|| change.before.clone(), |level| json!(level));
             change.ours = vec![now.clone()];
             if target != *now {
@@ -167,10 +167,10 @@ impl Changes {
     }
 
     /// Records that the planned edits have been made.
-    pub fn confirm(&mut self, wanted: &PermissionLevels) {
+    pub fn confirm(&mut self, desired: &PermissionLevels) {
         self.0.retain(|name, change| {
             change.ours.drain(..change.ours.len().saturating_sub(1));
-            wanted.contains_key(name)
+            desired.contains_key(name)
         });
     }
 }
@@ -179,26 +179,26 @@ impl Changes {
 mod tests {
     use super::*;
 
-    fn reconcile(changes: &mut Changes, wanted: &Value, gateway: &mut Value) {
-        let wanted = serde_json::from_value(wanted.clone()).unwrap();
-        for (name, value) in changes.plan(&wanted, gateway.as_object().unwrap()) {
+    fn reconcile(changes: &mut Changes, desired: &Value, gateway: &mut Value) {
+        let desired = serde_json::from_value(desired.clone()).unwrap();
+        for (name, value) in changes.plan(&desired, gateway.as_object().unwrap()) {
             gateway[name] = value;
         }
-        changes.confirm(&wanted);
+        changes.confirm(&desired);
     }
 
     #[test]
     fn changes_only_tighten_and_are_undone_unless_the_user_has_edited_them() {
         let mut changes = Changes::default();
         let mut gateway = json!({ "a": "allow", "b": "deny", "c": "allow" });
-        let wanted = json!({ "a": "deny", "b": "ask", "c": "deny", "d": "ask" });
-        reconcile(&mut changes, &wanted, &mut gateway);
+        let desired = json!({ "a": "deny", "b": "ask", "c": "deny", "d": "ask" });
+        reconcile(&mut changes, &desired, &mut gateway);
         assert_eq!(
             gateway,
             json!({ "a": "deny", "b": "deny", "c": "deny", "d": "ask" })
         );
         gateway["c"] = "allow".into();
-        reconcile(&mut changes, &wanted, &mut gateway);
+        reconcile(&mut changes, &desired, &mut gateway);
         assert_eq!(gateway["c"], "allow");
         gateway["c"] = "deny".into();
         reconcile(&mut changes, &json!({}), &mut gateway);
@@ -227,11 +227,11 @@ mod tests {
     fn a_required_level_is_set_again_and_then_goes_back_to_the_users_edit() {
         let mut changes = Changes::default();
         let mut gateway = json!({});
-        let wanted = json!({ "a": "deny" });
-        reconcile(&mut changes, &wanted, &mut gateway);
+        let desired = json!({ "a": "deny" });
+        reconcile(&mut changes, &desired, &mut gateway);
         gateway["a"] = "allow".into();
         changes.forget_overruled(gateway.as_object().unwrap());
-        reconcile(&mut changes, &wanted, &mut gateway);
+        reconcile(&mut changes, &desired, &mut gateway);
         assert_eq!(gateway["a"], "deny");
         reconcile(&mut changes, &json!({}), &mut gateway);
         assert_eq!(gateway["a"], "allow");
@@ -256,9 +256,9 @@ mod tests {
         let stored = json!({ "claims": [claim], "servers": ["kept", "left"] });
         let mut record: GatewayRecord = serde_json::from_value(stored).unwrap();
         assert_eq!(record.unclaimed_servers(), ["left"]);
-        let wanted = record.wanted_skills();
-        assert_eq!(json!(wanted), json!({ "a": "deny" }));
-        record.skills.plan(&wanted, &Map::new());
+        let desired = record.desired_skills();
+        assert_eq!(json!(desired), json!({ "a": "deny" }));
+        record.skills.plan(&desired, &Map::new());
         assert!(!record.skills.is_empty());
     }
 }

@@ -208,16 +208,16 @@ async fn prefer_host_tools(turn: &mut Turn<'_>) -> Result<()> {
     let applies_limits = is_enforced && !turn.choice.is_team();
     // A failure below leaves `has_shell_rule` false, which is the safe value.
     let could_have_rule = std::mem::take(&mut turn.session.mapping.has_shell_rule);
-    let wanted = if applies_limits {
+    let desired = if applies_limits {
         limits(turn).await?
     } else {
         ToolLimits::default()
     };
-    turn.tools.limits = wanted.clone();
+    turn.tools.limits = desired.clone();
     let gateway = &mut turn.connection.gateway;
     let leases = &turn.shared.leases;
     let claim = leases.claim(turn.call, &session, |requirements| {
-        requirements.limits = wanted;
+        requirements.limits = desired;
     });
     gateway.read_during(claim).await?;
     let misses_rule = applies_limits && {

@@ -51,9 +51,9 @@ async fn pass_on_results(turn: &mut Turn<'_>) -> Phase {
     let user_at = step
         .iter()
         .position(|message| message.author() == Author::User);
-    let (results, said) = step.split_at(user_at.unwrap_or(step.len()));
-    let has_new_message = !said.is_empty();
-    let is_only_text = said.iter().all(Message::is_only_text);
+    let (results, new_messages) = step.split_at(user_at.unwrap_or(step.len()));
+    let has_new_message = !new_messages.is_empty();
+    let is_only_text = new_messages.iter().all(Message::is_only_text);
     let can_steer = is_only_text && turn.tracker.can_be_steered() && !turn.is_preset_stricter();
     if has_new_message && !can_steer {
         // A cancel may drop a result that has just arrived, so the results are sent as history

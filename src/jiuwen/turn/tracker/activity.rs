@@ -108,9 +108,9 @@ impl ActivityRenderer {
     }
 
     /// Renders what a member of a team says.
-    fn report(&mut self, who: &str, said: &str) -> Option<String> {
-        let is_new = !said.is_empty() && self.seen.insert(format!("{who}{said}"));
-        is_new.then(|| self.titled(&format!("{who}says"), said, ""))
+    fn report(&mut self, who: &str, speech: &str) -> Option<String> {
+        let is_new = !speech.is_empty() && self.seen.insert(format!("{who}{speech}"));
+        is_new.then(|| self.titled(&format!("{who}says"), speech, ""))
     }
 
     fn subtask(&mut self, subtask: &Subtask) -> Option<String> {

@@ -190,7 +190,7 @@ fn a_steering_message_that_the_history_lacks_is_sent_again() {
 #[test]
 fn a_live_final_is_added_if_the_history_lags_and_not_if_it_has_it() {
     let unmarked = |text| record("chat.final", json!({ "content": text }));
-    for (said, records, live, expected) in [
+    for (streamed, records, live, expected) in [
         (
             "",
             vec![unmarked("One")],
@@ -211,7 +211,7 @@ fn a_live_final_is_added_if_the_history_lags_and_not_if_it_has_it() {
         ),
         ("So", vec![unmarked("[Cancelled]")], vec![], "So"),
     ] {
-        let mut tracker = after(&[delta(said)]);
+        let mut tracker = after(&[delta(streamed)]);
         recover(&mut tracker, &live, &records);
         assert_eq!(text_of(&tracker.reply.take()), expected);
     }

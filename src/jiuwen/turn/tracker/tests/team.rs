@@ -56,16 +56,16 @@ fn message(request: &str) -> Value {
 
 #[test]
 fn a_team_s_leader_gives_the_reply() {
-    let said = |role: &str, session: &str| {
+    let message = |role: &str, session: &str| {
         event(
             "chat.delta",
             &json!({ "content": role, "role": role, "session_id": session, "request_id": null }),
         )
     };
     let frames = vec![
-        said("leader", "s"),
-        said("teammate", "s"),
-        said("leader", "another"),
+        message("leader", "s"),
+        message("teammate", "s"),
+        message("leader", "another"),
     ];
     assert_eq!(text_of(&play(true, frames.clone()).1), "leader");
     assert_eq!(text_of(&play(false, frames).1), "");

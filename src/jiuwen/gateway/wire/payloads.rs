@@ -184,6 +184,10 @@ pub enum TeamChange<'a> {
 }
 
 impl ProcessingStatus {
+    pub fn is_start(&self) -> bool {
+        self.is_processing == Some(true)
+    }
+
     pub fn is_end(&self) -> bool {
         self.is_processing == Some(false)
     }

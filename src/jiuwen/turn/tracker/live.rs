@@ -7,6 +7,9 @@ use crate::jiuwen::gateway::wire::{
 
 impl Tracker {
     pub fn on_frame(&mut self, frame: &GatewayFrame) -> Step {
+        if let Some(event) = frame.event() {
+            self.note_request_start(event);
+        }
         match frame {
             GatewayFrame::Response {
                 id,
@@ -28,6 +31,20 @@ impl Tracker {
         }
     }
 
+    /// Records the start of our request, and of those that follow it in our session.
+    fn note_request_start(&mut self, event: &GatewayEvent) {
+        let request = &event.common.request_id;
+        let is_start = matches!(&event.kind, EventKind::Status(status) if status.is_start());
+        if !is_start || request.is_empty() || event.common.session_id != self.session {
+            return;
+        }
+        let current = &mut self.current;
+        let is_running = current.has_started || current.overlapping.contains(&current.request);
+        if is_running || *request == current.request {
+            current.overlapping.insert(request.clone());
+        }
+    }
+
     /// Handles an event about a steering message, and returns whether it was consumed. On an idle
     /// session, a steering message becomes an ordinary request.
     fn takes_as_steering(&mut self, event: &GatewayEvent) -> bool {
@@ -43,7 +60,8 @@ impl Tracker {
             // A steering message that races with a tool's result can fail, while the request goes
             // on.
             EventKind::InputHeld | EventKind::Failure(_) => steer.is_held = true,
-            EventKind::Status(status) if status.is_processing == Some(true) || steer.is_held => {}
+            EventKind::Status(status) if status.is_start() => {}
+            EventKind::Status(_) if steer.is_held => return false,
             _ => {
                 self.follow(request, false);
                 return false;
@@ -62,6 +80,11 @@ impl Tracker {
             | EventKind::Todos(_)
             | EventKind::PlanModeExited
             | EventKind::Compression { .. } => is_in_session,
+            EventKind::Status(status)
+                if status.is_end() && self.current.is_ended_under(&common.request_id) =>
+            {
+                true
+            }
             EventKind::Subtask(subtask) => {
                 is_in_session || subtask.parent_session_id == self.session
             }
@@ -128,7 +151,7 @@ impl Tracker {
     }
 
     fn on_end_event(&mut self, event: &GatewayEvent, status: &ProcessingStatus) -> Step {
-        let is_own = event.common.request_id == self.current.request
+        let is_own = self.current.is_ended_under(&event.common.request_id)
             || self
                 .team
                 .as_ref()

@@ -55,6 +55,17 @@ pub(super) struct RequestProgress {
     /// Whether the agent has shown that it took the request.
     pub has_started: bool,
     pub has_ended: bool,
+    /// This request, once the gateway has announced it, and those that started while it ran, such
+    /// as steering messages.
+    pub overlapping: HashSet<String>,
+}
+
+impl RequestProgress {
+    /// Checks whether an end event with this id ends the request. Requests that overlap get only
+    /// one end event, which has the id of the last one to stop.
+    pub fn is_ended_under(&self, request: &str) -> bool {
+        request == self.request || self.overlapping.contains(request)
+    }
 }
 
 pub struct Tracker {

@@ -116,13 +116,38 @@ fn a_refusal_of_our_request_ends_it() {
 }
 
 #[test]
-fn the_status_of_a_steering_message_ends_the_turn_only_if_it_became_the_request() {
+fn the_end_may_come_under_the_id_of_a_request_that_started_later() {
+    let elsewhere = event(
+        "chat.processing_status",
+        &json!({ "session_id": "other", "request_id": "x", "is_processing": true }),
+    );
+    for (frames, expected) in [
+        ([status("r", true), status("x", true)], Step::Done(Ok(()))),
+        ([delta("So"), status("x", true)], Step::Done(Ok(()))),
+        ([status("x", true), status("r", true)], Step::Unrelated),
+        ([status("r", true), delta("So")], Step::Unrelated),
+        ([delta("So"), elsewhere], Step::Unrelated),
+    ] {
+        assert_eq!(after(&frames).on_frame(&status("x", false)), expected);
+    }
+}
+
+#[test]
+fn a_steering_message_that_was_not_taken_is_sent_again_whichever_id_the_end_has() {
+    let taken = event("chat.input_received", &json!({}));
     let held = event("runtime.accepted", &json!({ "request_id": "x" }));
     let failed = event("chat.error", &json!({ "request_id": "x", "error": "No" }));
     for (frames, expected) in [
         (vec![status("x", true), held.clone(), end()], Step::Unsent),
         (vec![status("x", true), failed, end()], Step::Unsent),
-        (vec![held, status("x", false)], Step::Continue),
+        (
+            vec![status("x", true), held.clone(), status("x", false)],
+            Step::Unsent,
+        ),
+        (
+            vec![status("x", true), held, taken, status("x", false)],
+            Step::Done(Ok(())),
+        ),
         (vec![status("x", false)], Step::Done(Ok(()))),
     ] {
         let mut tracker = after(&[delta("So")]);

@@ -317,9 +317,16 @@ export interface ResearchResult {
   notes: Array<string>
 }
 
+export interface SearchHit {
+  url: string
+  title?: string
+  snippet?: string
+  publishedAt?: string
+}
+
 export interface SearchResult {
   answer?: string
-  sources: Array<Source>
+  sources: Array<SearchHit>
   engine: 'tavily' | 'searxng' | 'deepseek' | 'bocha' | 'brave' | 'exa'
   notes?: Array<string>
 }
@@ -347,13 +354,6 @@ export interface SessionFacts {
 
 /** Returns the JSON Schema of the settings. */
 export declare function settingsSchema(): any
-
-export interface Source {
-  url: string
-  title?: string
-  snippet?: string
-  publishedAt?: string
-}
 
 export interface SubcommandHelp {
   topic: string

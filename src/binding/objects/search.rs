@@ -12,14 +12,14 @@ use crate::{
 #[napi(object, object_from_js = false)]
 pub struct SearchResult {
     pub answer: Option<String>,
-    pub sources: Vec<Source>,
+    pub sources: Vec<SearchHit>,
     #[napi(ts_type = "'tavily' | 'searxng' | 'deepseek' | 'bocha' | 'brave' | 'exa'")]
     pub engine: String,
     pub notes: Option<Vec<String>>,
 }
 
 #[napi(object, object_from_js = false)]
-pub struct Source {
+pub struct SearchHit {
     pub url: String,
     pub title: Option<String>,
     pub snippet: Option<String>,
@@ -50,7 +50,7 @@ impl SearchResult {
     pub fn new(results: search::SearchResults, front_end: FrontEnd) -> Self {
         Self {
             answer: results.answer,
-            sources: results.sources.into_iter().map(Source::from).collect(),
+            sources: results.sources.into_iter().map(SearchHit::from).collect(),
             engine: results.engine.as_str().into(),
             notes: Some(diagnostic::messages(&results.notes, front_end))
                 .filter(|notes| !notes.is_empty()),
@@ -58,7 +58,7 @@ impl SearchResult {
     }
 }
 
-impl From<search::SearchHit> for Source {
+impl From<search::SearchHit> for SearchHit {
     fn from(
         search::SearchHit {
             url,

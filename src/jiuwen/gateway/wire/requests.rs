@@ -46,13 +46,13 @@ impl<Reply> GatewayRequest<Reply> {
 
 pub fn send_chat(target: &ChatTarget, message: &ChatMessage) -> GatewayRequest {
     #[derive(Serialize)]
-    struct Params<'a> {
+    struct ChatParams<'a> {
         #[serde(flatten)]
         target: &'a ChatTarget,
         #[serde(flatten)]
         message: &'a ChatMessage,
     }
-    GatewayRequest::new("chat.send", Params { target, message })
+    GatewayRequest::new("chat.send", ChatParams { target, message })
 }
 
 pub fn cancel_chat(session: &str, mode: &str) -> GatewayRequest {

@@ -140,6 +140,7 @@ fn a_steering_message_that_was_not_taken_is_sent_again_whichever_id_the_end_has(
     for (frames, expected) in [
         (vec![status("x", true), held.clone(), end()], Step::Unsent),
         (vec![status("x", true), failed, end()], Step::Unsent),
+        (vec![held.clone(), status("x", false)], Step::Unrelated),
         (
             vec![status("x", true), held.clone(), status("x", false)],
             Step::Unsent,

@@ -1,9 +1,8 @@
 /** A real JiuwenSwarm gateway in a fresh home, with a scripted model behind it. */
-import assert from 'node:assert/strict'
 import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
-import { appendFileSync, readFileSync, writeFileSync } from 'node:fs'
+import { appendFileSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { json } from 'node:stream/consumers'
 import { WebSocket } from 'ws'
@@ -119,14 +118,6 @@ async function startModel(t) {
   return { url, script, scriptFor }
 }
 
-/** The stock settings list a Feishu app. Though it is off, 10,000 modules are loaded for it. */
-function removeFeishuApp(path) {
-  const stockApps = /(?<=^ {2}feishu:\n.*\n {4}apps:)(\n {6}.*)+/m
-  const settings = readFileSync(path, 'utf8')
-  assert.match(settings, stockApps)
-  writeFileSync(path, settings.replace(stockApps, ' []'))
-}
-
 export async function startGateway(t) {
   const command = installGateway()
   const home = tempFolder()
@@ -160,7 +151,6 @@ export async function startGateway(t) {
       .map(([name, value]) => `\n${name}=${value}`)
       .join(''),
   )
-  removeFeishuApp(join(home, '.jiuwenswarm/config/config.yaml'))
   let running
   /** The launcher passes SIGTERM on to its two servers. SIGKILL must reach each. */
   async function stop(signal) {

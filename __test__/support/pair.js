@@ -1,4 +1,5 @@
 /** A real DSH and a real gateway, joined by the plugin. */
+import assert from 'node:assert/strict'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { installPlugin, startWeb } from './dsh.js'
@@ -23,7 +24,8 @@ export async function startPair(t, settings, env) {
     async session() {
       const id = await web.session('jiuwen-default')
       gateway.script()
-      await web.say(id, 'Hello')
+      const { end } = await web.say(id, 'Hello')
+      assert.equal(end.kind, 'completed', JSON.stringify(end))
       return id
     },
     /** Until the end of the subtest. */

@@ -1,4 +1,4 @@
-"""Python runs this at start-up. It makes the gateway cheaper, and leaves its behaviour alone."""
+"""Python runs this at start-up. It makes the gateway cheaper, and changes nothing that we use."""
 
 import gc
 import logging

@@ -4,8 +4,13 @@
 //! `max_chars` matches `maxChars`, and a comma-separated string becomes a list. [`arguments`] reads
 //! the arguments of a call in this way, and the settings use [`coerce`] for each value.
 
-use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
-use serde::de::DeserializeOwned;
+use std::{borrow::Cow, ops::Deref};
+
+use schemars::{
+    JsonSchema, Schema, SchemaGenerator, generate::SchemaSettings, json_schema,
+    transform::RecursiveTransform,
+};
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
 use crate::{
@@ -16,6 +21,40 @@ use crate::{
 
 /// No real name is longer than this, so a mistyped name is cut here before it is compared or shown.
 const MAX_NAME_CHARS: usize = 64;
+
+/// Texts that each put the same thing in other words. A single string is one of them, whatever
+/// commas it has.
+#[derive(Default, Clone, PartialEq, Deserialize)]
+pub struct Wordings(Vec<String>);
+
+impl Deref for Wordings {
+    type Target = [String];
+
+    fn deref(&self) -> &[String] {
+        &self.0
+    }
+}
+
+impl JsonSchema for Wordings {
+    fn schema_name() -> Cow<'static, str> {
+        "Wordings".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "array", "items": { "type": "string" } })
+    }
+}
+
+/// The arguments of type [`Wordings`]. Any other list that comes as one string is of addresses.
+const WORDINGS: [&str; 2] = ["find", "keywords"];
+
+/// Models often send an array as its JSON text. `[]` and `[0]` are things to look for.
+fn wordings_in(typed: &str) -> Vec<String> {
+    let listed = serde_json::from_str::<Vec<String>>(typed).ok();
+    listed
+        .filter(|all| all.len() > 1)
+        .unwrap_or_else(|| vec![typed.into()])
+}
 
 /// Returns a self-contained schema for `T`, in which an optional field may be absent but is never
 /// null.
@@ -52,7 +91,7 @@ fn simplify(schema: &mut Schema) {
 }
 
 /// Each of our argument names, with the names that models know for it from other tools.
-const SYNONYMS: [(&str, &str); 12] = [
+const SYNONYMS: [(&str, &str); 14] = [
     (
         "maxChars",
         "limit length maxLength maxTokens maxCharacters maxBytes size chars",
@@ -69,6 +108,8 @@ const SYNONYMS: [(&str, &str); 12] = [
     ("mode", "format type view raw output"),
     ("url", "uri link href address"),
     ("urls", "url links"),
+    ("keywords", "keyword terms synonyms queries"),
+    ("site", "sites root docs"),
     ("waitFor", "selector wait waitForSelector"),
     ("fresh", "refresh reload force cache noCache"),
 ];
@@ -118,6 +159,7 @@ pub fn arguments<T: JsonSchema + DeserializeOwned>(given: &Value) -> Result<T> {
             .ok_or_else(|| unknown_argument(typed, &schema))?;
         let field = &schema["properties"][name];
         let value = match value {
+            Value::String(text) if WORDINGS.contains(&name) => &wordings_in(text).into(),
             Value::String(list) if field["type"] == "array" => &address_list::split(list).into(),
             other => other,
         };

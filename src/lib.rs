@@ -38,6 +38,7 @@ mod jiuwen;
 mod search;
 
 mod api;
+mod site_index;
 
 mod secrets;
 

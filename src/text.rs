@@ -1,9 +1,6 @@
 //! Small string helpers that every layer needs.
 
-pub use document::text::{fence_for, head, is_cjk, one_line, shorten};
-
-/// The characters that people put between the entries of a list that they type as one string.
-pub const LIST_SEPARATORS: [char; 6] = [',', '，', '、', ';', '；', '\n'];
+pub use document::text::{LIST_SEPARATORS, fence_for, head, is_cjk, one_line, shorten};
 
 /// In the glob, `*` is any text and `?` any character. Letter case is ignored.
 pub fn matches_glob(glob: &str, name: &str) -> bool {

@@ -21,6 +21,10 @@ export declare class CallHandle {
   research(request: unknown): Promise<ResearchResult>
   /** Returns how far the `research` call of this handle has come. */
   progress(): ResearchProgress
+  /** Lists the indexes of sites that are on disk. */
+  sites(): Promise<Array<IndexedSite>>
+  /** Deletes the index of a site, or every index if no URL is given. Returns those that it deleted. */
+  forgetSites(url?: string | undefined | null): Promise<Array<IndexedSite>>
   /** Serves DSH's `web_fetch`. */
   provideFetch(request: unknown): Promise<ProvidedPage>
   /** Serves DSH's `web_search`. */
@@ -187,6 +191,17 @@ export interface Image {
   mediaType: 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp'
 }
 
+/** An index on disk. It has no `url` if it cannot be read. */
+export interface IndexedSite {
+  url?: string
+  indexed: number
+  known: number
+  complete: boolean
+  bytes: number
+  /** The time of the latest crawl, in milliseconds since 1970. */
+  crawledAt: number
+}
+
 export interface Invocation {
   sessionId: string
   /** The text that the user typed after `/jiuwen`. */
@@ -314,7 +329,15 @@ export interface ResearchResult {
   markdown: string
   passages: Array<Evidence>
   pages: Array<ResearchedPage>
+  sites: Array<SearchedSite>
   notes: Array<string>
+}
+
+export interface SearchedSite {
+  url: string
+  indexed: number
+  known: number
+  complete: boolean
 }
 
 export interface SearchHit {

@@ -21,7 +21,7 @@ import {
 } from './run.js'
 
 const TARGETS = ['x86_64-pc-windows-msvc', 'aarch64-apple-darwin', 'x86_64-unknown-linux-musl']
-const WITH_C_CODE = ['aws-lc-sys', 'openssl-sys', 'zstd-sys']
+const WITH_C_CODE = ['aws-lc-sys', 'libsqlite3-sys', 'openssl-sys', 'zstd-sys']
 const SYSROOT = join(cache, 'sysroot')
 
 /**

@@ -4,7 +4,6 @@
 use std::time::Duration;
 
 use backon::{ExponentialBuilder, Retryable};
-use jiff::{Timestamp, fmt::rfc2822::DateTimeParser};
 use reqwest::{
     RequestBuilder, StatusCode,
     header::{self, HeaderMap},
@@ -21,7 +20,7 @@ use crate::{
     net::{
         Route, Trust, address,
         body::{self, DecodedBody},
-        json,
+        json, retry_after,
     },
     secrets, text,
 };
@@ -33,7 +32,6 @@ const MIN_REPLY_LIMIT: usize = 32 << 20;
 /// `QUOTED_CHARS`.
 const MASKED_CHARS: usize = 4000;
 const QUOTED_CHARS: usize = 500;
-const MAX_RETRY_AFTER: Duration = Duration::from_hours(24);
 
 /// Says how long a request may take, and whether it may be repeated.
 #[derive(Clone, Copy)]
@@ -79,26 +77,8 @@ impl ApiResponse {
         self.headers.get(name)?.to_str().ok().map(str::trim)
     }
 
-    /// Reads the `Retry-After` header, which gives either seconds or a date.
     pub fn retry_after(&self) -> Option<Duration> {
-        let given = self.header(header::RETRY_AFTER.as_str())?;
-        let until_date = || {
-            let date = DateTimeParser::new()
-                .relaxed_weekday(true)
-                .parse_timestamp(given)
-                .ok()?;
-            Some(
-                date.duration_since(Timestamp::now())
-                    .try_into()
-                    .unwrap_or_default(),
-            )
-        };
-        let wait = given
-            .parse()
-            .ok()
-            .map(Duration::from_secs)
-            .or_else(until_date)?;
-        Some(wait.min(MAX_RETRY_AFTER))
+        retry_after::parse(self.header(header::RETRY_AFTER.as_str())?)
     }
 }
 

@@ -16,7 +16,7 @@ use super::{
         commands::{CommandResult, Invocation},
         models::ModelInfo,
         pages::{ConvertResult, FetchResult, LoggedIn, LoggedOut, ProvidedPage},
-        research::{ResearchProgress, ResearchResult},
+        research::{IndexedSite, ResearchProgress, ResearchResult},
         search::{ProvidedSearch, SearchResult},
         tools::ToolResult,
     },
@@ -32,7 +32,7 @@ use crate::{
     instance::{CallResources, Instance},
     jiuwen,
     research::{self, ProgressTracker},
-    search, tools,
+    search, site_index, tools,
 };
 
 /// A handle that starts one call and can cancel it. napi's own `AbortSignal` is not used, because it
@@ -156,6 +156,28 @@ impl CallHandle {
     #[napi(catch_unwind)]
     pub fn progress(&self) -> ResearchProgress {
         self.progress.counts().into()
+    }
+
+    /// Lists the indexes of sites that are on disk.
+    #[napi(catch_unwind)]
+    pub fn sites(&self, env: &Env) -> Result<AsyncBlock<Vec<IndexedSite>>> {
+        self.run(env, async move |resources| {
+            let sites = site_index::list(&resources.call).await?;
+            Ok(sites.into_iter().map(IndexedSite::from).collect::<Vec<_>>())
+        })
+    }
+
+    /// Deletes the index of a site, or every index if no URL is given. Returns those that it deleted.
+    #[napi(catch_unwind)]
+    pub fn forget_sites(
+        &self,
+        env: &Env,
+        url: Option<String>,
+    ) -> Result<AsyncBlock<Vec<IndexedSite>>> {
+        self.run(env, async move |resources| {
+            let sites = site_index::forget(&resources.call, url.as_deref()).await?;
+            Ok(sites.into_iter().map(IndexedSite::from).collect::<Vec<_>>())
+        })
     }
 
     /// Serves DSH's `web_fetch`.

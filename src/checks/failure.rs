@@ -122,7 +122,9 @@ impl From<&Error> for FailureReason {
             Error::TooLarge { .. } => Self::TooLarge,
             Error::Overdue(seconds) => Self::Overdue { seconds: *seconds },
             Error::Queued { .. } => Self::Queued,
-            Error::BadStatus(status) => Self::BadStatus { status: *status },
+            Error::BadStatus(status) | Error::SiteBusy { status, .. } => {
+                Self::BadStatus { status: *status }
+            }
             Error::Document(error) => Self::from_document(error),
             Error::SiteFile(SiteFileFault::Cut) => Self::FileDamaged,
             Error::NoSource { .. } => Self::NeedsScripts,

@@ -1,4 +1,4 @@
-//! The root of the settings, and its `fetch` and `search` sections.
+//! The root of the settings, and its `fetch`, `search` and `research` sections.
 
 use document::LinkStyle;
 use schemars::JsonSchema;
@@ -21,6 +21,8 @@ pub struct Settings {
     pub fetch: FetchSettings,
     /// Searching.
     pub search: SearchSettings,
+    /// Answering a question from a whole site.
+    pub research: ResearchSettings,
     /// JiuwenSwarm as a model provider.
     pub jiuwen: JiuwenSettings,
     /// A warning for each value that was not used as written. No warning repeats a value.
@@ -200,6 +202,26 @@ impl Default for SearchSettings {
             bocha: BochaSettings::default(),
             brave: BraveSettings::default(),
             exa: ExaSettings::default(),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ResearchSettings {
+    /// Disk space for the indexes of all sites, in bytes. 0 keeps nothing on disk.
+    #[schemars(range(max = 1_u64 << 40))]
+    pub index_max_bytes: u64,
+    /// How long an indexed page is used before the site is asked whether it has changed.
+    #[schemars(range(max = 3650 * 24 * HOUR_MS))]
+    pub index_ttl_ms: u64,
+}
+
+impl Default for ResearchSettings {
+    fn default() -> Self {
+        Self {
+            index_max_bytes: 512 << 20,
+            index_ttl_ms: 24 * HOUR_MS,
         }
     }
 }

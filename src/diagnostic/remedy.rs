@@ -34,7 +34,12 @@ pub enum Remedy {
     },
     ReadFromStart,
     RetryOffset(usize),
-    ListSite,
+    /// Read single pages of a site that is not crawled.
+    NamePages,
+    /// Pass one of these addresses as the site.
+    NameSite,
+    PassKeywords,
+    PassOtherKeywords,
 
     ViewImage,
     ViewPage(usize),
@@ -171,9 +176,21 @@ impl Remedy {
             }
             Self::ReadFromStart => format!("For one whole copy, read again from {offset} 0."),
             Self::RetryOffset(at) => format!("Try {offset} {at} again later."),
-            Self::ListSite => pick(
-                "web_read with mode \"site\" lists them all.",
-                "`dsh-uplink fetch --mode site` lists them all.",
+            Self::NamePages => pick(
+                "To read single pages, pass them as urls.",
+                "To read single pages, pass them as --url.",
+            ),
+            Self::NameSite => format!(
+                "To search there, pass it as {}.",
+                front_end.argument("site")
+            ),
+            Self::PassKeywords => format!(
+                "Ask again with {}: the terms that the pages would use, in their language.",
+                front_end.argument("keywords")
+            ),
+            Self::PassOtherKeywords => format!(
+                "Try other {}, in the pages' language, or look elsewhere.",
+                front_end.argument("keywords")
             ),
 
             Self::ViewImage => pick(

@@ -40,7 +40,9 @@ impl Error {
             Self::Aborted | Self::Closed => "WEB_ABORTED",
             Self::Argument(_) | Self::ChatInput(_) => "WEB_INVALID_ARGUMENT",
             Self::InvalidUrl(_) => "WEB_INVALID_URL",
-            Self::Blocked { .. } | Self::PrivateUrl | Self::SignedInUrl => "WEB_BLOCKED_URL",
+            Self::Blocked { .. } | Self::PrivateUrl | Self::SignedInUrl | Self::Disallowed => {
+                "WEB_BLOCKED_URL"
+            }
             Self::Overdue(_) | Self::Queued { .. } => "WEB_FETCH_TIMEOUT",
             Self::Redirect(_) => "WEB_REDIRECT_BLOCKED",
             Self::TooLarge { .. } => "WEB_FETCH_TOO_LARGE",
@@ -56,6 +58,9 @@ impl Error {
             | Self::OnlyEngineFailed(_)
             | Self::NoEngine(_)
             | Self::BadStatus(_)
+            | Self::SiteBusy { .. }
+            | Self::SitePaused(_)
+            | Self::NoRobotsRules(_)
             | Self::NoSource { .. } => "WEB_PROVIDER_ERROR",
         }
     }

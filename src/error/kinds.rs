@@ -49,6 +49,17 @@ pub enum Error {
     },
     /// The site gave an error page where that cannot be a result.
     BadStatus(u16),
+    /// The site asks a crawl to wait, with 429 or with `Retry-After`.
+    SiteBusy {
+        status: u16,
+        retry_after: Option<Duration>,
+    },
+    /// The site has asked for no request for this much longer.
+    SitePaused(Duration),
+    /// The site's `robots.txt` allows no page under the URL.
+    Disallowed,
+    /// The site's `robots.txt` could not be read, which allows nothing.
+    NoRobotsRules(Box<Error>),
     SiteFile(SiteFileFault),
     /// Plain HTTP did not give the page, and nor did the other sources.
     NoSource {
@@ -248,6 +259,20 @@ impl Diagnostic for Error {
                 "The site answered with a bot challenge from {by} (HTTP {status}), not with the page."
             ),
             Self::BadStatus(status) => fact!("The site answered HTTP {status}."),
+            Self::SiteBusy {
+                status,
+                retry_after,
+            } => fact!("The site answered HTTP {status}, and asks for a pause.")
+                .remedy(retry_after.map_or(Remedy::TryLater, Remedy::TryAfter)),
+            Self::SitePaused(wait) => fact!("The site has asked for a pause between requests.")
+                .remedy(Remedy::TryAfter(*wait)),
+            Self::Disallowed => fact!("The site's robots.txt does not allow a crawl of this URL.")
+                .remedy(Remedy::NamePages),
+            Self::NoRobotsRules(cause) => {
+                fact!("The site is not crawled while its robots.txt cannot be read.")
+                    .remedy(Remedy::NamePages)
+                    .causes(" ", [cause.message(front_end)])
+            }
             Self::NoSource { reason, attempts } => Self::no_source()
                 .causes("\n", [reason.message(front_end)])
                 .causes("\n", messages(attempts, front_end)),

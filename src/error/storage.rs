@@ -14,6 +14,10 @@ pub enum StorageFault {
     NewerFormat {
         path: PathBuf,
     },
+    /// `reason` is SQLite's, or that of the decoder of a value.
+    IndexDamaged {
+        reason: String,
+    },
     /// The damaged file has been renamed to this path.
     LedgerDamaged {
         kept_as: PathBuf,
@@ -29,6 +33,8 @@ impl Diagnostic for StorageFault {
                 fact!("{} was written by a newer dsh-uplink.", path.display())
                     .advice("Upgrade it to go on.")
             }
+            Self::IndexDamaged { reason } => fact!("The index of the site is damaged ({reason}).")
+                .advice("Ask again to rebuild it."),
             Self::LedgerDamaged { kept_as } => fact!(
                 "The ledger was damaged, and is kept as {}.",
                 kept_as.display()

@@ -1,9 +1,11 @@
 //! The bytes that a source received, before they are converted.
 
+use std::time::Duration;
+
 use document::{Input, reader::Picture};
 use url::Url;
 
-use crate::note::Note;
+use crate::{error::Error, net::retry_after, note::Note, site_index::Validators};
 
 pub struct Download {
     pub source: &'static str,
@@ -43,6 +45,16 @@ impl Download {
         }
     }
 
+    /// Returns the error if the site asks for a pause in place of an answer.
+    pub fn request_for_pause(&self) -> Option<Error> {
+        let (status, retry_after) = (self.status, self.headers.retry_after);
+        let is_busy = status == 429 || status >= 400 && retry_after.is_some();
+        is_busy.then_some(Error::SiteBusy {
+            status,
+            retry_after,
+        })
+    }
+
     pub fn input(&self) -> Input<'_> {
         let content_type = self.content_type.as_deref();
         Input {
@@ -67,6 +79,9 @@ pub struct HeaderFacts {
     pub refresh: Option<String>,
     /// The server wants a password or a token in a header, which no cookie stands in for.
     pub wants_authorization: bool,
+    pub validators: Validators,
+    pub location: Option<String>,
+    pub retry_after: Option<Duration>,
 }
 
 impl HeaderFacts {
@@ -84,6 +99,12 @@ impl HeaderFacts {
                 .map(|(_, vendor)| vendor),
             refresh: header("refresh"),
             wants_authorization: header("www-authenticate").is_some(),
+            validators: Validators {
+                etag: header("etag"),
+                last_modified: header("last-modified"),
+            },
+            location: header("location"),
+            retry_after: header("retry-after").and_then(|given| retry_after::parse(&given)),
         }
     }
 }

@@ -13,13 +13,14 @@ use super::{
     sign_in, site,
     sources::{Source, Sources, github::Github},
 };
-use crate::{call::Call, config::FetchSettings, error::Result};
+use crate::{call::Call, config::FetchSettings, error::Result, site_index::SiteIndexes};
 
-/// The sources and the cache. They are replaced together when the settings change.
+/// The sources, the cache, and the indexes of sites that are in memory. They are replaced together when the settings change.
 pub struct Fetcher {
     pub(super) sources: Sources,
     pub(super) cache: Cache,
     pub(super) offsets: OffsetLog,
+    pub site_indexes: SiteIndexes,
 }
 
 impl Fetcher {
@@ -28,6 +29,7 @@ impl Fetcher {
             sources: Sources::default(),
             cache: Cache::new(Duration::from_millis(settings.cache_ttl_ms)),
             offsets,
+            site_indexes: SiteIndexes::default(),
         }
     }
 
@@ -72,7 +74,7 @@ impl Fetcher {
             PageKind::SiteList(style) => {
                 let links = Conversion::new(Content::Links, LinkStyle::Absolute);
                 let own_links = Box::pin(loader.page(&job, key.source, links));
-                site::list(&job, style, own_links).await
+                site::list(&job, &self.site_indexes, style, own_links).await
             }
         };
         // A download that looked good may prove, once converted, to be a challenge or a stand-in.

@@ -12,6 +12,7 @@ use crate::{
     deadline::Deadline,
     error::{Error, RedirectFault, Result},
     net::address,
+    site_index::Validators,
 };
 
 pub const MAX_REDIRECTS: usize = 10;
@@ -43,6 +44,11 @@ pub struct Job<'a> {
     /// The sign-in is dropped as soon as a redirect leaves the signed-in hosts, even if another
     /// leads back.
     pub sign_in: Option<Arc<SignIn>>,
+    /// The URL of a copy that the caller has, and its validators. That URL is asked for only if it
+    /// has changed.
+    pub known_copy: Option<(Url, Validators)>,
+    /// Plain HTTP follows no redirect to another page, and gives the redirect itself.
+    pub stays_on_page: bool,
 }
 
 impl<'a> Job<'a> {
@@ -64,6 +70,8 @@ impl<'a> Job<'a> {
             redirects: 0,
             cookies: Arc::default(),
             sign_in,
+            known_copy: None,
+            stays_on_page: false,
         }
     }
 

@@ -16,11 +16,12 @@
 //! steps. Two modes leave this path: `site` builds its page from sitemaps, and `image` draws a download.
 //!
 //! `sign_in` keeps the person's saved logins. [`convert`] runs the last two steps on bytes that the
-//! caller already has.
+//! caller already has. A [`Crawler`] downloads the pages of a site for `research`, past the cache.
 
 mod cache;
 mod convert;
 mod converter;
+mod crawler;
 mod download;
 mod fallback;
 mod fetched;
@@ -31,7 +32,7 @@ mod page;
 mod pipeline;
 mod request;
 pub mod sign_in;
-mod site;
+pub mod site;
 mod sources;
 
 #[cfg(any(test, fuzzing))]
@@ -40,11 +41,13 @@ pub use self::{
     cache::OffsetLog,
     convert::{ConvertBody, Converted, convert},
     converter::cancellation,
+    crawler::{Crawled, CrawledPage, Crawler, PageRequest, convert_source},
+    fallback::names_route,
     fetched::{Fetched, Image},
     fetcher::Fetcher,
     job::source_deadline,
     page::Page,
-    pipeline::{fetch, whole_page},
+    pipeline::{fetch, record_offsets, whole_page},
     request::{FetchRequest, Mode, PageKind, SourceChoice},
     sign_in::{LoggedOut, logout},
     sources::{

@@ -2,7 +2,9 @@
 
 use std::{sync::Arc, time::Instant};
 
-use document::{Conversion, ListedLink, Obstacle, Outside, Refresh, view::IndexedText};
+use document::{
+    Conversion, ListedLink, Obstacle, OutgoingLinks, Outside, Refresh, view::IndexedText,
+};
 use tracing::debug;
 use url::{Position, Url};
 
@@ -25,6 +27,8 @@ pub struct Page {
     /// If the text is a list of links or of pages, this has an item for each of its lines, with an
     /// absolute address if the list has one.
     pub links: Vec<ListedLink>,
+    /// Only a crawl asks for these.
+    pub outgoing: OutgoingLinks,
     pub notes: Vec<Note>,
     pub pages: Option<usize>,
     /// The URL that a refresh leads to.
@@ -110,6 +114,7 @@ impl Page {
                     .chain(document.notes.into_iter().map(Note::from))
                     .collect(),
                 links: document.links,
+                outgoing: document.outgoing,
                 pages: document.pages,
                 // No script makes an error page worth reading.
                 obstacle: document
@@ -140,6 +145,7 @@ impl Page {
             outside: Outside::default(),
             has_relative_links: false,
             links: Vec::new(),
+            outgoing: OutgoingLinks::default(),
             notes: Vec::new(),
             pages: None,
             redirect: None,

@@ -61,11 +61,15 @@ pub async fn whole_page(
     fetcher: &Fetcher,
     url: &str,
     kind: PageKind,
+    is_fresh: bool,
     deadline: Deadline,
 ) -> Result<Arc<Page>> {
     let url = address::web_page(address::parse_typed(url)?)?;
     let work = async {
         let (key, job) = prepare(call, &FetchRequest::default(), url, deadline).await?;
+        if is_fresh {
+            fetcher.forget(&key).await;
+        }
         let page = fetcher.page(job, &key, kind, ReadStart::New).await?;
         fetcher
             .offsets
@@ -74,6 +78,16 @@ pub async fn whole_page(
         Ok(page)
     };
     in_time(deadline, Box::pin(work)).await
+}
+
+/// Records that offsets were given out for a copy of a page that the cache does not have. A caller
+/// who reads from one of them is then told if the page has changed.
+pub async fn record_offsets(fetcher: &Fetcher, page: &Page, kind: PageKind, offsets: Vec<usize>) {
+    let key = PageKey::plain(page.url.clone());
+    fetcher
+        .offsets
+        .record(&PageCopy::of(&key, kind, page), offsets)
+        .await;
 }
 
 /// The sources end earlier with errors that say more, so this mostly ends a slow conversion.
@@ -113,7 +127,7 @@ async fn run(
         fetcher.forget(&key).await;
     }
     match Operation::of(request.mode, request.link_style) {
-        Operation::Draw if request.find.is_some() || request.resumes_at().is_some() => {
+        Operation::Draw if !request.find.is_empty() || request.resumes_at().is_some() => {
             Err(ArgumentFault::WindowOfImage.into())
         }
         Operation::Draw => {
@@ -125,7 +139,7 @@ async fn run(
                 kind,
                 fragment,
                 offset: request.offset,
-                find: request.find.clone(),
+                find: request.find.to_vec(),
                 limit: request.max_chars.unwrap_or(call.settings.fetch.max_chars),
             };
             read(fetcher, job, &key, page_kind, view).await

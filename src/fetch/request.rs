@@ -4,7 +4,10 @@ use document::{Content, Conversion, LinkStyle, view::ViewKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{ArgumentFault, Result};
+use crate::{
+    error::{ArgumentFault, Result},
+    input::Wordings,
+};
 
 // Doc comments on the types with a `JsonSchema` would go into the schemas of the tools.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -16,7 +19,8 @@ pub struct FetchRequest {
     pub offset: Option<usize>,
     #[schemars(range(min = 1))]
     pub max_chars: Option<usize>,
-    pub find: Option<String>,
+    #[serde(default)]
+    pub find: Wordings,
     pub link_style: Option<LinkStyle>,
     pub wait_for: Option<String>,
     pub fresh: Option<bool>,

@@ -12,13 +12,15 @@
 //! 4. If a step fails, `failure` turns the client's error into one of ours.
 //!
 //! [`websocket`] and the browser's `tunnel` use the same policy. The network also holds a
-//! [`rate_limit`] for each service, and a concurrency limit for each host. [`address`],
-//! [`address_list`] and [`json`] are parsers that do no I/O.
+//! [`rate_limit`] for each service, a concurrency limit for each host, and a [`crawl_limit`] for
+//! each host that is crawled. [`address`], [`address_list`], [`json`] and [`retry_after`] are
+//! parsers that do no I/O.
 
 pub mod address;
 pub mod address_list;
 pub mod body;
 mod clients;
+pub mod crawl_limit;
 mod failure;
 pub mod guard;
 mod host_limit;
@@ -31,6 +33,7 @@ pub mod proxy;
 mod proxy_guard;
 pub mod rate_limit;
 mod resolver;
+pub mod retry_after;
 mod route;
 mod tls;
 mod tunnel;

@@ -7,6 +7,7 @@ use url::Url;
 use super::{
     address,
     clients::{ClientKind, Clients},
+    crawl_limit::CrawlLimiters,
     guard::HostClass,
     host_limit::HostLimiter,
     policy::NetworkPolicy,
@@ -29,6 +30,7 @@ pub struct Network {
     pub policy: NetworkPolicy,
     pub rate_limiters: RateLimiters,
     pub host_limiter: HostLimiter,
+    pub crawl_limiters: CrawlLimiters,
     pub(super) proxy_guard: ProxyGuard,
     clients: Arc<Clients>,
 }
@@ -40,6 +42,7 @@ impl Network {
             proxy_guard: ProxyGuard::new(policy.guard.clone()),
             rate_limiters: RateLimiters::default(),
             host_limiter: HostLimiter::default(),
+            crawl_limiters: CrawlLimiters::default(),
             policy,
         }
     }

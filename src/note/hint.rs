@@ -12,6 +12,8 @@ pub enum CallerHint {
     EvidenceCut,
     /// This many more passages of a research call match well.
     MoreEvidence { count: usize },
+    /// More passages of a site match well. Only its best pages were ranked, so there is no count.
+    MoreSiteEvidence,
     /// `urls` names the first few of the places.
     RepeatedEvidence { count: usize, urls: String },
 }
@@ -36,6 +38,7 @@ impl Diagnostic for CallerHint {
             Self::MoreEvidence { count } => {
                 fact!("More passages that match: {count}.").remedy(Remedy::RaiseMaxChars)
             }
+            Self::MoreSiteEvidence => fact!("More passages match.").remedy(Remedy::RaiseMaxChars),
             Self::RepeatedEvidence { count, urls } => fact!(
                 "Places that repeat a quoted passage word for word: {count}. They start with {urls}"
             ),

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
-    browser::BrowserNote, fetch::FetchNote, hint::CallerHint, search::SearchNote,
+    browser::BrowserNote, crawl::CrawlNote, fetch::FetchNote, hint::CallerHint, search::SearchNote,
     sign_in::SignInNote, site::SiteNote,
 };
 use crate::{
@@ -25,6 +25,7 @@ pub enum Note {
     Browser(BrowserNote),
     SignIn(SignInNote),
     Site(SiteNote),
+    Crawl(CrawlNote),
     Search(SearchNote),
     Research(ResearchNote),
     /// A note on one of the several pages that a result draws on.
@@ -41,15 +42,36 @@ pub enum Note {
 #[serde(tag = "code", rename_all = "camelCase")]
 pub enum ResearchNote {
     NothingFound,
-    NoEvidence,
+    NoEvidence {
+        #[serde(skip)]
+        source: String,
+        #[serde(skip)]
+        has_keywords: bool,
+    },
     /// `urls` names the first few of the pages.
     PagesUnread {
         count: usize,
         urls: String,
     },
-    SitePicked {
-        total: usize,
-        count: usize,
+    /// `source` names the pages that were searched.
+    WeakMatch {
+        #[serde(skip)]
+        source: String,
+        #[serde(skip)]
+        has_keywords: bool,
+    },
+    UnknownWords {
+        #[serde(skip)]
+        source: String,
+        #[serde(skip)]
+        has_keywords: bool,
+    },
+    /// The caller gave filters for a search, and also the pages to read.
+    FiltersUnused,
+    /// The search for the question answered, and the one for the keywords did not.
+    KeywordSearchFailed {
+        #[serde(skip)]
+        cause: Box<Error>,
     },
     PageFailed {
         url: String,
@@ -64,6 +86,8 @@ pub enum PageFailure {
     Error(Box<Error>),
     /// A login wall or an empty shell came in place of the page. These are its notes.
     StandIn(Vec<Note>),
+    /// The message of a failure that the index of a site has kept.
+    Recorded(String),
 }
 
 impl Note {
@@ -78,6 +102,14 @@ impl Note {
         }
     }
 
+    /// Whether the note says that a page goes on at a next one.
+    pub fn is_about_pager(&self) -> bool {
+        matches!(
+            self,
+            Self::Document(document::Note::NextPage { .. } | document::Note::NextPageUnnamed)
+        )
+    }
+
     /// The failure that led to the note.
     pub fn cause(&self) -> Option<&Error> {
         match self {
@@ -86,11 +118,15 @@ impl Note {
             Self::AboutPage { note, .. } => note.cause(),
             Self::SignIn(SignInNote::Unsaved { cause })
             | Self::Site(SiteNote::FileFailed { cause, .. })
+            | Self::Crawl(CrawlNote::NotReached { cause, .. })
             | Self::Search(SearchNote::EngineFellBack { cause, .. })
-            | Self::Research(ResearchNote::PageFailed {
-                failure: PageFailure::Error(cause),
-                ..
-            }) => Some(cause),
+            | Self::Research(
+                ResearchNote::KeywordSearchFailed { cause }
+                | ResearchNote::PageFailed {
+                    failure: PageFailure::Error(cause),
+                    ..
+                },
+            ) => Some(cause),
             _ => None,
         }
     }
@@ -107,6 +143,7 @@ impl Diagnostic for Note {
             Self::Browser(note) => note.describe(front_end),
             Self::SignIn(note) => note.describe(front_end),
             Self::Site(note) => note.describe(front_end),
+            Self::Crawl(note) => note.describe(front_end),
             Self::Search(note) => note.describe(front_end),
             Self::Research(note) => note.describe(front_end),
             Self::AboutPage { url, note } => note.describe(front_end).after(&format!("{url}: ")),
@@ -117,16 +154,37 @@ impl Diagnostic for Note {
 
 impl Diagnostic for ResearchNote {
     fn describe(&self, front_end: FrontEnd) -> Description {
+        let keywords = |has_keywords: &bool| {
+            if *has_keywords {
+                Remedy::PassOtherKeywords
+            } else {
+                Remedy::PassKeywords
+            }
+        };
         match self {
             Self::NothingFound => fact!("The search found no page.").advice("Try other words."),
-            Self::NoEvidence => fact!("No passage of these pages has any of the question's words.").advice("Try others, in the pages' language."),
+            Self::NoEvidence { source, has_keywords } => {
+                fact!("No passage of {source} has any of the question's words.").remedy(keywords(has_keywords))
+            }
+            Self::WeakMatch { source, has_keywords } => {
+                fact!("The best passage of {source} shares little with the question, and may not answer it.")
+                    .remedy(keywords(has_keywords))
+            }
+            Self::UnknownWords { source, has_keywords } => fact!(
+                "Most of the question's words occur nowhere in {source}, so the passages may not answer it."
+            )
+            .remedy(keywords(has_keywords)),
+            Self::FiltersUnused => {
+                let [time, include, exclude] = ["timeRange", "includeDomains", "excludeDomains"].map(|name| front_end.argument(name));
+                fact!("{time}, {include} and {exclude} filter a web search, and none was made.")
+            }
+            Self::KeywordSearchFailed { cause } => {
+                fact!("The keywords did not widen the search.").causes(" ", [cause.message(front_end)])
+            }
             Self::PagesUnread { count, urls } => {
                 let limit = front_end.argument("maxPages");
                 fact!("Not read, as they are past {limit}: {count}. They start with {urls}")
             }
-            Self::SitePicked { total, count } => fact!(
-                "Of the site's {total} pages, the {count} were read whose titles and addresses fit best."
-            ).remedy(Remedy::ListSite),
             Self::PageFailed { url, failure } => failure.describe(front_end).after(&format!("{url} was not read: ")),
         }
     }
@@ -136,6 +194,7 @@ impl Diagnostic for PageFailure {
     fn describe(&self, front_end: FrontEnd) -> Description {
         match self {
             Self::Error(error) => error.describe(front_end),
+            Self::Recorded(message) => Description::new(message.clone()),
             Self::StandIn(notes) => {
                 Error::no_source().causes("\n", [messages(notes, front_end).join(" ")])
             }
@@ -160,6 +219,7 @@ note_from! {
     Browser(BrowserNote),
     SignIn(SignInNote),
     Site(SiteNote),
+    Crawl(CrawlNote),
     Search(SearchNote),
     Research(ResearchNote),
     Hint(CallerHint)

@@ -9,6 +9,7 @@
 //! about a document's own content are in the `document` crate.
 
 mod browser;
+mod crawl;
 mod fetch;
 mod hint;
 mod kinds;
@@ -18,6 +19,7 @@ mod site;
 
 pub use self::{
     browser::BrowserNote,
+    crawl::CrawlNote,
     fetch::FetchNote,
     hint::CallerHint,
     kinds::{Note, PageFailure, ResearchNote},

@@ -16,6 +16,11 @@ pub enum SiteNote {
     },
     #[serde(rename = "siteFromLinks")]
     FromLinks,
+    /// The index of the site knows `count` pages that it has not read.
+    #[serde(rename = "siteCrawlUnfinished")]
+    CrawlUnfinished {
+        count: usize,
+    },
     #[serde(rename = "siteCut")]
     Cut {
         count: usize,
@@ -39,6 +44,10 @@ impl Diagnostic for SiteNote {
             Self::FromLinks => fact!(
                 "No llms.txt or sitemap lists pages under this URL, so these are only the ones that \
                  it links to."
+            ),
+            Self::CrawlUnfinished { count } => fact!(
+                "The crawl of this site is not finished, so the list may lack what its unread pages \
+                 link to. Unread: {count}."
             ),
             Self::Cut { count } => fact!("The list is cut at {count} pages.").advice("Give a narrower URL."),
             Self::FileFailed { url, count, cause } => fact!("Pages that {url} leads to may be missing (files that failed: {count}).")

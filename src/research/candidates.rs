@@ -1,12 +1,8 @@
-//! Chooses the pages to read: the URLs that the caller gave, the best matches on a site, or the
-//! hits of a search.
+//! Chooses the single pages to read: the URLs that the caller gave, or the hits of a search.
 
 use std::collections::HashSet;
 
-use document::{
-    LinkStyle, ListedLink,
-    view::{find::Query, listing},
-};
+use futures_util::future::{OptionFuture, join};
 
 use super::{addresses::listed_addresses, request::ResearchRequest};
 use crate::{
@@ -14,12 +10,14 @@ use crate::{
     config::EngineId,
     deadline::Deadline,
     error::{Error, Result},
-    fetch::{self, Fetcher, PageKind},
     net::address,
     note::{Note, ResearchNote},
-    runtime::lanes::Lane,
     search::{self, SearchRequest, SearchResults},
+    text,
 };
+
+/// Some engines refuse a longer query.
+const MAX_KEYWORD_QUERY_CHARS: usize = 380;
 
 #[derive(Default)]
 pub struct CandidatePages {
@@ -34,12 +32,14 @@ pub struct CandidatePage {
     pub title: Option<String>,
 }
 
+/// The web is searched only if the caller named neither pages nor a site.
 pub async fn choose(
     call: &Call,
-    fetcher: &Fetcher,
     request: &ResearchRequest,
+    sites: usize,
     deadline: Deadline,
 ) -> Result<CandidatePages> {
+    let max_pages = request.max_single_pages(sites)?;
     let given = request.urls.iter().flatten();
     let mut candidates = CandidatePages {
         pages: given
@@ -50,24 +50,78 @@ pub async fn choose(
             .collect(),
         ..CandidatePages::default()
     };
-    match &request.site {
-        Some(site) => {
-            candidates
-                .add_from_site(call, fetcher, site, request, deadline)
-                .await?;
-        }
-        None if candidates.pages.is_empty() => {
-            candidates.add_from_search(call, request, deadline).await?;
-        }
-        None => {}
+    if candidates.pages.is_empty() && sites == 0 {
+        candidates.add_hits(search_with_keywords(call, request, max_pages, deadline).await?);
+    } else if request.has_search_filter() {
+        candidates.notes.push(ResearchNote::FiltersUnused.into());
     }
-    candidates.keep_distinct(request.max_pages());
+    candidates.keep_distinct(max_pages);
     Ok(candidates)
+}
+
+/// Searches for the question, and at the same time for all keywords as one query. The hits of the two
+/// take turns.
+async fn search_with_keywords(
+    call: &Call,
+    request: &ResearchRequest,
+    max_results: usize,
+    deadline: Deadline,
+) -> Result<SearchResults> {
+    let search_for = async |query: String| {
+        let search = SearchRequest {
+            query,
+            max_results: Some(max_results),
+            time_range: request.time_range,
+            include_domains: request.include_domains.clone(),
+            exclude_domains: request.exclude_domains.clone(),
+            ..SearchRequest::default()
+        };
+        search::search(call, &search, deadline).await
+    };
+    let keywords = text::one_line(text::head(
+        &request.keywords.join(" "),
+        MAX_KEYWORD_QUERY_CHARS,
+    ));
+    let wider =
+        (!keywords.is_empty() && keywords != request.question).then(|| search_for(keywords));
+    let (results, wider) = join(
+        search_for(request.question.clone()),
+        OptionFuture::from(wider),
+    )
+    .await;
+    let mut results = results?;
+    match wider {
+        None => {}
+        Some(Err(error @ (Error::Aborted | Error::Closed))) => return Err(error),
+        Some(Err(cause)) => results.notes.push(
+            ResearchNote::KeywordSearchFailed {
+                cause: Box::new(cause),
+            }
+            .into(),
+        ),
+        Some(Ok(mut wider)) => {
+            let lists = [std::mem::take(&mut results.sources), wider.sources];
+            let mut ranked: Vec<_> = lists
+                .into_iter()
+                .flat_map(|hits| hits.into_iter().enumerate())
+                .collect();
+            ranked.sort_by_key(|(rank, _)| *rank);
+            let mut seen = HashSet::new();
+            let distinct = ranked
+                .into_iter()
+                .map(|(_, hit)| hit)
+                .filter(|hit| seen.insert(duplicate_key(hit.url.as_str())));
+            results.sources = distinct.take(max_results).collect();
+            wider.notes.retain(|note| !results.notes.contains(note));
+            results.notes.extend(wider.notes);
+        }
+    }
+    Ok(results)
 }
 
 /// Makes the key by which duplicates are found. Addresses that differ only in their fragment are
 /// one page, unless the fragment is the route of a web app (`#/` or `#!`).
-fn page_key(typed: &str) -> String {
+fn duplicate_key(typed: &str) -> String {
     let whole = address::parse_typed(typed).map_or_else(|_| typed.to_owned(), String::from);
     let page = whole
         .split_once('#')
@@ -81,7 +135,7 @@ impl CandidatePages {
     fn keep_distinct(&mut self, max_pages: usize) {
         let mut seen = HashSet::new();
         self.pages
-            .retain(|candidate| seen.insert(page_key(&candidate.url)));
+            .retain(|candidate| seen.insert(duplicate_key(&candidate.url)));
         let unread = self.pages.split_off(max_pages.min(self.pages.len()));
         if !unread.is_empty() {
             let count = unread.len();
@@ -89,21 +143,6 @@ impl CandidatePages {
             self.notes
                 .push(ResearchNote::PagesUnread { count, urls }.into());
         }
-    }
-
-    async fn add_from_search(
-        &mut self,
-        call: &Call,
-        request: &ResearchRequest,
-        deadline: Deadline,
-    ) -> Result<()> {
-        let search = SearchRequest {
-            query: request.question.clone(),
-            max_results: Some(request.max_pages()),
-            ..SearchRequest::default()
-        };
-        self.add_hits(search::search(call, &search, deadline).await?);
-        Ok(())
     }
 
     fn add_hits(&mut self, results: SearchResults) {
@@ -120,56 +159,6 @@ impl CandidatePages {
             url: source.url.into(),
             title: source.title,
         }));
-    }
-
-    async fn add_from_site(
-        &mut self,
-        call: &Call,
-        fetcher: &Fetcher,
-        site: &str,
-        request: &ResearchRequest,
-        deadline: Deadline,
-    ) -> Result<()> {
-        let kind = PageKind::site_list(LinkStyle::Absolute);
-        let list = fetch::whole_page(call, fetcher, site, kind, deadline).await?;
-        if list.status >= 400 {
-            return Err(Error::BadStatus(list.status));
-        }
-        self.notes.extend(list.notes.iter().cloned());
-        let room = request.max_pages().saturating_sub(self.pages.len());
-        let question = request.question.clone();
-        let site_url = list.url.to_string();
-        let total = list.links.len();
-        let pick = move |_: &_| {
-            let best = listing::best(list.text.as_str(), &Query::new(&question), room);
-            Ok(best
-                .into_iter()
-                .map(|line| list.links[line].clone())
-                .collect::<Vec<_>>())
-        };
-        let picked = call.tasks.compute(Lane::SmallText, pick).await?;
-        self.add_picked(picked, site_url, total, room);
-        Ok(())
-    }
-
-    /// Adds the links that were picked from a site's `total` pages. If they leave some of the
-    /// `room` unused, the site's own page is added too.
-    fn add_picked(&mut self, picked: Vec<ListedLink>, site_url: String, total: usize, room: usize) {
-        let count = picked.len();
-        self.pages
-            .extend(picked.into_iter().map(|page| CandidatePage {
-                url: page.address,
-                title: Some(page.text).filter(|title| !title.is_empty()),
-            }));
-        if count < room {
-            self.pages.push(CandidatePage {
-                url: site_url,
-                title: None,
-            });
-        } else if count < total {
-            self.notes
-                .push(ResearchNote::SitePicked { total, count }.into());
-        }
     }
 }
 
@@ -253,32 +242,6 @@ mod tests {
         assert_eq!(
             (all.engine, all.notes),
             (Some(EngineId::Exa), vec![search_note])
-        );
-    }
-
-    #[test]
-    fn the_page_of_a_site_is_read_only_if_the_picked_pages_leave_room() {
-        let after_picking = |room| {
-            let mut all = CandidatePages::default();
-            let link = ListedLink {
-                address: "a.example/guide".into(),
-                text: String::new(),
-            };
-            all.add_picked(vec![link], "a.example".into(), 40, room);
-            all
-        };
-        let roomy = after_picking(2);
-        assert_eq!(urls(&roomy), ["a.example/guide", "a.example"]);
-        assert_eq!(roomy.notes, []);
-        let full = after_picking(1);
-        assert_eq!(urls(&full), ["a.example/guide"]);
-        assert_eq!(
-            full.notes,
-            [ResearchNote::SitePicked {
-                total: 40,
-                count: 1
-            }
-            .into()]
         );
     }
 }

@@ -3,22 +3,37 @@
 
 use document::{
     Cancellation,
-    view::find::{self, Passage, Query, TitledText},
+    view::{
+        find::{self, CorpusMatches, MatchQuality, Passage, Query, TermStatistics, TitledText},
+        units,
+    },
 };
 use serde_json::json;
 
-use super::{addresses::listed_addresses, pages::LoadedPage};
+use super::{
+    addresses::listed_addresses,
+    pages::{LoadedPage, TextOrigin},
+};
 use crate::{
     diagnostic::FrontEnd,
     error::Result,
-    note::{CallerHint, Note, ResearchNote},
+    fetch::names_route,
+    note::{CallerHint, CrawlNote, Note, ResearchNote},
     text,
 };
 
+const SEPARATOR: &str = "\n\n";
 const TITLE_CHARS: usize = 60;
 const HEADING_CHARS: usize = 40;
 /// The call that reads around a passage asks for this many characters.
 const AROUND_CHARS: usize = 5000;
+
+/// The pages whose passages are ranked together: those of one site, or all the single ones.
+pub struct PageGroup {
+    pub pages: Vec<LoadedPage>,
+    /// The site's folder, and how common the terms are in all of it.
+    pub site: Option<(String, TermStatistics)>,
+}
 
 /// A passage with the page that it is from.
 pub struct EvidencePassage {
@@ -27,59 +42,145 @@ pub struct EvidencePassage {
     pub passage: Passage,
 }
 
+#[derive(Default)]
 pub struct SelectedEvidence {
-    /// The passages, best first.
+    /// The passages of one group after another, each group's best first.
     pub evidence: Vec<EvidencePassage>,
     /// The passages with their labels, within the limit on characters.
     pub markdown: String,
-    /// These notes report the matches that are not among the passages.
+    /// These notes say how good the passages are, and report the matches that are not among them.
     pub notes: Vec<Note>,
+    /// The pages of sites that are quoted, each once.
+    pub quoted_site_pages: Vec<LoadedPage>,
 }
 
+/// Each group gets an equal share of the limit, so that one call can compare sites. What a group
+/// leaves goes to those after it.
 pub fn select(
-    pages: &[LoadedPage],
+    mut groups: Vec<PageGroup>,
     query: &Query,
     limit: usize,
     front_end: FrontEnd,
     cancel: &Cancellation,
 ) -> Result<SelectedEvidence> {
-    let documents: Vec<_> = pages
+    let mut selected = SelectedEvidence::default();
+    groups.sort_by_key(|group| !group.pages.is_empty());
+    let mut groups_left = groups
         .iter()
-        .map(|loaded| TitledText {
-            title: loaded.page.title.as_deref(),
-            text: &loaded.page.text,
-        })
-        .collect();
-    let render = |page: usize, passage: &Passage| render_passage(&pages[page], passage, front_end);
-    let matches = find::across(&documents, query, limit, &render, cancel)?;
-
-    let mut notes: Vec<Note> = Vec::new();
-    if matches.passages.is_empty() && matches.left_out == 0 && !pages.is_empty() {
-        notes.push(ResearchNote::NoEvidence.into());
+        .filter(|group| !group.pages.is_empty())
+        .count();
+    for group in groups {
+        let used = if selected.markdown.is_empty() {
+            0
+        } else {
+            units(&selected.markdown) + SEPARATOR.len()
+        };
+        let share = limit.saturating_sub(used) / groups_left.max(1);
+        groups_left -= usize::from(!group.pages.is_empty());
+        selected.add(group, query, share, front_end, cancel)?;
     }
-    notes.extend(matches.is_cut.then(|| CallerHint::EvidenceCut.into()));
-    let count = matches.left_out;
-    notes.extend((count > 0).then(|| CallerHint::MoreEvidence { count }.into()));
-    notes.extend(repeats_note(pages, &matches.repeats));
+    Ok(selected)
+}
 
-    let shown: Vec<_> = matches
-        .passages
-        .iter()
-        .map(|(page, passage)| render(*page, passage))
-        .collect();
-    let evidence = matches
-        .passages
-        .into_iter()
-        .map(|(page, passage)| EvidencePassage {
-            url: pages[page].page.url.to_string(),
-            title: pages[page].page.title.clone(),
-            passage,
-        });
-    Ok(SelectedEvidence {
-        evidence: evidence.collect(),
-        markdown: shown.join("\n\n"),
-        notes,
-    })
+impl SelectedEvidence {
+    fn add(
+        &mut self,
+        group: PageGroup,
+        query: &Query,
+        limit: usize,
+        front_end: FrontEnd,
+        cancel: &Cancellation,
+    ) -> Result<()> {
+        let pages = &group.pages;
+        let documents: Vec<_> = pages
+            .iter()
+            .map(|loaded| TitledText {
+                title: loaded.page.title.as_deref(),
+                text: &loaded.page.text,
+            })
+            .collect();
+        let render =
+            |page: usize, passage: &Passage| render_passage(&pages[page], passage, front_end);
+        let statistics = group.site.as_ref().map(|(_, statistics)| statistics);
+        let matches = find::across(&documents, query, statistics, limit, &render, cancel)?;
+        for note in notes_on(&matches, &group, query) {
+            if !self.notes.contains(&note) {
+                self.notes.push(note);
+            }
+        }
+
+        let mut is_quoted = vec![false; pages.len()];
+        for (page, mut passage) in matches.passages {
+            if !self.markdown.is_empty() {
+                self.markdown.push_str(SEPARATOR);
+            }
+            self.markdown.push_str(&render(page, &passage));
+            is_quoted[page] = group.site.is_some();
+            if matches!(pages[page].origin, TextOrigin::SiteFile(_)) {
+                passage.offset = 0;
+            }
+            self.evidence.push(EvidencePassage {
+                url: pages[page].page.url.to_string(),
+                title: pages[page].page.title.clone(),
+                passage,
+            });
+        }
+        let quoted = group
+            .pages
+            .into_iter()
+            .zip(is_quoted)
+            .filter(|(_, is_quoted)| *is_quoted);
+        self.quoted_site_pages.extend(quoted.map(|(page, _)| page));
+        Ok(())
+    }
+}
+
+fn notes_on(matches: &CorpusMatches, group: &PageGroup, query: &Query) -> Vec<Note> {
+    let source = group
+        .site
+        .as_ref()
+        .map_or("these pages", |(folder, _)| folder)
+        .to_owned();
+    let has_keywords = query.has_keywords();
+    let has_searched = group.site.is_some() || !group.pages.is_empty();
+    let mut notes: Vec<Note> = Vec::new();
+    let quality = match matches.quality {
+        _ if matches.passages.is_empty() && matches.left_out == 0 && has_searched => {
+            Some(ResearchNote::NoEvidence {
+                source,
+                has_keywords,
+            })
+        }
+        MatchQuality::Good => None,
+        MatchQuality::Weak => Some(ResearchNote::WeakMatch {
+            source,
+            has_keywords,
+        }),
+        MatchQuality::UnknownWords => Some(ResearchNote::UnknownWords {
+            source,
+            has_keywords,
+        }),
+    };
+    notes.extend(quality.map(Note::from));
+    notes.extend(matches.is_cut.then(|| CallerHint::EvidenceCut.into()));
+    let more = match matches.left_out {
+        0 => None,
+        _ if group.site.is_some() => Some(CallerHint::MoreSiteEvidence),
+        count => Some(CallerHint::MoreEvidence { count }),
+    };
+    notes.extend(more.map(Note::from));
+    notes.extend(repeats_note(&group.pages, &matches.repeats));
+    for (page, _) in &matches.passages {
+        if let TextOrigin::SiteFile(file) = &group.pages[*page].origin {
+            notes.push(
+                CrawlNote::QuotedFromFile {
+                    url: listed_addresses([file.as_str()].into_iter()),
+                }
+                .into(),
+            );
+        }
+    }
+    notes
 }
 
 fn repeats_note(pages: &[LoadedPage], repeats: &[(usize, Passage)]) -> Option<Note> {
@@ -97,12 +198,21 @@ fn repeats_note(pages: &[LoadedPage], repeats: &[(usize, Passage)]) -> Option<No
 
 fn render_passage(loaded: &LoadedPage, passage: &Passage, front_end: FrontEnd) -> String {
     let offset = passage.offset;
-    let arguments =
-        json!({ "url": loaded.requested_url, "offset": offset, "maxChars": AROUND_CHARS });
+    let around =
+        || json!({ "url": loaded.requested_url, "offset": offset, "maxChars": AROUND_CHARS });
     // The URL stays out of the command, since no quoting of it is safe in every shell.
+    let (arguments, flags) = match loaded.origin {
+        TextOrigin::SiteFile(_) => (json!({ "url": address(loaded, passage) }), String::new()),
+        // The address that is shown is the route, in which the offset does not count.
+        TextOrigin::Docsify(_) => (around(), String::new()),
+        TextOrigin::Page => (
+            around(),
+            format!(" --offset {offset} --max-chars {AROUND_CHARS}"),
+        ),
+    };
     let read_around = front_end.pick(
         format!("web_read {arguments}"),
-        format!("dsh-uplink fetch URL --offset {offset} --max-chars {AROUND_CHARS}"),
+        format!("dsh-uplink fetch URL{flags}"),
     );
     format!(
         "## {}\n{}\nMore: {read_around}\n\n{}",
@@ -131,17 +241,24 @@ fn label(loaded: &LoadedPage, passage: &Passage) -> String {
 
 fn address(loaded: &LoadedPage, passage: &Passage) -> String {
     let url = loaded.page.url.as_str();
-    let page = url.split('#').next().unwrap_or(url);
-    passage
-        .fragment()
-        .map_or(url.into(), |fragment| format!("{page}{fragment}"))
+    match (&loaded.origin, passage.fragment()) {
+        (TextOrigin::Docsify(route), Some(fragment)) => {
+            format!("{route}{}", fragment.replacen('#', "?id=", 1))
+        }
+        (TextOrigin::Docsify(route), None) => route.to_string(),
+        // A route is the only fragment that the address can have.
+        (_, Some(fragment)) if !loaded.page.url.fragment().is_some_and(names_route) => {
+            format!("{}{fragment}", url.split('#').next().unwrap_or(url))
+        }
+        _ => url.into(),
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use std::sync::Arc;
 
-    use document::view::{IndexedText, units};
+    use document::view::IndexedText;
 
     use super::*;
     use crate::fetch::Page;
@@ -156,6 +273,7 @@ mod tests {
         LoadedPage {
             requested_url: address.into(),
             page: Arc::new(page),
+            origin: TextOrigin::Page,
         }
     }
 
@@ -170,8 +288,14 @@ mod tests {
     }
 
     fn select_from(pages: &[LoadedPage], limit: usize) -> SelectedEvidence {
+        let copy = |loaded: &LoadedPage| LoadedPage {
+            requested_url: loaded.requested_url.clone(),
+            page: loaded.page.clone(),
+            origin: TextOrigin::Page,
+        };
+        let pages = pages.iter().map(copy).collect();
         select(
-            pages,
+            vec![PageGroup { pages, site: None }],
             &Query::new("quokka"),
             limit,
             FrontEnd::Tools,
@@ -291,7 +415,11 @@ mod tests {
         let unrelated = [page("a.example", None, "Wombats dig burrows.")];
         assert_eq!(
             select_from(&unrelated, 4000).notes,
-            [ResearchNote::NoEvidence.into()]
+            [ResearchNote::NoEvidence {
+                source: "these pages".into(),
+                has_keywords: false
+            }
+            .into()]
         );
         assert_eq!(select_from(&[], 4000).notes, []);
     }

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use document::{Content, Conversion, LinkStyle, Obstacle};
+use document::Obstacle;
 use futures_util::future::join_all;
+use url::Url;
 
-use super::{candidates::CandidatePage, progress::ProgressTracker};
+use super::{candidates::CandidatePage, progress::ProgressTracker, request::ResearchRequest};
 use crate::{
     call::Call,
     deadline::Deadline,
     error::{Error, Result},
-    fetch::{self, Fetcher, Page, PageKind},
+    fetch::{self, Fetcher, Page},
     net::address,
     note::{Note, PageFailure},
     text,
@@ -31,6 +32,17 @@ pub struct LoadedPage {
     /// hold.
     pub requested_url: String,
     pub page: Arc<Page>,
+    pub origin: TextOrigin,
+}
+
+/// Where the text of a page is from.
+#[derive(PartialEq)]
+pub enum TextOrigin {
+    Page,
+    /// The page is a Markdown file, which a person sees at this route of a docsify app.
+    Docsify(Url),
+    /// The text is from this file of the site, so its offsets do not hold for the page.
+    SiteFile(Url),
 }
 
 #[derive(Default)]
@@ -44,13 +56,13 @@ pub async fn load_all(
     call: &Call,
     fetcher: &Fetcher,
     candidates: Vec<CandidatePage>,
-    style: LinkStyle,
+    request: &ResearchRequest,
     deadline: Deadline,
     progress: &ProgressTracker,
 ) -> Result<LoadedPages> {
-    progress.start_reading(candidates.len());
+    let progress = progress.add_slot(candidates.len());
     let loads = candidates.iter().map(async |candidate| {
-        let outcome = load_one(call, fetcher, &candidate.url, style, deadline).await;
+        let outcome = load_one(call, fetcher, &candidate.url, request, deadline).await;
         progress.finish_page();
         outcome
     });
@@ -66,12 +78,18 @@ async fn load_one(
     call: &Call,
     fetcher: &Fetcher,
     typed: &str,
-    style: LinkStyle,
+    request: &ResearchRequest,
     deadline: Deadline,
 ) -> Result<Arc<Page>> {
     let url = address::parse_typed(typed)?;
-    let kind = PageKind::Converted(Conversion::new(Content::Main, style));
-    let fetch = fetch::whole_page(call, fetcher, typed, kind, deadline);
+    let fetch = fetch::whole_page(
+        call,
+        fetcher,
+        typed,
+        request.page_kind(),
+        request.fresh == Some(true),
+        deadline,
+    );
     let host_limiter = &call.network.host_limiter;
     host_limiter
         .run(
@@ -115,8 +133,9 @@ impl LoadedPages {
         if self.pages.iter().any(|known| known.page.url == page.url) {
             return;
         }
+        let notes = page.notes.iter().filter(|note| !note.is_about_pager());
         self.notes
-            .extend(page.notes.iter().cloned().map(|note| Note::AboutPage {
+            .extend(notes.cloned().map(|note| Note::AboutPage {
                 url: url.clone(),
                 note: Box::new(note),
             }));
@@ -128,6 +147,7 @@ impl LoadedPages {
         self.pages.push(LoadedPage {
             requested_url: candidate.url,
             page,
+            origin: TextOrigin::Page,
         });
     }
 }

@@ -1,31 +1,110 @@
 //! The arguments of a research call.
 
-use document::LinkStyle;
+use std::collections::HashSet;
+
+use document::{Content, Conversion, LinkStyle};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use url::Url;
+
+use crate::{
+    error::{ArgumentFault, Result},
+    fetch::{self, PageKind, site::root_key},
+    input::Wordings,
+    net::address,
+    search::TimeRange,
+};
 
 const DEFAULT_PAGES: usize = 5;
+/// The most pages that are read from a search or from `urls`.
+const MAX_SINGLE_PAGES: usize = 20;
+/// The most pages that one call downloads of its sites. It is also the default.
+pub const MAX_SITE_PAGES: usize = 5000;
+const MAX_SITES: usize = 10;
 const DEFAULT_CHARS: usize = 4000;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ResearchRequest {
     pub question: String,
+    #[serde(default)]
+    pub keywords: Wordings,
     pub urls: Option<Vec<String>>,
-    pub site: Option<String>,
-    #[schemars(range(min = 1, max = 20))]
+    pub site: Option<Vec<String>>,
+    #[schemars(range(min = 1, max = MAX_SITE_PAGES))]
     pub max_pages: Option<usize>,
     #[schemars(range(min = 1))]
     pub max_chars: Option<usize>,
     pub link_style: Option<LinkStyle>,
+    pub fresh: Option<bool>,
+    pub time_range: Option<TimeRange>,
+    pub include_domains: Option<Vec<String>>,
+    pub exclude_domains: Option<Vec<String>>,
 }
 
 impl ResearchRequest {
-    pub fn max_pages(&self) -> usize {
-        self.max_pages.unwrap_or(DEFAULT_PAGES)
+    /// Returns each of the sites once.
+    pub fn sites(&self) -> Result<Vec<Url>> {
+        let mut sites = Vec::new();
+        for typed in self.site.iter().flatten() {
+            let mut url = address::web_page(address::parse_typed(typed)?)?;
+            if !url.fragment().is_some_and(fetch::names_route) {
+                url.set_fragment(None);
+            }
+            sites.push(url);
+        }
+        let mut seen = HashSet::new();
+        sites.retain(|url| seen.insert(root_key(url)));
+        if sites.len() > MAX_SITES {
+            return Err(bad_value("site", format!("at most {MAX_SITES} URLs")));
+        }
+        Ok(sites)
+    }
+
+    /// Returns how many single pages may be read, so that each site is left at least one.
+    pub fn max_single_pages(&self, sites: usize) -> Result<usize> {
+        match self.max_pages {
+            None if sites == 0 => Ok(DEFAULT_PAGES),
+            None => Ok(MAX_SINGLE_PAGES),
+            Some(pages) if sites == 0 && pages > MAX_SINGLE_PAGES => Err(bad_value(
+                "maxPages",
+                format!(
+                    "a whole number from 1 to {MAX_SINGLE_PAGES}, or up to {MAX_SITE_PAGES} with a site"
+                ),
+            )),
+            Some(pages) if pages < sites => {
+                Err(bad_value("maxPages", "at least the number of sites".into()))
+            }
+            Some(pages) => Ok(MAX_SINGLE_PAGES.min(pages - sites)),
+        }
+    }
+
+    /// The text that offsets count in.
+    pub fn page_kind(&self) -> PageKind {
+        PageKind::Converted(Conversion::new(
+            Content::Main,
+            self.link_style.unwrap_or_default(),
+        ))
     }
 
     pub fn max_chars(&self) -> usize {
         self.max_chars.unwrap_or(DEFAULT_CHARS)
     }
+
+    pub fn has_search_filter(&self) -> bool {
+        let mut domains = self
+            .include_domains
+            .iter()
+            .chain(&self.exclude_domains)
+            .flatten();
+        self.time_range.is_some() || domains.next().is_some()
+    }
+}
+
+fn bad_value(name: &str, expected: String) -> crate::error::Error {
+    ArgumentFault::BadValue {
+        name: name.into(),
+        expected,
+    }
+    .into()
 }

@@ -104,7 +104,8 @@ impl Tasks {
         self.lanes.run(workload, attempt).await
     }
 
-    async fn on_own_thread<T: Send + 'static>(
+    /// Runs blocking work at once, in no lane. It is for work that mostly waits for the disk.
+    pub async fn on_own_thread<T: Send + 'static>(
         &self,
         work: impl FnOnce(&CancellationToken) -> Result<T> + Send + 'static,
     ) -> Result<T> {

@@ -22,7 +22,7 @@ mod results;
 
 pub use self::{
     fallback::{last_failure, search_among, try_engine},
-    request::{MAX_RESULTS, SearchRequest},
+    request::{MAX_RESULTS, SearchRequest, TimeRange},
     results::{SearchHit, SearchResults},
 };
 use crate::{

@@ -17,6 +17,7 @@ use crate::{
     fetch::{
         FetchRequest, Fetched, Fetcher, Mode, {self},
     },
+    input::Wordings,
     note::CallerHint,
 };
 
@@ -54,7 +55,8 @@ pub fn request_for(call: &Call, url: String) -> FetchRequest {
 #[serde(rename_all = "camelCase")]
 pub struct ViewArguments {
     pub offset: Option<usize>,
-    pub find: Option<String>,
+    #[serde(default)]
+    pub find: Wordings,
     pub mode: Option<Mode>,
     #[schemars(range(min = 1))]
     pub max_chars: Option<usize>,
@@ -147,10 +149,11 @@ fn next_steps(request: &FetchRequest, page: &Fetched, continuation: Continuation
             steps.push("For a list of its sections and entries, pass mode \"outline\".".into());
         }
         let remaining = page.view.total_chars - next;
-        let filter = request
-            .find
-            .as_deref()
-            .filter(|_| page.view_kind != ViewKind::Text);
+        let filter: &[String] = if page.view_kind == ViewKind::Text {
+            &[]
+        } else {
+            &request.find
+        };
         let call = continuation.call(request, next, filter);
         steps.push(format!(
             "{remaining} characters remain. To search them, pass find. To read on, call {call}"
@@ -162,10 +165,10 @@ fn next_steps(request: &FetchRequest, page: &Fetched, continuation: Continuation
         .is_some_and(|all| !all.is_empty())
     {
         if let Some(offset) = page.view.rest_offset {
-            let call = continuation.call(request, offset, request.find.as_deref());
+            let call = continuation.call(request, offset, &request.find);
             steps.push(format!("For the other matches, call {call}"));
         }
-        let call = continuation.call(request, page.view.offset, None);
+        let call = continuation.call(request, page.view.offset, &[]);
         steps.push(format!("To read from the best passage on, call {call}"));
     }
     steps
@@ -197,13 +200,15 @@ fn extent(page: &Fetched) -> String {
 }
 
 impl Continuation {
-    fn call(self, request: &FetchRequest, offset: usize, find: Option<&str>) -> String {
+    fn call(self, request: &FetchRequest, offset: usize, find: &[String]) -> String {
         let mut arguments = json!({ self.url_argument: request.url, "offset": offset });
         if let Some(mode) = request.mode.filter(|mode| *mode != Mode::default()) {
             arguments["mode"] = json!(mode);
         }
-        if let Some(find) = find {
-            arguments["find"] = json!(find);
+        match find {
+            [] => {}
+            [only] => arguments["find"] = json!(only),
+            several => arguments["find"] = json!(several),
         }
         if let Some(selector) = &request.wait_for {
             arguments["waitFor"] = json!(selector);

@@ -93,7 +93,7 @@ async fn read_topic(
     count: usize,
     view: &ViewArguments,
 ) -> Result<ToolReply> {
-    let is_about_one_page = view.find.is_some()
+    let is_about_one_page = !view.find.is_empty()
         || view.offset.is_some_and(|offset| offset > 0)
         || view.mode.is_some_and(|mode| mode != Mode::default());
     if is_about_one_page {

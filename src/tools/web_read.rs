@@ -36,7 +36,7 @@ const ARGUMENT_DESCRIPTIONS: [(&str, &str); 5] = [
     ("offset", "Where to start, from an earlier result."),
     (
         "find",
-        "A name, keywords or a question. Returns only the passages that match best, a definition first.",
+        "A name, keywords or a question, in one or several wordings. Returns only the passages that match best, a definition first.",
     ),
     (
         "mode",

@@ -17,9 +17,10 @@ use crate::{
     deadline::Deadline,
     error::Result,
     fetch::Fetcher,
-    input,
+    input::{self, Wordings},
     note::{Note, ResearchNote},
-    research::{self, ProgressTracker, Research, ResearchRequest},
+    research::{self, MAX_SITE_PAGES, ProgressTracker, Research, ResearchRequest, SiteOutcome},
+    search::TimeRange,
 };
 
 pub struct WebResearch;
@@ -28,16 +29,26 @@ pub struct WebResearch;
 #[serde(rename_all = "camelCase")]
 struct ResearchArguments {
     question: String,
+    /// Always give these: 2 to 4 other wordings, with the terms and names that the pages would use,
+    /// in the pages' language.
+    #[serde(default)]
+    keywords: Wordings,
     /// Read these, and do not search.
     urls: Option<Vec<String>>,
-    /// Pick the pages from those under this URL, and do not search.
-    site: Option<String>,
-    /// Default 5.
-    #[schemars(range(min = 1, max = 20))]
+    /// The root URL of a manual, wiki or other site, or several to compare. Searches the text of all
+    /// pages under it. Asking again is fast, and goes on with a large site.
+    site: Option<Vec<String>>,
+    /// Default 5, at most 20. With site, a limit on new downloads: leave it out.
+    #[schemars(range(min = 1, max = MAX_SITE_PAGES))]
     max_pages: Option<usize>,
     /// Default 4000.
     #[schemars(range(min = 1))]
     max_chars: Option<usize>,
+    /// Check the pages again, and use no kept copy.
+    fresh: Option<bool>,
+    time_range: Option<TimeRange>,
+    include_domains: Option<Vec<String>>,
+    exclude_domains: Option<Vec<String>>,
 }
 
 impl Tool for WebResearch {
@@ -46,9 +57,10 @@ impl Tool for WebResearch {
     }
 
     fn description(&self) -> &'static str {
-        "Answer a question from the web in one call: it searches, reads the top pages, and returns \
-         their best passages word for word, with addresses to cite. Far cheaper than web_search \
-         and several fetches. It matches words, so ask in the language of the pages."
+        "Answer a question from the web, or from a whole site, in one call: it returns the best \
+         passages word for word, with addresses to cite. Far cheaper than web_search and several \
+         fetches. If you know the manual, pass it as site. It matches words, not meaning, so always \
+         pass keywords."
     }
 
     fn parameters(&self) -> Value {
@@ -70,6 +82,7 @@ impl Tool for WebResearch {
             let style = call.settings.fetch.link_style;
             let request = ResearchRequest {
                 question: arguments.question,
+                keywords: arguments.keywords,
                 urls: arguments.urls,
                 site: arguments.site,
                 max_pages: arguments.max_pages,
@@ -77,6 +90,10 @@ impl Tool for WebResearch {
                     .max_chars
                     .map(|requested| requested.min(MAX_RESULT_CHARS)),
                 link_style: Some(style),
+                fresh: arguments.fresh,
+                time_range: arguments.time_range,
+                include_domains: arguments.include_domains,
+                exclude_domains: arguments.exclude_domains,
             };
             let result = research::research(
                 call,
@@ -88,6 +105,18 @@ impl Tool for WebResearch {
             .await?;
             Ok(reply(&result, style))
         })
+    }
+}
+
+fn site_extent(site: &SiteOutcome) -> String {
+    let SiteOutcome { url, coverage } = site;
+    if coverage.is_complete {
+        format!("Searched all {} pages under {url} .", coverage.known)
+    } else {
+        format!(
+            "Searched {} of {} known pages under {url} .",
+            coverage.indexed, coverage.known
+        )
     }
 }
 
@@ -111,12 +140,25 @@ fn reply(research: &Research, style: LinkStyle) -> ToolReply {
     let engine = research
         .engine
         .map(|engine| format!(" Engine: {}.", engine.as_str()));
+    let extent = if research.sites.is_empty() {
+        format!(
+            "Pages read: {} of {}.{}",
+            read.len(),
+            research.pages.len(),
+            engine.unwrap_or_default()
+        )
+    } else {
+        let sites: Vec<_> = research.sites.iter().map(site_extent).collect();
+        sites.join(" ")
+    };
+    let order = if research.sites.len() > 1 {
+        "site by site"
+    } else {
+        "best first"
+    };
     let mut lines = vec![format!(
-        "Passages: {}, best first. Pages read: {} of {}.{}",
-        research.evidence.len(),
-        read.len(),
-        research.pages.len(),
-        engine.unwrap_or_default()
+        "Passages: {}, {order}. {extent}",
+        research.evidence.len()
     )];
     lines.extend(note_lines(&notes));
     let is_quoted = |url: &String| {

@@ -35,6 +35,7 @@ pub enum Content {
 pub struct Conversion {
     content: Content,
     link_style: LinkStyle,
+    collects_links: bool,
 }
 
 impl Conversion {
@@ -48,10 +49,25 @@ impl Conversion {
         Self {
             content,
             link_style,
+            collects_links: false,
         }
     }
 
-    /// Lists every possible conversion. Some conversions appear more than once.
+    /// Also asks for the links that a crawler follows, in [`Document::outgoing`](crate::Document).
+    /// The Markdown stays the same.
+    #[must_use]
+    pub fn with_outgoing_links(self) -> Self {
+        Self {
+            collects_links: true,
+            ..self
+        }
+    }
+
+    pub(crate) fn collects_links(self) -> bool {
+        self.collects_links
+    }
+
+    /// Lists the conversions of every content and style. Some conversions appear more than once.
     pub fn all() -> impl Iterator<Item = Self> {
         [Content::Main, Content::Full, Content::Raw, Content::Links]
             .into_iter()

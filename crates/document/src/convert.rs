@@ -6,12 +6,16 @@ use encoding_rs::UTF_8;
 use crate::{
     cancellation::Cancellation,
     conversion::{Content, Conversion, Input},
-    document::Document,
+    document::{Document, OutgoingLinks},
     error::{Error, Result},
     formats::{self, feed},
     html,
     kind::{self, FileKind, labelled_encoding},
-    links::{list::LinkList, style::Linking},
+    links::{
+        list::LinkList,
+        outgoing::markdown_links,
+        style::{LinkStyle, Linking},
+    },
     note::Note,
     reader::{self, Picture, Reader, Task},
 };
@@ -52,9 +56,14 @@ pub fn convert(
     };
     let is_html = || kind::of(input.bytes, input.label().as_ref(), input.url) == FileKind::Html;
     if content != Content::Links || is_html() {
-        return convert_by_kind(input, content, linking, reader, cancel);
+        return convert_by_kind(input, conversion, reader, cancel);
     }
-    let whole = convert_by_kind(input, Content::Full, Linking::default(), reader, cancel)?;
+    let whole = convert_by_kind(
+        input,
+        Conversion::new(Content::Full, LinkStyle::Absolute),
+        reader,
+        cancel,
+    )?;
     let list = LinkList::of_markdown(&whole.markdown, input.url, linking);
     Ok(Document {
         title: whole.title,
@@ -65,11 +74,15 @@ pub fn convert(
 
 fn convert_by_kind(
     input: &Input,
-    content: Content,
-    linking: Linking,
+    conversion: Conversion,
     reader: Reader,
     cancel: &Cancellation,
 ) -> Result<Document> {
+    let content = conversion.content();
+    let linking = Linking {
+        style: conversion.link_style(),
+        page: input.url,
+    };
     let label = input.label();
     let kind = kind::of(input.bytes, label.as_ref(), input.url);
     let read = |name: &str| {
@@ -107,7 +120,7 @@ fn convert_by_kind(
     let converted = match kind {
         FileKind::Html if content == Content::Raw => Some(html::source(&text, cancel)),
         _ if content == Content::Raw => None,
-        FileKind::Html => Some(html::convert(&text, input.url, content, linking, cancel)?),
+        FileKind::Html => Some(html::convert(&text, input.url, conversion, cancel)?),
         _ => {
             let is_feed = kind == FileKind::Feed;
             formats::convert(&formats::TextSource {
@@ -121,6 +134,12 @@ fn convert_by_kind(
         }
     };
     let mut document = converted.unwrap_or_else(|| Document::verbatim(text.into_owned()));
+    if conversion.collects_links() && kind == FileKind::Text {
+        document.outgoing = OutgoingLinks {
+            base: input.url.cloned(),
+            links: markdown_links(&document.markdown),
+        };
+    }
     if has_bad_bytes {
         let charset = encoding.name();
         document.notes.push(Note::BadBytes { charset });

@@ -20,6 +20,23 @@ pub struct ListedLink {
     pub text: String,
 }
 
+/// A link to another page, for a crawler.
+#[derive(Debug, Clone)]
+pub struct OutgoingLink {
+    /// The address as the page has it.
+    pub reference: String,
+    /// The words that say where the link leads: its text, and the entry of a list that it is in.
+    pub label: String,
+}
+
+/// The links of a page, from its menus too.
+#[derive(Debug, Default)]
+pub struct OutgoingLinks {
+    /// The URL of the page's `<base>`, or else its own.
+    pub base: Option<Url>,
+    pub links: Vec<OutgoingLink>,
+}
+
 /// A converted page or file: its Markdown, its structure, and notes on what it lacks.
 #[derive(Debug, Default)]
 pub struct Document {
@@ -33,6 +50,8 @@ pub struct Document {
     pub has_relative_links: bool,
     /// If the Markdown is a list of links, this has an item for each of its lines.
     pub links: Vec<ListedLink>,
+    /// This is empty unless the conversion asks for it.
+    pub outgoing: OutgoingLinks,
     /// The URL to which a `<meta>` refresh sends the browser.
     pub redirect: Option<Url>,
     pub obstacle: Option<Obstacle>,

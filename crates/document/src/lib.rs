@@ -53,7 +53,7 @@
 //!
 //! // A search gives the best passages, each with the headings above it.
 //! let request = ViewRequest {
-//!     find: Some("When is the range greatest?".into()),
+//!     find: vec!["When is the range greatest?".into()],
 //!     ..ViewRequest::new(1000)
 //! };
 //! let found = View::of(&text, &document.outside, &request, &cancel)?;
@@ -81,13 +81,14 @@ pub use self::{
     cancellation::Cancellation,
     conversion::{Content, Conversion, Input},
     convert::{convert, draw},
-    document::{Document, ListedLink, Obstacle, Outside},
+    document::{Document, ListedLink, Obstacle, OutgoingLink, OutgoingLinks, Outside},
     error::{Error, ReaderFailure, Result},
     html::{INLINED_FRAME_TAG, size_of, training},
     kind::SOURCE_MEDIA_TYPE,
     links::{
+        outgoing::markdown_links,
         resolver::LinkResolver,
-        style::{LinkStyle, Linking},
+        style::{LinkStyle, Linking, drop_tracking},
     },
     note::{Hint, MatchKind, Note, Omission, Omissions, OmittedPart, PageNumbers},
     refresh::Refresh,

@@ -3,6 +3,9 @@
 /// The title of a document or of a heading is shortened to this many characters.
 pub const MAX_TITLE_CHARS: usize = 300;
 
+/// The characters that people put between the entries of a list that they type as one string.
+pub const LIST_SEPARATORS: [char; 6] = [',', '，', '、', ';', '；', '\n'];
+
 /// Joins the words with single spaces, so that outside text cannot start a line of its own.
 pub fn one_line(text: &str) -> String {
     text.split(|c: char| c.is_whitespace() || c.is_control())

@@ -5,6 +5,7 @@ use napi_derive::napi;
 use crate::{
     diagnostic::{self, Diagnostic, FrontEnd},
     research,
+    site_index::KeptSite,
 };
 
 #[napi(object, object_from_js = false)]
@@ -12,7 +13,28 @@ pub struct ResearchResult {
     pub markdown: String,
     pub passages: Vec<Evidence>,
     pub pages: Vec<ResearchedPage>,
+    pub sites: Vec<SearchedSite>,
     pub notes: Vec<String>,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct SearchedSite {
+    pub url: String,
+    pub indexed: f64,
+    pub known: f64,
+    pub complete: bool,
+}
+
+/// An index on disk. It has no `url` if it cannot be read.
+#[napi(object, object_from_js = false)]
+pub struct IndexedSite {
+    pub url: Option<String>,
+    pub indexed: f64,
+    pub known: f64,
+    pub complete: bool,
+    pub bytes: f64,
+    /// The time of the latest crawl, in milliseconds since 1970.
+    pub crawled_at: f64,
 }
 
 #[napi(object, object_from_js = false)]
@@ -49,6 +71,7 @@ impl ResearchResult {
                 .into_iter()
                 .map(|page| ResearchedPage::new(page, front_end))
                 .collect(),
+            sites: found.sites.into_iter().map(SearchedSite::from).collect(),
             notes: diagnostic::messages(&found.notes, front_end),
         }
     }
@@ -65,6 +88,30 @@ impl From<research::EvidencePassage> for Evidence {
             markdown: passage.markdown,
             anchor: passage.anchor,
             page: passage.page.map(|page| page as f64),
+        }
+    }
+}
+
+impl From<research::SiteOutcome> for SearchedSite {
+    fn from(site: research::SiteOutcome) -> Self {
+        Self {
+            url: site.url,
+            indexed: site.coverage.indexed as f64,
+            known: site.coverage.known as f64,
+            complete: site.coverage.is_complete,
+        }
+    }
+}
+
+impl From<KeptSite> for IndexedSite {
+    fn from(site: KeptSite) -> Self {
+        Self {
+            url: site.folder.map(String::from),
+            indexed: site.coverage.indexed as f64,
+            known: site.coverage.known as f64,
+            complete: site.coverage.is_complete,
+            bytes: site.bytes as f64,
+            crawled_at: site.crawled_at as f64,
         }
     }
 }

@@ -33,6 +33,16 @@ impl PageKey {
         }
     }
 
+    /// The key of a read that names no source and no selector, and has no login.
+    pub fn plain(url: Url) -> Self {
+        Self {
+            url,
+            source: SourceChoice::Auto,
+            wait_for: None,
+            login: None,
+        }
+    }
+
     pub(super) fn download_from(&self, source: &'static str) -> DownloadKey {
         DownloadKey {
             url: self.url.clone(),

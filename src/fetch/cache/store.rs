@@ -134,7 +134,15 @@ impl Cache {
     }
 
     pub async fn forget_pages(&self, page_key: &PageKey) {
-        for kind in PageKind::all() {
+        self.forget_kinds(page_key, PageKind::all()).await;
+    }
+
+    pub async fn forget_kinds(
+        &self,
+        page_key: &PageKey,
+        kinds: impl IntoIterator<Item = PageKind>,
+    ) {
+        for kind in kinds {
             for start in [ReadStart::New, ReadStart::Resumed] {
                 self.pages
                     .invalidate(&(page_key.clone(), kind, start))

@@ -35,6 +35,6 @@ pub fn is_route(fragment: &str) -> bool {
 }
 
 /// `#/` alone is the page that the server sent.
-fn names_route(fragment: &str) -> bool {
+pub fn names_route(fragment: &str) -> bool {
     is_route(fragment) && !fragment.trim_matches(['/', '!']).is_empty()
 }

@@ -33,7 +33,7 @@ pub fn is_login_wall(page: &Page, asked: &Url) -> bool {
     page.consumer != Consumer::Program && (page.status == 401 || was_sent_to_login)
 }
 
-fn is_for_login(url: &Url) -> bool {
+pub fn is_for_login(url: &Url) -> bool {
     let subdomain = url.domain().and_then(|domain| domain.split('.').next());
     let steps = url
         .path()

@@ -9,4 +9,8 @@ mod escalation;
 mod loader;
 mod login_wall;
 
-pub use self::{escalation::is_route, loader::Loader, login_wall::note as login_wall_note};
+pub use self::{
+    escalation::{is_route, names_route, reason as escalation_reason},
+    loader::Loader,
+    login_wall::{is_for_login, is_login_wall, note as login_wall_note},
+};

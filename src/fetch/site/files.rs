@@ -1,4 +1,4 @@
-//! Downloads a site's `llms.txt`, its `robots.txt` and its sitemaps.
+//! Downloads a site's `robots.txt`, its sitemaps and its other files.
 
 use async_compression::tokio::bufread::GzipDecoder;
 use tokio::io::AsyncReadExt;
@@ -41,8 +41,11 @@ pub async fn get(site: &Job<'_>, url: Url) -> Result<Option<SiteFile>> {
     if let Some(by) = download.headers.challenger {
         return Err(Error::Challenged { by, status });
     }
+    if let Some(error) = download.request_for_pause() {
+        return Err(error);
+    }
     match status {
-        202 | 408 | 425 | 429 | 500.. => return Err(Error::BadStatus(status)),
+        202 | 408 | 425 | 500.. => return Err(Error::BadStatus(status)),
         ..300 => {}
         // Many hosts answer 403 for a file that they do not have.
         _ => return Ok(None),

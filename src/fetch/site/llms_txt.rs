@@ -44,9 +44,9 @@ fn page_in(line: &str, base: &Url) -> Option<ListedPage> {
         .trim_start_matches(EMPHASIS)
         .trim_start_matches([':', '-', ' ', '\t']);
     Some(ListedPage {
-        url: base.join(&parts.address).ok()?,
         title: text::one_line(parts.title),
         summary: text::shorten(&text::one_line(summary), MAX_SUMMARY_CHARS),
+        ..ListedPage::untitled(base.join(&parts.address).ok()?)
     })
 }
 

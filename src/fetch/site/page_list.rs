@@ -1,8 +1,11 @@
 //! The pages that were found, each listed once.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use url::Url;
+
+use super::page_key::page_key;
+use crate::fetch::fallback::names_route;
 
 /// The list holds as many pages as one sitemap may.
 pub const MAX_PAGES: usize = 50_000;
@@ -10,9 +13,20 @@ pub const MAX_PAGES: usize = 50_000;
 #[derive(Clone)]
 pub struct ListedPage {
     pub url: Url,
-    /// The title as Markdown. It is empty for a page from a sitemap, and so is the summary.
+    /// The title is empty for a page from a sitemap, and so is the summary. Those from `llms.txt`
+    /// are Markdown.
     pub title: String,
     pub summary: String,
+    /// Its headings, and other words that a search index has for it.
+    pub topics: Vec<String>,
+    pub text: Option<ListedText>,
+}
+
+/// The text that a file has for a page.
+#[derive(Clone)]
+pub enum ListedText {
+    Markdown(String),
+    Html(String),
 }
 
 #[derive(Default)]
@@ -20,7 +34,7 @@ pub struct PageList {
     pub pages: Vec<ListedPage>,
     /// Whether more than [`MAX_PAGES`] pages were found.
     pub is_cut: bool,
-    seen: HashSet<String>,
+    places: HashMap<String, usize>,
 }
 
 impl ListedPage {
@@ -29,31 +43,28 @@ impl ListedPage {
             url,
             title: String::new(),
             summary: String::new(),
+            topics: Vec::new(),
+            text: None,
         }
     }
 }
 
 impl PageList {
-    /// Adds a page unless it is listed already. `/a`, `/a/`, `/a/index.html` and `/a.md` count as
-    /// one page.
+    /// Adds a page. If it is listed already, it only gets the title that it lacks.
     pub fn add(&mut self, mut page: ListedPage) {
-        page.url.set_fragment(None);
-        let path = page
-            .url
-            .path()
-            .trim_end_matches(".md")
-            .trim_end_matches("index.html");
-        let key = format!(
-            "{}?{}",
-            path.trim_end_matches('/'),
-            page.url.query().unwrap_or("")
-        );
-        if self.seen.contains(&key) {
+        if !page.url.fragment().is_some_and(names_route) {
+            page.url.set_fragment(None);
+        }
+        let key = page_key(&page.url);
+        if let Some(known) = self.places.get(&key).map(|place| &mut self.pages[*place]) {
+            if known.title.is_empty() {
+                known.title = page.title;
+            }
             return;
         }
         self.is_cut |= self.pages.len() == MAX_PAGES;
         if !self.is_cut {
-            self.seen.insert(key);
+            self.places.insert(key, self.pages.len());
             self.pages.push(page);
         }
     }

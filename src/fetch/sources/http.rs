@@ -16,6 +16,7 @@ use crate::{
     fetch::{
         download::{Download, HeaderFacts},
         job::Job,
+        site,
         sources::source::Source,
     },
     net::{Route, Trust, body},
@@ -55,7 +56,11 @@ async fn follow_redirects(mut job: Job<'_>) -> Result<Download> {
             return receive(job, &route, response).await;
         };
         let malformed = |_| Error::Redirect(RedirectFault::Malformed);
-        job.redirect_to(job.url.join(&location).map_err(malformed)?)?;
+        let target = job.url.join(&location).map_err(malformed)?;
+        if job.stays_on_page && !site::is_same_page(&job.url, &target) {
+            return receive(job, &route, response).await;
+        }
+        job.redirect_to(target)?;
     }
 }
 
@@ -65,6 +70,17 @@ async fn send(job: &Job<'_>, route: &Route) -> Result<Response> {
         header::USER_AGENT,
         job.call.settings.fetch.user_agent.as_str(),
     );
+    if let Some((_, validators)) = job.known_copy.as_ref().filter(|(url, _)| *url == job.url) {
+        let conditions = [
+            (header::IF_NONE_MATCH, &validators.etag),
+            (header::IF_MODIFIED_SINCE, &validators.last_modified),
+        ];
+        for (name, value) in conditions {
+            if let Some(value) = value {
+                request = request.header(name, value);
+            }
+        }
+    }
     let jar: &dyn CookieStore = match &job.sign_in {
         Some(sign_in) => &**sign_in,
         None => &*job.cookies,

@@ -35,8 +35,8 @@ pub use self::{
 };
 use crate::{
     cancellation::Cancellation,
-    conversion::Content,
-    document::{Document, Obstacle, Outside},
+    conversion::{Content, Conversion},
+    document::{Document, Obstacle, OutgoingLinks, Outside},
     error::Result,
     links::{resolver::LinkResolver, style::Linking},
     note::Note,
@@ -48,10 +48,14 @@ const MAX_CHALLENGE_BYTES: usize = 512 << 10;
 pub fn convert(
     html: &str,
     url: Option<&Url>,
-    content: Content,
-    linking: Linking,
+    conversion: Conversion,
     cancel: &Cancellation,
 ) -> Result<Document> {
+    let content = conversion.content();
+    let linking = Linking {
+        style: conversion.link_style(),
+        page: url,
+    };
     let tree = Tree::parse(html, cancel)?;
     let PageHead {
         title,
@@ -89,8 +93,13 @@ pub fn convert(
         _ => write(&visible, &links)?,
     };
     let is_scripted = obstacle::is_scripted(&tree);
+    let outgoing = conversion.collects_links().then(|| OutgoingLinks {
+        base: base.clone(),
+        links: all_links::outgoing(&tree),
+    });
     Ok(Document {
         title,
+        outgoing: outgoing.unwrap_or_default(),
         notes: [notes, written.notes].concat(),
         redirect,
         obstacle,

@@ -4,5 +4,6 @@
 //! style to each reference in a document, and `list` collects the results into a list of links.
 
 pub mod list;
+pub mod outgoing;
 pub mod resolver;
 pub mod style;

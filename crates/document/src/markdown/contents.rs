@@ -3,20 +3,24 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::syntax;
 
 /// The table of contents of a document.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Contents {
     /// The entries in document order. Each comes before the entries inside it.
     pub entries: Vec<Entry>,
+    /// Only a fragment needs the anchors, so contents that are stored for searching lack them.
+    #[serde(skip)]
     pub anchors: Vec<Anchor>,
     /// The byte at which each page of a PDF starts.
     pub page_starts: Vec<usize>,
 }
 
 /// A named part of a document: a section, a term, a table row or a signature.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Entry {
     pub kind: EntryKind,
     pub bytes: Range<usize>,
@@ -29,7 +33,7 @@ pub struct Entry {
     pub parent: Option<usize>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum EntryKind {
     Section,
     Term,

@@ -144,15 +144,38 @@ pub fn fragment_for(anchor: &str) -> String {
     fragment
 }
 
-/// Returns the words of some Markdown, without its links' addresses and its escapes.
-pub fn plain(markdown: &str) -> String {
+/// A link or a picture in some Markdown.
+pub struct MarkdownLink<'a> {
+    pub bytes: Range<usize>,
+    pub text: &'a str,
+}
+
+pub fn links(markdown: &str) -> impl Iterator<Item = MarkdownLink<'_>> {
     static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
         // An address has no space. An index followed by a call in code, as in `a[i](x)`, looks like
         // a link and must be kept.
-        let link = r"!?\[((?:[^\[\]\\\n]|\\.)*)\]\((?:[^()\s]*[/.#?][^()\s]*)?\)";
+        let link = r"!?\[(?:[^\[\]\\\n]|\\.)*\]\((?:[^()\s]*[/.#?][^()\s]*)?\)";
         Regex::new(link).expect("the pattern is valid")
     });
-    let unlinked = MARKUP.replace_all(markdown, "$1");
+    MARKUP.find_iter(markdown).filter_map(|found| {
+        // An address has no bracket, so the last one that opens is its own.
+        let (start, _) = found.as_str().rsplit_once("](")?;
+        Some(MarkdownLink {
+            bytes: found.range(),
+            text: start.split_once('[')?.1,
+        })
+    })
+}
+
+/// Returns the words of some Markdown, without its links' addresses and its escapes.
+pub fn plain(markdown: &str) -> String {
+    let mut unlinked = String::with_capacity(markdown.len());
+    let mut rest = 0;
+    for link in links(markdown) {
+        unlinked.extend([&markdown[rest..link.bytes.start], link.text]);
+        rest = link.bytes.end;
+    }
+    unlinked.push_str(&markdown[rest..]);
     let mut plain = String::with_capacity(unlinked.len());
     let mut parts = unlinked.split('\\');
     plain.push_str(parts.next().unwrap_or(""));

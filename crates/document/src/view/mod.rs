@@ -11,6 +11,7 @@
 //!
 //! Offsets count UTF-16 code units, as JavaScript strings do.
 
+mod contents_chunks;
 mod cut;
 pub mod find;
 mod fragment;

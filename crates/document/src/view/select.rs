@@ -34,7 +34,8 @@ pub struct ViewRequest {
     /// In a text, an offset overrides the fragment.
     pub fragment: Option<Fragment>,
     pub offset: Option<usize>,
-    pub find: Option<String>,
+    /// The wordings to search for. With none, the view is no search.
+    pub find: Vec<String>,
     /// The most characters that the view may have.
     pub limit: usize,
 }
@@ -64,14 +65,14 @@ impl ViewRequest {
             kind: ViewKind::Text,
             fragment: None,
             offset: None,
-            find: None,
+            find: Vec::new(),
             limit,
         }
     }
 
     /// Whether the view only cuts the text. Any other view takes time that grows with the document.
     pub fn is_window(&self) -> bool {
-        self.find.is_none() && self.kind != ViewKind::Outline
+        self.find.is_empty() && self.kind != ViewKind::Outline
     }
 }
 
@@ -84,7 +85,7 @@ impl View {
         request: &ViewRequest,
         cancel: &Cancellation,
     ) -> Result<Self> {
-        let query = request.find.as_deref().map(Query::new);
+        let query = (!request.find.is_empty()).then(|| Query::any_of(&request.find));
         let mut view = Self {
             total_chars: text.len(),
             notes: Vec::from_iter(query.as_ref().and_then(Query::shortening_note)),

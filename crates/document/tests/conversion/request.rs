@@ -112,7 +112,7 @@ impl IndexedPage {
             },
             fragment: request.fragment.as_deref().and_then(Fragment::new),
             offset: request.offset,
-            find: request.find.clone(),
+            find: request.find.iter().cloned().collect(),
             limit: request.max_chars.unwrap_or(DEFAULT_MAX_CHARS),
         };
         View::of(

@@ -26,6 +26,23 @@ const BOXES: [&str; 8] = [
     "blockquote",
 ];
 
+/// The classes of a box that interrupts a section, which goes on after it.
+const CALLOUTS: [&str; 13] = [
+    "admonition",
+    "alert",
+    "callout",
+    "caution",
+    "danger",
+    "hint",
+    "important",
+    "info",
+    "note",
+    "notecard",
+    "sidebar",
+    "tip",
+    "warning",
+];
+
 /// An entry whose position is given in nodes, and not yet in bytes of Markdown.
 pub struct EntryHead {
     pub kind: EntryKind,
@@ -86,11 +103,14 @@ fn sections(layout: &TextLayout) -> Vec<EntryHead> {
         let header = header_of(layout, id);
         let boxes = || {
             let ancestors = layout.ancestors(header);
-            ancestors.filter(|outer| BOXES.contains(&tree[*outer].tag()))
+            ancestors
+                .filter(|outer| BOXES.contains(&tree[*outer].tag()) || is_callout(layout, *outer))
         };
         // A heading in the middle of a box is no peer of the sections around that box.
         let scope = boxes().find(|outer| layout.between(*outer, header) > 0);
         let scope = scope.filter(|outer| !matches!(tree[*outer].tag(), "section" | "article"));
+        // Nor is the title of a callout, whatever its level.
+        let scope = boxes().find(|outer| is_callout(layout, *outer)).or(scope);
         while let Some(&(other_level, other)) = open.last() {
             let nodes = &mut heads[other].nodes;
             let is_in_scope = scope.is_none_or(|scope| layout.between(scope, nodes.start) > 0);
@@ -125,6 +145,13 @@ fn sections(layout: &TextLayout) -> Vec<EntryHead> {
         });
     }
     heads
+}
+
+/// A box that holds half of a page is no callout, whatever its class.
+fn is_callout(layout: &TextLayout, id: usize) -> bool {
+    let mut classes = layout.tree[id].classes();
+    classes.any(|class| CALLOUTS.contains(&class))
+        && 2 * layout.visible.size(id) < layout.visible.size(0)
 }
 
 /// Returns the wrapper of a heading and the small items beside it. The wrapper holds no paragraph

@@ -1,9 +1,10 @@
 //! Searches several documents at once, and ranks all their passages together.
 
 use super::{
+    match_quality::MatchQuality,
     passage::Passage,
     query::Query,
-    ranking::{Candidate, rank},
+    ranking::{Candidate, Ranking, TermStatistics, rank},
     selection::{Admission, Render, Selection, SelectionPolicy, min_score},
 };
 use crate::{cancellation::Cancellation, error::Result, view::indexed_text::IndexedText};
@@ -33,19 +34,27 @@ pub struct CorpusMatches {
     pub left_out: usize,
     /// The best passage did not fit, and only a part of it is here.
     pub is_cut: bool,
+    pub quality: MatchQuality,
 }
 
 /// Searches the documents. The passages have at most `limit` characters once `render` has written
 /// each with its label.
+///
+/// If the documents are the best few pages of a site, `site` is about all its pages. Their contents
+/// and indexes are then never quoted.
 pub fn across(
     documents: &[TitledText],
     query: &Query,
+    site: Option<&TermStatistics>,
     limit: usize,
     render: Render,
     cancel: &Cancellation,
 ) -> Result<CorpusMatches> {
     let texts: Vec<_> = documents.iter().map(|document| document.text).collect();
-    let mut ranked = rank(&texts, query, cancel)?;
+    let Ranking {
+        candidates: mut ranked,
+        statistics,
+    } = rank(&texts, query, site, cancel)?;
     boost_matching_titles(&mut ranked, documents, query);
     let lowest = min_score(&ranked);
     let policy = SelectionPolicy {
@@ -57,6 +66,7 @@ pub fn across(
     let mut selection = Selection::new(&texts, query, policy);
     let mut found = CorpusMatches::default();
     let share = (limit / PASSAGE_SHARE).max(MIN_SHARE_CHARS);
+    let mut without_room = Vec::new();
     let mut strong = ranked
         .iter()
         .filter(|one| one.is_definition || one.score >= lowest);
@@ -66,10 +76,22 @@ pub fn across(
             Admission::Whole(_) | Admission::Overlaps => {}
             Admission::Excerpt => found.is_cut = true,
             Admission::Repeats(passage) => found.repeats.push((candidate.document, passage)),
-            Admission::NoRoom => found.left_out += 1,
+            Admission::NoRoom => without_room.push(narrowed),
         }
     }
     found.left_out += strong.count();
+    if let Some(best) = selection.selected.first() {
+        let title = documents[best.document].title;
+        found.quality = MatchQuality::of(&best.passage, title, query, &statistics);
+    }
+    if !found.is_cut {
+        selection.extend_best();
+    }
+    // The longer passage may show some of those that found no room by themselves.
+    found.left_out += without_room
+        .iter()
+        .filter(|one| !selection.shows(one))
+        .count();
     let selected = selection.selected.into_iter();
     found.passages = selected.map(|one| (one.document, one.passage)).collect();
     Ok(found)

@@ -1,7 +1,12 @@
 //! Finds the entries that define a name, from the name's position in their titles and from their
 //! anchors.
 
-use super::query::{Query, is_operator, is_operator_sign};
+use std::collections::HashSet;
+
+use super::{
+    query::{Query, Wording},
+    term::{is_operator, is_operator_sign},
+};
 use crate::{
     markdown::contents::{Contents, Entry, EntryKind},
     view::index::Index,
@@ -60,11 +65,23 @@ struct Name<'a> {
     words: Vec<String>,
 }
 
-/// Finds the entries that a question looks up. The `?` of `empty?` may be a part of the name.
+/// Finds the entries that the wordings of a question look up. The best of each wording come first.
 pub fn asked_for(query: &Query, contents: &Contents, index: &Index) -> Vec<usize> {
-    let as_typed = (query.typed != query.subject).then(|| of(&query.typed, contents, index));
+    let questions = query.wordings.iter().filter(|wording| !wording.is_keyword);
+    let mut ranked: Vec<_> = questions
+        .flat_map(|wording| looked_up(wording, contents, index).into_iter().enumerate())
+        .collect();
+    ranked.sort_by_key(|(rank, _)| *rank);
+    let mut seen = HashSet::new();
+    let entries = ranked.into_iter().map(|(_, entry)| entry);
+    entries.filter(|entry| seen.insert(*entry)).collect()
+}
+
+/// The `?` of `empty?` may be a part of the name.
+fn looked_up(wording: &Wording, contents: &Contents, index: &Index) -> Vec<usize> {
+    let as_typed = (wording.typed != wording.subject).then(|| of(&wording.typed, contents, index));
     let as_typed = as_typed.filter(|entries| !entries.is_empty());
-    as_typed.unwrap_or_else(|| of(&query.subject, contents, index))
+    as_typed.unwrap_or_else(|| of(&wording.subject, contents, index))
 }
 
 /// Returns the indexes of the entries that define a name, best first.

@@ -3,20 +3,31 @@
 //! A [`Query`] holds the question's terms. `ranking` scores each chunk of the documents against
 //! them, which gives the candidates, and `selection` turns the best candidates into [`Passage`]s
 //! until the result is full. [`within`] does this for one document, and [`across`] for several.
+//!
+//! A whole site is too large to rank for each question. The caller keeps the [`chunk_tokens`] of its
+//! pages in a full-text index, and passes only the best pages to [`across`].
 
 mod across;
 mod definitions;
+mod match_quality;
 mod passage;
 mod query;
 mod ranking;
 mod repeats;
+mod section;
 mod selection;
+mod term;
+mod tokens;
 mod within;
 
 pub(super) use self::within::is_only_in;
 pub use self::{
     across::{CorpusMatches, TitledText, across},
+    match_quality::MatchQuality,
     passage::{Passage, show},
     query::Query,
+    ranking::TermStatistics,
+    term::Term,
+    tokens::chunk_tokens,
     within::{DocumentMatches, within},
 };

@@ -1,15 +1,18 @@
-//! Parses a question into its terms, its phrase and the names in it.
+//! Parses the wordings of a question into their terms, their phrases and the names in them.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 use aho_corasick::AhoCorasick;
 use rust_stemmers::{Algorithm, Stemmer};
 
+use super::term::{Term, is_in_word, is_operator, is_operator_sign, words};
 use crate::{note::Note, text};
 
 /// This limit leaves room for a question with a stack trace in it. Every term within the limit
-/// counts.
+/// counts. The keywords have the same limit once more.
 const MAX_QUESTION_CHARS: usize = 10_000;
+/// Each wording costs a pass over the text, so any further ones count only by their terms.
+const MAX_WORDINGS: usize = 16;
 /// Each name costs a pass over all titles, so any further names count only as ordinary terms.
 const MAX_NAMES: usize = 32;
 const STOP_WORDS: &str = "a an and are as at be by can do does for from how i in is it of on or \
@@ -21,37 +24,86 @@ const KIND_WORDS: &str = "function method class struct type macro operator optio
 const QUOTES: [char; 6] = ['"', '“', '”', '`', '「', '」'];
 
 pub struct Query {
-    /// The question as it was typed, on one line.
-    pub typed: String,
-    /// The whole question, in lower case.
-    pub phrase: String,
+    /// The ways in which the question is put. There is at least one.
+    pub(crate) wordings: Vec<Wording>,
+    /// The terms of all wordings, each once.
     pub terms: Vec<Term>,
-    /// The name that the question looks up, or else the whole question.
-    pub subject: String,
-    /// The identifiers and operators among the question's words.
-    pub names: Vec<String>,
+    /// The identifiers and operators among the words.
+    pub(super) names: Vec<String>,
     /// Finds the start of each term. It is `None` if there is no term.
     finder: Option<AhoCorasick>,
     stemmer: Stemmer,
     is_shortened: bool,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Term {
-    /// Any word with this stem.
-    Stem(String),
-    /// One or two characters of a script that has no spaces.
-    Unspaced(String),
-    Operator(String),
+/// The question, or one of the other ways to put it.
+pub struct Wording {
+    /// The wording as it was typed, on one line.
+    pub typed: String,
+    /// The whole wording, in lower case.
+    pub phrase: String,
+    /// The name that the wording looks up, or else the whole wording.
+    pub subject: String,
+    /// The indexes of its terms in [`Query::terms`].
+    pub terms: Vec<usize>,
+    /// Keywords are guesses, so an entry with their name ranks higher, but does not come first.
+    pub is_keyword: bool,
 }
 
 impl Query {
     pub fn new(question: &str) -> Self {
-        let start = text::head(question, MAX_QUESTION_CHARS);
-        let typed = text::one_line(start);
+        Self::with_keywords(question, &[])
+    }
+
+    /// Makes a query of wordings that count alike.
+    pub fn any_of(wordings: &[String]) -> Self {
+        Self::parse(wordings.iter().map(String::as_str).collect(), Vec::new())
+    }
+
+    /// Makes a query of a question and the words that its answer is likely to have. One keyword may
+    /// list several, with commas between them.
+    pub fn with_keywords(question: &str, keywords: &[String]) -> Self {
+        let listed = keywords
+            .iter()
+            .flat_map(|list| list.split(text::LIST_SEPARATORS));
+        Self::parse(vec![question], listed.collect())
+    }
+
+    fn parse(questions: Vec<&str>, keywords: Vec<&str>) -> Self {
+        let mut query = Self {
+            wordings: Vec::new(),
+            terms: Vec::new(),
+            names: Vec::new(),
+            finder: None,
+            stemmer: Stemmer::create(Algorithm::English),
+            is_shortened: false,
+        };
+        let mut places = HashMap::new();
+        for (mut given, is_keyword) in [(questions, false), (keywords, true)] {
+            given.retain(|wording| !wording.trim().is_empty());
+            let rest = given.split_off(given.len().min(MAX_WORDINGS - 1)).join(" ");
+            let mut chars_left = MAX_QUESTION_CHARS;
+            for whole in given.into_iter().chain([rest.as_str()]) {
+                let start = text::head(whole, chars_left);
+                chars_left -= start.chars().count();
+                query.is_shortened |= start.len() < whole.len();
+                if !start.is_empty() || query.wordings.is_empty() {
+                    query.add_wording(start, is_keyword, &mut places);
+                }
+            }
+        }
+        query.names.truncate(MAX_NAMES);
+        query.finder = AhoCorasick::new(query.terms.iter().map(Term::start))
+            .ok()
+            .filter(|_| !query.terms.is_empty());
+        query
+    }
+
+    /// `places` has the index of each term so far.
+    fn add_wording(&mut self, given: &str, is_keyword: bool, places: &mut HashMap<Term, usize>) {
+        let typed = text::one_line(given);
         let bare = without_marks(&typed);
         let phrase = bare.to_lowercase();
-        let stemmer = Stemmer::create(Algorithm::English);
         let mut words: Vec<_> = words(&phrase).collect();
         if words.iter().any(|word| !is_listed(STOP_WORDS, word)) {
             words.retain(|word| !is_listed(STOP_WORDS, word));
@@ -61,31 +113,30 @@ impl Query {
             |token: &&&str| is_operator(token) && (token.len() > 1 || words.is_empty());
         let operators = tokens.iter().filter(is_telling_operator);
         let operators = operators.map(|token| Term::Operator((*token).into()));
-        let words = words.iter().map(|word| {
-            if word.starts_with(text::is_cjk) {
-                Term::Unspaced((*word).into())
-            } else {
-                Term::Stem(stemmer.stem(word).into())
-            }
-        });
-        let mut seen = HashSet::new();
-        let terms: Vec<_> = operators
-            .chain(words)
-            .filter(|term| seen.insert(term.clone()))
-            .collect();
-        let names = tokens.iter().filter(|token| is_code(token)).take(MAX_NAMES);
-        Self {
-            subject: subject(bare, &tokens).into(),
-            names: names.map(|name| (*name).into()).collect(),
-            finder: AhoCorasick::new(terms.iter().map(Term::start))
-                .ok()
-                .filter(|_| !terms.is_empty()),
-            typed,
-            phrase,
-            terms,
-            stemmer,
-            is_shortened: start.len() < question.len(),
+        let words = words.iter().map(|word| Term::of_word(word, &self.stemmer));
+        let mut own = BTreeSet::new();
+        for term in operators.chain(words) {
+            own.insert(*places.entry(term).or_insert_with_key(|term| {
+                self.terms.push(term.clone());
+                self.terms.len() - 1
+            }));
         }
+        for name in tokens.iter().filter(|token| is_code(token)).take(MAX_NAMES) {
+            if !self.names.iter().any(|known| known == name) {
+                self.names.push((*name).into());
+            }
+        }
+        self.wordings.push(Wording {
+            subject: subject(bare, &tokens).into(),
+            terms: own.into_iter().collect(),
+            is_keyword,
+            phrase,
+            typed,
+        });
+    }
+
+    pub fn has_keywords(&self) -> bool {
+        self.wordings.iter().any(|wording| wording.is_keyword)
     }
 
     pub fn shortening_note(&self) -> Option<Note> {
@@ -124,30 +175,6 @@ impl Query {
             }
         }
     }
-}
-
-impl Term {
-    /// Returns the prefix that every match has. Stemming may change a stem's last letter.
-    fn start(&self) -> &str {
-        match self {
-            Self::Stem(stem) if stem.len() > 2 && stem.ends_with(['i', 'e', 'l']) => {
-                &stem[..stem.len() - 1]
-            }
-            Self::Stem(text) | Self::Unspaced(text) | Self::Operator(text) => text,
-        }
-    }
-}
-
-fn is_in_word(c: char) -> bool {
-    c.is_alphanumeric() && !text::is_cjk(c)
-}
-
-pub fn is_operator_sign(c: char) -> bool {
-    "!#$%&*+-/<=>?@^|~".contains(c)
-}
-
-pub fn is_operator(token: &str) -> bool {
-    !token.is_empty() && !token.contains(char::is_alphanumeric)
 }
 
 fn is_listed(list: &str, word: &str) -> bool {
@@ -206,24 +233,4 @@ fn subject<'a>(question: &'a str, tokens: &[&'a str]) -> &'a str {
         (Some(only), None) if has_kind || is_code(only) => only,
         _ => question,
     }
-}
-
-/// Splits a text into runs of letters and digits. CJK text has no spaces, so each character and
-/// each pair of characters is a word there.
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    let spaced = text
-        .split(|c: char| !is_in_word(c))
-        .filter(|word| !word.is_empty());
-    let unspaced = text
-        .char_indices()
-        .filter(|(_, c)| text::is_cjk(*c))
-        .flat_map(|(at, c)| {
-            let end = at + c.len_utf8();
-            let next = text[end..]
-                .chars()
-                .next()
-                .filter(|next| text::is_cjk(*next));
-            std::iter::once(&text[at..end]).chain(next.map(|next| &text[at..end + next.len_utf8()]))
-        });
-    spaced.chain(unspaced)
 }

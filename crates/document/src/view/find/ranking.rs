@@ -8,19 +8,20 @@ use std::{
 
 use super::{
     definitions,
-    query::{Query, Term},
+    query::{Query, Wording},
+    term::Term,
+    tokens::MAX_TITLES,
 };
 use crate::{
     cancellation::Cancellation,
     error::Result,
     view::{
+        contents_chunks,
         index::{Index, JOINED_BYTES, LowercaseTexts},
         indexed_text::IndexedText,
     },
 };
 
-/// The titles of this many entries around a chunk count as its words.
-const MAX_TITLES: usize = 8;
 /// A name that leads to more entries than this favours only the best of them.
 const MAX_NAMED_ENTRIES: usize = 8;
 /// The factor for the chunks of an entry that a name in the question leads to.
@@ -46,8 +47,22 @@ pub struct Candidate {
     pub(super) fence: Range<usize>,
 }
 
-/// The number of times that each term occurs, by the term's index. The index after the last term
-/// stands for the whole phrase. Only the terms that occur are here, so a long question costs no
+/// How common the terms of a query are in a body of text.
+#[derive(Default, Clone)]
+pub struct TermStatistics {
+    pub chunks: usize,
+    /// The number of chunks that have each term, by the term's index.
+    pub holders: Vec<usize>,
+}
+
+pub struct Ranking {
+    /// The candidates of all documents, best first.
+    pub candidates: Vec<Candidate>,
+    pub statistics: TermStatistics,
+}
+
+/// The number of times that each term occurs, by the term's index. The indexes after the last term
+/// stand for the phrases of the wordings. Only the terms that occur are here, so a long question costs no
 /// more memory than its matches.
 type Counts = BTreeMap<usize, u16>;
 
@@ -67,19 +82,25 @@ pub fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
     one.start < other.end && other.start < one.end
 }
 
-/// Returns the candidates of all documents, best first.
+/// Ranks the chunks of the documents. If they are a few pages of a site, `site` is about all of it,
+/// and their contents and indexes are left out.
 pub fn rank(
     documents: &[&IndexedText],
     query: &Query,
+    site: Option<&TermStatistics>,
     cancel: &Cancellation,
-) -> Result<Vec<Candidate>> {
+) -> Result<Ranking> {
     let indexes: Vec<_> = documents
         .iter()
         .map(|text| index_for(text, query))
         .collect();
     let mut matches = Vec::new();
     for (document, index) in indexes.iter().enumerate() {
-        let found = matching_chunks(documents[document], index, query, cancel)?;
+        let mut found = matching_chunks(documents[document], index, query, cancel)?;
+        if site.is_some() {
+            let is_contents = contents_chunks::find(documents[document].as_str(), &index.chunks);
+            found.retain(|(chunk, _)| !is_contents[*chunk]);
+        }
         matches.extend(found.into_iter().map(|(chunk, counts)| Match {
             document,
             chunk,
@@ -87,7 +108,8 @@ pub fn rank(
         }));
     }
     let total = indexes.iter().map(|index| index.chunks.len()).sum();
-    let rarities = rarities(&matches, query, total);
+    let statistics = TermStatistics::of(&matches, query, total, site);
+    let rarities = statistics.rarities();
     let mut ratings: Vec<_> = indexes
         .iter()
         .map(|index| vec![Rating::default(); index.chunks.len()])
@@ -95,15 +117,21 @@ pub fn rank(
     for found in &matches {
         let index = &indexes[found.document];
         let chunk = &index.chunks[found.chunk];
-        let is_declared = definitions::is_in_code(index.bodies.get(found.chunk), &query.phrase);
+        let body = index.bodies.get(found.chunk);
+        let is_declared = (query.wordings.iter())
+            .any(|wording| !wording.is_keyword && definitions::is_in_code(body, &wording.phrase));
+        let has_terms_of = |wording: &Wording| {
+            let mut terms = wording.terms.iter();
+            terms.all(|term| found.counts.contains_key(term))
+        };
         let weight = match (is_declared, chunk.is_link_list) {
             (true, _) => DECLARED,
             (_, true) => LINK_LIST,
             _ => 1.0,
         };
         ratings[found.document][found.chunk] = Rating {
-            score: weight * score(&found.counts, chunk.bytes.len(), &rarities),
-            has_every_term: found.counts.range(..query.terms.len()).count() == query.terms.len(),
+            score: weight * score(&found.counts, chunk.bytes.len(), query, &rarities),
+            has_every_term: query.wordings.iter().any(has_terms_of),
         };
     }
     let score_of = |found: &Match| ratings[found.document][found.chunk].score;
@@ -126,6 +154,8 @@ pub fn rank(
             ratings,
         ));
     }
+    // An entry of an index has the name, and none of its chunks has a score.
+    ranked.retain(|one| site.is_none() || one.score > 0.0);
     // Definitions keep the order that they were found in.
     let key = |one: &Candidate| {
         if one.is_definition {
@@ -135,20 +165,26 @@ pub fn rank(
         }
     };
     ranked.sort_by(|one, other| key(other).total_cmp(&key(one)));
-    Ok(ranked)
+    Ok(Ranking {
+        candidates: ranked,
+        statistics,
+    })
 }
 
 /// Returns the index to search. Links' addresses are included only if the query is written like a
 /// part of one, and is found nowhere else.
 fn index_for(text: &IndexedText, query: &Query) -> Arc<Index> {
     let index = text.index();
-    let is_only_in_addresses = query.phrase.contains(['/', '.'])
-        && !query.phrase.contains(' ')
-        && !index.bodies.text.contains(&query.phrase)
-        && !index.titles.text.contains(&query.phrase)
-        && definitions::asked_for(query, &text.contents, &index).is_empty()
-        && text.as_str().contains(&query.typed);
-    if is_only_in_addresses {
+    let is_only_in_addresses = |wording: &Wording| {
+        !wording.is_keyword
+            && wording.phrase.contains(['/', '.'])
+            && !wording.phrase.contains(' ')
+            && !index.bodies.text.contains(&wording.phrase)
+            && !index.titles.text.contains(&wording.phrase)
+            && definitions::asked_for(query, &text.contents, &index).is_empty()
+            && text.as_str().contains(&wording.typed)
+    };
+    if query.wordings.iter().any(is_only_in_addresses) {
         return Arc::new(Index::with_addresses(text.as_str(), &text.contents));
     }
     index
@@ -159,15 +195,21 @@ fn count(
     query: &Query,
     cancel: &Cancellation,
 ) -> Result<HashMap<usize, Counts>> {
-    let phrase = query.terms.len();
     let mut counts: HashMap<usize, Counts> = HashMap::new();
     // An operator is not counted as a phrase, since only its own term tells it from a longer
     // operator.
-    let is_operator = matches!(query.terms[..], [Term::Operator(_)]);
-    let has_operator = is_operator && query.matches(&lowercase.text).next().is_some();
-    let has_phrase = !query.phrase.is_empty() && !has_operator;
-    let phrases = has_phrase.then(|| lowercase.text.match_indices(&query.phrase));
-    let phrases = phrases.into_iter().flatten().map(|(at, _)| (at, phrase));
+    let has_operator = |wording: &Wording| match wording.terms[..] {
+        [term] if matches!(query.terms[term], Term::Operator(_)) => query
+            .matches(&lowercase.text)
+            .any(|(_, found)| found == term),
+        _ => false,
+    };
+    let phrases = (query.wordings.iter().zip(query.terms.len()..))
+        .filter(|(wording, _)| !wording.phrase.is_empty() && !has_operator(wording))
+        .flat_map(|(wording, place)| {
+            let found = lowercase.text.match_indices(&wording.phrase);
+            found.map(move |(at, _)| (at, place))
+        });
     for (seen, (at, term)) in query.matches(&lowercase.text).chain(phrases).enumerate() {
         if seen % 1024 == 0 {
             cancel.check()?;
@@ -207,21 +249,45 @@ fn matching_chunks(
     Ok(matches)
 }
 
-fn rarities(matches: &[Match], query: &Query, chunks: usize) -> Vec<f32> {
-    let mut holders = vec![0; query.terms.len() + 1];
-    for term in matches.iter().flat_map(|found| found.counts.keys()) {
-        holders[*term] += 1;
+impl TermStatistics {
+    /// Counts the holders of each term and phrase. The site's counts are taken where it has them.
+    fn of(matches: &[Match], query: &Query, chunks: usize, site: Option<&Self>) -> Self {
+        let mut holders = vec![0; query.terms.len() + query.wordings.len()];
+        for term in matches.iter().flat_map(|found| found.counts.keys()) {
+            holders[*term] += 1;
+        }
+        let Some(site) = site else {
+            return Self { chunks, holders };
+        };
+        for (own, in_site) in holders.iter_mut().zip(&site.holders) {
+            *own = (*own).max(*in_site);
+        }
+        // A phrase of one word is as common as that word, though few of its holders are here.
+        for (wording, place) in query.wordings.iter().zip(query.terms.len()..) {
+            if let [term] = wording.terms[..] {
+                holders[place] = holders[place].max(holders[term]);
+            }
+        }
+        Self {
+            chunks: chunks.max(site.chunks),
+            holders,
+        }
     }
-    let rarity =
-        |holders: usize| (1.0 + ((chunks - holders) as f32 + 0.5) / (holders as f32 + 0.5)).ln();
-    holders.into_iter().map(rarity).collect()
+
+    /// The inverse document frequency of each term, as BM25 has it.
+    pub fn rarities(&self) -> Vec<f32> {
+        let rarity = |holders: &usize| {
+            let others = self.chunks.saturating_sub(*holders);
+            (1.0 + (others as f32 + 0.5) / (*holders as f32 + 0.5)).ln()
+        };
+        self.holders.iter().map(rarity).collect()
+    }
 }
 
-fn score(counts: &Counts, length: usize, rarities: &[f32]) -> f32 {
-    let phrase = rarities.len() - 1;
+fn score(counts: &Counts, length: usize, query: &Query, rarities: &[f32]) -> f32 {
     let damping = 0.8 + 0.4 * length as f32 / JOINED_BYTES as f32;
     let weight = |term: usize, count: f32| {
-        if term == phrase {
+        if term >= query.terms.len() {
             1.0
         } else {
             2.2 * count / (count + damping)
@@ -267,7 +333,11 @@ fn candidates(
             fence: 0..0,
         });
     }
-    for name in query.names.iter().filter(|name| **name != query.subject) {
+    let is_looked_up = |name: &&String| {
+        let mut wordings = query.wordings.iter();
+        wordings.any(|wording| !wording.is_keyword && wording.subject == **name)
+    };
+    for name in query.names.iter().filter(|name| !is_looked_up(name)) {
         let named = definitions::of(name, &text.contents, index);
         for entry in named.into_iter().take(MAX_NAMED_ENTRIES) {
             let own = &mut ratings[index.chunks_in(&entries[entry].bytes)];

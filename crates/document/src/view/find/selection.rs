@@ -8,6 +8,7 @@ use super::{
     query::Query,
     ranking::{Candidate, overlap},
     repeats::RepeatKey,
+    section,
 };
 use crate::view::indexed_text::{IndexedText, units};
 
@@ -56,7 +57,10 @@ pub struct Selected {
     /// The index of its document among those that were searched.
     pub document: usize,
     pub passage: Passage,
+    candidate: Candidate,
     bytes: Range<usize>,
+    /// The characters that it takes in the result.
+    size: usize,
     repeat_key: Option<RepeatKey>,
 }
 
@@ -137,9 +141,77 @@ impl<'a> Selection<'a> {
         self.selected.push(Selected {
             document,
             passage,
+            candidate: candidate.clone(),
             bytes,
+            size,
             repeat_key,
         });
         admission
+    }
+
+    /// Gives the room that is left to the rest of the best passage's section. Other passages that
+    /// the longer one then holds are no longer shown by themselves.
+    pub fn extend_best(&mut self) {
+        let Some(best) = self
+            .selected
+            .first()
+            .filter(|best| !best.candidate.is_definition)
+        else {
+            return;
+        };
+        let (place, entry) = (best.document, best.candidate.entry);
+        let document = self.documents[place];
+        let whole = entry.map_or(0..usize::MAX, |entry| {
+            document.contents.entries[entry].bytes.clone()
+        });
+        let others: Vec<_> = (self.selected[1..].iter())
+            .filter(|other| other.document == place && overlap(&other.bytes, &whole))
+            .collect();
+        let spare = self.room_within(self.policy.limit);
+        let room_of_others: usize = others.iter().map(|other| other.size).sum();
+        let merged = section::widened(document, entry, &best.bytes, spare + room_of_others, |_| {
+            true
+        });
+        let holds =
+            |other: &&Selected| merged.start <= other.bytes.start && other.bytes.end <= merged.end;
+        let bytes = if others.iter().all(holds) {
+            merged
+        } else {
+            let is_free =
+                |added: &Range<usize>| !others.iter().any(|other| overlap(&other.bytes, added));
+            section::widened(document, entry, &best.bytes, spare, is_free)
+        };
+        if bytes == best.bytes {
+            return;
+        }
+        let mut candidate = best.candidate.clone();
+        if bytes.start != candidate.bytes.start {
+            candidate.fence = 0..0;
+        }
+        candidate.bytes = bytes;
+        let (passage, bytes) = candidate.passage(document, 0);
+        let size = units(&(self.policy.render)(place, &passage)) + SEPARATOR_CHARS;
+        let is_held = |other: &Selected| other.document == place && overlap(&other.bytes, &bytes);
+        let freed: usize = self
+            .selected
+            .iter()
+            .filter(|other| is_held(other))
+            .map(|other| other.size)
+            .sum();
+        // The label may have grown too.
+        if size > spare + freed {
+            return;
+        }
+        self.selected.retain(|other| !is_held(other));
+        self.used_chars = self.used_chars + size - freed;
+        let longer = Selected {
+            document: place,
+            passage,
+            candidate,
+            bytes,
+            size,
+            repeat_key: None,
+        };
+        self.selected.insert(0, longer);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{
     passage::{Passage, show},
-    query::Query,
+    query::{Query, Wording},
     ranking::{Candidate, rank},
     selection::{Admission, Selection, SelectionPolicy, min_score},
 };
@@ -46,7 +46,7 @@ pub fn within(
 ) -> Result<DocumentMatches> {
     let start_of = |candidate: &Candidate| document.offset_of(candidate.bytes.start);
     let documents = [document];
-    let all = rank(&documents, query, cancel)?;
+    let all = rank(&documents, query, None, cancel)?.candidates;
     let (ranked, earlier): (Vec<_>, Vec<_>) = all
         .iter()
         .partition(|candidate| document.offset_of(candidate.bytes.end) > from);
@@ -194,21 +194,28 @@ impl DocumentSearch<'_> {
     }
 }
 
-/// Whether the other text has the phrase, or half of the terms, that the document lacks.
+/// Whether the other text has the phrase of a wording, or half of its terms, where the document
+/// lacks them.
 pub fn is_only_in(other: &str, document: &IndexedText, query: &Query) -> bool {
     let other = other.to_lowercase();
     let in_other = query.terms_in(&other);
-    if in_other.is_empty() && !other.contains(&query.phrase) {
+    let has_phrase = |wording: &Wording| other.contains(&wording.phrase);
+    if in_other.is_empty() && !query.wordings.iter().any(has_phrase) {
         return false;
     }
     let index = document.index();
     let own = [&index.bodies.text, &index.titles.text];
-    if other.contains(&query.phrase) {
-        return !own.iter().any(|text| text.contains(&query.phrase));
-    }
     let [in_bodies, in_titles] = own.map(|text| query.terms_in(text));
-    let only_there = in_other.iter().filter(|term| {
-        in_bodies.binary_search(term).is_err() && in_titles.binary_search(term).is_err()
-    });
-    2 * only_there.count() >= query.terms.len()
+    query.wordings.iter().any(|wording| {
+        if has_phrase(wording) {
+            return !own.iter().any(|text| text.contains(&wording.phrase));
+        }
+        let is_only_there = |term: &&usize| {
+            let [there, in_body, in_title] =
+                [&in_other, &in_bodies, &in_titles].map(|terms| terms.binary_search(term).is_ok());
+            there && !in_body && !in_title
+        };
+        let only_there = wording.terms.iter().filter(is_only_there).count();
+        only_there > 0 && 2 * only_there >= wording.terms.len()
+    })
 }

@@ -1,0 +1,66 @@
+//! Writes the chunks of a document as tokens, for a full-text index that the caller keeps.
+
+use foldhash::HashMap;
+use rust_stemmers::{Algorithm, Stemmer};
+
+use super::term::{Term, is_operator_sign, words};
+use crate::view::{contents_chunks, indexed_text::IndexedText};
+
+/// The titles of this many entries around a chunk count as its words.
+pub const MAX_TITLES: usize = 8;
+/// A longer run of signs is a rule or a drawing, and no operator.
+const MAX_OPERATOR_BYTES: usize = 4;
+
+/// Returns the tokens of each chunk that can be evidence, with spaces between them. A chunk also has
+/// the tokens of the titles above it. [`Term::token`] gives the token to look for.
+pub fn chunk_tokens(title: Option<&str>, text: &IndexedText) -> Vec<String> {
+    let index = text.index();
+    let entries = &text.contents.entries;
+    let page_title = title.unwrap_or("").to_lowercase();
+    let mut tokenizer = Tokenizer {
+        stemmer: Stemmer::create(Algorithm::English),
+        known: HashMap::default(),
+    };
+    let is_contents = contents_chunks::find(text.as_str(), &index.chunks);
+    let mut all = Vec::new();
+    for (place, chunk) in index.chunks.iter().enumerate() {
+        if is_contents[place] {
+            continue;
+        }
+        let body = index.bodies.get(place);
+        let mut tokens = String::with_capacity(body.len());
+        tokenizer.append(body, &mut tokens);
+        let around = std::iter::successors(chunk.entry, |entry| entries[*entry].parent);
+        // The nearest title counts twice.
+        for entry in chunk.entry.into_iter().chain(around.take(MAX_TITLES)) {
+            tokenizer.append(index.titles.get(entry), &mut tokens);
+        }
+        tokenizer.append(&page_title, &mut tokens);
+        all.push(tokens);
+    }
+    all
+}
+
+struct Tokenizer<'a> {
+    stemmer: Stemmer,
+    /// The token of each word so far, since stemming is slow and words repeat.
+    known: HashMap<&'a str, String>,
+}
+
+impl<'a> Tokenizer<'a> {
+    fn append(&mut self, lowercase: &'a str, tokens: &mut String) {
+        for word in words(lowercase) {
+            let token = || Term::of_word(word, &self.stemmer).token();
+            tokens.push_str(self.known.entry(word).or_insert_with(token));
+            tokens.push(' ');
+        }
+        let signs = lowercase.split(|c| !is_operator_sign(c));
+        let is_markup = |signs: &str| signs.starts_with("**") || signs.starts_with("---");
+        for operator in signs
+            .filter(|signs| (2..=MAX_OPERATOR_BYTES).contains(&signs.len()) && !is_markup(signs))
+        {
+            tokens.push_str(&Term::Operator(operator.into()).token());
+            tokens.push(' ');
+        }
+    }
+}

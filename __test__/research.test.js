@@ -181,23 +181,48 @@ test('one host gets three requests at a time, and progress is told', async (t) =
   assert.deepEqual([(await researching).pages.length, most], [8, 3])
 })
 
-test("with site, pages are picked from the site's list", async (t) => {
-  const names = [...Array.from({ length: 30 }, (_, n) => `page-${n}`), 'sluice-hours']
-  const site = await serve(t, {
-    '/sitemap.xml': {
-      body: `<urlset>${names.map((name) => `<url><loc>/${name}</loc></url>`).join('')}</urlset>`,
-    },
-    ...Object.fromEntries(
-      names.map((name) => [`/${name}`, article(name, name === 'sluice-hours' ? FACT : 'No.')]),
-    ),
-  })
-  const { passages, pages, notes } = await openLocal(t).research({
+test('keywords widen the search, and the filters reach both searches', async (t) => {
+  const { at } = await world(t)
+  const hits = { [question]: at('other', 'gone', 'old'), 'sluice hours, tide table': at('other', 'port') }
+  const reply = ({ query }) => ({ body: { results: hits[query].map((url) => ({ url })) } })
+  const tavily = await startTavily(t, { reply })
+  const { pages, notes } = await openLocal(t, {}, { search: { baseURL: tavily.url, apiKey: KEY } }).research({
     question,
-    site: site.url,
-    maxPages: 2,
+    keywords: 'sluice hours, tide table',
+    maxPages: 3,
+    timeRange: 'week',
+    excludeDomains: ['other.example'],
   })
-  assert.deepEqual([passages[0].markdown, pages.length], [FACT, 2])
-  assert.match(notes[0], /31 pages, the 2 were read/)
+  assert.deepEqual([pages.map(({ url }) => url), notes], [at('other', 'gone', 'port'), []])
+  assert.deepEqual(
+    tavily.calls.map(({ body }) => [body.time_range, body.exclude_domains]),
+    [['week', ['other.example']], ['week', ['other.example']]],
+  )
+})
+
+test('spare room goes to the rest of the best section, and a pager gets no note', async (t) => {
+  const [before, after] = [prose(1, 12), prose(2, 12)]
+  const { url } = await serve(t, {
+    '/': `<link rel="next" href="/?page=2"><h1>Port</h1><h2>Gates</h2><p>${before}<p>${FACT}<p>${after}<h2>Dues</h2><p>${prose(3)}<p><a rel="next" href="/?page=2">Next page</a>`,
+  })
+  const uplink = openLocal(t)
+  assert.match((await uplink.fetch({ url })).notes.join(), /next page/)
+  const ask = (maxChars) => uplink.research({ question, urls: [url], maxChars })
+  const { passages, notes } = await ask(4000)
+  assert.deepEqual(passages.map(({ markdown }) => markdown), [[before, FACT, after].join('\n\n')])
+  assert.doesNotMatch(notes.join(), /next page/)
+  assert.equal((await ask(1600)).passages[0].markdown, `${FACT}\n\n${after}`)
+})
+
+test('fresh loads a page again, and find takes several wordings', async (t) => {
+  const { uplink, at, site } = await world(t)
+  const urls = at('port')
+  for (const fresh of [false, false, true]) await uplink.research({ question, urls, fresh })
+  assert.equal(site.requests.length, 2)
+  for (const find of [['水闸', 'sluice'], '["水闸", "sluice"]', '水闸, sluice'])
+    assert.equal((await uplink.fetch({ url: urls[0], find })).passages[0].markdown, FACT)
+  const { markdown } = await uplink.fetch({ url: urls[0], mode: 'outline', find: ['Part 17', 'gates'] })
+  assert.match(markdown, /^.*Part 17.*\n.*Gates.*\n$/)
 })
 
 test('the tool marks the passages as untrusted, and its call reads around one', async (t) => {
@@ -214,14 +239,14 @@ test('the tool marks the passages as untrusted, and its call reads around one', 
   assert.equal(site.requests.length, 3)
 })
 
-test('the schemas of all tools together stay under 5,000 characters', (t) => {
+test('the schemas of all tools together stay under 6,000 characters', (t) => {
   const everything = {
     fetch: { cdpEndpoint: '127.0.0.1:9', tavilyEnabled: true },
     search: { apiKey: KEY },
   }
   const schemas = openTools(t, everything).schemas()
   assert.equal(schemas.length, 5)
-  assert.ok(JSON.stringify(schemas).length < 5000, String(JSON.stringify(schemas).length))
+  assert.ok(JSON.stringify(schemas).length < 6000, String(JSON.stringify(schemas).length))
 })
 
 test('the command prints the passages, and failures beside them', async (t) => {

@@ -49,11 +49,12 @@ export interface FetchRequest {
   offset?: number
   maxChars?: number
   /**
-   * A name, keywords or a question. The result then holds only the best passages, from `offset` on.
+   * A name, keywords or a question, or several wordings of one. The result then holds only the best
+   * passages, from `offset` on.
    * A note counts the other matches, and gives the `offset` from which the same `find` gets them.
    * If the mode gives a list, such as an outline, the result holds the lines that match.
    */
-  find?: string
+  find?: string | string[]
   /** The default is `absolute`. An offset is valid only for the style in which it was returned. */
   linkStyle?: LinkStyle
   /** A CSS selector that the browser waits for. If `source` is `auto`, this selects the browser. */
@@ -131,27 +132,52 @@ export interface SearchResult {
 /** With neither `urls` nor `site`, the question is searched for. */
 export interface ResearchRequest {
   question: string
+  /**
+   * Other wordings and likely terms, in the pages' language. They are ranked together with the
+   * question, and they widen a search.
+   */
+  keywords?: string | string[]
   urls?: string[]
-  /** Pages are picked from those under this URL, by their titles and addresses. */
-  site?: string
-  /** The number of pages to read, from 1 to 20. The default is 5. */
+  /** The text of all pages under this URL is searched. Up to 10 sites share `maxChars` equally. */
+  site?: string | string[]
+  /**
+   * The number of pages to read, from 1 to 20. The default is 5. With `site`, it bounds the pages
+   * that this call downloads, and is at most 5,000, which is then the default.
+   */
   maxPages?: number
+  /** Loads the pages again, and asks a site whether each indexed page has changed. */
+  fresh?: boolean
+  /** These three filter the search. */
+  timeRange?: SearchRequest['timeRange']
+  includeDomains?: string[]
+  excludeDomains?: string[]
   /** The greatest length of the result's `markdown`. The default is 4,000. */
   maxChars?: number
   linkStyle?: LinkStyle
 }
 
 export interface ResearchOptions extends CallOptions {
-  /** This is called several times a second. `pages` is 0 until the pages have been chosen. */
+  /**
+   * This is called several times a second. `pages` is 0 until the pages have been chosen, and it
+   * grows as a crawl finds more.
+   */
   onProgress?(progress: { pages: number; done: number }): void
 }
 
 export interface ResearchResult {
   markdown: string
-  /** The passages in the pages' own words, best first. */
+  /** The passages in the pages' own words, best first. Those of one site follow each other. */
   passages: (Passage & { url: string; title?: string })[]
-  /** The pages that were tried. `error` says why a page was not read. */
+  /**
+   * The pages that were tried. Of a site, these are the quoted pages and the first few that failed.
+   * `error` says why a page was not read.
+   */
   pages: { url: string; title?: string; error?: string }[]
+  /**
+   * Each site that was searched, by its folder. `indexed` of the `known` pages were searched. With
+   * `complete`, that is all of them, and no list of pages is left to read.
+   */
+  sites: { url: string; indexed: number; known: number; complete: boolean }[]
   notes: string[]
 }
 

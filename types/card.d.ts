@@ -12,6 +12,7 @@ declare namespace Card {
     sources: Record<string, string>
     labels: Record<string, string>
     signIn: Record<string, string>
+    sites: Record<string, string>
     /** The words of each note, by its code. */
     notes: Record<string, string>
     /** The description of each setting, by its path. English uses the schema's descriptions. */
@@ -64,7 +65,17 @@ declare namespace Card {
     offset?: number
     nextOffset?: number
     totalChars?: number
+    sites?: KeptSite[]
   }
+
+  /** An index on disk. It has no `url` if it cannot be read. */
+  interface KeptSite {
+    url?: string
+    /** Its pages, its size and its age, in words. */
+    description: string
+  }
+
+  type SiteList = import('react').FC<{ words: Catalogue; version: unknown }>
 
   interface Requests {
     /**

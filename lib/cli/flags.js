@@ -8,7 +8,7 @@ const OPTIONS = /** @type {const} */ ({
   mode: text,
   source: text,
   'wait-for': text,
-  find: text,
+  find: list,
   'link-style': text,
   offset: text,
   'max-chars': text,
@@ -21,7 +21,11 @@ const OPTIONS = /** @type {const} */ ({
   'base-url': text,
   profile: text,
   url: list,
-  site: text,
+  site: list,
+  keywords: list,
+  fresh: { type: 'boolean' },
+  'include-domains': text,
+  'exclude-domains': text,
   'max-pages': text,
   engine: list,
   'searxng-url': text,
@@ -36,9 +40,10 @@ const ENGINE_FLAGS = ['engine', 'searxng-url', 'base-url']
 const FLAGS = {
   fetch: ['mode', 'source', 'wait-for', 'find', 'offset', ...PAGE_FLAGS],
   search: ['max-results', 'depth', 'topic', 'time-range', ...ENGINE_FLAGS],
-  research: ['url', 'site', 'max-pages', ...PAGE_FLAGS, ...ENGINE_FLAGS],
+  research: ['keywords', 'url', 'site', 'max-pages', 'fresh', 'time-range', 'include-domains', 'exclude-domains', ...PAGE_FLAGS, ...ENGINE_FLAGS],
   login: ['profile'],
   logout: [],
+  sites: [],
   doctor: ['profile', 'url'],
 }
 

@@ -5,14 +5,18 @@
  * `flags.js` parses the command line. `fetch`, `search` and `research` then run on an engine that
  * takes its settings from the flags and its keys from the environment. `doctor` (`doctor.js`) and
  * `login` and `logout` (`sign-in.js`) get their engine from `profile.js`, which can read a DSH
- * profile. The result goes to standard output, as text or as JSON, and notes go to standard error.
+ * profile, and so does `sites` (`sites.js`). The result goes to standard output, as text or as
+ * JSON, and notes go to standard error.
  */
 import { stripVTControlCharacters } from 'node:util'
 
 import { runChecks, formatReport } from './doctor.js'
 import { Engine, processHost } from '../engine.js'
 import { usageError, readFlags } from './flags.js'
+import { indexSettings } from './profile.js'
+import { progressLine } from './progress.js'
 import { login, logout } from './sign-in.js'
+import { sites } from './sites.js'
 
 const HELP = `Usage:
   dsh-uplink fetch URL       Print a page as Markdown, or the entry that its #fragment names
@@ -22,7 +26,7 @@ const HELP = `Usage:
       --mode image --json    A picture, a PDF's #page=N or a screenshot, in base64
       --source auto|http|cdp Where to get it (default: HTTP, then a browser if the page needs one)
       --wait-for SELECTOR    What the browser waits for
-      --find WORDS           Only the passages that match best, a definition first
+      --find WORDS           Only the passages that match best, a definition first; repeat it for other wordings
       --link-style absolute|short|none
       --offset N             Where to start
       --max-chars N          How much to print (default: everything)
@@ -37,12 +41,18 @@ const HELP = `Usage:
       --time-range day|week|month|year
       --base-url URL         Another address for Tavily
   dsh-uplink research WORDS  The passages that answer a question
+      --keywords WORDS       Another wording, with the terms that the pages would use; may be repeated
       --url URL              Read this page instead of searching; may be repeated
-      --site URL             Pick the pages from those under this URL
-      --max-pages N          1 to 20 (default: 5)
+      --site URL             Search the text of all pages under this URL; may be repeated
+      --max-pages N          1 to 20 (default: 5); with --site, new downloads, up to 5000 (default)
+      --fresh                Ask the site whether its indexed pages have changed
+      --include-domains LIST Search only these domains; --exclude-domains leaves them out
       --max-chars N          How much to print (default: 4000)
       also --link-style, --allow-host and --signed-in as in fetch,
-      and --engine, --searxng-url and --base-url as in search
+      and --time-range, --engine, --searxng-url and --base-url as in search
+  dsh-uplink sites           List the sites whose index is kept
+  dsh-uplink sites forget [URL]
+                             Delete the index of a site, or all of them
   dsh-uplink login URL       Sign in to a site in a visible browser, so that its pages can be read as you
       --profile NAME         The DSH profile whose browser to use (default: web)
   dsh-uplink logout [HOST]   Forget the sign-in for a host, or all of them
@@ -84,21 +94,17 @@ const COMMANDS = {
     }
   },
   async research(engine, question, flags) {
-    const { stderr } = process
-    const overwrite = (/** @type {string} */ line) =>
-      stderr.isTTY && stderr.write(`\r\x1b[K${line}`)
-    /** @param {{ pages: number, done: number }} progress */
-    const onProgress = ({ pages, done }) =>
-      overwrite(pages === 0 ? 'Looking for pages…' : `Reading pages: ${done} of ${pages}`)
-    onProgress({ pages: 0, done: 0 })
-    const result = await engine
-      .research({ question, ...flags }, onProgress)
-      .finally(() => overwrite(''))
+    const progress = progressLine()
+    progress.show({ pages: 0, done: 0 })
+    const result = await engine.research({ question, ...flags }, progress.show).finally(progress.clear)
+    const extents = result.sites.map(
+      ({ url, indexed, known }) => `${url} (searched ${indexed} of ${known} known pages)`,
+    )
     const failures = result.pages.flatMap(({ url, error }) => (error ? [`${url}: ${error}`] : []))
     return {
       result,
       plain: result.markdown || 'No passages.',
-      notes: [...result.notes, ...failures],
+      notes: [...extents, ...result.notes, ...failures],
     }
   },
 }
@@ -143,6 +149,10 @@ async function main() {
       : logout(words[0]))
     return console.log(json ? JSON.stringify(result, null, 2) : printable(plain))
   }
+  if (command === 'sites') {
+    const { result, plain } = await sites(words)
+    return console.log(json ? JSON.stringify(result, null, 2) : printable(plain))
+  }
   if (!Object.hasOwn(COMMANDS, command) || words.length === 0) {
     process.exitCode = 2
     return console.error(HELP.trimEnd())
@@ -151,6 +161,7 @@ async function main() {
   const warnings = engine.configure({
     fetch: { allowHosts, signedInHosts },
     search: { baseURL, engines, searxng: { baseURL: searxngURL } },
+    research: flags.site && (await indexSettings()),
   })
   const given = command === 'research' ? { ...flags, urls } : flags
   for (const warning of warnings) console.error(warning)

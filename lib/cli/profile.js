@@ -17,6 +17,18 @@ export const hasDefaultProfile = () =>
   existsSync(join(defaultHome(), 'profiles', DEFAULT_PROFILE, 'package.json'))
 
 /**
+ * Returns the default profile's settings for the indexes of sites. The command shares those indexes
+ * with DSH, and must not fill a disk on which the user keeps none.
+ */
+export async function indexSettings() {
+  if (!hasDefaultProfile()) return undefined
+  const { settings } = await withProfile(undefined, (engine) =>
+    engine.run((call) => call.readProfile(defaultHome(), DEFAULT_PROFILE)),
+  )
+  return /** @type {{ research?: unknown } | null} */ (settings)?.research
+}
+
+/**
  * @template T
  * @param {string | undefined} profile Without a profile, the engine has the default settings.
  * @param {(engine: Engine, findings: Card.Finding[]) => Promise<T>} work It also gets the findings

@@ -1,15 +1,15 @@
-/** The card's layout. Each of its three groups shows its state, a Test button and its settings. */
+/** The card's layout. Each group shows its settings, under its state or under the kept sites. */
 window.__ModuleLoader__.load({
   id: 'dsh-uplink',
   chunk: 'client.card.js',
   /**
    * @returns {(services: Card.Services, forms: Card.Forms, controls: Card.Controls, requests:
-   *   Card.Requests) =>
+   *   Card.Requests, SiteList: Card.SiteList) =>
    *   import('react').FC<Card.CardProps>}
    */
   factory:
     () =>
-    ({ React }, { useForm, useProviders }, controls, { useRequest, UrlPreview }) => {
+    ({ React }, { useForm, useProviders }, controls, { useRequest, UrlPreview }, SiteList) => {
       const h = React.createElement
       const { Field, Engines, Switch, Findings, fill } = controls
       /**
@@ -153,6 +153,21 @@ window.__ModuleLoader__.load({
         )
       }
 
+      /**
+       * @param {{ group: string, section: Card.Schema, form: Card.Form, words: Card.Catalogue }}
+       *   props
+       */
+      function SitesGroup(props) {
+        const { group, form, words } = props
+        return h(
+          'section',
+          { 'aria-labelledby': `uplink-${group}` },
+          h('h3', { id: `uplink-${group}` }, words.card[group]),
+          h(SiteList, { words, version: form.version }),
+          h(Settings, props),
+        )
+      }
+
       /** @param {{ words: Card.Catalogue }} props */
       function Log({ words }) {
         const { findings, ask } = useRequest('check')
@@ -253,7 +268,7 @@ window.__ModuleLoader__.load({
           h(Findings, { findings: form.warnings, words }),
           h(Providers, { providers, words }),
           Object.entries(schema.properties).map(([group, section]) =>
-            h(Group, { key: group, group, section, form, words, url }),
+            group === 'research' ? h(SitesGroup, { key: group, group, section, form, words }) : h(Group, { key: group, group, section, form, words, url }),
           ),
           h(UrlPreview, { url, setUrl, form, isServing, words }),
           h(Log, { words }),

@@ -5,8 +5,9 @@
  * This file registers the components in DSH's slots. The other scripts are chunks, which load when
  * they are first shown. `client.rows.js` is a tool's row, and `client.card.js` is the card's
  * layout. The card keeps its state in `client.forms.js`, draws its fields with
- * `client.controls.js`, and runs checks through `client.requests.js`. The schema, the catalogue of
- * texts and the findings come from the routes in `lib/host/card.js`.
+ * `client.controls.js`, runs checks through `client.requests.js`, and lists the kept sites with
+ * `client.sites.js`. The schema, the catalogue of texts and the findings come from the routes in
+ * `lib/host/card.js`.
  *
  * DSH serves a chunk only from this folder, and only if its name has the form `client.NAME.js`.
  */
@@ -185,14 +186,16 @@ window.__ModuleLoader__.load({
         Promise.all(names.map((name) => require.async(`./client.${name}.js`)))
       // The card is built only once, so that unsaved edits survive a visit to another page.
       const loadCard = memoize(async () => {
-        const [card, forms, makeControls, requests] = await load(
+        const [card, forms, makeControls, makeRequests, sites] = await load(
           'card',
           'forms',
           'controls',
           'requests',
+          'sites',
         )
         const controls = makeControls(services)
-        return card(services, forms(services), controls, requests(services, controls))
+        const requests = makeRequests(services, controls)
+        return card(services, forms(services), controls, requests, sites(services, controls, requests))
       })
       const loadRow = memoize(async () => {
         const [rows, controls] = await load('rows', 'controls')

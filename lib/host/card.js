@@ -3,6 +3,7 @@
  */
 import { readFile } from 'node:fs/promises'
 import { readCatalogue } from '../catalogue.js'
+import { describeSite } from '../sites.js'
 import { tryRegister } from './errors.js'
 import { stockProviders } from './stock-providers.js'
 import { schema } from './settings.js'
@@ -38,6 +39,13 @@ export function mountCard(ctx, engine, summaries) {
   }))
   route('words', async ({ language }) => ({ words: readCatalogue(language) }))
   route('summaries', (call) => summaries.load(call))
+  route('sites', async ({ language, forget }, signal) => {
+    if (engine instanceof Error) throw engine
+    if (forget) await engine.run((call) => call.forgetSites(forget.url), signal)
+    const words = readCatalogue(language)
+    const kept = await engine.run((call) => call.sites(), signal)
+    return { sites: kept.map((site) => ({ url: site.url, description: describeSite(site, words) })) }
+  })
   for (const name of /** @type {const} */ (['check', 'preview', 'validate'])) {
     route(name, async (input, signal) => {
       if (engine instanceof Error) throw engine

@@ -106,6 +106,13 @@ export interface Settings {
       apiKeyEnv?: string
     }
   }
+  /** Answering a question from a whole site. */
+  research?: {
+    /** Disk space for the indexes of all sites, in bytes. 0 keeps nothing on disk. */
+    indexMaxBytes?: number
+    /** How long an indexed page is used before the site is asked whether it has changed. */
+    indexTtlMs?: number
+  }
   /** JiuwenSwarm as a model provider. */
   jiuwen?: {
     /** The gateway's WebSocket. With no path, `/ws` is added. */

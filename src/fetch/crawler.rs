@@ -40,6 +40,10 @@ const PAGE_TIMEOUT: Duration = Duration::from_secs(12);
 /// Tavily charges for each page, so it reads no more in a crawl than in other research.
 const MAX_TAVILY_PAGES: usize = 5;
 
+/// A site may have hundreds of short pages with scripts, which all look like shells. After this many
+/// in a row that the browser did not add to, a short page is taken as it is.
+const MAX_NEEDLESS_RENDERS: usize = 3;
+
 /// The downloads of one site in one call.
 pub struct Crawler<'a> {
     pub call: &'a Call,
@@ -50,6 +54,8 @@ pub struct Crawler<'a> {
     pub login_id: Option<String>,
     cookies: Arc<Jar>,
     tavily_pages: AtomicUsize,
+    /// The number of pages in a row to which the browser added nothing.
+    needless_renders: AtomicUsize,
 }
 
 pub struct PageRequest {
@@ -117,6 +123,7 @@ impl<'a> Crawler<'a> {
             login_id: sign_in.map(|sign_in| sign_in.login_id().to_owned()),
             cookies: Arc::default(),
             tavily_pages: AtomicUsize::new(0),
+            needless_renders: AtomicUsize::new(0),
         })
     }
 
@@ -283,6 +290,11 @@ impl<'a> Crawler<'a> {
         let Some(reason) = reason else {
             return plain;
         };
+        let plain_chars = plain.as_ref().map_or(0, |plain| plain.page.text.len());
+        let is_short_page = reason == Escalation::Shell && plain_chars > 0;
+        if is_short_page && self.needless_renders.load(Ordering::Relaxed) >= MAX_NEEDLESS_RENDERS {
+            return plain;
+        }
         let mut attempts = Vec::new();
         for source in self.fetcher.sources.fallbacks() {
             let name = source.name();
@@ -304,6 +316,11 @@ impl<'a> Crawler<'a> {
                             && other.page.is_shell()
                             && !other.page.text.is_empty() =>
                 {
+                    if is_short_page && other.page.text.len() <= plain_chars {
+                        self.needless_renders.fetch_add(1, Ordering::Relaxed);
+                    } else {
+                        self.needless_renders.store(0, Ordering::Relaxed);
+                    }
                     return Ok(CrawledPage {
                         was_refused,
                         ..other

@@ -6,9 +6,10 @@
 use std::{
     cmp::Reverse,
     collections::{BTreeSet, BinaryHeap, HashMap},
+    sync::Arc,
 };
 
-use document::view::find::TermStatistics;
+use document::view::find::{Query, TermStatistics};
 
 use super::links::LinkLabel;
 
@@ -45,8 +46,8 @@ pub enum Urgency {
     Quoted,
 }
 
-#[derive(Default)]
 pub struct Frontier {
+    query: Arc<Query>,
     entries: HashMap<String, FrontierEntry>,
     /// A page is pushed again when its priority rises. Its older items are skipped.
     queue: BinaryHeap<(Priority, String)>,
@@ -72,14 +73,20 @@ struct FrontierEntry {
 type Priority = (Urgency, u32, Reverse<u32>, Reverse<usize>);
 
 impl Frontier {
-    pub fn new(terms: usize) -> Self {
+    pub fn new(query: Arc<Query>) -> Self {
+        let terms = query.terms.len();
         Self {
             labels: TermStatistics {
                 chunks: 0,
                 holders: vec![0; terms],
             },
             rarities: vec![1.0; terms],
-            ..Self::default()
+            entries: HashMap::new(),
+            queue: BinaryHeap::new(),
+            next_rescoring: 0,
+            contents_pages: 0,
+            added: 0,
+            query,
         }
     }
 
@@ -128,7 +135,7 @@ impl Frontier {
         // The labels grow by a quarter in between, so all rescoring takes linear time.
         if self.labels.chunks > self.next_rescoring {
             self.next_rescoring = self.labels.chunks + self.labels.chunks / 4;
-            self.rarities = self.labels.rarities();
+            self.rarities = self.query.weights(&self.labels.rarities());
             let items = self
                 .entries
                 .iter()
@@ -175,14 +182,12 @@ impl FrontierEntry {
 
 #[cfg(test)]
 mod tests {
-    use document::view::find::Query;
-
     use super::*;
 
     #[test]
     fn an_index_comes_first_then_the_rarest_terms_then_the_nearest_pages() {
-        let query = Query::new("sluice gate");
-        let mut frontier = Frontier::new(query.terms.len());
+        let query = Arc::new(Query::new("sluice gate"));
+        let mut frontier = Frontier::new(query.clone());
         for (key, distance, label) in [
             ("far", 3, "Dues"),
             ("near", 1, "Tides"),

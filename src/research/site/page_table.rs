@@ -75,7 +75,7 @@ impl PageTable {
             changes: Vec::new(),
             change_bytes: 0,
             is_cut: false,
-            frontier: Frontier::new(query.terms.len()),
+            frontier: Frontier::new(query.clone()),
             editions: Editions::new(&site.folder, &site.start_page),
             series: SeriesTracker::default(),
             originals: HashMap::new(),

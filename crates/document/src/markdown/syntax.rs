@@ -188,6 +188,25 @@ pub fn plain(markdown: &str) -> String {
     plain
 }
 
+/// Splits off the anchor that a heading names for itself, as in `Title {#name}`, or in an empty `<a>`.
+fn own_anchor(heading: &str) -> (String, Option<&str>) {
+    static ELEMENT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"<a (?:name|id)=["']([^"'<>]+)["'] ?(?:></a>|/>)"#)
+            .expect("the pattern is valid")
+    });
+    let braced = heading
+        .strip_suffix('}')
+        .and_then(|text| text.rsplit_once(" {#"));
+    if let Some((title, name)) = braced {
+        return (title.into(), Some(name));
+    }
+    let name = ELEMENT.captures(heading).and_then(|found| found.get(1));
+    (
+        ELEMENT.replace_all(heading, "").into(),
+        name.map(|name| name.as_str()),
+    )
+}
+
 pub struct NamedHeading {
     pub level: usize,
     pub start: usize,
@@ -203,18 +222,11 @@ pub fn named_headings(markdown: &str) -> Vec<NamedHeading> {
         let Some(heading) = line.heading() else {
             continue;
         };
-        // A heading may name its own anchor, as in `## Title {#name}`.
-        let given = heading
-            .text
-            .strip_suffix('}')
-            .and_then(|text| text.rsplit_once(" {#"));
-        let title = plain(text::head(
-            given.map_or(heading.text, |(title, _)| title),
-            MAX_TITLE_CHARS,
-        ));
+        let (words, given) = own_anchor(heading.text);
+        let title = plain(text::head(words.trim(), MAX_TITLE_CHARS));
         let mut slug = title.to_lowercase().replace(' ', "-");
         slug.retain(|c| c.is_alphanumeric() || matches!(c, '-' | '_'));
-        if let Some((_, name)) = given {
+        if let Some(name) = given {
             name.trim().clone_into(&mut slug);
         }
         let earlier = *uses

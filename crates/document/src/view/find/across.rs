@@ -4,18 +4,19 @@ use super::{
     match_quality::MatchQuality,
     passage::Passage,
     query::Query,
-    ranking::{Candidate, Ranking, TermStatistics, rank},
+    ranking::{Candidate, TermStatistics, rank},
+    rescoring::rescore,
     selection::{Admission, Render, Selection, SelectionPolicy, min_score},
 };
 use crate::{cancellation::Cancellation, error::Result, view::indexed_text::IndexedText};
 
-/// The score of a passage is multiplied by this if its document's title matches the query.
-const TITLE_BOOST: f32 = 1.2;
-/// Weaker passages are only counted. A result of the largest size holds fewer than these.
-const MAX_CONSIDERED: usize = 200;
-/// A passage is kept to the result's limit divided by this where it can be, so that several fit.
-const PASSAGE_SHARE: usize = 5;
-const MIN_SHARE_CHARS: usize = 600;
+/// Weaker chunks are only counted. A result of the largest size holds fewer than these.
+const MAX_CONSIDERED: usize = 400;
+/// A long chunk is narrowed to the result's limit divided by the first number, so that several fit.
+/// A short one grows to its whole entry within the limit divided by the second.
+const NARROWED_SHARE: usize = 8;
+const GROWN_SHARE: usize = 5;
+const MIN_SHARE_CHARS: usize = 500;
 
 /// One of the documents that are searched.
 pub struct TitledText<'a> {
@@ -51,11 +52,15 @@ pub fn across(
     cancel: &Cancellation,
 ) -> Result<CorpusMatches> {
     let texts: Vec<_> = documents.iter().map(|document| document.text).collect();
-    let Ranking {
-        candidates: mut ranked,
-        statistics,
-    } = rank(&texts, query, site, cancel)?;
-    boost_matching_titles(&mut ranked, documents, query);
+    let mut ranking = rank(&texts, query, site, cancel)?;
+    let mut found = CorpusMatches::default();
+    let mut ranked = std::mem::take(&mut ranking.candidates);
+    let lowest = min_score(&ranked);
+    let is_strong = |one: &Candidate| one.is_definition || one.score >= lowest;
+    let weaker = ranked.split_off(ranked.len().min(MAX_CONSIDERED));
+    found.left_out = weaker.iter().filter(|one| is_strong(one)).count();
+    let definitions = ranked.partition_point(|one| one.is_definition);
+    rescore(&mut ranked[definitions..], &ranking, documents, query);
     let lowest = min_score(&ranked);
     let policy = SelectionPolicy {
         render,
@@ -64,25 +69,28 @@ pub fn across(
         always_takes_first: false,
     };
     let mut selection = Selection::new(&texts, query, policy);
-    let mut found = CorpusMatches::default();
-    let share = (limit / PASSAGE_SHARE).max(MIN_SHARE_CHARS);
+    let [narrowed_bytes, grown_chars] =
+        [NARROWED_SHARE, GROWN_SHARE].map(|share| (limit / share).max(MIN_SHARE_CHARS));
     let mut without_room = Vec::new();
-    let mut strong = ranked
+    let strong = ranked
         .iter()
         .filter(|one| one.is_definition || one.score >= lowest);
-    for candidate in strong.by_ref().take(MAX_CONSIDERED) {
-        let narrowed = candidate.narrowed(texts[candidate.document], query, share);
-        match selection.offer(&narrowed, limit, selection.room_within(limit).min(share)) {
+    for candidate in strong {
+        let narrowed = candidate.narrowed(texts[candidate.document], query, narrowed_bytes);
+        match selection.offer(
+            &narrowed,
+            limit,
+            selection.room_within(limit).min(grown_chars),
+        ) {
             Admission::Whole(_) | Admission::Overlaps => {}
             Admission::Excerpt => found.is_cut = true,
             Admission::Repeats(passage) => found.repeats.push((candidate.document, passage)),
             Admission::NoRoom => without_room.push(narrowed),
         }
     }
-    found.left_out += strong.count();
     if let Some(best) = selection.selected.first() {
         let title = documents[best.document].title;
-        found.quality = MatchQuality::of(&best.passage, title, query, &statistics);
+        found.quality = MatchQuality::of(&best.passage, title, query, &ranking.statistics);
     }
     if !found.is_cut {
         selection.extend_best();
@@ -95,19 +103,4 @@ pub fn across(
     let selected = selection.selected.into_iter();
     found.passages = selected.map(|one| (one.document, one.passage)).collect();
     Ok(found)
-}
-
-/// Raises the scores in documents whose title has a word of the query. Such a document is about the
-/// subject, where another only mentions it.
-fn boost_matching_titles(ranked: &mut [Candidate], documents: &[TitledText], query: &Query) {
-    let title_matches = |document: &TitledText| {
-        let title = document.title.unwrap_or("").to_lowercase();
-        query.matches(&title).next().is_some()
-    };
-    let is_boosted: Vec<_> = documents.iter().map(title_matches).collect();
-    for candidate in ranked.iter_mut().filter(|one| is_boosted[one.document]) {
-        candidate.score *= TITLE_BOOST;
-    }
-    let definitions = ranked.partition_point(|one| one.is_definition);
-    ranked[definitions..].sort_by(|one, other| other.score.total_cmp(&one.score));
 }

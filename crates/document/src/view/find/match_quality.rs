@@ -9,7 +9,7 @@ use super::{
 use crate::markdown::syntax;
 
 /// The best passage must have this share of a wording, with each word weighed by its rarity.
-const MIN_SHARED: f32 = 0.5;
+const MIN_SHARED: f32 = 0.55;
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum MatchQuality {
@@ -37,7 +37,7 @@ impl MatchQuality {
         ]
         .join("\n");
         let in_best = query.terms_in(&shown.to_lowercase());
-        let rarities = statistics.rarities();
+        let rarities = query.weights(&statistics.rarities());
         let judge = |terms: &[usize]| {
             let share = |weigh: &dyn Fn(usize) -> f32, is_counted: &dyn Fn(usize) -> bool| {
                 let weight = |term: &usize| words_in(&query.terms[*term]) * weigh(*term);

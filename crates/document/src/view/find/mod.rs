@@ -2,7 +2,8 @@
 //!
 //! A [`Query`] holds the question's terms. `ranking` scores each chunk of the documents against
 //! them, which gives the candidates, and `selection` turns the best candidates into [`Passage`]s
-//! until the result is full. [`within`] does this for one document, and [`across`] for several.
+//! until the result is full. [`within`] does this for one document. [`across`] does it for several,
+//! and has `rescoring` look closer at the best candidates first.
 //!
 //! A whole site is too large to rank for each question. The caller keeps the [`chunk_tokens`] of its
 //! pages in a full-text index, and passes only the best pages to [`across`].
@@ -14,9 +15,11 @@ mod passage;
 mod query;
 mod ranking;
 mod repeats;
+mod rescoring;
 mod section;
 mod selection;
 mod term;
+mod thesaurus;
 mod tokens;
 mod within;
 

@@ -60,8 +60,11 @@ impl Candidate {
             let all = indexes.take(MAX_HEADINGS).map(|entry| &entries[entry]);
             all.filter(|entry| entry.bytes.start <= bytes.start)
         };
-        let is_above =
-            |entry: &&Entry| entry.kind == EntryKind::Section || entry.bytes.start < bytes.start;
+        let is_above = |entry: &&Entry| match entry.kind {
+            EntryKind::Section => true,
+            EntryKind::Signature if !heads_text(entry, &markdown) => false,
+            _ => entry.bytes.start < bytes.start,
+        };
         let mut headings: Vec<_> = around()
             .filter(is_above)
             .map(|entry| entry.title.clone())
@@ -148,6 +151,20 @@ impl Candidate {
         let start = self.bytes.start.min(innermost.bytes.end - body.len());
         (section.len() <= WHOLE_SECTION_BYTES).then_some(start..innermost.bytes.end)
     }
+}
+
+/// Whether a signature is the heading of some text after it. The markup does not say where a
+/// signature's entry ends, so it may be a sentence, or run on over the next signature.
+fn heads_text(signature: &Entry, text: &str) -> bool {
+    let is_sentence =
+        signature.title.ends_with(['.', '。', ':', '：', '…']) && !signature.title.contains('(');
+    let first_line = text.lines().next().unwrap_or("");
+    let is_next_signature = first_line.starts_with('`')
+        && !first_line.starts_with("```")
+        && first_line
+            .trim_end_matches(['*', ']', ')', '.'])
+            .ends_with('`');
+    !is_sentence && !is_next_signature
 }
 
 impl Passage {

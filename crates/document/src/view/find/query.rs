@@ -6,6 +6,7 @@ use aho_corasick::AhoCorasick;
 use rust_stemmers::{Algorithm, Stemmer};
 
 use super::term::{Term, is_in_word, is_operator, is_operator_sign, words};
+use super::thesaurus;
 use crate::{note::Note, text};
 
 /// This limit leaves room for a question with a stack trace in it. Every term within the limit
@@ -15,8 +16,16 @@ const MAX_QUESTION_CHARS: usize = 10_000;
 const MAX_WORDINGS: usize = 16;
 /// Each name costs a pass over all titles, so any further names count only as ordinary terms.
 const MAX_NAMES: usize = 32;
+/// How much these count beside a word of the question.
+const KEYWORD_WEIGHT: f32 = 1.5;
+const SYNONYM_WEIGHT: f32 = 0.85;
+const FILLER_WEIGHT: f32 = 0.3;
 const STOP_WORDS: &str = "a an and are as at be by can do does for from how i in is it of on or \
     that the this to was what when where which who why with 的 了 是 吗 呢 什 么 怎 如 何 什么 怎么 如何";
+/// People ask with these words, and the answer has no reason to have them.
+const FILLER_WORDS: &str = "my me we our you your am there any some should could would will need want \
+    make get just so if but into about after before while still also very really right up out down \
+    one have has been being did not no don t s way possible use many much long see find stop give";
 /// These words only give the kind of a name: "the join function" asks for no more than "join" does.
 const KIND_WORDS: &str = "function method class struct type macro operator option flag parameter \
     property attribute constant directive definition signature mean 函数 方法 类 参数 选项 运算符 \
@@ -28,12 +37,23 @@ pub struct Query {
     pub(crate) wordings: Vec<Wording>,
     /// The terms of all wordings, each once.
     pub terms: Vec<Term>,
+    /// How much each term counts, and the term that it stands for. That is itself, unless it is a
+    /// synonym.
+    pub(super) roles: Vec<TermRole>,
+    /// The words that follow each other in a wording, with the lower index first.
+    pub(super) pairs: BTreeSet<(usize, usize)>,
     /// The identifiers and operators among the words.
     pub(super) names: Vec<String>,
     /// Finds the start of each term. It is `None` if there is no term.
     finder: Option<AhoCorasick>,
     stemmer: Stemmer,
     is_shortened: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct TermRole {
+    pub weight: f32,
+    pub stands_for: usize,
 }
 
 /// The question, or one of the other ways to put it.
@@ -52,27 +72,33 @@ pub struct Wording {
 
 impl Query {
     pub fn new(question: &str) -> Self {
-        Self::with_keywords(question, &[])
+        Self::parse(vec![question], Vec::new()).with_finder()
     }
 
     /// Makes a query of wordings that count alike.
     pub fn any_of(wordings: &[String]) -> Self {
-        Self::parse(wordings.iter().map(String::as_str).collect(), Vec::new())
+        Self::parse(wordings.iter().map(String::as_str).collect(), Vec::new()).with_finder()
     }
 
     /// Makes a query of a question and the words that its answer is likely to have. One keyword may
-    /// list several, with commas between them.
+    /// list several, with commas between them. Everyday words of the question also find their
+    /// synonyms.
     pub fn with_keywords(question: &str, keywords: &[String]) -> Self {
         let listed = keywords
             .iter()
             .flat_map(|list| list.split(text::LIST_SEPARATORS));
-        Self::parse(vec![question], listed.collect())
+        let mut query = Self::parse(vec![question], listed.collect());
+        query.weigh_terms();
+        query.add_synonyms();
+        query.with_finder()
     }
 
     fn parse(questions: Vec<&str>, keywords: Vec<&str>) -> Self {
         let mut query = Self {
             wordings: Vec::new(),
             terms: Vec::new(),
+            roles: Vec::new(),
+            pairs: BTreeSet::new(),
             names: Vec::new(),
             finder: None,
             stemmer: Stemmer::create(Algorithm::English),
@@ -93,10 +119,68 @@ impl Query {
             }
         }
         query.names.truncate(MAX_NAMES);
-        query.finder = AhoCorasick::new(query.terms.iter().map(Term::start))
-            .ok()
-            .filter(|_| !query.terms.is_empty());
+        let role = |stands_for| TermRole {
+            weight: 1.0,
+            stands_for,
+        };
+        query.roles = (0..query.terms.len()).map(role).collect();
         query
+    }
+
+    fn with_finder(mut self) -> Self {
+        let finder = AhoCorasick::new(self.terms.iter().map(Term::start));
+        self.finder = finder.ok().filter(|_| !self.terms.is_empty());
+        self
+    }
+
+    fn weigh_terms(&mut self) {
+        let fillers: Vec<_> = FILLER_WORDS
+            .split_whitespace()
+            .map(|word| Term::of_word(word, &self.stemmer))
+            .collect();
+        for (role, term) in self.roles.iter_mut().zip(&self.terms) {
+            if fillers.contains(term) {
+                role.weight = FILLER_WEIGHT;
+            }
+        }
+        for wording in self.wordings.iter().filter(|wording| wording.is_keyword) {
+            for term in &wording.terms {
+                self.roles[*term].weight = KEYWORD_WEIGHT;
+            }
+        }
+    }
+
+    fn add_synonyms(&mut self) {
+        for stands_for in self.wordings[0].terms.clone() {
+            for synonym in thesaurus::synonyms(&self.terms[stands_for]) {
+                if !self.terms.contains(synonym) {
+                    self.terms.push(synonym.clone());
+                    self.roles.push(TermRole {
+                        weight: SYNONYM_WEIGHT,
+                        stands_for,
+                    });
+                }
+            }
+        }
+    }
+
+    /// Returns what each term and phrase adds to a score, given how rare it is. A synonym adds less
+    /// than the word that it stands for.
+    pub fn weights(&self, rarities: &[f32]) -> Vec<f32> {
+        let weight = |(place, rarity): (usize, &f32)| match self.roles.get(place) {
+            Some(role) => role.weight * rarity.min(rarities[role.stands_for]),
+            None => *rarity,
+        };
+        rarities.iter().enumerate().map(weight).collect()
+    }
+
+    /// Adds up the values of some terms and phrases. Of a word and its synonyms, only the best counts.
+    pub fn sum(&self, values: impl Iterator<Item = (usize, f32)>) -> f32 {
+        let meaning = |term: usize| self.roles.get(term).map_or(term, |role| role.stands_for);
+        let mut values: Vec<_> = values.map(|(term, value)| (meaning(term), value)).collect();
+        values.sort_by(|one, other| one.0.cmp(&other.0).then(other.1.total_cmp(&one.1)));
+        values.dedup_by_key(|(meaning, _)| *meaning);
+        values.iter().fold(0.0, |sum, (_, value)| sum + value)
     }
 
     /// `places` has the index of each term so far.
@@ -114,13 +198,21 @@ impl Query {
         let operators = tokens.iter().filter(is_telling_operator);
         let operators = operators.map(|token| Term::Operator((*token).into()));
         let words = words.iter().map(|word| Term::of_word(word, &self.stemmer));
-        let mut own = BTreeSet::new();
+        let mut own = Vec::new();
         for term in operators.chain(words) {
-            own.insert(*places.entry(term).or_insert_with_key(|term| {
+            own.push(*places.entry(term).or_insert_with_key(|term| {
                 self.terms.push(term.clone());
                 self.terms.len() - 1
             }));
         }
+        let is_stem = |term: usize| matches!(self.terms[term], Term::Stem(_));
+        let pairs = own
+            .windows(2)
+            .map(|pair| (pair[0].min(pair[1]), pair[0].max(pair[1])));
+        self.pairs
+            .extend(pairs.filter(|(one, other)| one != other && is_stem(*one) && is_stem(*other)));
+        own.sort_unstable();
+        own.dedup();
         for name in tokens.iter().filter(|token| is_code(token)).take(MAX_NAMES) {
             if !self.names.iter().any(|known| known == name) {
                 self.names.push((*name).into());
@@ -128,7 +220,7 @@ impl Query {
         }
         self.wordings.push(Wording {
             subject: subject(bare, &tokens).into(),
-            terms: own.into_iter().collect(),
+            terms: own,
             is_keyword,
             phrase,
             typed,

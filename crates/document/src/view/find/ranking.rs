@@ -43,6 +43,9 @@ pub struct Candidate {
     pub score: f32,
     pub is_definition: bool,
     pub(super) has_every_term: bool,
+    pub(super) counts: Counts,
+    /// The part of the score that comes from the kind of text, and not from its terms.
+    pub(super) factor: f32,
     pub(super) entry: Option<usize>,
     pub(super) fence: Range<usize>,
 }
@@ -59,15 +62,19 @@ pub struct Ranking {
     /// The candidates of all documents, best first.
     pub candidates: Vec<Candidate>,
     pub statistics: TermStatistics,
+    /// The index of each document.
+    pub indexes: Vec<Arc<Index>>,
 }
 
 /// The number of times that each term occurs, by the term's index. The indexes after the last term
 /// stand for the phrases of the wordings. Only the terms that occur are here, so a long question costs no
 /// more memory than its matches.
-type Counts = BTreeMap<usize, u16>;
+pub type Counts = BTreeMap<usize, u16>;
 
-#[derive(Default, Clone, Copy)]
+#[derive(Default, Clone)]
 struct Rating {
+    counts: Counts,
+    factor: f32,
     score: f32,
     has_every_term: bool,
 }
@@ -109,12 +116,12 @@ pub fn rank(
     }
     let total = indexes.iter().map(|index| index.chunks.len()).sum();
     let statistics = TermStatistics::of(&matches, query, total, site);
-    let rarities = statistics.rarities();
+    let rarities = query.weights(&statistics.rarities());
     let mut ratings: Vec<_> = indexes
         .iter()
         .map(|index| vec![Rating::default(); index.chunks.len()])
         .collect();
-    for found in &matches {
+    for found in &mut matches {
         let index = &indexes[found.document];
         let chunk = &index.chunks[found.chunk];
         let body = index.bodies.get(found.chunk);
@@ -132,6 +139,8 @@ pub fn rank(
         ratings[found.document][found.chunk] = Rating {
             score: weight * score(&found.counts, chunk.bytes.len(), query, &rarities),
             has_every_term: query.wordings.iter().any(has_terms_of),
+            factor: weight,
+            counts: std::mem::take(&mut found.counts),
         };
     }
     let score_of = |found: &Match| ratings[found.document][found.chunk].score;
@@ -168,6 +177,7 @@ pub fn rank(
     Ok(Ranking {
         candidates: ranked,
         statistics,
+        indexes,
     })
 }
 
@@ -293,21 +303,22 @@ fn score(counts: &Counts, length: usize, query: &Query, rarities: &[f32]) -> f32
             2.2 * count / (count + damping)
         }
     };
-    counts
-        .iter()
-        .map(|(term, count)| weight(*term, f32::from(*count)) * rarities[*term])
-        .sum()
+    query.sum(
+        counts
+            .iter()
+            .map(|(term, count)| (*term, weight(*term, f32::from(*count)) * rarities[*term])),
+    )
 }
 
 /// Scores the best sentence of a text. Words that stand in one sentence say more than the same
 /// words spread over a passage.
-fn best_sentence(lowercase: &str, query: &Query, rarities: &[f32]) -> f32 {
+pub fn best_sentence(lowercase: &str, query: &Query, rarities: &[f32]) -> f32 {
     let sentences = lowercase
         .split(['\n', '。'])
         .flat_map(|line| line.split(". "));
     let weight = |sentence: &str| {
         let terms = query.terms_in(sentence).into_iter();
-        terms.map(|term| rarities[term]).sum()
+        query.sum(terms.map(|term| (term, rarities[term])))
     };
     sentences.map(weight).fold(0.0, f32::max)
 }
@@ -329,6 +340,8 @@ fn candidates(
             score: own.iter().map(|rating| rating.score).fold(0.0, f32::max),
             is_definition: true,
             has_every_term: true,
+            counts: Counts::new(),
+            factor: 1.0,
             entry: Some(entry),
             fence: 0..0,
         });
@@ -357,6 +370,8 @@ fn candidates(
         score: rating.score,
         is_definition: false,
         has_every_term: rating.has_every_term,
+        counts: rating.counts,
+        factor: rating.factor,
         entry: chunk.entry,
         fence: chunk.fence.clone(),
     }));

@@ -47,10 +47,7 @@ test('each command refuses a flag that it would not obey', async (t) => {
   const { url, requests } = await serve(t, {})
   const cli = fileURLToPath(new URL('../lib/cli/index.js', import.meta.url))
   const cases = [
-    [
-      `research q --base-url ${url} --topic news`,
-      /no flag --topic\. That is a flag of search/,
-    ],
+    [`research q --base-url ${url} --topic news`, /no flag --topic\. That is a flag of search/],
     [`fetch ${url} --engine exa`, /fetch has no flag --engine\. .* The flags of fetch are --mode,/],
     [`fetch ${url} --max-char=5`, /Did you mean --max-chars\?/],
     [`fetch ${url} --find a --find b`, /takes --find only once/],

@@ -4,13 +4,26 @@ import { test } from 'node:test'
 import { openLocal, openTools, setEnv } from './support/index.js'
 import { prose, times } from './support/pages.js'
 import { redirect, startProxy } from './support/servers.js'
-import { FACT, link, manual, newHome, page, plain, question, serveSite, siteWorld, urlset } from './support/site.js'
+import {
+  FACT,
+  link,
+  manual,
+  newHome,
+  page,
+  plain,
+  question,
+  serveSite,
+  siteWorld,
+  urlset,
+} from './support/site.js'
 
 const json = (value) => plain(JSON.stringify(value))
 const gapsOf = (moments) => moments.slice(1).map((moment, place) => moment - moments[place])
 
 test('the text of every page is searched, and the offset leads to the passage', async (t) => {
-  const { site, ask, uplink } = await siteWorld(t, manual(30, { folder: '/docs/' }), { root: '/docs' })
+  const { site, ask, uplink } = await siteWorld(t, manual(30, { folder: '/docs/' }), {
+    root: '/docs',
+  })
   site.routes['/docs'] = redirect('/docs/')
   const { passages, sites, pages, notes } = await ask()
   const [{ url, offset, markdown }] = passages
@@ -36,10 +49,14 @@ test('the links that fit the question are followed first, and an index is never 
   const routes = manual(60)
   routes['/'] = routes['/'].replace('</ul>', `${link('terms', 'Index')}</ul>`)
   const entry = (term, n) => `<dt>${term}, <a href="p${n}">Part number ${n}</a></dt>`
-  routes['/terms'] = `<h1>Index</h1><dl>${times(40, (n) => entry('gate', n))}<dt>sluice</dt><dd><dl>${entry('opening', 59)}</dl></dd></dl>`
+  routes['/terms'] =
+    `<h1>Index</h1><dl>${times(40, (n) => entry('gate', n))}<dt>sluice</dt><dd><dl>${entry('opening', 59)}</dl></dd></dl>`
   const { ask, site } = await siteWorld(t, routes)
   const { passages } = await ask({ maxPages: 16 })
-  assert.deepEqual(passages.map(({ url }) => url), [`${site.url}/p59`])
+  assert.deepEqual(
+    passages.map(({ url }) => url),
+    [`${site.url}/p59`],
+  )
 })
 
 test('keywords lead the crawl to an answer in another language, and a note asks for them', async (t) => {
@@ -52,7 +69,10 @@ test('keywords lead the crawl to an answer in another language, and a note asks 
   assert.doesNotMatch(found.notes.join(), /keywords/)
   const lost = await ask({ question: chinese })
   assert.match(lost.notes.join(), /Most of the question's words occur nowhere.*keywords/)
-  const weak = await ask({ question: 'Which lantern has a copper sluice for a dredger?', keywords: ['dredger'] })
+  const weak = await ask({
+    question: 'Which lantern has a copper sluice for a dredger?',
+    keywords: ['dredger'],
+  })
   assert.match(weak.notes.join(), /shares little.*other keywords/)
 })
 
@@ -65,7 +85,8 @@ test('lists of pages are found in every folder above, under the final URL of the
     '/en/2.1/a': page('A', FACT),
     '/en/2.1/b': page('B', prose(2)),
   })
-  const paths = async () => (await uplink.fetch({ url: site.url, mode: 'site' })).markdown.replaceAll(site.url, '')
+  const paths = async () =>
+    (await uplink.fetch({ url: site.url, mode: 'site' })).markdown.replaceAll(site.url, '')
   assert.equal(await paths(), '- [B](/en/2.1/b)\n- [](/en/2.1/a)\n')
   site.takePages()
   const { passages, sites } = await ask()
@@ -92,14 +113,22 @@ test('llms-full.txt gives the pages with no download, and follows its changes', 
   const { ask, site } = await siteWorld(t, routes)
   const { passages, markdown, sites, notes } = await ask()
   assert.deepEqual(site.takePages(), ['/'])
-  assert.deepEqual([passages[0].url, passages[0].offset, sites[0].indexed], [`${site.url}/p19`, 0, 21])
+  assert.deepEqual(
+    [passages[0].url, passages[0].offset, sites[0].indexed],
+    [`${site.url}/p19`, 0, 21],
+  )
   assert.ok(markdown.includes(`web_read {"url":"${site.url}/p19#hours"}\n\n${FACT}`))
   assert.match(notes.join(), /quoted from \S+llms-full\.txt/)
 
-  routes['/llms-full.txt'] = plain(times(19, (n) => part(n, n === 3 ? FACT.replace('40', '25') : prose(n))))
+  routes['/llms-full.txt'] = plain(
+    times(19, (n) => part(n, n === 3 ? FACT.replace('40', '25') : prose(n))),
+  )
   delete routes['/p19']
   const later = await ask({ fresh: true })
-  assert.deepEqual(later.passages.map(({ markdown: text }) => /\d+/.exec(text)[0]), ['25'])
+  assert.deepEqual(
+    later.passages.map(({ markdown: text }) => /\d+/.exec(text)[0]),
+    ['25'],
+  )
 })
 
 test('an llms-full.txt that names no pages is quoted itself', async (t) => {
@@ -116,10 +145,14 @@ test("a generator's search index finds the page, which is then quoted from itsel
   const names = Array.from({ length: 40 }, (_, n) => `p${n}`)
   const text = (n) => (n === 39 ? 'sluice opens flat copy' : prose(n))
   const indexes = {
-    '/search/search_index.json': json({ docs: names.map((location, n) => ({ location, title: 'Part', text: text(n) })) }),
+    '/search/search_index.json': json({
+      docs: names.map((location, n) => ({ location, title: 'Part', text: text(n) })),
+    }),
     '/searchindex.json': json({
       doc_urls: names,
-      index: { documentStore: { docs: { ...names.map((_, n) => ({ title: 'Part', body: text(n) })) } } },
+      index: {
+        documentStore: { docs: { ...names.map((_, n) => ({ title: 'Part', body: text(n) })) } },
+      },
     }),
   }
   for (const [path, index] of Object.entries(indexes)) {
@@ -143,7 +176,8 @@ test('a docsify site is read from its Markdown files, with no browser', async (t
   const { ask, site, uplink } = await siteWorld(
     t,
     {
-      '/d/': '<div id="app"></div><script>window.$docsify = { loadSidebar: true }</script><script src="d.js"></script>',
+      '/d/':
+        '<div id="app"></div><script>window.$docsify = { loadSidebar: true }</script><script src="d.js"></script>',
       '/d/README.md': plain(`# Home\n\n${prose(1)}`),
       '/d/_sidebar.md': plain('* [Home](/)\n* [Guide](guide/)'),
       '/d/guide/README.md': plain(`# Guide\n\n${prose(2)} See [the gates](guide/gates).`),
@@ -159,19 +193,33 @@ test('a docsify site is read from its Markdown files, with no browser', async (t
 })
 
 test('an endless address space is left, and the rest of the site is read', async (t) => {
-  const answer = (make) => (request, response) => response.setHeader('content-type', 'text/html').end(make(new URL(request.url, 'http://x')))
+  const answer = (make) => (request, response) =>
+    response.setHeader('content-type', 'text/html').end(make(new URL(request.url, 'http://x')))
   let visitor = 0
   const traps = {
     '/calendar': answer(({ searchParams }) => {
       const month = Number(searchParams.get('month'))
-      return page(`Month ${month}`, `No events are planned in month ${month}.`, link(`?month=${month + 1}`) + link(`?month=${month - 1}`))
+      return page(
+        `Month ${month}`,
+        `No events are planned in month ${month}.`,
+        link(`?month=${month + 1}`) + link(`?month=${month - 1}`),
+      )
     }),
-    '/shop': answer(({ search }) => page('Shop', prose(9), times(4, (n) => link(`${search || '?a'}&f=${n}`)))),
+    '/shop': answer(({ search }) =>
+      page(
+        'Shop',
+        prose(9),
+        times(4, (n) => link(`${search || '?a'}&f=${n}`)),
+      ),
+    ),
     '/visit': answer(() => page('Visit', prose(8), link(`/visit?visitor=${visitor++}`))),
   }
   const routes = { ...manual(5), ...traps }
-  routes['/'] += ['/calendar?month=1', '/shop', '/visit', '/loop/'].map((href) => link(href)).join('')
-  for (let depth = 1; depth < 30; depth++) routes[`/${'loop/'.repeat(depth)}`] = page('Loop', prose(depth + 20), link('loop/'))
+  routes['/'] += ['/calendar?month=1', '/shop', '/visit', '/loop/']
+    .map((href) => link(href))
+    .join('')
+  for (let depth = 1; depth < 30; depth++)
+    routes[`/${'loop/'.repeat(depth)}`] = page('Loop', prose(depth + 20), link('loop/'))
   const { ask, site } = await siteWorld(t, routes)
   const { passages, notes, sites } = await ask()
   assert.deepEqual([passages[0].markdown, sites[0].complete], [FACT, true])
@@ -181,8 +229,15 @@ test('an endless address space is left, and the rest of the site is read', async
 
 test('pages that differ only in a number are all read if a page lists them', async (t) => {
   const routes = {
-    '/': page('Tables', prose(1), times(40, (n) => link(`/table?n=${n}`))),
-    '/table': (request, response) => response.setHeader('content-type', 'text/html').end(page('Table', `The depth is ${request.url.slice(9)} m.`)),
+    '/': page(
+      'Tables',
+      prose(1),
+      times(40, (n) => link(`/table?n=${n}`)),
+    ),
+    '/table': (request, response) =>
+      response
+        .setHeader('content-type', 'text/html')
+        .end(page('Table', `The depth is ${request.url.slice(9)} m.`)),
   }
   assert.equal((await (await siteWorld(t, routes)).ask()).sites[0].indexed, 41)
 })
@@ -200,7 +255,13 @@ test('a page that fails or leaves the site is named, and is tried again if that 
   })
   const { ask, site } = await siteWorld(t, routes)
   const { pages, notes, sites } = await ask()
-  assert.deepEqual(pages.map(({ url, error }) => [url.slice(-2), /\d+/.exec(error)[0]]), [['p0', '403'], ['p4', '500']])
+  assert.deepEqual(
+    pages.map(({ url, error }) => [url.slice(-2), /\d+/.exec(error)[0]]),
+    [
+      ['p0', '403'],
+      ['p4', '500'],
+    ],
+  )
   assert.deepEqual(sites, [{ url: `${site.url}/`, indexed: 2, known: 4, complete: false }])
   assert.match(notes.join(), /redirect out of the site: 1, such as \S+p1 /)
   site.takePages()
@@ -212,7 +273,10 @@ test('a page that fails or leaves the site is named, and is tried again if that 
 test('a site with no page is an error, and nothing is kept of it', async (t) => {
   for (const [routes, message] of [
     [{}, /HTTP 404/],
-    [{ ...manual(2), '/robots.txt': plain('User-agent: *\nDisallow: /') }, /robots\.txt does not allow.*urls/],
+    [
+      { ...manual(2), '/robots.txt': plain('User-agent: *\nDisallow: /') },
+      /robots\.txt does not allow.*urls/,
+    ],
     [{ ...manual(2), '/robots.txt': { status: 503 } }, /robots\.txt cannot be read.*503/],
   ]) {
     const { ask, site, home } = await siteWorld(t, routes)
@@ -256,8 +320,14 @@ test('a short Retry-After is waited for, and a long one outlasts a restart', asy
   assert.equal((await (await siteWorld(t, routes)).ask()).passages[0].markdown, FACT)
   assert.ok(gapsOf(moments)[0] >= 990)
 
-  const { ask, restart, site } = await siteWorld(t, { ...manual(1), '/p0': { status: 503, headers: { 'retry-after': '600' } } })
-  assert.match((await ask()).notes.join(), /1 of the 2 pages.*asks for a pause.*Try again in (59\d|60\d) s/)
+  const { ask, restart, site } = await siteWorld(t, {
+    ...manual(1),
+    '/p0': { status: 503, headers: { 'retry-after': '600' } },
+  })
+  assert.match(
+    (await ask()).notes.join(),
+    /1 of the 2 pages.*asks for a pause.*Try again in (59\d|60\d) s/,
+  )
   site.takePages()
   assert.match((await restart().ask()).notes.join(), /asks for a pause/)
   assert.match((await restart().ask({ fresh: true })).notes.join(), /from its kept index.*pause/)
@@ -267,12 +337,16 @@ test('a short Retry-After is waited for, and a long one outlasts a restart', asy
 test('several sites share the result and maxPages, and one that fails costs only itself', async (t) => {
   newHome()
   const wordy = manual(8)
-  for (let n = 0; n < 8; n++) wordy[`/p${n}`] = page(`Sluice ${n}`, `The sluice ${n} opens. ${prose(n, 5)}`)
+  for (let n = 0; n < 8; n++)
+    wordy[`/p${n}`] = page(`Sluice ${n}`, `The sluice ${n} opens. ${prose(n, 5)}`)
   const servers = await Promise.all([wordy, manual(2), {}].map((routes) => serveSite(t, routes)))
   const tools = openTools(t, { fetch: { allowHosts: ['127.0.0.1'], cdpEnabled: false } })
   const site = servers.map(({ url }) => url.replace('http://', '')).join(', ')
   const text = await tools.call('web_research', { question, site, maxPages: 17, maxChars: 1500 })
-  assert.match(text, /^Passages: 2, site by site\. Searched 6 of 9 known pages under \S+ \. Searched all 3 pages under/)
+  assert.match(
+    text,
+    /^Passages: 2, site by site\. Searched 6 of 9 known pages under \S+ \. Searched all 3 pages under/,
+  )
   assert.match(text, /was not read: The site answered HTTP 404/)
   assert.ok(text.includes(FACT) && /The sluice \d opens/.test(text))
 })
@@ -286,6 +360,10 @@ test('maxPages and site have limits, and a filter with no search is noted', asyn
     [{ site: [site.url, `${site.url}/a/`], maxPages: 1 }, /number of sites/],
   ])
     await assert.rejects(ask(request), { code: 'WEB_INVALID_ARGUMENT', message })
-  const { notes, sites } = await uplink.research({ question, site: [site.url, `${site.url}/index.html#top`], timeRange: 'day' })
+  const { notes, sites } = await uplink.research({
+    question,
+    site: [site.url, `${site.url}/index.html#top`],
+    timeRange: 'day',
+  })
   assert.deepEqual([sites.length, /filter a web search/.test(notes.join())], [1, true])
 })

@@ -183,10 +183,17 @@ test('one host gets three requests at a time, and progress is told', async (t) =
 
 test('keywords widen the search, and the filters reach both searches', async (t) => {
   const { at } = await world(t)
-  const hits = { [question]: at('other', 'gone', 'old'), 'sluice hours, tide table': at('other', 'port') }
+  const hits = {
+    [question]: at('other', 'gone', 'old'),
+    'sluice hours, tide table': at('other', 'port'),
+  }
   const reply = ({ query }) => ({ body: { results: hits[query].map((url) => ({ url })) } })
   const tavily = await startTavily(t, { reply })
-  const { pages, notes } = await openLocal(t, {}, { search: { baseURL: tavily.url, apiKey: KEY } }).research({
+  const { pages, notes } = await openLocal(
+    t,
+    {},
+    { search: { baseURL: tavily.url, apiKey: KEY } },
+  ).research({
     question,
     keywords: 'sluice hours, tide table',
     maxPages: 3,
@@ -196,7 +203,10 @@ test('keywords widen the search, and the filters reach both searches', async (t)
   assert.deepEqual([pages.map(({ url }) => url), notes], [at('other', 'gone', 'port'), []])
   assert.deepEqual(
     tavily.calls.map(({ body }) => [body.time_range, body.exclude_domains]),
-    [['week', ['other.example']], ['week', ['other.example']]],
+    [
+      ['week', ['other.example']],
+      ['week', ['other.example']],
+    ],
   )
 })
 
@@ -209,7 +219,10 @@ test('spare room goes to the rest of the best section, and a pager gets no note'
   assert.match((await uplink.fetch({ url })).notes.join(), /next page/)
   const ask = (maxChars) => uplink.research({ question, urls: [url], maxChars })
   const { passages, notes } = await ask(4000)
-  assert.deepEqual(passages.map(({ markdown }) => markdown), [[before, FACT, after].join('\n\n')])
+  assert.deepEqual(
+    passages.map(({ markdown }) => markdown),
+    [[before, FACT, after].join('\n\n')],
+  )
   assert.doesNotMatch(notes.join(), /next page/)
   assert.equal((await ask(1600)).passages[0].markdown, `${FACT}\n\n${after}`)
 })
@@ -221,7 +234,11 @@ test('fresh loads a page again, and find takes several wordings', async (t) => {
   assert.equal(site.requests.length, 2)
   for (const find of [['水闸', 'sluice'], '["水闸", "sluice"]', '水闸, sluice'])
     assert.equal((await uplink.fetch({ url: urls[0], find })).passages[0].markdown, FACT)
-  const { markdown } = await uplink.fetch({ url: urls[0], mode: 'outline', find: ['Part 17', 'gates'] })
+  const { markdown } = await uplink.fetch({
+    url: urls[0],
+    mode: 'outline',
+    find: ['Part 17', 'gates'],
+  })
   assert.match(markdown, /^.*Part 17.*\n.*Gates.*\n$/)
 })
 

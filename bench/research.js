@@ -1,12 +1,15 @@
 /**
- * `npm run bench:research -- CORPUS [--misses]`: whether one call gives the evidence for a question,
- * against a search and five fetches. The site is Python's library reference, served on loopback.
+ * `npm run bench:research -- CORPUS [--misses]`: whether one call gives the evidence for a question.
+ * The first table is for a search, against a search and five fetches, on Python's library reference.
+ * The other two are for a whole site: how often it answers, and what it costs. All is on loopback.
  */
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { cache } from '../scripts/lib/run.js'
 import { buildAddon } from '../scripts/lib/setup.js'
 import { corpusFolder, readParts } from './lib/corpus.js'
+import { corpusSites, siteAnswers } from './lib/site-answers.js'
+import { siteSpeed } from './lib/site-speed.js'
 import { loadSupport, median, scoped } from './lib/support.js'
 
 /** @typedef {{ question: string, page: string, evidence: string }} Question */
@@ -109,3 +112,5 @@ await scoped(async (t) => {
   ])
   console.table(Object.fromEntries(rows))
 })
+console.table(await siteAnswers(corpusFolder()))
+console.table(await siteSpeed(corpusSites(corpusFolder())))

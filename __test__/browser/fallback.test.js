@@ -5,6 +5,7 @@ import { executable, openBrowser } from '../support/browser.js'
 import { open, setEnv, withTimeScale } from '../support/index.js'
 import { prose, times } from '../support/pages.js'
 import { serve, startProxy } from '../support/servers.js'
+import { FACT, question } from '../support/site.js'
 import { KEY, startTavily } from '../support/tavily.js'
 
 test('an error page in the browser leads on to Tavily, and is the result only if that fails too', async (t) => {
@@ -52,3 +53,20 @@ test('a page that waited for a tab is not blamed on its site', (t) =>
     const errors = await Promise.all(Array.from({ length: 7 }, (_, n) => read(n)))
     assert.equal(errors.filter((error) => /own queue for the browser/.test(error)).length, 1)
   }))
+
+test('a site of #/routes is crawled with the browser', async (t) => {
+  const views = {
+    '': `<h1>Home</h1><p>${prose(1, 6)}<p><a href="#/guide">Guide</a>`,
+    '#/guide': `<h1>Guide</h1><p>${prose(2, 6)}<p><a href="#/gates">Gates</a> <a href="#/">Home</a>`,
+    '#/gates': `<h1>Gates</h1><p>${prose(3, 6)}<h2 id=hours>Hours</h2><p>${FACT}`,
+  }
+  const { url } = await serve(t, {
+    '/app/': `<body><div id=app></div><script>app.innerHTML = ${JSON.stringify(views)}[location.hash]</script>`,
+  })
+  const uplink = openBrowser(t)
+  const { passages, markdown, sites } = await uplink.research({ question, site: `${url}/app/` })
+  assert.deepEqual([sites[0].indexed, sites[0].complete], [3, true])
+  assert.ok(markdown.includes(`\n${url}/app/#/gates\n`), markdown)
+  const [{ url: page, offset }] = passages
+  assert.equal((await uplink.fetch({ url: page, offset })).markdown.trim(), FACT)
+})

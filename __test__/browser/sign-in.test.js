@@ -8,6 +8,7 @@ import { prose } from '../support/pages.js'
 import { processesWith } from '../support/processes.js'
 import { redirect, serve } from '../support/servers.js'
 import { cli, SESSION, startDisplay, startMembersSite, TOKEN } from '../support/sign-in.js'
+import { FACT, link, manual, question } from '../support/site.js'
 
 const SIGNED_IN = /read signed in/
 const WALL = /login wall.*dsh-uplink login/
@@ -199,6 +200,21 @@ test('a sign-in', async (t) => {
     await assert.rejects(remote.fetch({ url: `${site.url}/wiki`, source: 'cdp' }), {
       message: /never handed to the browser at fetch\.cdpEndpoint/,
     })
+  })
+
+  await t.test('reads a whole site, which stays off the disk and from a guest', async () => {
+    Object.assign(site.members, manual(3, { folder: '/team/' }))
+    site.members['/team/'] += link('/team/logout') + link('/team/p0/delete')
+    const request = { question, site: `${site.url}/team/` }
+    const { passages, notes } = await listed.research(request)
+    assert.equal(passages[0].markdown, FACT)
+    assert.match(notes.join(), /read signed in.*might change something: 2/)
+    assert.deepEqual([...requestsFor('/team/logout'), ...requestsFor('/team/p0/delete')], [])
+    assert.deepEqual(readdirSync(join(process.env.DSH_HOME, 'uplink')), ['sign-in'])
+    await listed.research(request)
+    assert.equal(requestsFor('/team/p2').length, 1)
+    const guest = await unlisted.research(request)
+    assert.deepEqual([guest.passages, WALL.test(guest.pages[0].error)], [[], true])
   })
 
   await t.test('is forgotten by logout, with the copies that were read with it', async () => {

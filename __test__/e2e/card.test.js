@@ -9,6 +9,7 @@ import { installPlugin, startWeb } from '../support/dsh.js'
 import { startGateway } from '../support/gateway.js'
 import { until } from '../support/index.js'
 import { freePort, serve } from '../support/servers.js'
+import { manual, question } from '../support/site.js'
 import { KEY, startTavily } from '../support/tavily.js'
 import { openCard, openUi, shows, unfold } from '../support/ui.js'
 
@@ -192,7 +193,15 @@ test('the card', async (t) => {
   })
 
   await t.test("the routes need DSH's login", async () => {
-    for (const route of ['describe', 'words', 'summaries', 'check', 'preview', 'validate']) {
+    for (const route of [
+      'describe',
+      'words',
+      'summaries',
+      'sites',
+      'check',
+      'preview',
+      'validate',
+    ]) {
       const reply = await fetch(new URL(`/api/uplink/${route}`, web.url), {
         method: 'POST',
         body: JSON.stringify({ group: 'settings', url: site.url }),
@@ -304,6 +313,29 @@ test('the card', async (t) => {
     await save()
     assert.deepEqual(await isExposed(), [false, false])
     await group('Fetch').getByText('Advanced').click()
+  })
+
+  await t.test('the kept sites are listed, and one or all are forgotten', async (t) => {
+    const folders = ['/a/', '/b/', '/c/']
+    const { url, requests } = await serve(
+      t,
+      Object.assign({}, ...folders.map((folder) => manual(3, { folder }))),
+    )
+    await web.call('web_research', { question, site: folders.map((folder) => url + folder) })
+    const kept = (await openCard(await openUi(t, web))).getByRole('region', {
+      name: 'Site indexes',
+    })
+    await shows(kept, /(All 4 pages, 0\.1 MiB, last crawled [^]*){3}/)
+    await kept.getByRole('button', { name: `Forget ${url}/b/` }).click()
+    await shows(kept, /^(?![^]*\/b\/)[^]*\/a\//)
+    requests.length = 0
+    await web.call('web_research', { question, site: [`${url}/a/`, `${url}/b/`] })
+    assert.deepEqual(
+      ['/a/p0', '/b/p0'].map((path) => requests.some((request) => request.url === path)),
+      [false, true],
+    )
+    await kept.getByRole('button', { name: 'Forget all' }).click()
+    await shows(kept, /No site is indexed/)
   })
 
   await t.test('it speaks Chinese too', async (t) => {

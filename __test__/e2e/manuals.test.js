@@ -1,4 +1,4 @@
-/** Real reference pages, read in a real DSH: no member and no operation is missing. */
+/** Real manuals in a real DSH: no member of a page is missing, and a whole site answers a question. */
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -7,7 +7,8 @@ import { cache } from '../../scripts/lib/run.js'
 import { debianFile, nodePackages } from '../../scripts/lib/setup.js'
 import { executable } from '../support/browser.js'
 import { installPlugin, startWeb } from '../support/dsh.js'
-import { serve } from '../support/servers.js'
+import { until } from '../support/index.js'
+import { serve, serveFolder } from '../support/servers.js'
 
 const OPERATIONS = ['ports', 'gauges', 'readings', 'alerts', 'keepers'].flatMap((things) => [
   { method: 'get', path: `/${things}`, summary: `List the ${things}` },
@@ -53,7 +54,7 @@ const shownBy = (html) => squash(html.replace(/<[^>]*>|&\w+;|&#\w+;/g, ''))
 const withoutAddresses = (markdown) => markdown.replace(/\]\([^)\s]*\)/g, ']')
 const matches = (html, pattern) => Array.from(html.matchAll(pattern), ([, inner]) => shownBy(inner))
 
-test('every member and operation of a reference page reaches the model', async (t) => {
+test('real manuals reach the model', async (t) => {
   const javadoc = readFileSync(
     debianFile(
       'openjdk-17-doc',
@@ -70,12 +71,10 @@ test('every member and operation of a reference page reaches the model', async (
     '/trait.Iterator.html': rustdoc,
     ...swaggerRoutes(),
   })
-  const web = await startWeb(
-    t,
-    await installPlugin('web', {
-      settings: { fetch: { allowHosts: ['127.0.0.1'], cdpExecutable: executable } },
-    }),
-  )
+  const install = await installPlugin('web', {
+    settings: { fetch: { allowHosts: ['127.0.0.1'], cdpExecutable: executable } },
+  })
+  const web = await startWeb(t, install)
 
   /** Reads on as the results say, to the end of the page. */
   async function read(tool, input) {
@@ -135,4 +134,34 @@ test('every member and operation of a reference page reaches the model', async (
       )
     })
   }
+
+  await t.test(
+    "a Chinese question is answered from PostgreSQL's root, and after a restart with no crawl",
+    async () => {
+      const manual = await serveFolder(
+        t,
+        debianFile('postgresql-doc-15', 'usr/share/doc/postgresql-doc-15/html'),
+      )
+      const input = {
+        question: '怎么把备库切换成主库',
+        keywords: ['promote standby to primary', 'failover'],
+        site: manual.url,
+      }
+      // A slow machine needs a second call for the whole manual.
+      const whole = await until(async () => {
+        const text = await web.call('web_research', input)
+        assert.ok(text.includes(`\n${manual.url}/warm-standby-failover.html`), text)
+        return /Searched all \d{4} pages/.test(text) && text
+      })
+      assert.match(
+        whole,
+        /To trigger failover of a log-shipping standby server, run `pg_ctl promote`/,
+      )
+      await web.stop()
+      manual.requests.length = 0
+      const again = await (await startWeb(t, install)).call('web_research', input)
+      const withoutNonce = (text) => text.replace(/web-content-\w+/g, '')
+      assert.deepEqual([withoutNonce(again), manual.requests.length], [withoutNonce(whole), 0])
+    },
+  )
 })

@@ -1,9 +1,9 @@
 import { once } from 'node:events'
-import { writeFileSync } from 'node:fs'
+import { readFileSync, statSync, writeFileSync } from 'node:fs'
 import http from 'node:http'
 import http2 from 'node:http2'
 import net from 'node:net'
-import { join } from 'node:path'
+import { extname, join } from 'node:path'
 import { constants, gzipSync } from 'node:zlib'
 import { createCA, createCert } from 'mkcert'
 import { tempFolder } from './index.js'
@@ -52,6 +52,24 @@ export async function serve(t, routes, tls) {
       : http.createServer(handle),
   )
   return { url: `${tls ? 'https' : 'http'}://127.0.0.1:${port}`, port, requests, sockets }
+}
+
+/** Serves the files of a folder, as a plain web server does. `pathOf` may change a path, and `rewrite` a page. */
+export function serveFolder(t, folder, { pathOf = (path) => path, rewrite = (body) => body } = {}) {
+  const get = (_, path) => {
+    const candidates = ['', 'index.html'].map((name) =>
+      join(folder, decodeURIComponent(pathOf(path)), name),
+    )
+    const file = candidates.find((one) => statSync(one, { throwIfNoEntry: false })?.isFile())
+    const type = extname(file ?? '') === '.html' ? 'text/html' : 'text/plain'
+    return (
+      file && {
+        headers: { 'content-type': `${type}; charset=utf-8` },
+        body: rewrite(readFileSync(file), path),
+      }
+    )
+  }
+  return serve(t, new Proxy({}, { get }))
 }
 
 export const redirect = (location, status = 302) => ({ status, headers: { location } })

@@ -6,19 +6,27 @@ import { openLocal, tempFolder } from './index.js'
 import { prose, times } from './pages.js'
 import { serve } from './servers.js'
 
-export const FACT = 'The sluice of Eastport opens 40 minutes before high water, on every day of the year.'
+export const FACT =
+  'The sluice of Eastport opens 40 minutes before high water, on every day of the year.'
 export const question = 'When does the sluice open?'
 
 export const plain = (body) => ({ headers: { 'content-type': 'text/plain; charset=utf-8' }, body })
 export const link = (href, text = 'More') => `<li><a href="${href}">${text}</a></li>`
-export const urlset = (...places) => plain(`<urlset>${places.map((place) => `<url><loc>${place}</loc></url>`).join('')}</urlset>`)
+export const urlset = (...places) =>
+  plain(`<urlset>${places.map((place) => `<url><loc>${place}</loc></url>`).join('')}</urlset>`)
 
 export const page = (title, text, links = '') =>
   `<!doctype html><title>${title}</title><main><h1>${title}</h1><p>${text}</p></main><nav><ul>${links}</ul></nav>`
 
 /** A root that links to `count` pages. The last has the fact, and no title or link hints at it. */
 export function manual(count, { folder = '/', sentences = 3 } = {}) {
-  const routes = { [folder]: page('Manual', prose(0), times(count, (n) => link(`p${n}`, `Part ${n}`))) }
+  const routes = {
+    [folder]: page(
+      'Manual',
+      prose(0),
+      times(count, (n) => link(`p${n}`, `Part ${n}`)),
+    ),
+  }
   for (let n = 0; n < count; n++)
     routes[`${folder}p${n}`] = page(`Part ${n}`, n === count - 1 ? FACT : prose(n + 1, sentences))
   return routes
@@ -33,7 +41,8 @@ export async function serveSite(t, routes) {
     sent.push(request.url)
     response.writeHead(200, { 'content-type': 'text/html; charset=utf-8', etag }).end(body)
   }
-  const get = (_, path) => (typeof routes[path] === 'string' ? withEtag(routes[path]) : routes[path])
+  const get = (_, path) =>
+    typeof routes[path] === 'string' ? withEtag(routes[path]) : routes[path]
   const server = await serve(t, new Proxy(routes, { get }))
   const isFile = (path) => /robots|llms|sitemap|search_?index|_sidebar|_navbar/.test(path)
   return {
@@ -50,7 +59,8 @@ export async function serveSite(t, routes) {
 export function newHome() {
   const home = (process.env.DSH_HOME = tempFolder())
   const folder = join(home, 'uplink', 'sites')
-  const files = () => (existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [])
+  const files = () =>
+    existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : []
   return { home, folder, files, indexes: () => files().filter((file) => file.endsWith('.sqlite')) }
 }
 
@@ -60,7 +70,8 @@ export async function siteWorld(t, routes, { root = '/', fetch, research } = {})
   const site = await serveSite(t, routes)
   const restart = (others = research) => {
     const uplink = openLocal(t, fetch, { research: others })
-    const ask = (request, options) => uplink.research({ question, site: site.url + root, ...request }, options)
+    const ask = (request, options) =>
+      uplink.research({ question, site: site.url + root, ...request }, options)
     return { uplink, ask }
   }
   return { site, home, restart, ...restart() }

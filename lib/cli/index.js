@@ -96,7 +96,9 @@ const COMMANDS = {
   async research(engine, question, flags) {
     const progress = progressLine()
     progress.show({ pages: 0, done: 0 })
-    const result = await engine.research({ question, ...flags }, progress.show).finally(progress.clear)
+    const result = await engine
+      .research({ question, ...flags }, progress.show)
+      .finally(progress.clear)
     const extents = result.sites.map(
       ({ url, indexed, known }) => `${url} (searched ${indexed} of ${known} known pages)`,
     )

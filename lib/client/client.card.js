@@ -268,7 +268,9 @@ window.__ModuleLoader__.load({
           h(Findings, { findings: form.warnings, words }),
           h(Providers, { providers, words }),
           Object.entries(schema.properties).map(([group, section]) =>
-            group === 'research' ? h(SitesGroup, { key: group, group, section, form, words }) : h(Group, { key: group, group, section, form, words, url }),
+            group === 'research'
+              ? h(SitesGroup, { key: group, group, section, form, words })
+              : h(Group, { key: group, group, section, form, words, url }),
           ),
           h(UrlPreview, { url, setUrl, form, isServing, words }),
           h(Log, { words }),

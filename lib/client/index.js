@@ -195,7 +195,13 @@ window.__ModuleLoader__.load({
         )
         const controls = makeControls(services)
         const requests = makeRequests(services, controls)
-        return card(services, forms(services), controls, requests, sites(services, controls, requests))
+        return card(
+          services,
+          forms(services),
+          controls,
+          requests,
+          sites(services, controls, requests),
+        )
       })
       const loadRow = memoize(async () => {
         const [rows, controls] = await load('rows', 'controls')

@@ -44,7 +44,9 @@ export function mountCard(ctx, engine, summaries) {
     if (forget) await engine.run((call) => call.forgetSites(forget.url), signal)
     const words = readCatalogue(language)
     const kept = await engine.run((call) => call.sites(), signal)
-    return { sites: kept.map((site) => ({ url: site.url, description: describeSite(site, words) })) }
+    return {
+      sites: kept.map((site) => ({ url: site.url, description: describeSite(site, words) })),
+    }
   })
   for (const name of /** @type {const} */ (['check', 'preview', 'validate'])) {
     route(name, async (input, signal) => {

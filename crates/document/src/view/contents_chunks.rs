@@ -82,3 +82,47 @@ fn letters(text: &str) -> usize {
     let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || !byte.is_ascii();
     text.bytes().filter(is_letter).count()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{markdown::contents::Contents, view::index::Index};
+
+    fn quotable(markdown: &str) -> String {
+        let chunks = Index::new(markdown, &Contents::of_markdown(markdown)).chunks;
+        let kept = chunks
+            .iter()
+            .zip(find(markdown, &chunks))
+            .filter(|(_, is_contents)| !is_contents);
+        kept.map(|(chunk, _)| markdown[chunk.bytes.clone()].trim())
+            .collect()
+    }
+
+    #[test]
+    fn of_a_contents_page_only_the_prose_is_quotable() {
+        let entries = "- [Gate works](a.html): opens and shuts\n".repeat(12);
+        let intro = "This chapter is about the gates of the port.";
+        assert_eq!(
+            quotable(&format!(
+                "# A\n\n{intro}\n\n## Parts\n\n{entries}\n## S\n\nsluice"
+            )),
+            intro
+        );
+    }
+
+    #[test]
+    fn prose_tables_and_code_are_quotable_though_they_have_links() {
+        for text in [
+            "The sluice opens at noon.\n\n[The gates of the port](a.html) [The dues of the port](b.html)",
+            "| [Eastport](e.html) | opens at noon | 4 m deep |",
+            "```\n[gates](a.html)\n```",
+            "![A plan of the sluice](plan.png) North",
+        ] {
+            assert_eq!(quotable(text), text);
+        }
+        assert_eq!(
+            quotable("[Previous: Gates](a.html) | [Next: Dues](b.html)"),
+            ""
+        );
+    }
+}

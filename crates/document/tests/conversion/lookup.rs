@@ -300,3 +300,36 @@ fn the_other_matches_are_counted_and_the_offset_in_the_hint_leads_through_all_of
         assert_eq!(seen.len(), SECTIONS, "{max_chars}");
     }
 }
+
+#[test]
+fn a_passage_has_its_own_heading_and_not_that_of_a_tip_or_a_signature_before_it() {
+    let dock = page(&format!(
+        "<main><h1>Dock</h1><p>{}<h3>Gates</h3><p>{}</p>
+        <div class=tip><h3>Tip</h3><p>Ask the keeper.</p></div><p>The sluice opens at noon.</p>
+        <h3>Commands</h3><div><p id=c1><code>dock moor</code> [<code>-a</code>]</p></div>
+        <div><p><code>dock winch</code> <code>boat</code></p></div><p>{}</p></main>",
+        prose(1, 4),
+        prose(2, 4),
+        prose(3, 14),
+    ));
+    for (words, headings) in [
+        ("ask the keeper", &["Dock", "Gates", "Tip"][..]),
+        ("sluice at noon", &["Dock", "Gates"]),
+        ("winch boat", &["Dock", "Commands"]),
+    ] {
+        assert_eq!(
+            best(&dock.view(&Request::find(words))).headings,
+            headings,
+            "{words}"
+        );
+    }
+}
+
+#[test]
+fn an_anchor_element_in_a_markdown_heading_is_its_anchor_and_no_part_of_its_title() {
+    let markdown = "# Gates<a name=\"port-gates\"></a>\n\nThe sluice opens at noon.";
+    let dock = IndexedPage::new(dsh_uplink_document::Document::verbatim(markdown.into()));
+    let view = dock.view(&Request::find("sluice"));
+    assert_eq!(best(&view).headings, ["Gates"]);
+    assert_eq!(best(&view).anchor.as_deref(), Some("port-gates"));
+}

@@ -106,13 +106,13 @@ test('a translation below the root is left out, with a note', async (t) => {
   assert.match(notes.join(), /another version or language: 7, such as \S+\/fr\/ /)
 })
 
-test('llms-full.txt gives the pages with no download, and follows its changes', async (t) => {
+test('llms-full.txt gives the pages after three samples, and follows its changes', async (t) => {
   const routes = manual(20)
   const part = (n, text) => `# Part ${n}\nSource: /p${n}\n\n## Hours\n\n${text}\n\n`
   routes['/llms-full.txt'] = plain(times(20, (n) => part(n, n === 19 ? FACT : prose(n))))
   const { ask, site } = await siteWorld(t, routes)
   const { passages, markdown, sites, notes } = await ask()
-  assert.deepEqual(site.takePages(), ['/'])
+  assert.equal(site.takePages().length, 1 + 3)
   assert.deepEqual(
     [passages[0].url, passages[0].offset, sites[0].indexed],
     [`${site.url}/p19`, 0, 21],
@@ -129,6 +129,15 @@ test('llms-full.txt gives the pages with no download, and follows its changes', 
     later.passages.map(({ markdown: text }) => /\d+/.exec(text)[0]),
     ['25'],
   )
+})
+
+test('an llms-full.txt of summaries only leads the crawl', async (t) => {
+  const routes = manual(30, { sentences: 12 })
+  const summary = (n) => (n === 29 ? 'Sluice hours.' : 'Some words about a part of the port.')
+  routes['/llms-full.txt'] = plain(times(30, (n) => `# Part ${n}\nURL: /p${n}\n\n${summary(n)}\n\n`))
+  const { ask, site } = await siteWorld(t, routes, { root: '/llms-full.txt' })
+  assert.equal((await ask({ maxPages: 4 })).passages[0].markdown, FACT)
+  assert.deepEqual([(await ask()).sites[0].complete, new Set(site.sent).size], [true, 31])
 })
 
 test('an llms-full.txt that names no pages is quoted itself', async (t) => {

@@ -9,6 +9,7 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { promisify } from 'node:util'
 import { Uplink } from '../../lib/core.js'
+import { statusOf } from './process.js'
 import { loadSupport, median, scoped } from './support.js'
 
 /** @typedef {{ ms: number, cpuMs: number, peakMB: number, pages?: number }} Cost */
@@ -23,7 +24,7 @@ async function costOf(work) {
   const [started, before] = [performance.now(), process.cpuUsage()]
   await work()
   const { user, system } = process.cpuUsage(before)
-  const peakMB = (process.resourceUsage().maxRSS * 1.024) / 1000
+  const peakMB = (statusOf(process.pid, 'VmHWM') * 1.024) / 1000
   return { ms: performance.now() - started, cpuMs: (user + system) / 1000, peakMB }
 }
 

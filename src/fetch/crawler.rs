@@ -310,12 +310,17 @@ impl<'a> Crawler<'a> {
                 self.convert(sources::download(source, &job).await?).await
             };
             attempts.push(match read.await {
-                Ok(other)
+                Ok(mut other)
                     if !other.page.is_stand_in()
                         || other.page.status < 400
                             && other.page.is_shell()
                             && !other.page.text.is_empty() =>
                 {
+                    // Its scripts have run, so the page is only short.
+                    other
+                        .page
+                        .obstacle
+                        .take_if(|obstacle| *obstacle == Obstacle::Shell);
                     if is_short_page && other.page.text.len() <= plain_chars {
                         self.needless_renders.fetch_add(1, Ordering::Relaxed);
                     } else {

@@ -1,6 +1,7 @@
 //! One turn of a crawl, during which the call holds the site's lock.
 
 mod files;
+mod summaries;
 
 use std::{sync::Arc, time::Duration};
 
@@ -19,6 +20,7 @@ use super::{
     writer::BatchWriter,
 };
 use crate::{
+    deadline::Deadline,
     error::{Error, Result, StorageFault},
     fetch::{Crawled, Crawler, PageRequest},
     research::progress::PageCounts,
@@ -39,6 +41,8 @@ const TURN_TIME: Duration = Duration::from_secs(3);
 const MAX_FAILURES_IN_ROW: usize = 12;
 /// Downloading the best pages changes which are the best, so they are looked up this many times.
 const QUOTE_ROUNDS: usize = 3;
+/// A page that came in time may take this much longer to be prepared for the index.
+const PREPARATION_TIME: Duration = Duration::from_millis(500);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 pub struct Crawl<'a> {
@@ -146,7 +150,12 @@ impl<'a> Crawl<'a> {
             Some(_) => (self.site.start_page.clone(), None),
             None => start.root,
         };
-        let link = self.links.found(&url, true, ["Contents".into()]);
+        let seed = |url| self.links.found(url, true, ["Contents".into()]);
+        // A root such as `llms.txt` is no page, and its folder takes its place.
+        let (link, download) = match seed(&url) {
+            Some(link) => (Some(link), download),
+            None => (seed(&self.site.folder), None),
+        };
         let key = link.and_then(|link| self.table.add_link(link, Referrer::List));
         if let (Some(key), Some(download)) = (key, download) {
             let visit = self.prepare(Ok(download)).await?;
@@ -267,16 +276,16 @@ impl<'a> Crawl<'a> {
         let (task, crawler) = (self.task, self.crawler);
         let (limiter, links) = (self.rules.limiter.clone(), self.links.clone());
         async move {
-            let sent = politeness::send(&limiter, task.deadline, || {
-                crawler.page(&request, task.deadline)
-            })
-            .await;
-            let Some(outcome) = sent else {
+            let download = || crawler.page(&request, task.deadline);
+            let Some(outcome) = politeness::send(&limiter, task.deadline, download).await else {
                 return (key, None);
             };
+            let prepare = prepare::visit(task.call, &links, crawler.link_style, outcome);
             (
                 key,
-                Some(prepare::visit(task.call, &links, crawler.link_style, outcome).await),
+                Deadline::after(task.deadline.remaining() + PREPARATION_TIME)
+                    .run(prepare)
+                    .await,
             )
         }
     }

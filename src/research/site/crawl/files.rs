@@ -127,7 +127,7 @@ impl Crawl<'_> {
         is_known || has_room
     }
 
-    /// Returns whether all of the listing was recorded before the time or the room ran out.
+    /// Returns whether all of the listing was recorded and checked before the time or the room ran out.
     async fn record_listing(&mut self, file: &FileRecord, listing: SiteListing) -> Result<bool> {
         let SiteListing {
             pages,
@@ -180,18 +180,29 @@ impl Crawl<'_> {
                 with_text.push((key, ListedPage { url, ..page }));
             }
         }
+        let is_checked = self.drop_summaries(&mut with_text).await?;
+        let (with_text, summaries): (Vec<_>, Vec<_>) = with_text
+            .into_iter()
+            .partition(|(_, page)| page.text.is_some());
         if !is_cut {
             let keys = with_text.iter().map(|(key, _)| key.clone()).collect();
             self.table.drop_texts_of(&file.url, &keys);
         }
+        for (_, mut page) in summaries {
+            if let Some(link) = self.links.of_listed(&mut page) {
+                self.table.add_link(link, Referrer::List);
+            }
+        }
         for (key, page) in with_text {
-            if self.task.deadline.has_passed() || !self.writer.has_room() {
+            let deadline = self.task.deadline;
+            let record = Box::pin(self.record_text(&file.url, &key, page));
+            let outcome = deadline.run(record).await.transpose()?;
+            if outcome.is_none() || deadline.has_passed() || !self.writer.has_room() {
                 return Ok(false);
             }
-            self.record_text(&file.url, &key, page).await?;
             self.write_if_due().await?;
         }
-        Ok(true)
+        Ok(is_checked)
     }
 
     async fn record_text(&mut self, file: &Url, key: &str, listed: ListedPage) -> Result<()> {

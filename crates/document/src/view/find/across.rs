@@ -82,6 +82,9 @@ pub fn across(
             limit,
             selection.room_within(limit).min(grown_chars),
         ) {
+            Admission::Whole(_) if selection.has_only_fragment() => {
+                selection.extend_best(grown_chars)
+            }
             Admission::Whole(_) | Admission::Overlaps => {}
             Admission::Excerpt => found.is_cut = true,
             Admission::Repeats(passage) => found.repeats.push((candidate.document, passage)),
@@ -93,7 +96,7 @@ pub fn across(
         found.quality = MatchQuality::of(&best.passage, title, query, &ranking.statistics);
     }
     if !found.is_cut {
-        selection.extend_best();
+        selection.extend_best(limit);
     }
     // The longer passage may show some of those that found no room by themselves.
     found.left_out += without_room

@@ -36,7 +36,17 @@ impl MatchQuality {
             &syntax::plain(&best.markdown),
         ]
         .join("\n");
-        let in_best = query.terms_in(&shown.to_lowercase());
+        let shown = shown.to_lowercase();
+        let in_best = query.terms_in(&shown);
+        // The words of `select_for_update` are in many passages that are not about it.
+        let identifiers = query.names.iter().filter(|name| name.contains('_'));
+        let mut identifiers = identifiers.map(|name| name.to_lowercase()).peekable();
+        let is_shown = |name: String| {
+            name.split(|c: char| !c.is_alphanumeric() && c != '_')
+                .any(|part| part.contains('_') && shown.contains(part))
+        };
+        let lacks_identifier =
+            identifiers.peek().is_some() && !identifiers.any(is_shown) && !query.has_keywords();
         let rarities = query.weights(&statistics.rarities());
         let judge = |terms: &[usize]| {
             let share = |weigh: &dyn Fn(usize) -> f32, is_counted: &dyn Fn(usize) -> bool| {
@@ -47,7 +57,7 @@ impl MatchQuality {
             let is_in_best = |term| in_best.binary_search(&term).is_ok();
             if share(&|_| 1.0, &|term| statistics.holders[term] == 0) > 0.5 {
                 Self::UnknownWords
-            } else if share(&|term| rarities[term], &is_in_best) < MIN_SHARED {
+            } else if lacks_identifier || share(&|term| rarities[term], &is_in_best) < MIN_SHARED {
                 Self::Weak
             } else {
                 Self::Good

@@ -10,8 +10,15 @@ use crate::{
     },
 };
 
+/// Returns the nearest section that is this entry, or holds it.
+pub fn around(document: &IndexedText, entry: Option<usize>) -> Option<usize> {
+    let entries = &document.contents.entries;
+    let mut outwards = std::iter::successors(entry, |entry| entries[*entry].parent);
+    outwards.find(|entry| entries[*entry].kind == EntryKind::Section)
+}
+
 /// Returns the bytes of the blocks around a passage that fit in `room` more characters. They stay
-/// within the passage's entry, and within its page of a PDF. Blocks after the passage are taken
+/// within the section `entry`, and within its page of a PDF. Blocks after the passage are taken
 /// first. `is_free` says whether some bytes may be taken.
 pub fn widened(
     document: &IndexedText,
@@ -25,7 +32,7 @@ pub fn widened(
     let entry = entry.map(|entry| &contents.entries[entry]);
     let whole = entry.map_or(0..markdown.len(), |entry| entry.bytes.clone());
     // The heading of a section is shown in the passage's label.
-    let has_heading = entry.is_some_and(|entry| entry.kind == EntryKind::Section);
+    let has_heading = entry.is_some();
     let blocks = syntax::blocks(&markdown[whole.clone()]).enumerate();
     let blocks: Vec<_> = blocks
         .filter(|(place, block)| !(has_heading && *place == 0 && block.heading.is_some()))

@@ -14,6 +14,8 @@ use crate::view::indexed_text::{IndexedText, units};
 
 /// A passage that scores under this share of the best score is noise.
 const MIN_SCORE_SHARE: f32 = 0.35;
+const FRAGMENT_BYTES: usize = 400;
+const SHORT_SECTION_BYTES: usize = 3000;
 /// A blank line stands between two passages.
 const SEPARATOR_CHARS: usize = 2;
 
@@ -149,9 +151,23 @@ impl<'a> Selection<'a> {
         admission
     }
 
-    /// Gives the room that is left to the rest of the best passage's section. Other passages that
-    /// the longer one then holds are no longer shown by themselves.
-    pub fn extend_best(&mut self) {
+    /// Whether the only passage so far is a few words of a short section, such as the question above
+    /// its answer.
+    pub fn has_only_fragment(&self) -> bool {
+        let [best] = &self.selected[..] else {
+            return false;
+        };
+        let document = self.documents[best.document];
+        let section = section::around(document, best.candidate.entry);
+        best.bytes.len() <= FRAGMENT_BYTES
+            && section.is_some_and(|entry| {
+                document.contents.entries[entry].bytes.len() <= SHORT_SECTION_BYTES
+            })
+    }
+
+    /// Gives up to `max_added` characters of the room that is left to the rest of the best passage's
+    /// section. Other passages that the longer one then holds are no longer shown by themselves.
+    pub fn extend_best(&mut self, max_added: usize) {
         let Some(best) = self
             .selected
             .first()
@@ -159,15 +175,16 @@ impl<'a> Selection<'a> {
         else {
             return;
         };
-        let (place, entry) = (best.document, best.candidate.entry);
+        let place = best.document;
         let document = self.documents[place];
+        let entry = section::around(document, best.candidate.entry);
         let whole = entry.map_or(0..usize::MAX, |entry| {
             document.contents.entries[entry].bytes.clone()
         });
         let others: Vec<_> = (self.selected[1..].iter())
             .filter(|other| other.document == place && overlap(&other.bytes, &whole))
             .collect();
-        let spare = self.room_within(self.policy.limit);
+        let spare = self.room_within(self.policy.limit).min(max_added);
         let room_of_others: usize = others.iter().map(|other| other.size).sum();
         let merged = section::widened(document, entry, &best.bytes, spare + room_of_others, |_| {
             true
@@ -187,6 +204,9 @@ impl<'a> Selection<'a> {
         let mut candidate = best.candidate.clone();
         if bytes.start != candidate.bytes.start {
             candidate.fence = 0..0;
+        }
+        if bytes.start != best.bytes.start {
+            candidate.entry = entry;
         }
         candidate.bytes = bytes;
         let (passage, bytes) = candidate.passage(document, 0);

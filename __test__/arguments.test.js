@@ -50,7 +50,7 @@ test('each command refuses a flag that it would not obey', async (t) => {
     [`research q --base-url ${url} --topic news`, /no flag --topic\. That is a flag of search/],
     [`fetch ${url} --engine exa`, /fetch has no flag --engine\. .* The flags of fetch are --mode,/],
     [`fetch ${url} --max-char=5`, /Did you mean --max-chars\?/],
-    [`fetch ${url} --find a --find b`, /takes --find only once/],
+    [`fetch ${url} --mode a --mode b`, /takes --mode only once/],
     [`fetch ${url}/a ${url}/b`, /takes one URL/],
     [`search q --base-url ${url} --limit 3`, /Did you mean --max-results\?/],
     [`search q --base-url ${url} --site a.example`, /search has no flag --site/],

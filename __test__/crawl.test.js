@@ -134,7 +134,9 @@ test('llms-full.txt gives the pages after three samples, and follows its changes
 test('an llms-full.txt of summaries only leads the crawl', async (t) => {
   const routes = manual(30, { sentences: 12 })
   const summary = (n) => (n === 29 ? 'Sluice hours.' : 'Some words about a part of the port.')
-  routes['/llms-full.txt'] = plain(times(30, (n) => `# Part ${n}\nURL: /p${n}\n\n${summary(n)}\n\n`))
+  routes['/llms-full.txt'] = plain(
+    times(30, (n) => `# Part ${n}\nURL: /p${n}\n\n${summary(n)}\n\n`),
+  )
   const { ask, site } = await siteWorld(t, routes, { root: '/llms-full.txt' })
   assert.equal((await ask({ maxPages: 4 })).passages[0].markdown, FACT)
   assert.deepEqual([(await ask()).sites[0].complete, new Set(site.sent).size], [true, 31])

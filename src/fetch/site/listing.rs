@@ -96,3 +96,64 @@ fn parse(file: &SiteFile, kind: FileKind, docsify: Option<&Docsify>) -> Option<S
     }
     Some(listing)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fetch::site::RobotsRules;
+
+    #[test]
+    fn no_mix_of_the_formats_makes_a_parser_panic() {
+        const PIECES: [&str; 24] = [
+            "# 潮",
+            "\n",
+            "\r\n",
+            "---",
+            "url: /a",
+            "Source: https://a.example/é",
+            "title:",
+            "```",
+            "[a](#/b)",
+            "[",
+            "](",
+            "{",
+            "}",
+            r#"{"docs":[{"location":"a","text":"é"},{"location":"a#","title":"é"}]}"#,
+            r#"{docnames:["a"],titles:[],terms:{b:[9,[0]]}}"#,
+            "JSON.parse('",
+            "\\",
+            "Disallow: *$",
+            "User-agent: *",
+            "Crawl-delay: 1e39",
+            "<script>$docsify =",
+            "basePath: '//'",
+            "<loc>",
+            " ",
+        ];
+        let mut random = fastrand::Rng::with_seed(1);
+        let url = Url::parse("https://a.example/d/file").unwrap();
+        let mut pages = 0;
+        for _ in 0..300 {
+            let text: String = (0..random.usize(1..12))
+                .filter_map(|_| random.choice(PIECES))
+                .collect();
+            let docsify = docsify::detect(&url, &text);
+            let rules = RobotsRules::parse(&text);
+            assert!(rules.crawl_delay().as_secs() <= 86_400);
+            let file = SiteFile {
+                url: url.clone(),
+                text,
+                is_cut: random.bool(),
+            };
+            for kind in [
+                FileKind::DocsifySidebar,
+                FileKind::FullText,
+                FileKind::SearchIndex,
+            ] {
+                pages +=
+                    parse(&file, kind, docsify.as_ref()).map_or(0, |listing| listing.pages.len());
+            }
+        }
+        assert!(pages > 0);
+    }
+}

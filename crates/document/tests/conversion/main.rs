@@ -13,6 +13,7 @@
 //! their inputs are generated or their rules allow more than one output.
 
 mod case;
+mod evidence;
 mod filler;
 mod large_inputs;
 mod lookup;

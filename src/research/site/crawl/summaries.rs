@@ -65,9 +65,9 @@ impl Crawl<'_> {
                 // The copy is then all that there is of this page.
                 Some(_) => continue,
             };
-            let [own, copied] =
+            let [own, in_file] =
                 [crawled.page.text.as_str(), text].map(|text| syntax::plain(text).len());
-            if own > copied + copied / 2 + SLACK_BYTES {
+            if own > in_file + in_file / 2 + SLACK_BYTES {
                 summary_bytes = Some(2 * text.len());
                 break;
             }

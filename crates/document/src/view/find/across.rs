@@ -83,7 +83,7 @@ pub fn across(
             selection.room_within(limit).min(grown_chars),
         ) {
             Admission::Whole(_) if selection.has_only_fragment() => {
-                selection.extend_best(grown_chars)
+                selection.extend_best(grown_chars);
             }
             Admission::Whole(_) | Admission::Overlaps => {}
             Admission::Excerpt => found.is_cut = true,

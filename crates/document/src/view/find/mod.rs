@@ -13,6 +13,7 @@ mod definitions;
 mod match_quality;
 mod passage;
 mod query;
+mod question;
 mod ranking;
 mod repeats;
 mod rescoring;

@@ -222,6 +222,7 @@ impl<'a> Selection<'a> {
         if size > spare + freed {
             return;
         }
+        let repeat_key = self.selected.remove(0).repeat_key;
         self.selected.retain(|other| !is_held(other));
         self.used_chars = self.used_chars + size - freed;
         let longer = Selected {
@@ -230,7 +231,7 @@ impl<'a> Selection<'a> {
             candidate,
             bytes,
             size,
-            repeat_key: None,
+            repeat_key,
         };
         self.selected.insert(0, longer);
     }

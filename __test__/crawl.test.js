@@ -33,6 +33,20 @@ test('the text of every page is searched, and the offset leads to the passage', 
   assert.ok((await uplink.fetch({ url, offset })).markdown.startsWith(FACT))
 })
 
+test('an operator is found, and no question is taken for the syntax of the index', async (t) => {
+  const { ask } = await siteWorld(t, {
+    '/': page('Manual', prose(1), link('a') + link('b')),
+    '/a': page('A', 'The sign <code>%</code> gives the remainder.'),
+    '/b': page('B', 'The sign <code>-&gt;&gt;</code> gives a field as text.'),
+  })
+  for (const [words, title] of [
+    ['%', 'A'],
+    ['->>', 'B'],
+    ['"remainder OR NEAR(x* ^y tokens:', 'A'],
+  ])
+    assert.equal((await ask({ question: words })).passages[0].title, title)
+})
+
 test('maxPages bounds a call, and the next call goes on where it stopped', async (t) => {
   const { site, ask, restart } = await siteWorld(t, manual(30))
   const first = await ask({ maxPages: 12 })

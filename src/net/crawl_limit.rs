@@ -89,9 +89,8 @@ impl CrawlLimiter {
         next_request.saturating_duration_since(Instant::now())
     }
 
-    /// Whether requests are spaced out at all.
-    pub fn has_interval(&self) -> bool {
-        !self.0.locked().interval.is_zero()
+    pub fn interval(&self) -> Duration {
+        self.0.locked().interval
     }
 
     /// Keeps at least this time between two requests from now on.
@@ -109,7 +108,7 @@ impl CrawlLimiter {
     /// Pauses as a host that is busy asks, and slows down after that.
     pub fn back_off(&self, retry_after: Option<Duration>) {
         // The requests that were under way together get the same answer, and count as one.
-        let interval = self.0.locked().interval;
+        let interval = self.interval();
         if self.wait() <= interval {
             self.raise_interval((2 * interval).clamp(SLOWED_INTERVALS.0, SLOWED_INTERVALS.1));
         }

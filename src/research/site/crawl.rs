@@ -43,6 +43,7 @@ const MAX_FAILURES_IN_ROW: usize = 12;
 const QUOTE_ROUNDS: usize = 3;
 /// A page that came in time may take this much longer to be prepared for the index.
 const PREPARATION_TIME: Duration = Duration::from_millis(500);
+const LONG_DELAY: Duration = Duration::from_secs(1);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 pub struct Crawl<'a> {
@@ -165,8 +166,11 @@ impl<'a> Crawl<'a> {
     }
 
     pub async fn run(mut self) -> Result<CrawlTurn> {
-        // The files come first, as they are cheap, but they leave time for the pages.
-        self.read_files(self.task.deadline.shared_among(2)).await?;
+        // The files come first, as they are cheap, but they leave time for the pages. Most are only
+        // guesses, for which a long crawl delay leaves few requests to spare.
+        let share = if self.has_long_delay() { 5 } else { 2 };
+        self.read_files(self.task.deadline.shared_among(share))
+            .await?;
         self.visit_best_pages().await?;
         self.visit_pages(Urgency::Stale).await?;
         if self.may_go_on() && self.has_due_files() {
@@ -191,6 +195,10 @@ impl<'a> Crawl<'a> {
             has_read_files,
             has_yielded,
         })
+    }
+
+    fn has_long_delay(&self) -> bool {
+        self.rules.limiter.interval() >= LONG_DELAY
     }
 
     fn must_yield(&self) -> bool {
@@ -238,7 +246,8 @@ impl<'a> Crawl<'a> {
         let is_signed_in = self.crawler.login_id.is_some();
         let mut visits = FuturesUnordered::new();
         loop {
-            let at_once = if self.rules.limiter.has_interval() {
+            let is_spaced = !self.rules.limiter.interval().is_zero();
+            let at_once = if is_spaced {
                 SPACED_PAGES_AT_ONCE
             } else {
                 PAGES_AT_ONCE

@@ -41,7 +41,9 @@ impl Crawl<'_> {
                 .files
                 .iter()
                 .filter(|file| file.is_due(self.freshness) && !tried.contains(&file.url));
-            let batch: Vec<_> = due.take(FILES_AT_ONCE).cloned().collect();
+            let mut due: Vec<_> = due.collect();
+            due.sort_by_key(|file| self.has_long_delay() && !file.is_named);
+            let batch: Vec<_> = due.into_iter().take(FILES_AT_ONCE).cloned().collect();
             if batch.is_empty() {
                 break;
             }

@@ -54,11 +54,15 @@ impl<'a> Tokenizer<'a> {
             tokens.push_str(self.known.entry(word).or_insert_with(token));
             tokens.push(' ');
         }
-        let signs = lowercase.split(|c| !is_operator_sign(c));
         let is_markup = |signs: &str| signs.starts_with("**") || signs.starts_with("---");
-        for operator in signs
-            .filter(|signs| (2..=MAX_OPERATOR_BYTES).contains(&signs.len()) && !is_markup(signs))
-        {
+        let runs = lowercase.split(|c| !is_operator_sign(c));
+        let runs = runs
+            .filter(|signs| (2..=MAX_OPERATOR_BYTES).contains(&signs.len()) && !is_markup(signs));
+        // A single sign is in most chunks, so it counts only where it is set as code by itself.
+        let singles = lowercase
+            .split('`')
+            .filter(|code| code.len() == 1 && code.starts_with(is_operator_sign));
+        for operator in runs.chain(singles) {
             tokens.push_str(&Term::Operator(operator.into()).token());
             tokens.push(' ');
         }

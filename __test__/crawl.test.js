@@ -66,7 +66,7 @@ test('the links that fit the question are followed first, and an index is never 
   routes['/terms'] =
     `<h1>Index</h1><dl>${times(40, (n) => entry('gate', n))}<dt>sluice</dt><dd><dl>${entry('opening', 59)}</dl></dd></dl>`
   const { ask, site } = await siteWorld(t, routes)
-  const { passages } = await ask({ maxPages: 16 })
+  const { passages } = await ask({ maxPages: 3 })
   assert.deepEqual(
     passages.map(({ url }) => url),
     [`${site.url}/p59`],

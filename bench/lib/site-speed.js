@@ -100,12 +100,16 @@ export async function siteSpeed(sites) {
     })
     /** @type {Cost[][]} */
     const runs = []
+    // The runs take turns, since the speed of a shared machine drifts.
     for (let run = 0; run < RUNS; run++)
-      runs.push([await measure('convert', folder), ...(await crawlAndAsk(manual))])
-    const [convert, crawl, ask] = [0, 1, 2].map((place) =>
+      runs.push([
+        await measure('convert', folder),
+        ...(await crawlAndAsk(manual)),
+        ...(await crawlAndAsk(copies)),
+      ])
+    const [convert, crawl, ask, largeCrawl, largeAsk] = runs[0].map((_, place) =>
       medianCost(runs.map((costs) => costs[place])),
     )
-    const [largeCrawl, largeAsk] = await crawlAndAsk(copies)
     /** @type {(cost: Cost, peer: Cost) => object} */
     const row = (cost, peer) => ({
       time: Number((cost.ms / peer.ms).toPrecision(3)),

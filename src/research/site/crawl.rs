@@ -172,6 +172,8 @@ impl<'a> Crawl<'a> {
         self.read_files(self.task.deadline.shared_among(share))
             .await?;
         self.visit_best_pages().await?;
+        // No download is spent on a guess while an index that may know better is under way.
+        self.visit_pages(Urgency::Contents).await?;
         self.visit_pages(Urgency::Stale).await?;
         if self.may_go_on() && self.has_due_files() {
             self.read_files(self.task.deadline).await?;

@@ -138,6 +138,9 @@ test('llms-full.txt gives the pages after three samples, and follows its changes
     times(19, (n) => part(n, n === 3 ? FACT.replace('40', '25') : prose(n))),
   )
   delete routes['/p19']
+  routes['/robots.txt'] = { status: 500 }
+  assert.match((await ask({ fresh: true })).notes.join(), /may be out of date: 21\./)
+  delete routes['/robots.txt']
   const later = await ask({ fresh: true })
   assert.deepEqual(
     later.passages.map(({ markdown: text }) => /\d+/.exec(text)[0]),

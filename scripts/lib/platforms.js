@@ -98,7 +98,9 @@ function buildScriptOverrides() {
       const script = scripts.find((message) => message.package_id === id)
       if (!script) throw new Error(`${name} is not built for ${rustTarget()}. Run this on Linux.`)
       const keys = overrideKeys(readFileSync(join(dirname(script.out_dir), 'output'), 'utf8'))
-      return TARGETS.map((target) => `[target.${target}.${links}]\n${keys}`)
+      // A script may also leave Rust code for its crate to include, as SQLite's does.
+      const generated = `rustc-env = { OUT_DIR = ${JSON.stringify(script.out_dir)} }\n`
+      return TARGETS.map((target) => `[target.${target}.${links}]\n${keys}${generated}`)
     })
 }
 

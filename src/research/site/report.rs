@@ -112,9 +112,13 @@ fn progress_notes(task: &SiteTask, snapshot: &Snapshot) -> Vec<CrawlNote> {
         indexed,
         known,
     }));
-    let count = pages()
-        .filter(|page| page.state == PageState::Indexed && freshness.is_stale(page.checked_at))
-        .count();
+    let is_stale = |page: &&PageRecord| match page.text_file() {
+        Some(source) => (site.files.iter()).any(|file| {
+            file.url == *source && file.checked_at > 0 && freshness.is_stale(file.checked_at)
+        }),
+        None => page.state == PageState::Indexed && freshness.is_stale(page.checked_at),
+    };
+    let count = pages().filter(is_stale).count();
     notes.extend((count > 0).then(|| CrawlNote::PagesStale { url: url(), count }));
     let wait = politeness::limiter_of(task, site).wait();
     if wait >= NOTED_PAUSE && !notes.is_empty() {

@@ -48,12 +48,15 @@ test('an operator is found, and no question is taken for the syntax of the index
 })
 
 test('maxPages bounds a call, and the next call goes on where it stopped', async (t) => {
-  const { site, ask, restart } = await siteWorld(t, manual(30))
+  const { site, ask, restart, uplink } = await siteWorld(t, manual(30))
   const first = await ask({ maxPages: 12 })
   const asked = site.takePages()
   assert.equal(asked.length, 12)
   assert.deepEqual(first.sites, [{ url: `${site.url}/`, indexed: 12, known: 31, complete: false }])
   assert.match(first.notes.join(), /12 of the 31 pages.*Ask again/)
+  // A crawl that went on after its call would reach the server before this fetch has ended.
+  await uplink.fetch({ url: `${site.url}/robots.txt` })
+  assert.deepEqual(site.takePages(), [])
   const second = await restart().ask()
   assert.equal(new Set([...asked, ...site.takePages()]).size, 31)
   assert.deepEqual([site.sent.length, second.passages[0].markdown], [31, FACT])

@@ -1,5 +1,7 @@
 /** Research on a whole site: how its index is kept. */
 import assert from 'node:assert/strict'
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
 import { mkdirSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { test } from 'node:test'
@@ -212,6 +214,28 @@ test('a call tells its progress, and what it stored is kept if it is cancelled',
   Object.assign(site.routes, original)
   assert.equal((await ask()).passages[0].markdown, FACT)
   assert.equal(site.sent.filter((path) => path === '/p0').length, 1)
+})
+
+test('the command shows its progress while it crawls', async (t) => {
+  const { site } = await siteWorld(t, manual(6))
+  const held = latch()
+  site.routes['/p5'] = (_, response) => held.wait().then(() => response.end(FACT))
+  const child = spawn(process.execPath, [
+    CLI,
+    'research',
+    question,
+    '--site',
+    site.url,
+    '--allow-host',
+    '127.0.0.1',
+  ])
+  t.after(() => child.kill())
+  const exited = once(child, 'exit')
+  let shown = ''
+  child.stderr.on('data', (data) => (shown += data))
+  await until(() => /^Reading pages: [1-6] of 7$/m.test(shown), 'a line of progress', 25_000)
+  held.open()
+  assert.deepEqual(await exited, [0, null])
 })
 
 test('the command lists the kept sites, and forgets one as it was typed', async (t) => {

@@ -246,6 +246,8 @@ impl<'a> Crawl<'a> {
     /// Visits the pages that are at least this urgent, for as long as the limits allow.
     async fn visit_pages(&mut self, least: Urgency) -> Result<()> {
         let is_signed_in = self.crawler.login_id.is_some();
+        // Later reports come with a finished page, and the first of those may be slow.
+        self.report_progress();
         let mut visits = FuturesUnordered::new();
         loop {
             let is_spaced = !self.rules.limiter.interval().is_zero();

@@ -24,8 +24,7 @@ pub struct Page {
     pub text: IndexedText,
     pub outside: Outside,
     pub has_relative_links: bool,
-    /// If the text is a list of links or of pages, this has an item for each of its lines, with an
-    /// absolute address if the list has one.
+    /// If the text is a list of links, this has an item for each of its lines.
     pub links: Vec<ListedLink>,
     /// Only a crawl asks for these.
     pub outgoing: OutgoingLinks,

@@ -9,7 +9,10 @@ use url::Url;
 
 use crate::{
     error::{ArgumentFault, Result},
-    fetch::{self, PageKind, site::root_key},
+    fetch::{
+        PageKind,
+        site::{drop_anchor, root_key},
+    },
     input::Wordings,
     net::address,
     search::TimeRange,
@@ -48,9 +51,7 @@ impl ResearchRequest {
         let mut sites = Vec::new();
         for typed in self.site.iter().flatten() {
             let mut url = address::web_page(address::parse_typed(typed)?)?;
-            if !url.fragment().is_some_and(fetch::names_route) {
-                url.set_fragment(None);
-            }
+            drop_anchor(&mut url);
             sites.push(url);
         }
         let mut seen = HashSet::new();

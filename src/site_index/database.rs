@@ -98,20 +98,21 @@ fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
     serde_json::from_str(json).map_err(damaged)
 }
 
-/// Returns `None` if nothing has been written yet.
-pub fn site(connection: &Connection) -> Result<Option<SiteRecord>> {
+/// Whether anything has been written yet. It is an error if another version wrote it.
+pub fn is_written(connection: &Connection) -> Result<bool> {
     if !connection.table_exists(None, "site")? {
-        return Ok(None);
+        return Ok(false);
     }
-    let row = |row: &rusqlite::Row| Ok((row.get::<_, String>(0)?, row.get::<_, String>(1)?));
-    match connection
-        .query_row("SELECT format, record FROM site", [], row)
-        .optional()?
-    {
-        Some((format, record)) if format == FORMAT => parse(&record).map(Some),
-        Some(_) => Err(damaged("another version of dsh-uplink wrote it")),
-        None => Ok(None),
+    let format = connection.query_row("SELECT format FROM site", [], |row| row.get::<_, String>(0));
+    match format.optional()? {
+        Some(format) if format != FORMAT => Err(damaged("another version of dsh-uplink wrote it")),
+        format => Ok(format.is_some()),
     }
+}
+
+pub fn site(connection: &Connection) -> Result<SiteRecord> {
+    let record: String = connection.query_row("SELECT record FROM site", [], |row| row.get(0))?;
+    parse(&record)
 }
 
 pub fn save_site(connection: &Connection, site: &SiteRecord) -> Result<()> {
@@ -120,15 +121,13 @@ pub fn save_site(connection: &Connection, site: &SiteRecord) -> Result<()> {
     Ok(())
 }
 
-pub fn snapshot(connection: &Connection) -> Result<Option<Snapshot>> {
-    let Some(site) = site(connection)? else {
-        return Ok(None);
-    };
+pub fn snapshot(connection: &Connection) -> Result<Snapshot> {
+    let site = site(connection)?;
     let mut pages = HashMap::new();
     for (key, record) in pairs(connection, "SELECT key, record FROM pages")? {
         pages.insert(key, parse(&record)?);
     }
-    Ok(Some(Snapshot { site, pages }))
+    Ok(Snapshot { site, pages })
 }
 
 /// Returns each label with the key of its page.

@@ -2,7 +2,7 @@
 //! one runs, so that another process can delete it in between.
 
 use std::{
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{Arc, Mutex},
 };
 
@@ -44,18 +44,31 @@ pub(super) enum IndexStorage {
     Memory(Arc<Mutex<Connection>>),
 }
 
+/// Reads a file in one transaction. The result is `None` if the index does not exist.
+pub(super) fn read_file<T>(
+    path: &Path,
+    work: impl FnOnce(&Connection) -> Result<T>,
+) -> Result<Option<T>> {
+    if !path.exists() {
+        return Ok(None);
+    }
+    in_transaction(&mut database::open(path)?, work)
+}
+
+fn in_transaction<T>(
+    connection: &mut Connection,
+    work: impl FnOnce(&Connection) -> Result<T>,
+) -> Result<Option<T>> {
+    let transaction = connection.transaction()?;
+    let exists = database::is_written(&transaction)?;
+    exists.then(|| work(&transaction)).transpose()
+}
+
 impl IndexStorage {
-    /// Reads in one transaction. The result is `None` if the index does not exist.
     pub fn read<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<Option<T>> {
-        let in_transaction = |connection: &mut Connection| {
-            let transaction = connection.transaction()?;
-            let exists = database::site(&transaction)?.is_some();
-            exists.then(|| work(&transaction)).transpose()
-        };
         match self {
-            Self::Disk { path, .. } if !path.exists() => Ok(None),
-            Self::Disk { path, .. } => in_transaction(&mut database::open(path)?),
-            Self::Memory(connection) => in_transaction(&mut connection.locked()),
+            Self::Disk { path, .. } => read_file(path, work),
+            Self::Memory(connection) => in_transaction(&mut connection.locked(), work),
         }
     }
 }
@@ -70,7 +83,7 @@ impl SiteIndex {
     }
 
     pub async fn snapshot(&self) -> Result<Option<Snapshot>> {
-        Ok(self.read(database::snapshot).await?.flatten())
+        self.read(database::snapshot).await
     }
 
     /// Returns the words of each link to an unread page, with the key of that page.
@@ -83,8 +96,8 @@ impl SiteIndex {
         Ok(self.read(search).await?.unwrap_or_default())
     }
 
-    /// Searches, and gives the record and the text of each page that was found. Another process cannot change the
-    /// index in between.
+    /// Searches, and gives the record and the text of each page that was found. Another process
+    /// cannot change the index in between.
     pub async fn search_with_texts(
         &self,
         query: Arc<Query>,

@@ -7,6 +7,7 @@ use url::Url;
 use super::{
     database,
     folder::{self, IndexFolder},
+    index::read_file,
     lock,
     records::{Coverage, Millis},
 };
@@ -27,9 +28,7 @@ pub struct KeptSite {
 pub async fn list(call: &Call) -> Result<Vec<KeptSite>> {
     let folder = IndexFolder::new(&call.data_folder);
     let describe = |file: folder::IndexFile| {
-        let read =
-            database::open(&file.path).and_then(|connection| database::snapshot(&connection));
-        let snapshot = read.ok().flatten();
+        let snapshot = read_file(&file.path, database::snapshot).ok().flatten();
         let site = snapshot.as_ref().map(|snapshot| &snapshot.site);
         KeptSite {
             folder: site.map(|site| site.folder.clone()),

@@ -103,7 +103,7 @@ impl SiteIndexes {
                 max_bytes,
             });
             let site_with_root = |storage: IndexStorage| {
-                let site = storage.read(database::site).ok()???;
+                let site = storage.read(database::site).ok()??;
                 let site = Some(site).filter(|site| site.roots.contains_key(&root))?;
                 if let IndexStorage::Disk { path, .. } = &storage {
                     folder::touch(path);

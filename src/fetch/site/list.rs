@@ -9,9 +9,7 @@ use std::{
     fmt::Write,
 };
 
-use document::{
-    LinkResolver, LinkStyle, Linking, ListedLink, markdown::bracket_text, view::IndexedText,
-};
+use document::{LinkResolver, LinkStyle, Linking, markdown::bracket_text, view::IndexedText};
 use futures_util::future::join_all;
 use url::Url;
 
@@ -269,13 +267,9 @@ impl SiteListBuilder {
             let colon = if summary.is_empty() { "" } else { ": " };
             let _ = writeln!(markdown, "- [{title}]({address}){colon}{summary}");
         }
-        let listed = |page: ListedPage| ListedLink {
-            address: page.url.into(),
-            text: page.title,
-        };
         Page {
             text: IndexedText::flat(markdown),
-            links: self.list.pages.into_iter().map(listed).collect(),
+            links: Vec::new(),
             has_relative_links: links.document().has_relative_links,
             is_partial: page.is_partial || count > 0 || self.ran_out_of_time,
             notes: [self.notes, page.notes].concat(),

@@ -26,7 +26,7 @@ mod xml;
 pub(super) use self::list::list;
 pub use self::{
     listing::SiteListing,
-    page_key::{is_same_page, page_key, root_key},
+    page_key::{drop_anchor, is_same_page, page_key, root_key},
     page_list::{ListedPage, ListedText, MAX_PAGES},
     robots::RobotsRules,
     root::SiteRoot,

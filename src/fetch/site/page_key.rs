@@ -27,6 +27,13 @@ pub fn page_key(url: &Url) -> String {
     key
 }
 
+/// Removes a fragment that only names a place on the page. A route stays.
+pub fn drop_anchor(url: &mut Url) {
+    if !url.fragment().is_some_and(names_route) {
+        url.set_fragment(None);
+    }
+}
+
 pub fn is_same_page(one: &Url, other: &Url) -> bool {
     address::authority(one) == address::authority(other) && page_key(one) == page_key(other)
 }

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 
 use url::Url;
 
-use super::page_key::page_key;
-use crate::fetch::fallback::names_route;
+use super::page_key::{drop_anchor, page_key};
 
 /// The list holds as many pages as one sitemap may.
 pub const MAX_PAGES: usize = 50_000;
@@ -52,9 +51,7 @@ impl ListedPage {
 impl PageList {
     /// Adds a page. If it is listed already, it only gets the title that it lacks.
     pub fn add(&mut self, mut page: ListedPage) {
-        if !page.url.fragment().is_some_and(names_route) {
-            page.url.set_fragment(None);
-        }
+        drop_anchor(&mut page.url);
         let key = page_key(&page.url);
         if let Some(known) = self.places.get(&key).map(|place| &mut self.pages[*place]) {
             if known.title.is_empty() {

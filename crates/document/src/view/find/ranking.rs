@@ -67,8 +67,8 @@ pub struct Ranking {
 }
 
 /// The number of times that each term occurs, by the term's index. The indexes after the last term
-/// stand for the phrases of the wordings. Only the terms that occur are here, so a long question costs no
-/// more memory than its matches.
+/// stand for the phrases of the wordings. Only the terms that occur are here, so a long question
+/// costs no more memory than its matches.
 pub type Counts = BTreeMap<usize, u16>;
 
 #[derive(Default, Clone)]
@@ -296,18 +296,22 @@ impl TermStatistics {
 
 fn score(counts: &Counts, length: usize, query: &Query, rarities: &[f32]) -> f32 {
     let damping = 0.8 + 0.4 * length as f32 / JOINED_BYTES as f32;
-    let weight = |term: usize, count: f32| {
-        if term >= query.terms.len() {
+    bm25(counts, 1.2, damping, query, rarities)
+}
+
+/// `saturation` is BM25's `k1`, and `damping` is that number adjusted for the chunk's length. A
+/// phrase counts once, however often it occurs.
+pub fn bm25(counts: &Counts, saturation: f32, damping: f32, query: &Query, weights: &[f32]) -> f32 {
+    query.sum(counts.iter().map(|(term, count)| {
+        let count = f32::from(*count);
+        let is_phrase = *term >= query.terms.len();
+        let frequency = if is_phrase {
             1.0
         } else {
-            2.2 * count / (count + damping)
-        }
-    };
-    query.sum(
-        counts
-            .iter()
-            .map(|(term, count)| (*term, weight(*term, f32::from(*count)) * rarities[*term])),
-    )
+            (saturation + 1.0) * count / (count + damping)
+        };
+        (*term, weights[*term] * frequency)
+    }))
 }
 
 /// Scores the best sentence of a text. Words that stand in one sentence say more than the same

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use super::{
     across::TitledText,
     query::Query,
-    ranking::{Candidate, Ranking, best_sentence},
+    ranking::{Candidate, Ranking, best_sentence, bm25},
 };
 use crate::markdown::syntax::{self, LineKind};
 
@@ -68,7 +68,10 @@ pub fn rescore(
         let index = &ranking.indexes[candidate.document];
         let body = index.bodies.get(index.chunks_in(&candidate.bytes).start);
         let page = &pages[candidate.document];
-        let sum = bm25(candidate, body.len(), query, &weights)
+        // The length is that of the words, so the addresses of links do not count against a chunk.
+        let damping =
+            SATURATION * (1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * body.len() as f32 / USUAL_BYTES);
+        let sum = bm25(&candidate.counts, SATURATION, damping, query, &weights)
             + SENTENCE_WEIGHT * best_sentence(body, query, &weights)
             + PAIR_WEIGHT * pairs(body, query, &weights)
             + TITLE_WEIGHT * page.title_score;
@@ -115,21 +118,6 @@ impl PageSignals {
             factor: if is_change_log { CHANGE_LOG } else { 1.0 },
         }
     }
-}
-
-/// The length is that of the words, so the addresses of links do not count against a chunk.
-fn bm25(candidate: &Candidate, bytes: usize, query: &Query, weights: &[f32]) -> f32 {
-    let damping = SATURATION * (1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * bytes as f32 / USUAL_BYTES);
-    query.sum(candidate.counts.iter().map(|(term, count)| {
-        let count = f32::from(*count);
-        let is_phrase = *term >= query.terms.len();
-        let frequency = if is_phrase {
-            1.0
-        } else {
-            (SATURATION + 1.0) * count / (count + damping)
-        };
-        (*term, weights[*term] * frequency)
-    }))
 }
 
 /// Scores the neighbours of the question that are neighbours in the text too, in either order.

@@ -95,7 +95,9 @@ if (process.argv.length > 2) {
   const escalated = []
   for (const { id, url, html } of corpus) {
     const note = (await uplink.convert(html, { url })).notes?.find((text) =>
-      /bot challenge|until its scripts run/.test(text),
+      /bot challenge|until its scripts run|behind the page's control|may lead to another page/.test(
+        text,
+      ),
     )
     if (note) escalated.push(`${id}: ${note}`)
   }

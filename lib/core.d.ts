@@ -40,6 +40,9 @@ export interface Image {
   mediaType: 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp'
 }
 
+/** `click` and `fill` take a control's visible name or a CSS selector, and `press` takes a key. */
+export type Action = { click: string } | { fill: string; value: string } | { press: string }
+
 export interface FetchRequest {
   /** With a `#fragment` and no `offset`, the result is the entry or section that it names. */
   url: string
@@ -59,6 +62,11 @@ export interface FetchRequest {
   linkStyle?: LinkStyle
   /** A CSS selector that the browser waits for. If `source` is `auto`, this selects the browser. */
   waitFor?: string
+  /**
+   * Up to 20 steps that the browser takes before the page is read. If `source` is `auto`, this
+   * selects the browser. On a signed-in host the steps act as the user.
+   */
+  actions?: Action[]
   /** Skips the cache, which holds only whole pages with a good status. */
   fresh?: boolean
 }

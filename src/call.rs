@@ -15,6 +15,9 @@ pub struct Call {
     pub environment: Environment,
     /// The interface through which the call came, for which its notes and errors are worded.
     pub front_end: FrontEnd,
+    /// Whether the steps of `actions` may be taken as the signed-in person. A model needs their
+    /// approval for that.
+    pub may_act_signed_in: bool,
     pub network: Arc<Network>,
     pub tasks: Tasks,
     /// The path of the addon. The document reader is in the same folder.
@@ -39,6 +42,7 @@ impl Call {
             settings: Arc::new(settings),
             environment,
             front_end: FrontEnd::Tools,
+            may_act_signed_in: false,
             network: Arc::new(Network::new(policy)),
             tasks: Tasks::new(None),
             addon: Path::new("").into(),

@@ -91,7 +91,7 @@ fn simplify(schema: &mut Schema) {
 }
 
 /// Each of our argument names, with the names that models know for it from other tools.
-const SYNONYMS: [(&str, &str); 14] = [
+const SYNONYMS: [(&str, &str); 15] = [
     (
         "maxChars",
         "limit length maxLength maxTokens maxCharacters maxBytes size chars",
@@ -111,6 +111,7 @@ const SYNONYMS: [(&str, &str); 14] = [
     ("keywords", "keyword terms synonyms queries"),
     ("site", "sites root docs"),
     ("waitFor", "selector wait waitForSelector"),
+    ("actions", "action steps click fill press"),
     ("fresh", "refresh reload force cache noCache"),
 ];
 
@@ -159,6 +160,11 @@ pub fn arguments<T: JsonSchema + DeserializeOwned>(given: &Value) -> Result<T> {
             .ok_or_else(|| unknown_argument(typed, &schema))?;
         let field = &schema["properties"][name];
         let value = match value {
+            // Its own parser reads it, since a text to fill in must stay as it was typed.
+            _ if name == "actions" => {
+                clean.insert(name.into(), value.clone());
+                continue;
+            }
             Value::String(text) if WORDINGS.contains(&name) => &wordings_in(text).into(),
             Value::String(list) if field["type"] == "array" => &address_list::split(list).into(),
             other => other,

@@ -141,6 +141,7 @@ impl Instance {
             settings,
             environment,
             front_end: self.front_end,
+            may_act_signed_in: false,
             network,
             tasks: self.tasks.clone(),
             addon: self.addon.clone(),

@@ -55,6 +55,20 @@ test('a sign-in', async (t) => {
     )
   })
 
+  await t.test('has nothing pressed in its name, unless the caller gives the step', async () => {
+    site.members['/pressed'] = '<p>Pressed'
+    site.members['/feed'] =
+      `<main><h1>Feed</h1><p>${prose(1, 6)}</p><button id=more>Load more</button></main><button>Key ${TOKEN}</button><script>more.onclick = () => fetch('/pressed')</script>`
+    for (const source of ['auto', 'cdp'])
+      assert.match((await read('/feed', { source })).notes.join(), /more behind the page's control/)
+    assert.equal(requestsFor('/pressed').length, 0)
+    await read('/feed', { actions: [{ click: 'Load more' }] })
+    assert.deepEqual(requestsFor('/pressed').map(hasCookie), [true])
+    await assert.rejects(read('/feed', { actions: [{ click: 'Leave' }] }), {
+      message: /"Key \[redacted\]"/,
+    })
+  })
+
   await t.test(
     'serves an instance that was running, and another process, on listed hosts only',
     async () => {

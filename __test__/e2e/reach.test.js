@@ -84,6 +84,48 @@ test('in DSH', async (t) => {
       )) {
         assert.match(text, /read signed in[^]*# Members only/)
       }
+
+      await t.test('steps on that host are taken only if the person approves', async () => {
+        site.members['/deleted'] = '<p>The page is deleted.'
+        site.members['/edit'] = '<h1>Edit</h1><a href=/deleted>Delete</a>'
+        const deletions = () => site.requests.filter((request) => request.url === '/deleted').length
+        const input = { url: `${site.url}/edit`, actions: [{ click: 'Delete' }], fresh: true }
+        const call = `call web_fetch_cdp ${JSON.stringify(input)}`
+
+        await web.answer('rejected')
+        assert.match(await web.call('web_fetch_cdp', input), /has not approved/)
+        const [{ displayReason }] = await web.dialogs()
+        assert.match(displayReason.zh, /以你的登录身份.*\{"click":"Delete"\}/)
+
+        const free = await web.session()
+        await web.command(free, '/permission danger-full-access')
+        const choose = (label) => web.answer({ answers: [{ id: 'approval', selected: [label] }] })
+        await choose('Reject / 拒绝')
+        assert.match((await web.say(free, call)).text, /has not approved/)
+        assert.equal(deletions(), 0)
+        await choose('Allow once / 允许一次')
+        assert.match((await web.say(free, call)).text, /The page is deleted/)
+
+        await web.run((_, { state }) => void (state.showsApprovals = true))
+        await web.run(
+          (ctx, _, cwd) => void ctx.get('workspaceRegistry').create(cwd, 'work'),
+          install.cwd,
+        )
+        const page = await openUi(t, web)
+        await page
+          .getByRole('button', { name: /New session/i })
+          .first()
+          .click()
+        await page.getByRole('textbox').last().click()
+        await page.keyboard.insertText(call)
+        await page.keyboard.press('Enter')
+        await page.getByText(`use a page on ${site.host} as you`).waitFor()
+        assert.equal(deletions(), 1)
+        await page.getByRole('button', { name: 'Allow once' }).click()
+        await page.getByText('The page is deleted').last().waitFor()
+        assert.equal(deletions(), 2)
+      })
+
       await cli(['logout'], env)
       for (const dsh of both)
         assert.match(await dsh.call('web_fetch', { url }), /No sign-in is saved/)

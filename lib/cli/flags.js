@@ -8,6 +8,7 @@ const OPTIONS = /** @type {const} */ ({
   mode: text,
   source: text,
   'wait-for': text,
+  actions: list,
   find: list,
   'link-style': text,
   offset: text,
@@ -38,7 +39,7 @@ const PAGE_FLAGS = ['link-style', 'max-chars', 'allow-host', 'signed-in']
 const ENGINE_FLAGS = ['engine', 'searxng-url', 'base-url']
 /** @type {Record<string, string[]>} */
 const FLAGS = {
-  fetch: ['mode', 'source', 'wait-for', 'find', 'offset', ...PAGE_FLAGS],
+  fetch: ['mode', 'source', 'wait-for', 'actions', 'find', 'offset', ...PAGE_FLAGS],
   search: ['max-results', 'depth', 'topic', 'time-range', ...ENGINE_FLAGS],
   research: [
     'keywords',

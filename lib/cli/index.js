@@ -26,6 +26,7 @@ const HELP = `Usage:
       --mode image --json    A picture, a PDF's #page=N or a screenshot, in base64
       --source auto|http|cdp Where to get it (default: HTTP, then a browser if the page needs one)
       --wait-for SELECTOR    What the browser waits for
+      --actions STEP         "click NAME", "fill NAME=VALUE" or "press KEY", before the page is read; repeat it for more
       --find WORDS           Only the passages that match best, a definition first; repeat it for other wordings
       --link-style absolute|short|none
       --offset N             Where to start

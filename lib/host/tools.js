@@ -1,4 +1,5 @@
 /** Keeps DSH's tool list in step with what the engine offers. */
+import { isApproved } from './approval.js'
 import { tryRegister, throwWebError, warn } from './errors.js'
 import { storeImage } from './images.js'
 
@@ -48,9 +49,13 @@ export function mountTools(ctx, engine) {
         /** @type {unknown} */ input,
         /** @type {Dsh.Execution} */ execution,
       ) => {
-        const { image, ...result } = await engine
-          .run((call) => call.tool(tool.name, input), execution.signal)
-          .catch(throwWebError)
+        const run = (/** @type {boolean | undefined} */ answer) =>
+          engine
+            .run((call) => call.tool(tool.name, input, answer), execution.signal)
+            .catch(throwWebError)
+        let reply = await run(undefined)
+        while ('reasonEn' in reply) reply = await run(await isApproved(ctx, reply, execution))
+        const { image, ...result } = reply
         return image ? { ...result, attachment: await storeImage(ctx, image, execution) } : result
       }
       registered.set(

@@ -29,7 +29,11 @@ export declare class CallHandle {
   provideFetch(request: unknown): Promise<ProvidedPage>
   /** Serves DSH's `web_search`. */
   provideSearch(request: unknown): Promise<ProvidedSearch>
-  tool(name: string, input: unknown): Promise<ToolResult>
+  /**
+   * Runs a tool. If it needs the person's approval and `is_approved` is absent, it does nothing and
+   * gives the question. The host then runs it again with the answer.
+   */
+  tool(name: string, input: unknown, isApproved?: boolean | undefined | null): Promise<ToolResult | ApprovalRequest>
   /** Runs `/jiuwen`. */
   command(invocation: Invocation): Promise<CommandResult>
   discoverModels(): Promise<Array<ModelInfo>>
@@ -72,6 +76,15 @@ export declare class Stream {
   permissionsChanged(preset?: string | undefined | null, sandbox?: string | undefined | null): void
   /** Cancels the turn, if it still runs. */
   stop(): void
+}
+
+/** A question that the person must answer before the tool may go on. */
+export interface ApprovalRequest {
+  reasonEn: string
+  reasonZh: string
+  /** The labels of the two answers, for a dialog that has none of its own. */
+  allowLabel: string
+  refuseLabel: string
 }
 
 export type Block =

@@ -25,8 +25,10 @@ export function notices(target) {
       (file) => file.isFile() && /^(licen[cs]e|copying|notice)/i.test(file.name),
     )
     const own = files.map((file) => readFileSync(join(dirname(manifest), file.name), 'utf8').trim())
+    // The MPL asks that those who get a binary are told where the source is.
+    const source = license === 'MPL-2.0' ? ` (source: https://crates.io/crates/${name})` : ''
     for (const text of own.length > 0 ? own : [license])
-      texts.set(text, [...(texts.get(text) ?? []), `${name} ${version}`])
+      texts.set(text, [...(texts.get(text) ?? []), `${name} ${version}${source}`])
   }
   return [...texts].map(([text, names]) => `== ${names.join(', ')}\n\n${text}\n`).join('\n')
 }

@@ -18,7 +18,7 @@ use super::{
         pages::{ConvertResult, FetchResult, LoggedIn, LoggedOut, ProvidedPage},
         research::{IndexedSite, ResearchProgress, ResearchResult},
         search::{ProvidedSearch, SearchResult},
-        tools::ToolResult,
+        tools::{ApprovalRequest, ToolResult},
     },
     promise::promise,
     untyped::read_arguments,
@@ -84,7 +84,9 @@ impl CallHandle {
     #[napi(catch_unwind)]
     pub fn fetch(&self, env: &Env, request: Unknown) -> Result<AsyncBlock<FetchResult>> {
         let request = read_arguments(env, request)?;
-        self.run(env, async move |resources| {
+        self.run(env, async move |mut resources| {
+            // The person's own program or command gives these steps, and no model.
+            resources.call.may_act_signed_in = true;
             let request = input::arguments(&request)?;
             let page = fetch::fetch(
                 &resources.call,
@@ -202,11 +204,28 @@ impl CallHandle {
         })
     }
 
+    /// Runs a tool. If it needs the person's approval and `is_approved` is absent, it does nothing and
+    /// gives the question. The host then runs it again with the answer.
     #[napi(catch_unwind)]
-    pub fn tool(&self, env: &Env, name: String, input: Unknown) -> Result<AsyncBlock<ToolResult>> {
+    pub fn tool(
+        &self,
+        env: &Env,
+        name: String,
+        input: Unknown,
+        is_approved: Option<bool>,
+    ) -> Result<AsyncBlock<Either<ToolResult, ApprovalRequest>>> {
         let input = read_arguments(env, input)?;
-        self.run(env, async move |resources| {
-            tools::run(&resources.call, &resources.fetcher, &name, &input).await
+        self.run(env, async move |mut resources| {
+            resources.call.may_act_signed_in = is_approved == Some(true);
+            match tools::run(&resources.call, &resources.fetcher, &name, &input).await {
+                Ok(reply) => Ok(Either::A(reply.into())),
+                Err(error) => {
+                    match tools::approval_for(&error, &input).filter(|_| is_approved.is_none()) {
+                        Some(request) => Ok(Either::B(request.into())),
+                        None => Err(error),
+                    }
+                }
+            }
         })
     }
 

@@ -13,6 +13,14 @@ impl Diagnostic for Note {
         let remedy = match self {
             Self::Hint(hint) => return hint.describe(front_end),
             Self::LeftOut { .. } => Remedy::ReadAllOfPage,
+            Self::HiddenLeftOut { .. } => Remedy::OtherMode {
+                mode: "raw",
+                has: "has them",
+            },
+            Self::StylesCut => Remedy::UseBrowser,
+            Self::MoreBehindControl { label } => Remedy::Click(label.clone()),
+            Self::EmptyTabs { .. } => Remedy::ClickTab,
+            Self::Canvas => Remedy::ViewImage,
             Self::NextPageUnnamed => Remedy::OtherMode {
                 mode: "links",
                 has: "has it",
@@ -36,7 +44,8 @@ impl Diagnostic for Note {
             Self::FragmentOutside => Remedy::ReadOutsideMainContent,
             Self::QuestionShortened { .. } => Remedy::Advice("Ask for the rest in another call."),
             Self::HiddenShown
-            | Self::EmptyTabs { .. }
+            | Self::PartOfList { .. }
+            | Self::ScriptRedirect
             | Self::NextPage { .. }
             | Self::LinksLeftOut
             | Self::NoLinks

@@ -51,6 +51,9 @@ pub enum Remedy {
     UseOtherBrowser,
     UseBrowser,
     WaitForSelector,
+    /// Have the browser click the control of this name.
+    Click(String),
+    ClickTab,
     /// Use the plain fetch, where Tavily could not read a page.
     FetchWithoutTavily,
     /// Fetch a page of which a search gave only a snippet.
@@ -231,6 +234,20 @@ impl Remedy {
                 "To wait for a part, name it in web_fetch_cdp's waitFor.",
                 "To wait for a part, name it in `dsh-uplink fetch --wait-for`.",
             ),
+            Self::Click(name) => front_end.pick(
+                format!(
+                    "To press it, call web_fetch_cdp with actions {}, after any earlier steps.",
+                    serde_json::json!([{ "click": name }])
+                ),
+                format!(
+                    "To press it, add --actions \"click {}\" to `dsh-uplink fetch`.",
+                    name_for_shell(name)
+                ),
+            ),
+            Self::ClickTab => pick(
+                "To read one, call web_fetch_cdp with actions [{\"click\": NAME}].",
+                "To read one, add --actions \"click NAME\" to `dsh-uplink fetch`.",
+            ),
             Self::FetchWithoutTavily => pick(
                 "Try web_fetch, or another address.",
                 "Try --source auto, or another address.",
@@ -342,6 +359,14 @@ impl Remedy {
     }
 }
 
+/// Returns the start of a page's label that no shell would act on between double quotes. A step
+/// also finds a control by a part of its name.
+fn name_for_shell(name: &str) -> &str {
+    let is_special = |c| "\"“”„$`\\%!^".contains(c);
+    let mut parts = name.split(is_special).map(str::trim);
+    parts.find(|part| !part.is_empty()).unwrap_or("NAME")
+}
+
 impl SignInStep {
     fn words(&self, site: &str, front_end: FrontEnd) -> String {
         let user = front_end.user();
@@ -357,6 +382,21 @@ impl SignInStep {
                 let user = user.to_lowercase();
                 format!("Or the sign-in has ended, and {user} {run} again.")
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_label_cannot_leave_the_quotes_of_a_command() {
+        for label in ["Load more $(date)", "Load more\"; date", "!Load more`date`"] {
+            assert_eq!(
+                Remedy::Click(label.into()).words(FrontEnd::Command),
+                "To press it, add --actions \"click Load more\" to `dsh-uplink fetch`."
+            );
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use document::{Error as DocumentError, ReaderFailure};
 
-use super::{connection::Cause, gateway::GatewayFault, kinds::Error};
+use super::{action::ActionFault, connection::Cause, gateway::GatewayFault, kinds::Error};
 
 /// The family of codes that a call answers with: `WEB_…` or `JIUWEN_…`.
 #[derive(Debug, Clone, Copy)]
@@ -38,7 +38,9 @@ impl Error {
             Self::Document(error) => document_code(error),
             Self::Unreachable { cause, .. } => connection_code(cause),
             Self::Aborted | Self::Closed => "WEB_ABORTED",
-            Self::Argument(_) | Self::ChatInput(_) => "WEB_INVALID_ARGUMENT",
+            Self::Action(ActionFault::Failed { .. }) => "WEB_FETCH_ACTION_FAILED",
+            Self::Action(ActionFault::NotApproved) => "WEB_FETCH_ACTION_NOT_APPROVED",
+            Self::Argument(_) | Self::Action(_) | Self::ChatInput(_) => "WEB_INVALID_ARGUMENT",
             Self::InvalidUrl(_) => "WEB_INVALID_URL",
             Self::Blocked { .. } | Self::PrivateUrl | Self::SignedInUrl | Self::Disallowed => {
                 "WEB_BLOCKED_URL"
@@ -46,7 +48,9 @@ impl Error {
             Self::Overdue(_) | Self::Queued { .. } => "WEB_FETCH_TIMEOUT",
             Self::Redirect(_) => "WEB_REDIRECT_BLOCKED",
             Self::TooLarge { .. } => "WEB_FETCH_TOO_LARGE",
-            Self::NoScreenshot | Self::SiteFile(_) => "WEB_UNSUPPORTED_CONTENT_TYPE",
+            Self::NoScreenshot | Self::NotAFile | Self::SiteFile(_) => {
+                "WEB_UNSUPPORTED_CONTENT_TYPE"
+            }
             Self::Unavailable(_) => "WEB_PROVIDER_UNAVAILABLE",
             Self::Browser { .. } => "WEB_FETCH_BROWSER_FAILED",
             Self::Challenged { .. }

@@ -20,6 +20,12 @@ pub enum Escalation {
     Route,
     #[serde(rename = "httpPlaceholder")]
     Placeholder,
+    #[serde(rename = "httpCutShort")]
+    CutShort,
+    #[serde(rename = "httpScriptRedirect")]
+    ScriptRedirect,
+    #[serde(rename = "httpHiddenText")]
+    HiddenText,
     /// Some sites keep the sign-in where only their scripts see it.
     #[serde(rename = "httpSignInUnseen")]
     SignInIgnored,
@@ -51,6 +57,13 @@ impl Diagnostic for Escalation {
             Self::Placeholder => {
                 fact!("Plain HTTP gave a page with a placeholder for what a script loads.")
             }
+            Self::CutShort => fact!("Plain HTTP gave a page that a control cuts short."),
+            Self::ScriptRedirect => {
+                fact!("Plain HTTP gave a page whose script may lead to another.")
+            }
+            Self::HiddenText => fact!(
+                "Plain HTTP gave a page that hides much of its text, which its scripts may show."
+            ),
             Self::SignInIgnored => fact!("Plain HTTP met a login wall in spite of the sign-in."),
         }
     }

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
+    action::ActionFault,
     blocked::BlockReason,
     chat::ChatInputFault,
     connection::Cause,
@@ -26,6 +27,7 @@ pub enum Error {
     Internal(String),
 
     Argument(ArgumentFault),
+    Action(ActionFault),
     ChatInput(ChatInputFault),
     InvalidUrl(UrlFault),
 
@@ -73,6 +75,8 @@ pub enum Error {
     },
     /// The browser has no picture of the page, as it is a download.
     NoScreenshot,
+    /// The address of an embedded file gave a web page.
+    NotAFile,
     PrivateUrl,
     SignedInUrl,
 
@@ -125,6 +129,8 @@ pub enum Attempt {
     Status { name: &'static str, status: u16 },
     #[serde(rename = "sourceEmpty")]
     Empty { name: &'static str },
+    #[serde(rename = "sourceShorter")]
+    Shorter { name: &'static str },
     #[serde(rename = "sourceFailed")]
     Failed {
         name: &'static str,
@@ -209,6 +215,12 @@ impl From<ChatInputFault> for Error {
     }
 }
 
+impl From<ActionFault> for Error {
+    fn from(fault: ActionFault) -> Self {
+        Self::Action(fault)
+    }
+}
+
 impl From<ArgumentFault> for Error {
     fn from(fault: ArgumentFault) -> Self {
         Self::Argument(fault)
@@ -228,6 +240,8 @@ impl Diagnostic for Error {
     fn describe(&self, front_end: FrontEnd) -> Description {
         match self {
             Self::Argument(fault) => fault.describe(front_end),
+            Self::Action(fault) => fault.describe(front_end),
+            Self::NotAFile => fact!("Its address gives a web page, and not the file."),
             Self::InvalidUrl(fault) => fault.describe(front_end),
             Self::Redirect(fault) => fault
                 .describe(front_end)
@@ -333,7 +347,10 @@ impl Diagnostic for RedirectFault {
 
 impl Diagnostic for Attempt {
     fn describe(&self, front_end: FrontEnd) -> Description {
-        let (Self::Status { name, .. } | Self::Empty { name } | Self::Failed { name, .. }) = self;
+        let (Self::Status { name, .. }
+        | Self::Empty { name }
+        | Self::Shorter { name }
+        | Self::Failed { name, .. }) = self;
         self.outcome(front_end).after(&format!("Source {name}: "))
     }
 }
@@ -344,6 +361,7 @@ impl Attempt {
         match self {
             Self::Status { status, .. } => fact!("it got status {status}."),
             Self::Empty { .. } => fact!("the page stayed nearly empty."),
+            Self::Shorter { .. } => fact!("it showed less than plain HTTP gave."),
             Self::Failed { cause, .. } => cause.describe(front_end),
         }
     }
@@ -351,7 +369,7 @@ impl Attempt {
     pub fn cause(&self) -> Option<&Error> {
         match self {
             Self::Failed { cause, .. } => Some(cause),
-            Self::Status { .. } | Self::Empty { .. } => None,
+            Self::Status { .. } | Self::Empty { .. } | Self::Shorter { .. } => None,
         }
     }
 }

@@ -5,6 +5,7 @@
 //! `Display` gives the message for a model. The larger groups of failures have a file each, where
 //! their words stand beside their type.
 
+mod action;
 mod blocked;
 mod chat;
 mod code;
@@ -18,6 +19,7 @@ mod setup;
 mod storage;
 
 pub use self::{
+    action::{ActionFault, StepFailure, StepMistake},
     blocked::BlockReason,
     chat::{ChatInputFault, UsageMistake},
     code::CodeFamily,

@@ -152,6 +152,7 @@ impl<'a> Crawler<'a> {
             None => None,
         };
         Ok(Job {
+            may_press: false,
             cookies: self.cookies.clone(),
             deadline,
             ..Job::new(self.call, url, None, sign_in, deadline)
@@ -285,7 +286,7 @@ impl<'a> Crawler<'a> {
         };
         let was_refused = !matches!(reason, Some(Escalation::Shell | Escalation::Route));
         let reason = reason.filter(|reason| {
-            *reason != Escalation::Placeholder && (request.may_use_browser || !was_refused)
+            !fallback::is_for_more(*reason) && (request.may_use_browser || !was_refused)
         });
         let Some(reason) = reason else {
             return plain;

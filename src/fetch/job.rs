@@ -6,7 +6,7 @@ use reqwest::cookie::Jar;
 use tracing::debug;
 use url::Url;
 
-use super::sign_in::SignIn;
+use super::{actions::Action, sign_in::SignIn};
 use crate::{
     call::Call,
     deadline::Deadline,
@@ -30,6 +30,10 @@ pub struct Job<'a> {
     pub url: Url,
     /// The CSS selector that the browser is to wait for.
     pub wait_for: Option<String>,
+    /// The steps that the browser is to take before it reads the page.
+    pub actions: Arc<[Action]>,
+    /// Whether the browser may press a control such as "Load more" of its own accord.
+    pub may_press: bool,
     /// The page of a screenshot that the browser is to take.
     pub screenshot: Option<usize>,
     /// The time by which the source must answer. Each source also has a timeout in the settings.
@@ -64,6 +68,8 @@ impl<'a> Job<'a> {
             call,
             url,
             wait_for,
+            actions: Arc::default(),
+            may_press: true,
             screenshot: None,
             deadline: source_deadline(deadline),
             waited: Duration::ZERO,

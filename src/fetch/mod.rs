@@ -18,6 +18,7 @@
 //! `sign_in` keeps the person's saved logins. [`convert`] runs the last two steps on bytes that the
 //! caller already has. A [`Crawler`] downloads the pages of a site for `research`, past the cache.
 
+mod actions;
 mod cache;
 mod convert;
 mod converter;
@@ -38,6 +39,7 @@ mod sources;
 #[cfg(any(test, fuzzing))]
 pub use self::sources::browser::fuzz::messages as fuzz_browser;
 pub use self::{
+    actions::{Action, TypedActions},
     cache::OffsetLog,
     convert::{ConvertBody, Converted, convert},
     converter::cancellation,

@@ -13,9 +13,13 @@ use crate::{
     call::Call,
     error::{Error, Result},
     fetch::converter::{self, Converter},
-    note::Note,
+    note::{FetchNote, Note},
 };
 
+/// Less hidden text than this is not worth a browser.
+const MUCH_HIDDEN_CHARS: usize = 1000;
+
+#[expect(clippy::struct_excessive_bools, reason = "the facts are independent")]
 pub struct Page {
     pub source: &'static str,
     pub url: Url,
@@ -32,6 +36,10 @@ pub struct Page {
     pub pages: Option<usize>,
     /// The URL that a refresh leads to.
     pub redirect: Option<Url>,
+    /// The file that is the page's real content.
+    pub embedded_file: Option<Url>,
+    /// Whether a control such as "Load more" cuts the page short.
+    pub is_cut_short: bool,
     /// The obstacle is never a challenge, since that is an error.
     pub obstacle: Option<Obstacle>,
     pub consumer: Consumer,
@@ -102,6 +110,8 @@ impl Page {
                 url: url.clone(),
                 status: *status,
                 redirect: by_header().or(document.redirect).filter(is_elsewhere),
+                embedded_file: document.embedded_file,
+                is_cut_short: !document.controls.is_empty(),
                 title: document.title.or_else(|| download.title.clone()),
                 text: IndexedText::new(document.markdown, document.contents),
                 outside: document.outside,
@@ -148,6 +158,8 @@ impl Page {
             notes: Vec::new(),
             pages: None,
             redirect: None,
+            embedded_file: None,
+            is_cut_short: false,
             obstacle: None,
             consumer: Consumer::Program,
             is_signed_in: false,
@@ -166,6 +178,32 @@ impl Page {
             |link: &ListedLink| size_of::<ListedLink>() + link.address.len() + link.text.len();
         let links: usize = self.links.iter().map(link_bytes).sum();
         self.text.bytes_held() + outside + links + 2 * self.url.as_str().len()
+    }
+
+    /// Adds the text of a file that the page embeds.
+    pub fn with_file(mut self, file: Self) -> Self {
+        let url = file.url.to_string();
+        self.notes
+            .push(FetchNote::EmbeddedFile { url: url.clone() }.into());
+        let about_file = |note| Note::AboutPage {
+            url: url.clone(),
+            note: Box::new(note),
+        };
+        self.notes.extend(file.notes.into_iter().map(about_file));
+        Self {
+            text: self.text.followed_by(file.text),
+            pages: file.pages,
+            is_partial: self.is_partial || file.is_partial,
+            obstacle: None,
+            ..self
+        }
+    }
+
+    /// Whether the page hides so much of its content that its scripts are likely to show it.
+    pub fn hides_much(&self) -> bool {
+        self.notes.iter().any(|note| {
+            matches!(note, Note::Document(document::Note::HiddenLeftOut { size }) if *size >= MUCH_HIDDEN_CHARS.max(self.text.len() / 3))
+        })
     }
 
     /// Puts notes on how the page was got before the page's own.

@@ -107,9 +107,14 @@ async fn prepare<'a>(
     if !url.fragment().is_some_and(fallback::is_route) {
         url.set_fragment(None);
     }
-    let source = request.source()?;
+    let actions = request.actions.parse()?;
+    let source = request.source(!actions.is_empty())?;
     let sign_in = SignIn::for_page(call, &url).await?;
-    let job = Job::new(call, url, request.wait_for.clone(), sign_in, deadline);
+    let job = Job {
+        may_press: actions.is_empty(),
+        actions: actions.into(),
+        ..Job::new(call, url, request.wait_for.clone(), sign_in, deadline)
+    };
     Ok((PageKey::of(&job, source), job))
 }
 
@@ -120,8 +125,13 @@ async fn run(
     url: Url,
     deadline: Deadline,
 ) -> Result<Fetched> {
-    let fragment = url.fragment().filter(|name| !fallback::is_route(name));
-    let fragment = fragment.and_then(Fragment::new);
+    let fragment = url.fragment().and_then(|name| {
+        if fallback::is_route(name) {
+            Fragment::in_route(name)
+        } else {
+            Fragment::new(name)
+        }
+    });
     let (key, job) = prepare(call, request, url, deadline).await?;
     if request.fresh == Some(true) {
         fetcher.forget(&key).await;

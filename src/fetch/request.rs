@@ -4,8 +4,9 @@ use document::{Content, Conversion, LinkStyle, view::ViewKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::actions::TypedActions;
 use crate::{
-    error::{ArgumentFault, Result},
+    error::{ActionFault, ArgumentFault, Result},
     input::Wordings,
 };
 
@@ -23,6 +24,8 @@ pub struct FetchRequest {
     pub find: Wordings,
     pub link_style: Option<LinkStyle>,
     pub wait_for: Option<String>,
+    #[serde(default)]
+    pub actions: TypedActions,
     pub fresh: Option<bool>,
 }
 
@@ -103,14 +106,17 @@ impl PageKind {
 }
 
 impl FetchRequest {
-    /// Only the browser can wait for a selector, so a selector chooses the browser.
-    pub(super) fn source(&self) -> Result<SourceChoice> {
-        match (self.source.unwrap_or_default(), &self.wait_for) {
-            (SourceChoice::Auto, Some(_)) => Ok(SourceChoice::Cdp),
-            (SourceChoice::Http | SourceChoice::Tavily, Some(_)) => {
-                Err(ArgumentFault::SelectorWithoutBrowser.into())
+    /// Only the browser can wait for a selector or take steps, so those choose the browser.
+    pub(super) fn source(&self, has_steps: bool) -> Result<SourceChoice> {
+        let chosen = self.source.unwrap_or_default();
+        match chosen {
+            _ if has_steps && self.mode == Some(Mode::Site) => {
+                Err(ActionFault::WithSiteList.into())
             }
-            (chosen, _) => Ok(chosen),
+            _ if !has_steps && self.wait_for.is_none() => Ok(chosen),
+            SourceChoice::Auto | SourceChoice::Cdp => Ok(SourceChoice::Cdp),
+            _ if has_steps => Err(ActionFault::WithoutBrowser.into()),
+            _ => Err(ArgumentFault::SelectorWithoutBrowser.into()),
         }
     }
 

@@ -1,12 +1,21 @@
 //! Builds HTTP clients when they are first needed. Each kind of route has a client of its own, so
 //! that no pooled connection skips the guard.
 
-use std::{collections::HashMap, sync::Mutex};
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+};
 
 use reqwest::{Client, redirect};
 use url::Url;
 
-use super::{policy::NetworkPolicy, resolver::Resolver, tls::TlsStack};
+use super::{
+    issuers::Issuers,
+    policy::NetworkPolicy,
+    proxy_guard::ProxyGuard,
+    resolver::Resolver,
+    tls::{self, TlsStack},
+};
 use crate::{
     error::{Error, Result, SetupFault},
     runtime::lock::MutexExt,
@@ -24,14 +33,18 @@ pub struct ClientKind {
 }
 
 pub struct Clients {
-    policy: NetworkPolicy,
+    pub policy: NetworkPolicy,
+    pub proxy_guard: ProxyGuard,
+    pub issuers: Arc<Issuers>,
     built: Mutex<HashMap<(ClientKind, TlsStack), Client>>,
 }
 
 impl Clients {
     pub fn new(policy: NetworkPolicy) -> Self {
         Self {
+            proxy_guard: ProxyGuard::new(policy.guard.clone()),
             policy,
+            issuers: Arc::default(),
             built: Mutex::default(),
         }
     }
@@ -68,14 +81,21 @@ impl Clients {
             // A server that refused an upgrade tends to hang up without saying so.
             builder = builder.http1_only().pool_max_idle_per_host(0);
         }
-        stack
-            .set_up(builder, &self.policy.extra_authorities())
-            .build()
-            .map_err(|error| {
-                let detail = std::error::Error::source(&error)
+        let authorities = self.policy.extra_authorities();
+        let unavailable = |detail: String| Error::Unavailable(SetupFault::Tls(detail));
+        let builder = match stack {
+            TlsStack::Rustls => {
+                tls::with_rustls(builder, &authorities, self.issuers.clone(), kind.http1_only)
+                    .map_err(|error| unavailable(error.to_string()))?
+            }
+            TlsStack::Native => tls::with_native(builder, &authorities),
+        };
+        builder.build().map_err(|error| {
+            unavailable(
+                std::error::Error::source(&error)
                     .map(ToString::to_string)
-                    .unwrap_or_default();
-                Error::Unavailable(SetupFault::Tls(detail))
-            })
+                    .unwrap_or_default(),
+            )
+        })
     }
 }

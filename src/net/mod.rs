@@ -7,7 +7,8 @@
 //!    a model or a page chose, and not to one that the user configured.
 //! 2. The resulting [`Route`] sends the request. On a direct route, the `resolver` drops the DNS
 //!    answers that the guard refuses. On a route through a proxy, `proxy_guard` checks the name
-//!    first. A route follows no redirect, so the caller asks for a new route at each hop.
+//!    first. A route follows no redirect, so the caller asks for a new route at each hop. If a
+//!    server leaves out an intermediate certificate, the route downloads it for `issuers`.
 //! 3. [`body`] reads and decompresses the response, up to a limit.
 //! 4. If a step fails, `failure` turns the client's error into one of ours.
 //!
@@ -26,6 +27,7 @@ pub mod guard;
 mod host_limit;
 mod host_rule;
 mod ip;
+mod issuers;
 pub mod json;
 mod network;
 mod policy;

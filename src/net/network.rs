@@ -1,17 +1,15 @@
-//! Chooses the route to a URL: which proxy it goes through, and whether the guard applies.
+//! Holds the policy, the clients and the limiters that all connections share.
 
 use std::sync::Arc;
 
 use url::Url;
 
 use super::{
-    address,
     clients::{ClientKind, Clients},
     crawl_limit::CrawlLimiters,
     guard::HostClass,
     host_limit::HostLimiter,
     policy::NetworkPolicy,
-    proxy_guard::ProxyGuard,
     rate_limit::RateLimiters,
     route::Route,
 };
@@ -31,15 +29,13 @@ pub struct Network {
     pub rate_limiters: RateLimiters,
     pub host_limiter: HostLimiter,
     pub crawl_limiters: CrawlLimiters,
-    pub(super) proxy_guard: ProxyGuard,
-    clients: Arc<Clients>,
+    pub(super) clients: Arc<Clients>,
 }
 
 impl Network {
     pub fn new(policy: NetworkPolicy) -> Self {
         Self {
             clients: Arc::new(Clients::new(policy.clone())),
-            proxy_guard: ProxyGuard::new(policy.guard.clone()),
             rate_limiters: RateLimiters::default(),
             host_limiter: HostLimiter::default(),
             crawl_limiters: CrawlLimiters::default(),
@@ -52,16 +48,7 @@ impl Network {
     }
 
     pub(super) fn route_with(&self, url: &Url, trust: Trust, http1_only: bool) -> Result<Route> {
-        let url = address::as_http(url);
-        let proxy = self.policy.proxies.for_url(&url)?.cloned();
-        let is_guarded = self.is_guarded(&url, trust, proxy.is_some())?;
-        let proxy_guard = (is_guarded && proxy.is_some()).then(|| self.proxy_guard.clone());
-        let kind = ClientKind {
-            guarded: is_guarded && proxy.is_none(),
-            proxy,
-            http1_only,
-        };
-        Route::new(&self.clients, kind, url, proxy_guard)
+        Route::to(&self.clients, url, trust, http1_only)
     }
 
     pub(super) fn route_through(&self, proxy: &Url, url: Url) -> Result<Route> {
@@ -76,11 +63,12 @@ impl Network {
             None,
         )
     }
+}
 
+impl NetworkPolicy {
     /// Whether the guard must still check the DNS answers. Returns an error if the guard refuses
     /// the URL without a lookup.
     pub(super) fn is_guarded(&self, url: &Url, trust: Trust, is_proxied: bool) -> Result<bool> {
-        Ok(trust == Trust::Fetched
-            && self.policy.guard.check(url, is_proxied)? == HostClass::Public)
+        Ok(trust == Trust::Fetched && self.guard.check(url, is_proxied)? == HostClass::Public)
     }
 }

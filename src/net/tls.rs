@@ -1,9 +1,16 @@
 //! Sets up the two TLS stacks with any extra certificate authorities, and classifies a failed
 //! handshake.
 
-use reqwest::{Certificate, ClientBuilder, tls::Version};
-use rustls::pki_types::{CertificateDer, pem::PemObject};
+use std::sync::Arc;
 
+use reqwest::{Certificate, ClientBuilder, tls::Version};
+use rustls::{
+    ClientConfig,
+    pki_types::{CertificateDer, pem::PemObject},
+};
+use rustls_platform_verifier::Verifier;
+
+use super::issuers::{CompletingVerifier, Issuers};
 use crate::error::TlsFault;
 
 /// A TLS implementation. Neither one reaches every server that Node does on every platform, so a
@@ -18,19 +25,39 @@ pub enum TlsStack {
     Native,
 }
 
-impl TlsStack {
-    pub fn set_up(self, builder: ClientBuilder, authorities: &[CertificateDer]) -> ClientBuilder {
-        let extra = authorities
-            .iter()
-            .filter_map(|authority| Certificate::from_der(authority).ok());
-        let builder = builder
-            .tls_version_min(Version::TLS_1_2)
-            .tls_certs_merge(extra);
-        match self {
-            Self::Rustls => builder.tls_backend_rustls(),
-            Self::Native => builder.tls_backend_native(),
-        }
-    }
+pub fn with_rustls(
+    builder: ClientBuilder,
+    authorities: &[CertificateDer<'static>],
+    issuers: Arc<Issuers>,
+    http1_only: bool,
+) -> Result<ClientBuilder, rustls::Error> {
+    let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
+    // With no extra authorities, Windows uses its usual chain engine.
+    let platform = if authorities.is_empty() {
+        Verifier::new(provider.clone())?
+    } else {
+        Verifier::new_with_extra_roots(authorities.iter().cloned(), provider.clone())?
+    };
+    let mut config = ClientConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()?
+        .dangerous()
+        .with_custom_certificate_verifier(Arc::new(CompletingVerifier { platform, issuers }))
+        .with_no_client_auth();
+    config
+        .alpn_protocols
+        .extend((!http1_only).then(|| b"h2".to_vec()));
+    config.alpn_protocols.push(b"http/1.1".to_vec());
+    Ok(builder.tls_backend_preconfigured(config))
+}
+
+pub fn with_native(builder: ClientBuilder, authorities: &[CertificateDer]) -> ClientBuilder {
+    let extra = authorities
+        .iter()
+        .filter_map(|authority| Certificate::from_der(authority).ok());
+    builder
+        .tls_version_min(Version::TLS_1_2)
+        .tls_certs_merge(extra)
+        .tls_backend_native()
 }
 
 /// Reads the certificates in a PEM file. Like Node, which has already warned the user, it carries

@@ -28,10 +28,11 @@ impl Network {
     pub async fn tunnel(&self, url: &Url, trust: Trust) -> Result<Either<TcpStream, Upgraded>> {
         let via = self.policy.proxies.for_url(url)?;
         let guard = self
+            .policy
             .is_guarded(url, trust, via.is_some())?
             .then_some(&self.policy.guard);
         if via.is_some() && guard.is_some() {
-            self.proxy_guard.check(url).await?;
+            self.clients.proxy_guard.check(url).await?;
         }
         match via {
             Some(via) if proxy::is_socks(via) => {
@@ -75,8 +76,8 @@ impl Network {
     /// plain WebSocket too.
     pub async fn check_plain_tunnel(&self, url: &Url, trust: Trust) -> Result<()> {
         let is_proxied = self.policy.proxies.for_url(url)?.is_some();
-        if is_proxied && self.is_guarded(url, trust, true)? {
-            self.proxy_guard.check(&without_tls(url)?).await?;
+        if is_proxied && self.policy.is_guarded(url, trust, true)? {
+            self.clients.proxy_guard.check(&without_tls(url)?).await?;
         }
         Ok(())
     }
@@ -128,7 +129,7 @@ impl Network {
             return Ok(());
         };
         if is_proxied {
-            return self.proxy_guard.check_with(guard, url).await;
+            return self.clients.proxy_guard.check_with(guard, url).await;
         }
         match resolver::lookup(name, 0, Some(guard)).await {
             Err(Error::Blocked { reason, .. }) => Err(Error::Blocked {

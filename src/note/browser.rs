@@ -28,6 +28,17 @@ pub enum BrowserNote {
     ScrollBound,
     #[serde(rename = "browserOnlyPartInView")]
     OnlyPartInView,
+    #[serde(rename = "browserPartOfVirtualList")]
+    PartOfVirtualList { rows: usize },
+    /// `label` is that of the first control, and `count` is the number of presses.
+    #[serde(rename = "browserPressed")]
+    Pressed { label: String, count: usize },
+    #[serde(rename = "browserSeveralControls")]
+    SeveralControls { step: usize, count: usize },
+    #[serde(rename = "browserListSource")]
+    ListSource { url: String },
+    #[serde(rename = "browserUnstyled")]
+    Unstyled,
     #[serde(rename = "browserSilentFrame")]
     SilentFrame,
     #[serde(rename = "browserUnreadFrames")]
@@ -47,6 +58,11 @@ impl BrowserNote {
             self,
             Self::Placeholder
                 | Self::OnlyPartInView
+                | Self::PartOfVirtualList { .. }
+                | Self::Pressed { .. }
+                | Self::SeveralControls { .. }
+                | Self::ListSource { .. }
+                | Self::Unstyled
                 | Self::UnreadFrames { .. }
                 | Self::RefusedCookies { .. }
                 | Self::BlockedHosts { .. }
@@ -82,6 +98,18 @@ impl Diagnostic for BrowserNote {
             Self::OnlyPartInView => fact!(
                 "The page holds only the part that is scrolled into view, so this is its start."
             ).advice("Look for an export, a print view or an address that gives it in pages."),
+            Self::PartOfVirtualList { rows } => fact!(
+                "A list holds only the rows that are scrolled into view. {rows} were gathered from its top, and others are missing."
+            ).advice("Look for an export, a print view or an address that gives it in pages."),
+            Self::Pressed { label, count: 1 } => fact!("The browser pressed \"{label}\" to get more of the page."),
+            Self::Pressed { label, count } => fact!("The browser pressed \"{label}\" {count} times to get more of the page."),
+            Self::SeveralControls { step, count } => {
+                fact!("{count} controls fit step {step}, and the first was used.").advice("For another, give a CSS selector.")
+            }
+            Self::ListSource { url } => Description::new(format!("A list in the page came as JSON, which is often the cheapest way to all of it, from {url}")),
+            Self::Unstyled => fact!(
+                "The browser's styles could not be read for this page, so text that a linked stylesheet hides or strikes appears as plain text."
+            ),
             Self::SilentFrame => fact!("A frame did not answer, and only its link is here."),
             Self::UnreadFrames { count } => fact!("Frames that were not read, and of which only the link is here: {count}.").advice("Read each by its link."),
             Self::RefusedCookies { count } => fact!(

@@ -24,6 +24,14 @@ pub enum FetchNote {
         #[serde(skip)]
         attempt: Attempt,
     },
+    /// The page does little but embed a file, whose text follows its own.
+    EmbeddedFile {
+        url: String,
+    },
+    EmbeddedFileFailed {
+        #[serde(skip)]
+        cause: Box<Error>,
+    },
     /// The browser was asked for something that is no web page.
     NotRendered,
     OnlySnippet {
@@ -50,7 +58,7 @@ impl FetchNote {
     pub(super) fn cause(&self) -> Option<&Error> {
         match self {
             Self::BrowserNoHelp { attempt, .. } => attempt.cause(),
-            Self::GithubPage { cause } => Some(cause),
+            Self::GithubPage { cause } | Self::EmbeddedFileFailed { cause } => Some(cause),
             Self::GithubCut { cause, .. } => cause.as_deref(),
             _ => None,
         }
@@ -77,6 +85,13 @@ impl Diagnostic for FetchNote {
                 "{} What a person sees may be missing here. The browser did not help: ",
                 reason.message(front_end)
             )),
+            Self::EmbeddedFile { url } => {
+                fact!("The page's own text is followed by that of the file that it embeds, {url}")
+            }
+            Self::EmbeddedFileFailed { .. } => {
+                fact!("The page's content is an embedded file, of which only the link is here.")
+                    .causes(" ", cause)
+            }
             Self::NotRendered => {
                 fact!("This is not a page that a browser renders, so it came over plain HTTP.")
             }

@@ -7,8 +7,10 @@
 //!
 //! DSH defines [`web_fetch`] and [`web_search`] itself, and we serve them as their provider, so
 //! those two have a `provide` function instead. `page` formats a page for every tool that reads
-//! one, and `untrusted` marks the text that came from the web.
+//! one, `untrusted` marks the text that came from the web, and `approval` words the question that
+//! must be answered before a tool acts as the signed-in person.
 
+mod approval;
 mod page;
 mod tool;
 mod untrusted;
@@ -23,12 +25,13 @@ mod web_search_tavily;
 use serde_json::Value;
 
 pub use self::{
+    approval::ApprovalRequest,
     page::request_for,
     tool::{Summary, SummaryLink, Tool, ToolReply},
 };
 use crate::{
     call::Call,
-    error::{ArgumentFault, Result},
+    error::{ActionFault, ArgumentFault, Error, Result},
     fetch::Fetcher,
 };
 
@@ -59,4 +62,10 @@ pub async fn run(
     let tool = TOOLS.into_iter().find(|tool| tool.name() == name);
     let tool = tool.ok_or_else(|| ArgumentFault::UnknownTool(name.into()))?;
     tool.run(call, fetcher, arguments).await
+}
+
+/// Returns the question to put to the person, if the tool has failed only for want of their approval.
+pub fn approval_for(error: &Error, arguments: &Value) -> Option<ApprovalRequest> {
+    (*error == Error::Action(ActionFault::NotApproved))
+        .then(|| web_fetch_cdp::approval_request(arguments).ok())?
 }

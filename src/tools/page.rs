@@ -15,7 +15,7 @@ use crate::{
     diagnostic::{Diagnostic, FrontEnd},
     error::Result,
     fetch::{
-        FetchRequest, Fetched, Fetcher, Mode, {self},
+        Action, FetchRequest, Fetched, Fetcher, Mode, {self},
     },
     input::Wordings,
     note::CallerHint,
@@ -212,6 +212,9 @@ impl Continuation {
         }
         if let Some(selector) = &request.wait_for {
             arguments["waitFor"] = json!(selector);
+        }
+        if let Some(actions) = request.actions.parse().ok().filter(|all| !all.is_empty()) {
+            arguments["actions"] = actions.iter().map(Action::to_json).collect();
         }
         format!("{} {arguments}", self.tool)
     }

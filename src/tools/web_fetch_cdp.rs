@@ -6,14 +6,16 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
+    approval::ApprovalRequest,
     page::{self, Continuation, ViewArguments},
     tool::{Tool, ToolReply, with_alias},
 };
 use crate::{
     call::Call,
     error::Result,
-    fetch::{FetchRequest, Fetcher, SourceChoice},
+    fetch::{FetchRequest, Fetcher, SourceChoice, TypedActions},
     input,
+    net::address,
 };
 
 const CONTINUATION: Continuation = Continuation {
@@ -29,6 +31,10 @@ struct BrowserFetchArguments {
     url: String,
     /// A CSS selector to wait for.
     wait_for: Option<String>,
+    /// Steps to take before the page is read, in order: {click}, {fill, value} or {press: "Enter"}.
+    /// click and fill take a control's visible name or a CSS selector.
+    #[serde(default)]
+    actions: TypedActions,
     #[serde(flatten)]
     view: ViewArguments,
 }
@@ -40,7 +46,7 @@ impl Tool for WebFetchCdp {
 
     fn description(&self) -> &'static str {
         "Read a page in a real browser. Slower than web_fetch: use it when that misses content \
-         which scripts load. The other arguments work as in web_read."
+         which scripts load, or to click and type in a page. The other arguments work as in web_read."
     }
 
     fn parameters(&self) -> Value {
@@ -58,18 +64,31 @@ impl Tool for WebFetchCdp {
         arguments: &'a Value,
     ) -> BoxFuture<'a, Result<ToolReply>> {
         Box::pin(async move {
-            let arguments = with_alias(arguments, "url", "query");
             let BrowserFetchArguments {
                 url,
                 wait_for,
+                actions,
                 view,
-            } = input::arguments(&arguments)?;
+            } = read(arguments)?;
             let request = FetchRequest {
                 source: Some(SourceChoice::Cdp),
                 wait_for,
+                actions,
                 ..view.into_request(call, url)
             };
             page::read(call, fetcher, &request, CONTINUATION).await
         })
     }
+}
+
+fn read(arguments: &Value) -> Result<BrowserFetchArguments> {
+    input::arguments(&with_alias(arguments, "url", "query"))
+}
+
+pub fn approval_request(arguments: &Value) -> Result<ApprovalRequest> {
+    let BrowserFetchArguments { url, actions, .. } = read(arguments)?;
+    Ok(ApprovalRequest::for_actions(
+        &address::parse_typed(&url)?,
+        &actions.parse()?,
+    ))
 }

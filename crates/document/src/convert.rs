@@ -18,11 +18,17 @@ use crate::{
     },
     note::Note,
     reader::{self, Picture, Reader, Task},
+    rendered,
 };
 
 impl Input<'_> {
     fn label(&self) -> Option<Mime> {
         self.content_type?.parse().ok()
+    }
+
+    /// Whether a browser source has recorded the page's styles in its markup.
+    fn is_rendered(&self) -> bool {
+        self.is_decoded && self.content_type == Some(rendered::MEDIA_TYPE)
     }
 
     /// Whether this is a file of a binary format, which a process of its own must read.
@@ -117,10 +123,15 @@ fn convert_by_kind(
         FileKind::Text | FileKind::RichText => labelled_encoding(label.as_ref()),
     };
     let (text, encoding, has_bad_bytes) = declared.unwrap_or(UTF_8).decode(input.bytes);
+    let page = html::Source {
+        html: &text,
+        url: input.url,
+        is_rendered: input.is_rendered(),
+    };
     let converted = match kind {
-        FileKind::Html if content == Content::Raw => Some(html::source(&text, cancel)),
+        FileKind::Html if content == Content::Raw => Some(html::source(&page, cancel)),
         _ if content == Content::Raw => None,
-        FileKind::Html => Some(html::convert(&text, input.url, conversion, cancel)?),
+        FileKind::Html => Some(html::convert(&page, conversion, cancel)?),
         _ => {
             let is_feed = kind == FileKind::Feed;
             formats::convert(&formats::TextSource {

@@ -37,6 +37,14 @@ pub struct OutgoingLinks {
     pub links: Vec<OutgoingLink>,
 }
 
+/// A control such as "Load more", which plainly cuts a page's content short.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Control {
+    pub label: String,
+    /// The browser's number for the element, if a browser has rendered the page.
+    pub node: Option<u64>,
+}
+
 /// A converted page or file: its Markdown, its structure, and notes on what it lacks.
 #[derive(Debug, Default)]
 pub struct Document {
@@ -52,8 +60,12 @@ pub struct Document {
     pub links: Vec<ListedLink>,
     /// This is empty unless the conversion asks for it.
     pub outgoing: OutgoingLinks,
-    /// The URL to which a `<meta>` refresh sends the browser.
+    /// The URL to which a `<meta>` refresh or a script sends the browser.
     pub redirect: Option<Url>,
+    /// The controls to press for the rest of the content. None of them submits a form.
+    pub controls: Vec<Control>,
+    /// The file that is the page's real content, if the page does little but embed it.
+    pub embedded_file: Option<Url>,
     pub obstacle: Option<Obstacle>,
     /// Whether the document is a web page with scripts, so that a browser may show something else.
     pub is_scripted: bool,
@@ -68,6 +80,8 @@ pub enum Obstacle {
     Shell,
     /// The page has content, but one part of it waits for a script.
     Placeholder,
+    /// The page says little, and has a script that may lead elsewhere.
+    Redirect,
     /// The page asks the reader to sign in, and says little else.
     LoginWall,
 }
@@ -78,6 +92,7 @@ impl Obstacle {
             Self::Challenge(by) => Note::Challenge { by },
             Self::Shell => Note::Shell,
             Self::Placeholder => Note::Placeholder,
+            Self::Redirect => Note::ScriptRedirect,
             Self::LoginWall => Note::LoginWall,
         }
     }

@@ -74,6 +74,7 @@ pub mod markdown;
 mod note;
 pub mod reader;
 mod refresh;
+pub mod rendered;
 pub mod text;
 pub mod view;
 
@@ -81,9 +82,9 @@ pub use self::{
     cancellation::Cancellation,
     conversion::{Content, Conversion, Input},
     convert::{convert, draw},
-    document::{Document, ListedLink, Obstacle, OutgoingLink, OutgoingLinks, Outside},
+    document::{Control, Document, ListedLink, Obstacle, OutgoingLink, OutgoingLinks, Outside},
     error::{Error, ReaderFailure, Result},
-    html::{INLINED_FRAME_TAG, size_of, training},
+    html::{size_of, training},
     kind::SOURCE_MEDIA_TYPE,
     links::{
         outgoing::markdown_links,

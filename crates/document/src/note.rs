@@ -32,6 +32,20 @@ pub enum Note {
     #[displaydoc("Most of the text is hidden until a script shows it. It is included here.")]
     HiddenShown,
     #[displaydoc(
+        "Left out: about {size} characters in the content that the page hides, and that no control is seen to show."
+    )]
+    HiddenLeftOut { size: usize },
+    #[displaydoc(
+        "The page's stylesheets were too costly to apply in full, so hidden or struck text may appear as plain text."
+    )]
+    StylesCut,
+    #[displaydoc("The page lists only {shown} of {total} entries.")]
+    PartOfList { shown: u64, total: u64 },
+    #[displaydoc("There is more behind the page's control \"{label}\".")]
+    MoreBehindControl { label: String },
+    #[displaydoc("The page draws on a canvas, and what it draws is not in the text.")]
+    Canvas,
+    #[displaydoc(
         "Tabs with no content until a person clicks them: {count}. Only their names are here."
     )]
     EmptyTabs { count: usize },
@@ -58,6 +72,8 @@ pub enum Note {
     Shell,
     #[displaydoc("A part of the page is a placeholder until its scripts run.")]
     Placeholder,
+    #[displaydoc("The page has a script that may lead to another page.")]
+    ScriptRedirect,
     #[displaydoc("This is a login wall: the site asks the reader to sign in.")]
     LoginWall,
 

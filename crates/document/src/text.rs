@@ -8,10 +8,14 @@ pub const LIST_SEPARATORS: [char; 6] = [',', '，', '、', ';', '；', '\n'];
 
 /// Joins the words with single spaces, so that outside text cannot start a line of its own.
 pub fn one_line(text: &str) -> String {
-    text.split(|c: char| c.is_whitespace() || c.is_control())
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join(" ")
+    let mut line = String::with_capacity(text.len());
+    for word in text.split(|c: char| c.is_whitespace() || c.is_control()) {
+        if !word.is_empty() && !line.is_empty() {
+            line.push(' ');
+        }
+        line.push_str(word);
+    }
+    line
 }
 
 /// Returns the first `limit` characters.

@@ -23,6 +23,27 @@ pub struct ToolResult {
     pub image: Option<Image>,
 }
 
+/// A question that the person must answer before the tool may go on.
+#[napi(object, object_from_js = false)]
+pub struct ApprovalRequest {
+    pub reason_en: String,
+    pub reason_zh: String,
+    /// The labels of the two answers, for a dialog that has none of its own.
+    pub allow_label: &'static str,
+    pub refuse_label: &'static str,
+}
+
+impl From<tools::ApprovalRequest> for ApprovalRequest {
+    fn from(request: tools::ApprovalRequest) -> Self {
+        Self {
+            reason_en: request.reason_en,
+            reason_zh: request.reason_zh,
+            allow_label: request.allow_label,
+            refuse_label: request.refuse_label,
+        }
+    }
+}
+
 impl From<&dyn tools::Tool> for ToolDefinition {
     fn from(tool: &dyn tools::Tool) -> Self {
         Self {

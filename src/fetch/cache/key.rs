@@ -1,8 +1,10 @@
 //! The keys of the cache.
 
+use std::sync::Arc;
+
 use url::Url;
 
-use crate::fetch::{job::Job, request::SourceChoice};
+use crate::fetch::{actions::Action, job::Job, request::SourceChoice};
 
 /// All of a request that decides which copy of a page answers it.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -10,6 +12,7 @@ pub struct PageKey {
     pub url: Url,
     pub source: SourceChoice,
     pub wait_for: Option<String>,
+    pub actions: Arc<[Action]>,
     /// The id of the login that the page is read with, so that such a copy answers nobody else.
     login: Option<String>,
 }
@@ -20,6 +23,7 @@ pub struct DownloadKey {
     url: Url,
     source: &'static str,
     wait_for: Option<String>,
+    actions: Arc<[Action]>,
     login: Option<String>,
 }
 
@@ -29,16 +33,18 @@ impl PageKey {
             url: job.url.clone(),
             source,
             wait_for: job.wait_for.clone(),
+            actions: job.actions.clone(),
             login: job.login_id(),
         }
     }
 
-    /// The key of a read that names no source and no selector, and has no login.
+    /// The key of a read that names no source, no selector and no steps, and has no login.
     pub fn plain(url: Url) -> Self {
         Self {
             url,
             source: SourceChoice::Auto,
             wait_for: None,
+            actions: Arc::default(),
             login: None,
         }
     }
@@ -48,6 +54,7 @@ impl PageKey {
             url: self.url.clone(),
             source,
             wait_for: self.wait_for.clone(),
+            actions: self.actions.clone(),
             login: self.login.clone(),
         }
     }
@@ -59,6 +66,7 @@ impl DownloadKey {
             url: job.url.clone(),
             source,
             wait_for: job.wait_for.clone(),
+            actions: job.actions.clone(),
             login: job.login_id(),
         }
     }

@@ -83,8 +83,9 @@ impl<'a> PageCopy<'a> {
             url,
             source,
             wait_for,
+            actions,
             ..
         } = self.key;
-        FixedState::default().hash_one((url.as_str(), source, wait_for, self.kind, offset))
+        FixedState::default().hash_one((url.as_str(), source, wait_for, actions, self.kind, offset))
     }
 }

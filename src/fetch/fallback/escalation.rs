@@ -25,8 +25,22 @@ pub fn reason(page: &Page, asked: &Url) -> Option<Escalation> {
         (_, status @ (412 | 521)) if has_scripts => Some(Escalation::Forbidden { status }),
         (_, ..400) if has_route && has_scripts => Some(Escalation::Route),
         (Some(Obstacle::Placeholder), _) => Some(Escalation::Placeholder),
+        (Some(Obstacle::Redirect), _) => Some(Escalation::ScriptRedirect),
+        // Nothing is pressed in the person's name, so the browser would give no more.
+        (_, ..400) if has_scripts && page.is_cut_short && !page.is_signed_in => {
+            Some(Escalation::CutShort)
+        }
+        (_, ..400) if has_scripts && page.hides_much() => Some(Escalation::HiddenText),
         _ => None,
     }
+}
+
+/// Whether the page is worth having as it is, and the browser could only add to it.
+pub fn is_for_more(reason: Escalation) -> bool {
+    matches!(
+        reason,
+        Escalation::Placeholder | Escalation::CutShort | Escalation::HiddenText
+    )
 }
 
 /// A fragment such as `#/settings` chooses the page that a script shows.

@@ -124,6 +124,14 @@ impl Loader<'_> {
                 status: page.status,
             },
             Ok(page) if page.is_shell() && reason != Escalation::Route => Attempt::Empty { name },
+            // A script may also take away what plain HTTP gave, as a paywall does.
+            Ok(page)
+                if escalation::is_for_more(reason) && page.text.len() < plain.text.len() / 2 =>
+            {
+                let attempt = Attempt::Shorter { name };
+                return plain
+                    .after_notes(vec![FetchNote::BrowserNoHelp { reason, attempt }.into()]);
+            }
             Ok(page) => return page.after_notes(vec![Note::Escalated(reason)]),
             Err(error) => Attempt::Failed {
                 name,
@@ -218,13 +226,54 @@ impl Loader<'_> {
                 if login_wall::is_login_wall(&page, &asked) {
                     page.obstacle = Some(Obstacle::LoginWall);
                 }
-                return Ok(page);
+                job.sign_in.take_if(|_| !latest.is_signed_in);
+                return Ok(Box::pin(with_embedded_file(page, job, conversion)).await);
             };
+            job.actions = Arc::default();
             job.deadline = refresh_deadline;
             job.redirects = job.redirects.max(latest.redirects);
             job.sign_in.take_if(|_| !latest.is_signed_in);
             job.redirect_to(target)?;
             latest = Arc::new(sources::download(source, &job).await?);
+        }
+    }
+}
+
+/// Adds the text of the file that is the page's real content, if there is one.
+async fn with_embedded_file(mut page: Page, mut job: Job<'_>, conversion: Conversion) -> Page {
+    let Some(url) = page.embedded_file.take().filter(|_| page.status < 400) else {
+        return page;
+    };
+    // The page itself must still arrive in time if its file does not.
+    let deadline = job.deadline;
+    let read = async {
+        job.redirect_to(url)?;
+        let download = sources::download(&Http, &job).await?;
+        if download.status >= 400 {
+            return Err(Error::BadStatus(download.status));
+        }
+        // The address may give a viewer or a login page in place of the file.
+        if !download.input().is_binary() {
+            return Err(Error::NotAFile);
+        }
+        Page::convert(job.call, Arc::new(download), conversion).await
+    };
+    let seconds = deadline.remaining().as_secs();
+    match deadline
+        .run(read)
+        .await
+        .unwrap_or(Err(Error::Overdue(seconds)))
+    {
+        Ok(file) => page.with_file(file),
+        Err(error) => {
+            page.is_partial |= error.is_timeout();
+            page.notes.push(
+                FetchNote::EmbeddedFileFailed {
+                    cause: Box::new(error),
+                }
+                .into(),
+            );
+            page
         }
     }
 }

@@ -10,7 +10,7 @@ mod loader;
 mod login_wall;
 
 pub use self::{
-    escalation::{is_route, names_route, reason as escalation_reason},
+    escalation::{is_for_more, is_route, names_route, reason as escalation_reason},
     loader::Loader,
     login_wall::{is_for_login, is_login_wall, note as login_wall_note},
 };

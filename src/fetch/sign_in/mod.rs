@@ -152,7 +152,8 @@ impl SignIn {
             ..self.saved.clone()
         };
         let save_result = self.save_renewed(call, &current).await;
-        let mut download = outcome?;
+        let mut download =
+            outcome.map_err(|error| redact::redact_error(error, [&self.saved, &current]))?;
         if download.is_signed_in {
             download.notes.insert(0, SignInNote::ReadSignedIn.into());
             download

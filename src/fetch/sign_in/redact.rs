@@ -5,7 +5,11 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::{escapes, logins::Login};
-use crate::fetch::download::Download;
+use crate::{
+    error::{ActionFault, Error},
+    fetch::download::Download,
+    note::{BrowserNote, Note},
+};
 
 const MASK: &str = "[redacted]";
 /// A value shorter than these lengths is not masked. It may be a word or a number that the page
@@ -15,18 +19,40 @@ const MIN_TOKEN_BYTES: usize = 12;
 /// This replaces a URL that is no longer valid once it is masked.
 const HIDDEN_URL: &str = "https://redacted.invalid/";
 
-/// Masks the secrets in the download's URL and text, and returns whether it found any.
-pub fn redact(download: &mut Download, logins: [&Login; 2]) -> bool {
+fn finder(logins: [&Login; 2]) -> Option<AhoCorasick> {
     let secrets: Vec<_> = logins.into_iter().flat_map(secrets).collect();
-    if secrets.is_empty() {
-        return false;
-    }
-    let Ok(finder) = AhoCorasick::builder()
+    let finder = AhoCorasick::builder()
         .match_kind(MatchKind::LeftmostLongest)
-        .build(&secrets)
-    else {
+        .build(&secrets);
+    finder.ok().filter(|_| !secrets.is_empty())
+}
+
+/// Masks the secrets in the names of a page's controls, which the error for a step lists.
+pub fn redact_error(mut error: Error, logins: [&Login; 2]) -> Error {
+    if let Error::Action(ActionFault::Failed { failure, .. }) = &mut error
+        && let Some((names, finder)) = failure.names_mut().zip(finder(logins))
+    {
+        mask(&finder, names);
+    }
+    error
+}
+
+fn mask(secrets: &AhoCorasick, text: &mut String) {
+    if let Some(masked) = masked(secrets, text.as_bytes()) {
+        *text = String::from_utf8_lossy(&masked).into();
+    }
+}
+
+/// Masks the secrets in the download's URL, notes and text, and returns whether the page had any.
+pub fn redact(download: &mut Download, logins: [&Login; 2]) -> bool {
+    let Some(finder) = finder(logins) else {
         return false;
     };
+    for note in &mut download.notes {
+        if let Note::Browser(BrowserNote::ListSource { url }) = note {
+            mask(&finder, url);
+        }
+    }
     let masked_url = masked(&finder, download.url.as_str().as_bytes());
     let is_in_url = masked_url.is_some();
     if let Some(url) = masked_url {

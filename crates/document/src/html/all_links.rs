@@ -53,12 +53,13 @@ pub fn outgoing(tree: &Tree) -> Vec<OutgoingLink> {
     links.map(link).collect()
 }
 
-/// Returns the node and the address of each link and frame.
+/// Returns the node and the address of each link, frame and embedded file.
 fn references(tree: &Tree) -> impl Iterator<Item = (usize, &str)> {
     tree.nodes().enumerate().filter_map(|(id, node)| {
         let reference = match node.tag() {
             "a" | "area" => node.attribute("href"),
-            "iframe" | "frame" => node.attribute("src"),
+            "iframe" | "frame" | "embed" => node.attribute("src"),
+            "object" => node.attribute("data"),
             _ => None,
         };
         Some((id, reference?.trim()))
@@ -66,9 +67,7 @@ fn references(tree: &Tree) -> impl Iterator<Item = (usize, &str)> {
 }
 
 fn term_before(tree: &Tree, description: usize) -> Option<usize> {
-    let before = std::iter::successors(tree.previous_sibling(description), |id| {
-        tree.previous_sibling(*id)
-    });
+    let before = tree.previous_siblings(description);
     before.take(2).find(|id| tree[*id].tag() == "dt")
 }
 

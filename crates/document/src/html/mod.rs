@@ -3,11 +3,13 @@
 //! [`convert`] takes a page through these steps:
 //!
 //! 1. `dom` parses it into a [`Tree`].
-//! 2. `visibility` hides what a browser would not show, which gives a [`VisibleTree`].
-//! 3. `inspect` reads the title, and looks for bot challenges, placeholders and a next page.
-//! 4. `content` hides all but the main content, if the caller asked for that.
-//! 5. `writer` walks the visible nodes, and writes the Markdown.
-//! 6. `entries` finds the sections and anchors in what was written.
+//! 2. `style` gives each element its style, from the page's rules or from a browser's.
+//! 3. `visibility` hides what a browser would not show, which gives a [`VisibleTree`].
+//! 4. `inspect` reads the title, and looks for bot challenges, placeholders and a next page.
+//! 5. `content` hides all but the main content, if the caller asked for that. `unwritten` notes
+//!    what that content has besides its text.
+//! 6. `writer` walks the visible nodes, and writes the Markdown.
+//! 7. `entries` finds the sections and anchors in what was written.
 //!
 //! Several steps share `elements`, which recognizes code, tables, formulas and the like.
 
@@ -18,103 +20,165 @@ mod elements;
 mod entries;
 mod inspect;
 mod outside;
+mod style;
 pub mod training;
+mod unwritten;
 mod visibility;
 mod writer;
 
 use url::Url;
 
+pub use self::dom::{parse::declared_encoding, visible_tree::size_of};
 use self::{
     content::{model::MODEL, page::topic::PageTopic},
     dom::{tree::Tree, visible_tree::VisibleTree},
-    inspect::{head::PageHead, obstacle, pager, placeholders::Placeholders},
-};
-pub use self::{
-    dom::{parse::declared_encoding, visible_tree::size_of},
-    elements::frames::INLINED_FRAME_TAG,
+    elements::masked_address,
+    inspect::{
+        continuation::Candidates,
+        head::PageHead,
+        obstacle, pager,
+        placeholders::Placeholders,
+        script_redirect::{self, ScriptRedirect},
+    },
 };
 use crate::{
     cancellation::Cancellation,
     conversion::{Content, Conversion},
-    document::{Document, Obstacle, OutgoingLinks, Outside},
+    document::{Document, Obstacle, OutgoingLinks},
     error::Result,
     links::{resolver::LinkResolver, style::Linking},
     note::Note,
+    rendered,
 };
 
 /// No bot challenge is longer than this, even with its scripts.
 const MAX_CHALLENGE_BYTES: usize = 512 << 10;
 
-pub fn convert(
-    html: &str,
-    url: Option<&Url>,
-    conversion: Conversion,
-    cancel: &Cancellation,
-) -> Result<Document> {
-    let content = conversion.content();
+/// The markup of a page.
+pub struct Source<'a> {
+    pub html: &'a str,
+    pub url: Option<&'a Url>,
+    /// Whether a browser source has added the attributes of [`rendered`].
+    pub is_rendered: bool,
+}
+
+/// Parses and styles a page. The note is that of a style that is incomplete.
+fn parse(html: &str, is_rendered: bool, cancel: &Cancellation) -> Result<(Tree, Option<Note>)> {
+    let mut tree = Tree::parse(html, cancel)?;
+    masked_address::restore(&mut tree);
+    let note = style::apply(&mut tree, is_rendered);
+    Ok((tree, note))
+}
+
+pub fn convert(source: &Source, conversion: Conversion, cancel: &Cancellation) -> Result<Document> {
+    let Source { html, url, .. } = *source;
+    let (tree, style_note) = parse(html, source.is_rendered, cancel)?;
+    let head = PageHead::read(&tree, url);
+    let base = head.base.as_ref();
+    let mut visible = visibility::visible_tree(&tree);
+    let mut page = Document {
+        notes: Vec::from_iter(style_note),
+        redirect: head
+            .refresh
+            .and_then(|refresh| refresh.redirect(visible.size(0))),
+        obstacle: obstacle::find(&visible, head.title.as_deref()),
+        is_scripted: obstacle::is_scripted(&tree),
+        title: head.title,
+        ..Document::default()
+    };
+    page.notes
+        .extend(visible.revealed_hidden.then_some(Note::HiddenShown));
+    match script_redirect::find(&visible, base).filter(|_| page.redirect.is_none()) {
+        Some(ScriptRedirect::To(target))
+            if page.obstacle.is_none_or(|own| own == Obstacle::Shell) =>
+        {
+            page.redirect = Some(target);
+        }
+        Some(ScriptRedirect::Unknown) => page.obstacle = page.obstacle.or(Some(Obstacle::Redirect)),
+        _ => {}
+    }
+    let placeholders = Placeholders::find(&visible);
+    select_content(&mut page, &mut visible, conversion.content(), url, base);
+    if page.obstacle.is_none() && placeholders.is_any_in_content(&visible) {
+        page.obstacle = Some(Obstacle::Placeholder);
+    }
     let linking = Linking {
         style: conversion.link_style(),
         page: url,
     };
-    let tree = Tree::parse(html, cancel)?;
-    let PageHead {
-        title,
-        base,
-        refresh,
-    } = PageHead::read(&tree, url);
-    let mut visible = visibility::visible_tree(&tree);
-    let redirect = refresh.and_then(|refresh| refresh.redirect(visible.size(0)));
-    let mut notes = Vec::new();
-    if visible.revealed_hidden {
-        notes.push(Note::HiddenShown);
-    }
-    let obstacle = obstacle::find(&visible, title.as_deref());
-    let placeholders = Placeholders::find(&visible);
-    let mut outside = Outside::default();
-    if content == Content::Main {
-        let was_shown: Vec<_> = (0..tree.len()).map(|id| visible.is_shown(id)).collect();
-        notes.extend(content::select(
-            &mut visible,
-            &PageTopic::read(&tree, title.as_deref(), url),
-            &MODEL,
-        ));
-        outside = outside::collect(&visible, &was_shown);
-    }
-    let obstacle = obstacle.or_else(|| {
-        placeholders
-            .is_any_in_content(&visible)
-            .then_some(Obstacle::Placeholder)
-    });
-    notes.extend(unloaded_tabs_note(&visible));
-    notes.extend(pager::next_page_note(&tree, base.as_ref(), url));
-    let links = LinkResolver::new(base.as_ref(), linking, html.len());
-    let written = match content {
+    let links = LinkResolver::new(base, linking, html.len());
+    let written = match conversion.content() {
         Content::Links => all_links::list(&tree, &links),
         _ => write(&visible, &links)?,
     };
-    let is_scripted = obstacle::is_scripted(&tree);
     let outgoing = conversion.collects_links().then(|| OutgoingLinks {
-        base: base.clone(),
+        base: head.base.clone(),
         links: all_links::outgoing(&tree),
     });
     Ok(Document {
-        title,
+        markdown: written.markdown,
+        contents: written.contents,
+        has_relative_links: written.has_relative_links,
+        links: written.links,
+        notes: [page.notes, written.notes].concat(),
         outgoing: outgoing.unwrap_or_default(),
-        notes: [notes, written.notes].concat(),
-        redirect,
-        obstacle,
-        is_scripted,
-        outside,
-        ..written
+        ..page
     })
+}
+
+/// Records in `page` what the main content lacks, and hides all else if that was asked for. The
+/// other modes pay for the selection only if the page has something to judge by it.
+fn select_content(
+    page: &mut Document,
+    visible: &mut VisibleTree,
+    wanted: Content,
+    url: Option<&Url>,
+    base: Option<&Url>,
+) {
+    let tree = visible.tree;
+    let next_page = pager::next_page_note(tree, base, url);
+    let candidates = Candidates::find(visible);
+    let may_embed_file = wanted != Content::Links && unwritten::may_embed_file(visible);
+    let is_needed = wanted == Content::Main || may_embed_file || !candidates.is_empty();
+    let selection = is_needed.then(|| {
+        content::select(
+            visible,
+            &PageTopic::read(tree, page.title.as_deref(), url),
+            &MODEL,
+        )
+    });
+    let is_content = |id: usize| selection.as_ref().is_none_or(|own| own.nodes[id]);
+    let continuations = candidates.judge(visible, &is_content, next_page.is_some());
+    page.controls = continuations.to_press;
+    page.embedded_file = may_embed_file
+        .then(|| unwritten::embedded_file(visible, &is_content, base))
+        .flatten();
+    let is_written =
+        |id: usize| visible.is_shown(id) && (wanted != Content::Main || is_content(id));
+    let unwritten = unwritten::notes(visible, &is_written);
+    if let Some(mut selection) = selection.filter(|_| wanted == Content::Main) {
+        for id in continuations.nodes {
+            selection.keep(tree, id);
+        }
+        let was_shown: Vec<_> = (0..tree.len()).map(|id| visible.is_shown(id)).collect();
+        visible.retain(|id| selection.nodes[id]);
+        page.outside = outside::collect(visible, &was_shown);
+        page.notes.extend(selection.note);
+    }
+    page.notes
+        .extend(unwritten.chain(continuations.notes).chain(next_page));
 }
 
 /// Returns the source as it is. It is parsed only so that the source of a bot challenge does not
 /// pass for that of the page.
-pub fn source(html: &str, cancel: &Cancellation) -> Document {
-    let mut document = Document::verbatim(html.to_owned());
-    if html.len() <= MAX_CHALLENGE_BYTES
-        && let Ok(tree) = Tree::parse(html, cancel)
+pub fn source(source: &Source, cancel: &Cancellation) -> Document {
+    let mut document = Document::verbatim(if source.is_rendered {
+        rendered::without_attributes(source.html)
+    } else {
+        source.html.to_owned()
+    });
+    if document.markdown.len() <= MAX_CHALLENGE_BYTES
+        && let Ok((tree, _)) = parse(source.html, source.is_rendered, cancel)
     {
         let title = PageHead::read(&tree, None).title;
         document.obstacle = obstacle::challenge(&visibility::visible_tree(&tree), title.as_deref())
@@ -130,7 +194,7 @@ pub fn convert_part(
     linking: Linking,
     cancel: &Cancellation,
 ) -> Result<Document> {
-    let tree = Tree::parse(html, cancel)?;
+    let (tree, _) = parse(html, false, cancel)?;
     write(
         &visibility::visible_tree(&tree),
         &LinkResolver::new(base, linking, html.len()),
@@ -144,14 +208,4 @@ fn write(visible: &VisibleTree, links: &LinkResolver) -> Result<Document> {
         contents: entries::find(visible, &line_map),
         ..links.document()
     })
-}
-
-fn unloaded_tabs_note(visible: &VisibleTree) -> Option<Note> {
-    let count = visible
-        .tabs
-        .unloaded
-        .iter()
-        .filter(|unloaded| visible.is_shown(unloaded.beside))
-        .count();
-    (count > 0).then_some(Note::EmptyTabs { count })
 }

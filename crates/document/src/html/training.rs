@@ -8,9 +8,8 @@ pub use super::content::model::Model;
 use super::{
     content::{
         self,
-        page::{posts::Posts, segmented::SegmentedPage, topic::PageTopic},
+        page::{feeds, posts::Posts, segmented::SegmentedPage, topic::PageTopic},
     },
-    dom::tree::Tree,
     inspect::head::PageHead,
     visibility, writer,
 };
@@ -32,12 +31,18 @@ pub struct Examination {
 
 /// Examines a page with the given model, in place of the one that ships with the crate.
 pub fn examine(html: &str, url: Option<&Url>, model: &Model) -> Result<Examination> {
-    let tree = Tree::parse(html, &Cancellation::default())?;
+    let (tree, _) = super::parse(html, false, &Cancellation::default())?;
     let topic = PageTopic::read(&tree, PageHead::read(&tree, url).title.as_deref(), url);
     let mut visible = visibility::visible_tree(&tree);
     let page = SegmentedPage::new(&visible, &topic);
-    let (_, signals) = model.predict(&page, &topic, &Posts::find(&page, &topic));
-    content::select(&mut visible, &topic, model);
+    let (_, signals) = model.predict(
+        &page,
+        &topic,
+        &Posts::find(&page, &topic),
+        &feeds::find(&page, &topic),
+    );
+    let selection = content::select(&visible, &topic, model);
+    visible.retain(|id| selection.nodes[id]);
     let links = LinkResolver::new(url, Linking::default(), html.len());
     Ok(Examination {
         texts: page.blocks.into_iter().map(|block| block.text).collect(),

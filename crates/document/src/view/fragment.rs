@@ -4,12 +4,14 @@ use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
 
-use crate::markdown::contents::Contents;
+use crate::markdown::contents::{Contents, EntryKind};
 
 pub struct Fragment {
     /// The fragment as the URL has it, with its percent-encoding.
     encoded: String,
     name: String,
+    /// The name comes from a route, where it may as well be data for the page's scripts.
+    is_guess: bool,
 }
 
 impl Fragment {
@@ -21,7 +23,31 @@ impl Fragment {
         (!name.trim().is_empty()).then(|| Self {
             encoded: encoded.into(),
             name: name.into(),
+            is_guess: false,
         })
+    }
+
+    /// Finds the section that a route such as `/guide?id=install` or `/guide#install` may name.
+    pub fn in_route(route: &str) -> Option<Self> {
+        let by_parameter = || {
+            route
+                .split(['?', '&'])
+                .skip(1)
+                .find_map(|part| part.strip_prefix("id="))
+        };
+        let name = route
+            .split_once('#')
+            .map(|(_, name)| name)
+            .or_else(by_parameter)?;
+        Some(Self {
+            is_guess: true,
+            ..Self::new(name)?
+        })
+    }
+
+    /// Whether it is no fault if the fragment names nothing.
+    pub fn is_guess(&self) -> bool {
+        self.is_guess
     }
 
     pub fn page(&self) -> Option<usize> {
@@ -42,7 +68,14 @@ impl Fragment {
         let exact = anchors.clone().find(|anchor| is_exact(&anchor.name));
         let loose_name = loose(&self.name);
         let anchor = exact.or_else(|| anchors.find(|anchor| loose(&anchor.name) == loose_name))?;
-        Some(anchor.bytes.clone())
+        let is_section = || {
+            let mut sections = contents
+                .entries
+                .iter()
+                .filter(|entry| entry.kind == EntryKind::Section);
+            sections.any(|section| section.bytes.start == anchor.bytes.start)
+        };
+        (!self.is_guess || is_section()).then(|| anchor.bytes.clone())
     }
 
     pub fn is_among(&self, names: &[String]) -> bool {

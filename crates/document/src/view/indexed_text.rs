@@ -66,6 +66,23 @@ impl IndexedText {
         }
     }
 
+    /// Returns this text with another after it, whose pages then count as those of the whole.
+    #[must_use]
+    pub fn followed_by(self, other: Self) -> Self {
+        let (mut markdown, mut contents) = (self.markdown, self.contents);
+        markdown.push_str("\n\n");
+        let start = markdown.len();
+        contents.page_starts = other
+            .contents
+            .page_starts
+            .iter()
+            .map(|page| page + start)
+            .collect();
+        contents.append(other.contents, start);
+        contents.nest();
+        Self::new(markdown + &other.markdown, contents)
+    }
+
     /// Makes a text that has no sections.
     pub fn flat(markdown: String) -> Self {
         Self::new(markdown, Contents::default())

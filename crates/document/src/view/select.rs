@@ -161,7 +161,7 @@ impl View {
         let bytes = fragment
             .locate(&text.contents)
             .filter(|bytes| !bytes.is_empty());
-        if bytes.is_none() {
+        if bytes.is_none() && !fragment.is_guess() {
             self.notes.push(if fragment.is_among(&outside.anchors) {
                 Note::FragmentOutside
             } else {

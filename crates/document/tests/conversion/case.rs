@@ -26,7 +26,7 @@ use crate::{filler, request::Request};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Frame {
-    /// The input is the whole document.
+    /// `none`: the input is the whole document.
     #[default]
     None,
     /// `site`: the input is the content of a site with menus, adverts and a footer.
@@ -87,6 +87,7 @@ impl Case {
         for line in settings {
             match line.split_once(' ') {
                 Some(("@url", url)) => self.url = Some(url.into()),
+                Some(("@frame", "none")) => self.frame = Frame::None,
                 Some(("@frame", "site")) => self.frame = Frame::Site,
                 Some(("@frame", "article")) => self.frame = Frame::Article,
                 Some(("@read", json)) => requests.push(json.into()),

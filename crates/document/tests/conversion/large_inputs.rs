@@ -102,3 +102,101 @@ fn every_tab_of_a_long_strip_has_its_content() {
     let markdown = Request::default().convert(&html, None).markdown;
     assert_eq!(markdown.matches("Rate ").count(), 90);
 }
+
+#[test]
+fn a_short_item_is_the_content_and_the_feed_below_it_is_not() {
+    let sentence = |n: usize| {
+        format!(
+            "港务局今天宣布，第{n}号码头将于下月起调整停泊费，具体标准另行通知，船主可到服务大厅查询。"
+        )
+    };
+    let item = each(0..3, |n| format!("<p>{}</p>", sentence(n)));
+    let summary = |n: usize| {
+        format!("摘要{n}：记者从有关部门获悉，今年以来各地积极推进重点项目建设，取得了明显成效。")
+            .repeat(4)
+    };
+    let teasers = |shape: &dyn Fn(String, String) -> String| {
+        each(0..20, |n| {
+            shape(
+                format!("<a href=/n/{n}.html>另一条新闻的标题，第{n}条</a>"),
+                summary(n),
+            )
+        })
+    };
+    let feeds = [
+        format!(
+            "<ul>{}</ul>",
+            teasers(&|link, text| format!("<li><h3>{link}</h3><p>{text}</p></li>"))
+        ),
+        format!(
+            "<div class=list>{}</div>",
+            teasers(&|link, text| format!("<div class=item>{link}<div>{text}</div></div>"))
+        ),
+        format!(
+            "<section>{}</section>",
+            teasers(&|link, text| format!("<h4>{link}</h4><p>{text}</p>"))
+        ),
+        teasers(&|link, text| format!("<article><h2>{link}</h2><p>{text}</p></article>")),
+    ];
+    for feed in &feeds {
+        for date in ["", "<div>2024-05-20 09:30</div>"] {
+            let title = "港务局宣布下月起调整停泊费";
+            let html = format!(
+                "<title>{title}</title><nav><a href=/>首页</a></nav><div><h1>{title}</h1>{date}<div>{item}</div>{feed}</div>"
+            );
+            let document = Request::default().convert(&html, URL);
+            assert_matches(
+                &document.markdown,
+                "(?s)^# 港务局.*第0号.*第1号.*第2号[^摘]*$",
+            );
+            assert_matches(
+                &document.notes[0].to_string(),
+                "a list of links to other pages",
+            );
+        }
+        let section = format!(
+            "<title>国内</title><main><h1>国内</h1><p>{}</p>{feed}</main>",
+            sentence(0)
+        );
+        assert_matches(
+            &Request::default().convert(&section, URL).markdown,
+            "(?s)摘要0.*摘要19",
+        );
+    }
+}
+
+#[test]
+fn rules_that_would_take_too_long_to_match_get_a_note() {
+    let rules = each(0..400, |n| {
+        format!("b ~ i:nth-child({n}n) ~ i {{ display: none }}")
+    });
+    let html = format!(
+        "<style>{rules}</style><b></b><p>{}",
+        "<i>a</i> ".repeat(1000)
+    );
+    let document = Request::mode(Mode::Full).convert(&html, None);
+    assert_eq!(document.markdown.matches('a').count(), 1000);
+    assert_eq!(document.notes, [Note::StylesCut]);
+}
+
+#[test]
+fn deeply_nested_css_is_passed_over() {
+    let deep = |open: &str| open.repeat(20_000);
+    let sheets = [
+        deep("a{"),
+        deep("@media screen{"),
+        deep(":is("),
+        deep("p>") + "p{display:none}",
+        format!("p{{content:{}", deep("attr(")),
+    ];
+    for sheet in sheets {
+        let html = format!(
+            "<style>{sheet}</style><style media='{}'>a{{}}</style><p><a>Text</a>",
+            deep("(")
+        );
+        assert_eq!(
+            Request::mode(Mode::Full).convert(&html, None).markdown,
+            "Text"
+        );
+    }
+}

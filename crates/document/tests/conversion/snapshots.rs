@@ -112,6 +112,24 @@ fn output(case: &Case, input: &str, request: &Request) -> String {
     lines.extend(document.obstacle.map(|kind| format!("Obstacle: {kind:?}")));
     lines.extend(
         document
+            .redirect
+            .iter()
+            .map(|url| format!("Redirect: {url}")),
+    );
+    lines.extend(
+        document
+            .embedded_file
+            .iter()
+            .map(|url| format!("File: {url}")),
+    );
+    lines.extend(
+        document
+            .controls
+            .iter()
+            .map(|control| format!("To press: {}", control.label)),
+    );
+    lines.extend(
+        document
             .has_relative_links
             .then(|| "Links: relative".into()),
     );

@@ -3,7 +3,8 @@
 use super::{
     genre::Genre,
     model::{Model, probabilities::Probabilities},
-    page::{operations, posts::Posts, segmented::SegmentedPage, topic::PageTopic},
+    page::{feeds, operations, posts::Posts, segmented::SegmentedPage, topic::PageTopic},
+    story,
 };
 use crate::html::dom::visible_tree::VisibleTree;
 
@@ -16,6 +17,8 @@ pub struct Analysis<'a> {
     pub page: SegmentedPage<'a>,
     pub topic: &'a PageTopic,
     pub posts: Posts,
+    /// Whether each block is in a feed below the page's own story.
+    pub is_in_feed_below: Vec<bool>,
     pub probabilities: Probabilities,
     pub genre: Genre,
     /// The blocks that start an operation of a web API.
@@ -29,18 +32,22 @@ impl<'a> Analysis<'a> {
             (visible.tree.len() <= MAX_JUDGED_NODES).then(|| SegmentedPage::new(visible, topic));
         let page = page.filter(|page| page.blocks.len() <= MAX_JUDGED_BLOCKS)?;
         let posts = Posts::find(&page, topic);
-        let probabilities = Probabilities::new(&page, model.predict(&page, topic, &posts).0);
+        let feeds = feeds::find(&page, topic);
+        let (mut of_blocks, _) = model.predict(&page, topic, &posts, &feeds);
+        let is_in_feed_below = story::demote_feeds(&page, topic, &feeds, &mut of_blocks);
+        let probabilities = Probabilities::new(&page, of_blocks);
         let operations = operations::find(&page);
         let is_api = operations.len() >= 2 && !topic.is_thread() && !topic.is_article();
         let genre = if is_api {
             Genre::Reference
         } else {
-            Genre::of(&page, topic, &posts, &probabilities)
+            Genre::of(&page, topic, &posts, &probabilities, &is_in_feed_below)
         };
         Some(Self {
             page,
             topic,
             posts,
+            is_in_feed_below,
             probabilities,
             genre,
             operations,

@@ -36,11 +36,14 @@ impl Genre {
         topic: &PageTopic,
         posts: &Posts,
         probabilities: &Probabilities,
+        is_in_feed_below: &[bool],
     ) -> Self {
         if is_thread(page, topic, posts, probabilities) {
             Self::Thread
         } else if is_reference(page, topic, probabilities) {
             Self::Reference
+        } else if is_in_feed_below.contains(&true) {
+            Self::Text
         } else {
             list::find(page, topic, probabilities).map_or(Self::Text, Self::List)
         }

@@ -1,7 +1,8 @@
 //! Selects the main content of a page.
 //!
 //! 1. `page` cuts the visible tree into blocks, and measures the elements around them.
-//! 2. `model` gives each block a probability of being content.
+//! 2. `model` gives each block a probability of being content. `story` lowers that of the feeds below
+//!    a page's own story.
 //! 3. `genre` decides whether the page is a manual, a thread, a list or a plain text. An `Analysis`
 //!    holds the results so far.
 //! 4. `boilerplate` marks what the markup shows to be menus, adverts and the like.
@@ -18,29 +19,58 @@ pub mod model;
 mod omissions;
 pub mod page;
 mod region;
+mod story;
 
 use self::{analysis::Analysis, main_content::MainContent, model::Model, page::topic::PageTopic};
-use super::dom::visible_tree::VisibleTree;
+use super::dom::{tree::Tree, visible_tree::VisibleTree};
 use crate::note::Note;
 
-/// Hides all but the main content. Returns a note if much besides boilerplate was left out.
-pub fn select(visible: &mut VisibleTree, topic: &PageTopic, model: &Model) -> Option<Note> {
-    let Some(analysis) = Analysis::new(visible, topic, model) else {
-        hide_navigation(visible);
-        return None;
-    };
-    let main_content = MainContent::find(&analysis)?;
-    let nodes = main_content.nodes(&analysis.page, &visible.tabs);
-    let note = omissions::note(&analysis, &main_content);
-    visible.retain(|id| nodes[id]);
-    note
+/// The main content of a page.
+pub struct Selection {
+    /// Whether each node belongs to it.
+    pub nodes: Vec<bool>,
+    /// This is set if much besides boilerplate is left out.
+    pub note: Option<Note>,
 }
 
-/// Hides the small `<nav>` elements of a page that is too large to analyse. A large `<nav>` stays,
-/// as it is the page's index.
-fn hide_navigation(visible: &mut VisibleTree) {
-    let is_menu =
-        |&id: &usize| visible.tree[id].tag() == "nav" && visible.size(id) < visible.size(0) / 10;
-    let menus: Vec<_> = visible.descendants(0).filter(is_menu).collect();
-    visible.retain(|id| menus.binary_search(&id).is_err());
+pub fn select(visible: &VisibleTree, topic: &PageTopic, model: &Model) -> Selection {
+    let analysis = Analysis::new(visible, topic, model);
+    match analysis
+        .as_ref()
+        .map(|analysis| (analysis, MainContent::find(analysis)))
+    {
+        Some((analysis, Some(main_content))) => Selection {
+            nodes: main_content.nodes(&analysis.page, visible),
+            note: omissions::note(analysis, &main_content),
+        },
+        Some(_) => Selection::whole(visible),
+        None => Selection::without_menus(visible),
+    }
+}
+
+impl Selection {
+    fn whole(visible: &VisibleTree) -> Self {
+        let nodes = vec![true; visible.tree.len()];
+        Self { nodes, note: None }
+    }
+
+    /// Leaves out the small `<nav>` elements of a page that is too large to analyse. A large
+    /// `<nav>` stays, as it is the page's index.
+    fn without_menus(visible: &VisibleTree) -> Self {
+        let tree = visible.tree;
+        let mut selection = Self::whole(visible);
+        for id in visible.descendants(0) {
+            let is_menu = tree[id].tag() == "nav" && visible.size(id) < visible.size(0) / 10;
+            selection.nodes[id] = selection.nodes[tree[id].parent] && !is_menu;
+        }
+        selection
+    }
+
+    /// Adds an element with all that is in it.
+    pub fn keep(&mut self, tree: &Tree, id: usize) {
+        self.nodes[id..tree[id].end].fill(true);
+        for outer in tree.ancestors(id) {
+            self.nodes[outer] = true;
+        }
+    }
 }

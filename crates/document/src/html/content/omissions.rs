@@ -73,6 +73,7 @@ fn measure(analysis: &Analysis, main_content: &MainContent) -> BTreeMap<OmittedP
         let is_teaser = block.trails_off() || item != 0 && page.elements[item].teasers > 0;
         let is_in_main = main[block.owner] != 0 && !analysis.topic.is_article();
         let part = match main_content.boilerplate[index] {
+            Some(Boilerplate::Feed) => OmittedPart::Links,
             Some(Boilerplate::Related) if is_in_main => OmittedPart::Links,
             None if is_in_main && is_teaser => OmittedPart::Links,
             Some(Boilerplate::Related) => continue,

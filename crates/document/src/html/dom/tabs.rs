@@ -142,7 +142,7 @@ fn is_tab(tree: &Tree, id: usize) -> bool {
             || is_named_tab(node) && !is_panel && !parts().any(|part| part.tag() == "p"))
 }
 
-fn name_of(tree: &Tree, tab: usize) -> Option<String> {
+pub fn name_of(tree: &Tree, tab: usize) -> Option<String> {
     if tree.descendants(tab).len() > MAX_TAB_NODES {
         return None;
     }

@@ -8,6 +8,7 @@ use html5ever::{Attribute, LocalName, local_name, tendril::StrTendril};
 use super::{
     budget::CpuBudget,
     parse::{self, ArenaNode, MAX_DEPTH, too_deep},
+    style::{GENERATED_TAG, Style},
 };
 use crate::{cancellation::Cancellation, error::Result};
 
@@ -19,9 +20,55 @@ pub struct Node {
     /// The index after that of the node's last descendant.
     pub end: usize,
     pub is_block: bool,
+    pub style: Style,
+    /// The shadow tree that the node is in, or 0 for the document.
+    pub scope: u32,
+    /// The number that a reader sees before a list's item.
+    pub number: Option<u32>,
+}
+
+/// A text that a stylesheet puts at the start or at the end of an element.
+pub struct GeneratedText {
+    pub host: usize,
+    pub is_after: bool,
+    pub text: String,
 }
 
 impl Node {
+    fn new(name: LocalName, attributes: Vec<Attribute>, text: StrTendril, parent: usize) -> Self {
+        Self {
+            is_block: is_block(&name),
+            name,
+            attributes,
+            text,
+            parent,
+            end: 0,
+            style: Style::empty(),
+            scope: 0,
+            number: None,
+        }
+    }
+
+    /// Whether the element holds a text that a stylesheet generates.
+    pub fn is_generated(&self) -> bool {
+        self.tag() == GENERATED_TAG
+    }
+
+    pub fn set_text(&mut self, text: &str) {
+        self.text = text.into();
+    }
+
+    /// Changes an attribute that the element has, or removes it.
+    pub fn replace_attribute(&mut self, name: &str, value: Option<&str>) {
+        self.attributes.retain_mut(|attribute| {
+            let is_other = &*attribute.name.local != name;
+            if let Some(value) = value.filter(|_| !is_other) {
+                attribute.value = value.into();
+            }
+            is_other || value.is_some()
+        });
+    }
+
     /// The tag's name, which is empty for a text node.
     pub fn tag(&self) -> &str {
         &self.name
@@ -66,7 +113,7 @@ impl Node {
     }
 
     /// Returns one property of the inline style.
-    pub fn style(&self, property: &str) -> Option<&str> {
+    pub fn inline_style(&self, property: &str) -> Option<&str> {
         let declarations = self
             .attribute("style")?
             .rsplit(';')
@@ -128,6 +175,12 @@ impl std::ops::Index<usize> for Tree {
     }
 }
 
+impl std::ops::IndexMut<usize> for Tree {
+    fn index_mut(&mut self, id: usize) -> &mut Node {
+        &mut self.nodes[id]
+    }
+}
+
 /// A node of the arena that waits to be placed in the tree.
 struct PendingNode {
     source: usize,
@@ -176,12 +229,9 @@ impl Tree {
             let attributes = std::mem::take(&mut from.attributes);
             let text = std::mem::take(&mut from.text);
             let node = Node {
-                is_block: is_block(&name),
-                name,
-                attributes,
-                text,
-                parent,
                 end: id + 1,
+                scope: host.and_then(|host| host.try_into().ok()).unwrap_or(0),
+                ..Node::new(name, attributes, text, parent)
             };
             if node.is_text() {
                 nodes.extend((!node.text.is_empty()).then_some(node));
@@ -221,11 +271,59 @@ impl Tree {
             pending[first..].reverse();
             nodes.push(node);
         }
-        for id in (1..nodes.len()).rev() {
-            let Node { parent, end, .. } = nodes[id];
-            nodes[parent].end = nodes[parent].end.max(end);
-        }
+        extend_parents(&mut nodes);
         Ok(Self { nodes, budget })
+    }
+
+    /// Gives each node its style. A `<div>` that runs on in its line is no longer a block.
+    pub fn set_styles(&mut self, styles: impl Iterator<Item = Style>) {
+        for (node, style) in self.nodes.iter_mut().zip(styles) {
+            node.style = style;
+            node.is_block &= !(style.contains(Style::INLINE) && node.tag() == "div");
+        }
+    }
+
+    /// Adds an element for each text. The texts must be in document order.
+    pub fn insert_generated(&mut self, texts: Vec<GeneratedText>) {
+        if texts.is_empty() {
+            return;
+        }
+        let place_of = |own: &GeneratedText| {
+            if own.is_after {
+                self.nodes[own.host].end
+            } else {
+                own.host + 1
+            }
+        };
+        let places: Vec<_> = texts.iter().map(place_of).collect();
+        let mut texts = places.into_iter().zip(texts).peekable();
+        let mut new_ids = Vec::with_capacity(self.len());
+        let mut nodes = Vec::with_capacity(self.len() + 2 * texts.len());
+        for mut node in std::mem::take(&mut self.nodes) {
+            new_ids.push(nodes.len());
+            node.parent = new_ids[node.parent];
+            nodes.push(node);
+            while let Some((_, own)) = texts.next_if(|(place, _)| *place <= new_ids.len()) {
+                let empty = StrTendril::new();
+                nodes.push(Node::new(
+                    GENERATED_TAG.into(),
+                    Vec::new(),
+                    empty,
+                    new_ids[own.host],
+                ));
+                nodes.push(Node::new(
+                    local_name!(""),
+                    Vec::new(),
+                    own.text.into(),
+                    nodes.len() - 1,
+                ));
+            }
+        }
+        for (id, node) in nodes.iter_mut().enumerate() {
+            node.end = id + 1;
+        }
+        extend_parents(&mut nodes);
+        self.nodes = nodes;
     }
 
     pub fn len(&self) -> usize {
@@ -257,6 +355,17 @@ impl Tree {
         branch.take_while(|&inner| inner > parent).last()
     }
 
+    /// Returns the siblings before the node, from the nearest one.
+    pub fn previous_siblings(&self, id: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.previous_sibling(id), |&id| self.previous_sibling(id))
+    }
+
+    pub fn next_siblings(&self, id: usize) -> impl Iterator<Item = usize> {
+        let end = self[self[id].parent].end;
+        let inside = move |next: usize| (next < end).then_some(next);
+        std::iter::successors(inside(self[id].end), move |&next| inside(self[next].end))
+    }
+
     /// Returns the ancestors, from the parent upward.
     pub fn ancestors(&self, id: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(id), |&id| (id != 0).then(|| self[id].parent)).skip(1)
@@ -277,6 +386,14 @@ impl Tree {
                 .descendants(id)
                 .all(|inner| self[inner].text().len() <= 200);
         is_small.then(|| self.text_of(id).trim().to_owned())
+    }
+}
+
+/// Lets each node end where its last descendant does.
+fn extend_parents(nodes: &mut [Node]) {
+    for id in (1..nodes.len()).rev() {
+        let Node { parent, end, .. } = nodes[id];
+        nodes[parent].end = nodes[parent].end.max(end);
     }
 }
 

@@ -1,9 +1,6 @@
 //! Records which nodes of a tree are to be written, and how much text each then holds.
 
-use super::{
-    tabs::Tabs,
-    tree::{Node, Tree},
-};
+use super::{tabs::Tabs, tree::Tree};
 use crate::text;
 
 /// A tree in which each node is shown or hidden.
@@ -14,6 +11,10 @@ pub struct VisibleTree<'a> {
     /// Whether the page kept most of its text hidden, to be shown by a script.
     pub revealed_hidden: bool,
     pub tabs: Tabs,
+    /// The controls whose hidden text is shown here, so that they have nothing more to give.
+    pub openers: Vec<usize>,
+    /// The outermost elements whose running text stays hidden, each with its number of characters.
+    pub hidden_prose: Vec<(usize, usize)>,
 }
 
 impl<'a> VisibleTree<'a> {
@@ -24,6 +25,8 @@ impl<'a> VisibleTree<'a> {
             size: Vec::new(),
             revealed_hidden: false,
             tabs,
+            openers: Vec::new(),
+            hidden_prose: Vec::new(),
         };
         visible.measure();
         visible
@@ -94,15 +97,4 @@ pub fn size_of(text: &str) -> u32 {
             }
         })
         .sum()
-}
-
-pub fn is_for_screen_readers(node: &Node) -> bool {
-    node.classes().any(is_screen_reader_class)
-}
-
-pub fn is_screen_reader_class(class: &str) -> bool {
-    matches!(
-        class,
-        "sr-only" | "visually-hidden" | "visuallyhidden" | "screen-reader-text"
-    )
 }

@@ -1,10 +1,10 @@
 //! Decides whether two neighbouring inline elements are separate boxes or parts of one word.
 //!
-//! A stylesheet sets boxes apart, but stylesheets are not loaded, so the decision rests on the
-//! markup alone.
+//! A stylesheet sets boxes apart. Over HTTP a linked stylesheet is not loaded, so there the decision
+//! also rests on the markup.
 
 use crate::{
-    html::dom::{tree::Node, visible_tree::VisibleTree},
+    html::dom::{style::Style, tree::Node, visible_tree::VisibleTree},
     text,
 };
 
@@ -15,53 +15,24 @@ const SIBLING_REACH: usize = 3;
 /// How many ancestors are examined for the block around a box.
 const PARAGRAPH_REACH: usize = 4;
 
-/// Whether the element's own style or utility class starts a new line.
 pub fn breaks_line(node: &Node) -> bool {
-    node.is_block
-        || display(node).is_some_and(|kind| matches!(kind, "block" | "flex" | "grid" | "table-row"))
+    node.is_block || node.style.contains(Style::BREAKS_LINE)
 }
 
-/// Whether the element's own style or utility class makes it a box.
 pub fn is_box(node: &Node) -> bool {
-    let has_margin = |side| {
-        node.style(side)
-            .is_some_and(|length| !length.starts_with(['0', '-']))
-    };
-    display(node).is_some()
-        || ["margin-left", "margin-right", "padding-right"]
-            .into_iter()
-            .any(has_margin)
+    node.style.contains(Style::BOX)
 }
 
-/// Whether the element lays out each of its children as a box.
 pub fn lays_out_boxes(node: &Node) -> bool {
-    display(node)
-        .is_some_and(|kind| kind.ends_with("flex") || kind.ends_with("grid") || kind == "table-row")
-}
-
-fn display(node: &Node) -> Option<&str> {
-    let is_boxed = |kind: &&str| {
-        matches!(
-            *kind,
-            "block" | "inline-block" | "flex" | "inline-flex" | "grid" | "inline-grid"
-        ) || matches!(*kind, "table-row" | "table-cell")
-    };
-    let classes = node
-        .classes()
-        .map(|class| class.strip_prefix("d-").unwrap_or(class));
-    node.style("display")
-        .into_iter()
-        .chain(classes)
-        .find(is_boxed)
+    node.style.contains(Style::CHILDREN_ARE_BOXES)
 }
 
 /// Whether a space belongs before a node that touches the text before it. Icons and other empty
 /// boxes may lie between the two.
 pub fn starts_new_box(visible: &VisibleTree, id: usize) -> bool {
-    let before = std::iter::successors(visible.tree.previous_sibling(id), |&sibling| {
-        visible.tree.previous_sibling(sibling)
-    });
-    before
+    visible
+        .tree
+        .previous_siblings(id)
         .take(SIBLING_REACH)
         .find(|&sibling| visible.size(sibling) > 0)
         .is_some_and(|left| are_apart(visible, left, id))
@@ -109,7 +80,12 @@ fn are_apart(visible: &VisibleTree, left: usize, right: usize) -> bool {
         ) || first.is_uppercase();
     }
     let ends_word = last.is_alphanumeric() || matches!(last, ')' | '}' | '%' | '）');
-    if !ends_word || !sides.into_iter().all(could_be_box) || is_in_sentence(visible, left, right) {
+    let is_known = tree[parent].style.contains(Style::COMPUTED);
+    if is_known
+        || !ends_word
+        || !sides.into_iter().all(could_be_box)
+        || is_in_sentence(visible, left, right)
+    {
         return false;
     }
     let is_mid_word = last.is_alphabetic() && first.is_lowercase()

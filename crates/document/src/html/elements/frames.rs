@@ -1,11 +1,11 @@
 //! Recognizes frames. A frame shows another page, and is written as a link unless that page was
 //! inlined.
 
-use crate::html::dom::tree::{Node, Tree};
+use crate::{
+    html::dom::tree::{Node, Tree},
+    rendered,
+};
 
-/// The tag of the element in which a browser source puts a frame's body, just before the frame's
-/// own element.
-pub const INLINED_FRAME_TAG: &str = "uplink-frame";
 /// A frame that is narrower or lower than these limits is a tracker or a button.
 const MIN_WIDTH: u32 = 50;
 const MIN_HEIGHT: u32 = 36;
@@ -17,7 +17,7 @@ pub fn is_frame(node: &Node) -> bool {
 /// Whether a person could read something in the frame.
 pub fn is_readable(node: &Node) -> bool {
     let pixels = |side| {
-        let given = node.style(side).or_else(|| node.attribute(side))?;
+        let given = node.inline_style(side).or_else(|| node.attribute(side))?;
         given.trim().trim_end_matches("px").parse::<u32>().ok()
     };
     pixels("width").is_none_or(|width| width >= MIN_WIDTH)
@@ -27,7 +27,7 @@ pub fn is_readable(node: &Node) -> bool {
 
 pub fn is_inlined(tree: &Tree, id: usize) -> bool {
     tree.previous_sibling(id)
-        .is_some_and(|before| tree[before].tag() == INLINED_FRAME_TAG)
+        .is_some_and(|before| tree[before].tag() == rendered::FRAME_TAG)
 }
 
 /// Returns the frame's addresses, best first. Lazy loaders and consent tools keep the real one in a

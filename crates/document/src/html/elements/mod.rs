@@ -5,9 +5,12 @@
 
 pub mod boxes;
 pub mod code;
+pub mod controls;
+pub mod embeds;
+pub mod fields;
 pub mod footnotes;
 pub mod frames;
+pub mod masked_address;
 pub mod math;
 pub mod pictures;
-pub mod strikethrough;
 pub mod table;

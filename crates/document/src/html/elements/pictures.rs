@@ -123,6 +123,19 @@ pub fn describes_icon(visible: &VisibleTree, id: usize) -> bool {
     {
         return false;
     }
+    let is_in_empty_cell = tree
+        .ancestors(id)
+        .take(REACH)
+        .any(|outer| is_cell(&tree[outer]) && visible.size(outer) == 0);
+    // Hidden digits beside visible ones would make another number.
+    let texts = || {
+        (id..node.end)
+            .take(ICON_NODES)
+            .map(|inner| tree[inner].text())
+    };
+    if is_in_empty_cell || !texts().any(|text| text.contains(char::is_alphabetic)) {
+        return is_in_empty_cell;
+    }
     let is_unnamed_icon = |sibling: usize| {
         let is_unnamed = tree[sibling].tag() != "img"
             || tree[sibling].attribute("alt").is_none_or(str::is_empty);
@@ -136,10 +149,6 @@ pub fn describes_icon(visible: &VisibleTree, id: usize) -> bool {
     let is_inside_icon =
         visible.size(node.parent) == 0 && matches!(tree[node.parent].tag(), "i" | "span");
     is_inside_icon
-        || tree
-            .ancestors(id)
-            .take(REACH)
-            .any(|outer| is_cell(&tree[outer]) && visible.size(outer) == 0)
         || tree
             .child_elements(node.parent)
             .take(SIBLING_REACH)

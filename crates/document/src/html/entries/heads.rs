@@ -186,7 +186,7 @@ fn terms(layout: &TextLayout, list: usize, heads: &mut Vec<EntryHead>) {
             _ => items.push(child),
         }
     }
-    let mut end = tree[list].end;
+    let mut end = description_after(layout, list).unwrap_or(tree[list].end);
     let mut next_term = None;
     for id in items.into_iter().rev() {
         if tree[id].tag() == "dd" && layout.visible.size(id) > 0 {
@@ -201,6 +201,34 @@ fn terms(layout: &TextLayout, list: usize, heads: &mut Vec<EntryHead>) {
             });
         }
     }
+}
+
+/// Finds the end of the description that follows a list whose last definition is empty. Authors
+/// forget to indent it, or let several such lists share it.
+fn description_after(layout: &TextLayout, list: usize) -> Option<usize> {
+    let tree = layout.tree;
+    let ends_bare = |list: usize| {
+        let final_item = layout.visible.child_elements(list).last();
+        final_item.is_some_and(|item| tree[item].tag() == "dd" && layout.visible.size(item) == 0)
+    };
+    if !ends_bare(list) {
+        return None;
+    }
+    let after = tree
+        .next_siblings(list)
+        .take(HEAD_NODES)
+        .filter(|&id| layout.visible.size(id) > 0);
+    let is_text = |&id: &usize| {
+        let first = layout.first_block(id);
+        let is_entry = tree[first].tag() == "dt"
+            && layout.between(id, first) == 0
+            && !tree[first].attribute("id").is_none_or(str::is_empty);
+        !is_entry && tree[first].heading_level().is_none()
+    };
+    let description = after
+        .skip_while(|&id| tree[id].tag() == "dl" && ends_bare(id))
+        .take_while(is_text);
+    description.last().map(|item| tree[item].end)
 }
 
 fn disclosure(

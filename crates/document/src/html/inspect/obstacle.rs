@@ -236,3 +236,13 @@ pub fn scripts(tree: &Tree) -> impl Iterator<Item = &str> {
         .filter(|node| node.is_text() && tree[node.parent].tag() == "script")
         .map(Node::text)
 }
+
+/// Returns the scripts that a browser runs, and not those that hold data or a template.
+pub fn programs(tree: &Tree) -> impl Iterator<Item = &str> {
+    let runs = |script: &Node| {
+        is_program(script) && !matches!(tree[script.parent].tag(), "noscript" | "template")
+    };
+    tree.nodes()
+        .filter(move |node| node.is_text() && runs(&tree[node.parent]))
+        .map(Node::text)
+}

@@ -132,6 +132,11 @@ enum PageNumber {
     Linked,
 }
 
+/// Whether a control stands among the numbers of a pager.
+pub fn has_page_numbers(tree: &Tree, control: usize) -> bool {
+    !page_numbers(tree, control).is_empty()
+}
+
 /// Returns the page numbers in the smallest box around a link that holds several.
 fn page_numbers(tree: &Tree, link: usize) -> Vec<PageNumber> {
     let boxes = tree

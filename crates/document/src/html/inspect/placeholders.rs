@@ -13,8 +13,10 @@ const MAX_LABEL_SIZE: u32 = 60;
 const MAX_WORDS_AFTER: usize = 5;
 /// A longer script is a library, in which any name occurs.
 const MAX_SCRIPT_BYTES: usize = 20_000;
-/// How many of a table's children are examined for its head.
-const HEAD_REACH: usize = 4;
+/// A table with more nodes than this has more than a head.
+const MAX_HEAD_NODES: usize = 600;
+/// How many nodes after a table are examined for the first cell of another.
+const NEXT_TABLE_REACH: usize = 100;
 
 #[rustfmt::skip]
 const WAITING: [&str; 14] = [
@@ -67,9 +69,12 @@ impl Placeholders {
                 .descendants(0)
                 .filter(|&id| visible.size(id) <= MAX_LABEL_SIZE)
         };
-        let declared = small().filter(|&id| {
-            says_to_wait(visible, id) || is_busy(&tree[id]) || is_empty_table_body(visible, id)
-        });
+        let declared = small().filter(|&id| says_to_wait(visible, id) || is_busy(&tree[id]));
+        let declared = declared.chain(
+            visible
+                .descendants(0)
+                .filter(|&id| is_only_head(visible, id)),
+        );
         let empty = small()
             .filter(|&id| !fillers.is_empty() && is_empty_box_with_id(tree, id))
             .take(MAX_CANDIDATES);
@@ -132,20 +137,32 @@ fn is_busy(node: &Node) -> bool {
     node.is_block && node.attribute_is("aria-busy", "true")
 }
 
-/// Whether the node is a table's body that has headings over it, and no rows.
-fn is_empty_table_body(visible: &VisibleTree, id: usize) -> bool {
+/// Whether the node is a table that has headings and no rows.
+fn is_only_head(visible: &VisibleTree, id: usize) -> bool {
     let tree = visible.tree;
-    let node = &visible.tree[id];
-    let is_heading = |part: usize| {
-        tree[part].tag() == "thead" && visible.size(part) == visible.size(node.parent)
+    if tree[id].tag() != "table"
+        || visible.size(id) == 0
+        || tree.descendants(id).len() > MAX_HEAD_NODES
+    {
+        return false;
+    }
+    let inner = || tree.descendants(id).map(|inner| &tree[inner]);
+    let is_data =
+        |cell: &Node| cell.tag() == "td" && tree[tree[cell.parent].parent].tag() != "thead";
+    // A grid whose header stays in view has its rows in a second table.
+    let has_rows_after = || {
+        let after = (tree[id].end..tree.len()).take(NEXT_TABLE_REACH);
+        let mut texts_and_cells = after.filter(|&next| {
+            tree[next].tag() == "td" || tree[next].is_text() && visible.size(next) > 0
+        });
+        texts_and_cells
+            .next()
+            .is_some_and(|next| !tree[next].is_text())
     };
-    node.tag() == "tbody"
-        && visible.size(node.parent) > 0
-        && tree.child_elements(id).next().is_none()
-        && tree
-            .child_elements(node.parent)
-            .take(HEAD_REACH)
-            .any(is_heading)
+    let has_head = inner().any(|node| node.tag() == "thead")
+        || inner().filter(|node| node.tag() == "tr").count() == 1
+            && tree[id].attribute("id").is_some();
+    has_head && !inner().any(is_data) && !has_rows_after()
 }
 
 fn is_empty_box_with_id(tree: &Tree, id: usize) -> bool {

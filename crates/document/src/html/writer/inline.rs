@@ -1,10 +1,13 @@
-//! Writes links, pictures and code inside a line.
+//! Writes links, pictures, embeds and code inside a line.
 
 use super::{PageWriter, Traversal, number};
 use crate::{
     html::{
         dom::tree::Node,
-        elements::{frames, pictures},
+        elements::{
+            embeds::{self, EmbedKind},
+            frames, pictures,
+        },
     },
     markdown::{
         builder::{InlineMark, Spacing},
@@ -90,8 +93,24 @@ impl PageWriter<'_> {
             }
             None => return Traversal::Done,
         };
+        self.set_off(&written)
+    }
+
+    /// Writes a link to an embedded file or to what a player plays, or else a label in its place.
+    pub(super) fn embed(&mut self, id: usize, kind: EmbedKind) -> Traversal {
+        let tree = self.page.visible.tree;
+        let label = bracket_text(&embeds::label(tree, id, kind));
+        let written =
+            match embeds::sources(tree, id).find_map(|source| self.page.links.address(source)) {
+                Some(url) => format!("[{label}]({url})"),
+                None => format!("![{label}]()"),
+            };
+        self.set_off(&written)
+    }
+
+    fn set_off(&mut self, markdown: &str) -> Traversal {
         self.out.gap(Spacing::Space);
-        self.out.inline(&written);
+        self.out.inline(markdown);
         self.out.gap(Spacing::Space);
         Traversal::Done
     }
@@ -115,7 +134,7 @@ impl PageWriter<'_> {
         Traversal::Done
     }
 
-    fn words(&mut self, words: &str) -> Traversal {
+    pub(super) fn words(&mut self, words: &str) -> Traversal {
         self.out.gap(Spacing::Space);
         self.out.text(words);
         self.out.gap(Spacing::Space);

@@ -1,6 +1,6 @@
 //! Writes lists, and terms with their definitions.
 
-use super::{CloseAction, OpenList, PageWriter, Traversal, number};
+use super::{CloseAction, OpenList, PageWriter, Traversal};
 use crate::{
     html::dom::tree::Node,
     markdown::builder::{Emphasis, InlineMark, Spacing},
@@ -25,10 +25,7 @@ impl PageWriter<'_> {
             .last()
             .and_then(|outer| outer.indent)
             .filter(|_| is_stray);
-        self.lists.push(OpenList {
-            next: (node.tag() == "ol").then(|| number(node, "start").unwrap_or(1)),
-            indent: None,
-        });
+        self.lists.push(OpenList { indent: None });
         if item_before.is_some_and(|indent| self.out.open_container(indent.into(), indent)) {
             return Traversal::Children(Some(CloseAction::StrayList));
         }
@@ -39,15 +36,10 @@ impl PageWriter<'_> {
         let Some(list) = self.lists.last_mut() else {
             return self.container("- ".into(), "  ", Spacing::Line);
         };
-        let own = list
-            .next
-            .map(|next| number(node, "value").unwrap_or(next).min(MAX_NUMBER));
+        let own = node.number.map(|own| own.min(MAX_NUMBER));
         let marker = own.map_or("- ".into(), |own| format!("{own}. "));
         let indent = &INDENT[..marker.len()];
-        *list = OpenList {
-            next: own.map(|own| own + 1),
-            indent: Some(indent),
-        };
+        list.indent = Some(indent);
         self.container(marker, indent, Spacing::Line)
     }
 

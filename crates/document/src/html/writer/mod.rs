@@ -8,13 +8,8 @@ mod inline;
 mod lists;
 
 use super::{
-    dom::{
-        tree::Node,
-        visible_tree::{VisibleTree, is_for_screen_readers},
-    },
-    elements::{
-        boxes, code, footnotes::Footnotes, math, pictures, strikethrough::Strikethrough, table,
-    },
+    dom::{style::Style, tree::Node, visible_tree::VisibleTree},
+    elements::{boxes, code, embeds, fields, footnotes::Footnotes, math, pictures, table},
 };
 use crate::{
     error::Result,
@@ -30,7 +25,6 @@ pub fn write(visible: &VisibleTree, links: &LinkResolver) -> Result<(String, Lin
         visible,
         links,
         footnotes: Footnotes::find(visible),
-        strikethrough: Strikethrough::read(visible.tree),
     };
     let written = PageWriter::new(&page, MarkdownBuilder::for_page()).write(0);
     visible.tree.budget.check().map(|()| written)
@@ -40,7 +34,6 @@ struct PageContext<'a> {
     visible: &'a VisibleTree<'a>,
     links: &'a LinkResolver<'a>,
     footnotes: Footnotes,
-    strikethrough: Strikethrough<'a>,
 }
 
 /// The action to take when an element ends.
@@ -63,8 +56,6 @@ enum Traversal {
 }
 
 struct OpenList {
-    /// The next number, if the list is ordered.
-    next: Option<u32>,
     /// The indent of the last item, once there is one.
     indent: Option<&'static str>,
 }
@@ -95,7 +86,7 @@ impl<'a> PageWriter<'a> {
         // A cell is written as a root, and may be struck out itself or with its row.
         let is_struck = [root, tree[root].parent]
             .iter()
-            .any(|&id| self.page.strikethrough.covers(&tree[id]));
+            .any(|&id| tree[id].style.contains(Style::STRUCK));
         if is_struck && self.out.open_mark(InlineMark::Emphasis(Emphasis::Struck)) {
             open.push((tree[root].end, CloseAction::Mark));
         }
@@ -113,11 +104,11 @@ impl<'a> PageWriter<'a> {
                 next = node.end;
             } else if node.is_text() {
                 self.set_apart(id);
-                self.text(node.text());
+                self.text(node);
             } else {
                 self.set_apart(id);
                 self.name_tab(id);
-                if self.page.strikethrough.covers(node)
+                if node.style.contains(Style::STRUCK)
                     && self.out.open_mark(InlineMark::Emphasis(Emphasis::Struck))
                 {
                     open.push((node.end, CloseAction::Mark));
@@ -138,16 +129,17 @@ impl<'a> PageWriter<'a> {
         self.out.finish()
     }
 
-    fn text(&mut self, text: &str) {
-        if !self.in_directory_listing {
-            return self.out.text(text);
+    fn text(&mut self, node: &Node) {
+        let holder = &self.page.visible.tree[node.parent];
+        if !self.in_directory_listing && !holder.style.contains(Style::KEEPS_LINES) {
+            return self.out.text(node.text());
         }
-        for (index, line) in text.split('\n').enumerate() {
-            self.out.gap(if index > 0 {
-                Spacing::Line
-            } else {
-                Spacing::None
-            });
+        for (index, line) in node.text().split('\n').enumerate() {
+            if index > 0 && self.in_directory_listing {
+                self.out.gap(Spacing::Line);
+            } else if index > 0 {
+                self.out.line_break();
+            }
             self.out.text(line);
         }
     }
@@ -192,6 +184,9 @@ impl<'a> PageWriter<'a> {
         if let Some(level) = node.heading_level().filter(|_| !self.out.is_one_line()) {
             return self.heading(level);
         }
+        if let Some(kind) = embeds::kind_of(node) {
+            return self.embed(id, kind);
+        }
         match node.tag() {
             "a" => self.link(id, node),
             "img" => self.image(id, node),
@@ -215,7 +210,11 @@ impl<'a> PageWriter<'a> {
                 self.out.line_break();
                 Traversal::Done
             }
-            "input" => self.checkbox(node),
+            "input" => match fields::value_of(node) {
+                Some(value) => self.words(value),
+                None => self.checkbox(node),
+            },
+            "select" => self.words(&fields::choices_of(tree, id).unwrap_or_default()),
             "hr" if !self.out.is_one_line() => self.rule(),
             "blockquote" => self.container("> ".into(), "> ", Spacing::Paragraph),
             "ul" | "ol" | "menu" | "dir" => self.list(node),
@@ -225,8 +224,12 @@ impl<'a> PageWriter<'a> {
             "td" | "th" if visible.size(id) < 80 => self.spaced(Spacing::Space),
             "button" | "label" | "option" => self.spaced(Spacing::Space),
             "tr" => self.spaced(Spacing::Line),
+            "span" if visible.size(id) == 0 => {
+                self.out.text(code::sign_of_change(node).unwrap_or(""));
+                Traversal::Children(None)
+            }
             _ if node.is_block => self.plain_block(id, node),
-            _ if is_for_screen_readers(node) => self.spaced(Spacing::Space),
+            _ if node.style.contains(Style::OFF_SCREEN) => self.spaced(Spacing::Space),
             _ => Traversal::Children(None),
         }
     }

@@ -1,6 +1,9 @@
 //! Tracks a tab's navigations and open requests from its events. It does no I/O.
 
-use std::{collections::HashMap, time::Duration};
+use std::{
+    collections::{HashMap, HashSet},
+    time::Duration,
+};
 
 use serde_json::Value;
 use tokio::time::Instant;
@@ -16,6 +19,18 @@ const POLLING_AFTER: u32 = 3;
 const MAX_TRACKED: usize = 2000;
 /// Requests whose addresses share this many leading characters count as going to one path.
 const COMPARED_PATH_CHARS: usize = 200;
+
+/// How many of the latest JSON answers are remembered.
+const MAX_JSON_REQUESTS: usize = 12;
+/// A note gives no longer address than this.
+const MAX_ADDRESS_BYTES: usize = 1000;
+
+/// A `GET` request that a script made, and that got JSON.
+#[derive(Clone)]
+pub struct JsonRequest {
+    pub id: String,
+    pub url: String,
+}
 
 #[derive(Default, Clone)]
 pub struct Response {
@@ -44,10 +59,20 @@ pub enum LoadState {
     Cut,
 }
 
+#[expect(clippy::struct_excessive_bools, reason = "the facts are independent")]
 pub struct Activity {
     main_frame: String,
     /// The address that the main frame last requested.
     pub requested: String,
+    /// Whether that request can be made again, as it sent no form.
+    pub is_repeatable: bool,
+    /// The address that the page has tried to open in a new window since the last step.
+    pub opened_window: Option<String>,
+    /// Whether the page has asked for a download since the last step, which the browser denies.
+    pub is_downloading: bool,
+    pub json_requests: Vec<JsonRequest>,
+    /// The ids of the open `GET` requests for data.
+    data_gets: HashSet<String>,
     /// The address that the main frame shows.
     pub shown: String,
     /// How many documents the main frame has had.
@@ -77,6 +102,11 @@ impl Activity {
         Self {
             main_frame: main_frame.into(),
             requested: String::new(),
+            is_repeatable: true,
+            opened_window: None,
+            is_downloading: false,
+            json_requests: Vec::new(),
+            data_gets: HashSet::new(),
             shown: String::new(),
             documents: 0,
             load_state: LoadState::Arriving,
@@ -105,6 +135,7 @@ impl Activity {
                 if id == self.main_request {
                     self.next_response = Some(response(&params["response"]));
                 }
+                self.remember_json(id, &params["response"]);
                 // A polling script may ask again as soon as it has the headers, so the request ends
                 // here for the count.
                 self.open
@@ -121,6 +152,7 @@ impl Activity {
                 self.response = self.next_response.take();
                 self.open.retain(|id, _| *id == self.main_request);
                 self.request_counts.clear();
+                self.json_requests.clear();
                 self.shown_request = string_of(&frame["loaderId"]);
                 self.broken_requests = 0;
                 // The browser may report the failure before it reports the document.
@@ -133,6 +165,12 @@ impl Activity {
                 self.documents += 1;
                 self.last_busy = now;
             }
+            "Page.downloadWillBegin" if is_main => {
+                self.is_repeatable |= params["url"] != self.requested;
+                self.requested = string_of(&params["url"]);
+                self.is_downloading = self.requested.starts_with("http");
+            }
+            "Page.windowOpen" => self.opened_window = Some(string_of(&params["url"])),
             "Page.navigatedWithinDocument" if is_main => self.shown = string_of(&params["url"]),
             "Page.lifecycleEvent" if is_main && params["name"] == "DOMContentLoaded" => {
                 if self.load_state == LoadState::Arriving {
@@ -150,10 +188,36 @@ impl Activity {
         }
     }
 
+    /// Records that we have just worked a control. What the page then asks for is no polling, however
+    /// often it has asked before.
+    pub fn on_step(&mut self, now: Instant) {
+        self.request_counts.clear();
+        self.opened_window = None;
+        self.is_downloading = false;
+        self.last_busy = now;
+    }
+
+    fn remember_json(&mut self, id: &str, response: &Value) {
+        let url = string_of(&response["url"]);
+        let is_json =
+            string_of(&response["mimeType"]).contains("json") && response["status"] == 200;
+        let is_address = url.starts_with("http") && url.len() <= MAX_ADDRESS_BYTES;
+        if self.data_gets.remove(id) && is_json && is_address {
+            self.json_requests.push(JsonRequest { id: id.into(), url });
+            let surplus = self.json_requests.len().saturating_sub(MAX_JSON_REQUESTS);
+            self.json_requests.drain(..surplus);
+        }
+    }
+
     fn on_request(&mut self, id: &str, params: &Value, is_main: bool, now: Instant) {
         let url = params["request"]["url"].as_str().unwrap_or("");
         let kind = params["type"].as_str().unwrap_or("");
+        let is_get = params["request"]["method"] == "GET";
+        if is_get && matches!(kind, "XHR" | "Fetch") && self.data_gets.len() < MAX_TRACKED {
+            self.data_gets.insert(id.into());
+        }
         if is_main && kind == "Document" {
+            self.is_repeatable = is_get;
             self.main_request = id.into();
             self.requested = url.into();
             self.error = None;

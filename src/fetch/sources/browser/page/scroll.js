@@ -18,7 +18,7 @@ async function scroll() {
    * @property {{ height: number, text: number }} [startSize] The page's size when this pass began.
    * @property {boolean} [isVirtualized]
    */
-  const world = /** @type {{ scrolling?: State }} */ (globalThis)
+  const world = /** @type {{ scrolling?: State, scrollsFrom?: number }} */ (globalThis)
   world.scrolling ??= { screens: 0, passes: 0, top: 0, samples: [] }
   const state = world.scrolling
   if (state.isVirtualized) return 'virtualized'
@@ -60,8 +60,9 @@ async function scroll() {
   const isPassOver = state.passes === 0 || state.top === Infinity
   if (isPassOver && !hasGrown) return 'idle'
   if (state.screens >= MAX_SCREENS || (isPassOver && state.passes >= MAX_PASSES)) return 'bounded'
+  const top = world.scrollsFrom ?? 0
   if (isPassOver)
-    Object.assign(state, { passes: state.passes + 1, top: 0, startSize: now, samples: [] })
+    Object.assign(state, { passes: state.passes + 1, top, startSize: now, samples: [] })
 
   for (let step = 0; step < SCREENS_AT_ONCE && state.top !== Infinity; step++) {
     const element = middle()

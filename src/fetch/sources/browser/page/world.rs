@@ -1,38 +1,17 @@
 //! Runs our scripts in a page. They run in an isolated world, which shares the page's DOM but not
 //! its JavaScript, so the page's scripts cannot interfere.
 
-use std::time::Duration;
-
-use document::INLINED_FRAME_TAG;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::time::timeout;
-use uuid::Uuid;
 
-use crate::{
-    error::{Error, Result},
-    fetch::sources::browser::cdp::connection::{CdpError, Connection, string_of},
-};
-
-const MAX_FRAMES: usize = 16;
-const FRAMES_TIMEOUT: Duration = Duration::from_secs(2);
+use super::targets::Candidate;
+use crate::fetch::sources::browser::cdp::connection::{CdpError, Connection};
 
 const PROBE: &str = include_str!("probe.js");
 const SCROLL: &str = include_str!("scroll.js");
-const SIZE: &str = "function () { return [document.documentElement?.outerHTML.length ?? 0, \
-     document.body?.localName === 'frameset'] }";
-/// Returns a frame's body with absolute links, which stay right when it is inlined in another page.
-const ABSOLUTE_BODY: &str = "function () {
-  for (const link of document.links) link.href = link.href
-  for (const image of document.images) if (image.src) image.setAttribute('data-src', image.src)
-  return document.body
-}";
-/// Puts a comment before a frame's element, unless the frame is too small to read. Such frames are
-/// trackers and widgets.
-const INSERT_MARKER: &str = "function (marker) {
-  const { width, height } = this.getBoundingClientRect()
-  return width >= 50 && height >= 20 && !this.before(document.createComment(marker))
-}";
+const GATHER: &str = include_str!("gather.js");
+const LIST_CONTROLS: &str = include_str!("controls.js");
+const ACT: &str = include_str!("act.js");
 
 /// The measurements that `probe.js` takes of a page.
 pub struct Probe {
@@ -55,18 +34,35 @@ pub enum ScrollResult {
     Virtualized,
 }
 
+/// How far `gather.js` has come with a page's virtual lists.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Gathered {
+    pub is_done: bool,
+    pub rows: usize,
+    pub is_whole: bool,
+}
+
+/// The result of `act.js`.
+#[derive(Deserialize)]
+#[serde(tag = "outcome", rename_all = "camelCase")]
+pub enum ActOutcome {
+    Done,
+    /// The element has left the page since it was found.
+    Gone,
+    Refused,
+    NoSuchChoice {
+        choices: Vec<String>,
+    },
+}
+
 /// An isolated world in one frame's document. It is valid until that frame navigates.
 #[derive(Clone)]
 pub struct IsolatedWorld {
-    connection: Connection,
-    session: String,
+    pub(super) connection: Connection,
+    pub(super) session: String,
+    pub(super) frame: String,
     context: Value,
-}
-
-struct Frame {
-    id: String,
-    parent: String,
-    session: String,
 }
 
 impl IsolatedWorld {
@@ -85,19 +81,25 @@ impl IsolatedWorld {
         Ok(Self {
             connection: connection.clone(),
             session: session.into(),
+            frame: frame.into(),
             context: created["executionContextId"].clone(),
         })
     }
 
-    async fn call(&self, method: &str, params: Value) -> Result<Value, CdpError> {
+    pub(super) async fn call(&self, method: &str, params: Value) -> Result<Value, CdpError> {
         self.connection.call(&self.session, method, &params).await
     }
 
     /// Calls a function in the page. Text from outside is passed as an argument, and never as code.
-    async fn run(&self, function: &str, argument: &str, by_value: bool) -> Result<Value, CdpError> {
+    pub(super) async fn run(
+        &self,
+        function: &str,
+        argument: impl Into<Value>,
+        by_value: bool,
+    ) -> Result<Value, CdpError> {
         let params = json!({
             "functionDeclaration": function,
-            "arguments": [{ "value": argument }],
+            "arguments": [{ "value": argument.into() }],
             "executionContextId": self.context,
             "returnByValue": by_value,
             "awaitPromise": true,
@@ -131,140 +133,50 @@ impl IsolatedWorld {
             .await;
     }
 
-    /// Returns the HTML of the node that `function` returns, with its open and closed shadow roots.
-    async fn markup(&self, function: &str, limit: usize) -> Result<String> {
-        let measured = self.run(SIZE, "", true).await?;
-        if measured[0]
-            .as_u64()
-            .is_some_and(|length| length > limit as u64)
-        {
-            return Err(Error::TooLarge { limit });
-        }
-        let params =
-            json!({ "objectId": self.run(function, "", false).await?, "includeShadowDOM": true });
-        let html = string_of(&self.call("DOM.getOuterHTML", params).await?["outerHTML"]);
-        if html.len() > limit {
-            return Err(Error::TooLarge { limit });
-        }
-        // A parser drops all text inside a frameset.
-        Ok(if measured[1] == true {
-            html.replace("<frameset", "<div")
-                .replace("</frameset", "</div")
-        } else {
-            html
-        })
+    /// Runs a command of `gather.js`. The result is `None` if the page could not run it.
+    pub async fn gather(&self, command: &str) -> Option<Gathered> {
+        Gathered::deserialize(self.run(GATHER, command, true).await.ok()?).ok()
     }
 
-    pub async fn html(&self, limit: usize) -> Result<String> {
-        self.markup("function () { return document }", limit).await
+    pub async fn list_controls(&self, target: &str) -> Result<Vec<Candidate>, CdpError> {
+        Ok(Vec::deserialize(self.run(LIST_CONTROLS, target, true).await?).unwrap_or_default())
     }
 
-    /// Returns the page's HTML with the body of each readable frame inlined. It also returns how
-    /// many such frames were left unread, or `None` if one did not answer in time.
-    pub async fn html_with_frames(
-        &self,
-        main_frame: &str,
-        frame_sessions: &[String],
-        limit: usize,
-    ) -> Result<(String, Option<usize>)> {
-        let mut bodies = Vec::new();
-        let unread = timeout(
-            FRAMES_TIMEOUT,
-            self.read_frames(main_frame, frame_sessions, limit, &mut bodies),
+    /// Takes a step on one of the controls that were last listed.
+    pub async fn act(&self, step: Value) -> Result<ActOutcome, CdpError> {
+        Ok(
+            ActOutcome::deserialize(self.run(ACT, step, true).await?)
+                .unwrap_or(ActOutcome::Refused),
         )
-        .await
-        .ok();
-        let mut html = self.html(limit).await?;
-        // Parents come first, so a nested frame's marker is in the HTML by the time it is needed.
-        for (marker, body) in bodies {
-            let inlined = format!(
-                "<{INLINED_FRAME_TAG}><template \
-                 shadowrootmode=open><div>{body}</div></template></{INLINED_FRAME_TAG}>"
-            );
-            html = html.replacen(&format!("<!--{marker}-->"), &inlined, 1);
-        }
-        if html.len() > limit {
-            Err(Error::TooLarge { limit })
-        } else {
-            Ok((html, unread))
-        }
     }
 
-    /// Adds the marker and the body of each readable frame to `bodies`, and returns how many such
-    /// frames could not be read.
-    async fn read_frames(
-        &self,
-        main_frame: &str,
-        sessions: &[String],
-        mut bytes_left: usize,
-        bodies: &mut Vec<(String, String)>,
-    ) -> usize {
-        let frames = self.frames(sessions).await;
-        let mut readable_frames = vec![(main_frame, self.clone(), String::new())];
-        let mut next = 0;
-        let mut readable_count = 0;
-        while let Some((parent, world, _)) = readable_frames.get(next).cloned() {
-            for frame in frames.iter().filter(|frame| frame.parent == parent) {
-                let marker = Uuid::new_v4().to_string();
-                let is_readable = world.insert_marker(&frame.id, &marker).await == Ok(true);
-                readable_count += usize::from(is_readable);
-                if is_readable
-                    && readable_frames.len() <= MAX_FRAMES
-                    && let Ok(inner) =
-                        Self::enter(&self.connection, &frame.session, &frame.id).await
-                {
-                    readable_frames.push((&frame.id, inner, marker));
-                }
-            }
-            next += 1;
-        }
-        for (_, world, marker) in readable_frames.into_iter().skip(1) {
-            if let Ok(body) = world.markup(ABSOLUTE_BODY, bytes_left).await {
-                bytes_left -= body.len().min(bytes_left);
-                bodies.push((marker, body));
-            }
-        }
-        readable_count - bodies.len()
-    }
-
-    /// Lists the child frames that loaded, whichever process they run in.
-    async fn frames(&self, other_sessions: &[String]) -> Vec<Frame> {
-        let mut frames = Vec::new();
-        for session in std::iter::once(&self.session).chain(other_sessions) {
-            let reply = self
-                .connection
-                .call(session, "Page.getFrameTree", &json!({}))
-                .await
-                .unwrap_or_default();
-            let mut trees = vec![&reply["frameTree"]];
-            while let Some(tree) = trees.pop() {
-                trees.extend(tree["childFrames"].as_array().into_iter().flatten());
-                let frame = &tree["frame"];
-                if frame["parentId"].is_string() && frame["unreachableUrl"].is_null() {
-                    frames.push(Frame {
-                        id: string_of(&frame["id"]),
-                        parent: string_of(&frame["parentId"]),
-                        session: session.clone(),
-                    });
-                }
-            }
-        }
-        frames
-    }
-
-    /// Puts a comment before a child frame's element, if a person could read that frame.
-    async fn insert_marker(&self, frame: &str, marker: &str) -> Result<bool, CdpError> {
-        let owner = self
-            .call("DOM.getFrameOwner", json!({ "frameId": frame }))
+    /// Clicks an element so that no form is submitted and no other page loads. Returns whether the
+    /// element was still there.
+    pub async fn expand(&self, node: u64) -> Result<bool, CdpError> {
+        let result = self
+            .run_on(node.into(), ACT, json!({ "verb": "expand" }))
             .await?;
-        let node =
-            json!({ "backendNodeId": owner["backendNodeId"], "executionContextId": self.context });
+        Ok(matches!(
+            ActOutcome::deserialize(result),
+            Ok(ActOutcome::Done)
+        ))
+    }
+
+    /// Calls a function with one of the browser's nodes as `this`.
+    pub(super) async fn run_on(
+        &self,
+        node: Value,
+        function: &str,
+        argument: Value,
+    ) -> Result<Value, CdpError> {
+        let node = json!({ "backendNodeId": node, "executionContextId": self.context });
         let element = self.call("DOM.resolveNode", node).await?;
         let params = json!({
-            "functionDeclaration": INSERT_MARKER,
+            "functionDeclaration": function,
             "objectId": element["object"]["objectId"],
-            "arguments": [{ "value": marker }],
+            "arguments": [{ "value": argument }],
+            "returnByValue": true,
         });
-        Ok(self.call("Runtime.callFunctionOn", params).await?["result"]["value"] == true)
+        Ok(self.call("Runtime.callFunctionOn", params).await?["result"]["value"].take())
     }
 }

@@ -107,9 +107,10 @@ impl BrowserTab {
         pauses_requests: bool,
     ) -> impl Future<Output = Result<Value, CdpError>> + use<> {
         let send = |method, params| self.connection.send(session, method, &params);
+        // The browser keeps the latest answers, among which we look for the source of a list.
         send(
             "Network.enable",
-            json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 0 }),
+            json!({ "maxTotalBufferSize": 16 << 20, "maxResourceBufferSize": 4 << 20, "maxPostDataSize": 0 }),
         );
         if let Some(user_agent_override) = &self.user_agent_override {
             send("Network.setUserAgentOverride", user_agent_override.clone());

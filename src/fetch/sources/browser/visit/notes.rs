@@ -4,7 +4,7 @@ use crate::{
     fetch::sources::browser::{
         page::{
             activity::{Activity, LoadState},
-            world::{Probe, ScrollResult},
+            world::{Gathered, Probe, ScrollResult},
         },
         tabs::tab::BrowserTab,
     },
@@ -20,6 +20,8 @@ pub struct LoadReport<'a> {
     pub activity: &'a Activity,
     pub probe: &'a Probe,
     pub scrolled: ScrollResult,
+    pub gathered: Option<Gathered>,
+    pub is_styled: bool,
     pub has_stopped_scripts: bool,
     pub refused_cookies: usize,
     /// How many frames could not be read. It is `None` if a frame did not answer in time.
@@ -39,7 +41,15 @@ impl LoadReport<'_> {
         let is_loading = !activity.is_parsed() || activity.is_navigating();
         let open = activity.open_requests();
         let broken = activity.broken_requests;
+        let gathered = self.gathered.filter(|gathered| gathered.rows > 0);
         let possible = [
+            (!self.is_styled, BrowserNote::Unstyled),
+            (
+                gathered.is_some_and(|gathered| !gathered.is_whole),
+                BrowserNote::PartOfVirtualList {
+                    rows: gathered.map_or(0, |gathered| gathered.rows),
+                },
+            ),
             (activity.load_state == LoadState::Cut, BrowserNote::Cut),
             (self.has_stopped_scripts, BrowserNote::ScriptStopped),
             (
@@ -56,11 +66,12 @@ impl LoadReport<'_> {
                 BrowserNote::BrokenRequests { count: broken },
             ),
             (
-                matches!(self.scrolled, ScrollResult::Moved | ScrollResult::Bounded),
+                gathered.is_none()
+                    && matches!(self.scrolled, ScrollResult::Moved | ScrollResult::Bounded),
                 BrowserNote::ScrollBound,
             ),
             (
-                self.scrolled == ScrollResult::Virtualized,
+                gathered.is_none() && self.scrolled == ScrollResult::Virtualized,
                 BrowserNote::OnlyPartInView,
             ),
             (unread_frames.is_none(), BrowserNote::SilentFrame),

@@ -18,6 +18,8 @@ pub enum Outcome {
     Page(Box<Download>),
     /// The URL gives a download, a PDF or plain text, which plain HTTP reads better.
     NotAPage,
+    /// A script or a step led from the page to such a file, at this URL.
+    LedToFile(Url),
     /// The page moved on to this URL, whose host gets no sign-in.
     Left(Url),
     /// The browser refused the TLS of the server at this URL.

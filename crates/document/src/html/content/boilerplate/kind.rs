@@ -6,6 +6,8 @@ pub enum Boilerplate {
     Chrome,
     /// Links and teasers that lead to other pages.
     Related,
+    /// The teasers of other stories, below the page's own.
+    Feed,
     /// A sidebar or an `<aside>`.
     Sidebar,
     Comments,

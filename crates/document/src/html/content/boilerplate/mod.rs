@@ -31,6 +31,13 @@ pub fn find(analysis: &Analysis) -> Vec<Option<Boilerplate>> {
         of_elements[page.blocks[index].owner].or_else(|| lines::classify(analysis, index))
     };
     let mut boilerplate: Vec<_> = (0..page.blocks.len()).map(of_block).collect();
+    for (kind, _) in boilerplate
+        .iter_mut()
+        .zip(&analysis.is_in_feed_below)
+        .filter(|(_, is_feed)| **is_feed)
+    {
+        kind.get_or_insert(Boilerplate::Feed);
+    }
     lines::mark_announced_links(analysis, &mut boilerplate);
     if analysis.genre == Genre::Thread {
         for index in

@@ -20,6 +20,8 @@ impl Signals {
 const DEPTH: usize = 6;
 /// Blocks are scored this many at a time, which the compiler turns into vector instructions.
 const LANES: usize = 32;
+/// The sums of this many blocks fit in the registers.
+const GROUP: usize = 8;
 
 #[derive(Deserialize)]
 #[serde(from = "SavedForest")]
@@ -78,30 +80,42 @@ impl Forest {
             .collect();
         let columns: Vec<_> = self.signals.iter().map(|name| by_name[name]).collect();
         let count = columns[0].len();
+        let mut values = vec![[0.0; LANES]; columns.len()];
         let mut answers = vec![[0_u8; LANES]; self.questions.len()];
-        let mut probabilities = Vec::with_capacity(count);
+        let mut patterns = vec![[0_u8; LANES]; self.trees.len()];
+        let mut probabilities = Vec::with_capacity(count + GROUP);
         for start in (0..count).step_by(LANES) {
+            let length = LANES.min(count - start);
+            for (lanes, column) in values.iter_mut().zip(&columns) {
+                lanes[..length].copy_from_slice(&column[start..start + length]);
+            }
             for (lanes, &(signal, threshold)) in answers.iter_mut().zip(&self.questions) {
-                for (lane, &value) in lanes.iter_mut().zip(&columns[signal][start..]) {
-                    *lane = u8::from(value > threshold);
-                }
+                *lanes = array::from_fn(|lane| u8::from(values[signal][lane] > threshold));
             }
-            let mut sums = [0_i32; LANES];
-            for (asked, leaves) in &self.trees {
-                let mut patterns = [0_u8; LANES];
-                for &question in asked.iter().rev() {
-                    patterns = array::from_fn(|lane| patterns[lane] << 1 | answers[question][lane]);
-                }
-                for (sum, pattern) in sums.iter_mut().zip(patterns) {
-                    *sum += i32::from(leaves[usize::from(pattern) % leaves.len()]);
-                }
+            for (own, (asked, _)) in patterns.iter_mut().zip(&self.trees) {
+                *own = asked.iter().rev().fold([0; LANES], |pattern, &question| {
+                    array::from_fn(|lane| {
+                        pattern[lane].wrapping_add(pattern[lane]) | answers[question][lane]
+                    })
+                });
             }
-            probabilities.extend(
-                sums.iter()
-                    .take(count - start)
-                    .map(|&sum| 1.0 / (1.0 + (sum as f32 / -1000.0).exp())),
-            );
+            for first in (0..length).step_by(GROUP) {
+                let sums = self.sum_leaves(&patterns, first);
+                probabilities.extend(sums.map(|sum| 1.0 / (1.0 + (sum as f32 / -1000.0).exp())));
+            }
         }
+        probabilities.truncate(count);
         probabilities
+    }
+
+    /// Adds up the leaves of all trees for the group of lanes that starts at `first`.
+    fn sum_leaves(&self, patterns: &[[u8; LANES]], first: usize) -> [i32; GROUP] {
+        let mut sums = [0; GROUP];
+        for (pattern, (_, leaves)) in patterns.iter().zip(&self.trees) {
+            for (sum, &leaf) in sums.iter_mut().zip(&pattern[first..first + GROUP]) {
+                *sum += i32::from(leaves[usize::from(leaf) % leaves.len()]);
+            }
+        }
+        sums
     }
 }

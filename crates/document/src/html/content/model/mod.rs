@@ -10,13 +10,14 @@ mod distance;
 pub mod forest;
 pub mod probabilities;
 mod signals;
+mod story;
 
 use std::sync::LazyLock;
 
 use serde::Deserialize;
 
 use self::forest::{Forest, Signals};
-use super::page::{posts::Posts, segmented::SegmentedPage, topic::PageTopic};
+use super::page::{feeds::Feed, posts::Posts, segmented::SegmentedPage, topic::PageTopic};
 
 /// The model that ships with the crate. `npm run train` writes it.
 pub static MODEL: LazyLock<Model> = LazyLock::new(|| {
@@ -36,8 +37,10 @@ impl Model {
         page: &SegmentedPage,
         topic: &PageTopic,
         posts: &Posts,
+        feeds: &[Feed],
     ) -> (Vec<f32>, Signals) {
         let mut signals = signals::measure(page, topic, posts);
+        story::add(&mut signals, page, topic, feeds);
         let mut probabilities = vec![1.0; page.blocks.len()];
         for (stage, forest) in self.forests.iter().enumerate() {
             probabilities = forest.predict(&signals);

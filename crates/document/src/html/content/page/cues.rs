@@ -1,9 +1,10 @@
 //! Reads cues to the purpose of an element from its tag, role and class names, and finds stock
 //! phrases in text.
 
-use std::sync::LazyLock;
+use std::{collections::HashMap, sync::LazyLock};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use foldhash::fast::RandomState;
 
 use crate::html::dom::tree::Node;
 
@@ -242,24 +243,37 @@ const QUALIFIERS: [&str; 9] = [
 ];
 
 pub fn of_element(node: &Node) -> CueSet {
+    read(node, has_named_id(node), named)
+}
+
+/// Reads the cues of many elements of one page, which repeat the same few classes.
+#[derive(Default)]
+pub struct CueCache<'a>(HashMap<&'a str, u64, RandomState>);
+
+impl<'a> CueCache<'a> {
+    pub fn of_element(&mut self, node: &'a Node) -> CueSet {
+        read(node, has_named_id(node), |names| {
+            *self.0.entry(names).or_insert_with(|| named(names))
+        })
+    }
+}
+
+fn has_named_id(node: &Node) -> bool {
     // The id of a heading or a section is made from its words, which may well be "cookies".
     let has_slug = node.heading_level().is_some()
         || node.class() == "section"
         || node.tag() == "section" && node.class().is_empty();
-    read(
-        node,
-        !has_slug
-            || node
-                .attribute("id")
-                .is_some_and(|id| id.starts_with("comments")),
-    )
+    !has_slug
+        || node
+            .attribute("id")
+            .is_some_and(|id| id.starts_with("comments"))
 }
 
 pub fn without_id(node: &Node) -> CueSet {
-    read(node, false)
+    read(node, false, named)
 }
 
-fn read(node: &Node, is_id_a_name: bool) -> CueSet {
+fn read<'a>(node: &'a Node, is_id_a_name: bool, mut named: impl FnMut(&'a str) -> u64) -> CueSet {
     let mut set = role(node.tag());
     for (name, value) in node.attributes() {
         match name {

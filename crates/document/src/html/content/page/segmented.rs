@@ -67,8 +67,9 @@ impl<'a> SegmentedPage<'a> {
             .filter(|&id| visible.size(id) > 0 && !tree[id].is_text())
             .collect();
         let mut cues = vec![CueSet::default(); tree.len()];
+        let mut cache = cues::CueCache::default();
         for &id in text_elements.iter().filter(|&&id| tree[id].tag() != "body") {
-            cues[id] = cues::of_element(&tree[id]);
+            cues[id] = cache.of_element(&tree[id]);
         }
         let blocks = blocks::cut(visible, &cues);
         let elements = vec![Element::default(); tree.len()];

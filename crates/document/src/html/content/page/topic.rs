@@ -13,6 +13,9 @@ const TYPE_CLAIM_CHARS: usize = 28;
 const MAX_PARAMETERS: usize = 8;
 /// The topic's words come from this many characters of the description.
 const DESCRIPTION_CHARS: usize = 300;
+/// This much of a block is looked for in this much of the story that the metadata has.
+const COMPARED_BYTES: usize = 36;
+const CLAIMED_BODY_CHARS: usize = 30_000;
 
 pub struct PageTopic {
     title: String,
@@ -22,12 +25,17 @@ pub struct PageTopic {
     claims: String,
     pub is_home: bool,
     path: String,
+    /// The host without its first label, if it has three or more.
+    site: String,
+    /// The story's text, if the page's metadata has it.
+    claimed_body: String,
 }
 
 impl PageTopic {
     pub fn read(tree: &Tree, title: Option<&str>, url: Option<&Url>) -> Self {
         let mut description = "";
         let mut claims = String::new();
+        let mut claimed_body = None;
         for (id, node) in tree.nodes().enumerate().filter(|(_, node)| !node.is_text()) {
             match node.tag() {
                 "meta" => match (
@@ -45,6 +53,7 @@ impl PageTopic {
                 "script"
                     if node.attribute_is("type", "application/ld+json") && node.end > id + 1 =>
                 {
+                    claimed_body = claimed_body.or_else(|| article_body(tree[id + 1].text()));
                     claims.extend(
                         tree[id + 1]
                             .text()
@@ -89,6 +98,8 @@ impl PageTopic {
             claims: claims.to_ascii_lowercase(),
             is_home: path == "/",
             path: path.into(),
+            site: site_of(url.and_then(Url::host_str).unwrap_or("")).into(),
+            claimed_body: claimed_body.unwrap_or_default(),
         }
     }
 
@@ -116,6 +127,49 @@ impl PageTopic {
             "gitbook", "rustdoc", "doxygen", "javadoc", "starlight", "/docs", "/doc/", "/documentation", "/manual",
             "/reference/", "/api/",
         ])
+    }
+
+    /// Whether nothing says that the page is a thread, a manual or a list.
+    pub fn may_be_story(&self) -> bool {
+        let list_paths = [
+            "/categor",
+            "/tag",
+            "/search",
+            "/collection",
+            "/page/",
+            "/list",
+        ];
+        let is_list = self.claims(&["collectionpage", "?page"])
+            || list_paths.iter().any(|path| self.path.contains(path));
+        !self.is_home
+            && !self.is_thread()
+            && !self.is_manual()
+            && (!is_list || self.is_declared_story())
+    }
+
+    pub fn is_declared_story(&self) -> bool {
+        self.claims(&["newsarticle", "blogposting"])
+    }
+
+    /// Whether a link stays on the page's site.
+    pub fn is_on_site(&self, href: &str) -> bool {
+        let address = href
+            .trim_start_matches("https:")
+            .trim_start_matches("http:");
+        address.strip_prefix("//").is_none_or(|rest| {
+            rest.split(['/', ':'])
+                .next()
+                .is_some_and(|host| host.ends_with(&self.site))
+        })
+    }
+
+    /// Whether the story's text in the metadata has the start of this text. The result is `None` if
+    /// there is no such text, or too little to compare.
+    pub fn is_in_claimed_body(&self, text: &str) -> Option<bool> {
+        let start = text
+            .get(..text.floor_char_boundary(COMPARED_BYTES))
+            .filter(|_| text.len() >= COMPARED_BYTES)?;
+        (!self.claimed_body.is_empty()).then(|| self.claimed_body.contains(&letters_of(start)))
     }
 
     /// Whether a link leads to the page itself, as one in a site's menu does.
@@ -161,6 +215,28 @@ impl PageTopic {
         });
         super::numbers::ratio(shared, all)
     }
+}
+
+fn site_of(host: &str) -> &str {
+    host.split_once('.')
+        .map(|(_, rest)| rest)
+        .filter(|rest| rest.contains('.'))
+        .unwrap_or(host)
+}
+
+/// Reads the `articleBody` of a JSON-LD script.
+fn article_body(script: &str) -> Option<String> {
+    let (_, rest) = script.split_once("\"articleBody\"")?;
+    let mut values = serde_json::Deserializer::from_str(rest.trim_start().strip_prefix(':')?)
+        .into_iter::<String>();
+    Some(letters_of(text::head(
+        &values.next()?.ok()?,
+        CLAIMED_BODY_CHARS,
+    )))
+}
+
+fn letters_of(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).collect()
 }
 
 fn fold(text: &str) -> String {

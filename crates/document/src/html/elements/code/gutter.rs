@@ -14,6 +14,7 @@ pub fn is_named(visible: &VisibleTree, id: usize) -> bool {
         &[
             "lineno",
             "linenum",
+            "linesnum",
             "linenr",
             "gutter",
             "numbering",
@@ -25,8 +26,8 @@ pub fn is_named(visible: &VisibleTree, id: usize) -> bool {
         .classes()
         .any(|class| matches!(class, "ln" | "lnt" | "lnr" | "select-none"))
         || node
-            .style("user-select")
-            .or_else(|| node.style("-webkit-user-select"))
+            .inline_style("user-select")
+            .or_else(|| node.inline_style("-webkit-user-select"))
             == Some("none");
     let is_numeral =
         |c: char| c.is_ascii_digit() || c.is_whitespace() || matches!(c, '.' | ':' | '|');

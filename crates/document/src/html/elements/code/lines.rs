@@ -2,7 +2,7 @@
 
 use super::{
     gutter::{self, Numeral},
-    marks::{class_has, is_line},
+    marks::{class_has, is_line, sign_of_change},
 };
 use crate::html::{
     dom::{
@@ -102,6 +102,8 @@ pub fn read(visible: &VisibleTree, root: usize) -> String {
             lines.push(if is_formatting { "" } else { node.text() });
         } else if is_skipped(visible, id, root) {
             next = node.end;
+        } else if let Some(sign) = sign_of_change(node) {
+            lines.push(sign);
         } else if node.tag() == "br" {
             lines.push("\n");
         } else if let Some(value) = numeral(visible, id).filter(|_| lines.is_at_start()) {
@@ -155,7 +157,12 @@ fn is_skipped(visible: &VisibleTree, id: usize, root: usize) -> bool {
     let is_bar = || {
         visible.size(id) < 40.min(visible.size(node.parent)) && node.is_block && is_title_bar(node)
     };
+    // A stylesheet generates prompts and line numbers, so that they are not copied with the code.
+    let is_decoration = node.is_generated()
+        && (sign_of_change(&tree[node.parent]).is_some()
+            || !matches!(tree[id + 1].text().trim(), "+" | "-"));
     !visible.is_shown(id)
+        || is_decoration
         || gutter::is_named(visible, id)
         || is_first_cell()
             && tree.child_elements(node.parent).next() == Some(id)
@@ -205,8 +212,18 @@ fn is_boxed(tree: &Tree, id: usize) -> bool {
 
 fn is_between_blocks(tree: &Tree, id: usize, root: usize) -> bool {
     let parent = tree[id].parent;
+    // The cell of a listing may be indented around its one element.
+    let wraps_element = tree[root].tag() == "table"
+        && tree[parent].tag() == "td"
+        && tree[id].text().contains('\n')
+        && tree.child_elements(parent).nth(1).is_none()
+        && tree
+            .children(parent)
+            .take(4)
+            .all(|child| tree[child].text().trim_ascii().is_empty());
     let precedes_block = id + 1 < tree[parent].end && tree[id + 1].is_block;
     matches!(tree[parent].tag(), "table" | "tbody" | "tr" | "ol" | "ul")
+        || wraps_element
         || (precedes_block && (tree[root].tag() != "pre" || tree[id].text().contains('\n')))
 }
 

@@ -24,3 +24,11 @@ pub fn class_has(node: &Node, words: &[&str]) -> bool {
         words.iter().any(|word| folded.contains(word))
     }
 }
+
+/// Returns the sign that a linked stylesheet puts before a line of a diff.
+pub fn sign_of_change(node: &Node) -> Option<&str> {
+    let is_marker =
+        |(name, _): &(&str, &str)| name.starts_with("data-") && name.ends_with("-marker");
+    let (_, sign) = node.attributes().find(is_marker)?;
+    matches!(sign, "+" | "-" | " ").then_some(sign)
+}

@@ -10,9 +10,9 @@ mod language;
 mod lines;
 mod marks;
 
-pub use self::language::language;
 use self::marks::{class_has, is_line};
-use crate::html::dom::{tree::Node, visible_tree::VisibleTree};
+pub use self::{language::language, marks::sign_of_change};
+use crate::html::dom::{style::Style, tree::Node, visible_tree::VisibleTree};
 
 /// A file name or a language above the code is no longer than this.
 const MAX_LABEL_SIZE: u32 = 80;
@@ -26,10 +26,13 @@ const LINE_BREAK_REACH: usize = 500;
 const SAMPLE_LINES: usize = 3;
 /// How many of a box's nodes are examined for signs of prose or of code.
 const SAMPLE_NODES: usize = 200;
-/// How many nodes are examined for a table's first row, or for a cell's `<pre>`.
+/// How many nodes are examined for a cell's `<pre>` or `<code>`.
 const TABLE_REACH: usize = 8;
-/// A row of a code listing has two cells: the line numbers, and the code.
-const LISTING_CELLS: usize = 2;
+/// A row of a code listing has at most this many cells. The last has the code, and the others have
+/// line numbers, buttons or the sign of a change.
+const LISTING_CELLS: usize = 5;
+/// How many rows are examined for a line of code. A diff starts with rows of other kinds.
+const SAMPLE_ROWS: usize = 3;
 
 pub struct Code {
     pub text: String,
@@ -53,7 +56,7 @@ pub fn is_block(visible: &VisibleTree, id: usize) -> bool {
                     .take(NAME_REACH)
                     .any(|near| names_code(&tree[near]))
             };
-            keeps_spaces(node) && is_monospaced(node)
+            is_preformatted(visible, id)
                 || has_lines(visible, id) && (is_named() || lines_read_as_code(visible, id))
         }
         _ => false,
@@ -125,28 +128,38 @@ fn is_multiline_code(visible: &VisibleTree, id: usize) -> bool {
             .map(|inner| &tree[inner])
     };
     let has_newline = || inner().any(|inner| inner.text().trim().contains('\n'));
-    let is_preformatted = || keeps_spaces(node) || keeps_spaces(&tree[node.parent]);
     inner().any(|inner| inner.tag() == "br" || inner.is_block)
         || stands_alone && (has_lines(visible, id) || has_newline())
-        || is_preformatted()
+        || keeps_spaces(node)
             && (inner().any(|inner| inner.text().contains('\n'))
                 || has_lines(visible, id)
                 || lines::has_bare_lines(visible, id))
 }
 
 fn keeps_spaces(node: &Node) -> bool {
-    node.style("white-space")
-        .is_some_and(|value| matches!(value, "pre" | "pre-wrap" | "break-spaces"))
-        || node.class().contains("whitespace-pre") && !node.class().contains("pre-line")
+    node.style.contains(Style::KEEPS_SPACES)
 }
 
-fn is_monospaced(node: &Node) -> bool {
-    let is_fixed_width = |fonts: &str| {
-        ["mono", "Mono", "Consolas", "Courier"]
-            .iter()
-            .any(|font| fonts.contains(font))
+/// Whether a box is styled like a `<pre>`. A whole site may be set in that way, so a box with
+/// headings, lists or wrapped paragraphs is none.
+fn is_preformatted(visible: &VisibleTree, id: usize) -> bool {
+    let tree = visible.tree;
+    let style = tree[id].style;
+    let inner = || {
+        visible
+            .descendants(id)
+            .take(SAMPLE_NODES)
+            .map(|inner| &tree[inner])
     };
-    node.style("font-family").is_some_and(is_fixed_width) || node.class().contains("font-mono")
+    let has_indent = || inner().any(|node| node.text().trim().contains("\n "));
+    let is_markup = |node: &Node| {
+        node.heading_level().is_some()
+            || matches!(node.tag(), "table" | "ul" | "dl" | "pre" | "img")
+    };
+    style.contains(Style::KEEPS_SPACES)
+        && (style.contains(Style::MONOSPACED) || style.contains(Style::NEVER_WRAPS) && has_indent())
+        && !inner()
+            .any(|node| is_markup(node) || node.tag() == "p" && !style.contains(Style::NEVER_WRAPS))
 }
 
 fn has_lines(visible: &VisibleTree, id: usize) -> bool {
@@ -176,31 +189,38 @@ fn lines_read_as_code(visible: &VisibleTree, id: usize) -> bool {
 
 fn rows_are_lines(visible: &VisibleTree, id: usize) -> bool {
     let tree = visible.tree;
-    let Some(row) = visible
-        .descendants(id)
-        .take(TABLE_REACH)
-        .find(|&inner| tree[inner].tag() == "tr")
-    else {
+    let mut parts = visible.child_elements(id).take(SAMPLE_ROWS);
+    let Some(body) = parts.find(|&part| tree[part].tag() == "tbody") else {
         return false;
     };
+    let mut rows = visible.child_elements(body).take(SAMPLE_ROWS).enumerate();
+    rows.any(|(index, row)| is_line_of_listing(visible, row, index == 0))
+}
+
+fn is_line_of_listing(visible: &VisibleTree, row: usize, is_first: bool) -> bool {
+    let tree = visible.tree;
     let cells: Vec<_> = visible
         .child_elements(row)
         .take(LISTING_CELLS + 1)
         .collect();
-    let [numbers, code] = cells[..] else {
+    let [numbers, ref between @ .., code] = cells[..] else {
         return false;
     };
-    let holds_pre = || {
-        visible
-            .descendants(code)
-            .take(TABLE_REACH)
-            .any(|inner| tree[inner].tag() == "pre")
+    let holds = |tag| {
+        let mut inner = visible.descendants(code).take(TABLE_REACH);
+        inner.any(|inner| tree[inner].tag() == tag)
     };
+    let is_named = |cell| gutter::is_named(visible, cell);
     let is_gutter = || {
-        gutter::is_named(visible, numbers)
-            || gutter::counts(visible, numbers).is_some_and(|run| run.start == 1)
+        is_named(numbers)
+            || is_first && gutter::counts(visible, numbers).is_some_and(|run| run.start == 1)
     };
-    is_gutter() && (names_code(&tree[code]) || holds_pre())
+    cells.len() <= LISTING_CELLS
+        && between
+            .iter()
+            .all(|&cell| visible.size(cell) <= 1 || is_named(cell))
+        && is_gutter()
+        && (names_code(&tree[code]) || holds("pre") || is_named(numbers) && holds("code"))
 }
 
 fn names_code(node: &Node) -> bool {

@@ -93,10 +93,10 @@ test('a control', async (t) => {
 
   const FORM = `<!doctype html><h1>Berths</h1><form method=post action=/found target=_blank><label>Ship: <input name=ship></label>
     <label>Stay <select name=stay><option value=d>Day<option value=w>Week</select></label><label><input type=checkbox name=power> Power</label>
-    <button>Find a berth</button></form><button disabled>Book</button><a href=/plan>Plan</a> <span id=pop onclick="open('/found')">Map</span>`
+    <button>Find a berth</button></form><button disabled>Book</button><a href=/plan>Plan</a> <span id=pop onclick="window.open('/found')">Map</span>`
   routes['/found'] = async (request, response) =>
     response
-      .setHeader('content-type', 'text/html')
+      .setHeader('content-type', 'text/html; charset=utf-8')
       .end(`<pre>Found ${decodeURIComponent(await text(request))}`)
 
   await t.test('is worked by steps that fill, press and click, by name or selector', async () => {
@@ -150,7 +150,7 @@ test('a control', async (t) => {
     const other = await serve(t, { '/': '<p>Private' })
     const guarded = openBrowser(t, { allowHosts: [`127.0.0.1:${site.port}`] })
     const url = publish(
-      `<a href="${other.url}">Link</a><button onclick="open('${other.url}')">Window</button>`,
+      `<a href="${other.url}">Link</a><button onclick="window.open('${other.url}')">Window</button>`,
     )
     await Promise.all(
       ['Link', 'Window'].map((click) =>

@@ -4,7 +4,7 @@ use super::{
     genre::Genre,
     model::{Model, probabilities::Probabilities},
     page::{feeds, operations, posts::Posts, segmented::SegmentedPage, topic::PageTopic},
-    story,
+    story, wrapper,
 };
 use crate::html::dom::visible_tree::VisibleTree;
 
@@ -35,6 +35,7 @@ impl<'a> Analysis<'a> {
         let feeds = feeds::find(&page, topic);
         let (mut of_blocks, _) = model.predict(&page, topic, &posts, &feeds);
         let is_in_feed_below = story::demote_feeds(&page, topic, &feeds, &mut of_blocks);
+        wrapper::demote_clutter(&page, visible, &mut of_blocks);
         let probabilities = Probabilities::new(&page, of_blocks);
         let operations = operations::find(&page);
         let is_api = operations.len() >= 2 && !topic.is_thread() && !topic.is_article();

@@ -2,7 +2,7 @@
 //!
 //! 1. `page` cuts the visible tree into blocks, and measures the elements around them.
 //! 2. `model` gives each block a probability of being content. `story` lowers that of the feeds below
-//!    a page's own story.
+//!    a page's own story, and `wrapper` that of the clutter around a lone document or table.
 //! 3. `genre` decides whether the page is a manual, a thread, a list or a plain text. An `Analysis`
 //!    holds the results so far.
 //! 4. `boilerplate` marks what the markup shows to be menus, adverts and the like.
@@ -20,6 +20,7 @@ mod omissions;
 pub mod page;
 mod region;
 mod story;
+mod wrapper;
 
 use self::{analysis::Analysis, main_content::MainContent, model::Model, page::topic::PageTopic};
 use super::dom::{tree::Tree, visible_tree::VisibleTree};

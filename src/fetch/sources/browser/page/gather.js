@@ -128,14 +128,16 @@ async function gather(command) {
   async function test(list) {
     const { top, bottom } = extentOf(list)
     const isAtTop = () => (rowsOf(list)[0]?.top ?? Infinity) < top + list.pane.clientHeight / 2
-    moveTo(list, top)
+    // A list may drop a row that only touches the edge of the view.
+    const start = top - list.pane.clientHeight / 2
+    moveTo(list, start)
     await waitFor(isAtTop, DROP_MS)
     const [first] = rowsOf(list)
     moveTo(list, bottom - list.pane.clientHeight)
     const hasLeft = () =>
       Boolean(first) && (!list.box.contains(first.node) || textOf(first.node) !== first.text)
     const isVirtual = (await waitFor(hasLeft, DROP_MS)) && rowsOf(list)[0]?.top !== first.top
-    moveTo(list, top)
+    moveTo(list, start)
     if (isVirtual) list.hasGaps = !(await waitFor(isAtTop, DRAW_MS))
     list.phase = isVirtual ? 'gathering' : 'done'
   }

@@ -17,6 +17,7 @@ async function scroll() {
    * @property {[Element, string | null][]} samples Elements seen in this pass, with their text.
    * @property {{ height: number, text: number }} [startSize] The page's size when this pass began.
    * @property {boolean} [isVirtualized]
+   * @property {boolean} [hasReturned] Whether it has gone back to the top of a page that lost text.
    */
   const world = /** @type {{ scrolling?: State, scrollsFrom?: number }} */ (globalThis)
   world.scrolling ??= { screens: 0, passes: 0, top: 0, samples: [] }
@@ -58,6 +59,12 @@ async function scroll() {
   const hasGrown =
     !state.startSize || (now.height > state.startSize.height && now.text !== state.startSize.text)
   const isPassOver = state.passes === 0 || state.top === Infinity
+  // A virtual list whose last rows do not load shows nothing at its end.
+  if (isPassOver && !hasGrown && !state.hasReturned && now.text < (state.startSize?.text ?? 0)) {
+    state.hasReturned = true
+    moveTo(0)
+    return 'moved'
+  }
   if (isPassOver && !hasGrown) return 'idle'
   if (state.screens >= MAX_SCREENS || (isPassOver && state.passes >= MAX_PASSES)) return 'bounded'
   const top = world.scrollsFrom ?? 0

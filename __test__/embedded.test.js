@@ -47,7 +47,7 @@ test('an embedded file', async (t) => {
 
   await t.test('is only a link in an article', async () => {
     const { markdown, notes } = await read('/article')
-    assert.deepEqual([/dues\.pdf\)$/.test(markdown), notes], [true, []])
+    assert.deepEqual([markdown.endsWith('dues.pdf)'), notes], [true, []])
   })
 
   await t.test(

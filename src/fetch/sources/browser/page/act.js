@@ -9,7 +9,8 @@
  * @returns {{ outcome: 'done' | 'gone' | 'refused' } | { outcome: 'noSuchChoice', choices: string[] }}
  */
 // oxlint-disable-next-line no-unused-vars -- the browser calls it
-function act({ verb, control, value = '', code = 0 }) {
+function act(step) {
+  const { verb, control, value = '', code = 0 } = step
   /**
    * @typedef {object} World What our isolated world keeps between calls.
    * @property {Element[]} [controls]

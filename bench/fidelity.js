@@ -10,7 +10,7 @@ import { buildAddon, installBrowser, nodePackages } from '../scripts/lib/setup.j
 import { startApplications } from './lib/applications.js'
 import { corpusFolder, fromLines, readParts, toLines } from './lib/corpus.js'
 import { differences, FAULTS } from './lib/differences.js'
-import { shownText } from './lib/shown-text.js'
+import { linesWhileScrolling, shownText } from './lib/shown-text.js'
 
 /** @typedef {ReturnType<typeof differences> & { name: string }} Comparison */
 /** @typedef {import('./lib/shown-text.js').ShownText} ShownText */
@@ -22,6 +22,8 @@ const OFFLINE = {
   'content-type': 'text/html; charset=utf-8',
   'content-security-policy': "default-src 'none'; style-src 'unsafe-inline'",
 }
+/** An age changes between two readings of a live page. */
+const AGE = /\b(?:now|\d+ (?:second|minute)s?(?: ago)?)\b/g
 const has = (/** @type {string} */ flag) => process.argv.includes(flag)
 
 if (!has('--built')) buildAddon()
@@ -104,10 +106,14 @@ function report(title, comparisons) {
     words: sum((one) => one.kinds[kind] ?? 0),
   })
   console.table(Object.fromEntries(kinds.map((kind) => [kind, row(kind)])))
-  for (const { name, lacking, added } of has('--verbose') ? comparisons.filter(faults) : []) {
+  for (const { name, lacking, added, joined } of has('--verbose')
+    ? comparisons.filter(faults)
+    : []) {
     const sample = (/** @type {string[]} */ all) =>
       `${all.length} ${[...new Set(all)].slice(0, 12).join(' ')}`
-    console.log(`${name}\n  lacking ${sample(lacking)}\n  added ${sample(added)}`)
+    console.log(
+      `${name}\n  lacking ${sample(lacking)}\n  added ${sample(added)}\n  joined ${sample(joined)}`,
+    )
   }
 }
 
@@ -133,11 +139,14 @@ async function compareApplications() {
     for (const { name, url } of pages) {
       const tab = await browser.newPage({ viewport: VIEWPORT })
       await tab.goto(url, { waitUntil: 'networkidle' })
+      const passing = await tab.evaluate(linesWhileScrolling)
       const shown = await tab.evaluate(shownText, false)
+      shown.text = shown.text.replace(AGE, '')
+      shown.mayAdd['what scrolling shows'] = passing
       await tab.close()
       for (const source of /** @type {const} */ (['cdp', 'auto'])) {
         const { markdown } = await uplink.fetch({ url, source, mode: 'full', maxChars: 2 ** 30 })
-        bySource[source].push({ name, ...differences(shown, markdown, false) })
+        bySource[source].push({ name, ...differences(shown, markdown.replace(AGE, ''), false) })
       }
     }
   } finally {

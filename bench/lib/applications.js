@@ -93,7 +93,7 @@ async function startGitea(folder, start) {
     `I_AM_BEING_UNSAFE_RUNNING_AS_ROOT=true\nWORK_PATH=${join(folder, 'gitea')}\n` +
       `[server]\nHTTP_ADDR=127.0.0.1\nHTTP_PORT=${port}\nROOT_URL=http://127.0.0.1:${port}/\n` +
       'DISABLE_SSH=true\nOFFLINE_MODE=true\n[database]\nDB_TYPE=sqlite3\n[security]\nINSTALL_LOCK=true\n' +
-      '[cron.update_checker]\nENABLED=false\n',
+      '[cron.update_checker]\nENABLED=false\n[other]\nSHOW_FOOTER_TEMPLATE_LOAD_TIME=false\n',
   )
   const program = join(installed, 'env/bin/gitea')
   const origin = await start(port, program, ['web', '-c', settings])
@@ -181,7 +181,7 @@ async function startStaticSites(folder, start, python, specification) {
     'api.html',
     `<title>API</title>${sheet('swagger-ui-dist/swagger-ui.css')}`,
     `<div id=ui></div>${script('swagger-ui-dist/swagger-ui-bundle.js')}` +
-      "<script>SwaggerUIBundle({ url: 'api.json', dom_id: '#ui' })</script>",
+      "<script>SwaggerUIBundle({ url: 'api.json', dom_id: '#ui', validatorUrl: null })</script>",
   )
   cpSync(join(root, 'docs'), join(site, 'guide'), { recursive: true })
   writePage(

@@ -9,8 +9,9 @@ const WORD = new RegExp(
   String.raw`[${CJK}]|\p{Nd}+(?:[.,]\p{Nd}+)*|(?:(?![${CJK}])[\p{L}\p{M}])+`,
   'gu',
 )
-/** The words with which we name an embed, a frame or a picture. */
-const OWN_LABEL = /^(?:Frame|Embedded file|Video|Audio)(?::|$)/
+/** The words with which we name an embed or a frame. */
+const OWN_LABEL =
+  /(?<=\[)(?:Frame|Embedded file|Video|Audio)(?::[^\]]*)?(?=\]\()|Frame.*?shows it\)/g
 
 const JOINED = 'Two words joined'
 const UNEXPLAINED = 'Unexplained'
@@ -47,20 +48,19 @@ function subtract(bag, other) {
 }
 
 /**
- * Returns the text of the Markdown, as a parser that we did not write reads it. Pictures, the
- * numbers of lists and our own labels are no part of it.
+ * Returns the text of the Markdown, as a parser that we did not write reads it. Pictures and
+ * the numbers of lists are no part of it.
  * @param {string} markdown
  */
 function textOf(markdown) {
   let text = ''
   // A footnote's label would make a link's definition of its text.
-  for (const block of parser.parse(markdown.replace(/^\[\^([^\]]+)\]:/gm, ''), {})) {
+  for (const block of parser.parse(markdown.replace(/^\[\^([^\]]+)\]:/gm, '-  '), {})) {
     text += '\n'
     if (!block.children)
       text += block.type === 'html_block' ? withoutTags(block.content) : block.content
-    for (const [index, { type, content }] of (block.children ?? []).entries()) {
-      const isLabel = block.children[index - 1]?.type === 'link_open' && OWN_LABEL.test(content)
-      if (type === 'text' || type === 'code_inline') text += isLabel ? ' ' : content
+    for (const { type, content } of block.children ?? []) {
+      if (type === 'text' || type === 'code_inline') text += content
       else if (type.endsWith('break') || type === 'image' || content === '<br>') text += ' '
     }
   }
@@ -74,7 +74,7 @@ const withoutTags = (html) => html.replace(/<[^>]*>/g, ' ')
 const wordsIn = (bag) => [...bag].flatMap(([word, count]) => Array(count).fill(word))
 
 /**
- * Removes the words that one side has joined and the other has apart, and returns their number.
+ * Removes the words that one side has joined and the other has apart, and returns them.
  * @param {Bag} joined
  * @param {Bag} apart
  * @param {string} text The text that has them apart.
@@ -82,7 +82,8 @@ const wordsIn = (bag) => [...bag].flatMap(([word, count]) => Array(count).fill(w
  */
 function removeJoined(joined, apart, text, takesNumbers) {
   const words = text.normalize('NFKC').toLowerCase().match(WORD) ?? []
-  let removed = 0
+  /** @type {string[]} */
+  const removed = []
   for (let start = 0; start < words.length && joined.size > 0; start++) {
     for (let end = start + 2; end <= Math.min(start + 16, words.length); end++) {
       const parts = words.slice(start, end)
@@ -90,7 +91,7 @@ function removeJoined(joined, apart, text, takesNumbers) {
       if (!joined.has(whole) || (!takesNumbers && /\d/.test(whole))) continue
       subtract(joined, new Map([[whole, 1]]))
       subtract(apart, bagOf(parts.join(' ')))
-      removed++
+      removed.push(whole)
     }
   }
   return removed
@@ -112,12 +113,15 @@ export function differences(shown, markdown, lacksSheets) {
   const kinds = {}
   /** @type {(kind: string, count: number) => void} */
   const count = (kind, more) => void (more > 0 && (kinds[kind] = (kinds[kind] ?? 0) + more))
-  count('A space between two boxes', removeJoined(lacking, added, text, lacksSheets))
-  count(JOINED, removeJoined(added, lacking, shown.text, false))
+  count('A space between two boxes', removeJoined(lacking, added, text, lacksSheets).length)
+  const joined = removeJoined(added, lacking, shown.text, false)
+  count(JOINED, joined.length)
   for (const [kind, part] of Object.entries(shown.mayLack))
     count(`Left out: ${kind}`, subtract(lacking, bagOf(part)))
   for (const [kind, part] of Object.entries(shown.mayAdd))
     count(`Added: ${kind}`, subtract(added, bagOf(part)))
+  const ownLabels = markdown.match(OWN_LABEL) ?? []
+  count('Added: the label of an embed', subtract(added, bagOf(ownLabels.join(' '))))
   const formulas = text.match(/\$[^$\n]+\$/g) ?? []
   if (shown.mayLack['a formula, given as TeX'] || /\\[a-z]{2}/.test(formulas.join()))
     count('Added: TeX', subtract(added, bagOf(formulas.join(' '))))
@@ -125,5 +129,5 @@ export function differences(shown, markdown, lacksSheets) {
   count('Added: the label of an item', subtract(added, bagOf(labels.join(' '))))
   const unexplained = { lacking: wordsIn(lacking), added: wordsIn(added) }
   count(UNEXPLAINED, unexplained.lacking.length + unexplained.added.length)
-  return { words, kinds, ...unexplained }
+  return { words, kinds, joined, ...unexplained }
 }

@@ -23,6 +23,8 @@ export function shownText(lacksSheets) {
 
   /** @type {Element[]} */
   const listBoxes = []
+  /** The elements whose text is no part of the word beside it. @type {Element[]} */
+  const apart = []
 
   /** @param {Element} element */
   function isOutOfSight(element) {
@@ -66,6 +68,10 @@ export function shownText(lacksSheets) {
     const style = getComputedStyle(element)
     const isLaidOut = isOuterShown && (style.display === 'contents' || element.checkVisibility())
     const kind = outerKind ?? (isLaidOut ? kindOfShown(element) : undefined)
+    if (kind !== outerKind || element.matches('button, [role=tab], sup:has(a)')) apart.push(element)
+    if (element.matches('[type=checkbox]:checked')) add(shown.mayAdd, 'the value of a field', 'x')
+    if (element.matches('progress, meter'))
+      add(shown.mayAdd, 'the value of a field', element.textContent)
     for (const pseudo of isLaidOut ? ['::before', '::after'] : []) {
       const { content } = getComputedStyle(element, pseudo)
       if (content !== 'none') add(shown.mayAdd, 'generated content', content)
@@ -83,7 +89,9 @@ export function shownText(lacksSheets) {
       listBoxes.push(element)
       return
     }
-    for (const name of element.matches('svg') || !element.textContent?.trim() ? NAMES : [])
+    for (const name of element.matches('svg, [role=img]') || !element.textContent?.trim()
+      ? NAMES
+      : [])
       add(shown.mayAdd, 'the name of an icon', element.getAttribute(name))
     const masked = element.getAttribute('data-cfemail')?.match(/../g)
     if (masked) {
@@ -92,11 +100,14 @@ export function shownText(lacksSheets) {
       add(shown.mayAdd, 'a masked address', String.fromCharCode(...bytes.map((byte) => byte ^ key)))
     }
     if (element.shadowRoot && isLaidOut) {
-      for (const child of element.shadowRoot.children)
-        shown.text += ` ${child.matches('style') ? '' : /** @type {HTMLElement} */ (child).innerText}`
+      for (const child of element.shadowRoot.childNodes) {
+        if (child instanceof Text) shown.text += ` ${child.data}`
+        else if (child instanceof HTMLElement && child.checkVisibility())
+          shown.text += ` ${child.innerText}`
+      }
     }
     const isClosed = element.matches('details:not([open])')
-    for (const child of element.childNodes) {
+    for (const child of [...element.childNodes, ...(element.shadowRoot?.children ?? [])]) {
       if (child instanceof Element) walk(child, kind, isLaidOut)
       if (!(child instanceof Text)) continue
       if (!isLaidOut || isClosed || style.visibility !== 'visible') {
@@ -114,7 +125,36 @@ export function shownText(lacksSheets) {
   document.documentElement.append(style)
   if (document.body) walk(document.body, undefined, true)
   // `innerText` has all the choices of a list box, of which a person sees one.
+  for (const element of apart) {
+    element.before(' ')
+    element.after(' ')
+  }
   for (const box of listBoxes) box.replaceWith(' ')
   shown.text += ` ${document.body?.innerText ?? ''}`
   return shown
+}
+
+/**
+ * Runs in the page. It waits until the text has come to rest, and then scrolls to the end and back.
+ * @returns {Promise<string>} The lines that were in the page only on the way, as a virtual list's are.
+ */
+export async function linesWhileScrolling() {
+  const pause = (/** @type {number} */ ms) => new Promise((resolve) => setTimeout(resolve, ms))
+  const lines = () => document.body.innerText.split('\n')
+  for (let last = ''; last !== `${lines()} `; await pause(1000)) last = `${lines()} `
+  let before = new Set(lines())
+  let passing = ''
+  while (scrollY + innerHeight < document.documentElement.scrollHeight - 1) {
+    const top = scrollY
+    scrollBy({ top: innerHeight / 2, behavior: 'instant' })
+    await pause(50)
+    const now = lines()
+    // Equal lines, such as "GET", cannot be told apart, so all count whenever one is new.
+    if (now.some((line) => !before.has(line))) passing += ` ${now.join(' ')}`
+    before = new Set(now)
+    if (scrollY === top) break
+  }
+  scrollTo({ top: 0, behavior: 'instant' })
+  await pause(500)
+  return passing
 }

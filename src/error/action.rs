@@ -27,6 +27,7 @@ pub enum ActionFault {
 #[derive(Debug, Clone, PartialEq)]
 pub enum StepMistake {
     NoVerb,
+    NotJson,
     SeveralVerbs,
     NoValue,
     StrayValue,
@@ -89,6 +90,7 @@ impl Diagnostic for StepMistake {
         );
         match self {
             Self::NoVerb => fact!("has none of click, fill and press with a target."),
+            Self::NotJson => fact!("is not valid JSON."),
             Self::SeveralVerbs => fact!("has more than one of click, fill and press."),
             Self::NoValue => fact!("has no value to fill in."),
             Self::StrayValue => fact!("has a value, which only fill takes."),

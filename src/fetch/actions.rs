@@ -83,14 +83,23 @@ fn flatten(typed: Value, depth: usize, steps: &mut Vec<Value>) {
             }
         }
         step if input::is_blank(&step) => {}
+        Value::String(lines) if !looks_like_json(&lines) => {
+            let filled = lines.lines().filter(|line| !line.trim().is_empty());
+            steps.extend(filled.map(Value::from));
+        }
         step => steps.push(step),
     }
+}
+
+fn looks_like_json(text: &str) -> bool {
+    text.trim_start().starts_with(['[', '{', '`', '\'', '/'])
 }
 
 impl Action {
     fn parse(typed: &Value) -> Result<Self, StepMistake> {
         match typed {
             Value::Object(fields) => Self::of_fields(fields),
+            Value::String(text) if looks_like_json(text) => Err(StepMistake::NotJson),
             Value::String(words) => Self::of_words(words),
             _ => Err(StepMistake::NoVerb),
         }
@@ -229,6 +238,7 @@ mod tests {
             clean.to_string().into(),
             json!([clean.to_string()]),
             json!(["Fill [name=q] = a=b", "", "press:return", "CLICK  2 "]),
+            json!("fill [name=q]=a=b\r\n\r\npress Enter\r\nclick 2"),
             json!([
                 { "Fill": "[name=q]", "Value": "a=b", "click": "", "press": null },
                 { "press": "enter", "value": "" },
@@ -261,6 +271,7 @@ mod tests {
             (json!([{ "click": "a", "value": "b" }]), "only fill"),
             (json!([{ "press": "Load more" }]), "is no key"),
             (json!("Load more"), "none of click, fill and press"),
+            (json!("[{click:Next}]"), "is not valid JSON"),
             (json!(vec!["press Tab"; 21]), "at most 20"),
         ] {
             let message = parse(typed).unwrap_err();

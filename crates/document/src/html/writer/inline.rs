@@ -87,7 +87,7 @@ impl PageWriter<'_> {
         };
         let written = match frames::sources(node).find_map(|source| self.page.links.address(source))
         {
-            Some(url) => format!("[{}]({url})", bracket_text(&label)),
+            Some(url) => self.link_to(&bracket_text(&label), &url),
             None if node.attribute("srcdoc").is_some() => {
                 bracket_text(&label) + " (only a browser shows it)"
             }
@@ -102,10 +102,16 @@ impl PageWriter<'_> {
         let label = bracket_text(&embeds::label(tree, id, kind));
         let written =
             match embeds::sources(tree, id).find_map(|source| self.page.links.address(source)) {
-                Some(url) => format!("[{label}]({url})"),
+                Some(url) => self.link_to(&label, &url),
                 None => format!("![{label}]()"),
             };
         self.set_off(&written)
+    }
+
+    /// A link cannot hold another, so inside one the address is written as a picture's.
+    fn link_to(&self, label: &str, url: &str) -> String {
+        let sign = if self.out.is_in_link() { "!" } else { "" };
+        format!("{sign}[{label}]({url})")
     }
 
     fn set_off(&mut self, markdown: &str) -> Traversal {

@@ -222,7 +222,7 @@ impl<'a> PageWriter<'a> {
             "dt" | "summary" => self.term(),
             "dd" => self.definition(),
             "td" | "th" if visible.size(id) < 80 => self.spaced(Spacing::Space),
-            "button" | "label" | "option" => self.spaced(Spacing::Space),
+            "button" | "label" | "option" | "progress" | "meter" => self.spaced(Spacing::Space),
             "tr" => self.spaced(Spacing::Line),
             "span" if visible.size(id) == 0 => {
                 self.out.text(code::sign_of_change(node).unwrap_or(""));

@@ -255,6 +255,11 @@ impl MarkdownBuilder {
         self.gap = Spacing::Line;
     }
 
+    pub fn is_in_link(&self) -> bool {
+        let mut marks = self.marks.iter();
+        marks.any(|(mark, _)| matches!(mark, InlineMark::Link(_)))
+    }
+
     fn begin_inline(&mut self) {
         self.settle_gap();
         for (mark, state) in self

@@ -89,6 +89,7 @@ function removeJoined(joined, apart, text, takesNumbers) {
       const parts = words.slice(start, end)
       const whole = parts.join('')
       if (!joined.has(whole) || (!takesNumbers && /\d/.test(whole))) continue
+      if (!parts.some((part) => apart.has(part))) continue
       subtract(joined, new Map([[whole, 1]]))
       subtract(apart, bagOf(parts.join(' ')))
       removed.push(whole)
@@ -114,12 +115,12 @@ export function differences(shown, markdown, lacksSheets) {
   /** @type {(kind: string, count: number) => void} */
   const count = (kind, more) => void (more > 0 && (kinds[kind] = (kinds[kind] ?? 0) + more))
   count('A space between two boxes', removeJoined(lacking, added, text, lacksSheets).length)
-  const joined = removeJoined(added, lacking, shown.text, false)
-  count(JOINED, joined.length)
   for (const [kind, part] of Object.entries(shown.mayLack))
     count(`Left out: ${kind}`, subtract(lacking, bagOf(part)))
   for (const [kind, part] of Object.entries(shown.mayAdd))
     count(`Added: ${kind}`, subtract(added, bagOf(part)))
+  const joined = removeJoined(added, lacking, shown.text, false)
+  count(JOINED, joined.length)
   const ownLabels = markdown.match(OWN_LABEL) ?? []
   count('Added: the label of an embed', subtract(added, bagOf(ownLabels.join(' '))))
   const formulas = text.match(/\$[^$\n]+\$/g) ?? []

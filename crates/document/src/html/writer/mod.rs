@@ -225,6 +225,9 @@ impl<'a> PageWriter<'a> {
             "button" | "label" | "option" | "progress" | "meter" => self.spaced(Spacing::Space),
             "tr" => self.spaced(Spacing::Line),
             "span" if visible.size(id) == 0 => {
+                if boxes::breaks_line(node) {
+                    self.out.gap(Spacing::Space);
+                }
                 self.out.text(code::sign_of_change(node).unwrap_or(""));
                 Traversal::Children(None)
             }

@@ -36,7 +36,20 @@ impl Diagnostic for Note {
             | Self::DamagedPages { pages }
             | Self::UnknownGlyphs { pages }
             | Self::DoubtfulTables { pages } => Remedy::ViewPage(*pages.0.first().unwrap_or(&1)),
-            Self::HiddenCellsLeftOut => Remedy::Advice("An XLSX has them."),
+            Self::DeletedText | Self::HiddenText => Remedy::OtherMode {
+                mode: "full",
+                has: "lists it at the end",
+            },
+            Self::SheetsTooLarge { .. } => Remedy::Advice("Look for the same data as CSV."),
+            Self::UnreadParts { .. }
+            | Self::Pictures { .. }
+            | Self::FormulaObjects { .. }
+            | Self::UnknownSymbols
+            | Self::UnknownNumerals
+            | Self::OldNumbering => Remedy::Advice("A PDF of the document would show them."),
+            Self::UnreadFiles { .. } | Self::Macros => {
+                Remedy::UserCan("open them from the file in its own program")
+            }
             Self::PicturePage { page, count } => Remedy::ViewAnotherPage(page % count + 1),
             Self::OneEntry { next_offset } => Remedy::ReadWholeDocument {
                 next_offset: *next_offset,

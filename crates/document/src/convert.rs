@@ -92,13 +92,11 @@ fn convert_by_kind(
     let label = input.label();
     let kind = kind::of(input.bytes, label.as_ref(), input.url);
     let read = |name: &str| {
-        reader::document_of(
-            reader(Task::Read, input.bytes)?,
-            name,
-            input.url,
-            linking,
-            cancel,
-        )
+        let mut reply = reader(Task::Read, input.bytes)?;
+        if content != Content::Main {
+            reply = reader::with_withheld_text(reply);
+        }
+        reader::document_of(reply, name, input.url, linking, cancel)
     };
     let declared = match &kind {
         FileKind::Binary(name) => {

@@ -21,7 +21,13 @@ pub enum FileKind {
 }
 
 /// The signatures of formats that can be neither read nor shown.
-const SIGNATURES: [(&[u8], &str); 12] = [
+const SIGNATURES: [(&[u8], &str); 18] = [
+    (b"\x9b\xa5\x21\0", "a document of Word 1"),
+    (b"\xdb\xa5\x2d\0", "a document of Word 2"),
+    (b"\x09\0\x04\0", "a sheet of Excel 2"),
+    (b"\x09\x02\x06\0", "a sheet of Excel 3"),
+    (b"\x09\x04\x06\0", "a sheet of Excel 4"),
+    (b"\xffWPC", "a WordPerfect document"),
     (b"II*\0", "a TIFF image"),
     (b"MM\0*", "a TIFF image"),
     (b"\x1f\x8b", "a gzip archive"),

@@ -91,7 +91,7 @@ pub use self::{
         resolver::LinkResolver,
         style::{LinkStyle, Linking, drop_tracking},
     },
-    note::{Hint, MatchKind, Note, Omission, Omissions, OmittedPart, PageNumbers},
+    note::{Hint, MatchKind, Names, Note, Omission, Omissions, OmittedPart, PageNumbers},
     refresh::Refresh,
     text::MAX_TITLE_CHARS,
 };

@@ -9,8 +9,12 @@ use displaydoc::Display;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::text;
+
 /// A longer list of page ranges ends in a count of the other pages.
 const MAX_RANGES: usize = 30;
+const MAX_NAMES: usize = 20;
+const MAX_NAME_CHARS: usize = 100;
 
 /// A fact about a result that matters to a person as well as to a model.
 ///
@@ -97,11 +101,43 @@ pub enum Note {
         "The file is damaged. Parts of it that could not be read, and are missing: {count}."
     )]
     DamagedParts { count: usize },
-    #[displaydoc("Rows, columns or sheets that the workbook hides are included.")]
+    #[displaydoc("These parts of the file were not read: {names}.")]
+    UnreadParts { names: Names },
+    #[displaydoc("These attached, embedded or linked files are not in the text: {names}.")]
+    UnreadFiles { names: Names },
+    #[displaydoc("Pictures in the file, whose content is not in the text: {count}.")]
+    Pictures { count: usize },
+    #[displaydoc(
+        "Formulas that are objects of Equation Editor or MathType, and are only pictures here: {count}."
+    )]
+    FormulaObjects { count: usize },
+    #[displaydoc("The file's macros are not in the text.")]
+    Macros,
+    #[displaydoc(
+        "This is the text with its tracked changes accepted. What they delete is left out."
+    )]
+    DeletedText,
+    #[displaydoc("Text that the document formats as hidden is left out.")]
+    HiddenText,
+    #[displaydoc(
+        "Some characters are of a symbol font that is not known, and appear as codes for private use."
+    )]
+    UnknownSymbols,
+    #[displaydoc(
+        "Some automatic numbers are in digits here, and in other numerals in the document."
+    )]
+    UnknownNumerals,
+    #[displaydoc(
+        "The file has lists in the format of Word 6 and 95. Their automatic numbers are missing."
+    )]
+    OldNumbering,
+    #[displaydoc(
+        "The cells of these sheets are left out, as they are past the size limit: {names}."
+    )]
+    SheetsTooLarge { names: Names },
+    #[displaydoc("Rows, columns, sheets or values that the workbook hides are included.")]
     HiddenCellsShown,
-    #[displaydoc("Any rows, columns or sheets that this binary workbook hides are left out.")]
-    HiddenCellsLeftOut,
-    #[displaydoc("Some cells are empty here, as the file holds their formulas but no values.")]
+    #[displaydoc("Some cells have their formulas here, as the file holds no values for them.")]
     FormulasWithoutValues,
     #[displaydoc("This document holds no text.")]
     NoText,
@@ -218,6 +254,11 @@ pub enum OmittedPart {
 #[serde(into = "String")]
 pub struct PageNumbers(pub Vec<usize>);
 
+/// Names that a file has chosen. They are written in quotes, each once and with its count.
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[serde(into = "String")]
+pub struct Names(pub Vec<String>);
+
 impl From<Hint> for Note {
     fn from(hint: Hint) -> Self {
         Self::Hint(hint)
@@ -252,5 +293,37 @@ impl fmt::Display for PageNumbers {
 impl From<PageNumbers> for String {
     fn from(pages: PageNumbers) -> Self {
         pages.to_string()
+    }
+}
+
+impl fmt::Display for Names {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let mut counts: Vec<(&str, usize)> = Vec::new();
+        let mut more = 0;
+        for name in &self.0 {
+            match counts.iter().position(|(own, _)| own == name) {
+                Some(index) => counts[index].1 += 1,
+                None if counts.len() < MAX_NAMES => counts.push((name, 1)),
+                None => more += 1,
+            }
+        }
+        for (index, (name, count)) in counts.into_iter().enumerate() {
+            let name = text::shorten(&text::one_line(name), MAX_NAME_CHARS).replace('"', "'");
+            write!(out, "{}\"{name}\"", if index > 0 { ", " } else { "" })?;
+            if count > 1 {
+                write!(out, " ({count})")?;
+            }
+        }
+        if more > 0 {
+            write!(out, " (+{more})")
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl From<Names> for String {
+    fn from(names: Names) -> Self {
+        names.to_string()
     }
 }

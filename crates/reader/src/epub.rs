@@ -1,93 +1,105 @@
 //! Reads the chapters of an EPUB e-book, in the order that its spine lists them.
 
-use std::{collections::HashMap, sync::LazyLock};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::LazyLock,
+};
 
 use percent_encoding::percent_decode_str;
-use reader_protocol::{Caveat, FileContent, FileProblem, HtmlPart};
+use reader_protocol::{Caveat, FileContent, FileProblem, HtmlPart, Part};
 use regex::{Captures, Regex};
 
 use crate::{
-    package::{Package, parse_xml},
+    html::Html,
+    package::{Package, file_name, resolve},
     pattern::pattern,
 };
+
+const CONTAINER: &str = "META-INF/container.xml";
 
 /// Matches a self-closing XHTML tag. An HTML parser would take `<title/>` as the start of an
 /// element that holds the whole chapter.
 static SELF_CLOSED: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"<([A-Za-z][\w:.-]*)((?:\s[^<>]*)?)/>"));
 
-pub fn read(bytes: &[u8]) -> Result<FileContent, FileProblem> {
-    let mut package = Package::open(bytes)?;
-    let index_path = index_path(&mut package).ok_or(FileProblem::NoChapterList)?;
-    let index = package
-        .text(&index_path)
-        .ok_or(FileProblem::NoChapterList)?;
-    let index = parse_xml(&index).ok_or(FileProblem::NoChapterList)?;
-    let named = |name: &'static str| {
-        index
-            .descendants()
-            .filter(move |node| node.tag_name().name() == name)
-    };
-    let files: HashMap<_, _> = named("item")
-        .map(|item| (item.attribute("id"), item.attribute("href")))
+pub fn is_book(package: &Package) -> bool {
+    let media_type = package
+        .has("mimetype")
+        .then(|| package.text("mimetype"))
+        .flatten();
+    package.has(CONTAINER) || media_type.is_some_and(|own| own.starts_with("application/epub"))
+}
+
+pub fn read(package: &Package) -> Result<FileContent, FileProblem> {
+    let container = package.xml(CONTAINER);
+    let index_path = container
+        .descendants()
+        .find_map(|own| own.attribute("full-path"));
+    let index_path = index_path.ok_or(FileProblem::NoChapterList)?;
+    let index = package.xml(index_path);
+    if !index.exists() {
+        return Err(FileProblem::NoChapterList);
+    }
+    let files: HashMap<_, _> = index
+        .find_all("item")
+        .map(|item| (item.attribute("id"), item))
         .collect();
     // Only an encrypted chapter counts as DRM. Fonts are often encrypted too, which does no harm.
-    let encrypted = package.text("META-INF/encryption.xml").unwrap_or_default();
-    let encrypted = percent_decode_str(&encrypted).decode_utf8_lossy();
+    let encryption = package.optional_xml("META-INF/encryption.xml");
+    let decoded = |path| percent_decode_str(path).decode_utf8_lossy().into_owned();
+    let encrypted: HashSet<_> = encryption
+        .descendants()
+        .filter_map(|own| own.attribute("URI"))
+        .map(decoded)
+        .collect();
 
-    let title = named("title")
-        .find_map(|title| title.text())
-        .map(str::to_owned);
-    let mut text = FileContent {
-        title,
-        ..FileContent::default()
-    };
-    let mut damaged = 0;
-    for entry in named("itemref") {
-        let path = files
-            .get(&entry.attribute("idref"))
-            .copied()
-            .flatten()
-            .map(|href| resolve(&index_path, href));
-        if path.as_ref().is_some_and(|path| encrypted.contains(path)) {
+    let mut parts = Vec::new();
+    let (mut damaged, mut pictures) = (0, 0);
+    let mut unread = Vec::new();
+    for entry in index.find_all("itemref") {
+        let Some(file) = files.get(&entry.attribute("idref")) else {
+            damaged += 1;
+            continue;
+        };
+        let path = resolve(index_path, file.attribute("href").unwrap_or_default());
+        let media_type = file.attribute("media-type").unwrap_or("html");
+        if encrypted.contains(&*percent_decode_str(&path).decode_utf8_lossy()) {
             return Err(FileProblem::CopyProtected);
-        }
-        match path.and_then(|path| package.text(&path)) {
-            Some(chapter) => text.parts.push(HtmlPart {
+        } else if package.is_too_large(&path) {
+            return Err(FileProblem::Inflates);
+        } else if media_type.starts_with("image/") && !media_type.contains("svg") {
+            // A comic lists its pages as picture files.
+            pictures += 1;
+            let mut html = Html::default();
+            html.open_with("img", &[("alt", "picture")]);
+            parts.push(Part::Html(html.into_part()));
+        } else if !["html", "xml", "text/"]
+            .iter()
+            .any(|own| media_type.contains(own))
+        {
+            unread.push(file_name(&path).to_owned());
+        } else if let Some(chapter) = package.text(&path) {
+            parts.push(Part::Html(HtmlPart {
                 html: as_html(&chapter),
                 base: None,
-            }),
-            None => damaged += 1,
+            }));
         }
     }
-    if text.parts.is_empty() {
+    if parts.is_empty() {
         return Err(FileProblem::NoReadableChapter);
     }
-    text.caveats
-        .extend((damaged > 0).then_some(Caveat::DamagedParts(damaged)));
-    Ok(text)
-}
-
-fn index_path(package: &mut Package) -> Option<String> {
-    let container = package.text("META-INF/container.xml")?;
-    parse_xml(&container)?
-        .descendants()
-        .find_map(|node| node.attribute("full-path"))
-        .map(str::to_owned)
-}
-
-fn resolve(base: &str, href: &str) -> String {
-    let href = percent_decode_str(href).decode_utf8_lossy();
-    let mut path: Vec<_> = base.split('/').collect();
-    path.pop();
-    for step in href.split('/') {
-        match step {
-            ".." => drop(path.pop()),
-            "." | "" => {}
-            name => path.push(name),
-        }
-    }
-    path.join("/")
+    damaged += package.damaged_parts();
+    let caveats = [
+        (damaged > 0).then_some(Caveat::DamagedParts(damaged)),
+        (pictures > 0).then_some(Caveat::Pictures(pictures)),
+        (!unread.is_empty()).then_some(Caveat::UnreadFiles(unread)),
+    ];
+    Ok(FileContent {
+        title: Some(index.find("title").text().to_owned()),
+        parts,
+        caveats: caveats.into_iter().flatten().collect(),
+        ..FileContent::default()
+    })
 }
 
 /// Rewrites an XHTML chapter for an HTML parser. Links between the book's own files are useless

@@ -1,7 +1,7 @@
 //! Reads an RSS or Atom feed, and gives each entry a heading, a date, its links and its text.
 
 use feed_rs::model::{Entry, Link};
-use reader_protocol::{FileContent, FileProblem, HtmlPart};
+use reader_protocol::{FileContent, FileProblem, HtmlPart, Part};
 
 use crate::html::Html;
 
@@ -30,7 +30,7 @@ pub fn read(bytes: &[u8]) -> Result<FileContent, FileProblem> {
     parts.extend(feed.entries.iter().map(entry));
     Ok(FileContent {
         title: feed.title.map(|title| title.content),
-        parts,
+        parts: parts.into_iter().map(Part::Html).collect(),
         ..FileContent::default()
     })
 }

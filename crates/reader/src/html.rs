@@ -43,6 +43,10 @@ impl Html {
         self.close(tag);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn into_part(self) -> HtmlPart {
         HtmlPart {
             html: self.0,

@@ -14,6 +14,7 @@
 //! renders a page or [`picture`] fits an image to the size limits. Any of them may return a
 //! [`FileProblem`] instead.
 
+mod bytes;
 mod epub;
 mod feed;
 mod html;
@@ -23,11 +24,16 @@ mod package;
 mod pattern;
 mod pdf;
 mod picture;
+mod xml;
 
 use std::io::{self, Read, Write};
 
-use anydoc::Format;
 use reader_protocol::{FileContent, FileProblem, Picture, ReaderInvocation, ReaderReply, Task};
+
+use crate::package::Package;
+
+/// Documents nest, and Windows gives the main thread only 1 MiB.
+const STACK_BYTES: usize = 32 << 20;
 
 fn main() -> io::Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
@@ -45,12 +51,17 @@ fn main() -> io::Result<()> {
         limits::wait_until_time_is_up();
         answer(&ReaderReply::Problem(FileProblem::TooSlow))
     });
-    let outcome = match task {
-        Task::Read => read(bytes).map(ReaderReply::Content),
-        Task::ReadFeed => feed::read(&bytes).map(ReaderReply::Content),
-        Task::Draw(page) => draw(bytes, page).map(ReaderReply::Picture),
+    let work = move || {
+        let outcome = match task {
+            Task::Read => read(bytes).map(ReaderReply::Content),
+            Task::ReadFeed => feed::read(&bytes).map(ReaderReply::Content),
+            Task::Draw(page) => draw(bytes, page).map(ReaderReply::Picture),
+        };
+        answer(&outcome.unwrap_or_else(ReaderReply::Problem))
     };
-    answer(&outcome.unwrap_or_else(ReaderReply::Problem))
+    let worker = std::thread::Builder::new().stack_size(STACK_BYTES);
+    let outcome = worker.spawn(work)?.join();
+    outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 fn read_from_host(length: usize) -> io::Result<Vec<u8>> {
@@ -68,23 +79,22 @@ fn read_from_host(length: usize) -> io::Result<Vec<u8>> {
 /// Prints the reply and ends the process, so that the main thread and the timer thread never both
 /// answer.
 fn answer(reply: &ReaderReply) -> io::Result<()> {
-    let json = serde_json::to_vec(reply)?;
-    let mut out = io::stdout().lock();
-    let written = out.write_all(&json).and_then(|()| out.flush());
-    std::process::exit(i32::from(written.is_err()))
+    let mut out = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    let is_written = serde_json::to_writer(&mut out, reply).is_ok() && out.flush().is_ok();
+    std::process::exit(i32::from(!is_written))
 }
 
 fn read(bytes: Vec<u8>) -> Result<FileContent, FileProblem> {
-    let is_package = package::is_zip(&bytes);
-    if is_package {
-        package::check(&bytes)?;
+    if package::is_zip(&bytes) {
+        let package = Package::open(&bytes)?;
+        if epub::is_book(&package) {
+            return epub::read(&package);
+        }
     }
-    match Format::from_bytes(&bytes) {
-        Some(Format::Epub) => epub::read(&bytes),
-        Some(format) if format != Format::Pdf => office::read(&bytes, format),
-        None if is_package => Err(FileProblem::NoDocument),
-        None if office::is_compound_file(&bytes) => Err(office::compound_file_problem(&bytes)),
-        _ => pdf::read(bytes),
+    if office::is_office_file(&bytes) {
+        office::read(&bytes)
+    } else {
+        pdf::read(bytes)
     }
 }
 

@@ -47,6 +47,7 @@ use crate::{
     document::{Document, Obstacle, OutgoingLinks},
     error::Result,
     links::{resolver::LinkResolver, style::Linking},
+    markdown::builder::MarkdownBuilder,
     note::Note,
     rendered,
 };
@@ -199,6 +200,23 @@ pub fn convert_part(
         &visibility::visible_tree(&tree),
         &LinkResolver::new(base, linking, html.len()),
     )
+}
+
+/// Converts the content of one cell of a table, which must stay on one line.
+pub fn convert_cell(
+    html: &str,
+    base: Option<&Url>,
+    linking: Linking,
+    cancel: &Cancellation,
+) -> Result<Document> {
+    let (tree, _) = parse(html, false, cancel)?;
+    let links = LinkResolver::new(base, linking, html.len());
+    let out = MarkdownBuilder::for_cell();
+    let (markdown, _) = writer::write_with(&visibility::visible_tree(&tree), &links, out)?;
+    Ok(Document {
+        markdown,
+        ..links.document()
+    })
 }
 
 fn write(visible: &VisibleTree, links: &LinkResolver) -> Result<Document> {

@@ -11,3 +11,6 @@ mod structure;
 pub mod syntax;
 
 pub use self::escape::bracket_text;
+
+/// Short rows are padded only while that is cheap. Markdown needs just the header to be full.
+pub(crate) const MAX_PADDED_COLUMNS: usize = 32;

@@ -5,9 +5,11 @@
 //! as the pages of a PDF. This module converts each part to Markdown, joins the parts into one
 //! [`Document`], and turns the reader's caveats into notes and its [`FileProblem`] into an error.
 
+mod rows;
+
 use std::{fmt::Write, ops::Range};
 
-use reader_protocol::{Caveat, FileContent};
+use reader_protocol::{Caveat, FileContent, Part};
 pub use reader_protocol::{
     FileProblem, PROGRAM_NAME, Picture, ReaderInvocation, ReaderReply as Reply, Task,
 };
@@ -20,12 +22,24 @@ use crate::{
     html,
     links::{resolver::resolve, style::Linking},
     markdown::contents::Anchor,
-    note::{Note, PageNumbers},
+    note::{Names, Note, PageNumbers},
     text::{self, MAX_TITLE_CHARS},
 };
 
 /// A function that runs the reader program on the bytes of a file.
 pub type Reader<'a> = &'a dyn Fn(Task, &[u8]) -> Result<Reply>;
+
+/// Adds the text that a file withholds to its content, where no note then has to name it.
+pub(crate) fn with_withheld_text(mut reply: Reply) -> Reply {
+    if let Reply::Content(content) = &mut reply {
+        content
+            .parts
+            .extend(content.withheld.take().map(Part::Html));
+        let caveats = &mut content.caveats;
+        caveats.retain(|caveat| !matches!(caveat, Caveat::DeletedText | Caveat::HiddenText));
+    }
+    reply
+}
 
 /// Builds the document from a reply. `name` is the file's format for error messages, such as "PDF".
 pub(crate) fn document_of(
@@ -82,7 +96,23 @@ fn note_on(caveat: Caveat) -> Note {
         },
         Caveat::DamagedParts(count) => Note::DamagedParts { count },
         Caveat::HiddenCellsShown => Note::HiddenCellsShown,
-        Caveat::HiddenCellsLeftOut => Note::HiddenCellsLeftOut,
+        Caveat::UnreadParts(names) => Note::UnreadParts {
+            names: Names(names),
+        },
+        Caveat::UnreadFiles(names) => Note::UnreadFiles {
+            names: Names(names),
+        },
+        Caveat::SheetsTooLarge(names) => Note::SheetsTooLarge {
+            names: Names(names),
+        },
+        Caveat::Pictures(count) => Note::Pictures { count },
+        Caveat::FormulaObjects(count) => Note::FormulaObjects { count },
+        Caveat::Macros => Note::Macros,
+        Caveat::DeletedText => Note::DeletedText,
+        Caveat::HiddenText => Note::HiddenText,
+        Caveat::UnknownSymbols => Note::UnknownSymbols,
+        Caveat::UnknownNumerals => Note::UnknownNumerals,
+        Caveat::OldNumbering => Note::OldNumbering,
         Caveat::FormulasWithoutValues => Note::FormulasWithoutValues,
     }
 }
@@ -125,8 +155,13 @@ fn join_parts(
             contents.page_starts.push(markdown.len());
             let _ = write!(markdown, "<!-- Page {number} -->\n\n");
         }
-        let base = part.base.and_then(|base| resolve(url, &base));
-        let own = html::convert_part(&part.html, base.as_ref().or(url), linking, cancel)?;
+        let own = match part {
+            Part::Html(part) => {
+                let base = part.base.and_then(|base| resolve(url, &base));
+                html::convert_part(&part.html, base.as_ref().or(url), linking, cancel)?
+            }
+            Part::Rows(rows) => rows::convert(&rows, url, linking, cancel)?,
+        };
         contents.append(own.contents, markdown.len());
         *has_relative_links |= own.has_relative_links;
         for note in own.notes {

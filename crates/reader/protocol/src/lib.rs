@@ -18,5 +18,5 @@ mod reply;
 pub use self::{
     invocation::{PROGRAM_NAME, ReaderInvocation, Task, UsageError},
     problem::FileProblem,
-    reply::{Caveat, FileContent, HtmlPart, Picture, ReaderReply},
+    reply::{Caveat, FileContent, HtmlPart, Part, Picture, ReaderReply},
 };

@@ -13,6 +13,10 @@ pub enum FileProblem {
     Encrypted,
     #[error("is encrypted against copying (DRM)")]
     CopyProtected,
+    #[error("is encrypted for certain recipients or programs (by the handler {handler})")]
+    OtherEncryption { handler: String },
+    #[error("is in the format of {program}, which cannot be read")]
+    OldFormat { program: String },
 
     /// The file is a container, such as a ZIP archive, of something that is no document.
     #[error("holds no document of a kind that can be read")]
@@ -23,7 +27,7 @@ pub enum FileProblem {
     #[error("has only {count} pages")]
     NoSuchPage { count: usize },
 
-    /// A parser refused the file, and `cause` is that library's own message.
+    /// A parser refused the file, and `cause` is its own message.
     #[error("is broken ({cause})")]
     Broken { cause: String },
     #[error("is broken (it has no list of chapters)")]
@@ -39,9 +43,6 @@ pub enum FileProblem {
     #[error("is broken (the page has no size)")]
     PageWithoutSize,
 
-    /// The file exceeds a limit of a parser, and `cause` is that library's own message.
-    #[error("is too large to read ({cause})")]
-    TooLarge { cause: String },
     #[error("is too large to read (its pixels would fill over 512 MiB)")]
     TooManyPixels,
     #[error("inflates to far more than a file of its size should")]

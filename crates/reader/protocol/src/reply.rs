@@ -17,13 +17,24 @@ pub enum ReaderReply {
 #[derive(Default, Serialize, Deserialize)]
 pub struct FileContent {
     pub title: Option<String>,
-    pub parts: Vec<HtmlPart>,
+    pub parts: Vec<Part>,
+    /// Text that the file holds and its author's program does not show. It is given only on request.
+    pub withheld: Option<HtmlPart>,
     /// Whether each part is one page.
     pub is_paged: bool,
     pub caveats: Vec<Caveat>,
 }
 
-/// One page of a PDF, chapter of an e-book or entry of a feed, or the whole of an Office file.
+#[derive(Serialize, Deserialize)]
+pub enum Part {
+    Html(HtmlPart),
+    /// The table of a sheet, which would be too large as HTML. A line feed ends each row, and a tab
+    /// parts its cells. A cell that starts with `<` is HTML. Any other is plain text, in which a
+    /// carriage return is a line break.
+    Rows(String),
+}
+
+/// One page of a PDF, chapter of an e-book or entry of a feed, or a stretch of an Office file.
 #[derive(Default, Serialize, Deserialize)]
 pub struct HtmlPart {
     pub html: String,
@@ -33,7 +44,7 @@ pub struct HtmlPart {
 
 /// Something that is missing from the content or uncertain in it, and that the content itself does
 /// not show. The host turns each caveat into a note. Pages count from 1.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Caveat {
     ScannedPages(Vec<usize>),
     /// These pages have only lines and shapes, which may form letters.
@@ -42,10 +53,27 @@ pub enum Caveat {
     PagesWithUnknownGlyphs(Vec<usize>),
     DamagedPages(Vec<usize>),
     PagesWithDoubtfulTables(Vec<usize>),
-    /// This many parts of a package could not be read.
+    /// This many parts of a package, or streams of a compound file, are missing or cut short.
     DamagedParts(usize),
+    /// The names of the parts, streams or annotations that the reader does not know.
+    UnreadParts(Vec<String>),
+    /// The names of the attached or embedded files that are not in the content.
+    UnreadFiles(Vec<String>),
+    Pictures(usize),
+    /// This many formulas are objects of Equation Editor or MathType.
+    FormulaObjects(usize),
+    Macros,
+    /// Text that tracked changes delete is in [`FileContent::withheld`].
+    DeletedText,
+    /// Text that is formatted as hidden is in [`FileContent::withheld`].
+    HiddenText,
+    UnknownSymbols,
+    UnknownNumerals,
+    /// The file has lists in the form of Word 6 and 95, whose numbers are not worked out.
+    OldNumbering,
+    /// The names of the sheets that are left out for their size.
+    SheetsTooLarge(Vec<String>),
     HiddenCellsShown,
-    HiddenCellsLeftOut,
     FormulasWithoutValues,
 }
 

@@ -43,7 +43,7 @@ use hayro::{
     },
     vello_cpu::color::palette::css::WHITE,
 };
-use reader_protocol::{Caveat, FileContent, FileProblem, Picture};
+use reader_protocol::{Caveat, FileContent, FileProblem, Part, Picture};
 
 use self::{
     block::PdfBlock,
@@ -107,8 +107,9 @@ pub fn read(bytes: Vec<u8>) -> Result<FileContent, FileProblem> {
         title: pdf.metadata().title.as_deref().map(strings::decode),
         parts: blocks
             .iter()
-            .map(|blocks| write::page(blocks, &vocabulary).into_part())
+            .map(|blocks| Part::Html(write::page(blocks, &vocabulary).into_part()))
             .collect(),
+        withheld: None,
         is_paged: true,
         caveats: caveats(&pdf, &pages, &blocks),
     })

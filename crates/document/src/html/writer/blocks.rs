@@ -6,12 +6,12 @@ use crate::{
         dom::tree::Node,
         elements::{code, math::Math, table},
     },
-    markdown::builder::{Emphasis, InlineMark, MarkdownBuilder, Spacing},
+    markdown::{
+        MAX_PADDED_COLUMNS,
+        builder::{Emphasis, InlineMark, MarkdownBuilder, Spacing},
+    },
     text,
 };
-
-/// Short rows are padded only while that is cheap. Markdown needs just the header to be full.
-const MAX_PADDED_COLUMNS: usize = 32;
 
 impl PageWriter<'_> {
     pub(super) fn plain_block(&mut self, id: usize, node: &Node) -> Traversal {

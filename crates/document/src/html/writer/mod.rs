@@ -21,12 +21,20 @@ use crate::{
 const REFERENCE_REACH: usize = 4;
 
 pub fn write(visible: &VisibleTree, links: &LinkResolver) -> Result<(String, LineMap)> {
+    write_with(visible, links, MarkdownBuilder::for_page())
+}
+
+pub fn write_with(
+    visible: &VisibleTree,
+    links: &LinkResolver,
+    out: MarkdownBuilder,
+) -> Result<(String, LineMap)> {
     let page = PageContext {
         visible,
         links,
         footnotes: Footnotes::find(visible),
     };
-    let written = PageWriter::new(&page, MarkdownBuilder::for_page()).write(0);
+    let written = PageWriter::new(&page, out).write(0);
     visible.tree.budget.check().map(|()| written)
 }
 

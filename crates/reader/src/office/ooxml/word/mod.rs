@@ -1,0 +1,135 @@
+//! Reads a DOCX document.
+
+mod alt_chunk;
+mod blocks;
+mod numbering;
+mod runs;
+mod styles;
+
+use std::collections::{BTreeMap, HashSet};
+
+use self::styles::Styles;
+use super::part::Part;
+use crate::{
+    office::{
+        appendix::Appendix,
+        model::{Block, NoteKind, labelled},
+        text::{lists::Lists, story::Story},
+    },
+    xml::{Element, Node},
+};
+
+const NOTE_PARTS: [(&str, NoteKind); 3] = [
+    ("footnotes", NoteKind::Footnote),
+    ("endnotes", NoteKind::Endnote),
+    ("comments", NoteKind::Comment),
+];
+
+/// What the stories of one document share.
+struct Document<'a> {
+    styles: Styles<'a>,
+    lists: Lists,
+    /// The notes and comments to which nothing has referred yet, by their kind and their id.
+    notes: BTreeMap<(u8, String), Vec<Block>>,
+}
+
+/// Reads the content of one part into a story.
+struct StoryReader<'a, 'd> {
+    part: &'a Part<'a>,
+    document: &'a mut Document<'d>,
+    appendix: &'a mut Appendix,
+    story: Story,
+    /// Whether a tracked change deletes the current content.
+    is_deleted: bool,
+}
+
+pub fn read(main: &Part, root: &Element, appendix: &mut Appendix) -> Vec<Block> {
+    let style_list = main.optional_xml("styles");
+    let styles = Styles::new(&style_list);
+    let mut document = Document {
+        lists: numbering::read(&main.optional_xml("numbering"), &styles),
+        styles,
+        notes: BTreeMap::new(),
+    };
+    // Word counts the paragraphs outside the body apart from those in it.
+    let unused_lists = document.lists.by_id.clone();
+    for (relationship, kind) in NOTE_PARTS {
+        for part in main
+            .related(relationship)
+            .filter(|own| own.package.has(&own.path))
+        {
+            document.read_notes(&part, kind, appendix);
+        }
+    }
+    document.lists = Lists::default();
+    document.lists.by_id = unused_lists;
+    let body = document.read_story(main, root, Story::default(), appendix);
+
+    let references = root
+        .descendants()
+        .filter(|own| matches!(own.name(), "headerReference" | "footerReference"));
+    let mut seen = HashSet::new();
+    let in_order = references.filter_map(|own| main.follow(own, "id"));
+    for part in in_order
+        .chain(main.related("header"))
+        .chain(main.related("footer"))
+    {
+        if seen.insert(part.path.clone()) {
+            let blocks = document.read_story(&part, &part.xml(), Story::running(), appendix);
+            appendix.running_text.extend(blocks);
+        }
+    }
+    appendix
+        .unanchored
+        .extend(document.notes.into_values().flatten());
+    body
+}
+
+impl Document<'_> {
+    fn read_story(
+        &mut self,
+        part: &Part,
+        root: &Element,
+        story: Story,
+        appendix: &mut Appendix,
+    ) -> Vec<Block> {
+        // This is SmartArt as it is drawn.
+        part.account_for(&["diagramDrawing"]);
+        let mut reader = StoryReader {
+            part,
+            document: self,
+            appendix,
+            story,
+            is_deleted: false,
+        };
+        reader.children(root, crate::office::model::Style::default());
+        reader.story.finish()
+    }
+
+    fn read_notes(&mut self, part: &Part, kind: NoteKind, appendix: &mut Appendix) {
+        for node in &part.xml().nodes {
+            let Node::Element(note) = node else { continue };
+            // The other types are the rules above the notes.
+            if note.attribute("type").is_none_or(|own| own == "normal") {
+                let blocks = self.read_story(part, note, Story::default(), appendix);
+                let id = note.attribute("id").unwrap_or_default().to_owned();
+                let blocks = labelled(note.attribute("author").unwrap_or(""), blocks);
+                self.notes
+                    .entry((kind as u8, id))
+                    .or_default()
+                    .extend(blocks);
+            }
+        }
+    }
+}
+
+/// Returns the value of a setting such as `<w:pStyle w:val="Title"/>`.
+fn value<'a>(properties: &'a Element, name: &str) -> Option<&'a str> {
+    properties.get(name).attribute("val")
+}
+
+/// Returns a setting that is on unless it says otherwise, or `None` if it is absent.
+fn switch(properties: &Element, name: &str) -> Option<bool> {
+    let setting = Some(properties.get(name)).filter(|own| own.exists())?;
+    Some(setting.flag("val").unwrap_or(true))
+}

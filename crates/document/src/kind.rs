@@ -80,6 +80,7 @@ pub fn of(bytes: &[u8], label: Option<&Mime>, url: Option<&Url>) -> FileKind {
         }
         [b'P', b'K', 3, 4, ..] => return FileKind::Office("ZIP archive or Office document"),
         [0xd0, 0xcf, 0x11, 0xe0, ..] => return FileKind::Office("Office document"),
+        [9, 8, 8 | 16, 0, ..] => return FileKind::Office("Excel sheet"),
         _ if start.starts_with(br"{\rtf") => return FileKind::RichText,
         _ => {}
     }

@@ -22,7 +22,7 @@ pub fn nested(
     let body = (appendix.nesting <= MAX_NESTING).then(|| read(appendix).ok());
     appendix.nesting -= 1;
     body.flatten().unwrap_or_else(|| {
-        appendix.note_unread_file(name);
+        appendix.note_unread_file(if name.is_empty() { "object" } else { name });
         Vec::new()
     })
 }

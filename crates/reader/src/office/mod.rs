@@ -29,7 +29,10 @@ use self::{appendix::Appendix, model::Block};
 use crate::package::{self, Package};
 
 pub fn is_office_file(bytes: &[u8]) -> bool {
-    package::is_zip(bytes) || compound::is_compound_file(bytes) || rtf::is_rich_text(bytes)
+    package::is_zip(bytes)
+        || compound::is_compound_file(bytes)
+        || compound::is_bare_workbook(bytes)
+        || rtf::is_rich_text(bytes)
 }
 
 pub fn read(bytes: &[u8]) -> Result<FileContent, FileProblem> {
@@ -44,6 +47,9 @@ fn read_body(bytes: &[u8], appendix: &mut Appendix) -> Result<Vec<Block>, FilePr
     }
     if compound::is_compound_file(bytes) {
         return compound::read(bytes, appendix);
+    }
+    if compound::is_bare_workbook(bytes) {
+        return compound::read_workbook(bytes.to_vec(), appendix);
     }
     let package = Package::open(bytes)?;
     let body = if odf::is_open_document(&package) {

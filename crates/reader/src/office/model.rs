@@ -257,6 +257,16 @@ pub fn text_of(inlines: &[Inline]) -> String {
     texts.collect()
 }
 
+/// Returns all text of some blocks that are hidden or deleted as a whole, with that of their notes.
+pub fn withheld_text(blocks: Vec<Block>) -> String {
+    let texts = into_inlines(blocks).into_iter().map(|inline| match inline {
+        Inline::Text(run) => run.text,
+        Inline::Note(_, blocks) => format!(" [{}] ", withheld_text(blocks)),
+        other => text_of(&[other]),
+    });
+    texts.collect()
+}
+
 /// Returns the content of all paragraphs in some blocks, with a line break between two of them.
 pub fn into_inlines(blocks: Vec<Block>) -> Vec<Inline> {
     let mut all = Vec::new();

@@ -17,8 +17,8 @@ const FOLDERS_WITHOUT_CONTENT: [&str; 30] = [
 ];
 /// The same holds for the files whose names start with one of these words.
 #[rustfmt::skip]
-const FILES_WITHOUT_CONTENT: [&str; 35] = [
-    "[content_types]", "mimetype", "manifest.rdf", "meta", "settings", "websettings", "styles", "style",
+const FILES_WITHOUT_CONTENT: [&str; 34] = [
+    "[content_types]", "mimetype", "meta", "settings", "websettings", "styles", "style",
     "colors", "layout", "quickstyle", "fonttable", "numbering", "people", "person", "authors",
     "commentauthors", "commentsextended", "commentsids", "commentsextensible", "intelligence",
     "customizations", "attachedtoolbars", "presprops", "viewprops", "tablestyles", "revisioninfo",
@@ -41,10 +41,16 @@ pub fn account_for_rest(package: &Package, appendix: &mut Appendix) {
                 .skip(1)
                 .any(|own| folders.contains(&own))
         };
+        // LibreOffice saves a list of its libraries of macros even when they are empty.
+        if name.ends_with("-lc.xml") || name.ends_with("-lb.xml") || extension(name) == "rdf" {
+            continue;
+        }
         if name.starts_with("vbaproject") || is_in(&["basic", "scripts", "dialogs"]) {
             appendix.note(Caveat::Macros);
         } else if is_in(&FOLDERS_WITHOUT_CONTENT) {
-        } else if PICTURE_EXTENSIONS.contains(&&*extension(name)) || is_in(&["pictures"]) {
+        } else if PICTURE_EXTENSIONS.contains(&&*extension(name))
+            || is_in(&["pictures", "objectreplacements"])
+        {
             appendix.picture_files += 1;
         } else if is_in(&["media", "embeddings"]) {
             appendix.note_unread_file(file_name(&part));

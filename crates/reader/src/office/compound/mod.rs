@@ -10,7 +10,10 @@ mod word;
 
 use reader_protocol::{Caveat, FileProblem};
 
-pub use self::container::{CompoundFile, Storage, is_compound_file};
+pub use self::{
+    container::{CompoundFile, Storage, is_compound_file},
+    sheet::{is_bare_stream as is_bare_workbook, read as read_workbook},
+};
 use super::{appendix::Appendix, embedded, model::Block};
 
 /// The streams and storages whose names start so hold settings, signatures, pictures that are

@@ -1,5 +1,7 @@
 //! Reads the sheets of an OpenDocument workbook as a stream. Each cell has the text that it shows.
 
+use std::{collections::HashMap, ops::RangeInclusive};
+
 use super::{Reader, drawing};
 use crate::{
     office::{
@@ -24,6 +26,7 @@ impl Reader<'_> {
         let mut blocks = Vec::new();
         let mut current: Option<Sheet> = None;
         let mut next = Address::default();
+        let mut prompts = HashMap::new();
         while let Some(start) = xml.next_start() {
             match (start.name(), &mut current) {
                 ("table", _) => {
@@ -44,6 +47,13 @@ impl Reader<'_> {
                 }
                 // These hold earlier values of cells, and a copy of the data of other files.
                 ("tracked-changes" | "dde-links", _) => drop(xml.finish(start)),
+                ("content-validation", _) => {
+                    let rule = xml.finish(start);
+                    prompts.insert(
+                        rule.attribute("name").unwrap_or("").to_owned(),
+                        rule.get("help-message").clone(),
+                    );
+                }
                 ("forms", _) => self.read_controls(&xml.finish(start)),
                 ("shapes", Some(sheet)) => sheet.drawings.extend(self.blocks(&xml.finish(start))),
                 ("table-column", Some(sheet)) => {
@@ -58,7 +68,7 @@ impl Reader<'_> {
                     if is_hidden(&start) {
                         sheet.hide_rows(next.row..=last);
                     }
-                    self.row(&xml.finish(start), next.row, last, sheet);
+                    self.row(&xml.finish(start), next.row..=last, &mut prompts, sheet);
                     next.row = last.saturating_add(1);
                 }
                 _ => {}
@@ -72,14 +82,34 @@ impl Reader<'_> {
         blocks
     }
 
-    fn row(&mut self, row: &Element, first_row: u32, last_row: u32, sheet: &mut Sheet) {
+    /// `prompts` has the help of each rule for input, until it is given at the rule's first cell.
+    fn row(
+        &mut self,
+        row: &Element,
+        rows: RangeInclusive<u32>,
+        prompts: &mut HashMap<String, Element>,
+        sheet: &mut Sheet,
+    ) {
         let mut column = 0;
         for cell in row.children() {
             let area = Area {
-                first: Address::new(first_row, column),
-                last: Address::new(last_row, last_of(cell, column, "number-columns-repeated")),
+                first: Address::new(*rows.start(), column),
+                last: Address::new(
+                    *rows.end(),
+                    last_of(cell, column, "number-columns-repeated"),
+                ),
             };
             column = area.last.column.saturating_add(1);
+            if let Some(prompt) = cell
+                .attribute("content-validation-name")
+                .and_then(|name| prompts.remove(name))
+            {
+                sheet.comment(
+                    area.first,
+                    prompt.attribute("title").unwrap_or(""),
+                    self.blocks(&prompt),
+                );
+            }
             let mut story = Story::default();
             for child in cell.children() {
                 match child.name() {

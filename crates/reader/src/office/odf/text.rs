@@ -3,7 +3,7 @@
 use super::{Reader, drawing};
 use crate::{
     office::{
-        model::{Block, Mark, NoteKind, Role, Row, Style, into_inlines, labelled, text_of},
+        model::{Block, Mark, NoteKind, Role, Row, Style, labelled, withheld_text},
         text::{fields::ANY_PAGE, story::Story, symbols},
     },
     xml::{Element, Node},
@@ -48,7 +48,7 @@ impl Reader<'_> {
             "forms" => self.read_controls(element),
             "section" if element.attribute("display") == Some("none") => {
                 story.text(
-                    &text_of(&into_inlines(self.blocks(element))),
+                    &withheld_text(self.blocks(element)),
                     Style::default().with(Mark::Hidden),
                 );
             }

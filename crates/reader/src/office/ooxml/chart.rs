@@ -17,10 +17,7 @@ pub fn read(part: &Part) -> Vec<Block> {
     let is_1904 =
         space.get("date1904").exists() && space.get("date1904").flag("val") != Some(false);
     let plot = space.get("chart").get("plotArea");
-    let mut chart = Chart {
-        title: text(space.get("chart").get("title")),
-        ..Chart::default()
-    };
+    let mut chart = Chart::default();
     let axes = plot
         .children()
         .filter(|own| own.name().ends_with("Ax") || own.name() == "axis");
@@ -83,6 +80,16 @@ pub fn read(part: &Part) -> Vec<Block> {
                 .find_all("dlblRangeCache")
                 .map(|cache| joined(&points(cache, is_1904))),
         );
+    }
+    // A title without a text of its own shows the name of the only series, or else these words.
+    let title = space.get("chart").get("title");
+    chart.title = match (text(title), &chart.series[..]) {
+        (own, _) if !own.is_empty() || !title.exists() || title.find("r").exists() => own,
+        (_, [only]) if !only.name.is_empty() => only.name.clone(),
+        _ => "Chart Title".into(),
+    };
+    if chart.category_title.is_empty() && plot.find("xVal").exists() {
+        chart.category_title = "x".into();
     }
     for shapes in part.related("chartUserShapes") {
         chart

@@ -17,9 +17,9 @@ use crate::{
 
 /// These hold settings, or repeat for older programs what stands beside them.
 #[rustfmt::skip]
-const WITHOUT_CONTENT: [&str; 19] = [
+const WITHOUT_CONTENT: [&str; 18] = [
     "fonttbl", "colortbl", "stylesheet", "listtable", "listoverridetable", "filetbl", "nonshppict",
-    "nonesttables", "shprslt", "xe", "tc", "pn", "ftnsep", "ftnsepc", "aftnsep", "aftnsepc", "sp",
+    "nonesttables", "shprslt", "xe", "tc", "pn", "ftnsep", "ftnsepc", "aftnsep", "aftnsepc",
     "mmathPr", "mmathPict",
 ];
 /// Most groups that a reader may skip hold settings. These hold content.
@@ -91,20 +91,8 @@ impl Reader<'_> {
                 .for_each(|own| self.group(own, format)),
             "sp" => self.shape_property(group, format),
             name if WITHOUT_CONTENT.contains(&name) => {}
-            name if group.is_optional() && !OPTIONAL_WITH_CONTENT.contains(&name) => {
-                self.after_unknown_word(group, format);
-            }
+            name if group.is_optional() && !OPTIONAL_WITH_CONTENT.contains(&name) => {}
             _ => drop(self.content(group, format)),
-        }
-    }
-
-    /// Some programs put the body into a group that starts with a word of their own.
-    fn after_unknown_word(&mut self, group: &Group, format: Format) {
-        if group.number("pard").is_some()
-            && group.number("par").is_some()
-            && !group.name().contains("tn")
-        {
-            self.content(group, format);
         }
     }
 

@@ -176,7 +176,6 @@ impl Header {
             font: font.symbols,
             is_legal: level.number("levellegal") == Some(1),
             restart_limit: (level.number("levelnorestart") == Some(1)).then_some(0),
-            style: None,
         }
     }
 }

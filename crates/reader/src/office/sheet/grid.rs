@@ -102,6 +102,12 @@ impl Grid {
         self.links.push((area, url.to_owned()));
     }
 
+    pub fn has_text_in(&self, Area { first, last }: Area) -> bool {
+        let (rows, columns) = (first.row..=last.row, first.column..=last.column);
+        let mut addresses = self.cells.iter().map(|cell| cell.at);
+        addresses.any(|at| rows.contains(&at.row) && columns.contains(&at.column))
+    }
+
     /// Puts the cells in the order of their rows, which the methods below rely on.
     pub fn sort(&mut self) {
         if !self.cells.is_sorted_by_key(|cell| cell.at) {

@@ -113,6 +113,10 @@ impl Sheet {
         self.grid.link(area, url);
     }
 
+    pub fn has_text_in(&self, area: Area) -> bool {
+        self.grid.has_text_in(area)
+    }
+
     pub fn hide_rows(&mut self, rows: RangeInclusive<u32>) {
         self.hidden_rows.push(rows);
     }
@@ -122,7 +126,9 @@ impl Sheet {
     }
 
     pub fn comment(&mut self, at: Address, author: &str, text: Vec<Block>) {
-        self.comments.push((at, labelled(author, text)));
+        if text.iter().any(Block::is_shown) {
+            self.comments.push((at, labelled(author, text)));
+        }
     }
 
     pub fn finish(mut self, appendix: &mut Appendix) -> Vec<Block> {

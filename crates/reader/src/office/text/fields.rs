@@ -118,6 +118,7 @@ fn link(arguments: &[String], fragment: Option<&str>) -> FieldKind {
         match argument.to_lowercase().as_str() {
             "\\l" | "\\o" | "\\t" => drop(arguments.next()),
             "\\h" | "\\m" | "\\n" | "" => {}
+            _ if argument.starts_with('#') => break,
             _ => return FieldKind::Link(with_fragment(argument, fragment)),
         }
     }

@@ -24,8 +24,6 @@ pub struct ListLevel {
     pub is_legal: bool,
     /// Only a paragraph of a level below this index restarts the count. By default each one above does.
     pub restart_limit: Option<usize>,
-    /// The id of the paragraph style that this level numbers.
-    pub style: Option<String>,
 }
 
 #[derive(Clone, Default)]

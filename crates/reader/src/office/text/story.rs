@@ -5,8 +5,7 @@ use std::rc::Rc;
 
 use super::fields::{self, Field, FieldKind};
 use crate::office::model::{
-    Block, Inline, ListMarker, Mark, NoteKind, Paragraph, Role, Run, Script, Style, into_inlines,
-    text_of,
+    Block, Inline, ListMarker, Mark, NoteKind, Paragraph, Role, Run, Script, Style, withheld_text,
 };
 
 #[derive(Default)]
@@ -88,7 +87,7 @@ impl Story {
         if kind == NoteKind::Comment || style.is_shown() {
             self.inline(Inline::Note(kind, blocks));
         } else {
-            self.text(&format!(" [{}] ", text_of(&into_inlines(blocks))), style);
+            self.text(&format!(" [{}] ", withheld_text(blocks)), style);
         }
     }
 
@@ -107,6 +106,15 @@ impl Story {
                 }
                 other => self.floating.push(other),
             }
+        }
+    }
+
+    /// Appends a drawing whose anchor has this style. A drawing is deleted with its anchor.
+    pub fn anchored_graphics(&mut self, blocks: Vec<Block>, style: Style) {
+        if style.has(Mark::Deleted) {
+            self.text(&withheld_text(blocks), style);
+        } else {
+            self.graphics(blocks);
         }
     }
 

@@ -12,6 +12,7 @@ use crate::{
     office::{
         appendix::Appendix,
         compound::office_art::Pictures,
+        model::Block,
         sheet::{self, Address, Area, CellText, Sheet, print_header},
         text::fields::with_fragment,
     },
@@ -25,6 +26,7 @@ const SHORT_NUMBERS: u16 = 0x00bd;
 const RICH_LABEL: u16 = 0x00d6;
 const SHARED_LABEL: u16 = 0x00fd;
 const HYPERLINK: u16 = 0x01b8;
+const VALIDATION: u16 = 0x01be;
 pub const NUMBER: u16 = 0x0203;
 pub const LABEL: u16 = 0x0204;
 const BOOLEAN_OR_ERROR: u16 = 0x0205;
@@ -105,6 +107,7 @@ pub fn read(
                     sheet.link(area, &url);
                 }
             }
+            VALIDATION => read_prompt(&record, workbook, sheet),
             HEADER | FOOTER => {
                 let code = workbook.cursor(&record, 0).string(workbook.length_bytes());
                 appendix.running_text.extend(print_header::read(&code));
@@ -114,6 +117,19 @@ pub fn read(
     }
     objects.finish(pictures, sheet);
     (has_ended && is_whole).then_some(())
+}
+
+/// Reads the prompt of a rule for input, which Excel shows like a comment when its cell is selected.
+fn read_prompt(record: &Record, workbook: &Workbook, sheet: &mut Sheet) {
+    let mut cursor = workbook.cursor(record, 4);
+    let [title, _, prompt, _] = [(); 4].map(|()| cursor.string(2).replace('\0', ""));
+    for _ in 0..2 {
+        let formula_bytes = cursor.number(2);
+        cursor.take(2 + formula_bytes);
+    }
+    let areas = cursor.take(10);
+    let at = Address::new(areas.u16_at(2), areas.u16_at(6));
+    sheet.comment(at, &title, vec![Block::plain(&prompt)]);
 }
 
 fn label(record: &Record, workbook: &Workbook) -> CellText {

@@ -34,7 +34,6 @@ const FORMAT: u16 = 0x041e;
 /// These records stay readable in an encrypted file.
 const NEVER_ENCRYPTED: [u16; 7] = [BEGIN, PASSWORD, 0x00e1, 0x0138, 0x0194, 0x0195, 0x0196];
 
-const EXCEL_5: u16 = 0x0500;
 const EXCEL_97: u16 = 0x0600;
 /// The version of a chart that Microsoft Graph has embedded in a document or a slide.
 const GRAPH: u16 = 0x0680;
@@ -51,6 +50,11 @@ struct Workbook {
     drawing_group: Vec<u8>,
 }
 
+/// Whether a file is the stream of a workbook with no compound file around it, as scripts export it.
+pub fn is_bare_stream(bytes: &[u8]) -> bool {
+    matches!(records::first(bytes), Some((BEGIN, body)) if matches!(body.len(), 8 | 16))
+}
+
 pub fn read(mut stream: Vec<u8>, appendix: &mut Appendix) -> Result<Vec<Block>, FileProblem> {
     let version = match records::first(&stream) {
         Some((BEGIN, body)) => body.u16_at(0),
@@ -63,9 +67,7 @@ pub fn read(mut stream: Vec<u8>, appendix: &mut Appendix) -> Result<Vec<Block>, 
     };
     decrypt(&mut stream).ok_or(FileProblem::Encrypted)?;
     let mut workbook = Workbook {
-        code_page: (EXCEL_5..EXCEL_97)
-            .contains(&version)
-            .then_some(WINDOWS_1252),
+        code_page: (version < EXCEL_97).then_some(WINDOWS_1252),
         ..Workbook::default()
     };
     records(&stream)

@@ -23,11 +23,18 @@ const FORMATS: u16 = 0x0fa1;
 const MASTER_STYLE: u16 = 0x0fa3;
 const NARROW_TEXT: u16 = 0x0fa8;
 const OUTLINE_NUMBERING: u16 = 0x0fae;
-const SLIDE_NUMBER: u16 = 0x0fd8;
 const ACTION_RANGE: u16 = 0x0fdf;
 const ACTION: u16 = 0x0ff2;
-/// Each of these marks a star in the text that stands for today's date, the header or the footer.
-const OTHER_FIELDS: [u16; 5] = [0x0ff7, 0x0ff8, 0x0ff9, 0x0ffa, 0x1015];
+/// Each of these marks a star in the text, and has what stands for it. The header, the footer and a
+/// fixed date are given apart from the slides.
+const FIELDS: [(u16, &str); 6] = [
+    (0x0fd8, ANY_PAGE),
+    (0x0ff7, "[today's date]"),
+    (0x1015, "[today's date]"),
+    (0x0ff8, ""),
+    (0x0ff9, ""),
+    (0x0ffa, ""),
+];
 
 const BODY: u16 = 1;
 
@@ -125,16 +132,9 @@ impl<'a> TextBox<'a> {
         let numberings = text_properties::numberings(self.numbering);
         let has_inherited_bullet = self.inherited_bullets(master);
         let fields: HashMap<_, _> = (self.records.iter())
-            .filter(|own| own.kind == SLIDE_NUMBER || OTHER_FIELDS.contains(&own.kind))
-            .map(|own| {
-                (
-                    own.body.size32_at(0),
-                    if own.kind == SLIDE_NUMBER {
-                        ANY_PAGE
-                    } else {
-                        ""
-                    },
-                )
+            .filter_map(|own| {
+                let (_, text) = FIELDS.iter().find(|(kind, _)| *kind == own.kind)?;
+                Some((own.body.size32_at(0), *text))
             })
             .collect();
         let links: Vec<_> = (self.records.windows(2))

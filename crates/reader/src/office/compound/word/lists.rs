@@ -78,6 +78,5 @@ fn take_level(rest: &mut &[u8], fonts: &[Font]) -> ListLevel {
             .filter(|_| numerals == Numerals::Bullet),
         is_legal: head.u8_at(5) & 4 != 0,
         restart_limit: (head.u8_at(5) & 8 != 0).then_some(head.size8_at(26)),
-        style: None,
     }
 }

@@ -14,7 +14,7 @@ use crate::{
     bytes::Bytes,
     office::{
         compound::office_art::{self, PICTURE_ENTRY, Pictures, Record, SHAPE},
-        model::{Block, Inline, ListMarker, Mark, Role, Style, labelled},
+        model::{Block, Inline, ListMarker, Role, Style, labelled},
         text::{flat_tables::FlatTables, story::Story, symbols},
     },
 };
@@ -194,9 +194,7 @@ impl Document<'_> {
             DRAWING => {
                 for shape in self.anchors.drawings.remove(&at).unwrap_or_default() {
                     let blocks = self.shape(shape, story.is_running);
-                    if !style.has(Mark::Deleted) {
-                        story.graphics(blocks);
-                    }
+                    story.anchored_graphics(blocks, style);
                 }
             }
             _ => {}

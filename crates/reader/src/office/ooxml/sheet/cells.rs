@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 use crate::{
     office::{
         appendix::Appendix,
-        model::{Script, Style},
+        model::{Block, Script, Style},
         ooxml::part::Part,
         sheet::{self, Address, Area, CellStyles, CellText, Sheet, print_header},
         text::fields::with_fragment,
@@ -108,6 +108,16 @@ impl Workbook {
                         part.link(&start),
                     ) {
                         sheet.link(area, &with_fragment(url, start.attribute("location")));
+                    }
+                }
+                // Excel shows this like a comment when the cell is selected.
+                "dataValidation" => {
+                    let area = start
+                        .attribute("sqref")
+                        .and_then(|all| Area::parse(all.split(' ').next()?));
+                    if let (Some(area), Some(prompt)) = (area, start.attribute("prompt")) {
+                        let title = start.attribute("promptTitle").unwrap_or("");
+                        sheet.comment(area.first, title, vec![Block::plain(&unescaped(prompt))]);
                     }
                 }
                 "headerFooter" => {

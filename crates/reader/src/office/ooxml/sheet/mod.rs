@@ -8,7 +8,11 @@ pub use self::binary::read as read_binary;
 use self::cells::Workbook;
 use super::part::Part;
 use crate::{
-    office::{appendix::Appendix, model::Block, sheet::Sheet},
+    office::{
+        appendix::Appendix,
+        model::Block,
+        sheet::{Area, Sheet},
+    },
     xml::Element,
 };
 
@@ -25,6 +29,14 @@ pub fn read(main: &Part, root: &Element, appendix: &mut Appendix) -> Vec<Block> 
             part.package.stream(&part.path, |xml| {
                 workbook.read_cells(&part, xml, &mut sheet, appendix);
             });
+            // A pivot table may be saved without its cells, to be worked out when the file is opened.
+            for path in part.targets("pivotTable") {
+                let table = part.package.optional_xml(path);
+                let area = table.get("location").attribute("ref").and_then(Area::parse);
+                if area.is_some_and(|area| !sheet.has_text_in(area)) {
+                    appendix.note_unread_part(path);
+                }
+            }
             objects::read_comments(&part, &people, &mut sheet);
             objects::read_drawings(&part, &mut sheet, appendix);
         }

@@ -83,7 +83,7 @@ impl StoryReader<'_, '_> {
         let is_break = properties.get("sectPr").exists() && !self.story.has_content();
         if self.story.ends_at(mark) && !self.is_deleted && !is_break {
             let lists = &mut self.document.lists;
-            let place = numbering::place(properties, &chain, lists);
+            let place = numbering::place(properties, &chain);
             let marker = place.and_then(|(id, level)| lists.advance(id, level, self.appendix));
             self.story.end_paragraph(role, marker);
         }

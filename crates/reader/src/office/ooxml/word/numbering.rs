@@ -83,12 +83,11 @@ fn level(format: &Element) -> ListLevel {
             .filter(|_| value(format, "numFmt") == Some("bullet")),
         is_legal: switch(format, "isLgl") == Some(true),
         restart_limit: format.get("lvlRestart").number("val"),
-        style: value(format, "pStyle").map(str::to_owned),
     }
 }
 
-/// Returns the list and the level of a paragraph, from its own properties or from its styles.
-pub fn place(properties: &Element, chain: &[&Element], lists: &Lists) -> Option<(u32, usize)> {
+/// Returns the list and the level of a paragraph. Each is inherited by itself from its styles.
+pub fn place(properties: &Element, chain: &[&Element]) -> Option<(u32, usize)> {
     let settings = [properties]
         .into_iter()
         .chain(chain.iter().map(|style| style.get("pPr")));
@@ -96,15 +95,6 @@ pub fn place(properties: &Element, chain: &[&Element], lists: &Lists) -> Option<
     let id = settings
         .clone()
         .find_map(|own| own.get("numId").number("val"))?;
-    // A level may name the style that it numbers, which then needs no level of its own.
-    let levels = &lists.by_id.get(&id)?.levels;
-    let linked = chain.iter().find_map(|style| {
-        let id = style.attribute("styleId");
-        levels
-            .iter()
-            .position(|level| level.as_ref().is_some_and(|own| own.style.as_deref() == id))
-    });
-    let own = properties.get("numPr").get("ilvl").number("val");
-    let inherited = settings.find_map(|own| own.get("ilvl").number("val"));
-    Some((id, own.or(inherited).or(linked).unwrap_or(0)))
+    let level = settings.find_map(|own| own.get("ilvl").number("val"));
+    Some((id, level.unwrap_or(0)))
 }

@@ -55,7 +55,7 @@ impl StoryReader<'_, '_> {
                 "footnoteReference" => self.note(NoteKind::Footnote, element, style),
                 "endnoteReference" => self.note(NoteKind::Endnote, element, style),
                 "commentReference" => self.note(NoteKind::Comment, element, style),
-                "drawing" | "pict" | "object" if !style.has(Mark::Deleted) => self.drawing(element),
+                "drawing" | "pict" | "object" => self.drawing(element, style),
                 "p" | "tbl" | "r" | "sdt" | "hyperlink" => self.element(element, base),
                 _ => {}
             }
@@ -97,7 +97,7 @@ impl StoryReader<'_, '_> {
         }
     }
 
-    fn drawing(&mut self, drawing: &Element) {
+    fn drawing(&mut self, drawing: &Element, style: Style) {
         let mut graphics = Graphics::new(self.part);
         let (part, document, is_running) = (self.part, &mut *self.document, self.story.is_running);
         graphics.walk(drawing, self.appendix, &mut |content, appendix| {
@@ -108,7 +108,7 @@ impl StoryReader<'_, '_> {
             };
             document.read_story(part, content, story, appendix)
         });
-        self.story.graphics(graphics.blocks);
+        self.story.anchored_graphics(graphics.blocks, style);
     }
 }
 

@@ -144,7 +144,7 @@ impl Client<'_> {
                 },
             )
         };
-        let DecodedBody { bytes, is_cut } = body.ok_or_else(too_large)?;
+        let DecodedBody { bytes, is_cut, .. } = body.ok_or_else(too_large)?;
         // If a refusal is truncated, its status is more useful than the truncation.
         if is_cut && status.is_success() {
             return Err(Error::service(service, ServiceProblem::ReplyCut));

@@ -169,7 +169,14 @@ impl FailureReason {
             Error::Picture { .. } => Self::FilePicture,
             Error::Unreadable { problem, .. } => match problem {
                 FileProblem::NoDocument => Self::FileArchive,
-                FileProblem::Encrypted | FileProblem::CopyProtected => Self::FileLocked,
+                FileProblem::Encrypted
+                | FileProblem::CopyProtected
+                | FileProblem::OtherEncryption => Self::FileLocked,
+                FileProblem::Inflates
+                | FileProblem::TooSlow
+                | FileProblem::OutOfMemory
+                | FileProblem::TooManyPixels => Self::TooLarge,
+                FileProblem::OldFormat { .. } | FileProblem::NoFont => Self::Unreadable,
                 _ => Self::FileDamaged,
             },
             Error::NoText { .. } => Self::FileNoText,

@@ -14,6 +14,9 @@ use super::{
 };
 use crate::net::{AddressRange, HostRule};
 
+const USUAL_MAX_BYTES: usize = 32 << 20;
+const MAX_DOCUMENT_BYTES: usize = 256 << 20;
+
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Settings {
@@ -50,7 +53,8 @@ pub struct FetchSettings {
     /// How the tools write a link's address. `short` makes those of the same site relative, and
     /// drops tracking parameters.
     pub link_style: LinkStyle,
-    /// Largest download, in bytes after decompression.
+    /// Largest download, in bytes after decompression. Unless this is lowered, a PDF, an Office
+    /// file or an e-book may have 256 MiB.
     #[schemars(range(min = 1, max = 1 << 30))]
     pub max_bytes: usize,
     /// Time allowed for one HTTP fetch, with its redirects.
@@ -93,6 +97,17 @@ pub struct FetchSettings {
     pub github: GithubSettings,
 }
 
+impl FetchSettings {
+    /// The limit for a PDF, an Office file or an e-book. One who lowers `max_bytes` means those too.
+    pub fn max_document_bytes(&self) -> usize {
+        if self.max_bytes < USUAL_MAX_BYTES {
+            self.max_bytes
+        } else {
+            self.max_bytes.max(MAX_DOCUMENT_BYTES)
+        }
+    }
+}
+
 impl Default for FetchSettings {
     fn default() -> Self {
         Self {
@@ -101,7 +116,7 @@ impl Default for FetchSettings {
             fake_ip_ranges: AddressRange::usual_fake_ip_pools(),
             max_chars: 30_000,
             link_style: LinkStyle::Short,
-            max_bytes: 32 << 20,
+            max_bytes: USUAL_MAX_BYTES,
             timeout_ms: 30_000,
             cache_ttl_ms: 300_000,
             user_agent: HeaderText::from_static("Mozilla/5.0 (compatible; dsh-uplink)"),

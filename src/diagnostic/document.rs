@@ -1,6 +1,6 @@
 //! The remedies for the notes and errors of the `document` crate, which states only facts.
 
-use document::{Error, Hint, MatchKind, Note, ReaderFailure};
+use document::{Error, Hint, MatchKind, Note, ReaderFailure, reader::FileProblem};
 
 use super::{
     description::{Description, Diagnostic, fact, messages},
@@ -28,7 +28,7 @@ impl Diagnostic for Note {
             Self::LongLinksLeftOut { .. } => Remedy::ReadLinksInSource,
             Self::PictureOutputs { .. } => Remedy::OtherMode {
                 mode: "raw",
-                has: "has them in base64",
+                has: "has their data",
             },
             Self::ScannedPages { pages }
             | Self::DrawnPages { pages }
@@ -152,7 +152,12 @@ impl Diagnostic for Error {
             }),
             Self::Binary { .. } => fact.advice("Look for a text version."),
             Self::Picture { .. } => fact.remedy(Remedy::ViewImage),
-            Self::CannotBeDrawn => fact.remedy(Remedy::ReadAsText),
+            Self::CannotBeDrawn
+            | Self::Unreadable {
+                problem: FileProblem::NoFont,
+                ..
+            } => fact.remedy(Remedy::ReadAsText),
+
             Self::Unreadable { .. } => fact.advice("Look for another version of the document."),
             Self::NoText { notes } => fact.causes(" ", messages(notes, front_end)),
             Self::NoSuchPage { count, .. } => fact.remedy(Remedy::ChoosePage(*count)),

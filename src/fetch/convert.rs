@@ -57,7 +57,7 @@ impl ConvertBody {
 }
 
 pub async fn convert(call: &Call, body: ConvertBody, options: ConvertOptions) -> Result<Converted> {
-    let limit = call.settings.fetch.max_bytes;
+    let limit = super::job::body_limit(call).for_body(&body.bytes);
     if body.bytes.len() > limit {
         return Err(Error::TooLarge { limit });
     }

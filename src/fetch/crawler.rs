@@ -197,6 +197,10 @@ impl<'a> Crawler<'a> {
         let mut job = self.job(request.url.clone(), deadline).await?;
         job.known_copy.clone_from(&request.known_copy);
         job.stays_on_page = !request.is_root;
+        if !request.is_root {
+            // A crawl holds many downloads at once.
+            job.body_limit = job.body_limit.usual.into();
+        }
         loop {
             let download = self.download(&job).await?;
             if let Some(error) = download

@@ -12,6 +12,7 @@ use crate::{
     deadline::Deadline,
     error::{Error, RedirectFault, Result},
     net::address,
+    net::body::BodyLimit,
     site_index::Validators,
 };
 
@@ -22,6 +23,14 @@ const CONVERSION_TIME: Duration = Duration::from_secs(1);
 /// The time by which the sources must answer, in a fetch with this deadline.
 pub fn source_deadline(deadline: Deadline) -> Deadline {
     deadline.reserving(CONVERSION_TIME)
+}
+
+pub fn body_limit(call: &Call) -> BodyLimit {
+    let settings = &call.settings.fetch;
+    BodyLimit {
+        usual: settings.max_bytes,
+        document: settings.max_document_bytes(),
+    }
 }
 
 #[derive(Clone)]
@@ -53,6 +62,7 @@ pub struct Job<'a> {
     pub known_copy: Option<(Url, Validators)>,
     /// Plain HTTP follows no redirect to another page, and gives the redirect itself.
     pub stays_on_page: bool,
+    pub body_limit: BodyLimit,
 }
 
 impl<'a> Job<'a> {
@@ -78,6 +88,7 @@ impl<'a> Job<'a> {
             sign_in,
             known_copy: None,
             stays_on_page: false,
+            body_limit: body_limit(call),
         }
     }
 

@@ -22,6 +22,35 @@ pub struct DecodedBody {
     pub bytes: Vec<u8>,
     /// The transfer was whole, but the compressed data in it broke off.
     pub is_cut: bool,
+    /// The length that the response gives for itself.
+    declared: usize,
+}
+
+/// The most bytes that a body may have, by what it turns out to be.
+#[derive(Clone, Copy)]
+pub struct BodyLimit {
+    pub usual: usize,
+    /// The limit for a PDF, an Office file or an e-book, which is no lower.
+    pub document: usize,
+}
+
+impl BodyLimit {
+    pub fn for_body(self, start: &[u8]) -> usize {
+        if document::is_document_file(start) {
+            self.document
+        } else {
+            self.usual
+        }
+    }
+}
+
+impl From<usize> for BodyLimit {
+    fn from(limit: usize) -> Self {
+        Self {
+            usual: limit,
+            document: limit,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -33,7 +62,7 @@ enum Coding {
 }
 
 enum DecodeError {
-    TooLarge,
+    TooLarge(usize),
     Failed(io::Error),
 }
 
@@ -41,11 +70,24 @@ type ByteStream<'a> = Pin<Box<dyn AsyncBufRead + Send + 'a>>;
 
 /// Reads and decodes the body. Returns `None` as soon as the body is known to exceed `limit` bytes.
 pub async fn read(route: &Route, response: Response, limit: usize) -> Result<Option<DecodedBody>> {
-    if response
-        .content_length()
-        .is_some_and(|declared| declared > limit as u64)
-    {
-        return Ok(None);
+    match read_within(route, response, limit.into()).await {
+        Err(Error::TooLarge { .. }) => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
+/// Reads and decodes the body. Fails as soon as the body is known to exceed the limit for its kind.
+pub async fn read_within(
+    route: &Route,
+    response: Response,
+    limit: BodyLimit,
+) -> Result<DecodedBody> {
+    let declared = response.content_length().unwrap_or(0);
+    let declared = usize::try_from(declared).unwrap_or(usize::MAX);
+    if declared > limit.document {
+        return Err(Error::TooLarge {
+            limit: limit.document,
+        });
     }
     let codings = codings(&response);
     let broken = |reason: String| Error::Unreachable {
@@ -57,9 +99,9 @@ pub async fn read(route: &Route, response: Response, limit: usize) -> Result<Opt
             "it is compressed more than {MAX_CODINGS} times over"
         )));
     }
-    match decode(byte_stream(response), codings, limit).await {
-        Ok(body) => Ok(Some(body)),
-        Err(DecodeError::TooLarge) => Ok(None),
+    match decode(byte_stream(response), codings, limit, declared).await {
+        Ok(body) => Ok(body),
+        Err(DecodeError::TooLarge(limit)) => Err(Error::TooLarge { limit }),
         Err(DecodeError::Failed(error)) => match error.downcast::<reqwest::Error>() {
             Ok(transfer) => Err(route.explain(&transfer)),
             Err(decoding) => Err(broken(decoding.to_string())),
@@ -107,9 +149,19 @@ fn byte_stream(response: Response) -> ByteStream<'static> {
 async fn decode(
     mut source: ByteStream<'static>,
     mut codings: Vec<Coding>,
-    limit: usize,
+    limit: BodyLimit,
+    declared: usize,
 ) -> Result<DecodedBody, DecodeError> {
-    let mut body = DecodedBody::default();
+    // The kind of a body that is compressed twice does not show until the end.
+    let limit = if codings.len() > 1 {
+        limit.usual.into()
+    } else {
+        limit
+    };
+    let mut body = DecodedBody {
+        declared,
+        ..DecodedBody::default()
+    };
     if codings.is_empty() {
         body.append(source, limit).await?;
         return Ok(body);
@@ -128,7 +180,7 @@ impl DecodedBody {
         &mut self,
         coding: Coding,
         source: &mut ByteStream<'_>,
-        limit: usize,
+        limit: BodyLimit,
     ) -> Result<(), DecodeError> {
         let mut is_first_member = true;
         while let Some(&first_byte) = source
@@ -176,7 +228,7 @@ impl DecodedBody {
     async fn append(
         &mut self,
         mut source: impl AsyncRead + Unpin,
-        limit: usize,
+        limit: BodyLimit,
     ) -> Result<(), DecodeError> {
         while (&mut source)
             .take(STEP_BYTES)
@@ -185,8 +237,9 @@ impl DecodedBody {
             .map_err(DecodeError::Failed)?
             > 0
         {
-            if self.bytes.len() > limit {
-                return Err(DecodeError::TooLarge);
+            let length = self.bytes.len().max(self.declared);
+            if length > limit.usual && length > limit.for_body(&self.bytes) {
+                return Err(DecodeError::TooLarge(limit.for_body(&self.bytes)));
             }
             // A decompressor may always have more ready, and a task that never yields cannot be
             // cancelled.

@@ -141,6 +141,16 @@ pub fn of(bytes: &[u8], label: Option<&Mime>, url: Option<&Url>) -> FileKind {
     }
 }
 
+/// Whether a file that starts with these bytes is a PDF, an Office file or an e-book. Such a file
+/// is mostly pictures, and is read in a process of its own.
+pub fn is_document_file(start: &[u8]) -> bool {
+    let start = &start[..start.len().min(SNIFFED_BYTES)];
+    matches!(
+        of(start, None, None),
+        FileKind::Pdf | FileKind::Office(_) | FileKind::RichText
+    )
+}
+
 /// Returns the URL's extension in lower case. The end of a version, as in `/docs/3.11`, is no
 /// extension.
 fn extension_of(url: &Url) -> Option<String> {

@@ -85,7 +85,7 @@ pub use self::{
     document::{Control, Document, ListedLink, Obstacle, OutgoingLink, OutgoingLinks, Outside},
     error::{Error, ReaderFailure, Result},
     html::{size_of, training},
-    kind::SOURCE_MEDIA_TYPE,
+    kind::{SOURCE_MEDIA_TYPE, is_document_file},
     links::{
         outgoing::markdown_links,
         resolver::LinkResolver,

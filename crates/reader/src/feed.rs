@@ -1,12 +1,25 @@
 //! Reads an RSS or Atom feed, and gives each entry a heading, a date, its links and its text.
 
+use std::sync::LazyLock;
+
 use feed_rs::model::{Entry, Link};
 use reader_protocol::{FileContent, FileProblem, HtmlPart, Part};
 
-use crate::html::Html;
+use regex::{Captures, Regex};
+
+use crate::{html::Html, pattern::pattern};
+
+static PICTURE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"<img\s[^>]*?src=["']?([^"'\s>]+)"#));
 
 pub fn read(bytes: &[u8]) -> Result<FileContent, FileProblem> {
-    let feed = feed_rs::parser::parse(bytes).map_err(FileProblem::broken)?;
+    let feed = feed_rs::parser::parse(mended(&String::from_utf8_lossy(bytes)).as_bytes())
+        .map_err(FileProblem::broken)?;
+    // The parser skips the elements of a version that it does not know.
+    if feed.entries.is_empty()
+        && pattern(r"<(?:\w+:)?(?:entry|item)[\s>]").is_match(&String::from_utf8_lossy(bytes))
+    {
+        return Err(FileProblem::broken("its entries cannot be read"));
+    }
     let mut head = Html::default();
     if let Some(title) = &feed.title {
         head.open("h1");
@@ -33,6 +46,31 @@ pub fn read(bytes: &[u8]) -> Result<FileContent, FileProblem> {
         parts: parts.into_iter().map(Part::Html).collect(),
         ..FileContent::default()
     })
+}
+
+/// Escapes each `&` that starts no reference of XML, and gives Atom 0.3 the names of Atom 1.
+fn mended(xml: &str) -> String {
+    let ampersands = pattern(r"(?s)<!\[CDATA\[.*?\]\]>|&(?:#?\w+;)?");
+    let xml = ampersands.replace_all(xml, |found: &Captures| match &found[0] {
+        own if own.starts_with('<') => own.to_owned(),
+        own => html_escape::encode_quoted_attribute(&html_escape::decode_html_entities(own))
+            .into_owned(),
+    });
+    if !xml.contains(r#"xmlns="http://purl.org/atom/ns#""#) {
+        return xml.into_owned();
+    }
+    let changes = [
+        ("http://purl.org/atom/ns#", "http://www.w3.org/2005/Atom"),
+        ("tagline>", "subtitle>"),
+        ("<tagline ", "<subtitle "),
+        (r#" type="text/plain""#, r#" type="text""#),
+        ("issued>", "published>"),
+        ("modified>", "updated>"),
+        (r#" type="application/xhtml+xml""#, r#" type="xhtml""#),
+    ];
+    changes
+        .iter()
+        .fold(xml.into_owned(), |xml, (old, new)| xml.replace(old, new))
 }
 
 fn entry(entry: &Entry) -> HtmlPart {
@@ -103,6 +141,9 @@ fn entry(entry: &Entry) -> HtmlPart {
     let is_repeated = |summary: &str| {
         content.is_some_and(|(body, _)| {
             alphanumerics(body).contains(without_ending(&alphanumerics(summary)))
+                && PICTURE
+                    .captures_iter(summary)
+                    .all(|picture| body.contains(&picture[1]))
         })
     };
     for (text, media_type) in summary

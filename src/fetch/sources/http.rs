@@ -109,10 +109,7 @@ async fn receive(job: Job<'_>, route: &Route, response: Response) -> Result<Down
     let status = response.status().as_u16();
     let content_type = header("content-type");
     let headers = HeaderFacts::read(header);
-    let limit = job.call.settings.fetch.max_bytes;
-    let body = body::read(route, response, limit)
-        .await?
-        .ok_or(Error::TooLarge { limit })?;
+    let body = body::read_within(route, response, job.body_limit).await?;
     let is_partial = body.is_cut || status == 206;
     let cut = FetchNote::AnswerCut.into();
     Ok(Download {

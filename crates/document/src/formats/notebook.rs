@@ -12,11 +12,21 @@ use crate::{
     markdown::syntax, note::Note, text,
 };
 
-/// Matches a picture or a script that is embedded as a data URL, and a terminal's colour codes.
+/// Matches a picture or a script that is embedded as a data URL, and a terminal's colour codes. A
+/// URL goes on over a line's end only in long lines, and in a last one that padding or a closer ends.
 static NOISE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"data:[\w.+/-]+;base64,[A-Za-z0-9+/=\n]{64,}|\x1b\[[0-9;]*[A-Za-z]")
-        .expect("the pattern is valid")
+    let url = r#"data:[\w.+/-]+;base64,B{40,}(?:\nB{60,})*(?:\nB*=|\nB+(?<closer>["')]))?=*"#;
+    let source = url.replace('B', "[A-Za-z0-9+/]") + r"|\x1b\[[0-9;]*[A-Za-z]";
+    Regex::new(&source).expect("the pattern is valid")
 });
+/// The media types of an output that are given as text.
+const TEXT_TYPES: [&str; 5] = [
+    "text/markdown",
+    "text/latex",
+    "text/html",
+    "text/plain",
+    "application/json",
+];
 
 #[derive(Deserialize)]
 struct Notebook {
@@ -128,8 +138,18 @@ impl Notebook {
 }
 
 impl CellOutput {
+    /// Whether the output is an image, or a chart or a widget that only a script can draw.
     fn is_picture(&self) -> bool {
-        matches!(self, Self::DisplayData { data } if data.keys().any(|media_type| media_type.starts_with("image/")))
+        let Self::DisplayData { data } = self else {
+            return false;
+        };
+        let is_drawn = |kind: &str| {
+            ["image/", "plotly", "vega", "bokeh"]
+                .iter()
+                .any(|own| kind.contains(own))
+        };
+        data.keys().any(|kind| is_drawn(kind))
+            || !data.is_empty() && !TEXT_TYPES.iter().any(|kind| data.contains_key(*kind))
     }
 
     fn markdown(&self, cancel: &Cancellation) -> Result<String> {
@@ -178,13 +198,15 @@ impl CellOutput {
 /// Cleans a Markdown cell. A fence that the cell leaves open is closed, so that it cannot swallow
 /// the next cell.
 fn prose(markdown: &str) -> String {
-    let mut markdown = NOISE.replace_all(markdown.trim_end(), "").into_owned();
+    let mut markdown = NOISE
+        .replace_all(markdown.trim_end(), "$closer")
+        .into_owned();
     syntax::close_fence(&mut markdown);
     markdown
 }
 
 fn fenced(language: &str, code: &str) -> String {
-    let code = NOISE.replace_all(code.trim_end(), "");
+    let code = NOISE.replace_all(code.trim_end(), "$closer");
     let fence = text::fence_for(&code, 3);
     if code.is_empty() {
         String::new()

@@ -13,8 +13,10 @@ pub enum FileProblem {
     Encrypted,
     #[error("is encrypted against copying (DRM)")]
     CopyProtected,
-    #[error("is encrypted for certain recipients or programs (by the handler {handler})")]
-    OtherEncryption { handler: String },
+    #[error(
+        "is encrypted by a method of its maker's own, and needs a password, a certificate or that maker's program"
+    )]
+    OtherEncryption,
     #[error("is in the format of {program}, which cannot be read")]
     OldFormat { program: String },
 
@@ -24,6 +26,10 @@ pub enum FileProblem {
     /// The reader answered with a picture where text was expected, or the other way round.
     #[error("is not of the kind that it seems")]
     WrongKind,
+    #[error(
+        "does not embed its Chinese, Japanese or Korean font, and this system has none to draw the page with"
+    )]
+    NoFont,
     #[error("has only {count} pages")]
     NoSuchPage { count: usize },
 
@@ -34,8 +40,6 @@ pub enum FileProblem {
     NoChapterList,
     #[error("is broken (none of its chapters can be read)")]
     NoReadableChapter,
-    #[error("is broken (its encryption is invalid)")]
-    InvalidEncryption,
     #[error("is broken (no pages can be found in it)")]
     NoPageTree,
     #[error("is broken (it has no pages)")]

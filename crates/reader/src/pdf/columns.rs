@@ -5,6 +5,7 @@ use super::{
     geometry::{Rect, median, quantile, share},
     graphics::unicode,
     lines::{self, Words},
+    reading_order,
     rules::Rules,
     tables::DetectedTable,
     words::Word,
@@ -89,10 +90,20 @@ pub fn split<'a>(mut items: Vec<LayoutItem<'a>>, rules: &Rules) -> Vec<Vec<Layou
             continue;
         };
         let below = items.split_off(gutter.items.end);
-        let (left, right) = items
+        let (mut left, mut right): (Vec<_>, Vec<_>) = items
             .split_off(gutter.items.start)
             .into_iter()
             .partition(|item| item.rect.left < gutter.x);
+        let words = left
+            .iter()
+            .chain(&right)
+            .flat_map(|item| match &item.content {
+                LayoutContent::Phrase(words) => &words[..],
+                LayoutContent::Table(_) => &[],
+            });
+        if reading_order::is_mostly_right_to_left(words.map(|word| &*word.text)) {
+            std::mem::swap(&mut left, &mut right);
+        }
         pending.extend(
             [below, right, left, items]
                 .into_iter()

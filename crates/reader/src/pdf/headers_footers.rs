@@ -1,5 +1,5 @@
-//! Removes running headers, footers and page numbers. Text is removed only if it recurs at the same
-//! height on other pages.
+//! Removes running headers, footers, page numbers and watermarks. Text is removed only if it recurs
+//! at the same height on other pages, or stands beside the page number and repeats the text nearby.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -12,6 +12,7 @@ use super::{
     lines::{self, TextLine},
     page::PdfPage,
     text::BodyStyle,
+    words::Word,
 };
 use crate::pattern::pattern;
 
@@ -33,6 +34,7 @@ struct MarginPhrase {
     key: PhraseKey,
     page: usize,
     baseline: f32,
+    is_at_top: bool,
     /// The `order` of each word in the phrase.
     words: Vec<usize>,
 }
@@ -59,9 +61,17 @@ pub fn remove(pages: &mut [PdfPage], body: &BodyStyle) {
         (pages.len() >= least).then(|| pages[0])
     };
     let mut to_remove = HashSet::new();
+    let mut to_mark = HashSet::new();
+    let mut changing_heads = HashSet::new();
     for line in &lines {
         // The whole line must recur, since a single cell of a table's row may recur by chance.
         let is_repeated = line.iter().all(|phrase| first_page_of(phrase).is_some());
+        // A head that changes with the section is known by the page number on its line.
+        let is_number = |phrase: &&MarginPhrase| matches!(phrase.key, PhraseKey::PageNumber(_));
+        let has_number = line
+            .iter()
+            .filter(is_number)
+            .any(|phrase| first_page_of(phrase).is_some());
         for phrase in line {
             let is_removed = first_page_of(phrase).is_some_and(|first| match phrase.key {
                 PhraseKey::PageNumber(_) => {
@@ -74,16 +84,70 @@ pub fn remove(pages: &mut [PdfPage], body: &BodyStyle) {
                 }
                 PhraseKey::Text(_) => is_repeated && first < phrase.page,
             });
-            if is_removed {
-                to_remove.extend(phrase.words.iter().map(|&word| (phrase.page, word)));
+            let is_changing_head = has_number
+                && phrase.is_at_top
+                && !is_number(&phrase)
+                && (!changing_heads.insert(&phrase.key) || is_in_text_nearby(phrase, pages));
+            let words = phrase.words.iter().map(|&word| (phrase.page, word));
+            if is_removed || is_changing_head {
+                to_remove.extend(words);
+            } else if has_number {
+                to_mark.extend(words);
             }
         }
     }
     for (index, page) in pages.iter_mut().enumerate() {
         if let Some(main) = page.layers.first_mut() {
-            main.words
-                .retain(|word| !to_remove.contains(&(index, word.order)));
+            main.words.retain_mut(|word| {
+                word.is_running |= to_mark.contains(&(index, word.order));
+                !to_remove.contains(&(index, word.order))
+            });
         }
+    }
+    remove_repeated_watermarks(pages);
+}
+
+/// Whether all words of a running head are also in the text of its page or of the one before it.
+fn is_in_text_nearby(head: &MarginPhrase, pages: &[PdfPage]) -> bool {
+    let words_of = |page: usize| {
+        pages[page]
+            .layers
+            .iter()
+            .take(1)
+            .flat_map(|main| &main.words)
+    };
+    let letters = |word: &Word| {
+        word.text
+            .trim_matches(|c: char| !c.is_alphanumeric())
+            .to_lowercase()
+    };
+    let (own, below): (Vec<_>, Vec<_>) =
+        words_of(head.page).partition(|word| head.words.contains(&word.order));
+    let before = head.page.checked_sub(1).into_iter().flat_map(words_of);
+    let nearby = || below.iter().copied().chain(before.clone());
+    own.iter().map(|word| letters(word)).all(|text| {
+        text.is_empty()
+            || nearby().any(|word| {
+                word.text.len() >= text.len()
+                    && word.text.len() < text.len() + 4
+                    && letters(word) == text
+            })
+    })
+}
+
+/// Keeps each line of a watermark only where it first appears.
+fn remove_repeated_watermarks(pages: &mut [PdfPage]) {
+    let mut seen = HashSet::new();
+    for layer in pages
+        .iter_mut()
+        .flat_map(|page| &mut page.layers)
+        .filter(|layer| layer.is_watermark)
+    {
+        let lines = lines::of_words(&layer.words);
+        let phrases = lines.iter().flat_map(TextLine::phrases);
+        let repeated = phrases.filter(|words| !seen.insert(lines::text_of(words)));
+        let repeated: HashSet<_> = repeated.flatten().map(|word| word.order).collect();
+        layer.words.retain(|word| !repeated.contains(&word.order));
     }
 }
 
@@ -130,6 +194,7 @@ fn marginal_lines(page: &PdfPage, index: usize, body: &BodyStyle) -> Vec<Vec<Mar
             key: key_of(lines::text_of(words), index),
             page: index,
             baseline: line.baseline,
+            is_at_top: line.baseline < page.bounds.middle_y(),
             words: words.iter().map(|word| word.order).collect(),
         };
         line.phrases().map(phrase).collect()

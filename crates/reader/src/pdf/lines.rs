@@ -100,8 +100,26 @@ impl<'a> TextLine<'a> {
             .all(|word| word.is_bold)
     }
 
+    /// Whether the line is set as code. A comment at its end may be in the font of the text.
     pub fn is_monospace(&self) -> bool {
-        share(&self.words, |word| word.is_monospace) > 0.8
+        let code = &self.words[..self
+            .comment_start()
+            .map_or(self.words.len(), |start| start.max(1))];
+        share(code, |word| word.is_monospace) > 0.8
+    }
+
+    /// Returns the index of the word with which a comment starts, if the line is code.
+    pub fn comment_start(&self) -> Option<usize> {
+        let starts = |word: &&Word| {
+            matches!(
+                &*word.text,
+                "#" | "##" | "###" | "//" | "/*" | ";;" | "#->" | "#>"
+            )
+        };
+        self.words
+            .iter()
+            .position(starts)
+            .filter(|_| self.words[0].is_monospace)
     }
 
     /// Whether the line leads from a label to a distant number, as in a table of contents. Such a

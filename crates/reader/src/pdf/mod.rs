@@ -3,9 +3,10 @@
 //! A PDF says only where glyphs and lines are drawn. The hayro library reports those positions, and
 //! this module infers the structure from them in these steps:
 //!
-//! 1. [`graphics`] records the glyphs, lines and images of each page.
-//! 2. [`words`] joins glyphs into words, and [`rules`] joins line segments into rules. The result
-//!    is a [`PdfPage`].
+//! 1. [`graphics`] records the glyphs, lines and images of each page, with the values of the
+//!    form fields among its [`annotations`].
+//! 2. [`glyphs`] corrects the glyphs, [`words`] joins them into words, [`formulas`] joins what is
+//!    stacked, and [`rules`] joins line segments into rules. The result is a [`PdfPage`].
 //! 3. [`typography`] measures the body text of the whole document, and [`headers_footers`] removes
 //!    repeated headers, footers and page numbers.
 //! 4. [`page`] divides each page into [`PdfBlock`]s. It takes out the ruled and tagged [`tables`],
@@ -14,15 +15,20 @@
 //! 5. Headings are chosen from the bookmarks ([`navigation`]), the [`tags`] and the font sizes.
 //! 6. [`write`](mod@write) turns the blocks of each page into HTML.
 
+mod annotations;
 mod block;
 mod columns;
+mod draw;
+mod formulas;
 mod geometry;
+mod glyphs;
 mod graphics;
 mod headers_footers;
 mod inflation;
 mod lines;
 mod navigation;
 mod page;
+mod reading_order;
 mod rules;
 mod strings;
 mod tables;
@@ -35,32 +41,29 @@ mod write;
 use std::collections::HashMap;
 
 use hayro::{
-    PixmapSettings, RenderCache, RenderSettings,
     hayro_interpret::{InterpreterCache, InterpreterSettings},
     hayro_syntax::{
         self, DecryptionError, LoadPdfError, Pdf,
         object::{Array, Dict, Stream},
     },
-    vello_cpu::color::palette::css::WHITE,
 };
-use reader_protocol::{Caveat, FileContent, FileProblem, Part, Picture};
+use reader_protocol::{Caveat, FileContent, FileProblem, Part};
 
+pub use self::draw::draw;
 use self::{
+    annotations::{Annotations, forms},
     block::PdfBlock,
     geometry::Rect,
     graphics::fonts::Fonts,
     page::{PageCategory, PdfPage},
     text::{headings, hyphens::Vocabulary},
 };
-use crate::picture;
 
 fn open(bytes: Vec<u8>) -> Result<Pdf, FileProblem> {
     let size = bytes.len();
     let pdf = Pdf::new(bytes).map_err(|error| match error {
-        LoadPdfError::Decryption(DecryptionError::InvalidEncryption) => {
-            FileProblem::InvalidEncryption
-        }
-        LoadPdfError::Decryption(_) => FileProblem::Encrypted,
+        LoadPdfError::Decryption(DecryptionError::PasswordProtected) => FileProblem::Encrypted,
+        LoadPdfError::Decryption(_) => FileProblem::OtherEncryption,
         LoadPdfError::Invalid => FileProblem::NoPageTree,
     })?;
     if pdf.pages().is_empty() {
@@ -75,7 +78,8 @@ fn open(bytes: Vec<u8>) -> Result<Pdf, FileProblem> {
 
 pub fn read(bytes: Vec<u8>) -> Result<FileContent, FileProblem> {
     let pdf = open(bytes)?;
-    let (mut pages, fonts) = read_pages(&pdf);
+    let mut annotations: Vec<_> = pdf.pages().iter().map(Annotations::of).collect();
+    let (mut pages, fonts) = read_pages(&pdf, &mut annotations);
     let body = typography::measure(&mut pages, &fonts.faces());
     headers_footers::remove(&mut pages, &body);
 
@@ -103,38 +107,81 @@ pub fn read(bytes: Vec<u8>) -> Result<FileContent, FileProblem> {
     tables::continued::repeat_headers(&mut blocks);
 
     let vocabulary = Vocabulary::of(&pages);
+    let mut written: Vec<_> = blocks
+        .iter()
+        .map(|blocks| write::page(blocks, &vocabulary))
+        .collect();
+    for (html, page) in written.iter_mut().zip(&pages) {
+        write::comments::comments(html, page);
+    }
+    let unshown = forms::unshown_values(&catalog);
+    if let Some(last) = written.last_mut().filter(|_| !unshown.is_empty()) {
+        write::comments::quote(
+            last,
+            &format!("Form fields that no page shows:\n{}", unshown.join("\n")),
+        );
+    }
     Ok(FileContent {
         title: pdf.metadata().title.as_deref().map(strings::decode),
-        parts: blocks
-            .iter()
-            .map(|blocks| Part::Html(write::page(blocks, &vocabulary).into_part()))
+        parts: written
+            .into_iter()
+            .map(|html| Part::Html(html.into_part()))
             .collect(),
         withheld: None,
         is_paged: true,
-        caveats: caveats(&pdf, &pages, &blocks),
+        caveats: [
+            caveats(&pdf, &pages, &blocks),
+            unread(&catalog, annotations),
+        ]
+        .concat(),
     })
 }
 
-fn read_pages(pdf: &Pdf) -> (Vec<PdfPage>, Fonts) {
+fn read_pages(pdf: &Pdf, annotations: &mut [Annotations]) -> (Vec<PdfPage>, Fonts) {
     let cache = InterpreterCache::new();
     let mut fonts = Fonts::default();
     let mut pages = Vec::new();
-    for page in pdf.pages().iter() {
+    for (page, annotations) in pdf.pages().iter().zip(annotations) {
         let (right, bottom) = page.render_dimensions();
-        let graphics = graphics::of_page(page, &cache, &mut fonts);
+        let bounds = Rect {
+            left: 0.0,
+            top: 0.0,
+            right,
+            bottom,
+        };
+        let mut graphics = graphics::of_page(
+            page,
+            annotations,
+            InterpreterSettings::default(),
+            &cache,
+            &mut fonts,
+        );
+        glyphs::correct(&mut graphics, &annotations.strikes);
+        let comments = std::mem::take(&mut annotations.comments);
         pages.push(PdfPage::new(
             graphics,
-            Rect {
-                left: 0.0,
-                top: 0.0,
-                right,
-                bottom,
-            },
+            bounds,
             &fonts,
             &navigation::links(page),
+            comments,
         ));
     }
     (pages, fonts)
+}
+
+/// Returns the caveats that name the attachments, and the other things that are not read.
+fn unread(catalog: &Dict, annotations: Vec<Annotations>) -> Vec<Caveat> {
+    let mut files = annotations::attachments(catalog);
+    let mut parts = Vec::from_iter(forms::is_dynamic(catalog).then(|| "XFA form".to_owned()));
+    for own in annotations {
+        files.extend(own.attachments);
+        parts.extend(own.unread);
+    }
+    let caveats = [
+        (!files.is_empty()).then_some(Caveat::UnreadFiles(files)),
+        (!parts.is_empty()).then_some(Caveat::UnreadParts(parts)),
+    ];
+    caveats.into_iter().flatten().collect()
 }
 
 fn caveats(pdf: &Pdf, pages: &[PdfPage], blocks: &[Vec<PdfBlock>]) -> Vec<Caveat> {
@@ -174,38 +221,4 @@ fn is_damaged(page: &hayro_syntax::page::Page) -> bool {
         Some(streams) => streams.filter_iter::<Stream>().count() < streams.raw_iter().count(),
         None => page.raw().contains_key("Contents") && page.page_stream().is_none(),
     }
-}
-
-/// Renders the page with this number. Pages count from 1.
-pub fn draw(bytes: Vec<u8>, number: usize) -> Result<Picture, FileProblem> {
-    let pdf = open(bytes)?;
-    let count = pdf.pages().len();
-    let page = pdf
-        .pages()
-        .get(number.wrapping_sub(1))
-        .ok_or(FileProblem::NoSuchPage { count })?;
-    let (width, height) = page.render_dimensions();
-    let scale = picture::scale_to_fit(width, height, 0.6 * picture::USEFUL_PIXELS);
-    let size = PixmapSettings {
-        x_scale: scale,
-        y_scale: scale,
-        bg_color: WHITE,
-    };
-    let drawn = hayro::render(
-        page,
-        &RenderCache::new(),
-        &InterpreterSettings::default(),
-        &RenderSettings::default(),
-        &size,
-    );
-    let image = image::RgbaImage::from_raw(
-        drawn.width().into(),
-        drawn.height().into(),
-        drawn.data_as_u8_slice().to_vec(),
-    );
-    let image = image::DynamicImage::from(image.ok_or(FileProblem::PageWithoutSize)?);
-    Ok(Picture {
-        pages: Some(count),
-        ..picture::png(&image.into_rgb8().into())?
-    })
 }

@@ -102,10 +102,17 @@ fn named_destinations<'a>(catalog: &Dict<'a>) -> HashMap<Vec<u8>, Object<'a>> {
             .keys()
             .filter_map(|name: Name| Some((name.to_vec(), table.get(name)?))),
     );
+    names.extend(name_tree(catalog, "Dests"));
+    names
+}
+
+/// Returns the entries of one of the catalog's trees of names.
+pub fn name_tree<'a>(catalog: &Dict<'a>, tree: &str) -> Vec<(Vec<u8>, Object<'a>)> {
+    let mut names = Vec::new();
     let mut seen = HashSet::new();
     let mut pending: Vec<Dict> = catalog
         .get::<Dict>("Names")
-        .and_then(|trees| trees.get("Dests"))
+        .and_then(|trees| trees.get(tree))
         .into_iter()
         .collect();
     while let Some(node) = pending.pop() {
@@ -124,7 +131,7 @@ fn named_destinations<'a>(catalog: &Dict<'a>) -> HashMap<Vec<u8>, Object<'a>> {
             .collect();
         for entry in entries.chunks_exact(2) {
             if let Object::String(name) = &entry[0] {
-                names.insert(name.as_bytes().to_vec(), entry[1].clone());
+                names.push((name.as_bytes().to_vec(), entry[1].clone()));
             }
         }
     }

@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 
 use super::{
-    block::PdfBlock,
+    annotations::Comment,
+    block::{Paragraph, ParagraphRole, PdfBlock},
     columns::{self, LayoutContent, LayoutItem},
+    formulas,
     geometry::{Angle, Rect},
     graphics::{self, PageGraphics, fonts::Fonts},
     lines::{self, TextLine},
@@ -27,12 +29,14 @@ pub struct PdfPage {
     pub bounds: Rect,
     pub category: PageCategory,
     pub has_unknown_glyphs: bool,
+    pub comments: Vec<Comment>,
 }
 
 /// The words that run in one direction, in coordinates that are rotated so that the words are
 /// horizontal.
 pub struct TextLayer {
     pub angle: Angle,
+    pub is_watermark: bool,
     pub words: Vec<Word>,
     pub rules: Rules,
 }
@@ -52,9 +56,12 @@ impl PdfPage {
         bounds: Rect,
         fonts: &Fonts,
         links: &[(Rect, String)],
+        comments: Vec<Comment>,
     ) -> Self {
         let mut layers = Vec::new();
-        for (angle, mut words) in words::of_glyphs(std::mem::take(&mut graphics.glyphs), fonts) {
+        for ((angle, is_watermark), mut words) in
+            words::of_glyphs(std::mem::take(&mut graphics.glyphs), fonts)
+        {
             for (place, address) in links {
                 let place = place.unrotated(angle);
                 for word in words
@@ -64,12 +71,14 @@ impl PdfPage {
                     word.link = Some(address.clone());
                 }
             }
-            if angle == Angle::default() {
+            if angle == Angle::default() && !is_watermark {
                 words::add_underscores(&mut words, &graphics.shapes.lines);
+                formulas::combine(&mut words, &mut graphics.shapes.lines);
             }
             words.shrink_to_fit();
             layers.push(TextLayer {
                 angle,
+                is_watermark,
                 words,
                 rules: Rules::default(),
             });
@@ -81,22 +90,31 @@ impl PdfPage {
                 .map(|word| word.text.len())
                 .sum::<usize>()
         };
-        layers.sort_by_cached_key(|layer| std::cmp::Reverse(letters(layer)));
+        layers.sort_by_cached_key(|layer| (layer.is_watermark, std::cmp::Reverse(letters(layer))));
         // A layer with only a few words is a label or a stamp, and holds no table.
         for layer in layers
             .iter_mut()
             .take(TABLE_LAYERS)
-            .filter(|layer| layer.words.len() >= 4)
+            .filter(|layer| layer.words.len() >= 4 && !layer.is_watermark)
         {
             layer.rules = Rules::of(graphics.shapes.unrotated(layer.angle));
         }
         let is_unknown = |word: &Word| word.text.contains(graphics::unicode::UNKNOWN);
         let mut page = Self {
-            category: category(&graphics, bounds, layers.iter().map(letters).sum()),
+            category: category(
+                &graphics,
+                bounds,
+                layers
+                    .iter()
+                    .filter(|layer| !layer.is_watermark || graphics.pictures.is_empty())
+                    .map(letters)
+                    .sum(),
+            ),
             bounds: bounds.unrotated(layers.first().map(|main| main.angle).unwrap_or_default()),
             has_unknown_glyphs: graphics.has_unreadable_font
                 || layers.iter().flat_map(|layer| &layer.words).any(is_unknown),
             layers,
+            comments,
         };
         page.claim_rotated_cells();
         page
@@ -118,7 +136,7 @@ impl PdfPage {
         let frames: Vec<_> = tables.map(|table| table.rect).collect();
         for other in others
             .iter_mut()
-            .filter(|other| other.angle.is_axis_aligned())
+            .filter(|other| other.angle.is_axis_aligned() && !other.is_watermark)
         {
             let place = |word: &Word| word.rect.unrotated(main.angle.relative_to(other.angle));
             let is_inside = |word: &mut Word| {
@@ -172,6 +190,18 @@ fn category(graphics: &PageGraphics, bounds: Rect, letters: usize) -> PageCatego
 impl TextLayer {
     /// Divides the layer into blocks, so that each word is in exactly one block.
     fn blocks<'a>(&'a self, body: &BodyStyle, tags: &PageTags) -> Vec<PdfBlock<'a>> {
+        if self.is_watermark {
+            let paragraph = |line| Paragraph {
+                lines: vec![line],
+                role: ParagraphRole::Text,
+                margin: 0.0,
+            };
+            return lines::of_words(&self.words)
+                .into_iter()
+                .map(paragraph)
+                .map(PdfBlock::Paragraph)
+                .collect();
+        }
         let mut free: Vec<_> = self.words.iter().collect();
         let mut items = Vec::new();
         let mut claim = |free: &mut Vec<&'a Word>, tables: Vec<tables::DetectedTable<'a>>| {

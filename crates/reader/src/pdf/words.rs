@@ -32,6 +32,11 @@ pub struct Word {
     pub font: FontId,
     pub is_bold: bool,
     pub is_monospace: bool,
+    pub is_struck: bool,
+    /// Whether the text is TeX.
+    pub is_formula: bool,
+    /// Whether the word is in a running head or a watermark, and so in no heading.
+    pub is_running: bool,
     /// Whether the page draws a space before it.
     pub follows_space: bool,
     /// The word's position in the drawing order, which is unique within its page.
@@ -43,13 +48,32 @@ pub struct Word {
     pub is_rotated: bool,
 }
 
-/// Joins glyphs into words, and groups the words by their direction.
-pub fn of_glyphs(mut glyphs: Vec<Glyph>, fonts: &Fonts) -> BTreeMap<Angle, Vec<Word>> {
+/// The direction of some words, and whether they are a watermark, which lies across other text.
+pub type LayerKey = (Angle, bool);
+
+/// Text of this many points is a watermark if it is faint or slanted.
+const WATERMARK_SIZE: f32 = 28.0;
+
+fn layer_of(glyph: &Glyph) -> LayerKey {
+    let signs = [
+        glyph.is_faint,
+        glyph.size >= WATERMARK_SIZE,
+        !glyph.angle.is_axis_aligned(),
+    ];
+    (
+        glyph.angle,
+        signs.into_iter().filter(|sign| *sign).count() >= 2,
+    )
+}
+
+/// Joins glyphs into words, and groups the words by their layer.
+pub fn of_glyphs(mut glyphs: Vec<Glyph>, fonts: &Fonts) -> BTreeMap<LayerKey, Vec<Word>> {
     correct_type3(&mut glyphs, fonts);
     drop_overprint(&mut glyphs);
-    let mut layers: BTreeMap<Angle, Vec<Word>> = BTreeMap::new();
+    let mut layers: BTreeMap<LayerKey, Vec<Word>> = BTreeMap::new();
     let mut follows_space = false;
     for (order, glyph) in glyphs.into_iter().enumerate() {
+        let layer = layer_of(&glyph);
         let text = glyph.text.unwrap_or_else(|| unicode::UNKNOWN.into());
         if text.trim().is_empty() {
             follows_space |= !text.is_empty();
@@ -70,15 +94,17 @@ pub fn of_glyphs(mut glyphs: Vec<Glyph>, fonts: &Fonts) -> BTreeMap<Angle, Vec<W
             size: glyph.size,
             font: glyph.font,
             is_bold: glyph.is_stroked,
-            follows_space: std::mem::take(&mut follows_space),
+            is_struck: glyph.is_struck,
+            is_running: layer.1,
+            follows_space: std::mem::take(&mut follows_space) || glyph.is_field_value,
             order,
             mark: glyph.mark,
             ..Word::default()
         };
-        let words = layers.entry(glyph.angle).or_default();
+        let words = layers.entry(layer).or_default();
         if !words
             .last_mut()
-            .is_some_and(|word| word.take_accent(&next) || word.extend(&next))
+            .is_some_and(|word| word.take_accent(&next) || !glyph.starts_word && word.extend(&next))
         {
             words.push(next);
         }
@@ -95,7 +121,8 @@ impl Word {
         let is_adjacent = (-0.5..if next.follows_space { 0.05 } else { SPACE }).contains(&gap)
             && (next.baseline - self.baseline).abs() < 0.1 * self.size
             && (next.size / self.size - 1.0).abs() < 0.1
-            && next.mark == self.mark;
+            && next.mark == self.mark
+            && next.is_struck == self.is_struck;
         if is_adjacent {
             self.text.push_str(&next.text);
             self.rect = self.rect.union(next.rect);
@@ -141,11 +168,15 @@ fn correct_type3(glyphs: &mut [Glyph], fonts: &Fonts) {
     };
     let is_ascii = share(codes(), |code| code.is_ascii_lowercase()) > 0.5
         && share(codes(), |code| b"aeiou".contains(&code)) > 0.22;
+    // TeX takes single signs from a bitmap font where its text fonts lack them.
+    let are_signs = codes().all(|code| b"'`{|}~".contains(&code));
     for glyph in &mut drawn {
         if pitch > 0.0 && !(0.25..1.2).contains(&pitch) {
             glyph.size *= 2.0 * pitch;
         }
-        if is_ascii && glyph.text.is_none() {
+        if are_signs && glyph.text.is_none() {
+            glyph.text = char::from_u32(glyph.code).map(String::from);
+        } else if is_ascii && glyph.text.is_none() {
             glyph.text = match u8::try_from(glyph.code) {
                 Ok(code @ b'!'..=b'z') => Some(char::from(code).into()),
                 Ok(code @ 11..=15) => {

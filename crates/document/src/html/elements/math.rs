@@ -164,11 +164,19 @@ fn from_mathml(tree: &Tree, id: usize) -> (String, bool) {
     let annotation = tree
         .descendants(id)
         .find(|&inner| tree[inner].attribute_is("encoding", "application/x-tex"));
-    let given = annotation
-        .map(|inner| tree.text_of(inner))
-        .or_else(|| tree[id].attribute("alttext").map(str::to_owned));
+    // The alternative text may be TeX, the formula in spoken words, or a phrase that says nothing.
+    let alternative = tree[id].attribute("alttext").unwrap_or("");
+    let tex = match annotation {
+        Some(inner) => tree.text_of(inner),
+        None if alternative.contains(['\\', '^', '_']) => alternative.to_owned(),
+        None => linearize(tree, id),
+    };
     (
-        given.unwrap_or_else(|| linearize(tree, id)),
+        if tex.is_empty() {
+            alternative.to_owned()
+        } else {
+            tex
+        },
         tree[id].attribute_is("display", "block"),
     )
 }

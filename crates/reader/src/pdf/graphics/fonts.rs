@@ -34,6 +34,8 @@ struct Font {
     stroke_widths: Vec<f32>,
     latin_advances: Vec<f32>,
     has_cjk: bool,
+    /// Whether the font is neither of Type 1 nor named as one for code.
+    may_be_cjk: bool,
     is_stretched: bool,
     is_symbol: bool,
     is_type3: bool,
@@ -60,14 +62,28 @@ impl Fonts {
                 let name = outline
                     .and_then(OutlineGlyph::font_data)
                     .and_then(|data| data.postscript_name);
-                let is_symbol = name.is_some_and(|name| name.starts_with("Symbol"));
+                let is_symbol = name.as_ref().is_some_and(|name| name.starts_with("Symbol"));
+                let is_for_code = |name: &str| {
+                    ["Mono", "onsol", "Iosevka"]
+                        .iter()
+                        .any(|own| name.contains(own))
+                };
                 self.fonts.push(Font {
                     is_symbol,
+                    may_be_cjk: name.is_some_and(|name| !is_for_code(&name)),
                     is_type3: outline.is_none(),
                     ..Font::default()
                 });
                 FontId(self.fonts.len() - 1)
             })
+    }
+
+    /// Returns a plain font for the values of a form's fields, which are not drawn with any.
+    pub(super) fn id_for_fields(&mut self) -> FontId {
+        *self.ids.entry(Some(0)).or_insert_with(|| {
+            self.fonts.push(Font::default());
+            FontId(self.fonts.len() - 1)
+        })
     }
 
     /// Whether the font's glyphs are scaled one by one. The substitute for a missing font has each
@@ -111,7 +127,8 @@ impl Fonts {
     }
 
     pub fn faces(&self) -> Faces {
-        Faces(self.fonts.iter().map(Font::face).collect())
+        let has_cjk = self.fonts.iter().any(|font| font.has_cjk);
+        Faces(self.fonts.iter().map(|font| font.face(has_cjk)).collect())
     }
 }
 
@@ -164,14 +181,15 @@ impl Font {
         );
     }
 
-    fn face(&self) -> Face {
+    fn face(&self, is_document_cjk: bool) -> Face {
         let usual = median(self.latin_advances.iter().copied());
         let is_even = share(&self.latin_advances, |advance| {
             (advance - usual).abs() < 2.0
         }) >= 1.0;
         // The Latin letters of a Chinese font are all half a character wide, but they are not meant
-        // as monospace.
-        let is_half_width = self.has_cjk || (usual - 500.0).abs() < 2.0;
+        // as monospace. A file may embed them as a TrueType font of their own.
+        let is_half_width =
+            self.has_cjk || is_document_cjk && self.may_be_cjk && (usual - 500.0).abs() < 2.0;
         Face {
             stroke_width: median(self.stroke_widths.iter().copied()),
             is_monospace: self.latin_advances.len() >= 6 && is_even && !is_half_width,

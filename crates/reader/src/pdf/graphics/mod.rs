@@ -16,7 +16,8 @@ use std::sync::{
 use hayro::{
     hayro_interpret::{
         BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps,
-        InterpreterCache, InterpreterSettings, InterpreterWarning, SoftMask, TransformExt,
+        InterpreterCache, InterpreterSettings, InterpreterWarning, Paint, RenderContent, SoftMask,
+        TransformExt,
         font::{self, GlyphRun},
         hayro_cmap::WritingMode,
         interpret_page,
@@ -31,6 +32,7 @@ use hayro::{
 use self::fonts::{FontId, Fonts};
 pub use self::shapes::{ShadedBox, Shapes};
 use super::{
+    annotations::Annotations,
     geometry::{Angle, Rect, to_f32},
     strings,
 };
@@ -38,6 +40,8 @@ use super::{
 /// The size of the em square, in the units of a glyph's outline.
 const EM: f64 = 1000.0;
 
+#[derive(Clone, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
 pub struct Glyph {
     /// The glyph's text, or `None` if its font does not map it to Unicode.
     pub text: Option<String>,
@@ -52,6 +56,13 @@ pub struct Glyph {
     /// Whether the glyph's outline is stroked, which is how a font without a bold face is made
     /// bold.
     pub is_stroked: bool,
+    /// Whether the glyph is light grey or partly transparent.
+    pub is_faint: bool,
+    pub is_struck: bool,
+    /// Whether the glyph starts a word, though it may touch the one before it.
+    pub starts_word: bool,
+    /// Whether this stands for the whole value of a form's field.
+    pub is_field_value: bool,
     /// The ID of the marked content that contains the glyph. The tag tree refers to content by this
     /// ID.
     pub mark: Option<i32>,
@@ -67,6 +78,8 @@ pub struct PageGraphics {
 
 pub fn of_page<'a>(
     page: &Page<'a>,
+    annotations: &Annotations,
+    settings: InterpreterSettings,
     cache: &InterpreterCache<'a>,
     fonts: &mut Fonts,
 ) -> PageGraphics {
@@ -82,23 +95,37 @@ pub fn of_page<'a>(
     });
     let settings = InterpreterSettings {
         warning_sink,
-        ..InterpreterSettings::default()
+        ..settings
     };
-    let mut context = Context::new(
-        page.initial_transform(true).to_kurbo(),
-        bounds,
-        cache,
-        page.xref(),
-        settings,
-    );
     let mut recorder = Recorder {
         graphics: PageGraphics::default(),
         fonts,
         page: bounds.into(),
         clips: Vec::new(),
         marks: Vec::new(),
+        opacities: Vec::new(),
     };
-    interpret_page(page, &mut context, &mut recorder);
+    let mut record = |render_content| {
+        let transform = page.initial_transform(true).to_kurbo();
+        let settings = InterpreterSettings {
+            render_content,
+            ..settings.clone()
+        };
+        let mut context = Context::new(transform, bounds, cache, page.xref(), settings);
+        interpret_page(page, &mut context, &mut recorder);
+        recorder.graphics.glyphs.len()
+    };
+    let page_glyphs = record(RenderContent::PAGE);
+    if annotations.is_drawn {
+        record(RenderContent::ANNOTATIONS);
+    }
+    let like = Glyph {
+        font: recorder.fonts.id_for_fields(),
+        ..Glyph::default()
+    };
+    for widget in &annotations.widgets {
+        widget.place(&mut recorder.graphics.glyphs, page_glyphs, &like);
+    }
     PageGraphics {
         has_unreadable_font: has_unreadable_font.load(Ordering::Relaxed),
         ..recorder.graphics
@@ -112,6 +139,8 @@ struct Recorder<'a> {
     /// The stack of clipping boxes. `None` is a clip that hides everything.
     clips: Vec<Option<Rect>>,
     marks: Vec<MarkedContent>,
+    /// The opacity of each transparency group that is open.
+    opacities: Vec<f32>,
 }
 
 struct MarkedContent {
@@ -125,6 +154,16 @@ impl Recorder<'_> {
     fn clip(&self) -> Option<Rect> {
         self.clips.last().copied().unwrap_or(Some(self.page))
     }
+
+    /// White text is not faint, since it stands on something dark.
+    fn is_faint(&self, paint: &Paint) -> bool {
+        let Paint::Color(colour) = paint else {
+            return false;
+        };
+        let [red, green, blue, alpha] = colour.to_rgba().to_rgba8();
+        let opacity = f32::from(alpha) / 255.0 * self.opacities.iter().product::<f32>();
+        opacity < 0.7 || (150..250).contains(&red.min(green).min(blue))
+    }
 }
 
 impl<'a> Device<'a> for Recorder<'_> {
@@ -134,6 +173,7 @@ impl<'a> Device<'a> for Recorder<'_> {
         };
         let font = self.fonts.id_of(first);
         let is_stretched = self.fonts.is_stretched(font, run);
+        let is_faint = self.is_faint(&props.paint);
         for glyph in run.glyphs() {
             let transform = props.transform * glyph.transform();
             let [right_x, right_y, up_x, up_y, ..] = transform.as_coeffs();
@@ -172,7 +212,9 @@ impl<'a> Device<'a> for Recorder<'_> {
                     size,
                     font,
                     is_stroked: matches!(mode, DrawMode::Stroke(_)),
+                    is_faint,
                     mark: self.marks.last().and_then(|mark| mark.id),
+                    ..Glyph::default()
                 });
             }
         }
@@ -250,13 +292,16 @@ impl<'a> Device<'a> for Recorder<'_> {
 
     fn push_transparency_group(
         &mut self,
-        _: f32,
+        opacity: f32,
         _: Option<SoftMask<'a>>,
         _: BlendMode,
         _: bool,
         _: bool,
     ) {
+        self.opacities.push(opacity);
     }
 
-    fn pop_transparency_group(&mut self) {}
+    fn pop_transparency_group(&mut self) {
+        self.opacities.pop();
+    }
 }

@@ -50,7 +50,9 @@ pub fn find<'a>(
             .iter()
             .filter(|entry| entry.has_digits())
             .count();
-        !body.is_monospace && lines[index].is_monospace() && numbers < 2
+        !body.is_monospace
+            && lines[index].is_monospace()
+            && (numbers < 2 || lines[index].comment_start().is_some())
     };
     let detector = TableDetector {
         table_lines: &table_lines,
@@ -67,7 +69,16 @@ pub fn find<'a>(
         }
         let core = start..detector.end_of_rows(start);
         start = core.end;
-        if share(core.clone(), is_code) < 0.6 && detector.is_table(core.clone()) {
+        // The rows of a program's output stand among the other lines of its code.
+        let is_in_code = share(&lines[core.clone()], TextLine::is_monospace) > 0.9
+            && core.start > taken
+            && is_code(core.start - 1)
+            && detector.gap_above(core.start) < 0.6
+            && lines[core.start - 1]
+                .words
+                .iter()
+                .any(|word| word.text.contains(['(', '=', '<', '>', '$']));
+        if share(core.clone(), is_code) < 0.6 && !is_in_code && detector.is_table(core.clone()) {
             let whole = detector.start_of_header(&core, taken)..detector.end_of_last_row(&core);
             start = whole.end;
             taken = whole.end;

@@ -12,6 +12,8 @@ const MAX_LINES: usize = 3;
 const MAX_BYTES: usize = 200;
 /// Text that is this many times the size of the body text can be a heading without being bold.
 const LARGE: f32 = 1.15;
+/// A line with one of these is a formula, which is often set larger or in a heavier font.
+const RELATIONS: [char; 7] = ['=', '≤', '≥', '≈', '∈', '∑', '∫'];
 
 pub fn mark(pages: &mut [Vec<PdfBlock>], bookmarks: Vec<Vec<Bookmark>>, body: &BodyStyle) {
     for (blocks, bookmarks) in pages.iter_mut().zip(bookmarks) {
@@ -79,6 +81,10 @@ fn looks_like_heading(paragraph: &Paragraph, body: &BodyStyle) -> bool {
         return false;
     }
     let text: String = lines.iter().map(TextLine::text).collect();
+    let words = || lines.iter().flat_map(|line| &line.words);
+    if words().any(|word| word.is_running || word.is_formula) || text.contains(RELATIONS) {
+        return false;
+    }
     let is_title = text.len() <= MAX_BYTES
         && text.chars().filter(|c| c.is_alphabetic()).count() >= 2
         && !text.ends_with(['.', ',', ';', '。', '，', '；'])
@@ -134,6 +140,9 @@ fn title_lines(block: &PdfBlock, title: &str) -> Option<usize> {
     let PdfBlock::Paragraph(paragraph) = block else {
         return None;
     };
+    if paragraph.lines[0].words[0].is_running {
+        return None;
+    }
     let mut printed = String::new();
     let is_title = |line: &TextLine| {
         printed.push_str(&letters(&line.text()));

@@ -3,8 +3,9 @@
 use crate::{
     html::Html,
     pdf::{
-        graphics::unicode::{is_cjk, is_right_to_left},
+        graphics::unicode::is_cjk,
         lines::{Words, gap_between, is_space_between},
+        reading_order::{self, has_right_to_left},
         text::hyphens::Vocabulary,
         words::Word,
     },
@@ -25,6 +26,8 @@ struct InlineSpan<'a> {
     /// The tag `sup` or `sub`, for raised or lowered text. Without it, 10² would read as 102.
     script: Option<&'static str>,
     link: Option<&'a str>,
+    is_struck: bool,
+    is_formula: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,12 +56,6 @@ impl<'a> InlineWriter<'a> {
 
     pub fn line(&mut self, words: &Words<'a>) {
         let mut spans = spans_of(words);
-        if spans
-            .iter()
-            .any(|span| span.text.contains(is_right_to_left))
-        {
-            put_in_reading_order(&mut spans);
-        }
         let Some(first) = spans.first_mut() else {
             return;
         };
@@ -104,24 +101,52 @@ impl<'a> InlineWriter<'a> {
     }
 
     pub fn write(&self, html: &mut Html) {
-        for run in self
-            .spans
-            .chunk_by(|a, b| a.link == b.link && a.script == b.script)
-        {
+        let is_alike = |a: &InlineSpan, b: &InlineSpan| {
+            (a.link, a.script, a.is_struck) == (b.link, b.script, b.is_struck)
+        };
+        for run in self.spans.chunk_by(is_alike) {
             run[0].separator.write(html);
             if let Some(address) = run[0].link {
                 html.open_with("a", &[("href", address)]);
             }
-            run[0].script.inspect(|tag| html.open(tag));
-            html.text(&run[0].text);
+            let tags = run[0]
+                .script
+                .into_iter()
+                .chain(run[0].is_struck.then_some("del"));
+            tags.clone().for_each(|tag| html.open(tag));
+            run[0].write(html);
             for span in &run[1..] {
                 span.separator.write(html);
-                html.text(&span.text);
+                span.write(html);
             }
-            run[0].script.inspect(|tag| html.close(tag));
+            tags.rev().for_each(|tag| html.close(tag));
             run[0].link.inspect(|_| html.close("a"));
         }
     }
+}
+
+impl InlineSpan<'_> {
+    fn write(&self, html: &mut Html) {
+        if self.is_formula {
+            html.open_with("span", &[("data-formula", &self.text)]);
+            html.close("span");
+        } else {
+            html.text(&self.text);
+        }
+    }
+}
+
+/// Returns the words of a line in their reading order, without their formatting.
+pub fn plain_text(words: &Words) -> String {
+    let spans = spans_of(words);
+    let text = |span: &InlineSpan| {
+        if span.separator == Separator::Tight {
+            span.text.clone()
+        } else {
+            format!(" {}", span.text)
+        }
+    };
+    spans.iter().map(text).collect()
 }
 
 impl Separator {
@@ -137,6 +162,7 @@ impl Separator {
 fn spans_of<'a>(words: &Words<'a>) -> Vec<InlineSpan<'a>> {
     let mut spans: Vec<InlineSpan> = Vec::with_capacity(words.len());
     let mut base = None;
+    let mut script_base: Option<&Word> = None;
     for (index, word) in words.iter().enumerate() {
         let before = index.checked_sub(1).map(|before| words[before]);
         let left_base =
@@ -157,7 +183,17 @@ fn spans_of<'a>(words: &Words<'a>) -> Vec<InlineSpan<'a>> {
         } else {
             Separator::Tight
         };
-        let text = without_leader(&word.text);
+        let mut text = without_leader(&word.text);
+        // A power within a power has no tag of its own.
+        match script_base
+            .filter(|_| script.is_some())
+            .and_then(|outer| script_of(word, outer))
+        {
+            Some(inner) if spans.last().is_some_and(|last| last.script == script) => {
+                text = format!("{}{{{text}}}", if inner == "sup" { '^' } else { '_' });
+            }
+            _ => script_base = script.map(|_| *word),
+        }
         let is_dots = |text: &str| text.chars().all(|c| matches!(c, '.' | '…'));
         match spans.last_mut() {
             Some(last) if is_dots(&text) && is_dots(&last.text) => last.text = "…".into(),
@@ -166,8 +202,13 @@ fn spans_of<'a>(words: &Words<'a>) -> Vec<InlineSpan<'a>> {
                 text,
                 script,
                 link: word.link.as_deref(),
+                is_struck: word.is_struck,
+                is_formula: word.is_formula,
             }),
         }
+    }
+    if spans.iter().any(|span| has_right_to_left(&span.text)) {
+        put_in_reading_order(&mut spans);
     }
     spans
 }
@@ -193,27 +234,36 @@ fn without_leader(text: &str) -> String {
     }
 }
 
-/// Reorders a line that has Arabic or Hebrew text. A page draws such text from the left, so its
-/// last letter comes first.
+/// Reorders a line that has Arabic or Hebrew text.
 fn put_in_reading_order(spans: &mut [InlineSpan]) {
-    let is_reversed = |span: &InlineSpan| span.text.contains(is_right_to_left);
+    let is_reversed = |span: &InlineSpan| has_right_to_left(&span.text);
     let is_latin =
         |span: &InlineSpan| !is_reversed(span) && span.text.contains(char::is_alphabetic);
-    if 2 * spans.iter().filter(|span| is_reversed(span)).count() >= spans.len() {
+    let is_number =
+        |span: &InlineSpan| !is_reversed(span) && span.text.contains(char::is_alphanumeric);
+    let is_from_right =
+        reading_order::is_mostly_right_to_left(spans.iter().map(|span| &*span.text));
+    if is_from_right {
+        // The pieces of one number are read from the left, as Latin words are.
+        let is_one = |a: &InlineSpan, b: &InlineSpan| {
+            is_latin(a) && is_latin(b)
+                || is_number(a) && is_number(b) && b.separator == Separator::Tight
+        };
         reverse(spans);
-        spans
-            .chunk_by_mut(|a, b| is_latin(a) && is_latin(b))
-            .for_each(reverse);
+        spans.chunk_by_mut(is_one).for_each(reverse);
     } else {
         spans
             .chunk_by_mut(|a, b| is_reversed(a) && is_reversed(b))
             .for_each(reverse);
     }
-    for span in spans.iter_mut().filter(|span| is_reversed(span)) {
-        let characters: Vec<_> = span.text.chars().collect();
-        let runs =
-            characters.chunk_by(|a, b| a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric());
-        span.text = runs.rev().flatten().collect();
+    for span in spans
+        .iter_mut()
+        .filter(|span| is_reversed(span) || is_from_right && !span.is_formula)
+    {
+        span.text = reading_order::reversed(&span.text);
+    }
+    if is_from_right {
+        reading_order::mend_brackets(spans.iter_mut().map(|span| &mut span.text));
     }
 }
 

@@ -4,6 +4,7 @@ use crate::pdf::{
     geometry::quantile,
     graphics::unicode::is_cjk,
     lines::{self, TextLine, Words},
+    reading_order::has_right_to_left,
 };
 
 /// The most characters across a block. Tiny text on a huge page must not turn into millions of
@@ -58,6 +59,9 @@ fn with_scripts(words: &Words, line: &TextLine) -> String {
     let is_raised = |words: &Words| {
         words[0].size < 0.9 * line.size && line.baseline - words[0].baseline > 0.15 * line.size
     };
+    if words.iter().any(|word| has_right_to_left(&word.text)) {
+        return super::inline::plain_text(words);
+    }
     let mut text = String::new();
     for (index, word) in words.iter().enumerate() {
         if index > 0 && lines::is_space_between(words[index - 1], word) {
@@ -65,7 +69,8 @@ fn with_scripts(words: &Words, line: &TextLine) -> String {
         } else if index > 0 && is_raised(&words[index..]) {
             text.push('^');
         }
-        text.push_str(&word.text);
+        let strike = if word.is_struck { "~~" } else { "" };
+        text.extend([strike, &word.text, strike]);
     }
     text
 }

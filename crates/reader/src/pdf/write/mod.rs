@@ -4,6 +4,7 @@
 //! lines inside a paragraph or a cell, and [`layout`] writes the blocks whose words keep their
 //! positions as preformatted text.
 
+pub mod comments;
 mod inline;
 mod layout;
 

@@ -51,6 +51,20 @@ pub fn fence_for(code: &str, least: usize) -> String {
     "`".repeat(least.max(longest + 1))
 }
 
+/// Returns a text as it is searched: in lower case, and with CO₂ as CO2, which is how it is typed.
+pub fn for_search(text: &str) -> String {
+    let is_lowered = |c: char| ('₀'..='₉').contains(&c);
+    let lowercase = text.to_lowercase();
+    if lowercase.is_ascii() || !lowercase.contains(is_lowered) {
+        return lowercase;
+    }
+    let digit = |c: char| char::from_digit(c as u32 - '₀' as u32, 10).unwrap_or(c);
+    lowercase
+        .chars()
+        .map(|c| if is_lowered(c) { digit(c) } else { c })
+        .collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

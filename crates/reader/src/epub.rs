@@ -49,6 +49,7 @@ pub fn read(package: &Package) -> Result<FileContent, FileProblem> {
     let decoded = |path| percent_decode_str(path).decode_utf8_lossy().into_owned();
     let encrypted: HashSet<_> = encryption
         .descendants()
+        .chain([&encryption])
         .filter_map(|own| own.attribute("URI"))
         .map(decoded)
         .collect();

@@ -43,7 +43,7 @@ pub struct LowercaseTexts {
 impl LowercaseTexts {
     fn push(&mut self, text: &str) {
         self.starts.push(self.text.len());
-        self.text.push_str(&text.to_lowercase());
+        self.text.push_str(&crate::text::for_search(text));
         self.text.push('\n');
     }
 

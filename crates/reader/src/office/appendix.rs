@@ -17,6 +17,7 @@ pub struct Appendix {
     pub running_text: Vec<Block>,
     /// Text boxes and notes to which nothing in the body refers.
     pub unanchored: Vec<Block>,
+    pub unanchored_comments: Vec<Block>,
     /// The name and the body of each embedded document.
     pub embedded: Vec<(String, Vec<Block>)>,
     /// The number of documents around the one that is being read.

@@ -62,7 +62,7 @@ pub enum Inline {
     Anchor(String),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum NoteKind {
     Footnote,
     Endnote,

@@ -4,8 +4,9 @@ use reader_protocol::Caveat;
 
 use super::{
     appendix::Appendix,
-    model::{Block, Inline, ListMarker, Role, into_inlines},
+    model::{Block, Inline, ListMarker, Role, into_inlines, text_of},
     text::{
+        fields::ANY_PAGE,
         lists::LEVELS,
         numerals::{self, Numerals},
     },
@@ -38,6 +39,8 @@ impl Slide {
             Inline::plain(format!("Slide {number}{hidden}")),
         ];
         self.title.retain(Block::is_shown);
+        let is_page_number = |block: &Block| matches!(block, Block::Paragraph(own) if text_of(&own.inlines).trim() == ANY_PAGE);
+        self.notes.retain(|block| !is_page_number(block));
         if !self.title.is_empty() {
             heading.push(Inline::plain(": "));
             heading.extend(into_inlines(self.title));

@@ -71,11 +71,27 @@ pub fn stacked_lines(lines: &[TextLine]) -> Vec<Range<usize>> {
         line.words.iter().filter(is_prose).count() <= 1
             && !line.words.iter().any(|word| word.text.contains(is_cjk))
     };
+    // The powers of large brackets stand well above their line.
+    let is_only_scripts = |line: &TextLine, size: f32| {
+        line.words
+            .iter()
+            .all(|word| word.size < 0.85 * size || is_hanging(word))
+    };
     let overlaps = |above: &TextLine, below: &TextLine| {
         let size = above.size.max(below.size);
-        below.baseline - above.baseline
-            < 0.95 * size.max(8.0) + 0.5 * (above.size - below.size).abs()
-            && above.rect.overlap_x(below.rect) > -size
+        let has_scripts = [(above, below), (below, above)].iter().any(|(one, other)| {
+            is_only_scripts(one, size)
+                && other
+                    .words
+                    .iter()
+                    .any(|word| word.is_formula || is_hanging(word))
+        });
+        let reach = if has_scripts {
+            1.8 * size
+        } else {
+            1.05 * above.size.min(below.size)
+        };
+        below.baseline - above.baseline < reach && above.rect.overlap_x(below.rect) > -size
     };
     let mut start = 0;
     let mut found = Vec::new();

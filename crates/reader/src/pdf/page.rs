@@ -255,8 +255,27 @@ impl TextLayer {
         blocks
     }
 
-    /// Divides consecutive lines into paragraphs and unruled tables.
+    /// Divides consecutive lines into displayed formulas and the text between them.
     fn flow<'a>(
+        &self,
+        lines: &[TextLine<'a>],
+        margin: f32,
+        body: &BodyStyle,
+        tags: &PageTags,
+    ) -> Vec<PdfBlock<'a>> {
+        let mut blocks = Vec::new();
+        let mut done = 0;
+        for formula in formulas::stacked_lines(lines) {
+            blocks.extend(self.text(&lines[done..formula.start], margin, body, tags));
+            done = formula.end;
+            blocks.push(PdfBlock::Figure(lines[formula].to_vec()));
+        }
+        blocks.extend(self.text(&lines[done..], margin, body, tags));
+        blocks
+    }
+
+    /// Divides consecutive lines into paragraphs and unruled tables.
+    fn text<'a>(
         &self,
         lines: &[TextLine<'a>],
         margin: f32,

@@ -31,7 +31,9 @@ pub fn measure(pages: &mut [PdfPage], faces: &Faces) -> BodyStyle {
         .flat_map(|layer| &mut layer.words)
     {
         let face = faces.of(word.font);
-        word.is_bold |= stroke_width > 0.0 && face.stroke_width > (BOLD * stroke_width).max(70.0);
+        // Italics and the letters of formulas often come from a heavier family than the text.
+        let is_heavier = stroke_width > 0.0 && face.stroke_width > (BOLD * stroke_width).max(70.0);
+        word.is_bold |= is_heavier && !face.is_regular_italic;
         word.is_monospace = face.is_monospace;
     }
     BodyStyle {

@@ -53,6 +53,7 @@ pub type LayerKey = (Angle, bool);
 
 /// Text of this many points is a watermark if it is faint or slanted.
 const WATERMARK_SIZE: f32 = 28.0;
+const MAX_WATERMARK_WORDS: usize = 100;
 
 fn layer_of(glyph: &Glyph) -> LayerKey {
     let signs = [
@@ -109,10 +110,33 @@ pub fn of_glyphs(mut glyphs: Vec<Glyph>, fonts: &Fonts) -> BTreeMap<LayerKey, Ve
             words.push(next);
         }
     }
+    restore_light_titles(&mut layers);
     for words in layers.values_mut() {
         raise_drop_caps(words);
     }
     layers
+}
+
+/// Large, light and level text is a watermark only where it lies across other text.
+fn restore_light_titles(layers: &mut BTreeMap<LayerKey, Vec<Word>>) {
+    let level = Angle::default();
+    let Some(light) = layers.remove(&(level, true)) else {
+        return;
+    };
+    let text = layers.entry((level, false)).or_default();
+    let covers_text = |mark: &Word| {
+        text.iter()
+            .any(|word| mark.rect.contains_centre_of(word.rect))
+    };
+    if light.iter().take(MAX_WATERMARK_WORDS).any(covers_text) {
+        layers.insert((level, true), light);
+    } else {
+        text.extend(light.into_iter().map(|word| Word {
+            is_running: false,
+            ..word
+        }));
+        text.sort_by_key(|word| word.order);
+    }
 }
 
 impl Word {

@@ -42,14 +42,14 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// Lists the input files. insta writes a `.snap.new` file beside a snapshot that does not match.
-fn inputs_under(folder: &Path) -> Vec<PathBuf> {
+pub fn inputs_under(folder: &Path) -> Vec<PathBuf> {
     let mut files = files_under(folder);
     files.retain(|file| !has_extension(file, "snap") && !has_extension(file, "new"));
     assert!(!files.is_empty(), "{} has no cases", folder.display());
     files
 }
 
-fn load(path: &Path) -> Vec<u8> {
+pub fn load(path: &Path) -> Vec<u8> {
     if has_extension(path, "parts") {
         Parts::parse(&fs::read_to_string(path).unwrap()).zip()
     } else {
@@ -153,4 +153,21 @@ fn a_decoded_feed_is_read_as_it_is_whatever_charset_it_declares() {
         ..unlabelled(feed.as_bytes())
     };
     assert_eq!(convert(&input).unwrap().title.as_deref(), Some("中文"));
+}
+
+#[test]
+fn mode_full_lists_deleted_and_hidden_text_with_no_note() {
+    let full = Conversion::new(Content::Full, LinkStyle::default());
+    for format in ["docx.parts", "doc", "rtf"] {
+        let name = format!("office/symbols-scripts-and-changes-are-as-word-shows-them.{format}");
+        let document = convert_with(&unlabelled(&load(&root().join(name))), full).unwrap();
+        let (_, listed) = document.markdown.split_once("\n\n## ").unwrap();
+        let expected = "Text that tracked changes delete (struck out)\n\nDue on May ~~17~~\n\n\
+            ## Hidden text (in bold)\n\nPrice: 100**0**";
+        assert_eq!(
+            (listed, &document.notes[..]),
+            (expected, &[][..]),
+            "{format}"
+        );
+    }
 }

@@ -4,7 +4,7 @@ use std::{fmt::Write, fs, io::Cursor, sync::LazyLock};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use document::{
-    Error, Note,
+    Error, Names, Note,
     reader::{FileProblem, notes_on_picture},
 };
 use image::{GenericImageView, GrayImage, ImageFormat};
@@ -58,13 +58,13 @@ fn a_zip_bomb_that_lies_about_its_size_is_refused_with_its_cause() {
 }
 
 #[test]
-fn a_sheet_of_50_000_rows_is_read_whole() {
+fn a_sheet_of_a_million_cells_is_read_whole() {
     let mut sheet = String::from(
         r#"<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><sheetData>"#,
     );
-    for row in 1..=50_000 {
+    for row in 1..=40_000 {
         write!(sheet, r#"<row r="{row}">"#).unwrap();
-        for (column, value) in ('A'..='J').zip((row - 1) * 10..) {
+        for (column, value) in ('A'..='Y').zip((row - 1) * 25..) {
             write!(sheet, r#"<c r="{column}{row}" s="0"><v>{value}</v></c>"#).unwrap();
         }
         sheet.push_str("</row>");
@@ -78,8 +78,19 @@ fn a_sheet_of_50_000_rows_is_read_whole() {
     let numbers = markdown
         .split(|c: char| !c.is_ascii_digit())
         .filter_map(|digits| digits.parse::<u32>().ok());
-    assert!(numbers.eq(0..500_000));
-    assert!(markdown.ends_with("| 499998 | 499999 |"));
+    assert!(numbers.eq(0..1_000_000));
+    assert!(markdown.ends_with("| 999998 | 999999 |"));
+}
+
+#[test]
+fn a_sheet_that_unpacks_past_the_limit_does_not_take_the_others_with_it() {
+    let workbook = parts_of("office/xlsx-is-read-by-its-bytes-alone.xlsx.parts")
+        .with("xl/worksheets/sheet0.xml", " ".repeat(BOMB_BYTES as usize))
+        .zip();
+    let document = convert(&unlabelled(&workbook)).unwrap();
+    assert!(document.markdown.contains("## 备注\n\n| a\\|b | 0.3 |"));
+    let names = Names(vec!["Dues".into()]);
+    assert_eq!(document.notes, [Note::SheetsTooLarge { names }]);
 }
 
 #[test]

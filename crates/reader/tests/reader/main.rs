@@ -4,12 +4,17 @@
 //! Beside each file is an insta snapshot of its title, notes and Markdown, or of its error. A ZIP
 //! package is stored as text, in a `.parts` file that the `package` module describes.
 //!
+//! Most DOC, XLS, PPT and RTF files are what LibreOffice saves of the `.parts` file of the same name,
+//! so that their bytes do not come from our own idea of those formats.
+//!
 //! To add a case, put a small file in one of those folders, run this test with
 //! `INSTA_UPDATE=always`, and read the new snapshot. The same command accepts an intended change.
 //!
 //! Inputs that are too large to store, and properties of many inputs, have plain assertions.
 
 mod cases;
+mod damaged_files;
+mod drawing;
 mod large_files;
 mod package;
 mod program;

@@ -2,6 +2,7 @@
 
 use std::{
     io::Write,
+    path::Path,
     process::{Command, Stdio},
 };
 
@@ -31,9 +32,14 @@ pub fn convert_with(input: &Input, conversion: Conversion) -> Result<Document> {
 
 /// Runs one task, and fails the test if the program gives no reply.
 pub fn run(task: Task, bytes: &[u8]) -> Reply {
+    run_with(task, bytes, &[])
+}
+
+pub fn run_with(task: Task, bytes: &[u8], environment: &[(&str, &Path)]) -> Reply {
     let input_length = Some(bytes.len());
     let mut child = Command::new(env!("CARGO_BIN_EXE_dsh-uplink-reader"))
         .args(ReaderInvocation { task, input_length }.arguments())
+        .envs(environment.iter().copied())
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())

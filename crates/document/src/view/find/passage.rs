@@ -91,7 +91,7 @@ impl Candidate {
         }
         let lines: Vec<_> = text.split_inclusive('\n').collect();
         let terms = |place: &usize| {
-            let lowercase = syntax::plain(lines[*place]).to_lowercase();
+            let lowercase = crate::text::for_search(&syntax::plain(lines[*place]));
             query.terms_in(&lowercase).len()
         };
         let best = (0..lines.len()).rev().max_by_key(terms).unwrap_or(0);
@@ -183,7 +183,11 @@ impl Passage {
             .split_inclusive(['。', '\n'])
             .flat_map(|line| line.split_inclusive(". "))
             .collect();
-        let hits = |at: &usize| query.matches(&sentences[*at].to_lowercase()).count();
+        let hits = |at: &usize| {
+            query
+                .matches(&crate::text::for_search(sentences[*at]))
+                .count()
+        };
         let best = (0..sentences.len()).rev().max_by_key(hits).unwrap_or(0);
         let rest = sentences[best..].concat();
         Self {

@@ -183,7 +183,7 @@ impl Query {
     fn add_wording(&mut self, given: &str, is_keyword: bool, places: &mut HashMap<Term, usize>) {
         let typed = text::one_line(given);
         let bare = without_marks(&typed);
-        let phrase = bare.to_lowercase();
+        let phrase = text::for_search(bare);
         let mut words: Vec<_> = words(&phrase).collect();
         if words.iter().any(|word| !is_stop_word(word)) {
             words.retain(|word| !is_stop_word(word));

@@ -39,10 +39,11 @@ pub fn read(bytes: &[u8], appendix: &mut Appendix) -> Result<Vec<Block>, FilePro
 
 pub fn read_storage(storage: Storage, appendix: &mut Appendix) -> Result<Vec<Block>, FileProblem> {
     if let Some(package) = storage.stream("EncryptedPackage") {
-        // Rights management encrypts a file without a password.
-        let settings = storage
-            .stream("EncryptionInfo")
-            .ok_or(FileProblem::CopyProtected)?;
+        let settings = match storage.stream("EncryptionInfo") {
+            // Rights management encrypts a file without a password.
+            None if storage.has("\u{6}DataSpaces") => return Err(FileProblem::CopyProtected),
+            settings => settings.ok_or(FileProblem::Encrypted)?,
+        };
         let package = default_password::decrypt_package(&settings, &package);
         return super::read_body(&package.ok_or(FileProblem::Encrypted)?, appendix);
     }

@@ -52,7 +52,7 @@ impl Styles {
         family: &str,
         element: &Element,
     ) -> impl Iterator<Item = &'a Element> + use<'a> {
-        let styles = self.families.get(family);
+        let styles = self.families.get(family).or_else(|| self.families.get(""));
         let find = move |name: Option<&str>| styles?.get(name?);
         let chain = std::iter::successors(find(element.attribute("style-name")), move |own| {
             find(own.attribute("parent-style-name"))

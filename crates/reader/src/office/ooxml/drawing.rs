@@ -19,12 +19,12 @@ use crate::{
 pub fn read(part: &Part, element: &Element, appendix: &mut Appendix) -> Vec<Block> {
     let mut graphics = Graphics::new(part);
     graphics.walk(element, appendix, &mut |_, _| Vec::new());
-    graphics.blocks
+    graphics.finish()
 }
 
 pub struct Graphics<'a> {
     part: &'a Part<'a>,
-    pub blocks: Vec<Block>,
+    blocks: Vec<Block>,
     /// The description of the current shape, until something shows it.
     alt: String,
     /// The address to which a click on the current shape leads.
@@ -101,16 +101,24 @@ impl<'a> Graphics<'a> {
         }
     }
 
+    /// A drawing that has no text of its own is given as its description.
+    pub fn finish(mut self) -> Vec<Block> {
+        if self.blocks.is_empty() && !self.alt.is_empty() {
+            self.blocks.push(Block::of_inlines(
+                Role::Body,
+                vec![Inline::picture(&self.alt)],
+            ));
+        }
+        self.blocks
+    }
+
     fn describe(&mut self, properties: &Element) {
         let mut texts = ["descr", "alt", "title"]
             .into_iter()
             .filter_map(|name| properties.attribute(name));
         // Word describes a picture twice, and may leave the second description empty.
-        let alt = texts.find(|text| !text.trim().is_empty());
-        if alt.is_some() || properties.name() != "cNvPr" || properties.attribute("id") != Some("0")
-        {
-            alt.unwrap_or(&std::mem::take(&mut self.alt))
-                .clone_into(&mut self.alt);
+        if let Some(alt) = texts.find(|text| !text.trim().is_empty()) {
+            alt.clone_into(&mut self.alt);
         }
         self.link = self.part.link(properties.get("hlinkClick")).or(self.link);
     }

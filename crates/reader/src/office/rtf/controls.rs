@@ -100,12 +100,11 @@ impl Reader<'_> {
             return;
         }
         let units: Vec<_> = before.into_iter().chain([unit]).collect();
-        let text = String::from_utf16_lossy(&units);
-        let text = self
-            .font(format.font)
-            .symbols
-            .map_or(text.clone(), |font| font.translate_private(&text));
-        self.flow.story.text(&text, format.style);
+        let mut style = format.style;
+        style.font = self.font(format.font).symbols;
+        self.flow
+            .story
+            .text(&String::from_utf16_lossy(&units), style);
     }
 }
 

@@ -79,7 +79,11 @@ pub fn interpret(field: &Field, is_running: bool, count: &mut u32) -> (FieldKind
             let equation = field.instruction.trim().get(2..).unwrap_or("");
             return (FieldKind::Replaced, Some(equation_field::read(equation)));
         }
-        "FORMCHECKBOX" | "FORMDROPDOWN" => field.form_value.clone(),
+        "FORMCHECKBOX" => field
+            .form_value
+            .clone()
+            .or_else(|| Some(symbols::check_box(false).into())),
+        "FORMDROPDOWN" => field.form_value.clone(),
         "PAGE" | "NUMPAGES" | "SECTIONPAGES" if is_running => Some(ANY_PAGE.into()),
         "SYMBOL" => words.get(1).and_then(|code| {
             let code = match code.to_lowercase().strip_prefix("0x") {

@@ -57,11 +57,9 @@ impl Writer {
             }
             Inline::Note(kind, blocks) => self.note(kind, blocks),
             Inline::Formula { tex, is_display } => {
-                // The host takes a block for a displayed formula, and a `div` would end the paragraph.
-                let display = if is_display { "display:block" } else { "" };
-                self.html
-                    .open_with("span", &[("data-formula", &tex), ("style", display)]);
-                self.html.close("span");
+                let tag = if is_display { "div" } else { "span" };
+                self.html.open_with(tag, &[("data-formula", &tex)]);
+                self.html.close(tag);
             }
             Inline::MathMl(markup) => self.html.markup(&markup),
             Inline::Anchor(name) => {

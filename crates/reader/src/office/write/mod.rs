@@ -37,6 +37,10 @@ pub fn content(body: Vec<Block>, mut appendix: Appendix) -> FileContent {
     let mut writer = Writer::default();
     writer.document(body);
     let running_text = without_repeats(std::mem::take(&mut appendix.running_text));
+    writer.section(
+        "Comments",
+        std::mem::take(&mut appendix.unanchored_comments),
+    );
     writer.section("Other text", std::mem::take(&mut appendix.unanchored));
     writer.section("Headers and footers", running_text);
     for (name, mut body) in std::mem::take(&mut appendix.embedded) {
@@ -88,7 +92,7 @@ impl Writer {
         self.is_aside = true;
         while !self.notes.is_empty() {
             let mut notes = std::mem::take(&mut self.notes);
-            notes.sort_by_key(|(kind, ..)| *kind as u8);
+            notes.sort_by_key(|(kind, ..)| *kind);
             for (kind, label, blocks) in notes {
                 if kind == NoteKind::Comment && !std::mem::replace(&mut has_comments, true) {
                     self.html.element("h2", "Comments");

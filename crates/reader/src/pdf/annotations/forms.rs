@@ -135,7 +135,8 @@ impl Widget {
             self.rect.middle_y().min(self.rect.top + size) + 0.3 * size,
             |label| label.y,
         );
-        let advance = (0.5 * size * self.value.chars().count() as f32)
+        let pitch = if self.value.is_ascii() { 0.5 } else { 1.0 };
+        let advance = (pitch * size * self.value.chars().count() as f32)
             .min(0.8 * self.rect.width())
             .max(0.1);
         let text = Some(crate::pdf::reading_order::as_drawn(&self.value));

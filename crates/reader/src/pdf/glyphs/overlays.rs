@@ -2,7 +2,10 @@
 
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
-use crate::pdf::graphics::{Glyph, unicode::is_right_to_left};
+use crate::pdf::graphics::{
+    Glyph,
+    unicode::{combining_accent, is_right_to_left},
+};
 
 const NEGATION: char = '\u{338}';
 const RELATIONS: &str = "=<>∈∋≡≈∼≃≅≤≥⊂⊃⊆⊇∃∣∥→←⇒⇔";
@@ -14,6 +17,7 @@ pub fn combine(glyphs: &mut [Glyph]) {
     for index in 0..glyphs.len() {
         match text(&glyphs[index]) {
             "/" | "\u{338}" => negate_relation(glyphs, index),
+            own if combining_accent(own).is_some() => accent_letter_before(glyphs, index),
             own if own.is_ascii() || !own.contains(is_right_to_left) => {}
             own => {
                 has_right_to_left = true;
@@ -67,6 +71,26 @@ fn negate_relation(glyphs: &mut [Glyph], slash: usize) {
             .collect();
         glyphs[relation].text = Some(negated);
         glyphs[slash].text = Some(String::new());
+    }
+}
+
+/// Some typesetters draw a letter, step back, and draw its accent.
+fn accent_letter_before(glyphs: &mut [Glyph], accent: usize) {
+    let [.., letter, own] = &mut glyphs[..=accent] else {
+        return;
+    };
+    let is_over = (letter.x..letter.x + letter.advance).contains(&middle(own))
+        && (letter.y - own.y).abs() < 0.5 * letter.size;
+    if is_over && text(letter).ends_with(char::is_alphabetic) {
+        let plain = text(letter).replace('ı', "i");
+        letter.text = Some(
+            plain
+                .chars()
+                .chain(combining_accent(text(own)))
+                .nfc()
+                .collect(),
+        );
+        own.text = Some(String::new());
     }
 }
 

@@ -43,6 +43,16 @@ pub fn mark(glyphs: &mut [Glyph], lines: &mut Vec<Rect>, annotated: &[Rect]) {
             .any(|area| area.contains(middle, height(0.3)));
     }
     // The grid of a chart crosses labels too, but only a strike starts and ends with its text.
+    let uprights: Vec<_> = lines
+        .iter()
+        .filter(|line| line.height() > 4.0)
+        .copied()
+        .collect();
+    let is_in_frame = |line: &Rect| {
+        uprights
+            .iter()
+            .any(|own| own.grown(1.0).contains(line.left, line.middle_y()))
+    };
     let mut crossed = crossed.into_iter();
     lines.retain(|line| {
         let own = crossed.next().unwrap_or_default();
@@ -60,6 +70,7 @@ pub fn mark(glyphs: &mut [Glyph], lines: &mut Vec<Rect>, annotated: &[Rect]) {
                         .as_ref()
                         .is_some_and(|text| text.contains(char::is_alphanumeric))
                 })
+                && !is_in_frame(line)
         });
         for index in own.into_iter().filter(|_| is_strike) {
             glyphs[index].is_struck = true;

@@ -8,7 +8,7 @@ use hayro::{
         font::{Glyph, GlyphRun, OutlineGlyph},
         hayro_cmap::BfString,
     },
-    kurbo::Shape,
+    kurbo::{BezPath, Line, Shape},
 };
 use skrifa::MetadataProvider;
 
@@ -17,6 +17,10 @@ use crate::pdf::geometry::{median, share, to_f32};
 
 /// The number of distinct letters that are measured to find a font's weight and pitch.
 const SAMPLE_SIZE: usize = 24;
+/// These three are in thousandths of the font size.
+const MIN_STEM_HEIGHT: f64 = 200.0;
+const MEASURED_HEIGHT: f64 = 190.0;
+const MIN_BOLD_STEM: f32 = 104.0;
 
 #[derive(Debug, Default, Clone, Copy, PartialEq)]
 pub struct FontId(usize);
@@ -32,6 +36,9 @@ pub struct Fonts {
 struct Font {
     sampled: HashSet<char>,
     stroke_widths: Vec<f32>,
+    /// How far each stem of the sampled letters leans to the right, for each unit of its height.
+    slants: Vec<f32>,
+    stem_widths: Vec<f32>,
     latin_advances: Vec<f32>,
     has_cjk: bool,
     /// Whether the font is neither of Type 1 nor named as one for code.
@@ -50,6 +57,8 @@ pub struct Face {
     /// The typical width of a stroke in thousandths of the font size, or 0 if it is not known.
     pub stroke_width: f32,
     pub is_monospace: bool,
+    /// Whether the font is italic, and its stems are those of a regular weight.
+    pub is_regular_italic: bool,
 }
 
 impl Fonts {
@@ -174,6 +183,12 @@ impl Font {
             self.stroke_widths
                 .push(to_f32(2.0 * outline.area().abs() / outline.perimeter(20.0)));
         }
+        let stems = outline.segments().filter_map(|segment| segment.as_line());
+        let stems = stems
+            .map(|line| line.p1 - line.p0)
+            .filter(|run| run.y.abs() > MIN_STEM_HEIGHT);
+        self.slants.extend(stems.map(|run| to_f32(run.x / run.y)));
+        self.stem_widths.extend(stem_width(&outline));
         self.latin_advances.extend(
             glyph
                 .advance_width()
@@ -192,9 +207,22 @@ impl Font {
             self.has_cjk || is_document_cjk && self.may_be_cjk && (usual - 500.0).abs() < 2.0;
         Face {
             stroke_width: median(self.stroke_widths.iter().copied()),
+            is_regular_italic: median(self.slants.iter().copied()) > 0.1
+                && median(self.stem_widths.iter().copied()) < MIN_BOLD_STEM,
             is_monospace: self.latin_advances.len() >= 6 && is_even && !is_half_width,
         }
     }
+}
+
+/// Returns the width of a letter's first stroke from the left, below the middle of a small letter.
+fn stem_width(outline: &BezPath) -> Option<f32> {
+    let across = Line::new((-1000.0, MEASURED_HEIGHT), (2000.0, MEASURED_HEIGHT));
+    let crossings = outline
+        .segments()
+        .flat_map(|segment| segment.intersect_line(across));
+    let mut places: Vec<_> = crossings.map(|own| own.line_t * across.length()).collect();
+    places.sort_by(f64::total_cmp);
+    Some(to_f32(places.get(1)? - places[0]))
 }
 
 fn outline_of<'a>(glyph: &'a Glyph) -> Option<&'a OutlineGlyph> {

@@ -168,6 +168,7 @@ impl CellText<'_> {
             || matches!(&*self.text, "•" | "▪" | "●" | "·" | "◦" | "■")
                 && !next.is_value
                 && gap < 3.0
+            || matches!(&*self.text, "☐" | "☑" | "☒") && !next.is_value && gap < 1.2
             || next.is_note_mark() && self.has_digits() && self.text.len() > 3 && gap < 1.0
             || next.text == "%" && self.has_digits() && gap < 1.5
             || is_leader(&next.text) && next.text.len() > 4 && !self.is_value

@@ -3,7 +3,6 @@
 use super::BodyStyle;
 use crate::pdf::{
     block::{Paragraph, ParagraphRole, PdfBlock},
-    formulas,
     geometry::quantile,
     graphics::unicode,
     lines::{self, TextLine},
@@ -19,28 +18,6 @@ const BULLETS: [&str; 20] = [
 ];
 
 pub fn of_lines<'a>(
-    lines: &[TextLine<'a>],
-    margin: f32,
-    body: &BodyStyle,
-    tags: &PageTags,
-) -> Vec<PdfBlock<'a>> {
-    let mut blocks = Vec::new();
-    let mut done = 0;
-    for formula in formulas::stacked_lines(lines) {
-        blocks.extend(of_running_text(
-            &lines[done..formula.start],
-            margin,
-            body,
-            tags,
-        ));
-        done = formula.end;
-        blocks.push(PdfBlock::Figure(lines[formula].to_vec()));
-    }
-    blocks.extend(of_running_text(&lines[done..], margin, body, tags));
-    blocks
-}
-
-fn of_running_text<'a>(
     lines: &[TextLine<'a>],
     margin: f32,
     body: &BodyStyle,

@@ -5,6 +5,7 @@ use crate::pdf::{
     graphics::unicode::is_cjk,
     lines::{self, TextLine, Words},
     reading_order::has_right_to_left,
+    words::Word,
 };
 
 /// The most characters across a block. Tiny text on a huge page must not turn into millions of
@@ -56,21 +57,25 @@ pub fn of_lines(lines: &[TextLine]) -> String {
 }
 
 fn with_scripts(words: &Words, line: &TextLine) -> String {
-    let is_raised = |words: &Words| {
-        words[0].size < 0.9 * line.size && line.baseline - words[0].baseline > 0.15 * line.size
-    };
     if words.iter().any(|word| has_right_to_left(&word.text)) {
         return super::inline::plain_text(words);
     }
+    let is_raised = |word: &Word| {
+        word.size < 0.9 * line.size && line.baseline - word.baseline > 0.15 * line.size
+    };
     let mut text = String::new();
-    for (index, word) in words.iter().enumerate() {
-        if index > 0 && lines::is_space_between(words[index - 1], word) {
-            text.push(' ');
-        } else if index > 0 && is_raised(&words[index..]) {
-            text.push('^');
-        }
-        let strike = if word.is_struck { "~~" } else { "" };
-        text.extend([strike, &word.text, strike]);
+    let mut before = None;
+    for run in words.chunk_by(|a, b| (is_raised(a), a.is_struck) == (is_raised(b), b.is_struck)) {
+        let is_apart = before.is_some_and(|before| lines::is_space_between(before, run[0]));
+        let own = lines::text_of(run);
+        let (open, close) = match is_raised(run[0]) && before.is_some() && !is_apart {
+            _ if run[0].is_struck => ("~~", "~~"),
+            true if own.chars().all(char::is_alphanumeric) => ("^", ""),
+            true => ("^{", "}"),
+            false => ("", ""),
+        };
+        text.extend([if is_apart { " " } else { "" }, open, &own, close]);
+        before = run.last().copied();
     }
     text
 }

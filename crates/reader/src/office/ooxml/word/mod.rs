@@ -13,10 +13,11 @@ use super::part::Part;
 use crate::{
     office::{
         appendix::Appendix,
-        model::{Block, NoteKind, labelled},
+        model::{Block, NoteKind, Style, labelled},
         text::{lists::Lists, story::Story},
     },
-    xml::{Element, Node},
+    package::extension,
+    xml::Element,
 };
 
 const NOTE_PARTS: [(&str, NoteKind); 3] = [
@@ -30,7 +31,7 @@ struct Document<'a> {
     styles: Styles<'a>,
     lists: Lists,
     /// The notes and comments to which nothing has referred yet, by their kind and their id.
-    notes: BTreeMap<(u8, String), Vec<Block>>,
+    notes: BTreeMap<(NoteKind, String), Vec<Block>>,
 }
 
 /// Reads the content of one part into a story.
@@ -70,18 +71,29 @@ pub fn read(main: &Part, root: &Element, appendix: &mut Appendix) -> Vec<Block> 
         .filter(|own| matches!(own.name(), "headerReference" | "footerReference"));
     let mut seen = HashSet::new();
     let in_order = references.filter_map(|own| main.follow(own, "id"));
-    for part in in_order
-        .chain(main.related("header"))
-        .chain(main.related("footer"))
-    {
+    let unread = main.package.unread_parts();
+    let is_running = |path: &&String| {
+        ["word/header", "word/footer"]
+            .iter()
+            .any(|own| path.starts_with(own))
+            && extension(path) == "xml"
+    };
+    let others = unread
+        .iter()
+        .filter(is_running)
+        .map(|path| Part::open(main.package, path));
+    for part in in_order.chain(others) {
         if seen.insert(part.path.clone()) {
             let blocks = document.read_story(&part, &part.xml(), Story::running(), appendix);
             appendix.running_text.extend(blocks);
         }
     }
-    appendix
-        .unanchored
-        .extend(document.notes.into_values().flatten());
+    for ((kind, _), blocks) in document.notes {
+        match kind {
+            NoteKind::Comment => appendix.unanchored_comments.extend(blocks),
+            _ => appendix.unanchored.extend(blocks),
+        }
+    }
     body
 }
 
@@ -102,22 +114,18 @@ impl Document<'_> {
             story,
             is_deleted: false,
         };
-        reader.children(root, crate::office::model::Style::default());
+        reader.children(root, Style::default());
         reader.story.finish()
     }
 
     fn read_notes(&mut self, part: &Part, kind: NoteKind, appendix: &mut Appendix) {
-        for node in &part.xml().nodes {
-            let Node::Element(note) = node else { continue };
+        for note in part.xml().children() {
             // The other types are the rules above the notes.
             if note.attribute("type").is_none_or(|own| own == "normal") {
                 let blocks = self.read_story(part, note, Story::default(), appendix);
                 let id = note.attribute("id").unwrap_or_default().to_owned();
                 let blocks = labelled(note.attribute("author").unwrap_or(""), blocks);
-                self.notes
-                    .entry((kind as u8, id))
-                    .or_default()
-                    .extend(blocks);
+                self.notes.entry((kind, id)).or_default().extend(blocks);
             }
         }
     }

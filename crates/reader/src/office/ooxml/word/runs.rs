@@ -89,7 +89,7 @@ impl StoryReader<'_, '_> {
 
     fn note(&mut self, kind: NoteKind, reference: &Element, style: Style) {
         let key = (
-            kind as u8,
+            kind,
             reference.attribute("id").unwrap_or_default().to_owned(),
         );
         if let Some(blocks) = self.document.notes.remove(&key) {
@@ -108,7 +108,7 @@ impl StoryReader<'_, '_> {
             };
             document.read_story(part, content, story, appendix)
         });
-        self.story.anchored_graphics(graphics.blocks, style);
+        self.story.anchored_graphics(graphics.finish(), style);
     }
 }
 

@@ -21,7 +21,7 @@ pub struct NumberFormat {
     /// There are none in the format General.
     sections: Vec<Section>,
     text_section: Option<Section>,
-    /// Whether this is a date or a time whose form depends on the language of the reader's Excel.
+    /// Whether this is a date in some languages of Excel, and a time in others.
     is_regional_date: bool,
 }
 
@@ -52,7 +52,7 @@ impl NumberFormat {
             11 => "0.00E+00",
             12 | 69 => "# ?/?",
             13 | 70 => "# ??/??",
-            14 => "yyyy-mm-dd",
+            14 | 27..=31 | 36 | 50..=54 | 57 | 58 => "yyyy-mm-dd",
             15 => "d-mmm-yy",
             16 => "d-mmm",
             17 => "mmm-yy",
@@ -67,7 +67,7 @@ impl NumberFormat {
             46 => "[h]:mm:ss",
             47 => "mm:ss.0",
             48 => "##0.0E+0",
-            27..=36 | 50..=58 | 71..=81 => return Self::regional_date(),
+            34 | 35 | 55 | 56 | 71..=81 => return Self::regional_date(),
             _ => "",
         })
     }

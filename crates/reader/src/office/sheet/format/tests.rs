@@ -69,7 +69,7 @@ fn the_month_and_the_minutes_are_told_apart() {
         ("mm:ss.00", MOMENT, "07:09.25"),
         ("d-mmm-yy h AM/PM", MOMENT, "5-Mar-24 2 PM"),
         ("[mm]:ss", 0.5, "720:00"),
-        ("yyyy-mm-dd hh:mm:ss", 45356.999_999, "2024-03-06 00:00:00"),
+        ("yyyy-mm-dd hh:mm:ss", 45_356.999_999, "2024-03-06 00:00:00"),
         ("yyyy-mm-dd", 60.0, "1900-02-29"),
     ]);
     assert_eq!(NumberFormat::built_in(14).number(0.0, true), "1904-01-01");

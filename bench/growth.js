@@ -16,7 +16,8 @@ import { loadSupport, median } from './lib/support.js'
 
 const [asked, scale, gatewayURL] = process.argv.slice(2)
 if (!asked) buildAddon()
-const { pdf, textAt, prose, site, times, collect } = await loadSupport('index', 'pages', 'pdf')
+const support = await loadSupport('index', 'pages', 'pdf', 'packages')
+const { pdf, textAt, prose, site, times, collect, zip } = support
 const engine = new (await import('../lib/engine.js')).Engine()
 engine.configure({ jiuwen: { gatewayURL } })
 
@@ -26,6 +27,33 @@ const message = (/** @type {string} */ role, /** @type {string} */ text) => ({
   content: [{ type: 'text', text }],
 })
 const SCRIPT = JSON.stringify({ count: 200, word: 'word ' })
+
+/** Measures the reader, which is a process of its own. */
+async function inReader(/** @type {Buffer} */ file) {
+  const reader = spawn(join(root, 'lib/native', readerName(rustTarget())), ['read'], {
+    stdio: ['pipe', 'pipe', 'inherit'],
+  })
+  reader.stdin.end(file)
+  let [peak, bytes] = [0, 0]
+  const watch = setInterval(() => (peak = statusOf(reader.pid, 'VmHWM') || peak), 1)
+  reader.stdout.on('data', (chunk) => (bytes += chunk.length))
+  await once(reader, 'close')
+  clearInterval(watch)
+  if (bytes < 1000) throw new Error('The reader refused the file.')
+  return { peak }
+}
+
+/** Writes a sheet with 25 numbers in each row. */
+function workbook(/** @type {number} */ rows) {
+  const cell = (/** @type {number} */ n) => `<c><v>${((n * 7919) % 1_000_003) / 100}</v></c>`
+  const row = (/** @type {number} */ n) =>
+    `<row>${times(25, (/** @type {number} */ column) => cell(25 * n + column))}</row>`
+  return zip({
+    'xl/workbook.xml': '<workbook><sheets><sheet name="Readings" r:id="a"/></sheets></workbook>',
+    'xl/_rels/workbook.xml.rels': '<Relationships><Relationship Id="a" Target="a.xml"/></Relationships>',
+    'xl/a.xml': `<worksheet><sheetData>${times(rows, row)}</sheetData></worksheet>`,
+  })
+}
 
 /**
  * Each makes its input at a scale, and returns the work to measure.
@@ -52,19 +80,15 @@ const JOBS = {
         ),
       ),
     )
-    return async () => {
-      // The work is all in the reader, a process of its own.
-      const reader = spawn(join(root, 'lib/native', readerName(rustTarget())), ['read'], {
-        stdio: ['pipe', 'pipe', 'inherit'],
-      })
-      reader.stdin.end(file)
-      let peak = 0
-      const watch = setInterval(() => (peak = statusOf(reader.pid, 'VmHWM') || peak), 1)
-      reader.stdout.resume()
-      await once(reader, 'exit')
-      clearInterval(watch)
-      return { peak }
-    }
+    return () => inReader(file)
+  },
+  'a sheet of 1,000,000 cells, in the reader'(factor) {
+    const file = workbook(40_000 * factor)
+    return () => inReader(file)
+  },
+  'a sheet of 100,000 cells, in the host'(factor) {
+    const file = workbook(4000 * factor)
+    return () => engine.convert(file, {})
   },
   'a history of 500 messages'(factor) {
     const messages = [

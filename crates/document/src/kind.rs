@@ -21,12 +21,9 @@ pub enum FileKind {
 }
 
 /// The signatures of formats that can be neither read nor shown.
-const SIGNATURES: [(&[u8], &str); 18] = [
+const SIGNATURES: [(&[u8], &str); 15] = [
     (b"\x9b\xa5\x21\0", "a document of Word 1"),
     (b"\xdb\xa5\x2d\0", "a document of Word 2"),
-    (b"\x09\0\x04\0", "a sheet of Excel 2"),
-    (b"\x09\x02\x06\0", "a sheet of Excel 3"),
-    (b"\x09\x04\x06\0", "a sheet of Excel 4"),
     (b"\xffWPC", "a WordPerfect document"),
     (b"II*\0", "a TIFF image"),
     (b"MM\0*", "a TIFF image"),
@@ -80,7 +77,9 @@ pub fn of(bytes: &[u8], label: Option<&Mime>, url: Option<&Url>) -> FileKind {
         }
         [b'P', b'K', 3, 4, ..] => return FileKind::Office("ZIP archive or Office document"),
         [0xd0, 0xcf, 0x11, 0xe0, ..] => return FileKind::Office("Office document"),
-        [9, 8, 8 | 16, 0, ..] => return FileKind::Office("Excel sheet"),
+        [9, 8, 8 | 16, 0, ..] | [9, 0, 4, 0, _, _, 16, 0, ..] | [9, 2 | 4, 6, 0, ..] => {
+            return FileKind::Office("Excel sheet");
+        }
         _ if start.starts_with(br"{\rtf") => return FileKind::RichText,
         _ => {}
     }

@@ -56,7 +56,9 @@ impl Chart {
             let points = group.iter().flat_map(|series| series.values.keys());
             let points: BTreeSet<_> = points.chain(categories.keys()).collect();
             let row = |point: &usize| -> Row {
-                let number = categories.is_empty().then(|| (point + 1).to_string());
+                let number = categories
+                    .is_empty()
+                    .then(|| point.saturating_add(1).to_string());
                 let values = group.iter().map(|series| series.values.get(point));
                 let texts = [categories.get(point).or(number.as_ref())]
                     .into_iter()

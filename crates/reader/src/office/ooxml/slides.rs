@@ -6,7 +6,7 @@ use super::{drawing, part::Part, shape_text};
 use crate::{
     office::{
         appendix::Appendix,
-        model::{Block, labelled},
+        model::{Block, Inline, Mark, Role, Run, Style, labelled, withheld_text},
         slide::Slide,
     },
     xml::Element,
@@ -136,6 +136,22 @@ fn read_shapes(
     appendix: &mut Appendix,
 ) {
     for shape in group.children() {
+        let is_hidden = shape
+            .children()
+            .next()
+            .is_some_and(|own| own.get("cNvPr").flag("hidden") == Some(true));
+        if is_hidden {
+            let text = withheld_text(drawing::read(part, shape, appendix));
+            let run = Run {
+                text,
+                style: Style::default().with(Mark::Hidden),
+                link: None,
+            };
+            slide
+                .body
+                .push(Block::of_inlines(Role::Body, vec![Inline::Text(run)]));
+            continue;
+        }
         let Some(kind) = placeholder_kind(shape) else {
             if shape.name() == "grpSp" {
                 read_shapes(part, shape, layout, slide, appendix);

@@ -18,7 +18,7 @@ use crate::{
     },
 };
 
-const FORMULA: u16 = 0x0006;
+pub const FORMULA: u16 = 0x0006;
 const HEADER: u16 = 0x0014;
 const FOOTER: u16 = 0x0015;
 const COLUMNS: u16 = 0x007d;
@@ -29,8 +29,8 @@ const HYPERLINK: u16 = 0x01b8;
 const VALIDATION: u16 = 0x01be;
 pub const NUMBER: u16 = 0x0203;
 pub const LABEL: u16 = 0x0204;
-const BOOLEAN_OR_ERROR: u16 = 0x0205;
-const FORMULA_TEXT: u16 = 0x0207;
+pub const BOOLEAN_OR_ERROR: u16 = 0x0205;
+pub const FORMULA_TEXT: u16 = 0x0207;
 const ROW: u16 = 0x0208;
 const SHORT_NUMBER: u16 = 0x027e;
 const CHART: u16 = 0x0020;

@@ -1,7 +1,8 @@
-//! Reads an XLS workbook, of Excel 5 or later.
+//! Reads an XLS workbook.
 
 mod cells;
 mod chart;
+mod early;
 mod objects;
 mod records;
 
@@ -34,6 +35,8 @@ const FORMAT: u16 = 0x041e;
 /// These records stay readable in an encrypted file.
 const NEVER_ENCRYPTED: [u16; 7] = [BEGIN, PASSWORD, 0x00e1, 0x0138, 0x0194, 0x0195, 0x0196];
 
+/// The kind of file in which Excel 4 bundles several sheets.
+const EXCEL_4_WORKBOOK: u16 = 0x0100;
 const EXCEL_97: u16 = 0x0600;
 /// The version of a chart that Microsoft Graph has embedded in a document or a slide.
 const GRAPH: u16 = 0x0680;
@@ -52,16 +55,19 @@ struct Workbook {
 
 /// Whether a file is the stream of a workbook with no compound file around it, as scripts export it.
 pub fn is_bare_stream(bytes: &[u8]) -> bool {
-    matches!(records::first(bytes), Some((BEGIN, body)) if matches!(body.len(), 8 | 16))
+    matches!(records::first(bytes), Some((kind, body)) if (kind == BEGIN || early::BEGINS.contains(&kind)) && body.len() <= 16)
 }
 
 pub fn read(mut stream: Vec<u8>, appendix: &mut Appendix) -> Result<Vec<Block>, FileProblem> {
     let version = match records::first(&stream) {
         Some((BEGIN, body)) => body.u16_at(0),
-        Some((0x0009 | 0x0209 | 0x0409, _)) => {
-            return Err(FileProblem::OldFormat {
-                program: "Excel 4 or earlier".into(),
-            });
+        Some((kind, body)) if early::BEGINS.contains(&kind) => {
+            if body.u16_at(2) == EXCEL_4_WORKBOOK {
+                return Err(FileProblem::OldFormat {
+                    program: "Excel 4 workbooks".into(),
+                });
+            }
+            return read(early::upgrade(&stream), appendix);
         }
         _ => return Err(FileProblem::broken("its workbook has no start")),
     };

@@ -157,12 +157,18 @@ test('a bot challenge is named, and a page that only talks of one is read', asyn
 test('a document may be larger than a page, unless maxBytes is lowered', async (t) => {
   const size = 40 << 20
   const site = await serve(t, {
-    '/report': typed('application/octet-stream', pdf([lines('First')], { forms: [' '.repeat(size)] })),
+    '/report': typed(
+      'application/octet-stream',
+      pdf([lines('First')], { forms: [' '.repeat(size)] }),
+    ),
     '/log': typed('text/plain', Buffer.alloc(size, 'a')),
   })
   const { markdown } = await openLocal(t).fetch({ url: `${site.url}/report` })
   assert.match(markdown, /First line 0/)
-  const tooLarge = (limit) => ({ code: 'WEB_FETCH_TOO_LARGE', message: new RegExp(`${limit} bytes`) })
+  const tooLarge = (limit) => ({
+    code: 'WEB_FETCH_TOO_LARGE',
+    message: new RegExp(`${limit} bytes`),
+  })
   await assert.rejects(openLocal(t).fetch({ url: `${site.url}/log` }), tooLarge(32 << 20))
   const lowered = openLocal(t, { maxBytes: 1e6 })
   await assert.rejects(lowered.fetch({ url: `${site.url}/report` }), tooLarge(1e6))

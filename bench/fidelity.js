@@ -23,7 +23,8 @@ const uplink = new (await import('../lib/core.js')).Uplink()
 const isVerbose = has('--verbose')
 try {
   if (wants('--office')) await (await import('./lib/office-fidelity.js')).compare(uplink, isVerbose)
-  if (wants('--formats')) await (await import('./lib/format-fidelity.js')).compare(uplink, isVerbose)
+  if (wants('--formats'))
+    await (await import('./lib/format-fidelity.js')).compare(uplink, isVerbose)
   if (wants('--pdfs')) await (await import('./lib/pdf-fidelity.js')).compare(uplink, isVerbose)
 } finally {
   await uplink.close()

@@ -50,7 +50,8 @@ function workbook(/** @type {number} */ rows) {
     `<row>${times(25, (/** @type {number} */ column) => cell(25 * n + column))}</row>`
   return zip({
     'xl/workbook.xml': '<workbook><sheets><sheet name="Readings" r:id="a"/></sheets></workbook>',
-    'xl/_rels/workbook.xml.rels': '<Relationships><Relationship Id="a" Target="a.xml"/></Relationships>',
+    'xl/_rels/workbook.xml.rels':
+      '<Relationships><Relationship Id="a" Target="a.xml"/></Relationships>',
     'xl/a.xml': `<worksheet><sheetData>${times(rows, row)}</sheetData></worksheet>`,
   })
 }

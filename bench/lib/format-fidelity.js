@@ -18,7 +18,8 @@ const REGIONAL_MONEY = /^built-in (?:[5-8]|4[1-4])$/
  */
 const KINDS = {
   'the same': ({ ours, theirs }) => ours === theirs,
-  "the format depends on the reader's system: we give ISO 8601": ({ format }) => REGIONAL_DATE.test(format),
+  "the format depends on the reader's system: we give ISO 8601": ({ format }) =>
+    REGIONAL_DATE.test(format),
   "the currency depends on the reader's system: we give none": ({ format, ours, theirs }) =>
     REGIONAL_MONEY.test(format) && ours === theirs.replace('$', ''),
   'only its colour marks a negative number: we add the minus': ({ ours, theirs, format }) =>
@@ -34,22 +35,40 @@ export async function compare(uplink, isVerbose) {
   const folder = join(cache, 'number-formats')
   const workbook = join(folder, 'formats.xlsx')
   mkdirSync(folder, { recursive: true })
-  run(pythonPackages('workbook-writer', ['xlsxwriter'])('python'), ['bench/lib/write_formats.py', workbook])
+  run(pythonPackages('workbook-writer', ['xlsxwriter'])('python'), [
+    'bench/lib/write_formats.py',
+    workbook,
+  ])
   const profile = `-env:UserInstallation=${pathToFileURL(join(folder, 'profile'))}`
-  run(systemPrograms('libreoffice-calc')[0], [profile, '--headless', '--convert-to', AS_SHOWN, '--outdir', folder, workbook])
+  run(systemPrograms('libreoffice-calc')[0], [
+    profile,
+    '--headless',
+    '--convert-to',
+    AS_SHOWN,
+    '--outdir',
+    folder,
+    workbook,
+  ])
 
   const { markdown } = await uplink.convert(readFileSync(workbook))
-  const rows = markdown.split('\n').filter((line) => line.startsWith('|')).slice(2)
+  const rows = markdown
+    .split('\n')
+    .filter((line) => line.startsWith('|'))
+    .slice(2)
   const lines = readFileSync(join(folder, 'formats.csv'), 'utf8').trimEnd().split('\n').slice(1)
-  if (rows.length !== lines.length) throw new Error(`${rows.length} rows of ${lines.length} were read`)
+  if (rows.length !== lines.length)
+    throw new Error(`${rows.length} rows of ${lines.length} were read`)
   const counts = Object.fromEntries(Object.keys(KINDS).map((kind) => [kind, 0]))
   for (const [index, line] of lines.entries()) {
     const [format, value, shown = ''] = line.split('\t')
     const written = rows[index].slice(2, -2).split(' | ').at(-1) ?? ''
-    const [ours, theirs] = [written.replace(/\\(?=\W|_)/g, ''), shown].map((text) => text.replace(/\s/g, ''))
+    const [ours, theirs] = [written.replace(/\\(?=\W|_)/g, ''), shown].map((text) =>
+      text.replace(/\s/g, ''),
+    )
     const kind = Object.keys(KINDS).find((own) => KINDS[own]({ format, value, ours, theirs })) ?? ''
     counts[kind] += 1
-    if (isVerbose && kind === 'other') console.log(`${value} as ${format}: ${written}, and ${shown} in LibreOffice`)
+    if (isVerbose && kind === 'other')
+      console.log(`${value} as ${format}: ${written}, and ${shown} in LibreOffice`)
   }
   console.log(`Number formats, ${lines.length} cells`)
   console.table(counts)

@@ -99,7 +99,12 @@ function reportAdditions(files, isVerbose) {
  */
 function reportDates(files, isVerbose) {
   const key = (/** @type {RegExpExecArray} */ date) =>
-    String(date.slice(1).map((part) => Number(part) % 100).toSorted((a, b) => a - b))
+    String(
+      date
+        .slice(1)
+        .map((part) => Number(part) % 100)
+        .toSorted((a, b) => a - b),
+    )
   let [all, found] = [0, 0]
   for (const { name, markdown, shown } of files) {
     const ours = new Set([...markdown.matchAll(DATE)].map(key))
@@ -107,7 +112,8 @@ function reportDates(files, isVerbose) {
     const lacking = [...theirs].filter(([own]) => !ours.has(own)).map(([, date]) => date)
     all += theirs.size
     found += theirs.size - lacking.length
-    if (isVerbose && lacking.length > 0) console.log(name, 'lacks', lacking.length, 'dates:', lacking.slice(0, 5).join(' '))
+    if (isVerbose && lacking.length > 0)
+      console.log(name, 'lacks', lacking.length, 'dates:', lacking.slice(0, 5).join(' '))
   }
   console.log(`Dates that LibreOffice shows and we have: ${found} of ${all}`)
 }
@@ -120,7 +126,9 @@ function reportDates(files, isVerbose) {
 export async function compare(uplink, isVerbose) {
   const scorer = await import(pathToFileURL(join(corpusFolder(), 'score-office.mjs')).href)
   const folder = process.env.OFFICE_FILES ?? join(corpusFolder(), 'office')
-  const names = readdirSync(folder).filter((name) => name.endsWith('.txt')).map((name) => name.slice(0, -4))
+  const names = readdirSync(folder)
+    .filter((name) => name.endsWith('.txt'))
+    .map((name) => name.slice(0, -4))
   /** @type {(name: string, reading: Reading) => Scored} */
   const score = (name, reading) => {
     const shown = readFileSync(join(folder, `${name}.txt`), 'utf8')
@@ -138,7 +146,9 @@ export async function compare(uplink, isVerbose) {
   console.log('Office files')
   console.table({
     all: summary(ours),
-    ...Object.fromEntries(formats.map((own) => [own, summary(ours.filter(({ name }) => name.endsWith(own)))])),
+    ...Object.fromEntries(
+      formats.map((own) => [own, summary(ours.filter(({ name }) => name.endsWith(own)))]),
+    ),
     "markitdown's formats, by us": summary(shared),
     "markitdown's formats, by markitdown": summary(peer),
   })

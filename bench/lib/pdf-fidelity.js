@@ -28,7 +28,9 @@ const pdfsIn = (/** @type {string} */ folder) =>
 function differences(markdown, shown) {
   const ours = withoutMarkup(markdown)
   const lines = shown.split('\n').filter((line) => line.trim())
-  const margins = new Set(wordsOf([...lines.slice(0, MARGIN_LINES), ...lines.slice(-MARGIN_LINES)].join('\n')))
+  const margins = new Set(
+    wordsOf([...lines.slice(0, MARGIN_LINES), ...lines.slice(-MARGIN_LINES)].join('\n')),
+  )
   const titles = new Set(wordsOf((markdown.match(/^#.*|^\|.*\n\| ---/gm) ?? []).join('\n')))
   const [lacking, added] = [wordsNotIn(shown, ours), wordsNotIn(ours, shown)]
   // The two programs divide a word at the end of a line, or a formula, in their own ways.
@@ -64,11 +66,19 @@ export async function compare(uplink, isVerbose) {
   const kinds = {}
   let [pages, agreeing] = [0, 0]
   for (const file of files) {
-    const text = execFileSync(pdftotext, ['-q', '-layout', file, '-'], { encoding: 'utf8', maxBuffer: 1 << 30 })
+    const text = execFileSync(pdftotext, ['-q', '-layout', file, '-'], {
+      encoding: 'utf8',
+      maxBuffer: 1 << 30,
+    })
     const shown = text.split('\f')
     const { markdown } = await uplink.convert(readFileSync(file))
-    for (const [index, page] of markdown.split(/^<!-- Page \d+ -->$/m).slice(1).entries()) {
-      const found = Object.entries(differences(page, shown[index])).filter(([, words]) => words.length > 0)
+    for (const [index, page] of markdown
+      .split(/^<!-- Page \d+ -->$/m)
+      .slice(1)
+      .entries()) {
+      const found = Object.entries(differences(page, shown[index])).filter(
+        ([, words]) => words.length > 0,
+      )
       const unexplained = found.filter(([kind]) => kind.endsWith('other'))
       pages += 1
       agreeing += Number(unexplained.length === 0)
@@ -78,9 +88,13 @@ export async function compare(uplink, isVerbose) {
         kinds[kind].words += words.length
       }
       for (const [kind, words] of isVerbose ? unexplained : [])
-        console.log(`${basename(file)}, page ${index + 1}, ${kind}: ${words.slice(0, 12).join(' ')}`)
+        console.log(
+          `${basename(file)}, page ${index + 1}, ${kind}: ${words.slice(0, 12).join(' ')}`,
+        )
     }
   }
-  console.log(`PDFs: ${percent(agreeing, pages)} of ${pages} pages in ${files.length} files differ only in the known kinds`)
+  console.log(
+    `PDFs: ${percent(agreeing, pages)} of ${pages} pages in ${files.length} files differ only in the known kinds`,
+  )
   console.table(kinds)
 }

@@ -12,7 +12,7 @@ export interface Settings {
     maxChars?: number
     /** How the tools write a link's address. `short` makes those of the same site relative, and drops tracking parameters. */
     linkStyle?: 'absolute' | 'short' | 'none'
-    /** Largest download, in bytes after decompression. */
+    /** Largest download, in bytes after decompression. Unless this is lowered, a PDF, an Office file or an e-book may have 256 MiB. */
     maxBytes?: number
     /** Time allowed for one HTTP fetch, with its redirects. */
     timeoutMs?: number

@@ -24,6 +24,7 @@ mod package;
 mod pattern;
 mod pdf;
 mod picture;
+mod symbols;
 mod xml;
 
 use std::io::{self, Read, Write};

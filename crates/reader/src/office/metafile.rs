@@ -5,8 +5,11 @@ use std::collections::BTreeMap;
 
 use encoding_rs::{Encoding, UTF_16LE, WINDOWS_1252};
 
-use super::{model::Block, text::symbols::SymbolFont};
-use crate::bytes::{Bytes, encoding_of_charset};
+use super::model::Block;
+use crate::{
+    bytes::{Bytes, encoding_of_charset},
+    symbols::SymbolFont,
+};
 
 const PLACEABLE_HEADER: &[u8] = b"\xd7\xcd\xc6\x9a";
 /// In EMF, the text is then the numbers of a font's glyphs.

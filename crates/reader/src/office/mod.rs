@@ -2,8 +2,8 @@
 //!
 //! Each family of formats has a module: [`ooxml`] for DOCX, XLSX, XLSB and PPTX, [`compound`] for
 //! DOC, XLS and PPT, [`odf`] and [`rtf`]. All give the blocks of one [`model`], which [`write`](mod@write)
-//! turns into the reply. What the formats have in common is written once: [`text`] has fields,
-//! automatic numbers and symbol fonts, [`sheet`] has the grid and the number formats, and [`slide`]
+//! turns into the reply. What the formats have in common is written once: [`text`] has fields
+//! and automatic numbers, [`sheet`] has the grid and the number formats, and [`slide`]
 //! and [`chart`] have their layouts.
 //!
 //! What stands outside the body goes to the [`Appendix`], as does each thing that was not read.

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::text::symbols::SymbolFont;
+use crate::symbols::SymbolFont;
 
 #[derive(Clone)]
 pub enum Block {

@@ -151,7 +151,8 @@ pub fn chart(root: &Element) -> Vec<Block> {
                 .collect::<Vec<_>>()
                 .join(" / ")
         } else {
-            cell.get("p").whole_text()
+            cell.attribute("value")
+                .map_or_else(|| cell.get("p").whole_text(), str::to_owned)
         };
         vec![Block::plain(if text == "NaN" { "" } else { &text })]
     };

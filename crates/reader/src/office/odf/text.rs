@@ -4,8 +4,9 @@ use super::{Reader, drawing};
 use crate::{
     office::{
         model::{Block, Mark, NoteKind, Role, Row, Style, labelled, withheld_text},
-        text::{fields::ANY_PAGE, story::Story, symbols},
+        text::{fields::ANY_PAGE, story::Story},
     },
+    symbols,
     xml::{Element, Node},
 };
 

@@ -1,10 +1,8 @@
 //! Translates Office's formulas (OMML) into TeX. Symbols stay Unicode characters.
 
 use crate::{
-    office::{
-        model::Inline,
-        text::symbols::{self, SymbolFont},
-    },
+    office::model::Inline,
+    symbols::{self, SymbolFont},
     xml::Element,
 };
 

@@ -6,8 +6,9 @@ use crate::{
         appendix::Appendix,
         model::{Block, Inline, Mark, Role, Script, Style},
         slide::AutoNumbers,
-        text::{fields::ANY_PAGE, lists, story::Story, symbols::SymbolFont},
+        text::{fields::ANY_PAGE, lists, story::Story},
     },
+    symbols::SymbolFont,
     xml::Element,
 };
 

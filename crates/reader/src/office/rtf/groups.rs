@@ -10,8 +10,9 @@ use crate::{
         embedded, metafile,
         model::{Block, Inline, Mark, NoteKind, Role, Style, into_inlines, labelled, text_of},
         ooxml::math,
-        text::{story::Story, symbols},
+        text::story::Story,
     },
+    symbols,
     xml::Element,
 };
 

@@ -12,9 +12,9 @@ use crate::{
         text::{
             lists::{LEVELS, List, ListLevel, Lists},
             numerals::Numerals,
-            symbols::SymbolFont,
         },
     },
+    symbols::SymbolFont,
 };
 
 #[derive(Clone, Copy, Default)]

@@ -3,9 +3,9 @@
 use std::{collections::HashMap, rc::Rc};
 
 use super::format::NumberFormat;
-use crate::office::{
-    model::{Mark, Script, Style},
-    text::symbols::SymbolFont,
+use crate::{
+    office::model::{Mark, Script, Style},
+    symbols::SymbolFont,
 };
 
 pub enum CellText {

@@ -6,9 +6,11 @@ use std::rc::Rc;
 use super::{
     equation_field,
     numerals::{LOWER_LETTERS, Numerals, UPPER_LETTERS},
+};
+use crate::{
+    office::model::{Inline, Mark, Script, Style},
     symbols::{self, SymbolFont},
 };
-use crate::office::model::{Inline, Mark, Script, Style};
 
 /// Stands for a page number in a text that is on many pages.
 pub const ANY_PAGE: &str = "#";

@@ -7,8 +7,11 @@ use std::collections::{HashMap, HashSet};
 
 use reader_protocol::Caveat;
 
-use super::{numerals::Numerals, symbols::SymbolFont};
-use crate::office::{appendix::Appendix, model::ListMarker};
+use super::numerals::Numerals;
+use crate::{
+    office::{appendix::Appendix, model::ListMarker},
+    symbols::SymbolFont,
+};
 
 pub const LEVELS: usize = 9;
 

@@ -1,5 +1,5 @@
-//! What the formats of running text have in common: stories, fields, automatic numbers, symbol
-//! fonts, and tables that are stored as a sequence of paragraphs.
+//! What the formats of running text have in common: stories, fields, automatic numbers, and
+//! tables that are stored as a sequence of paragraphs.
 
 mod equation_field;
 pub mod fields;
@@ -7,4 +7,3 @@ pub mod flat_tables;
 pub mod lists;
 pub mod numerals;
 pub mod story;
-pub mod symbols;

@@ -3,9 +3,12 @@
 use std::rc::Rc;
 
 use super::{Writer, note_id, scripts};
-use crate::office::{
-    model::{Block, Inline, Mark, NoteKind, Run},
-    text::{numerals::Numerals, symbols},
+use crate::{
+    office::{
+        model::{Block, Inline, Mark, NoteKind, Run},
+        text::numerals::Numerals,
+    },
+    symbols,
 };
 
 const MARK_TAGS: [(Mark, &str); 4] = [

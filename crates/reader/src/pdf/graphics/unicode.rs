@@ -2,13 +2,10 @@
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::symbols::SymbolFont;
+
 /// The character that replaces a glyph whose text is not known.
 pub const UNKNOWN: char = char::REPLACEMENT_CHARACTER;
-
-/// These two constants are Adobe's Symbol encoding from 0x20 to 0x7e, and from 0xa1 to 0xbb.
-const SYMBOL_LOW: &str = " \
-     !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼";
-const SYMBOL_HIGH: &str = "ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈";
 
 /// Normalises the text of a glyph. Returns `None` if it is empty, or has a control or private-use
 /// character of unknown meaning.
@@ -28,7 +25,7 @@ pub fn clean(text: String, is_symbol_font: bool) -> Option<String> {
             }
             '\u{ad}' => cleaned.push('-'),
             '\u{200b}' | '\u{feff}' => {}
-            '\u{f020}'..='\u{f0ff}' => cleaned.push(pictograph(c as usize & 0xff, is_symbol_font)?),
+            '\u{f020}'..='\u{f0ff}' => cleaned.push(pictograph(c, is_symbol_font)?),
             _ if c.is_whitespace() => cleaned.push(' '),
             '\u{e000}'..='\u{f8ff}' | UNKNOWN => return None,
             _ if c.is_control() => return None,
@@ -40,11 +37,11 @@ pub fn clean(text: String, is_symbol_font: bool) -> Option<String> {
 
 /// Decodes the private-use code points that Microsoft Word gives to the glyphs of Symbol and
 /// Wingdings.
-fn pictograph(code: usize, is_symbol_font: bool) -> Option<char> {
-    match code {
-        0x20..=0x7e if is_symbol_font => SYMBOL_LOW.chars().nth(code - 0x20),
-        0xa1..=0xbb if is_symbol_font => SYMBOL_HIGH.chars().nth(code - 0xa1),
-        _ if is_symbol_font => None,
+fn pictograph(private: char, is_symbol_font: bool) -> Option<char> {
+    match private as u32 & 0xff {
+        _ if is_symbol_font => {
+            Some(SymbolFont::Symbol.translate(private)).filter(|own| *own != private)
+        }
         0x20 => Some(' '),
         0x6c | 0x6e | 0x75 | 0x76 | 0x9f | 0xa7 | 0xb7 | 0xd8 => Some('•'),
         0x6f | 0x71 | 0xa3 | 0xa8 => Some('☐'),

@@ -9,8 +9,8 @@ use crate::{
         compound::office_art::{self, CLIENT_ANCHOR, Pictures, SHAPE},
         model::{Block, into_inlines},
         sheet::{Address, Sheet},
-        text::symbols,
     },
+    symbols,
 };
 
 const COMMENT: u16 = 0x001c;

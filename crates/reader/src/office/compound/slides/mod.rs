@@ -21,8 +21,9 @@ use crate::{
         embedded,
         model::{Block, labelled},
         slide::Slide,
-        text::{fields::with_fragment, symbols::SymbolFont},
+        text::fields::with_fragment,
     },
+    symbols::SymbolFont,
 };
 
 const DOCUMENT: u16 = 0x03e8;

@@ -5,7 +5,8 @@ use reader_protocol::FileProblem;
 
 use crate::{
     bytes::{Bytes, encoding_of_charset, encoding_of_code_page},
-    office::{compound::Storage, text::symbols::SymbolFont},
+    office::compound::Storage,
+    symbols::SymbolFont,
 };
 
 /// The tables, by their place in the header.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use encoding_rs::WINDOWS_1252;
 use reader_protocol::Caveat;
 
 use super::{
@@ -15,8 +16,9 @@ use crate::{
     office::{
         compound::office_art::{self, PICTURE_ENTRY, Pictures, Record, SHAPE},
         model::{Block, Inline, ListMarker, Role, Style, labelled},
-        text::{flat_tables::FlatTables, story::Story, symbols},
+        text::{flat_tables::FlatTables, story::Story},
     },
+    symbols,
 };
 
 const PICTURE: u16 = 0x01;
@@ -151,18 +153,35 @@ impl Document<'_> {
         }
         let font = self.fonts.get(format.font);
         style.font = font.and_then(|own| own.symbols);
-        if is_wide {
+        if is_wide && !self.file.is_old {
             return story.text(&String::from_utf16_lossy(units), style);
         }
-        let bytes: Vec<_> = units.iter().map(|unit| unit.to_le_bytes()[0]).collect();
-        let encoding = style
+
+        let own = style
             .font
-            .map(|_| encoding_rs::WINDOWS_1252)
+            .map(|_| WINDOWS_1252)
             .or(font.and_then(|own| own.encoding));
-        story.text(
-            &bytes.decode(encoding.unwrap_or(self.file.encoding())),
-            style,
-        );
+        // The font of a run is that for its Latin letters.
+        let mut all = self.fonts.iter().filter_map(|own| own.encoding);
+        let east_asian = all.find(|own| !own.is_single_byte()).filter(|_| is_wide);
+        let encoding = own.or(east_asian).unwrap_or(self.file.encoding());
+        // Among characters of two bytes, these single ones are Western quotes and dashes.
+        let is_western = |unit: &u16| is_wide && (0x80..0xa0).contains(unit);
+        for run in units.chunk_by(|one, next| is_western(one) == is_western(next)) {
+            let bytes: Vec<_> = run
+                .iter()
+                .flat_map(|unit| unit.to_be_bytes())
+                .filter(|byte| *byte != 0)
+                .collect();
+            story.text(
+                &bytes.decode(if is_western(&run[0]) {
+                    WINDOWS_1252
+                } else {
+                    encoding
+                }),
+                style,
+            );
+        }
     }
 
     fn control(&mut self, unit: u16, at: usize, format: CharacterFormat, story: &mut Story) {

@@ -23,7 +23,7 @@ pub struct Piece<'a> {
 pub struct Formats<'a>(Vec<(Range<usize>, &'a [u8])>);
 
 pub struct Text<'a> {
-    /// The character at each position: a unit of UTF-16, or a byte if its piece is narrow.
+    /// The character at each position: a unit of UTF-16, or else a code of the file's code page.
     pub units: Vec<u16>,
     pieces: Vec<Piece<'a>>,
     pub characters: Formats<'a>,
@@ -105,8 +105,8 @@ impl Piece<'_> {
 
 fn pieces<'a>(file: &'a WordFile) -> Vec<Piece<'a>> {
     let mut rest = file.table(Table::Pieces);
-    // An East Asian Word 95 may store its text in two bytes for each character.
-    let is_old_wide = file.main.u16_at(0x0a) & 0x1000 != 0 && file.main.u16_at(2) == 105;
+    // An East Asian Word 6 or 95 has two bytes for each character, in its own code page.
+    let is_old_wide = file.main.u16_at(0x0a) & 0x1000 != 0 && file.is_old;
     if rest.is_empty() {
         let (start, end) = (file.main.size32_at(0x18), file.main.size32_at(0x1c));
         let length = file.section(Section::HeaderTextBoxes).end + 1;

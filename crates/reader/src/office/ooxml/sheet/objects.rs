@@ -10,9 +10,9 @@ use crate::{
         model::Block,
         ooxml::{drawing, part::Part},
         sheet::{Address, Sheet},
-        text::symbols,
     },
     package::file_name,
+    symbols,
     xml::Element,
 };
 

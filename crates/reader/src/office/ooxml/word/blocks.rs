@@ -5,9 +5,10 @@ use crate::{
     office::{
         model::{Block, Mark, Role, Row, Style},
         ooxml::math,
-        text::{fields::with_fragment, symbols},
+        text::fields::with_fragment,
     },
     package::file_name,
+    symbols,
     xml::Element,
 };
 

@@ -5,11 +5,9 @@ use crate::{
     office::{
         model::{Mark, NoteKind, Style},
         ooxml::drawing::Graphics,
-        text::{
-            story::Story,
-            symbols::{self, SymbolFont},
-        },
+        text::story::Story,
     },
+    symbols::{self, SymbolFont},
     xml::Element,
 };
 

@@ -4,10 +4,8 @@ use std::collections::HashMap;
 
 use super::value;
 use crate::{
-    office::{
-        model::{Mark, Role, Script, Style, is_code_style},
-        text::symbols::SymbolFont,
-    },
+    office::model::{Mark, Role, Script, Style, is_code_style},
+    symbols::SymbolFont,
     xml::Element,
 };
 

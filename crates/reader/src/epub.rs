@@ -13,6 +13,7 @@ use crate::{
     html::Html,
     package::{Package, file_name, resolve},
     pattern::pattern,
+    xml::Element,
 };
 
 const CONTAINER: &str = "META-INF/container.xml";
@@ -80,14 +81,27 @@ pub fn read(package: &Package) -> Result<FileContent, FileProblem> {
         {
             unread.push(file_name(&path).to_owned());
         } else if let Some(chapter) = package.text(&path) {
-            parts.push(Part::Html(HtmlPart {
-                html: as_html(&chapter),
-                base: None,
-            }));
+            parts.push(chapter_part(&chapter));
         }
     }
     if parts.is_empty() {
         return Err(FileProblem::NoReadableChapter);
+    }
+    // A chapter may link to a page that the spine leaves out, as to its notes.
+    let is_page = |item: &&Element| {
+        let has = |name, part| item.attribute(name).is_some_and(|own| own.contains(part));
+        has("media-type", "html") && !has("properties", "nav")
+    };
+    for item in index.find_all("item").filter(is_page) {
+        let path = resolve(index_path, item.attribute("href").unwrap_or_default());
+        if !package.is_unread(&path) {
+            continue;
+        }
+        let is_encrypted = encrypted.contains(&*percent_decode_str(&path).decode_utf8_lossy());
+        match package.text(&path).filter(|_| !is_encrypted) {
+            Some(page) => parts.push(chapter_part(&page)),
+            None => unread.push(file_name(&path).to_owned()),
+        }
     }
     damaged += package.damaged_parts();
     let caveats = [
@@ -100,6 +114,13 @@ pub fn read(package: &Package) -> Result<FileContent, FileProblem> {
         parts,
         caveats: caveats.into_iter().flatten().collect(),
         ..FileContent::default()
+    })
+}
+
+fn chapter_part(xhtml: &str) -> Part {
+    Part::Html(HtmlPart {
+        html: as_html(xhtml),
+        base: None,
     })
 }
 

@@ -2,7 +2,7 @@
 
 use reader_protocol::Caveat;
 
-use super::model::Block;
+use super::{model::Block, text::note_labels::NoteLabels};
 
 /// The cells of all sheets may give this much text, and this much more for each byte of the file.
 /// A shared string or a repeated row lets a small file stand for any amount.
@@ -18,6 +18,7 @@ pub struct Appendix {
     /// Text boxes and notes to which nothing in the body refers.
     pub unanchored: Vec<Block>,
     pub unanchored_comments: Vec<Block>,
+    pub note_labels: NoteLabels,
     /// The name and the body of each embedded document.
     pub embedded: Vec<(String, Vec<Block>)>,
     /// The number of documents around the one that is being read.

@@ -14,9 +14,9 @@ use reader_protocol::FileProblem;
 use self::{lists::ListState, styles::Styles};
 use super::{
     appendix::Appendix,
-    model::{Block, Style},
+    model::{Block, NoteKind, Style},
     sheet::print_header,
-    text::story::Story,
+    text::{numerals::Numerals, story::Story},
 };
 use crate::{
     package::Package,
@@ -70,6 +70,21 @@ fn read_document(package: &Package, path: &str, appendix: &mut Appendix) -> Opti
     };
     // The automatic styles of the two parts may have the same names, so the headers are read first.
     shared.children().for_each(|list| reader.styles.add(list));
+    for notes in shared.find_all("notes-configuration") {
+        let kind = match notes.attribute("note-class") {
+            Some("endnote") => NoteKind::Endnote,
+            _ => NoteKind::Footnote,
+        };
+        let numerals = notes.attribute("num-format").map(Numerals::of_sample);
+        // LibreOffice saves the number before the first.
+        let start = notes
+            .number("start-value")
+            .and_then(|own: u32| own.checked_add(1));
+        reader
+            .appendix
+            .note_labels
+            .set_format(kind, numerals, start);
+    }
     let masters = reader.read_masters(shared.get("master-styles"));
     package.stream(path, |xml| reader.read_content(xml, masters))
 }

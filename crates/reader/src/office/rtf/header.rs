@@ -8,9 +8,10 @@ use super::tree::{Group, Token};
 use crate::{
     bytes::{Bytes, encoding_of_charset, encoding_of_code_page},
     office::{
-        model::Role,
+        model::{NoteKind, Role},
         text::{
             lists::{LEVELS, List, ListLevel, Lists},
+            note_labels::NoteLabels,
             numerals::Numerals,
         },
     },
@@ -22,6 +23,20 @@ pub struct Font {
     pub encoding: Option<&'static Encoding>,
     pub symbols: Option<SymbolFont>,
 }
+
+/// Old files tell a font's code page by the end of its name.
+#[rustfmt::skip]
+const FONT_SUFFIXES: [(&str, i32); 8] = [
+    (" CE", 1250), (" Cyr", 1251), (" Greek", 1253), (" Tur", 1254), (" (Hebrew)", 1255),
+    (" (Arabic)", 1256), (" Baltic", 1257), (" (Vietnamese)", 1258),
+];
+/// The ends of the control words that set the numerals of notes, with Word's codes for them.
+#[rustfmt::skip]
+const NOTE_NUMERALS: [(&str, u8); 14] = [
+    ("ar", 0), ("ruc", 1), ("rlc", 2), ("auc", 3), ("alc", 4), ("chi", 9), ("dbnum", 10),
+    ("dbnumd", 11), ("dbar", 14), ("cnum", 18), ("gbnum", 26), ("gbnumd", 27), ("gbnuml", 28),
+    ("zodiac", 30),
+];
 
 pub struct Header {
     pub encoding: &'static Encoding,
@@ -55,6 +70,17 @@ fn name(tokens: &[Token], encoding: &'static Encoding) -> String {
     (name + &bytes.decode(encoding))
         .trim_end_matches([';', ' '])
         .to_owned()
+}
+
+pub fn read_note_formats(document: &Group, labels: &mut NoteLabels) {
+    for (prefix, kind) in [("ftn", NoteKind::Footnote), ("aftn", NoteKind::Endnote)] {
+        let numerals = NOTE_NUMERALS
+            .iter()
+            .find(|(name, _)| document.number(&format!("{prefix}n{name}")).is_some())
+            .map(|(_, code)| Numerals::of_word_code(*code));
+        let start = document.number(&format!("{prefix}start"));
+        labels.set_format(kind, numerals, start.and_then(|own| own.try_into().ok()));
+    }
 }
 
 impl Header {
@@ -92,9 +118,13 @@ impl Header {
     }
 
     fn add_font(&mut self, tokens: &[Token]) {
+        let name = name(tokens, self.encoding);
+        let suffix = FONT_SUFFIXES
+            .iter()
+            .find(|(suffix, _)| name.ends_with(suffix));
         let mut font = Font {
-            encoding: None,
-            symbols: SymbolFont::named(&name(tokens, self.encoding)),
+            encoding: suffix.map(|(_, number)| code_page(*number)),
+            symbols: SymbolFont::named(&name),
         };
         let mut number = None;
         for token in tokens {
@@ -106,7 +136,10 @@ impl Header {
                     font.encoding = Some(WINDOWS_1252);
                 }
                 Token::Control("fcharset", Some(own)) => {
-                    font.encoding = u8::try_from(*own).ok().and_then(encoding_of_charset);
+                    font.encoding = u8::try_from(*own)
+                        .ok()
+                        .and_then(encoding_of_charset)
+                        .or(font.encoding);
                 }
                 Token::Control("cpg", Some(own)) => font.encoding = Some(code_page(*own)),
                 _ => {}

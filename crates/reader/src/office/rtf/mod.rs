@@ -5,6 +5,8 @@ mod groups;
 mod header;
 mod tree;
 
+use reader_protocol::Caveat;
+
 use self::{
     header::Header,
     tree::{Group, Token},
@@ -46,6 +48,8 @@ struct ParagraphFormat {
     table_depth: usize,
     list: Option<u32>,
     list_level: usize,
+    /// Whether the paragraph is numbered in the way of Word 6 and 95.
+    has_old_number: bool,
 }
 
 /// A story with its tables.
@@ -76,6 +80,7 @@ pub fn read(bytes: &[u8], appendix: &mut Appendix) -> Vec<Block> {
         appendix.note_damage();
     }
     let header = Header::read(&document);
+    header::read_note_formats(&document, &mut appendix.note_labels);
     let mut reader = Reader {
         header: &header,
         lists: header.lists(&document),
@@ -90,6 +95,14 @@ pub fn read(bytes: &[u8], appendix: &mut Appendix) -> Vec<Block> {
         ..Format::default()
     };
     reader.apart(&document, format, Story::default())
+}
+
+fn is_old_number(group: &Group) -> bool {
+    group.name() == "pn"
+        && group
+            .number("pnlvlbody")
+            .or(group.number("pnlvl"))
+            .is_some()
 }
 
 impl Reader<'_> {
@@ -137,6 +150,7 @@ impl Reader<'_> {
                 Token::Group(inner) => {
                     self.text(&std::mem::take(&mut bytes), format);
                     to_skip = 0;
+                    format.paragraph.has_old_number |= is_old_number(inner);
                     self.group(inner, format);
                 }
             }
@@ -170,6 +184,7 @@ impl Reader<'_> {
             role,
             list,
             list_level: level,
+            has_old_number,
             ..
         } = format.paragraph;
         let counted = list.and_then(|id| self.lists.advance(id, level, self.appendix));
@@ -181,8 +196,12 @@ impl Reader<'_> {
                 super::text::lists::bullet(&label, None, level)
             }
         });
+        let marker = written.or(counted);
+        if has_old_number && marker.is_none() && self.flow.story.has_content() {
+            self.appendix.note(Caveat::OldNumbering);
+        }
         let flow = &mut self.flow;
-        flow.story.end_paragraph(role, written.or(counted));
+        flow.story.end_paragraph(role, marker);
         flow.tables.push(table_depth, flow.story.take_blocks());
     }
 }

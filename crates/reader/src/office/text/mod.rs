@@ -5,5 +5,6 @@ mod equation_field;
 pub mod fields;
 pub mod flat_tables;
 pub mod lists;
+pub mod note_labels;
 pub mod numerals;
 pub mod story;

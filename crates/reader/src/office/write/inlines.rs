@@ -4,10 +4,7 @@ use std::rc::Rc;
 
 use super::{Writer, note_id, scripts};
 use crate::{
-    office::{
-        model::{Block, Inline, Mark, NoteKind, Run},
-        text::numerals::Numerals,
-    },
+    office::model::{Block, Inline, Mark, NoteKind, Run},
     symbols,
 };
 
@@ -87,18 +84,11 @@ impl Writer {
         tags.rev().for_each(|tag| self.html.close(tag));
     }
 
-    /// Each kind of note counts by itself, as it does in Word.
     fn note(&mut self, kind: NoteKind, blocks: Vec<Block>) {
-        let count = self.note_counts.entry(kind).or_default();
-        *count += 1;
+        let label = self.note_labels.next(kind);
         if !blocks.iter().any(Block::is_shown) {
             return self.withheld.collect_from(blocks);
         }
-        let label = match kind {
-            NoteKind::Footnote => count.to_string(),
-            NoteKind::Endnote => Numerals::LowerRoman.write(*count),
-            NoteKind::Comment => format!("comment{count}"),
-        };
         let href = format!("#{}", note_id(&label));
         self.html
             .open_with("a", &[("role", "doc-noteref"), ("href", &href)]);

@@ -5,7 +5,7 @@ mod inlines;
 mod scripts;
 mod withheld;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use reader_protocol::{Caveat, FileContent, HtmlPart, Part};
 
@@ -13,6 +13,7 @@ use self::withheld::WithheldText;
 use super::{
     appendix::Appendix,
     model::{Block, Inline, NoteKind, Role, text_of},
+    text::note_labels::NoteLabels,
 };
 use crate::html::Html;
 
@@ -24,7 +25,7 @@ struct Writer {
     deferred: Vec<Part>,
     /// The notes to which the current part refers, each with its label.
     notes: Vec<(NoteKind, String, Vec<Block>)>,
-    note_counts: HashMap<NoteKind, u32>,
+    note_labels: NoteLabels,
     withheld: WithheldText,
     is_in_table: bool,
     /// Whether the text is in a note or a quote, where a heading would break up the outline.
@@ -34,7 +35,10 @@ struct Writer {
 }
 
 pub fn content(body: Vec<Block>, mut appendix: Appendix) -> FileContent {
-    let mut writer = Writer::default();
+    let mut writer = Writer {
+        note_labels: std::mem::take(&mut appendix.note_labels),
+        ..Writer::default()
+    };
     writer.document(body);
     let running_text = without_repeats(std::mem::take(&mut appendix.running_text));
     writer.section(

@@ -20,6 +20,7 @@ pub enum Table {
     CharacterPages = 12,
     ParagraphPages = 13,
     Fonts = 15,
+    Settings = 31,
     Pieces = 33,
     CommentAuthors = 36,
     BodyShapes = 40,

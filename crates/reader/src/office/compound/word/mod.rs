@@ -12,15 +12,16 @@ use reader_protocol::FileProblem;
 
 use self::{
     anchors::Anchors,
-    file::{Font, Section, WordFile},
+    file::{Font, Section, Table, WordFile},
     styles::Styles,
     text::Text,
 };
 use super::Storage;
+use crate::bytes::Bytes;
 use crate::office::{
     appendix::Appendix,
-    model::Block,
-    text::{lists::Lists, story::Story},
+    model::{Block, NoteKind},
+    text::{lists::Lists, numerals::Numerals, story::Story},
 };
 
 struct Document<'a> {
@@ -45,6 +46,7 @@ pub fn read(
     if text.is_cut_short {
         appendix.note_damage();
     }
+    read_note_formats(file.table(Table::Settings), appendix);
     let fonts = file.fonts();
     let mut document = Document {
         file: &file,
@@ -64,4 +66,15 @@ pub fn read(
         document.appendix.unanchored.extend(blocks);
     }
     Ok(body)
+}
+
+/// A first number is above two bits of flags. Word 97 added the styles at the end of the settings.
+fn read_note_formats(settings: &[u8], appendix: &mut Appendix) {
+    for (kind, start_at, style_at) in [(NoteKind::Footnote, 2, 492), (NoteKind::Endnote, 52, 494)] {
+        let numerals = settings.get(style_at).copied().map(Numerals::of_word_code);
+        let start = settings.u16_at(start_at) >> 2;
+        appendix
+            .note_labels
+            .set_format(kind, numerals, Some(start.into()));
+    }
 }

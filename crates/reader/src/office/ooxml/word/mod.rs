@@ -14,7 +14,7 @@ use crate::{
     office::{
         appendix::Appendix,
         model::{Block, NoteKind, Style, labelled},
-        text::{lists::Lists, story::Story},
+        text::{lists::Lists, numerals::Numerals, story::Story},
     },
     package::extension,
     xml::Element,
@@ -52,6 +52,21 @@ pub fn read(main: &Part, root: &Element, appendix: &mut Appendix) -> Vec<Block> 
         styles,
         notes: BTreeMap::new(),
     };
+    for (name, kind) in [
+        ("footnotePr", NoteKind::Footnote),
+        ("endnotePr", NoteKind::Endnote),
+    ] {
+        let setting = |setting| {
+            root.find_all(name)
+                .map(|own| own.get(setting))
+                .find(|own| own.exists())
+        };
+        let numerals = setting("numFmt").and_then(|own| own.attribute("val"));
+        let start = setting("numStart").and_then(|own| own.number("val"));
+        appendix
+            .note_labels
+            .set_format(kind, numerals.map(Numerals::of_word_name), start);
+    }
     // Word counts the paragraphs outside the body apart from those in it.
     let unused_lists = document.lists.by_id.clone();
     for (relationship, kind) in NOTE_PARTS {

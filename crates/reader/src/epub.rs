@@ -47,13 +47,14 @@ pub fn read(package: &Package) -> Result<FileContent, FileProblem> {
         .collect();
     // Only an encrypted chapter counts as DRM. Fonts are often encrypted too, which does no harm.
     let encryption = package.optional_xml("META-INF/encryption.xml");
-    let decoded = |path| percent_decode_str(path).decode_utf8_lossy().into_owned();
+    let decoded = |path: &str| percent_decode_str(path).decode_utf8_lossy().into_owned();
     let encrypted: HashSet<_> = encryption
         .descendants()
         .chain([&encryption])
         .filter_map(|own| own.attribute("URI"))
         .map(decoded)
         .collect();
+    let is_encrypted = |path: &str| encrypted.contains(&decoded(path));
 
     let mut parts = Vec::new();
     let (mut damaged, mut pictures) = (0, 0);
@@ -65,7 +66,7 @@ pub fn read(package: &Package) -> Result<FileContent, FileProblem> {
         };
         let path = resolve(index_path, file.attribute("href").unwrap_or_default());
         let media_type = file.attribute("media-type").unwrap_or("html");
-        if encrypted.contains(&*percent_decode_str(&path).decode_utf8_lossy()) {
+        if is_encrypted(&path) {
             return Err(FileProblem::CopyProtected);
         } else if package.is_too_large(&path) {
             return Err(FileProblem::Inflates);
@@ -97,8 +98,7 @@ pub fn read(package: &Package) -> Result<FileContent, FileProblem> {
         if !package.is_unread(&path) {
             continue;
         }
-        let is_encrypted = encrypted.contains(&*percent_decode_str(&path).decode_utf8_lossy());
-        match package.text(&path).filter(|_| !is_encrypted) {
+        match package.text(&path).filter(|_| !is_encrypted(&path)) {
             Some(page) => parts.push(chapter_part(&page)),
             None => unread.push(file_name(&path).to_owned()),
         }

@@ -31,6 +31,10 @@ export interface Passage {
   anchor?: string
   /** The number of the passage's page, if the document is a PDF. */
   page?: number
+  /** The line on which the passage starts, in a text file. A repeated header is not counted. */
+  line?: number
+  /** The JSON Pointer of the value that the passage is, in JSON or YAML. */
+  pointer?: string
 }
 
 /** A picture as it is, the page of a PDF that `#page=N` names, or a screenshot. */
@@ -44,11 +48,17 @@ export interface Image {
 export type Action = { click: string } | { fill: string; value: string } | { press: string }
 
 export interface FetchRequest {
-  /** With a `#fragment` and no `offset`, the result is the entry or section that it names. */
+  /**
+   * With a `#fragment` and no `offset`, the result is the part that it names: an entry, a section,
+   * lines such as `#L10-L20`, or in JSON and YAML a value such as `#/items/0`.
+   */
   url: string
   source?: 'auto' | 'http' | 'cdp' | 'tavily'
   mode?: Mode
-  /** Where to start. Offsets count UTF-16 units, like the indexes of a string. */
+  /**
+   * Where to start. Offsets count UTF-16 units, like the indexes of a string, and a negative one
+   * counts from the end.
+   */
   offset?: number
   maxChars?: number
   /**
@@ -69,6 +79,22 @@ export interface FetchRequest {
   actions?: Action[]
   /** Skips the cache, which holds only whole pages with a good status. */
   fresh?: boolean
+  /** The path of a file in an archive, or the name of a PDF's attachment. A folder gives its list. */
+  member?: string
+  /** The charset of a text that declares none or a wrong one, such as `gbk`. */
+  charset?: string
+}
+
+export interface ReadRequest extends Omit<FetchRequest, 'url' | 'source' | 'mode' | 'waitFor' | 'actions'> {
+  /** Absolute, or relative to the current folder. It may end in a `#fragment`, as a URL may. */
+  path: string
+  mode?: Exclude<Mode, 'site'>
+}
+
+export interface ReadResult extends Omit<FetchResult, 'source'> {
+  /** The absolute path. `url` is its `file:` URL, and `status` is 200. */
+  path: string
+  source: 'file'
 }
 
 export interface FetchResult {
@@ -81,6 +107,10 @@ export interface FetchResult {
    * the whole document.
    */
   markdown: string
+  /** The header of the table in which the window starts. It is no part of `markdown`. */
+  header?: string
+  /** The lines that the window holds, in a text file. They count from 1. */
+  lines?: { first: number; last: number; total: number }
   source: 'http' | 'cdp' | 'tavily' | 'github'
   offset: number
   nextOffset?: number
@@ -224,6 +254,8 @@ export class Uplink {
   constructor(settings?: Settings)
   readonly warnings: string[]
   fetch(request: FetchRequest, options?: CallOptions): Promise<FetchResult>
+  /** Reads a file on this machine, in any format that `fetch` knows. It makes no request. */
+  read(request: ReadRequest, options?: CallOptions): Promise<ReadResult>
   /** Converts a whole document, with no network. */
   convert(
     body: string | Uint8Array | ArrayBuffer,

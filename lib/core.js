@@ -35,6 +35,12 @@ export class Uplink {
     return this.#engine.run((call) => call.fetch(request), signal)
   }
 
+  /** @type {Api.Uplink['read']} */
+  async read(request, options) {
+    const { signal } = checkOptions(options)
+    return this.#engine.run((call) => call.read(request), signal)
+  }
+
   /** @type {Api.Uplink['convert']} */
   async convert(body, options, callOptions) {
     const { signal } = checkOptions(callOptions)

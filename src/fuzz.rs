@@ -29,9 +29,9 @@ fn html(bytes: &[u8]) {
     let url = "https://site.example/a/b".parse().ok();
     let input = Input {
         bytes,
-        is_decoded: false,
         content_type: Some("text/html"),
         url: url.as_ref(),
+        ..Input::default()
     };
     let no_reader = |_, _: &[u8]| Ok(Reply::Problem(FileProblem::WrongKind));
     for conversion in Conversion::all() {

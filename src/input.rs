@@ -11,7 +11,7 @@ use schemars::{
     transform::RecursiveTransform,
 };
 use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::{Map, Value};
+use serde_json::{Map, Number, Value};
 
 use crate::{
     error::{ArgumentFault, Error, Result},
@@ -91,7 +91,7 @@ fn simplify(schema: &mut Schema) {
 }
 
 /// Each of our argument names, with the names that models know for it from other tools.
-const SYNONYMS: [(&str, &str); 15] = [
+const SYNONYMS: [(&str, &str); 18] = [
     (
         "maxChars",
         "limit length maxLength maxTokens maxCharacters maxBytes size chars",
@@ -107,6 +107,9 @@ const SYNONYMS: [(&str, &str); 15] = [
     ("query", "q search question keywords"),
     ("mode", "format type view raw output"),
     ("url", "uri link href address"),
+    ("path", "file filePath filename url"),
+    ("member", "entry file attachment path"),
+    ("charset", "encoding codec"),
     ("urls", "url links"),
     ("keywords", "keyword terms synonyms queries"),
     ("site", "sites root docs"),
@@ -234,10 +237,13 @@ pub fn coerce(value: &Value, schema: &Value) -> Option<Value> {
             _ => None,
         },
         Some("integer") => {
-            let number: u64 = text?.replace('_', "").trim_end_matches(".0").parse().ok()?;
-            let range = schema["minimum"].as_u64().unwrap_or(0)
-                ..=schema["maximum"].as_u64().unwrap_or(u64::MAX);
-            range.contains(&number).then(|| number.into())
+            let number: i128 = text?.replace('_', "").trim_end_matches(".0").parse().ok()?;
+            let bound = |name: &str| schema[name].as_u64().map(i128::from);
+            let range =
+                bound("minimum").unwrap_or(i128::MIN)..=bound("maximum").unwrap_or(i128::MAX);
+            Number::from_i128(number)
+                .filter(|_| range.contains(&number))
+                .map(Value::Number)
         }
         Some("array") => list_items(value)
             .iter()
@@ -291,12 +297,15 @@ pub fn expected(schema: &Value) -> String {
     }
     match (
         schema["type"].as_str(),
-        schema["minimum"].as_u64().unwrap_or(0),
+        schema["minimum"].as_u64(),
         schema["maximum"].as_u64(),
     ) {
         (Some("boolean"), ..) => "true or false".into(),
-        (Some("integer"), least, Some(most)) => format!("a whole number from {least} to {most}"),
-        (Some("integer"), least, None) => format!("a whole number, {least} or more"),
+        (Some("integer"), None, _) => "a whole number".into(),
+        (Some("integer"), Some(least), Some(most)) => {
+            format!("a whole number from {least} to {most}")
+        }
+        (Some("integer"), Some(least), None) => format!("a whole number, {least} or more"),
         (Some("array"), ..) => format!("a list, each entry {}", expected(&schema["items"])),
         (Some("object"), ..) => "a block of keys and values".into(),
         _ => "text".into(),

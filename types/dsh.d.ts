@@ -31,6 +31,9 @@ declare namespace Dsh {
   interface Execution {
     name: string
     callId: string
+    rootCallId: string
+    /** A call that is made with this as its `parent` is nested in this one. */
+    token: unknown
     signal: AbortSignal
     agent?: { options?: Route; session: { requestHeader(): { config?: Route } | undefined } }
   }

@@ -12,6 +12,8 @@ const OPTIONS = /** @type {const} */ ({
   find: list,
   'link-style': text,
   offset: text,
+  member: text,
+  charset: text,
   'max-chars': text,
   'allow-host': list,
   'signed-in': list,
@@ -35,11 +37,13 @@ const OPTIONS = /** @type {const} */ ({
 })
 
 const COMMON_FLAGS = ['json', 'help']
+const VIEW_FLAGS = ['mode', 'find', 'offset', 'member', 'charset']
 const PAGE_FLAGS = ['link-style', 'max-chars', 'allow-host', 'signed-in']
 const ENGINE_FLAGS = ['engine', 'searxng-url', 'base-url']
 /** @type {Record<string, string[]>} */
 const FLAGS = {
-  fetch: ['mode', 'source', 'wait-for', 'actions', 'find', 'offset', ...PAGE_FLAGS],
+  fetch: [...VIEW_FLAGS, 'source', 'wait-for', 'actions', ...PAGE_FLAGS],
+  read: [...VIEW_FLAGS, 'link-style', 'max-chars'],
   search: ['max-results', 'depth', 'topic', 'time-range', ...ENGINE_FLAGS],
   research: [
     'keywords',
@@ -62,8 +66,18 @@ const FLAGS = {
 /** @param {string} message */
 export const usageError = (message) => Object.assign(new Error(message), { code: 'ERR_PARSE_ARGS' })
 
-/** @param {string[]} args */
-export function readFlags(args) {
+/**
+ * Node takes a negative number for a flag, unless `=` joins it to its own.
+ * @param {string[]} typed
+ */
+function withJoinedOffset(typed) {
+  const at = typed.findIndex((word, place) => word === '--offset' && /^-\d/.test(typed[place + 1]))
+  return at < 0 ? typed : [...typed.slice(0, at), `--offset=${typed[at + 1]}`, ...typed.slice(at + 2)]
+}
+
+/** @param {string[]} typed */
+export function readFlags(typed) {
+  const args = withJoinedOffset(typed)
   const { tokens, positionals } = parseArgs({ args, options: OPTIONS, strict: false, tokens: true })
   const [command = ''] = positionals
   if (Object.hasOwn(FLAGS, command)) {

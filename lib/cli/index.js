@@ -2,8 +2,8 @@
 /**
  * The `dsh-uplink` command.
  *
- * `flags.js` parses the command line. `fetch`, `search` and `research` then run on an engine that
- * takes its settings from the flags and its keys from the environment. `doctor` (`doctor.js`) and
+ * `flags.js` parses the command line. `fetch`, `read`, `search` and `research` then run on an engine
+ * that takes its settings from the flags and its keys from the environment. `doctor` (`doctor.js`) and
  * `login` and `logout` (`sign-in.js`) get their engine from `profile.js`, which can read a DSH
  * profile, and so does `sites` (`sites.js`). The result goes to standard output, as text or as
  * JSON, and notes go to standard error.
@@ -19,7 +19,7 @@ import { login, logout } from './sign-in.js'
 import { sites } from './sites.js'
 
 const HELP = `Usage:
-  dsh-uplink fetch URL       Print a page as Markdown, or the entry that its #fragment names
+  dsh-uplink fetch URL       Print a page as Markdown, or the entry, #L10-L20 or #/json/pointer that it names
       --mode main|full|raw   The content (default), the whole visible page, or the source
       --mode outline|links   Its sections and entries, or all its links
       --mode site            The pages under the URL; --find filters them
@@ -29,10 +29,14 @@ const HELP = `Usage:
       --actions STEP         "click NAME", "fill NAME=VALUE" or "press KEY", before the page is read; repeat it for more
       --find WORDS           Only the passages that match best, a definition first; repeat it for other wordings
       --link-style absolute|short|none
-      --offset N             Where to start
+      --member NAME          A file in an archive, or a PDF's attachment
+      --charset NAME         The charset of a text that declares none or a wrong one, such as gbk
+      --offset N             Where to start; a negative one counts from the end
       --max-chars N          How much to print (default: everything)
       --allow-host HOST      Allow a private host, host:port, *.domain or CIDR range; may be repeated
       --signed-in HOST       Read this host with its saved sign-in; may be repeated
+  dsh-uplink read PATH       Print a file on this machine in the same way
+      takes --mode, --find, --link-style, --member, --charset, --offset and --max-chars as in fetch
   dsh-uplink search WORDS    Search, with keys from the environment, such as TAVILY_API_KEY
       --engine NAME          tavily (default), searxng, deepseek, bocha, brave or exa; repeat it for fallback
       --searxng-url URL      The address of your SearXNG
@@ -66,6 +70,27 @@ const HELP = `Usage:
 `
 
 /**
+ * A repeated header goes with the notes, so that the windows on standard output join to the whole.
+ * @param {string} origin
+ * @param {import('../native/binding.js').FetchResult} result
+ * @param {{ 'max-chars'?: string }} flags
+ */
+function printedPage(origin, result, { 'max-chars': maxChars }) {
+  const { lines, header, nextOffset, image } = result
+  const isPart = result.offset > 0 || nextOffset !== undefined
+  const limit = maxChars ? ` --max-chars ${maxChars}` : ''
+  const notes = [
+    origin,
+    ...result.notes,
+    lines && isPart && `Lines ${lines.first} to ${lines.last} of ${lines.total}.`,
+    header && `The table's header is:\n${header.trimEnd()}`,
+    nextOffset !== undefined && `To read on: --offset ${nextOffset}${limit}`,
+    image && 'The image is only in the output of --json.',
+  ]
+  return { result, plain: result.markdown, notes: notes.filter((note) => typeof note === 'string') }
+}
+
+/**
  * The flags are passed on as they were typed, because the core reads `max-chars` as `maxChars` and
  * checks every value.
  * @type {Record<string, (engine: Engine, subject: string, flags: object) => Promise<{ result:
@@ -74,14 +99,11 @@ const HELP = `Usage:
 const COMMANDS = {
   async fetch(engine, url, flags) {
     const result = await engine.run((call) => call.fetch({ url, maxChars: 2 ** 31, ...flags }))
-    const rest =
-      result.nextOffset === undefined ? [] : [`To read on: --offset ${result.nextOffset}`]
-    if (result.image) rest.push('The image is only in the output of --json.')
-    return {
-      result,
-      plain: result.markdown,
-      notes: [`${result.url} (HTTP ${result.status}, ${result.source})`, ...result.notes, ...rest],
-    }
+    return printedPage(`${result.url} (HTTP ${result.status}, ${result.source})`, result, flags)
+  },
+  async read(engine, path, flags) {
+    const result = await engine.run((call) => call.read({ path, maxChars: 2 ** 31, ...flags }))
+    return printedPage(String(result.path), result, flags)
   },
   async search(engine, query, flags) {
     const result = await engine.run((call) => call.search({ query, ...flags }))

@@ -45,7 +45,7 @@ window.__ModuleLoader__.load({
       function requestLabel(block) {
         try {
           const asked = JSON.parse(block.call?.argsRaw ?? block.argsRaw ?? '')
-          return [asked.url ?? asked.query ?? asked.question ?? asked.queries ?? '']
+          return [asked.url ?? asked.path ?? asked.query ?? asked.question ?? asked.queries ?? '']
             .flat()
             .join(', ')
         } catch {

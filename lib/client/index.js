@@ -18,6 +18,7 @@ window.__ModuleLoader__.load({
     const h = React.createElement
     const TOOLS = [
       'web_read',
+      'read_document',
       'web_research',
       'web_fetch_cdp',
       'web_fetch_tavily',
@@ -35,6 +36,7 @@ window.__ModuleLoader__.load({
         web_fetch: 'Fetch',
         web_search: 'Search',
         web_read: 'Read',
+        read_document: 'Read a file',
         web_research: 'Research',
         web_fetch_cdp: 'Read in a browser',
         web_fetch_tavily: 'Read with Tavily',
@@ -51,6 +53,7 @@ window.__ModuleLoader__.load({
         web_fetch: '抓取',
         web_search: '搜索',
         web_read: '阅读',
+        read_document: '阅读文件',
         web_research: '查找资料',
         web_fetch_cdp: '用浏览器阅读',
         web_fetch_tavily: '用 Tavily 阅读',

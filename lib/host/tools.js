@@ -1,6 +1,7 @@
 /** Keeps DSH's tool list in step with what the engine offers. */
 import { isApproved } from './approval.js'
 import { tryRegister, throwWebError, warn } from './errors.js'
+import { lookUpFile } from './files.js'
 import { storeImage } from './images.js'
 
 const output = {
@@ -55,6 +56,12 @@ export function mountTools(ctx, engine) {
             .catch(throwWebError)
         let reply = await run(undefined)
         while ('reasonEn' in reply) reply = await run(await isApproved(ctx, reply, execution))
+        if ('paths' in reply) {
+          const lookup = await lookUpFile(ctx, reply, execution)
+          reply = await engine
+            .run((call) => call.readDocument(input, lookup), execution.signal)
+            .catch(throwWebError)
+        }
         const { image, ...result } = reply
         return image ? { ...result, attachment: await storeImage(ctx, image, execution) } : result
       }

@@ -16,6 +16,8 @@ export declare const __napiBindingTarget: 'native' | 'wasm32-wasi' | 'wasm32-was
 export declare class CallHandle {
   cancel(): void
   fetch(request: unknown): Promise<FetchResult>
+  /** Reads a file from the disk. No tool leads here. */
+  read(request: unknown): Promise<FetchResult>
   convert(body: string | Uint8Array, options: unknown): Promise<ConvertResult>
   search(request: unknown): Promise<SearchResult>
   research(request: unknown): Promise<ResearchResult>
@@ -31,9 +33,12 @@ export declare class CallHandle {
   provideSearch(request: unknown): Promise<ProvidedSearch>
   /**
    * Runs a tool. If it needs the person's approval and `is_approved` is absent, it does nothing and
-   * gives the question. The host then runs it again with the answer.
+   * gives the question. The host then runs it again with the answer. If it needs a file, it gives the
+   * request for that, and the host goes on with `readDocument`.
    */
-  tool(name: string, input: unknown, isApproved?: boolean | undefined | null): Promise<ToolResult | ApprovalRequest>
+  tool(name: string, input: unknown, isApproved?: boolean | undefined | null): Promise<ToolResult | ApprovalRequest | FileRequest>
+  /** Finishes a call of `read_document` with the file that the host has looked up. */
+  readDocument(input: unknown, lookup: FileLookup): Promise<ToolResult>
   /** Runs `/jiuwen`. */
   command(invocation: Invocation): Promise<CommandResult>
   discoverModels(): Promise<Array<ModelInfo>>
@@ -152,10 +157,13 @@ export interface Evidence {
 
 export interface FetchResult {
   url: string
+  path?: string
   status: number
   title?: string
   markdown: string
-  source: 'http' | 'cdp' | 'tavily' | 'github'
+  header?: string
+  lines?: Lines
+  source: 'http' | 'cdp' | 'tavily' | 'github' | 'file'
   offset: number
   nextOffset?: number
   totalChars: number
@@ -163,6 +171,29 @@ export interface FetchResult {
   passages?: Array<Passage>
   pages?: number
   image?: Image
+}
+
+/** What the host found. If no path exists, it is about the last one, and has no `type`. */
+export interface FileLookup {
+  /** The index of the path in the request. */
+  index: number
+  /** That path, made absolute. */
+  path: string
+  /** `file`, `directory`, or any other word. */
+  type?: string
+  size?: number
+  bytes?: Uint8Array
+  /** The reason why the host's policy refused the file. */
+  denial?: string
+  /** The reason why the file could not be read. */
+  failure?: string
+}
+
+/** The host is to find the first of these paths that exists. */
+export interface FileRequest {
+  paths: Array<string>
+  /** A larger file is not to be read. */
+  maxBytes: number
 }
 
 /** A fact for a person. Its words are under its key in each catalogue of `locale/`. */
@@ -224,6 +255,12 @@ export interface Invocation {
   facts?: SessionFacts
 }
 
+export interface Lines {
+  first: number
+  last: number
+  total: number
+}
+
 export interface Link {
   url: string
   title: string
@@ -271,6 +308,8 @@ export interface Passage {
   markdown: string
   anchor?: string
   page?: number
+  line?: number
+  pointer?: string
 }
 
 export interface Preview {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use napi::{
     Env, Result, Unknown,
-    bindgen_prelude::{AsyncBlock, Either, ToNapiValue, Uint8Array},
+    bindgen_prelude::{AsyncBlock, Either, Either3, ToNapiValue, Uint8Array},
 };
 use napi_derive::napi;
 use tokio_util::sync::CancellationToken;
@@ -14,6 +14,7 @@ use super::{
     objects::{
         checks::{Preview, Profile, Report, Validation},
         commands::{CommandResult, Invocation},
+        files::{FileLookup, FileRequest},
         models::ModelInfo,
         pages::{ConvertResult, FetchResult, LoggedIn, LoggedOut, ProvidedPage},
         research::{IndexedSite, ResearchProgress, ResearchResult},
@@ -26,9 +27,11 @@ use super::{
 use crate::{
     checks, config,
     deadline::Deadline,
+    diagnostic::FrontEnd,
     environment::Environment,
     error::{self, CodeFamily},
-    fetch, input,
+    fetch::{self, file},
+    input,
     instance::{CallResources, Instance},
     jiuwen,
     research::{self, ProgressTracker},
@@ -65,10 +68,25 @@ impl CallHandle {
         Outcome: Into<Object> + Send + 'static,
         Object: ToNapiValue + Send + 'static,
     {
+        self.run_for(env, self.instance.front_end, start)
+    }
+
+    /// Like [`Self::run`], with errors in the words of this front end.
+    fn run_for<Work, Outcome, Object>(
+        &self,
+        env: &Env,
+        front_end: FrontEnd,
+        start: impl FnOnce(CallResources) -> Work,
+    ) -> Result<AsyncBlock<Object>>
+    where
+        Work: Future<Output = error::Result<Outcome>> + Send + 'static,
+        Outcome: Into<Object> + Send + 'static,
+        Object: ToNapiValue + Send + 'static,
+    {
         let work = Box::pin(start(self.instance.begin(self.environment.clone())));
         let tasks = self.instance.tasks.clone();
         let cancelled = self.cancelled.clone();
-        promise(env, CodeFamily::Web, self.instance.front_end, async move {
+        promise(env, CodeFamily::Web, front_end, async move {
             tasks.run(&cancelled, work).await.map(Outcome::into)
         })
     }
@@ -97,6 +115,25 @@ impl CallHandle {
             .await?;
             Ok(FetchResult::new(page, resources.call.front_end))
         })
+    }
+
+    /// Reads a file from the disk. No tool leads here.
+    #[napi(catch_unwind)]
+    pub fn read(&self, env: &Env, request: Unknown) -> Result<AsyncBlock<FetchResult>> {
+        let request = read_arguments(env, request)?;
+        let front_end = self.instance.front_end.for_file();
+        self.run_for(
+            env,
+            front_end,
+            async move |CallResources { call, fetcher, .. }| {
+                let request = input::arguments::<file::ReadRequest>(&request)?.into();
+                let lookup = file::look_up(&call, file::request_for(&call, &request)?).await?;
+                Ok(FetchResult::new(
+                    file::read(&call, &fetcher, &request, lookup).await?,
+                    front_end,
+                ))
+            },
+        )
     }
 
     #[napi(catch_unwind)]
@@ -205,7 +242,8 @@ impl CallHandle {
     }
 
     /// Runs a tool. If it needs the person's approval and `is_approved` is absent, it does nothing and
-    /// gives the question. The host then runs it again with the answer.
+    /// gives the question. The host then runs it again with the answer. If it needs a file, it gives the
+    /// request for that, and the host goes on with `readDocument`.
     #[napi(catch_unwind)]
     pub fn tool(
         &self,
@@ -213,19 +251,38 @@ impl CallHandle {
         name: String,
         input: Unknown,
         is_approved: Option<bool>,
-    ) -> Result<AsyncBlock<Either<ToolResult, ApprovalRequest>>> {
+    ) -> Result<AsyncBlock<Either3<ToolResult, ApprovalRequest, FileRequest>>> {
         let input = read_arguments(env, input)?;
         self.run(env, async move |mut resources| {
             resources.call.may_act_signed_in = is_approved == Some(true);
             match tools::run(&resources.call, &resources.fetcher, &name, &input).await {
-                Ok(reply) => Ok(Either::A(reply.into())),
+                Ok(reply) => Ok(Either3::A(reply.into())),
+                Err(error::Error::NeedsFile) => Ok(Either3::C(
+                    tools::read_document::file_request(&resources.call, &input)?.into(),
+                )),
                 Err(error) => {
                     match tools::approval_for(&error, &input).filter(|_| is_approved.is_none()) {
-                        Some(request) => Ok(Either::B(request.into())),
+                        Some(request) => Ok(Either3::B(request.into())),
                         None => Err(error),
                     }
                 }
             }
+        })
+    }
+
+    /// Finishes a call of `read_document` with the file that the host has looked up.
+    #[napi(catch_unwind)]
+    pub fn read_document(
+        &self,
+        env: &Env,
+        input: Unknown,
+        lookup: FileLookup,
+    ) -> Result<AsyncBlock<ToolResult>> {
+        let input = read_arguments(env, input)?;
+        let lookup = lookup.read(self.instance.settings().fetch.max_document_bytes());
+        self.run_for(env, FrontEnd::FileTool, async move |resources| {
+            tools::read_document::reply_for(&resources.call, &resources.fetcher, &input, lookup)
+                .await
         })
     }
 

@@ -118,6 +118,7 @@ impl From<&Error> for FailureReason {
             Error::InvalidUrl(_) | Error::ChatInput(_) | Error::Argument(_) => Self::BadUrl,
             Error::Blocked { host, .. } => Self::Blocked { host: host.clone() },
             Error::Unreachable { target, cause } => Self::from_connection(target.clone(), cause),
+            Error::PathAsUrl(error) => Self::from(&**error),
             Error::Redirect(_) => Self::BadRedirect,
             Error::TooLarge { .. } => Self::TooLarge,
             Error::Overdue(seconds) => Self::Overdue { seconds: *seconds },
@@ -164,7 +165,9 @@ impl FailureReason {
         use document::{Error, ReaderFailure, reader::FileProblem};
         match error {
             Error::TooDense | Error::TooDeep { .. } => Self::TooLarge,
-            Error::NoSuchPage { .. } | Error::OffsetPastEnd { .. } => Self::BadUrl,
+            Error::NoSuchPage { .. } | Error::OffsetPastEnd { .. } | Error::LinePastEnd { .. } => {
+                Self::BadUrl
+            }
             Error::Binary { .. } => Self::FileBinary,
             Error::Picture { .. } => Self::FilePicture,
             Error::Unreadable { problem, .. } => match problem {
@@ -175,7 +178,10 @@ impl FailureReason {
                 FileProblem::Inflates
                 | FileProblem::TooSlow
                 | FileProblem::OutOfMemory
-                | FileProblem::TooManyPixels => Self::TooLarge,
+                | FileProblem::TooManyPixels
+                | FileProblem::UnpacksTooLarge { .. }
+                | FileProblem::TooManyEntries { .. }
+                | FileProblem::NestedTooDeeply { .. } => Self::TooLarge,
                 FileProblem::OldFormat { .. } | FileProblem::NoFont => Self::Unreadable,
                 _ => Self::FileDamaged,
             },

@@ -122,7 +122,7 @@ pub async fn preview(
 ) -> Preview {
     let request = FetchRequest {
         fresh: Some(offset.is_none()),
-        offset,
+        offset: offset.map(usize::cast_signed),
         ..tools::request_for(call, url)
     };
     let started = Instant::now();

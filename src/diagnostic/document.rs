@@ -10,17 +10,30 @@ use super::{
 
 impl Diagnostic for Note {
     fn describe(&self, front_end: FrontEnd) -> Description {
+        let own_fragment = format!("{}'s #fragment", front_end.address());
+        let fact = Description::new(self.to_string().replace("URL's #fragment", &own_fragment));
         let remedy = match self {
             Self::Hint(hint) => return hint.describe(front_end),
             Self::LeftOut { .. } => Remedy::ReadAllOfPage,
-            Self::HiddenLeftOut { .. } => Remedy::OtherMode {
+            Self::HiddenLeftOut { .. } | Self::TerminalCodes => Remedy::OtherMode {
                 mode: "raw",
                 has: "has them",
             },
-            Self::StylesCut => Remedy::UseBrowser,
+            Self::Canvas if !front_end.is_for_file() => Remedy::ViewImage,
+            Self::StylesCut | Self::Canvas => Remedy::UseBrowser,
             Self::MoreBehindControl { label } => Remedy::Click(label.clone()),
             Self::EmptyTabs { .. } => Remedy::ClickTab,
-            Self::Canvas => Remedy::ViewImage,
+
+            Self::BadBytes { .. } => Remedy::NameCharset,
+            Self::Attachments { .. } => Remedy::NameMember,
+
+            Self::NoLines => Remedy::OtherMode {
+                mode: "raw",
+                has: "has the lines of a page's or a notebook's source",
+            },
+            Self::InvalidValues { .. } | Self::TooManyValues => {
+                Remedy::Advice("It can still be searched, and read by its lines.")
+            }
             Self::NextPageUnnamed => Remedy::OtherMode {
                 mode: "links",
                 has: "has it",
@@ -62,7 +75,6 @@ impl Diagnostic for Note {
             | Self::NextPage { .. }
             | Self::LinksLeftOut
             | Self::NoLinks
-            | Self::BadBytes { .. }
             | Self::Challenge { .. }
             | Self::Shell
             | Self::Placeholder
@@ -72,9 +84,11 @@ impl Diagnostic for Note {
             | Self::FormulasWithoutValues
             | Self::NoText
             | Self::PictureShrunk { .. }
-            | Self::FragmentUnknown => return fact!("{self}"),
+            | Self::FragmentUnknown
+            | Self::DamagedArchive
+            | Self::PointerUnknown => return fact,
         };
-        fact!("{self}").remedy(remedy)
+        fact.remedy(remedy)
     }
 }
 
@@ -82,7 +96,21 @@ impl Diagnostic for Hint {
     fn describe(&self, front_end: FrontEnd) -> Description {
         match self {
             Self::FragmentGoesOn { end } => {
-                fact!("The part that the URL's #fragment names goes on to offset {end}.")
+                fact!(
+                    "The part that the {}'s #fragment names goes on to offset {end}.",
+                    front_end.address()
+                )
+            }
+            Self::ArchiveListed { count: 0 } => fact!("There are no files in it."),
+            Self::ArchiveListed { count } => {
+                fact!("This is a list of the files in it: {count}.").remedy(Remedy::NameMember)
+            }
+            Self::CharsetUnused => fact!(
+                "This format has its own charset, so {} had no effect on its text.",
+                front_end.argument("charset")
+            ),
+            Self::HeaderTooLong { offset } => {
+                fact!("The table's header is too long to repeat. It is at offset {offset}.")
             }
             Self::NothingToOutline => {
                 fact!("There are no sections or entries to list.").remedy(Remedy::FindOrRead)
@@ -145,7 +173,15 @@ impl Diagnostic for Error {
     fn describe(&self, front_end: FrontEnd) -> Description {
         let fact = fact!("{self}");
         match self {
-            Self::Cancelled | Self::OffsetPastEnd { .. } => fact,
+            Self::Cancelled | Self::OffsetPastEnd { .. } | Self::LinePastEnd { .. } => fact,
+            Self::Unreadable {
+                problem: FileProblem::NoSuchMember { similar },
+                ..
+            } => fact.remedy(Remedy::ChooseMember(similar.clone())),
+            Self::Unreadable {
+                problem: FileProblem::NoMembers,
+                ..
+            } => fact.advice("Only an archive or a PDF has members."),
             Self::TooDense | Self::TooDeep { .. } => fact.remedy(Remedy::OtherMode {
                 mode: "raw",
                 has: "gives its source",

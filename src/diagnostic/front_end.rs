@@ -18,15 +18,43 @@ pub enum FrontEnd {
     Tools,
     /// A person runs `dsh-uplink fetch`, `search` or `research`.
     Command,
+    /// A model calls `read_document`, or a program calls `read()`.
+    FileTool,
+    /// A person runs `dsh-uplink read`.
+    FileCommand,
 }
 
 impl FrontEnd {
     /// Chooses between two wordings of the same thing.
     pub fn pick<T>(self, for_tools: T, for_command: T) -> T {
         match self {
-            Self::Tools => for_tools,
-            Self::Command => for_command,
+            Self::Tools | Self::FileTool => for_tools,
+            Self::Command | Self::FileCommand => for_command,
         }
+    }
+
+    /// The same interface, for a call that reads a file.
+    pub fn for_file(self) -> Self {
+        self.pick(Self::FileTool, Self::FileCommand)
+    }
+
+    pub fn is_for_file(self) -> bool {
+        self == self.for_file()
+    }
+
+    /// The tool or the command that reads the same thing again.
+    pub fn reader(self) -> &'static str {
+        match self {
+            Self::Tools => "web_read",
+            Self::Command => "dsh-uplink fetch",
+            Self::FileTool => "read_document",
+            Self::FileCommand => "dsh-uplink read",
+        }
+    }
+
+    /// The word for what a fragment is added to.
+    pub fn address(self) -> &'static str {
+        if self.is_for_file() { "path" } else { "URL" }
     }
 
     /// Names an argument such as `maxChars` as the caller types it.

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use document::{Names, reader::USUAL_CHARSETS};
+
 use super::front_end::FrontEnd;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -33,6 +35,14 @@ pub enum Remedy {
         next_offset: Option<usize>,
     },
     ReadFromStart,
+    /// Use the tool or the command for files.
+    ReadFile,
+    FetchUrl,
+    NameCharset,
+    /// Read a file of an archive, or an attachment.
+    NameMember,
+    /// List an archive, or name one of these members.
+    ChooseMember(Vec<String>),
     RetryOffset(usize),
     /// Read single pages of a site that is not crawled.
     NamePages,
@@ -141,7 +151,13 @@ impl Remedy {
         let user = front_end.user();
         let find = front_end.argument("find");
         let offset = front_end.argument("offset");
+        let (reader, address) = (front_end.reader(), front_end.address());
+        let member = front_end.argument("member");
         match self {
+            Self::UseBrowser | Self::Click(_) | Self::ClickTab if front_end.is_for_file() => {
+                "A local page is not opened in a browser. To use one, serve the page over HTTP."
+                    .into()
+            }
             Self::Advice(advice) => (*advice).into(),
             Self::UserCan(action) => format!("{user} can {action}."),
 
@@ -156,16 +172,16 @@ impl Remedy {
 
             Self::OtherMode { mode, has } => front_end.pick(
                 format!("Mode \"{mode}\" {has}."),
-                format!("`dsh-uplink fetch --mode {mode}` {has}."),
+                format!("`{reader} --mode {mode}` {has}."),
             ),
-            Self::ReadAllOfPage => pick(
-                "web_read with mode \"full\" gives all of it.",
-                "`dsh-uplink fetch --mode full` gives all of it.",
+            Self::ReadAllOfPage => front_end.pick(
+                format!("{reader} with mode \"full\" gives all of it."),
+                format!("`{reader} --mode full` gives all of it."),
             ),
             Self::ReadOutsideMainContent => format!("To get it, pass {}.", front_end.mode("full")),
             Self::ReadLinksInSource => pick(
                 "A web page has them in mode \"raw\".",
-                "For a web page, `dsh-uplink fetch --mode raw` has them.",
+                &format!("For a web page, `{reader} --mode raw` has them."),
             ),
             Self::ReadGithubPage => pick(
                 "For the others, read the page with mode \"full\".",
@@ -178,6 +194,33 @@ impl Remedy {
                 format!("{read_on}For the whole document, leave the fragment out.")
             }
             Self::ReadFromStart => format!("For one whole copy, read again from {offset} 0."),
+            Self::ReadFile => pick(
+                "For a file on this machine, call read_document.",
+                "For a file on this machine, run `dsh-uplink read`.",
+            ),
+            Self::FetchUrl => pick(
+                "To read it, call web_read.",
+                "To read it, run `dsh-uplink fetch`.",
+            ),
+            Self::NameCharset => {
+                let [usual, others @ ..] = USUAL_CHARSETS;
+                let call = front_end.pick(
+                    format!("call {reader} with charset \"{usual}\""),
+                    format!("run `{reader} --charset {usual}`"),
+                );
+                format!(
+                    "If it is Simplified Chinese, {call}. Other usual values are {} and utf-16le.",
+                    others.join(", ")
+                )
+            }
+            Self::NameMember => front_end.pick(
+                format!("To read one, call {reader} with its name as member."),
+                format!("To read one, run `{reader} --member NAME`."),
+            ),
+            Self::ChooseMember(similar) if similar.is_empty() => {
+                format!("For the list of them, pass {member} \"/\".")
+            }
+            Self::ChooseMember(similar) => format!("It has {}.", Names(similar.clone())),
             Self::RetryOffset(at) => format!("Try {offset} {at} again later."),
             Self::NamePages => pick(
                 "To read single pages, pass them as urls.",
@@ -197,17 +240,19 @@ impl Remedy {
             ),
 
             Self::ViewImage => pick(
-                "To see it, call web_read with mode \"image\".",
-                "To get it, run `dsh-uplink fetch --mode image --json`.",
+                &format!("To see it, call {reader} with mode \"image\"."),
+                &format!("To get it, run `{reader} --mode image --json`."),
             ),
             Self::ViewPage(page) => {
                 let call = pick(
-                    "To see one, call web_read with mode \"image\" and",
-                    "To get one as a picture, run `dsh-uplink fetch --mode image --json` with",
+                    &format!("To see one, call {reader} with mode \"image\" and"),
+                    &format!("To get one as a picture, run `{reader} --mode image --json` with"),
                 );
-                format!("{call} the URL ending in #page={page}.")
+                format!("{call} the {address} ending in #page={page}.")
             }
-            Self::ViewAnotherPage(page) => format!("For another, end the URL in #page={page}."),
+            Self::ViewAnotherPage(page) => {
+                format!("For another, end the {address} in #page={page}.")
+            }
             Self::ChoosePage(count) => format!("#page= takes a number from 1 to {count}."),
 
             Self::UseOtherBrowser => pick(

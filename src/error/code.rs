@@ -1,8 +1,10 @@
 //! The stable code of each error, for programs.
 
-use document::{Error as DocumentError, ReaderFailure};
+use document::{Error as DocumentError, ReaderFailure, reader::FileProblem};
 
-use super::{action::ActionFault, connection::Cause, gateway::GatewayFault, kinds::Error};
+use super::{
+    action::ActionFault, connection::Cause, file::FileFault, gateway::GatewayFault, kinds::Error,
+};
 
 /// The family of codes that a call answers with: `WEB_…` or `JIUWEN_…`.
 #[derive(Debug, Clone, Copy)]
@@ -35,6 +37,15 @@ impl Error {
             _ if self.is_challenge() => "WEB_FETCH_CHALLENGED",
             _ if self.lacks_credential() => "WEB_PROVIDER_CREDENTIAL_MISSING",
             Self::Gateway { fault, .. } => gateway_code(*fault),
+            Self::PathAsUrl(error) => error.web_code(),
+            Self::File { fault, .. } => match fault {
+                FileFault::Missing => "UPLINK_FILE_NOT_FOUND",
+                FileFault::TooLarge { .. } => "WEB_FETCH_TOO_LARGE",
+                FileFault::Denied(_) => "UPLINK_FILE_DENIED",
+                FileFault::Folder | FileFault::NotRegular | FileFault::Failed(_) => {
+                    "UPLINK_FILE_UNREADABLE"
+                }
+            },
             Self::Document(error) => document_code(error),
             Self::Unreachable { cause, .. } => connection_code(cause),
             Self::Aborted | Self::Closed => "WEB_ABORTED",
@@ -56,6 +67,7 @@ impl Error {
             Self::Challenged { .. }
             | Self::CredentialMissing(_)
             | Self::Internal(_)
+            | Self::NeedsFile
             | Self::Storage(_)
             | Self::Service(_)
             | Self::ServiceUnreachable { .. }
@@ -84,10 +96,22 @@ fn connection_code(cause: &Cause) -> &'static str {
 fn document_code(error: &DocumentError) -> &'static str {
     match error {
         DocumentError::Cancelled => "WEB_ABORTED",
-        DocumentError::TooDense | DocumentError::TooDeep { .. } => "WEB_FETCH_TOO_LARGE",
-        DocumentError::NoSuchPage { .. } | DocumentError::OffsetPastEnd { .. } => {
-            "WEB_INVALID_ARGUMENT"
-        }
+        DocumentError::TooDense
+        | DocumentError::TooDeep { .. }
+        | DocumentError::Unreadable {
+            problem:
+                FileProblem::UnpacksTooLarge { .. }
+                | FileProblem::TooManyEntries { .. }
+                | FileProblem::NestedTooDeeply { .. },
+            ..
+        } => "WEB_FETCH_TOO_LARGE",
+        DocumentError::NoSuchPage { .. }
+        | DocumentError::OffsetPastEnd { .. }
+        | DocumentError::LinePastEnd { .. }
+        | DocumentError::Unreadable {
+            problem: FileProblem::NoSuchMember { .. } | FileProblem::NoMembers,
+            ..
+        } => "WEB_INVALID_ARGUMENT",
         DocumentError::Binary { .. }
         | DocumentError::Picture { .. }
         | DocumentError::CannotBeDrawn

@@ -11,13 +11,19 @@ use super::{
     chat::ChatInputFault,
     connection::Cause,
     download::{Escalation, SiteFileFault},
+    file::FileFault,
     gateway::{GatewayFault, GatewayProblem},
     request::{ArgumentFault, UrlFault},
     service::{ServiceError, ServiceFault, ServiceProblem},
     setup::{MissingKey, SetupFault},
     storage::StorageFault,
 };
-use crate::diagnostic::{Description, Diagnostic, FrontEnd, Remedy, fact, messages};
+use crate::{
+    diagnostic::{Description, Diagnostic, FrontEnd, Remedy, fact, messages},
+    text,
+};
+
+const MAX_PATH_CHARS: usize = 500;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Error {
@@ -79,6 +85,15 @@ pub enum Error {
     NotAFile,
     PrivateUrl,
     SignedInUrl,
+
+    /// An address failed in this way, and may well be the path of a file.
+    PathAsUrl(Box<Error>),
+    File {
+        path: String,
+        fault: FileFault,
+    },
+    /// The tool goes on once the host has looked its file up.
+    NeedsFile,
 
     Document(document::Error),
 
@@ -247,6 +262,14 @@ impl Diagnostic for Error {
                 .describe(front_end)
                 .advice("Look for another address of the same page."),
             Self::SiteFile(fault) => fault.describe(front_end),
+            Self::PathAsUrl(error) => {
+                Description::new(error.message(front_end)).remedy(Remedy::ReadFile)
+            }
+            Self::File { path, fault } => fault.describe(
+                &text::shorten(&text::one_line(path), MAX_PATH_CHARS),
+                front_end,
+            ),
+            Self::NeedsFile => fact!("The host has not looked the file up."),
             Self::Document(error) => error.describe(front_end),
             Self::Unavailable(fault) => fault.describe(front_end),
             Self::CredentialMissing(key) => key.describe(front_end),

@@ -11,6 +11,7 @@ mod chat;
 mod code;
 mod connection;
 mod download;
+mod file;
 mod gateway;
 mod kinds;
 mod request;
@@ -25,6 +26,7 @@ pub use self::{
     code::CodeFamily,
     connection::{Cause, TlsFault},
     download::{Escalation, SiteFileFault},
+    file::FileFault,
     gateway::{GatewayFault, GatewayProblem, Outage, ToolServerFault},
     kinds::{Attempt, Error, RedirectFault},
     request::{ArgumentFault, UrlFault},

@@ -10,6 +10,8 @@ pub enum UrlFault {
     Malformed(String),
     /// The text is a path, such as a relative link.
     PathOnly,
+    /// The text is the path of a file on this machine, or a `file:` URL.
+    LocalPath,
     TooLong {
         limit: usize,
     },
@@ -57,6 +59,14 @@ pub enum ArgumentFault {
     WindowOfImage,
     /// `find`, `offset` or `mode` came with a topic in place of a URL.
     WindowOfTopic,
+    UnknownCharset,
+    /// The browser and Tavily decode a page themselves.
+    CharsetWithoutHttp,
+    /// `member` or `charset` came with the mode `site`.
+    SelectionOfSite,
+    UrlAsPath,
+    SiteOfFile,
+    ScreenshotOfFile,
     SiteWithoutNetwork,
     ScreenshotWithoutNetwork,
     TooManyDomains {
@@ -78,6 +88,7 @@ impl Diagnostic for UrlFault {
             Self::PathOnly => fact!(
                 "{lead}: it is a path with no host (join a relative link to the address of its page);"
             ).advice(example),
+            Self::LocalPath => fact!("{lead}: only http and https can be fetched, not file paths."),
             Self::TooLong { limit } => fact!("{lead}: it is longer than {limit} bytes."),
             Self::Scheme(scheme) => fact!("{lead}: only http and https can be fetched, not {scheme}."),
             Self::HasLogin => fact!("{lead}: it holds a user name or password;").advice("remove them."),
@@ -121,10 +132,33 @@ impl Diagnostic for ArgumentFault {
             Self::ScreenshotWithoutBrowser => {
                 fact!("A screenshot needs the browser, so {source} must be auto or cdp.")
             }
-            Self::WindowOfImage => fact!("An image has no {find} or {offset}.")
-                .advice("To choose a page, end the URL in #page=2."),
+            Self::WindowOfImage => fact!(
+                "An image has no {find} or {offset}. To choose a page, end the {} in #page=2.",
+                front_end.address()
+            ),
             Self::WindowOfTopic => fact!("offset, find and mode need a URL as the query.")
                 .advice("For a topic, leave them out."),
+            Self::UnknownCharset => {
+                fact!("{} names no charset that is known.", argument("charset"))
+                    .remedy(Remedy::NameCharset)
+            }
+            Self::CharsetWithoutHttp => fact!(
+                "{} needs the bytes as the server sent them, so {source} must be auto or http.",
+                argument("charset")
+            ),
+            Self::SelectionOfSite => fact!(
+                "The list of a site's pages has no {} or {}.",
+                argument("member"),
+                argument("charset")
+            ),
+            Self::UrlAsPath => {
+                fact!("That is a URL, and not the path of a file.").remedy(Remedy::FetchUrl)
+            }
+            Self::SiteOfFile => fact!("A file has no {}.", front_end.mode("site")),
+            Self::ScreenshotOfFile => {
+                fact!("Of local files, only a picture or a PDF can be shown.")
+                    .remedy(Remedy::ReadAsText)
+            }
             Self::SiteWithoutNetwork => fact!("Mode \"site\" needs the network, so it is fetch's.")
                 .advice("convert has mode \"links\"."),
             Self::ScreenshotWithoutNetwork => fact!("convert draws only a picture or a PDF.")

@@ -3,7 +3,7 @@
 use document::{
     Conversion, Document, Input, LinkStyle, Obstacle,
     reader::notes_on_picture,
-    view::{Fragment, IndexedText, ViewKind, outline},
+    view::{Fragment, IndexedText, View, ViewKind, ViewRequest},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -50,8 +50,7 @@ impl ConvertBody {
         Input {
             bytes: &self.bytes,
             is_decoded: self.is_decoded,
-            content_type: None,
-            url: None,
+            ..Input::default()
         }
     }
 }
@@ -96,7 +95,7 @@ fn read(
 ) -> Result<Converted> {
     let mut document = converter.convert(input, conversion, cancel)?;
     if view == ViewKind::Outline {
-        document = outline_of(document);
+        document = outline_of(document, cancel)?;
     }
     let mut notes: Vec<_> = document.notes.into_iter().map(Note::from).collect();
     let base = input.url.filter(|_| document.has_relative_links);
@@ -111,18 +110,27 @@ fn read(
     })
 }
 
-fn outline_of(mut document: Document) -> Document {
+fn outline_of(mut document: Document, cancel: &CancellationToken) -> Result<Document> {
     let text = IndexedText::new(document.markdown, document.contents);
-    let outline = outline::of(&text, &(0..text.as_str().len()));
-    document.notes.extend(outline.note);
-    Document {
+    let request = ViewRequest {
+        kind: ViewKind::Outline,
+        ..ViewRequest::new(usize::MAX)
+    };
+    let outline = View::of(
+        &text,
+        &document.outside,
+        &request,
+        &converter::cancellation(cancel),
+    )?;
+    document.notes.extend(outline.notes);
+    Ok(Document {
         title: document.title,
         markdown: outline.markdown,
         notes: document.notes,
         pages: document.pages,
         obstacle: document.obstacle,
         ..Document::default()
-    }
+    })
 }
 
 fn draw(converter: &Converter, input: &Input, cancel: &CancellationToken) -> Result<Converted> {

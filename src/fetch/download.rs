@@ -10,6 +10,8 @@ use crate::{error::Error, net::retry_after, note::Note, site_index::Validators};
 pub struct Download {
     pub source: &'static str,
     pub url: Url,
+    /// The path, if the bytes are those of a local file.
+    pub path: Option<String>,
     pub status: u16,
     pub content_type: Option<String>,
     pub bytes: Vec<u8>,
@@ -31,6 +33,7 @@ impl Download {
         Self {
             source,
             url,
+            path: None,
             status: 200,
             content_type: Some(content_type.into()),
             bytes: text.into_bytes(),
@@ -61,7 +64,10 @@ impl Download {
             bytes: &self.bytes,
             is_decoded: self.is_rendered,
             content_type,
-            url: Some(&self.url),
+            // The links of a local file stay as they are written.
+            url: self.path.is_none().then_some(&self.url),
+            path: self.path.as_deref(),
+            ..Input::default()
         }
     }
 }

@@ -1,9 +1,6 @@
 //! The result of a fetch.
 
-use document::{
-    reader::Picture,
-    view::{View, ViewKind},
-};
+use document::{reader::Picture, view::View};
 
 use super::page::Page;
 use crate::note::Note;
@@ -15,12 +12,13 @@ const MIN_OUTLINE_ENTRIES: usize = 3;
 pub struct Fetched {
     /// The URL after all redirects.
     pub url: String,
+    /// The absolute path, for a local file.
+    pub path: Option<String>,
     pub status: u16,
     pub title: Option<String>,
     pub source: &'static str,
     /// The part of the page that was asked for. Its notes are among those of this result.
     pub view: View,
-    pub view_kind: ViewKind,
     pub notes: Vec<Note>,
     /// The number of pages, for a PDF or a screenshot.
     pub pages: Option<usize>,
@@ -41,17 +39,17 @@ pub struct Image {
 
 impl Fetched {
     /// Starts a result with all that does not depend on the view.
-    pub(super) fn about(page: &Page, view_kind: ViewKind) -> Self {
+    pub(super) fn about(page: &Page) -> Self {
         let entries = page.text.contents.entries.len();
         Self {
             url: page.url.to_string(),
             status: page.status,
             title: page.title.clone(),
             source: page.source,
-            view_kind,
             notes: page.notes.clone(),
             pages: page.pages,
-            offers_outline: entries.max(page.pages.unwrap_or(0)) >= MIN_OUTLINE_ENTRIES,
+            offers_outline: entries.max(page.pages.unwrap_or(0)) >= MIN_OUTLINE_ENTRIES
+                || page.text.contents.format.has_pointers(),
             ..Self::default()
         }
     }

@@ -20,7 +20,6 @@ use super::{
     sources::{self, Source, http::Http},
 };
 use crate::{
-    call::Call,
     error::{ArgumentFault, Error, Result},
     note::Note,
 };
@@ -52,7 +51,7 @@ async fn from_any_source(
     let is_allowed = |choice| [SourceChoice::Auto, choice].contains(&key.source);
     if is_allowed(SourceChoice::Http) {
         let download = fetcher.loader().download(&Http, job).await?;
-        if let Some(drawn) = draw(job.call, download, page).await? {
+        if let Some(drawn) = draw(job, download, page).await? {
             return Ok(drawn);
         }
         // Nothing has checked that the download is no challenge, so it must not stay in the cache.
@@ -64,13 +63,12 @@ async fn from_any_source(
     let browser = &fetcher.sources.browser;
     browser.available(job.call)?;
     let download = Arc::new(sources::download(browser, job).await?);
-    draw(job.call, download, page)
-        .await?
-        .ok_or(Error::NoScreenshot)
+    draw(job, download, page).await?.ok_or(Error::NoScreenshot)
 }
 
 /// The result is `None` for a web page of which no screenshot was taken.
-async fn draw(call: &Call, download: Arc<Download>, page: usize) -> Result<Option<Fetched>> {
+pub async fn draw(job: &Job<'_>, download: Arc<Download>, page: usize) -> Result<Option<Fetched>> {
+    let call = job.call;
     if let Some(screenshot) = download.screenshot.clone() {
         // Converting the page gives its title, and refuses a bot challenge.
         let whole = Conversion::new(Content::Full, LinkStyle::default());
@@ -80,7 +78,8 @@ async fn draw(call: &Call, download: Arc<Download>, page: usize) -> Result<Optio
     let converter = Converter::of(call);
     let workload = converter::workload(&download.input());
     let file = download.clone();
-    let work = move |cancel: &_| converter.draw(&file.input(), page, cancel);
+    let selection = job.selection.clone();
+    let work = move |cancel: &_| converter.draw(&selection.applied_to(&file.input()), page, cancel);
     let picture = call.tasks.convert(workload, work).await?;
     Ok(picture.map(|picture| result_of(&download, picture, page, None)))
 }

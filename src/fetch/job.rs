@@ -6,7 +6,7 @@ use reqwest::cookie::Jar;
 use tracing::debug;
 use url::Url;
 
-use super::{actions::Action, sign_in::SignIn};
+use super::{actions::Action, selection::Selection, sign_in::SignIn};
 use crate::{
     call::Call,
     deadline::Deadline,
@@ -43,6 +43,7 @@ pub struct Job<'a> {
     pub actions: Arc<[Action]>,
     /// Whether the browser may press a control such as "Load more" of its own accord.
     pub may_press: bool,
+    pub selection: Selection,
     /// The page of a screenshot that the browser is to take.
     pub screenshot: Option<usize>,
     /// The time by which the source must answer. Each source also has a timeout in the settings.
@@ -80,6 +81,7 @@ impl<'a> Job<'a> {
             wait_for,
             actions: Arc::default(),
             may_press: true,
+            selection: Selection::default(),
             screenshot: None,
             deadline: source_deadline(deadline),
             waited: Duration::ZERO,

@@ -16,7 +16,8 @@
 //! steps. Two modes leave this path: `site` builds its page from sitemaps, and `image` draws a download.
 //!
 //! `sign_in` keeps the person's saved logins. [`convert`] runs the last two steps on bytes that the
-//! caller already has. A [`Crawler`] downloads the pages of a site for `research`, past the cache.
+//! caller already has, and [`mod@file`] runs them on a local file.
+//! A [`Crawler`] downloads the pages of a site for `research`, past the cache.
 
 mod actions;
 mod cache;
@@ -27,11 +28,13 @@ mod download;
 mod fallback;
 mod fetched;
 mod fetcher;
+pub mod file;
 mod image;
 mod job;
 mod page;
 mod pipeline;
 mod request;
+mod selection;
 pub mod sign_in;
 pub mod site;
 mod sources;

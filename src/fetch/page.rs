@@ -8,7 +8,11 @@ use document::{
 use tracing::debug;
 use url::{Position, Url};
 
-use super::download::{self, Download};
+use super::{
+    download::{self, Download},
+    job::Job,
+    selection::Selection,
+};
 use crate::{
     call::Call,
     error::{Error, Result},
@@ -65,6 +69,27 @@ impl Page {
         download: Arc<Download>,
         conversion: Conversion,
     ) -> Result<Self> {
+        Self::convert_with(call, download, conversion, Selection::default()).await
+    }
+
+    /// Converts the member that the job names, in its charset.
+    pub async fn convert_selected(
+        job: &Job<'_>,
+        download: Arc<Download>,
+        conversion: Conversion,
+    ) -> Result<Self> {
+        let mut selection = job.selection.clone();
+        // An error page is the answer, and it has no members.
+        selection.member.take_if(|_| download.status >= 400);
+        Self::convert_with(job.call, download, conversion, selection).await
+    }
+
+    async fn convert_with(
+        call: &Call,
+        download: Arc<Download>,
+        conversion: Conversion,
+        selection: Selection,
+    ) -> Result<Self> {
         let converter = Converter::of(call);
         let workload = converter::workload(&download.input());
         let convert = move |cancel: &_| {
@@ -81,18 +106,19 @@ impl Page {
                     status: *status,
                 });
             }
-            let document = converter.convert(&download.input(), conversion, cancel)?;
+            let document =
+                converter.convert(&selection.applied_to(&download.input()), conversion, cancel)?;
             if let Some(Obstacle::Challenge(by)) = document.obstacle {
                 return Err(Error::Challenged {
                     by,
                     status: *status,
                 });
             }
+            // A page in an archive is only read: it leads nowhere, and no browser would show it.
+            let is_packed = download.input().is_binary();
             let by_header = || {
                 let refresh = Refresh::parse(headers.refresh.as_deref()?, Some(url))?;
-                refresh
-                    .redirect(document::size_of(&document.markdown))
-                    .filter(|_| !download.input().is_binary())
+                refresh.redirect(document::size_of(&document.markdown))
             };
             let is_elsewhere = |target: &Url| {
                 matches!(target.scheme(), "http" | "https")
@@ -100,17 +126,26 @@ impl Page {
             };
             let consumer = if headers.wants_authorization || download.input().is_data() {
                 Consumer::Program
-            } else if document.is_scripted {
+            } else if document.is_scripted && !is_packed {
                 Consumer::Browser
             } else {
                 Consumer::Person
             };
+            let mut url = url.clone();
+            // One copy answers every pointer.
+            if document.contents.format.has_pointers() {
+                url.set_fragment(None);
+            }
+            let obstacle = document.obstacle.filter(|_| is_packed).map(Obstacle::note);
             Ok(Self {
                 source,
-                url: url.clone(),
+                url,
                 status: *status,
-                redirect: by_header().or(document.redirect).filter(is_elsewhere),
-                embedded_file: document.embedded_file,
+                redirect: by_header()
+                    .or(document.redirect)
+                    .filter(is_elsewhere)
+                    .filter(|_| !is_packed),
+                embedded_file: document.embedded_file.filter(|_| !is_packed),
                 is_cut_short: !document.controls.is_empty(),
                 title: document.title.or_else(|| download.title.clone()),
                 text: IndexedText::new(document.markdown, document.contents),
@@ -120,7 +155,7 @@ impl Page {
                     .notes
                     .iter()
                     .cloned()
-                    .chain(document.notes.into_iter().map(Note::from))
+                    .chain(document.notes.into_iter().chain(obstacle).map(Note::from))
                     .collect(),
                 links: document.links,
                 outgoing: document.outgoing,
@@ -128,6 +163,7 @@ impl Page {
                 // No script makes an error page worth reading.
                 obstacle: document
                     .obstacle
+                    .filter(|_| !is_packed)
                     .filter(|obstacle| *status < 400 || *obstacle == Obstacle::LoginWall),
                 consumer,
                 is_signed_in: download.is_signed_in,

@@ -24,7 +24,7 @@ use super::{
 use crate::{
     call::Call,
     deadline::Deadline,
-    error::{ArgumentFault, CodeFamily, Error, Result},
+    error::{CodeFamily, Error, Result},
     net::address,
     note::{CallerHint, FetchNote},
     runtime::lanes::Lane,
@@ -40,7 +40,7 @@ pub async fn fetch(
     request: &FetchRequest,
     deadline: Deadline,
 ) -> Result<Fetched> {
-    let url = address::web_page(address::parse_typed(&request.url)?)?;
+    let url = address::typed_page(&request.url)?;
     let span = info_span!("fetch", url = address::for_log(&url));
     let started = Instant::now();
     let work = Box::pin(run(call, fetcher, request, url, deadline)).instrument(span.clone());
@@ -52,7 +52,7 @@ pub async fn fetch(
         }
         Err(error) => info!(parent: span, error = error.code(CodeFamily::Web), ms, "failed"),
     }
-    outcome
+    outcome.map_err(|error| address::with_advice_on_path(&request.url, error))
 }
 
 /// Reads the URL, and gives the whole page with no view cut from it.
@@ -64,7 +64,7 @@ pub async fn whole_page(
     is_fresh: bool,
     deadline: Deadline,
 ) -> Result<Arc<Page>> {
-    let url = address::web_page(address::parse_typed(url)?)?;
+    let url = address::typed_page(url)?;
     let work = async {
         let (key, job) = prepare(call, &FetchRequest::default(), url, deadline).await?;
         if is_fresh {
@@ -113,6 +113,7 @@ async fn prepare<'a>(
     let job = Job {
         may_press: actions.is_empty(),
         actions: actions.into(),
+        selection: request.selection()?,
         ..Job::new(call, url, request.wait_for.clone(), sign_in, deadline)
     };
     Ok((PageKey::of(&job, source), job))
@@ -127,7 +128,7 @@ async fn run(
 ) -> Result<Fetched> {
     let fragment = url.fragment().and_then(|name| {
         if fallback::is_route(name) {
-            Fragment::in_route(name)
+            Some(Fragment::in_route(name))
         } else {
             Fragment::new(name)
         }
@@ -136,46 +137,74 @@ async fn run(
     if request.fresh == Some(true) {
         fetcher.forget(&key).await;
     }
-    match Operation::of(request.mode, request.link_style) {
-        Operation::Draw if !request.find.is_empty() || request.resumes_at().is_some() => {
-            Err(ArgumentFault::WindowOfImage.into())
-        }
+    match request.operation()? {
         Operation::Draw => {
             let page_number = fragment.as_ref().and_then(Fragment::page).unwrap_or(1);
             image::fetch(fetcher, job, &key, page_number).await
         }
-        Operation::Read(page_kind, kind) => {
-            let view = ViewRequest {
+        Operation::Read(kind, view) => {
+            let (key, page) = load(fetcher, job, key, kind, request).await?;
+            show(
+                call,
+                fetcher,
+                page,
+                &key,
                 kind,
-                fragment,
-                offset: request.offset,
-                find: request.find.to_vec(),
-                limit: request.max_chars.unwrap_or(call.settings.fetch.max_chars),
-            };
-            read(fetcher, job, &key, page_kind, view).await
+                request.view(call, view, fragment),
+            )
+            .await
         }
     }
 }
 
-async fn read(
+/// Returns the page with the key under which it is kept. Each route is a page of its own, but all
+/// pointers into JSON or YAML share one. Only the content tells which of the two `#/a` is.
+async fn load(
     fetcher: &Fetcher,
     job: Job<'_>,
+    key: PageKey,
+    kind: PageKind,
+    request: &FetchRequest,
+) -> Result<(PageKey, Arc<Page>)> {
+    let plain_key = key.without_route();
+    let has_route = key != plain_key;
+    if has_route && let Some(page) = fetcher.cache.data_page(&plain_key, kind).await {
+        if request.fresh != Some(true) {
+            return Ok((plain_key, page));
+        }
+        fetcher.forget(&plain_key).await;
+    }
+    let page = fetcher.page(job, &key, kind, request.read_start()).await?;
+    if has_route && page.text.contents.format.has_pointers() {
+        fetcher.forget_downloads(&key).await;
+        fetcher.cache.move_page(&key, &plain_key, kind).await;
+        return Ok((plain_key, page));
+    }
+    Ok((key, page))
+}
+
+/// Cuts the view from a page, and records the offsets that it gives out.
+pub(super) async fn show(
+    call: &Call,
+    fetcher: &Fetcher,
+    page: Arc<Page>,
     key: &PageKey,
     kind: PageKind,
     mut view: ViewRequest,
 ) -> Result<Fetched> {
-    let call = job.call;
-    let resumes_at = view.offset.filter(|offset| *offset > 0);
-    let start = resumes_at.map_or(ReadStart::New, |_| ReadStart::Resumed);
-    let page = fetcher.page(job, key, kind, start).await?;
     let copy = PageCopy::of(key, kind, &page);
-    let mut result = Fetched::about(&page, view.kind);
-    result.offers_outline &= kind.is_content() && view.kind == ViewKind::Text;
-    if let Some(offset) = resumes_at {
+    let mut result = Fetched::about(&page);
+    result.offers_outline &= kind.is_content();
+    if let Some(offset) = view
+        .offset
+        .filter(|offset| *offset > 0)
+        .map(isize::unsigned_abs)
+    {
         let continuity = fetcher.offsets.continuity(&copy, offset).await;
-        view.offset = Some(resume(&mut result, &page, offset, continuity));
+        view.offset = Some(resume(&mut result, &page, offset, continuity).cast_signed());
     }
     result.show(&page, cut_view(call, page.clone(), view).await?);
+    result.offers_outline &= result.view.kind != ViewKind::Outline;
     let view = &result.view;
     let passages = view.passages.iter().flatten().map(|passage| passage.offset);
     let offsets: Vec<_> = passages
@@ -210,7 +239,7 @@ fn resume(result: &mut Fetched, page: &Page, offset: usize, continuity: Continui
 
 /// A window is cut at once. A search or an outline waits its turn with other work on text.
 async fn cut_view(call: &Call, page: Arc<Page>, request: ViewRequest) -> Result<View> {
-    let is_window = request.is_window();
+    let is_window = request.is_window(&page.text);
     let lane = if page.text.as_str().len() <= SMALL_SEARCH_BYTES {
         Lane::SmallText
     } else {

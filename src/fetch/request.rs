@@ -1,14 +1,21 @@
 //! The arguments of a fetch, and the operation that they ask for.
 
-use document::{Content, Conversion, LinkStyle, view::ViewKind};
+use document::{
+    Charset, Content, Conversion, LinkStyle,
+    view::{Fragment, ViewKind, ViewRequest},
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::actions::TypedActions;
+use super::{actions::TypedActions, cache::ReadStart, selection::Selection};
 use crate::{
+    call::Call,
     error::{ActionFault, ArgumentFault, Result},
     input::Wordings,
 };
+
+/// A member's path is an argument of the reader program, and Windows limits those.
+const MAX_MEMBER_BYTES: usize = 8192;
 
 // Doc comments on the types with a `JsonSchema` would go into the schemas of the tools.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -17,7 +24,7 @@ pub struct FetchRequest {
     pub url: String,
     pub source: Option<SourceChoice>,
     pub mode: Option<Mode>,
-    pub offset: Option<usize>,
+    pub offset: Option<isize>,
     #[schemars(range(min = 1))]
     pub max_chars: Option<usize>,
     #[serde(default)]
@@ -26,6 +33,8 @@ pub struct FetchRequest {
     pub wait_for: Option<String>,
     #[serde(default)]
     pub actions: TypedActions,
+    pub member: Option<String>,
+    pub charset: Option<String>,
     pub fresh: Option<bool>,
 }
 
@@ -93,12 +102,6 @@ impl PageKind {
         Self::SiteList(Conversion::new(Content::Links, style).link_style())
     }
 
-    /// Every kind that there is. Some come more than once.
-    pub fn all() -> impl Iterator<Item = Self> {
-        let converted = Conversion::all().map(Self::Converted);
-        converted.chain(LinkStyle::ALL.map(Self::site_list))
-    }
-
     /// Whether the text is the content of a document, and not its source or a list.
     pub fn is_content(self) -> bool {
         matches!(self, Self::Converted(conversion) if matches!(conversion.content(), Content::Main | Content::Full))
@@ -109,7 +112,13 @@ impl FetchRequest {
     /// Only the browser can wait for a selector or take steps, so those choose the browser.
     pub(super) fn source(&self, has_steps: bool) -> Result<SourceChoice> {
         let chosen = self.source.unwrap_or_default();
+        let is_rendered = has_steps
+            || self.wait_for.is_some()
+            || matches!(chosen, SourceChoice::Cdp | SourceChoice::Tavily);
         match chosen {
+            _ if is_rendered && self.charset.is_some() => {
+                Err(ArgumentFault::CharsetWithoutHttp.into())
+            }
             _ if has_steps && self.mode == Some(Mode::Site) => {
                 Err(ActionFault::WithSiteList.into())
             }
@@ -120,8 +129,61 @@ impl FetchRequest {
         }
     }
 
-    /// The offset, if the caller is reading on from an earlier result.
-    pub(super) fn resumes_at(&self) -> Option<usize> {
-        self.offset.filter(|offset| *offset > 0)
+    pub(super) fn selection(&self) -> Result<Selection> {
+        let named = |name| Charset::named(name).ok_or(ArgumentFault::UnknownCharset);
+        let member = self
+            .member
+            .as_ref()
+            .filter(|member| member.len() > MAX_MEMBER_BYTES);
+        if member.is_some() {
+            let expected = format!("a path of at most {MAX_MEMBER_BYTES} bytes");
+            return Err(ArgumentFault::BadValue {
+                name: "member".into(),
+                expected,
+            }
+            .into());
+        }
+        let selection = Selection {
+            member: self.member.clone(),
+            charset: self.charset.as_deref().map(named).transpose()?,
+        };
+        if self.mode == Some(Mode::Site) && selection != Selection::default() {
+            return Err(ArgumentFault::SelectionOfSite.into());
+        }
+        Ok(selection)
+    }
+
+    pub(super) fn operation(&self) -> Result<Operation> {
+        match Operation::of(self.mode, self.link_style) {
+            Operation::Draw
+                if !self.find.is_empty() || self.offset.is_some_and(|offset| offset != 0) =>
+            {
+                Err(ArgumentFault::WindowOfImage.into())
+            }
+            operation => Ok(operation),
+        }
+    }
+
+    pub(super) fn read_start(&self) -> ReadStart {
+        if self.offset > Some(0) {
+            ReadStart::Resumed
+        } else {
+            ReadStart::New
+        }
+    }
+
+    pub(super) fn view(
+        &self,
+        call: &Call,
+        kind: ViewKind,
+        fragment: Option<Fragment>,
+    ) -> ViewRequest {
+        ViewRequest {
+            kind,
+            fragment,
+            offset: self.offset,
+            find: self.find.to_vec(),
+            limit: self.max_chars.unwrap_or(call.settings.fetch.max_chars),
+        }
     }
 }

@@ -7,6 +7,9 @@ use crate::error::{Error, Result, UrlFault};
 const MAX_URL_BYTES: usize = 16 << 10;
 const MAX_SHOWN_SCHEME_CHARS: usize = 32;
 const MAX_LOGGED_PATH_CHARS: usize = 200;
+/// These are the endings of no domain.
+const FILE_ENDINGS: &str = "html htm xhtml php aspx jsp pdf doc docx xls xlsx ppt pptx epub csv json \
+    yaml yml toml xml txt log tar tgz gz jar whl png jpg";
 
 /// Parses a typed address. An address with no scheme gets https, or http where TLS would be
 /// unusual.
@@ -39,19 +42,76 @@ pub fn parse_typed(typed: &str) -> Result<Url> {
     }
 }
 
+/// Parses the typed address of a page to read. A path gets an error that says how to read a file.
+pub fn typed_page(typed: &str) -> Result<Url> {
+    if is_local_path(typed) {
+        return Err(Error::PathAsUrl(Box::new(Error::InvalidUrl(
+            UrlFault::LocalPath,
+        ))));
+    }
+    parse_typed(typed)
+        .and_then(web_page)
+        .map_err(|error| with_advice_on_path(typed, error))
+}
+
+/// Whether the text is a `file:` URL, or a path that no address looks like.
+pub fn is_local_path(typed: &str) -> bool {
+    let text = unwrapped(typed).to_lowercase();
+    let has_drive = matches!(text.as_bytes(), [b'a'..=b'z', b':', b'/' | b'\\', ..]);
+    let has_backslash = !has_scheme(&text)
+        && text
+            .split(['/', '?', '#', ' '])
+            .next()
+            .is_some_and(|first| first.contains('\\'));
+    has_drive || has_backslash || text.starts_with("file:") || text.starts_with("~/")
+}
+
+/// `README.md` and `docs/a.pdf` are valid addresses, so only their failure suggests a path.
+pub fn with_advice_on_path(typed: &str, error: Error) -> Error {
+    let text = unwrapped(typed);
+    let path = text.split('#').next().unwrap_or(text);
+    let has_extension = path
+        .rsplit('/')
+        .next()
+        .is_some_and(|name| name.contains('.'));
+    let may_be_path = match &error {
+        Error::InvalidUrl(UrlFault::PathOnly) => true,
+        Error::InvalidUrl(_) | Error::Blocked { .. } | Error::Unreachable { .. } => {
+            has_extension && !looks_like_host(path)
+        }
+        _ => false,
+    };
+    if may_be_path && !has_scheme(text) {
+        Error::PathAsUrl(Box::new(error))
+    } else {
+        error
+    }
+}
+
+/// Whether a text starts with a name that is plainly a host's, and not a folder's or a file's.
+fn looks_like_host(text: &str) -> bool {
+    let first = text.split('/').next().unwrap_or(text);
+    first == "localhost" || looks_like_url(first) || first.contains('.') && first.len() < text.len()
+}
+
+pub fn has_web_scheme(typed: &str) -> bool {
+    let text = unwrapped(typed).to_lowercase();
+    ["http://", "https://", "http：//", "https：//"]
+        .iter()
+        .any(|scheme| text.starts_with(scheme))
+}
+
 /// Whether the text starts with a file name such as `guide.html`, which only looks like a host.
 fn is_file_name(text: &str) -> bool {
     let first = text.split(['/', '?', '#']).next().unwrap_or("");
     let ending = first
         .rsplit_once('.')
         .map(|(_, ending)| ending.to_lowercase());
-    ending.is_some_and(|ending| {
-        ["html", "htm", "xhtml", "php", "aspx", "jsp", "pdf"].contains(&ending.as_str())
-    })
+    ending.is_some_and(|ending| FILE_ENDINGS.split_whitespace().any(|own| own == ending))
 }
 
 /// Drops the spaces, quotes or brackets that a pasted address comes in.
-fn unwrapped(typed: &str) -> &str {
+pub fn unwrapped(typed: &str) -> &str {
     let text =
         typed.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
     let pairs = [
@@ -60,6 +120,7 @@ fn unwrapped(typed: &str) -> &str {
         ('\'', '\''),
         ('`', '`'),
         ('“', '”'),
+        ('‘', '’'),
         ('「', '」'),
     ];
     pairs
@@ -88,10 +149,7 @@ pub fn looks_like_url(typed: &str) -> bool {
         "info", "me",
     ];
     let text = unwrapped(typed).to_lowercase();
-    if ["http://", "https://", "http：//", "https：//"]
-        .iter()
-        .any(|scheme| text.starts_with(scheme))
-    {
+    if has_web_scheme(typed) {
         return true;
     }
     !text.contains(char::is_whitespace)

@@ -49,6 +49,10 @@ pub enum FetchNote {
         #[serde(skip)]
         cause: Option<Box<Error>>,
     },
+    /// The diffs of these files are too large for the API.
+    GithubDiffsMissing {
+        names: document::Names,
+    },
     GithubFolderCut {
         count: usize,
     },
@@ -107,6 +111,10 @@ impl Diagnostic for FetchNote {
             Self::GithubCut { count, what, .. } => fact!("Only the first {count} {what} are here.")
                 .remedy(Remedy::ReadGithubPage)
                 .causes(" ", cause),
+            Self::GithubDiffsMissing { names } => {
+                fact!("GitHub gives no diff of these files, as it is too large: {names}.")
+                    .advice("Read each file itself, before and after the change.")
+            }
             Self::GithubFolderCut { count } => {
                 fact!("GitHub lists only the first {count} entries of a folder.")
             }

@@ -279,6 +279,9 @@ mod tests {
 
     fn passage(headings: &[&str]) -> Passage {
         Passage {
+            lines: None,
+            pointer: None,
+            is_verbatim: false,
             offset: 120,
             headings: headings.iter().map(|&heading| heading.into()).collect(),
             markdown: "The text.".into(),

@@ -81,7 +81,7 @@ async fn load_one(
     request: &ResearchRequest,
     deadline: Deadline,
 ) -> Result<Arc<Page>> {
-    let url = address::parse_typed(typed)?;
+    let url = address::typed_page(typed)?;
     let fetch = fetch::whole_page(
         call,
         fetcher,

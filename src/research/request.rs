@@ -50,7 +50,7 @@ impl ResearchRequest {
     pub fn sites(&self) -> Result<Vec<Url>> {
         let mut sites = Vec::new();
         for typed in self.site.iter().flatten() {
-            let mut url = address::web_page(address::parse_typed(typed)?)?;
+            let mut url = address::typed_page(typed)?;
             drop_anchor(&mut url);
             sites.push(url);
         }

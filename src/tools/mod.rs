@@ -12,6 +12,7 @@
 
 mod approval;
 mod page;
+pub mod read_document;
 mod tool;
 mod untrusted;
 pub mod web_fetch;
@@ -37,8 +38,9 @@ use crate::{
 
 /// The tools that we define. DSH's own two are not among them, because we serve those as a
 /// provider.
-const TOOLS: [&dyn Tool; 5] = [
+const TOOLS: [&dyn Tool; 6] = [
     &web_read::WebRead,
+    &read_document::ReadDocument,
     &web_research::WebResearch,
     &web_fetch_cdp::WebFetchCdp,
     &web_fetch_tavily::WebFetchTavily,

@@ -1,6 +1,6 @@
 //! Formats a page for a model. Every tool that reads a page uses this.
 
-use document::view::{View, ViewKind};
+use document::view::{Lines, View, ViewKind};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -54,13 +54,30 @@ pub fn request_for(call: &Call, url: String) -> FetchRequest {
 #[derive(Default, Deserialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "camelCase")]
 pub struct ViewArguments {
-    pub offset: Option<usize>,
+    pub offset: Option<isize>,
     #[serde(default)]
     pub find: Wordings,
     pub mode: Option<Mode>,
     #[schemars(range(min = 1))]
     pub max_chars: Option<usize>,
     pub fresh: Option<bool>,
+}
+
+// Only the tools that get a file's own bytes have these.
+#[derive(Deserialize, JsonSchema)]
+pub struct SelectionArguments {
+    member: Option<String>,
+    charset: Option<String>,
+}
+
+impl SelectionArguments {
+    pub fn added_to(self, request: FetchRequest) -> FetchRequest {
+        FetchRequest {
+            member: self.member,
+            charset: self.charset,
+            ..request
+        }
+    }
 }
 
 impl ViewArguments {
@@ -91,22 +108,39 @@ pub async fn read(
     continuation: Continuation,
 ) -> Result<ToolReply> {
     let page = fetch::fetch(call, fetcher, request, Deadline::never()).await?;
-    let body = body(request, &page, continuation);
-    let text = format!(
-        "Fetched {} (HTTP {})\n\n{UNTRUSTED_NOTICE}\n\n{body}",
+    let lead = format!(
+        "Fetched {} (HTTP {})\n\n{UNTRUSTED_NOTICE}",
         page.url, page.status
     );
-    let summary = summary(&page);
-    Ok(ToolReply {
-        text,
-        summary,
+    Ok(reply(call, &lead, request, page, continuation))
+}
+
+/// `lead` says what was read.
+pub fn reply(
+    call: &Call,
+    lead: &str,
+    request: &FetchRequest,
+    page: Fetched,
+    continuation: Continuation,
+) -> ToolReply {
+    ToolReply {
+        text: format!("{lead}\n\n{}", body(call, request, &page, continuation)),
+        summary: summary(&page),
         image: page.image,
-    })
+    }
 }
 
 pub fn summary(page: &Fetched) -> Summary {
+    // A person knows a file by its name, and not by the title inside it.
+    let file_name = page
+        .path
+        .as_deref()
+        .and_then(|path| path.rsplit(['/', '\\']).next());
     Summary {
-        links: vec![SummaryLink::new(&page.url, page.title.as_deref())],
+        links: vec![SummaryLink::new(
+            &page.url,
+            file_name.or(page.title.as_deref()),
+        )],
         source: page.source,
         status: Some(page.status),
         total_chars: Some(page.view.total_chars),
@@ -114,34 +148,52 @@ pub fn summary(page: &Fetched) -> Summary {
     }
 }
 
-pub fn body(request: &FetchRequest, page: &Fetched, continuation: Continuation) -> String {
+pub fn body(
+    call: &Call,
+    request: &FetchRequest,
+    page: &Fetched,
+    continuation: Continuation,
+) -> String {
+    let front_end = if page.path.is_some() {
+        FrontEnd::FileTool
+    } else {
+        FrontEnd::Tools
+    };
     let mut lines = vec![extent(page)];
     if page.has_relative_links {
         lines.push(CallerHint::RelativeLinks(page.url.clone()).message(FrontEnd::Tools));
     }
-    lines.extend(note_lines(&page.notes));
+    lines.extend(note_lines(&page.notes, front_end));
     if page.is_offset_unchecked {
         lines.push(UNCHECKED_OFFSET.into());
     }
     if page.image.is_none() || page.title.is_some() {
-        lines.push(enclosed_page(
-            page.title.as_deref(),
-            page.view.markdown.trim_end_matches('\n'),
-        ));
+        let header = page.view.header.as_deref().unwrap_or("");
+        let text = [header, page.view.markdown.trim_end_matches('\n')].concat();
+        lines.push(enclosed_page(page.title.as_deref(), &text));
     }
-    lines.extend(next_steps(request, page, continuation));
+    let own_limit = request
+        .max_chars
+        .filter(|limit| *limit != window_chars(call));
+    let next_call = |offset, find: &[String]| continuation.call(request, own_limit, offset, find);
+    lines.extend(next_steps(request, page, front_end, next_call));
     lines.join("\n")
 }
 
 /// Writes the lines that tell the model how to get the rest of the page.
-fn next_steps(request: &FetchRequest, page: &Fetched, continuation: Continuation) -> Vec<String> {
+fn next_steps(
+    request: &FetchRequest,
+    page: &Fetched,
+    front_end: FrontEnd,
+    next_call: impl Fn(usize, &[String]) -> String,
+) -> Vec<String> {
     let mut steps = Vec::new();
-    if page.view_kind == ViewKind::Outline && !page.view.markdown.is_empty() {
-        steps.push(
+    if page.view.kind == ViewKind::Outline && !page.view.markdown.is_empty() {
+        steps.push(format!(
             "Each line has a place and a size in characters. To read one, leave mode out, and \
-             end the URL in its #fragment or pass its offset."
-                .into(),
-        );
+             end the {} in its #fragment or pass its offset.",
+            front_end.address()
+        ));
     }
     if let Some(next) = page.view.next_offset {
         let is_first_window = page.view.offset == 0 && !page.view.is_one_entry;
@@ -149,12 +201,12 @@ fn next_steps(request: &FetchRequest, page: &Fetched, continuation: Continuation
             steps.push("For a list of its sections and entries, pass mode \"outline\".".into());
         }
         let remaining = page.view.total_chars - next;
-        let filter: &[String] = if page.view_kind == ViewKind::Text {
+        let filter: &[String] = if page.view.kind == ViewKind::Text {
             &[]
         } else {
             &request.find
         };
-        let call = continuation.call(request, next, filter);
+        let call = next_call(next, filter);
         steps.push(format!(
             "{remaining} characters remain. To search them, pass find. To read on, call {call}"
         ));
@@ -165,10 +217,10 @@ fn next_steps(request: &FetchRequest, page: &Fetched, continuation: Continuation
         .is_some_and(|all| !all.is_empty())
     {
         if let Some(offset) = page.view.rest_offset {
-            let call = continuation.call(request, offset, &request.find);
+            let call = next_call(offset, &request.find);
             steps.push(format!("For the other matches, call {call}"));
         }
-        let call = continuation.call(request, page.view.offset, &[]);
+        let call = next_call(page.view.offset, &[]);
         steps.push(format!("To read from the best passage on, call {call}"));
     }
     steps
@@ -196,11 +248,27 @@ fn extent(page: &Fetched) -> String {
         None => format!("Characters {offset} to {end} of {total_chars}"),
     };
     let pages = page.pages.map(|count| format!(" Pages: {count}."));
-    format!("Source: {source}. {range}.{}", pages.unwrap_or_default())
+    let lines = page
+        .view
+        .lines
+        .map(|Lines { first, last, total }| format!(" Lines {first} to {last} of {total}."));
+    let header = page
+        .view
+        .header
+        .as_ref()
+        .map(|_| " The table's header is repeated before them.".to_owned());
+    let more: String = [pages, lines, header].into_iter().flatten().collect();
+    format!("Source: {source}. {range}.{more}")
 }
 
 impl Continuation {
-    fn call(self, request: &FetchRequest, offset: usize, find: &[String]) -> String {
+    fn call(
+        self,
+        request: &FetchRequest,
+        max_chars: Option<usize>,
+        offset: usize,
+        find: &[String],
+    ) -> String {
         let mut arguments = json!({ self.url_argument: request.url, "offset": offset });
         if let Some(mode) = request.mode.filter(|mode| *mode != Mode::default()) {
             arguments["mode"] = json!(mode);
@@ -210,8 +278,14 @@ impl Continuation {
             [only] => arguments["find"] = json!(only),
             several => arguments["find"] = json!(several),
         }
-        if let Some(selector) = &request.wait_for {
-            arguments["waitFor"] = json!(selector);
+        let kept = [
+            ("maxChars", json!(max_chars)),
+            ("member", json!(request.member)),
+            ("charset", json!(request.charset)),
+            ("waitFor", json!(request.wait_for)),
+        ];
+        for (name, value) in kept.into_iter().filter(|(_, value)| !value.is_null()) {
+            arguments[name] = value;
         }
         if let Some(actions) = request.actions.parse().ok().filter(|all| !all.is_empty()) {
             arguments["actions"] = actions.iter().map(Action::to_json).collect();

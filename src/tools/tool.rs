@@ -86,8 +86,8 @@ impl ToolReply {
 }
 
 /// Words each note for a model, on a line of its own.
-pub fn note_lines(notes: &[Note]) -> Vec<String> {
-    let line = |note: &Note| format!("Note: {}", text::one_line(&note.message(FrontEnd::Tools)));
+pub fn note_lines(notes: &[Note], front_end: FrontEnd) -> Vec<String> {
+    let line = |note: &Note| format!("Note: {}", text::one_line(&note.message(front_end)));
     notes.iter().map(line).collect()
 }
 

@@ -22,7 +22,7 @@ pub async fn provide(call: &Call, fetcher: &Fetcher, arguments: &Value) -> Resul
     let FetchRequest { url, .. } = input::host_arguments(arguments)?;
     let request = page::request_for(call, url);
     let page = fetch::fetch(call, fetcher, &request, Deadline::for_fetch()).await?;
-    let text = page::body(&request, &page, web_read::CONTINUATION);
+    let text = page::body(call, &request, &page, web_read::CONTINUATION);
     Ok(ProvidedPage {
         summary: page::summary(&page),
         url: page.url,

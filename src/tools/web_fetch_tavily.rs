@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     call::Call,
+    diagnostic::FrontEnd,
     error::{ArgumentFault, Result},
     fetch::{
         FetchRequest, Fetcher, Mode, SourceChoice,
@@ -74,7 +75,12 @@ impl Tool for WebFetchTavily {
                 max_results,
                 view,
             } = input::arguments(&arguments)?;
-            if !address::looks_like_url(&query) {
+            // A path is no topic, and Tavily must not learn of it.
+            let is_path = address::is_local_path(&query)
+                || ["/", "./", "../"]
+                    .iter()
+                    .any(|start| query.starts_with(start) && !query.contains(' '));
+            if !is_path && !address::looks_like_url(&query) {
                 let count = max_results.unwrap_or(DEFAULT_PAGES);
                 return read_topic(call, &query, count, &view).await;
             }
@@ -94,7 +100,7 @@ async fn read_topic(
     view: &ViewArguments,
 ) -> Result<ToolReply> {
     let is_about_one_page = !view.find.is_empty()
-        || view.offset.is_some_and(|offset| offset > 0)
+        || view.offset.is_some_and(|offset| offset != 0)
         || view.mode.is_some_and(|mode| mode != Mode::default());
     if is_about_one_page {
         return Err(ArgumentFault::WindowOfTopic.into());
@@ -119,7 +125,7 @@ fn render(pages: &[Excerpt], notes: &[Note]) -> String {
         "Source: tavily. To read the whole of a page, pass its URL to web_fetch."
     };
     let mut lines = vec![lead.to_owned()];
-    lines.extend(note_lines(notes));
+    lines.extend(note_lines(notes, FrontEnd::Tools));
     lines.extend((!pages.is_empty()).then(|| UNTRUSTED_NOTICE.into()));
     for (
         number,

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    page::{self, Continuation, ViewArguments},
+    page::{self, Continuation, SelectionArguments, ViewArguments},
     tool::{Tool, ToolReply},
 };
 use crate::{call::Call, error::Result, fetch::Fetcher, input};
@@ -24,23 +24,30 @@ struct ReadArguments {
     url: String,
     #[serde(flatten)]
     view: ViewArguments,
+    #[serde(flatten)]
+    selection: SelectionArguments,
 }
 
 /// The descriptions of the arguments. To keep the schemas short, only this tool has them, and the
 /// other tools refer to it.
-const ARGUMENT_DESCRIPTIONS: [(&str, &str); 5] = [
+const ARGUMENT_DESCRIPTIONS: [(&str, &str); 7] = [
     (
         "url",
-        "With a #fragment, only that section or entry is returned.",
+        "With a #fragment, only that part is returned: a section, lines such as #L10-L20, or a value of JSON or YAML such as #/items/0.",
     ),
-    ("offset", "Where to start, from an earlier result."),
+    (
+        "offset",
+        "Where to start, from an earlier result. A negative one counts from the end.",
+    ),
+    ("member", "A file in an archive, or a PDF's attachment."),
+    ("charset", "For text that is garbled, such as gbk."),
     (
         "find",
         "A name, keywords or a question, in one or several wordings. Returns only the passages that match best, a definition first.",
     ),
     (
         "mode",
-        "main (default): the content. full: the whole visible page. outline: its sections and entries. \
+        "main (default): the content. full: the whole visible page. outline: its sections, definitions or keys. \
       links: all its links. site: the pages under this URL; find filters them. \
       raw: the source. image: a picture, a screenshot, or the PDF page at #page=N.",
     ),
@@ -56,8 +63,8 @@ impl Tool for WebRead {
     }
 
     fn description(&self) -> &'static str {
-        "Read a web page, PDF, Office file, e-book or feed as Markdown, or look at it as an \
-         image. Use it to read on in a long document that web_fetch cut, or to find something in \
+        "Read a web page, PDF, Office file, e-book, feed, source file, log, JSON or archive, \
+         or look at it as an image. Use it to read on in a long document that web_fetch cut, or to find something in \
          it."
     }
 
@@ -80,8 +87,12 @@ impl Tool for WebRead {
         arguments: &'a Value,
     ) -> BoxFuture<'a, Result<ToolReply>> {
         Box::pin(async move {
-            let ReadArguments { url, view } = input::arguments(arguments)?;
-            let request = view.into_request(call, url);
+            let ReadArguments {
+                url,
+                view,
+                selection,
+            } = input::arguments(arguments)?;
+            let request = selection.added_to(view.into_request(call, url));
             page::read(call, fetcher, &request, CONTINUATION).await
         })
     }

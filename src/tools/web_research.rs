@@ -15,6 +15,7 @@ use crate::{
     call::Call,
     config::EngineId,
     deadline::Deadline,
+    diagnostic::FrontEnd,
     error::Result,
     fetch::Fetcher,
     input::{self, Wordings},
@@ -160,7 +161,7 @@ fn reply(research: &Research, style: LinkStyle) -> ToolReply {
         "Passages: {}, {order}. {extent}",
         research.evidence.len()
     )];
-    lines.extend(note_lines(&notes));
+    lines.extend(note_lines(&notes, FrontEnd::Tools));
     let is_quoted = |url: &String| {
         research
             .evidence

@@ -12,6 +12,7 @@ use crate::{
     call::Call,
     config::EngineId,
     deadline::Deadline,
+    diagnostic::FrontEnd,
     error::{Error, Result},
     fetch::Fetcher,
     input,
@@ -76,7 +77,7 @@ impl Tool for WebSearchTavily {
 }
 
 fn render(results: &SearchResults) -> String {
-    let mut lines = note_lines(&results.notes);
+    let mut lines = note_lines(&results.notes, FrontEnd::Tools);
     if results.sources.is_empty() && results.answer.is_none() {
         lines.push("No results. Try other words, or fewer filters.".into());
         return lines.join("\n");

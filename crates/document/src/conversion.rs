@@ -2,15 +2,22 @@
 
 use url::Url;
 
-use crate::links::style::LinkStyle;
+use crate::{charset::Charset, links::style::LinkStyle};
 
 /// The bytes of a page or a file, with what is known of their origin.
+#[derive(Default)]
 pub struct Input<'a> {
     pub bytes: &'a [u8],
     /// The bytes are UTF-8 whatever the page declares, because something has decoded them already.
     pub is_decoded: bool,
     pub content_type: Option<&'a str>,
     pub url: Option<&'a Url>,
+    /// The path of a file on the disk or in an archive, which has no content type.
+    pub path: Option<&'a str>,
+    /// The file to read in place of the archive or the PDF that holds it.
+    pub member: Option<&'a str>,
+    /// This overrides any charset that the text declares.
+    pub charset: Option<Charset>,
 }
 
 /// The content of a document that a conversion gives.

@@ -2,27 +2,29 @@
 
 use data_url::mime::Mime;
 use encoding_rs::UTF_8;
+use reader_protocol::is_zip;
 
 use crate::{
     cancellation::Cancellation,
     conversion::{Content, Conversion, Input},
     document::{Document, OutgoingLinks},
     error::{Error, Result},
-    formats::{self, feed},
+    file_name::FileName,
+    formats::{self, feed, plain},
     html,
-    kind::{self, FileKind, labelled_encoding},
+    kind::{self, CONVERTED_MEDIA_TYPE, FileKind, labelled_encoding},
     links::{
         list::LinkList,
         outgoing::markdown_links,
         style::{LinkStyle, Linking},
     },
-    note::Note,
-    reader::{self, Picture, Reader, Task},
+    note::{Hint, Note},
+    reader::{self, FileProblem, Picture, Reader, Reply, Task, archive},
     rendered,
 };
 
 impl Input<'_> {
-    fn label(&self) -> Option<Mime> {
+    pub(crate) fn label(&self) -> Option<Mime> {
         self.content_type?.parse().ok()
     }
 
@@ -34,7 +36,7 @@ impl Input<'_> {
     /// Whether this is a file of a binary format, which a process of its own must read.
     pub fn is_binary(&self) -> bool {
         !matches!(
-            kind::of(self.bytes, self.label().as_ref(), self.url),
+            kind::of(self),
             FileKind::Html | FileKind::Feed | FileKind::Text
         )
     }
@@ -47,20 +49,23 @@ impl Input<'_> {
     }
 }
 
-/// Converts the bytes of a page or a file to Markdown. `reader` is called only for binary formats
-/// and feeds.
+/// Converts the bytes of a page or a file to Markdown. `reader` is called only for binary formats,
+/// archives and feeds.
 pub fn convert(
     input: &Input,
     conversion: Conversion,
     reader: Reader,
     cancel: &Cancellation,
 ) -> Result<Document> {
+    if let Some(member) = archive::member_of(input, conversion, reader)? {
+        return member.convert(input, |inner| convert(inner, conversion, reader, cancel));
+    }
     let content = conversion.content();
     let linking = Linking {
         style: conversion.link_style(),
         page: input.url,
     };
-    let is_html = || kind::of(input.bytes, input.label().as_ref(), input.url) == FileKind::Html;
+    let is_html = || kind::of(input) == FileKind::Html;
     if content != Content::Links || is_html() {
         return convert_by_kind(input, conversion, reader, cancel);
     }
@@ -89,16 +94,8 @@ fn convert_by_kind(
         style: conversion.link_style(),
         page: input.url,
     };
-    let label = input.label();
-    let kind = kind::of(input.bytes, label.as_ref(), input.url);
-    let read = |name: &str| {
-        let mut reply = reader(Task::Read, input.bytes)?;
-        if content != Content::Main {
-            reply = reader::with_withheld_text(reply);
-        }
-        reader::document_of(reply, name, input.url, linking, cancel)
-    };
-    let declared = match &kind {
+    let kind = kind::of(input);
+    let name = match &kind {
         FileKind::Binary(name) => {
             return Err(Error::Binary {
                 description: name.clone(),
@@ -109,16 +106,42 @@ fn convert_by_kind(
                 format: (*name).to_string(),
             });
         }
-        FileKind::Pdf => return read("PDF"),
-        FileKind::Office(name) => return read(name),
-        FileKind::RichText if content != Content::Raw => return read("RTF document"),
+        FileKind::Archive => return Err(archive::refusal()),
+        FileKind::Pdf => "PDF",
+        FileKind::Office(name) => name,
+        FileKind::RichText if content != Content::Raw => "RTF document",
+        _ => return convert_text(input, &kind, conversion, reader, cancel),
+    };
+    let mut reply = reader(Task::Read, input.bytes)?;
+    if matches!(reply, Reply::Problem(FileProblem::NoDocument)) && is_zip(input.bytes) {
+        return archive::list_zip(input, conversion, reader);
+    }
+    if content != Content::Main {
+        reply = reader::with_withheld_text(reply);
+    }
+    let mut document = reader::document_of(reply, name, input.url, linking, cancel)?;
+    document
+        .notes
+        .extend(input.charset.map(|_| Hint::CharsetUnused.into()));
+    Ok(document)
+}
+
+fn convert_text(
+    input: &Input,
+    kind: &FileKind,
+    conversion: Conversion,
+    reader: Reader,
+    cancel: &Cancellation,
+) -> Result<Document> {
+    let is_raw = conversion.content() == Content::Raw;
+    let label = input.label();
+    let declared = match input.charset {
         _ if input.is_decoded => Some(UTF_8),
-        FileKind::Html => labelled_encoding(label.as_ref())
-            .or_else(|| html::declared_encoding(input.bytes, cancel)),
-        FileKind::Feed => {
-            labelled_encoding(label.as_ref()).or_else(|| feed::declared_encoding(input.bytes))
-        }
-        FileKind::Text | FileKind::RichText => labelled_encoding(label.as_ref()),
+        Some(charset) => Some(charset.0),
+        None => labelled_encoding(label.as_ref()).or_else(|| match kind {
+            FileKind::Html => html::declared_encoding(input.bytes, cancel),
+            _ => feed::declared_encoding(input.bytes),
+        }),
     };
     let (text, encoding, has_bad_bytes) = declared.unwrap_or(UTF_8).decode(input.bytes);
     let page = html::Source {
@@ -126,24 +149,35 @@ fn convert_by_kind(
         url: input.url,
         is_rendered: input.is_rendered(),
     };
+    let media_type = kind::essence(label.as_ref());
     let converted = match kind {
-        FileKind::Html if content == Content::Raw => Some(html::source(&page, cancel)),
-        _ if content == Content::Raw => None,
+        FileKind::Html if is_raw => Some(html::source(&page, cancel)),
+        _ if media_type == CONVERTED_MEDIA_TYPE => Some(Document::verbatim(text.to_string())),
+        _ if is_raw => None,
         FileKind::Html => Some(html::convert(&page, conversion, cancel)?),
-        _ => {
-            let is_feed = kind == FileKind::Feed;
-            formats::convert(&formats::TextSource {
-                text: &text,
-                is_feed,
-                url: input.url,
-                linking,
-                reader,
-                cancel,
-            })?
-        }
+        _ => formats::convert(&formats::TextSource {
+            text: &text,
+            is_feed: *kind == FileKind::Feed,
+            url: input.url,
+            linking: Linking {
+                style: conversion.link_style(),
+                page: input.url,
+            },
+            reader,
+            cancel,
+        })?,
     };
-    let mut document = converted.unwrap_or_else(|| Document::verbatim(text.into_owned()));
-    if conversion.collects_links() && kind == FileKind::Text {
+    let mut document = match converted {
+        Some(document) => document,
+        None => plain::convert(
+            text.into_owned(),
+            &FileName::of(input),
+            &media_type,
+            is_raw,
+            cancel,
+        )?,
+    };
+    if conversion.collects_links() && *kind == FileKind::Text {
         document.outgoing = OutgoingLinks {
             base: input.url.cloned(),
             links: markdown_links(&document.markdown),
@@ -160,11 +194,18 @@ fn convert_by_kind(
 ///
 /// Returns `None` for a web page or a text, which only a browser can draw.
 pub fn draw(input: &Input, page: usize, reader: Reader) -> Result<Option<Picture>> {
-    let name = match kind::of(input.bytes, input.label().as_ref(), input.url) {
+    if let Some(member) = archive::member_of(input, Conversion::default(), reader)? {
+        let picture = member
+            .input(input)
+            .map(|inner| draw(&inner, page, reader))
+            .transpose()?;
+        return picture.flatten().ok_or(Error::CannotBeDrawn).map(Some);
+    }
+    let name = match kind::of(input) {
         FileKind::Pdf => "PDF",
         FileKind::Image(name) => name,
         FileKind::Html | FileKind::Feed | FileKind::Text => return Ok(None),
-        FileKind::Office(_) | FileKind::RichText | FileKind::Binary(_) => {
+        FileKind::Office(_) | FileKind::RichText | FileKind::Archive | FileKind::Binary(_) => {
             return Err(Error::CannotBeDrawn);
         }
     };

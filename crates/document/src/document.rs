@@ -99,7 +99,7 @@ impl Obstacle {
 }
 
 impl Document {
-    /// Makes a document of text that needs no conversion.
+    /// Makes a document of Markdown that needs no further conversion.
     pub fn verbatim(markdown: String) -> Self {
         Self {
             contents: Contents::of_markdown(&markdown),

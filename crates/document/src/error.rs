@@ -49,6 +49,9 @@ pub enum Error {
     #[error("offset {offset} is past the end: the document has {total} characters.")]
     OffsetPastEnd { offset: usize, total: usize },
 
+    #[error("Line {line} is past the end: the text has {total} lines.")]
+    LinePastEnd { line: usize, total: usize },
+
     #[error(transparent)]
     Reader(#[from] ReaderFailure),
 }

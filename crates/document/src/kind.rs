@@ -3,9 +3,9 @@
 
 use data_url::mime::Mime;
 use encoding_rs::Encoding;
-use url::Url;
+use reader_protocol::{Compression, is_tar, is_zip};
 
-use crate::formats::feed;
+use crate::{conversion::Input, file_name::FileName, formats::feed};
 
 #[derive(Debug, PartialEq)]
 pub enum FileKind {
@@ -14,6 +14,8 @@ pub enum FileKind {
     Feed,
     RichText,
     Text,
+    /// A tar, or a compressed file. A ZIP is `Office` until the reader has looked inside.
+    Archive,
     /// This variant and the next two hold the name of the format, for use in messages.
     Office(&'static str),
     Image(&'static str),
@@ -21,17 +23,15 @@ pub enum FileKind {
 }
 
 /// The signatures of formats that can be neither read nor shown.
-const SIGNATURES: [(&[u8], &str); 15] = [
+const SIGNATURES: [(&[u8], &str); 13] = [
     (b"\x9b\xa5\x21\0", "a document of Word 1"),
     (b"\xdb\xa5\x2d\0", "a document of Word 2"),
     (b"\xffWPC", "a WordPerfect document"),
     (b"II*\0", "a TIFF image"),
     (b"MM\0*", "a TIFF image"),
-    (b"\x1f\x8b", "a gzip archive"),
     (b"7z\xbc\xaf", "a 7z archive"),
     (b"Rar!\x1a", "a RAR archive"),
-    (b"\xfd7zXZ", "an xz archive"),
-    (b"\x28\xb5\x2f\xfd", "a zstd archive"),
+    (b"!<arch>\n", "a Debian package or another ar archive"),
     (b"\x7fELF", "a program"),
     (b"\0asm", "a WebAssembly module"),
     (b"\x1a\x45\xdf\xa3", "a WebM or Matroska video"),
@@ -54,48 +54,70 @@ const FEED_EXTENSIONS: [&str; 4] = ["xml", "rss", "atom", "rdf"];
 /// The content type for a file of a repository. Any text with this type is treated as source, and
 /// never as a page or a feed.
 pub const SOURCE_MEDIA_TYPE: &str = "text/x-source";
+/// The content type for Markdown that a source has written itself, and whose lines are of no file.
+pub const CONVERTED_MEDIA_TYPE: &str = "text/x-converted-markdown";
+/// A file with no content type is a page if it has such a name. Many programs export a page under the
+/// name of an Office file.
+const PAGE_NAMES: &str = ".html .htm .xhtml .shtml .xls .doc";
 const SNIFFED_BYTES: usize = 2048;
 const SHOWN_LABEL_CHARS: usize = 80;
 
-pub fn of(bytes: &[u8], label: Option<&Mime>, url: Option<&Url>) -> FileKind {
-    let start = &bytes[..bytes.len().min(SNIFFED_BYTES)];
+fn by_signature(start: &[u8]) -> Option<FileKind> {
     if start
         .strip_prefix(b"\xef\xbb\xbf")
         .unwrap_or(start)
         .trim_ascii_start()
         .starts_with(b"%PDF-")
     {
-        return FileKind::Pdf;
+        return Some(FileKind::Pdf);
     }
-    match start {
-        [0x89, b'P', b'N', b'G', ..] => return FileKind::Image("PNG image"),
-        [0xff, 0xd8, 0xff, ..] => return FileKind::Image("JPEG image"),
-        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => return FileKind::Image("GIF image"),
-        [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..] => return FileKind::Image("BMP image"),
+    Some(match start {
+        _ if is_tar(start) || Compression::of(start).is_some() => FileKind::Archive,
+        [0x89, b'P', b'N', b'G', ..] => FileKind::Image("PNG image"),
+        [0xff, 0xd8, 0xff, ..] => FileKind::Image("JPEG image"),
+        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => FileKind::Image("GIF image"),
+        [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..] => FileKind::Image("BMP image"),
         _ if start.starts_with(b"RIFF") && start.get(8..12) == Some(b"WEBP") => {
-            return FileKind::Image("WebP image");
+            FileKind::Image("WebP image")
         }
-        [b'P', b'K', 3, 4, ..] => return FileKind::Office("ZIP archive or Office document"),
-        [0xd0, 0xcf, 0x11, 0xe0, ..] => return FileKind::Office("Office document"),
+        _ if is_zip(start) => FileKind::Office("ZIP archive or Office document"),
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => FileKind::Office("Office document"),
         [9, 8, 8 | 16, 0, ..] | [9, 0, 4, 0, _, _, 16, 0, ..] | [9, 2 | 4, 6, 0, ..] => {
-            return FileKind::Office("Excel sheet");
+            FileKind::Office("Excel sheet")
         }
-        _ if start.starts_with(br"{\rtf") => return FileKind::RichText,
-        _ => {}
-    }
-    if let Some((_, name)) = SIGNATURES
-        .iter()
-        .find(|(signature, _)| start.starts_with(signature))
-    {
-        return FileKind::Binary((*name).into());
-    }
-    let essence = label
+        _ if start.starts_with(br"{\rtf") => FileKind::RichText,
+        _ => {
+            let (_, name) = SIGNATURES
+                .iter()
+                .find(|(signature, _)| start.starts_with(signature))?;
+            FileKind::Binary((*name).into())
+        }
+    })
+}
+
+/// The content type without its parameters. It is empty if there is none.
+pub fn essence(label: Option<&Mime>) -> String {
+    label
         .map(|label| format!("{}/{}", label.type_, label.subtype))
-        .unwrap_or_default();
+        .unwrap_or_default()
+}
+
+pub fn of(input: &Input) -> FileKind {
+    let bytes = input.bytes;
+    let start = &bytes[..bytes.len().min(SNIFFED_BYTES)];
+    if let Some(kind) = by_signature(start) {
+        return kind;
+    }
+    let label = input.label();
+    let essence = essence(label.as_ref());
     let essence = essence.as_str();
-    let declared = labelled_encoding(label).unwrap_or(encoding_rs::UTF_8);
+    let declared = input
+        .charset
+        .map(|charset| charset.0)
+        .or_else(|| labelled_encoding(label.as_ref()));
+    let declared = declared.unwrap_or(encoding_rs::UTF_8);
     let start = declared.decode(start).0;
-    let is_control = |c: char| c < ' ' && !matches!(c, '\t' | '\n' | '\r' | '\x0c' | '\x1b');
+    let is_control = |c: char| c < ' ' && !matches!(c, '\x07'..='\n' | '\r' | '\x0c' | '\x1b');
     if start.matches(is_control).count() * 50 > start.len() {
         return match essence {
             "application/pdf" => FileKind::Pdf,
@@ -106,11 +128,17 @@ pub fn of(bytes: &[u8], label: Option<&Mime>, url: Option<&Url>) -> FileKind {
             )),
         };
     }
-    let extension = url.and_then(extension_of);
-    let is_among = |names: &[&str]| extension.as_deref().is_some_and(|own| names.contains(&own));
+    let name = FileName::of(input);
+    let extension = name.extension();
+    let essence = match input.path {
+        Some(_) if name.matches(PAGE_NAMES) => "text/html",
+        Some(_) => "text/plain",
+        None => essence,
+    };
+    let is_among = |names: &[&str]| extension.is_some_and(|own| names.contains(&own));
     let is_source_file = is_among(&SOURCE_EXTENSIONS);
     let is_served_as_source = match essence {
-        SOURCE_MEDIA_TYPE => true,
+        SOURCE_MEDIA_TYPE | CONVERTED_MEDIA_TYPE => true,
         // Raw file hosts label every source as plain text on purpose.
         "text/plain" => extension.is_some() && !is_among(&FEED_EXTENSIONS),
         "application/octet-stream" => is_among(&TEMPLATE_EXTENSIONS),
@@ -140,23 +168,13 @@ pub fn of(bytes: &[u8], label: Option<&Mime>, url: Option<&Url>) -> FileKind {
     }
 }
 
-/// Whether a file that starts with these bytes is a PDF, an Office file or an e-book. Such a file
-/// is mostly pictures, and is read in a process of its own.
+/// Whether a file that starts with these bytes is a PDF, an Office file, an e-book or an archive. Such
+/// a file is large beside what is wanted of it, and is read in a process of its own.
 pub fn is_document_file(start: &[u8]) -> bool {
-    let start = &start[..start.len().min(SNIFFED_BYTES)];
     matches!(
-        of(start, None, None),
-        FileKind::Pdf | FileKind::Office(_) | FileKind::RichText
+        by_signature(&start[..start.len().min(SNIFFED_BYTES)]),
+        Some(FileKind::Pdf | FileKind::Office(_) | FileKind::RichText | FileKind::Archive)
     )
-}
-
-/// Returns the URL's extension in lower case. The end of a version, as in `/docs/3.11`, is no
-/// extension.
-fn extension_of(url: &Url) -> Option<String> {
-    let (_, extension) = url.path_segments()?.next_back()?.rsplit_once('.')?;
-    extension
-        .starts_with(|c: char| c.is_ascii_alphabetic())
-        .then(|| extension.to_ascii_lowercase())
 }
 
 pub fn labelled_encoding(label: Option<&Mime>) -> Option<&'static Encoding> {

@@ -9,7 +9,8 @@
 //!    [`Conversion`], which says what to make of them. It detects the format and decodes the text.
 //! 2. HTML is parsed here, and is usually reduced to its main content. A binary file or a feed goes
 //!    to the [`reader::Reader`], whose HTML is then converted in the same way. A notebook has a
-//!    converter of its own, and any other text is passed on as it is.
+//!    converter of its own. An archive gives its list of files, or a member to convert. Any other
+//!    text is passed on as it is, with its [`TextFormat`].
 //! 3. The result is a [`Document`]: the Markdown, its sections and anchors, and a [`Note`] for each
 //!    thing that it lacks. A file that cannot be converted gives an [`Error`].
 //! 4. A [`view::IndexedText`] holds the Markdown for reading. [`view::View::of`] gives a part of it
@@ -36,7 +37,7 @@
 //!     bytes: html.as_bytes(),
 //!     is_decoded: true,
 //!     content_type: Some("text/html"),
-//!     url: None,
+//!     ..Input::default()
 //! };
 //! let cancel = Cancellation::default();
 //!
@@ -62,10 +63,12 @@
 //! ```
 
 mod cancellation;
+mod charset;
 mod conversion;
 mod convert;
 mod document;
 mod error;
+mod file_name;
 mod formats;
 mod html;
 mod kind;
@@ -76,16 +79,19 @@ pub mod reader;
 mod refresh;
 pub mod rendered;
 pub mod text;
+mod text_format;
+mod values;
 pub mod view;
 
 pub use self::{
     cancellation::Cancellation,
+    charset::Charset,
     conversion::{Content, Conversion, Input},
     convert::{convert, draw},
     document::{Control, Document, ListedLink, Obstacle, OutgoingLink, OutgoingLinks, Outside},
     error::{Error, ReaderFailure, Result},
     html::{size_of, training},
-    kind::{SOURCE_MEDIA_TYPE, is_document_file},
+    kind::{CONVERTED_MEDIA_TYPE, SOURCE_MEDIA_TYPE, is_document_file},
     links::{
         outgoing::markdown_links,
         resolver::LinkResolver,
@@ -94,4 +100,5 @@ pub use self::{
     note::{Hint, MatchKind, Names, Note, Omission, Omissions, OmittedPart, PageNumbers},
     refresh::Refresh,
     text::MAX_TITLE_CHARS,
+    text_format::TextFormat,
 };

@@ -67,6 +67,16 @@ pub enum Note {
         "Some bytes are not valid {charset}, and appear as \u{fffd}. The declared charset may be wrong or missing."
     )]
     BadBytes { charset: &'static str },
+    #[displaydoc("Terminal escape codes and progress redraws are removed.")]
+    TerminalCodes,
+    #[displaydoc("The text is not valid {format} at line {line}, so its values have no pointers.")]
+    InvalidValues { format: &'static str, line: usize },
+    #[displaydoc(
+        "The text has too many values, or nests them too deeply, for them to have pointers."
+    )]
+    TooManyValues,
+    #[displaydoc("The packed data breaks off or is damaged, so a part may be missing or wrong.")]
+    DamagedArchive,
     #[displaydoc("Outputs that are pictures, and are left out: {pictures}.")]
     PictureOutputs { pictures: usize },
 
@@ -105,6 +115,8 @@ pub enum Note {
     UnreadParts { names: Names },
     #[displaydoc("These attached, embedded or linked files are not in the text: {names}.")]
     UnreadFiles { names: Names },
+    #[displaydoc("These attached files are not in the text: {names}.")]
+    Attachments { names: Names },
     #[displaydoc("Pictures in the file, whose content is not in the text: {count}.")]
     Pictures { count: usize },
     #[displaydoc(
@@ -160,6 +172,10 @@ pub enum Note {
     FragmentOutside,
     #[displaydoc("The URL's #fragment names no section, so this starts at the top.")]
     FragmentUnknown,
+    #[displaydoc("This text is converted, and has no line numbers, so this starts at the top.")]
+    NoLines,
+    #[displaydoc("The pointer names no value. This is the outline of the nearest one that exists.")]
+    PointerUnknown,
     #[displaydoc("Only the first {limit} characters of the question were looked for.")]
     QuestionShortened { limit: usize },
 
@@ -176,6 +192,12 @@ pub enum Note {
 pub enum Hint {
     /// The part that the fragment names is longer than the window, and ends at this offset.
     FragmentGoesOn { end: usize },
+    /// The text is the list of an archive's files.
+    ArchiveListed { count: usize },
+    /// The caller named a charset for a format that has its own.
+    CharsetUnused,
+    /// The window is inside a table whose header, at this offset, is too long to repeat.
+    HeaderTooLong { offset: usize },
     /// The document has no sections or entries for an outline.
     NothingToOutline,
     /// The outline lacks this many small entries.

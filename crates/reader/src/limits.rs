@@ -32,6 +32,11 @@ pub fn allow_for_unpacked(bytes: usize) {
     allow(bytes.saturating_mul(40), bytes / 2);
 }
 
+/// Raises the limits for bytes that have left a decompressor. Their buffer grows by doubling.
+pub fn allow_for_decompressed(bytes: usize) {
+    allow(bytes.saturating_mul(3), bytes / 10);
+}
+
 /// Raises the limits by a fixed amount, since a small file can hold an image of many pixels.
 pub fn allow_for_drawing() {
     allow(512 << 20, 8_000_000);

@@ -6,13 +6,13 @@
 //!
 //! The program reads the file from standard input, and prints one [`ReaderReply`] as JSON. The
 //! `reader_protocol` crate defines that reply and the command line: `dsh-uplink-reader [--bytes
-//! LENGTH] read | feed | draw PAGE`.
+//! LENGTH] read | feed | draw PAGE | unpack MEMBER CHARSET`.
 //!
 //! For `read`, the file's bytes decide whether it goes to [`pdf`], [`office`] or [`epub`]. Each of
 //! those modules, like [`feed`], returns a [`FileContent`]: plain HTML built with [`html`], and
 //! caveats about what is missing. The host turns that HTML into Markdown. For `draw`, [`pdf`]
-//! renders a page or [`picture`] fits an image to the size limits. Any of them may return a
-//! [`FileProblem`] instead.
+//! renders a page or [`picture`] fits an image to the size limits. For `unpack`, the `archive` crate
+//! lists the file or takes a member out of it. Any of them may return a [`FileProblem`] instead.
 
 mod bytes;
 mod epub;
@@ -29,7 +29,10 @@ mod xml;
 
 use std::io::{self, Read, Write};
 
-use reader_protocol::{FileContent, FileProblem, Picture, ReaderInvocation, ReaderReply, Task};
+use archive::Allowance;
+use reader_protocol::{
+    FileContent, FileProblem, Picture, ReaderInvocation, ReaderReply, Task, is_zip,
+};
 
 use crate::package::Package;
 
@@ -57,6 +60,11 @@ fn main() -> io::Result<()> {
             Task::Read => read(bytes).map(ReaderReply::Content),
             Task::ReadFeed => feed::read(&bytes).map(ReaderReply::Content),
             Task::Draw(page) => draw(bytes, page).map(ReaderReply::Picture),
+            Task::Unpack(request) => {
+                let allowance = Allowance::for_file_of(bytes.len(), limits::allow_for_decompressed);
+                archive::unpack(&bytes, &request, pdf::attachments::container, &allowance)
+                    .map(ReaderReply::Unpacked)
+            }
         };
         answer(&outcome.unwrap_or_else(ReaderReply::Problem))
     };
@@ -86,7 +94,10 @@ fn answer(reply: &ReaderReply) -> io::Result<()> {
 }
 
 fn read(bytes: Vec<u8>) -> Result<FileContent, FileProblem> {
-    if package::is_zip(&bytes) {
+    if is_zip(&bytes) {
+        if !package::is_document(&bytes)? {
+            return Err(FileProblem::NoDocument);
+        }
         let package = Package::open(&bytes)?;
         if epub::is_book(&package) {
             return epub::read(&package);

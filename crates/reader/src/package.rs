@@ -18,6 +18,11 @@ use crate::{
 const BASE_UNPACKED: u64 = 16 << 20;
 const UNPACKED_PER_BYTE: u64 = 100;
 const MAX_UNPACKED: u64 = 1 << 30;
+#[rustfmt::skip]
+const TELLING_PARTS: [&str; 9] = [
+    "[content_types].xml", "_rels/.rels", "word/document.xml", "xl/workbook.xml", "xl/workbook.bin",
+    "ppt/presentation.xml", "mimetype", "meta-inf/manifest.xml", "meta-inf/container.xml",
+];
 
 pub struct Package<'a> {
     archive: ZipArchive<Cursor<&'a [u8]>>,
@@ -30,8 +35,12 @@ pub struct Package<'a> {
     damaged: RefCell<HashSet<String>>,
 }
 
-pub fn is_zip(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"PK\x03\x04")
+/// Whether a ZIP has one of the parts by which a document's package is known.
+pub fn is_document(bytes: &[u8]) -> Result<bool, FileProblem> {
+    let archive = ZipArchive::new(Cursor::new(bytes)).map_err(FileProblem::broken)?;
+    Ok(archive
+        .file_names()
+        .any(|name| TELLING_PARTS.contains(&key(name).as_str())))
 }
 
 /// Office finds a part whatever the letter case, the slashes and the escapes of its name.

@@ -6,6 +6,7 @@
 pub mod checks;
 pub mod chunks;
 pub mod commands;
+pub mod files;
 pub mod host;
 pub mod models;
 pub mod pages;

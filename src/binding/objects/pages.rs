@@ -15,10 +15,13 @@ use crate::{
 #[napi(object, object_from_js = false)]
 pub struct FetchResult {
     pub url: String,
+    pub path: Option<String>,
     pub status: u16,
     pub title: Option<String>,
     pub markdown: String,
-    #[napi(ts_type = "'http' | 'cdp' | 'tavily' | 'github'")]
+    pub header: Option<String>,
+    pub lines: Option<Lines>,
+    #[napi(ts_type = "'http' | 'cdp' | 'tavily' | 'github' | 'file'")]
     pub source: String,
     pub offset: f64,
     pub next_offset: Option<f64>,
@@ -36,6 +39,15 @@ pub struct Passage {
     pub markdown: String,
     pub anchor: Option<String>,
     pub page: Option<f64>,
+    pub line: Option<f64>,
+    pub pointer: Option<String>,
+}
+
+#[napi(object, object_from_js = false)]
+pub struct Lines {
+    pub first: f64,
+    pub last: f64,
+    pub total: f64,
 }
 
 #[napi(object, object_from_js = false)]
@@ -100,7 +112,14 @@ impl FetchResult {
             url: page.url,
             status: page.status,
             title: page.title,
+            path: page.path,
             markdown: page.view.markdown,
+            header: page.view.header,
+            lines: page.view.lines.map(|lines| Lines {
+                first: lines.first as f64,
+                last: lines.last as f64,
+                total: lines.total as f64,
+            }),
             source: page.source.into(),
             offset: page.view.offset as f64,
             next_offset: page.view.next_offset.map(|offset| offset as f64),
@@ -124,6 +143,8 @@ impl From<find::Passage> for Passage {
             markdown: passage.markdown,
             anchor: passage.anchor,
             page: passage.page.map(|page| page as f64),
+            line: passage.lines.map(|lines| lines.first as f64),
+            pointer: passage.pointer,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use url::Url;
 
-use crate::fetch::{actions::Action, job::Job, request::SourceChoice};
+use crate::fetch::{actions::Action, job::Job, request::SourceChoice, selection::Selection};
 
 /// All of a request that decides which copy of a page answers it.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -15,6 +15,9 @@ pub struct PageKey {
     pub actions: Arc<[Action]>,
     /// The id of the login that the page is read with, so that such a copy answers nobody else.
     login: Option<String>,
+    pub selection: Selection,
+    /// The hash of a local file's bytes, so that a changed file has another key.
+    content: Option<u64>,
 }
 
 /// Like a [`PageKey`], but with the source that made the download in place of the caller's choice.
@@ -35,7 +38,28 @@ impl PageKey {
             wait_for: job.wait_for.clone(),
             actions: job.actions.clone(),
             login: job.login_id(),
+            selection: job.selection.clone(),
+            content: None,
         }
+    }
+
+    pub fn with_content(self, hash: u64) -> Self {
+        Self {
+            content: Some(hash),
+            ..self
+        }
+    }
+
+    /// The key of the same URL with no route.
+    pub fn without_route(&self) -> Self {
+        let mut key = self.clone();
+        key.url.set_fragment(None);
+        key
+    }
+
+    /// Whether the pages of both keys are made of one download.
+    pub(super) fn shares_download(&self, other: &Self) -> bool {
+        self.source == other.source && self.download_from("") == other.download_from("")
     }
 
     /// The key of a read that names no source, no selector and no steps, and has no login.
@@ -46,6 +70,8 @@ impl PageKey {
             wait_for: None,
             actions: Arc::default(),
             login: None,
+            selection: Selection::default(),
+            content: None,
         }
     }
 

@@ -77,15 +77,24 @@ impl<'a> PageCopy<'a> {
         }
     }
 
-    /// The login is left out, because a page that is read on after signing in has changed too.
+    /// The login and a file's content are left out, because a page has changed if either has.
     fn hash_with(&self, offset: Option<usize>) -> u64 {
         let PageKey {
             url,
             source,
             wait_for,
             actions,
+            selection,
             ..
         } = self.key;
-        FixedState::default().hash_one((url.as_str(), source, wait_for, actions, self.kind, offset))
+        FixedState::default().hash_one((
+            url.as_str(),
+            source,
+            wait_for,
+            actions,
+            selection,
+            self.kind,
+            offset,
+        ))
     }
 }

@@ -133,8 +133,31 @@ impl Cache {
         }
     }
 
+    /// Forgets every page that was made of the same download, those of other members too.
     pub async fn forget_pages(&self, page_key: &PageKey) {
-        self.forget_kinds(page_key, PageKind::all()).await;
+        let keys: Vec<_> = self.pages.iter().map(|(key, _)| key).collect();
+        for key in keys.iter().filter(|key| key.0.shares_download(page_key)) {
+            self.pages.invalidate(&**key).await;
+        }
+    }
+
+    /// Returns the page if it is JSON or YAML, for which `#/a` is a pointer and no route.
+    pub async fn data_page(&self, key: &PageKey, kind: PageKind) -> Option<Arc<Page>> {
+        let page = self.pages.get(&(key.clone(), kind, ReadStart::New)).await;
+        page.filter(|page| page.text.contents.format.has_pointers())
+    }
+
+    /// Keeps a page under another key, if it is kept at all.
+    pub async fn move_page(&self, from: &PageKey, to: &PageKey, kind: PageKind) {
+        if let Some(page) = self
+            .pages
+            .remove(&(from.clone(), kind, ReadStart::New))
+            .await
+        {
+            self.pages
+                .insert((to.clone(), kind, ReadStart::New), page)
+                .await;
+        }
     }
 
     pub async fn forget_kinds(

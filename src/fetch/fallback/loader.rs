@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use document::{Content, Conversion, Obstacle};
 use tracing::debug;
 
-use super::{escalation, login_wall};
+use super::{escalation, file_page, login_wall};
 use crate::{
     diagnostic::{Diagnostic, FrontEnd},
     error::{Attempt, Error, Escalation, Result, ServiceFault},
@@ -36,11 +36,38 @@ impl Loader<'_> {
         match self.sources.chosen(choice) {
             Some(source) => self.with_chosen(source, job, conversion).await,
             // The API gives the content of a page, and not its menus, its source or its links.
-            None if conversion.content() == Content::Main && Github.serves(job) => {
+            None if wants_content(job, conversion) && Github.serves(job) => {
                 Box::pin(self.with_github(job, conversion)).await
             }
-            None => Box::pin(self.with_http_first(job.clone(), conversion)).await,
+            None => match Box::pin(self.raw_file(job, conversion)).await {
+                Some(file) => file,
+                None => Box::pin(self.with_http_first(job.clone(), conversion)).await,
+            },
         }
+    }
+
+    /// Reads the file that a code host's page shows. Returns `None` if the page is to be read.
+    async fn raw_file(&self, job: &Job<'_>, conversion: Conversion) -> Option<Result<Page>> {
+        let for_file = Job {
+            url: file_page::raw_url(&job.url).filter(|_| wants_content(job, conversion))?,
+            deadline: job.deadline.before_fallback(),
+            ..job.clone()
+        };
+        let download = sources::download(&Http, &for_file).await.ok()?;
+        // Code hosts never serve a file as a page, so a page is their login or their error.
+        let is_page = download
+            .content_type
+            .as_ref()
+            .is_some_and(|label| label.contains("html"));
+        if download.status != 200 || is_page {
+            return None;
+        }
+        // The file's own address may hold a token.
+        let download = Download {
+            url: job.url.clone(),
+            ..download
+        };
+        Some(Page::convert_selected(job, Arc::new(download), conversion).await)
     }
 
     /// Gets the download from the cache, or else from the source.
@@ -65,18 +92,21 @@ impl Loader<'_> {
         Ok(page)
     }
 
-    /// If GitHub's API fails, its web page is read instead.
+    /// If GitHub's API fails, its raw file or its web page is read instead.
     async fn with_github(&self, job: &Job<'_>, conversion: Conversion) -> Result<Page> {
         let for_api = Job {
             deadline: job.deadline_for_extras().before_fallback(),
             sign_in: None,
             ..job.clone()
         };
-        let cause = match self.download(&Github, &for_api).await {
-            Ok(download) => return Page::convert(job.call, download, conversion).await,
+        let cause = match Box::pin(self.download(&Github, &for_api)).await {
+            Ok(download) => return Page::convert_selected(job, download, conversion).await,
             Err(error) => Box::new(error),
         };
-        let mut page = self.with_http_first(job.clone(), conversion).await?;
+        if let Some(file) = Box::pin(self.raw_file(job, conversion)).await {
+            return file;
+        }
+        let mut page = Box::pin(self.with_http_first(job.clone(), conversion)).await?;
         // The API may answer the next call in full.
         page.is_partial |= matches!(cause.service_fault(), Some(ServiceFault::Server(_)));
         Ok(page.after_notes(vec![FetchNote::GithubPage { cause }.into()]))
@@ -221,7 +251,7 @@ impl Loader<'_> {
         let refresh_deadline = job.deadline.within(timeout);
         let mut latest = self.download(source, &job).await?;
         loop {
-            let mut page = Page::convert(job.call, latest.clone(), conversion).await?;
+            let mut page = Page::convert_selected(&job, latest.clone(), conversion).await?;
             let Some(target) = page.redirect.take() else {
                 if login_wall::is_login_wall(&page, &asked) {
                     page.obstacle = Some(Obstacle::LoginWall);
@@ -236,6 +266,15 @@ impl Loader<'_> {
             job.redirect_to(target)?;
             latest = Arc::new(sources::download(source, &job).await?);
         }
+    }
+}
+
+/// The source of a file's page is the file.
+fn wants_content(job: &Job, conversion: Conversion) -> bool {
+    match conversion.content() {
+        Content::Main => true,
+        Content::Raw => file_page::raw_url(&job.url).is_some(),
+        Content::Full | Content::Links => false,
     }
 }
 

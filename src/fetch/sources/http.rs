@@ -115,6 +115,7 @@ async fn receive(job: Job<'_>, route: &Route, response: Response) -> Result<Down
     Ok(Download {
         source: Http.name(),
         url: job.url,
+        path: None,
         status,
         content_type,
         bytes: body.bytes,

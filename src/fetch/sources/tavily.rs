@@ -115,7 +115,12 @@ async fn extract(job: &Job<'_>) -> Result<Download> {
             let url = web_url(result).unwrap_or_else(|| job.url.clone());
             return Ok(Download {
                 title: title(result),
-                ..Download::rendered(TavilyExtract.name(), url, "text/markdown", markdown.into())
+                ..Download::rendered(
+                    TavilyExtract.name(),
+                    url,
+                    document::CONVERTED_MEDIA_TYPE,
+                    markdown.into(),
+                )
             });
         }
         reason = api::quoted(

@@ -1,11 +1,16 @@
 //! Converts the text formats that have a structure of their own: feeds and Jupyter notebooks.
 //!
-//! [`convert`] offers a [`TextSource`] to each format in turn. Binary formats are not here, as the
-//! reader program in `crates/reader` reads them.
+//! [`convert`] offers a [`TextSource`] to each format in turn. Any other text goes to [`plain`],
+//! which keeps it as it is and finds its structure. Binary formats are not here, as the reader
+//! program in `crates/reader` reads them.
 
+mod code;
+pub mod delimited;
 pub mod feed;
 mod notebook;
+pub mod plain;
 mod source;
+mod terminal;
 
 pub use self::source::TextSource;
 use crate::{document::Document, error::Result};

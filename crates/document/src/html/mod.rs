@@ -50,6 +50,7 @@ use crate::{
     markdown::builder::MarkdownBuilder,
     note::Note,
     rendered,
+    text_format::TextFormat,
 };
 
 /// No bot challenge is longer than this, even with its scripts.
@@ -173,11 +174,13 @@ fn select_content(
 /// Returns the source as it is. It is parsed only so that the source of a bot challenge does not
 /// pass for that of the page.
 pub fn source(source: &Source, cancel: &Cancellation) -> Document {
-    let mut document = Document::verbatim(if source.is_rendered {
+    let mut document = Document::default();
+    document.contents.format = TextFormat::Lines;
+    document.markdown = if source.is_rendered {
         rendered::without_attributes(source.html)
     } else {
         source.html.to_owned()
-    });
+    };
     if document.markdown.len() <= MAX_CHALLENGE_BYTES
         && let Ok((tree, _)) = parse(source.html, source.is_rendered, cancel)
     {

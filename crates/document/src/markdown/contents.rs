@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::syntax;
+use crate::text_format::TextFormat;
 
 /// The table of contents of a document.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -17,6 +18,8 @@ pub struct Contents {
     pub anchors: Vec<Anchor>,
     /// The byte at which each page of a PDF starts.
     pub page_starts: Vec<usize>,
+    #[serde(default)]
+    pub format: TextFormat,
 }
 
 /// A named part of a document: a section, a term, a table row or a signature.

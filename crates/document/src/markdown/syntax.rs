@@ -107,27 +107,17 @@ pub fn close_fence(markdown: &mut String) {
     }
 }
 
-/// Returns the header of the table whose row starts at this byte. It is empty if no row starts
-/// there.
-pub fn table_header_above(markdown: &str, byte: usize) -> &str {
-    const MAX_HEADER_BYTES: usize = 1200;
+/// Returns the bytes of the header of the table whose row starts at this byte.
+pub fn table_header_above(markdown: &str, byte: usize) -> Option<Range<usize>> {
     let is_row = |line: &&str| line.trim_start_matches([' ', '>']).starts_with('|');
     let (above, rest) = markdown.split_at(byte);
     if !above.ends_with('\n') || !is_row(&rest) {
-        return "";
+        return None;
     }
     let rows = above.split_inclusive('\n').rev().take_while(is_row);
-    let table = &above[byte - rows.map(str::len).sum::<usize>()..];
-    let header: usize = table
-        .split_inclusive('\n')
-        .take(HEADER_LINES)
-        .map(str::len)
-        .sum();
-    if header <= MAX_HEADER_BYTES {
-        &table[..header]
-    } else {
-        ""
-    }
+    let start = byte - rows.map(str::len).sum::<usize>();
+    let header = above[start..].split_inclusive('\n').take(HEADER_LINES);
+    Some(start..start + header.map(str::len).sum::<usize>()).filter(|bytes| !bytes.is_empty())
 }
 
 /// Writes an anchor's name as a URL's fragment, which stays on one line.

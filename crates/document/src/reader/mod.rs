@@ -5,6 +5,7 @@
 //! as the pages of a PDF. This module converts each part to Markdown, joins the parts into one
 //! [`Document`], and turns the reader's caveats into notes and its [`FileProblem`] into an error.
 
+pub(crate) mod archive;
 mod rows;
 
 use std::{fmt::Write, ops::Range};
@@ -12,6 +13,7 @@ use std::{fmt::Write, ops::Range};
 use reader_protocol::{Caveat, FileContent, Part};
 pub use reader_protocol::{
     FileProblem, PROGRAM_NAME, Picture, ReaderInvocation, ReaderReply as Reply, Task,
+    USUAL_CHARSETS,
 };
 use url::Url;
 
@@ -69,7 +71,7 @@ fn error_of(reply: Reply, name: &str) -> Error {
             return Error::NoSuchPage { format, count };
         }
         Reply::Problem(problem) => problem,
-        Reply::Content(_) | Reply::Picture(_) => FileProblem::WrongKind,
+        Reply::Content(_) | Reply::Picture(_) | Reply::Unpacked(_) => FileProblem::WrongKind,
     };
     Error::Unreadable { format, problem }
 }
@@ -100,6 +102,9 @@ fn note_on(caveat: Caveat) -> Note {
             names: Names(names),
         },
         Caveat::UnreadFiles(names) => Note::UnreadFiles {
+            names: Names(names),
+        },
+        Caveat::Attachments(names) => Note::Attachments {
             names: Names(names),
         },
         Caveat::SheetsTooLarge(names) => Note::SheetsTooLarge {

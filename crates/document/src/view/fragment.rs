@@ -1,12 +1,25 @@
 //! Finds the part of a document that a URL's fragment names.
 
-use std::ops::Range;
+use std::{ops::Range, sync::LazyLock};
 
 use percent_encoding::percent_decode_str;
+use regex::Regex;
 
-use crate::markdown::contents::{Contents, EntryKind};
+use crate::{
+    markdown::contents::{Anchor, Contents, EntryKind},
+    text_format::TextFormat,
+};
+
+/// Matches lines as GitHub, GitLab, Bitbucket and cgit name them: `L1-L5`, `L1C2-L5C9`, `L1-5`,
+/// `lines-1:5` and `n1`.
+static LINES: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)^\s*(?:L|lines?[-=]|n)([0-9]+)(?:C[0-9]+)?(?:\s*[-–~:,]\s*L?([0-9]+)(?:C[0-9]+)?)?\s*$")
+        .expect("the pattern is valid")
+});
 
 pub struct Fragment {
+    /// The whole fragment, decoded. In JSON and YAML it is a pointer.
+    typed: String,
     /// The fragment as the URL has it, with its percent-encoding.
     encoded: String,
     name: String,
@@ -21,6 +34,7 @@ impl Fragment {
         let encoded = encoded.split(":~:").next().unwrap_or("");
         let name = percent_decode_str(encoded).decode_utf8_lossy();
         (!name.trim().is_empty()).then(|| Self {
+            typed: name.to_string(),
             encoded: encoded.into(),
             name: name.into(),
             is_guess: false,
@@ -28,7 +42,7 @@ impl Fragment {
     }
 
     /// Finds the section that a route such as `/guide?id=install` or `/guide#install` may name.
-    pub fn in_route(route: &str) -> Option<Self> {
+    pub fn in_route(route: &str) -> Self {
         let by_parameter = || {
             route
                 .split(['?', '&'])
@@ -38,11 +52,35 @@ impl Fragment {
         let name = route
             .split_once('#')
             .map(|(_, name)| name)
-            .or_else(by_parameter)?;
-        Some(Self {
+            .or_else(by_parameter)
+            .unwrap_or("");
+        Self {
+            typed: percent_decode_str(route).decode_utf8_lossy().into(),
+            encoded: name.into(),
+            name: percent_decode_str(name).decode_utf8_lossy().into(),
             is_guess: true,
-            ..Self::new(name)?
-        })
+        }
+    }
+
+    pub fn pointer(&self) -> &str {
+        &self.typed
+    }
+
+    /// Returns the first and the last line, if the fragment names lines.
+    pub fn lines(&self) -> Option<(usize, usize)> {
+        let numbers = LINES.captures(&self.typed)?;
+        let number = |group| {
+            Some(
+                numbers
+                    .get(group)?
+                    .as_str()
+                    .parse()
+                    .unwrap_or(usize::MAX)
+                    .max(1),
+            )
+        };
+        let (one, other) = (number(1)?, number(2).or(number(1))?);
+        Some((one.min(other), one.max(other)))
     }
 
     /// Whether it is no fault if the fragment names nothing.
@@ -67,7 +105,15 @@ impl Fragment {
         let mut anchors = contents.anchors.iter();
         let exact = anchors.clone().find(|anchor| is_exact(&anchor.name));
         let loose_name = loose(&self.name);
-        let anchor = exact.or_else(|| anchors.find(|anchor| loose(&anchor.name) == loose_name))?;
+        // In source code, a name may come without its owners.
+        let member = format!(".{}", self.name.replace("::", "."));
+        let is_member = |anchor: &&Anchor| {
+            contents.format == TextFormat::Source && format!(".{}", anchor.name).ends_with(&member)
+        };
+        let anchor = exact
+            .or_else(|| anchors.clone().find(is_member))
+            .or_else(|| anchors.find(|anchor| loose(&anchor.name) == loose_name))
+            .filter(|_| !self.name.trim().is_empty())?;
         let is_section = || {
             let mut sections = contents
                 .entries
@@ -103,7 +149,6 @@ fn loose(name: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::markdown::contents::Anchor;
 
     #[test]
     fn it_names_its_anchor_exactly_or_else_loosely() {

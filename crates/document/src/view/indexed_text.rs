@@ -2,15 +2,22 @@
 
 use std::{
     hash::BuildHasher,
+    ops::Range,
     sync::{Arc, OnceLock},
 };
 
 use foldhash::quality::FixedState;
 
-use super::{cut::best_cut, index::Index};
+use super::{
+    cut::best_cut,
+    index::Index,
+    lines::{LineIndex, Lines},
+};
 use crate::{
     error::{Error, Result},
+    formats::delimited,
     markdown::contents::Contents,
+    text_format::TextFormat,
 };
 
 const CHECKPOINT_BYTES: usize = 4096;
@@ -23,6 +30,8 @@ pub struct IndexedText {
     /// Pairs of a byte offset and a UTF-16 offset, at intervals and at the end, so that no window
     /// scans from the start.
     checkpoints: Vec<(usize, usize)>,
+    /// Only the text of a file has lines.
+    lines: Option<LineIndex>,
     pub contents: Contents,
     /// The search index, which the first search builds.
     index: OnceLock<Arc<Index>>,
@@ -32,6 +41,7 @@ pub struct IndexedText {
 
 pub struct Window<'a> {
     pub text: &'a str,
+    pub bytes: Range<usize>,
     pub offset: usize,
     pub next_offset: Option<usize>,
 }
@@ -59,6 +69,10 @@ impl IndexedText {
         }
         Self {
             fingerprint: FixedState::default().hash_one(&markdown),
+            lines: contents
+                .format
+                .has_lines()
+                .then(|| LineIndex::of(&markdown)),
             markdown,
             checkpoints,
             contents,
@@ -125,6 +139,21 @@ impl IndexedText {
         unit + units(&self.markdown[from..byte])
     }
 
+    /// Returns the offset that a caller means. A negative one counts from the end.
+    pub fn offset_for(&self, given: isize) -> usize {
+        usize::try_from(given).unwrap_or_else(|_| self.len().saturating_sub(given.unsigned_abs()))
+    }
+
+    /// Returns `None` if the text has no lines.
+    pub(super) fn lines_in(&self, bytes: &Range<usize>) -> Option<Lines> {
+        self.lines.as_ref()?.lines_in(&self.markdown, bytes)
+    }
+
+    /// Returns `None` if the text has no lines.
+    pub(super) fn bytes_of_lines(&self, first: usize, last: usize) -> Option<Result<Range<usize>>> {
+        Some(self.lines.as_ref()?.bytes_of(&self.markdown, first, last))
+    }
+
     /// Returns the first byte of the character that holds this offset.
     fn byte_of(&self, offset: usize) -> usize {
         let (from, mut unit) =
@@ -147,19 +176,30 @@ impl IndexedText {
         let furthest = self
             .byte_of(offset.saturating_add(limit))
             .max(self.markdown.ceil_char_boundary(start + 1));
-        if furthest == self.markdown.len() {
-            return Ok(Window {
-                text: &self.markdown[start..],
-                offset,
-                next_offset: None,
-            });
-        }
-        let end = start + best_cut(&self.markdown[start..furthest]);
+        let is_last = furthest == self.markdown.len();
+        let end = if is_last {
+            furthest
+        } else {
+            start + self.best_cut(&self.markdown[start..furthest])
+        };
         Ok(Window {
             text: &self.markdown[start..end],
+            bytes: start..end,
             offset,
-            next_offset: Some(self.offset_of(end)),
+            next_offset: (!is_last).then(|| self.offset_of(end)),
         })
+    }
+
+    /// A record of a CSV file may have several lines, and a window should not end between them.
+    fn best_cut(&self, part: &str) -> usize {
+        let TextFormat::Delimited { delimiter, .. } = self.contents.format else {
+            return best_cut(part);
+        };
+        let last = delimited::records(part, delimiter)
+            .last()
+            .map(|record| record.bytes.start);
+        last.filter(|start| *start > part.len() / 2)
+            .unwrap_or_else(|| best_cut(part))
     }
 }
 

@@ -4,8 +4,8 @@
 //! of these:
 //!
 //! - a window of the text, from an offset on;
-//! - the section or entry that a URL's [`Fragment`] names;
-//! - the [`outline`];
+//! - the section, the lines or the value that a URL's [`Fragment`] names;
+//! - the [`outline`], which for JSON and YAML is their `shape`;
 //! - the passages that match some words best, which [`find`] chooses;
 //! - the lines of a list that match some words, which [`listing`] chooses.
 //!
@@ -17,12 +17,17 @@ pub mod find;
 mod fragment;
 mod index;
 mod indexed_text;
+mod lines;
 pub mod listing;
 pub mod outline;
+mod part;
 mod select;
+mod shape;
+mod table_header;
 
 pub use self::{
     fragment::Fragment,
     indexed_text::{IndexedText, Window, units},
+    lines::Lines,
     select::{View, ViewKind, ViewRequest},
 };

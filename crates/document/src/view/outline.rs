@@ -11,10 +11,13 @@ use crate::{
     },
     note::{Hint, Note},
     text::{self, MAX_TITLE_CHARS},
+    text_format::TextFormat,
 };
 
 /// The outline of a short document may have this many characters, or it would say nothing.
 const LEAST_CHARS: usize = 500;
+/// Source code is mostly short definitions, and a list that lacks some is of little use.
+const LEAST_SOURCE_CHARS: usize = 12_000;
 const TITLE_CHARS: usize = 100;
 const BRIEF_TITLE_CHARS: usize = 48;
 const MAX_INDENT: usize = 6;
@@ -42,7 +45,13 @@ enum Detail {
 
 /// Writes the outline of the entries within these bytes.
 pub fn of(document: &IndexedText, within: &Range<usize>) -> Outline {
-    let budget = (document.len() / 10).saturating_sub(1).max(LEAST_CHARS);
+    let is_markdown = document.contents.format.is_markdown();
+    let least = if is_markdown {
+        LEAST_CHARS
+    } else {
+        LEAST_SOURCE_CHARS
+    };
+    let budget = (document.len() / 10).saturating_sub(1).max(least);
     let pages = pages_as_entries(document);
     let mut items = items(document, &pages, within);
     let count = items.len();
@@ -51,7 +60,9 @@ pub fn of(document: &IndexedText, within: &Range<usize>) -> Outline {
         markdown = write(document, &items, Detail::Brief);
     }
     if units(&markdown) > budget {
-        drop_minor(&mut items);
+        if is_markdown {
+            drop_minor(&mut items);
+        }
         keep_largest(document, &mut items, budget);
         markdown = write(document, &items, Detail::Brief);
     }
@@ -181,15 +192,27 @@ fn line(
 ) -> String {
     let title = match detail {
         Detail::Full => text::shorten(&entry.title, TITLE_CHARS),
+        // A long type before the name must not push the name out.
+        Detail::Brief if document.contents.format == TextFormat::Source => {
+            let name = entry
+                .anchor
+                .as_deref()
+                .and_then(|path| path.rsplit('.').next());
+            text::shorten(name.unwrap_or(&entry.title), TITLE_CHARS)
+        }
         Detail::Brief => text::shorten(without_parameters(&entry.title), BRIEF_TITLE_CHARS),
     };
     let offset = || format!("offset {}", document.offset_of(entry.bytes.start));
     let anchor = entry.anchor.as_deref().map(syntax::fragment_for);
     let anchor =
         anchor.filter(|anchor| detail == Detail::Full || anchor.len() <= BRIEF_TITLE_CHARS);
-    let place = match document.contents.page_at(entry.bytes.start) {
-        Some(page) => format!("#page={page}, {}", offset()),
-        None => anchor.unwrap_or_else(offset),
+    let lines = document
+        .lines_in(&entry.bytes)
+        .filter(|_| !document.contents.format.is_markdown());
+    let place = match (document.contents.page_at(entry.bytes.start), lines) {
+        (Some(page), _) => format!("#page={page}, {}", offset()),
+        (None, Some(lines)) => lines.fragment(),
+        (None, None) => anchor.unwrap_or_else(offset),
     };
     let indent = "  ".repeat(MAX_INDENT.min(*depth));
     format!("{indent}- {title} ({place}, {size})\n")

@@ -5,16 +5,24 @@ use std::ops::Range;
 use super::{
     find::{self, Passage, Query},
     fragment::Fragment,
-    indexed_text::IndexedText,
-    listing, outline,
+    indexed_text::{IndexedText, units},
+    lines::Lines,
+    listing,
+    outline::{self, Outline},
+    part::{self, Part},
+    shape::Shape,
 };
 use crate::{
     cancellation::Cancellation,
     document::Outside,
     error::Result,
-    markdown::syntax,
     note::{Hint, Note},
+    text_format::TextFormat,
+    values::ValueTree,
 };
+
+/// A longer header is not repeated with a window.
+const MAX_HEADER_BYTES: usize = 4000;
 
 /// The way in which a text is to be read.
 #[derive(Debug, Default, Clone, Copy, PartialEq)]
@@ -33,7 +41,8 @@ pub struct ViewRequest {
     pub kind: ViewKind,
     /// In a text, an offset overrides the fragment.
     pub fragment: Option<Fragment>,
-    pub offset: Option<usize>,
+    /// A negative offset counts from the end.
+    pub offset: Option<isize>,
     /// The wordings to search for. With none, the view is no search.
     pub find: Vec<String>,
     /// The most characters that the view may have.
@@ -43,7 +52,14 @@ pub struct ViewRequest {
 /// A part of a document.
 #[derive(Default)]
 pub struct View {
+    /// The way in which the text was read.
+    pub kind: ViewKind,
     pub markdown: String,
+    /// The header of the table in which a window starts. It is no part of `markdown`, so that the
+    /// windows join to the whole.
+    pub header: Option<String>,
+    /// The lines of the file that `markdown` holds.
+    pub lines: Option<Lines>,
     pub offset: usize,
     /// The offset of the next window, unless this one reaches the end.
     pub next_offset: Option<usize>,
@@ -71,8 +87,9 @@ impl ViewRequest {
     }
 
     /// Whether the view only cuts the text. Any other view takes time that grows with the document.
-    pub fn is_window(&self) -> bool {
-        self.find.is_empty() && self.kind != ViewKind::Outline
+    pub fn is_window(&self, text: &IndexedText) -> bool {
+        let names_value = self.fragment.is_some() && text.contents.format.has_pointers();
+        self.find.is_empty() && self.kind != ViewKind::Outline && !names_value
     }
 }
 
@@ -86,25 +103,43 @@ impl View {
         cancel: &Cancellation,
     ) -> Result<Self> {
         let query = (!request.find.is_empty()).then(|| Query::any_of(&request.find));
+        let kind = match request.kind {
+            ViewKind::Text if text.contents.format == TextFormat::Listing => ViewKind::List,
+            kind => kind,
+        };
         let mut view = Self {
+            kind,
             total_chars: text.len(),
             notes: Vec::from_iter(query.as_ref().and_then(Query::shortening_note)),
             ..Self::default()
         };
-        match (request.kind, query) {
-            (ViewKind::Text, None) => view.show_text(text, outside, request)?,
+        let locate = || part::named_by(request.fragment.as_ref(), text, outside, cancel);
+        match (kind, query) {
+            (ViewKind::Text, None) if request.offset.is_none() => {
+                view.show_text(text, locate()?, request)?;
+            }
             (ViewKind::Text, Some(query)) => {
                 view.show_passages(text, outside, &query, request, cancel)?;
             }
-            (ViewKind::List, None) => view.show_requested_window(text, request)?,
+            (ViewKind::Text | ViewKind::List, None) => view.show_requested_window(text, request)?,
             (ViewKind::List, Some(query)) => view.show_matching(text.as_str(), &query, request)?,
-            (ViewKind::Outline, query) => view.show_outline(text, outside, query, request)?,
+            (ViewKind::Outline, query) => {
+                let part = match locate()? {
+                    Part::Whole(None) => part::top_value(text, cancel)?,
+                    part => part,
+                };
+                view.show_outline(text, part, query.as_ref(), request)?;
+            }
         }
         Ok(view)
     }
 
     fn show_requested_window(&mut self, text: &IndexedText, request: &ViewRequest) -> Result<()> {
-        self.show_window(text, request.offset.unwrap_or(0), request.limit)
+        self.show_window(
+            text,
+            text.offset_for(request.offset.unwrap_or(0)),
+            request.limit,
+        )
     }
 
     fn show_window(&mut self, text: &IndexedText, offset: usize, limit: usize) -> Result<()> {
@@ -113,33 +148,108 @@ impl View {
         self.offset = window.offset;
         self.next_offset = window.next_offset;
         self.total_chars = text.len();
+        self.lines = text.lines_in(&window.bytes);
+        self.repeat_header(text, &window.bytes);
         Ok(())
     }
 
-    /// Shows the text from the offset, else the entry that the fragment names, else from the top.
-    fn show_text(
+    fn repeat_header(&mut self, text: &IndexedText, shown: &Range<usize>) {
+        match text.header_above(shown.start).filter(|_| !shown.is_empty()) {
+            Some(header) if header.len() > MAX_HEADER_BYTES => {
+                let offset = text.offset_of(header.start);
+                let hint = Hint::HeaderTooLong { offset }.into();
+                if !self.notes.contains(&hint) {
+                    self.notes.push(hint);
+                }
+            }
+            header => self.header = header.map(|header| text.as_str()[header].into()),
+        }
+    }
+
+    fn show_text(&mut self, text: &IndexedText, part: Part, request: &ViewRequest) -> Result<()> {
+        let whole = text.as_str();
+        let (bytes, markdown) = match part {
+            Part::Whole(note) => {
+                self.notes.extend(note);
+                return self.show_requested_window(text, request);
+            }
+            // The top of a large text would cost much, and would not say which keys there are.
+            Part::MissingValue(..) => {
+                self.kind = ViewKind::Outline;
+                return self.show_outline(text, part, None, request);
+            }
+            Part::Entry(bytes) => (
+                bytes.clone(),
+                [text.lead_of_row(bytes.start), &whole[bytes]].concat(),
+            ),
+            Part::Lines(bytes) => {
+                self.repeat_header(text, &bytes);
+                (bytes.clone(), whole[bytes].into())
+            }
+            Part::Value(tree, id) => (
+                tree.bytes(id),
+                ValueTree::written(whole, tree.bytes(id), &text.contents.format),
+            ),
+        };
+        self.show_part(text, bytes, markdown, request.limit)
+    }
+
+    fn show_outline(
         &mut self,
         text: &IndexedText,
-        outside: &Outside,
+        part: Part,
+        query: Option<&Query>,
         request: &ViewRequest,
     ) -> Result<()> {
-        let named = request
-            .offset
-            .is_none()
-            .then(|| self.locate(text, outside, request));
-        let Some(bytes) = named.flatten() else {
-            return self.show_requested_window(text, request);
+        let of_bytes = |bytes| match query {
+            Some(_) => Outline {
+                markdown: outline::in_full(text, &bytes),
+                note: None,
+            },
+            None => outline::of(text, &bytes),
         };
+        self.notes
+            .extend(matches!(part, Part::MissingValue(..)).then_some(Note::PointerUnknown));
+        let Outline { markdown, note } = match part {
+            Part::Whole(note) => {
+                self.notes.extend(note);
+                of_bytes(0..text.as_str().len())
+            }
+            Part::Entry(bytes) | Part::Lines(bytes) => of_bytes(bytes),
+            Part::Value(tree, top) | Part::MissingValue(tree, top) => {
+                let shape = Shape {
+                    document: text,
+                    tree: &tree,
+                    top,
+                };
+                query.map_or_else(|| shape.outline(), |_| shape.in_full())
+            }
+        };
+        self.notes.extend(note);
+        match query {
+            Some(query) => self.show_matching(&markdown, query, request),
+            None => self.show_requested_window(&IndexedText::flat(markdown), request),
+        }
+    }
+
+    /// Shows the part that a fragment names, or as much of it as fits.
+    fn show_part(
+        &mut self,
+        text: &IndexedText,
+        bytes: Range<usize>,
+        markdown: String,
+        limit: usize,
+    ) -> Result<()> {
         let start = text.offset_of(bytes.start);
         let end = text.offset_of(bytes.end);
-        let header = syntax::table_header_above(text.as_str(), bytes.start);
-        if end - start + header.len() > request.limit {
+        if units(&markdown) > limit {
             self.notes.push(Hint::FragmentGoesOn { end }.into());
-            return self.show_window(text, start, request.limit.min(end - start));
+            return self.show_window(text, start, limit.min(end - start));
         }
-        self.markdown = format!("{header}{}", &text.as_str()[bytes]);
+        self.markdown = markdown;
         self.offset = start;
         self.next_offset = Some(end).filter(|end| *end < text.len());
+        self.lines = text.lines_in(&bytes);
         self.is_one_entry = end - start < text.len();
         if self.is_one_entry {
             self.notes.push(Note::OneEntry {
@@ -147,46 +257,6 @@ impl View {
             });
         }
         Ok(())
-    }
-
-    /// Finds the bytes that the fragment names. If it names none, a note says so.
-    fn locate(
-        &mut self,
-        text: &IndexedText,
-        outside: &Outside,
-        request: &ViewRequest,
-    ) -> Option<Range<usize>> {
-        let fragment = request.fragment.as_ref();
-        let fragment = fragment.filter(|fragment| !fragment.is_top())?;
-        let bytes = fragment
-            .locate(&text.contents)
-            .filter(|bytes| !bytes.is_empty());
-        if bytes.is_none() && !fragment.is_guess() {
-            self.notes.push(if fragment.is_among(&outside.anchors) {
-                Note::FragmentOutside
-            } else {
-                Note::FragmentUnknown
-            });
-        }
-        bytes
-    }
-
-    fn show_outline(
-        &mut self,
-        text: &IndexedText,
-        outside: &Outside,
-        query: Option<Query>,
-        request: &ViewRequest,
-    ) -> Result<()> {
-        let within = self
-            .locate(text, outside, request)
-            .unwrap_or(0..text.as_str().len());
-        if let Some(query) = query {
-            return self.show_matching(&outline::in_full(text, &within), &query, request);
-        }
-        let outline = outline::of(text, &within);
-        self.notes.extend(outline.note);
-        self.show_requested_window(&IndexedText::flat(outline.markdown), request)
     }
 
     fn show_matching(&mut self, list: &str, query: &Query, request: &ViewRequest) -> Result<()> {
@@ -205,8 +275,9 @@ impl View {
         request: &ViewRequest,
         cancel: &Cancellation,
     ) -> Result<()> {
-        let from = request.offset.unwrap_or(0);
+        let from = text.offset_for(request.offset.unwrap_or(0));
         let found = find::within(text, query, from, request.limit, cancel)?;
+        self.notes.extend(found.note);
         let mut hints = found.hints;
         hints.extend(
             found

@@ -69,9 +69,9 @@ impl Request {
         let url = url.map(|url| Url::parse(url).unwrap());
         let input = Input {
             bytes: source.as_bytes(),
-            is_decoded: false,
             content_type: Some(self.content_type.as_deref().unwrap_or("text/html")),
             url: url.as_ref(),
+            ..Input::default()
         };
         let content = match self.mode {
             Mode::Main | Mode::Outline => Content::Main,
@@ -111,7 +111,7 @@ impl IndexedPage {
                 Mode::Main | Mode::Full | Mode::Raw => ViewKind::Text,
             },
             fragment: request.fragment.as_deref().and_then(Fragment::new),
-            offset: request.offset,
+            offset: request.offset.map(usize::cast_signed),
             find: request.find.iter().cloned().collect(),
             limit: request.max_chars.unwrap_or(DEFAULT_MAX_CHARS),
         };

@@ -33,6 +33,13 @@ pub enum FileProblem {
     #[error("has only {count} pages")]
     NoSuchPage { count: usize },
 
+    #[error("has no such member")]
+    NoSuchMember { similar: Vec<String> },
+    #[error("has no members where the path leads")]
+    NoMembers,
+    #[error("has that member compressed by a method that cannot be read")]
+    OtherCompression,
+
     /// A parser refused the file, and `cause` is its own message.
     #[error("is broken ({cause})")]
     Broken { cause: String },
@@ -51,6 +58,12 @@ pub enum FileProblem {
     TooManyPixels,
     #[error("inflates to far more than a file of its size should")]
     Inflates,
+    #[error("is too large to read (it unpacks to over {limit_mib} MiB)")]
+    UnpacksTooLarge { limit_mib: u64 },
+    #[error("is too large to read (it has over {limit} files)")]
+    TooManyEntries { limit: usize },
+    #[error("has over {limit} layers of archives or compression")]
+    NestedTooDeeply { limit: usize },
     #[error("takes too long to read for its size")]
     TooSlow,
     /// The reader aborts when it reaches its memory limit, so the host reports this problem for it.

@@ -2,13 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::problem::FileProblem;
+use crate::{archive::Unpacked, problem::FileProblem};
 
 /// The outcome of a task.
 #[derive(Serialize, Deserialize)]
 pub enum ReaderReply {
     Content(FileContent),
     Picture(Picture),
+    Unpacked(Unpacked),
     Problem(FileProblem),
 }
 
@@ -59,6 +60,8 @@ pub enum Caveat {
     UnreadParts(Vec<String>),
     /// The names of the attached or embedded files that are not in the content.
     UnreadFiles(Vec<String>),
+    /// The names of the files that are attached to a PDF.
+    Attachments(Vec<String>),
     Pictures(usize),
     /// This many formulas are objects of Equation Editor or MathType.
     FormulaObjects(usize),

@@ -23,13 +23,13 @@ mod slide;
 mod text;
 mod write;
 
-use reader_protocol::{FileContent, FileProblem};
+use reader_protocol::{FileContent, FileProblem, is_zip};
 
 use self::{appendix::Appendix, model::Block};
-use crate::package::{self, Package};
+use crate::package::Package;
 
 pub fn is_office_file(bytes: &[u8]) -> bool {
-    package::is_zip(bytes)
+    is_zip(bytes)
         || compound::is_compound_file(bytes)
         || compound::is_bare_workbook(bytes)
         || rtf::is_rich_text(bytes)

@@ -16,6 +16,7 @@
 //! 6. [`write`](mod@write) turns the blocks of each page into HTML.
 
 mod annotations;
+pub mod attachments;
 mod block;
 mod columns;
 mod draw;
@@ -76,6 +77,10 @@ fn open(bytes: Vec<u8>) -> Result<Pdf, FileProblem> {
     }
 }
 
+fn catalog(pdf: &Pdf) -> Dict<'_> {
+    pdf.xref().get(pdf.xref().root_id()).unwrap_or_default()
+}
+
 pub fn read(bytes: Vec<u8>) -> Result<FileContent, FileProblem> {
     let pdf = open(bytes)?;
     let mut annotations: Vec<_> = pdf.pages().iter().map(Annotations::of).collect();
@@ -83,10 +88,7 @@ pub fn read(bytes: Vec<u8>) -> Result<FileContent, FileProblem> {
     let body = typography::measure(&mut pages, &fonts.faces());
     headers_footers::remove(&mut pages, &body);
 
-    let catalog = pdf
-        .xref()
-        .get::<Dict>(pdf.xref().root_id())
-        .unwrap_or_default();
+    let catalog = catalog(&pdf);
     let page_ids: HashMap<_, _> = pdf
         .pages()
         .iter()
@@ -131,7 +133,7 @@ pub fn read(bytes: Vec<u8>) -> Result<FileContent, FileProblem> {
         is_paged: true,
         caveats: [
             caveats(&pdf, &pages, &blocks),
-            unread(&catalog, annotations),
+            unread(&pdf, &catalog, annotations),
         ]
         .concat(),
     })
@@ -170,15 +172,12 @@ fn read_pages(pdf: &Pdf, annotations: &mut [Annotations]) -> (Vec<PdfPage>, Font
 }
 
 /// Returns the caveats that name the attachments, and the other things that are not read.
-fn unread(catalog: &Dict, annotations: Vec<Annotations>) -> Vec<Caveat> {
-    let mut files = annotations::attachments(catalog);
+fn unread(pdf: &Pdf, catalog: &Dict, annotations: Vec<Annotations>) -> Vec<Caveat> {
+    let files = attachments::names(pdf);
     let mut parts = Vec::from_iter(forms::is_dynamic(catalog).then(|| "XFA form".to_owned()));
-    for own in annotations {
-        files.extend(own.attachments);
-        parts.extend(own.unread);
-    }
+    parts.extend(annotations.into_iter().flat_map(|own| own.unread));
     let caveats = [
-        (!files.is_empty()).then_some(Caveat::UnreadFiles(files)),
+        (!files.is_empty()).then_some(Caveat::Attachments(files)),
         (!parts.is_empty()).then_some(Caveat::UnreadParts(parts)),
     ];
     caveats.into_iter().flatten().collect()

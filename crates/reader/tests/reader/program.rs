@@ -15,9 +15,7 @@ use document::{
 pub fn unlabelled(bytes: &[u8]) -> Input<'_> {
     Input {
         bytes,
-        is_decoded: false,
-        content_type: None,
-        url: None,
+        ..Input::default()
     }
 }
 

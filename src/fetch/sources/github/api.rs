@@ -82,6 +82,16 @@ impl<'a> Api<'a> {
         what: &str,
         max_pages: usize,
     ) -> Result<Vec<T>> {
+        self.list_in::<Vec<T>, T>(path, what, max_pages).await
+    }
+
+    /// Like [`Self::list`], for pages that hold their items in another shape.
+    pub async fn list_in<Page: DeserializeOwned + Into<Vec<T>>, T>(
+        &mut self,
+        path: &str,
+        what: &str,
+        max_pages: usize,
+    ) -> Result<Vec<T>> {
         let mut items = Vec::new();
         let mut next = Some(self.address(&format!("{path}?per_page=100"))?);
         for page in 0.. {
@@ -91,9 +101,9 @@ impl<'a> Api<'a> {
                 self.notes.push(cut_note(what, count, None));
                 break;
             }
-            match self.page(url).await {
+            match self.page::<Page>(url).await {
                 Ok((more, after)) => {
-                    items.extend(more);
+                    items.extend(more.into());
                     next = after;
                 }
                 Err(error) if page > 0 => self.notes.push(cut_note(what, count, Some(error))),
@@ -103,7 +113,7 @@ impl<'a> Api<'a> {
         Ok(items)
     }
 
-    async fn page<T: DeserializeOwned>(&self, url: Url) -> Result<(Vec<T>, Option<Url>)> {
+    async fn page<T: DeserializeOwned>(&self, url: Url) -> Result<(T, Option<Url>)> {
         let response = self.follow_redirects(url.clone(), JSON).await?;
         let items = self.deserialize(&response)?;
         let mut links = response.header("link").unwrap_or("").split(',');
@@ -189,13 +199,22 @@ impl<'a> Api<'a> {
         };
         let read = |response: ApiResponse| {
             if let Some(wait) = rate_limit_wait(&response) {
-                let advice = Remedy::EnterGithubToken { is_for_limit: true };
+                // A token raises the hourly limit, and does not lift the one on bursts.
+                let advice = if is_secondary_limit(&response) {
+                    Remedy::TryAfter(wait)
+                } else {
+                    Remedy::EnterGithubToken { is_for_limit: true }
+                };
                 let reason =
                     client.refusal_with(&response, ServiceFault::RateLimit(Some(wait)), advice);
                 start_cooldown(&reason, wait);
                 return Err(reason);
             }
             match api::fault_of(response.status.as_u16(), &response) {
+                // A diff that is too large is no fault of the address.
+                Some(_) if response.status == 406 => {
+                    Err(client.refusal(&response, ServiceFault::BadRequest))
+                }
                 Some(fault) if response.status != 404 && !response.status.is_redirection() => {
                     Err(client.refusal(&response, fault))
                 }
@@ -217,13 +236,22 @@ pub fn not_found() -> Error {
     Error::service(SERVICE, ServiceProblem::NotFoundOrPrivate)
 }
 
-fn cut_note(what: &str, count: usize, cause: Option<Error>) -> Note {
+pub fn cut_note(what: &str, count: usize, cause: Option<Error>) -> Note {
     FetchNote::GithubCut {
         count,
         what: what.into(),
         cause: cause.map(Box::new),
     }
     .into()
+}
+
+/// GitHub's limit on bursts shows only in the message.
+fn is_secondary_limit(response: &ApiResponse) -> bool {
+    let message = response.json()["message"]
+        .as_str()
+        .unwrap_or("")
+        .to_lowercase();
+    message.contains("secondary rate limit") || message.contains("abuse detection")
 }
 
 /// Returns how long to wait, if the response says that a rate limit is used up.
@@ -239,6 +267,7 @@ fn rate_limit_wait(response: &ApiResponse) -> Option<Duration> {
             .clamp(1, 3600);
         is_spent.then(|| Duration::from_secs(seconds.unsigned_abs()))
     };
-    let usual = (response.status == 429).then_some(Duration::from_mins(1));
+    let usual =
+        (response.status == 429 || is_secondary_limit(response)).then_some(Duration::from_mins(1));
     response.retry_after().or_else(until_reset).or(usual)
 }

@@ -10,7 +10,7 @@ impl GithubContent {
     pub fn markdown(title: String, markdown: String) -> Self {
         Self {
             title,
-            media_type: "text/markdown",
+            media_type: document::CONVERTED_MEDIA_TYPE,
             bytes: markdown.into_bytes(),
         }
     }

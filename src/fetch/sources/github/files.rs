@@ -1,13 +1,13 @@
-//! Reads a file, a folder with its README, or the changes of a commit or a pull request.
+//! Reads a file, a submodule, or a folder with its README.
 
 use document::{SOURCE_MEDIA_TYPE, markdown::bracket_text};
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
 use super::{
-    api::{self, Api, DIFF, RAW},
+    api::{self, Api, RAW},
     content::GithubContent,
-    markdown::{fenced, on_date, paragraphs},
-    replies::{CommitReply, FolderEntry, PathContents},
+    markdown::paragraphs,
+    replies::{FolderEntry, PathContents},
 };
 use crate::{error::Result, note::FetchNote, text::one_line};
 
@@ -64,12 +64,22 @@ impl RefAndPath {
     }
 }
 
-pub async fn file(api: &Api<'_>, segments: &[String]) -> Result<GithubContent> {
+pub async fn file(api: &mut Api<'_>, segments: &[String]) -> Result<GithubContent> {
     for location in RefAndPath::candidates(segments).filter(|location| !location.path.is_empty()) {
         if let Some(answer) = api
             .get_optional(&location.api_path("contents"), RAW)
             .await?
         {
+            // Only a file has a raw form. For anything else the API answers with its description.
+            let is_description = answer
+                .header("content-type")
+                .is_some_and(|label| label.starts_with("application/json"));
+            if is_description
+                && let Some(other) = api.optional_json(&location.api_path("contents")).await?
+                && let Some(content) = describe(api, &location, other).await?
+            {
+                return Ok(content);
+            }
             return Ok(GithubContent {
                 title: location.title(api.repository),
                 media_type: SOURCE_MEDIA_TYPE,
@@ -82,13 +92,39 @@ pub async fn file(api: &Api<'_>, segments: &[String]) -> Result<GithubContent> {
 
 pub async fn folder(api: &mut Api<'_>, segments: &[String]) -> Result<GithubContent> {
     for location in RefAndPath::candidates(segments) {
-        match api.optional_json(&location.api_path("contents")).await? {
-            Some(PathContents::Folder(items)) => return list_folder(api, &location, &items).await,
-            Some(PathContents::File {}) => return file(api, segments).await,
-            None => {}
+        if let Some(contents) = api.optional_json(&location.api_path("contents")).await? {
+            return match describe(api, &location, contents).await? {
+                Some(content) => Ok(content),
+                None => file(api, segments).await,
+            };
         }
     }
     Err(api::not_found())
+}
+
+/// Returns `None` for a file.
+async fn describe(
+    api: &mut Api<'_>,
+    location: &RefAndPath,
+    contents: PathContents,
+) -> Result<Option<GithubContent>> {
+    match contents {
+        PathContents::Folder(items) => list_folder(api, location, &items).await.map(Some),
+        PathContents::Submodule {
+            submodule_git_url,
+            sha,
+            ..
+        } => {
+            let title = location.title(api.repository);
+            let origin = one_line(submodule_git_url.as_deref().unwrap_or("another repository"));
+            let markdown = format!(
+                "# {title}\n\nThis is a submodule. Its files are in {origin} at the commit {}.",
+                one_line(&sha)
+            );
+            Ok(Some(GithubContent::markdown(title, markdown)))
+        }
+        PathContents::File {} => Ok(None),
+    }
 }
 
 async fn list_folder(
@@ -104,11 +140,26 @@ async fn list_folder(
     let entry = |item: &FolderEntry| {
         let (view, after) = match item.kind.as_str() {
             "dir" => ("tree", "/".into()),
+            _ if item.is_submodule() => {
+                let commit = item
+                    .sha
+                    .as_deref()
+                    .map(|sha| format!(", at the commit {}", one_line(sha)));
+                (
+                    "tree",
+                    format!(" (a submodule{})", commit.unwrap_or_default()),
+                )
+            }
+            "symlink" => ("blob", " (a symbolic link)".into()),
             _ => ("blob", format!(" ({} bytes)", item.size)),
         };
         let path = one_line(&item.path);
         let path = utf8_percent_encode(&path, UNSAFE_IN_LINK);
         let address = api.web_address(&format!("{view}/{}/{path}", reference.unwrap_or("HEAD")));
+        let elsewhere = item.html_url.as_deref().filter(|_| item.is_submodule());
+        let address = elsewhere.map_or(address, |own| {
+            utf8_percent_encode(&one_line(own), UNSAFE_IN_LINK).to_string()
+        });
         format!(
             "- [{}]({address}){after}",
             bracket_text(&one_line(&item.name))
@@ -133,32 +184,4 @@ async fn list_folder(
         readme.unwrap_or_default(),
     ]);
     Ok(GithubContent::markdown(title, markdown))
-}
-
-/// Reads a diff, and gives each file a section. A commit's message comes first.
-pub async fn changes(api: &Api<'_>, path: &str) -> Result<GithubContent> {
-    let title = format!("Changes of {}/{path}", api.repository);
-    let mut parts = vec![format!("# {title}")];
-    if path.starts_with("commits/") {
-        let CommitReply { commit } = api.json(path).await?;
-        parts.extend(commit.author.map(|author| {
-            let name = author.name.as_deref().unwrap_or("an unnamed author");
-            format!("By {}{}", one_line(name), on_date(author.date.as_deref()))
-        }));
-        parts.push(fenced("", &commit.message));
-    }
-    let answer = api.get(path, DIFF).await?;
-    let diff = format!("\n{}", String::from_utf8_lossy(&answer.bytes));
-    for file in diff
-        .split("\ndiff --git ")
-        .filter(|file| !file.trim().is_empty())
-    {
-        let name = file
-            .lines()
-            .next()
-            .and_then(|names| names.rsplit(" b/").next());
-        parts.push(format!("## {}", name.unwrap_or("")));
-        parts.push(fenced("diff", &format!("diff --git {file}")));
-    }
-    Ok(GithubContent::markdown(title, paragraphs(parts)))
 }

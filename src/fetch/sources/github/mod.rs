@@ -2,12 +2,13 @@
 //! script.
 //!
 //! `target` parses a page's URL into a [`GithubTarget`]: a repository, and the [`Subject`] in it.
-//! The module for that subject (`thread`, `files` or `releases`) makes its requests through an
-//! [`Api`], gets the typed `replies`, and writes them with the help of `markdown` as one
+//! The module for that subject (`thread`, `files`, `changes` or `releases`) makes its requests
+//! through an [`Api`], gets the typed `replies`, and writes them with the help of `markdown` as one
 //! [`GithubContent`]. That becomes the `Download`. If a request fails or a reply lacks a required
 //! field, the source fails, and the caller reads the web page with a note.
 
 mod api;
+mod changes;
 mod content;
 mod files;
 mod markdown;
@@ -65,8 +66,9 @@ async fn download(job: &Job<'_>) -> Result<Download> {
     let mut api = Api::new(job.call, &target.repository, deadline)?;
     let content = match &target.subject {
         Subject::Thread { number } => thread::read(&mut api, *number).await?,
-        Subject::Changes { path } => files::changes(&api, path).await?,
-        Subject::File { segments } => files::file(&api, segments).await?,
+        Subject::Changes { path } => changes::read(&mut api, path).await?,
+        Subject::Commits { number } => changes::commits(&mut api, *number).await?,
+        Subject::File { segments } => files::file(&mut api, segments).await?,
         Subject::Folder { segments } => files::folder(&mut api, segments).await?,
         Subject::Releases => releases::all(&mut api).await?,
         Subject::Release { path } => releases::one(&api, path).await?,

@@ -4,7 +4,7 @@
 //! A field that may be null or absent is an `Option`. A user is null after the account is deleted,
 //! and a body is null or absent if it is empty. Times are ISO 8601 in UTC, which sorts as text.
 
-use serde::{Deserialize, de::IgnoredAny};
+use serde::{Deserialize, Deserializer, de::IgnoredAny};
 
 #[derive(Deserialize)]
 pub struct User {
@@ -117,8 +117,20 @@ pub struct ReleaseAsset {
 #[serde(untagged)]
 pub enum PathContents {
     Folder(Vec<FolderEntry>),
-    /// A file, a symbolic link or a submodule, each of which is described by one object.
+    Submodule {
+        submodule_git_url: Option<String>,
+        sha: String,
+        #[serde(rename = "type")]
+        _kind: SubmoduleKind,
+    },
+    /// A file or a symbolic link.
     File {},
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SubmoduleKind {
+    Submodule,
 }
 
 #[derive(Deserialize)]
@@ -128,11 +140,58 @@ pub struct FolderEntry {
     #[serde(rename = "type")]
     pub kind: String,
     pub size: u64,
+    pub sha: Option<String>,
+    /// For a submodule this is the page of its own repository, or null if that is not on GitHub.
+    pub html_url: Option<String>,
+    #[serde(default, rename = "download_url", deserialize_with = "is_null")]
+    has_no_download: bool,
+}
+
+impl FolderEntry {
+    /// In the list of a folder the API calls a submodule a file, but gives no address to download it.
+    pub fn is_submodule(&self) -> bool {
+        self.kind == "submodule" || self.kind == "file" && self.has_no_download
+    }
+}
+
+fn is_null<'de, D: Deserializer<'de>>(value: D) -> Result<bool, D::Error> {
+    Ok(Option::<IgnoredAny>::deserialize(value)?.is_none())
 }
 
 #[derive(Deserialize)]
 pub struct CommitReply {
     pub commit: GitCommit,
+}
+
+#[derive(Deserialize)]
+pub struct ListedCommit {
+    pub sha: String,
+    pub commit: GitCommit,
+}
+
+#[derive(Deserialize)]
+pub struct ChangedFile {
+    pub filename: String,
+    pub previous_filename: Option<String>,
+    pub status: String,
+    pub additions: u64,
+    pub deletions: u64,
+    /// A binary file has none, and nor has one whose diff is too large.
+    pub patch: Option<String>,
+}
+
+/// One page of changed files. A pull request has a list of its own, and a commit has them in a field.
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub enum ChangedFiles {
+    List(Vec<ChangedFile>),
+    Field { files: Vec<ChangedFile> },
+}
+
+impl From<ChangedFiles> for Vec<ChangedFile> {
+    fn from((ChangedFiles::List(files) | ChangedFiles::Field { files }): ChangedFiles) -> Self {
+        files
+    }
 }
 
 #[derive(Deserialize)]

@@ -22,6 +22,11 @@ pub enum Subject {
     Thread {
         number: u64,
     },
+    /// The list of a pull request's commits.
+    Commits {
+        number: u64,
+    },
+    /// The diff of a pull request, a commit or a comparison.
     Changes {
         path: String,
     },
@@ -89,11 +94,29 @@ impl Subject {
             ["issues" | "pull", number] => Self::Thread {
                 number: number.parse().ok()?,
             },
-            ["pull", number, "files"] => Self::Changes {
+            ["pull", number, "files" | "changes"] => Self::Changes {
                 path: format!("pulls/{}", number.parse::<u64>().ok()?),
             },
-            ["commit", hash] if is_hash(hash) => Self::Changes {
-                path: format!("commits/{hash}"),
+            ["pull", number, "commits"] => Self::Commits {
+                number: number.parse().ok()?,
+            },
+            ["commit", hash] | ["pull", _, "commits" | "files" | "changes", hash]
+                if is_hash(hash) =>
+            {
+                Self::Changes {
+                    path: format!("commits/{hash}"),
+                }
+            }
+            ["pull", _, "files" | "changes", range] => {
+                let (base, head) = range
+                    .split_once("..")
+                    .filter(|(base, head)| is_hash(base) && is_hash(head))?;
+                Self::Changes {
+                    path: format!("compare/{base}...{head}"),
+                }
+            }
+            ["compare", range @ ..] if !range.is_empty() => Self::Changes {
+                path: comparison(&range.join("/"))?,
             },
             ["blob", segments @ ..] if segments.len() > 1 => Self::File {
                 segments: owned(segments),
@@ -110,6 +133,19 @@ impl Subject {
             },
             _ => return None,
         })
+    }
+}
+
+/// Returns the API's path for a comparison. One ref alone is compared with the default branch.
+fn comparison(range: &str) -> Option<String> {
+    // GitHub serves these as text, and the API has no comparison with two dots.
+    let is_text = [".diff", ".patch"]
+        .iter()
+        .any(|ending| range.ends_with(ending));
+    match range.split_once("...") {
+        _ if is_text => None,
+        Some(_) => Some(format!("compare/{range}")),
+        None => (!range.contains("..")).then(|| format!("compare/HEAD...{range}")),
     }
 }
 

@@ -21,7 +21,7 @@ const MAX_MENTIONS_EXAMINED: usize = 50;
 /// How many entries around a name are examined for its owner, such as `Vec` in `Vec::push`.
 const MAX_OWNER_DEPTH: usize = 8;
 /// The keywords that source code puts before a name that it defines.
-const KEYWORDS: [&str; 15] = [
+pub const KEYWORDS: [&str; 15] = [
     "fn",
     "def",
     "func",

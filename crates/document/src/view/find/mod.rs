@@ -5,6 +5,9 @@
 //! until the result is full. [`within`] does this for one document. [`across`] does it for several,
 //! and has `rescoring` look closer at the best candidates first.
 //!
+//! A text that is no prose, such as source, a log or JSON, is cut into `records` in place of chunks.
+//! `record_ranking` scores those, and `verbatim` makes their passages.
+//!
 //! A whole site is too large to rank for each question. The caller keeps the [`chunk_tokens`] of its
 //! pages in a full-text index, and passes only the best pages to [`across`].
 
@@ -15,6 +18,8 @@ mod passage;
 mod query;
 mod question;
 mod ranking;
+mod record_ranking;
+mod records;
 mod repeats;
 mod rescoring;
 mod section;
@@ -22,6 +27,7 @@ mod selection;
 mod term;
 mod thesaurus;
 mod tokens;
+mod verbatim;
 mod within;
 
 pub(super) use self::within::is_only_in;

@@ -10,10 +10,12 @@ use crate::{
         syntax,
     },
     text,
+    values::{self, ValueTree},
     view::{
         cut::best_cut,
         index::SPLIT_BYTES,
         indexed_text::{IndexedText, units},
+        lines::Lines,
     },
 };
 
@@ -33,26 +35,42 @@ pub struct Passage {
     /// The anchor of the nearest entry around the passage that has one.
     pub anchor: Option<String>,
     pub page: Option<usize>,
+    /// The lines of the file that it holds. A header that is repeated above them is not counted.
+    pub lines: Option<Lines>,
+    /// The JSON Pointer of the value that it is, or is a part of.
+    pub pointer: Option<String>,
+    /// The text is no Markdown, so it is shown in a fence.
+    pub is_verbatim: bool,
 }
 
 impl Candidate {
     /// Returns the passage and the bytes that it shows. The passage grows to a whole entry only
     /// within `room` characters.
     pub fn passage(&self, document: &IndexedText, room: usize) -> (Passage, Range<usize>) {
-        let bytes = if self.is_definition {
+        let format = &document.contents.format;
+        let is_verbatim = !format.is_markdown();
+        let bytes = if is_verbatim {
+            self.verbatim_bytes(document, room)
+        } else if self.is_definition {
             self.start_of_definition(document)
         } else {
             self.whole_entry(document, room)
                 .unwrap_or(self.bytes.clone())
         };
         let whole = document.as_str();
-        let lead = if bytes.start == self.bytes.start && !self.fence.is_empty() {
+        let lead = if bytes.start == self.bytes.start && !self.fence.is_empty() && !is_verbatim {
             &whole[self.fence.clone()]
         } else {
-            syntax::table_header_above(whole, bytes.start)
+            document.lead_of_row(bytes.start)
         };
-        let mut markdown = format!("{lead}{}", whole[bytes.clone()].trim_end());
-        syntax::close_fence(&mut markdown);
+        let shown = bytes.start..bytes.start + whole[bytes.clone()].trim_end().len();
+        let mut markdown = match self.value {
+            Some(_) => ValueTree::written(whole, shown.clone(), format),
+            None => [lead, &whole[shown.clone()]].concat(),
+        };
+        if !is_verbatim {
+            syntax::close_fence(&mut markdown);
+        }
 
         let entries = &document.contents.entries;
         let around = || {
@@ -62,7 +80,7 @@ impl Candidate {
         };
         let is_above = |entry: &&Entry| match entry.kind {
             EntryKind::Section => true,
-            EntryKind::Signature if !heads_text(entry, &markdown) => false,
+            EntryKind::Signature if !is_verbatim && !heads_text(entry, &markdown) => false,
             _ => entry.bytes.start < bytes.start,
         };
         let mut headings: Vec<_> = around()
@@ -70,11 +88,22 @@ impl Candidate {
             .map(|entry| entry.title.clone())
             .collect();
         headings.reverse();
+        // A definition starts after its comment.
+        let own = self
+            .entry
+            .filter(|_| is_verbatim)
+            .and_then(|entry| entries[entry].anchor.clone());
         let passage = Passage {
             offset: document.offset_of(bytes.start),
             headings,
             markdown,
-            anchor: around().find_map(|entry| entry.anchor.clone()),
+            anchor: own.or_else(|| around().find_map(|entry| entry.anchor.clone())),
+            lines: document.lines_in(&shown),
+            pointer: self
+                .value
+                .as_ref()
+                .map(|place| place.tree.pointer(whole, place.id)),
+            is_verbatim,
             page: document.contents.page_at(bytes.start),
         };
         (passage, bytes)
@@ -116,7 +145,7 @@ impl Candidate {
         }
     }
 
-    fn start_of_definition(&self, document: &IndexedText) -> Range<usize> {
+    pub(super) fn start_of_definition(&self, document: &IndexedText) -> Range<usize> {
         let entry = &document.as_str()[self.bytes.clone()];
         if entry.len() <= WHOLE_DEFINITION_BYTES {
             return self.bytes.clone();
@@ -171,7 +200,12 @@ impl Passage {
     /// Returns the fragment that leads to the passage, with its `#`.
     pub fn fragment(&self) -> Option<String> {
         let of_page = self.page.map(|page| format!("#page={page}"));
-        of_page.or_else(|| self.anchor.as_deref().map(syntax::fragment_for))
+        let of_value = self.pointer.as_deref().map(values::fragment_for);
+        let of_lines = self.lines.filter(|_| self.is_verbatim).map(Lines::fragment);
+        of_page
+            .or(of_value)
+            .or(of_lines)
+            .or_else(|| self.anchor.as_deref().map(syntax::fragment_for))
     }
 
     /// Cuts the passage to the sentence with the most matches and what follows it, for a limit that
@@ -190,8 +224,22 @@ impl Passage {
         };
         let best = (0..sentences.len()).rev().max_by_key(hits).unwrap_or(0);
         let rest = sentences[best..].concat();
+        let markdown = text::shorten(rest.trim_start(), limit.max(1));
+        // The lines are counted back from the last, as a header may stand before the first.
+        let lines = self.lines.map(|lines| {
+            let first = lines
+                .last
+                .saturating_sub(rest.trim_start().matches('\n').count())
+                .max(lines.first);
+            Lines {
+                first,
+                last: lines.last.min(first + markdown.matches('\n').count()),
+                ..lines
+            }
+        });
         Self {
-            markdown: text::shorten(rest.trim_start(), limit.max(1)),
+            markdown,
+            lines,
             ..self
         }
     }
@@ -210,13 +258,17 @@ pub fn show(passages: &[Passage]) -> String {
             headings.join(" > ")
         };
         let fragment = passage.fragment().map(|fragment| format!(" {fragment}"));
+        let fragment = fragment.unwrap_or_default();
         let Passage {
             offset, markdown, ..
         } = passage;
-        format!(
-            "## {place} (offset {offset}){}\n\n{markdown}",
-            fragment.unwrap_or_default()
-        )
+        if passage.is_verbatim {
+            let fence = text::fence_for(markdown, 3);
+            return format!(
+                "## {place} (offset {offset}){fragment}\n\n{fence}\n{markdown}\n{fence}"
+            );
+        }
+        format!("## {place} (offset {offset}){fragment}\n\n{markdown}")
     };
     let shown: Vec<_> = passages.iter().map(show_one).collect();
     shown.join("\n\n")

@@ -9,6 +9,7 @@ use std::{
 use super::{
     definitions,
     query::{Query, Wording},
+    record_ranking::ValuePlace,
     term::Term,
     tokens::MAX_TITLES,
 };
@@ -48,6 +49,26 @@ pub struct Candidate {
     pub(super) factor: f32,
     pub(super) entry: Option<usize>,
     pub(super) fence: Range<usize>,
+    /// The value of JSON or YAML that the bytes are of.
+    pub(super) value: Option<ValuePlace>,
+}
+
+impl Candidate {
+    /// Makes a candidate with no score, in the only document of a search.
+    pub(super) fn of_bytes(bytes: Range<usize>) -> Self {
+        Self {
+            document: 0,
+            bytes,
+            score: 0.0,
+            is_definition: false,
+            has_every_term: false,
+            counts: Counts::new(),
+            factor: 1.0,
+            entry: None,
+            fence: 0..0,
+            value: None,
+        }
+    }
 }
 
 /// How common the terms of a query are in a body of text.
@@ -348,6 +369,7 @@ fn candidates(
             factor: 1.0,
             entry: Some(entry),
             fence: 0..0,
+            value: None,
         });
     }
     let is_looked_up = |name: &&String| {
@@ -378,6 +400,7 @@ fn candidates(
         factor: rating.factor,
         entry: chunk.entry,
         fence: chunk.fence.clone(),
+        value: None,
     }));
     candidates
 }

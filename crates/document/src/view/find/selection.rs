@@ -97,7 +97,11 @@ impl<'a> Selection<'a> {
 
     /// Whether a passage that was taken shows some of the candidate.
     pub fn shows(&self, candidate: &Candidate) -> bool {
-        self.overlaps(candidate.document, &candidate.bytes)
+        // The passage of a value does not hold its key, which may be all that matched.
+        let is_taken = |other: &Selected| {
+            other.document == candidate.document && other.candidate.bytes == candidate.bytes
+        };
+        self.overlaps(candidate.document, &candidate.bytes) || self.selected.iter().any(is_taken)
     }
 
     fn overlaps(&self, document: usize, bytes: &Range<usize>) -> bool {

@@ -4,12 +4,13 @@ use super::{
     passage::{Passage, show},
     query::{Query, Wording},
     ranking::{Candidate, rank},
+    record_ranking,
     selection::{Admission, Selection, SelectionPolicy, min_score},
 };
 use crate::{
     cancellation::Cancellation,
     error::Result,
-    note::{Hint, MatchKind},
+    note::{Hint, MatchKind, Note},
     view::indexed_text::IndexedText,
 };
 
@@ -30,6 +31,8 @@ pub struct DocumentMatches {
     pub hints: Vec<Hint>,
     /// The same search from this offset gives the matches that are not here.
     pub rest_offset: Option<usize>,
+    /// The note says why the passages of JSON or YAML have no pointers.
+    pub note: Option<Note>,
 }
 
 /// Searches from the offset `from` on. The passages have at most `limit` characters once [`show`]
@@ -46,7 +49,11 @@ pub fn within(
 ) -> Result<DocumentMatches> {
     let start_of = |candidate: &Candidate| document.offset_of(candidate.bytes.start);
     let documents = [document];
-    let all = rank(&documents, query, None, cancel)?.candidates;
+    let (all, note) = if document.contents.format.is_markdown() {
+        (rank(&documents, query, None, cancel)?.candidates, None)
+    } else {
+        record_ranking::rank(document, query, cancel)?
+    };
     let (ranked, earlier): (Vec<_>, Vec<_>) = all
         .iter()
         .partition(|candidate| document.offset_of(candidate.bytes.end) > from);
@@ -78,6 +85,7 @@ pub fn within(
         search.take_best(&strong);
     }
     let mut found = search.finish(&matches);
+    found.note = note;
     let is_better = |candidate: &&&Candidate| {
         ranked.first().is_none_or(|best| {
             !best.is_definition && (candidate.is_definition || candidate.score > 2.0 * best.score)
@@ -139,11 +147,11 @@ impl DocumentSearch<'_> {
         let offset_of = |byte| self.document.offset_of(byte);
         let hint = match self.selection.offer(candidate, budget, room_to_grow) {
             Admission::Whole(shown) => {
-                let goes_on = candidate.is_definition && shown.end < candidate.bytes.end;
-                goes_on.then(|| Hint::EntryGoesOn {
+                let longer = candidate.whole().filter(|whole| shown.end < whole.end);
+                longer.map(|whole| Hint::EntryGoesOn {
                     offset: offset_of(shown.start),
                     from: offset_of(shown.end),
-                    to: offset_of(candidate.bytes.end),
+                    to: offset_of(whole.end),
                 })
             }
             Admission::Excerpt => Some(Hint::PassageCut {
@@ -189,6 +197,7 @@ impl DocumentSearch<'_> {
         DocumentMatches {
             passages: selected.map(|one| one.passage).collect(),
             hints: self.hints,
+            note: None,
             rest_offset: first_of_rest.filter(|_| !(is_lookup && are_all_named)),
         }
     }

@@ -10,12 +10,12 @@ use aes::{
 use base64::{Engine, prelude::BASE64_STANDARD};
 use md5::Md5;
 use rc4::{Rc4, StreamCipher};
+use reader_protocol::is_zip;
 use sha1::{Digest, Sha1};
 use sha2::{Sha256, Sha384, Sha512};
 
 use crate::{
     bytes::Bytes,
-    package::is_zip,
     xml::{Element, XmlStream},
 };
 

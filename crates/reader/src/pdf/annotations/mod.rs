@@ -1,4 +1,4 @@
-//! Reads what a PDF holds besides the content of its pages: comments, form fields and attachments.
+//! Reads what a PDF holds besides the content of its pages: comments and form fields.
 //! An annotation of a kind that is not known gets a note.
 
 pub mod forms;
@@ -15,7 +15,7 @@ use hayro::{
 use self::forms::Widget;
 use super::{
     geometry::{Rect, to_f32},
-    navigation, strings,
+    strings,
 };
 
 /// These annotations say nothing but their comment, or draw their text on the page.
@@ -33,7 +33,6 @@ pub struct Annotations {
     pub widgets: Vec<Widget>,
     /// The areas whose text a reviewer has struck out.
     pub strikes: Vec<Rect>,
-    pub attachments: Vec<String>,
     /// The kinds of those that were not read.
     pub unread: Vec<String>,
     /// Whether any of them may draw something.
@@ -48,7 +47,7 @@ pub struct Comment {
 }
 
 /// Returns a text string, or a text that is stored as a stream.
-fn text_of(value: Object) -> Option<String> {
+pub fn text_of(value: Object) -> Option<String> {
     match value {
         Object::String(text) => Some(strings::decode(text.as_bytes())),
         Object::Stream(stream) => Some(strings::decode(&stream.decoded().ok()?)),
@@ -56,7 +55,7 @@ fn text_of(value: Object) -> Option<String> {
     }
 }
 
-fn text(owner: &Dict, key: &str) -> Option<String> {
+pub fn text(owner: &Dict, key: &str) -> Option<String> {
     text_of(owner.get(key)?).filter(|text| !text.trim().is_empty())
 }
 
@@ -90,7 +89,6 @@ impl Annotations {
             if kind == "StrikeOut" && !is_hidden {
                 all.strikes.extend(&areas);
             }
-            all.attachments.extend(annotation.get("FS").map(file_name));
             if !WITHOUT_OTHER_CONTENT.contains(&kind) {
                 all.unread.push(format!("{kind} annotation"));
             }
@@ -134,20 +132,4 @@ fn marked_areas(annotation: &Dict, transform: Affine, rect: Rect, kind: &str) ->
         "Highlight" | "Underline" | "Squiggly" | "StrikeOut" if numbers.is_empty() => vec![rect],
         _ => numbers.chunks_exact(8).map(area).collect(),
     }
-}
-
-fn file_name(file: Object) -> String {
-    let name = match file {
-        Object::Dict(own) => text(&own, "UF").or_else(|| text(&own, "F")),
-        other => text_of(other),
-    };
-    name.unwrap_or_else(|| "attachment".into())
-}
-
-/// Returns the names of the files that are attached to the whole document.
-pub fn attachments(catalog: &Dict) -> Vec<String> {
-    let files = navigation::name_tree(catalog, "EmbeddedFiles").into_iter();
-    let mut names: Vec<_> = files.map(|(_, file)| file_name(file)).collect();
-    names.sort();
-    names
 }

@@ -41,6 +41,7 @@ pub async fn examine(job: &Job<'_>, download: &Download) -> Result<Examination> 
             is_decoded: true,
             content_type: Some(rendered::MEDIA_TYPE),
             url: Some(&url),
+            ..Input::default()
         };
         let page = converter.convert(&input, Conversion::default(), cancel)?;
         Ok(Examination {

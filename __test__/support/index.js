@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process'
-import { mkdtempSync, rmSync } from 'node:fs'
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -108,6 +108,14 @@ export function openTools(t, settings) {
   return {
     names: () => engine.tools().map(({ name }) => name),
     schemas: () => engine.tools(),
-    call: async (name, input) => (await engine.run((call) => call.tool(name, input))).text,
+    async call(name, input) {
+      const reply = await engine.run((call) => call.tool(name, input))
+      if (!reply.paths) return reply.text
+      // In DSH, its file service does this. The end-to-end tests use the real one.
+      const index = reply.paths.findIndex((path) => existsSync(path))
+      const path = reply.paths.at(index)
+      const lookup = index < 0 ? { index: 0, path } : { index, path, type: 'file', bytes: readFileSync(path) }
+      return (await engine.run((call) => call.readDocument(input, lookup))).text
+    },
   }
 }

@@ -159,6 +159,7 @@ const SYSTEM_PROGRAMS = {
   openssl: onPath('openssl'),
   'poppler-utils': onPath('pdftotext'),
   searx: ['/usr/bin/searx-run'],
+  'universal-ctags': onPath('ctags-universal'),
   wine: onPath('wine'),
   wine64: ['/usr/lib/wine/wine64'],
   xdotool: onPath('xdotool'),

@@ -57,7 +57,7 @@ pub fn at_start_of(code: &[u8], line_length: usize, is_member: bool) -> Option<C
             continue;
         }
         let lead = &line[from..name.start];
-        let has_body = has_body(after, is_member)?;
+        let has_body = has_body(&code[close..], is_member)?;
         // A call at the top of a script looks like a declaration, but for the type before it.
         let is_typed = lead.iter().any(|byte| is_in_name(*byte)) || after.starts_with(b":");
         let is_definition = has_body || is_member && (is_typed && !is_macro || from > 0);
@@ -139,12 +139,16 @@ fn bracketed_length(code: &[u8]) -> Option<usize> {
 }
 
 /// Tells from what follows the parameters whether a body does. It is `None` for an expression.
-fn has_body(after: &[u8], is_member: bool) -> Option<bool> {
+fn has_body(rest: &[u8], is_member: bool) -> Option<bool> {
+    let after = rest.trim_ascii_start();
+    // A macro that is called with no semicolon is followed by the next definition, at the margin.
+    let is_at_margin = rest[..rest.len() - after.len()].ends_with(b"\n");
     match after {
         [b'{', ..] => Some(true),
         [b';', ..] => Some(false),
         [b'=', b'>', ..] => is_member.then_some(true),
-        [b'=' | b':' | b'&' | b'[' | b'#', ..] | [b'-', b'>', ..] if is_member => {
+        [b'#', ..] if is_member => opens_block_first(after).then_some(true),
+        [b'=' | b':' | b'&' | b'[', ..] | [b'-', b'>', ..] if is_member => {
             Some(opens_block_first(after))
         }
         [b':', ..] => after
@@ -153,7 +157,9 @@ fn has_body(after: &[u8], is_member: bool) -> Option<bool> {
             .trim_ascii_end()
             .ends_with(b"{")
             .then_some(true),
-        [first, ..] if is_member && is_in_name(*first) => Some(opens_block_first(after)),
+        [first, ..] if is_member && is_in_name(*first) && !is_at_margin => {
+            Some(opens_block_first(after))
+        }
         _ => None,
     }
 }

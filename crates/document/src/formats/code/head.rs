@@ -66,9 +66,7 @@ impl HeadFinder {
                 role: rules[index].0,
                 name: range("name"),
                 owner: range("owner"),
-                is_declaration: rules[index].0 == Role::Function
-                    && line.ends_with(b";")
-                    && !line.contains(&b'='),
+                is_declaration: false,
             });
         }
         self.language.callables.filter(|scope| allows(*scope))?;

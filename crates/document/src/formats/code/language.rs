@@ -13,6 +13,8 @@ pub struct Language {
     pub rules: &'static [Rule],
     /// Where a function is known by its parameters alone, with no keyword before it.
     pub callables: Option<Scope>,
+    /// The brace that closes a body ends the definition, however the next line is indented.
+    pub ends_with_brace: bool,
     pub has_preprocessor: bool,
 }
 

@@ -23,6 +23,7 @@ const PLAIN: Language = Language {
     tokens: &[],
     rules: &[],
     callables: None,
+    ends_with_brace: false,
     has_preprocessor: false,
 };
 
@@ -54,11 +55,13 @@ pub const LANGUAGES: &[Language] = &[
             Rule(Value, Member, r"(?:(?:export|declare)\s+)*(?:const|let|var)\s+NAME"),
         ],
         callables: Some(Anywhere),
+        ends_with_brace: true,
         ..PLAIN
     },
     Language {
         files: ".rs",
         programs: "rust",
+        ends_with_brace: true,
         tokens: &[
             SLASHES, NestedComment, Verbatim("r###\"", "\"###"), Verbatim("r##\"", "\"##"),
             Verbatim("r#\"", "\"#"), Verbatim("r\"", "\""), Multiline("\""), Character,
@@ -97,7 +100,7 @@ pub const LANGUAGES: &[Language] = &[
             Rule(Value, Anywhere, r"#\s*define\s+NAME"),
             Rule(Group, Member, r"extern\s+\x01+\s*(?:\{|$)|namespace\s*(?:\{|$)"),
             Rule(Extension, Member, r"(?:inline\s+)?namespace\s+(?:ID::)*NAME[^=;]*$"),
-            Rule(Type, Member, r"(?:template\s*<.*>\s*)?(?:typedef\s+)?(?:class|struct|union|enum(?:\s+class|\s+struct)?)\s+(?:[A-Z_][A-Z_0-9]+(?:\(.*\))?\s+|alignas\(.*\)\s+)*?(?:(?<owner>ID)::)*NAME\s*(?:<.*>\s*)?(?:final\s*)?(?:\{|:(?:[^:]|$)|$)"),
+            Rule(Type, Member, r"(?:template\s*<.*>\s*)?(?:typedef\s+)?(?:class|struct|union|enum(?:\s+class|\s+struct)?)\s+(?:[A-Z_][A-Z_0-9]+(?:\(.*\))?\s+|alignas\(.*\)\s+)*?(?:(?<owner>ID)::)*NAME\s*(?:<.*>\s*)?(?:final\s*)?(?:\{|:(?:[^:]|$)|$|<[^;]*[^;)]$)"),
             Rule(Type, Member, r"typedef\s+(?:const\s+)?(?:struct|union|enum)\s*(?:\{|$)"),
             Rule(Value, Member, r"typedef\b[^(]*\([^()*]*\*\s*NAME\s*\)"),
             Rule(Value, Member, r"typedef\b[^(]*[\s*&]NAME\s*(?:\[.*\]\s*)?[;(]"),
@@ -106,6 +109,7 @@ pub const LANGUAGES: &[Language] = &[
             Rule(Function, Top, r"[-+]\s*\([^)]*\)\s*NAME"),
         ],
         callables: Some(Member),
+        ends_with_brace: true,
         has_preprocessor: true,
     },
     Language {
@@ -118,6 +122,7 @@ pub const LANGUAGES: &[Language] = &[
             Rule(Value, Member, r"(?:\w+\s+)*?(?:static\s+final|final\s+static|const)\s[^=(]*?NAME\s*="),
         ],
         callables: Some(Member),
+        ends_with_brace: true,
         ..PLAIN
     },
     Language {
@@ -130,6 +135,7 @@ pub const LANGUAGES: &[Language] = &[
             Rule(Value, Member, r"(?:(?:public|protected|internal|private|static|const|override|virtual)\s+)+[^=(]*?[\w>\]?]\s+NAME\s*(?:\{|=|$)"),
         ],
         callables: Some(Member),
+        ends_with_brace: true,
         has_preprocessor: true,
     },
     Language {
@@ -150,6 +156,7 @@ pub const LANGUAGES: &[Language] = &[
     Language {
         files: ".php .phtml",
         programs: "php",
+        ends_with_brace: true,
         tokens: &[SLASHES, STARS, ShellComment, HereDocument, Multiline("\""), Multiline("'")],
         rules: &[
             Rule(Function, Anywhere, r"(?:\w+\s+)*?function\s+&?NAME"),
@@ -163,7 +170,7 @@ pub const LANGUAGES: &[Language] = &[
         programs: "ruby elixir",
         tokens: &[ShellComment, CommentLines("=begin", "=end"), HereDocument, TRIPLE, DOUBLE, SINGLE, Regex],
         rules: &[
-            Rule(Function, Anywhere, r"(?:\w+\s+)?def(?:p|macrop?)?\s+(?:ID\.)?(?<name>ID[?!]?|[-+*/<=>\[\]!~%&|^]+)"),
+            Rule(Function, Anywhere, r"(?:\w+\s+)?def(?:p|macrop?)?\s+(?:ID(?:\.|::))?(?<name>ID[?!]?|[-+*/<=>\[\]!~%&|^]+)"),
             Rule(Type, Anywhere, r"(?:class|module|defmodule|defprotocol)\s+(?:ID(?:::|\.))*NAME"),
             Rule(Value, Anywhere, r"(?<name>[A-Z]\w*)\s*=(?:[^=~>]|$)"),
         ],
@@ -192,6 +199,7 @@ pub const LANGUAGES: &[Language] = &[
     Language {
         files: ".pl .pm",
         programs: "perl",
+        ends_with_brace: true,
         tokens: &[ShellComment, CommentLines("=", "=cut"), HereDocument, DOUBLE, SINGLE, Regex],
         rules: &[
             Rule(Function, Anywhere, r"(?:my\s+)?sub\s+(?:(?<owner>ID)::)*NAME"),

@@ -21,7 +21,10 @@ const TAB_COLUMNS: usize = 8;
 /// Definitions inside more than this many others are not listed.
 const MAX_NESTING: usize = 16;
 /// Lines that go on with a definition although they are not indented, and that end one.
-const CONTINUATIONS: &str = "{ ) ] > : where rescue ensure else throws extends implements";
+const CONTINUATIONS: &str =
+    "{ ) ] > : -> where rescue ensure else throws extends implements noexcept requires";
+/// Lines that go on with a definition even after a closing brace.
+const AFTER_BRACE: &str = "{ , . ? : catch";
 const CLOSERS: &str = "} end endfunction endmacro";
 
 /// A line of masked code that is not blank.
@@ -51,6 +54,7 @@ struct Open {
 struct Scan<'a> {
     source: &'a str,
     trusts_brackets: bool,
+    ends_with_brace: bool,
     entries: Vec<Entry>,
     open: Vec<Open>,
 }
@@ -69,6 +73,7 @@ pub fn definitions(
     let mut scan = Scan {
         source,
         trusts_brackets: final_depth == Some(0),
+        ends_with_brace: language.ends_with_brace,
         entries: Vec::new(),
         open: Vec::new(),
     };
@@ -143,7 +148,8 @@ impl Line<'_> {
         words.split(' ').any(|word| {
             let after = self.code.strip_prefix(word.as_bytes());
             after.is_some_and(|after| {
-                word.len() == 1 || !after.first().is_some_and(|next| is_in_name(*next))
+                !word.ends_with(char::is_alphabetic)
+                    || !after.first().is_some_and(|next| is_in_name(*next))
             })
         })
     }
@@ -161,21 +167,16 @@ impl Scan<'_> {
         while let Some(open) = self.open.last().filter(|open| open.role != Role::Section) {
             let is_in_brackets = self.trusts_brackets && line.depth.start > open.depth;
             let is_past_brackets = self.trusts_brackets && line.depth.end < open.depth;
-            let is_complete = previous.is_some_and(|previous| {
-                self.trusts_brackets
-                    && previous.code.trim_ascii_end().ends_with(b"}")
-                    && line.indent == open.indent
-            });
-            let goes_on = line.indent > open.indent
-                || line.indent == open.indent
-                    && line.starts_with_any(CONTINUATIONS)
-                    && !is_complete
-                || !self.trusts_brackets
-                    && line.is_label()
-                    && previous.is_some_and(|own| {
-                        own.code.trim_ascii_end().ends_with(b";")
-                            || own.code.trim_ascii_end().ends_with(b"{")
-                    });
+            let follows = |end: u8| {
+                previous.is_some_and(|own| own.code.trim_ascii_end().last() == Some(&end))
+            };
+            let goes_on = if self.trusts_brackets && self.ends_with_brace && follows(b'}') {
+                line.starts_with_any(AFTER_BRACE)
+            } else {
+                line.indent > open.indent
+                    || line.indent == open.indent && line.starts_with_any(CONTINUATIONS)
+                    || !self.trusts_brackets && self.ends_with_brace && line.is_label()
+            };
             if is_in_brackets || goes_on && !is_past_brackets {
                 return false;
             }
@@ -194,6 +195,7 @@ impl Scan<'_> {
                 entry: Some(index),
                 is_typedef,
                 path,
+                role,
                 ..
             },
             last,
@@ -203,6 +205,10 @@ impl Scan<'_> {
         };
         let entry = &mut self.entries[index];
         entry.bytes.end = entry.bytes.end.max(last.bytes.end);
+        // A signature of several lines shows only at its end that it has no body.
+        let is_signature = last.code.trim_ascii_end().ends_with(b";")
+            && !self.source[entry.bytes.clone()].contains(['{', '=']);
+        entry.points_elsewhere |= role == Role::Function && is_signature;
         // A `typedef` gives a structure the name by which it is used.
         let after = last
             .code
@@ -273,7 +279,15 @@ impl Scan<'_> {
             self.entries.push(Entry {
                 anchor: head.name.as_ref().map(|_| path.clone()),
                 points_elsewhere: head.is_declaration || head.role == Role::Extension,
-                ..Entry::new(EntryKind::Signature, line.bytes.clone(), self.title(line))
+                ..Entry::new(
+                    if head.role == Role::Value {
+                        EntryKind::Term
+                    } else {
+                        EntryKind::Signature
+                    },
+                    line.bytes.clone(),
+                    self.title(line),
+                )
             });
         }
         if !line.is_directive {

@@ -63,7 +63,13 @@ impl Candidate {
         } else {
             document.lead_of_row(bytes.start)
         };
-        let shown = bytes.start..bytes.start + whole[bytes.clone()].trim_end().len();
+        let part = &whole[bytes.clone()];
+        let part = if self.value.is_some() {
+            part
+        } else {
+            part.trim_end()
+        };
+        let shown = bytes.start..bytes.start + part.len();
         let mut markdown = match self.value {
             Some(_) => ValueTree::written(whole, shown.clone(), format),
             None => [lead, &whole[shown.clone()]].concat(),

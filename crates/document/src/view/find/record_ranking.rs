@@ -12,7 +12,7 @@ use super::{
 use crate::{
     cancellation::Cancellation,
     error::Result,
-    markdown::contents::Entry,
+    markdown::contents::{Entry, EntryKind},
     note::Note,
     text,
     text_format::TextFormat,
@@ -263,8 +263,16 @@ struct Distance {
     is_other_case: bool,
     /// The name has qualifiers that the file does not have, such as its module.
     has_other_owner: bool,
-    is_declaration: bool,
+    role: DefinitionRole,
     depth: usize,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum DefinitionRole {
+    Body,
+    /// A variable or a macro often only gives a function another name.
+    Value,
+    Declaration,
 }
 
 fn distance(entry: &Entry, name: &str) -> Option<Distance> {
@@ -274,7 +282,11 @@ fn distance(entry: &Entry, name: &str) -> Option<Distance> {
     pairs().all(is_same).then(|| Distance {
         is_other_case: pairs().any(|(own, asked)| own != asked),
         has_other_owner: name.len() > path.len(),
-        is_declaration: entry.points_elsewhere,
+        role: match entry.kind {
+            _ if entry.points_elsewhere => DefinitionRole::Declaration,
+            EntryKind::Term => DefinitionRole::Value,
+            _ => DefinitionRole::Body,
+        },
         depth: path.matches('.').count(),
     })
 }

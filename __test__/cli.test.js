@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict'
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { test } from 'node:test'
 import { fileURLToPath } from 'node:url'
-import { exec } from './support/index.js'
+import { exec, tempFolder } from './support/index.js'
 import { serve } from './support/servers.js'
 import { startTavily } from './support/tavily.js'
 
@@ -88,4 +90,21 @@ test("notes and errors name the command's own flags, and never a tool", async (t
     assert.match(stdout + stderr, expected)
     assert.doesNotMatch(stdout + stderr, /web_(read|fetch)|maxChars|mode "|[Tt]he user/)
   }
+})
+
+test('read prints a file, its end, or a window whose header goes with the notes', async () => {
+  const path = join(tempFolder(), '船 只.csv')
+  writeFileSync(path, 'name,depth\nAda,4\nBo,5\nCy,6\n')
+  assert.equal((await cli('read', path, '--offset', '-5')).stdout, 'Cy,6\n\n')
+  const { stdout, stderr } = await cli('read', path, '--offset', '11', '--max-chars', '9')
+  assert.equal(stdout, 'Ada,4\n\n')
+  assert.match(
+    stderr,
+    /Lines 2 to 2 of 4\.\n.*header is:\nname,depth\nTo read on: --offset 17 --max-chars 9\n$/,
+  )
+  assert.match((await cli('fetch', path)).stderr, /run `dsh-uplink read`/)
+  assert.match((await cli('read', path, '--source', 'cdp')).stderr, /read has no flag --source/)
+  writeFileSync(path, Buffer.from('c3fbb3c6', 'hex'))
+  assert.match((await cli('read', path)).stderr, /run `dsh-uplink read --charset gbk`/)
+  assert.equal((await cli('read', path, '--charset', 'GBK')).stdout, '名称\n')
 })

@@ -281,7 +281,7 @@ test('bad arguments are named', async (t) => {
   for (const [request, message] of [
     [undefined, /url is required/],
     [{ url, mode: 'short' }, /one of main, full, raw/],
-    [{ url, offset: -1 }, /offset must be/],
+    [{ url, offset: 1.5 }, /offset must be/],
     [{ url, ofset: 5 }, /Did you mean offset/],
   ]) {
     await assert.rejects(uplink.fetch(request), { code: 'WEB_INVALID_ARGUMENT', message })

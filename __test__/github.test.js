@@ -42,7 +42,10 @@ async function github(t, resources, settings) {
     answer(resource),
   ])
   const api = await serve(t, Object.fromEntries(routes))
-  const web = await serve(t, { '/o/r/issues/1': `<h1>Leak</h1><p>The page itself. ${prose(1, 5)}` })
+  const web = await serve(t, {
+    '/o/r/issues/1': `<h1>Leak</h1><p>The page itself. ${prose(1, 5)}`,
+    '/o/r/raw/main/a.py': { headers: { 'content-type': 'text/plain' }, body: 'one = 1\ntwo = 2\n' },
+  })
   const uplink = openLocal(t, {
     github: { webURL: web.url, apiURL: `${api.url}/v3/`, ...settings },
   })
@@ -272,4 +275,130 @@ test('a reply whose compressed body breaks off is never shown as whole', async (
   const before = requests.length
   await read('/issues/1')
   assert.equal(requests.length, before + 1)
+})
+
+const reply = (status, body) => (_, response) =>
+  response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body))
+const DIFF = 'diff --git a/a.rs b/a.rs\n+let a;\n'
+/** The API gives one path as a diff or as JSON, by the `Accept` header. */
+const byAccept = (diff, json) => (request, response) =>
+  (request.headers.accept.endsWith('diff') ? diff : json)(request, response)
+const withDiff = (json) => byAccept((_, response) => response.end(DIFF), reply(200, json))
+
+test('each address of a diff gives the diff', async (t) => {
+  const commit = { message: 'Mend it', author: { name: 'Ann', date: day(1) } }
+  const { read, web } = await github(t, {
+    'pulls/9': DIFF,
+    'pulls/9/commits': [{ sha: 'abc123', commit }],
+    'commits/abc123': withDiff({ commit }),
+    'compare/abc123...def456': DIFF,
+    'compare/v1.0...ann:fix/one': DIFF,
+    'compare/HEAD...fix': DIFF,
+  })
+  for (const path of [
+    '/pull/9/changes',
+    '/pull/9/files?diff=split',
+    '/pull/9/commits/abc123',
+    '/pull/9/changes/abc123',
+    '/pull/9/changes/abc123..def456',
+    '/compare/v1.0...ann:fix/one',
+    '/compare/fix?expand=1',
+  ])
+    assert.match((await read(path)).markdown, /## a\.rs\n\n```diff\n[^]*\+let a;/, path)
+  assert.match(
+    (await read('/pull/9/commits')).markdown,
+    /\[abc123\]\(.*\/commit\/abc123\)\n\nBy Ann[^]*Mend it/,
+  )
+  assert.equal(web.requests.length, 0)
+})
+
+test('a diff that is too large comes from the list of files, and a note names what that lacks', async (t) => {
+  const tooLarge = reply(406, {
+    message: 'The diff is too large.',
+    errors: [{ code: 'too_large' }],
+  })
+  const file = (n) => ({
+    filename: `f${n}.rs`,
+    status: 'modified',
+    additions: 1,
+    deletions: 0,
+    patch: `+line ${n}`,
+  })
+  const files = Array.from({ length: 350 }, (_, n) => file(n))
+  delete files[7].patch
+  const { read } = await github(t, {
+    'pulls/9': tooLarge,
+    'pulls/9/files': files,
+    'commits/abc': byAccept(
+      reply(500, {}),
+      reply(200, { commit: { message: 'All' }, files: [file(1)] }),
+    ),
+    'compare/a...b': byAccept(tooLarge, reply(200, { files: files.slice(50) })),
+  })
+  const { markdown, notes, source } = await read('/pull/9/changes')
+  assert.deepEqual(
+    [source, markdown.match(/^## /gm).length, markdown.match(/^\+line/gm).length],
+    ['github', 350, 349],
+  )
+  assert.match(notes.join(), /^GitHub gives no diff of these files, as it is too large: "f7\.rs"\./)
+  assert.match((await read('/commit/abc')).markdown, /All[^]*\+line 1/)
+  assert.match((await read('/compare/a...b')).notes.join(), /Only the first 300 files/)
+})
+
+test('a secondary rate limit gives a minute of rest, and a file still comes from its raw address', async (t) => {
+  const limited = reply(403, { message: 'You have exceeded a secondary rate limit.' })
+  const { read, requests } = await github(t, { 'issues/1': limited })
+  for (const fresh of [false, true]) {
+    const [note] = (await read('/issues/1', { fresh })).notes
+    assert.match(note, /secondary rate limit.*Try again in 60 s\./)
+    assert.doesNotMatch(note, /token|key/)
+  }
+  const { markdown, lines } = await read('/blob/main/a.py#L2')
+  assert.deepEqual([markdown, lines.first, requests.length], ['two = 2\n', 2, 1])
+})
+
+test('a submodule is named as one, in its folder and at its own address', async (t) => {
+  const sha = 'abc123'
+  const { read } = await github(t, {
+    contents: [
+      {
+        name: 'dep',
+        path: 'dep',
+        type: 'file',
+        size: 0,
+        sha,
+        download_url: null,
+        html_url: 'https://git.example/x/dep',
+      },
+      {
+        name: 'empty',
+        path: 'empty',
+        type: 'file',
+        size: 0,
+        sha,
+        download_url: 'https://raw.example/empty',
+      },
+    ],
+    'contents/dep': reply(200, {
+      type: 'submodule',
+      sha,
+      submodule_git_url: 'https://git.example/x/dep.git',
+    }),
+  })
+  assert.match(
+    (await read('')).markdown,
+    /\[dep\]\(https:\/\/git\.example\/x\/dep\) \(a submodule, at the commit abc123\)\n.*empty.*\(0 bytes\)/,
+  )
+  for (const path of ['/tree/main/dep', '/blob/main/dep'])
+    assert.match((await read(path)).markdown, /submodule.*dep\.git at the commit abc123/)
+})
+
+test("a file's page has the file's lines and definitions", async (t) => {
+  const { read } = await github(t, { 'contents/a.py': '# One\ndef moor():\n    pass\n' })
+  assert.equal((await read('/blob/main/a.py#L2-L3')).markdown, 'def moor():\n    pass\n')
+  assert.equal((await read('/blob/main/a.py#L1', { mode: 'raw' })).markdown, '# One\n')
+  assert.equal(
+    (await read('/blob/main/a.py', { mode: 'outline' })).markdown,
+    '- def moor() (#L2-L3, 21)\n',
+  )
 })

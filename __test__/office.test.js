@@ -50,7 +50,7 @@ test('a file is refused with its code and its cause, and the next is read', asyn
   const uplink = open(t)
   for (const [file, message] of [
     [compoundFile('EncryptedPackage', Buffer.from('locked')), /needs a password/],
-    [zip({ 'main.rs': 'fn main() {}' }), /ZIP archive.* holds no document/],
+    [compoundFile('Drawing', Buffer.from('shapes')), /holds no document/],
     [compoundFile('WordDocument', Buffer.from('rubbish')), /Office document is broken/],
   ]) {
     await assert.rejects(uplink.convert(file), { code: 'WEB_UNSUPPORTED_CONTENT_TYPE', message })

@@ -256,14 +256,14 @@ test('the tool marks the passages as untrusted, and its call reads around one', 
   assert.equal(site.requests.length, 3)
 })
 
-test('the schemas of all tools together stay under 5,000 characters', (t) => {
+test('the schemas of all tools together stay under 6,500 characters', (t) => {
   const everything = {
     fetch: { cdpEndpoint: '127.0.0.1:9', tavilyEnabled: true },
     search: { apiKey: KEY },
   }
   const schemas = openTools(t, everything).schemas()
-  assert.equal(schemas.length, 5)
-  assert.ok(JSON.stringify(schemas).length < 5000, String(JSON.stringify(schemas).length))
+  assert.equal(schemas.length, 6)
+  assert.ok(JSON.stringify(schemas).length < 6500, String(JSON.stringify(schemas).length))
 })
 
 test('the command prints the passages, and failures beside them', async (t) => {

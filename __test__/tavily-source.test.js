@@ -149,9 +149,14 @@ test('auto goes to Tavily for a shell or a challenge only, and gives each reason
 test('a source that is off or unusable is not offered', (t) => {
   const names = (fetch, search) =>
     openTools(t, { fetch, search: { keyless: false, ...search } }).names()
-  assert.deepEqual(names({ cdpEnabled: false, tavilyEnabled: true }), ['web_read', 'web_research'])
+  assert.deepEqual(names({ cdpEnabled: false, tavilyEnabled: true }), [
+    'web_read',
+    'read_document',
+    'web_research',
+  ])
   assert.deepEqual(names({ cdpExecutable: 'no-such-browser', tavilyApiKey: KEY }), [
     'web_read',
+    'read_document',
     'web_research',
   ])
   const all = openTools(t, {
@@ -159,6 +164,7 @@ test('a source that is off or unusable is not offered', (t) => {
   })
   assert.deepEqual(all.names(), [
     'web_read',
+    'read_document',
     'web_research',
     'web_fetch_cdp',
     'web_fetch_tavily',

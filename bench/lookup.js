@@ -6,6 +6,7 @@
 import { buildAddon } from '../scripts/lib/setup.js'
 
 if (!process.argv.includes('--built')) buildAddon()
-if (process.argv.slice(2).some((word) => !word.startsWith('--'))) await import('./lib/manual-lookups.js')
+if (process.argv.slice(2).some((word) => !word.startsWith('--')))
+  await import('./lib/manual-lookups.js')
 await import('./lib/file-lookups.js')
 await import('./lib/file-growth.js')

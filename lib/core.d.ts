@@ -85,7 +85,10 @@ export interface FetchRequest {
   charset?: string
 }
 
-export interface ReadRequest extends Omit<FetchRequest, 'url' | 'source' | 'mode' | 'waitFor' | 'actions'> {
+export interface ReadRequest extends Omit<
+  FetchRequest,
+  'url' | 'source' | 'mode' | 'waitFor' | 'actions'
+> {
   /** Absolute, or relative to the current folder. It may end in a `#fragment`, as a URL may. */
   path: string
   mode?: Exclude<Mode, 'site'>

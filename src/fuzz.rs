@@ -2,9 +2,9 @@
 
 use document::{
     Cancellation, Conversion, Document, Input,
-    reader::{FileProblem, Reply},
+    reader::{FileProblem, MemberRequest, Reply},
     view::{
-        Fragment, IndexedText,
+        Fragment, IndexedText, View, ViewKind, ViewRequest,
         find::{self, Query},
         outline, units,
     },
@@ -15,14 +15,25 @@ use crate::{config, environment::Environment, fetch, jiuwen};
 
 pub type Target = fn(&[u8]);
 
-pub const TARGETS: [(&str, Target); 7] = [
+pub const TARGETS: [(&str, Target); 12] = [
     ("html", html),
     ("windows", windows),
+    ("source", |bytes| files(bytes, &SOURCE_NAMES)),
+    ("json", |bytes| files(bytes, &["a.json", "a.jsonl"])),
+    ("yaml", |bytes| files(bytes, &["a.yaml"])),
+    ("lines", |bytes| files(bytes, &["a.log", "a.csv", "a"])),
+    ("archive", archive),
     ("frames", jiuwen::fuzz::frames),
     ("cdp", fetch::fuzz_browser),
     ("commands", jiuwen::commands::fuzz),
     ("settings", settings),
     ("stored", jiuwen::fuzz::stored),
+];
+
+#[rustfmt::skip]
+const SOURCE_NAMES: [&str; 14] = [
+    "a.py", "a.ts", "a.rs", "a.go", "a.cpp", "a.java", "a.cs", "a.kt", "a.php", "a.rb", "a.sh", "a.pl",
+    "a.lua", "a.toml",
 ];
 
 fn html(bytes: &[u8]) {
@@ -73,6 +84,65 @@ fn windows(bytes: &[u8]) {
     let offsets = found.passages.iter().map(|passage| passage.offset);
     for offset in offsets.chain(named.map(|bytes| text.offset_of(bytes.start))) {
         assert_eq!(text.window(offset, limit).unwrap().offset, offset);
+    }
+}
+
+/// The first line is both the question and the fragment, and its length chooses the file's name.
+fn files(bytes: &[u8], names: &[&str]) {
+    let given = String::from_utf8_lossy(bytes);
+    let (question, body) = given.split_once('\n').unwrap_or(("", &given));
+    let input = Input {
+        bytes: body.as_bytes(),
+        path: Some(names[question.len() % names.len()]),
+        ..Input::default()
+    };
+    let no_reader = |_, _: &[u8]| Ok(Reply::Problem(FileProblem::WrongKind));
+    let cancel = Cancellation::default();
+    let Ok(document) = document::convert(&input, Conversion::default(), &no_reader, &cancel) else {
+        return;
+    };
+    let text = IndexedText::new(document.markdown, document.contents);
+    for kind in [ViewKind::Text, ViewKind::Outline] {
+        for find in [Vec::new(), vec![question.into()]] {
+            let request = ViewRequest {
+                kind,
+                find,
+                fragment: Fragment::new(question),
+                ..ViewRequest::new(100 + 9 * question.len())
+            };
+            let view = View::of(&text, &document.outside, &request, &cancel);
+            for passage in view.into_iter().filter_map(|view| view.passages).flatten() {
+                assert_eq!(
+                    text.window(passage.offset, 1).unwrap().offset,
+                    passage.offset
+                );
+            }
+        }
+    }
+}
+
+/// The first line is the member. The archives after it are each tried, so that one seed has all kinds.
+fn archive(bytes: &[u8]) {
+    let (member, rest) = bytes.split_at(bytes.iter().position(|byte| *byte == b'\n').unwrap_or(0));
+    let member = String::from_utf8_lossy(member).into_owned();
+    let starts = rest
+        .windows(4)
+        .enumerate()
+        .filter(|(_, mark)| mark == b"\n==\n");
+    for (start, _) in starts.take(8) {
+        let file = &rest[start + 4..];
+        let file = &file[..file
+            .windows(4)
+            .position(|mark| mark == b"\n==\n")
+            .unwrap_or(file.len())];
+        for path in [None, Some(member.clone())] {
+            let request = MemberRequest {
+                path,
+                charset: None,
+            };
+            let allowance = archive::Allowance::for_file_of(file.len(), |_| ());
+            let _ = archive::unpack(file, &request, |_| Ok(None), &allowance);
+        }
     }
 }
 

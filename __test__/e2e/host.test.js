@@ -91,7 +91,7 @@ test('settings, keys and proxies', async (t) => {
     )
     await web.run((ctx) => ctx.get('credentials').set('TAVILY_API_KEY', 'tvly-stored'))
     await until(async () => (await names()).includes('web_search_tavily'))
-    assert.ok(JSON.stringify(await web.tools()).length < 5000)
+    assert.ok(JSON.stringify(await web.tools()).length < 6500)
   })
 
   await t.test(

@@ -5,7 +5,13 @@ import { startMockGateway } from '../../scripts/lib/mock-gateway.js'
 import { installPlugin, startWeb } from '../support/dsh.js'
 import { until } from '../support/index.js'
 
-const OUR_TOOLS = new Set(['web_read', 'web_research', 'web_fetch_cdp', 'web_search_tavily'])
+const OUR_TOOLS = new Set([
+  'web_read',
+  'read_document',
+  'web_research',
+  'web_fetch_cdp',
+  'web_search_tavily',
+])
 /** Ids, times and ports. */
 const CHANCE =
   /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|cmd-[\da-f]{8}|\b1\d{12}\b|\d{4}-\d\d-\d\dT[\d:]+|(?<=127\.0\.0\.1:)\d+/g

@@ -136,7 +136,7 @@ export async function startWeb(t, { dsh, env, cwd }, more) {
       ctx
         .get('tools')
         .schemas()
-        .filter(({ name }) => name.startsWith('web_')),
+        .filter(({ name }) => name.startsWith('web_') || name === 'read_document'),
     )
 
   await until(

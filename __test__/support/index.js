@@ -114,7 +114,8 @@ export function openTools(t, settings) {
       // In DSH, its file service does this. The end-to-end tests use the real one.
       const index = reply.paths.findIndex((path) => existsSync(path))
       const path = reply.paths.at(index)
-      const lookup = index < 0 ? { index: 0, path } : { index, path, type: 'file', bytes: readFileSync(path) }
+      const lookup =
+        index < 0 ? { index: 0, path } : { index, path, type: 'file', bytes: readFileSync(path) }
       return (await engine.run((call) => call.readDocument(input, lookup))).text
     },
   }

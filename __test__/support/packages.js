@@ -12,18 +12,21 @@ function numbers(...pairs) {
   )
 }
 
-/** Writes a ZIP archive. `parts` holds the content of each file by its path. */
-export function zip(parts) {
+/**
+ * Writes a ZIP archive. `parts` holds the content of each file by its path. With `hasRawNames`, each
+ * character of a path is one byte, in a charset that the archive does not name.
+ */
+export function zip(parts, { hasRawNames } = {}) {
   const entries = []
   const index = []
   let offset = 0
   for (const [path, content] of Object.entries(parts)) {
-    const name = Buffer.from(path)
+    const name = Buffer.from(path, hasRawNames ? 'latin1' : 'utf8')
     const bytes = Buffer.from(content)
     const packed = deflateRawSync(bytes, { level: 3 })
     const facts = numbers(
       [2, 20],
-      [2, 0x800],
+      [2, hasRawNames ? 0 : 0x800],
       [2, 8],
       [4, 0x21_0000],
       [4, crc32(bytes)],

@@ -15,9 +15,10 @@ const LEAST_BYTES = 6000
  */
 export function filesOf(name, extension, count) {
   const folder = debianFile(name, 'usr')
-  const list = () => readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => join(entry.parentPath, entry.name))
+  const list = () =>
+    readdirSync(folder, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map((entry) => join(entry.parentPath, entry.name))
   // The JDK keeps its source in one archive.
   for (const zip of list().filter((path) => path.endsWith('/src.zip') && !existsSync(`${path}.d`)))
     execFileSync('python3', ['-m', 'zipfile', '-e', zip, `${zip}.d`])

@@ -22,7 +22,9 @@ const MEASURE = `
 
 const { tempFolder } = await loadSupport('index')
 const textsOf = (/** @type {string} */ name, /** @type {string} */ extension) =>
-  filesOf(name, extension, 200).map((path) => readFileSync(path, 'utf8')).filter((text) => text.length < 1e5)
+  filesOf(name, extension, 200)
+    .map((path) => readFileSync(path, 'utf8'))
+    .filter((text) => text.length < 1e5)
 
 /** Repeats the parts until they have this size. */
 function repeated(/** @type {string[]} */ parts, /** @type {number} */ size) {
@@ -35,8 +37,12 @@ function repeated(/** @type {string[]} */ parts, /** @type {number} */ size) {
 const source = textsOf('libpython3.11-stdlib', 'py')
 const json = textsOf('python3-botocore', 'json').map((text) => JSON.stringify(JSON.parse(text)))
 const yaml = textsOf('ruby-faker', 'yml').map((text) => `---\n${text.replace(/^---\n/, '')}\n`)
-const [summary] = filesOf('gcc-12-test-results', 'sum.xz', 100).filter((path) => path.endsWith('/gcc.sum.xz'))
-const log = execFileSync('xz', ['-dc', summary], { encoding: 'utf8', maxBuffer: 1 << 30 }).split(/(?<=\n)/)
+const [summary] = filesOf('gcc-12-test-results', 'sum.xz', 100).filter((path) =>
+  path.endsWith('/gcc.sum.xz'),
+)
+const log = execFileSync('xz', ['-dc', summary], { encoding: 'utf8', maxBuffer: 1 << 30 }).split(
+  /(?<=\n)/,
+)
 const coloured = log.map((line) => line.replace(/^\w+/, '\x1b[32m$&\x1b[0m'))
 const rows = log.map((line, place) => `${place},"${line.trim().replaceAll('"', '""')}",gcc\n`)
 
@@ -72,12 +78,23 @@ const folders = SIZES.map((size) => {
 const table = LOOKUPS.map(([kind, fragment, request]) => {
   const [[smallMs, smallMB], [ms, MB]] = folders.map((folder) => {
     const given = JSON.stringify({ path: join(folder, FILES[kind][0]) + fragment, ...request })
-    const measure = () => JSON.parse(execFileSync(process.execPath, ['--input-type=module', '-e', MEASURE, given], { encoding: 'utf8' }))
+    const measure = () =>
+      JSON.parse(
+        execFileSync(process.execPath, ['--input-type=module', '-e', MEASURE, given], {
+          encoding: 'utf8',
+        }),
+      )
     const runs = Array.from({ length: RUNS }, measure)
     return [0, 1].map((column) => median(runs.map((run) => run[column])))
   })
-  const growth = { 'time, 30 MB to 3': (ms / smallMs).toFixed(1), 'memory, 30 MB to 3': (MB / smallMB).toFixed(1) }
-  return [`${kind} ${fragment || JSON.stringify(request)}`, { ...growth, 'ms at 30 MB': Math.round(ms), 'MB at 30 MB': Math.round(MB) }]
+  const growth = {
+    'time, 30 MB to 3': (ms / smallMs).toFixed(1),
+    'memory, 30 MB to 3': (MB / smallMB).toFixed(1),
+  }
+  return [
+    `${kind} ${fragment || JSON.stringify(request)}`,
+    { ...growth, 'ms at 30 MB': Math.round(ms), 'MB at 30 MB': Math.round(MB) },
+  ]
 })
 console.log('Growth')
 console.table(Object.fromEntries(table))

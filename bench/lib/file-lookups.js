@@ -17,7 +17,8 @@ import { loadSupport, median, scoped } from './support.js'
 const FILES_PER_PACKAGE = 40
 const LOOKUPS_PER_FILE = 8
 /** The kinds that ctags gives to functions and types. Python's methods are `member`. */
-const KINDS = /^(func|function|method|singletonMethod|subroutine|generator|class|struct|enum|interface|trait|union)$/
+const KINDS =
+  /^(func|function|method|singletonMethod|subroutine|generator|class|struct|enum|interface|trait|union)$/
 const LOAD_YAML = `import json, sys, yaml
 def load(text):
     try: return yaml.load(text, yaml.BaseLoader)
@@ -37,13 +38,23 @@ const loadYaml = (/** @type {string[]} */ texts) =>
 
 /** @returns {Tag[]} */
 function tagsOf(/** @type {string} */ path, /** @type {string[]} */ source) {
-  const lines = execFileSync(ctags, ['--output-format=json', '--fields=+ne', '--extras=-{anonymous}', '-o', '-', path], { ...output, stdio: 'pipe' })
-  const tags = lines.split('\n').filter(Boolean).map((line) => JSON.parse(line))
-  const isDefinition = (/** @type {Tag} */ { kind }) => KINDS.test(kind) || (kind === 'member' && path.endsWith('.py'))
+  const lines = execFileSync(
+    ctags,
+    ['--output-format=json', '--fields=+ne', '--extras=-{anonymous}', '-o', '-', path],
+    { ...output, stdio: 'pipe' },
+  )
+  const tags = lines
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => JSON.parse(line))
+  const isDefinition = (/** @type {Tag} */ { kind }) =>
+    KINDS.test(kind) || (kind === 'member' && path.endsWith('.py'))
   // In JavaScript and Lua, ctags also reports variables that hold an object or a call's result.
   const isVariable = (/** @type {Tag} */ { name, line }) =>
     /\.(js|lua)$/.test(path) &&
-    new RegExp(`\\b${name}\\s*=(?!.*(?:=>|\\($)|\\s*(?:async |function\\b|class\\b))`).test(source[line - 1])
+    new RegExp(`\\b${name}\\s*=(?!.*(?:=>|\\($)|\\s*(?:async |function\\b|class\\b))`).test(
+      source[line - 1],
+    )
   return tags.filter((tag) => /^\w+$/.test(tag.name) && isDefinition(tag) && !isVariable(tag))
 }
 
@@ -62,7 +73,11 @@ await scoped(async (t) => {
   let tallies = []
   const add = (/** @type {string} */ name, /** @type {number} */ value) =>
     tallies.forEach((tally) => (tally[name] ??= []).push(value))
-  const check = (/** @type {string} */ name, /** @type {boolean} */ isRight, /** @type {unknown[]} */ ...about) => {
+  const check = (
+    /** @type {string} */ name,
+    /** @type {boolean} */ isRight,
+    /** @type {unknown[]} */ ...about
+  ) => {
     add(name, Number(isRight))
     if (!isRight && process.argv.includes('--misses')) console.log(name, ...about)
   }
@@ -75,26 +90,49 @@ await scoped(async (t) => {
     for (const { name, line, end } of spread(tags, LOOKUPS_PER_FILE)) {
       const [first] = (await uplink.read({ path, find: name })).passages
       const last = first && first.line + first.markdown.split('\n').length - 1
-      const isOwn = (/** @type {Tag} */ tag) => tag.name === name && tag.line >= first.line && tag.line <= last
-      check('definition first', Boolean(first?.anchor?.endsWith(name)) && tags.some(isOwn), `${path}:${line}`, name, first?.line)
+      const isOwn = (/** @type {Tag} */ tag) =>
+        tag.name === name && tag.line >= first.line && tag.line <= last
+      check(
+        'definition first',
+        Boolean(first?.anchor?.endsWith(name)) && tags.some(isOwn),
+        `${path}:${line}`,
+        name,
+        first?.line,
+      )
       await cost('name', { path, find: name })
       const outline = await uplink.read({ path, mode: 'outline', find: name })
-      if (end) check('its lines in the outline', new RegExp(`#L${line}${end > line ? `-L${end}` : ''},`).test(outline.markdown), `${path}:${line}-${end}`, [outline.markdown.slice(0, 150)])
+      if (end)
+        check(
+          'its lines in the outline',
+          new RegExp(`#L${line}${end > line ? `-L${end}` : ''},`).test(outline.markdown),
+          `${path}:${line}-${end}`,
+          [outline.markdown.slice(0, 150)],
+        )
       const range = { path: `${path}#L${line}-L${line + 19}` }
-      check('lines right', (await uplink.read(range)).markdown === lines.slice(line - 1, line + 19).join(''), range)
+      check(
+        'lines right',
+        (await uplink.read(range)).markdown === lines.slice(line - 1, line + 19).join(''),
+        range,
+      )
       await cost('20 lines', range)
     }
   }
 
   async function inValues(/** @type {string} */ path) {
-    const load = path.endsWith('.json') ? (/** @type {string[]} */ texts) => texts.map((text) => JSON.parse(text)) : loadYaml
+    const load = path.endsWith('.json')
+      ? (/** @type {string[]} */ texts) => texts.map((text) => JSON.parse(text))
+      : loadYaml
     const sample = spread(pointersIn(load([readFileSync(path, 'utf8')])[0]), LOOKUPS_PER_FILE)
     const requests = sample.map(([pointer]) => ({ path: `${path}#${encodeURI(pointer)}` }))
-    const results = await Promise.all(requests.map((request) => uplink.read({ ...request, maxChars: 1e9 })))
+    const results = await Promise.all(
+      requests.map((request) => uplink.read({ ...request, maxChars: 1e9 })),
+    )
     // A block's last line break is no part of what is shown.
     const got = load(results.map(({ markdown }) => `${markdown}\n`))
     for (const [place, request] of requests.entries()) {
-      check('value right', isDeepStrictEqual(got[place] ?? '', sample[place][1] ?? ''), request, [results[place].markdown.slice(0, 100)])
+      check('value right', isDeepStrictEqual(got[place] ?? '', sample[place][1] ?? ''), request, [
+        results[place].markdown.slice(0, 100),
+      ])
       await cost('pointer', request)
     }
   }
@@ -102,25 +140,41 @@ await scoped(async (t) => {
   /** Each failing line is looked for in a copy of the log from which the others are removed. */
   async function inLog(/** @type {string} */ packed) {
     const lines = execFileSync('xz', ['-dc', packed], output).split('\n')
-    for (const failing of spread([...new Set(lines.filter((line) => line.startsWith('FAIL: ')))], 3)) {
+    for (const failing of spread(
+      [...new Set(lines.filter((line) => line.startsWith('FAIL: ')))],
+      3,
+    )) {
       const own = lines.filter((line) => line === failing || !/\bFAIL\b/.test(line))
       const path = join(tempFolder(), 'tests.log.gz')
       writeFileSync(path, gzipSync(own.join('\n')))
       const [first] = (await uplink.read({ path, find: 'FAIL' })).passages
-      check('failing line first', first.line === own.indexOf(failing) + 1 && first.markdown.startsWith(failing.trimEnd()), packed, [first.markdown])
+      check(
+        'failing line first',
+        first.line === own.indexOf(failing) + 1 && first.markdown.startsWith(failing.trimEnd()),
+        packed,
+        [first.markdown],
+      )
       await cost('failing line', { path, find: 'FAIL' })
     }
   }
 
   const summarize = (/** @type {Tally} */ tally) => ({
     lookups: Object.values(tally)[0]?.length ?? 0,
-    ...Object.fromEntries(Object.entries(tally).map(([name, values]) => [
-      name,
-      name.endsWith('characters') ? median(values) : `${((100 * values.filter(Boolean).length) / values.length).toFixed(1)}%`,
-    ])),
+    ...Object.fromEntries(
+      Object.entries(tally).map(([name, values]) => [
+        name,
+        name.endsWith('characters')
+          ? median(values)
+          : `${((100 * values.filter(Boolean).length) / values.length).toFixed(1)}%`,
+      ]),
+    ),
   })
   for (const [part, packages] of Object.entries(PARTS)) {
-    const lookUp = part.startsWith('Source') ? inSource : part.startsWith('Values') ? inValues : inLog
+    const lookUp = part.startsWith('Source')
+      ? inSource
+      : part.startsWith('Values')
+        ? inValues
+        : inLog
     /** @type {Record<string, object>} */
     const rows = {}
     const all = {}

@@ -72,7 +72,9 @@ export const usageError = (message) => Object.assign(new Error(message), { code:
  */
 function withJoinedOffset(typed) {
   const at = typed.findIndex((word, place) => word === '--offset' && /^-\d/.test(typed[place + 1]))
-  return at < 0 ? typed : [...typed.slice(0, at), `--offset=${typed[at + 1]}`, ...typed.slice(at + 2)]
+  return at < 0
+    ? typed
+    : [...typed.slice(0, at), `--offset=${typed[at + 1]}`, ...typed.slice(at + 2)]
 }
 
 /** @param {string[]} typed */

@@ -37,7 +37,7 @@ impl FileFault {
             Self::NotRegular => fact!("{path} is no regular file."),
             Self::TooLarge { limit } => fact!("{path} is too large: it is over {limit} bytes.")
                 .advice("Copy the part that you need to another file, or raise the setting fetch.maxBytes."),
-            Self::Denied(reason) => fact!("DSH does not allow {path} to be read: {reason}"),
+            Self::Denied(reason) => fact!("DSH does not allow {path} to be read, by its rules for the tool read: {reason}"),
             Self::Failed(reason) => fact!("{path} cannot be read: {reason}."),
         }
     }

@@ -20,6 +20,14 @@ const imagesOf = (message) =>
     )
     .join('')
 
+/** DSH tells the model where it has saved an attached file. That path takes the place of `ATTACHED`. */
+function withAttachedPath(text) {
+  const [handle, path] = /\[File .* saved at "(.*?)"\..*\]/.exec(text) ?? []
+  return handle && text.includes('ATTACHED')
+    ? text.replace(handle, '').trim().replace('ATTACHED', path)
+    : text
+}
+
 /**
  * The tests' own, between their calls. The model awaits its `beforeReply({ sessionId, purpose })`,
  * and says its `reply`. With `showsApprovals`, the Web UI shows those dialogs.
@@ -44,7 +52,8 @@ class Script extends LlmAdapter {
     const last = messages.findLast(
       (message) => message.role === 'tool' || message.source?.kind === 'user',
     )
-    const call = !purpose && last?.role === 'user' && /^call (\S+) (.*)$/s.exec(textOf(last))
+    const call =
+      !purpose && last?.role === 'user' && /^call (\S+) (.*)$/s.exec(withAttachedPath(textOf(last)))
     const text =
       purpose || !last
         ? 'Scripted'

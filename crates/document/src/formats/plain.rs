@@ -142,7 +142,8 @@ fn is_prose(sample: &str, may_be_plain: bool) -> bool {
         let is_assignment = text.contains('=') && !text.contains("://") && !text.starts_with("==");
         statements += usize::from(is_assignment || text.ends_with(['{', '}', ';', '\\']));
     }
-    let is_code = 4 * statements > lines || comments > 1 && 4 * comments > marked;
+    let is_code =
+        4 * statements > lines || comments > usize::from(has_markup) && 4 * comments > marked;
     let is_log = sample.contains('\x1b') || !has_markup && 2 * in_long_blocks > lines;
     !is_code && !is_log && (has_markup || may_be_plain)
 }

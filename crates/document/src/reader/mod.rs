@@ -12,8 +12,8 @@ use std::{fmt::Write, ops::Range};
 
 use reader_protocol::{Caveat, FileContent, Part};
 pub use reader_protocol::{
-    FileProblem, PROGRAM_NAME, Picture, ReaderInvocation, ReaderReply as Reply, Task,
-    USUAL_CHARSETS,
+    FileProblem, MemberRequest, PROGRAM_NAME, Picture, ReaderInvocation, ReaderReply as Reply,
+    Task, USUAL_CHARSETS,
 };
 use url::Url;
 

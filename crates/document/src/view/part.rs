@@ -70,6 +70,7 @@ pub fn top_value(text: &IndexedText, cancel: &Cancellation) -> Result<Part> {
     }
     Ok(match ValueTree::parse(text.as_str(), format, cancel)? {
         Err(note) => Part::Whole(Some(note)),
+        Ok(tree) if tree.children(0).next().is_none() => Part::Whole(None),
         Ok(tree) => {
             let root = tree.root;
             Part::Value(tree, root)

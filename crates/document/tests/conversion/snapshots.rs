@@ -152,6 +152,12 @@ fn describe(view: &View) -> Vec<String> {
         view.offset, view.next_offset, view.total_chars
     )];
     lines.extend(view.notes.iter().map(|note| format!("Note: {note}")));
+    lines.extend(view.lines.map(|own| format!("{own:?}")));
+    lines.extend(
+        view.header
+            .iter()
+            .map(|header| format!("Header: {header:?}")),
+    );
     lines.extend(view.passages.iter().flatten().map(|passage| {
         format!(
             "Passage: offset {}, anchor {:?}, headings {:?}",

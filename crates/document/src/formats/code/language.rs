@@ -54,7 +54,7 @@ pub enum Role {
     Type,
     /// A block that adds members to a type which is defined elsewhere.
     Extension,
-    /// A block that only groups definitions, and is no entry itself.
+    /// A block that only groups definitions, or an import. It is no entry.
     Group,
     Value,
     /// A heading such as `[package]`, which holds all that follows up to the next one.

@@ -52,6 +52,7 @@ pub const LANGUAGES: &[Language] = &[
             Rule(Type, Anywhere, r"(?:(?:export|const|let|var)\s+)*(?:ID\.)*NAME\s*=\s*class\b"),
             Rule(Function, Anywhere, r"(?:(?:export|const|let|var|static|readonly|private|public|protected)\s+)*(?:(?<owner>ID(?:\.ID)*)\.)?#?NAME\s*(?:(?::[^=]+)?=|:)\s*(?:async\s*)?function\b"),
             Rule(Function, Anywhere, r"(?:(?:export|const|let|var|static|readonly|private|public|protected)\s+)*(?:(?<owner>ID(?:\.ID)*)\.)?#?NAME\s*(?::[^=]+)?=\s*(?:async\s*)?(?:(?:<.*>)?\([^()]*\)\s*(?::[^=]+)?|ID\s*)=>"),
+            Rule(Group, Member, r"(?:const|let|var)\s+NAME\s*=\s*require\("),
             Rule(Value, Member, r"(?:(?:export|declare)\s+)*(?:const|let|var)\s+NAME"),
         ],
         callables: Some(Anywhere),

@@ -117,6 +117,8 @@ pub fn rank(
     let mut mentions: Vec<_> = hits.into_iter().map(candidate).collect();
     mentions.sort_by(|one, other| other.score.total_cmp(&one.score));
     let mut candidates = definitions(document, query);
+    // Beside a definition, a line with only a part of its name is noise.
+    mentions.retain(|mention| mention.has_every_term || candidates.is_empty());
     candidates.append(&mut mentions);
     Ok((candidates, note))
 }

@@ -16,6 +16,7 @@ import { loadSupport, median, scoped } from './support.js'
 
 const FILES_PER_PACKAGE = 40
 const LOOKUPS_PER_FILE = 8
+const MINIFIED_CHARS = 5000
 /** The kinds that ctags gives to functions and types. Python's methods are `member`. */
 const KINDS =
   /^(func|function|method|singletonMethod|subroutine|generator|class|struct|enum|interface|trait|union)$/
@@ -49,12 +50,12 @@ function tagsOf(/** @type {string} */ path, /** @type {string[]} */ source) {
     .map((line) => JSON.parse(line))
   const isDefinition = (/** @type {Tag} */ { kind }) =>
     KINDS.test(kind) || (kind === 'member' && path.endsWith('.py'))
-  // In JavaScript and Lua, ctags also reports variables that hold an object or a call's result.
+  // In JavaScript and Lua, ctags also reports variables and keys that hold an object or a call's result.
   const isVariable = (/** @type {Tag} */ { name, line }) =>
     /\.(js|lua)$/.test(path) &&
-    new RegExp(`\\b${name}\\s*=(?!.*(?:=>|\\($)|\\s*(?:async |function\\b|class\\b))`).test(
-      source[line - 1],
-    )
+    new RegExp(
+      `\\b${name}(?:['"]?:|\\s*=|[.[].*=)(?!.*(?:=>|\\($)|\\s*(?:async |function\\b|class\\b))|\\b${name}(?:\\.prototype)?\\[`,
+    ).test(source[line - 1])
   return tags.filter((tag) => /^\w+$/.test(tag.name) && isDefinition(tag) && !isVariable(tag))
 }
 
@@ -86,7 +87,8 @@ await scoped(async (t) => {
 
   async function inSource(/** @type {string} */ path) {
     const lines = readFileSync(path, 'utf8').split(/(?<=\n)/)
-    const tags = tagsOf(path, lines)
+    // Minified code has all its definitions on one line, by which no answer can be judged.
+    const tags = lines.some((line) => line.length > MINIFIED_CHARS) ? [] : tagsOf(path, lines)
     for (const { name, line, end } of spread(tags, LOOKUPS_PER_FILE)) {
       const [first] = (await uplink.read({ path, find: name })).passages
       const last = first && first.line + first.markdown.split('\n').length - 1

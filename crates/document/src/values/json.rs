@@ -1,5 +1,5 @@
 //! Finds the values of JSON. It allows what settings files and Python add: comments, a comma after
-//! the last item, and `NaN`.
+//! the last item, and `NaN`. It also passes over the fence of a text that was copied from a chat.
 
 use std::borrow::Cow;
 
@@ -64,7 +64,7 @@ fn skip_blanks(text: &[u8], mut at: usize) -> usize {
         let rest = text[at..].trim_ascii_start();
         at = text.len() - rest.len();
         let length = match rest {
-            [b'/', b'/', ..] => memchr(b'\n', rest),
+            [b'/', b'/', ..] | [b'`', b'`', b'`', ..] => memchr(b'\n', rest),
             [b'/', b'*', inside @ ..] => memmem::find(inside, b"*/").map(|end| end + 4),
             _ => return at,
         };

@@ -154,6 +154,10 @@ impl ValueTree {
         })
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.nodes.len() == 1
+    }
+
     pub fn kind(&self, id: ValueId) -> ValueKind {
         self.nodes[id].kind
     }

@@ -38,6 +38,7 @@ pub fn named_by(
     if format.has_pointers() {
         return Ok(match ValueTree::parse(text.as_str(), format, cancel)? {
             Err(note) => Part::Whole(Some(note)),
+            Ok(tree) if tree.is_empty() => Part::Whole(Some(Note::FragmentUnknown)),
             Ok(tree) => match tree.resolve(text.as_str(), fragment.pointer()) {
                 Resolved::Value(id) => Part::Value(tree, id),
                 Resolved::Missing { nearest } => Part::MissingValue(tree, nearest),
@@ -70,7 +71,7 @@ pub fn top_value(text: &IndexedText, cancel: &Cancellation) -> Result<Part> {
     }
     Ok(match ValueTree::parse(text.as_str(), format, cancel)? {
         Err(note) => Part::Whole(Some(note)),
-        Ok(tree) if tree.children(0).next().is_none() => Part::Whole(None),
+        Ok(tree) if tree.is_empty() => Part::Whole(None),
         Ok(tree) => {
             let root = tree.root;
             Part::Value(tree, root)

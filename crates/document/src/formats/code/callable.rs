@@ -24,7 +24,12 @@ pub struct Callable {
 /// for a member.
 pub fn at_start_of(code: &[u8], line_length: usize, is_member: bool) -> Option<Callable> {
     let code = &code[..code.len().min(MAX_SIGNATURE_BYTES)];
-    let line = &code[..line_length.min(code.len())];
+    // The parameters may start on the line after the name.
+    let rest = code
+        .get(line_length..)
+        .unwrap_or_default()
+        .trim_ascii_start();
+    let line = &code[..code.len() - rest.len() + usize::from(is_member && rest.starts_with(b"("))];
     if !line
         .first()
         .is_some_and(|first| is_in_name(*first) || b"~*@#<[".contains(first))

@@ -22,7 +22,7 @@ const TAB_COLUMNS: usize = 8;
 const MAX_NESTING: usize = 16;
 /// Lines that go on with a definition although they are not indented, and that end one.
 const CONTINUATIONS: &str =
-    "{ ) ] > : -> where rescue ensure else throws extends implements noexcept requires";
+    "{ ) ] > , : -> where rescue ensure else throws extends implements noexcept requires";
 /// Lines that go on with a definition even after a closing brace.
 const AFTER_BRACE: &str = "{ , . ? : catch";
 const CLOSERS: &str = "} end endfunction endmacro";
@@ -37,6 +37,8 @@ struct Line<'a> {
     indent: usize,
     /// The number of brackets that are open before the line, and after it.
     depth: Range<i32>,
+    /// Whether a round bracket is open before the line.
+    is_in_parentheses: bool,
     is_directive: bool,
 }
 
@@ -100,7 +102,7 @@ pub fn definitions(
 }
 
 fn lines<'a>(masked: &'a [u8], language: &'static Language) -> impl Iterator<Item = Line<'a>> {
-    let (mut end, mut depth) = (0, 0_i32);
+    let (mut end, mut depth, mut parentheses) = (0, 0_i32, 0_i32);
     // The branches of an `#if` may each open the same bracket.
     let mut depths_at_if = Vec::new();
     let next = move || {
@@ -118,15 +120,22 @@ fn lines<'a>(masked: &'a [u8], language: &'static Language) -> impl Iterator<Ite
             .find(is_end)
             .map_or(code.len(), |at| at + 1)];
         end = first + code.len();
-        let before = depth;
+        let (before, is_in_parentheses) = (depth, parentheses > 0);
         match code.get(1..)?.trim_ascii_start() {
             _ if !is_directive => {
                 let change =
                     |byte: &u8| i32::from(b"([{".contains(byte)) - i32::from(b")]}".contains(byte));
                 depth += code.iter().map(change).sum::<i32>();
+                parentheses += code
+                    .iter()
+                    .filter(|byte| b"()".contains(byte))
+                    .map(change)
+                    .sum::<i32>();
             }
-            [b'i', b'f', ..] => depths_at_if.push(depth),
-            [b'e', b'l', ..] => depth = depths_at_if.last().copied().unwrap_or(depth),
+            [b'i', b'f', ..] => depths_at_if.push((depth, parentheses)),
+            [b'e', b'l', ..] => {
+                (depth, parentheses) = depths_at_if.last().copied().unwrap_or((depth, parentheses));
+            }
             [b'e', b'n', b'd', b'i', ..] => drop(depths_at_if.pop()),
             _ => {}
         }
@@ -137,6 +146,7 @@ fn lines<'a>(masked: &'a [u8], language: &'static Language) -> impl Iterator<Ite
             start: first,
             indent: masked[line_start..first].iter().map(columns).sum(),
             depth: before..depth,
+            is_in_parentheses,
             is_directive,
         })
     };
@@ -154,6 +164,11 @@ impl Line<'_> {
         })
     }
 
+    fn closes_body(&self) -> bool {
+        let code = self.code.trim_ascii_end();
+        code.ends_with(b"}") || code.ends_with(b";") && code.contains(&b'}')
+    }
+
     /// Whether the line is only a label, such as `public:`.
     fn is_label(&self) -> bool {
         let name = self.code.trim_ascii_end().strip_suffix(b":");
@@ -167,10 +182,10 @@ impl Scan<'_> {
         while let Some(open) = self.open.last().filter(|open| open.role != Role::Section) {
             let is_in_brackets = self.trusts_brackets && line.depth.start > open.depth;
             let is_past_brackets = self.trusts_brackets && line.depth.end < open.depth;
-            let follows = |end: u8| {
-                previous.is_some_and(|own| own.code.trim_ascii_end().last() == Some(&end))
-            };
-            let goes_on = if self.trusts_brackets && self.ends_with_brace && follows(b'}') {
+            let goes_on = if self.trusts_brackets
+                && self.ends_with_brace
+                && previous.is_some_and(Line::closes_body)
+            {
                 line.starts_with_any(AFTER_BRACE)
             } else {
                 line.indent > open.indent
@@ -231,10 +246,13 @@ impl Scan<'_> {
 
     fn place_of(&self, line: &Line) -> Scope {
         let outer = self.open.last().filter(|open| open.role != Role::Section);
-        let is_directly_in = |depth: i32| !self.trusts_brackets || line.depth.start <= depth;
+        // One line may open several namespaces, and a macro may open one.
+        let is_in_blocks = self.ends_with_brace && !line.is_in_parentheses;
+        let is_directly_in =
+            |depth: i32| !self.trusts_brackets || line.depth.start <= depth || is_in_blocks;
         match outer {
             None if line.indent == 0 && is_directly_in(0) => Scope::Top,
-            None if self.trusts_brackets && line.depth.start == 0 => Scope::Member,
+            None if self.trusts_brackets && is_directly_in(0) => Scope::Member,
             Some(open)
                 if !matches!(open.role, Role::Function | Role::Value)
                     && is_directly_in(open.depth + 1) =>
@@ -260,8 +278,10 @@ impl Scan<'_> {
         }
         let part = |range: &Option<Range<usize>>| {
             let range = range.as_ref()?;
-            self.source
-                .get(line.start + range.start..line.start + range.end)
+            let name = self
+                .source
+                .get(line.start + range.start..line.start + range.end)?;
+            Some(name.trim_matches(['"', '\'']))
         };
         let outer = self
             .open

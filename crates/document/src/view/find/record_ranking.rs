@@ -4,6 +4,7 @@
 use std::{borrow::Cow, ops::Range, sync::Arc};
 
 use super::{
+    definitions::{KEYWORDS, is_in_code},
     query::{Query, Wording},
     question::without_marks,
     ranking::Candidate,
@@ -49,7 +50,7 @@ struct Hit {
     /// A bit for each term that the record has.
     terms: u64,
     spelling: Spelling,
-    /// The wording is in capitals there, or is the first word, as a status or a key is.
+    /// The wording is in capitals there, is the first word, or follows a word such as `function`.
     is_prominent: bool,
 }
 
@@ -189,7 +190,9 @@ fn spelling_in(plain: &str, lowercase: &str, wording: &Wording) -> (Spelling, bo
         return (Spelling::InsideWord, false);
     };
     let is_first = !lowercase[..first.start].contains(char::is_alphabetic);
-    let is_prominent = is_first || as_words(plain, &phrase.to_uppercase()).is_some();
+    let is_prominent = is_first
+        || is_in_code(lowercase, phrase)
+        || as_words(plain, &phrase.to_uppercase()).is_some();
     // One who types no capital letter does not care about the case.
     let typed = without_marks(&wording.typed);
     let is_exact = typed == phrase || as_words(plain, typed).is_some();
@@ -249,7 +252,7 @@ fn name_in(typed: &str) -> String {
         .map_or(typed, |(name, _)| name)
         .trim_end_matches([' ', ':']);
     let name = match called.split_once(' ') {
-        Some((keyword, name)) if super::definitions::KEYWORDS.contains(&keyword) => name,
+        Some((keyword, name)) if KEYWORDS.contains(&keyword) => name,
         _ => called,
     };
     name.replace("::", ".")
@@ -278,7 +281,13 @@ enum DefinitionRole {
 }
 
 fn distance(entry: &Entry, name: &str) -> Option<Distance> {
-    let path = entry.anchor.as_deref()?;
+    // A `typedef` also defines the tag of its structure.
+    let is_tag = entry.title.starts_with("typedef ") && entry.title.split(' ').nth(2) == Some(name);
+    let path = if is_tag {
+        name
+    } else {
+        entry.anchor.as_deref()?
+    };
     let pairs = || path.rsplit('.').zip(name.rsplit('.'));
     let is_same = |(own, asked): (&str, &str)| own.eq_ignore_ascii_case(asked);
     pairs().all(is_same).then(|| Distance {

@@ -58,11 +58,9 @@ pub fn typed_page(typed: &str) -> Result<Url> {
 pub fn is_local_path(typed: &str) -> bool {
     let text = unwrapped(typed).to_lowercase();
     let has_drive = matches!(text.as_bytes(), [b'a'..=b'z', b':', b'/' | b'\\', ..]);
-    let has_backslash = !has_scheme(&text)
-        && text
-            .split(['/', '?', '#', ' '])
-            .next()
-            .is_some_and(|first| first.contains('\\'));
+    let folder = text.split_once('\\').map(|(first, _)| first);
+    let has_backslash =
+        folder.is_some_and(|first| !first.contains([':', '/', '?', '#']) && !looks_like_url(first));
     has_drive || has_backslash || text.starts_with("file:") || text.starts_with("~/")
 }
 
@@ -257,6 +255,22 @@ mod tests {
             ("wiki.lan:8443", "https://wiki.lan:8443/"),
         ] {
             assert_eq!(parse_typed(typed).unwrap().as_str(), clean);
+        }
+    }
+
+    #[test]
+    fn only_what_may_be_a_path_is_pointed_to_the_tool_for_files() {
+        assert!(is_local_path(r"docs\a.md") && !is_local_path(r"example.com\a.md"));
+        for (typed, may_be_path) in [
+            ("README.md", true),
+            ("src/main.rs", true),
+            ("example.com", false),
+            ("docs.rs/a.html", false),
+            ("https://main.rs", false),
+        ] {
+            let error =
+                with_advice_on_path(typed, Error::timed_out(typed, std::time::Duration::ZERO));
+            assert_eq!(matches!(error, Error::PathAsUrl(_)), may_be_path, "{typed}");
         }
     }
 

@@ -118,7 +118,7 @@ fn json_format(text: &str) -> Option<TextFormat> {
 /// Whether a line that starts with `#` is a heading here, and not a comment.
 fn is_prose(sample: &str, may_be_plain: bool) -> bool {
     let (mut lines, mut statements, mut marked, mut comments) = (0, 0, 0, 0);
-    let (mut block_lines, mut in_long_blocks) = (0, 0);
+    let (mut block_lines, mut in_long_blocks, mut below_marks) = (0, 0, 0);
     let mut has_markup = false;
     let mut is_after_mark = false;
     for line in syntax::lines(sample) {
@@ -138,12 +138,18 @@ fn is_prose(sample: &str, may_be_plain: bool) -> bool {
         let is_marked = text.starts_with('#') && !text.starts_with("##");
         marked += usize::from(text.starts_with('#'));
         comments += usize::from(is_marked && is_after_mark);
+        below_marks += usize::from(is_after_mark);
         is_after_mark = is_marked;
         let is_assignment = text.contains('=') && !text.contains("://") && !text.starts_with("==");
         statements += usize::from(is_assignment || text.ends_with(['{', '}', ';', '\\']));
     }
-    let is_code =
-        4 * statements > lines || comments > usize::from(has_markup) && 4 * comments > marked;
+    // With no other sign of Markdown, a heading must have a blank line below it.
+    let has_comments = if has_markup {
+        comments > 1 && 4 * comments > marked
+    } else {
+        4 * below_marks > marked
+    };
+    let is_code = 4 * statements > lines || has_comments;
     let is_log = sample.contains('\x1b') || !has_markup && 2 * in_long_blocks > lines;
     !is_code && !is_log && (has_markup || may_be_plain)
 }

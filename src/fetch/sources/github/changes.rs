@@ -37,7 +37,14 @@ pub async fn read(api: &mut Api<'_>, path: &str) -> Result<GithubContent> {
                 Some(ServiceFault::BadRequest | ServiceFault::Server(None))
             ) =>
         {
-            parts.extend(from_list_of_files(api, path).await.map_err(|_| error)?);
+            let telling = |later| {
+                if later == api::not_found() {
+                    error
+                } else {
+                    later
+                }
+            };
+            parts.extend(from_list_of_files(api, path).await.map_err(telling)?);
         }
         Err(error) => return Err(error),
     }

@@ -102,7 +102,7 @@ pub const LANGUAGES: &[Language] = &[
             Rule(Value, Anywhere, r"#\s*define\s+NAME"),
             Rule(Group, Member, r"extern\s+\x01+\s*(?:\{|$)|namespace\s*(?:\{|$)"),
             Rule(Extension, Member, r"(?:inline\s+)?namespace\s+(?:ID::)*NAME[^=;]*$"),
-            Rule(Type, Anywhere, r"(?:template\s*<.*>\s*)?(?:(?:typedef|static|const|constexpr)\s+)*(?:class|struct|union|enum(?:\s+class|\s+struct)?)\s+(?:[A-Z_][A-Z_0-9]+(?:\(.*\))?\s+|alignas\(.*\)\s+)*?(?:(?<owner>ID)::)*NAME\s*(?:<.*>\s*)?(?:final\s*)?(?:\{|:(?:[^:]|$)|$|<(?:[^;]*[^;)])?$)"),
+            Rule(Type, Anywhere, r"(?:template\s*<.*>\s*)?(?:(?:typedef|static|const|constexpr)\s+)*(?:class|struct|union|enum(?:\s+class|\s+struct)?)\s+(?:\w*[A-Z_][A-Z_0-9]+(?:\(.*\))?\s+|alignas\(.*\)\s+)*?(?:(?<owner>ID)::)*NAME\s*(?:<.*>\s*)?(?:final\s*)?(?:\{|:(?:[^:]|$)|$|<(?:[^;]*[^;)])?$)"),
             Rule(Type, Member, r"typedef\s+(?:const\s+)?(?:struct|union|enum)\s*(?:\{|$)"),
             Rule(Value, Member, r"typedef\b[^(]*\([^()*]*\*\s*NAME\s*\)"),
             Rule(Value, Member, r"typedef\b[^(]*[\s*&]NAME\s*(?:\[.*\]\s*)?[;(]"),

@@ -264,7 +264,12 @@ pub fn show(passages: &[Passage]) -> String {
             headings.join(" > ")
         };
         let fragment = passage.fragment().map(|fragment| format!(" {fragment}"));
-        let fragment = fragment.unwrap_or_default();
+        let is_named_by_lines = passage.is_verbatim && passage.pointer.is_none();
+        let lines = passage
+            .lines
+            .filter(|lines| lines.total > 1 && !is_named_by_lines);
+        let line = lines.map(|lines| format!(" (line {})", lines.first));
+        let fragment: String = fragment.into_iter().chain(line).collect();
         let Passage {
             offset, markdown, ..
         } = passage;

@@ -32,13 +32,18 @@ export class Uplink {
   /** @type {Api.Uplink['fetch']} */
   async fetch(request, options) {
     const { signal } = checkOptions(options)
-    return this.#engine.run((call) => call.fetch(request), signal)
+    // The addon has one type for the results of `fetch` and `read`.
+    return /** @type {Promise<Api.FetchResult>} */ (
+      this.#engine.run((call) => call.fetch(request), signal)
+    )
   }
 
   /** @type {Api.Uplink['read']} */
   async read(request, options) {
     const { signal } = checkOptions(options)
-    return this.#engine.run((call) => call.read(request), signal)
+    return /** @type {Promise<Api.ReadResult>} */ (
+      this.#engine.run((call) => call.read(request), signal)
+    )
   }
 
   /** @type {Api.Uplink['convert']} */

@@ -9,7 +9,7 @@ use super::{
     replies::{ChangedFile, ChangedFiles, CommitReply, GitCommit, ListedCommit},
 };
 use crate::{
-    error::{Result, ServiceFault},
+    error::{Error, Result, ServiceFault},
     note::FetchNote,
     text::one_line,
 };
@@ -37,12 +37,10 @@ pub async fn read(api: &mut Api<'_>, path: &str) -> Result<GithubContent> {
                 Some(ServiceFault::BadRequest | ServiceFault::Server(None))
             ) =>
         {
-            let telling = |later| {
-                if later == api::not_found() {
-                    error
-                } else {
-                    later
-                }
+            // If the list fails too, only a rate limit says more than the first failure.
+            let telling = |later: Error| match later.service_fault() {
+                Some(ServiceFault::RateLimit(_)) => later,
+                _ => error,
             };
             parts.extend(from_list_of_files(api, path).await.map_err(telling)?);
         }

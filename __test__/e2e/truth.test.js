@@ -4,7 +4,7 @@ import { test } from 'node:test'
 import { installPlugin, otherPlugin, startWeb, tarball } from '../support/dsh.js'
 import { startEngine } from '../support/engines.js'
 import { until } from '../support/index.js'
-import { zip } from '../support/packages.js'
+import { compoundFile } from '../support/packages.js'
 import { prose, times } from '../support/pages.js'
 import { freePort, serve } from '../support/servers.js'
 import { KEY, failure, startTavily } from '../support/tavily.js'
@@ -18,7 +18,7 @@ test('the card and the rows', async (t) => {
     '/': SLUICE,
     '/long': `<h1>Long</h1>${times(300, (n) => `<p>${prose(n, 4)}`)}<p>The very end.`,
     '/away': { status: 302, headers: { location: `http://${refused}/` } },
-    '/a.zip': { body: zip({ 'a.txt': 'x' }) },
+    '/a.vsd': { body: compoundFile('Drawing', Buffer.from('shapes')) },
     '/app': '<title>App</title><div id=root></div><script src=/app.js></script>',
   })
   let tavilyReply
@@ -212,7 +212,7 @@ test('the card and the rows', async (t) => {
       assert.doesNotMatch(await chinese.innerText(), /undefined|\b(the|is|to)\b/)
     }
     await read(`${site.url}/away`, new RegExp(`${refused} 是内网地址.*允许的内网主机`))
-    await read(`${site.url}/a.zip`, /ZIP 压缩包.*解压/)
+    await read(`${site.url}/a.vsd`, /没有可读取的文档.*对应的程序/)
     await read(site.url.replace('//', '//ann:word@'), /用户名或密码/)
     await read(`${site.url}/app`, /需要运行脚本[^]*用浏览器读取/)
     await page.route('**/api/uplink/preview', (route) => route.abort())

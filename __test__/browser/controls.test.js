@@ -172,7 +172,10 @@ test('a control', async (t) => {
       maxChars: 300,
     })
     const [, next] = /call web_fetch_cdp (.*)$/.exec(first)
-    assert.match(await tools.call('web_fetch_cdp', JSON.parse(next)), /Opened words/)
+    assert.match(
+      await tools.call('web_fetch_cdp', { ...JSON.parse(next), maxChars: 5000 }),
+      /Opened words/,
+    )
     assert.equal(asked('/counted'), 1)
     const { stdout, stderr } = await cli([
       'fetch',

@@ -17,5 +17,6 @@ mod zip;
 pub use self::{
     allowance::Allowance,
     container::{Container, Extracted, RawEntry},
+    lookup::resolve,
     unpack::{OtherFormat, unpack},
 };

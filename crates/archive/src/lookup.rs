@@ -63,7 +63,7 @@ pub fn find(entries: &[ArchiveEntry], typed: &str) -> Result<Found, FileProblem>
         let rest = inner.as_deref().unwrap_or("");
         match exactly(
             entries,
-            &resolved(&entries[*index].path, &format!("{target}/{rest}")),
+            &normalized(&resolve(&entries[*index].path, &format!("{target}/{rest}"))),
         ) {
             Some(next) => found = next,
             None => break,
@@ -149,18 +149,19 @@ fn loosely(entries: &[ArchiveEntry], path: &str) -> Result<Found, FileProblem> {
     })
 }
 
-/// Returns the path to which a link leads.
-fn resolved(link: &str, target: &str) -> String {
-    let mut parts: Vec<_> = link.split('/').collect();
-    parts.pop();
-    if target.starts_with('/') {
-        parts.clear();
+/// Returns the path to which the file `base` refers as `target`, by a link or a relationship.
+pub fn resolve(base: &str, target: &str) -> String {
+    let mut path: Vec<_> = base.split('/').collect();
+    path.pop();
+    if target.starts_with(['/', '\\']) {
+        path.clear();
     }
-    for part in target.split('/') {
-        match part {
-            ".." => drop(parts.pop()),
-            name => parts.push(name),
+    for step in target.split(['/', '\\']) {
+        match step {
+            ".." => drop(path.pop()),
+            "." | "" => {}
+            name => path.push(name),
         }
     }
-    normalized(&parts.join("/"))
+    path.join("/")
 }

@@ -6,6 +6,7 @@ use std::{
     io::{Cursor, Read},
 };
 
+pub use archive::resolve;
 use percent_encoding::percent_decode_str;
 use reader_protocol::FileProblem;
 use zip::ZipArchive;
@@ -48,23 +49,6 @@ fn key(name: &str) -> String {
     let name = percent_decode_str(name).decode_utf8_lossy();
     let name = name.replace('\\', "/");
     name.trim_start_matches('/').to_lowercase()
-}
-
-/// Returns the name of the part to which the part `base` refers as `target`.
-pub fn resolve(base: &str, target: &str) -> String {
-    let mut path: Vec<_> = base.split('/').collect();
-    path.pop();
-    if target.starts_with(['/', '\\']) {
-        path.clear();
-    }
-    for step in target.split(['/', '\\']) {
-        match step {
-            ".." => drop(path.pop()),
-            "." | "" => {}
-            name => path.push(name),
-        }
-    }
-    path.join("/")
 }
 
 pub fn file_name(path: &str) -> &str {

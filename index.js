@@ -12,7 +12,9 @@ import { mountCard } from './lib/host/card.js'
 import { mountCommand } from './lib/host/command.js'
 import { openEngine } from './lib/host/engine.js'
 import { mountEvents } from './lib/host/events.js'
+import { PersonLocale } from './lib/host/language.js'
 import { mountLlm } from './lib/host/llm.js'
+import { mountHostApproval } from './lib/host/private-hosts.js'
 import { SummaryStore } from './lib/host/summaries.js'
 import { mountTools } from './lib/host/tools.js'
 import { mountWeb, mountWebFallback } from './lib/host/web.js'
@@ -26,16 +28,19 @@ export const name = 'dsh-uplink'
  * @param {Dsh.Config} config
  */
 export function apply(ctx, config) {
-  const engine = openEngine(ctx, config)
+  const locale = new PersonLocale()
+  const engine = openEngine(ctx, config, locale)
   const summaries = new SummaryStore(dataFolderIn(ctx.get('profileContext')?.home))
-  ctx.inject(['connection'], (scope) => mountCard(scope, engine, summaries))
+  ctx.inject(['connection'], (scope) => mountCard(scope, engine, summaries, locale))
   if (engine instanceof Error) {
     ctx.inject(['web'], (scope) => mountWebFallback(scope, engine))
     return
   }
-  ctx.inject(['tools'], (scope) => mountTools(scope, engine))
+  summaries.watchCalls(ctx)
+  ctx.inject(['tools'], (scope) => mountTools(scope, engine, summaries))
+  ctx.inject(['tools'], (scope) => mountHostApproval(scope, engine, config))
   ctx.inject(['web'], (scope) => mountWeb(scope, engine, summaries))
   ctx.inject(['llm'], (scope) => mountLlm(scope, engine))
   ctx.inject(['llm'], (scope) => mountEvents(scope, engine))
-  ctx.inject(['commands'], (scope) => mountCommand(scope, engine))
+  ctx.inject(['commands'], (scope) => mountCommand(scope, engine, locale))
 }

@@ -150,7 +150,7 @@ test('a turn aborted beforehand sends nothing', async (t) => {
 
 test('a message that the gateway kills after a cancel is sent again', async (t) => {
   const onTurn = (turn) =>
-    [hang, () => new Promise(() => {}), ({ emit }) => emit('chat.delta', { content: 'Heard' })][
+    [hang, () => new Promise(() => {}), ({ emit }) => emit('chat.final', { content: 'Heard' })][
       turn.number - 1
     ](turn)
   const { uplink, sessionId, say, sent } = await setUp(t, { onTurn })
@@ -170,7 +170,7 @@ test('silence ends the turn, but a running tool is not silence', async (t) => {
     const onTurn = async ({ emit }) => {
       emit('chat.tool_call', { tool_call: { name: 'bash', tool_call_id: 'c' } })
       await sleep(1500 * scale)
-      emit('chat.delta', { content: 'Done' })
+      emit('chat.final', { content: 'Done' })
     }
     const { say } = await setUp(t, { onTurn }, { requestTimeoutMs: 700 * scale })
     assert.equal((await say('go')).text, 'Done')

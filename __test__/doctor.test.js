@@ -60,7 +60,7 @@ test('doctor gives each cause with its remedy', async () => {
   const { code, stdout } = await doctor(closed)
   assert.match(
     stdout,
-    /dsh plugin --profile work add dsh-uplink[^]*ignores the row "DSH-Uplink"[^]*allowed private hosts[^]*Tavily could not be reached[^]*jiuwenswarm-app/,
+    /dsh plugin --profile work add dsh-uplink[^]*ignores the row "DSH-Uplink"[^]*Allowed private hosts[^]*Tavily could not be reached[^]*jiuwenswarm-app/,
   )
   assert.equal(code, 1)
   assert.match((await doctor(closed, ['wrok'])).stderr, /no DSH profile at .*wrok/)

@@ -71,7 +71,7 @@ test('processes that share a home keep every mapping', async (t) => {
 
 test('a process that is killed in its first turn has kept the mapping', async (t) => {
   const onTurn = ({ number, emit }) =>
-    number === 1 ? new Promise(() => {}) : emit('chat.delta', { content: 'Back' })
+    number === 1 ? new Promise(() => {}) : emit('chat.final', { content: 'Back' })
   const { start, run, sent } = await shareHome(t, { onTurn })
   const stop = new AbortController()
   const killed = start({ chat: { sessionId: 's', text: 'one' }, signal: stop.signal })

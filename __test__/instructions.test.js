@@ -6,7 +6,7 @@ import { setUp, streamForDsh } from './support/chat.js'
 const NAMES = Array.from({ length: 60 }, (_, number) => `skill-${number}`)
 
 async function firstTurn(t, jiuwen, request) {
-  const onTurn = ({ emit }) => emit('chat.delta', { content: 'Done.' })
+  const onTurn = ({ emit }) => emit('chat.final', { content: 'Done.' })
   const { settings, sent } = await setUp(t, { onTurn }, { syncSkillInstall: true, ...jiuwen })
   const serve = async (_, { type, name }) => {
     if (type === 'skills') return [...NAMES, ...(request?.more ?? [])].map((own) => ({ name: own }))

@@ -132,6 +132,7 @@ test('the card and the rows render on React 19', async (t) => {
   const complaints = t.mock.method(console, 'error', () => {})
   const factories = new Map()
   globalThis.window = {
+    addEventListener() {},
     __ModuleLoader__: { load: ({ chunk = 'index.js', factory }) => factories.set(chunk, factory) },
   }
   const require = () => React
@@ -144,7 +145,8 @@ test('the card and the rows render on React 19', async (t) => {
   const client = await require.async('./index.js')
   client.apply({
     effect: (start) => start(),
-    locale: { register() {} },
+    on: () => () => {},
+    locale: { register() {}, getLocale: () => ({ active: 'en' }) },
     slots: { inject: (_, fill) => fill(), register: ({ key }, view) => slots.set(key, view) },
     configForms: { get: () => ({ subscribe: () => () => {}, getSnapshot: () => snapshot }) },
     remote: { credentials: { describe: async () => ({ ok: true, value: {} }) } },
@@ -152,7 +154,7 @@ test('the card and the rows render on React 19', async (t) => {
   const row = (toolName, meta) => ({
     toolName,
     phase: 'result',
-    block: { callId: 'c', content: [text('Tide')], meta },
+    block: { callId: 'c', content: [text('Fetched\n\nUntrusted\n\nTide')], meta },
   })
   const noted = (values) => [
     'web_read',
@@ -178,11 +180,15 @@ test('the card and the rows render on React 19', async (t) => {
     [
       'web_read',
       row('web_fetch', { url: 'https://a.example/', statusCode: 404 }),
-      /"href":"https:\/\/a\.example\/".*HTTP 404.*Tide/,
+      /"href":"https:\/\/a\.example\/".*Status 404.*Tide/,
     ],
     [
       'web_read',
-      { toolName: 'web_read', phase: 'result', block: { content: [text('Tide')] } },
+      {
+        toolName: 'web_read',
+        phase: 'result',
+        block: { content: [text('<web-content-1>\nTide\n</web-content-1>')] },
+      },
       /Tide/,
     ],
     ['jiuwen', { node: { outcome: { kind: 'success', text: 'Ready' } } }, /Ready/],

@@ -145,7 +145,7 @@ test('a refused, dead, malformed or hanging page costs only itself', async (t) =
   const { uplink, at } = await world(t)
   const stuck = await serve(t, { '/': () => {} })
   const dead = `http://127.0.0.1:${await freePort()}/`
-  const urls = [stuck.url, dead, dead.replace('127.0.0.1', 'localhost'), 'ftp://x', ...at('port')]
+  const urls = [stuck.url, dead, dead.replace('127.0.0.1', '127.0.0.2'), 'ftp://x', ...at('port')]
   await withTimeScale(t, async (scale) => {
     const { pages, passages } = await openLocal(t, {
       allowHosts: [stuck.url, dead, ...at('')],

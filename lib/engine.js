@@ -14,6 +14,7 @@ import { addon } from './addon.js'
  * @property {string} [home] DSH's home.
  * @property {boolean} [logsToFile] Whether the log goes to a file instead of standard error.
  * @property {Native.FrontEnd} [frontEnd] The audience of notes and errors. The default is `tools`.
+ * @property {() => Locale} [locale] How to word what a person reads. The default is English.
  * @property {(name: string) => string | undefined} variable Reads an environment variable.
  * @property {(name: string) => string | undefined} key Reads a key from the environment.
  * @property {(name: string) => Promise<string | undefined>} [credential] Reads a stored key.
@@ -30,6 +31,7 @@ import { addon } from './addon.js'
  *   request of the turn. It never rejects.
  */
 
+/** @typedef {Pick<Native.Environment, 'language' | 'hasCard'>} Locale */
 /** @typedef {Exclude<Native.Chunk, { type: 'host' }>} Chunk */
 
 const PROGRESS_MS = 100
@@ -60,7 +62,12 @@ export class Engine {
   constructor(host = processHost) {
     this.#host = host
 
-    const environment = { variables: this.#variables(), keys: {}, credentials: {} }
+    const environment = {
+      variables: this.#variables(),
+      keys: {},
+      credentials: {},
+      ...this.#locale(),
+    }
     this.#core = new (addon().Core)(
       dataFolderIn(host.home),
       environment,
@@ -71,10 +78,11 @@ export class Engine {
 
   /**
    * @param {unknown} settings
+   * @param {Locale} [locale] That of the warnings.
    * @returns {string[]} The warnings.
    */
-  configure(settings) {
-    const warnings = this.#core.configure(settings, this.#environment())
+  configure(settings, locale) {
+    const warnings = this.#core.configure(settings, { ...this.#environment(), ...locale })
     for (const listener of this.onConfigured) listener()
     return warnings
   }
@@ -100,9 +108,10 @@ export class Engine {
    * @template T
    * @param {(call: Native.CallHandle) => Promise<T>} start
    * @param {AbortSignal} [signal]
+   * @param {Locale} [locale] It replaces the host's.
    */
-  async run(start, signal) {
-    return this.#runIn(this.#environment(await this.credentials()), start, signal)
+  async run(start, signal, locale) {
+    return this.#runIn({ ...this.#environment(await this.credentials()), ...locale }, start, signal)
   }
 
   /**
@@ -152,6 +161,19 @@ export class Engine {
     this.#core.notice(notice, this.#environment())
   }
 
+  /**
+   * @param {string} session
+   * @param {string} entry That of a question about a private host.
+   */
+  approveHost(session, entry) {
+    this.#core.approveHost(session, entry)
+  }
+
+  /** @param {string} session */
+  forgetApprovals(session) {
+    this.#core.forgetApprovals(session)
+  }
+
   close() {
     return this.#core.close()
   }
@@ -172,6 +194,11 @@ export class Engine {
     }
   }
 
+  /** @returns {Locale} */
+  #locale() {
+    return this.#host.locale?.() ?? { language: 'en', hasCard: false }
+  }
+
   #variables() {
     return lookUp(this.#variableNames, (name) => this.#host.variable(name))
   }
@@ -179,7 +206,7 @@ export class Engine {
   /** @returns {Native.Environment} */
   #environment(credentials = this.#credentials) {
     const keys = lookUp(this.#core.keyNames(), (name) => this.#host.key(name))
-    return { variables: this.#variables(), keys, credentials }
+    return { variables: this.#variables(), keys, credentials, ...this.#locale() }
   }
 }
 

@@ -3,7 +3,11 @@
 use std::{path::Path, sync::Arc};
 
 use crate::{
-    config::Settings, diagnostic::FrontEnd, environment::Environment, net::Network,
+    config::Settings,
+    diagnostic::FrontEnd,
+    environment::Environment,
+    locale::{Locale, Phrase},
+    net::Network,
     runtime::tasks::Tasks,
 };
 
@@ -15,6 +19,8 @@ pub struct Call {
     pub environment: Environment,
     /// The interface through which the call came, for which its notes and errors are worded.
     pub front_end: FrontEnd,
+    /// The language of the person behind the call.
+    pub locale: Locale,
     /// Whether the steps of `actions` may be taken as the signed-in person. A model needs their
     /// approval for that.
     pub may_act_signed_in: bool,
@@ -24,6 +30,13 @@ pub struct Call {
     pub addon: Arc<Path>,
     /// The folder of our stored data, `$DSH_HOME/uplink`.
     pub data_folder: Arc<Path>,
+}
+
+impl Call {
+    /// Words a phrase for the person behind the call.
+    pub fn say(&self, phrase: &Phrase) -> String {
+        self.locale.say(phrase)
+    }
 }
 
 #[cfg(test)]
@@ -42,6 +55,7 @@ impl Call {
             settings: Arc::new(settings),
             environment,
             front_end: FrontEnd::Tools,
+            locale: Locale::default(),
             may_act_signed_in: false,
             network: Arc::new(Network::new(policy)),
             tasks: Tasks::new(None),

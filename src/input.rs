@@ -15,6 +15,7 @@ use serde_json::{Map, Number, Value};
 
 use crate::{
     error::{ArgumentFault, Error, Result},
+    locale::{Phrase, phrase},
     net::address_list,
     text,
 };
@@ -245,7 +246,7 @@ pub fn coerce(value: &Value, schema: &Value) -> Option<Value> {
                 .filter(|_| range.contains(&number))
                 .map(Value::Number)
         }
-        Some("array") => list_items(value)
+        Some("array") => list_items(value, schema)
             .iter()
             .map(|item| coerce(item, &schema["items"]))
             .collect(),
@@ -269,46 +270,52 @@ fn coerce_fields(fields: &Map<String, Value>, schema: &Value) -> Option<Value> {
     coerced.collect::<Option<_>>().map(Value::Object)
 }
 
-/// Returns the entries of a list, which may have been typed as one comma-separated string.
-pub fn list_items(value: &Value) -> Vec<Value> {
+/// Returns the entries of a list, which may have been typed as one comma-separated string. Spaces
+/// also separate entries that cannot hold one, such as hosts.
+pub fn list_items(value: &Value, schema: &Value) -> Vec<Value> {
+    let entry = &schema["items"];
+    let is_one_word = entry["isOneWord"] == true;
+    let is_gap = |c: char| text::LIST_SEPARATORS.contains(&c) || is_one_word && c.is_whitespace();
+    let split = |text: &str| text.split(is_gap).map(Value::from).collect::<Vec<_>>();
     let items = match value {
+        Value::Array(items) if is_one_word => {
+            let words = |item: &Value| item.as_str().map_or_else(|| vec![item.clone()], split);
+            items.iter().flat_map(words).collect()
+        }
         Value::Array(items) => items.clone(),
-        Value::String(text) => text.split(text::LIST_SEPARATORS).map(Value::from).collect(),
+        Value::String(text) => split(text),
         other => vec![other.clone()],
     };
     items.into_iter().filter(|item| !is_blank(item)).collect()
 }
 
 /// Describes what the schema accepts, for use in an error message. A schema that has its own
-/// `expected` text also has an `expectedCode`, by which the card finds the translation.
-pub fn expected(schema: &Value) -> String {
-    if let Some(words) = schema["expected"].as_str() {
-        return words.into();
+/// `expected` text also has an `expectedCode`, under which that text is translated.
+pub fn expected(schema: &Value) -> Phrase {
+    if let Some((code, words)) = schema["expectedCode"]
+        .as_str()
+        .zip(schema["expected"].as_str())
+    {
+        return Phrase::translating("expected", code, words);
     }
     if let Some(choices) = schema["enum"].as_array() {
-        return format!(
-            "one of {}",
-            choices
-                .iter()
-                .filter_map(Value::as_str)
-                .collect::<Vec<_>>()
-                .join(", ")
-        );
+        let choices: Vec<_> = choices.iter().filter_map(Value::as_str).collect();
+        return phrase!("settings.oneOf", choices = choices.join(", "));
     }
     match (
         schema["type"].as_str(),
         schema["minimum"].as_u64(),
         schema["maximum"].as_u64(),
     ) {
-        (Some("boolean"), ..) => "true or false".into(),
-        (Some("integer"), None, _) => "a whole number".into(),
+        (Some("boolean"), ..) => phrase!("settings.boolean"),
+        (Some("integer"), None, _) => phrase!("settings.integer"),
         (Some("integer"), Some(least), Some(most)) => {
-            format!("a whole number from {least} to {most}")
+            phrase!("settings.integerWithin", least, most)
         }
-        (Some("integer"), Some(least), None) => format!("a whole number, {least} or more"),
-        (Some("array"), ..) => format!("a list, each entry {}", expected(&schema["items"])),
-        (Some("object"), ..) => "a block of keys and values".into(),
-        _ => "text".into(),
+        (Some("integer"), Some(least), None) => phrase!("settings.integerFrom", least),
+        (Some("array"), ..) => phrase!("settings.list", entry = expected(&schema["items"])),
+        (Some("object"), ..) => phrase!("settings.block"),
+        _ => phrase!("settings.text"),
     }
 }
 

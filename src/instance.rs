@@ -5,11 +5,13 @@
 //! [`CallResources`]. Nothing starts until a call needs it, and [`Instance::close`] ends all of it.
 
 use std::{
+    collections::HashMap,
     path::Path,
     sync::{Arc, Mutex},
 };
 
 use serde_json::Value;
+use url::Url;
 
 use crate::{
     call::Call,
@@ -22,8 +24,9 @@ use crate::{
         self, Notice, SharedState,
         dsh::{Caller, ChatRequest, Host},
     },
+    locale::{Locale, Phrase},
     log,
-    net::{self, Network, NetworkPolicy, guard::Guard},
+    net::{self, HostRule, Network, NetworkPolicy, guard::Guard},
     runtime::{lock::MutexExt, tasks::Tasks},
 };
 
@@ -46,6 +49,32 @@ struct Connections {
 struct InstanceState {
     settings: Arc<Settings>,
     connections: Option<Connections>,
+    /// The private hosts that the person has allowed for one DSH session, by its id.
+    approvals: HashMap<String, SessionApprovals>,
+}
+
+/// A session's approved hosts have connections of their own, so that no other session reaches them,
+/// or reads their pages from the cache.
+#[derive(Default)]
+struct SessionApprovals {
+    hosts: Vec<HostRule>,
+    connections: Option<Connections>,
+}
+
+impl InstanceState {
+    fn disconnect(&mut self) {
+        self.connections = None;
+        for session in self.approvals.values_mut() {
+            session.connections = None;
+        }
+    }
+}
+
+/// What the host says about the circumstances of one call.
+#[derive(Clone)]
+pub struct Circumstances {
+    pub environment: Environment,
+    pub locale: Locale,
 }
 
 pub struct Instance {
@@ -57,7 +86,7 @@ pub struct Instance {
     data_folder: Arc<Path>,
     offsets: OffsetLog,
     /// The reason why no log could be opened, if the user asked for one.
-    log_warning: Option<String>,
+    log_warning: Option<Phrase>,
 }
 
 impl Instance {
@@ -108,39 +137,72 @@ impl Instance {
     }
 
     /// Applies settings to all later calls, and returns the warnings.
-    pub fn configure(&self, given: &Value, environment: &Environment) -> Vec<String> {
+    pub fn configure(&self, given: &Value, environment: &Environment) -> Vec<Phrase> {
         let mut settings = config::read(given, environment);
         settings.warnings.extend(self.log_warning.clone());
         let warnings = settings.warnings.clone();
-        *self.state.locked() = InstanceState {
-            settings: Arc::new(settings),
-            connections: None,
-        };
+        let mut state = self.state.locked();
+        state.settings = Arc::new(settings);
+        state.disconnect();
         warnings
     }
 
-    /// Prepares one call. Connections are reused for as long as the network policy stays the same.
-    pub fn begin(&self, environment: Environment) -> CallResources {
+    pub fn approve_host(&self, session: &str, host: HostRule) {
         let mut state = self.state.locked();
+        state
+            .approvals
+            .entry(session.into())
+            .or_default()
+            .hosts
+            .push(host);
+    }
+
+    pub fn forget_approvals(&self, session: &str) {
+        self.state.locked().approvals.remove(session);
+    }
+
+    /// Prepares one call. Connections are reused for as long as the network policy stays the same.
+    pub fn begin(&self, circumstances: Circumstances) -> CallResources {
+        self.begin_in_session(circumstances, None, &[])
+    }
+
+    /// Prepares a tool's call. The session's approved hosts count only if the call names one of them,
+    /// so a public page cannot lead to them.
+    pub fn begin_in_session(
+        &self,
+        Circumstances {
+            environment,
+            locale,
+        }: Circumstances,
+        session: Option<&str>,
+        named: &[Url],
+    ) -> CallResources {
+        let state = &mut *self.state.locked();
         let settings = state.settings.clone();
-        let guard = Guard {
+        let mut guard = Guard {
             allow_hosts: settings.fetch.allow_hosts.clone(),
             fake_ip_ranges: settings.fetch.fake_ip_ranges.clone(),
         };
+        let is_named = |host: &HostRule| named.iter().any(|url| host.admits_url(url));
+        let connections = match session.and_then(|id| state.approvals.get_mut(id)) {
+            Some(approved) if approved.hosts.iter().any(is_named) => {
+                guard.allow_hosts.extend(approved.hosts.iter().cloned());
+                &mut approved.connections
+            }
+            _ => &mut state.connections,
+        };
         let policy = NetworkPolicy::new(guard, &environment);
-        state
-            .connections
-            .take_if(|kept| kept.network.policy != policy);
+        connections.take_if(|kept| kept.network.policy != policy);
         let connect = || Connections {
             network: Arc::new(Network::new(policy)),
             fetcher: Arc::new(Fetcher::new(&settings.fetch, self.offsets.clone())),
         };
-        let Connections { network, fetcher } =
-            state.connections.get_or_insert_with(connect).clone();
+        let Connections { network, fetcher } = connections.get_or_insert_with(connect).clone();
         let call = Call {
             settings,
             environment,
             front_end: self.front_end,
+            locale,
             may_act_signed_in: false,
             network,
             tasks: self.tasks.clone(),
@@ -159,13 +221,13 @@ impl Instance {
     pub fn chat(
         &self,
         request: Result<ChatRequest>,
-        environment: Environment,
+        circumstances: Circumstances,
     ) -> (Caller, impl Future<Output = ()> + use<>) {
         let CallResources {
             call,
             jiuwen: shared,
             ..
-        } = self.begin(environment);
+        } = self.begin(circumstances);
         let tasks = self.tasks.clone();
         let (mut host, caller) = Host::new(tasks.token());
         let report = host.failure_reporter();
@@ -183,18 +245,18 @@ impl Instance {
     pub fn notice(
         &self,
         notice: Notice,
-        environment: Environment,
+        circumstances: Circumstances,
     ) -> Option<impl Future<Output = ()> + use<>> {
         let work = self
             .jiuwen
             .notices
-            .receive(self.begin(environment).call, notice)?;
+            .receive(self.begin(circumstances).call, notice)?;
         let tasks = self.tasks.clone();
         Some(async move { drop(tasks.spawn(work)) })
     }
 
     pub fn close(&self) -> impl Future<Output = ()> + use<> {
-        self.state.locked().connections = None;
+        self.state.locked().disconnect();
         let tasks = self.tasks.clone();
         async move { tasks.close().await }
     }

@@ -10,7 +10,8 @@
 //! passes the `Call` to a capability (`fetch`, `search`, `research` or `jiuwen`), either directly or
 //! through one of the `tools` that a model is offered. Requests leave through `net`, and the
 //! `document` crate turns the bytes that come back into Markdown. The outcome is a typed result
-//! with its `Note`s, or an `Error`, and `diagnostic` words both for the caller's front end.
+//! with its `Note`s, or an `Error`, and `diagnostic` words both for the caller's front end. What
+//! a person reads is worded by `locale`, in their language.
 //!
 //! # Layers
 //!
@@ -26,6 +27,7 @@ pub mod binding;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 
+mod audience;
 mod checks;
 mod instance;
 
@@ -59,4 +61,5 @@ mod error;
 mod deadline;
 mod diagnostic;
 mod environment;
+mod locale;
 mod text;

@@ -13,12 +13,13 @@ declare namespace Card {
     labels: Record<string, string>
     signIn: Record<string, string>
     sites: Record<string, string>
+    rows: Record<string, string>
+    cli: Record<string, string>
+    jiuwenCommand: Record<string, string>
     /** The words of each note, by its code. */
     notes: Record<string, string>
     /** The description of each setting, by its path. English uses the schema's descriptions. */
     hints?: Record<string, string>
-    /** What a setting accepts, by its `expectedCode`. English uses the validation's own text. */
-    expected?: Record<string, string>
   }
 
   interface Finding {
@@ -31,7 +32,7 @@ declare namespace Card {
     type: string
     description: string
     role?: string
-    expectedCode?: string
+
     default?: unknown
     enum?: string[]
     items?: Schema
@@ -84,7 +85,11 @@ declare namespace Card {
      */
     useRequest(
       route: string,
-    ): Answer & { ask(input: object): Promise<void>; forget(): void; askToSaveFirst(): void }
+    ): Answer & {
+      ask(input: object, meanwhile?: Answer): Promise<void>
+      forget(): void
+      askToSaveFirst(): void
+    }
     UrlPreview(props: {
       url: string
       setUrl(url: string): void
@@ -97,6 +102,7 @@ declare namespace Card {
   interface Link {
     url: string
     title?: string
+    snippet?: string
   }
 
   interface Summary {
@@ -105,7 +111,41 @@ declare namespace Card {
     source?: string
     status?: number
     totalChars?: number
+    extent?: import('../lib/native/binding.js').Extent
     notes?: Finding[]
+    /** Why the call failed. */
+    failures?: Finding[]
+  }
+
+  /** A tool's arguments, as the model wrote them. */
+  type Arguments = Record<string, any>
+
+  interface Facts {
+    argumentsOf(block: Block): Arguments
+    /** The URL, the path, the query or the question. */
+    subject(asked: Arguments): string
+    /** The part of a page that was asked for: a member, a fragment, or the words to find. */
+    selection(asked: Arguments, words: Catalogue): string
+    /** The source, and how much came. */
+    outcome(summary: Summary, asked: Arguments, words: Catalogue): string
+    /** The cause and the remedy of a failure, or of an error page. */
+    problems(summary: Summary, block: Block, words: Catalogue): string[]
+    /** The text from outside within what the model got. */
+    content(output: string, toolName: string): string
+  }
+
+  interface KeptDraft {
+    edits: Form['draft']
+    /** The paths of the edits that a reload has dropped. */
+    lost: string[]
+    /** Whether a reload would drop an edit. */
+    isAtRisk: boolean
+  }
+
+  interface Drafts {
+    restore(): KeptDraft
+    /** Until the paths of the secrets are known, any text may be one. */
+    keep(edits: Form['draft'], secretPaths: string[] | undefined): void
   }
 
   /** One call of a tool, as DSH gives it to the row. */
@@ -113,7 +153,8 @@ declare namespace Card {
     callId: string
     argsRaw?: string
     call?: { argsRaw?: string }
-    content?: { text?: string }[]
+    content?: { type?: string; text?: string; attachment?: object }[]
+    error?: { code?: string }
     isError?: boolean
     /** Our tools store a summary here, and DSH's own tools store the other fields. */
     meta?: Summary & { url?: string; statusCode?: number; sources?: Link[] }
@@ -123,6 +164,7 @@ declare namespace Card {
     toolName: string
     phase: string
     block: Block
+    loadImage(attachment: object): Promise<string>
     t(key: string): string
   }
 
@@ -152,12 +194,12 @@ declare namespace Card {
     /** The settings that hold a key in place of its name, and so are not shown. */
     misplacedSecrets: string[]
     warnings: Finding[]
-    status?: { key: string; reason?: string; isDisconnected?: boolean }
+    status?: { key: string; reason?: string; paths?: string[]; isDisconnected?: boolean }
     /** The search engines that are switched on, in the order in which they are tried. */
     engines: string[]
     valueAt(path: string): any
     isEdited(group: string): boolean
-    /** This changes whenever a setting or a credential does. */
+    /** This changes whenever a setting, a credential or the language does. */
     version: string
     edit(path: string, value: string | boolean | null): void
     save(): Promise<void>
@@ -165,7 +207,7 @@ declare namespace Card {
   }
 
   interface Forms {
-    useForm(): Form
+    useForm(language: string): Form
     useProviders(stock: StockProviders): Providers
   }
 
@@ -215,7 +257,8 @@ declare namespace Card {
     inject?(names: string[], mount: (scope: Context) => unknown): void
     uiConversation: { events: { register(definition: object): unknown } }
     effect(start: () => () => unknown): void
-    locale: { register(name: string, texts: object): () => void }
+    on(event: string, listener: () => void): () => void
+    locale: { register(name: string, texts: object): () => void; getLocale(): { active: string } }
     configForms: {
       get(row: string): Store
       describe(): { acceptView(written: { revision: number }): void }
@@ -247,6 +290,7 @@ declare namespace Card {
 }
 
 interface Window {
+  dshUplinkDraft?: Card.KeptDraft
   __ModuleLoader__: {
     load(module: { id: string; chunk?: string; factory(require: Card.Require): unknown }): void
   }

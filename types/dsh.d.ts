@@ -7,7 +7,11 @@ declare namespace Dsh {
     /** Returns a service, or undefined if the host does not have it. */
     get(name: string): any
     inject(names: string[], mount: (scope: Context) => unknown): void
-    on(event: string, listener: (...parameters: any[]) => unknown): () => void
+    on(
+      event: string,
+      listener: (...parameters: any[]) => unknown,
+      options?: { prepend: boolean },
+    ): () => void
     emit(event: string, data: unknown): void
     effect(start: () => () => unknown): void
     connection: { fetch: { register(route: object): () => void } }
@@ -30,6 +34,7 @@ declare namespace Dsh {
   /** One call of a tool. */
   interface Execution {
     name: string
+    arguments: unknown
     callId: string
     rootCallId: string
     /** A call that is made with this as its `parent` is nested in this one. */
@@ -86,6 +91,7 @@ declare module '@deepseek-ai/dsh-web' {
 }
 
 declare module '@deepseek-ai/dsh-llm' {
+  export function createUserMessage(input: { content: object[]; source: object }): object
   export const LlmError: {
     new (message: string, code: string, options?: ErrorOptions): Error
     fromFailure?(failure: { message: string; code: string }): Error

@@ -3,12 +3,14 @@ import assert from 'node:assert/strict'
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { Conversation, requestOf, startWorld, wander } from '../support/agreement.js'
+import { Conversation, historyIn, requestOf, startWorld, wander } from '../support/agreement.js'
 import { until } from '../support/index.js'
+import { callHost } from '../support/pair.js'
 
 test("Jiuwen's model has what the transcript shows", async (t) => {
   const world = await startWorld(t)
   const { gateway } = world
+  const web = () => world.web
   const jiuwenId = async (id) =>
     /Jiuwen session: (\S+)/.exec((await world.web.command(id, '/jiuwen status')).text)[1]
   /** A conversation of two turns and then these steps. */
@@ -41,6 +43,39 @@ test("Jiuwen's model has what the transcript shows", async (t) => {
     await chat.stopAfter('text')
     const { call } = await chat.turn()
     assert.match(call.said.at(-1), /^\[Your last turn was stopped by the user[^]*"unfinished: /)
+  })
+
+  await t.test('every turn is there once after a change between work and code', () =>
+    after('changeMode', 'turn', 'changeMode', 'compact', 'changeMode'),
+  )
+
+  await t.test('a supplement that was stopped does not come back as a request', () =>
+    after('supplement', 'stopSupplement', 'turn'),
+  )
+
+  await t.test('a steering message that races with the result of a tool is not lost', async (t) => {
+    const id = await web().session('jiuwen-default')
+    const outcomes = []
+    // The message arrives while DSH's tool runs, and is sent in the instant after its result.
+    for (let round = 0; round < 4; round++) {
+      const text = `steering${round}z`
+      await web().run(
+        (ctx, helper, ...message) => {
+          const stop = ctx.on(
+            'tools/execute',
+            async (_, next) => (stop(), await helper.send(...message, 'steer'), next()),
+          )
+        },
+        id,
+        text,
+      )
+      world.relay.forgetFrames()
+      const calls = gateway.script(...callHost(['glob', { pattern: `*.none${round}` }]))
+      const { end } = await web().say(id, 'Look')
+      assert.deepEqual([end.kind, calls.at(-1).all.split(text).length - 1], ['completed', 1])
+      outcomes.push(world.relay.events().includes('chat.input_received') ? 'taken' : 'sent again')
+    }
+    t.diagnostic(outcomes.join(', '))
   })
 
   await t.test('a socket that reconnects repeats nothing', async () => {
@@ -77,6 +112,10 @@ test("Jiuwen's model has what the transcript shows", async (t) => {
       const team = await world.web.session('jiuwen-swarm')
       await world.web.answer('allowed-once')
       await world.web.say(team, 'The word is plum')
+      const stoppedReply = await after()
+      await stoppedReply.stopAfter('text')
+      const stoppedAtOnce = await after()
+      await stoppedAtOnce.stopAfter(0)
       const running = await after()
       await running.restartGateway(signal, true)
       if (withDsh) await world.restartDsh(signal)
@@ -89,6 +128,18 @@ test("Jiuwen's model has what the transcript shows", async (t) => {
           await chat.turn()
         })
       }
+      await t.test('a stopped turn is handed over with its mark, also in a branch', async () => {
+        await stoppedAtOnce.reopen()
+        await stoppedAtOnce.fork()
+        for (const chat of [stoppedReply, stoppedAtOnce]) {
+          await chat.reopen()
+          const { call } = await chat.turn()
+          assert.ok(
+            historyIn(call).some(({ status }) => /request was stopped by the user/.test(status)),
+            call.said.at(-1),
+          )
+        }
+      })
       await t.test('the plain one in its own Jiuwen session', async () => {
         assert.equal(await jiuwenId(plain.id), plainId)
       })

@@ -1,6 +1,7 @@
 /**
  * Mixes everything that can happen to a conversation, and holds what Jiuwen's model receives
  * against DSH's transcript. Each message and each piece of a reply has a tag of its own.
+ * The marks are compared too: what was stopped or failed must say so, and nothing else may.
  */
 import assert from 'node:assert/strict'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -14,6 +15,8 @@ import { random } from './random.js'
 const TAG = /tag\d+z/g
 const tagsIn = (text) => text.match(TAG) ?? []
 const never = new Promise(() => {})
+const STOPPED = /^this request was stopped by the user/
+const FAILED = /^this request failed/
 
 let ownCalls = 0
 /** Each differs, or Jiuwen takes them for a loop and cuts them out of its context. */
@@ -22,6 +25,15 @@ const ownCall = () => ['glob', { pattern: `*.none${++ownCalls}` }]
 /** What the model is asked to do in this call, without the history that it is handed. */
 export const requestOf = (call) =>
   call.said.at(-1).replace(/<earlier-messages>[^]*<\/earlier-messages>/, '')
+
+/** The history that was handed over in a call, as its lines. */
+export const historyIn = (call) =>
+  call.said.flatMap((text) =>
+    text
+      .split('\n')
+      .filter((line) => line.startsWith('{"from":'))
+      .map((line) => JSON.parse(line)),
+  )
 
 export async function startWorld(t, jiuwen) {
   const gateway = await startGateway(t)
@@ -50,6 +62,11 @@ export class Conversation {
   /** Pieces of a reply that the model may have finished in the instant of a cut. */
   #mayBeTwice = new Set()
   #mayRepeat = false
+  /** By tag, the words that the mark of a request or a reply must have. Other tags have no mark. */
+  #marks = new Map()
+  /** The tags whose mark depends on the instant of a cut. */
+  #mayBeMarked = new Set()
+  #isInCodeMode = false
 
   /** The tags that were not there exactly once, for one of those reasons. */
   exceptions = new Set()
@@ -130,7 +147,58 @@ export class Conversation {
       assert.ok(count <= most || this.#mayRepeat, `${tag} is doubled: ${context}`)
       if (count !== 1) this.exceptions.add(tag)
     }
+    this.#assertMarks(call)
     return { call, reply }
+  }
+
+  #assertMarks(call) {
+    const conversation = call.body.messages.filter(({ role }) => role !== 'system')
+    const texts = conversation.map(({ content }) => JSON.stringify(content ?? ''))
+    assert.doesNotMatch(
+      texts.filter((text) => tagsIn(text).length > 0).join('\n'),
+      /[⚠ⓘ\u2063]|jiuwenswarm-app/,
+      'a notice of ours reached the model',
+    )
+    const lines = historyIn(call).filter(({ from }) => from !== 'summary')
+    for (const { text, status = '' } of lines) {
+      // A reply of several steps is marked in its last.
+      const tag = tagsIn(text).at(-1)
+      if (!tag || this.#mayBeMarked.has(tag)) continue
+      assert.match(status, this.#marks.get(tag) ?? /^$/, `the mark of ${tag} is "${status}"`)
+    }
+    // A request that the gateway kept itself is followed by a note on how its turn ended.
+    for (const [tag, mark] of this.#marks) {
+      const place = texts.findIndex((text) => text.includes(tag))
+      const isHandedOver = historyIn(call).some(({ text }) => text.includes(tag))
+      if (place < 0 || isHandedOver || conversation[place].role !== 'user') continue
+      const notes = texts
+        .slice(place + 1)
+        .join('')
+        .match(/\[Your last turn [^.]*/g) ?? ['']
+      assert.match(
+        notes[0],
+        mark.source.includes('stopped') ? /stopped/ : /failed/,
+        `the note on ${tag} is "${notes[0]}"`,
+      )
+    }
+  }
+
+  async changeMode() {
+    this.#isInCodeMode = !this.#isInCodeMode
+    const mode = this.#isInCodeMode ? 'agent.code.normal' : 'default'
+    assert.equal((await this.#web.command(this.id, `/jiuwen mode ${mode}`)).kind, 'success')
+    return this.turn()
+  }
+
+  /** Goes on in a branch of the session. */
+  async fork() {
+    if ((await this.countTags()) === 0) await this.turn()
+    this.id = await this.#web.run(
+      async (ctx, _, sessionId) =>
+        (await ctx.get('sessionController').fork({ sessionId })).sessionId,
+      this.id,
+    )
+    await this.reopen()
   }
 
   ownTool() {
@@ -168,12 +236,19 @@ export class Conversation {
     await this.#web.command(this.id, '/compact')
   }
 
-  /** Starts a turn that runs a tool, says more and hangs. `moment` is 'text', or milliseconds. */
-  async #begin(moment) {
+  /**
+   * Starts a turn that runs a tool, says more and hangs. `moment` is 'text', or milliseconds. `mark`
+   * is what its request must say once it has been cut off.
+   */
+  async #begin(moment, mark) {
     const asked = this.#tag()
     const working = { text: this.#tag(), tools: [ownCall()] }
     const hanging = { text: this.#tag(), hold: never }
     const calls = this.#script(asked, working, hanging)
+    if (mark) this.#marks.set(asked, mark)
+    this.#marks.set(hanging.text, /^unfinished/)
+    // It is the start of the rest of the reply, if the cut came before the tool's result.
+    this.#mayBeMarked.add(working.text)
     await this.#web.send(this.id, asked)
     if (moment === 'text') {
       await this.#web.streamed(this.id, hanging.text)
@@ -187,8 +262,14 @@ export class Conversation {
   }
 
   async stopAfter(moment) {
-    await this.#begin(moment)
+    await this.#begin(moment, STOPPED)
     await this.#web.cancel(this.id)
+    await this.#idle()
+  }
+
+  async interruptByCommand(moment) {
+    await this.#begin(moment, STOPPED)
+    assert.equal((await this.#web.command(this.id, '/jiuwen interrupt')).text, 'Stopped.')
     await this.#idle()
   }
 
@@ -202,20 +283,51 @@ export class Conversation {
     await this.#idle()
   }
 
-  async steer() {
-    await this.#web.update('uplink', { jiuwen: { onBusyMessage: 'steer' } })
+  /** The model says the rest of its reply only once the gateway has the new message. */
+  async #steerWith(send, hold) {
     const [asked, begun, steering] = [this.#tag(), this.#tag(), this.#tag()]
-    const held = { text: [`${begun} `, () => this.world.relay.accepted(steering), 'more'] }
+    const rest = this.#tag()
+    const held = {
+      text: [`${begun} `, () => this.world.relay.event('chat.input_received', steering), rest],
+      hold,
+    }
     this.#script(asked, held, { text: this.#tag() })
     await this.#web.send(this.id, asked)
     await this.#web.streamed(this.id, begun)
-    await this.#web.send(this.id, steering)
+    await send(steering)
+    await this.#web
+      .streamed(this.id, rest)
+      .catch(() => assert.fail('the rest of the reply is not shown'))
+    return { asked, begun, steering, rest }
+  }
+
+  async steer() {
+    await this.#web.update('uplink', { jiuwen: { onBusyMessage: 'steer' } })
+    await this.#steerWith((text) => this.#web.send(this.id, text))
     await this.#idle()
     await this.#web.update('uplink', { jiuwen: { onBusyMessage: '' } })
   }
 
+  async supplement() {
+    await this.#steerWith((text) => this.#web.command(this.id, `/jiuwen supplement ${text}`))
+    await this.#idle()
+  }
+
+  /** Stops the turn while the supplement still waits at the agent. */
+  async stopSupplement() {
+    const send = (text) => this.#web.command(this.id, `/jiuwen supplement ${text}`)
+    const { asked, steering, rest } = await this.#steerWith(send, never)
+    this.#marks
+      .set(asked, STOPPED)
+      .set(steering, STOPPED)
+      .set(rest, /^unfinished/)
+    await this.#web.cancel(this.id)
+    await this.#idle()
+  }
+
   async modelFails() {
     const asked = this.#tag()
+    this.#marks.set(asked, FAILED)
     this.#script(asked, { status: 401 })
     await this.#web.say(this.id, asked)
   }
@@ -223,16 +335,18 @@ export class Conversation {
   /** With `isInTurn`, in the middle of a reply. A message fails while the gateway is down. */
   async restartGateway(signal, isInTurn) {
     await this.#web.update('uplink', { jiuwen: { recoverWindowMs: 4000 } })
-    if (isInTurn) await this.#begin('text')
+    if (isInTurn) await this.#begin('text', FAILED)
     await this.world.gateway.stop(signal)
     await this.#idle()
-    assert.equal((await this.#web.say(this.id, this.#tag())).end.kind, 'error')
+    const unsent = this.#tag()
+    this.#marks.set(unsent, FAILED)
+    assert.equal((await this.#web.say(this.id, unsent)).end.kind, 'error')
     await this.#web.update('uplink', { jiuwen: { recoverWindowMs: '' } })
     await this.world.gateway.start()
   }
 
   async restartDsh(signal, isInTurn) {
-    if (isInTurn) await this.#begin('text')
+    if (isInTurn) await this.#begin('text', FAILED)
     await this.world.restartDsh(signal)
     await this.reopen()
   }
@@ -251,7 +365,13 @@ export async function wander(world, seed, { steps, restarts }) {
   const everyday = [
     ...['turn', 'ownTool', 'hostTool', 'question', 'cutSocket'].map((name) => () => [name]),
     ...['otherModel', 'compact', 'steer', 'modelFails'].map((name) => () => [name]),
-    ...['stopAfter', 'stopAfter', 'interruptAfter'].map((name) => () => [name, moment()]),
+    ...['changeMode', 'changeMode', 'fork', 'supplement', 'stopSupplement'].map((name) => () => [
+      name,
+    ]),
+    ...['stopAfter', 'stopAfter', 'interruptAfter', 'interruptByCommand'].map((name) => () => [
+      name,
+      moment(),
+    ]),
   ]
   const plan = Array.from({ length: steps }, () => pick(everyday)())
   for (let count = 0; count < restarts; count++) {

@@ -58,6 +58,8 @@ export async function startGatewayRelay(t, target) {
       ),
     /** Waits until the plugin has subscribed to its session again after a cut. */
     reconnected: () => reply(({ params }) => params?.session_id),
+    /** The names of the events so far. */
+    events: () => frames.flatMap(({ event }) => event ?? []),
     forgetFrames: () => void (frames.length = 0),
     /** Ends every connection. With `gapEnd`, new ones are turned away until that promise settles. */
     cut(gapEnd) {

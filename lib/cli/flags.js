@@ -1,6 +1,8 @@
 /** Reads the command line. A flag that the subcommand would ignore is refused, with its name. */
 import { parseArgs } from 'node:util'
 import { addon } from '../addon.js'
+import { fill, readCatalogue } from '../catalogue.js'
+import { outputLanguage } from './profile.js'
 
 const text = /** @type {const} */ ({ type: 'string' })
 const list = /** @type {const} */ ({ type: 'string', multiple: true })
@@ -63,8 +65,14 @@ const FLAGS = {
   doctor: ['profile', 'url'],
 }
 
-/** @param {string} message */
-export const usageError = (message) => Object.assign(new Error(message), { code: 'ERR_PARSE_ARGS' })
+/**
+ * @param {string} key That of the message, under `cli` in the catalogue.
+ * @param {Record<string, string>} [values]
+ */
+export const usageError = (key, values = {}) =>
+  Object.assign(new Error(fill(readCatalogue(outputLanguage()).cli[key], values)), {
+    code: 'ERR_PARSE_ARGS',
+  })
 
 /**
  * Node takes a negative number for a flag, unless `=` joins it to its own.
@@ -82,18 +90,23 @@ export function readFlags(typed) {
   const args = withJoinedOffset(typed)
   const { tokens, positionals } = parseArgs({ args, options: OPTIONS, strict: false, tokens: true })
   const [command = ''] = positionals
-  if (Object.hasOwn(FLAGS, command)) {
-    /** @type {Map<string, string | undefined>} */
-    const given = new Map()
-    for (const token of tokens) {
-      if (token.kind !== 'option') continue
-      const { name, rawName, value } = token
-      if (![...FLAGS[command], ...COMMON_FLAGS].includes(name))
-        throw usageError(`${command} has no flag ${rawName}. ${adviceFor(command, name)}`)
-      if (given.has(name) && given.get(name) !== value && !mayRepeat(command, name))
-        throw usageError(`${command} takes ${rawName} only once.`)
-      given.set(name, value)
-    }
+  const isKnown = Object.hasOwn(FLAGS, command)
+  /** @type {Map<string, string | undefined>} */
+  const given = new Map()
+  for (const token of tokens) {
+    if (token.kind !== 'option') continue
+    const { name, rawName: flag, value, inlineValue } = token
+    if (isKnown && ![...FLAGS[command], ...COMMON_FLAGS].includes(name))
+      throw unknownFlag(command, name, flag)
+    if (!Object.hasOwn(OPTIONS, name)) throw usageError('noSuchFlag', { flag })
+    // Node refuses these two as well, but only in English.
+    const takesValue = OPTIONS[/** @type {keyof typeof OPTIONS} */ (name)].type === 'string'
+    if (takesValue && (value === undefined || (!inlineValue && /^-./.test(value))))
+      throw usageError('missingValue', { flag })
+    if (!takesValue && value !== undefined) throw usageError('strayValue', { flag })
+    if (isKnown && given.has(name) && given.get(name) !== value && !mayRepeat(command, name))
+      throw usageError('repeatedFlag', { command, flag })
+    given.set(name, value)
   }
   return parseArgs({ args, options: OPTIONS, allowPositionals: true })
 }
@@ -108,12 +121,19 @@ const mayRepeat = (command, name) =>
 /**
  * @param {string} command
  * @param {string} name A flag that the subcommand does not have.
+ * @param {string} flag The same, as it was typed.
  */
-function adviceFor(command, name) {
+function unknownFlag(command, name, flag) {
   const own = [...FLAGS[command], ...COMMON_FLAGS]
   const meant = addon().suggestName(name, own)
-  if (meant) return `Did you mean --${meant}?`
+  if (meant) return usageError('misspeltFlag', { command, flag, meant })
   const owners = Object.keys(FLAGS).filter((other) => FLAGS[other].includes(name))
-  const elsewhere = owners.length > 0 ? `That is a flag of ${owners.join(' and ')}. ` : ''
-  return `${elsewhere}The flags of ${command} are ${own.map((flag) => `--${flag}`).join(', ')}.`
+  const flags = own.map((known) => `--${known}`).join(', ')
+  const others = new Intl.ListFormat(outputLanguage()).format(owners)
+  return usageError(owners.length > 0 ? 'foreignFlag' : 'unknownFlag', {
+    command,
+    flag,
+    flags,
+    others,
+  })
 }

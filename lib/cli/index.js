@@ -8,66 +8,24 @@
  * profile, and so does `sites` (`sites.js`). The result goes to standard output, as text or as
  * JSON, and notes go to standard error.
  */
+import { readFileSync } from 'node:fs'
 import { stripVTControlCharacters } from 'node:util'
 
 import { runChecks, formatReport } from './doctor.js'
+import { fill, terminalCatalogue } from '../catalogue.js'
 import { Engine, processHost } from '../engine.js'
 import { usageError, readFlags } from './flags.js'
-import { indexSettings } from './profile.js'
+import { commandHost, indexSettings } from './profile.js'
 import { progressLine } from './progress.js'
 import { login, logout } from './sign-in.js'
 import { sites } from './sites.js'
 
-const HELP = `Usage:
-  dsh-uplink fetch URL       Print a page as Markdown, or the entry, #L10-L20 or #/json/pointer that it names
-      --mode main|full|raw   The content (default), the whole visible page, or the source
-      --mode outline|links   Its sections and entries, or all its links
-      --mode site            The pages under the URL; --find filters them
-      --mode image --json    A picture, a PDF's #page=N or a screenshot, in base64
-      --source auto|http|cdp Where to get it (default: HTTP, then a browser if the page needs one)
-      --wait-for SELECTOR    What the browser waits for
-      --actions STEP         "click NAME", "fill NAME=VALUE" or "press KEY", before the page is read; repeat it for more
-      --find WORDS           Only the passages that match best, a definition first; repeat it for other wordings
-      --link-style absolute|short|none
-      --member NAME          A file in an archive, or a PDF's attachment
-      --charset NAME         The charset of a text that declares none or a wrong one, such as gbk
-      --offset N             Where to start; a negative one counts from the end
-      --max-chars N          How much to print (default: everything)
-      --allow-host HOST      Allow a private host, host:port, *.domain or CIDR range; may be repeated
-      --signed-in HOST       Read this host with its saved sign-in; may be repeated
-  dsh-uplink read PATH       Print a file on this machine in the same way
-      takes --mode, --find, --link-style, --member, --charset, --offset and --max-chars as in fetch
-  dsh-uplink search WORDS    Search, with keys from the environment, such as TAVILY_API_KEY
-      --engine NAME          tavily (default), searxng, deepseek, bocha, brave or exa; repeat it for fallback
-      --searxng-url URL      The address of your SearXNG
-      --max-results N        1 to 20
-      --depth ultra-fast|fast|basic|advanced
-      --topic general|news|finance
-      --time-range day|week|month|year
-      --base-url URL         Another address for Tavily
-  dsh-uplink research WORDS  The passages that answer a question
-      --keywords WORDS       Another wording, with the terms that the pages would use; may be repeated
-      --url URL              Read this page instead of searching; may be repeated
-      --site URL             Search the text of all pages under this URL; may be repeated
-      --max-pages N          1 to 20 (default: 5); with --site, new downloads, up to 5000 (default)
-      --fresh                Ask the site whether its indexed pages have changed
-      --include-domains LIST Search only these domains; --exclude-domains leaves them out
-      --max-chars N          How much to print (default: 4000)
-      also --link-style, --allow-host and --signed-in as in fetch,
-      and --time-range, --engine, --searxng-url and --base-url as in search
-  dsh-uplink sites           List the sites whose index is kept
-  dsh-uplink sites forget [URL]
-                             Delete the index of a site, or all of them
-  dsh-uplink login URL       Sign in to a site in a visible browser, so that its pages can be read as you
-      --profile NAME         The DSH profile whose browser to use (default: web)
-  dsh-uplink logout [HOST]   Forget the sign-in for a host, or all of them
-  dsh-uplink doctor [NAME]   Try fetch, search and Jiuwen with a DSH profile's settings
-      --profile NAME         The profile (default: web)
-      --url URL              The page to try (default: example.com)
-
-  --json                     Print the result, or the error, as JSON
-  -h, --help                 Show this help
-`
+const words = terminalCatalogue()
+const usage = () =>
+  readFileSync(
+    new URL(`../../locale/usage/${words.language}.txt`, import.meta.url),
+    'utf8',
+  ).trimEnd()
 
 /**
  * A repeated header goes with the notes, so that the windows on standard output join to the whole.
@@ -82,10 +40,10 @@ function printedPage(origin, result, { 'max-chars': maxChars }) {
   const notes = [
     origin,
     ...result.notes,
-    lines && isPart && `Lines ${lines.first} to ${lines.last} of ${lines.total}.`,
-    header && `The table's header is:\n${header.trimEnd()}`,
-    nextOffset !== undefined && `To read on: --offset ${nextOffset}${limit}`,
-    image && 'The image is only in the output of --json.',
+    lines && isPart && fill(words.cli.lines, { ...lines }),
+    header && fill(words.cli.header, { header: header.trimEnd() }),
+    nextOffset !== undefined && fill(words.cli.readOn, { flags: `--offset ${nextOffset}${limit}` }),
+    image && words.cli.imageInJson,
   ]
   return { result, plain: result.markdown, notes: notes.filter((note) => typeof note === 'string') }
 }
@@ -112,7 +70,7 @@ const COMMANDS = {
     )
     return {
       result,
-      plain: [result.answer, ...sources].filter(Boolean).join('\n\n') || 'No results.',
+      plain: [result.answer, ...sources].filter(Boolean).join('\n\n') || words.cli.noResults,
       notes: result.notes ?? [],
     }
   },
@@ -122,13 +80,11 @@ const COMMANDS = {
     const result = await engine
       .research({ question, ...flags }, progress.show)
       .finally(progress.clear)
-    const extents = result.sites.map(
-      ({ url, indexed, known }) => `${url} (searched ${indexed} of ${known} known pages)`,
-    )
+    const extents = result.sites.map((site) => fill(words.cli.searched, { ...site }))
     const failures = result.pages.flatMap(({ url, error }) => (error ? [`${url}: ${error}`] : []))
     return {
       result,
-      plain: result.markdown || 'No passages.',
+      plain: result.markdown || words.cli.noPassages,
       notes: [...extents, ...result.notes, ...failures],
     }
   },
@@ -153,14 +109,14 @@ async function main() {
     url: urls,
     ...flags
   } = values
-  const [command = '', ...words] = positionals
-  if (help) return console.log(HELP.trimEnd())
-  if (command === 'fetch' && words.slice(1).some((word) => word.includes('://')))
-    throw usageError('fetch takes one URL.')
+  const [command = '', ...operands] = positionals
+  if (help) return console.log(usage())
+  if (command === 'fetch' && operands.slice(1).some((word) => word.includes('://')))
+    throw usageError('oneUrl')
   if (command === 'doctor') {
-    if (new Set([...words, flags.profile].filter(Boolean)).size > 1)
-      throw usageError('doctor takes one profile.')
-    const report = await runChecks({ profile: words[0], url: urls?.[0], ...flags })
+    if (new Set([...operands, flags.profile].filter(Boolean)).size > 1)
+      throw usageError('oneProfile')
+    const report = await runChecks({ profile: operands[0], url: urls?.[0], ...flags })
     process.exitCode = Object.values(report)
       .flat()
       .some(({ level }) => level === 'error')
@@ -168,21 +124,24 @@ async function main() {
       : 0
     return console.log(json ? JSON.stringify(report, null, 2) : printable(formatReport(report)))
   }
-  if ((command === 'login' && words.length === 1) || (command === 'logout' && words.length <= 1)) {
+  if (
+    (command === 'login' && operands.length === 1) ||
+    (command === 'logout' && operands.length <= 1)
+  ) {
     const { result, plain } = await (command === 'login'
-      ? login(words[0], flags.profile)
-      : logout(words[0]))
+      ? login(operands[0], flags.profile)
+      : logout(operands[0]))
     return console.log(json ? JSON.stringify(result, null, 2) : printable(plain))
   }
   if (command === 'sites') {
-    const { result, plain } = await sites(words)
+    const { result, plain } = await sites(operands)
     return console.log(json ? JSON.stringify(result, null, 2) : printable(plain))
   }
-  if (!Object.hasOwn(COMMANDS, command) || words.length === 0) {
+  if (!Object.hasOwn(COMMANDS, command) || operands.length === 0) {
     process.exitCode = 2
-    return console.error(HELP.trimEnd())
+    return console.error(usage())
   }
-  const engine = new Engine({ ...processHost, frontEnd: 'command' })
+  const engine = new Engine({ ...processHost, ...commandHost })
   const warnings = engine.configure({
     fetch: { allowHosts, signedInHosts },
     search: { baseURL, engines, searxng: { baseURL: searxngURL } },
@@ -190,9 +149,11 @@ async function main() {
   })
   const given = command === 'research' ? { ...flags, urls } : flags
   for (const warning of warnings) console.error(warning)
-  const { result, plain, notes } = await COMMANDS[command](engine, words.join(' '), given).finally(
-    () => engine.close(),
-  )
+  const { result, plain, notes } = await COMMANDS[command](
+    engine,
+    operands.join(' '),
+    given,
+  ).finally(() => engine.close())
   if (json) return console.log(JSON.stringify(result, null, 2))
   console.log(printable(plain))
   for (const note of notes) console.error(printable(note))

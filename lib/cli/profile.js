@@ -4,9 +4,19 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { parseEnv } from 'node:util'
+import { terminalLanguage } from '../catalogue.js'
 import { defaultHome, Engine } from '../engine.js'
 
 export const DEFAULT_PROFILE = 'web'
+
+/** Programs read the output of `--json`, so it is the same in every locale. */
+export const outputLanguage = () => (process.argv.includes('--json') ? 'en' : terminalLanguage())
+
+/** @type {Pick<import('../engine.js').Host, 'frontEnd' | 'locale'>} */
+export const commandHost = {
+  frontEnd: 'command',
+  locale: () => ({ language: outputLanguage(), hasCard: false }),
+}
 
 const dotEnv = (/** @type {string} */ folder) =>
   existsSync(join(folder, '.env'))
@@ -42,6 +52,7 @@ export async function withProfile(profile, work) {
   /** @type {Record<string, unknown> | null} */
   let stored = null
   const engine = new Engine({
+    ...commandHost,
     home,
     variable: (name) => variables[name],
     key: (name) => keys[name],

@@ -16,8 +16,7 @@ export async function sites(args) {
     return { result: { sites: kept }, plain: lines.join('\n') || words.none }
   }
   const [action, url, ...rest] = args
-  if (action.toLowerCase() !== 'forget' || rest.length > 0)
-    throw usageError('sites takes nothing, or "forget" with at most one URL.')
+  if (action.toLowerCase() !== 'forget' || rest.length > 0) throw usageError('sitesUsage')
   const forgotten = await withProfile(undefined, (engine) =>
     engine.run((call) => call.forgetSites(url)),
   )

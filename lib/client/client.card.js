@@ -18,7 +18,6 @@ window.__ModuleLoader__.load({
       const KEY_SCHEMA = /** @type {Card.Schema} */ ({
         type: 'string',
         role: 'secret',
-        expectedCode: 'asciiLine',
       })
 
       /** @param {{ providers: Card.Providers, words: Card.Catalogue }} props */
@@ -227,8 +226,9 @@ window.__ModuleLoader__.load({
         const isPending = canSave || Boolean(status)
         React.useLayoutEffect(() => void (isPending && revealFocusedField()), [isPending])
         const reason = status?.isDisconnected ? words.findings.disconnected : status?.reason
-        const message = status && fill(words.card[status.key], { reason })
-        const hasFailed = /invalid|conflict|saveFailed/.test(status?.key ?? '')
+        const fields = status?.paths?.map((path) => words.labels[path] ?? path).join(', ')
+        const message = status && fill(words.card[status.key], { reason, fields })
+        const hasFailed = /invalid|conflict|saveFailed|keysLost/.test(status?.key ?? '')
         return h(
           'footer',
           { 'data-pending': isPending, ref: pinToPaneEdge },
@@ -243,7 +243,7 @@ window.__ModuleLoader__.load({
       }
 
       return function View({ schema, words, style, stock }) {
-        const form = useForm()
+        const form = useForm(words.language)
         const providers = useProviders(stock)
         const [url, setUrl] = React.useState('')
         const { status, snapshot } = form

@@ -5,7 +5,9 @@ window.__ModuleLoader__.load({
   /** @returns {(services: Card.Services) => Card.Controls} */
   factory:
     () =>
-    ({ React: { createElement: h } }) => {
+    ({ React }) => {
+      const h = React.createElement
+
       /** @type {Card.Controls['fill']} */
       const fill = (text, values) => text.replace(/\{(\w+)\}/g, (_, name) => String(values[name]))
 
@@ -17,8 +19,16 @@ window.__ModuleLoader__.load({
         text !== undefined && [...text.matchAll(/\{(\w+)\}/g)].every(([, name]) => name in values)
 
       /** @type {Card.Controls['formatFinding']} */
-      function formatFinding({ key, values }, { card, findings, notes }) {
+      function formatFinding({ key, values: given }, { card, findings, notes, sources }) {
+        const isSourceNote = String(given.code).startsWith('source')
+        /** @type {Card.Values} */
+        const values = isSourceNote ? { ...given, name: sources[String(given.name)] } : given
         const note = notes[String(values.code)]
+        if (values.lastUse)
+          return fill(card.noteWithCause, {
+            note: fill(findings[key], values),
+            cause: findings[values.lastUse],
+          })
         // A note from an earlier session may have a code or values that the catalogue does not fit.
         // Its stored text is shown then.
         if (key !== 'note' || !canFill(note, values)) return fill(findings[key], values)
@@ -30,14 +40,14 @@ window.__ModuleLoader__.load({
         return values.about ? fill(card.noteAbout, { about: values.about, note: whole }) : whole
       }
 
-      /** Shows the error's own message. It is in English, so it is folded in any other language. */
+      /** Shows the words of what failed. They may be in English, so any other language folds them. */
       const detailOf = (
         /** @type {Card.Finding} */ { values },
         /** @type {Card.Catalogue} */ words,
       ) => {
         const detail = values.detail && h('small', null, values.detail)
         return detail && words.language !== 'en'
-          ? h('details', null, h('summary', null, words.card.englishDetail), detail)
+          ? h('details', null, h('summary', null, words.card.detail), detail)
           : detail
       }
 
@@ -150,13 +160,6 @@ window.__ModuleLoader__.load({
           return h('input', { ...common, ...kind, value, spellCheck: false })
         }
 
-        const range =
-          field.type === 'integer' &&
-          fill(card[field.maximum ? 'range' : 'atLeast'], {
-            least: field.minimum ?? 0,
-            most: field.maximum,
-          })
-        const expected = words.expected?.[(field.items ?? field).expectedCode ?? ''] ?? error
         const hint =
           isSecret && words.labels[path]
             ? card.secretHint
@@ -184,12 +187,7 @@ window.__ModuleLoader__.load({
             isSwitch && control(),
           ),
           !isSwitch && control(),
-          error &&
-            h(
-              'p',
-              { id: `${id}-error`, role: 'alert', className: 'uplink-error' },
-              range || fill(card.expected, { expected }),
-            ),
+          error && h('p', { id: `${id}-error`, role: 'alert', className: 'uplink-error' }, error),
           h('p', { id: `${id}-hint`, className: 'uplink-hint' }, withCode(hint)),
         )
       }
@@ -199,24 +197,42 @@ window.__ModuleLoader__.load({
         const { engines } = form
         const unused = (field.items?.enum ?? []).filter((id) => !engines.includes(id))
         const disabled = !form.snapshot.writable
-        const choose = (/** @type {string[]} */ order) => form.edit(path, order.join(', '))
+        // A control loses the focus when its line moves, or when it goes, as the first engine's arrow does.
+        const focused = React.useRef(/** @type {string[]} */ ([]))
+        React.useLayoutEffect(() => {
+          const controls = focused.current.splice(0).map((id) => document.getElementById(id))
+          controls.find(Boolean)?.focus()
+        })
+        /** @type {(order: string[], ...focusOn: string[]) => void} */
+        function choose(order, ...focusOn) {
+          focused.current = focusOn
+          form.edit(path, order.join(', '))
+        }
         /** @type {(id: string, place: number) => import('react').ReactNode} */
         function line(id, place) {
           const isOn = engines.includes(id)
           const name = words.sources[id]
           const others = engines.filter((other) => other !== id)
+          const [boxId, arrowId] = [`uplink-engine-${id}`, `uplink-engine-${id}-earlier`]
           const earlier = {
+            id: arrowId,
             type: /** @type {const} */ ('button'),
             className: 'uplink-reset',
             disabled,
             'aria-label': fill(words.card.earlier, { engine: name }),
-            onClick: () => choose([...others.slice(0, place - 1), id, ...others.slice(place - 1)]),
+            onClick: () =>
+              choose(
+                [...others.slice(0, place - 1), id, ...others.slice(place - 1)],
+                arrowId,
+                boxId,
+              ),
           }
           const box = h('input', {
+            id: boxId,
             type: 'checkbox',
             checked: isOn,
             disabled: disabled || others.length === 0,
-            onChange: () => choose(isOn ? others : [...others, id]),
+            onChange: () => choose(isOn ? others : [...others, id], boxId),
           })
           return h(
             'li',

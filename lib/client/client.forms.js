@@ -2,14 +2,12 @@
 window.__ModuleLoader__.load({
   id: 'dsh-uplink',
   chunk: 'client.forms.js',
-  /** @returns {(services: Card.Services) => Card.Forms} */
+  /** @returns {(services: Card.Services, drafts: Card.Drafts) => Card.Forms} */
   factory:
     () =>
-    ({ React, ctx, post }) => {
+    ({ React, ctx, post }, drafts) => {
       const OUR_PROVIDERS = { search: 'tavily', fetch: 'uplink' }
       const KINDS = /** @type {const} */ (['search', 'fetch'])
-      /** The unsaved edits from when the card was last closed. @type {Card.Form['draft']} */
-      let lastDraft = {}
       const { settings, credentials } = ctx.remote
 
       /** @param {string} row */
@@ -80,12 +78,19 @@ window.__ModuleLoader__.load({
           )
       }
 
-      function useForm() {
+      /** @returns {Card.Form['status']} */
+      function restoredStatus() {
+        const { edits, lost } = drafts.restore()
+        if (lost.length > 0) return { key: 'keysLost', paths: lost }
+        return Object.keys(edits).length > 0 ? { key: 'restored' } : undefined
+      }
+
+      /** @param {string} language */
+      function useForm(language) {
         const snapshot = useSnapshot('uplink')
-        const [draft, setDraft] = React.useState(lastDraft)
-        React.useEffect(() => void (lastDraft = draft), [draft])
+        const [draft, setDraft] = React.useState(drafts.restore().edits)
         const [errors, setErrors] = React.useState(/** @type {Card.Form['errors']} */ ({}))
-        const [status, setStatus] = React.useState(/** @type {Card.Form['status']} */ (undefined))
+        const [status, setStatus] = React.useState(restoredStatus)
         const [state, setState] = React.useState({
           stored: {},
           misplacedSecrets: /** @type {string[]} */ ([]),
@@ -94,7 +99,13 @@ window.__ModuleLoader__.load({
         const [saves, setSaves] = React.useState(0)
         /** The revision that the person saw when they began to type. */
         const seenRevision = React.useRef(/** @type {number | undefined} */ (undefined))
-        const version = `${snapshot.revision}.${saves}`
+        const version = `${snapshot.revision}.${saves}.${language}`
+        React.useEffect(() => {
+          const secretPaths = Object.keys(state.stored)
+          // A draft that has only been restored is stored already.
+          if (draft === drafts.restore().edits && secretPaths.length === 0) return
+          drafts.keep(draft, secretPaths.length > 0 ? secretPaths : undefined)
+        }, [draft, state])
         // A failure is ignored here, because each group calls the same route and shows the failure.
         React.useEffect(() => void readState().then(setState, () => {}), [version])
 

@@ -29,8 +29,8 @@ window.__ModuleLoader__.load({
           ...answer,
           forget: () => void replace({}),
           askToSaveFirst: () => void replace(singleFinding('warning', 'saveFirst')),
-          async ask(input) {
-            const signal = replace(singleFinding('note', 'waiting'))
+          async ask(input, meanwhile) {
+            const signal = replace({ ...meanwhile, ...singleFinding('note', 'waiting') })
             const reply = await post(route, input, signal).catch(({ message, isDisconnected }) =>
               singleFinding('error', isDisconnected ? 'disconnected' : 'verbatim', {
                 text: message,
@@ -50,7 +50,12 @@ window.__ModuleLoader__.load({
         /** @param {number} [from] */
         function read(from) {
           if (form.isEdited('fetch')) preview.askToSaveFirst()
-          else if (url.trim()) void preview.ask({ url, offset: from })
+          // The last window stays while the next loads, or its button would go and take the focus along.
+          else if (url.trim())
+            void preview.ask(
+              { url, offset: from },
+              from ? { markdown, offset, nextOffset, totalChars } : {},
+            )
         }
         /**
          * Makes Enter read the URL, where it would otherwise save the form.
@@ -92,14 +97,22 @@ window.__ModuleLoader__.load({
             card[isServing ? 'tryHint' : 'tryHintOff'],
           ),
           h('div', { role: 'status' }, h(Findings, { findings: preview.findings, words })),
-          markdown && h('pre', { tabIndex: 0 }, markdown),
+          markdown && h('pre', { key: offset, tabIndex: 0 }, markdown),
           markdown &&
             h(
               'div',
               { className: 'uplink-line' },
               h('p', { className: 'uplink-hint' }, fill(card.shown, range)),
-              nextOffset &&
-                h('button', { type: 'button', onClick: () => read(nextOffset) }, card.readOn),
+              Boolean(nextOffset || offset) &&
+                h(
+                  'button',
+                  {
+                    type: 'button',
+                    'aria-disabled': !nextOffset,
+                    onClick: () => nextOffset && read(nextOffset),
+                  },
+                  card.readOn,
+                ),
             ),
         )
       }

@@ -3,8 +3,9 @@
  * for `/jiuwen`. These files are plain scripts that run in the browser, with no build step.
  *
  * This file registers the components in DSH's slots. The other scripts are chunks, which load when
- * they are first shown. `client.rows.js` is a tool's row, and `client.card.js` is the card's
- * layout. The card keeps its state in `client.forms.js`, draws its fields with
+ * they are first shown. `client.rows.js` is a tool's row, which `client.facts.js` words, and
+ * `client.card.js` is the card's layout. The card keeps its state in `client.forms.js` and its
+ * unsaved edits in `client.drafts.js`, draws its fields with
  * `client.controls.js`, runs checks through `client.requests.js`, and lists the kept sites with
  * `client.sites.js`. The schema, the catalogue of texts and the findings come from the routes in
  * `lib/host/card.js`.
@@ -42,9 +43,7 @@ window.__ModuleLoader__.load({
         web_fetch_tavily: 'Read with Tavily',
         web_search_tavily: 'Search with Tavily',
         working: 'Working…',
-        characters: 'characters',
-        result: 'result',
-        results: 'results',
+
         disconnected: 'The connection to DSH is lost.',
         unavailable: 'The card could not be loaded.',
       },
@@ -59,9 +58,7 @@ window.__ModuleLoader__.load({
         web_fetch_tavily: '用 Tavily 阅读',
         web_search_tavily: '用 Tavily 搜索',
         working: '进行中…',
-        characters: '字符',
-        result: '条结果',
-        results: '条结果',
+
         disconnected: '与 DSH 的连接已断开。',
         unavailable: '设置卡片加载失败。',
       },
@@ -125,11 +122,11 @@ window.__ModuleLoader__.load({
       return h('div', { 'data-uplink-command': '', style }, outcome ? outcome.text : t('working'))
     }
 
-    /** @type {Card.Services['post']} */
-    async function post(route, input, signal) {
+    /** @type {(language: string, ...request: Parameters<Card.Services['post']>) => Promise<any>} */
+    async function postIn(language, route, input, signal) {
       const response = await fetch(`api/uplink/${route}`, {
         method: 'POST',
-        headers: { 'content-type': 'application/json' },
+        headers: { 'content-type': 'application/json', 'accept-language': language },
         body: JSON.stringify(input),
         signal,
       }).catch((error) => Promise.reject(Object.assign(error, { isDisconnected: true })))
@@ -181,17 +178,41 @@ window.__ModuleLoader__.load({
       return () => [unsubscribe, ...disposers.values()].forEach((dispose) => dispose())
     }
 
+    /**
+     * Tells the host this page's language, in which it words Jiuwen's notices, its dialogs and the
+     * answers of `/jiuwen`. A host that has restarted is told again.
+     * @param {Card.Context} ctx
+     * @param {Card.Services['post']} post
+     */
+    function reportLanguage(ctx, post) {
+      const active = () => ctx.locale.getLocale().active
+      // If this fails the connection is lost, and its return is a reason to report again.
+      const report = () => void post('language', { language: active() }).catch(() => {})
+      const stops = ['locale/change', 'connection/reset'].map((event) => ctx.on(event, report))
+      window.addEventListener('focus', report)
+      report()
+      return () => {
+        window.removeEventListener('focus', report)
+        for (const stop of stops) stop()
+      }
+    }
+
     /** @param {Card.Context} ctx */
     function apply(ctx) {
+      /** @type {Card.Services['post']} */
+      const post = (...request) => postIn(ctx.locale.getLocale().active, ...request)
+      ctx.effect(() => reportLanguage(ctx, post))
+
       /** @type {Card.Services} */
       const services = { React, ctx, post }
       const load = (/** @type {string[]} */ ...names) =>
         Promise.all(names.map((name) => require.async(`./client.${name}.js`)))
-      // The card is built only once, so that unsaved edits survive a visit to another page.
+
       const loadCard = memoize(async () => {
-        const [card, forms, makeControls, makeRequests, sites] = await load(
+        const [card, forms, drafts, makeControls, makeRequests, sites] = await load(
           'card',
           'forms',
+          'drafts',
           'controls',
           'requests',
           'sites',
@@ -200,15 +221,16 @@ window.__ModuleLoader__.load({
         const requests = makeRequests(services, controls)
         return card(
           services,
-          forms(services),
+          forms(services, drafts),
           controls,
           requests,
           sites(services, controls, requests),
         )
       })
       const loadRow = memoize(async () => {
-        const [rows, controls] = await load('rows', 'controls')
-        return rows(services, controls(services))
+        const [rows, facts, makeControls] = await load('rows', 'facts', 'controls')
+        const controls = makeControls(services)
+        return rows(services, controls, facts(controls))
       })
       const describe = (/** @type {string} */ language) => post('describe', { language })
       const loadCatalogue = memoize((language) => post('words', { language }))

@@ -1,7 +1,26 @@
 /** Asks the person whether a tool may act in their name. */
 
-/** With no browser attached, DSH would wait for an answer for ever. */
+/** DSH would wait for an answer for ever. */
 const ANSWER_MS = 10 * 60_000
+/** With no page open, only another plugin or a page that is just reloading can answer. */
+const UNATTENDED_MS = 2000
+
+/**
+ * Returns the signal that withdraws a dialog.
+ * @param {Dsh.Context} ctx
+ * @param {AbortSignal | undefined} cancelled
+ */
+export function dialogSignal(ctx, cancelled) {
+  const unattended = new AbortController()
+  const check = () => ctx.get('typertGateway')?.hasLiveClient?.() === false && unattended.abort()
+  const timer = setTimeout(check, UNATTENDED_MS)
+  timer.unref()
+  return AbortSignal.any([
+    unattended.signal,
+    AbortSignal.timeout(ANSWER_MS),
+    ...(cancelled ? [cancelled] : []),
+  ])
+}
 
 /**
  * @param {Dsh.Context} ctx
@@ -10,19 +29,19 @@ const ANSWER_MS = 10 * 60_000
  * @returns {Promise<boolean>} It is false too if nobody can be asked.
  */
 export async function isApproved(ctx, request, { name, agent, signal: cancelled }) {
-  const { reasonEn, reasonZh, allowLabel, refuseLabel } = request
-  const signal = AbortSignal.any([cancelled, AbortSignal.timeout(ANSWER_MS)].filter(Boolean))
+  const { reason, question, allowLabel, refuseLabel } = request
+  const signal = dialogSignal(ctx, cancelled)
   const approval = ctx.get('approval')
   try {
     // Under full access DSH rejects every approval unasked, but it still shows a question.
     if (approval?.effectivePolicy?.(agent?.session) === 'never') {
       const options = [{ label: allowLabel }, { label: refuseLabel }]
-      const questions = [{ id: 'approval', question: `${reasonEn}\n\n${reasonZh}`, options }]
+      const questions = [{ id: 'approval', question, options }]
       const reply = await ctx.get('userQuestions')?.ask({ questions, agent, signal })
       return reply?.answers[0]?.selected[0] === allowLabel
     }
-    const displayReason = { en: reasonEn, zh: reasonZh }
-    const asked = { toolName: name, reason: reasonEn, displayReason, agent, signal }
+
+    const asked = { toolName: name, reason: reason.en, displayReason: reason, agent, signal }
     return (await approval?.request(asked)) === 'allowed-once'
   } catch {
     // The person may dismiss the dialog, and a subagent has none.

@@ -2,7 +2,7 @@
  * The routes that the card and the rows call. DSH's `connection` service requires a login for them.
  */
 import { readFile } from 'node:fs/promises'
-import { readCatalogue } from '../catalogue.js'
+import { fill, languageOf, readCatalogue } from '../catalogue.js'
 import { describeSite } from '../sites.js'
 import { tryRegister } from './errors.js'
 import { stockProviders } from './stock-providers.js'
@@ -13,24 +13,38 @@ import { schema } from './settings.js'
  * @param {import('../engine.js').Engine | Error} engine An error if the addon did not load. The
  *   card can then still switch back to DSH's providers.
  * @param {import('./summaries.js').SummaryStore} summaries
+ * @param {import('./language.js').PersonLocale} locale
  */
-export function mountCard(ctx, engine, summaries) {
+export function mountCard(ctx, engine, summaries, locale) {
+  locale.hasCard = true
+
   /**
    * @param {string} name
-   * @param {(input: any, signal: AbortSignal) => Promise<unknown>} answer
+   * @param {(input: any, signal: AbortSignal, language: unknown) => Promise<unknown>} answer
    */
   function route(name, answer) {
-    const fetch = (/** @type {Request} */ request) =>
-      request
-        .json()
-        .then(async (input) => Response.json(await answer(input, request.signal)))
-        .catch(({ message }) => Response.json({ error: message }, { status: 400 }))
+    /** @param {Request} request */
+    async function fetch(request) {
+      const language = request.headers.get('accept-language')
+      try {
+        return Response.json(await answer(await request.json(), request.signal, language))
+      } catch (error) {
+        const { message, findings, code } = /** @type {any} */ (error)
+        const words = readCatalogue(language).findings
+        const own =
+          code === 'UPLINK_ADDON_MISSING'
+            ? words.addonMissing
+            : findings && fill(words[findings[0].key], findings[0].values)
+        return Response.json({ error: own ?? message }, { status: 400 })
+      }
+    }
     const path = `/api/uplink/${name}`
     tryRegister(`The route ${path}`, () =>
       ctx.connection.fetch.register({ path, methods: ['POST'], requestBody: 'buffered', fetch }),
     )
   }
 
+  route('language', async ({ language }) => (locale.report(language), {}))
   route('describe', async ({ language }) => ({
     schema,
     words: readCatalogue(language),
@@ -49,9 +63,12 @@ export function mountCard(ctx, engine, summaries) {
     }
   })
   for (const name of /** @type {const} */ (['check', 'preview', 'validate'])) {
-    route(name, async (input, signal) => {
+    route(name, async (input, signal, language) => {
       if (engine instanceof Error) throw engine
-      return engine.run((call) => /** @type {Promise<object>} */ (call[name](input)), signal)
+      return engine.run((call) => /** @type {Promise<object>} */ (call[name](input)), signal, {
+        language: languageOf(language),
+        hasCard: true,
+      })
     })
   }
 }

@@ -1,28 +1,56 @@
 /** Registers the `/jiuwen` command. */
-import { tryRegister } from './errors.js'
+import { readCatalogue } from '../catalogue.js'
+import { dshLlm, tryRegister } from './errors.js'
 import { selectedModel, sessionFacts } from './session.js'
 
 /**
  * @param {Dsh.Context} ctx
  * @param {import('../engine.js').Engine} engine
+ * @param {import('./language.js').PersonLocale} locale
  */
-export function mountCommand(ctx, engine) {
-  /** @param {{ agent: { id: string }, rawInput: string, signal?: AbortSignal }} invocation */
-  const handler = ({ agent, rawInput, signal }) => {
-    const facts = sessionFacts(ctx, agent)
-    const model = selectedModel(ctx, agent)
-    return engine.run(
-      (call) => call.command({ sessionId: agent.id, input: rawInput, model, facts }),
-      signal,
+export function mountCommand(ctx, engine, locale) {
+  /** @param {{ agent: any, rawInput: string, signal?: AbortSignal }} invocation */
+  async function handler({ agent, rawInput, signal }) {
+    const invocation = {
+      sessionId: agent.id,
+      input: rawInput,
+      model: selectedModel(ctx, agent),
+      isRunning: agent.status === 'running',
+      facts: sessionFacts(ctx, agent),
+    }
+    const result = await engine.run((call) => call.command(invocation), signal)
+    if (result.kind === 'success' && result.action) carryOut(result.action, agent)
+    return { kind: result.kind, text: result.text }
+  }
+
+  function register() {
+    const { description } = readCatalogue(locale.language).jiuwenCommand
+    const input = { hint: 'status | mode | model | help' }
+    return tryRegister('The command /jiuwen', () =>
+      ctx.commands.register({ name: 'jiuwen', description, input, handler }),
     )
   }
-  const description = 'JiuwenSwarm: sessions, models, skills, jobs and permissions'
-  tryRegister('The command /jiuwen', () =>
-    ctx.commands.register({
-      name: 'jiuwen',
-      description,
-      input: { hint: 'status | help [TOPIC] | …' },
-      handler,
-    }),
-  )
+
+  let dispose = register()
+  // DSH has one description for each command, so another language needs another registration.
+  function registerAgain() {
+    dispose?.()
+    dispose = register()
+  }
+  ctx.effect(() => {
+    locale.onChange.add(registerAgain)
+    return () => locale.onChange.delete(registerAgain)
+  })
+}
+
+/**
+ * Does what the Web UI does for Stop, or for a message that steers.
+ * @param {import('../native/binding.js').HostAction} action
+ * @param {any} agent
+ */
+function carryOut(action, agent) {
+  if (action.type === 'stop') return agent.cancel({ kind: 'user' }, { keepInbox: true })
+  const content = [{ type: 'text', text: action.text }]
+  const message = dshLlm?.createUserMessage({ content, source: { kind: 'user' } })
+  agent.steer({ ...message, id: action.messageId })
 }

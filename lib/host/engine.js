@@ -2,6 +2,7 @@
  * Opens the plugin's engine. It reads DSH's environment, follows each change of the settings, and
  * closes when the plugin is unloaded.
  */
+import { terminalLanguage } from '../catalogue.js'
 import { Engine } from '../engine.js'
 import { warn } from './errors.js'
 import { currentSettings } from './settings.js'
@@ -9,12 +10,16 @@ import { currentSettings } from './settings.js'
 /**
  * @param {Dsh.Context} ctx
  * @param {Dsh.Config} config
+ * @param {import('./language.js').PersonLocale} locale
  * @returns {Engine | Error} An error if the addon cannot load.
  */
-export function openEngine(ctx, config) {
+export function openEngine(ctx, config, locale) {
   let engine
   try {
-    engine = new Engine(hostOf(ctx))
+    engine = new Engine({
+      ...hostOf(ctx),
+      locale: () => ({ language: locale.language, hasCard: locale.hasCard }),
+    })
   } catch (error) {
     warn(`${/** @type {Error} */ (error).message} Until then, web_fetch uses DSH's own provider.`)
     return /** @type {Error} */ (error)
@@ -22,7 +27,8 @@ export function openEngine(ctx, config) {
   /** @type {string[]} */
   let shown = []
   const configure = () => {
-    const warnings = engine.configure(currentSettings(config))
+    const inTerminal = { language: terminalLanguage(), hasCard: false }
+    const warnings = engine.configure(currentSettings(config), inTerminal)
     warnings.filter((warning) => !shown.includes(warning)).forEach(warn)
     shown = warnings
   }

@@ -1,8 +1,7 @@
 /** Tells the engine about the events in DSH that happen outside a turn's stream. */
 import { setImmediate } from 'node:timers/promises'
+import { addon } from '../addon.js'
 import { warn } from './errors.js'
-
-const REASON = { en: 'Jiuwen wants to use this tool.', zh: 'Jiuwen 请求使用此工具。' }
 
 /**
  * @param {Dsh.Context} ctx
@@ -34,9 +33,10 @@ export function mountEvents(ctx, engine) {
   ctx.on('tools/pre-execute', (exec, next) => {
     if (!exec.callId?.startsWith('jiuwen-ask-') || (exec.rootCallId ?? exec.callId) !== exec.callId)
       return next()
+    const reason = addon().hostToolQuestion(exec.name, exec.arguments)
     return next().then((/** @type {{ kind: string }} */ decision) =>
       decision.kind === 'allow'
-        ? { kind: 'ask', reason: REASON.en, displayReason: REASON }
+        ? { kind: 'ask', reason: reason.en, displayReason: reason }
         : decision,
     )
   })

@@ -1,5 +1,4 @@
 /** Hands a tool's image to the model. DSH takes it only as a stored attachment. */
-import { throwWebError } from './errors.js'
 
 /**
  * Stores the image, and returns the reference for the result's image block.
@@ -11,27 +10,30 @@ import { throwWebError } from './errors.js'
 export async function storeImage(ctx, { data, mediaType }, execution) {
   if (!(await hasVision(ctx, execution))) {
     refuse(
+      'noVision',
       'The current model has no vision, so it cannot be shown an image. The user can choose a model that has.',
     )
   }
   const attachments = ctx.get('attachments')
-  if (!attachments) refuse('This DSH stores no images.')
+  if (!attachments) refuse('imageRefused', 'This DSH stores no images.')
   try {
     return { ...(await attachments.saveImage({ data: Buffer.from(data, 'base64'), mediaType })) }
   } catch (error) {
-    refuse(`DSH refused the image (${/** @type {Error} */ (error).message}).`)
+    refuse('imageRefused', `DSH refused the image (${/** @type {Error} */ (error).message}).`)
   }
 }
 
 /**
- * @param {string} reason
+ * @param {string} key That of the finding for the row.
+ * @param {string} reason The same for the model.
  * @returns {never}
  */
-function refuse(reason) {
+function refuse(key, reason) {
   const error = new Error(
     `${reason} A page or a PDF can still be read as text, without mode "image".`,
   )
-  throwWebError(Object.assign(error, { code: 'WEB_UNSUPPORTED_CONTENT_TYPE' }))
+  const findings = [{ level: 'error', key, values: {} }]
+  throw Object.assign(error, { code: 'WEB_UNSUPPORTED_CONTENT_TYPE', findings })
 }
 
 /**

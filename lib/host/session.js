@@ -28,7 +28,7 @@ export function sessionFacts(ctx, agent, tools = []) {
     isPlanning: Boolean(plan?.pending ?? plan?.active),
     hasGoal: ctx.get('goals')?.get(agent)?.phase === 'active',
     forkedFrom: header?.isSeeded && header.origin !== 'subagent' ? header.parentSession : undefined,
-    ...turnMessagesOf(session),
+    ...turnMessagesOf(ctx, session),
     // A request lists only root-level tools, and later versions of DSH can look up no others.
     declaredTools: tools
       .map(({ name }) => name)
@@ -62,6 +62,18 @@ export function selectedModel(ctx, { session, options }) {
     ctx.get('agentDefaultModel')?.currentSelection() ??
     options
   return route?.provider === 'jiuwen' ? route.model : undefined
+}
+
+/**
+ * Returns the id of the session in which the person sits. A subagent works for its parent's.
+ * @param {Dsh.Context} ctx
+ * @param {any} agent
+ * @returns {string | undefined}
+ */
+export function rootSessionId(ctx, agent) {
+  const header = agent?.session?.header
+  if (header?.origin !== 'subagent') return agent?.id
+  return rootSessionId(ctx, ctx.get('agents')?.get(header.parentSession)) ?? header.parentSession
 }
 
 /**

@@ -1,9 +1,10 @@
 /**
- * Stores what the rows of DSH's own `web_fetch` and `web_search` show beyond DSH's result: the
- * page's title and size, the source or engine, and the notes.
+ * Stores what a row shows beyond DSH's result. For DSH's own `web_fetch` and `web_search` that is the
+ * page's title and size, the source or engine, and the notes. For any tool that failed it is the
+ * cause and the remedy, as a person needs them.
  *
- * Our own tools keep their summary in the result's `meta`. That is not possible here, because DSH
- * derives `meta` from the tool's value alone and discards what a middleware adds. So each call's
+ * Our own tools keep the summary of a success in the result's `meta`. That is not possible here,
+ * because DSH derives `meta` from the tool's value alone, and an error has none. So each call's
  * summaries go into a file in `$DSH_HOME/uplink/summaries/`, and the row asks for them by a route.
  */
 import { AsyncLocalStorage } from 'node:async_hooks'
@@ -12,11 +13,14 @@ import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/p
 import { join } from 'node:path'
 import { warn } from './errors.js'
 
-/** @import { Summary } from '../native/binding.js' */
+/** @typedef {Card.Summary} Summary */
 
 /**
  * One call of a tool, as both the host and the row know it.
- * @typedef {{ callId: string, meta?: { url?: string, sources?: { url: string }[] } }} ToolCall
+ * @typedef {object} ToolCall
+ * @property {string} callId
+ * @property {{ url?: string, sources?: { url: string }[] }} [meta]
+ * @property {string} [errorText] What the model was told, if the call failed.
  */
 
 const FORMAT_VERSION = 1
@@ -38,18 +42,21 @@ export class SummaryStore {
   }
 
   /**
-   * Wraps each call of the two tools, because DSH does not tell a provider which call it serves.
+   * Wraps each call of a web tool, because DSH does not tell a provider which call it serves.
    * @param {Dsh.Context} ctx
    */
   watchCalls(ctx) {
     ctx.on('tools/execute', async (/** @type {Dsh.Execution} */ { name, callId }, next) => {
-      if (name !== 'web_fetch' && name !== 'web_search') return next()
+      if (!name.startsWith('web_') && name !== 'read_document') return next()
       /** @type {Summary[]} */
       const summaries = []
       const result = await this.#current.run(summaries, next)
       // The row asks as soon as it has the result, so the file must be written first.
-      if (summaries.length > 0 && !result.isError) {
-        await this.#save({ callId, meta: result.meta }, summaries).catch((error) =>
+      if (summaries.length > 0) {
+        const call = result.isError
+          ? { callId, errorText: result.content[0]?.text }
+          : { callId, meta: result.meta }
+        await this.#save(call, summaries).catch((error) =>
           warn(`The summary for a row of ${name} was not saved: ${error.message}`),
         )
       }
@@ -69,6 +76,15 @@ export class SummaryStore {
   }
 
   /**
+   * Keeps the findings of an error for the row, and returns the error.
+   * @param {Error & { findings?: Card.Finding[] }} error
+   */
+  takeFailure(error) {
+    if (error.findings) this.#current.getStore()?.push({ failures: error.findings })
+    return error
+  }
+
+  /**
    * Returns the summary of a fetch, or one for each query of a search. The list is empty if another
    * provider served the call, or if its file is gone or cannot be read.
    * @param {ToolCall} call
@@ -82,12 +98,17 @@ export class SummaryStore {
   }
 
   /**
-   * Some models use the same call ids in every session, so the result's URLs are part of the name.
+   * Some models use the same call ids in every session, so the result's URLs or its error are part
+   * of the name.
    * The session's id is not, because a forked session shows the rows of its parent.
    * @param {ToolCall} call
    */
-  #pathOf({ callId, meta }) {
-    const key = JSON.stringify([callId, meta?.url, meta?.sources?.map(({ url }) => url)])
+  #pathOf({ callId, meta, errorText }) {
+    const key = JSON.stringify([
+      callId,
+      errorText ?? meta?.url,
+      meta?.sources?.map(({ url }) => url),
+    ])
     return join(this.#folder, `${createHash('sha256').update(key).digest('hex')}.json`)
   }
 

@@ -3,6 +3,7 @@ import { isApproved } from './approval.js'
 import { tryRegister, throwWebError, warn } from './errors.js'
 import { lookUpFile } from './files.js'
 import { storeImage } from './images.js'
+import { rootSessionId } from './session.js'
 
 const output = {
   schema: {
@@ -29,10 +30,32 @@ const output = {
 }
 
 /**
+ * Runs one of our tools, and carries out what it asks of the host on the way.
  * @param {Dsh.Context} ctx
  * @param {import('../engine.js').Engine} engine
+ * @param {{ name: string, input: unknown }} called
+ * @param {Dsh.Execution} execution
  */
-export function mountTools(ctx, engine) {
+async function runTool(ctx, engine, { name, input }, execution) {
+  const session = rootSessionId(ctx, execution.agent)
+  const run = (/** @type {boolean | undefined} */ answer) =>
+    engine.run((call) => call.tool(name, input, answer, session), execution.signal)
+  let reply = await run(undefined)
+  while ('reason' in reply) reply = await run(await isApproved(ctx, reply, execution))
+  if ('paths' in reply) {
+    const lookup = await lookUpFile(ctx, reply, execution)
+    reply = await engine.run((call) => call.readDocument(input, lookup), execution.signal)
+  }
+  const { image, ...result } = reply
+  return image ? { ...result, attachment: await storeImage(ctx, image, execution) } : result
+}
+
+/**
+ * @param {Dsh.Context} ctx
+ * @param {import('../engine.js').Engine} engine
+ * @param {import('./summaries.js').SummaryStore} summaries
+ */
+export function mountTools(ctx, engine, summaries) {
   /** @type {Map<string, (() => void) | void>} */
   const registered = new Map()
   let latest = 0
@@ -46,25 +69,10 @@ export function mountTools(ctx, engine) {
     }
     // Registering a tool again would fail its pending calls.
     for (const tool of offered.filter(({ name }) => !registered.has(name))) {
-      const execute = async (
-        /** @type {unknown} */ input,
-        /** @type {Dsh.Execution} */ execution,
-      ) => {
-        const run = (/** @type {boolean | undefined} */ answer) =>
-          engine
-            .run((call) => call.tool(tool.name, input, answer), execution.signal)
-            .catch(throwWebError)
-        let reply = await run(undefined)
-        while ('reasonEn' in reply) reply = await run(await isApproved(ctx, reply, execution))
-        if ('paths' in reply) {
-          const lookup = await lookUpFile(ctx, reply, execution)
-          reply = await engine
-            .run((call) => call.readDocument(input, lookup), execution.signal)
-            .catch(throwWebError)
-        }
-        const { image, ...result } = reply
-        return image ? { ...result, attachment: await storeImage(ctx, image, execution) } : result
-      }
+      const execute = (/** @type {unknown} */ input, /** @type {Dsh.Execution} */ execution) =>
+        runTool(ctx, engine, { name: tool.name, input }, execution).catch((error) =>
+          throwWebError(summaries.takeFailure(error)),
+        )
       registered.set(
         tool.name,
         tryRegister(`The tool ${tool.name}`, () =>

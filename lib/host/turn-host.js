@@ -22,11 +22,10 @@ export function turnHost(ctx, agent, { cwd, isSideCall }) {
 
   /** @type {Handlers} */
   const handlers = {
-    approve({ toolName, reasonEn, reasonZh }, signal) {
-      const displayReason = { en: reasonEn, zh: reasonZh }
+    approve({ toolName, reason }, signal) {
       return ctx
         .get('approval')
-        ?.request({ toolName, reason: reasonEn, displayReason, agent, signal })
+        ?.request({ toolName, reason: reason.en, displayReason: reason, agent, signal })
     },
     ask: ({ questions }, signal) => ctx.get('userQuestions')?.ask({ questions, agent, signal }),
     withdraw: ({ id }) => open.get(id)?.abort(),

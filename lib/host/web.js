@@ -1,5 +1,6 @@
 /** Registers the providers behind DSH's `web_fetch` and `web_search`. */
 import { tryRegister, throwWebError, warn } from './errors.js'
+import { rootSessionId } from './session.js'
 
 /** @typedef {(request: object, signal?: AbortSignal) => Promise<unknown>} Handler */
 
@@ -35,17 +36,18 @@ const SEARCH_PROVIDER = {
  * @param {import('./summaries.js').SummaryStore} summaries
  */
 export function mountWeb(ctx, engine, summaries) {
-  summaries.watchCalls(ctx)
+  const fail = (/** @type {Error} */ error) => throwWebError(summaries.takeFailure(error))
+  const session = () => rootSessionId(ctx, ctx.get('agents')?.currentInitiator?.())
   register(
     ctx,
     (request, signal) =>
       engine
-        .run((call) => call.provideFetch(request), signal)
-        .then((result) => summaries.takeSummary(result), throwWebError),
+        .run((call) => call.provideFetch(request, session()), signal)
+        .then((result) => summaries.takeSummary(result), fail),
     (request, signal) =>
       engine
         .run((call) => call.provideSearch(request), signal)
-        .then((result) => summaries.takeSummary(result), throwWebError),
+        .then((result) => summaries.takeSummary(result), fail),
   )
 }
 

@@ -27,8 +27,10 @@ export declare class CallHandle {
   sites(): Promise<Array<IndexedSite>>
   /** Deletes the index of a site, or every index if no URL is given. Returns those that it deleted. */
   forgetSites(url?: string | undefined | null): Promise<Array<IndexedSite>>
+  /** Returns a question for each private host that a tool's call names, and that the person may allow. */
+  hostQuestions(name: string, input: unknown, session: string): Promise<Array<HostQuestion>>
   /** Serves DSH's `web_fetch`. */
-  provideFetch(request: unknown): Promise<ProvidedPage>
+  provideFetch(request: unknown, session?: string | undefined | null): Promise<ProvidedPage>
   /** Serves DSH's `web_search`. */
   provideSearch(request: unknown): Promise<ProvidedSearch>
   /**
@@ -36,7 +38,7 @@ export declare class CallHandle {
    * gives the question. The host then runs it again with the answer. If it needs a file, it gives the
    * request for that, and the host goes on with `readDocument`.
    */
-  tool(name: string, input: unknown, isApproved?: boolean | undefined | null): Promise<ToolResult | ApprovalRequest | FileRequest>
+  tool(name: string, input: unknown, isApproved?: boolean | undefined | null, session?: string | undefined | null): Promise<ToolResult | ApprovalRequest | FileRequest>
   /** Finishes a call of `read_document` with the file that the host has looked up. */
   readDocument(input: unknown, lookup: FileLookup): Promise<ToolResult>
   /** Runs `/jiuwen`. */
@@ -57,6 +59,9 @@ export declare class Core {
   constructor(dataFolder: string, environment: Environment, log: LogDestination, frontEnd: FrontEnd)
   /** Replaces the settings, and returns the warnings about them. */
   configure(settings: unknown, environment: Environment): Array<string>
+  /** Lets the calls of one DSH session reach a private host. `entry` is that of a `HostQuestion`. */
+  approveHost(session: string, entry: string): void
+  forgetApprovals(session: string): void
   /** Returns the names of the keys that the host must look up for an `Environment`. */
   keyNames(): Array<string>
   /** Returns the models that the settings list. `CallHandle.discoverModels` adds the gateway's. */
@@ -85,9 +90,12 @@ export declare class Stream {
 
 /** A question that the person must answer before the tool may go on. */
 export interface ApprovalRequest {
-  reasonEn: string
-  reasonZh: string
-  /** The labels of the two answers, for a dialog that has none of its own. */
+  reason: Translations
+  /**
+   * The same in the person's language, with the labels of its two answers, for a dialog that has
+   * none of its own.
+   */
+  question: string
   allowLabel: string
   refuseLabel: string
 }
@@ -110,7 +118,7 @@ export type Chunk =
   | { type: 'host'; id: number; request: HostRequest }
 
 export type CommandResult =
-  | { kind: 'success'; text: string }
+  | { kind: 'success'; text: string; action?: HostAction }
   | { kind: 'error'; text: string }
 
 export interface ConvertResult {
@@ -143,6 +151,10 @@ export interface Environment {
   keys: Record<string, string>
   /** The keys from DSH's credentials. */
   credentials: Record<string, string>
+  /** The language of the person behind the call. */
+  language: Language
+  /** Whether that person is in the Web UI. */
+  hasCard: boolean
 }
 
 export interface Evidence {
@@ -154,6 +166,15 @@ export interface Evidence {
   anchor?: string
   page?: number
 }
+
+/** How much a call gave. */
+export type Extent =
+  | { kind: 'window'; from: number; to: number }
+  | { kind: 'lines'; first: number; last: number; total: number }
+  | { kind: 'passages'; count: number }
+  | { kind: 'entries'; count: number }
+  | { kind: 'image' }
+  | { kind: 'evidence'; count: number; pages: number }
 
 export interface FetchResult {
   url: string
@@ -214,9 +235,26 @@ export interface FinishReason {
  */
 export type FrontEnd = 'tools' | 'command'
 
+/** What the host is to do to the running turn. */
+export type HostAction =
+  | { type: 'stop' }
+  | { type: 'steer'; messageId: string; text: string }
+
+/** The question whether a call may reach a private host, with the labels of its answers. */
+export interface HostQuestion {
+  /** The entry of `fetch.allowHosts` that admits the host. */
+  entry: string
+  header: string
+  question: string
+  sessionLabel: string
+  alwaysLabel: string
+  alwaysHint: string
+  refuseLabel: string
+}
+
 /** A request from a turn to DSH. JavaScript answers each one with `Stream.answer`. */
 export type HostRequest =
-  | { type: 'approve'; toolName: string; reasonEn: string; reasonZh: string }
+  | { type: 'approve'; toolName: string; reason: Translations }
   | { type: 'ask'; questions: Array<any> }
   | { type: 'withdraw'; id: number }
   | { type: 'sections' }
@@ -228,6 +266,9 @@ export type HostRequest =
   | { type: 'title' }
   | { type: 'plan'; isActive: boolean }
   | { type: 'emit'; names: Array<string>; sessionId?: string; event: string; payload: any }
+
+/** Words the question whether Jiuwen may run one of DSH's tools. */
+export declare function hostToolQuestion(tool: string, input: unknown): Translations
 
 export interface Image {
   /** The bytes of the image, in base64. */
@@ -252,8 +293,12 @@ export interface Invocation {
   input?: string
   /** The model that is selected, if it is one of ours. */
   model?: string
+  /** Whether DSH is running a turn of the session. */
+  isRunning?: boolean
   facts?: SessionFacts
 }
+
+export type Language = 'en' | 'zh'
 
 export interface Lines {
   first: number
@@ -447,6 +492,7 @@ export interface Summary {
   source: string
   status?: number
   totalChars?: number
+  extent?: Extent
   /** The notes that matter to a person. */
   notes: Array<Finding>
 }
@@ -466,6 +512,11 @@ export interface ToolResult {
   image?: Image
 }
 
+export interface Translations {
+  en: string
+  zh: string
+}
+
 export interface Usage {
   inputTokens: number
   outputTokens: number
@@ -477,7 +528,7 @@ export interface Usage {
 export interface Validation {
   /** The values to save. Null restores the default. */
   values: Record<string, any>
-  /** For each rejected value, a description in English of what the setting accepts. */
+  /** For each rejected value, the message to show under its field. */
   errors: Record<string, string>
 }
 

@@ -780,12 +780,14 @@ if (
   }
 }
 
-const { CallHandle, Core, Stream, BlockType, FrontEnd, LogDestination, settingsSchema, subcommands, suggestName, variableNames } = nativeBinding
+const { CallHandle, Core, Stream, BlockType, FrontEnd, hostToolQuestion, Language, LogDestination, settingsSchema, subcommands, suggestName, variableNames } = nativeBinding
 export { CallHandle }
 export { Core }
 export { Stream }
 export { BlockType }
 export { FrontEnd }
+export { hostToolQuestion }
+export { Language }
 export { LogDestination }
 export { settingsSchema }
 export { subcommands }

@@ -2,13 +2,13 @@
 export interface Settings {
   /** Reading pages. */
   fetch?: {
-    /** Private hosts that may be fetched, such as `wiki.corp, 10.0.0.0/8`. */
+    /** Private hosts that may be fetched without asking, such as `localhost:3000, wiki.corp, 10.0.0.0/8`. Separate them with commas or spaces. */
     allowHosts?: Array<string>
     /** Hosts whose pages are read with the sign-in that `dsh-uplink login` saved, such as `wiki.corp, *.zhihu.com`. */
     signedInHosts?: Array<string>
     /** Pools from which a fake-IP proxy such as Clash answers DNS. Names may resolve into them; literals stay refused. */
     fakeIpRanges?: Array<string>
-    /** Characters in one window of a document. */
+    /** Characters in one window of a document. The tools give at most 45,000, because DSH cuts a longer result. */
     maxChars?: number
     /** How the tools write a link's address. `short` makes those of the same site relative, and drops tracking parameters. */
     linkStyle?: 'absolute' | 'short' | 'none'

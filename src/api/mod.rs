@@ -12,6 +12,7 @@
 
 mod client;
 mod key;
+pub mod last_use;
 mod query;
 pub mod tavily;
 

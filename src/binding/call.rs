@@ -9,6 +9,7 @@ use napi::{
 };
 use napi_derive::napi;
 use tokio_util::sync::CancellationToken;
+use url::Url;
 
 use super::{
     objects::{
@@ -19,20 +20,19 @@ use super::{
         pages::{ConvertResult, FetchResult, LoggedIn, LoggedOut, ProvidedPage},
         research::{IndexedSite, ResearchProgress, ResearchResult},
         search::{ProvidedSearch, SearchResult},
-        tools::{ApprovalRequest, ToolResult},
+        tools::{ApprovalRequest, HostQuestion, ToolResult},
     },
     promise::promise,
     untyped::read_arguments,
 };
 use crate::{
+    audience::Audience,
     checks, config,
     deadline::Deadline,
-    diagnostic::FrontEnd,
-    environment::Environment,
     error::{self, CodeFamily},
     fetch::{self, file},
     input,
-    instance::{CallResources, Instance},
+    instance::{CallResources, Circumstances, Instance},
     jiuwen,
     research::{self, ProgressTracker},
     search, site_index, tools,
@@ -43,16 +43,16 @@ use crate::{
 #[napi]
 pub struct CallHandle {
     instance: Arc<Instance>,
-    environment: Environment,
+    circumstances: Circumstances,
     cancelled: CancellationToken,
     progress: ProgressTracker,
 }
 
 impl CallHandle {
-    pub(super) fn new(instance: Arc<Instance>, environment: Environment) -> Self {
+    pub(super) fn new(instance: Arc<Instance>, circumstances: Circumstances) -> Self {
         Self {
             instance,
-            environment,
+            circumstances,
             cancelled: CancellationToken::new(),
             progress: ProgressTracker::default(),
         }
@@ -68,14 +68,32 @@ impl CallHandle {
         Outcome: Into<Object> + Send + 'static,
         Object: ToNapiValue + Send + 'static,
     {
-        self.run_for(env, self.instance.front_end, start)
+        self.run_with(env, self.audience(), self.resources(), start)
     }
 
-    /// Like [`Self::run`], with errors in the words of this front end.
-    fn run_for<Work, Outcome, Object>(
+    fn audience(&self) -> Audience {
+        Audience {
+            front_end: self.instance.front_end,
+            locale: self.circumstances.locale,
+        }
+    }
+
+    fn resources(&self) -> CallResources {
+        self.instance.begin(self.circumstances.clone())
+    }
+
+    /// Prepares a tool's call, with the hosts that the person has approved for its session.
+    fn resources_for(&self, session: Option<&str>, named: &[Url]) -> CallResources {
+        self.instance
+            .begin_in_session(self.circumstances.clone(), session, named)
+    }
+
+    /// Like [`Self::run`], with these resources, and with errors in the words for this audience.
+    fn run_with<Work, Outcome, Object>(
         &self,
         env: &Env,
-        front_end: FrontEnd,
+        audience: Audience,
+        resources: CallResources,
         start: impl FnOnce(CallResources) -> Work,
     ) -> Result<AsyncBlock<Object>>
     where
@@ -83,10 +101,10 @@ impl CallHandle {
         Outcome: Into<Object> + Send + 'static,
         Object: ToNapiValue + Send + 'static,
     {
-        let work = Box::pin(start(self.instance.begin(self.environment.clone())));
+        let work = Box::pin(start(resources));
         let tasks = self.instance.tasks.clone();
         let cancelled = self.cancelled.clone();
-        promise(env, CodeFamily::Web, front_end, async move {
+        promise(env, CodeFamily::Web, audience, async move {
             tasks.run(&cancelled, work).await.map(Outcome::into)
         })
     }
@@ -113,7 +131,7 @@ impl CallHandle {
                 Deadline::never(),
             )
             .await?;
-            Ok(FetchResult::new(page, resources.call.front_end))
+            Ok(FetchResult::new(page, Audience::of(&resources.call)))
         })
     }
 
@@ -121,16 +139,17 @@ impl CallHandle {
     #[napi(catch_unwind)]
     pub fn read(&self, env: &Env, request: Unknown) -> Result<AsyncBlock<FetchResult>> {
         let request = read_arguments(env, request)?;
-        let front_end = self.instance.front_end.for_file();
-        self.run_for(
+        let audience = self.audience().for_file();
+        self.run_with(
             env,
-            front_end,
+            audience,
+            self.resources(),
             async move |CallResources { call, fetcher, .. }| {
                 let request = input::arguments::<file::ReadRequest>(&request)?.into();
                 let lookup = file::look_up(&call, file::request_for(&call, &request)?).await?;
                 Ok(FetchResult::new(
                     file::read(&call, &fetcher, &request, lookup).await?,
-                    front_end,
+                    audience,
                 ))
             },
         )
@@ -158,7 +177,7 @@ impl CallHandle {
         self.run(env, async move |resources| {
             let converted =
                 fetch::convert(&resources.call, body, input::arguments(&options)?).await?;
-            Ok(ConvertResult::new(converted, resources.call.front_end))
+            Ok(ConvertResult::new(converted, Audience::of(&resources.call)))
         })
     }
 
@@ -168,7 +187,7 @@ impl CallHandle {
         self.run(env, async move |resources| {
             let request = input::arguments(&request)?;
             let results = search::search(&resources.call, &request, Deadline::for_search()).await?;
-            Ok(SearchResult::new(results, resources.call.front_end))
+            Ok(SearchResult::new(results, Audience::of(&resources.call)))
         })
     }
 
@@ -187,7 +206,7 @@ impl CallHandle {
                 deadline,
             )
             .await?;
-            Ok(ResearchResult::new(found, resources.call.front_end))
+            Ok(ResearchResult::new(found, Audience::of(&resources.call)))
         })
     }
 
@@ -219,11 +238,44 @@ impl CallHandle {
         })
     }
 
+    /// Returns a question for each private host that a tool's call names, and that the person may allow.
+    #[napi(catch_unwind)]
+    pub fn host_questions(
+        &self,
+        env: &Env,
+        name: String,
+        input: Unknown,
+        session: String,
+    ) -> Result<AsyncBlock<Vec<HostQuestion>>> {
+        let named = tools::named_urls(&name, &read_arguments(env, input)?);
+        let resources = self.resources_for(Some(&session), &named);
+        self.run_with(
+            env,
+            self.audience(),
+            resources,
+            async move |CallResources { call, .. }| {
+                let hosts = tools::private_hosts(&call, &named).await.into_iter();
+                Ok(hosts
+                    .map(|host| HostQuestion::new(host, call.locale))
+                    .collect::<Vec<_>>())
+            },
+        )
+    }
+
     /// Serves DSH's `web_fetch`.
     #[napi(catch_unwind)]
-    pub fn provide_fetch(&self, env: &Env, request: Unknown) -> Result<AsyncBlock<ProvidedPage>> {
+    pub fn provide_fetch(
+        &self,
+        env: &Env,
+        request: Unknown,
+        session: Option<String>,
+    ) -> Result<AsyncBlock<ProvidedPage>> {
         let request = read_arguments(env, request)?;
-        self.run(env, async move |resources| {
+        let resources = self.resources_for(
+            session.as_deref(),
+            &tools::named_urls("web_fetch", &request),
+        );
+        self.run_with(env, self.audience(), resources, async move |resources| {
             tools::web_fetch::provide(&resources.call, &resources.fetcher, &request).await
         })
     }
@@ -251,23 +303,34 @@ impl CallHandle {
         name: String,
         input: Unknown,
         is_approved: Option<bool>,
+        session: Option<String>,
     ) -> Result<AsyncBlock<Either3<ToolResult, ApprovalRequest, FileRequest>>> {
         let input = read_arguments(env, input)?;
-        self.run(env, async move |mut resources| {
-            resources.call.may_act_signed_in = is_approved == Some(true);
-            match tools::run(&resources.call, &resources.fetcher, &name, &input).await {
-                Ok(reply) => Ok(Either3::A(reply.into())),
-                Err(error::Error::NeedsFile) => Ok(Either3::C(
-                    tools::read_document::file_request(&resources.call, &input)?.into(),
-                )),
-                Err(error) => {
-                    match tools::approval_for(&error, &input).filter(|_| is_approved.is_none()) {
-                        Some(request) => Ok(Either3::B(request.into())),
-                        None => Err(error),
+        let resources = self.resources_for(session.as_deref(), &tools::named_urls(&name, &input));
+        self.run_with(
+            env,
+            self.audience(),
+            resources,
+            async move |mut resources| {
+                resources.call.may_act_signed_in = is_approved == Some(true);
+                match tools::run(&resources.call, &resources.fetcher, &name, &input).await {
+                    Ok(reply) => Ok(Either3::A(reply.into())),
+                    Err(error::Error::NeedsFile) => Ok(Either3::C(
+                        tools::read_document::file_request(&resources.call, &input)?.into(),
+                    )),
+                    Err(error) => {
+                        match tools::approval_for(&error, &input).filter(|_| is_approved.is_none())
+                        {
+                            Some(reason) => Ok(Either3::B(ApprovalRequest::new(
+                                reason,
+                                resources.call.locale,
+                            ))),
+                            None => Err(error),
+                        }
                     }
                 }
-            }
-        })
+            },
+        )
     }
 
     /// Finishes a call of `read_document` with the file that the host has looked up.
@@ -280,17 +343,24 @@ impl CallHandle {
     ) -> Result<AsyncBlock<ToolResult>> {
         let input = read_arguments(env, input)?;
         let lookup = lookup.read(self.instance.settings().fetch.max_document_bytes());
-        self.run_for(env, FrontEnd::FileTool, async move |resources| {
-            tools::read_document::reply_for(&resources.call, &resources.fetcher, &input, lookup)
-                .await
-        })
+        self.run_with(
+            env,
+            self.audience().for_file(),
+            self.resources(),
+            async move |resources| {
+                tools::read_document::reply_for(&resources.call, &resources.fetcher, &input, lookup)
+                    .await
+            },
+        )
     }
 
     /// Runs `/jiuwen`.
     #[napi(catch_unwind)]
     pub fn command(&self, env: &Env, invocation: Invocation) -> Result<AsyncBlock<CommandResult>> {
         self.run(env, async move |resources| {
-            Ok(jiuwen::commands::run(&resources.call, &resources.jiuwen, &invocation.into()).await)
+            let outcome =
+                jiuwen::commands::run(&resources.call, &resources.jiuwen, &invocation.into()).await;
+            Ok(CommandResult::new(outcome, resources.call.locale))
         })
     }
 
@@ -333,7 +403,12 @@ impl CallHandle {
     #[napi(catch_unwind)]
     pub fn validate(&self, env: &Env, typed: Unknown) -> Result<AsyncBlock<Validation>> {
         let typed = read_arguments(env, typed)?;
-        self.run(env, async move |_| Ok(config::validate(&typed)))
+        self.run(env, async move |resources| {
+            Ok(Validation::new(
+                config::validate(&typed),
+                resources.call.locale,
+            ))
+        })
     }
 
     #[napi(catch_unwind)]
@@ -343,8 +418,8 @@ impl CallHandle {
         home: String,
         profile: String,
     ) -> Result<AsyncBlock<Profile>> {
-        self.run(env, async move |_| {
-            checks::profile::read(home.trim().as_ref(), profile.trim()).await
+        self.run(env, async move |resources| {
+            checks::profile::read(home.trim().as_ref(), profile.trim(), resources.call.locale).await
         })
     }
 

@@ -21,9 +21,12 @@ use super::{
     untyped,
 };
 use crate::{
+    audience::Audience,
     error::CodeFamily,
-    instance::Instance,
+    instance::{Circumstances, Instance},
     jiuwen::{self, dsh::ChatRequest},
+    locale::Locale,
+    net::HostRule,
     tools,
 };
 
@@ -50,7 +53,7 @@ impl Core {
         let instance = Instance::new(
             data_folder.as_ref(),
             &addon,
-            &environment.into(),
+            &Circumstances::from(environment).environment,
             log.into(),
             front_end.into(),
         );
@@ -67,9 +70,28 @@ impl Core {
         settings: Unknown,
         environment: Environment,
     ) -> Result<Vec<String>> {
-        Ok(self
-            .instance
-            .configure(&untyped::read(env, settings)?, &environment.into()))
+        let Circumstances {
+            environment,
+            locale,
+        } = environment.into();
+        Ok(locale.say_all(
+            &self
+                .instance
+                .configure(&untyped::read(env, settings)?, &environment),
+        ))
+    }
+
+    /// Lets the calls of one DSH session reach a private host. `entry` is that of a `HostQuestion`.
+    #[napi(catch_unwind)]
+    pub fn approve_host(&self, session: String, entry: String) -> Result<()> {
+        let host = HostRule::try_from(entry).map_err(napi::Error::from_reason)?;
+        self.instance.approve_host(&session, host);
+        Ok(())
+    }
+
+    #[napi(catch_unwind)]
+    pub fn forget_approvals(&self, session: String) {
+        self.instance.forget_approvals(&session);
     }
 
     /// Returns the names of the keys that the host must look up for an `Environment`.
@@ -124,10 +146,15 @@ impl Core {
     #[napi(catch_unwind, ts_return_type = "Promise<void>")]
     pub fn close(&self, env: &Env) -> Result<AsyncBlock<()>> {
         let closed = self.instance.close();
-        promise(env, CodeFamily::Web, self.instance.front_end, async {
-            closed.await;
-            Ok(())
-        })
+        promise(
+            env,
+            CodeFamily::Web,
+            self.audience(Locale::default()),
+            async {
+                closed.await;
+                Ok(())
+            },
+        )
     }
 }
 
@@ -137,8 +164,17 @@ impl Core {
         request: crate::error::Result<ChatRequest>,
         environment: Environment,
     ) -> Stream {
-        let (caller, work) = self.instance.chat(request, environment.into());
+        let circumstances = Circumstances::from(environment);
+        let audience = self.audience(circumstances.locale);
+        let (caller, work) = self.instance.chat(request, circumstances);
         spawn(work);
-        Stream::new(caller)
+        Stream::new(caller, audience)
+    }
+
+    fn audience(&self, locale: Locale) -> Audience {
+        Audience {
+            front_end: self.instance.front_end,
+            locale,
+        }
     }
 }

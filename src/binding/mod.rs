@@ -21,12 +21,12 @@ mod promise;
 pub mod stream;
 mod untyped;
 
-use napi::bindgen_prelude::create_custom_tokio_runtime;
+use napi::{Env, Result, Unknown, bindgen_prelude::create_custom_tokio_runtime};
 use napi_derive::napi;
 use serde_json::Value;
 
-use self::objects::commands::SubcommandHelp;
-use crate::{config::Settings, input, instance::Instance};
+use self::objects::{commands::SubcommandHelp, translations::Translations};
+use crate::{config::Settings, input, instance::Instance, jiuwen};
 
 #[napi_derive::module_init]
 fn init() {
@@ -66,4 +66,10 @@ pub fn variable_names() -> Vec<String> {
 pub fn suggest_name(typed: String, known: Vec<String>) -> Option<String> {
     let known: Vec<_> = known.iter().map(String::as_str).collect();
     input::suggest_name(&typed, &known).map(str::to_owned)
+}
+
+/// Words the question whether Jiuwen may run one of DSH's tools.
+#[napi(catch_unwind)]
+pub fn host_tool_question(env: &Env, tool: String, input: Unknown) -> Result<Translations> {
+    Ok(jiuwen::host_tool_question(&tool, &untyped::read_arguments(env, input)?).into())
 }

@@ -2,25 +2,31 @@
 
 use napi::{
     Env, JsError, Result,
-    bindgen_prelude::{AsyncBlock, AsyncBlockBuilder, ToNapiValue},
+    bindgen_prelude::{AsyncBlock, AsyncBlockBuilder, JsObjectValue, JsValue, ToNapiValue},
 };
 
-use crate::{
-    diagnostic::{Diagnostic, FrontEnd},
-    error::CodeFamily,
-};
+use super::objects::checks::findings;
+use crate::{audience::Audience, checks::Finding, error::CodeFamily};
 
+/// In the Web UI, a tool's error also has `findings`, which its row shows in place of the message.
 pub fn promise<T: ToNapiValue + Send + 'static>(
     env: &Env,
     family: CodeFamily,
-    front_end: FrontEnd,
+    audience: Audience,
     work: impl Future<Output = crate::error::Result<T>> + Send + 'static,
 ) -> Result<AsyncBlock<T>> {
+    let has_row = audience.locale.has_card && matches!(family, CodeFamily::Web);
     // Only an error built on the JavaScript thread can carry a code of our own.
     AsyncBlockBuilder::build_with_map(env, async { Ok(work.await) }, move |env, outcome| {
-        outcome.map_err(|error| {
-            let coded = napi::Error::new(error.code(family), error.message(front_end));
-            JsError::from(coded).into_unknown(env).into()
+        outcome.or_else(|error| {
+            let coded = napi::Error::new(error.code(family), audience.error(&error, family));
+            let thrown = JsError::from(coded).into_unknown(env);
+            if has_row {
+                thrown
+                    .coerce_to_object()?
+                    .set_named_property("findings", findings(Finding::failures(&error)))?;
+            }
+            Err(thrown.into())
         })
     })
 }

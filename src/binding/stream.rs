@@ -12,7 +12,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{objects::chunks::Chunk, promise::promise, untyped};
 use crate::{
-    diagnostic::FrontEnd,
+    audience::Audience,
     error::{self, CodeFamily, Error},
     jiuwen::dsh::{self, Caller, HostEvent},
 };
@@ -26,6 +26,7 @@ pub struct Stream {
     queue: Arc<Mutex<ChunkQueue>>,
     events: UnboundedSender<HostEvent>,
     stop: CancellationToken,
+    audience: Audience,
     _stop_when_collected: DropGuard,
 }
 
@@ -63,6 +64,7 @@ impl Stream {
             events,
             stop,
         }: Caller,
+        audience: Audience,
     ) -> Self {
         let queue = Arc::new(Mutex::new(ChunkQueue {
             chunks,
@@ -71,6 +73,7 @@ impl Stream {
         Self {
             queue,
             events,
+            audience,
             _stop_when_collected: stop.clone().drop_guard(),
             stop,
         }
@@ -89,7 +92,7 @@ impl Stream {
     pub fn pull(&self, env: &Env) -> Result<AsyncBlock<Vec<Chunk>>> {
         let queue = self.queue.clone();
         let stop = self.stop.clone();
-        promise(env, CodeFamily::Jiuwen, FrontEnd::Tools, async move {
+        promise(env, CodeFamily::Jiuwen, self.audience, async move {
             let mut queue = queue.lock().await;
             stop.run_until_cancelled(queue.next_batch())
                 .await

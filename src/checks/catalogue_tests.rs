@@ -1,4 +1,5 @@
-//! Compares each catalogue in `locale/` with the schemas of the facts and settings that it words.
+//! Compares each catalogue in `locale/` with the schemas of the facts and settings that it words,
+//! and with the phrases in the source.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -10,23 +11,50 @@ use regex::Regex;
 use schemars::JsonSchema;
 use serde_json::Value;
 
-use super::{failure::FailureReason, finding::NOTE_KEY, observation::Observation};
+use super::{finding::NOTE_KEY, observation::Observation};
 use crate::{config::Settings, input, note::Note};
 
 type Names = BTreeSet<String>;
 
-/// The findings that the card makes in the browser. They have no values.
-const CLIENT_FINDINGS: [&str; 3] = ["waiting", "saveFirst", "disconnected"];
+/// The findings that JavaScript makes, and those that only the stored rows of earlier versions have.
+/// They have no values.
+const OTHER_FINDINGS: [&str; 8] = [
+    "waiting",
+    "saveFirst",
+    "disconnected",
+    "noVision",
+    "imageRefused",
+    "addonMissing",
+    "credentialMissing",
+    "unavailable",
+];
 
-/// The settings describe themselves in English, so only other catalogues have these sections.
-const SETTING_SECTIONS: [&str; 2] = ["hints", "expected"];
+/// The English words of these sections stand in the source, so only other catalogues have them.
+const TRANSLATED_SECTIONS: [&str; 10] = [
+    "hints",
+    "expected",
+    "retired",
+    "subcommands",
+    "topics",
+    "fields",
+    "states",
+    "presets",
+    "advice",
+    "command",
+];
+
+/// The sections whose words only phrases use.
+const PHRASE_SECTIONS: [&str; 8] = [
+    "activity", "answers", "chat", "dialogs", "layout", "notices", "settings", "status",
+];
 
 /// Returns every catalogue by its language.
 fn catalogues() -> BTreeMap<String, Value> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("locale");
     let files = fs::read_dir(folder)
         .unwrap()
-        .map(|entry| entry.unwrap().path());
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_file());
     files
         .map(|path| {
             let language = path.file_stem().unwrap().to_string_lossy().into_owned();
@@ -66,6 +94,41 @@ fn variants<T: JsonSchema>(tag: &str) -> Vec<(String, Names)> {
         variants.push((name.into(), values));
     }
     variants
+}
+
+/// Joins the Rust files at or under a path of the crate.
+fn source(path: &str) -> String {
+    fn read(path: &Path) -> String {
+        match fs::read_dir(path) {
+            Ok(entries) => entries.map(|entry| read(&entry.unwrap().path())).collect(),
+            Err(_) => fs::read_to_string(path).unwrap(),
+        }
+    }
+    read(&Path::new(env!("CARGO_MANIFEST_DIR")).join(path))
+}
+
+/// Returns the key of each `phrase!` of a section, with the names of its values.
+fn phrases_in(section: &str) -> Vec<(String, Names)> {
+    let start = Regex::new(&format!(r#"phrase!\(\s*"{section}\.(\w+)""#)).unwrap();
+    let value = Regex::new(r",\s*(\w+)").unwrap();
+    let source = source("src");
+    let phrase = |found: regex::Captures| {
+        let mut depth = 0;
+        let mut outermost = String::new();
+        for character in source[found.get(0).unwrap().end()..].chars() {
+            depth += i32::from(character == '(') - i32::from(character == ')');
+            match depth {
+                ..0 => break,
+                0 => outermost.push(character),
+                _ => {}
+            }
+        }
+        let names = value
+            .captures_iter(&outermost)
+            .map(|name| name[1].to_owned());
+        (found[1].to_owned(), names.collect())
+    };
+    start.captures_iter(&source).map(phrase).collect()
 }
 
 #[track_caller]
@@ -118,10 +181,69 @@ fn every_note_has_words_in_every_catalogue() {
 #[test]
 fn every_finding_has_words_in_every_catalogue() {
     let mut facts = variants::<Observation>("key");
-    facts.extend(variants::<FailureReason>("key"));
+    facts.extend(phrases_in("findings"));
     facts.push((NOTE_KEY.into(), ["text".into()].into()));
-    facts.extend(CLIENT_FINDINGS.map(|key| (key.into(), Names::new())));
+    facts.extend(OTHER_FINDINGS.map(|key| (key.into(), Names::new())));
     assert_worded("findings", &facts);
+}
+
+#[test]
+fn every_phrase_has_words_in_every_catalogue() {
+    for section in PHRASE_SECTIONS {
+        assert_worded(section, &phrases_in(section));
+    }
+}
+
+#[test]
+fn the_command_has_chinese_words_for_its_own_phrases_and_for_all_advice() {
+    let chinese = &catalogues()["zh"];
+    let phrases = phrases_in("command");
+    let (replacements, own): (Names, Names) = keys(&chinese["command"])
+        .into_iter()
+        .partition(|key| key.contains('.'));
+    assert_eq!(own, phrases.iter().map(|(key, _)| key.clone()).collect());
+    for (key, values) in &phrases {
+        assert!(marks(&chinese["command"][key]).is_subset(values), "{key}");
+    }
+    for key in replacements {
+        let (section, name) = key.split_once('.').unwrap();
+        assert!(
+            marks(&chinese["command"][&key]).is_subset(&marks(&chinese[section][name])),
+            "{key}"
+        );
+    }
+
+    let advice = Regex::new(r#"(?:\.advice|Advice|UserCan)\(\s*"([^"]+)""#).unwrap();
+    let notes = source("src/note") + &source("src/diagnostic/document.rs");
+    let given = advice
+        .captures_iter(&notes)
+        .map(|found| found[1].to_owned());
+    assert_keys(
+        "\"advice\" in locale/zh.json",
+        &chinese["advice"],
+        &given.collect(),
+    );
+}
+
+#[test]
+fn no_catalogue_speaks_to_the_model_or_names_a_setting_that_has_a_label() {
+    let english = &catalogues()["en"];
+    let labelled = keys(&english["labels"]);
+    for section in PHRASE_SECTIONS
+        .into_iter()
+        .chain(["findings", "notes", "rows", "card"])
+    {
+        for (key, words) in english[section].as_object().unwrap() {
+            let words = words.as_str().unwrap().replace("{@", "{@_");
+            let is_for_model = ["the user", "pass offset", "call web_"]
+                .iter()
+                .any(|part| words.to_lowercase().contains(part));
+            let names_key = labelled
+                .iter()
+                .any(|path| words.replace(&format!("_{path}"), "").contains(path));
+            assert!(!is_for_model && !names_key, "{section}.{key}");
+        }
+    }
 }
 
 #[test]
@@ -130,7 +252,7 @@ fn every_catalogue_has_the_english_keys_and_marks() {
     let english = &catalogues["en"];
     for (language, catalogue) in catalogues.iter().filter(|(language, _)| *language != "en") {
         let mut sections = keys(english);
-        sections.extend(SETTING_SECTIONS.map(String::from));
+        sections.extend(TRANSLATED_SECTIONS.map(String::from));
         assert_keys(&format!("locale/{language}.json"), catalogue, &sections);
         // A note may have a value that is English itself, which a translation leaves out.
         for section in keys(english).iter().filter(|section| *section != "notes") {

@@ -20,41 +20,40 @@ use crate::{
 const TEST_TIMEOUT: Duration = Duration::from_secs(12);
 
 /// Reports the key or the last failure of each engine, without making a request.
-pub fn state(call: &Call) -> Vec<Finding> {
-    let engine_state = |id: EngineId| {
+pub async fn state(call: &Call) -> Vec<Finding> {
+    let of_engine = async |id: EngineId| {
         // A recent failure tells the user more than the presence of a key does.
-        let finding = match search::last_failure(call, id) {
-            Some(error) => Finding::failure(&error),
-            None => key_state(call, id),
+        let failure = search::readiness(call, id)
+            .err()
+            .or_else(|| search::last_failure(call, id));
+        let finding = match (
+            failure,
+            search::use_record(call, id).filter(|_| call.locale.has_card),
+        ) {
+            (Some(error), _) => Finding::failure(&error),
+            (None, Some(record)) => {
+                key_state(call, id).after_use(record.read().await, search::engine_name(id))
+            }
+            (None, None) => key_state(call, id),
         };
         finding.with_source(id.as_str())
     };
-    call.settings
-        .search
-        .order()
-        .into_iter()
-        .map(engine_state)
-        .collect()
+    join_all(call.settings.search.order().into_iter().map(of_engine)).await
 }
 
+/// Says where the key of an engine that is ready comes from.
 fn key_state(call: &Call, id: EngineId) -> Finding {
     let search = &call.settings.search;
     let Some(name) = search.key_name(id) else {
-        return match search::readiness(call, id) {
-            Ok(()) => Level::Ok.of(Observation::EngineReady),
-            Err(_) => Level::Error.of(Observation::AddressMissing),
-        };
+        return Level::Note.of(Observation::EngineReady);
     };
-    let is_tavily = id == EngineId::Tavily;
     match (call.environment.stored(name), call.environment.key(name)) {
-        _ if is_tavily && search.api_key.expose().is_some() => {
+        _ if id == EngineId::Tavily && search.api_key.expose().is_some() => {
             Level::Warning.of(Observation::KeyLiteral)
         }
-        (Some(_), _) => Level::Ok.of(Observation::KeyStored { name: name.into() }),
-        (_, Some(_)) => Level::Ok.of(Observation::KeyInEnvironment { name: name.into() }),
-        _ if is_tavily && search.keyless => Level::Note.of(Observation::Keyless),
-        _ if is_tavily => Level::Error.of(Observation::KeyMissing),
-        _ => Level::Error.of(Observation::EngineKeyMissing { name: name.into() }),
+        (Some(_), _) => Level::Note.of(Observation::KeyStored { name: name.into() }),
+        (_, Some(_)) => Level::Note.of(Observation::KeyInEnvironment { name: name.into() }),
+        _ => Level::Note.of(Observation::Keyless),
     }
 }
 
@@ -73,7 +72,7 @@ pub async fn test(call: &Call) -> Vec<Finding> {
                 Ok(_) => Level::Ok.of(Observation::Searched {
                     ms: elapsed_ms(started),
                 }),
-                Err(_) if search::readiness(call, id).is_err() => key_state(call, id),
+
                 Err(error) => Finding::failure(&error),
             };
         finding.with_source(id.as_str())

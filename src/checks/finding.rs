@@ -4,17 +4,19 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use tokio::time::Instant;
 
-use super::{failure::FailureReason, observation::Observation};
+use super::observation::Observation;
 use crate::{
+    api::last_use::LastUse,
     diagnostic::{Diagnostic, FrontEnd},
-    error::Error,
+    error::{Error, ServiceFault},
+    locale::{Phrase, PhraseValue, phrase},
     note::{Note, PageFailure, ResearchNote},
 };
 
 /// The key of every finding that holds a note. The note's own code is among the values.
 pub(super) const NOTE_KEY: &str = "note";
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Level {
     Ok,
     Note,
@@ -28,13 +30,15 @@ pub struct Finding {
     fact: Fact,
     /// The id of the fetch source or the search engine that the fact is about.
     source: Option<&'static str>,
-    /// Untranslated text that is shown after the fact, such as the message of an error.
+    /// Text that is shown after the fact, such as the words of the service that failed.
     detail: Option<String>,
+    /// The key of a sentence that follows the fact, on how its key or address fared when last used.
+    last_use: Option<Observation>,
 }
 
 pub(super) enum Fact {
     Observation(Observation),
-    Failure(FailureReason),
+    Failure(Phrase),
     Note(Note),
 }
 
@@ -44,8 +48,8 @@ impl From<Observation> for Fact {
     }
 }
 
-impl From<FailureReason> for Fact {
-    fn from(reason: FailureReason) -> Self {
+impl From<Phrase> for Fact {
+    fn from(reason: Phrase) -> Self {
         Self::Failure(reason)
     }
 }
@@ -67,16 +71,44 @@ impl Level {
             fact: fact.into(),
             source: None,
             detail: None,
+            last_use: None,
         }
     }
 }
 
 impl Finding {
-    /// Makes the finding for an error. The error's own message becomes the detail.
     pub(super) fn failure(error: &Error) -> Self {
-        Level::Error
-            .of(FailureReason::from(error))
-            .with_detail(error.to_string())
+        Finding {
+            detail: error.detail(),
+            ..Level::Error.of(error.phrase())
+        }
+    }
+
+    /// Makes the finding for an error, and one for each of its causes.
+    pub fn failures(error: &Error) -> Vec<Self> {
+        std::iter::once(error)
+            .chain(error.causes())
+            .map(Self::failure)
+            .collect()
+    }
+
+    /// Lets a finding about a key or an address keep its tick only if that has been seen to work.
+    pub(super) fn after_use(mut self, last_use: Option<LastUse>, service: &str) -> Self {
+        let (level, sentence) = match last_use {
+            Some(LastUse::Failed(
+                fault @ (ServiceFault::BadKey
+                | ServiceFault::NoCredit
+                | ServiceFault::Misconfigured),
+            )) => return Level::Error.of(fault.phrase(service)),
+            Some(LastUse::Failed(_)) => (Level::Warning, Observation::FailedBefore),
+            Some(LastUse::Worked) => (Level::Ok, Observation::Worked),
+            None => (Level::Note, Observation::Untested),
+        };
+        if self.level != Level::Warning {
+            self.level = level;
+        }
+        self.last_use = Some(sentence);
+        self
     }
 
     /// Makes a finding for each note that matters to a person, which leaves out the hints.
@@ -104,9 +136,14 @@ impl Finding {
     pub fn key_and_values(&self) -> (String, Map<String, Value>) {
         let (key, mut values) = match &self.fact {
             Fact::Observation(observation) => split_key(observation),
-            Fact::Failure(reason) => split_key(reason),
+            Fact::Failure(reason) => split_phrase(reason),
             Fact::Note(note) => (NOTE_KEY.into(), note_values(note)),
         };
+        values.extend(
+            self.last_use
+                .as_ref()
+                .map(|sentence| ("lastUse".into(), split_key(sentence).0.into())),
+        );
         values.extend(self.source.map(|id| ("source".into(), id.into())));
         values.extend(
             self.detail
@@ -141,21 +178,39 @@ fn note_values(note: &Note) -> Map<String, Value> {
         Note::Research(ResearchNote::PageFailed {
             failure: PageFailure::StandIn(_),
             ..
-        }) => Some(FailureReason::NeedsScripts),
-        other => other.cause().map(FailureReason::from),
+        }) => Some(phrase!("findings.needsScripts")),
+        other => other.cause().map(Error::phrase),
     };
-    if let Some((key, cause_values)) = cause.as_ref().map(split_key) {
+    if let Some((key, cause_values)) = cause.as_ref().map(split_phrase) {
         values.extend(cause_values);
         values.insert("cause".into(), key.into());
     }
     values
 }
 
+/// The Web UI fills the words of a finding in itself, so these have only text and numbers.
+fn split_phrase(phrase: &Phrase) -> (String, Map<String, Value>) {
+    let Some(key) = phrase.key.strip_prefix("findings.") else {
+        return split_key(&Observation::Verbatim {
+            text: phrase.to_string(),
+        });
+    };
+    let values = phrase
+        .values
+        .iter()
+        .filter_map(|(name, value)| match value {
+            PhraseValue::Text(text) => Some((name.to_string(), text.as_str().into())),
+            PhraseValue::Number(number) => Some((name.to_string(), (*number).into())),
+            _ => None,
+        });
+    (key.into(), values.collect())
+}
+
 fn split_key(fact: &impl Serialize) -> (String, Map<String, Value>) {
     let mut values = fields(fact);
     match values.remove("key") {
         Some(Value::String(key)) => (key, values),
-        _ => unreachable!("observations and failure reasons are tagged with their key"),
+        _ => unreachable!("observations are tagged with their key"),
     }
 }
 
@@ -177,11 +232,14 @@ mod tests {
     }
 
     #[test]
-    fn a_failure_has_its_values_its_source_and_the_error_as_detail() {
-        let error = Error::BadStatus(503);
+    fn a_failure_has_its_values_its_source_and_none_of_the_model_s_words() {
+        let error = Error::Unreachable {
+            target: "a.example".into(),
+            cause: crate::error::Cause::Other("reset".into()),
+        };
         assert_eq!(
             serialized(&Finding::failure(&error).with_source("cdp")),
-            json!(["badStatus", { "status": 503, "source": "cdp", "detail": error.to_string() }])
+            json!(["unreachable", { "host": "a.example", "source": "cdp", "detail": "reset" }])
         );
     }
 

@@ -5,7 +5,7 @@
 //! reads a DSH profile from its files for `doctor`.
 //!
 //! Each of them returns a list of [`Finding`]s. A finding has a level and a typed fact, which is an
-//! [`Observation`] about the setup, the [`FailureReason`] of an error, or a note on a result. The
+//! [`Observation`] about the setup, the phrase of an error, or a note on a result. The
 //! binding gives it to JavaScript as `{ level, key, values }`, where the key picks its words from
 //! the catalogue of the person's language in `locale/`. The tests in `catalogue_tests` fail until
 //! a new fact has words in every catalogue.
@@ -13,7 +13,7 @@
 #[cfg(test)]
 mod catalogue_tests;
 mod engines;
-mod failure;
+
 mod finding;
 mod observation;
 pub mod profile;
@@ -29,7 +29,6 @@ use url::Url;
 
 pub use self::finding::Finding;
 use self::{
-    failure::FailureReason,
     finding::{Level, elapsed_ms},
     observation::Observation,
 };
@@ -40,6 +39,7 @@ use crate::{
     error::{Error, GatewayFault},
     fetch::{self, FetchRequest, Fetcher, SourceChoice},
     jiuwen::commands::{Enforcement, gateway_state},
+    locale::{Phrase, phrase},
     log,
     net::{address, proxy},
     tools,
@@ -77,17 +77,21 @@ pub struct Report {
 }
 
 pub async fn run(call: &Call, fetcher: &Fetcher, check: &CheckRequest) -> Report {
-    let warning = |text: &String| Level::Warning.of(Observation::Verbatim { text: text.clone() });
+    let warning = |text: &Phrase| {
+        Level::Warning.of(Observation::Verbatim {
+            text: call.say(text),
+        })
+    };
     let findings = match (&check.group, check.test) {
         (CheckGroup::Settings, _) => call.settings.warnings.iter().map(warning).collect(),
-        (CheckGroup::Fetch, false) => [fetch_state(call, fetcher), sign_ins::state(call).await]
+        (CheckGroup::Fetch, false) => [fetch_state(call).await, sign_ins::state(call).await]
             .into_iter()
             .flatten()
             .collect(),
         (CheckGroup::Fetch, true) => {
             try_sources(call, fetcher, check.url.as_deref().unwrap_or(TEST_PAGE)).await
         }
-        (CheckGroup::Search, false) => engines::state(call),
+        (CheckGroup::Search, false) => engines::state(call).await,
         (CheckGroup::Search, true) => engines::test(call).await,
         (CheckGroup::Jiuwen, is_test) => gateway(call, is_test).await,
         (CheckGroup::Log, _) => vec![log_state(call)],
@@ -130,7 +134,7 @@ pub async fn preview(
         Ok(page) => page,
         Err(error) => {
             return Preview {
-                findings: vec![Finding::failure(&error)],
+                findings: Finding::failures(&error),
                 ..Preview::default()
             };
         }
@@ -157,7 +161,7 @@ fn log_state(call: &Call) -> Finding {
     })
 }
 
-fn fetch_state(call: &Call, fetcher: &Fetcher) -> Vec<Finding> {
+async fn fetch_state(call: &Call) -> Vec<Finding> {
     let settings = &call.settings.fetch;
     let browser = match (&settings.cdp_endpoint, fetch::local_browser(call)) {
         _ if !settings.cdp_enabled => Level::Note.of(Observation::BrowserOff),
@@ -172,10 +176,13 @@ fn fetch_state(call: &Call, fetcher: &Fetcher) -> Vec<Finding> {
         }
         (None, Err(_)) => Level::Error.of(Observation::BrowserMisnamed),
     };
-    let tavily = match fetcher.available(call, SourceChoice::Tavily) {
+    let tavily = match fetch::tavily::use_record(call) {
         _ if !settings.tavily_enabled => Level::Note.of(Observation::ExtractOff),
-        Ok(()) => Level::Ok.of(Observation::ExtractOn),
-        Err(_) => Level::Warning.of(Observation::ExtractKeyless),
+        Some(_) if !call.locale.has_card => Level::Note.of(Observation::ExtractOn),
+        Some(record) => Level::Note
+            .of(Observation::ExtractOn)
+            .after_use(record.read().await, "Tavily"),
+        None => Level::Warning.of(Observation::ExtractKeyless),
     };
     let proxy = Url::parse(TEST_PAGE).ok().and_then(|page| {
         match call.network.policy.proxies.for_url(&page) {
@@ -206,8 +213,7 @@ async fn try_sources(call: &Call, fetcher: &Fetcher, url: &str) -> Vec<Finding> 
         let started = Instant::now();
         let finding = match fetch::fetch(call, fetcher, &request, Deadline::for_fetch()).await {
             Ok(page) => page_read(&page, started),
-            Err(Error::PrivateUrl) => Level::Note.of(FailureReason::ExtractPrivate),
-            Err(Error::SignedInUrl) => Level::Note.of(FailureReason::ExtractSignedIn),
+            Err(error @ (Error::PrivateUrl | Error::SignedInUrl)) => Level::Note.of(error.phrase()),
             Err(Error::Unavailable(_)) if source == SourceChoice::Cdp => {
                 Level::Warning.of(Observation::BrowserMissing)
             }
@@ -266,6 +272,14 @@ async fn gateway(call: &Call, is_test: bool) -> Vec<Finding> {
         }) if !is_test => {
             vec![Level::Note.of(Observation::GatewayAbsent { address })]
         }
-        Err(error) => vec![Finding::failure(&error)],
+        Err(Error::Gateway {
+            fault: GatewayFault::Unauthorized,
+            ..
+        }) => vec![Level::Error.of(phrase!("findings.gatewayRefused"))],
+        Err(error) => vec![
+            Level::Error
+                .of(phrase!("findings.gatewayDown"))
+                .with_detail(call.say(&error.phrase())),
+        ],
     }
 }

@@ -10,7 +10,7 @@ use serde::Serialize;
 #[derive(Serialize, JsonSchema)]
 #[serde(tag = "key", rename_all = "camelCase")]
 pub enum Observation {
-    /// A message that exists only in English, such as a warning about a setting.
+    /// A message that has been worded already, such as a warning about a setting.
     Verbatim {
         text: String,
     },
@@ -52,7 +52,6 @@ pub enum Observation {
 
     /// An engine that takes no key has its address.
     EngineReady,
-    AddressMissing,
     KeyStored {
         name: String,
     },
@@ -63,12 +62,10 @@ pub enum Observation {
     KeyLiteral,
     /// Tavily has no key, so its keyless mode is used.
     Keyless,
-    /// Tavily has no key, and its keyless mode is switched off.
-    KeyMissing,
-    /// An engine other than Tavily has no key.
-    EngineKeyMissing {
-        name: String,
-    },
+    Untested,
+    Worked,
+    /// The last request failed for a reason that may have passed.
+    FailedBefore,
     Searched {
         ms: u64,
     },

@@ -15,6 +15,7 @@ use crate::{
     environment::Environment,
     error::{ArgumentFault, Error, Result},
     input,
+    locale::Locale,
 };
 
 /// The plugins that we replace. Each entry has the package, the usual id of its row, and the
@@ -31,7 +32,7 @@ pub struct Profile {
     pub findings: Vec<Finding>,
 }
 
-pub async fn read(home: &Path, profile: &str) -> Result<Profile> {
+pub async fn read(home: &Path, profile: &str, locale: Locale) -> Result<Profile> {
     let profile = profile.trim_end_matches(['/', '\\']);
     let folder = home.join("profiles").join(profile);
     let manifest = read_yaml(&folder.join("package.json")).await?;
@@ -109,7 +110,7 @@ pub async fn read(home: &Path, profile: &str) -> Result<Profile> {
     }
 
     if merged != settings && merged != json!({}) {
-        findings.extend(migration(&merged, &patch));
+        findings.extend(migration(&merged, &patch, locale));
     }
     let providers = last_value(&rows, |row| row["id"] == "web", "config");
     for (tool, key, ours) in [
@@ -163,7 +164,7 @@ fn last_value(rows: &[Value], is_row: impl Fn(&Value) -> bool, field: &str) -> V
 
 /// Returns a finding with the row that the user should paste. The row leaves out secrets and unused
 /// settings, and each of those gets a finding of its own.
-fn migration(merged: &Value, patch: &Path) -> Vec<Finding> {
+fn migration(merged: &Value, patch: &Path, locale: Locale) -> Vec<Finding> {
     let schema = input::schema_of::<Settings>();
     let mut config = json!({});
     let mut findings = Vec::new();
@@ -200,7 +201,8 @@ fn migration(merged: &Value, patch: &Path) -> Vec<Finding> {
     );
     let warnings = config::read(merged, &Environment::default()).warnings;
     findings.extend(
-        warnings
+        locale
+            .say_all(&warnings)
             .into_iter()
             .map(|text| Level::Note.of(Observation::Verbatim { text })),
     );

@@ -18,9 +18,7 @@ pub async fn state(call: &Call) -> Vec<Finding> {
     let logins = match stored.read().await {
         Ok(logins) => logins,
         Err(error) => {
-            return vec![Level::Error.of(Observation::Verbatim {
-                text: error.to_string(),
-            })];
+            return vec![Finding::failure(&error)];
         }
     };
     let rules = &call.settings.fetch.signed_in_hosts;

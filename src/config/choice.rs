@@ -37,6 +37,11 @@ impl ModelChoice {
         self.chat_mode.as_deref().unwrap_or("agent").to_lowercase()
     }
 
+    /// Returns the full name of the mode in which the gateway runs this choice.
+    pub fn effective_mode(&self) -> &'static str {
+        full_mode_name(&self.mode()).unwrap_or(MODES[0].0)
+    }
+
     pub fn is_planning(&self) -> bool {
         has_word(&self.mode(), "plan")
     }
@@ -57,6 +62,31 @@ impl ModelChoice {
     pub fn is_team(&self) -> bool {
         is_team_mode(&self.mode())
     }
+}
+
+/// The modes of the gateway, each with its older names. The first is the gateway's default.
+pub const MODES: [(&str, &[&str]); 8] = [
+    ("agent.work.normal", &["agent", "agent.fast"]),
+    ("agent.work.plan", &["agent.plan"]),
+    ("agent.code.normal", &["code", "code.normal"]),
+    ("agent.code.plan", &["code.plan"]),
+    ("team.work.normal", &["team"]),
+    ("team.work.plan", &["team.plan.normal"]),
+    ("team.code.normal", &["code.team"]),
+    ("team.code.plan", &["team.plan.code"]),
+];
+
+/// Returns the full name of a mode, or `None` if the gateway has no such mode.
+pub fn full_mode_name(mode: &str) -> Option<&'static str> {
+    let mode = mode.trim();
+    let found = MODES
+        .iter()
+        .find(|(full, older)| *full == mode || older.contains(&mode));
+    found.map(|(full, _)| *full)
+}
+
+pub fn is_code_mode(mode: &str) -> bool {
+    full_mode_name(mode).is_some_and(|full| has_word(full, "code"))
 }
 
 /// Checks whether any part of the mode's name is `word`. The position is ignored because the

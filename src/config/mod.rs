@@ -24,7 +24,7 @@ mod validate;
 mod values;
 
 pub use self::{
-    choice::{ModelChoice, ModelEntry, is_team_mode},
+    choice::{MODES, ModelChoice, ModelEntry, full_mode_name, is_code_mode, is_team_mode},
     jiuwen::{
         Injection, InjectionUpdate, Interaction, JiuwenSettings, OnBusy, SkillInjection,
         TrajectoryDetail,

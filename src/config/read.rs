@@ -8,6 +8,7 @@ use super::{retired, secret_shape, settings::Settings};
 use crate::{
     environment::Environment,
     input::{self, field_names},
+    locale::{Phrase, PhraseValue, phrase},
 };
 
 pub fn read(given: &Value, environment: &Environment) -> Settings {
@@ -21,7 +22,8 @@ pub fn read(given: &Value, environment: &Environment) -> Settings {
     reader.read_block("", given);
     for (key, variable) in jiuwen_variables(&schema) {
         if let Some(value) = environment.variable(&variable) {
-            reader.read_value(&path("jiuwen", key), &value.into(), &variable);
+            let setting = phrase!("settings.variable", name = &variable).into();
+            reader.read_value(&path("jiuwen", key), &value.into(), &setting);
         }
     }
     let SettingsReader {
@@ -37,10 +39,7 @@ pub fn read(given: &Value, environment: &Environment) -> Settings {
             .id
             .eq_ignore_ascii_case(default_model)
     {
-        warnings.push(
-            "jiuwen.defaultModel is not one of jiuwen.models, so the first of those is used."
-                .into(),
-        );
+        warnings.push(phrase!("settings.defaultModel"));
     }
     Settings {
         warnings,
@@ -91,21 +90,19 @@ pub(super) fn clean_value(path: &str, value: &Value, field: &Value) -> Option<Va
 struct SettingsReader<'a> {
     schema: &'a Value,
     accepted: Value,
-    warnings: Vec<String>,
+    warnings: Vec<Phrase>,
     misplaced_secrets: Vec<String>,
 }
 
 impl<'a> SettingsReader<'a> {
     fn read_block(&mut self, block: &str, given: &Value) {
         if !given.is_object() && !input::is_blank(given) {
-            let label = if block.is_empty() {
-                "The configuration"
+            let setting = if block.is_empty() {
+                phrase!("settings.whole").into()
             } else {
-                block
+                PhraseValue::Setting(block.into())
             };
-            self.warnings.push(format!(
-                "{label} must be a block of keys and values, so it is ignored."
-            ));
+            self.warnings.push(phrase!("settings.notABlock", setting));
         }
         for (typed, value) in given.as_object().into_iter().flat_map(Map::iter) {
             let Some(key) = self.known_name(block, typed) else {
@@ -116,7 +113,7 @@ impl<'a> SettingsReader<'a> {
             if block.is_empty() || field_at(self.schema, &inner)["role"] == "section" {
                 self.read_block(&inner, value);
             } else {
-                self.read_value(&inner, value, &inner);
+                self.read_value(&inner, value, &PhraseValue::Setting(inner.clone()));
             }
         }
     }
@@ -127,7 +124,7 @@ impl<'a> SettingsReader<'a> {
             .fold(&mut self.accepted, |block, key| &mut block[key]) = clean;
     }
 
-    fn read_value(&mut self, path: &str, value: &Value, label: &str) {
+    fn read_value(&mut self, path: &str, value: &Value, setting: &PhraseValue) {
         if input::is_blank(value) {
             return;
         }
@@ -136,32 +133,36 @@ impl<'a> SettingsReader<'a> {
         if field["type"] == "array" {
             // One bad entry must not cost the user the others.
             let mut kept = Vec::new();
-            for (index, item) in input::list_items(value).into_iter().enumerate() {
+            for (index, item) in input::list_items(value, field).into_iter().enumerate() {
                 if let Some(Value::Array(clean)) = clean_value(&json!([item])) {
                     kept.extend(clean);
                 } else {
                     let expected = input::expected(&field["items"]);
-                    self.warnings.push(format!(
-                        "Entry {} of {label} must be {expected}, so it is ignored.",
-                        index + 1
+                    self.warnings.push(phrase!(
+                        "settings.badEntry",
+                        place = index + 1,
+                        setting = setting.clone(),
+                        expected
                     ));
                 }
             }
-            if !kept.is_empty() || input::list_items(value).is_empty() {
+            if !kept.is_empty() || input::list_items(value, field).is_empty() {
                 self.accept(path, kept.into());
             }
         } else if let Some(clean) = clean_value(value) {
             self.accept(path, clean);
         } else if path.ends_with("Env") && value.as_str().is_some_and(secret_shape::is_secret) {
             self.misplaced_secrets.push(path.into());
-            self.warnings.push(format!(
-                "{label} holds a key in clear text where the name of a variable belongs, so it is \
-                 ignored. Reset it, and enter the key in its own field on the card."
+            self.warnings.push(phrase!(
+                "settings.misplacedSecret",
+                setting = setting.clone()
             ));
         } else {
-            self.warnings.push(format!(
-                "{label} must be {}, so it is ignored.",
-                input::expected(field)
+            let expected = input::expected(field);
+            self.warnings.push(phrase!(
+                "settings.badValue",
+                setting = setting.clone(),
+                expected
             ));
         }
     }
@@ -172,9 +173,8 @@ impl<'a> SettingsReader<'a> {
         if name != typed {
             let typed = path(section, typed);
             let name = path(section, name);
-            self.warnings.push(format!(
-                "{typed} is not a setting; did you mean {name}? It is read as that."
-            ));
+            self.warnings
+                .push(phrase!("settings.misspelt", typed, name));
         }
         Some(name)
     }
@@ -186,13 +186,17 @@ impl<'a> SettingsReader<'a> {
             && typed
                 .chars()
                 .all(|c| c.is_alphabetic() || c == '_' || c == '.');
-        let label = path(section, if is_plain { typed } else { "(a malformed key)" });
-        let warning = if let Some(reason) = retired::reason(section, typed) {
-            format!("{label} is ignored: {reason}.")
-        } else if let Some(near) = self.suggestion(section, typed) {
-            format!("{label} is not a setting; did you mean {near}?")
+        let shown: PhraseValue = if is_plain {
+            path(section, typed).into()
         } else {
-            format!("{label} is not a setting, so it is ignored.")
+            phrase!("settings.malformedKey", prefix = path(section, "")).into()
+        };
+        let warning = if let Some(reason) = retired::reason(section, typed) {
+            phrase!("settings.retired", typed = shown, reason)
+        } else if let Some(name) = self.suggestion(section, typed) {
+            phrase!("settings.nearly", typed = shown, name)
+        } else {
+            phrase!("settings.unknown", typed = shown)
         };
         self.warnings.push(warning);
     }
@@ -223,7 +227,10 @@ mod tests {
 
     fn read_json(given: &Value) -> (Value, Vec<String>) {
         let settings = read(given, &Environment::default());
-        (serde_json::to_value(&settings).unwrap(), settings.warnings)
+        (
+            serde_json::to_value(&settings).unwrap(),
+            crate::locale::Locale::default().say_all(&settings.warnings),
+        )
     }
 
     #[test]
@@ -349,6 +356,10 @@ mod tests {
         let settings = read(&given, &environment);
         assert_eq!(settings.jiuwen.gateway_url.url().as_str(), "ws://gw:1/ws");
         assert_eq!(settings.jiuwen.request_timeout_ms, 7);
-        assert!(settings.warnings[0].starts_with("JIUWEN_TIMEOUT_MS must be"));
+        assert!(
+            settings.warnings[0]
+                .to_string()
+                .starts_with("JIUWEN_TIMEOUT_MS must be")
+        );
     }
 }

@@ -1,6 +1,8 @@
 //! The settings of the replaced plugins that have no effect here. A user who moves a settings block
 //! over gets a warning with the reason for each.
 
+use crate::locale::Phrase;
+
 /// Each row holds a section, its space-separated keys, and the reason why they are ignored.
 const RETIRED: &[(&str, &str, &str)] = &[
     (
@@ -99,9 +101,29 @@ const RETIRED: &[(&str, &str, &str)] = &[
     ("jiuwen", "syncGroup", "a changed persona is always sent"),
 ];
 
-pub fn reason(section: &str, key: &str) -> Option<&'static str> {
+/// Returns why a key is ignored. Other languages have the reason under the first key of its row.
+pub fn reason(section: &str, key: &str) -> Option<Phrase> {
     let row = RETIRED
         .iter()
         .find(|(home, keys, _)| *home == section && keys.split(' ').any(|known| known == key));
-    row.map(|(.., reason)| *reason)
+    let (_, keys, reason) = row?;
+    Some(Phrase::translating(
+        "retired",
+        keys.split(' ').next()?,
+        reason,
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::locale::Language;
+
+    #[test]
+    fn each_reason_is_translated() {
+        for (section, keys, _) in RETIRED {
+            let reason = reason(section, keys.rsplit(' ').next().unwrap()).unwrap();
+            assert!(Language::Chinese.words(&reason.key).is_some(), "{keys}");
+        }
+    }
 }

@@ -12,7 +12,10 @@ use super::{
     },
     values::{Endpoint, HOUR_MS, HeaderText, Secret, VariableName},
 };
-use crate::net::{AddressRange, HostRule};
+use crate::{
+    locale::Phrase,
+    net::{AddressRange, HostRule},
+};
 
 const USUAL_MAX_BYTES: usize = 32 << 20;
 const MAX_DOCUMENT_BYTES: usize = 256 << 20;
@@ -30,7 +33,7 @@ pub struct Settings {
     pub jiuwen: JiuwenSettings,
     /// A warning for each value that was not used as written. No warning repeats a value.
     #[serde(skip)]
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Phrase>,
     /// The paths of the settings that hold a key where the name of a variable belongs.
     #[serde(skip)]
     pub misplaced_secrets: Vec<String>,
@@ -39,7 +42,8 @@ pub struct Settings {
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct FetchSettings {
-    /// Private hosts that may be fetched, such as `wiki.corp, 10.0.0.0/8`.
+    /// Private hosts that may be fetched without asking, such as `localhost:3000, wiki.corp,
+    /// 10.0.0.0/8`. Separate them with commas or spaces.
     pub allow_hosts: Vec<HostRule>,
     /// Hosts whose pages are read with the sign-in that `dsh-uplink login` saved, such as
     /// `wiki.corp, *.zhihu.com`.
@@ -47,7 +51,8 @@ pub struct FetchSettings {
     /// Pools from which a fake-IP proxy such as Clash answers DNS. Names may resolve into them;
     /// literals stay refused.
     pub fake_ip_ranges: Vec<AddressRange>,
-    /// Characters in one window of a document.
+    /// Characters in one window of a document. The tools give at most 45,000, because DSH cuts
+    /// a longer result.
     #[schemars(range(min = 1))]
     pub max_chars: usize,
     /// How the tools write a link's address. `short` makes those of the same site relative, and
@@ -184,6 +189,17 @@ impl SearchSettings {
             order.push(EngineId::Tavily);
         }
         order
+    }
+
+    pub fn address(&self, engine: EngineId) -> Option<&Endpoint> {
+        match engine {
+            EngineId::Tavily => Some(&self.base_url),
+            EngineId::Searxng => self.searxng.base_url.as_ref(),
+            EngineId::Deepseek => Some(&self.deepseek.base_url),
+            EngineId::Bocha => Some(&self.bocha.base_url),
+            EngineId::Brave => Some(&self.brave.base_url),
+            EngineId::Exa => Some(&self.exa.base_url),
+        }
     }
 
     /// Returns the name under which the engine's key is looked up, or `None` if the engine takes no

@@ -1,21 +1,26 @@
 //! Checks what was typed on the card, before it is saved.
 
-use serde_json::{Map, Value};
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value, json};
 
 use super::{
     credentials,
     read::{clean_value, field_at},
     settings::Settings,
 };
-use crate::input;
+use crate::{
+    input,
+    locale::{Phrase, phrase},
+};
 
 /// The result of checking the card's values. The keys of both maps are the paths of settings.
 #[derive(Default)]
 pub struct Validation {
     /// The values to save. Null restores the default. Secrets are left out.
     pub values: Map<String, Value>,
-    /// For each rejected value, a description of what the setting accepts.
-    pub errors: Map<String, Value>,
+    /// For each rejected value, the message to show under its field.
+    pub errors: BTreeMap<String, Phrase>,
 }
 
 pub fn validate(typed: &Value) -> Validation {
@@ -43,15 +48,35 @@ pub fn validate(typed: &Value) -> Validation {
             clean_value(setting, structured.as_ref().unwrap_or(value), field)
         };
         match clean.filter(|_| !is_broken_json && field.is_object()) {
-            Some(_) if field["role"] == "secret" => None,
-            Some(clean) => validation.values.insert(path.clone(), clean),
-            None => validation.errors.insert(
+            Some(_) if field["role"] == "secret" => {}
+            Some(clean) => drop(validation.values.insert(path.clone(), clean)),
+            None => drop(validation.errors.insert(
                 path.clone(),
-                input::expected(field.get("items").unwrap_or(field)).into(),
-            ),
-        };
+                mistake(setting, structured.as_ref().unwrap_or(value), field),
+            )),
+        }
     }
     validation
+}
+
+/// Says what a setting accepts. In a list of hosts it also names the bad entries, which the person
+/// has just typed and can see.
+fn mistake(path: &str, value: &Value, field: &Value) -> Phrase {
+    let entry = field.get("items").unwrap_or(field);
+    let expected = input::expected(entry);
+    if entry["isOneWord"] != true {
+        return phrase!("settings.expected", expected);
+    }
+    let items = input::list_items(value, field);
+    let bad = items
+        .iter()
+        .filter(|item| clean_value(path, &json!([item]), field).is_none());
+    let entries: Vec<_> = bad.map(Value::to_string).collect();
+    phrase!(
+        "settings.badEntries",
+        entries = entries.join(", "),
+        expected
+    )
 }
 
 #[cfg(test)]
@@ -81,7 +106,29 @@ mod tests {
             "jiuwen.models": [{ "id": "a" }], "jiuwen.skills": [],
         });
         assert_eq!(Value::Object(values), clean);
-        assert_eq!(errors["search.maxResults"], "a whole number from 1 to 20");
+        assert_eq!(
+            errors["search.maxResults"].to_string(),
+            "Expected: a whole number from 1 to 20."
+        );
         assert_eq!(errors.len(), 4, "{errors:?}");
+    }
+
+    #[test]
+    fn hosts_may_be_separated_by_spaces_and_a_bad_one_is_named() {
+        let hosts = |typed: &str| validate(&json!({ "fetch.allowHosts": typed }));
+        let clean = json!(["localhost:3000", "wiki.corp", "10.0.0.0/8"]);
+        for typed in [
+            "localhost:3000 wiki.corp 10.0.0.0/8",
+            " localhost:3000\u{3000}wiki.corp，\t10.0.0.0/8,",
+        ] {
+            assert_eq!(hosts(typed).values["fetch.allowHosts"], clean);
+        }
+        for (typed, named) in [
+            ("a.corp b.corp/wiki c.corp", r#""b.corp/wiki" cannot"#),
+            ("a.corp: 8080", r#""a.corp:", "8080" cannot"#),
+        ] {
+            let message = hosts(typed).errors["fetch.allowHosts"].to_string();
+            assert!(message.starts_with(named), "{message}");
+        }
     }
 }

@@ -17,5 +17,5 @@ pub(crate) use self::description::fact;
 pub use self::{
     description::{Description, Diagnostic, messages},
     front_end::FrontEnd,
-    remedy::{Remedy, SignInStep},
+    remedy::{Remedy, SignInStep, name_for_shell},
 };

@@ -108,13 +108,6 @@ pub enum Remedy {
     OfferSearxngJson,
     PassSearxngLimiter,
 
-    /// Choose one of these models.
-    ChooseModel(Vec<String>),
-    /// Approve a Jiuwen team, or do without one.
-    ApproveTeam {
-        needs_other_preset: bool,
-    },
-
     /// Use this name in place of one that does not exist.
     UseName(String),
     /// Use only these arguments.
@@ -385,19 +378,6 @@ impl Remedy {
                 "To have another engine answer then, pass --engine once for each engine.",
             ),
 
-            Self::ChooseModel(ids) => format!("Choose one of: {}.", ids.join(", ")),
-            Self::ApproveTeam { needs_other_preset } => {
-                let approve = if *needs_other_preset {
-                    "switch to workspace-write and approve the team"
-                } else {
-                    "send the message again and approve it"
-                };
-                format!(
-                    "To go on, {approve}, choose a single agent such as the model jiuwen-default in \
-                     mode agent, or give this session full access."
-                )
-            }
-
             Self::UseName(name) => format!("Did you mean {name}?"),
             Self::UseKnownArguments(names) => format!("The arguments are {}.", names.join(", ")),
         }
@@ -406,7 +386,7 @@ impl Remedy {
 
 /// Returns the start of a page's label that no shell would act on between double quotes. A step
 /// also finds a control by a part of its name.
-fn name_for_shell(name: &str) -> &str {
+pub fn name_for_shell(name: &str) -> &str {
     let is_special = |c| "\"“”„$`\\%!^".contains(c);
     let mut parts = name.split(is_special).map(str::trim);
     parts.find(|part| !part.is_empty()).unwrap_or("NAME")

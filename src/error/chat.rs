@@ -1,6 +1,6 @@
 //! The ways in which a chat message or a `/jiuwen` command can be wrong.
 
-use crate::diagnostic::{Description, Diagnostic, FrontEnd, Remedy, fact};
+use crate::locale::{Phrase, phrase};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum ChatInputFault {
@@ -15,16 +15,16 @@ pub enum ChatInputFault {
     },
     /// `choices` has a line of help for each subcommand that starts with what was typed.
     IncompleteSubcommand {
-        choices: String,
+        choices: Vec<Phrase>,
     },
     UnsupportedSubcommand {
         name: &'static str,
-        reason: &'static str,
+        reason: Phrase,
     },
     /// `help` is the subcommand's line of help.
     Usage {
         mistake: UsageMistake,
-        help: String,
+        help: Phrase,
     },
 
     NoSession,
@@ -32,7 +32,7 @@ pub enum ChatInputFault {
     TurnRunning,
     /// `modes` lists those that there are.
     UnknownMode {
-        modes: String,
+        modes: Phrase,
     },
     UnknownGatewayModel,
     UnknownTool {
@@ -42,77 +42,61 @@ pub enum ChatInputFault {
     /// The model that is chosen in DSH fixes `what`, the mode or the gateway's model, at `value`.
     FixedByModel {
         model: String,
-        what: &'static str,
-        value: String,
+        what: Phrase,
+        value: Phrase,
     },
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum UsageMistake {
-    Missing {
-        argument: String,
-    },
-    BadValue {
-        argument: String,
-        expected: &'static str,
-    },
+    Missing { argument: String },
+    BadValue { argument: String, expected: Phrase },
     TooManyWords,
     Unconfirmed,
 }
 
-impl Diagnostic for ChatInputFault {
-    fn describe(&self, front_end: FrontEnd) -> Description {
+impl ChatInputFault {
+    pub fn phrase(&self) -> Phrase {
         match self {
-            Self::NoText => fact!("There is no text to send."),
-            Self::UnsupportedImage { name } => {
-                fact!("{name} is not a PNG, JPEG, WebP or GIF image, so nothing was sent.")
+            Self::NoText => phrase!("chat.noText"),
+            Self::UnsupportedImage { name } => phrase!("chat.unsupportedImage", name),
+            Self::UnknownSubcommand { meant: Some(meant) } => {
+                phrase!("answers.misspeltSubcommand", meant)
             }
-
-            Self::UnknownSubcommand { meant } => {
-                fact!("There is no such subcommand.").remedy(match meant {
-                    Some(name) => Remedy::UseName(format!("/jiuwen {name}")),
-                    None => Remedy::Advice("See /jiuwen help."),
-                })
+            Self::UnknownSubcommand { meant: None } => phrase!("answers.unknownSubcommand"),
+            Self::IncompleteSubcommand { choices } => {
+                phrase!("answers.chooseSubcommand", choices = choices.clone())
             }
-            Self::IncompleteSubcommand { choices } => fact!("Choose one of these.\n{choices}"),
             Self::UnsupportedSubcommand { name, reason } => {
-                fact!("/jiuwen {name} is left out. {reason}.")
+                phrase!("answers.leftOut", name = *name, reason)
             }
-            Self::Usage { mistake, help } => {
-                mistake.describe(front_end).causes("\n", [help.clone()])
-            }
-
-            Self::NoSession => fact!("This session has no Jiuwen session yet.")
-                .advice("Send Jiuwen a message first."),
-            Self::NoTurnRunning => fact!("No turn is running.").advice("Send it as a message."),
-            Self::TurnRunning => fact!("A turn is running.").advice("Try again when it has ended."),
-            Self::UnknownMode { modes } => fact!("There is no such mode. {modes}"),
-            Self::UnknownGatewayModel => {
-                fact!("The gateway has no such model.").advice("See /jiuwen models.")
-            }
-            Self::UnknownTool { typed, meant } => fact!("The gateway has no tool named {typed}.")
-                .remedy(match meant {
-                    Some(name) => Remedy::UseName(name.clone()),
-                    None => Remedy::Advice("See /jiuwen permissions and /jiuwen tools."),
-                }),
+            Self::Usage { mistake, help } => Phrase::lines(vec![mistake.phrase(), help.clone()]),
+            Self::NoSession => phrase!("answers.noSession"),
+            Self::NoTurnRunning => phrase!("answers.noTurnToSupplement"),
+            Self::TurnRunning => phrase!("answers.turnRunning"),
+            Self::UnknownMode { modes } => phrase!("answers.unknownMode", modes),
+            Self::UnknownGatewayModel => phrase!("answers.unknownModel"),
+            Self::UnknownTool {
+                typed,
+                meant: Some(meant),
+            } => phrase!("answers.misspeltTool", typed, meant),
+            Self::UnknownTool { typed, meant: None } => phrase!("answers.unknownTool", typed),
             Self::FixedByModel { model, what, value } => {
-                fact!("Nothing was changed: the model {model} fixes the {what} at {value}.")
-                    .advice("Pick another model in DSH first.")
+                phrase!("answers.fixedByModel", model, what, value)
             }
         }
     }
 }
 
-impl Diagnostic for UsageMistake {
-    fn describe(&self, _: FrontEnd) -> Description {
+impl UsageMistake {
+    fn phrase(&self) -> Phrase {
         match self {
-            Self::Missing { argument } => fact!("{argument} is missing."),
-            Self::BadValue { argument, expected } => fact!("{argument} must be {expected}."),
-            Self::TooManyWords => fact!("There are too many words.")
-                .advice("Put quotes around a value that has spaces."),
-            Self::Unconfirmed => {
-                fact!("Nothing was done.").advice("To go ahead, repeat it with confirm at the end.")
+            Self::Missing { argument } => phrase!("answers.missingArgument", argument),
+            Self::BadValue { argument, expected } => {
+                phrase!("answers.badArgument", argument, expected)
             }
+            Self::TooManyWords => phrase!("answers.tooManyWords"),
+            Self::Unconfirmed => phrase!("answers.unconfirmed"),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The failures of a request to the JiuwenSwarm gateway.
 
-use super::connection::Cause;
-use crate::diagnostic::{Description, Diagnostic, FrontEnd, Remedy, fact};
+use super::{connection::Cause, kinds::Error};
+use crate::locale::{Phrase, phrase};
 
 /// The class of a problem, which decides its error code.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -36,7 +36,7 @@ pub enum GatewayProblem {
     },
     /// The socket was lost, and no reconnection was tried.
     ConnectionLost {
-        reason: String,
+        reason: Phrase,
     },
     /// The socket was lost, and the gateway did not come back in time.
     Gone,
@@ -68,38 +68,37 @@ pub enum GatewayProblem {
     },
     UploadFailed {
         name: String,
-        reason: String,
+        reason: Phrase,
     },
     UploadTooLarge {
         name: String,
     },
-    /// `kind` is "images" or "files".
     TooManyUploads {
         name: String,
         limit: usize,
-        kind: &'static str,
+        is_image: bool,
     },
 
     TeamInReadOnly {
-        preset: String,
+        preset: Phrase,
     },
     TeamNotApproved {
-        preset: String,
+        preset: Phrase,
     },
     PresetBecameStricter {
-        preset: String,
+        preset: Phrase,
     },
     /// `tool` is in Markdown. `was_listed` says that we had set a level for it.
     ToolRanUnasked {
         tool: String,
-        preset: String,
+        preset: Phrase,
         was_listed: bool,
     },
     /// `cause` is a sentence on what the gateway enforces instead.
     PresetNotEnforced {
-        preset: String,
+        preset: Phrase,
         was_running: bool,
-        cause: String,
+        cause: Phrase,
     },
     PermissionsNeedRestart,
     ManagedByNewerVersion,
@@ -115,8 +114,7 @@ pub enum Outage {
     Connection(Cause),
     HungUp,
     NoGreeting,
-    /// The value is the message of some other error.
-    Other(String),
+    Other(Box<Error>),
 }
 
 /// The reasons why the gateway cannot reach the MCP server that offers it DSH's tools.
@@ -158,171 +156,97 @@ impl GatewayProblem {
             | Self::ManagedByNewerVersion => GatewayFault::Failed,
         }
     }
-}
 
-impl Diagnostic for GatewayProblem {
-    #[expect(
-        clippy::too_many_lines,
-        reason = "it is a table, with a row for each problem"
-    )]
-    fn describe(&self, front_end: FrontEnd) -> Description {
-        let no_team =
-            "Nothing was sent. The gateway cannot hold a Jiuwen team to this session's preset";
+    pub fn phrase(&self) -> Phrase {
         match self {
-            Self::Unavailable { url, outage } => fact!(
-                "The JiuwenSwarm gateway at {url} is not available: {}",
-                outage.message(front_end)
-            )
-            .advice(
-                "Start it with `jiuwenswarm-app` (first time: `pip install workswarm`, then \
-                 `jiuwenswarm-init`), or correct the setting jiuwen.gatewayURL.",
-            ),
-            Self::CredentialsRefused { url } => {
-                fact!("The JiuwenSwarm gateway at {url} refused the credentials.")
-                    .advice("Check the setting jiuwen.authToken.")
+            Self::Unavailable { url, outage } => {
+                phrase!("chat.unavailable", url, outage = outage.phrase())
             }
-            Self::MalformedCredential { header } => fact!(
-                "The gateway's credential for the header {header} has a line break or a control \
-                 character, so it cannot be sent."
-            )
-            .advice("Enter it again."),
-            Self::NoReply { method } => {
-                fact!("The JiuwenSwarm gateway did not answer {method}.").remedy(Remedy::TryAgain)
-            }
-            Self::ConnectionLost { reason } => {
-                fact!("The connection to the JiuwenSwarm gateway was lost ({reason}).")
-                    .advice("If it has stopped, start it with `jiuwenswarm-app`.")
-            }
-            Self::Gone => fact!(
-                "The connection to the JiuwenSwarm gateway was lost, and it has not come back."
-            )
-            .advice("Start it with `jiuwenswarm-app`, then send your message again."),
-            Self::Restarted => {
-                fact!("The JiuwenSwarm gateway restarted before it finished the turn.")
-                    .advice("Send your message again.")
-            }
-            Self::TurnAbandoned => {
-                fact!("The JiuwenSwarm gateway stopped or failed before it finished the turn.")
-                    .advice("If it is not running, start it with `jiuwenswarm-app`.")
-            }
-            Self::Silent { ms } => {
-                fact!("JiuwenSwarm was silent for {ms} ms, so the turn was cancelled.")
-                    .advice("The limit is jiuwen.requestTimeoutMs.")
-            }
-
-            Self::Refused { method, reason } => fact!("The gateway refused {method}: {reason}"),
-            Self::TurnFailed { reason } => fact!("JiuwenSwarm reported an error: {reason}"),
-            Self::ItemFailed { reason } => fact!("{reason}"),
+            Self::CredentialsRefused { url } => phrase!("chat.credentialsRefused", url),
+            Self::MalformedCredential { header } => phrase!("chat.malformedCredential", header),
+            Self::NoReply { method } => phrase!("chat.noReply", method),
+            Self::ConnectionLost { reason } => phrase!("chat.connectionLost", reason),
+            Self::Gone => phrase!("chat.gone"),
+            Self::Restarted => phrase!("chat.restarted"),
+            Self::TurnAbandoned => phrase!("chat.turnAbandoned"),
+            Self::Silent { ms } => phrase!("chat.silent", ms = *ms),
+            Self::Refused { method, reason } => phrase!("chat.refused", method, reason),
+            Self::TurnFailed { reason } => phrase!("chat.turnFailed", reason),
+            Self::ItemFailed { reason } => phrase!("chat.itemFailed", reason),
             Self::UnknownModel { asked, known } => {
-                fact!("There is no model {asked}.").remedy(Remedy::ChooseModel(known.clone()))
+                phrase!("chat.unknownModel", asked, known = known.join(", "))
             }
-
-            Self::MessageTooLarge => {
-                fact!("The message is over the gateway's limit of 3 MiB, and was not sent.")
-                    .advice("Save it as a file and name its path.")
+            Self::MessageTooLarge => phrase!("chat.messageTooLarge"),
+            Self::HistoryTooLong { pages } => phrase!("chat.historyTooLong", pages = *pages),
+            Self::UploadFailed { name, reason } => phrase!("chat.uploadFailed", name, reason),
+            Self::UploadTooLarge { name } => phrase!("chat.uploadTooLarge", name),
+            Self::TooManyUploads {
+                name,
+                limit,
+                is_image: true,
+            } => phrase!("chat.tooManyImages", name, limit = *limit),
+            Self::TooManyUploads { name, limit, .. } => {
+                phrase!("chat.tooManyFiles", name, limit = *limit)
             }
-            Self::HistoryTooLong { pages } => fact!(
-                "The turn has more than {pages} pages in the gateway's history, so it cannot be \
-                 recovered."
-            )
-            .advice("See /jiuwen history, and start a new chat to go on."),
-            Self::UploadFailed { name, reason } => {
-                fact!("{name} could not be uploaded ({reason}), so nothing was sent.")
-            }
-            Self::UploadTooLarge { name } => {
-                fact!("{name} is over the gateway's limit of 10 MiB, so nothing was sent.")
-            }
-            Self::TooManyUploads { name, limit, kind } => fact!(
-                "{name} is past the gateway's limit of {limit} {kind} a message, so nothing was sent."
-            ),
-
-            Self::TeamInReadOnly { preset } => fact!(
-                "{no_team}, {preset}, since its leader can write any file and run any command."
-            )
-            .remedy(Remedy::ApproveTeam {
-                needs_other_preset: true,
-            }),
-            Self::TeamNotApproved { preset } => fact!(
-                "{no_team}, {preset}, and the team was not approved."
-            )
-            .remedy(Remedy::ApproveTeam {
-                needs_other_preset: false,
-            }),
-            Self::PresetBecameStricter { preset } => {
-                fact!("The session became {preset} while Jiuwen worked, so its turn was stopped.")
-                    .advice("Send a message to go on under the new preset.")
-            }
+            Self::TeamInReadOnly { preset } => phrase!("chat.teamInReadOnly", preset),
+            Self::TeamNotApproved { preset } => phrase!("chat.teamNotApproved", preset),
+            Self::PresetBecameStricter { preset } => phrase!("chat.presetBecameStricter", preset),
             Self::ToolRanUnasked {
                 tool,
                 preset,
-                was_listed,
-            } => fact!(
-                "Jiuwen's own tool {tool} ran unasked although this session is {preset}, so the \
-                 turn was stopped."
-            )
-            .advice(if *was_listed {
-                "Something on the gateway overrides its level: see /jiuwen permissions, or start a \
-                 new chat."
-            } else {
-                "The gateway had not listed it. It is listed now, and follows the preset from the \
-                 next turn."
-            }),
+                was_listed: true,
+            } => phrase!("chat.listedToolRanUnasked", tool, preset),
+            Self::ToolRanUnasked { tool, preset, .. } => {
+                phrase!("chat.toolRanUnasked", tool, preset)
+            }
             Self::PresetNotEnforced {
                 preset,
-                was_running,
+                was_running: true,
                 cause,
-            } => {
-                let consequence = if *was_running {
-                    "the turn was stopped"
-                } else {
-                    "nothing was sent"
-                };
-                fact!(
-                    "Jiuwen's own tools cannot be held to this session's preset, {preset}, so \
-                     {consequence}. {cause}"
-                )
-                .advice(
-                    "To go on, mend that and send the message again, choose another model, or give \
-                     this session full access.",
-                )
+            } => phrase!("chat.presetLapsed", preset, cause),
+            Self::PresetNotEnforced { preset, cause, .. } => {
+                phrase!("chat.presetNotEnforced", preset, cause)
             }
-            Self::PermissionsNeedRestart => {
-                fact!("The gateway could not apply its permissions while it runs.")
-            }
-            Self::ManagedByNewerVersion => {
-                fact!("A newer dsh-uplink manages this gateway's permissions.")
-                    .advice("Upgrade this one.")
-            }
-
-            Self::ToolServer(fault) => fault.describe(front_end),
+            Self::PermissionsNeedRestart => phrase!("chat.permissionsNeedRestart"),
+            Self::ManagedByNewerVersion => phrase!("chat.managedByNewerVersion"),
+            Self::ToolServer(fault) => fault.phrase(),
         }
     }
 }
 
-impl Diagnostic for Outage {
-    fn describe(&self, front_end: FrontEnd) -> Description {
+impl Outage {
+    fn phrase(&self) -> Phrase {
         match self {
-            Self::NoAnswer => fact!("it does not answer."),
-            Self::Status(status) => fact!("it answered HTTP {status}; its path is usually /ws."),
-            Self::Connection(cause) => cause.describe(front_end),
-            Self::HungUp => fact!("it hung up before its greeting."),
-            Self::NoGreeting => fact!("it sends no greeting, so it may still be starting."),
-            Self::Other(message) => fact!("{message}"),
+            Self::NoAnswer | Self::Connection(Cause::Timeout(_)) => phrase!("chat.outageNoAnswer"),
+            Self::Status(status) => phrase!("chat.outageStatus", status = *status),
+            Self::Connection(Cause::Refused) => phrase!("chat.outageRefused"),
+            Self::Connection(Cause::Dns(_)) => phrase!("chat.outageDns"),
+            Self::Connection(Cause::Tls(_) | Cause::RemoteBrowserTls(_)) => {
+                phrase!("chat.outageTls")
+            }
+            Self::Connection(
+                Cause::Proxy { proxy, .. } | Cause::UnusableProxy { variable: proxy },
+            ) => phrase!("chat.outageProxy", proxy),
+            Self::Connection(Cause::Encoding(detail) | Cause::Other(detail)) => {
+                phrase!("chat.outageTransfer", detail)
+            }
+            Self::HungUp => phrase!("chat.outageHungUp"),
+            Self::NoGreeting => phrase!("chat.outageNoGreeting"),
+            Self::Other(error) => error.phrase(),
         }
     }
 }
 
-impl Diagnostic for ToolServerFault {
-    fn describe(&self, _: FrontEnd) -> Description {
+impl ToolServerFault {
+    fn phrase(&self) -> Phrase {
         match self {
-            Self::UrlWithoutPort => fact!("jiuwen.mcpURL leads to one port, so jiuwen.mcpListen must name that port."),
-            Self::ListensOnLoopback => fact!("The gateway is on another machine, and cannot reach this one's loopback.").advice("Set jiuwen.mcpListen to an address of this machine that it can reach."),
-            Self::ListensOnEveryAddress => fact!("The gateway is on another machine, and jiuwen.mcpListen names no one address.").advice("Set jiuwen.mcpURL to the address by which it reaches this machine."),
-            Self::CannotListen { address, reason } => fact!("No port could be opened at {address} ({reason}).").advice("Check jiuwen.mcpListen."),
-            Self::Unreachable { url } => fact!("The gateway cannot reach {url}.").advice(
-                "If it is in a container or behind a tunnel, set jiuwen.mcpListen and jiuwen.mcpURL. \
-                 If it uses a proxy, its NO_PROXY needs that address.",
-            ),
+            Self::UrlWithoutPort => phrase!("chat.mcpUrlWithoutPort"),
+            Self::ListensOnLoopback => phrase!("chat.mcpOnLoopback"),
+            Self::ListensOnEveryAddress => phrase!("chat.mcpOnEveryAddress"),
+            Self::CannotListen { address, reason } => {
+                phrase!("chat.mcpCannotListen", address, reason)
+            }
+            Self::Unreachable { url } => phrase!("chat.mcpUnreachable", url),
         }
     }
 }

@@ -34,7 +34,7 @@ pub enum Error {
 
     Argument(ArgumentFault),
     Action(ActionFault),
-    ChatInput(ChatInputFault),
+    ChatInput(Box<ChatInputFault>),
     InvalidUrl(UrlFault),
 
     /// The address guard refused the host.
@@ -226,7 +226,7 @@ impl From<GatewayProblem> for Error {
 
 impl From<ChatInputFault> for Error {
     fn from(fault: ChatInputFault) -> Self {
-        Self::ChatInput(fault)
+        Self::ChatInput(Box::new(fault))
     }
 }
 
@@ -274,10 +274,9 @@ impl Diagnostic for Error {
             Self::Unavailable(fault) => fault.describe(front_end),
             Self::CredentialMissing(key) => key.describe(front_end),
             Self::Service(error) => error.describe(front_end),
-            Self::ChatInput(fault) => fault.describe(front_end),
-            Self::Storage(fault) => fault.describe(front_end),
-            Self::Gateway { problem, .. } => problem.describe(front_end),
-
+            Self::ChatInput(_) | Self::Storage(_) | Self::Gateway { .. } => {
+                fact!("{}", self.phrase())
+            }
             Self::Aborted => fact!("The call was cancelled."),
             Self::Closed => fact!("dsh-uplink was closed."),
             Self::Internal(panic) => {

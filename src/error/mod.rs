@@ -2,7 +2,8 @@
 //!
 //! [`Error`] is a typed fact with its values. It has a stable [code](Error::code) for programs, and
 //! a message with a remedy for each front end, through [`Diagnostic`](crate::diagnostic::Diagnostic).
-//! `Display` gives the message for a model. The larger groups of failures have a file each, where
+//! `Display` gives the message for a model, and [`Error::phrase`] the one for a person.
+//! The larger groups of failures have a file each, where
 //! their words stand beside their type.
 
 mod action;
@@ -11,6 +12,7 @@ mod chat;
 mod code;
 mod connection;
 mod download;
+mod explanation;
 mod file;
 mod gateway;
 mod kinds;

@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::diagnostic::{Description, Diagnostic, FrontEnd, Remedy, fact};
+use crate::{
+    diagnostic::{Description, Diagnostic, FrontEnd, Remedy, fact},
+    locale::Phrase,
+};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum UrlFault {
@@ -36,7 +39,7 @@ pub enum ArgumentFault {
     /// `expected` ends the sentence "It must be …".
     BadValue {
         name: String,
-        expected: String,
+        expected: Phrase,
     },
     Missing {
         name: String,

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use crate::diagnostic::{Description, Diagnostic, FrontEnd, Remedy, fact};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -65,7 +67,8 @@ pub enum ServiceProblem {
 
 /// The class of a problem, which decides on retries and cooldowns. A duration is how long the
 /// service asks us to wait.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum ServiceFault {
     BadKey,
     NoCredit,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::diagnostic::{Description, Diagnostic, FrontEnd, fact};
+use crate::locale::{Phrase, phrase};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum StorageFault {
@@ -24,22 +24,13 @@ pub enum StorageFault {
     },
 }
 
-impl Diagnostic for StorageFault {
-    fn describe(&self, _: FrontEnd) -> Description {
+impl StorageFault {
+    pub fn phrase(&self) -> Phrase {
         match self {
-            Self::Io { path, reason } => fact!("{} cannot be used ({reason}).", path.display())
-                .advice("Check its permissions and the free space."),
-            Self::NewerFormat { path } => {
-                fact!("{} was written by a newer dsh-uplink.", path.display())
-                    .advice("Upgrade it to go on.")
-            }
-            Self::IndexDamaged { reason } => fact!("The index of the site is damaged ({reason}).")
-                .advice("Ask again to rebuild it."),
-            Self::LedgerDamaged { kept_as } => fact!(
-                "The ledger was damaged, and is kept as {}.",
-                kept_as.display()
-            )
-            .advice("Check /jiuwen permissions and /jiuwen mcp for leftovers."),
+            Self::Io { path, reason } => phrase!("findings.storageFailed", path, reason),
+            Self::NewerFormat { path } => phrase!("findings.newerFormat", path),
+            Self::IndexDamaged { reason } => phrase!("findings.indexDamaged", reason),
+            Self::LedgerDamaged { kept_as } => phrase!("findings.ledgerDamaged", path = kept_as),
         }
     }
 }

@@ -12,6 +12,7 @@ use crate::{
     call::Call,
     error::{ActionFault, ArgumentFault, Result},
     input::Wordings,
+    locale::phrase,
 };
 
 /// A member's path is an argument of the reader program, and Windows limits those.
@@ -136,7 +137,7 @@ impl FetchRequest {
             .as_ref()
             .filter(|member| member.len() > MAX_MEMBER_BYTES);
         if member.is_some() {
-            let expected = format!("a path of at most {MAX_MEMBER_BYTES} bytes");
+            let expected = phrase!("settings.pathWithin", limit = MAX_MEMBER_BYTES);
             return Err(ArgumentFault::BadValue {
                 name: "member".into(),
                 expected,

@@ -15,7 +15,11 @@ use super::{
         tracker::{Step, Tracker},
     },
 };
-use crate::{config::TrajectoryDetail, secrets};
+use crate::{
+    config::TrajectoryDetail,
+    locale::{Locale, Phrase},
+    secrets,
+};
 
 /// Feeds a tracker one frame for each line. A line that holds a JSON list is used as the history
 /// that is read after a lost connection.
@@ -54,10 +58,13 @@ fn feed(tracker: &mut Tracker, line: &[u8], is_team: bool) -> Step {
 
 fn try_dialog(dialog: &Dialog) {
     dialog.announcement();
-    dialog.request();
-    dialog.allow("");
-    dialog.refuse("");
-    dialog.decide(&json!({ "answers": [{ "id": "0", "selected": ["Approve"], "custom": "x" }] }));
+    dialog.request(Locale::default());
+    dialog.allow(Phrase::verbatim(""));
+    dialog.refusal("");
+    dialog.decide(
+        &json!({ "answers": [{ "id": "0", "selected": ["Approve"], "custom": "x" }] }),
+        Locale::default(),
+    );
 }
 
 /// Checks that the text of each `block-end` equals its deltas, because DSH keeps that text.

@@ -40,13 +40,14 @@ mod tolerant;
 pub mod fuzz;
 
 use self::{
-    compose::{local_answers, missing::DeliveryCursor},
+    compose::{local_answers, message_status::MessageStatuses, missing::DeliveryCursor},
     dsh::{Host, Reply},
 };
 pub use self::{
     session::models::{self, ModelInfo},
     shared::SharedState,
     sync::Notice,
+    turn::dialog::host_tool_question,
 };
 use crate::call::Call;
 
@@ -89,7 +90,13 @@ async fn local_answer(shared: &SharedState, host: &Host) -> Option<String> {
             let in_doubt = mapping
                 .as_ref()
                 .map_or(&[][..], |mapping| &mapping.in_doubt);
-            Some(local_answers::summary(&request.messages, cursor, in_doubt))
+            let statuses = MessageStatuses::new(request, &[]);
+            Some(local_answers::summary(
+                &request.messages,
+                cursor,
+                &statuses,
+                in_doubt,
+            ))
         }
         _ => None,
     }

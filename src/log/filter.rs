@@ -3,6 +3,8 @@
 use tracing::{Metadata, level_filters::LevelFilter};
 use tracing_subscriber::filter::Targets;
 
+use crate::locale::{Phrase, phrase};
+
 const CRATE: &str = "dsh_uplink::";
 /// The top-level modules that emit events.
 const AREAS: [&str; 4] = ["fetch", "search", "jiuwen", "net"];
@@ -11,7 +13,7 @@ pub struct LogFilter(Targets);
 
 impl LogFilter {
     /// Parses a filter. Returns `None` if the filter would let no event through.
-    pub fn parse(typed: &str) -> Result<Option<Self>, String> {
+    pub fn parse(typed: &str) -> Result<Option<Self>, Phrase> {
         let mut clean = typed
             .to_lowercase()
             .replace('，', ",")
@@ -33,11 +35,7 @@ impl LogFilter {
                 let filter = Self(targets);
                 Ok((filter.most_verbose() > LevelFilter::OFF).then_some(filter))
             }
-            _ => Err(format!(
-                "UPLINK_LOG must be a level such as debug, or a list such as info,jiuwen=debug, \
-                 so there is no log. The areas are {}.",
-                AREAS.join(", ")
-            )),
+            _ => Err(phrase!("settings.logFilter", areas = AREAS.join(", "))),
         }
     }
 

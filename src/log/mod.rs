@@ -24,6 +24,7 @@ use tracing_subscriber::{
 };
 
 use self::{file::CappedFile, filter::LogFilter};
+use crate::locale::Phrase;
 
 pub const VARIABLE: &str = "UPLINK_LOG";
 
@@ -43,7 +44,7 @@ pub fn open(
     typed: &str,
     destination: Destination,
     data_folder: &Path,
-) -> Result<Option<Dispatch>, String> {
+) -> Result<Option<Dispatch>, Phrase> {
     let Some(filter) = LogFilter::parse(typed)? else {
         return Ok(None);
     };

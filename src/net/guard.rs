@@ -34,7 +34,7 @@ impl Guard {
     /// name up, and the proxy may know local names that this machine does not.
     pub fn check(&self, url: &Url, resolved_elsewhere: bool) -> Result<HostClass> {
         let host = url.host().ok_or(Error::InvalidUrl(UrlFault::NoHost))?;
-        if self.allow_hosts.iter().any(|rule| rule.covers_url(url)) {
+        if self.allow_hosts.iter().any(|rule| rule.admits_url(url)) {
             return Ok(HostClass::Listed);
         }
         let blocked = |reason| {
@@ -237,7 +237,7 @@ mod tests {
             ("10.0.0.0/8", "[::ffff:10.9.9.9]", "192.168.0.1"),
             ("http://127.0.0.1:3000/", "127.0.0.1:3000", "127.0.0.1:3001"),
             ("::1", "[::1]:5", "127.0.0.1"),
-            ("[::1]:5", "[::1]:5", "localhost:5"),
+            ("[::1]:5", "localhost:5", "[::1]:6"),
             ("内网.公司", "内网.公司", "外网.公司"),
         ] {
             assert_eq!(

@@ -19,6 +19,7 @@
 
 pub mod address;
 pub mod address_list;
+mod approval;
 pub mod body;
 mod clients;
 pub mod crawl_limit;

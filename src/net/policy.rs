@@ -2,7 +2,7 @@
 
 use rustls::pki_types::CertificateDer;
 
-use super::{guard::Guard, proxy::Proxies, tls};
+use super::{guard::Guard, host_rule::HostRule, proxy::Proxies, tls};
 use crate::environment::Environment;
 
 #[derive(Clone, PartialEq)]
@@ -22,6 +22,11 @@ impl NetworkPolicy {
             proxies: Proxies::new(environment),
             extra_ca_file,
         }
+    }
+
+    /// The private hosts that the settings list, and those that the person has approved.
+    pub fn allowed_hosts(&self) -> &[HostRule] {
+        &self.guard.allow_hosts
     }
 
     /// Reads the certificates in the file that `NODE_EXTRA_CA_CERTS` names.

@@ -66,14 +66,9 @@ impl ProxyGuard {
 
 impl PendingLookup {
     fn start(name: String) -> Self {
-        let task = tokio::spawn(async move { resolver::lookup(&name, 0, None).await });
-        let answers = async {
-            // A name that does not resolve here may well do so at the proxy.
-            let Ok(Ok(addresses)) = task.await else {
-                return Vec::new();
-            };
-            addresses.iter().map(std::net::SocketAddr::ip).collect()
-        };
+        // A name that does not resolve here may well do so at the proxy.
+        let task = tokio::spawn(async move { resolver::addresses_of(&name).await });
+        let answers = async { task.await.unwrap_or_default() };
         Self {
             answers: answers.boxed().shared(),
             deadline: Instant::now() + LOOKUP_TIMEOUT,

@@ -1,12 +1,15 @@
 //! Resolves names, and filters the answers through the guard. The connection uses exactly these
 //! answers, so a host cannot pass the guard with one address and then be dialled at another.
 
-use std::{io, net::SocketAddr};
+use std::{
+    io,
+    net::{IpAddr, SocketAddr},
+};
 
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 
-use super::guard::Guard;
-use crate::error::{Cause, Error, Result};
+use super::{approval::is_metadata_name, guard::Guard, ip};
+use crate::error::{BlockReason, Cause, Error, Result};
 
 pub struct Resolver {
     /// This is `None` for hosts that the user chose.
@@ -29,6 +32,16 @@ pub async fn lookup(name: &str, port: u16, guard: Option<&Guard>) -> Result<Vec<
     filter_answers(name, answers, guard)
 }
 
+/// Returns every answer for a name, to be judged and not dialled. A failed lookup gives none.
+pub async fn addresses_of(name: &str) -> Vec<IpAddr> {
+    let answers = tokio::net::lookup_host((name, 0)).await;
+    answers
+        .into_iter()
+        .flatten()
+        .map(|answer| answer.ip())
+        .collect()
+}
+
 fn filter_answers(
     name: &str,
     answers: io::Result<Vec<SocketAddr>>,
@@ -44,6 +57,14 @@ fn filter_answers(
             &answers.iter().map(SocketAddr::ip).collect::<Vec<_>>(),
         )?;
         answers.retain(|answer| admitted.contains(&answer.ip()));
+    } else if let Some(metadata) = answers.iter().find(|answer| ip::is_metadata(answer.ip()))
+        && !is_metadata_name(name)
+    {
+        // Whoever owns a name that the person allowed could point it there afterwards.
+        return Err(Error::Blocked {
+            host: name.into(),
+            reason: BlockReason::ResolvesToNonPublic(metadata.ip()),
+        });
     }
     Ok(answers)
 }
@@ -78,5 +99,22 @@ mod tests {
                 .to_string()
                 .contains("missing.test could not be reached: the DNS lookup failed")
         );
+    }
+
+    #[test]
+    fn an_allowed_name_cannot_be_pointed_at_a_metadata_address() {
+        let filtered = |name, ip: &str| {
+            filter_answers(
+                name,
+                Ok(vec![SocketAddr::new(ip.parse().unwrap(), 0)]),
+                None,
+            )
+        };
+        assert!(matches!(
+            filtered("wiki.example", "169.254.169.254"),
+            Err(Error::Blocked { .. })
+        ));
+        assert!(filtered("metadata.google.internal", "169.254.169.254").is_ok());
+        assert!(filtered("host.containers.internal", "169.254.1.2").is_ok());
     }
 }

@@ -14,6 +14,7 @@ use crate::{
         site::{drop_anchor, root_key},
     },
     input::Wordings,
+    locale::{Phrase, phrase},
     net::address,
     search::TimeRange,
 };
@@ -57,7 +58,10 @@ impl ResearchRequest {
         let mut seen = HashSet::new();
         sites.retain(|url| seen.insert(root_key(url)));
         if sites.len() > MAX_SITES {
-            return Err(bad_value("site", format!("at most {MAX_SITES} URLs")));
+            return Err(bad_value(
+                "site",
+                phrase!("settings.sitesWithin", limit = MAX_SITES),
+            ));
         }
         Ok(sites)
     }
@@ -69,12 +73,14 @@ impl ResearchRequest {
             None => Ok(MAX_SINGLE_PAGES),
             Some(pages) if sites == 0 && pages > MAX_SINGLE_PAGES => Err(bad_value(
                 "maxPages",
-                format!(
-                    "a whole number from 1 to {MAX_SINGLE_PAGES}, or up to {MAX_SITE_PAGES} with a site"
+                phrase!(
+                    "settings.pagesWithin",
+                    limit = MAX_SINGLE_PAGES,
+                    with_site = MAX_SITE_PAGES
                 ),
             )),
             Some(pages) if pages < sites => {
-                Err(bad_value("maxPages", "at least the number of sites".into()))
+                Err(bad_value("maxPages", phrase!("settings.pageForEachSite")))
             }
             Some(pages) => Ok(MAX_SINGLE_PAGES.min(pages - sites)),
         }
@@ -102,7 +108,7 @@ impl ResearchRequest {
     }
 }
 
-fn bad_value(name: &str, expected: String) -> crate::error::Error {
+fn bad_value(name: &str, expected: Phrase) -> crate::error::Error {
     ArgumentFault::BadValue {
         name: name.into(),
         expected,

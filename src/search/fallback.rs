@@ -12,7 +12,7 @@ use super::{
     results::SearchResults,
 };
 use crate::{
-    api::{Key, RetryPolicy},
+    api::{Key, RetryPolicy, last_use::UseRecord},
     call::Call,
     config::EngineId,
     deadline::Deadline,
@@ -118,6 +118,13 @@ pub fn last_failure(call: &Call, id: EngineId) -> Option<Error> {
     Some(cooldown_of(call, engine, key.as_ref())?.reason)
 }
 
+/// Returns the record of the engine's last use, or `None` if it lacks a key or an address.
+pub fn use_record(call: &Call, id: EngineId) -> Option<UseRecord> {
+    let key = engines::get(id).key(call).ok()?;
+    let address = call.settings.search.address(id)?.url().as_str();
+    Some(UseRecord::new(call, id.as_str(), key.as_ref(), address))
+}
+
 fn cooldown_of(call: &Call, engine: &dyn SearchEngine, key: Option<&Key>) -> Option<Cooldown> {
     call.network
         .rate_limiters
@@ -156,6 +163,11 @@ async fn attempt(
         ms = started.elapsed().as_millis(),
         "searched"
     );
+    if context.call.locale.has_card
+        && let Some(record) = use_record(context.call, engine.id())
+    {
+        record.write(&outcome).await;
+    }
     let limiter = context.call.network.rate_limiters.get(engine.name());
     match &outcome {
         Ok(_) if was_on_cooldown => limiter.set_cooldown(None),

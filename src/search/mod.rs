@@ -21,7 +21,7 @@ mod request;
 mod results;
 
 pub use self::{
-    fallback::{last_failure, search_among, try_engine},
+    fallback::{last_failure, search_among, try_engine, use_record},
     request::{MAX_RESULTS, SearchRequest, TimeRange},
     results::{SearchHit, SearchResults},
 };
@@ -52,4 +52,9 @@ pub async fn search(
             error
         }
     })
+}
+
+/// The name of an engine, as a person writes it.
+pub fn engine_name(engine: EngineId) -> &'static str {
+    engines::get(engine).name()
 }

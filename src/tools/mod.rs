@@ -7,8 +7,8 @@
 //!
 //! DSH defines [`web_fetch`] and [`web_search`] itself, and we serve them as their provider, so
 //! those two have a `provide` function instead. `page` formats a page for every tool that reads
-//! one, `untrusted` marks the text that came from the web, and `approval` words the question that
-//! must be answered before a tool acts as the signed-in person.
+//! one, `untrusted` marks the text that came from the web, and `approval` has the questions that
+//! a person must answer before a tool goes on.
 
 mod approval;
 mod page;
@@ -26,14 +26,15 @@ mod web_search_tavily;
 use serde_json::Value;
 
 pub use self::{
-    approval::ApprovalRequest,
+    approval::{PrivateHost, named_urls, private_hosts},
     page::request_for,
-    tool::{Summary, SummaryLink, Tool, ToolReply},
+    tool::{Extent, Summary, SummaryLink, Tool, ToolReply},
 };
 use crate::{
     call::Call,
     error::{ActionFault, ArgumentFault, Error, Result},
     fetch::Fetcher,
+    locale::Phrase,
 };
 
 /// The tools that we define. DSH's own two are not among them, because we serve those as a
@@ -67,7 +68,7 @@ pub async fn run(
 }
 
 /// Returns the question to put to the person, if the tool has failed only for want of their approval.
-pub fn approval_for(error: &Error, arguments: &Value) -> Option<ApprovalRequest> {
+pub fn approval_for(error: &Error, arguments: &Value) -> Option<Phrase> {
     (*error == Error::Action(ActionFault::NotApproved))
         .then(|| web_fetch_cdp::approval_request(arguments).ok())?
 }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{
-    tool::{Summary, SummaryLink, ToolReply, note_lines},
+    tool::{Extent, Summary, SummaryLink, ToolReply, note_lines},
     untrusted::{UNTRUSTED_NOTICE, enclosed_page},
 };
 use crate::{
@@ -144,7 +144,28 @@ pub fn summary(page: &Fetched) -> Summary {
         source: page.source,
         status: Some(page.status),
         total_chars: Some(page.view.total_chars),
+        extent: Some(extent_of(page)),
         notes: page.notes.clone(),
+    }
+}
+
+fn extent_of(page: &Fetched) -> Extent {
+    let view = &page.view;
+    let is_part = view.offset > 0 || view.next_offset.is_some();
+    match (&view.passages, view.lines) {
+        _ if page.image.is_some() => Extent::Image,
+        _ if view.kind != ViewKind::Text => Extent::Entries(
+            view.markdown
+                .lines()
+                .filter(|line| !line.trim().is_empty())
+                .count(),
+        ),
+        (Some(passages), _) => Extent::Passages(passages.len()),
+        (None, Some(lines)) if is_part => Extent::Lines(lines),
+        _ => Extent::Window {
+            from: view.offset,
+            to: view.next_offset.unwrap_or(view.total_chars),
+        },
     }
 }
 
@@ -159,7 +180,7 @@ pub fn body(
     } else {
         FrontEnd::Tools
     };
-    let mut lines = vec![extent(page)];
+    let mut lines = vec![extent_line(page)];
     if page.has_relative_links {
         lines.push(CallerHint::RelativeLinks(page.url.clone()).message(FrontEnd::Tools));
     }
@@ -227,7 +248,7 @@ fn next_steps(
 }
 
 /// Writes the line that says which source gave the page, and which part of the page this is.
-fn extent(page: &Fetched) -> String {
+fn extent_line(page: &Fetched) -> String {
     let source = page.source;
     let View {
         offset,

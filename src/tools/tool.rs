@@ -1,5 +1,6 @@
 //! The trait that every tool implements, and the reply that a tool returns.
 
+use document::view::Lines;
 use futures_util::future::BoxFuture;
 use serde_json::Value;
 
@@ -45,7 +46,29 @@ pub struct Summary {
     pub source: &'static str,
     pub status: Option<u16>,
     pub total_chars: Option<usize>,
+    /// It is `None` for a list of results, which `links` counts.
+    pub extent: Option<Extent>,
     pub notes: Vec<Note>,
+}
+
+/// How much a call gave, of all that it could have.
+pub enum Extent {
+    /// These characters of the text.
+    Window {
+        from: usize,
+        to: usize,
+    },
+    Lines(Lines),
+    /// This many passages that match the words.
+    Passages(usize),
+    /// This many lines of an outline or of a list of links or pages.
+    Entries(usize),
+    Image,
+    /// This many passages for a question, out of this many pages.
+    Evidence {
+        passages: usize,
+        pages: usize,
+    },
 }
 
 pub struct SummaryLink {
@@ -75,6 +98,7 @@ impl ToolReply {
             source,
             status: None,
             total_chars: None,
+            extent: None,
             notes,
         };
         Self {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    approval::ApprovalRequest,
+    approval,
     page::{self, Continuation, ViewArguments},
     tool::{Tool, ToolReply, with_alias},
 };
@@ -15,6 +15,7 @@ use crate::{
     error::Result,
     fetch::{FetchRequest, Fetcher, SourceChoice, TypedActions},
     input,
+    locale::Phrase,
     net::address,
 };
 
@@ -85,9 +86,9 @@ fn read(arguments: &Value) -> Result<BrowserFetchArguments> {
     input::arguments(&with_alias(arguments, "url", "query"))
 }
 
-pub fn approval_request(arguments: &Value) -> Result<ApprovalRequest> {
+pub fn approval_request(arguments: &Value) -> Result<Phrase> {
     let BrowserFetchArguments { url, actions, .. } = read(arguments)?;
-    Ok(ApprovalRequest::for_actions(
+    Ok(approval::steps_question(
         &address::parse_typed(&url)?,
         &actions.parse()?,
     ))

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{
     page::MAX_RESULT_CHARS,
-    tool::{SummaryLink, Tool, ToolReply, note_lines},
+    tool::{Extent, SummaryLink, Tool, ToolReply, note_lines},
     untrusted::{UNTRUSTED_NOTICE, enclosed},
 };
 use crate::{
@@ -186,5 +186,15 @@ fn reply(research: &Research, style: LinkStyle) -> ToolReply {
         .iter()
         .map(|page| SummaryLink::new(&page.url, page.title.as_deref()));
     let source = research.engine.map_or("http", EngineId::as_str);
-    ToolReply::listing(lines.join("\n"), source, sources.collect(), notes)
+    let mut reply = ToolReply::listing(lines.join("\n"), source, sources.collect(), notes);
+    let indexed: usize = research
+        .sites
+        .iter()
+        .map(|site| site.coverage.indexed)
+        .sum();
+    reply.summary.extent = Some(Extent::Evidence {
+        passages: research.evidence.len(),
+        pages: indexed.max(read.len()),
+    });
+    reply
 }

@@ -52,6 +52,7 @@ pub async fn provide(call: &Call, mut arguments: Value) -> Result<ProvidedSearch
         source: results.engine.as_str(),
         status: None,
         total_chars: None,
+        extent: None,
         notes: results.notes.clone(),
     };
     let paragraphs: Vec<_> = diagnostic::messages(&results.notes, FrontEnd::Tools)

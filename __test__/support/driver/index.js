@@ -30,7 +30,7 @@ function withAttachedPath(text) {
 
 /**
  * The tests' own, between their calls. The model awaits its `beforeReply({ sessionId, purpose })`,
- * and says its `reply`. With `showsApprovals`, the Web UI shows those dialogs.
+ * and says its `reply`. With `showsApprovals` or `showsQuestions`, the Web UI shows those dialogs.
  */
 const state = {}
 
@@ -95,7 +95,8 @@ function helpers(ctx) {
             ),
           )
     }
-    const isLeftToUi = () => event === 'approval/request' && state.showsApprovals
+    const isLeftToUi = () =>
+      event === 'approval/request' ? state.showsApprovals : state.showsQuestions
     ctx.on(event, async (request, next) => (isLeftToUi() ? next() : show(request)), {
       prepend: true,
     })
@@ -144,7 +145,12 @@ function helpers(ctx) {
       const replies = events
         .filter(({ type }) => type === 'assistant/message')
         .map(({ data }) => data)
-      const all = (type) => replies.map(({ message }) => textOf(message, type)).join('')
+      // The marks around our notices are invisible on the screen too.
+      const all = (type) =>
+        replies
+          .map(({ message }) => textOf(message, type))
+          .join('')
+          .replace(/\u2063\u2064.|\u2064\u2063/g, '')
       return {
         text: all('text'),
         reasoning: all('reasoning'),

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use napi_derive::napi;
 use serde_json::{Map, Value};
 
-use crate::{checks, config};
+use crate::{checks, config, locale::Locale};
 
 /// A fact for a person. Its words are under its key in each catalogue of `locale/`.
 #[napi(object, object_from_js = false)]
@@ -41,9 +41,8 @@ pub struct Preview {
 pub struct Validation {
     /// The values to save. Null restores the default.
     pub values: Map<String, Value>,
-    /// For each rejected value, a description in English of what the setting accepts.
-    #[napi(ts_type = "Record<string, string>")]
-    pub errors: Map<String, Value>,
+    /// For each rejected value, the message to show under its field.
+    pub errors: HashMap<String, String>,
 }
 
 /// A DSH profile, as its files describe it.
@@ -93,9 +92,15 @@ impl From<checks::Preview> for Preview {
     }
 }
 
-impl From<config::Validation> for Validation {
-    fn from(config::Validation { values, errors }: config::Validation) -> Self {
-        Self { values, errors }
+impl Validation {
+    pub fn new(config::Validation { values, errors }: config::Validation, locale: Locale) -> Self {
+        let errors = errors
+            .into_iter()
+            .map(|(path, error)| (path, locale.say(&error)));
+        Self {
+            values,
+            errors: errors.collect(),
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use napi_derive::napi;
 use serde_json::Value;
 
+use super::translations::Translations;
 use crate::jiuwen::dsh;
 
 #[napi(discriminant_case = "kebab-case", object_from_js = false)]
@@ -82,8 +83,7 @@ pub struct FinishReason {
 pub enum HostRequest {
     Approve {
         tool_name: String,
-        reason_en: String,
-        reason_zh: String,
+        reason: Translations,
     },
     Ask {
         questions: Vec<Value>,
@@ -209,14 +209,9 @@ impl From<dsh::HostRequest> for HostRequest {
     fn from(request: dsh::HostRequest) -> Self {
         use dsh::HostRequest as Own;
         match request {
-            Own::Approve {
+            Own::Approve { tool_name, reason } => Self::Approve {
                 tool_name,
-                reason_en,
-                reason_zh,
-            } => Self::Approve {
-                tool_name,
-                reason_en,
-                reason_zh,
+                reason: reason.into(),
             },
             Own::Ask { questions } => Self::Ask { questions },
             Own::Withdraw { id } => Self::Withdraw { id },

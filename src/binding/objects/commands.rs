@@ -3,7 +3,7 @@
 use napi_derive::napi;
 
 use super::host::SessionFacts;
-use crate::{error::Result, jiuwen::commands};
+use crate::{error::Result, jiuwen::commands, locale::Locale};
 
 #[napi(object, object_to_js = false)]
 pub struct Invocation {
@@ -12,6 +12,8 @@ pub struct Invocation {
     pub input: Option<String>,
     /// The model that is selected, if it is one of ours.
     pub model: Option<String>,
+    /// Whether DSH is running a turn of the session.
+    pub is_running: Option<bool>,
     pub facts: Option<SessionFacts>,
 }
 
@@ -21,8 +23,20 @@ pub struct Invocation {
     object_from_js = false
 )]
 pub enum CommandResult {
-    Success { text: String },
-    Error { text: String },
+    Success {
+        text: String,
+        action: Option<HostAction>,
+    },
+    Error {
+        text: String,
+    },
+}
+
+/// What the host is to do to the running turn.
+#[napi(discriminant_case = "camelCase", object_from_js = false)]
+pub enum HostAction {
+    Stop,
+    Steer { message_id: String, text: String },
 }
 
 #[napi(object, object_from_js = false)]
@@ -38,6 +52,7 @@ impl From<Invocation> for commands::Invocation {
             session_id,
             input,
             model,
+            is_running,
             facts,
         }: Invocation,
     ) -> Self {
@@ -45,18 +60,31 @@ impl From<Invocation> for commands::Invocation {
             session_id,
             input: input.unwrap_or_default(),
             model,
+            is_running: is_running.unwrap_or(false),
             facts: facts.map(Into::into).unwrap_or_default(),
         }
     }
 }
 
-impl From<Result<String>> for CommandResult {
-    fn from(outcome: Result<String>) -> Self {
+impl CommandResult {
+    pub fn new(outcome: Result<commands::Answer>, locale: Locale) -> Self {
         match outcome {
-            Ok(text) => CommandResult::Success { text },
-            Err(error) => CommandResult::Error {
-                text: error.to_string(),
+            Ok(answer) => Self::Success {
+                text: locale.say(&answer.text),
+                action: answer.action.map(HostAction::from),
             },
+            Err(error) => Self::Error {
+                text: locale.say(&error.phrase()),
+            },
+        }
+    }
+}
+
+impl From<commands::HostAction> for HostAction {
+    fn from(action: commands::HostAction) -> Self {
+        match action {
+            commands::HostAction::Stop => Self::Stop,
+            commands::HostAction::Steer { message_id, text } => Self::Steer { message_id, text },
         }
     }
 }

@@ -10,7 +10,9 @@ use crate::{
     binding::untyped,
     diagnostic, environment,
     error::{self, ArgumentFault},
+    instance::Circumstances,
     jiuwen::{self, dsh},
+    locale::{self, Locale},
     log,
 };
 
@@ -22,6 +24,16 @@ pub struct Environment {
     pub keys: HashMap<String, String>,
     /// The keys from DSH's credentials.
     pub credentials: HashMap<String, String>,
+    /// The language of the person behind the call.
+    pub language: Language,
+    /// Whether that person is in the Web UI.
+    pub has_card: bool,
+}
+
+#[napi(string_enum = "lowercase")]
+pub enum Language {
+    En,
+    Zh,
 }
 
 #[napi(string_enum = "camelCase")]
@@ -86,15 +98,23 @@ pub struct SessionFacts {
     pub failed_messages: Option<Vec<String>>,
 }
 
-impl From<Environment> for environment::Environment {
-    fn from(
-        Environment {
-            variables,
-            keys,
-            credentials,
-        }: Environment,
-    ) -> Self {
-        Self::new(variables, keys, credentials)
+impl From<Environment> for Circumstances {
+    fn from(given: Environment) -> Self {
+        let language = match given.language {
+            Language::En => locale::Language::English,
+            Language::Zh => locale::Language::Chinese,
+        };
+        Self {
+            environment: environment::Environment::new(
+                given.variables,
+                given.keys,
+                given.credentials,
+            ),
+            locale: Locale {
+                language,
+                has_card: given.has_card,
+            },
+        }
     }
 }
 

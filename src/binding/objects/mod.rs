@@ -14,3 +14,4 @@ pub mod research;
 pub mod search;
 pub mod summary;
 pub mod tools;
+pub mod translations;

@@ -5,12 +5,7 @@ use document::view::find;
 use napi_derive::napi;
 
 use super::summary::Summary;
-use crate::{
-    diagnostic::{self, FrontEnd},
-    fetch,
-    note::CallerHint,
-    tools::web_fetch,
-};
+use crate::{audience::Audience, fetch, note::CallerHint, tools::web_fetch};
 
 #[napi(object, object_from_js = false)]
 pub struct FetchResult {
@@ -103,7 +98,7 @@ pub struct LoggedOut {
 }
 
 impl FetchResult {
-    pub fn new(mut page: fetch::Fetched, front_end: FrontEnd) -> Self {
+    pub fn new(mut page: fetch::Fetched, audience: Audience) -> Self {
         if page.has_relative_links {
             page.notes
                 .push(CallerHint::RelativeLinks(page.url.clone()).into());
@@ -124,7 +119,7 @@ impl FetchResult {
             offset: page.view.offset as f64,
             next_offset: page.view.next_offset.map(|offset| offset as f64),
             total_chars: page.view.total_chars as f64,
-            notes: diagnostic::messages(&page.notes, front_end),
+            notes: audience.notes(&page.notes),
             passages: page
                 .view
                 .passages
@@ -156,12 +151,11 @@ impl From<fetch::Image> for Image {
 }
 
 impl ConvertResult {
-    pub fn new(converted: fetch::Converted, front_end: FrontEnd) -> Self {
+    pub fn new(converted: fetch::Converted, audience: Audience) -> Self {
         Self {
             title: converted.title,
             markdown: converted.markdown,
-            notes: Some(diagnostic::messages(&converted.notes, front_end))
-                .filter(|notes| !notes.is_empty()),
+            notes: Some(audience.notes(&converted.notes)).filter(|notes| !notes.is_empty()),
             pages: converted.pages.map(|count| count as f64),
             image: converted.image.map(Image::from),
         }

@@ -2,11 +2,7 @@
 
 use napi_derive::napi;
 
-use crate::{
-    diagnostic::{self, Diagnostic, FrontEnd},
-    research,
-    site_index::KeptSite,
-};
+use crate::{audience::Audience, research, site_index::KeptSite};
 
 #[napi(object, object_from_js = false)]
 pub struct ResearchResult {
@@ -62,17 +58,17 @@ pub struct ResearchProgress {
 }
 
 impl ResearchResult {
-    pub fn new(found: research::Research, front_end: FrontEnd) -> Self {
+    pub fn new(found: research::Research, audience: Audience) -> Self {
         Self {
             markdown: found.markdown,
             passages: found.evidence.into_iter().map(Evidence::from).collect(),
             pages: found
                 .pages
                 .into_iter()
-                .map(|page| ResearchedPage::new(page, front_end))
+                .map(|page| ResearchedPage::new(page, audience))
                 .collect(),
             sites: found.sites.into_iter().map(SearchedSite::from).collect(),
-            notes: diagnostic::messages(&found.notes, front_end),
+            notes: audience.notes(&found.notes),
         }
     }
 }
@@ -117,11 +113,11 @@ impl From<KeptSite> for IndexedSite {
 }
 
 impl ResearchedPage {
-    pub fn new(page: research::PageOutcome, front_end: FrontEnd) -> Self {
+    pub fn new(page: research::PageOutcome, audience: Audience) -> Self {
         Self {
             url: page.url,
             title: page.title,
-            error: page.failure.map(|failure| failure.message(front_end)),
+            error: page.failure.map(|failure| audience.page_failure(&failure)),
         }
     }
 }

@@ -3,11 +3,7 @@
 use napi_derive::napi;
 
 use super::summary::Summary;
-use crate::{
-    diagnostic::{self, FrontEnd},
-    search,
-    tools::web_search,
-};
+use crate::{audience::Audience, search, tools::web_search};
 
 #[napi(object, object_from_js = false)]
 pub struct SearchResult {
@@ -47,13 +43,12 @@ pub struct ProvidedSearch {
 }
 
 impl SearchResult {
-    pub fn new(results: search::SearchResults, front_end: FrontEnd) -> Self {
+    pub fn new(results: search::SearchResults, audience: Audience) -> Self {
         Self {
             answer: results.answer,
             sources: results.sources.into_iter().map(SearchHit::from).collect(),
             engine: results.engine.as_str().into(),
-            notes: Some(diagnostic::messages(&results.notes, front_end))
-                .filter(|notes| !notes.is_empty()),
+            notes: Some(audience.notes(&results.notes)).filter(|notes| !notes.is_empty()),
         }
     }
 }

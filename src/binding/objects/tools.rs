@@ -3,8 +3,11 @@
 use napi_derive::napi;
 use serde_json::Value;
 
-use super::{pages::Image, summary::Summary};
-use crate::tools;
+use super::{pages::Image, summary::Summary, translations::Translations};
+use crate::{
+    locale::{Locale, Phrase, phrase},
+    tools,
+};
 
 #[napi(object, object_from_js = false)]
 pub struct ToolDefinition {
@@ -26,20 +29,48 @@ pub struct ToolResult {
 /// A question that the person must answer before the tool may go on.
 #[napi(object, object_from_js = false)]
 pub struct ApprovalRequest {
-    pub reason_en: String,
-    pub reason_zh: String,
-    /// The labels of the two answers, for a dialog that has none of its own.
-    pub allow_label: &'static str,
-    pub refuse_label: &'static str,
+    pub reason: Translations,
+    /// The same in the person's language, with the labels of its two answers, for a dialog that has
+    /// none of its own.
+    pub question: String,
+    pub allow_label: String,
+    pub refuse_label: String,
 }
 
-impl From<tools::ApprovalRequest> for ApprovalRequest {
-    fn from(request: tools::ApprovalRequest) -> Self {
+/// The question whether a call may reach a private host, with the labels of its answers.
+#[napi(object, object_from_js = false)]
+pub struct HostQuestion {
+    /// The entry of `fetch.allowHosts` that admits the host.
+    pub entry: String,
+    pub header: String,
+    pub question: String,
+    pub session_label: String,
+    pub always_label: String,
+    pub always_hint: String,
+    pub refuse_label: String,
+}
+
+impl ApprovalRequest {
+    pub fn new(reason: Phrase, locale: Locale) -> Self {
         Self {
-            reason_en: request.reason_en,
-            reason_zh: request.reason_zh,
-            allow_label: request.allow_label,
-            refuse_label: request.refuse_label,
+            question: locale.say(&reason),
+            reason: reason.into(),
+            allow_label: locale.say(&phrase!("dialogs.allowOnce")),
+            refuse_label: locale.say(&phrase!("dialogs.reject")),
+        }
+    }
+}
+
+impl HostQuestion {
+    pub fn new(host: tools::PrivateHost, locale: Locale) -> Self {
+        Self {
+            entry: host.rule.into(),
+            header: locale.say(&phrase!("dialogs.privateHostHeader")),
+            question: locale.say(&host.question),
+            session_label: locale.say(&phrase!("dialogs.allowForSession")),
+            always_label: locale.say(&phrase!("dialogs.allowAlways")),
+            always_hint: locale.say(&phrase!("dialogs.allowAlwaysHint")),
+            refuse_label: locale.say(&phrase!("dialogs.refuse")),
         }
     }
 }

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use crate::{
+    api::last_use::UseRecord,
     api::{self, Key, RetryPolicy, tavily},
     call::Call,
     config::credentials,
@@ -51,8 +52,28 @@ impl Source for TavilyExtract {
     }
 
     fn fetch<'a>(&'a self, job: &'a Job) -> BoxFuture<'a, Result<Download>> {
-        Box::pin(extract(job))
+        Box::pin(async {
+            let outcome = extract(job).await;
+            if job.call.locale.has_card
+                && let Some(record) = use_record(job.call)
+            {
+                record.write(&outcome).await;
+            }
+            outcome
+        })
     }
+}
+
+/// Returns the record of Extract's last use, or `None` if it is off or has no key.
+pub fn use_record(call: &Call) -> Option<UseRecord> {
+    let own_address = call.settings.fetch.tavily_endpoint.as_ref();
+    let address = own_address.unwrap_or(&call.settings.search.base_url).url();
+    Some(UseRecord::new(
+        call,
+        "tavily-extract",
+        Some(&key(call).ok()?),
+        address.as_str(),
+    ))
 }
 
 fn key(call: &Call) -> Result<Key> {

@@ -4,7 +4,10 @@ use std::{collections::HashMap, fmt, ops::Index};
 
 use serde_json::{Map, Value, json};
 
-use crate::input;
+use crate::{
+    input,
+    locale::{Phrase, phrase},
+};
 
 const QUOTES: [(char, char); 5] = [
     ('"', '"'),
@@ -94,18 +97,18 @@ impl Index<Slot> for ArgumentValues {
 
 impl Slot {
     /// Parses the text of an argument. The error describes what is expected.
-    pub fn read(self, typed: &str) -> Result<Value, &'static str> {
+    pub fn read(self, typed: &str) -> Result<Value, Phrase> {
         let coerced = |schema: Value| input::coerce(&typed.into(), &schema);
         match self {
             Self::On if typed.is_empty() => Ok(true.into()),
             _ if typed.is_empty() => Ok(Value::Null),
-            Self::On => coerced(json!({ "type": "boolean" })).ok_or("on or off"),
-            Self::Count | Self::Seconds => {
-                coerced(json!({ "type": "integer", "minimum": 1 })).ok_or("a whole number above 0")
+            Self::On => {
+                coerced(json!({ "type": "boolean" })).ok_or_else(|| phrase!("answers.onOrOff"))
             }
-            Self::Level => {
-                coerced(json!({ "enum": ["allow", "ask", "deny"] })).ok_or("allow, ask or deny")
-            }
+            Self::Count | Self::Seconds => coerced(json!({ "type": "integer", "minimum": 1 }))
+                .ok_or_else(|| phrase!("answers.positive")),
+            Self::Level => coerced(json!({ "enum": ["allow", "ask", "deny"] }))
+                .ok_or_else(|| phrase!("answers.level")),
             Self::Cron => read_cron(typed),
             Self::Fields => read_fields(typed),
             _ => Ok(typed.into()),
@@ -146,20 +149,21 @@ pub fn split_word(line: &str) -> (String, &str) {
 
 /// Parses a cron expression. The gateway expands five fields to seven by itself, but not six, so
 /// the seventh is added here.
-fn read_cron(typed: &str) -> Result<Value, &'static str> {
+fn read_cron(typed: &str) -> Result<Value, Phrase> {
     match typed.split_whitespace().count() {
         5 | 7 => Ok(typed.into()),
         6 => Ok(format!("{typed} *").into()),
-        _ => Err("five to seven cron fields in quotes, such as \"0 9 * * *\""),
+        _ => Err(phrase!("answers.cron")),
     }
 }
 
-fn read_fields(mut pairs: &str) -> Result<Value, &'static str> {
-    const EXPECTED: &str = "key=value pairs, with quotes around a value that has spaces";
+fn read_fields(mut pairs: &str) -> Result<Value, Phrase> {
     let mut fields = Map::new();
     while !pairs.is_empty() {
         let (pair, rest) = split_word(pairs);
-        let (key, typed) = pair.split_once('=').ok_or(EXPECTED)?;
+        let (key, typed) = pair
+            .split_once('=')
+            .ok_or_else(|| phrase!("answers.pairs"))?;
         let slot = if key == "cron_expr" {
             Slot::Cron
         } else {

@@ -34,6 +34,8 @@ pub struct Invocation {
     pub input: String,
     /// The model that is selected, if it is one of ours.
     pub model: Option<String>,
+    /// Whether DSH is running a turn of the session.
+    pub is_running: bool,
     pub facts: SessionFacts,
 }
 
@@ -49,9 +51,7 @@ impl Context<'_> {
     /// requests would create an empty session for an unknown id.
     pub async fn own_session(&self) -> Result<String> {
         match self.shared.sessions.peek(&self.invocation.session_id).await {
-            Some(mapping) if mapping.has_delivered() || mapping.unfinished => {
-                Ok(mapping.jiuwen_session)
-            }
+            Some(mapping) if mapping.has_started() => Ok(mapping.jiuwen_session),
             _ => Err(ChatInputFault::NoSession.into()),
         }
     }
@@ -83,6 +83,11 @@ impl Context<'_> {
         }
         operation.first_failure()?;
         Ok(decode(&reply))
+    }
+
+    /// Whether DSH is running a turn of this session with one of our models.
+    pub fn has_running_turn(&self) -> bool {
+        self.invocation.is_running && self.invocation.model.is_some()
     }
 
     /// Locks the session, so that no turn starts until the lock is dropped.

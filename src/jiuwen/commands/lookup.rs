@@ -6,7 +6,9 @@ use super::{
 };
 use crate::{
     error::{ChatInputFault, Result},
-    input, text,
+    input,
+    locale::{Language, Phrase, phrase},
+    text,
 };
 
 /// A help topic is cut to this length before it is compared with the names of subcommands.
@@ -47,7 +49,7 @@ pub fn find(typed: &[&str]) -> Result<&'static Subcommand> {
     Err(fault.into())
 }
 
-pub fn help(asked: &str) -> Result<String> {
+pub fn help(asked: &str) -> Result<Phrase> {
     if asked.is_empty() {
         return Ok(overview());
     }
@@ -56,6 +58,7 @@ pub fn help(asked: &str) -> Result<String> {
     for (topic, subcommands) in TOPICS {
         let is_about = |subcommand: &&Subcommand| {
             input::same_word(topic, asked)
+                || Language::Chinese.words(&format!("topics.{topic}")) == Some(asked)
                 || subcommand
                     .words()
                     .take(1)
@@ -66,11 +69,12 @@ pub fn help(asked: &str) -> Result<String> {
     if about.is_empty() {
         return find(&[text::head(first, MAX_TOPIC_CHARS)]).map(Subcommand::help_line);
     }
-    Ok(help_lines(&about))
+    Ok(Phrase::lines(help_lines(&about)))
 }
 
-fn overview() -> String {
-    let mut lines = vec!["For details: /jiuwen help TOPIC, or /jiuwen help SUBCOMMAND.".into()];
+/// Lists the few subcommands that most people need, and then the names of all.
+fn overview() -> Phrase {
+    let mut lines = vec![phrase!("answers.essentials")];
     for (topic, subcommands) in TOPICS {
         let mut names = Vec::new();
         for name in subcommands
@@ -81,15 +85,36 @@ fn overview() -> String {
                 names.push(name);
             }
         }
-        lines.push(format!("{topic}: {}", names.join(", ")));
+        let topic = Phrase::translating("topics", topic, topic);
+        lines.push(phrase!("answers.topic", topic, names = names.join(", ")));
     }
-    lines.join("\n")
+    Phrase::lines(lines)
 }
 
-fn help_lines(subcommands: &[&Subcommand]) -> String {
-    let lines: Vec<_> = subcommands
+fn help_lines(subcommands: &[&Subcommand]) -> Vec<Phrase> {
+    subcommands
         .iter()
         .map(|subcommand| subcommand.help_line())
-        .collect();
-    lines.join("\n")
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_topic_and_every_subcommand_is_translated() {
+        let topics = TOPICS.iter().map(|(topic, _)| format!("topics.{topic}"));
+        let helps = catalog::all().map(|subcommand| subcommand.translated_help().key.into_owned());
+        let missing: Vec<_> = topics
+            .chain(helps)
+            .filter(|key| Language::Chinese.words(key).is_none())
+            .collect();
+        assert_eq!(missing, [""; 0]);
+    }
+
+    #[test]
+    fn a_topic_is_found_by_its_chinese_name() {
+        assert_eq!(help("技能").unwrap(), help("skills").unwrap());
+    }
 }

@@ -18,7 +18,11 @@ use serde_json::Value;
 use tracing::debug;
 
 use self::{arguments::Slot, context::Context, parse::ParsedCommand, subcommand::Action};
-pub use self::{context::Invocation, status::gateway_state};
+pub use self::{
+    context::Invocation,
+    status::gateway_state,
+    subcommand::{Answer, HostAction},
+};
 pub use super::gateway::wire::replies::Enforcement;
 use super::{gateway::wire::GatewayRequest, shared::SharedState};
 use crate::{
@@ -27,7 +31,7 @@ use crate::{
     input,
 };
 
-pub async fn run(call: &Call, shared: &SharedState, invocation: &Invocation) -> Result<String> {
+pub async fn run(call: &Call, shared: &SharedState, invocation: &Invocation) -> Result<Answer> {
     let ParsedCommand { subcommand, args } = parse::parse(&invocation.input)?;
     debug!(subcommand = subcommand.name, "/jiuwen");
     let context = Context {
@@ -36,10 +40,11 @@ pub async fn run(call: &Call, shared: &SharedState, invocation: &Invocation) -> 
         invocation,
         args,
     };
-    match &subcommand.action {
+    let text = match &subcommand.action {
+        Action::ChangeTurn(run) => return run(&context).await,
         Action::Unsupported => Err(ChatInputFault::UnsupportedSubcommand {
             name: subcommand.name,
-            reason: subcommand.help,
+            reason: subcommand.translated_help(),
         }
         .into()),
         Action::Help => match context.args.text(Slot::Topic) {
@@ -57,9 +62,11 @@ pub async fn run(call: &Call, shared: &SharedState, invocation: &Invocation) -> 
             Ok(view::render(
                 &context.ask(request).await?,
                 subcommand.layout,
+                call.locale,
             ))
         }
-    }
+    };
+    text.map(Answer::from)
 }
 
 /// Parses each line as the input of `/jiuwen`. A line that is JSON is also rendered as the reply of
@@ -74,7 +81,7 @@ pub fn fuzz(bytes: &[u8]) {
         }
         if let Ok(reply) = serde_json::from_str(line) {
             for subcommand in catalog::all() {
-                view::render(&reply, subcommand.layout);
+                view::render(&reply, subcommand.layout, crate::locale::Locale::default());
             }
         }
     }

@@ -4,7 +4,7 @@
 use super::context::Context;
 use crate::{
     call::Call,
-    config::{ModelChoice, SyncFeature},
+    config::{ModelChoice, SyncFeature, full_mode_name},
     error::Result,
     jiuwen::{
         dsh::Access,
@@ -12,9 +12,11 @@ use crate::{
             Gateway,
             wire::{replies::Enforcement, requests},
         },
+        session::Mapping,
         sync::permissions,
         tools::{McpRoute, passthrough},
     },
+    locale::{Phrase, phrase},
     net::address,
 };
 
@@ -25,9 +27,9 @@ pub struct GatewayState {
 
 /// The effect of the session's permission preset on its next turn.
 struct PermissionStatus {
-    line: String,
+    line: Phrase,
     /// The line that replaces "Ready" if the next turn will be refused or will exceed the preset.
-    headline: Option<&'static str>,
+    headline: Option<Phrase>,
 }
 
 pub async fn gateway_state(call: &Call) -> Result<GatewayState> {
@@ -41,40 +43,58 @@ async fn read_state(gateway: &mut Gateway) -> Result<GatewayState> {
     let updater = gateway.ask_or_default(requests::updater_status()).await?;
     let config = gateway.require_if_supported(requests::config()).await?;
     Ok(GatewayState {
-        version: updater.current_version.unwrap_or_else(|| "unknown".into()),
+        version: updater.current_version.unwrap_or_else(|| "?".into()),
         enforcement: config.enforcement(),
     })
 }
 
 /// Writes the status report. Its first line is a summary, because a host may show only that line.
-pub async fn status(context: &Context<'_>) -> Result<String> {
+pub async fn status(context: &Context<'_>) -> Result<Phrase> {
     let Context { call, shared, .. } = context;
-    let session = &context.invocation.session_id;
     let choice = context.next_choice(&context.chosen().await)?;
-    let mut headline = format!("Ready, in mode {}.", choice.mode());
-    let mut lines = Vec::new();
+    let mode = choice.effective_mode();
     let mut warnings = call.settings.warnings.clone();
-    warnings.extend(shared.warnings.failures(session));
-    if !warnings.is_empty() {
-        headline = format!("Ready, in mode {}, with warnings.", choice.mode());
+    warnings.extend(shared.warnings.failures(&context.invocation.session_id));
+    if full_mode_name(&choice.mode()).is_none() {
+        warnings.push(phrase!("status.unknownMode", typed = choice.mode(), mode));
     }
-    match gateway_state(call).await {
+    let ready = if warnings.is_empty() {
+        phrase!("status.ready", mode)
+    } else {
+        phrase!("status.readyWithWarnings", mode)
+    };
+
+    let state = gateway_state(call).await;
+    let mut lines = match &state {
         Ok(state) => {
             let address = address::without_secrets(call.settings.jiuwen.gateway_url.url());
-            let permissions = permission_status(context, &choice, &state.enforcement);
-            lines.push(format!("Gateway: {address}, version {}", state.version));
-            lines.push(format!("Its permissions: {}", permissions.line));
-            headline = permissions.headline.map_or(headline, str::to_owned);
+            let PermissionStatus { line, headline } =
+                permission_status(context, &choice, &state.enforcement);
+            vec![
+                headline.unwrap_or(ready),
+                phrase!("status.gateway", address, version = &state.version),
+                phrase!("status.permissions", line),
+            ]
         }
-        Err(error) => {
-            headline = "The gateway is not available.".into();
-            lines.push(format!("Gateway: {error}"));
-        }
-    }
-    lines.extend(session_lines(context, &choice).await);
-    lines.push(format!("DSH's tools: {}", tools_state(context, &choice)));
-    lines.extend(warnings.iter().map(|warning| format!("Warning: {warning}")));
-    Ok(format!("{headline}\n{}", lines.join("\n")))
+        Err(error) => vec![
+            phrase!("status.unavailable"),
+            phrase!("status.gatewayError", error = error.phrase()),
+        ],
+    };
+    lines.extend(session_lines(context, state.is_ok()).await);
+    lines.extend(
+        choice
+            .model_name
+            .iter()
+            .map(|name| phrase!("status.model", name)),
+    );
+    lines.push(phrase!("status.mode", mode));
+    lines.push(phrase!(
+        "status.tools",
+        state = tools_state(context, &choice)
+    ));
+    lines.extend(warnings.iter().map(|text| phrase!("status.warning", text)));
+    Ok(Phrase::lines(lines))
 }
 
 /// Describes whether the preset is enforced. A single agent's turn sets its limits and reads them
@@ -85,8 +105,7 @@ fn permission_status(
     choice: &ModelChoice,
     enforcement: &Enforcement,
 ) -> PermissionStatus {
-    const REFUSED: Option<&str> =
-        Some("The next turn will be refused under this session's preset.");
+    let refused = Some(phrase!("status.refused"));
     let facts = &context.invocation.facts;
     let is_synced = context
         .call
@@ -95,59 +114,76 @@ fn permission_status(
         .sync
         .has(SyncFeature::Permissions);
     let (line, headline) = match (facts.access(), enforcement.why_unusable()) {
-        (Access::Full, _) => ("not needed, as this session has full access".into(), None),
+        (Access::Full, _) => (phrase!("status.notNeeded"), None),
         _ if !is_synced => (
-            format!(
-                "not synced. {}",
-                permissions::opt_out_warning(facts.access_name())
+            phrase!(
+                "status.notSynced",
+                warning = permissions::opt_out_warning(facts.access_name())
             ),
-            Some("Warning: Jiuwen's own tools bypass this session's permissions."),
+            Some(phrase!("status.toolsBypass")),
         ),
-        (Access::ReadOnly, _) if choice.is_team() => (
-            "cannot hold a team, so a read-only session runs none".into(),
-            REFUSED,
-        ),
+        (Access::ReadOnly, _) if choice.is_team() => (phrase!("status.noTeam"), refused),
         _ if choice.is_team() => (
-            "cannot hold a team, so each message needs your approval".into(),
-            Some("Warning: the team bypasses this session's permissions, once you approve it."),
+            phrase!("status.teamNeedsApproval"),
+            Some(phrase!("status.teamBypasses")),
         ),
-        (_, Some(obstacle)) => (format!("cannot be used. {obstacle}"), REFUSED),
-        _ if *enforcement == Enforcement::On => ("enforced".into(), None),
-        _ => (
-            "off for now. The next turn switches them on before it sends anything".into(),
-            None,
-        ),
+        (_, Some(obstacle)) => (phrase!("status.unusable", obstacle), refused),
+        _ if *enforcement == Enforcement::On => (phrase!("status.enforced"), None),
+        _ => (phrase!("status.offForNow"), None),
     };
     PermissionStatus { line, headline }
 }
 
-async fn session_lines(context: &Context<'_>, choice: &ModelChoice) -> Vec<String> {
-    let sessions = &context.shared.sessions;
-    let mapping = sessions.peek(&context.invocation.session_id).await;
-    let id = mapping.as_ref().map(|mapping| &*mapping.jiuwen_session);
-    let mut lines = vec![format!("Jiuwen session: {}", id.unwrap_or("none yet"))];
+/// Names the Jiuwen session only if it exists. The session map has an id before the gateway does,
+/// and keeps one that has been deleted there.
+async fn session_lines(context: &Context<'_>, is_gateway_up: bool) -> Vec<Phrase> {
+    let mapping = context
+        .shared
+        .sessions
+        .peek(&context.invocation.session_id)
+        .await;
+    let Some(mapping) = mapping.filter(Mapping::has_started) else {
+        return vec![phrase!("status.noSession")];
+    };
+    let id = &mapping.jiuwen_session;
+    if is_gateway_up && is_gone(context.call, id).await == Ok(true) {
+        return vec![phrase!("status.sessionGone")];
+    }
+    let mut lines = vec![phrase!("status.session", id)];
     lines.extend(
-        choice
-            .model_name
-            .iter()
-            .map(|name| format!("Model: {name}")),
+        mapping
+            .project
+            .map(|folder| phrase!("status.directory", folder)),
     );
-    lines.push(format!("Mode: {}", choice.mode()));
-    let project = mapping.and_then(|mapping| mapping.project);
-    lines.extend(project.map(|folder| format!("Directory: {folder}")));
     lines
 }
 
-fn tools_state(context: &Context<'_>, choice: &ModelChoice) -> String {
-    if let Some(reason) = passthrough::why_unavailable(choice) {
-        return format!("none. {reason}");
+async fn is_gone(call: &Call, session: &str) -> Result<bool> {
+    let mut gateway = Gateway::connect(call).await?;
+    let metadata = gateway.ask(requests::session_metadata(session)).await;
+    gateway.close().await;
+    Ok(metadata?.is_err_and(|refusal| refusal.means_session_is_gone()))
+}
+
+fn tools_state(context: &Context<'_>, choice: &ModelChoice) -> Phrase {
+    let unrouted = || {
+        McpRoute::of(&context.call.settings.jiuwen)
+            .err()
+            .map(|error| error.phrase())
+    };
+    if let Some(reason) = passthrough::why_unavailable(choice).or_else(unrouted) {
+        return phrase!("status.noTools", reason);
     }
-    if let Err(error) = McpRoute::of(&context.call.settings.jiuwen) {
-        return format!("none. {error}");
-    }
-    let leases = &context.shared.leases;
-    match leases.registration(&context.invocation.session_id) {
-        Some(held) => format!("{}, as {}", held.endpoint.tools.len(), held.name),
-        None => "not registered now".into(),
+    match context
+        .shared
+        .leases
+        .registration(&context.invocation.session_id)
+    {
+        Some(held) => phrase!(
+            "status.registered",
+            count = held.endpoint.tools.len(),
+            name = &held.name
+        ),
+        None => phrase!("status.notRegistered"),
     }
 }

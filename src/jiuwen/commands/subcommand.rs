@@ -8,11 +8,15 @@ use super::{
     context::Context,
     view::ReplyLayout,
 };
-use crate::error::{ChatInputFault, Error, Result, UsageMistake};
+use crate::{
+    error::{ChatInputFault, Error, Result, UsageMistake},
+    locale::{Phrase, phrase},
+};
 
 pub struct Subcommand {
     /// The name, which is one or more lower-case words.
     pub name: &'static str,
+    /// The help in English. The other catalogues have it under `subcommands`, by the name.
     pub help: &'static str,
     pub arguments: &'static [Argument],
     /// Whether the line must end with `confirm` for the subcommand to run.
@@ -21,12 +25,32 @@ pub struct Subcommand {
     pub layout: ReplyLayout,
 }
 
-pub type Handler = for<'a> fn(&'a Context<'a>) -> BoxFuture<'a, Result<String>>;
+pub type Handler = for<'a> fn(&'a Context<'a>) -> BoxFuture<'a, Result<Phrase>>;
+pub type TurnHandler = for<'a> fn(&'a Context<'a>) -> BoxFuture<'a, Result<Answer>>;
+
+/// What the person is told, and what the host is to do for them.
+pub struct Answer {
+    pub text: Phrase,
+    pub action: Option<HostAction>,
+}
+
+/// A change to the running turn. It goes through DSH, so that the transcript has it.
+pub enum HostAction {
+    Stop,
+    Steer { message_id: String, text: String },
+}
+
+impl From<Phrase> for Answer {
+    fn from(text: Phrase) -> Self {
+        Self { text, action: None }
+    }
+}
 
 pub enum Action {
     /// Sends one request with this method and these parameters.
     Send(&'static str, Params),
     Run(Handler),
+    ChangeTurn(TurnHandler),
     Help,
     /// Fails, and gives the subcommand's help as the reason.
     Unsupported,
@@ -127,7 +151,7 @@ impl Subcommand {
     }
 
     /// Shows this sentence in place of the reply.
-    pub const fn says(self, sentence: &'static str) -> Self {
+    pub const fn says(self, sentence: fn() -> Phrase) -> Self {
         Self {
             layout: ReplyLayout::Sentence(sentence),
             ..self
@@ -160,8 +184,16 @@ impl Subcommand {
         parts.join(" ")
     }
 
-    pub fn help_line(&self) -> String {
-        format!("/jiuwen {}: {}", self.usage(), self.help)
+    pub fn translated_help(&self) -> Phrase {
+        Phrase::translating("subcommands", self.name, self.help)
+    }
+
+    pub fn help_line(&self) -> Phrase {
+        phrase!(
+            "answers.helpLine",
+            usage = self.usage(),
+            help = self.translated_help()
+        )
     }
 
     pub fn usage_error(&self, mistake: UsageMistake) -> Error {

@@ -2,7 +2,10 @@
 
 use serde_json::Value;
 
-use crate::{jiuwen::dsh::markdown, secrets, text};
+use crate::{
+    locale::{Locale, Phrase, phrase},
+    secrets, text,
+};
 
 const MAX_LINES: usize = 1000;
 const MAX_CELLS: usize = 6;
@@ -26,7 +29,7 @@ const SECRET_WORDS: [&str; 11] = [
 
 #[derive(Clone, Copy)]
 pub enum ReplyLayout {
-    Sentence(&'static str),
+    Sentence(fn() -> Phrase),
     /// Shows `columns` of the reply's field `part`. The whole reply is shown if it has no such
     /// part, and all fields are shown if it has none of the columns.
     Reply {
@@ -42,21 +45,30 @@ impl ReplyLayout {
     };
 }
 
-pub fn render(reply: &Value, layout: ReplyLayout) -> String {
+pub fn render(reply: &Value, layout: ReplyLayout, locale: Locale) -> Phrase {
     let (part, columns) = match layout {
-        ReplyLayout::Sentence(sentence) => return sentence.into(),
+        ReplyLayout::Sentence(sentence) => return sentence(),
         ReplyLayout::Reply { part, columns } => (part, columns),
     };
     let mut lines = Vec::new();
-    outline(reply.get(part).unwrap_or(reply), columns, 0, &mut lines);
+    outline(
+        reply.get(part).unwrap_or(reply),
+        columns,
+        0,
+        &mut lines,
+        locale,
+    );
     if lines.len() > MAX_LINES {
-        let more = format!("… and {} more lines", lines.len() - MAX_LINES);
+        let more = locale.say(&phrase!(
+            "answers.moreLines",
+            count = lines.len() - MAX_LINES
+        ));
         lines.splice(MAX_LINES.., [more]);
     }
     if lines.is_empty() {
-        "None.".into()
+        phrase!("answers.none")
     } else {
-        lines.join("\n")
+        Phrase::verbatim(lines.join("\n"))
     }
 }
 
@@ -83,69 +95,93 @@ fn fields<'v>(item: &'v Value, columns: &[&str]) -> Vec<(&'v String, &'v Value)>
     }
 }
 
-fn outline(value: &Value, columns: &[&str], depth: usize, lines: &mut Vec<String>) {
+fn outline(value: &Value, columns: &[&str], depth: usize, lines: &mut Vec<String>, locale: Locale) {
     let indent = "  ".repeat(depth);
     if let Some(items) = value.as_array() {
         return lines.extend(
             items
                 .iter()
-                .map(|item| format!("{indent}- {}", row(item, columns))),
+                .map(|item| format!("{indent}- {}", row(item, columns, locale))),
         );
     }
-    lines.extend(plain("", value));
+    lines.extend(plain("", value, locale));
     for (key, value) in fields(value, columns) {
-        let label = format!("{indent}{}:", text::one_line(key));
-        if let Some(text) = plain(key, value) {
+        let label = format!("{indent}{}:", field_name(key, locale));
+        if let Some(text) = plain(key, value, locale) {
             lines.push(format!(
                 "{label} {}",
-                markdown::abridge(&text, MAX_VALUE_CHARS).replace('\n', &format!("\n{indent}  "))
+                abridged(&text, locale).replace('\n', &format!("\n{indent}  "))
             ));
         } else if depth < MAX_DEPTH {
             lines.push(label);
-            outline(value, &[], depth + 1, lines);
+            outline(value, &[], depth + 1, lines, locale);
         } else {
-            lines.push(format!("{label} … (nested too deep to show)"));
+            lines.push(locale.say(&phrase!("answers.tooDeep", label)));
         }
     }
 }
 
+/// The usual fields have a translation. Any other keeps the gateway's name.
+fn field_name(key: &str, locale: Locale) -> String {
+    locale.say(&Phrase::translating("fields", key, &text::one_line(key)))
+}
+
+fn abridged(whole: &str, locale: Locale) -> String {
+    match whole.chars().count().saturating_sub(MAX_VALUE_CHARS) {
+        0 => whole.into(),
+        more => locale.say(&phrase!(
+            "dialogs.shortened",
+            start = text::head(whole, MAX_VALUE_CHARS),
+            more
+        )),
+    }
+}
+
 /// Renders an item of a list as one line.
-fn row(item: &Value, columns: &[&str]) -> String {
+fn row(item: &Value, columns: &[&str], locale: Locale) -> String {
     let cell = |(key, value): (&String, &Value)| match value {
-        Value::Bool(true) => Some(key.clone()),
-        Value::Bool(false) => (key == "enabled").then(|| "off".into()),
-        Value::String(_) if columns.contains(&key.as_str()) => plain(key, value),
-        _ => Some(format!("{key} {}", plain(key, value)?)),
+        Value::Bool(true) => Some(field_name(key, locale)),
+        Value::Bool(false) => (key == "enabled").then(|| locale.say(&phrase!("answers.off"))),
+        Value::String(_) if columns.contains(&key.as_str()) => plain(key, value, locale),
+        _ => Some(format!(
+            "{} {}",
+            field_name(key, locale),
+            plain(key, value, locale)?
+        )),
     };
-    let cells = plain("", item)
+    let cells = plain("", item, locale)
         .into_iter()
         .chain(fields(item, columns).into_iter().filter_map(cell));
     let mut cells: Vec<_> = cells
         .map(|cell| text::shorten(&text::one_line(&cell), MAX_CELL_CHARS))
         .collect();
     if cells.len() > MAX_CELLS {
-        let more = format!("… and {} more fields", cells.len() - MAX_CELLS);
+        let more = locale.say(&phrase!(
+            "answers.moreFields",
+            count = cells.len() - MAX_CELLS
+        ));
         cells.splice(MAX_CELLS.., [more]);
     }
     cells.join(" · ")
 }
 
 /// Renders a value inline. Returns `None` for null, and for a value that needs lines of its own.
-fn plain(key: &str, value: &Value) -> Option<String> {
+fn plain(key: &str, value: &Value, locale: Locale) -> Option<String> {
     let key = key.to_lowercase();
     let is_secret = SECRET_WORDS
         .iter()
         .any(|word| key.ends_with(word) || key.split(['_', '-']).any(|part| part == *word));
     match value {
         Value::Null => None,
-        Value::Bool(yes) => Some(if *yes { "yes" } else { "no" }.into()),
+        Value::Bool(true) => Some(locale.say(&phrase!("answers.yes"))),
+        Value::Bool(false) => Some(locale.say(&phrase!("answers.no"))),
         Value::Number(number) => Some(number.to_string()),
         _ if is_secret => Some("[redacted]".into()),
         Value::String(text) => Some(secrets::redact(text.trim()).into()),
         Value::Array(items) => Some(
             items
                 .iter()
-                .map(|item| plain("", item))
+                .map(|item| plain("", item, locale))
                 .collect::<Option<Vec<_>>>()?
                 .join(", "),
         )
@@ -159,6 +195,10 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    fn render(reply: &Value, layout: ReplyLayout) -> String {
+        super::render(reply, layout, Locale::default()).to_string()
+    }
 
     #[test]
     fn lists_become_lines_and_objects_an_outline() {

@@ -31,7 +31,7 @@ pub struct Draft {
 pub fn compose(
     messages: &[Message],
     cursor: DeliveryCursor,
-    statuses: MessageStatuses,
+    statuses: &MessageStatuses,
     in_doubt: &[String],
 ) -> Option<Draft> {
     let mut missing = missing::find(messages, cursor);
@@ -119,7 +119,7 @@ pub mod tests {
     use serde_json::{Value, json};
 
     use super::{super::missing::KNOWN_TO_JIUWEN, *};
-    use crate::jiuwen::dsh::{ChatRequest, INTERRUPTED};
+    use crate::jiuwen::dsh::{ChatRequest, NoticeKind, notice};
 
     /// Builds messages from `kind:text` lines. Each message's text is also its id.
     pub fn conversation(lines: &[&str]) -> Vec<Message> {
@@ -161,10 +161,11 @@ pub mod tests {
         in_doubt: &[&str],
     ) -> Draft {
         let owned = |ids: &[&str]| ids.iter().map(|id| (*id).to_owned()).collect::<Vec<_>>();
-        let request: ChatRequest = serde_json::from_value(json!({ "host": facts })).unwrap();
+        let mut request: ChatRequest = serde_json::from_value(json!({ "host": facts })).unwrap();
+        request.messages = conversation(lines);
         let joined = owned(joined);
         let statuses = MessageStatuses::new(&request, &joined);
-        compose(&conversation(lines), cursor, statuses, &owned(in_doubt)).unwrap()
+        compose(&request.messages, cursor, &statuses, &owned(in_doubt)).unwrap()
     }
 
     /// Parses the JSON lines of the history block.
@@ -233,7 +234,8 @@ pub mod tests {
 
     #[test]
     fn what_jiuwen_lacks_of_an_unfinished_reply_is_handed_over() {
-        let reply = format!("jiuwen:先 看。\n\nThen this\n\n{INTERRUPTED}");
+        let notice = notice::marked(NoticeKind::Interruption, "⚠ 已中断");
+        let reply = format!("jiuwen:先 看。\n\nThen this\n\n{notice}");
         let lines = ["user:a", &reply, "user:b"];
         let handed = |kept| {
             let cursor = DeliveryCursor::After {
@@ -246,6 +248,44 @@ pub mod tests {
         assert_eq!(handed(0).unwrap(), "先 看。\n\nThen this");
         assert_eq!(handed(3).unwrap(), "Then this");
         assert_eq!(handed(11), None);
+    }
+
+    #[test]
+    fn a_reply_that_was_cut_off_is_handed_over_with_its_mark_and_without_our_notice() {
+        let cut = |kind, text| format!("jiuwen:{text}\n\n{}", notice::marked(kind, "⚠ 通知"));
+        let (failed, interrupted) = (
+            cut(NoticeKind::Failure, "1"),
+            cut(NoticeKind::Interruption, "2"),
+        );
+        let only_notice = cut(NoticeKind::Remark, "");
+        let lines = [
+            "user:a",
+            &failed,
+            "user:b",
+            &interrupted,
+            "user:c",
+            "jiuwen:3",
+            "user:d",
+            &only_notice,
+            "user:e",
+        ];
+        let facts = json!({ "stoppedMessages": ["c", "3"], "turnMessages": ["d", "e"] });
+        let history = history(&draft(&lines, DeliveryCursor::Start, &facts, &[], &[]).content);
+        let marks: Vec<_> = history
+            .iter()
+            .map(|line| format!("{} {}", line["text"], line["status"]))
+            .collect();
+        assert_eq!(
+            marks,
+            [
+                r#""a" "this request failed: do not carry it out unless asked again""#,
+                r#""1" "unfinished: this reply failed""#,
+                r#""b" null"#,
+                r#""2" "unfinished: this reply was interrupted by the user""#,
+                r#""c" "this request was stopped by the user: do not carry it out unless asked again""#,
+                r#""3" "unfinished: this reply was stopped by the user""#,
+            ]
+        );
     }
 
     #[test]

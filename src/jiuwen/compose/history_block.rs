@@ -79,11 +79,15 @@ fn line(
         _ => room,
     };
     let status = match stop_reason {
+        _ if missing.is_partial_reply => Some(PARTIAL.into()),
+        Some(stop_reason) if !message.asks_for_work() => {
+            Some(format!("unfinished: this reply {}", stop_reason.phrase()))
+        }
         Some(stop_reason) => Some(format!(
             "this request {}: do not carry it out unless asked again",
             stop_reason.phrase()
         )),
-        None => missing.is_partial_reply.then(|| PARTIAL.into()),
+        None => None,
     };
     let mut activity = String::new();
     if message.author() == Author::Jiuwen && !missing.is_partial_reply {

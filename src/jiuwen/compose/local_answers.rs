@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::{
     history_block,
+    message_status::MessageStatuses,
     missing::{self, DeliveryCursor, KNOWN_TO_JIUWEN, MissingMessage, NEW_TO_JIUWEN},
 };
 use crate::{
@@ -43,7 +44,12 @@ pub fn title(messages: &[Message]) -> String {
 /// Writes a summary in two parts: short excerpts of the messages that Jiuwen has, and then the
 /// messages that it lacks, as complete as the room allows. DSH rejects a summary that is not
 /// smaller than the text that it replaces.
-pub fn summary(messages: &[Message], cursor: DeliveryCursor, in_doubt: &[String]) -> String {
+pub fn summary(
+    messages: &[Message],
+    cursor: DeliveryCursor,
+    statuses: &MessageStatuses,
+    in_doubt: &[String],
+) -> String {
     // The last message is DSH's instruction to summarize.
     let history = &messages[..messages.len().saturating_sub(1)];
     let mut missing = missing::find(history, cursor);
@@ -62,13 +68,13 @@ pub fn summary(messages: &[Message], cursor: DeliveryCursor, in_doubt: &[String]
 
     let old_room = (length(&old) / 3).min(MAX_SUMMARY_CHARS);
     let mut parts = vec![KNOWN_TO_JIUWEN.to_owned()];
-    parts.extend(excerpts(&old, old_room));
+    parts.extend(excerpts(&old, statuses, old_room));
     if !missing.is_empty() {
         let replaced = history.iter().filter(|message| !message.is_system());
         let replaced_chars: usize = replaced.map(|message| message.text().chars().count()).sum();
         let missing_room = (replaced_chars / 2).min(MAX_SUMMARY_CHARS);
         parts.push(NEW_TO_JIUWEN.into());
-        parts.extend(excerpts(&missing, missing_room));
+        parts.extend(excerpts(&missing, statuses, missing_room));
     }
     parts.join("\n")
 }
@@ -82,7 +88,7 @@ fn length(turns: &[MissingMessage]) -> usize {
 }
 
 /// Writes one line for each message. The newest messages get their room first.
-fn excerpts(turns: &[MissingMessage], mut room: usize) -> Vec<String> {
+fn excerpts(turns: &[MissingMessage], statuses: &MessageStatuses, mut room: usize) -> Vec<String> {
     let share = if length(turns) <= room {
         room
     } else {
@@ -97,8 +103,12 @@ fn excerpts(turns: &[MissingMessage], mut room: usize) -> Vec<String> {
         let unmarked = turn.text.replace(KNOWN_TO_JIUWEN, "");
         let one_line_text = text::one_line(&unmarked.replace(NEW_TO_JIUWEN, ""));
         let speaker = history_block::speaker(turn.message);
+        let mark = statuses
+            .stop_reason(turn.message)
+            .map(|reason| format!(" (this {})", reason.phrase()));
         let line = format!(
-            "- {speaker}: {}",
+            "- {speaker}{}: {}",
+            mark.unwrap_or_default(),
             text::shorten(&one_line_text, share.min(room))
         );
         room = room.saturating_sub(line.chars().count());
@@ -116,6 +126,17 @@ mod tests {
         super::conversation::tests::{conversation, through},
         *,
     };
+
+    fn summary(messages: &[Message], cursor: DeliveryCursor, in_doubt: &[String]) -> String {
+        let facts = serde_json::json!({ "host": { "stoppedMessages": ["stopped"] } });
+        let request = serde_json::from_value(facts).unwrap();
+        super::summary(
+            messages,
+            cursor,
+            &MessageStatuses::new(&request, &[]),
+            in_doubt,
+        )
+    }
 
     #[test]
     fn a_title_is_the_start_of_the_first_message() {
@@ -157,11 +178,15 @@ mod tests {
             &old_reply,
             "user:two",
             "other:new",
+            "user:stopped",
             "user:sum up",
         ];
         let summary = summary(&conversation(&lines), through("one"), &[]);
         let compacted = conversation(&[&format!("compact-checkpoint:{summary}")]);
         let handed = missing::find(&compacted, through("one"));
-        assert_eq!(handed[0].text, "- user: two\n- assistant: new");
+        assert_eq!(
+            handed[0].text,
+            "- user: two\n- assistant: new\n- user (this was stopped by the user): stopped"
+        );
     }
 }

@@ -1,7 +1,7 @@
 //! Finds the messages of a DSH session that its Jiuwen session lacks.
 
 use crate::jiuwen::{
-    dsh::{Author, INTERRUPTED, Message},
+    dsh::{Author, Message},
     session::Delivery,
 };
 
@@ -45,7 +45,7 @@ impl<'m> MissingMessage<'m> {
     pub fn whole(message: &'m Message) -> Self {
         let mut text = message.text();
         if message.author() == Author::Jiuwen {
-            text = text.replace(INTERRUPTED, "").trim().into();
+            text = text.trim().into();
         }
         Self {
             message,

@@ -19,6 +19,7 @@ use crate::{
         },
         session::Digest,
     },
+    locale::phrase,
     secrets, text,
 };
 
@@ -107,8 +108,8 @@ pub async fn compose(
     });
     let limit = settings.skill_sync_max;
     let warnings = [
-        not_offered(&past_limit, &format!("jiuwen.skillSyncMax is {limit}")),
-        not_offered(&unreadable, "DSH could not read them"),
+        code_list(&past_limit).map(|names| phrase!("notices.skillsPastLimit", limit, names)),
+        code_list(&unreadable).map(|names| phrase!("notices.skillsUnreadable", names)),
     ];
     Ok(InstructionUpdate {
         text,
@@ -117,12 +118,9 @@ pub async fn compose(
     })
 }
 
-fn not_offered(names: &[String], cause: &str) -> Option<String> {
+fn code_list(names: &[String]) -> Option<String> {
     let shown: Vec<_> = names.iter().map(|name| markdown::code(name)).collect();
-    (!shown.is_empty()).then(|| {
-        let shown = shown.join(", ");
-        format!("Jiuwen is not offered these of DSH's skills, since {cause}: {shown}.")
-    })
+    (!shown.is_empty()).then(|| shown.join(", "))
 }
 
 fn has_usable(native: &SkillList, name: &str) -> bool {

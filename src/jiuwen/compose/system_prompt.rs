@@ -10,6 +10,7 @@ use crate::{
         dsh::{Message, host_request::PromptSection, markdown::tagged},
         session::Digest,
     },
+    locale::phrase,
     text,
 };
 
@@ -68,10 +69,10 @@ pub fn compose(
     let end = body.floor_char_boundary(settings.inject_system_max_bytes);
     let mut warnings = Vec::new();
     if end < body.len() {
-        warnings.push(format!(
-            "Jiuwen was sent only the first {end} of the {} bytes of DSH's instructions. Raise \
-             jiuwen.injectSystemMaxBytes, and start a new chat.",
-            body.len()
+        warnings.push(phrase!(
+            "notices.instructionsCut",
+            sent = end,
+            total = body.len()
         ));
         body.replace_range(end.., "\n[cut at jiuwen.injectSystemMaxBytes]");
     }
@@ -226,7 +227,7 @@ mod tests {
 
     fn brief(jiuwen: &Value, prompt: &str, known: &[Digest]) -> (String, Vec<Digest>) {
         let settings = config::read(&json!({ "jiuwen": jiuwen }), &Environment::default());
-        assert_eq!(settings.warnings, [""; 0]);
+        assert_eq!(settings.warnings, []);
         let named = json!([
             { "name": "empty", "text": "" },
             { "name": "tool:bash", "text": "Use {{y}} bash" },

@@ -1,6 +1,6 @@
 //! A change to the instructions that a Jiuwen session has been given.
 
-use crate::jiuwen::session::Digest;
+use crate::{jiuwen::session::Digest, locale::Phrase};
 
 pub struct InstructionUpdate {
     /// The text to put before the message, if there is any.
@@ -8,7 +8,7 @@ pub struct InstructionUpdate {
     /// The digests of what the session has once the text is delivered.
     pub digests: Vec<Digest>,
     /// Warnings that tell the person what Jiuwen was not given, and how to change that.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Phrase>,
 }
 
 impl InstructionUpdate {

@@ -13,6 +13,7 @@ use crate::{
         },
         tolerant::decode,
     },
+    locale::{Phrase, phrase},
     text,
 };
 
@@ -51,7 +52,7 @@ pub async fn send(
                 let name = upload.name;
                 return Err(GatewayProblem::UploadFailed { name, reason: why }.into());
             }
-            Err(_) => reply.activity(&upload.omission_note()),
+            Err(_) => reply.report(&upload.omission_note()),
         }
     }
     Ok(uploads)
@@ -85,7 +86,7 @@ async fn plan(
             match upload.check(alike.count()) {
                 Ok(()) => planned.push(upload),
                 Err(error) if is_needed => return Err(error),
-                Err(_) => reply.activity(&upload.omission_note()),
+                Err(_) => reply.report(&upload.omission_note()),
             }
         }
     }
@@ -131,11 +132,10 @@ impl PlannedUpload {
             return Err(GatewayProblem::UploadTooLarge { name }.into());
         }
         if earlier_of_its_kind >= MAX_OF_EACH_KIND {
-            let kind = if self.is_image() { "images" } else { "files" };
             return Err(GatewayProblem::TooManyUploads {
                 name,
                 limit: MAX_OF_EACH_KIND,
-                kind,
+                is_image: self.is_image(),
             }
             .into());
         }
@@ -145,9 +145,8 @@ impl PlannedUpload {
         Ok(())
     }
 
-    fn omission_note(&self) -> String {
-        let name = markdown::code(&self.name);
-        format!("{name} of an earlier message is left out, as the gateway does not take it.")
+    fn omission_note(&self) -> Phrase {
+        phrase!("notices.uploadLeftOut", name = markdown::code(&self.name))
     }
 
     async fn base64(&self, host: &mut Host) -> Option<String> {
@@ -164,9 +163,9 @@ impl PlannedUpload {
         gateway: &mut Gateway,
         host: &mut Host,
         session: &str,
-    ) -> Result<Result<StoredUpload, String>> {
+    ) -> Result<Result<StoredUpload, Phrase>> {
         let Some(base64) = gateway.read_during(self.base64(host)).await else {
-            return Ok(Err("DSH could not read it".into()));
+            return Ok(Err(phrase!("chat.uploadUnreadable")));
         };
         let upload = requests::UploadData {
             is_image: self.is_image(),
@@ -180,8 +179,11 @@ impl PlannedUpload {
                 .await?
             {
                 Ok(stored) if stored.was_taken() => Ok(stored),
-                Ok(_) => Err("the gateway does not take this kind of file".into()),
-                Err(refusal) => Err(text::shorten(&refusal.message, MAX_REASON_CHARS)),
+                Ok(_) => Err(phrase!("chat.uploadKindRefused")),
+                Err(refusal) => Err(Phrase::verbatim(text::shorten(
+                    &refusal.message,
+                    MAX_REASON_CHARS,
+                ))),
             },
         )
     }

@@ -18,6 +18,7 @@ use crate::{
     config::{JiuwenSettings, OnBusy},
     error::{Error, Result},
     jiuwen::tolerant::decode,
+    locale::Locale,
 };
 
 pub enum HostEvent {
@@ -76,8 +77,8 @@ impl Host {
         (host, caller)
     }
 
-    pub fn new_reply(&self) -> Reply {
-        Reply::new(self.request.is_from_dsh())
+    pub fn new_reply(&self, locale: Locale) -> Reply {
+        Reply::new(self.request.is_from_dsh(), locale)
     }
 
     /// Sends the reply's new chunks. A failed send is ignored, because a reader that has gone has
@@ -149,7 +150,10 @@ impl Host {
         while let Ok(event) = self.events.try_recv() {
             self.handle_event(event);
         }
-        !self.new_messages.is_empty() && settings.on_busy_message != OnBusy::Queue
+        if settings.on_busy_message == OnBusy::Queue {
+            self.new_messages.retain(Message::is_supplement);
+        }
+        !self.new_messages.is_empty()
     }
 
     pub fn new_messages(&self) -> &[Message] {

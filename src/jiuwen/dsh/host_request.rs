@@ -2,15 +2,14 @@
 
 use serde_json::Value;
 
-use crate::jiuwen::tolerant::tolerant_structs;
+use crate::{jiuwen::tolerant::tolerant_structs, locale::Phrase};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum HostRequest {
     /// Shows DSH's approval dialog.
     Approve {
         tool_name: String,
-        reason_en: String,
-        reason_zh: String,
+        reason: Phrase,
     },
     /// Shows questions, which are given in DSH's own format. The answer is [`GivenAnswers`].
     Ask {

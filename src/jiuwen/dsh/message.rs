@@ -2,13 +2,20 @@
 
 use serde::Deserialize;
 use serde_json::Value;
+use uuid::Uuid;
 
-use super::markdown;
+use super::{
+    markdown,
+    notice::{self, NoticeKind},
+};
 
 /// The limit on a tool call's arguments in the history that is sent to Jiuwen.
 const MAX_ARGUMENT_CHARS: usize = 500;
 
 pub const PROVIDER: &str = "jiuwen";
+
+/// The start of the id of a message that `/jiuwen supplement` made.
+const SUPPLEMENT: &str = "jiuwen-supplement-";
 
 /// The kinds of message that describe DSH's own runtime, and so mean nothing to another agent.
 const AMBIENT_KINDS: [&str; 13] = [
@@ -62,6 +69,17 @@ impl Message {
         }
     }
 
+    pub fn new_supplement_id() -> String {
+        format!("{SUPPLEMENT}{}", Uuid::new_v4())
+    }
+
+    /// Whether the message steers the running turn, whatever `onBusyMessage` says.
+    pub fn is_supplement(&self) -> bool {
+        self.id
+            .as_ref()
+            .is_some_and(|id| id.starts_with(SUPPLEMENT))
+    }
+
     pub fn is_system(&self) -> bool {
         self.role.as_deref() == Some("system")
     }
@@ -111,16 +129,32 @@ impl Message {
     /// of Jiuwen's own tools.
     pub fn reasoning(&self) -> String {
         let blocks = self.blocks().filter(|block| block["type"] == "reasoning");
-        blocks.filter_map(|block| block["text"].as_str()).collect()
+        blocks.filter_map(|block| self.own_words(block)).collect()
     }
 
-    /// Returns the message's text, without its reasoning.
+    /// Returns how a reply of Jiuwen's was cut off, if one of our notices in it says that it was.
+    pub fn cut(&self) -> Option<NoticeKind> {
+        let blocks = self.blocks().filter(|_| self.author() == Author::Jiuwen);
+        blocks
+            .filter_map(|block| block["text"].as_str())
+            .find_map(notice::cut_in)
+    }
+
+    fn own_words(&self, block: &Value) -> Option<String> {
+        let text = block["text"].as_str()?;
+        if self.author() != Author::Jiuwen {
+            return Some(text.into());
+        }
+        Some(notice::without_notices(text)).filter(|words| !words.is_empty())
+    }
+
+    /// Returns the message's text, without its reasoning and without our notices.
     pub fn text(&self) -> String {
         if let Some(text) = self.content.as_str() {
             return text.into();
         }
         let describe = |block: &Value| match block["type"].as_str()? {
-            "text" => block["text"].as_str().map(str::to_owned),
+            "text" => self.own_words(block),
             "image" => Some(format!(
                 "[image: {}]",
                 block["attachment"]["name"].as_str().unwrap_or("unnamed")

@@ -14,6 +14,7 @@ mod host;
 pub mod host_request;
 pub mod markdown;
 mod message;
+pub mod notice;
 mod reply;
 mod request;
 
@@ -22,6 +23,7 @@ pub use self::{
     host::{Caller, Host, HostEvent},
     host_request::HostRequest,
     message::{Author, Message, PROVIDER},
-    reply::{INTERRUPTED, Reply, visible_chars},
+    notice::NoticeKind,
+    reply::{Reply, visible_chars},
     request::{Access, ChatRequest, SessionFacts, ToolSchema},
 };

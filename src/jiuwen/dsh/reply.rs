@@ -3,11 +3,11 @@
 
 use serde_json::Value;
 
-use super::chunk::{BlockType, Chunk, FinishReason, ReplyBlock, Usage};
-
-/// The last line of a reply that a new message cut off.
-pub const INTERRUPTED: &str = "⚠ Interrupted by your new message. To let replies finish first, \
-    set `jiuwen.onBusyMessage` to `queue`.";
+use super::{
+    chunk::{BlockType, Chunk, FinishReason, ReplyBlock, Usage},
+    notice::{self, NoticeKind},
+};
+use crate::locale::{Locale, Phrase};
 
 /// Iterates over the characters that are not white space. Texts are compared by these, because the
 /// gateway and DSH both add and drop white space between segments.
@@ -30,15 +30,17 @@ pub struct Reply {
     has_calls: bool,
     visible_chars: usize,
     kept_chars: usize,
-    /// Whether text that was already sent can be replaced. DSH keeps the text of a block's end
-    /// chunk, but other readers keep the deltas.
-    can_rewrite: bool,
+    /// Whether DSH reads the reply. It stores it, and keeps the text of a block's end chunk, so text
+    /// that was already sent can be replaced. Other readers keep the deltas.
+    is_for_dsh: bool,
+    pub locale: Locale,
 }
 
 impl Reply {
-    pub fn new(can_rewrite: bool) -> Self {
+    pub fn new(is_for_dsh: bool, locale: Locale) -> Self {
         Self {
-            can_rewrite,
+            is_for_dsh,
+            locale,
             ..Self::default()
         }
     }
@@ -48,7 +50,13 @@ impl Reply {
         std::mem::take(&mut self.chunks)
     }
 
+    /// Adds the model's own text.
     pub fn text(&mut self, delta: &str) {
+        self.visible_chars += visible_chars(delta).count();
+        self.write(delta);
+    }
+
+    fn write(&mut self, delta: &str) {
         if delta.is_empty() {
             return;
         }
@@ -62,7 +70,6 @@ impl Reply {
             self.start(BlockType::Text)
         });
         block.text.push_str(&text);
-        self.visible_chars += visible_chars(delta).count();
         self.chunks.push(Chunk::TextDelta {
             index: block.index,
             text,
@@ -97,22 +104,40 @@ impl Reply {
         self.reasoning(&format!("{gap}{markdown}\n\n"));
     }
 
+    /// Adds a notice from this plugin to the reasoning.
+    pub fn report(&mut self, notice: &Phrase) {
+        self.activity(&self.worded(NoticeKind::Remark, notice));
+    }
+
     /// Adds a notice from this plugin to the text, as a separate paragraph.
-    pub fn add_notice(&mut self, markdown: &str) {
+    pub fn add_notice(&mut self, notice: &Phrase) {
+        self.add_notice_of(NoticeKind::Remark, notice);
+    }
+
+    pub fn add_notice_of(&mut self, kind: NoticeKind, notice: &Phrase) {
         self.end_text();
-        self.text(markdown);
+        self.write(&self.worded(kind, notice));
         self.end_text();
     }
 
-    /// Shows a temporary status line where the person is reading. If it follows open text, it
-    /// disappears when that block ends.
-    pub fn status(&mut self, line: &str) {
+    /// Shows a notice where the person is reading. If it follows open text, it disappears when that
+    /// block ends. After Stop no block ends, so the notice must be true then as well.
+    pub fn status(&mut self, notice: &Phrase) {
         match &self.text {
-            Some(block) if self.can_rewrite => self.chunks.push(Chunk::TextDelta {
+            Some(block) if self.is_for_dsh => self.chunks.push(Chunk::TextDelta {
                 index: block.index,
-                text: format!("\n\n{line}\n\n"),
+                text: format!("\n\n{}\n\n", self.worded(NoticeKind::Remark, notice)),
             }),
-            _ => self.activity(line),
+            _ => self.report(notice),
+        }
+    }
+
+    fn worded(&self, kind: NoticeKind, notice: &Phrase) -> String {
+        let words = self.locale.say(notice);
+        if self.is_for_dsh {
+            notice::marked(kind, &words)
+        } else {
+            words
         }
     }
 
@@ -120,7 +145,7 @@ impl Reply {
     /// false if the text cannot be replaced.
     pub fn rewrite(&mut self, wrong: &str, right: &str) -> bool {
         let open = self.text.as_mut();
-        let Some(block) = open.filter(|block| self.can_rewrite && block.text.ends_with(wrong))
+        let Some(block) = open.filter(|block| self.is_for_dsh && block.text.ends_with(wrong))
         else {
             return false;
         };
@@ -139,6 +164,11 @@ impl Reply {
 
     pub fn kept_chars(&self) -> usize {
         self.kept_chars
+    }
+
+    /// Whether the model has written any text. Our notices do not count.
+    pub fn has_model_text(&self) -> bool {
+        self.visible_chars > 0
     }
 
     pub fn has_text(&self) -> bool {

@@ -9,6 +9,7 @@ use crate::{
     config::{JiuwenSettings, ModelChoice, SyncFeature},
     error::Result,
     input,
+    locale::Phrase,
 };
 
 /// Two of DSH's permission presets. Its sandbox modes have the same names.
@@ -51,9 +52,9 @@ pub struct SessionFacts {
     pub declared_tools: Vec<String>,
     /// The ids of the messages that DSH's running turn has taken in.
     pub turn_messages: Vec<String>,
-    /// The ids of the messages of earlier turns that this process saw being stopped.
+    /// The ids of the requests of earlier turns that were stopped, and of the replies that this cut off.
     pub stopped_messages: Vec<String>,
-    /// The ids of the messages of earlier turns that this process saw fail.
+    /// The same for the turns that failed.
     pub failed_messages: Vec<String>,
 }
 
@@ -81,10 +82,11 @@ impl SessionFacts {
     }
 
     /// Returns the name under which the person knows the session's permissions.
-    pub fn access_name(&self) -> &str {
+    pub fn access_name(&self) -> Phrase {
         let preset = self.permission.as_deref().filter(|name| *name != "custom");
         let sandbox = self.sandbox.as_deref().filter(|name| *name != FULL_ACCESS);
-        preset.or(sandbox).unwrap_or("custom")
+        let name = preset.or(sandbox).unwrap_or("custom");
+        Phrase::translating("presets", name, name)
     }
 }
 
@@ -147,8 +149,11 @@ impl ChatRequest {
         synced.map_or(Access::Full, SessionFacts::access)
     }
 
-    pub fn access_name(&self) -> &str {
-        self.host.as_ref().map_or("", SessionFacts::access_name)
+    pub fn access_name(&self) -> Phrase {
+        self.host
+            .as_ref()
+            .unwrap_or(&SessionFacts::default())
+            .access_name()
     }
 
     pub fn is_planning(&self) -> bool {

@@ -3,7 +3,7 @@
 //! Every wait goes through one read loop, because the gateway disconnects a client that stops
 //! reading. Frames that the caller is not waiting for are kept in a backlog for [`Gateway::next`].
 
-use std::{collections::VecDeque, convert::Infallible, fmt::Display, time::Duration};
+use std::{collections::VecDeque, convert::Infallible, time::Duration};
 
 use futures_util::{SinkExt, StreamExt};
 use serde::de::DeserializeOwned;
@@ -20,6 +20,7 @@ use crate::{
     call::Call,
     error::{Error, GatewayProblem, Outage, Result},
     jiuwen::tolerant::decode,
+    locale::{Phrase, phrase},
     net::websocket::Socket,
     secrets, text,
 };
@@ -78,7 +79,7 @@ impl Gateway {
 
     pub async fn send<Reply>(&mut self, request: &GatewayRequest<Reply>) -> Result<()> {
         if self.is_lost {
-            return Err(self.mark_lost(&"it broke"));
+            return Err(self.mark_lost(phrase!("chat.socketBroke")));
         }
         debug!(
             method = request.method,
@@ -92,8 +93,8 @@ impl Gateway {
         )
         .await
         {
-            Ok(sent) => sent.map_err(|error| self.mark_lost(&error)),
-            Err(_) => Err(self.mark_lost(&"it stopped reading")),
+            Ok(sent) => sent.map_err(|error| self.mark_lost(Phrase::verbatim(error.to_string()))),
+            Err(_) => Err(self.mark_lost(phrase!("chat.socketStalled"))),
         }
     }
 
@@ -228,10 +229,10 @@ impl Gateway {
 
     async fn read(&mut self) -> Result<GatewayFrame> {
         if self.backlog_bytes > MAX_BACKLOG_BYTES {
-            return Err(self.mark_lost(&"it sent too much without answering"));
+            return Err(self.mark_lost(phrase!("chat.socketFlooded")));
         }
         if self.is_lost {
-            return Err(self.mark_lost(&"it broke"));
+            return Err(self.mark_lost(phrase!("chat.socketBroke")));
         }
         loop {
             let read_timeout = self
@@ -244,10 +245,10 @@ impl Gateway {
             self.pinged = None;
             match message
                 .transpose()
-                .map_err(|error| self.mark_lost(&error))?
+                .map_err(|error| self.mark_lost(Phrase::verbatim(error.to_string())))?
             {
                 None | Some(Message::Close(_)) => {
-                    return Err(self.mark_lost(&"the gateway closed it"));
+                    return Err(self.mark_lost(phrase!("chat.socketClosed")));
                 }
                 Some(message @ (Message::Text(_) | Message::Binary(_))) => {
                     self.last_frame_bytes = message.len();
@@ -263,7 +264,7 @@ impl Gateway {
 
     async fn ping(&mut self) -> Result<()> {
         if self.pinged.replace(Instant::now()).is_some() {
-            return Err(self.mark_lost(&"it fell silent"));
+            return Err(self.mark_lost(phrase!("chat.socketSilent")));
         }
         let _ = timeout(
             PING_AFTER,
@@ -288,12 +289,9 @@ impl Gateway {
         }
     }
 
-    fn mark_lost(&mut self, why: &dyn Display) -> Error {
+    fn mark_lost(&mut self, reason: Phrase) -> Error {
         self.is_lost = true;
         debug!("the socket is lost");
-        GatewayProblem::ConnectionLost {
-            reason: why.to_string(),
-        }
-        .into()
+        GatewayProblem::ConnectionLost { reason }.into()
     }
 }

@@ -35,7 +35,7 @@ pub async fn open_socket(call: &Call) -> Result<Socket> {
         UpgradeError::Failed(Error::Unreachable { cause, .. }) => {
             unreachable(call, Outage::Connection(cause))
         }
-        UpgradeError::Failed(other) => unreachable(call, Outage::Other(other.to_string())),
+        UpgradeError::Failed(other) => unreachable(call, Outage::Other(Box::new(other))),
     })
 }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use crate::config::ModelChoice;
+use crate::config::{ModelChoice, is_code_mode};
 
 pub(super) const FORMAT_VERSION: u64 = 1;
 
@@ -20,6 +20,9 @@ pub struct Mapping {
     /// Whether the Jiuwen session is a team's. A team and a single agent do not share their
     /// context.
     pub team: bool,
+    /// Whether its turns ran in a code mode. Work and code modes do not share their context either.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub code: Option<bool>,
     #[serde(flatten)]
     pub delivery: Delivery,
     /// The time of the last cancel, in Unix milliseconds. It is cleared when another turn has
@@ -40,6 +43,10 @@ pub struct Mapping {
     /// Whether a new message interrupted the last turn and Jiuwen has not been told yet.
     #[serde(default)]
     pub cut_short: bool,
+    /// Whether a steering message may still wait at the agent. A cancel leaves it there, and the
+    /// next turn's model would get it as the newest request.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_queued_input: bool,
     /// The ids of the DSH messages that were sent, but on which the agent was never seen to start.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub in_doubt: Vec<String>,
@@ -113,12 +120,14 @@ impl Mapping {
             // The id is random, because the gateway never accepts a deleted id again.
             jiuwen_session: format!("dsh-{}", Uuid::new_v4().simple()),
             team: false,
+            code: None,
             delivery: Delivery::default(),
             cancelled_at: None,
             unfinished: false,
             adopted: false,
             has_shell_rule: true,
             cut_short: false,
+            has_queued_input: false,
             in_doubt: Vec::new(),
             joined: Vec::new(),
             snapshot: None,
@@ -136,6 +145,21 @@ impl Mapping {
             joined: self.joined.clone(),
             ..Self::new(&self.dsh_session)
         }
+    }
+
+    /// Whether the gateway would run this choice with the context of the session's earlier turns.
+    pub fn shares_context_with(&self, choice: &ModelChoice) -> bool {
+        // A file without `code` has only the mode of the last delivery.
+        let was_code = self
+            .code
+            .or(self.delivery.mode.as_deref().map(is_code_mode));
+        self.team == choice.is_team()
+            && was_code.is_none_or(|was_code| was_code == is_code_mode(&choice.mode()))
+    }
+
+    /// Whether the gateway has been given the Jiuwen session's id.
+    pub fn has_started(&self) -> bool {
+        self.has_delivered() || self.unfinished
     }
 
     /// Checks whether the session's agent has ever started on a message.

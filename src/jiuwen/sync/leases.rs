@@ -27,6 +27,7 @@ use crate::{
         session::SessionStore,
         tools::{McpEndpoint, McpRoute, ToolServer},
     },
+    locale::phrase,
     runtime::lock::MutexExt,
 };
 
@@ -167,11 +168,8 @@ impl Leases {
 
     pub async fn release_or_warn(&self, session: &str) {
         let outcome = self.release(session).await;
-        self.warnings.note_failure(
-            session,
-            "Undoing this session's changes to the gateway",
-            outcome,
-        );
+        self.warnings
+            .note_failure(session, &phrase!("notices.undoingChanges"), outcome);
     }
 
     pub async fn claim(

@@ -14,6 +14,7 @@ use crate::{
         gateway::{Gateway, wire::requests},
         session::{Handovers, SessionStore},
     },
+    locale::phrase,
     runtime::lock::MutexExt,
 };
 
@@ -137,11 +138,11 @@ impl Notices {
         let next = || self.edits.locked().pop_front();
         while let Some((session, edit)) = next() {
             let what = match edit {
-                SessionEdit::Title(_) => "Syncing the title",
-                SessionEdit::Archive(_) => "Syncing the archive",
+                SessionEdit::Title(_) => phrase!("notices.syncingTitle"),
+                SessionEdit::Archive(_) => phrase!("notices.syncingArchive"),
             };
             let outcome = self.send(call, &session, edit).await;
-            self.warnings.note_failure(&session, what, outcome);
+            self.warnings.note_failure(&session, &what, outcome);
         }
     }
 

@@ -7,6 +7,7 @@ use uuid::Uuid;
 use crate::{
     config::{Approval, BuiltinToolPolicy, JiuwenSettings, ModelChoice, Passthrough, SyncFeature},
     jiuwen::dsh::{ChatRequest, SessionFacts, ToolSchema, markdown::tagged},
+    locale::{Phrase, phrase},
     text,
 };
 
@@ -63,17 +64,13 @@ pub fn offered(settings: &JiuwenSettings, request: &ChatRequest) -> Vec<ToolSche
 }
 
 /// Returns the reason why Jiuwen cannot call DSH's tools in this mode, if there is one.
-pub fn why_unavailable(choice: &ModelChoice) -> Option<&'static str> {
+pub fn why_unavailable(choice: &ModelChoice) -> Option<Phrase> {
     if choice.is_team() {
-        return Some(
-            "The team works without DSH's tools: the gateway gives a team only the MCP servers \
-             that all its sessions share.",
-        );
+        return Some(phrase!("notices.teamWithoutTools"));
     }
-    choice.is_planning().then_some(
-        "Jiuwen plans without DSH's tools: the gateway's plan mode allows only its own reading \
-         tools.",
-    )
+    choice
+        .is_planning()
+        .then(|| phrase!("notices.planWithoutTools"))
 }
 
 /// Writes the text that introduces DSH's tools. Without it, the model would know them only as names
@@ -130,7 +127,7 @@ mod tests {
 
     fn settings(jiuwen: &Value) -> JiuwenSettings {
         let settings = config::read(&json!({ "jiuwen": jiuwen }), &Environment::default());
-        assert_eq!(settings.warnings, [""; 0]);
+        assert_eq!(settings.warnings, []);
         settings.jiuwen
     }
 

@@ -63,7 +63,7 @@ mod tests {
 
     fn route(jiuwen: &Value) -> Result<McpRoute> {
         let settings = config::read(&json!({ "jiuwen": jiuwen }), &Environment::default());
-        assert_eq!(settings.warnings, [""; 0]);
+        assert_eq!(settings.warnings, []);
         McpRoute::of(&settings.jiuwen)
     }
 

@@ -17,10 +17,11 @@ use crate::{
     config::{Interaction, JiuwenSettings, ModelChoice},
     error::Result,
     jiuwen::{
-        dsh::{Access, Host, HostRequest, INTERRUPTED, Reply},
+        dsh::{Access, Host, HostRequest, Reply},
         gateway::wire::message::{ChatMessage, ChatTarget},
         shared::SharedState,
     },
+    locale::{Phrase, phrase},
 };
 
 /// How long after a cancel the open tool calls are answered. If a call is answered before the
@@ -79,36 +80,39 @@ impl<'a> Turn<'a> {
         self.tools.side_call_lease = Some(SideCallLease { key, _lock: lock });
     }
 
-    /// Adds a paragraph to the activity, which DSH shows as reasoning.
-    pub fn add_activity(&mut self, markdown: &str) {
-        self.tracker.reply.activity(markdown);
+    /// Adds a notice to the activity, which DSH shows as reasoning.
+    pub fn report(&mut self, notice: &Phrase) {
+        self.tracker.reply.report(notice);
     }
 
     /// Shows a failure that does not end the turn in the activity.
-    pub fn report_failure(&mut self, what: &str, outcome: Result<()>) {
+    pub fn report_failure(&mut self, what: Phrase, outcome: Result<()>) {
         if let Err(error) = outcome {
-            self.add_activity(&format!("⚠ {what} failed: {error}"));
+            let text = phrase!("notices.failed", what, error = error.phrase());
+            self.report(&phrase!("layout.warning", text));
         }
     }
 
     /// Shows a warning in the activity, once for each session.
-    pub fn warn_once(&mut self, warning: &str) {
-        if self.mark_warning_shown(warning) {
-            self.add_activity(&format!("⚠ {warning}"));
+    pub fn warn_once(&mut self, text: &Phrase) {
+        if self.mark_warning_shown(text) {
+            self.report(&phrase!("layout.warning", text));
         }
     }
 
     /// Shows a serious warning in the reply's text, once for each session. DSH collapses the
     /// activity, so a warning there is easy to miss.
-    pub fn warn_in_reply(&mut self, warning: &str) {
-        if self.mark_warning_shown(warning) {
-            self.tracker.reply.add_notice(&format!("⚠ {warning}"));
+    pub fn warn_in_reply(&mut self, text: &Phrase) {
+        if self.mark_warning_shown(text) {
+            self.tracker
+                .reply
+                .add_notice(&phrase!("layout.warning", text));
         }
     }
 
     /// Records a warning as shown, and returns whether it is new. A side call shows no warnings,
     /// because no person reads it.
-    fn mark_warning_shown(&self, warning: &str) -> bool {
+    fn mark_warning_shown(&self, warning: &Phrase) -> bool {
         let session = self.host.request.synced_session();
         session.is_some_and(|session| self.shared.warnings.mark_warning_shown(&session, warning))
     }
@@ -131,7 +135,7 @@ impl<'a> Turn<'a> {
 
     pub fn continue_in(&mut self, next_stream: Host) {
         *self.host = next_stream;
-        self.tracker.reply = self.host.new_reply();
+        self.tracker.reply = self.host.new_reply(self.call.locale);
         // The message that waited has been delivered with this stream.
         self.interrupt_at = None;
     }
@@ -211,22 +215,26 @@ impl<'a> Turn<'a> {
             self.session.mapping.forget_instructions();
         }
         if let Err(error) = self.session.save().await {
-            self.add_activity(&error.to_string());
+            self.report(&error.phrase());
         }
     }
 
-    /// Cancels the gateway's turn for a person's new message.
-    pub async fn interrupt(&mut self) {
-        if self.connection.is_running() {
-            self.cancel().await;
-            self.session.mapping.cut_short |= !self.session.awaits_delivery();
+    /// Cancels the gateway's turn for a person's new message. Returns whether that cut the agent's
+    /// work off, which it does not before the agent has started or after its last answer.
+    pub async fn interrupt(&mut self) -> bool {
+        if !self.connection.is_running() {
+            return false;
         }
-    }
-
-    /// Says in the reply's text that it was interrupted, because DSH shows the turn as completed
-    /// and collapses the activity.
-    pub fn show_interruption(&mut self) {
-        self.tracker.reply.add_notice(INTERRUPTED);
+        self.cancel().await;
+        if self.session.awaits_delivery() {
+            return false;
+        }
+        if self.tracker.has_answered() {
+            self.session.note_whole_reply();
+            return false;
+        }
+        self.session.mapping.cut_short = true;
+        true
     }
 
     pub async fn cancel(&mut self) {

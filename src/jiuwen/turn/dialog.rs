@@ -3,22 +3,24 @@
 
 use serde_json::{Value, json};
 
-use crate::jiuwen::{
-    dsh::{
-        HostRequest,
-        host_request::{GivenAnswer, GivenAnswers},
-        markdown,
+use crate::{
+    jiuwen::{
+        dsh::{
+            HostRequest,
+            host_request::{GivenAnswer, GivenAnswers},
+            markdown,
+        },
+        gateway::wire::{
+            message::{ChatMessage, PromptAnswer},
+            payloads::{Prompt, PromptKind, Question, QuestionOption},
+        },
+        sync::permissions::catalog::{self, ToolKind},
+        tolerant::decode,
     },
-    gateway::wire::{
-        message::{ChatMessage, PromptAnswer},
-        payloads::{Prompt, PromptKind, Question, QuestionOption},
-    },
-    sync::permissions::catalog::{self, ToolKind},
-    tolerant::decode,
+    locale::{Locale, Phrase, phrase},
+    text,
 };
 
-const APPROVE: &str = "Approve";
-const KEEP_PLANNING: &str = "Keep planning";
 const MAX_SHOWN_CHARS: usize = 4000;
 const MAX_TOOL_NAME_BYTES: usize = 80;
 
@@ -27,14 +29,14 @@ pub struct Dialog(pub Prompt);
 /// The answer to send to the gateway, and a summary of it for the person.
 pub struct Decision {
     pub message: ChatMessage,
-    pub summary: String,
+    pub summary: Phrase,
     /// Whether the tool that asked may now run.
     pub is_consent: bool,
 }
 
 /// The step of the activity that announces a dialog.
 pub struct Announcement {
-    pub title: String,
+    pub title: Phrase,
     pub text: String,
 }
 
@@ -44,7 +46,7 @@ impl Dialog {
     }
 
     /// Returns the name of the tool that asks. The gateway gives it only inside the prompt's
-    /// localized text.
+    /// localized text, and the name is empty if that text has none.
     pub fn tool(&self) -> &str {
         let advice = self
             .first_question()
@@ -55,7 +57,7 @@ impl Dialog {
         if (1..=MAX_TOOL_NAME_BYTES).contains(&name.len()) {
             name
         } else {
-            "a tool"
+            ""
         }
     }
 
@@ -70,20 +72,38 @@ impl Dialog {
     /// outside the project. A prompt with a command never is: a shell's prompt may name no tool,
     /// and the command could then pose as a tool's name.
     pub fn only_reads(&self) -> bool {
-        let has_command = ["command", "cmd"]
+        !self.has_command() && catalog::kind_of(self.tool()) == ToolKind::Harmless
+    }
+
+    fn has_command(&self) -> bool {
+        ["command", "cmd"]
             .iter()
-            .any(|key| self.tool_arguments().get(key).is_some());
-        !has_command && catalog::kind_of(self.tool()) == ToolKind::Harmless
+            .any(|key| self.tool_arguments().get(key).is_some())
+    }
+
+    /// Names the tool for a person. `quote` formats a name. A shell's prompt may have a word of the
+    /// command where other prompts have the tool.
+    fn shown_tool(&self, quote: fn(&str) -> String) -> Phrase {
+        match self.tool() {
+            tool if self.has_command() && catalog::kind_of(tool) != ToolKind::Shell => {
+                phrase!("dialogs.someCommand")
+            }
+            "" => phrase!("dialogs.someTool"),
+            tool => Phrase::verbatim(quote(tool)),
+        }
     }
 
     pub fn announcement(&self) -> Announcement {
         match self.0.kind() {
             PromptKind::Permission => Announcement {
-                title: format!("**Permission** for {}", markdown::code(self.tool())),
+                title: phrase!(
+                    "activity.permission",
+                    tool = self.shown_tool(markdown::code)
+                ),
                 text: markdown::pretty(self.tool_arguments()),
             },
             PromptKind::Plan => Announcement {
-                title: "**Plan** for review".into(),
+                title: phrase!("activity.plan"),
                 text: self.plan().into(),
             },
             PromptKind::Questions => {
@@ -94,7 +114,7 @@ impl Dialog {
                     .map(|asked| &*asked.question)
                     .collect();
                 Announcement {
-                    title: "**Question**".into(),
+                    title: phrase!("activity.question"),
                     text: lines.join("\n"),
                 }
             }
@@ -102,17 +122,19 @@ impl Dialog {
     }
 
     /// Builds the request that makes DSH show the dialog.
-    pub fn request(&self) -> HostRequest {
+    pub fn request(&self, locale: Locale) -> HostRequest {
         match self.0.kind() {
             PromptKind::Permission => self.approval_request(),
             PromptKind::Plan => {
+                let approve = locale.say(&phrase!("dialogs.approvePlan"));
+                let keep_planning = locale.say(&phrase!("dialogs.keepPlanning"));
                 let review = json!({
                     "id": "0",
-                    "header": "Plan review",
-                    "question": "Approve this plan and leave plan mode?",
+                    "header": locale.say(&phrase!("dialogs.planHeader")),
+                    "question": locale.say(&phrase!("dialogs.planQuestion")),
                     "detail": self.plan(),
-                    "options": [{ "label": APPROVE }, { "label": KEEP_PLANNING }],
-                    "intent": { "kind": "plan-review", "approve": APPROVE },
+                    "options": [{ "label": approve }, { "label": keep_planning }],
+                    "intent": { "kind": "plan-review", "approve": approve },
                 });
                 HostRequest::Ask {
                     questions: vec![review],
@@ -121,7 +143,9 @@ impl Dialog {
             PromptKind::Questions => {
                 let numbered = self.0.questions.iter().enumerate();
                 HostRequest::Ask {
-                    questions: numbered.map(question_for_host).collect(),
+                    questions: numbered
+                        .map(|(index, asked)| question_for_host(index, asked, locale))
+                        .collect(),
                 }
             }
         }
@@ -129,35 +153,43 @@ impl Dialog {
 
     /// Turns the outcome of DSH's dialog into a decision. Returns `None` if the outcome holds no
     /// answer.
-    pub fn decide(&self, outcome: &Value) -> Option<Decision> {
+    pub fn decide(&self, outcome: &Value, locale: Locale) -> Option<Decision> {
         let given = || decode::<GivenAnswers>(outcome).answers;
         match self.0.kind() {
             PromptKind::Permission if outcome == "allowed-once" => {
-                Some(self.allow("Allowed once."))
+                Some(self.allow(phrase!("dialogs.allowedOnce")))
             }
             PromptKind::Permission if outcome == "rejected" => {
-                Some(self.refuse("The user refused this."))
+                Some(self.refuse("The user refused this.", phrase!("dialogs.refused")))
             }
             PromptKind::Permission => None,
-            PromptKind::Plan => Some(self.review_plan(answer_at(&given()?, 0)?)),
+            PromptKind::Plan => Some(self.review_plan(answer_at(&given()?, 0)?, locale)),
             PromptKind::Questions => Some(self.answer_questions(&given()?)),
         }
     }
 
-    pub fn allow(&self, summary: &str) -> Decision {
+    pub fn allow(&self, summary: Phrase) -> Decision {
         let answer = PromptAnswer {
             selected_options: vec![self.0.consent().into()],
             ..PromptAnswer::default()
         };
         Decision {
             message: ChatMessage::answering(&self.0, vec![answer]),
-            summary: summary.into(),
+            summary,
             is_consent: true,
         }
     }
 
     /// Refuses the prompt. The model reads `reason` as the tool's result.
-    pub fn refuse(&self, reason: &str) -> Decision {
+    pub fn refuse(&self, reason: &str, summary: Phrase) -> Decision {
+        Decision {
+            message: self.refusal(reason),
+            summary,
+            is_consent: false,
+        }
+    }
+
+    pub fn refusal(&self, reason: &str) -> ChatMessage {
         let refusal = PromptAnswer {
             custom_input: Some(reason.into()),
             ..PromptAnswer::default()
@@ -174,42 +206,43 @@ impl Dialog {
                 ..refusal
             }]
         };
-        Decision {
-            message: ChatMessage::answering(&self.0, answers),
-            summary: format!("Refused: {}", markdown::code(reason)),
-            is_consent: false,
-        }
+        ChatMessage::answering(&self.0, answers)
     }
 
     fn approval_request(&self) -> HostRequest {
-        let tool = self.tool();
-        let shown = if self.tool_arguments().is_null() {
+        let arguments = if self.tool_arguments().is_null() {
             let without_advice = self.first_question().split("\n>").next().unwrap_or("");
-            markdown::abridge(without_advice.trim(), MAX_SHOWN_CHARS)
+            legible(&without_advice.trim().into())
         } else {
-            format!("{:#}", abridged(self.tool_arguments()))
+            legible(self.tool_arguments())
         };
-        let (caution_en, caution_zh) = if catalog::kind_of(tool).starts_unchecked_work() {
-            (
-                "\nThe work that this starts can run commands and change files anywhere, without \
-                 asking you again.",
-                "\n由此启动的任务可以运行命令、修改任意位置的文件，且不会再次询问。",
-            )
-        } else {
-            ("", "")
-        };
-        HostRequest::Approve {
-            tool_name: tool.into(),
-            reason_en: format!("Jiuwen wants to run {tool}:\n{shown}{caution_en}"),
-            reason_zh: format!("Jiuwen 请求运行 {tool}：\n{shown}{caution_zh}"),
+        let mut reason = phrase!(
+            "dialogs.tool",
+            tool = self.shown_tool(str::to_owned),
+            arguments
+        );
+        if catalog::kind_of(self.tool()).starts_unchecked_work() {
+            reason = Phrase::lines(vec![reason, phrase!("dialogs.uncheckedWork")]);
         }
+        let tool_name = Some(self.tool())
+            .filter(|name| !name.is_empty())
+            .unwrap_or("JiuwenSwarm")
+            .into();
+        HostRequest::Approve { tool_name, reason }
     }
 
-    fn review_plan(&self, given: &GivenAnswer) -> Decision {
+    fn review_plan(&self, given: &GivenAnswer, locale: Locale) -> Decision {
+        let approve = locale.say(&phrase!("dialogs.approvePlan"));
         match given.custom.trim() {
-            "" if given.selected == [APPROVE] => self.allow("The plan was approved."),
-            "" => self.refuse("The user wants to keep planning."),
-            feedback => self.refuse(feedback),
+            "" if given.selected == [approve] => self.allow(phrase!("dialogs.planApproved")),
+            "" => self.refuse(
+                "The user wants to keep planning.",
+                phrase!("dialogs.planKept"),
+            ),
+            feedback => self.refuse(
+                feedback,
+                phrase!("dialogs.planFeedback", feedback = markdown::code(feedback)),
+            ),
         }
     }
 
@@ -233,7 +266,7 @@ impl Dialog {
         let answers = self.0.questions.iter().enumerate().map(answer).collect();
         Decision {
             message: ChatMessage::answering(&self.0, answers),
-            summary: "Answered.".into(),
+            summary: phrase!("dialogs.answered"),
             is_consent: false,
         }
     }
@@ -258,7 +291,7 @@ fn answer_at(given: &[GivenAnswer], index: usize) -> Option<&GivenAnswer> {
     given.iter().find(|answer| answer.id.parse() == Ok(index))
 }
 
-fn question_for_host((index, asked): (usize, &Question)) -> Value {
+fn question_for_host(index: usize, asked: &Question, locale: Locale) -> Value {
     // The gateway appends an option "Other", but DSH's dialog has its own text field for that.
     let options = asked
         .options
@@ -268,29 +301,51 @@ fn question_for_host((index, asked): (usize, &Question)) -> Value {
         "" => json!({ "label": option.label }),
         description => json!({ "label": option.label, "description": description }),
     };
+    let header = asked
+        .header
+        .clone()
+        .unwrap_or_else(|| locale.say(&phrase!("dialogs.questionHeader")));
     json!({
         "id": index.to_string(),
         "question": asked.question,
-        "header": asked.header.as_deref().unwrap_or("Question"),
+        "header": header,
         "options": options.map(option_for_host).collect::<Vec<_>>(),
         "multiSelect": asked.multi_select,
     })
 }
 
-/// Shortens each argument separately, so that a long argument cannot hide the ones after it.
-fn abridged(arguments: &Value) -> Value {
-    match arguments.as_object() {
-        Some(fields) => fields
-            .iter()
-            .map(|(name, value)| (name.clone(), shortened(value)))
-            .collect(),
-        None => shortened(arguments),
-    }
+/// Words the question whether Jiuwen may run one of DSH's tools.
+pub fn host_tool_question(tool: &str, arguments: &Value) -> Phrase {
+    phrase!("dialogs.tool", tool, arguments = legible(arguments))
 }
 
-fn shortened(value: &Value) -> Value {
-    value.as_str().map_or_else(
-        || value.clone(),
-        |whole| markdown::abridge(whole, MAX_SHOWN_CHARS).into(),
-    )
+/// Gives each argument by its name, and without JSON's escapes. Each is shortened separately, so
+/// that a long one cannot hide those after it.
+fn legible(arguments: &Value) -> Phrase {
+    let shown = |value: &Value| {
+        let Some(whole) = value.as_str() else {
+            return Phrase::verbatim(value.to_string());
+        };
+        let start = text::quoted(text::head(whole, MAX_SHOWN_CHARS));
+        match whole.chars().count().saturating_sub(MAX_SHOWN_CHARS) {
+            0 => Phrase::verbatim(start),
+            more => phrase!("dialogs.shortened", start, more),
+        }
+    };
+    match arguments.as_object() {
+        Some(fields) if fields.is_empty() => phrase!("dialogs.noArguments"),
+        Some(fields) => Phrase::lines(
+            fields
+                .iter()
+                .map(|(name, value)| {
+                    phrase!(
+                        "dialogs.argument",
+                        name = text::one_line(name),
+                        value = shown(value)
+                    )
+                })
+                .collect(),
+        ),
+        None => shown(arguments),
+    }
 }

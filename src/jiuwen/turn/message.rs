@@ -17,6 +17,7 @@ use crate::{
         session::Delivery,
         tools::passthrough,
     },
+    locale::phrase,
 };
 
 const CUT_SHORT: &str = "[Your last turn was cut short by the user's new message below. Whatever \
@@ -79,23 +80,19 @@ fn draft(turn: &Turn) -> Result<Draft> {
         *reply_kept = None;
     }
     let statuses = MessageStatuses::new(request, &mapping.joined);
-    conversation::compose(&request.messages, cursor, statuses, &mapping.in_doubt)
+    conversation::compose(&request.messages, cursor, &statuses, &mapping.in_doubt)
         .ok_or_else(|| ChatInputFault::NoText.into())
 }
 
 fn report_omissions(turn: &mut Turn, draft: &Draft) {
     if draft.has_message_in_doubt {
-        turn.add_activity(
-            "Your earlier message ended just as Jiuwen took it, so Jiuwen may not have seen it. \
-             Repeat it if it still matters.",
-        );
+        turn.report(&phrase!("notices.messageInDoubt"));
     }
     if draft.omitted > 0 {
         let count = draft.omitted;
-        turn.tracker.reply.add_notice(&format!(
-            "⚠ The {count} oldest messages did not fit in what Jiuwen was sent, or only in part. \
-             Repeat what still matters of them."
-        ));
+        turn.tracker
+            .reply
+            .add_notice(&phrase!("notices.historyCut", count));
     }
 }
 

@@ -16,6 +16,7 @@ use crate::{
         session::{Mapping, choice, models},
         shared::SharedState,
     },
+    locale::phrase,
     runtime::store::LoadOutcome,
 };
 
@@ -26,7 +27,7 @@ pub async fn open<'a>(
 ) -> Result<Turn<'a>> {
     let settings = &call.settings.jiuwen;
     let request = &host.request;
-    let mut reply = host.new_reply();
+    let mut reply = host.new_reply(call.locale);
     // The session may just have been taken out of the archive.
     shared.notices.send_edits(call).await;
     let stored = load(shared, request, &mut reply).await?;
@@ -72,7 +73,7 @@ pub async fn open<'a>(
     turn.session.gateway_run = gateway_run;
     if let Some(parent) = parent {
         let outcome = fork(&mut turn, parent).await;
-        turn.report_failure("Forking the Jiuwen session", outcome);
+        turn.report_failure(phrase!("notices.forking"), outcome);
     }
     if !resume(&mut turn).await? {
         turn.renew_session();
@@ -111,10 +112,7 @@ async fn load(
     };
     let stored = shared.sessions.load(session).await?;
     if let LoadOutcome::SetAside(path) = &stored {
-        let path = path.display();
-        reply.activity(&format!(
-            "The session map was damaged, and is kept as {path}. A new Jiuwen session starts."
-        ));
+        reply.report(&phrase!("notices.sessionMapDamaged", path));
     }
     Ok(stored.found())
 }
@@ -141,7 +139,7 @@ async fn fork(turn: &mut Turn<'_>, parent: Mapping) -> Result<()> {
 
 /// Returns whether the turn can go on in its current Jiuwen session.
 async fn resume(turn: &mut Turn<'_>) -> Result<bool> {
-    if turn.session.is_new() || turn.session.mapping.team != turn.choice.is_team() {
+    if turn.session.is_new() {
         return Ok(false);
     }
     if turn.session.mapping.has_only_unstarted_message() {
@@ -186,9 +184,6 @@ fn stays_in_project(turn: &mut Turn) -> bool {
         return true;
     }
     let folder = markdown::code(folder);
-    turn.add_activity(&format!(
-        "A Jiuwen session cannot leave its first directory, so a new one takes over in \
-         {folder}, with the history."
-    ));
+    turn.report(&phrase!("notices.otherDirectory", folder));
     false
 }

@@ -1,16 +1,19 @@
-//! Restores what the gateway has forgotten since the last turn, through a restart or by unloading
-//! the session.
+//! Decides whether the model's context on the gateway still holds the conversation, and restores it
+//! if not. The gateway loses it in a restart or by unloading the session, and each kind of mode has
+//! a context of its own.
 
 use jiff::{SignedDuration, Timestamp};
 
 use super::context::Turn;
 use crate::{
+    config::is_code_mode,
     error::Result,
     jiuwen::{
         compose::conversation,
         gateway::{restart_marker, wire::requests},
         session::{Delivery, SavedContext, Snapshot},
     },
+    locale::{Phrase, phrase},
 };
 
 /// After this long without a turn, the gateway may unload an agent without reporting it.
@@ -18,16 +21,25 @@ const UNLOADS_AFTER: SignedDuration = SignedDuration::from_hours(2);
 
 /// Returns whether the turn can go on without a new Jiuwen session.
 pub async fn restore(turn: &mut Turn<'_>) -> Result<bool> {
-    let Some(snapshot) = turn.session.mapping.snapshot.clone() else {
-        return Ok(true);
-    };
-    let cause = if has_restarted(turn, &snapshot) {
+    let snapshot = turn.session.mapping.snapshot.clone();
+    let restarted = snapshot
+        .as_ref()
+        .filter(|snapshot| has_restarted(turn, snapshot));
+    if let Some(snapshot) = restarted {
         restart_marker::remove_marker(&mut turn.connection.gateway, &snapshot.gateway_run).await?;
-        "The gateway has restarted"
-    } else if may_have_unloaded(turn, &snapshot) {
-        "The gateway may have unloaded this session after two idle hours"
-    } else {
-        return Ok(true);
+    }
+    if !turn.session.mapping.shares_context_with(&turn.choice) {
+        return replace(turn, phrase!("notices.becauseOfMode")).await;
+    }
+    if turn.session.mapping.has_queued_input {
+        return replace(turn, phrase!("notices.becauseOfQueuedInput")).await;
+    }
+    let (cause, snapshot) = match (restarted.is_some(), snapshot) {
+        (true, Some(snapshot)) => (phrase!("notices.becauseOfRestart"), snapshot),
+        (_, Some(snapshot)) if may_have_unloaded(turn, &snapshot) => {
+            (phrase!("notices.becauseOfIdleness"), snapshot)
+        }
+        _ => return Ok(true),
     };
     match snapshot.holds {
         SavedContext::Everything => {
@@ -36,7 +48,7 @@ pub async fn restore(turn: &mut Turn<'_>) -> Result<bool> {
         }
         SavedContext::Only(saved) if can_resend_since(turn, &saved) => {
             turn.session.mapping.delivery = saved;
-            turn.add_activity(&format!("{cause}, so Jiuwen is sent the last turn again."));
+            turn.report(&phrase!("notices.lastTurnResent", cause));
             Ok(true)
         }
         SavedContext::Only(_) | SavedContext::Unknown => replace(turn, cause).await,
@@ -64,24 +76,21 @@ fn can_resend_since(turn: &Turn, saved: &Delivery) -> bool {
 /// Moves to a new Jiuwen session, and returns whether that session is ready. DSH's transcript is
 /// preferred because it is exact. The gateway's history may repeat a little, but it has the
 /// messages that DSH has dropped.
-async fn replace(turn: &mut Turn<'_>, cause: &str) -> Result<bool> {
+async fn replace(turn: &mut Turn<'_>, cause: Phrase) -> Result<bool> {
     let request = &turn.host.request;
-    let has_transcript = request.is_from_dsh() && conversation::can_be_resent(&request.messages);
-    if has_transcript {
-        turn.add_activity(&format!(
-            "{cause}, so a new Jiuwen session takes over, with the conversation so far."
-        ));
+    let mapping = &turn.session.mapping;
+    // An adopted session began before DSH's transcript.
+    if request.is_from_dsh() && !mapping.adopted && conversation::can_be_resent(&request.messages) {
+        turn.report(&phrase!("notices.newSession", cause));
         return Ok(false);
     }
-    if !turn.session.mapping.team && copy_from_history(turn).await? {
-        turn.add_activity(&format!(
-            "{cause}, so a new Jiuwen session takes over, rebuilt from the gateway's history."
-        ));
+    if !mapping.team && !turn.choice.is_team() && copy_from_history(turn).await? {
+        turn.report(&phrase!("notices.rebuiltSession", cause));
         return Ok(true);
     }
-    turn.tracker.reply.add_notice(&format!(
-        "⚠ {cause}, and Jiuwen has lost the details of earlier turns. Repeat what still matters."
-    ));
+    turn.tracker
+        .reply
+        .add_notice(&phrase!("notices.detailsLost", cause));
     Ok(false)
 }
 
@@ -91,12 +100,14 @@ async fn copy_from_history(turn: &mut Turn<'_>) -> Result<bool> {
     let old = turn.session.mapping.clone();
     let mut copy = old.renewed(old.team);
     copy.in_doubt.clone_from(&old.in_doubt);
+    copy.adopted = old.adopted;
     let request = requests::fork_session(&old.jiuwen_session, &copy.jiuwen_session);
     if turn.connection.gateway.ask(request).await?.is_err() {
         return Ok(false);
     }
     turn.session.mapping = copy;
     turn.session.inherit(old);
+    turn.session.mapping.code = Some(is_code_mode(&turn.choice.mode()));
     turn.restart_tracker();
     Ok(true)
 }

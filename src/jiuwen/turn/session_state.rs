@@ -5,6 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use crate::{
+    config::is_code_mode,
     error::Result,
     jiuwen::{
         compose::missing::DeliveryCursor,
@@ -74,6 +75,7 @@ impl<'a> SessionState<'a> {
     /// session.
     pub fn inherit(&mut self, parent: Mapping) {
         self.mapping.delivery = parent.delivery;
+        self.mapping.code = parent.code;
         self.mapping.project = parent.project;
         self.is_new = false;
         self.is_unsaved = true;
@@ -92,7 +94,8 @@ impl<'a> SessionState<'a> {
 
     /// Records the start of a new request. The entry must be saved before the request is sent,
     /// because DSH may die at any moment after that.
-    pub fn note_start(&mut self) {
+    pub fn note_start(&mut self, mode: &str) {
+        self.mapping.code = Some(is_code_mode(mode));
         self.on_disk = if self.is_new || std::mem::take(&mut self.is_unsaved) {
             SavedContext::Everything
         } else {
@@ -150,6 +153,11 @@ impl<'a> SessionState<'a> {
         }
     }
 
+    /// Records that the model had finished its reply when the turn was cancelled.
+    pub fn note_whole_reply(&mut self) {
+        self.mapping.delivery.reply_kept = None;
+    }
+
     pub fn note_finish(&mut self, was_prompted: bool) {
         self.mapping.unfinished = false;
         self.mapping.delivery.reply_kept = None;
@@ -179,6 +187,7 @@ impl<'a> SessionState<'a> {
         self.mapping.delivery = delivery;
         self.mapping.cancelled_at = None;
         self.mapping.cut_short = false;
+        self.mapping.has_queued_input = false;
         self.mapping.in_doubt.clear();
         self.mapping.joined.clear();
         self.is_new = false;

@@ -64,10 +64,10 @@ impl SiteTask<'_> {
         }
     }
 
-    /// A hash of `fetch.allowHosts`. If that changes, the guard must see the site again before its
+    /// A hash of the allowed private hosts. If they change, the guard must see the site again before its
     /// index answers.
     pub fn allowed_hosts(&self) -> u64 {
-        let rules = serde_json::to_string(&self.call.settings.fetch.allow_hosts);
+        let rules = serde_json::to_string(self.call.network.policy.allowed_hosts());
         FixedState::default().hash_one(rules.unwrap_or_default())
     }
 

@@ -2,9 +2,12 @@
 
 use serde_json::json;
 
-use crate::jiuwen::commands::{
-    arguments::{Slot, optional, rest, word},
-    subcommand::Subcommand,
+use crate::{
+    jiuwen::commands::{
+        arguments::{Slot, optional, rest, word},
+        subcommand::Subcommand,
+    },
+    locale::phrase,
 };
 
 pub const SUBCOMMANDS: &[Subcommand] = &[
@@ -66,12 +69,12 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         .takes(&[word(Slot::Id)])
         .needs_confirm()
         .sends_with("cron.job.run_now", |args| json!({ "id": args[Slot::Id] }))
-        .says("Started."),
+        .says(|| phrase!("answers.started")),
     Subcommand::new("cron delete", "Delete it")
         .takes(&[word(Slot::Id)])
         .needs_confirm()
         .sends_with("cron.job.delete", |args| json!({ "id": args[Slot::Id] }))
-        .says("Deleted."),
+        .says(|| phrase!("answers.deleted")),
     Subcommand::new("heartbeat", "The gateway's health probe").sends("heartbeat.get_conf"),
     Subcommand::new("heartbeat set", "Its interval")
         .takes(&[word(Slot::Seconds)])
@@ -158,7 +161,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             "heartbeat.job.cancel",
             |session, args| json!({ "session_id": session, "id": args[Slot::Id] }),
         )
-        .says("Done."),
+        .says(|| phrase!("answers.done")),
     Subcommand::new("heartbeat delete", "Delete it")
         .takes(&[word(Slot::Id)])
         .needs_confirm()
@@ -166,6 +169,6 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             "heartbeat.job.delete",
             |session, args| json!({ "session_id": session, "id": args[Slot::Id] }),
         )
-        .says("Deleted."),
+        .says(|| phrase!("answers.deleted")),
     Subcommand::new("schedule", "The gateway's scheduled tasks").sends("schedule.list"),
 ];

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::{
-    config::ModelChoice,
+    config::{MODES, ModelChoice, full_mode_name},
     error::{ChatInputFault, Error, Result},
     input,
     jiuwen::{
@@ -16,6 +16,7 @@ use crate::{
         gateway::{Gateway, wire::requests},
         session::{choice, models},
     },
+    locale::{Phrase, phrase},
 };
 
 pub const SUBCOMMANDS: &[Subcommand] = &[
@@ -54,39 +55,27 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
 /// The argument that resets a session's choice to the settings.
 const DEFAULT: &str = "default";
 
-const MODES: [(&str, &str); 8] = [
-    ("agent.work.normal", "one agent, for general work"),
-    ("agent.work.plan", "the same, but it plans first"),
-    ("agent.code.normal", "one agent, for code"),
-    ("agent.code.plan", "the same, but it plans first"),
-    ("team.work.normal", "a team, for general work"),
-    ("team.work.plan", "the same, but it plans first"),
-    ("team.code.normal", "a team, for code"),
-    ("team.code.plan", "the same, but it plans first"),
-];
-
-async fn validate(context: &Context<'_>) -> Result<String> {
+async fn validate(context: &Context<'_>) -> Result<Phrase> {
     context
         .ask(requests::validate_model(&model_entry(context).await?))
         .await?;
-    Ok("The model answers.".into())
+    Ok(phrase!("answers.modelAnswers"))
 }
 
-async fn model_info(context: &Context<'_>) -> Result<String> {
+async fn model_info(context: &Context<'_>) -> Result<Phrase> {
     Ok(view::render(
         &model_entry(context).await?,
         ReplyLayout::WHOLE,
+        context.call.locale,
     ))
 }
 
-async fn choose_model(context: &Context<'_>) -> Result<String> {
+async fn choose_model(context: &Context<'_>) -> Result<Phrase> {
     let typed = context.args.text(Slot::Model);
     let mut chosen = context.chosen().await;
     if typed.is_empty() {
         let current = model_in_words(&context.next_choice(&chosen)?);
-        return Ok(format!(
-            "This session's model is {current}. /jiuwen models lists the others."
-        ));
+        return Ok(phrase!("answers.currentModel", current));
     }
     chosen.model_name = None;
     if !typed.eq_ignore_ascii_case(DEFAULT) {
@@ -100,29 +89,33 @@ async fn choose_model(context: &Context<'_>) -> Result<String> {
     if name.is_some() && next.model_name != name {
         return Err(fixed_by_model(
             context,
-            "gateway model",
-            &model_in_words(&next),
+            phrase!("answers.theModel"),
+            model_in_words(&next),
         ));
     }
-    let confirmation = confirmation("model", name.is_none(), &model_in_words(&next));
+    let confirmation = confirmation(
+        phrase!("answers.model"),
+        name.is_none(),
+        model_in_words(&next),
+    );
     context
         .edit_mapping(|mapping| mapping.chosen.model_name = name)
         .await?;
     Ok(confirmation)
 }
 
-fn model_in_words(choice: &ModelChoice) -> String {
-    let name = choice.model_name.clone();
-    name.unwrap_or_else(|| "the gateway's active one".into())
+fn model_in_words(choice: &ModelChoice) -> Phrase {
+    let name = choice.model_name.as_deref();
+    name.map_or_else(|| phrase!("answers.activeModel"), Phrase::verbatim)
 }
 
-async fn choose_mode(context: &Context<'_>) -> Result<String> {
+async fn choose_mode(context: &Context<'_>) -> Result<Phrase> {
     let typed = context.args.text(Slot::Mode).to_lowercase();
     if typed.is_empty() {
         return list_modes(context).await;
     }
-    let mode = Some(typed).filter(|mode| mode != DEFAULT);
-    if mode.as_deref().is_some_and(|mode| !is_mode(mode)) {
+    let mode = full_mode_name(&typed).map(str::to_owned);
+    if mode.is_none() && typed != DEFAULT {
         let modes = list_modes(context).await?;
         return Err(ChatInputFault::UnknownMode { modes }.into());
     }
@@ -130,15 +123,23 @@ async fn choose_mode(context: &Context<'_>) -> Result<String> {
         chat_mode: mode.clone(),
         ..context.chosen().await
     };
-    let next = context.next_choice(&chosen)?.mode();
+    let next = context.next_choice(&chosen)?.effective_mode().to_owned();
     let settings = &context.call.settings.jiuwen;
     let fixed = choice::by_model(settings, context.invocation.model.as_deref())?.chat_mode;
     if mode.is_some() && fixed.is_some() && mode.as_ref() != Some(&next) {
-        return Err(fixed_by_model(context, "mode", &next));
+        return Err(fixed_by_model(
+            context,
+            phrase!("answers.mode"),
+            Phrase::verbatim(next),
+        ));
     }
-    let mut confirmation = confirmation("mode", mode.is_none(), &next);
+    let mut confirmation = confirmation(
+        phrase!("answers.mode"),
+        mode.is_none(),
+        Phrase::verbatim(&next),
+    );
     if mode.as_ref().is_some_and(|mode| *mode != next) {
-        confirmation.push_str(" That is the plan mode of your choice, while DSH is planning.");
+        confirmation = phrase!("answers.planVariant", confirmation);
     }
     context
         .edit_mapping(|mapping| mapping.chosen.chat_mode = mode)
@@ -146,49 +147,44 @@ async fn choose_mode(context: &Context<'_>) -> Result<String> {
     Ok(confirmation)
 }
 
-pub async fn list_modes(context: &Context<'_>) -> Result<String> {
-    let current = context.next_choice(&context.chosen().await)?.mode();
-    let mut lines = vec![format!(
-        "This session's mode is {current}. Change it with /jiuwen mode MODE:"
-    )];
-    for (mode, meaning) in MODES {
-        let mark = if mode == full_name(&current) {
-            " (current)"
-        } else {
-            ""
+pub async fn list_modes(context: &Context<'_>) -> Result<Phrase> {
+    let current = context
+        .next_choice(&context.chosen().await)?
+        .effective_mode();
+    let mut lines = vec![phrase!("answers.currentMode", current)];
+    for (mode, _) in MODES {
+        let meaning = match mode {
+            "agent.work.normal" => phrase!("answers.agentForWork"),
+            "agent.code.normal" => phrase!("answers.agentForCode"),
+            "team.work.normal" => phrase!("answers.teamForWork"),
+            "team.code.normal" => phrase!("answers.teamForCode"),
+            _ => phrase!("answers.plansFirst"),
         };
-        lines.push(format!("{mode}: {meaning}{mark}"));
+        lines.push(if mode == current {
+            phrase!("answers.currentModeLine", mode, meaning)
+        } else {
+            phrase!("answers.modeLine", mode, meaning)
+        });
     }
-    lines.push(format!("{DEFAULT}: what the settings say"));
-    Ok(lines.join("\n"))
+    lines.push(phrase!(
+        "answers.modeLine",
+        mode = DEFAULT,
+        meaning = phrase!("answers.asInSettings")
+    ));
+    Ok(Phrase::lines(lines))
 }
 
-fn fixed_by_model(context: &Context, what: &'static str, value: &str) -> Error {
-    let model = context.invocation.model.as_deref().unwrap_or("in use");
-    ChatInputFault::FixedByModel {
-        model: model.into(),
-        what,
-        value: value.into(),
-    }
-    .into()
+fn fixed_by_model(context: &Context, what: Phrase, value: Phrase) -> Error {
+    let first = || context.call.settings.jiuwen.catalog()[0].id.clone();
+    let model = context.invocation.model.clone().unwrap_or_else(first);
+    ChatInputFault::FixedByModel { model, what, value }.into()
 }
 
-fn confirmation(what: &str, is_default: bool, next: &str) -> String {
-    let default = if is_default { "the default, " } else { "" };
-    format!("From the next turn, this session's {what} is {default}{next}.")
-}
-
-/// Checks a mode's name, because the gateway would silently run an unknown mode as its default.
-fn is_mode(mode: &str) -> bool {
-    MODES.iter().any(|(known, _)| *known == full_name(mode))
-}
-
-fn full_name(mode: &str) -> &str {
-    match mode {
-        "agent" => "agent.work.normal",
-        "agent.plan" => "agent.work.plan",
-        "team" => "team.work.normal",
-        full => full,
+fn confirmation(what: Phrase, is_default: bool, next: Phrase) -> Phrase {
+    if is_default {
+        phrase!("answers.defaultChosen", what, next)
+    } else {
+        phrase!("answers.chosen", what, next)
     }
 }
 

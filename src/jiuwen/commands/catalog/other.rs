@@ -2,9 +2,12 @@
 
 use serde_json::json;
 
-use crate::jiuwen::commands::{
-    arguments::{Slot, optional, rest, word},
-    subcommand::{Action, Subcommand},
+use crate::{
+    jiuwen::commands::{
+        arguments::{Slot, optional, rest, word},
+        subcommand::{Action, Subcommand},
+    },
+    locale::phrase,
 };
 
 pub const SUBCOMMANDS: &[Subcommand] = &[
@@ -74,14 +77,14 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             "project.rename",
             |args| json!({ "project_id": args[Slot::Id], "name": args[Slot::Name] }),
         )
-        .says("Renamed."),
+        .says(|| phrase!("answers.renamed")),
     Subcommand::new("projects pin", "Pin it, or unpin it")
         .takes(&[word(Slot::Id), optional(word(Slot::On))])
         .sends_with(
             "project.pin",
             |args| json!({ "project_id": args[Slot::Id], "pinned": args[Slot::On] }),
         )
-        .says("Done."),
+        .says(|| phrase!("answers.done")),
     Subcommand::new("git", "A code project's git status")
         .takes(&[word(Slot::Id)])
         .sends_with(

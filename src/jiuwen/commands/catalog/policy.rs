@@ -16,6 +16,7 @@ use crate::{
         gateway::{Gateway, wire::requests},
         sync::permissions::{self, catalog},
     },
+    locale::{Phrase, phrase},
     text,
 };
 
@@ -41,7 +42,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             "permissions.tools.delete",
             |args| json!({ "tool": args[Slot::Tool] }),
         )
-        .says("Unset."),
+        .says(|| phrase!("answers.unset")),
     Subcommand::new("permissions set-all", "Set every listed tool")
         .takes(&[word(Slot::Level)])
         .needs_confirm()
@@ -92,7 +93,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             "permissions.rules.delete",
             |args| json!({ "id": args[Slot::Id] }),
         )
-        .says("Deleted."),
+        .says(|| phrase!("answers.deleted")),
     Subcommand::new("hooks", "The hooks")
         .sends("hooks.list")
         .shows_part("events", &["name", "total_hooks"]),
@@ -102,14 +103,14 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
     Subcommand::new("plugins enable", "Switch one on")
         .takes(&[word(Slot::Name)])
         .sends_with("plugins.enable", |args| json!({ "name": args[Slot::Name] }))
-        .says("Enabled."),
+        .says(|| phrase!("answers.enabled")),
     Subcommand::new("plugins disable", "Switch one off")
         .takes(&[word(Slot::Name)])
         .sends_with(
             "plugins.disable",
             |args| json!({ "name": args[Slot::Name] }),
         )
-        .says("Disabled."),
+        .says(|| phrase!("answers.disabled")),
     Subcommand::new("packages", "The plugin packages")
         .sends("plugin_packages.list")
         .shows_part("packages", &[]),
@@ -122,7 +123,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             "extensions.toggle",
             |args| json!({ "name": args[Slot::Name], "enabled": args[Slot::On] }),
         )
-        .says("Done."),
+        .says(|| phrase!("answers.done")),
     Subcommand::new("mcp", "The MCP servers, ours among them")
         .sends_with("mcp.list", |_| json!({ "filter": "local" }))
         .shows_part("items", &["name", "connection_state"]),
@@ -147,31 +148,27 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             "mcp.cancel_connect",
             |args| json!({ "name": args[Slot::Name] }),
         )
-        .says("Done."),
+        .says(|| phrase!("answers.done")),
     Subcommand::new("mcp-reset", "Register DSH's tools afresh on the next turn")
         .runs(|context| Box::pin(release(context))),
 ];
 
-async fn switch_on(context: &Context<'_>) -> Result<String> {
+async fn switch_on(context: &Context<'_>) -> Result<Phrase> {
     // The ledger is told first, so that a session whose lease ends meanwhile does not switch
     // enforcement off again.
     context.shared.leases.keep_enforcement(context.call).await?;
     context.ask(requests::set_enforcement(true)).await?;
-    Ok("The gateway now enforces its permissions, for all of its clients.".into())
+    Ok(phrase!("answers.enforcing"))
 }
 
-async fn switch_off(context: &Context<'_>) -> Result<String> {
+async fn switch_off(context: &Context<'_>) -> Result<Phrase> {
     context.ask(requests::set_enforcement(false)).await?;
-    Ok(
-        "The gateway now enforces no permissions. A session without full access switches them on \
-        again at its next turn."
-            .into(),
-    )
+    Ok(phrase!("answers.notEnforcing"))
 }
 
 /// Sets a tool's level. The name is checked first, because the gateway accepts any name, and a
 /// mistyped one would leave the real tool unchanged.
-async fn set(context: &Context<'_>) -> Result<String> {
+async fn set(context: &Context<'_>) -> Result<Phrase> {
     let mut gateway = Gateway::connect(context.call).await?;
     let typed = catalog::canonical_name(context.args.text(Slot::Tool));
     let known = known_tools(&mut gateway, typed).await;
@@ -188,7 +185,7 @@ async fn set(context: &Context<'_>) -> Result<String> {
     };
     let level = context.args.text(Slot::Level);
     context.ask(requests::set_tool_level(tool, level)).await?;
-    Ok("Set, for all of the gateway's clients.".into())
+    Ok(phrase!("answers.levelSet"))
 }
 
 /// Lists the tools that the gateway knows. If `typed` names a tool of an MCP server, that server's
@@ -206,7 +203,7 @@ async fn known_tools(gateway: &mut Gateway, typed: &str) -> Result<BTreeSet<Stri
 
 /// Sets the level of every tool in the gateway's own settings. Other tools have a level only while
 /// a session needs one.
-async fn set_all(context: &Context<'_>) -> Result<String> {
+async fn set_all(context: &Context<'_>) -> Result<Phrase> {
     let mut gateway = Gateway::connect(context.call).await?;
     let listed = permissions::lower_layer(&mut gateway).await;
     gateway.close().await;
@@ -216,18 +213,15 @@ async fn set_all(context: &Context<'_>) -> Result<String> {
             context.ask(requests::set_tool_level(&tool, level)).await?;
         }
     }
-    Ok("Set, for all of the gateway's clients.".into())
+    Ok(phrase!("answers.levelSet"))
 }
 
-async fn release(context: &Context<'_>) -> Result<String> {
+async fn release(context: &Context<'_>) -> Result<Phrase> {
     let _lock = context.lock_between_turns().await?;
     context
         .shared
         .leases
         .release(&context.invocation.session_id)
         .await?;
-    Ok(
-        "Released. The next turn registers DSH's tools afresh, and syncs the permissions again."
-            .into(),
-    )
+    Ok(phrase!("answers.released"))
 }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::{
-    config::is_team_mode,
+    config::{is_code_mode, is_team_mode},
     error::Result,
     jiuwen::{
         commands::{
@@ -16,6 +16,7 @@ use crate::{
         gateway::{Gateway, History, wire::requests},
         session::Mapping,
     },
+    locale::{Phrase, phrase},
 };
 
 pub const SUBCOMMANDS: &[Subcommand] = &[
@@ -39,14 +40,14 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             "session.rename",
             |session, args| json!({ "session_id": session, "title": args[Slot::Title] }),
         )
-        .says("Renamed."),
+        .says(|| phrase!("answers.renamed")),
     Subcommand::new("pin", "Pin it, or unpin it")
         .takes(&[optional(word(Slot::On))])
         .sends_session_with(
             "session.pin",
             |session, args| json!({ "session_id": session, "pinned": args[Slot::On] }),
         )
-        .says("Done."),
+        .says(|| phrase!("answers.done")),
     Subcommand::new("fork", "Copy it, on the gateway only")
         .sends_session_with(
             "session.fork",
@@ -63,14 +64,14 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             "session.archive",
             |session, _| json!({ "session_ids": [session] }),
         )
-        .says("Archived."),
+        .says(|| phrase!("answers.archived")),
     Subcommand::new("unarchive", "Take it out of the archive")
         .takes(&[optional(word(Slot::Session))])
         .sends_session_with(
             "session.unarchive",
             |session, _| json!({ "session_ids": [session] }),
         )
-        .says("Restored."),
+        .says(|| phrase!("answers.restored")),
     Subcommand::new("archived", "The archived sessions")
         .sends("session.archived.list")
         .shows_part("sessions", &["session_id", "title"]),
@@ -81,7 +82,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
     .takes(&[optional(word(Slot::Session))])
     .needs_confirm()
     .sends_session("session.delete")
-    .says("Deleted."),
+    .says(|| phrase!("answers.deleted")),
     Subcommand::new(
         "unmap",
         "Start a new Jiuwen session from DSH's history, and leave the old one be",
@@ -90,7 +91,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
     .runs(|context| Box::pin(unmap(context))),
 ];
 
-async fn history(context: &Context<'_>) -> Result<String> {
+async fn history(context: &Context<'_>) -> Result<Phrase> {
     let session = context.own_session().await?;
     let mut gateway = Gateway::connect(context.call).await?;
     let History(records) = History::read(&mut gateway, &session, None).await?;
@@ -106,29 +107,30 @@ async fn history(context: &Context<'_>) -> Result<String> {
         part: "",
         columns: &["role", "content"],
     };
-    Ok(view::render(&lines.collect(), layout))
+    Ok(view::render(&lines.collect(), layout, context.call.locale))
 }
 
-async fn switch(context: &Context<'_>) -> Result<String> {
+async fn switch(context: &Context<'_>) -> Result<Phrase> {
     let id = context.args.text(Slot::Session);
     let metadata = context.ask(requests::session_metadata(id)).await?;
-    let is_team = metadata.mode.is_some_and(|mode| is_team_mode(&mode));
+    let is_team = metadata.mode.as_deref().is_some_and(is_team_mode);
     let adopt = |mapping: &mut Mapping| {
         *mapping = mapping.renewed(is_team);
         mapping.jiuwen_session = id.into();
         mapping.project = Some(metadata.project_dir).filter(|folder| !folder.is_empty());
+        mapping.code = metadata.mode.as_deref().map(is_code_mode);
         mapping.adopted = true;
         mapping.has_shell_rule = false;
         // The adopted session may have an open prompt.
         mapping.unfinished = true;
     };
     context.edit_mapping(adopt).await?;
-    Ok(format!("From the next turn, this session goes on in {id}."))
+    Ok(phrase!("answers.switched", id))
 }
 
-async fn unmap(context: &Context<'_>) -> Result<String> {
+async fn unmap(context: &Context<'_>) -> Result<Phrase> {
     context
         .edit_mapping(|mapping| *mapping = mapping.renewed(mapping.team))
         .await?;
-    Ok("The next turn starts a new Jiuwen session.".into())
+    Ok(phrase!("answers.unmapped"))
 }

@@ -12,6 +12,7 @@ use crate::{
         },
         gateway::wire::requests,
     },
+    locale::{Phrase, phrase},
 };
 
 pub const SUBCOMMANDS: &[Subcommand] = &[
@@ -87,15 +88,15 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             "skills.marketplace.toggle",
             |args| json!({ "name": args[Slot::Name], "enabled": args[Slot::On] }),
         )
-        .says("Done."),
+        .says(|| phrase!("answers.done")),
 ];
 
-async fn toggle(context: &Context<'_>) -> Result<String> {
+async fn toggle(context: &Context<'_>) -> Result<Phrase> {
     let name = context.args.text(Slot::Name);
     // The gateway would report success for a name that it does not know.
     context.ask(requests::skill(name)).await?;
     context
         .ask(requests::toggle_skill(name, context.args[Slot::On] == true))
         .await?;
-    Ok("Done, for new sessions.".into())
+    Ok(phrase!("answers.skillSwitched"))
 }

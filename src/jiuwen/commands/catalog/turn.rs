@@ -3,30 +3,28 @@
 use serde_json::json;
 
 use crate::{
+    config::SyncFeature,
     error::{ChatInputFault, Result},
     jiuwen::{
         commands::{
             arguments::{Slot, rest, word},
             context::Context,
-            subcommand::Subcommand,
+            subcommand::{Action, Answer, HostAction, Subcommand},
         },
-        gateway::wire::{
-            message::{ChatMessage, ChatTarget},
-            requests,
-        },
+        dsh::Message,
+        gateway::wire::requests,
     },
+    locale::phrase,
 };
 
 pub const SUBCOMMANDS: &[Subcommand] = &[
-    Subcommand::new("interrupt", "Cancel the gateway's turn")
-        .sends_session_with(
-            "chat.interrupt",
-            |session, _| json!({ "session_id": session, "intent": "cancel" }),
-        )
-        .says("Cancelled."),
+    Subcommand::new("interrupt", "Stop the running turn")
+        .does(Action::ChangeTurn(|context| Box::pin(interrupt(context)))),
     Subcommand::new("supplement", "Feed text into the running turn")
         .takes(&[rest(Slot::Text)])
-        .runs(|context| Box::pin(supplement(context))),
+        .does(Action::ChangeTurn(|context| {
+            Box::pin(async { supplement(context) })
+        })),
     Subcommand::new("compact", "Have the gateway summarize its context")
         .sends_session("command.compact")
         .shows(&["result", "summary"]),
@@ -62,7 +60,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             "command.goal",
             |session, _| json!({ "session_id": session, "action": "clear" }),
         )
-        .says("Cleared."),
+        .says(|| phrase!("answers.cleared")),
     Subcommand::new("plan-status", "Whether Jiuwen is in plan mode")
         .sends_session("session.plan_status")
         .shows(&["in_plan"]),
@@ -79,23 +77,46 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             "swarmflow.stop",
             |session, args| json!({ "session_id": session, "run_id": args[Slot::Run] }),
         )
-        .says("Stopped."),
+        .says(|| phrase!("answers.stopped")),
 ];
 
-/// Feeds text into the running turn as a steering message. The gateway's own `supplement` would
-/// restart the turn under a new id, which the turn's stream would not follow.
-async fn supplement(context: &Context<'_>) -> Result<String> {
-    let session_id = context.own_session().await?;
-    let metadata = context.ask(requests::session_metadata(&session_id)).await?;
+/// Stops DSH's turn as its Stop button does. The gateway is asked directly where that would leave
+/// it running: if DSH has no turn, or if Stop is not synced.
+async fn interrupt(context: &Context<'_>) -> Result<Answer> {
+    if context.has_running_turn() && context.call.settings.jiuwen.sync.has(SyncFeature::Stop) {
+        return Ok(Answer {
+            text: phrase!("answers.stopped"),
+            action: Some(HostAction::Stop),
+        });
+    }
+    let Ok(session) = context.own_session().await else {
+        return Ok(phrase!("answers.nothingRunning").into());
+    };
+    let metadata = context.ask(requests::session_metadata(&session)).await?;
     if !metadata.is_processing {
+        return Ok(phrase!("answers.nothingRunning").into());
+    }
+    context
+        .ask(requests::cancel_chat(
+            &session,
+            metadata.mode.as_deref().unwrap_or("agent"),
+        ))
+        .await?;
+    Ok(phrase!("answers.stopped").into())
+}
+
+/// Makes the text a message of DSH's that steers the turn. Text that went to the gateway directly
+/// would be in no transcript, and a new Jiuwen session would lack it.
+fn supplement(context: &Context<'_>) -> Result<Answer> {
+    if !context.has_running_turn() {
         return Err(ChatInputFault::NoTurnRunning.into());
     }
-    let target = ChatTarget {
-        session_id,
-        mode: metadata.mode,
-        ..ChatTarget::default()
+    let action = HostAction::Steer {
+        message_id: Message::new_supplement_id(),
+        text: context.args.text(Slot::Text).into(),
     };
-    let message = ChatMessage::steering(context.args.text(Slot::Text));
-    context.ask(requests::send_chat(&target, &message)).await?;
-    Ok("Added to the running turn.".into())
+    Ok(Answer {
+        text: phrase!("answers.supplemented"),
+        action: Some(action),
+    })
 }

@@ -58,6 +58,8 @@ pub enum EventKind {
     /// A steering message waits for the running request.
     InputHeld,
     InputTaken,
+    /// A model call begins that has taken in the messages so far.
+    OutputPhase,
     Status(ProcessingStatus),
     StatusDeferred,
     Reasoning,
@@ -97,6 +99,7 @@ impl EventKind {
             "connection.ack" => Self::Greeting,
             "runtime.accepted" => Self::InputHeld,
             "chat.input_received" => Self::InputTaken,
+            "chat.output_phase" => Self::OutputPhase,
             "chat.processing_status" => Self::Status(decode(payload)),
             "chat.processing_status_deferred" => Self::StatusDeferred,
             "chat.reasoning" => Self::Reasoning,

@@ -8,6 +8,7 @@ use super::{payloads::MemberStatus, refusal::GatewayRefusal};
 use crate::{
     error::{GatewayProblem, Result},
     jiuwen::tolerant::{decode, tolerant_structs},
+    locale::{Phrase, phrase},
     text,
 };
 
@@ -183,15 +184,14 @@ impl GatewayConfig {
 impl Enforcement {
     /// Returns the reason why the gateway cannot be made to enforce a session's limits, if there is
     /// one.
-    pub fn why_unusable(&self) -> Option<String> {
+    pub fn why_unusable(&self) -> Option<Phrase> {
         match self {
             Self::Off | Self::On => None,
-            Self::Other(profile) => Some(format!(
-                "The gateway's permission profile is {}, which may approve a tool by itself. \
-                 /jiuwen permissions on changes that.",
-                text::one_line(profile)
+            Self::Other(profile) => Some(phrase!(
+                "chat.otherProfile",
+                profile = text::one_line(profile)
             )),
-            Self::Unsupported => Some("The gateway has no permissions to switch on.".into()),
+            Self::Unsupported => Some(phrase!("chat.noPermissions")),
         }
     }
 }

@@ -6,7 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::catalog::{self, ToolKind};
-use crate::jiuwen::dsh::{Access, ToolSchema};
+use crate::{
+    jiuwen::dsh::{Access, ToolSchema},
+    locale::{Phrase, phrase},
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -122,11 +125,8 @@ impl ToolLimits {
 }
 
 /// Returns the warning for a session that is limited in DSH while `syncPermissions` is off.
-pub fn opt_out_warning(preset: &str) -> String {
-    format!(
-        "This session is {preset}, but Jiuwen's own shell and file tools are not held to that, \
-         since the setting jiuwen.syncPermissions is off."
-    )
+pub fn opt_out_warning(preset: Phrase) -> Phrase {
+    phrase!("notices.permissionsNotSynced", preset)
 }
 
 #[cfg(test)]

@@ -18,6 +18,7 @@ use crate::{
             requests,
         },
     },
+    locale::{Phrase, phrase},
 };
 
 /// The id of our only rule on the gateway. By default the gateway has rules that let commands such
@@ -67,15 +68,15 @@ impl GatewayPolicy {
 
     /// Returns the reason why the limits are not enforced, if they are not. A prompt is as good as
     /// a denial, because we answer it.
-    pub fn violation(&self, limits: &ToolLimits) -> Option<String> {
+    pub fn violation(&self, limits: &ToolLimits) -> Option<Phrase> {
         if let Some(obstacle) = self.enforcement.why_unusable() {
             return Some(obstacle);
         }
         if self.enforcement == Enforcement::Off {
-            return Some("The gateway's permissions stayed off.".into());
+            return Some(phrase!("chat.permissionsStayedOff"));
         }
         if !self.asks_for_every_command() {
-            return Some(format!("The gateway did not keep the rule {RULE_ID}."));
+            return Some(phrase!("chat.ruleNotKept", rule = RULE_ID));
         }
         let is_too_loose = |tool: &&String| match self.level_of(tool) {
             PermissionLevel::Allow => true,
@@ -84,7 +85,7 @@ impl GatewayPolicy {
         };
         let restrictions = limits.restrictions();
         let tool = restrictions.keys().find(is_too_loose)?;
-        Some(format!("The gateway did not keep the level of {tool}."))
+        Some(phrase!("chat.levelNotKept", tool))
     }
 }
 
@@ -151,7 +152,9 @@ mod tests {
                 rule: Some(decode(&rule)),
             };
             change(&mut policy);
-            policy.violation(&limits).unwrap_or_default()
+            policy
+                .violation(&limits)
+                .map_or_else(String::new, |reason| reason.to_string())
         };
         assert_eq!(violation(|_| {}), "");
         assert!(violation(|policy| policy.enforcement = Enforcement::Off).contains("stayed off"));

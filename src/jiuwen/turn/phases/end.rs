@@ -4,19 +4,35 @@ use crate::{
     config::SyncFeature,
     error::{Error, Result},
     jiuwen::{
-        dsh::HostRequest,
+        dsh::{HostRequest, NoticeKind},
         gateway::wire::requests,
         turn::{context::Turn, phase::Phase},
     },
+    locale::phrase,
 };
 
 pub async fn finish(turn: &mut Turn<'_>) -> Phase {
     turn.connection.note_end();
-    turn.session.note_finish(turn.tracker.was_prompted());
+    if turn.tracker.was_cancelled_elsewhere() {
+        turn.session.note_cancel();
+        turn.tracker.reply.add_notice_of(
+            NoticeKind::Interruption,
+            &phrase!("notices.cancelledElsewhere"),
+        );
+    } else {
+        turn.session.note_finish(turn.tracker.was_prompted());
+    }
     if let Some(session) = turn.host.request.synced_session() {
+        if !turn.tracker.reply.has_model_text() {
+            turn.tracker
+                .reply
+                .add_notice(&phrase!("notices.emptyReply"));
+        }
         // These lines come last, because DSH collapses the text of a turn's earlier steps.
-        for line in turn.shared.warnings.take_announcements(&session) {
-            turn.tracker.reply.add_notice(&format!("ⓘ {line}"));
+        for text in turn.shared.warnings.take_announcements(&session) {
+            turn.tracker
+                .reply
+                .add_notice(&phrase!("layout.remark", text));
         }
         let stop = turn.host.stop.clone();
         stop.run_until_cancelled(sync(turn)).await;
@@ -33,9 +49,10 @@ pub async fn fail(turn: &mut Turn<'_>, error: Error) -> Result<Phase> {
     if error == Error::Aborted || !has_text_to_lose {
         return Err(error);
     }
-    turn.tracker
-        .reply
-        .add_notice(&format!("⚠ This reply is incomplete. {error}"));
+    turn.tracker.reply.add_notice_of(
+        NoticeKind::Failure,
+        &phrase!("notices.incomplete", error = error.phrase()),
+    );
     turn.end_stream();
     turn.cancel().await;
     Ok(Phase::Done)
@@ -45,11 +62,11 @@ async fn sync(turn: &mut Turn<'_>) {
     let synced = &turn.settings().sync;
     if synced.has(SyncFeature::PlanBridge) && !turn.session.mapping.team {
         let outcome = mirror_plan_mode(turn).await;
-        turn.report_failure("Syncing plan mode", outcome);
+        turn.report_failure(phrase!("notices.syncingPlanMode"), outcome);
     }
     if synced.has(SyncFeature::Title) {
         let outcome = rename(turn).await;
-        turn.report_failure("Syncing the title", outcome);
+        turn.report_failure(phrase!("notices.syncingTitle"), outcome);
     }
 }
 

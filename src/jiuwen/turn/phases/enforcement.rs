@@ -20,14 +20,8 @@ use crate::{
         },
         turn::context::Turn,
     },
+    locale::{Phrase, phrase},
 };
-
-const SWITCHED_ON: &str = "The gateway's permissions were off, so they have been switched on to \
-    hold Jiuwen's own tools to this session's preset. That applies to all of the gateway's clients, \
-    and is undone when the last session lets go.";
-const SWITCHED_ON_AGAIN: &str = "The gateway's permissions had been switched off meanwhile, and \
-    have been switched on again, since this session's preset needs them. To do without them, give \
-    the session full access.";
 
 /// Sets up the limits before a turn's first message.
 pub async fn begin(turn: &mut Turn<'_>) -> Result<()> {
@@ -36,7 +30,7 @@ pub async fn begin(turn: &mut Turn<'_>) -> Result<()> {
         return enforce(turn).await;
     }
     let outcome = Box::pin(prefer_host_tools(turn)).await;
-    turn.report_failure("Syncing permissions", outcome);
+    turn.report_failure(phrase!("notices.syncingPermissions"), outcome);
     warn_of_opt_out(turn);
     Ok(())
 }
@@ -61,10 +55,7 @@ pub fn check_preset(turn: &Turn) -> Result<()> {
         return Ok(());
     }
     let preset = turn.host.request.access_name();
-    Err(GatewayProblem::PresetBecameStricter {
-        preset: preset.into(),
-    }
-    .into())
+    Err(GatewayProblem::PresetBecameStricter { preset }.into())
 }
 
 /// Checks that a tool did not run without consent. The gateway allows a tool that has no level, and
@@ -91,7 +82,7 @@ pub async fn check_result(turn: &mut Turn<'_>, result: &ToolResultPayload) -> Re
         let listing = requests::set_tool_level(tool, "allow");
         turn.connection.gateway.require(listing).await?;
     }
-    let (tool, preset) = (markdown::code(tool), turn.host.request.access_name().into());
+    let (tool, preset) = (markdown::code(tool), turn.host.request.access_name());
     Err(GatewayProblem::ToolRanUnasked {
         tool,
         preset,
@@ -112,10 +103,10 @@ async fn enforce(turn: &mut Turn<'_>) -> Result<()> {
         Ok(Some(violation)) => violation,
         Err(error) if turn.connection.gateway.is_lost() => return Err(error),
         Err(error @ Error::Storage(_)) => return Err(error),
-        Err(error) => error.to_string(),
+        Err(error) => error.phrase(),
     };
     Err(GatewayProblem::PresetNotEnforced {
-        preset: turn.host.request.access_name().into(),
+        preset: turn.host.request.access_name(),
         was_running: turn.connection.is_running(),
         cause,
     }
@@ -123,7 +114,7 @@ async fn enforce(turn: &mut Turn<'_>) -> Result<()> {
 }
 
 /// Applies the limits. Returns the reason why they are still not enforced, if there is one.
-async fn try_to_enforce(turn: &mut Turn<'_>) -> Result<Option<String>> {
+async fn try_to_enforce(turn: &mut Turn<'_>) -> Result<Option<Phrase>> {
     let config = turn
         .connection
         .gateway
@@ -148,10 +139,13 @@ async fn try_to_enforce(turn: &mut Turn<'_>) -> Result<Option<String>> {
         turn.host.request.synced_session(),
     ) {
         let warnings = &turn.shared.warnings;
+        let first = phrase!("notices.permissionsSwitchedOn");
         match switched {
-            Activation::First if !warnings.mark_warning_shown(&session, SWITCHED_ON) => {}
-            Activation::First => warnings.announce(&session, SWITCHED_ON),
-            Activation::Again => warnings.announce(&session, SWITCHED_ON_AGAIN),
+            Activation::First if !warnings.mark_warning_shown(&session, &first) => {}
+            Activation::First => warnings.announce(&session, first),
+            Activation::Again => {
+                warnings.announce(&session, phrase!("notices.permissionsSwitchedOnAgain"));
+            }
         }
     }
     let violation = reconciliation.policy.violation(&limits);
@@ -181,12 +175,10 @@ async fn limits(turn: &mut Turn<'_>) -> Result<ToolLimits> {
         && inputs.may_skip_shell_prompts
         && !inputs.has_replacement(ToolKind::Shell);
     if loses_shell {
-        turn.warn_once(if has_overrides {
-            "Jiuwen's own shell is denied, since the gateway would run the commands in /jiuwen \
-             permissions overrides unasked. Remove those on the gateway to be asked instead."
+        turn.warn_once(&if has_overrides {
+            phrase!("notices.shellDeniedForOverrides")
         } else {
-            "Jiuwen's own shell is denied in this chat, since its Jiuwen session may run some \
-             commands unasked. A new chat asks for each."
+            phrase!("notices.shellDenied")
         });
     }
     Ok(limits)

@@ -17,6 +17,7 @@ use crate::{
             tracker::Step,
         },
     },
+    locale::phrase,
     text,
 };
 
@@ -27,6 +28,10 @@ const LOST_AFTER: Duration = Duration::from_secs(10);
 /// How long a new message waits for the agent to start on the current one. A request that is
 /// cancelled before that start may or may not reach the model.
 const WAIT_FOR_START: Duration = Duration::from_secs(10);
+
+/// How long a new message waits once the model has returned. The frames that follow show whether
+/// that was its answer, which must not be called interrupted, or a call of a tool.
+const WAIT_FOR_END: Duration = Duration::from_secs(5);
 
 /// The reason is cut because a gateway's error may hold a whole stack trace.
 const MAX_REASON_CHARS: usize = 2000;
@@ -120,7 +125,7 @@ async fn wait(
     risk: DeliveryRisk,
     last_progress: Instant,
 ) -> Result<WakeReason> {
-    let interrupt_at = poll_interrupt_deadline(turn);
+    let interrupt_at = poll_interrupt_deadline(turn, last_progress);
     // That call has consumed the host's pending events, so a change of preset among them would not
     // wake the `select!` below.
     enforcement::check_preset(turn)?;
@@ -149,14 +154,19 @@ async fn wait(
 
 /// Handles the host's pending events, and returns the time at which a new message interrupts the
 /// turn. Returns `None` while no new message waits.
-fn poll_interrupt_deadline(turn: &mut Turn) -> Option<Instant> {
+fn poll_interrupt_deadline(turn: &mut Turn, last_progress: Instant) -> Option<Instant> {
     if !turn.poll_interruption() {
         return None;
     }
     let is_starting = turn.session.awaits_delivery();
     let start_is_overdue = is_starting.then(|| turn.connection.sent_at() + WAIT_FOR_START);
+    let end_is_overdue = turn
+        .tracker
+        .may_be_ending()
+        .then(|| last_progress + WAIT_FOR_END);
     turn.interrupt_at
         .or(start_is_overdue)
+        .or(end_is_overdue)
         .or(Some(Instant::now()))
 }
 
@@ -195,9 +205,7 @@ async fn act_on(turn: &mut Turn<'_>, mut step: Step) -> Result<Option<Phase>> {
         Step::Done(outcome) => {
             turn.note_delivery().await;
             if turn.recovery.has_reconnected() {
-                turn.add_activity(
-                    "The connection to the gateway dropped. This reply was recovered.",
-                );
+                turn.report(&phrase!("notices.recovered"));
             }
             Some(match outcome {
                 Ok(()) => Phase::Finishing,

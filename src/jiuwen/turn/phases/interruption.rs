@@ -7,10 +7,11 @@ use tokio::time::timeout;
 use crate::{
     config::OnBusy,
     jiuwen::{
-        dsh::Message,
+        dsh::{Message, NoticeKind},
         session::HandoverReason,
         turn::{context::Turn, phase::Phase},
     },
+    locale::phrase,
 };
 
 /// How long a running turn waits for DSH to deliver the message that is to steer it.
@@ -19,10 +20,15 @@ const HANDOVER_TIMEOUT: Duration = Duration::from_secs(10);
 pub async fn run(turn: &mut Turn<'_>) -> Phase {
     let request = &turn.host.request;
     let Some(session) = request.session_id.as_ref().filter(|_| can_steer(turn)) else {
-        let was_running = turn.connection.is_running();
-        turn.interrupt().await;
-        if was_running && !turn.session.awaits_delivery() {
-            turn.show_interruption();
+        // DSH shows the turn as completed, so the reply must say what became of it.
+        if turn.interrupt().await {
+            turn.tracker
+                .reply
+                .add_notice_of(NoticeKind::Interruption, &phrase!("notices.interrupted"));
+        } else if turn.session.awaits_delivery() {
+            turn.tracker
+                .reply
+                .add_notice(&phrase!("notices.sentWithNext"));
         }
         turn.session.join(turn.host.new_message_ids());
         turn.save_or_warn().await;
@@ -38,6 +44,7 @@ pub async fn run(turn: &mut Turn<'_>) -> Phase {
     let waiting = closing.run_until_cancelled(timeout(HANDOVER_TIMEOUT, next_stream));
     if let Some(Ok(Ok(host))) = turn.connection.gateway.read_during(waiting).await {
         turn.continue_in(host);
+        turn.tracker.note_handover();
         return Phase::Steering;
     }
     turn.interrupt().await;
@@ -45,8 +52,11 @@ pub async fn run(turn: &mut Turn<'_>) -> Phase {
 }
 
 fn can_steer(turn: &Turn) -> bool {
-    turn.settings().on_busy_message == OnBusy::Steer
-        && turn.host.new_messages().iter().all(Message::is_only_text)
+    let messages = turn.host.new_messages();
+    let is_wanted = turn.settings().on_busy_message == OnBusy::Steer
+        || messages.iter().all(Message::is_supplement);
+    is_wanted
+        && messages.iter().all(Message::is_only_text)
         && turn.interrupt_at.is_none()
         && turn.tracker.can_be_steered()
 }

@@ -11,6 +11,7 @@ use crate::{
         tools::passthrough,
         turn::context::Turn,
     },
+    locale::phrase,
 };
 
 pub async fn prepare(turn: &mut Turn<'_>) {
@@ -18,14 +19,14 @@ pub async fn prepare(turn: &mut Turn<'_>) {
         return;
     };
     turn.shared.leases.renew(turn.call, &session).await;
-    for failure in turn.shared.warnings.take_failures(&session) {
-        turn.add_activity(&format!("⚠ {failure}"));
+    for text in turn.shared.warnings.take_failures(&session) {
+        turn.report(&phrase!("layout.warning", text));
     }
     register_tools(turn, &session).await;
     let outcome = sync_skills(turn, &session).await;
-    turn.report_failure("Syncing skills", outcome);
+    turn.report_failure(phrase!("notices.syncingSkills"), outcome);
     let outcome = clear_goal(turn).await;
-    turn.report_failure("Syncing the goal", outcome);
+    turn.report_failure(phrase!("notices.syncingGoal"), outcome);
 }
 
 async fn register_tools(turn: &mut Turn<'_>, session: &str) {
@@ -33,7 +34,7 @@ async fn register_tools(turn: &mut Turn<'_>, session: &str) {
     if let Some(reason) = passthrough::why_unavailable(&turn.choice)
         && !tools.is_empty()
     {
-        turn.warn_in_reply(reason);
+        turn.warn_in_reply(&reason);
     }
     // In plan mode the server stays registered, because an approved plan is carried out in the same
     // turn.
@@ -46,7 +47,7 @@ async fn register_tools(turn: &mut Turn<'_>, session: &str) {
         .register(turn.call, &mut turn.connection.gateway, session, tools)
         .await;
     turn.tools.registration = outcome.unwrap_or_else(|error| {
-        let warning = format!("Jiuwen goes on without DSH's tools. {error}");
+        let warning = phrase!("notices.withoutTools", error = error.phrase());
         if matches!(
             error,
             Error::Gateway {
@@ -107,7 +108,7 @@ async fn clear_goal(turn: &mut Turn<'_>) -> Result<()> {
         gateway
             .require(requests::clear_goal(turn.session.id()))
             .await?;
-        turn.add_activity("The gateway's own goal was cleared, since DSH has one.");
+        turn.report(&phrase!("notices.goalCleared"));
     }
     Ok(())
 }

@@ -18,6 +18,7 @@ use crate::{
             phase::{DeliveryRisk, Phase},
         },
     },
+    locale::{Locale, phrase},
 };
 
 /// How long a new message waits for an open dialog, and then for the work that the answer started.
@@ -32,7 +33,7 @@ pub async fn ask(turn: &mut Turn<'_>, dialog: &Dialog) -> Phase {
     let is_host_tool = turn.tracker.activity.is_host_tool(dialog.first_word());
     let decision = if dialog.is_permission() && is_host_tool {
         // DSH applies its own policy when it runs the tool, so the person is not asked here.
-        dialog.allow("")
+        dialog.allow(phrase!("dialogs.allowedOnce"))
     } else {
         decide_and_show(turn, dialog).await
     };
@@ -57,7 +58,11 @@ async fn answer(turn: &mut Turn<'_>, decision: Decision) -> Result<()> {
 /// Gets a decision, and shows both the prompt and the decision in the activity.
 async fn decide_and_show(turn: &mut Turn<'_>, dialog: &Dialog) -> Decision {
     let Announcement { title, text } = dialog.announcement();
-    turn.add_activity(&turn.tracker.activity.titled(&title, &text, ""));
+    let step = turn
+        .tracker
+        .activity
+        .titled(&turn.call.say(&title), &text, "");
+    turn.tracker.reply.activity(&step);
     turn.flush();
     let decision = if let Some(decision) = decide_by_rule(turn, dialog) {
         decision
@@ -65,48 +70,59 @@ async fn decide_and_show(turn: &mut Turn<'_>, dialog: &Dialog) -> Decision {
         let settings = turn.settings();
         turn.connection
             .gateway
-            .read_during(show(settings, turn.host, dialog))
+            .read_during(show(settings, turn.call.locale, turn.host, dialog))
             .await
     };
     if turn.poll_interruption() {
         turn.interrupt_at.get_or_insert(Instant::now() + GRACE);
     }
-    turn.add_activity(&decision.summary);
+    turn.tracker
+        .reply
+        .activity(&turn.call.say(&decision.summary));
     decision
 }
 
 /// Decides without the person where a rule applies. Returns `None` if the person must decide.
 fn decide_by_rule(turn: &Turn, dialog: &Dialog) -> Option<Decision> {
     if turn.interrupt_at.is_some() {
-        return Some(dialog.refuse(MOVED_ON));
+        return Some(dialog.refuse(MOVED_ON, phrase!("dialogs.movedOn")));
     }
     if dialog.is_permission() {
         let limits = &turn.tools.limits;
         let is_denied = limits.denies(dialog.tool()) || limits.denies(dialog.first_word());
         if is_denied || turn.tools.access == Access::ReadOnly && !dialog.only_reads() {
-            return Some(dialog.refuse(DENIED));
+            return Some(dialog.refuse(DENIED, phrase!("dialogs.denied")));
         }
         // The person chose not to be asked, and DSH's own dialog would reject the call without
         // showing it.
         if turn.host.request.has_full_access_preset() {
-            return Some(dialog.allow("Allowed, as the session has full access."));
+            return Some(dialog.allow(phrase!("dialogs.allowedByPreset")));
         }
     }
-    (!turn.host.request.is_from_dsh()).then(|| dialog.refuse(&turn.settings().no_ui_answer))
+    (!turn.host.request.is_from_dsh())
+        .then(|| dialog.refuse(&turn.settings().no_ui_answer, phrase!("dialogs.unanswered")))
 }
 
-async fn show(settings: &JiuwenSettings, host: &mut Host, dialog: &Dialog) -> Decision {
+async fn show(
+    settings: &JiuwenSettings,
+    locale: Locale,
+    host: &mut Host,
+    dialog: &Dialog,
+) -> Decision {
     let limit_ms = if dialog.is_permission() {
         settings.approval_timeout_ms
     } else {
         settings.question_timeout_ms
     };
-    match wait_for_answer(settings, host, dialog.request(), limit_ms).await {
-        Ok(outcome) => dialog
-            .decide(&outcome)
-            .unwrap_or_else(|| dialog.refuse(&settings.no_ui_answer)),
-        Err(NoAnswerReason::TimedOut) => dialog.refuse("The user did not answer in time."),
-        Err(NoAnswerReason::MovedOn) => dialog.refuse(MOVED_ON),
+    match wait_for_answer(settings, host, dialog.request(locale), limit_ms).await {
+        Ok(outcome) => dialog.decide(&outcome, locale).unwrap_or_else(|| {
+            dialog.refuse(&settings.no_ui_answer, phrase!("dialogs.unanswered"))
+        }),
+        Err(NoAnswerReason::TimedOut) => dialog.refuse(
+            "The user did not answer in time.",
+            phrase!("dialogs.timedOut"),
+        ),
+        Err(NoAnswerReason::MovedOn) => dialog.refuse(MOVED_ON, phrase!("dialogs.movedOn")),
     }
 }
 

@@ -16,6 +16,7 @@ use crate::{
             phase::{DeliveryRisk, Phase},
         },
     },
+    locale::phrase,
 };
 
 const RETRY_INTERVAL: Duration = Duration::from_millis(300);
@@ -37,7 +38,7 @@ pub async fn reconnect(turn: &mut Turn<'_>, cause: Error, risk: DeliveryRisk) ->
     if turn.host.request.is_from_dsh() {
         turn.tracker
             .reply
-            .status("⟳ Reconnecting to the JiuwenSwarm gateway…");
+            .status(&phrase!("notices.connectionLost"));
         turn.flush();
     }
     let window = Duration::from_millis(settings.recover_window_ms);

@@ -21,6 +21,7 @@ use crate::{
             tracker::{Step, Tracker},
         },
     },
+    locale::phrase,
 };
 
 const CLOSING_TIMEOUT: Duration = Duration::from_mins(1);
@@ -48,7 +49,7 @@ pub async fn start(turn: &mut Turn<'_>) -> Result<Phase> {
         return Ok(Phase::Interrupting);
     }
     enforcement::check_preset(turn)?;
-    turn.session.note_start();
+    turn.session.note_start(&turn.choice.mode());
     turn.session.save().await?;
     if turn.host.request.synced_session().is_some() {
         message.mcp = turn.tools.servers_to_attach(turn.settings());
@@ -72,6 +73,8 @@ pub async fn steer(turn: &mut Turn<'_>) -> Result<Phase> {
     enforcement::confirm(turn).await?;
     turn.wait_after_cancel().await;
     turn.session.note_sending();
+    turn.session.mapping.has_queued_input = true;
+    turn.save_or_warn().await;
     let request = turn.connection.steer(&turn.target(), message).await?;
     turn.tracker.steer(&request);
     Ok(Phase::Following(DeliveryRisk::Low))
@@ -89,7 +92,7 @@ async fn close_open_prompts(turn: &mut Turn<'_>) -> Result<()> {
         return Ok(());
     }
     turn.wait_after_cancel().await;
-    turn.add_activity("Refused what an earlier turn was still asking.");
+    turn.report(&phrase!("notices.oldPromptRefused"));
     turn.flush();
     // If the agent goes on working, our message will cancel that.
     timeout(CLOSING_TIMEOUT, refuse_all(turn, open))
@@ -104,7 +107,7 @@ async fn refuse_all(turn: &mut Turn<'_>, mut open: Vec<Prompt>) -> Result<()> {
     // After a cancel the gateway accepts no answer, yet it would take the next message for one. So
     // it is sent a spare message.
     let mut spare = Some(ChatMessage::plain(MOVED_ON));
-    let refusal = |prompt| Dialog(prompt).refuse(MOVED_ON).message;
+    let refusal = |prompt| Dialog(prompt).refusal(MOVED_ON);
     while let Some(message) = open.pop().map(refusal).or_else(|| spare.take()) {
         let is_answer = message.is_answer();
         let request = turn.connection.send(&turn.target(), message).await?;

@@ -10,6 +10,7 @@ use crate::{
         dsh::{Access, HostRequest},
         turn::context::Turn,
     },
+    locale::phrase,
 };
 
 /// Asks the person to approve the team. DSH's dialog allows only once, so each message needs its
@@ -20,35 +21,22 @@ pub async fn obtain(turn: &mut Turn<'_>) -> Result<()> {
     if !turn.choice.is_team() || access == Access::Full {
         return Ok(());
     }
-    let preset = turn.host.request.access_name().to_owned();
+    let preset = turn.host.request.access_name();
     if access == Access::ReadOnly {
         return Err(GatewayProblem::TeamInReadOnly { preset }.into());
     }
     let settings = turn.settings();
     let limit_ms = settings.approval_timeout_ms;
-    let dialog = prompt::wait_for_answer(settings, turn.host, request(&preset), limit_ms);
+    let request = HostRequest::Approve {
+        tool_name: "JiuwenSwarm team".into(),
+        reason: phrase!("dialogs.team", preset = &preset),
+    };
+    let dialog = prompt::wait_for_answer(settings, turn.host, request, limit_ms);
     match turn.connection.gateway.read_during(dialog).await {
         Ok(outcome) if outcome == "allowed-once" => Ok(()),
         Err(NoAnswerReason::MovedOn) => Ok(()),
         Ok(_) | Err(NoAnswerReason::TimedOut) => {
             Err(GatewayProblem::TeamNotApproved { preset }.into())
         }
-    }
-}
-
-fn request(preset: &str) -> HostRequest {
-    HostRequest::Approve {
-        tool_name: "JiuwenSwarm team".into(),
-        reason_en: format!(
-            "A Jiuwen team cannot be held to this session's preset, {preset}. Its leader and its \
-             members can run any command, and read, change or delete any file on the gateway's \
-             machine, outside the workspace too, without asking you. Let the team work on this \
-             message?"
-        ),
-        reason_zh: format!(
-            "Jiuwen 团队不受本会话权限（{preset}）的约束。团队的负责人和成员可以不经询问，\
-             在网关所在的机器上运行任意命令，读取、修改或删除任意文件，包括工作区之外的文件。\
-             是否允许团队处理这条消息？"
-        ),
     }
 }

@@ -16,6 +16,7 @@ use crate::{
             },
         },
     },
+    locale::{Locale, Phrase, phrase},
     text,
 };
 
@@ -26,6 +27,7 @@ const WRAPPER_TOOL: &str = "tool_call";
 
 pub struct ActivityRenderer {
     detail: TrajectoryDetail,
+    locale: Locale,
     /// The calls, results and reports that have been shown. The gateway repeats calls after an
     /// answer, and recovery reads them again.
     seen: HashSet<String>,
@@ -37,9 +39,10 @@ pub struct ActivityRenderer {
 }
 
 impl ActivityRenderer {
-    pub fn new(detail: TrajectoryDetail) -> Self {
+    pub fn new(detail: TrajectoryDetail, locale: Locale) -> Self {
         Self {
             detail,
+            locale,
             seen: HashSet::new(),
             states: HashMap::new(),
             host_prefix: None,
@@ -58,18 +61,23 @@ impl ActivityRenderer {
             EventKind::Final { .. } if event.is_teammate() => {
                 self.report(&who, event.common.content.trim())
             }
-            EventKind::Failure(refusal) if event.is_teammate() => {
-                Some(format!("{who}failed: {}", label(&refusal.message)))
-            }
+            EventKind::Failure(refusal) if event.is_teammate() => Some(self.locale.say(&phrase!(
+                "activity.memberFailed",
+                who,
+                reason = label(&refusal.message)
+            ))),
             EventKind::Retry => Some(format!("{who}⟳ {}", label(&event.common.content))),
             EventKind::Todos(Some(todos)) if !todos.is_empty() => {
                 self.if_changed("todos", self.todos(todos))
             }
             EventKind::Subtask(subtask) => self.subtask(subtask),
             EventKind::SubagentActivity(activity) if self.detail == TrajectoryDetail::Full => {
-                Some(format!("**Subtask** · {}", label(&activity.summary)))
+                Some(self.locale.say(&phrase!(
+                    "activity.subtaskStep",
+                    summary = label(&activity.summary)
+                )))
             }
-            EventKind::PlanModeExited => Some("**Plan mode ended**".into()),
+            EventKind::PlanModeExited => Some(self.locale.say(&phrase!("activity.planEnded"))),
             EventKind::Team(event) => self.team(event),
             _ => None,
         }
@@ -94,7 +102,7 @@ impl ActivityRenderer {
     }
 
     fn tool_call(&mut self, who: &str, call: &ToolCall) -> Option<String> {
-        let name = call.name.as_deref().unwrap_or("a tool");
+        let name = call.name.as_deref().unwrap_or("?");
         let title = format!("{who}**▸** {}", code(name));
         let is_new = self.mark_shown("call", call.tool_call_id.as_deref(), name);
         is_new.then(|| self.titled(&title, &pretty(&call.arguments), "json"))
@@ -110,16 +118,23 @@ impl ActivityRenderer {
     /// Renders what a member of a team says.
     fn report(&mut self, who: &str, speech: &str) -> Option<String> {
         let is_new = !speech.is_empty() && self.seen.insert(format!("{who}{speech}"));
-        is_new.then(|| self.titled(&format!("{who}says"), speech, ""))
+        is_new.then(|| {
+            self.titled(
+                &self.locale.say(&phrase!("activity.memberSays", who)),
+                speech,
+                "",
+            )
+        })
     }
 
     fn subtask(&mut self, subtask: &Subtask) -> Option<String> {
         let name = label(&subtask.display_name);
         let task = label(&subtask.task_description);
-        let state = label(subtask.turn_outcome.as_ref().unwrap_or(&subtask.status));
+        let state = state_name(subtask.turn_outcome.as_ref().unwrap_or(&subtask.status));
         self.if_changed(
             &subtask.subagent_id,
-            format!("**Subtask** {name} ({task}): {state}"),
+            self.locale
+                .say(&phrase!("activity.subtask", name, task, state)),
         )
     }
 
@@ -128,7 +143,9 @@ impl ActivityRenderer {
             .iter()
             .filter(|todo| todo.status == TodoStatus::Completed)
             .count();
-        let mut step = format!("**Todos** {done} of {} done", todos.len());
+        let mut step = self
+            .locale
+            .say(&phrase!("activity.todos", done, total = todos.len()));
         if self.detail == TrajectoryDetail::Summary {
             return step;
         }
@@ -142,27 +159,43 @@ impl ActivityRenderer {
             };
         }
         if let more @ 1.. = todos.len().saturating_sub(MAX_TODOS) {
-            let _ = write!(step, "\n- … and {more} more");
+            let _ = write!(
+                step,
+                "\n- {}",
+                self.locale.say(&phrase!("activity.moreTodos", more))
+            );
         }
         step
     }
 
     fn team(&mut self, event: &TeamEvent) -> Option<String> {
         match event.change() {
-            TeamChange::MemberSpawned => {
-                Some(format!("**Team** {} joined", label(&event.member_id)))
-            }
+            TeamChange::MemberSpawned => Some(self.locale.say(&phrase!(
+                "activity.memberJoined",
+                member = label(&event.member_id)
+            ))),
             TeamChange::DirectMessage | TeamChange::Broadcast => {
                 let to = event
                     .to_member
                     .as_deref()
-                    .map_or_else(|| "all".into(), label);
-                let title = format!("**Team** {} → {to}", label(&event.from_member));
+                    .map_or_else(|| self.locale.say(&phrase!("activity.everyone")), label);
+                let title = self.locale.say(&phrase!(
+                    "activity.teamMessage",
+                    from = label(&event.from_member),
+                    to
+                ));
                 Some(self.titled(&title, event.content.as_ref()?, ""))
             }
             TeamChange::Task(state) => {
                 let task = label(&event.task_id);
-                self.if_changed(&task, format!("**Team** task {task} {}", label(state)))
+                self.if_changed(
+                    &task,
+                    self.locale.say(&phrase!(
+                        "activity.teamTask",
+                        task = &task,
+                        state = state_name(state)
+                    )),
+                )
             }
             _ => None,
         }
@@ -177,4 +210,9 @@ impl ActivityRenderer {
         let last = self.states.insert(subject.into(), step.clone());
         (last.as_ref() != Some(&step)).then_some(step)
     }
+}
+
+/// The gateway names the state of a task in English. One that we do not know is shown as it is.
+fn state_name(state: &str) -> Phrase {
+    Phrase::translating("states", state, &label(state))
 }

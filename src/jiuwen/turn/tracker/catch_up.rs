@@ -2,7 +2,7 @@
 
 use super::{
     records::{LeaderState, RequestRecords},
-    state::{FrameGap, Step, Tracker},
+    state::{FrameGap, ModelCall, Step, Tracker},
     team::TeamState,
 };
 use crate::jiuwen::gateway::{
@@ -14,6 +14,10 @@ impl Tracker {
     /// Records that frames may have been lost.
     pub fn open_gap(&mut self) {
         self.gap.get_or_insert_default().boundary = None;
+        // The frames that would tell how these go on may be among the lost ones.
+        self.model_call = ModelCall::Silent;
+        self.is_earlier_reply = false;
+        self.has_queued_input = false;
     }
 
     pub fn restore_team(&mut self, snapshot: &TeamSnapshot) {

@@ -1,6 +1,6 @@
 //! Handles live frames: decides which belong to the current request, and when that request ends.
 
-use super::state::{SteeringMessage, Step, Tracker};
+use super::state::{ModelCall, SteeringMessage, Step, Tracker};
 use crate::jiuwen::gateway::wire::{
     EventKind, GatewayEvent, GatewayFrame, payloads::ProcessingStatus,
 };
@@ -117,7 +117,7 @@ impl Tracker {
                     self.reply.mark_kept();
                 }
             }
-            _ if event.is_teammate() || event.common.output_suppressed => {}
+            _ if event.is_teammate() => {}
             EventKind::Failure(refusal) => {
                 self.failure = Some(refusal.clone());
                 return Step::Continue;
@@ -145,7 +145,8 @@ impl Tracker {
         let is_mid_step = !self.running_tools.is_empty()
             || !self.current.prompts.is_empty()
             || self.current.has_ended;
-        if self.has_model_returned && !is_mid_step {
+        let has_returned = !matches!(self.model_call, ModelCall::Silent | ModelCall::Writing);
+        if has_returned && !is_mid_step {
             self.reply.mark_kept();
         }
     }
@@ -180,6 +181,7 @@ impl Tracker {
         if let Some(failure) = self.failure.take() {
             return Step::Done(Err(failure));
         }
+        self.has_queued_input = false;
         // Only one of several parallel prompts can be answered. It is the last one, except after an
         // answer, when it is the first.
         let mut prompts = std::mem::take(&mut self.current.prompts).into_iter();

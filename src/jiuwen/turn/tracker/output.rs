@@ -1,6 +1,6 @@
 //! Writes the agent's live output into the reply: text, reasoning, files and token usage.
 
-use super::state::{Step, Tracker};
+use super::state::{ModelCall, Step, Tracker};
 use crate::{
     jiuwen::{
         dsh::{Usage, markdown},
@@ -9,23 +9,23 @@ use crate::{
             payloads::{SentFile, TokenCounts},
         },
     },
+    locale::{Phrase, phrase},
     text,
 };
 
 impl Tracker {
     /// Handles the output of the agent, or of a team's leader.
     pub(super) fn on_output(&mut self, event: &GatewayEvent) -> Step {
+        self.follow_steering(event);
         let content = &event.common.content;
         let transcript = &mut self.current.transcript;
         match &event.kind {
-            EventKind::InputTaken => {
-                self.steer = None;
-                transcript.end_segment(&mut self.reply);
-            }
             EventKind::Reasoning => self.reply.reasoning(content),
             EventKind::Delta if self.gap.is_none() => {
                 transcript.append(&mut self.reply, content);
-                self.has_model_returned = false;
+                if !content.trim().is_empty() {
+                    self.model_call = ModelCall::Writing;
+                }
             }
             EventKind::Final { is_segment } if !content.trim().is_empty() => {
                 if let Some(gap) = &mut self.gap {
@@ -33,9 +33,16 @@ impl Tracker {
                 } else {
                     transcript.on_final(&mut self.reply, content, *is_segment);
                     self.reply.mark_kept();
+                    self.model_call = ModelCall::Returned;
                 }
             }
+            EventKind::Final { .. } | EventKind::UsageSummary
+                if self.model_call == ModelCall::Writing =>
+            {
+                self.model_call = ModelCall::Returned;
+            }
             EventKind::ToolCall(call) => {
+                self.model_call = ModelCall::CalledTools;
                 self.running_tools.extend(call.tool_call_id.clone());
                 if let Some(gap) = &mut self.gap {
                     gap.boundary.clone_from(&call.tool_call_id);
@@ -44,7 +51,9 @@ impl Tracker {
                 transcript.end_segment(&mut self.reply);
             }
             EventKind::AgentUsage(counts) | EventKind::TeamUsage(counts) => {
-                self.has_model_returned = true;
+                if matches!(self.model_call, ModelCall::Silent | ModelCall::Writing) {
+                    self.model_call = ModelCall::Returned;
+                }
                 self.on_usage(counts);
             }
             EventKind::Files(sent) => sent.files.iter().for_each(|file| self.on_file(file)),
@@ -54,6 +63,32 @@ impl Tracker {
         Step::Continue
     }
 
+    /// Follows a steering message to the model. The gateway lets the running model call finish, and
+    /// keeps all its text in the context, although it flags the rest as suppressed. So that rest is
+    /// shown, and the message counts as taken only when the next call begins.
+    fn follow_steering(&mut self, event: &GatewayEvent) {
+        let is_model_output = matches!(
+            event.kind,
+            EventKind::OutputPhase
+                | EventKind::Reasoning
+                | EventKind::Delta
+                | EventKind::Final { .. }
+        );
+        if event.kind == EventKind::InputTaken {
+            self.steer = None;
+            self.has_queued_input = true;
+        } else if self.has_queued_input && is_model_output && !event.common.output_suppressed {
+            self.has_queued_input = false;
+            self.current.transcript.end_segment(&mut self.reply);
+            if self.reply.has_model_text() && self.is_earlier_reply {
+                self.reply.add_notice(&phrase!("notices.earlierReplyEnded"));
+            }
+            self.reply.mark_kept();
+            self.model_call = ModelCall::Silent;
+            self.is_earlier_reply = false;
+        }
+    }
+
     pub(super) fn show_activity(&mut self, event: &GatewayEvent) {
         if let Some(step) = self.activity.step(event) {
             self.reply.activity(&step);
@@ -61,11 +96,12 @@ impl Tracker {
     }
 
     fn on_file(&mut self, file: &SentFile) {
-        let name = markdown::code(file.name.as_deref().unwrap_or("unnamed"));
+        let name = markdown::code(file.name.as_deref().unwrap_or("?"));
         let path = text::one_line(&file.path);
         let fence = text::fence_for(&path, 1);
-        self.reply
-            .add_notice(&format!("📎 {name}: {fence} {path} {fence}"));
+        self.reply.add_notice(&Phrase::verbatim(format!(
+            "📎 {name}: {fence} {path} {fence}"
+        )));
     }
 
     /// Reports token usage. Each model call reports its own input, so the last report is the size

@@ -55,6 +55,7 @@ pub(super) struct RequestProgress {
     /// Whether the agent has shown that it took the request.
     pub has_started: bool,
     pub has_ended: bool,
+
     /// This request, once the gateway has announced it, and those that started while it ran, such
     /// as steering messages.
     pub overlapping: HashSet<String>,
@@ -68,12 +69,27 @@ impl RequestProgress {
     }
 }
 
+/// How far the agent's latest call of its model has come.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum ModelCall {
+    /// It has written no text.
+    Silent,
+    Writing,
+    /// It has ended, with an answer or with calls of tools.
+    Returned,
+    /// Its tools run, or have run.
+    CalledTools,
+}
+
 pub struct Tracker {
     pub reply: Reply,
     pub activity: ActivityRenderer,
     pub(super) was_compacted: bool,
-    /// Whether the model call that wrote the latest text has ended.
-    pub(super) has_model_returned: bool,
+    pub(super) model_call: ModelCall,
+    /// Whether a steering message waits at the agent for the running model call to end.
+    pub(super) has_queued_input: bool,
+    /// Whether text that arrives now is the rest of a reply from before the person's last message.
+    pub(super) is_earlier_reply: bool,
     pub(super) session: String,
     pub(super) team: Option<TeamState>,
     /// The id of the prompt that was last handed out to be answered.
@@ -88,10 +104,12 @@ pub struct Tracker {
 impl Tracker {
     pub fn new(reply: Reply, session: &str, is_team: bool, detail: TrajectoryDetail) -> Self {
         Self {
+            activity: ActivityRenderer::new(detail, reply.locale),
             reply,
-            activity: ActivityRenderer::new(detail),
             was_compacted: false,
-            has_model_returned: false,
+            model_call: ModelCall::Silent,
+            has_queued_input: false,
+            is_earlier_reply: false,
             session: session.into(),
             team: is_team.then(TeamState::default),
             asked: String::new(),
@@ -113,6 +131,9 @@ impl Tracker {
         };
         self.steer = None;
         self.gap = None;
+        self.model_call = ModelCall::Silent;
+        self.has_queued_input = false;
+        self.is_earlier_reply = false;
         if let Some(team) = &mut self.team {
             team.begin_round();
         }
@@ -131,14 +152,36 @@ impl Tracker {
 
     /// Whether the agent has taken the latest message or answer.
     pub fn has_started(&self) -> bool {
-        self.current.has_started && self.steer.is_none()
+        self.current.has_started && self.steer.is_none() && !self.has_queued_input
+    }
+
+    /// Records that the reply goes on in another stream, after a message of the person's.
+    pub fn note_handover(&mut self) {
+        self.is_earlier_reply = self.model_call == ModelCall::Writing;
+    }
+
+    /// Whether the next frames may be the end of the request.
+    pub fn may_be_ending(&self) -> bool {
+        self.is_single_and_live() && self.model_call == ModelCall::Returned
+    }
+
+    /// Whether the model has written an answer that calls no tool, as far as the frames show.
+    pub fn has_answered(&self) -> bool {
+        self.may_be_ending() && self.reply.has_model_text()
+    }
+
+    /// Whether the request has ended in the middle of the model's text, as it does when another
+    /// client cancels it. The gateway reports that like any other end.
+    pub fn was_cancelled_elsewhere(&self) -> bool {
+        self.is_single_and_live() && self.model_call == ModelCall::Writing
+    }
+
+    fn is_single_and_live(&self) -> bool {
+        self.team.is_none() && self.gap.is_none() && self.current.prompts.is_empty()
     }
 
     pub fn can_be_steered(&self) -> bool {
-        self.has_started()
-            && self.team.is_none()
-            && self.gap.is_none()
-            && self.current.prompts.is_empty()
+        self.has_started() && self.is_single_and_live()
     }
 
     /// Whether silence is to be expected: a tool runs, or output is held back, as it is after an

@@ -1,9 +1,10 @@
 //! Tracks the text that one request has produced, so that `chat.final` events and the history add
 //! only new text. A *segment* is the text between two tool calls or finals.
 
-use crate::jiuwen::dsh::{Reply, visible_chars};
-
-const CORRECTION: &str = "⚠ Correction: the text above arrived garbled. It should read:";
+use crate::{
+    jiuwen::dsh::{Reply, visible_chars},
+    locale::phrase,
+};
 
 #[derive(Default)]
 pub struct Transcript {
@@ -56,7 +57,7 @@ impl Transcript {
         } else if let Some(missed) = missed {
             self.append(reply, if missed.trim().is_empty() { "" } else { missed });
         } else if !right.trim().is_empty() {
-            reply.add_notice(CORRECTION);
+            reply.add_notice(&phrase!("notices.correction"));
             reply.text(right);
             self.whole.replace_range(self.segment_start.., right);
         }

@@ -284,7 +284,7 @@ fn a_steering_message_is_taken_or_becomes_a_request_or_is_sent_again() {
         end(),
     ];
     for (frames, expected, text) in [
-        (taken, Step::Done(Ok(())), "new"),
+        (taken, Step::Done(Ok(())), "old\n\nnew"),
         (vec![end(), own("chat.delta", "new")], Step::Continue, "new"),
         (vec![own("runtime.accepted", ""), end()], Step::Unsent, ""),
     ] {

@@ -261,3 +261,40 @@ fn a_whole_final_that_repeats_nothing_is_said() {
     let mut tracker = after(&[delta("One"), tool_call(), whole_final("Two")]);
     assert_eq!(text_of(&tracker.reply.take()), "One\n\nTwo");
 }
+
+#[test]
+fn a_steering_message_counts_as_taken_only_when_the_next_model_call_begins() {
+    let mut tracker = after(&[delta("So")]);
+    tracker.steer("x");
+    tracker.on_frame(&event("chat.input_received", &json!({})));
+    tracker.on_frame(&event(
+        "chat.delta",
+        &json!({ "content": " far", "output_suppressed": true }),
+    ));
+    assert!(!tracker.has_started() && !tracker.can_be_steered());
+    tracker.on_frame(&event("chat.output_phase", &json!({})));
+    assert!(tracker.has_started());
+    assert_eq!(tracker.reply.kept_chars(), "Sofar".len());
+}
+
+#[test]
+fn an_answer_is_told_from_text_that_was_cut_off_or_leads_to_a_tool() {
+    let usage = event("chat.usage_metadata", &json!({}));
+    let call = event(
+        "chat.tool_call",
+        &json!({ "tool_call": { "name": "glob", "tool_call_id": "c" } }),
+    );
+    for (frames, has_answered, was_cancelled) in [
+        (vec![delta("So"), end()], false, true),
+        (vec![delta("So"), usage.clone()], true, false),
+        (vec![delta("So"), segment_final("So"), end()], true, false),
+        (vec![delta("So"), usage, call], false, false),
+        (vec![end()], false, false),
+    ] {
+        let tracker = after(&frames);
+        assert_eq!(
+            (tracker.has_answered(), tracker.was_cancelled_elsewhere()),
+            (has_answered, was_cancelled)
+        );
+    }
+}

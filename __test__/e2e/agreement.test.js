@@ -53,30 +53,30 @@ test("Jiuwen's model has what the transcript shows", async (t) => {
     after('supplement', 'stopSupplement', 'turn'),
   )
 
-  await t.test('a steering message that races with the result of a tool is not lost', async (t) => {
-    const id = await web().session('jiuwen-default')
-    const outcomes = []
-    // The message arrives while DSH's tool runs, and is sent in the instant after its result.
-    for (let round = 0; round < 4; round++) {
-      const text = `steering${round}z`
-      await web().run(
-        (ctx, helper, ...message) => {
-          const stop = ctx.on(
-            'tools/execute',
-            async (_, next) => (stop(), await helper.send(...message, 'steer'), next()),
-          )
-        },
-        id,
-        text,
-      )
-      world.relay.forgetFrames()
-      const calls = gateway.script(...callHost(['glob', { pattern: `*.none${round}` }]))
-      const { end } = await web().say(id, 'Look')
-      assert.deepEqual([end.kind, calls.at(-1).all.split(text).length - 1], ['completed', 1])
-      outcomes.push(world.relay.events().includes('chat.input_received') ? 'taken' : 'sent again')
-    }
-    t.diagnostic(outcomes.join(', '))
-  })
+  await t.test(
+    'a message that comes while a tool runs reaches the very next call of the model',
+    async () => {
+      const id = await web().session('jiuwen-default')
+      /** Returns how often the model's calls, from the one after the tool, have a message. */
+      async function steerDuringTool(text) {
+        await web().run(
+          (ctx, helper, ...message) => {
+            const stop = ctx.on(
+              'tools/execute',
+              async (_, next) => (stop(), await helper.send(...message, 'steer'), next()),
+            )
+          },
+          id,
+          text,
+        )
+        world.relay.forgetFrames()
+        const calls = gateway.script(...callHost(['glob', { pattern: `*.${text.length}` }]))
+        assert.equal((await web().say(id, 'Look')).end.kind, 'completed')
+        return calls.slice(2).map((call) => call.all.split(text).length - 1)
+      }
+      assert.deepEqual(await steerDuringTool('Only the new ones'), [1])
+    },
+  )
 
   await t.test('a socket that reconnects repeats nothing', async () => {
     const { call } = await (await after('cutSocket')).turn()

@@ -178,7 +178,7 @@ export class Conversation {
       assert.match(
         notes[0],
         mark.source.includes('stopped') ? /stopped/ : /failed/,
-        `the note on ${tag} is "${notes[0]}"`,
+        `the note on ${tag} is "${notes[0]}": ${texts.slice(place).join('\n')}`,
       )
     }
   }
@@ -253,6 +253,7 @@ export class Conversation {
     if (moment === 'text') {
       await this.#web.streamed(this.id, hanging.text)
     } else {
+      await until(async () => (await this.#transcript()).text.includes(asked))
       this.#mayBeMissing.add(asked)
       this.#mayBeTwice.add(working.text)
       // The random moment is the subject, and the invariant must hold wherever it falls.

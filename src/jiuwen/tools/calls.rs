@@ -80,6 +80,10 @@ impl ToolCallQueue {
         }
     }
 
+    pub fn has_running(&self) -> bool {
+        !self.running.is_empty()
+    }
+
     /// Answers the running calls. `step` holds all messages that DSH has added since the calls.
     pub fn answer(&mut self, settings: &JiuwenSettings, step: &[Message]) {
         // Automatic messages, such as context that a tool added or the report of a finished

@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use tokio::time::timeout;
 
-use super::{enforcement, preparation, prompt::MOVED_ON, team_approval};
+use super::{enforcement, preparation, prompt::MOVED_ON, team_approval, tool_calls};
 use crate::{
     error::Result,
     jiuwen::{
         dsh::Reply,
         gateway::{
             History,
-            wire::{message::ChatMessage, payloads::Prompt},
+            wire::{EventKind, GatewayFrame, message::ChatMessage, payloads::Prompt},
         },
         turn::{
             context::Turn,
@@ -25,6 +25,7 @@ use crate::{
 };
 
 const CLOSING_TIMEOUT: Duration = Duration::from_mins(1);
+const STEERING_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub async fn start(turn: &mut Turn<'_>) -> Result<Phase> {
     // The access is read once, so that a stricter preset cannot slip in between a team's approval
@@ -64,6 +65,8 @@ pub async fn start(turn: &mut Turn<'_>) -> Result<Phase> {
 }
 
 pub async fn steer(turn: &mut Turn<'_>) -> Result<Phase> {
+    // This is set first, so that a turn that ends from here on leaves the session to be replaced.
+    turn.session.mapping.has_queued_input = true;
     if turn.is_preset_stricter() {
         turn.interrupt().await;
         turn.restart_tracker();
@@ -73,11 +76,30 @@ pub async fn steer(turn: &mut Turn<'_>) -> Result<Phase> {
     enforcement::confirm(turn).await?;
     turn.wait_after_cancel().await;
     turn.session.note_sending();
-    turn.session.mapping.has_queued_input = true;
     turn.save_or_warn().await;
     let request = turn.connection.steer(&turn.target(), message).await?;
     turn.tracker.steer(&request);
+    if turn.tools.calls.has_running() {
+        wait_for_verdict(turn, &request).await;
+        tool_calls::answer_calls(turn);
+    }
     Ok(Phase::Following(DeliveryRisk::Low))
+}
+
+/// Waits until the gateway has accepted or refused a steering message. It accepts one while a tool
+/// runs, but refuses one between the tool's result and the next model call. A refused message is sent
+/// again only when the whole request has ended, so the result waits for this.
+async fn wait_for_verdict(turn: &mut Turn<'_>, request: &str) {
+    let verdict = |frame: &GatewayFrame| {
+        let event = frame
+            .event()
+            .filter(|event| event.common.request_id == request)?;
+        matches!(event.kind, EventKind::InputHeld | EventKind::Failure(_)).then(|| frame.clone())
+    };
+    let waiting = turn.connection.gateway.wait_for("chat.send", verdict);
+    if let Ok(Ok(frame)) = timeout(STEERING_TIMEOUT, waiting).await {
+        turn.tracker.on_frame(&frame);
+    }
 }
 
 /// Refuses the prompts that an earlier turn left open. An open prompt would take our message as its

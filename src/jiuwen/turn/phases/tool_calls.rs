@@ -42,12 +42,24 @@ pub async fn run(turn: &mut Turn<'_>) -> Result<Phase> {
     Ok(pass_on_results(turn).await)
 }
 
-async fn pass_on_results(turn: &mut Turn<'_>) -> Phase {
-    let messages = &turn.host.request.messages;
+/// Gives Jiuwen the results of the calls that DSH has run, if it does not have them yet.
+pub(super) fn answer_calls(turn: &mut Turn) {
+    let settings = turn.settings();
+    turn.tools
+        .calls
+        .answer(settings, last_step(&turn.host.request.messages));
+}
+
+/// Returns the messages that DSH has added since Jiuwen's last calls.
+fn last_step(messages: &[Message]) -> &[Message] {
     let calls_at = messages
         .iter()
         .rposition(|message| message.author() == Author::Jiuwen);
-    let step = &messages[calls_at.map_or(0, |at| at + 1)..];
+    &messages[calls_at.map_or(0, |at| at + 1)..]
+}
+
+async fn pass_on_results(turn: &mut Turn<'_>) -> Phase {
+    let step = last_step(&turn.host.request.messages);
     let user_at = step
         .iter()
         .position(|message| message.author() == Author::User);
@@ -67,14 +79,13 @@ async fn pass_on_results(turn: &mut Turn<'_>) -> Phase {
         return Phase::Failing(error);
     }
 
-    turn.tools.calls.answer(turn.settings(), step);
     if let Some(id) = results.last().and_then(|message| message.id.as_deref()) {
         turn.session.note_results(id);
     }
-    turn.save_or_warn().await;
     if has_new_message {
-        Phase::Steering
-    } else {
-        Phase::Following(DeliveryRisk::Low)
+        return Phase::Steering;
     }
+    answer_calls(turn);
+    turn.save_or_warn().await;
+    Phase::Following(DeliveryRisk::Low)
 }

@@ -227,7 +227,7 @@ test('the card', async (t) => {
     await web.say(id, 'call web_search_tavily {"query":"plums"}')
     await says('web_search_tavily', /plums.*3 results/)
     await web.say(id, `call web_read {"url":"http://127.0.0.1:${await freePort()}"}`)
-    await says('web_read', /refused/)
+    await says('web_read', /Failed$/)
   })
 
   await t.test(

@@ -186,7 +186,7 @@ test('/jiuwen', async (t) => {
     supplemented.open()
     await until(() => calls[1]?.all.includes('Hurry up'))
     await web.streamed(chat, 'Hurrying')
-    await run('interrupt', /Cancelled/)
+    await run('interrupt', /Stopped/)
     assert.match((await web.turn(chat, from)).text, /Hurrying$/)
     await each({
       'mode agent.code.normal': /is agent\.code\.normal/,

@@ -185,7 +185,7 @@ test('a Jiuwen conversation', async (t) => {
     const first = await turn
     assert.match(
       first.text + (await web.turn(chat, first.next)).text,
-      /^Going (on\.\n\n)?Steered\.$/,
+      /^Going on\.\n\n.*ⓘ That was the rest of the earlier reply.*\n\nSteered\.$/,
     )
     assert.deepEqual(
       [
@@ -362,7 +362,7 @@ test('a Jiuwen conversation', async (t) => {
       assert.equal((await web.say(id, 'Write three')).text, 'Done.')
       const dialogs = await web.dialogs()
       const asked = dialogs.map(
-        ({ displayReason }) => /"file_path": "(.*)"/.exec(displayReason.zh)[1],
+        ({ displayReason }) => /• file_path\W+(\/.*?)[”"]/.exec(displayReason.zh)[1],
       )
       assert.deepEqual(
         [dialogs[0].toolName, new Set(asked).size, asked.map(existsSync)],

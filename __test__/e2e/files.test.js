@@ -152,7 +152,7 @@ test('read_document reads what read could', async (t) => {
       await page.getByRole('button', { name: /^Completed/ }).click()
       await page.getByRole('button', { name: 'Called tools' }).click()
       const row = page.locator('[data-uplink-row=read_document]')
-      await shows(row, /^Read a file\s+港口 报告\.docx\s+File · \d+ characters/)
+      await shows(row, /^Read a file\s+港口 报告\.docx\s+#fees\s+File · characters \d+–\d+ of \d+/)
       const output = await row.locator('pre').textContent()
       assert.match(output, /# Fees\n\nA berth costs 40 yuan\./)
       assert.doesNotMatch(output, /High water/)

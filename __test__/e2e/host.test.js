@@ -37,7 +37,7 @@ test('settings, keys and proxies', async (t) => {
     for (const shown of [web.output, text]) {
       assert.match(
         shown,
-        /fetch must be a block[^]*search\.maxResults must be[^]*did you mean search\.keyless[^]*finalGraceMs is ignored/,
+        /fetch must be a block[^]*(search\.maxResults|“Results for each search”.*) must be[^]*did you mean search\.keyless[^]*finalGraceMs is ignored/,
       )
       assert.doesNotMatch(shown, /MARKER/)
     }

@@ -95,7 +95,7 @@ test('in DSH', async (t) => {
         await web.answer('rejected')
         assert.match(await web.call('web_fetch_cdp', input), /has not approved/)
         const [{ displayReason }] = await web.dialogs()
-        assert.match(displayReason.zh, /以你的登录身份.*\{"click":"Delete"\}/)
+        assert.match(displayReason.zh, /以你的登录身份.*\n1\. 点击“Delete”/)
 
         const free = await web.session()
         await web.command(free, '/permission danger-full-access')

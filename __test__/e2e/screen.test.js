@@ -92,7 +92,7 @@ test('Jiuwen on the screen', async (t) => {
     await type('Hello')
     await shown('First reply.')
     await command('mode default')
-    assert.match(await command('status'), /^Mode: agent$/m)
+    assert.match(await command('status'), /^Mode: agent\.work\.normal$/m)
   })
 
   await t.test('the modes are listed, with the current one', async () => {
@@ -111,7 +111,7 @@ test('Jiuwen on the screen', async (t) => {
     await page.keyboard.insertText('And this')
     await page.getByRole('button', { name: 'Queue message' }).click()
     await shown('Second reply.')
-    await shown(/Interrupted by your new message.*onBusyMessage/)
+    await shown(/Interrupted by your new message.*Uplink's settings to queue/)
     await shown('Counting slowly')
   })
 
@@ -175,9 +175,9 @@ test('Jiuwen on the screen', async (t) => {
     await type('Count')
     await shown('So far')
     await gateway.kill()
-    await shown(/Reconnecting/)
-    assert.equal(await page.getByText(/jiuwenswarm-app/).count(), 0)
+    await shown(/connection to the JiuwenSwarm gateway was lost/)
+    assert.equal(await page.getByText(/incomplete/).count(), 0)
     await shown(/incomplete.*Start it with jiuwenswarm-app/)
-    assert.doesNotMatch(await page.locator('body').innerText(), /WebSocket|Reconnecting/)
+    assert.doesNotMatch(await page.locator('body').innerText(), /WebSocket|was lost here/)
   })
 })

@@ -90,7 +90,7 @@ test('a Jiuwen team', async (t) => {
   )
 
   await t.test('an empty answer ends the turn', async () => {
-    assert.equal((await turn(await team(), [{ text: '' }])).text, '')
+    assert.match((await turn(await team(), [{ text: '' }])).text, /without writing an answer/)
   })
 
   await t.test(

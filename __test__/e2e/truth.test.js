@@ -77,7 +77,7 @@ test('the card and the rows', async (t) => {
   await t.test('a long preview gives its range, and reads on', async () => {
     await button('Read').click()
     await shows(trial, /Characters 0 to \d+ of \d+/)
-    while (await button('Read on').count()) {
+    while (await button('Read on').isEnabled()) {
       await button('Read on').click()
       await shows(trial, /Characters [1-9]\d+ to/)
     }
@@ -190,7 +190,7 @@ test('the card and the rows', async (t) => {
       const says = await openChat(page)
       await says('web_fetch', /^FetchSluiceHTTP · \d+ characters[^]*ⓘ This goes on at a next page/)
       await says('web_search', /^SearchsluiceExa · 1 result[^]*ⓘ Exa answered in place of Tavily/)
-      await says('web_research', /^ResearchWhen does.*Exa · 1 resultSluice/)
+      await says('web_research', /^ResearchWhen does.*Exa · 1 passage.*Sluice/)
       assert.equal(
         await page.locator('[data-uplink-row=web_research] a').getAttribute('href'),
         `${site.url}/`,

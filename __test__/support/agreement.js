@@ -28,7 +28,8 @@ export const requestOf = (call) =>
 
 /** The history that was handed over in a call, as its lines. */
 export const historyIn = (call) =>
-  call.said.flatMap((text) =>
+  // A message that the gateway has rebuilt from its history has no envelope.
+  [...call.said, ...call.body.messages.map(({ content }) => String(content))].flatMap((text) =>
     text
       .split('\n')
       .filter((line) => line.startsWith('{"from":'))

@@ -81,3 +81,18 @@ impl UseRecord {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_of_version_1_is_read() {
+        let file = include_str!("../../__test__/stored/last-use-1.json");
+        let stored: StoredUse = serde_json::from_str(file).unwrap();
+        assert_eq!(
+            (stored.version, stored.outcome),
+            (1, LastUse::Failed(ServiceFault::BadKey))
+        );
+    }
+}

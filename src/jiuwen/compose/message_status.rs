@@ -63,7 +63,12 @@ impl<'a> MessageStatuses<'a> {
 
     /// Returns why a request got no complete answer, or why a reply was cut off.
     pub fn stop_reason(&self, message: &Message) -> Option<StopReason> {
-        self.stop_reasons.get(message.id.as_deref()?).copied()
+        self.stop_reason_by_id(message.id.as_deref()?)
+    }
+
+    /// Also answers for a message that compaction has removed from the request.
+    pub fn stop_reason_by_id(&self, id: &str) -> Option<StopReason> {
+        self.stop_reasons.get(id).copied()
     }
 
     fn has_joined_turn(&self) -> bool {

@@ -117,10 +117,12 @@ fn note_on_last_turn(turn: &Turn, draft: &Draft) -> Option<String> {
         .iter()
         .rev()
         .skip_while(|message| message.id != mapping.delivery.delivered);
-    let stop_reason = until_delivered
+    let last_request = until_delivered
         .filter(|message| message.asks_for_work())
-        .take(1)
-        .find_map(|message| MessageStatuses::new(request, &[]).stop_reason(message));
+        .find_map(|message| message.id.as_deref())
+        .or(mapping.delivery.delivered.as_deref());
+    let statuses = MessageStatuses::new(request, &[]);
+    let stop_reason = last_request.and_then(|id| statuses.stop_reason_by_id(id));
     Some(format!(
         "[Your last turn {}. Whatever it had already done still stands. Do not go on with it \
          unless asked to.]",

@@ -78,6 +78,10 @@ test("Jiuwen's model has what the transcript shows", async (t) => {
     },
   )
 
+  await t.test("a message that races the result of Jiuwen's own tool is read, once", async () => {
+    await (await after('raceOwnTool', 'raceOwnTool')).turn()
+  })
+
   await t.test('a socket that reconnects repeats nothing', async () => {
     const { call } = await (await after('cutSocket')).turn()
     assert.match(call.said.at(-1), /^tag\d+z$/)

@@ -100,10 +100,10 @@ test('in DSH', async (t) => {
         const free = await web.session()
         await web.command(free, '/permission danger-full-access')
         const choose = (label) => web.answer({ answers: [{ id: 'approval', selected: [label] }] })
-        await choose('Reject / 拒绝')
+        await choose('Refuse')
         assert.match((await web.say(free, call)).text, /has not approved/)
         assert.equal(deletions(), 0)
-        await choose('Allow once / 允许一次')
+        await choose('Allow once')
         assert.match((await web.say(free, call)).text, /The page is deleted/)
 
         await web.run((_, { state }) => void (state.showsApprovals = true))

@@ -62,6 +62,10 @@ export class Conversation {
   #mayBeMissing = new Set()
   /** Pieces of a reply that the model may have finished in the instant of a cut. */
   #mayBeTwice = new Set()
+  /** The history that may have gone with one of those messages. It is sent again if that is in doubt. */
+  #mayBeResent = new Set()
+  /** The tags that the model had in the last whole turn. */
+  #received = []
   #mayRepeat = false
   /** By tag, the words that the mark of a request or a reply must have. Other tags have no mark. */
   #marks = new Map()
@@ -133,18 +137,17 @@ export class Conversation {
     this.#mayRepeat ||= after.activity.includes("rebuilt from the gateway's history")
 
     const [call] = calls
-    const received = tagsIn(call.all)
+    const received = (this.#received = tagsIn(call.all))
+    const wasInDoubt = after.activity.includes('may not have seen it')
     const context = call.body.messages
       .map(({ role, content }) => `${role}: ${tagsIn(JSON.stringify(content ?? ''))}`)
       .join(' | ')
     assert.deepEqual(tagsIn(requestOf(call)), [asked], context)
     for (const tag of new Set([...tagsIn(before.text), asked])) {
       const count = received.filter((other) => other === tag).length
-      const isExcused =
-        this.#mayBeMissing.has(tag) &&
-        (this.#mayRepeat || after.activity.includes('may not have seen it'))
+      const isExcused = this.#mayBeMissing.has(tag) && (this.#mayRepeat || wasInDoubt)
       assert.ok(count > 0 || isExcused, `${tag} is lost: ${context}`)
-      const most = this.#mayBeTwice.has(tag) ? 2 : 1
+      const most = this.#mayBeTwice.has(tag) || (wasInDoubt && this.#mayBeResent.has(tag)) ? 2 : 1
       assert.ok(count <= most || this.#mayRepeat, `${tag} is doubled: ${context}`)
       if (count !== 1) this.exceptions.add(tag)
     }
@@ -256,6 +259,8 @@ export class Conversation {
     } else {
       await until(async () => (await this.#transcript()).text.includes(asked))
       this.#mayBeMissing.add(asked)
+      for (const tag of tagsIn((await this.#transcript()).text))
+        if (tag !== asked && !this.#received.includes(tag)) this.#mayBeResent.add(tag)
       this.#mayBeTwice.add(working.text)
       // The random moment is the subject, and the invariant must hold wherever it falls.
       await sleep(moment)
@@ -279,7 +284,10 @@ export class Conversation {
     await this.#begin(moment)
     const replies = [{ text: this.#tag() }, { text: this.#tag() }]
     // The interrupted request may not have called the model yet.
-    if (moment !== 'text') this.#mayBeTwice.add(replies[0].text)
+    if (moment !== 'text') {
+      this.#mayBeTwice.add(replies[0].text)
+      this.#mayBeMarked.add(replies[0].text)
+    }
     this.world.gateway.script(...replies)
     await this.#web.send(this.id, this.#tag())
     await this.#idle()
@@ -310,6 +318,24 @@ export class Conversation {
     await this.#web.update('uplink', { jiuwen: { onBusyMessage: '' } })
   }
 
+  /** Sends a supplement just as one of Jiuwen's own tools runs, so that it races the result. */
+  async raceOwnTool() {
+    const [asked, steering] = [this.#tag(), this.#tag()]
+    let steered
+    const steer = () => {
+      steered = this.#web.command(this.id, `/jiuwen supplement ${steering}`)
+      return { tools: [ownCall()] }
+    }
+    const calls = this.#script(asked, steer, { text: ['Done', () => steered] })
+    await this.#web.say(this.id, asked)
+    assert.equal((await steered).kind, 'success')
+    await this.#idle()
+    assert.ok(
+      calls.some(({ all }) => all.includes(steering)),
+      'the model never read the supplement',
+    )
+  }
+
   async supplement() {
     await this.#steerWith((text) => this.#web.command(this.id, `/jiuwen supplement ${text}`))
     await this.#idle()
@@ -318,7 +344,9 @@ export class Conversation {
   /** Stops the turn while the supplement still waits at the agent. */
   async stopSupplement() {
     const send = (text) => this.#web.command(this.id, `/jiuwen supplement ${text}`)
-    const { asked, steering, rest } = await this.#steerWith(send, never)
+    const { asked, begun, steering, rest } = await this.#steerWith(send, never)
+    // It is a part of the unfinished reply, and has the mark if it is handed over by itself.
+    this.#mayBeMarked.add(begun)
     this.#marks
       .set(asked, STOPPED)
       .set(steering, STOPPED)
@@ -331,7 +359,10 @@ export class Conversation {
     const asked = this.#tag()
     this.#marks.set(asked, FAILED)
     this.#script(asked, { status: 401 })
+    this.world.relay.forgetFrames()
     await this.#web.say(this.id, asked)
+    // DSH drops the activity of a failed turn, and with it the word that the session was rebuilt.
+    this.#mayRepeat ||= this.world.relay.methods().includes('session.fork')
   }
 
   /** With `isInTurn`, in the middle of a reply. A message fails while the gateway is down. */

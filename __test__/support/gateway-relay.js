@@ -60,6 +60,8 @@ export async function startGatewayRelay(t, target) {
     reconnected: () => reply(({ params }) => params?.session_id),
     /** The names of the events so far. */
     events: () => frames.flatMap(({ event }) => event ?? []),
+    /** The methods of the requests so far. */
+    methods: () => frames.flatMap(({ method }) => method ?? []),
     forgetFrames: () => void (frames.length = 0),
     /** Ends every connection. With `gapEnd`, new ones are turned away until that promise settles. */
     cut(gapEnd) {

@@ -86,9 +86,9 @@ pub async fn steer(turn: &mut Turn<'_>) -> Result<Phase> {
     Ok(Phase::Following(DeliveryRisk::Low))
 }
 
-/// Waits until the gateway has accepted or refused a steering message. It accepts one while a tool
-/// runs, but refuses one between the tool's result and the next model call. A refused message is sent
-/// again only when the whole request has ended, so the result waits for this.
+/// Waits until the gateway has accepted or refused a steering message. It takes one while a tool runs.
+/// One that comes between the tool's result and the next model call reaches the model only after the
+/// whole request has ended, so the result waits for this.
 async fn wait_for_verdict(turn: &mut Turn<'_>, request: &str) {
     let verdict = |frame: &GatewayFrame| {
         let event = frame

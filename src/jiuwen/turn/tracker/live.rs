@@ -57,8 +57,7 @@ impl Tracker {
             return false;
         };
         match &event.kind {
-            // A steering message that races with a tool's result can fail, while the request goes
-            // on.
+            // A failure of the steering message does not end the request that it was meant for.
             EventKind::InputHeld | EventKind::Failure(_) => steer.is_held = true,
             EventKind::Status(status) if status.is_start() => {}
             EventKind::Status(_) if steer.is_held => return false,

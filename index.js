@@ -5,8 +5,8 @@
  * service of DSH. The files in `lib/host/` do that: `tools.js` registers our tools, `web.js` the
  * providers of `web_fetch` and `web_search`, `llm.js` and `events.js` the Jiuwen models,
  * `command.js` the `/jiuwen` command, `private-hosts.js` the question about a private host, and
- * `card.js` the routes for the Web UI in `lib/client/`.
- * They only pass data between DSH's `ctx` and the engine, and Rust makes the decisions.
+ * `card.js` the routes for the Web UI in `lib/client/`. They only pass data between DSH's `ctx` and
+ * the engine, and Rust makes the decisions.
  */
 import { dataFolderIn } from './lib/engine.js'
 import { mountCard } from './lib/host/card.js'

@@ -6,10 +6,10 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { Uplink } from '../../lib/core.js'
 import { Engine } from '../../lib/engine.js'
 
-// The developer's own keys, proxies and home must not reach a test.
+// The developer's own keys, proxies, language and home must not reach a test.
 for (const name of Object.keys(process.env)) {
   if (
-    /^(https?_proxy|all_proxy|no_proxy|tavily_|jiuwen|deepseek_|bocha_|brave_|exa_|uplink_github_)/i.test(
+    /^(https?_proxy|all_proxy|no_proxy|tavily_|jiuwen|deepseek_|bocha_|brave_|exa_|uplink_github_|lang$|lc_)/i.test(
       name,
     )
   )

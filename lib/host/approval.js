@@ -11,15 +11,11 @@ const UNATTENDED_MS = 2000
  * @param {AbortSignal | undefined} cancelled
  */
 export function dialogSignal(ctx, cancelled) {
-  const unattended = new AbortController()
-  const check = () => ctx.get('typertGateway')?.hasLiveClient?.() === false && unattended.abort()
-  const timer = setTimeout(check, UNATTENDED_MS)
-  timer.unref()
-  return AbortSignal.any([
-    unattended.signal,
-    AbortSignal.timeout(ANSWER_MS),
-    ...(cancelled ? [cancelled] : []),
-  ])
+  const unanswered = new AbortController()
+  const check = () => ctx.get('typertGateway')?.hasLiveClient?.() === false && unanswered.abort()
+  setTimeout(check, UNATTENDED_MS).unref()
+  setTimeout(() => unanswered.abort(), ANSWER_MS).unref()
+  return AbortSignal.any([unanswered.signal, ...(cancelled ? [cancelled] : [])])
 }
 
 /**

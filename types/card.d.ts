@@ -83,9 +83,7 @@ declare namespace Card {
      * Holds the answer to the latest request. A request is cancelled by the next one, and when the
      * card closes.
      */
-    useRequest(
-      route: string,
-    ): Answer & {
+    useRequest(route: string): Answer & {
       ask(input: object, meanwhile?: Answer): Promise<void>
       forget(): void
       askToSaveFirst(): void

@@ -78,8 +78,9 @@ test('the card and the rows', async (t) => {
     await button('Read').click()
     await shows(trial, /Characters 0 to \d+ of \d+/)
     while (await button('Read on').isEnabled()) {
+      const [, end] = /Characters \d+ to (\d+)/.exec(await trial.innerText())
       await button('Read on').click()
-      await shows(trial, /Characters [1-9]\d+ to/)
+      await shows(trial, new RegExp(`Characters ${end} to`))
     }
     await shows(trial, /The very end/)
   })

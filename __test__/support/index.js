@@ -9,12 +9,14 @@ import { Engine } from '../../lib/engine.js'
 // The developer's own keys, proxies, language and home must not reach a test.
 for (const name of Object.keys(process.env)) {
   if (
-    /^(https?_proxy|all_proxy|no_proxy|tavily_|jiuwen|deepseek_|bocha_|brave_|exa_|uplink_github_|lang$|lc_)/i.test(
+    /^(https?_proxy|all_proxy|no_proxy|tavily_|jiuwen|deepseek_|bocha_|brave_|exa_|uplink_github_|lc_)/i.test(
       name,
     )
   )
     delete process.env[name]
 }
+// Chromium opens a file with a Chinese name only in a UTF-8 locale.
+process.env.LANG = 'C.UTF-8'
 const scratch = mkdtempSync(join(tmpdir(), 'uplink-test-'))
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }))
 process.env.DSH_HOME = tempFolder()

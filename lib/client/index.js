@@ -5,10 +5,9 @@
  * This file registers the components in DSH's slots. The other scripts are chunks, which load when
  * they are first shown. `client.rows.js` is a tool's row, which `client.facts.js` words, and
  * `client.card.js` is the card's layout. The card keeps its state in `client.forms.js` and its
- * unsaved edits in `client.drafts.js`, draws its fields with
- * `client.controls.js`, runs checks through `client.requests.js`, and lists the kept sites with
- * `client.sites.js`. The schema, the catalogue of texts and the findings come from the routes in
- * `lib/host/card.js`.
+ * unsaved edits in `client.drafts.js`, draws its fields with `client.controls.js`, runs checks
+ * through `client.requests.js`, and lists the kept sites with `client.sites.js`. The schema, the
+ * catalogue of texts and the findings come from the routes in `lib/host/card.js`.
  *
  * DSH serves a chunk only from this folder, and only if its name has the form `client.NAME.js`.
  */
@@ -43,7 +42,6 @@ window.__ModuleLoader__.load({
         web_fetch_tavily: 'Read with Tavily',
         web_search_tavily: 'Search with Tavily',
         working: 'Working…',
-
         disconnected: 'The connection to DSH is lost.',
         unavailable: 'The card could not be loaded.',
       },
@@ -58,7 +56,6 @@ window.__ModuleLoader__.load({
         web_fetch_tavily: '用 Tavily 阅读',
         web_search_tavily: '用 Tavily 搜索',
         working: '进行中…',
-
         disconnected: '与 DSH 的连接已断开。',
         unavailable: '设置卡片加载失败。',
       },

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict'
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { addWorkspace } from '../support/chat-page.js'
 import { installPlugin, otherPlugin, startWeb } from '../support/dsh.js'
 import { tempFolder } from '../support/index.js'
 import { docxParts, zip } from '../support/packages.js'
@@ -135,10 +136,7 @@ test('read_document reads what read could', async (t) => {
     'a person attaches a DOCX, the model reads one section, and the row has its name',
     async () => {
       await web.session()
-      await web.run(
-        (ctx, _, cwd) => void ctx.get('workspaceRegistry').create(cwd, 'work'),
-        install.cwd,
-      )
+      await addWorkspace(web, install.cwd)
       const page = await openUi(t, web)
       await page.getByRole('button', { name: /^Select model, current Script/ }).waitFor()
       await page.getByRole('button', { name: /^Add files/ }).click()

@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { executable } from '../support/browser.js'
+import { addWorkspace } from '../support/chat-page.js'
 import { installPlugin, startWeb } from '../support/dsh.js'
 import { until } from '../support/index.js'
 import { readWithNode, startOddServers, WORDS } from '../support/odd-servers.js'
@@ -107,10 +108,7 @@ test('in DSH', async (t) => {
         assert.match((await web.say(free, call)).text, /The page is deleted/)
 
         await web.run((_, { state }) => void (state.showsApprovals = true))
-        await web.run(
-          (ctx, _, cwd) => void ctx.get('workspaceRegistry').create(cwd, 'work'),
-          install.cwd,
-        )
+        await addWorkspace(web, install.cwd)
         const page = await openUi(t, web)
         await page
           .getByRole('button', { name: /New session/i })

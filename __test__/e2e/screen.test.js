@@ -3,6 +3,7 @@ import assert from 'node:assert/strict'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { addWorkspace } from '../support/chat-page.js'
 import { until } from '../support/index.js'
 import { callHost, startPair } from '../support/pair.js'
 import { attempts, SWITCHED_ON } from '../support/permissions.js'
@@ -15,7 +16,7 @@ test('Jiuwen on the screen', async (t) => {
   await web.run((_, { state }) => void (state.showsApprovals = true))
   // Selecting a model makes it the default for new chats.
   await web.session('jiuwen-default')
-  await web.run((ctx, _, cwd) => void ctx.get('workspaceRegistry').create(cwd, 'work'), install.cwd)
+  await addWorkspace(web, install.cwd)
   const page = await openUi(t, web)
   const box = page.getByRole('textbox').last()
   const shown = (text) => page.getByText(text).last().waitFor()

@@ -25,7 +25,7 @@ window.__ModuleLoader__.load({
     }
 
     return {
-      restore: () => inPage(),
+      restore: inPage,
       keep(edits, secretPaths) {
         const kept = Object.assign(inPage(), { edits, lost: [] })
         const entries = Object.entries(edits)

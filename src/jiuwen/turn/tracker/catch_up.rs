@@ -2,7 +2,7 @@
 
 use super::{
     records::{LeaderState, RequestRecords},
-    state::{FrameGap, ModelCall, Step, Tracker},
+    state::{FrameGap, Step, Tracker},
     team::TeamState,
 };
 use crate::jiuwen::gateway::{
@@ -15,9 +15,7 @@ impl Tracker {
     pub fn open_gap(&mut self) {
         self.gap.get_or_insert_default().boundary = None;
         // The frames that would tell how these go on may be among the lost ones.
-        self.model_call = ModelCall::Silent;
-        self.is_earlier_reply = false;
-        self.has_queued_input = false;
+        self.forget_model_call();
     }
 
     pub fn restore_team(&mut self, snapshot: &TeamSnapshot) {

@@ -55,7 +55,6 @@ pub(super) struct RequestProgress {
     /// Whether the agent has shown that it took the request.
     pub has_started: bool,
     pub has_ended: bool,
-
     /// This request, once the gateway has announced it, and those that started while it ran, such
     /// as steering messages.
     pub overlapping: HashSet<String>,
@@ -131,9 +130,7 @@ impl Tracker {
         };
         self.steer = None;
         self.gap = None;
-        self.model_call = ModelCall::Silent;
-        self.has_queued_input = false;
-        self.is_earlier_reply = false;
+        self.forget_model_call();
         if let Some(team) = &mut self.team {
             team.begin_round();
         }
@@ -153,6 +150,13 @@ impl Tracker {
     /// Whether the agent has taken the latest message or answer.
     pub fn has_started(&self) -> bool {
         self.current.has_started && self.steer.is_none() && !self.has_queued_input
+    }
+
+    /// Forgets the model's running call, and any steering message that waited for it.
+    pub(super) fn forget_model_call(&mut self) {
+        self.model_call = ModelCall::Silent;
+        self.has_queued_input = false;
+        self.is_earlier_reply = false;
     }
 
     /// Records that the reply goes on in another stream, after a message of the person's.

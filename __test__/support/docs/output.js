@@ -10,12 +10,15 @@ const VARYING = [
   /\d{4} of \d{4}(?= known pages)/g,
   /\d{4} pages, [\d.]+ MiB/g,
   /(?<=last crawled ).*/g,
+  /(?<=^Lines that match --find: \d+ of )\d{4}/g,
   /(?<= in )[\d.]+ m?s\b/g,
 ]
 
 const masked = (line) => VARYING.reduce((text, pattern) => text.replace(pattern, '*'), line)
 
-/** Progress is printed by the clock, and a terminal erases it. */
+/** Lines that depend on the machine's speed: the progress of a crawl, and a browser's slow page. */
+const BY_THE_CLOCK = /^(?:Reading pages: |The page never settled: )/
+
 export const linesOf = (text) =>
   text.trim() === ''
     ? []
@@ -23,7 +26,7 @@ export const linesOf = (text) =>
         .trimEnd()
         .split('\n')
         .map((line) => line.trimEnd())
-        .filter((line) => !line.startsWith('Reading pages: '))
+        .filter((line) => !BY_THE_CLOCK.test(line))
 
 export function matches(shown, actual) {
   const escaped = (line) => masked(line).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')

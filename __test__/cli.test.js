@@ -108,3 +108,15 @@ test('read prints a file, its end, or a window whose header goes with the notes'
   assert.match((await cli('read', path)).stderr, /run `dsh-uplink read --charset gbk`/)
   assert.equal((await cli('read', path, '--charset', 'GBK')).stdout, '名称\n')
 })
+
+test('the command that research prints reads the passage, in each style of links', async (t) => {
+  const links = '<p>The <a href="/dues/by/the/year">dues</a> are paid at the office.</p>'.repeat(40)
+  const fact = 'The sluice opens at noon.'
+  const site = await serve(t, { '/': `<main><h1>Port</h1>${links}<h2>Gates</h2><p>${fact}</main>` })
+  for (const style of ['absolute', 'short', 'none']) {
+    const flags = ['--url', site.url, '--link-style', style, '--allow-host', '127.0.0.1']
+    const { stdout } = await cli('research', 'sluice', ...flags)
+    const [, more] = /^More: dsh-uplink fetch URL (.*)/m.exec(stdout)
+    assert.equal((await cli('fetch', site.url, ...more.split(' '))).stdout, `${fact}\n`, style)
+  }
+})

@@ -2,20 +2,19 @@
 //! around it.
 
 use document::{
-    Cancellation,
+    Cancellation, Hint,
     view::{
         find::{self, CorpusMatches, MatchQuality, Passage, Query, TermStatistics, TitledText},
         units,
     },
 };
-use serde_json::json;
 
 use super::{
     addresses::listed_addresses,
     pages::{LoadedPage, TextOrigin},
+    read_around::ReadAround,
 };
 use crate::{
-    diagnostic::FrontEnd,
     error::Result,
     fetch::names_route,
     note::{CallerHint, CrawlNote, Note, ResearchNote},
@@ -25,8 +24,6 @@ use crate::{
 const SEPARATOR: &str = "\n\n";
 const TITLE_CHARS: usize = 60;
 const HEADING_CHARS: usize = 40;
-/// The call that reads around a passage asks for this many characters.
-const AROUND_CHARS: usize = 5000;
 
 /// The pages whose passages are ranked together: those of one site, or all the single ones.
 pub struct PageGroup {
@@ -60,7 +57,7 @@ pub fn select(
     mut groups: Vec<PageGroup>,
     query: &Query,
     limit: usize,
-    front_end: FrontEnd,
+    around: &ReadAround,
     cancel: &Cancellation,
 ) -> Result<SelectedEvidence> {
     let mut selected = SelectedEvidence::default();
@@ -77,7 +74,7 @@ pub fn select(
         };
         let share = limit.saturating_sub(used) / groups_left.max(1);
         groups_left -= usize::from(!group.pages.is_empty());
-        selected.add(group, query, share, front_end, cancel)?;
+        selected.add(group, query, share, around, cancel)?;
     }
     Ok(selected)
 }
@@ -88,7 +85,7 @@ impl SelectedEvidence {
         group: PageGroup,
         query: &Query,
         limit: usize,
-        front_end: FrontEnd,
+        around: &ReadAround,
         cancel: &Cancellation,
     ) -> Result<()> {
         let pages = &group.pages;
@@ -99,8 +96,7 @@ impl SelectedEvidence {
                 text: &loaded.page.text,
             })
             .collect();
-        let render =
-            |page: usize, passage: &Passage| render_passage(&pages[page], passage, front_end);
+        let render = |page: usize, passage: &Passage| render_passage(&pages[page], passage, around);
         let statistics = group.site.as_ref().map(|(_, statistics)| statistics);
         let matches = find::across(&documents, query, statistics, limit, &render, cancel)?;
         for note in notes_on(&matches, &group, query) {
@@ -170,7 +166,11 @@ fn notes_on(matches: &CorpusMatches, group: &PageGroup, query: &Query) -> Vec<No
     };
     notes.extend(more.map(Note::from));
     notes.extend(repeats_note(&group.pages, &matches.repeats));
-    for (page, _) in &matches.passages {
+    for (page, passage) in &matches.passages {
+        notes.extend(passage.long_header.map(|offset| Note::AboutPage {
+            url: group.pages[*page].page.url.to_string(),
+            note: Box::new(Note::Document(Hint::HeaderTooLong { offset }.into())),
+        }));
         if let TextOrigin::SiteFile(file) = &group.pages[*page].origin {
             notes.push(
                 CrawlNote::QuotedFromFile {
@@ -196,28 +196,12 @@ fn repeats_note(pages: &[LoadedPage], repeats: &[(usize, Passage)]) -> Option<No
     (count > 0).then(|| CallerHint::RepeatedEvidence { count, urls }.into())
 }
 
-fn render_passage(loaded: &LoadedPage, passage: &Passage, front_end: FrontEnd) -> String {
-    let offset = passage.offset;
-    let around =
-        || json!({ "url": loaded.requested_url, "offset": offset, "maxChars": AROUND_CHARS });
-    // The URL stays out of the command, since no quoting of it is safe in every shell.
-    let (arguments, flags) = match loaded.origin {
-        TextOrigin::SiteFile(_) => (json!({ "url": address(loaded, passage) }), String::new()),
-        // The address that is shown is the route, in which the offset does not count.
-        TextOrigin::Docsify(_) => (around(), String::new()),
-        TextOrigin::Page => (
-            around(),
-            format!(" --offset {offset} --max-chars {AROUND_CHARS}"),
-        ),
-    };
-    let read_around = front_end.pick(
-        format!("web_read {arguments}"),
-        format!("dsh-uplink fetch URL{flags}"),
-    );
+fn render_passage(loaded: &LoadedPage, passage: &Passage, around: &ReadAround) -> String {
+    let address = address(loaded, passage);
     format!(
-        "## {}\n{}\nMore: {read_around}\n\n{}",
+        "## {}\n{address}\nMore: {}\n\n{}",
         label(loaded, passage),
-        address(loaded, passage),
+        around.call(loaded, &address, passage.offset),
         passage.markdown
     )
 }
@@ -261,7 +245,11 @@ mod tests {
     use document::view::IndexedText;
 
     use super::*;
-    use crate::fetch::Page;
+    use crate::{config::Settings, diagnostic::FrontEnd, fetch::Page};
+
+    fn around(front_end: FrontEnd) -> ReadAround {
+        ReadAround::new(front_end, None, &Settings::default())
+    }
 
     fn page(address: &str, title: Option<&str>, markdown: &str) -> LoadedPage {
         let url = format!("https://{address}").parse().unwrap();
@@ -281,6 +269,7 @@ mod tests {
         Passage {
             lines: None,
             pointer: None,
+            long_header: None,
             is_verbatim: false,
             offset: 120,
             headings: headings.iter().map(|&heading| heading.into()).collect(),
@@ -301,7 +290,7 @@ mod tests {
             vec![PageGroup { pages, site: None }],
             &Query::new("quokka"),
             limit,
-            FrontEnd::Tools,
+            &around(FrontEnd::Tools),
             &Cancellation::default(),
         )
         .unwrap()
@@ -321,10 +310,31 @@ mod tests {
             ),
         ] {
             assert_eq!(
-                render_passage(&page, &passage(&["Setup"]), front_end),
+                render_passage(&page, &passage(&["Setup"]), &around(front_end)),
                 format!("## Guide > Setup\nhttps://a.example/x\nMore: {more}\n\nThe text.")
             );
         }
+    }
+
+    #[test]
+    fn the_call_that_reads_around_a_passage_keeps_the_link_style_and_the_hosts() {
+        let mut settings = Settings::default();
+        let rule = |text: &str| text.to_owned().try_into().unwrap();
+        settings.fetch.allow_hosts = vec![rule("wiki:8000"), rule("*.example")];
+        settings.fetch.signed_in_hosts = vec![rule("a.example")];
+        let call = |front_end| {
+            let around = ReadAround::new(front_end, Some(document::LinkStyle::None), &settings);
+            around.call(&page("a.example", None, ""), "", 7)
+        };
+        assert_eq!(
+            call(FrontEnd::Command),
+            "dsh-uplink fetch URL --offset 7 --max-chars 5000 --link-style none \
+             --allow-host wiki:8000 --allow-host \"*.example\" --signed-in a.example"
+        );
+        assert_eq!(
+            call(FrontEnd::Tools),
+            r#"web_read {"url":"a.example","offset":7,"maxChars":5000,"linkStyle":"none"}"#
+        );
     }
 
     #[test]

@@ -16,6 +16,7 @@ mod candidates;
 mod evidence;
 mod pages;
 mod progress;
+mod read_around;
 mod request;
 mod site;
 
@@ -35,6 +36,7 @@ pub use self::{
 use self::{
     evidence::PageGroup,
     pages::{LoadedPage, TextOrigin},
+    read_around::ReadAround,
     site::{SiteFindings, SiteTask},
 };
 use crate::{
@@ -136,15 +138,15 @@ pub async fn research(
         .notes
         .extend(query.shortening_note().map(Note::from));
 
-    let (limit, front_end) = (request.max_chars(), call.front_end);
+    let limit = request.max_chars();
+    // The tools take the style from the settings, and have no argument for it.
+    let is_setting = request.link_style == Some(call.settings.fetch.link_style);
+    let link_style = request
+        .link_style
+        .filter(|_| call.front_end.pick(!is_setting, true));
+    let around = ReadAround::new(call.front_end, link_style, &call.settings);
     let select = move |token: &_| {
-        evidence::select(
-            groups,
-            &query,
-            limit,
-            front_end,
-            &fetch::cancellation(token),
-        )
+        evidence::select(groups, &query, limit, &around, &fetch::cancellation(token))
     };
     let selected = call.tasks.compute(Lane::SmallText, select).await?;
     research.markdown = selected.markdown;

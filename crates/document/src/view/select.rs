@@ -178,10 +178,15 @@ impl View {
                 self.kind = ViewKind::Outline;
                 return self.show_outline(text, part, None, request);
             }
-            Part::Entry(bytes) => (
-                bytes.clone(),
-                [text.lead_of_row(bytes.start), &whole[bytes]].concat(),
-            ),
+            Part::Entry(bytes) => {
+                let markdown = [text.lead_of_row(bytes.start), &whole[bytes.clone()]].concat();
+                // An entry that does not fit becomes a window, which has its own header.
+                let header = text.long_header_above(bytes.start);
+                let header = header.filter(|_| units(&markdown) <= request.limit);
+                self.notes
+                    .extend(header.map(|offset| Hint::HeaderTooLong { offset }.into()));
+                (bytes, markdown)
+            }
             Part::Lines(bytes) => {
                 self.repeat_header(text, &bytes);
                 (bytes.clone(), whole[bytes].into())

@@ -31,4 +31,10 @@ impl IndexedText {
             .filter(|header| header.len() <= MAX_LEAD_BYTES)
             .map_or("", |header| &self.as_str()[header])
     }
+
+    /// Returns the offset of the header above this byte, if it is too long to put before a row.
+    pub(super) fn long_header_above(&self, byte: usize) -> Option<usize> {
+        let header = self.header_above(byte)?;
+        (header.len() > MAX_LEAD_BYTES).then(|| self.offset_of(header.start))
+    }
 }

@@ -39,6 +39,8 @@ pub struct Passage {
     pub lines: Option<Lines>,
     /// The JSON Pointer of the value that it is, or is a part of.
     pub pointer: Option<String>,
+    /// The offset of the header of its table, if that is too long to repeat.
+    pub long_header: Option<usize>,
     /// The text is no Markdown, so it is shown in a fence.
     pub is_verbatim: bool,
 }
@@ -109,6 +111,10 @@ impl Candidate {
                 .value
                 .as_ref()
                 .map(|place| place.tree.pointer(whole, place.id)),
+            long_header: lead
+                .is_empty()
+                .then(|| document.long_header_above(bytes.start))
+                .flatten(),
             is_verbatim,
             page: document.contents.page_at(bytes.start),
         };

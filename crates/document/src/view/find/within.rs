@@ -1,5 +1,7 @@
 //! Searches one document, and says where the matches are that did not fit.
 
+use std::collections::BTreeSet;
+
 use super::{
     passage::{Passage, show},
     query::{Query, Wording},
@@ -191,6 +193,10 @@ impl DocumentSearch<'_> {
                 });
             }
         }
+        let headers = self.selection.selected.iter();
+        let headers: BTreeSet<_> = headers.filter_map(|one| one.passage.long_header).collect();
+        let hint_on = |offset| Hint::HeaderTooLong { offset };
+        self.hints.extend(headers.into_iter().map(hint_on));
         // An offset of 0 would ask for the best ones again.
         let first_of_rest = rest.iter().map(offset_of).min().map(|first| first.max(1));
         let selected = self.selection.selected.into_iter();

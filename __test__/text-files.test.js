@@ -159,3 +159,42 @@ test("a code host's page of a file gives the file, and any other page with such 
     '# The page',
   )
 })
+
+test('UTF-8 under a single-byte label is read as UTF-8, unless the caller names that charset', async (t) => {
+  const text = 'Café 价格 5 €'
+  const site = await serve(t, {
+    '/page': typed('text/html; charset=iso-8859-1', `<p>${text}`),
+    '/meta': typed('text/html', `<meta charset=windows-1251><p>${text}`),
+    '/text': typed('text/plain; charset=us-ascii', text),
+    '/latin': typed('text/plain; charset=iso-8859-1', Buffer.from('Café', 'latin1')),
+  })
+  const read = (path, more) => openLocal(t).fetch({ url: site.url + path, ...more })
+  for (const path of ['/page', '/meta', '/text']) {
+    const { markdown, notes } = await read(path)
+    assert.deepEqual([markdown, notes], [text, []], path)
+  }
+  assert.equal((await read('/latin')).markdown, 'Café')
+  assert.match((await read('/text', { charset: 'latin1' })).markdown, /^CafÃ©/)
+})
+
+test('a header that is too long to go with a row is pointed to', async (t) => {
+  const names = times(120, (n) => `column_number_${n}`)
+  const rows = times(30, (row) => times(120, (n) => (row === 20 && n === 5 ? 'needle' : n + row)))
+  const body = rows.map((row, n) => `<tr id=r${n}><td>${row.join('<td>')}`).join('')
+  const site = await serve(t, {
+    '/a.csv': typed('text/csv', [names, ...rows].join('\n')),
+    '/a.html': `<h1>Tides</h1><table><tr><th>${names.join('<th>')}${body}</table>`,
+  })
+  const uplink = openLocal(t)
+  const [csv, html] = ['csv', 'html'].map((kind) => `${site.url}/a.${kind}`)
+  for (const [url, { markdown, notes }] of [
+    [csv, await uplink.fetch({ url: csv, find: 'needle' })],
+    [html, await uplink.fetch({ url: html, find: 'needle' })],
+    [html, await uplink.fetch({ url: `${html}#r20` })],
+    [html, await uplink.research({ question: 'needle', urls: [html] })],
+  ]) {
+    assert.match(markdown, /needle/)
+    const [, offset] = /header is too long to repeat. It is at offset (\d+)/.exec(notes.join())
+    assert.match((await uplink.fetch({ url, offset: +offset })).markdown, /^\W*column\W?_number/)
+  }
+})

@@ -1,4 +1,4 @@
-//! A charset that the caller names.
+//! A charset that the caller names, and the check of one that a text declares.
 
 use encoding_rs::Encoding;
 
@@ -27,4 +27,15 @@ impl Charset {
     pub fn name(self) -> &'static str {
         self.0.name()
     }
+}
+
+/// Whether a text that declares a single-byte charset is in UTF-8. Many servers label all text as
+/// Latin-1. Every byte is valid there, but real text in such a charset is hardly ever valid UTF-8.
+pub(crate) fn is_mislabelled_utf8(declared: &'static Encoding, bytes: &[u8]) -> bool {
+    declared.is_single_byte()
+        && match std::str::from_utf8(bytes) {
+            Ok(_) => true,
+            // A download may break off inside a character.
+            Err(error) => error.error_len().is_none() && !bytes[..error.valid_up_to()].is_ascii(),
+        }
 }

@@ -6,6 +6,7 @@ use reader_protocol::is_zip;
 
 use crate::{
     cancellation::Cancellation,
+    charset,
     conversion::{Content, Conversion, Input},
     document::{Document, OutgoingLinks},
     error::{Error, Result},
@@ -138,10 +139,12 @@ fn convert_text(
     let declared = match input.charset {
         _ if input.is_decoded => Some(UTF_8),
         Some(charset) => Some(charset.0),
-        None => labelled_encoding(label.as_ref()).or_else(|| match kind {
-            FileKind::Html => html::declared_encoding(input.bytes, cancel),
-            _ => feed::declared_encoding(input.bytes),
-        }),
+        None => labelled_encoding(label.as_ref())
+            .or_else(|| match kind {
+                FileKind::Html => html::declared_encoding(input.bytes, cancel),
+                _ => feed::declared_encoding(input.bytes),
+            })
+            .filter(|declared| !charset::is_mislabelled_utf8(declared, input.bytes)),
     };
     let (text, encoding, has_bad_bytes) = declared.unwrap_or(UTF_8).decode(input.bytes);
     let page = html::Source {

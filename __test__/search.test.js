@@ -235,3 +235,16 @@ test('the base URL works as people paste it, and through a proxy', async (t) => 
     message: /^(?!.*hunter2)Tavily at .*refused/,
   })
 })
+
+test('a result that Tavily gives against the domain filter is dropped, with a note', async (t) => {
+  const results = ['a', 'www.b', 'c'].map((name) => ({ url: `https://${name}.example/` }))
+  const { uplink } = await setUp(t, () => ({ body: { results } }))
+  for (const filter of [
+    { excludeDomains: ['b.example', 'c.example'] },
+    { includeDomains: ['a.example'] },
+  ]) {
+    const { sources, notes } = await uplink.search({ query: 'q', ...filter })
+    assert.deepEqual(sources, [results[0]])
+    assert.match(notes.join(), /against the domain filter.*: 2\./)
+  }
+})

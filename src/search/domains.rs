@@ -41,13 +41,6 @@ impl DomainFilter {
         self.include.is_empty() && self.exclude.is_empty()
     }
 
-    /// Whether any domain has a path, a port or a query. Engines match a path as a plain prefix or
-    /// not at all, so their results then need our own check.
-    pub fn has_paths(&self) -> bool {
-        let mut all = self.include.iter().chain(&self.exclude);
-        !all.all(Domain::is_whole_host)
-    }
-
     pub fn admit(&self, url: &Url) -> bool {
         let is_in = |domains: &[Domain]| domains.iter().any(|domain| domain.covers(url));
         (self.include.is_empty() || is_in(&self.include)) && !is_in(&self.exclude)
@@ -207,7 +200,7 @@ mod tests {
         ] {
             let filter = filter(&[typed], &[]).unwrap();
             assert_eq!(filter.included().collect::<Vec<_>>(), ["a.example"]);
-            assert!(!filter.has_paths(), "{typed}");
+            assert!(filter.include[0].is_whole_host(), "{typed}");
         }
     }
 

@@ -34,8 +34,6 @@ pub struct EngineReply {
     pub answer: Option<String>,
     pub sources: Vec<SearchHit>,
     pub notes: Vec<Note>,
-    /// Whether the engine has applied the domain filter exactly, so that we need not.
-    pub is_filtered: bool,
 }
 
 /// The JSON pointers at which an engine puts each part of a result.
@@ -54,8 +52,7 @@ impl EngineReply {
         count: usize,
     ) -> SearchResults {
         let given = self.sources.len();
-        self.sources
-            .retain(|source| self.is_filtered || domains.admit(&source.url));
+        self.sources.retain(|source| domains.admit(&source.url));
         let dropped = given - self.sources.len();
         if dropped > 0 && self.sources.len() < count {
             self.notes
@@ -193,11 +190,10 @@ mod tests {
         };
         let domains = DomainFilter::read(&request).unwrap();
         let urls = ["a", "b", "c"].map(|name| json!({ "url": format!("https://{name}.example/") }));
-        let outcome = |is_filtered, count| {
+        let outcome = |count| {
             let sources = FIELDS.read("Fake", &json!(urls)).unwrap();
             let reply = EngineReply {
                 sources,
-                is_filtered,
                 ..EngineReply::default()
             };
             let results = reply.into_results(EngineId::Exa, &domains, count);
@@ -208,8 +204,7 @@ mod tests {
             (hosts.collect::<String>(), results.notes)
         };
         let note = SearchNote::OtherDomainsDropped { dropped: 1 }.into();
-        assert_eq!(outcome(false, 3), ("ac".into(), vec![note]));
-        assert_eq!(outcome(false, 2), ("ac".into(), vec![]));
-        assert_eq!(outcome(true, 2), ("ab".into(), vec![]));
+        assert_eq!(outcome(3), ("ac".into(), vec![note]));
+        assert_eq!(outcome(2), ("ac".into(), vec![]));
     }
 }

@@ -69,19 +69,14 @@ async fn search(context: &SearchContext<'_>) -> Result<EngineReply> {
         reply = tavily::post(context.call, &url, context.key, &body, context.retry_policy).await?;
         notes.push(SearchNote::TimeRangeDropped.into());
     }
-    read_reply(context, &reply, notes)
+    read_reply(&reply, notes)
 }
 
-pub(super) fn read_reply(
-    context: &SearchContext,
-    reply: &Value,
-    notes: Vec<Note>,
-) -> Result<EngineReply> {
+pub(super) fn read_reply(reply: &Value, notes: Vec<Note>) -> Result<EngineReply> {
     Ok(EngineReply {
         answer: non_blank(&reply["answer"]).map(str::to_owned),
         sources: FIELDS.read(NAME, &reply["results"])?,
         notes,
-        is_filtered: !context.domains.has_paths(),
     })
 }
 

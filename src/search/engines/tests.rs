@@ -130,18 +130,12 @@ fn tavily_gets_every_filter_and_no_empty_field() {
 }
 
 #[test]
-fn tavily_is_trusted_to_filter_hosts_but_not_paths() {
+fn tavily_gives_an_answer_with_snippets_and_dates() {
     let body = json!({ "answer": " Yes. ", "results": [{ "url": PAGE, "content": "Text", "published_date": DATE }] });
-    let read =
-        |fixture: Fixture| tavily::read_reply(&fixture.context(), &body, Vec::new()).unwrap();
-    let reply = read(Fixture::new(
-        json!({ "query": "rust", "includeDomains": ["a.example"] }),
-    ));
-    assert!(reply.is_filtered);
+    let reply = tavily::read_reply(&body, Vec::new()).unwrap();
     assert_eq!(reply.answer.as_deref(), Some("Yes."));
     assert_eq!(reply.sources[0].snippet.as_deref(), Some("Text"));
     assert_eq!(reply.sources[0].published_at.as_deref(), Some(DATE));
-    assert!(!read(Fixture::filtered()).is_filtered);
 }
 
 #[test]

@@ -173,3 +173,29 @@ test('a document may be larger than a page, unless maxBytes is lowered', async (
   const lowered = openLocal(t, { maxBytes: 1e6 })
   await assert.rejects(lowered.fetch({ url: `${site.url}/report` }), tooLarge(1e6))
 })
+
+test('a small picture in the body of a PDF gets a note, and a logo or an icon gets none', async (t) => {
+  const picture = (x, y, width, height) =>
+    `${lines('A')}q ${width / 612} 0 0 ${height / 792} ${x} ${y} cm ${SCAN}Q\n`
+  const file = pdf([picture(72, 750, 120, 30), picture(72, 400, 120, 20), picture(72, 400, 16, 16)])
+  assert.match(
+    (await open(t).convert(file)).notes.join(),
+    /^The pictures on these pages [^:]*: 2\./,
+  )
+})
+
+test('a cell of a PDF that spans rows has a ditto mark in the later ones', async (t) => {
+  const spanning = `352 552 140 48 re S\n${textAt(358, 572, '10')}`
+  const rows = [
+    ['Plan', 'Region', 'Price'],
+    ['Alpha', 'Europe'],
+    ['Beta', 'Asia'],
+    ['Gamma', 'Africa', ''],
+  ]
+  const { markdown } = await open(t).convert(pdf([ruledTable(rows) + spanning]))
+  assert.deepEqual(markdown.split('\n').slice(-3), [
+    '| Alpha | Europe | 10 |',
+    '| Beta | Asia | 〃 |',
+    '| Gamma | Africa |  |',
+  ])
+})

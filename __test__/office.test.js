@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { open, openLocal } from './support/index.js'
-import { compoundFile, pptxParts, xls, zip } from './support/packages.js'
+import { compoundFile, docxParts, pptxParts, xls, xlsxParts, zip } from './support/packages.js'
 import { prose } from './support/pages.js'
 import { serve } from './support/servers.js'
 
@@ -55,5 +55,37 @@ test('a file is refused with its code and its cause, and the next is read', asyn
   ]) {
     await assert.rejects(uplink.convert(file), { code: 'WEB_UNSUPPORTED_CONTENT_TYPE', message })
     assert.equal((await uplink.convert('<p>Alive')).markdown, 'Alive')
+  }
+})
+
+test('a cell that spans rows stands in each of them', async (t) => {
+  const rows = [
+    ['Plan', 'Price'],
+    ['A', 'Ten'],
+    ['B', ''],
+    ['C', ''],
+  ]
+  const table = (row, cell) =>
+    rows
+      .map((texts, n) => {
+        const cells = texts.map((text, column) => cell(text, n === 2 && column === 1))
+        return `<${row}>${cells.join('')}</${row}>`
+      })
+      .join('')
+  const inWord = (text, isCovered) =>
+    `<w:tc><w:tcPr>${isCovered ? '<w:vMerge/>' : ''}</w:tcPr><w:p><w:r><w:t>${text}</w:t></w:r></w:p></w:tc>`
+  const onSlide = (text, isCovered) =>
+    `<a:tc vMerge="${+isCovered}"><a:txBody><a:p><a:r><a:t>${text}</a:t></a:r></a:p></a:txBody></a:tc>`
+  const inSheet = (text) => `<c t="inlineStr"><is><t>${text}</t></is></c>`
+  const shapes = `<p:graphicFrame><a:graphic><a:graphicData><a:tbl>${table('a:tr', onSlide)}</a:tbl></a:graphicData></a:graphic></p:graphicFrame>`
+  const merged = '<mergeCells><mergeCell ref="B2:B3"/></mergeCells>'
+  for (const file of [
+    zip(docxParts(`<w:tbl>${table('w:tr', inWord)}</w:tbl>`)),
+    zip(pptxParts([{ shapes }])),
+    zip(xlsxParts(`<sheetData>${table('row', inSheet)}</sheetData>${merged}`)),
+    xls('Dues', rows, [[0xe5, 1, 1, 2, 1, 1]]),
+  ]) {
+    const { markdown } = await open(t).convert(file)
+    assert.deepEqual(markdown.split('\n').slice(-3), ['| A | Ten |', '| B | Ten |', '| C |  |'])
   }
 })

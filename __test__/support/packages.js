@@ -110,8 +110,11 @@ export function compoundFile(streamName, content) {
   ])
 }
 
-/** Writes an XLS workbook with one sheet of texts and numbers. */
-export function xls(sheetName, rows) {
+/**
+ * Writes an XLS workbook with one sheet of texts and numbers. Each of the other records is its type
+ * and then its body as 16-bit numbers.
+ */
+export function xls(sheetName, rows, otherRecords = []) {
   const record = (type, ...body) =>
     Buffer.concat([numbers([2, type], [2, Buffer.concat(body).length]), ...body])
   const start = (kind) => record(0x809, numbers([2, 0x600], [2, kind]), Buffer.alloc(12))
@@ -134,9 +137,12 @@ export function xls(sheetName, rows) {
   const cells = rows.flatMap((values, row) =>
     values.map((value, column) => cell(value, row, column)),
   )
+  const others = otherRecords.map(([type, ...words]) =>
+    record(type, numbers(...words.map((word) => [2, word]))),
+  )
   return compoundFile(
     'Workbook',
-    Buffer.concat([globals(globals(0).length), start(0x10), ...cells, record(0x0a)]),
+    Buffer.concat([globals(globals(0).length), start(0x10), ...cells, ...others, record(0x0a)]),
   )
 }
 
@@ -160,6 +166,16 @@ function ooxml(mainPart, mediaType, parts) {
     '_rels/.rels': relations(['officeDocument', mainPart]),
     ...parts,
   }
+}
+
+/** Returns the parts of a workbook with one sheet, from the XML in its sheet and in its styles. */
+export function xlsxParts(sheet, styles = '') {
+  return ooxml('xl/workbook.xml', 'spreadsheetml.sheet', {
+    'xl/workbook.xml': root('workbook', '<sheets><sheet name="Dues" r:id="r0"/></sheets>'),
+    'xl/_rels/workbook.xml.rels': relations(['worksheet', 'sheet.xml'], ['styles', 'styles.xml']),
+    'xl/sheet.xml': root('worksheet', sheet),
+    'xl/styles.xml': root('styleSheet', styles),
+  })
 }
 
 /** Returns the parts of a Word document whose body is this XML. */

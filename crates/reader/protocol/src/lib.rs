@@ -24,5 +24,5 @@ pub use self::{
     },
     invocation::{PROGRAM_NAME, ReaderInvocation, Task, UsageError},
     problem::FileProblem,
-    reply::{Caveat, FileContent, HtmlPart, Part, Picture, ReaderReply},
+    reply::{Caveat, DITTO, FileContent, HtmlPart, MAX_REPEATED_CHARS, Part, Picture, ReaderReply},
 };

@@ -4,6 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::{archive::Unpacked, problem::FileProblem};
 
+/// A cell that spans rows is repeated in each of them if it has no more characters than this.
+pub const MAX_REPEATED_CHARS: usize = 80;
+/// The ditto mark, which stands for a spanning cell that is not repeated.
+pub const DITTO: &str = "〃";
+
 /// The outcome of a task.
 #[derive(Serialize, Deserialize)]
 pub enum ReaderReply {

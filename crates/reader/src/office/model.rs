@@ -7,7 +7,7 @@ use crate::symbols::SymbolFont;
 #[derive(Clone)]
 pub enum Block {
     Paragraph(Paragraph),
-    /// A cell that spans stands in its first place, and empty cells fill the others.
+    /// A cell that spans stands in its first place. Empty cells or its repeats fill the others.
     Table(Vec<Row>),
     Quote(Vec<Block>),
     /// A web page that the file holds.

@@ -1,5 +1,7 @@
 //! The blocks that layout analysis finds on a page: paragraphs, tables and preformatted text.
 
+use std::collections::HashSet;
+
 use super::{geometry::Rect, lines::TextLine, words::Word};
 
 pub enum PdfBlock<'a> {
@@ -41,6 +43,8 @@ pub type CellWords<'a> = Vec<&'a Word>;
 #[derive(Clone)]
 pub struct PdfTable<'a> {
     pub rows: Vec<Vec<CellWords<'a>>>,
+    /// The row and the column of each position to which a cell above reaches down.
+    pub covered: HashSet<(usize, usize)>,
 }
 
 impl<'a> PdfBlock<'a> {
@@ -75,7 +79,16 @@ impl<'a> PdfTable<'a> {
             let mut is_used = is_used.iter();
             row.retain(|_| is_used.next() == Some(&true));
         }
-        Self { rows }
+        Self {
+            rows,
+            covered: HashSet::new(),
+        }
+    }
+
+    pub fn insert_header(&mut self, header: &[Vec<CellWords<'a>>]) {
+        self.rows.splice(0..0, header.iter().cloned());
+        let moved = |(row, column)| (row + header.len(), column);
+        self.covered = self.covered.drain().map(moved).collect();
     }
 
     pub fn width(&self) -> usize {

@@ -17,8 +17,12 @@ use super::{
     words::{self, Word},
 };
 
-/// Images that cover less than this share of a page are taken for logos or ornaments.
+/// Images that cover more than this share of a page get a note, wherever they are.
 const NOTABLE_PICTURE: f32 = 0.08;
+/// An image with this share of the page has room for a few words. A smaller one is an icon.
+const LEGIBLE_PICTURE: f32 = 0.002;
+/// A small image within this share of the page's top or bottom is taken for a logo.
+const LOGO_MARGIN: f32 = 0.12;
 /// Only this many layers, those with the most letters, are searched for ruled tables.
 const TABLE_LAYERS: usize = 2;
 
@@ -174,13 +178,18 @@ fn category(graphics: &PageGraphics, bounds: Rect, letters: usize) -> PageCatego
         .map(|picture| picture.area())
         .sum::<f32>()
         / bounds.area();
+    let margin = LOGO_MARGIN * (bounds.bottom - bounds.top);
+    let is_figure = |picture: &Rect| {
+        picture.area() > LEGIBLE_PICTURE * bounds.area()
+            && (bounds.top + margin..bounds.bottom - margin).contains(&picture.middle_y())
+    };
     // A scanned page may still have a few letters of real text, such as a stamp or a page number.
     if letters == 0 && covered > NOTABLE_PICTURE || letters < 8 && covered > 0.8 {
         PageCategory::Scan
     } else if letters == 0 && !(graphics.shapes.drawings.is_empty() && graphics.pictures.is_empty())
     {
         PageCategory::Drawing
-    } else if covered > NOTABLE_PICTURE {
+    } else if covered > NOTABLE_PICTURE || graphics.pictures.iter().any(is_figure) {
         PageCategory::TextWithPictures
     } else {
         PageCategory::Text

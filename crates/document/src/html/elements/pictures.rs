@@ -29,6 +29,7 @@ const ICON_NODES: usize = 16;
 const SIBLING_REACH: usize = 4;
 /// How many children of a `<picture>` may offer its addresses.
 const MAX_OFFERS: usize = 8;
+const MIN_EMBEDDED_BYTES: usize = 1000;
 
 /// Returns the addresses of an `<img>`, best first.
 pub fn sources(tree: &Tree, id: usize) -> impl Iterator<Item = &str> {
@@ -50,6 +51,13 @@ pub fn sources(tree: &Tree, id: usize) -> impl Iterator<Item = &str> {
         .filter_map(|name| image.attribute(name))
         .map(str::trim)
         .chain(first_candidates)
+}
+
+/// Whether an `<img>` holds its own data, and enough of it to show something. Lazy loaders and
+/// spacers use far less.
+pub fn is_embedded(tree: &Tree, id: usize) -> bool {
+    sources(tree, id).all(|source| source.starts_with("data:"))
+        && sources(tree, id).any(|source| source.len() >= MIN_EMBEDDED_BYTES)
 }
 
 /// Returns the words that an `<svg>` draws, such as the labels of a diagram.

@@ -11,8 +11,18 @@ const ICON_REACH: usize = 4;
 
 pub struct DataTable {
     pub caption: Option<usize>,
-    /// The node of each cell. It is `None` where a spanning cell covers the position.
-    pub rows: Vec<Vec<Option<usize>>>,
+    pub rows: Vec<Vec<Position>>,
+}
+
+/// What stands at one position of the grid.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Position {
+    /// The cell with this node starts here.
+    Cell(usize),
+    /// A cell of a row above reaches down to here, so its value holds for this row too.
+    Below(usize),
+    /// There is no cell, or only the rest of a column's header or of a cell to the left.
+    Empty,
 }
 
 pub fn is_table(node: &Node) -> bool {
@@ -59,11 +69,13 @@ pub fn read(visible: &VisibleTree, id: usize) -> Option<DataTable> {
             .filter(|&cell| is_cell(&tree[cell]))
             .collect()
     };
-    let rows: Vec<Vec<usize>> = row_ids
+    // A row with no cells still counts in the span of a cell above it.
+    let (numbers, rows): (Vec<_>, Vec<Vec<usize>>) = row_ids
         .into_iter()
         .map(cells_of)
-        .filter(|cells: &Vec<_>| !cells.is_empty())
-        .collect();
+        .enumerate()
+        .filter(|(_, cells): &(_, Vec<_>)| !cells.is_empty())
+        .unzip();
     let caption = visible
         .child_elements(id)
         .find(|&child| tree[child].tag() == "caption");
@@ -76,7 +88,7 @@ pub fn read(visible: &VisibleTree, id: usize) -> Option<DataTable> {
         .sum();
     (placed == u64::from(visible.size(id)) && holds_data(visible, id, &rows)).then(|| DataTable {
         caption,
-        rows: grid(visible, &rows),
+        rows: grid(visible, &numbers, &rows),
     })
 }
 
@@ -116,37 +128,56 @@ fn holds_data(visible: &VisibleTree, id: usize, rows: &[Vec<usize>]) -> bool {
     wide_rows >= 2 && wide_rows * 3 >= rows.len() && long_cells * 10 <= cells().count()
 }
 
-fn grid(visible: &VisibleTree, rows: &[Vec<usize>]) -> Vec<Vec<Option<usize>>> {
+fn grid(visible: &VisibleTree, numbers: &[usize], rows: &[Vec<usize>]) -> Vec<Vec<Position>> {
+    let tree = visible.tree;
     let span = |cell: usize, name| {
-        visible.tree[cell]
+        tree[cell]
             .attribute(name)
             .and_then(|span| span.trim().parse().ok())
             .unwrap_or(1_usize)
     };
     // Spans are honoured only while the padding stays in proportion to the cells.
     let mut padding_left = 1000 + 4 * rows.iter().map(Vec::len).sum::<usize>();
-    let mut covered_until: Vec<usize> = Vec::new();
+    // For each column, the number of the row at which its last cell ends, and what stands until then.
+    let mut spans: Vec<(usize, Position)> = Vec::new();
+    let mut last_group = 0;
     let mut grid = Vec::with_capacity(rows.len());
-    for (index, cells) in rows.iter().enumerate() {
+    for (&number, cells) in numbers.iter().zip(rows) {
+        let group = tree[tree[cells[0]].parent].parent;
+        if std::mem::replace(&mut last_group, group) != group {
+            spans.clear();
+        }
+        while spans.pop_if(|(end, _)| *end <= number).is_some() {}
+        let is_head =
+            tree[group].tag() == "thead" || cells.iter().all(|&cell| is_header(&tree[cell]));
+        let is_head = is_head && (grid.is_empty() || cells.len() > 1);
         let mut row = Vec::new();
         for &cell in cells {
             while padding_left > 0
-                && covered_until
-                    .get(row.len())
-                    .is_some_and(|&until| until > index)
+                && let Some(&(_, below)) = spans.get(row.len()).filter(|(end, _)| *end > number)
             {
-                row.push(None);
+                row.push(below);
                 padding_left -= 1;
             }
             let start = row.len();
             let extra = (span(cell, "colspan").clamp(1, MAX_SPAN) - 1).min(padding_left);
             padding_left -= extra;
-            row.push(Some(cell));
-            row.extend(std::iter::repeat_n(None, extra));
-            covered_until.resize(covered_until.len().max(row.len()), 0);
-            covered_until[start..row.len()].fill(index.saturating_add(span(cell, "rowspan")));
+            row.push(Position::Cell(cell));
+            row.extend(std::iter::repeat_n(Position::Empty, extra));
+            let end = number.saturating_add(span(cell, "rowspan"));
+            spans.resize(spans.len().max(row.len()), (0, Position::Empty));
+            spans[start..row.len()].fill((end, Position::Empty));
+            if !is_head {
+                spans[start].1 = Position::Below(cell);
+            }
         }
-        while row.last() == Some(&None) {
+        while padding_left > 0
+            && let Some(&(end, below)) = spans.get(row.len())
+        {
+            row.push(if end > number { below } else { Position::Empty });
+            padding_left -= 1;
+        }
+        while row.last() == Some(&Position::Empty) {
             row.pop();
         }
         grid.push(row);

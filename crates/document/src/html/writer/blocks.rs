@@ -1,10 +1,18 @@
 //! Writes headings, code, formulas and tables.
 
+use std::collections::HashMap;
+
+use reader_protocol::{DITTO, MAX_REPEATED_CHARS};
+
 use super::{CloseAction, PageWriter, Traversal};
 use crate::{
     html::{
         dom::tree::Node,
-        elements::{code, math::Math, table},
+        elements::{
+            code,
+            math::Math,
+            table::{self, Position},
+        },
     },
     markdown::{
         MAX_PADDED_COLUMNS,
@@ -12,6 +20,9 @@ use crate::{
     },
     text,
 };
+
+/// A short text may still have a long address, and is then not repeated.
+const MAX_REPEATED_BYTES: usize = 300;
 
 impl PageWriter<'_> {
     pub(super) fn plain_block(&mut self, id: usize, node: &Node) -> Traversal {
@@ -123,13 +134,27 @@ impl PageWriter<'_> {
         } else {
             0
         };
+        let mut repeats = HashMap::new();
         for (index, row) in table.rows.iter().enumerate() {
+            let own_cell = |position: &Position| match *position {
+                Position::Cell(cell) => Some(cell),
+                Position::Below(_) | Position::Empty => None,
+            };
             let mut cells: Vec<_> = row
                 .iter()
-                .map(|cell| cell.map(|cell| self.cell(cell)).unwrap_or_default())
+                .map(|position| {
+                    own_cell(position)
+                        .map(|cell| self.cell(cell))
+                        .unwrap_or_default()
+                })
                 .collect();
             if index > 0 && cells.iter().all(String::is_empty) {
                 continue;
+            }
+            for (markdown, position) in cells.iter_mut().zip(row) {
+                if let Position::Below(cell) = *position {
+                    markdown.clone_from(repeats.entry(cell).or_insert_with(|| self.repeat(cell)));
+                }
             }
             cells.resize(
                 cells.len().max(if index == 0 { columns } else { padded }),
@@ -138,9 +163,8 @@ impl PageWriter<'_> {
             let tree = self.page.visible.tree;
             let own = row
                 .iter()
-                .flatten()
-                .next()
-                .map_or(id, |cell| tree[*cell].parent);
+                .find_map(own_cell)
+                .map_or(id, |cell| tree[cell].parent);
             self.out.move_to(own);
             self.out.raw_line(&format!("| {} |", cells.join(" | ")));
             if index == 0 {
@@ -166,6 +190,15 @@ impl PageWriter<'_> {
     fn cell(&mut self, id: usize) -> String {
         self.write_apart(id, MarkdownBuilder::for_cell())
             .replace('|', "\\|")
+    }
+
+    /// Writes a cell for the later rows that it spans, where an empty cell would read as no value.
+    fn repeat(&mut self, id: usize) -> String {
+        let is_short = self.page.visible.size(id) as usize <= MAX_REPEATED_CHARS;
+        let markdown = is_short.then(|| self.cell(id));
+        markdown
+            .filter(|markdown| markdown.len() <= MAX_REPEATED_BYTES)
+            .unwrap_or_else(|| DITTO.into())
     }
 
     fn write_apart(&mut self, id: usize, out: MarkdownBuilder) -> String {

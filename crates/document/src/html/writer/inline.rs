@@ -63,7 +63,11 @@ impl PageWriter<'_> {
         {
             _ if alt.is_empty() && (is_tiny("width") || is_tiny("height")) => {}
             _ if node.class().contains("emoji") => self.out.text(name),
-            None if alt.is_empty() => {}
+            None if alt.is_empty() => {
+                if pictures::is_embedded(self.page.visible.tree, id) {
+                    self.out.inline("![Picture]()");
+                }
+            }
             url => self
                 .out
                 .inline(&format!("![{alt}]({})", url.unwrap_or_default())),

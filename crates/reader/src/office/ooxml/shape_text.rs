@@ -6,7 +6,7 @@ use crate::{
         appendix::Appendix,
         model::{Block, Inline, Mark, Role, Script, Style},
         slide::AutoNumbers,
-        text::{fields::ANY_PAGE, lists, story::Story},
+        text::{fields::ANY_PAGE, lists, row_spans, story::Story},
     },
     symbols::SymbolFont,
     xml::Element,
@@ -106,13 +106,19 @@ fn read_run(part: &Part, run: &Element, story: &mut Story) {
 }
 
 pub fn table(part: &Part, table: &Element, appendix: &mut Appendix) -> Block {
-    let mut row = |row: &Element| {
+    let mut rows = Vec::new();
+    for row in table.all("tr") {
         let cells = row.all("tc");
-        cells
-            .map(|cell| read(part, cell.get("txBody"), &[], appendix))
-            .collect()
-    };
-    Block::Table(table.all("tr").map(&mut row).collect())
+        let is_covered = |cell: &Element| cell.flag("vMerge") == Some(true);
+        let columns = cells.clone().enumerate();
+        let covered: Vec<_> = columns
+            .filter_map(|(column, cell)| is_covered(cell).then_some(column))
+            .collect();
+        let texts = cells.map(|cell| read(part, cell.get("txBody"), &[], appendix));
+        rows.push(texts.collect());
+        row_spans::fill(&mut rows, &covered);
+    }
+    Block::Table(rows)
 }
 
 /// Returns the text of a body without its formatting, with a line for each paragraph.

@@ -9,6 +9,8 @@ use std::{
     ops::RangeInclusive,
 };
 
+use reader_protocol::{DITTO, MAX_REPEATED_CHARS};
+
 use super::address::{Address, Area};
 use crate::{html::Html, office::model::Block};
 
@@ -113,6 +115,36 @@ impl Grid {
         if !self.cells.is_sorted_by_key(|cell| cell.at) {
             self.cells.sort_by_key(|cell| cell.at);
         }
+    }
+
+    /// Repeats each merged cell in the later rows that it spans, where an empty cell would read as
+    /// no value. A row with no text of its own stays empty.
+    pub fn repeat_merged(&mut self, areas: &[Area]) {
+        let mut repeats = Vec::new();
+        // Only areas that overlap, which no valid file has, can need more steps.
+        let mut steps_left = 1000 + 4 * self.cells.len();
+        let top = self.cells.first().map(|cell| cell.at.row);
+        let cell_at = |at| self.cells_from(at).first().filter(|cell| cell.at == at);
+        // The first row is a title or a header.
+        for area in areas.iter().filter(|area| Some(area.first.row) != top) {
+            let Some(text) = cell_at(area.first).map(|cell| self.text_of(cell)) else {
+                continue;
+            };
+            let is_short = text.chars().nth(MAX_REPEATED_CHARS).is_none();
+            let mut at = area.first;
+            while at.row < area.last.row && steps_left > 0 {
+                steps_left -= 1;
+                let next = self.cells_from(Address::new(at.row + 1, 0_u32)).first();
+                at.row = next.map_or(u32::MAX, |cell| cell.at.row);
+                if next.is_some() && at.row <= area.last.row && cell_at(at).is_none() {
+                    repeats.push((at, if is_short { text } else { DITTO }.to_owned()));
+                }
+            }
+        }
+        for (at, text) in repeats {
+            self.fill(at.into(), &text);
+        }
+        self.sort();
     }
 
     fn text_of(&self, cell: &Cell) -> &str {

@@ -28,6 +28,7 @@ pub struct Sheet {
     grid: Grid,
     hidden_rows: Vec<RangeInclusive<u32>>,
     hidden_columns: Vec<RangeInclusive<u32>>,
+    merged: Vec<Area>,
     /// Whether the whole sheet is hidden, or a value by its number format.
     pub has_hidden_content: bool,
     pub has_formulas_without_values: bool,
@@ -42,6 +43,7 @@ impl Sheet {
             grid: Grid::new(appendix.sheet_allowance),
             hidden_rows: Vec::new(),
             hidden_columns: Vec::new(),
+            merged: Vec::new(),
             has_hidden_content: false,
             has_formulas_without_values: false,
             drawings: Vec::new(),
@@ -113,6 +115,11 @@ impl Sheet {
         self.grid.link(area, url);
     }
 
+    pub fn merge(&mut self, area: Area) {
+        self.merged
+            .extend((area.first.row < area.last.row).then_some(area));
+    }
+
     pub fn has_text_in(&self, area: Area) -> bool {
         self.grid.has_text_in(area)
     }
@@ -134,6 +141,7 @@ impl Sheet {
     pub fn finish(mut self, appendix: &mut Appendix) -> Vec<Block> {
         self.grid.sort();
         let hides_cells = self.grid.has_cell_in(self.hidden_rows, self.hidden_columns);
+        self.grid.repeat_merged(&self.merged);
         let mut comments = Vec::new();
         for (at, text) in self.comments {
             // The table has no addresses, so the cell is named by its text too.

@@ -7,4 +7,5 @@ pub mod flat_tables;
 pub mod lists;
 pub mod note_labels;
 pub mod numerals;
+pub mod row_spans;
 pub mod story;

@@ -34,7 +34,7 @@ pub fn repeat_headers(pages: &mut [Vec<PdfBlock>]) {
             (last.next(), first.next())
             && is_continuation(start, rest)
         {
-            rest.rows.splice(0..0, header_of(start).iter().cloned());
+            rest.insert_header(header_of(start));
         }
     }
 }

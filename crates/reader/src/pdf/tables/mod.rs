@@ -16,6 +16,7 @@ mod aligned;
 pub mod continued;
 mod header;
 mod lattice;
+mod row_spans;
 mod rows;
 pub mod ruled;
 pub mod tagged;

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::{
     CellText, DetectedTable, TableLine, aligned,
     lattice::{self, Lattice},
-    rows,
+    row_spans, rows,
 };
 use crate::pdf::{
     block::{CellWords, PdfBlock, PdfTable},
@@ -122,7 +122,8 @@ fn read<'a>(
         .into_iter()
         .enumerate()
         .flat_map(|(index, row)| split_records(row, index > 0 && has_few_rows, rules, rect));
-    let table = PdfTable::new(rows.collect());
+    let mut table = PdfTable::new(rows.collect());
+    table.covered = row_spans::covered(&table, lattice);
     // A chart also makes a grid with its bars and grid lines, but leaves most cells empty.
     let is_table = table.full_rows() >= 2 && table.density() >= 0.3
         || table.full_rows() >= 1 && is_blank_form(lattice, &table);

@@ -121,8 +121,12 @@ fn table(html: &mut Html, table: &PdfTable, vocabulary: &Vocabulary) {
     html.open("table");
     for (index, row) in table.rows.iter().enumerate() {
         html.open("tr");
-        for words in row {
+        for (column, words) in row.iter().enumerate() {
             html.open(if index == 0 { "th" } else { "td" });
+            // The span is inferred from missing rules, so it is marked and no value is copied.
+            if table.covered.contains(&(index, column)) {
+                html.text(reader_protocol::DITTO);
+            }
             cell(words, vocabulary).write(html);
         }
     }

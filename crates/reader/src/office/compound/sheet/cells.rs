@@ -24,6 +24,7 @@ const FOOTER: u16 = 0x0015;
 const COLUMNS: u16 = 0x007d;
 const SHORT_NUMBERS: u16 = 0x00bd;
 const RICH_LABEL: u16 = 0x00d6;
+const MERGED_CELLS: u16 = 0x00e5;
 const SHARED_LABEL: u16 = 0x00fd;
 const HYPERLINK: u16 = 0x01b8;
 const VALIDATION: u16 = 0x01be;
@@ -98,13 +99,14 @@ pub fn read(
             COLUMNS if body.u8_at(8) & 1 != 0 => {
                 sheet.hide_columns(body.u16_at(0).into()..=body.u16_at(2).into());
             }
+            MERGED_CELLS => {
+                for bytes in body.tail(2).chunks_exact(8) {
+                    sheet.merge(area(bytes));
+                }
+            }
             HYPERLINK => {
-                let area = Area {
-                    first: Address::new(body.u16_at(0), body.u16_at(4)),
-                    last: Address::new(body.u16_at(2), body.u16_at(6)),
-                };
                 if let Some(url) = hyperlink(body.tail(28)) {
-                    sheet.link(area, &url);
+                    sheet.link(area(body), &url);
                 }
             }
             VALIDATION => read_prompt(&record, workbook, sheet),
@@ -117,6 +119,13 @@ pub fn read(
     }
     objects.finish(pictures, sheet);
     (has_ended && is_whole).then_some(())
+}
+
+fn area(bytes: &[u8]) -> Area {
+    Area {
+        first: Address::new(bytes.u16_at(0), bytes.u16_at(4)),
+        last: Address::new(bytes.u16_at(2), bytes.u16_at(6)),
+    }
 }
 
 /// Reads the prompt of a rule for input, which Excel shows like a comment when its cell is selected.

@@ -24,6 +24,7 @@ const COLUMNS: u32 = 60;
 const RICH_CELL: u32 = 62;
 const WORKBOOK_PROPERTIES: u32 = 153;
 const SHEET: u32 = 156;
+const MERGED_CELLS: u32 = 176;
 const HEADER_FOOTER: u32 = 479;
 const HYPERLINK: u32 = 494;
 const BEGIN_CELL_STYLES: u32 = 617;
@@ -195,6 +196,7 @@ fn read_cells(
             COLUMNS if body.u8_at(16) & 1 != 0 => {
                 sheet.hide_columns(body.u32_at(0)..=body.u32_at(4));
             }
+            MERGED_CELLS => sheet.merge(area(body)),
             HYPERLINK => {
                 let mut texts = strings(body.tail(16));
                 if let Some(link) = texts.next().and_then(|id| part.relationship(&id)) {

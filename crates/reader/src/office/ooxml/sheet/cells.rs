@@ -102,6 +102,11 @@ impl Workbook {
                 "col" if start.flag("hidden") == Some(true) => {
                     sheet.hide_columns(index("min").unwrap_or(0)..=index("max").unwrap_or(0));
                 }
+                "mergeCell" => {
+                    if let Some(area) = start.attribute("ref").and_then(Area::parse) {
+                        sheet.merge(area);
+                    }
+                }
                 "hyperlink" => {
                     if let (Some(area), Some(url)) = (
                         start.attribute("ref").and_then(Area::parse),

@@ -5,7 +5,7 @@ use crate::{
     office::{
         model::{Block, Mark, Role, Row, Style},
         ooxml::math,
-        text::fields::with_fragment,
+        text::{fields::with_fragment, row_spans},
     },
     package::file_name,
     symbols,
@@ -125,7 +125,12 @@ impl StoryReader<'_, '_> {
                     .map(|own| own.min(MAX_SPAN))
             };
             let mut cells: Row = vec![Vec::new(); span(properties, "gridBefore").unwrap_or(0)];
+            let mut covered = Vec::new();
             for cell in unwrapped(row, "tc") {
+                let merge = cell.get("tcPr").get("vMerge");
+                if merge.exists() && merge.attribute("val") != Some("restart") {
+                    covered.push(cells.len());
+                }
                 self.deleted(properties.get("del").exists(), |reader| {
                     reader.children(cell, Style::default());
                 });
@@ -134,6 +139,7 @@ impl StoryReader<'_, '_> {
                 cells.extend((1..columns).map(|_| Vec::new()));
             }
             rows.push(cells);
+            row_spans::fill(&mut rows, &covered);
         }
         self.story.restore_blocks(before);
         self.story.block(Block::Table(rows));

@@ -31,6 +31,18 @@ test('a browser', async (t) => {
     uplink.fetch({ url: publish(route) + fragment, source, maxChars: 1e6 })
   const visits = () => site.requests.filter(({ url }) => url === `/${pages}`).length
 
+  await t.test('waits for a stylesheet, and says so if one never comes', async () => {
+    const styled = (sheet) =>
+      `<!doctype html><link rel=stylesheet href=${sheet}><main>${TEXT}<p><span class=was>$99</span> $59</main>`
+    const late = (css) => (_, response) =>
+      setTimeout(() => response.setHeader('content-type', 'text/css').end(css), 400)
+    routes['/outer.css'] = late('@import "inner.css";')
+    routes['/inner.css'] = late('.was { text-decoration: line-through }')
+    const { markdown, notes } = await read(styled('/outer.css'))
+    assert.deepEqual([markdown.split('\n').at(-1), notes], ['~~$99~~ $59', []])
+    assert.match((await read(styled('/hang'))).notes.join(), /styles could not be read/)
+  })
+
   await t.test('is chosen for a placeholder, a #/route and a 403', async () => {
     const table = page(
       '<table><tr><th>Ship<tr><td id=cell>Loading…</table>',

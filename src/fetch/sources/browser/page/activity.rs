@@ -39,7 +39,7 @@ pub struct Response {
     pub headers: HeaderFacts,
 }
 
-/// A request that could bring content.
+/// A request that could bring content, or change which of it is shown.
 struct Request {
     /// The address without its query. It is cleared once the response starts.
     path: String,
@@ -48,6 +48,7 @@ struct Request {
     is_own: bool,
     /// Whether the request is for data, and not for a script or a frame.
     is_for_data: bool,
+    is_for_styles: bool,
 }
 
 /// How far the main frame's document has loaded.
@@ -224,7 +225,8 @@ impl Activity {
             self.next_response = None;
         }
         self.has_script_files |= kind == "Script";
-        if !matches!(kind, "Document" | "Script" | "XHR" | "Fetch")
+        // A page with no script is parsed before its stylesheets have come.
+        if !matches!(kind, "Document" | "Script" | "Stylesheet" | "XHR" | "Fetch")
             || self.open.len().max(self.request_counts.len()) >= MAX_TRACKED
         {
             return;
@@ -245,6 +247,7 @@ impl Activity {
                     started: now,
                     is_own,
                     is_for_data,
+                    is_for_styles: kind == "Stylesheet",
                 },
             );
             self.last_busy = now;
@@ -283,6 +286,10 @@ impl Activity {
             .values()
             .filter(|request| request.is_own || request.is_for_data)
             .count()
+    }
+
+    pub fn awaits_stylesheet(&self) -> bool {
+        self.open.values().any(|request| request.is_for_styles)
     }
 
     pub fn is_parsed(&self) -> bool {

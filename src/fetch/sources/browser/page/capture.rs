@@ -55,7 +55,7 @@ pub struct Captured {
     pub html: String,
     /// How many readable frames were left unread. It is `None` if one did not answer in time.
     pub unread_frames: Option<usize>,
-    /// Whether the HTML records the computed styles.
+    /// Whether the HTML records the computed styles, those of the frames too.
     pub is_styled: bool,
 }
 
@@ -89,17 +89,18 @@ pub async fn page(
     )
     .await
     .ok();
-    let (mut html, is_styled, own_size) = capture.markup(world, false, limit).await?;
+    let (mut html, mut is_styled, own_size) = capture.markup(world, false, limit).await?;
     let mut bytes_left = limit - own_size;
     let mut inlined = 0;
     // Parents come first, so a nested frame's marker is in the HTML by the time it is needed.
     let inline = async {
         for (world, marker) in &marked {
-            let Ok((body, _, size)) = capture.markup(world, true, bytes_left).await else {
+            let Ok((body, has_styles, size)) = capture.markup(world, true, bytes_left).await else {
                 continue;
             };
             bytes_left -= size;
             inlined += 1;
+            is_styled &= has_styles;
             let frame = format!(
                 "<{FRAME_TAG}><template shadowrootmode=open><div>{body}</div></template></{FRAME_TAG}>"
             );

@@ -43,7 +43,10 @@ impl LoadReport<'_> {
         let broken = activity.broken_requests;
         let gathered = self.gathered.filter(|gathered| gathered.rows > 0);
         let possible = [
-            (!self.is_styled, BrowserNote::Unstyled),
+            (
+                !self.is_styled || activity.awaits_stylesheet(),
+                BrowserNote::Unstyled,
+            ),
             (
                 gathered.is_some_and(|gathered| !gathered.is_whole),
                 BrowserNote::PartOfVirtualList {

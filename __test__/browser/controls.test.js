@@ -114,6 +114,23 @@ test('a control', async (t) => {
       assert.deepEqual([url, markdown], [`${site.url}/found`, `\`\`\`\n${found}\n\`\`\``])
   })
 
+  await t.test('that ignores a step gets a note, and one that answers gets none', async () => {
+    const body =
+      '<button id=real>Show price</button><button id=swap>Swap</button><button id=show>Open</button><p id=out>Price 5<p id=held hidden>Held'
+    const script = `real.onclick = ({ isTrusted }) => { if (isTrusted) out.textContent = 'Price 7' }
+      swap.onclick = () => { out.textContent = 'Price 6' }
+      show.onclick = () => { held.hidden = false }`
+    const unchanged = async (...names) => {
+      const actions = names.map((click) => ({ click }))
+      const { notes } = await read(article(body, script), { actions })
+      return notes.flatMap((note) => /^No change .* after step (\d)/.exec(note)?.[1] ?? [])
+    }
+    assert.deepEqual(
+      await Promise.all([unchanged('Show price'), unchanged('Swap', 'Show price', 'Open')]),
+      [['1'], ['2']],
+    )
+  })
+
   await t.test('may lead to a file or to a new window, which is then read', async () => {
     const body = pdf([textAt(72, 700, 'Berth B7 is by the lock.')])
     routes['/plan'] = {

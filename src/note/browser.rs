@@ -35,6 +35,8 @@ pub enum BrowserNote {
     Pressed { label: String, count: usize },
     #[serde(rename = "browserSeveralControls")]
     SeveralControls { step: usize, count: usize },
+    #[serde(rename = "browserNoChange")]
+    NoChange { step: usize },
     #[serde(rename = "browserListSource")]
     ListSource { url: String },
     #[serde(rename = "browserUnstyled")]
@@ -61,6 +63,7 @@ impl BrowserNote {
                 | Self::PartOfVirtualList { .. }
                 | Self::Pressed { .. }
                 | Self::SeveralControls { .. }
+                | Self::NoChange { .. }
                 | Self::ListSource { .. }
                 | Self::Unstyled
                 | Self::UnreadFrames { .. }
@@ -106,6 +109,9 @@ impl Diagnostic for BrowserNote {
             Self::SeveralControls { step, count } => {
                 fact!("{count} controls fit step {step}, and the first was used.").advice("For another, give a CSS selector.")
             }
+            Self::NoChange { step } => fact!(
+                "No change in the page's text was seen after step {step}. The page may ignore input that does not come from a person."
+            ),
             Self::ListSource { url } => Description::new(format!("A list in the page came as JSON, which is often the cheapest way to all of it, from {url}")),
             Self::Unstyled => fact!(
                 "The browser's styles could not be read for this page, so text that a linked stylesheet hides or strikes appears as plain text."

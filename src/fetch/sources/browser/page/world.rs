@@ -8,6 +8,7 @@ use super::targets::Candidate;
 use crate::fetch::sources::browser::cdp::connection::{CdpError, Connection};
 
 const PROBE: &str = include_str!("probe.js");
+const DIGEST: &str = include_str!("digest.js");
 const SCROLL: &str = include_str!("scroll.js");
 const GATHER: &str = include_str!("gather.js");
 const LIST_CONTROLS: &str = include_str!("controls.js");
@@ -116,6 +117,11 @@ impl IsolatedWorld {
             is_found: result["isFound"].as_bool(),
             is_scripted: result["isScripted"] == true,
         })
+    }
+
+    /// Returns a hash of what the page shows, or `None` if the page could not make one.
+    pub async fn digest(&self) -> Option<i64> {
+        self.run(DIGEST, "", true).await.ok()?.as_i64()
     }
 
     pub async fn scroll(&self) -> Result<ScrollResult, CdpError> {

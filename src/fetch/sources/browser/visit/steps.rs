@@ -39,8 +39,21 @@ impl PageLoad<'_> {
             return Err(Error::from(ActionFault::NotApproved).into());
         }
         let mut length_before = None;
+        let mut watched = None;
         for (index, action) in job.actions.iter().enumerate().skip(first) {
             length_before = Some(self.wait_until_settled().await?);
+            notes.extend(self.note_if_unchanged(watched).await);
+            // A key before the last step often only moves the focus.
+            let should_change = match action {
+                Action::Click(_) => true,
+                Action::Press { .. } => index + 1 == job.actions.len(),
+                Action::Fill { .. } => false,
+            };
+            watched = if should_change {
+                self.digest().await.map(|digest| (index, digest))
+            } else {
+                None
+            };
             let count = self.take_step(index, action).await?;
             notes.extend((count > 1).then_some(BrowserNote::SeveralControls {
                 step: index + 1,
@@ -54,7 +67,21 @@ impl PageLoad<'_> {
         let [least, most] = ANSWER_TIMES.map(|time| self.read_deadline.within(time));
         sleep_until(least.instant()).await;
         while self.wait_until_settled().await? == length_before && !most.has_passed() {}
+        // The part that the caller waits for may come later, and has its own note if it does not.
+        let watched = watched.filter(|_| job.wait_for.is_none());
+        notes.extend(self.note_if_unchanged(watched).await);
         self.download_outcome().map_or(Ok(notes), Err)
+    }
+
+    async fn digest(&self) -> Option<i64> {
+        let world = self.world()?;
+        self.read_deadline.run(world.digest()).await?
+    }
+
+    /// `watched` is the index of a step, with the digest of the page before it.
+    async fn note_if_unchanged(&self, watched: Option<(usize, i64)>) -> Option<BrowserNote> {
+        let (index, before) = watched?;
+        (self.digest().await? == before).then_some(BrowserNote::NoChange { step: index + 1 })
     }
 
     /// Returns how many controls fitted the step.

@@ -156,6 +156,11 @@ export class Engine {
     yield* chunksOf(this.#core.chatForDsh(request, environment), signal, host)
   }
 
+  /** Opens a connection to the MCP server, with the keys that the environment has now. */
+  mcp() {
+    return this.#core.mcp(this.#environment())
+  }
+
   /** @param {Native.Notice} notice */
   notice(notice) {
     this.#core.notice(notice, this.#environment())

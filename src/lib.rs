@@ -11,7 +11,8 @@
 //! through one of the `tools` that a model is offered. Requests leave through `net`, and the
 //! `document` crate turns the bytes that come back into Markdown. The outcome is a typed result
 //! with its `Note`s, or an `Error`, and `diagnostic` words both for the caller's front end. What
-//! a person reads is worded by `locale`, in their language.
+//! a person reads is worded by `locale`, in their language. Outside DSH, `mcp` offers the same
+//! tools to any MCP client.
 //!
 //! # Layers
 //!
@@ -26,6 +27,8 @@ mod layers;
 pub mod binding;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
+
+mod mcp;
 
 mod audience;
 mod checks;

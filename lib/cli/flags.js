@@ -25,6 +25,7 @@ const OPTIONS = /** @type {const} */ ({
   'time-range': text,
   'base-url': text,
   profile: text,
+  root: list,
   url: list,
   site: list,
   keywords: list,
@@ -38,7 +39,6 @@ const OPTIONS = /** @type {const} */ ({
   help: { type: 'boolean', short: 'h' },
 })
 
-const COMMON_FLAGS = ['json', 'help']
 const VIEW_FLAGS = ['mode', 'find', 'offset', 'member', 'charset']
 const PAGE_FLAGS = ['link-style', 'max-chars', 'allow-host', 'signed-in']
 const ENGINE_FLAGS = ['engine', 'searxng-url', 'base-url']
@@ -59,11 +59,18 @@ const FLAGS = {
     ...PAGE_FLAGS,
     ...ENGINE_FLAGS,
   ],
+  mcp: ['root', ...PAGE_FLAGS, 'max-results', 'depth', ...ENGINE_FLAGS],
   login: ['profile'],
   logout: [],
   sites: [],
   doctor: ['profile', 'url'],
 }
+
+/**
+ * The standard output of `mcp` belongs to the protocol, so it has no `--json`.
+ * @param {string} command
+ */
+const flagsOf = (command) => [...FLAGS[command], ...(command === 'mcp' ? [] : ['json']), 'help']
 
 /**
  * @param {string} key That of the message, under `cli` in the catalogue.
@@ -96,8 +103,7 @@ export function readFlags(typed) {
   for (const token of tokens) {
     if (token.kind !== 'option') continue
     const { name, rawName: flag, value, inlineValue } = token
-    if (isKnown && ![...FLAGS[command], ...COMMON_FLAGS].includes(name))
-      throw unknownFlag(command, name, flag)
+    if (isKnown && !flagsOf(command).includes(name)) throw unknownFlag(command, name, flag)
     if (!Object.hasOwn(OPTIONS, name)) throw usageError('noSuchFlag', { flag })
     // Node refuses these two as well, but only in English.
     const takesValue = OPTIONS[/** @type {keyof typeof OPTIONS} */ (name)].type === 'string'
@@ -124,7 +130,7 @@ const mayRepeat = (command, name) =>
  * @param {string} flag The same, as it was typed.
  */
 function unknownFlag(command, name, flag) {
-  const own = [...FLAGS[command], ...COMMON_FLAGS]
+  const own = flagsOf(command)
   const meant = addon().suggestName(name, own)
   if (meant) return usageError('misspeltFlag', { command, flag, meant })
   const owners = Object.keys(FLAGS).filter((other) => FLAGS[other].includes(name))

@@ -6,7 +6,8 @@
  * that takes its settings from the flags and its keys from the environment. `doctor` (`doctor.js`) and
  * `login` and `logout` (`sign-in.js`) get their engine from `profile.js`, which can read a DSH
  * profile, and so does `sites` (`sites.js`). The result goes to standard output, as text or as
- * JSON, and notes go to standard error.
+ * JSON, and notes go to standard error. `mcp` (`mcp.js`) takes its settings from the flags too, and
+ * then serves a client.
  */
 import { readFileSync } from 'node:fs'
 import { stripVTControlCharacters } from 'node:util'
@@ -15,6 +16,7 @@ import { runChecks, formatReport } from './doctor.js'
 import { fill, terminalCatalogue } from '../catalogue.js'
 import { Engine, processHost } from '../engine.js'
 import { usageError, readFlags } from './flags.js'
+import { serveMcp } from './mcp.js'
 import { commandHost, indexSettings } from './profile.js'
 import { progressLine } from './progress.js'
 import { login, logout } from './sign-in.js'
@@ -137,6 +139,10 @@ async function main() {
     const { result, plain } = await sites(operands)
     return console.log(json ? JSON.stringify(result, null, 2) : printable(plain))
   }
+  if (command === 'mcp') {
+    if (operands.length > 0) throw usageError('mcpOperand', { operand: operands[0] })
+    return serveMcp({ ...values, engine: engines })
+  }
   if (!Object.hasOwn(COMMANDS, command) || operands.length === 0) {
     process.exitCode = 2
     return console.error(usage())
@@ -161,7 +167,7 @@ async function main() {
 
 await main().catch(({ code, message }) => {
   process.exitCode = String(code).startsWith('ERR_PARSE_ARGS') ? 2 : 1
-  if (process.argv.includes('--json'))
+  if (process.argv.includes('--json') && process.argv[2] !== 'mcp')
     console.log(JSON.stringify({ error: { code, message } }, null, 2))
   else console.error(`dsh-uplink: ${printable(message)}`)
 })

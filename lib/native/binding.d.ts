@@ -68,11 +68,24 @@ export declare class Core {
   models(): Array<ModelInfo>
   tools(environment: Environment): Array<ToolDefinition>
   begin(environment: Environment): CallHandle
+  mcp(environment: Environment): McpConnection
   /** Starts a turn from the arguments of the public API. */
   chat(request: unknown, environment: Environment): Stream
   chatForDsh(request: DshRequest, environment: Environment): Stream
   notice(notice: Notice, environment: Environment): void
   close(): Promise<void>
+}
+
+export declare class McpConnection {
+  /**
+   * Runs the server until its input ends or the instance is closed. `roots` are the folders that
+   * `read_document` may read beside the client's own.
+   */
+  serve(roots: Array<string>): Promise<void>
+  /** Passes on what the client has sent. Without bytes, it ends the input. */
+  write(bytes?: Uint8Array | undefined | null): Promise<void>
+  /** Waits for the next bytes for the client. There are none once the server has ended. */
+  read(): Promise<Buffer>
 }
 
 export declare class Stream {
@@ -233,7 +246,7 @@ export interface FinishReason {
  * The audience of notes and errors. `tools` words them for a model and for the public API, and
  * `command` words them for a person at the command line.
  */
-export type FrontEnd = 'tools' | 'command'
+export type FrontEnd = 'tools' | 'command' | 'mcp'
 
 /** What the host is to do to the running turn. */
 export type HostAction =

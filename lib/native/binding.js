@@ -780,9 +780,10 @@ if (
   }
 }
 
-const { CallHandle, Core, Stream, BlockType, FrontEnd, hostToolQuestion, Language, LogDestination, settingsSchema, subcommands, suggestName, variableNames } = nativeBinding
+const { CallHandle, Core, McpConnection, Stream, BlockType, FrontEnd, hostToolQuestion, Language, LogDestination, settingsSchema, subcommands, suggestName, variableNames } = nativeBinding
 export { CallHandle }
 export { Core }
+export { McpConnection }
 export { Stream }
 export { BlockType }
 export { FrontEnd }

@@ -307,13 +307,18 @@ impl CallHandle {
     ) -> Result<AsyncBlock<Either3<ToolResult, ApprovalRequest, FileRequest>>> {
         let input = read_arguments(env, input)?;
         let resources = self.resources_for(session.as_deref(), &tools::named_urls(&name, &input));
+        let progress = self.progress.clone();
         self.run_with(
             env,
             self.audience(),
             resources,
             async move |mut resources| {
                 resources.call.may_act_signed_in = is_approved == Some(true);
-                match tools::run(&resources.call, &resources.fetcher, &name, &input).await {
+                let tool = tools::named(&name, resources.call.front_end)?;
+                match tool
+                    .run(&resources.call, &resources.fetcher, &input, &progress)
+                    .await
+                {
                     Ok(reply) => Ok(Either3::A(reply.into())),
                     Err(error::Error::NeedsFile) => Ok(Either3::C(
                         tools::read_document::file_request(&resources.call, &input)?.into(),

@@ -11,6 +11,7 @@ use url::Url;
 
 use super::{
     call::CallHandle,
+    mcp::McpConnection,
     objects::{
         host::{DshRequest, Environment, FrontEnd, LogDestination, Notice},
         models::ModelInfo,
@@ -117,6 +118,11 @@ impl Core {
     #[napi(catch_unwind)]
     pub fn begin(&self, environment: Environment) -> CallHandle {
         CallHandle::new(self.instance.clone(), environment.into())
+    }
+
+    #[napi(catch_unwind)]
+    pub fn mcp(&self, environment: Environment) -> McpConnection {
+        McpConnection::new(self.instance.clone(), environment.into())
     }
 
     /// Starts a turn from the arguments of the public API.

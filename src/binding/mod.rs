@@ -4,7 +4,8 @@
 //! JavaScript makes one [`Core`](core::Core) for each instance of the plugin. `Core::begin` gives a
 //! [`CallHandle`](call::CallHandle), whose methods start the work of one call and return a promise.
 //! `Core::chat` gives a [`Stream`](stream::Stream), from which JavaScript pulls the chunks of one
-//! Jiuwen turn. Arguments that a person or a model typed come in as JSON, through `untyped`.
+//! Jiuwen turn, and `Core::mcp` gives an [`McpConnection`](mcp::McpConnection).
+//! Arguments that a person or a model typed come in as JSON, through `untyped`.
 //! Results go out as the types in [`objects`], and errors reject with a stable `code`.
 //!
 //! Every export is `catch_unwind`, because a panic in one would otherwise abort the host.
@@ -16,6 +17,7 @@
 
 pub mod call;
 pub mod core;
+pub mod mcp;
 pub mod objects;
 mod promise;
 pub mod stream;

@@ -44,8 +44,8 @@ const TRANSLATED_SECTIONS: [&str; 10] = [
 ];
 
 /// The sections whose words only phrases use.
-const PHRASE_SECTIONS: [&str; 8] = [
-    "activity", "answers", "chat", "dialogs", "layout", "notices", "settings", "status",
+const PHRASE_SECTIONS: [&str; 9] = [
+    "activity", "answers", "chat", "dialogs", "layout", "mcp", "notices", "settings", "status",
 ];
 
 /// Returns every catalogue by its language.

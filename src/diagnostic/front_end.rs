@@ -22,20 +22,40 @@ pub enum FrontEnd {
     FileTool,
     /// A person runs `dsh-uplink read`.
     FileCommand,
+    /// A model calls the tools over MCP. Its user gives settings as flags of `dsh-uplink mcp`.
+    Mcp,
+    /// A model calls `read_document` over MCP.
+    FileMcp,
 }
 
 impl FrontEnd {
     /// Chooses between two wordings of the same thing.
     pub fn pick<T>(self, for_tools: T, for_command: T) -> T {
         match self {
-            Self::Tools | Self::FileTool => for_tools,
+            Self::Tools | Self::FileTool | Self::Mcp | Self::FileMcp => for_tools,
             Self::Command | Self::FileCommand => for_command,
         }
     }
 
+    /// Chooses between two wordings of how the user changes a setting.
+    pub fn pick_by_setup<T>(self, with_settings: T, with_flags: T) -> T {
+        match self {
+            Self::Tools | Self::FileTool => with_settings,
+            Self::Command | Self::FileCommand | Self::Mcp | Self::FileMcp => with_flags,
+        }
+    }
+
+    pub fn is_mcp(self) -> bool {
+        matches!(self, Self::Mcp | Self::FileMcp)
+    }
+
     /// The same interface, for a call that reads a file.
     pub fn for_file(self) -> Self {
-        self.pick(Self::FileTool, Self::FileCommand)
+        match self {
+            Self::Tools | Self::FileTool => Self::FileTool,
+            Self::Command | Self::FileCommand => Self::FileCommand,
+            Self::Mcp | Self::FileMcp => Self::FileMcp,
+        }
     }
 
     pub fn is_for_file(self) -> bool {
@@ -45,9 +65,9 @@ impl FrontEnd {
     /// The tool or the command that reads the same thing again.
     pub fn reader(self) -> &'static str {
         match self {
-            Self::Tools => "web_read",
+            Self::Tools | Self::Mcp => "web_read",
             Self::Command => "dsh-uplink fetch",
-            Self::FileTool => "read_document",
+            Self::FileTool | Self::FileMcp => "read_document",
             Self::FileCommand => "dsh-uplink read",
         }
     }
@@ -70,7 +90,7 @@ impl FrontEnd {
     /// Names a setting by its path, or by its flag if the caller has one for it.
     pub fn setting(self, path: &'static str) -> &'static str {
         let flag = SETTING_FLAGS.iter().find(|(known, _)| *known == path);
-        self.pick(path, flag.map_or(path, |(_, flag)| flag))
+        self.pick_by_setup(path, flag.map_or(path, |(_, flag)| flag))
     }
 
     /// Like [`Self::setting`], but says that a path is that of a setting.

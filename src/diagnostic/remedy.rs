@@ -142,6 +142,12 @@ impl Remedy {
         let pick =
             |for_tools: &str, for_command: &str| front_end.pick(for_tools, for_command).to_owned();
         let user = front_end.user();
+        let user_can = |with_settings: &str, with_flags: &str| {
+            format!(
+                "{user} can {}.",
+                front_end.pick_by_setup(with_settings, with_flags)
+            )
+        };
         let find = front_end.argument("find");
         let offset = front_end.argument("offset");
         let (reader, address) = (front_end.reader(), front_end.address());
@@ -248,22 +254,30 @@ impl Remedy {
             }
             Self::ChoosePage(count) => format!("#page= takes a number from 1 to {count}."),
 
-            Self::UseOtherBrowser => pick(
-                "The user can name another in fetch.cdpExecutable.",
-                "You can put another first on PATH.",
+            Self::UseOtherBrowser => user_can(
+                "name another in fetch.cdpExecutable",
+                "put another first on PATH",
             ),
-            Self::InstallBrowser => pick(
-                "The user can install one, or set fetch.cdpExecutable or fetch.cdpEndpoint.",
-                "You can install one, or put it on PATH.",
+            Self::InstallBrowser => user_can(
+                "install one, or set fetch.cdpExecutable or fetch.cdpEndpoint",
+                "install one, or put it on PATH",
             ),
+            Self::FetchPage if front_end.is_mcp() => {
+                "To get the page, pass its URL to web_read.".into()
+            }
             Self::FetchPage => pick(
                 "To get the page, pass its URL to web_fetch.",
                 "To get the page, pass its URL to `dsh-uplink fetch`.",
             ),
-            Self::TurnOnTavily => pick(
-                "The user can turn on fetch.tavilyEnabled.",
-                "The command cannot turn it on.",
-            ),
+            Self::TurnOnTavily => front_end
+                .pick_by_setup(
+                    "The user can turn on fetch.tavilyEnabled.",
+                    "The command cannot turn it on.",
+                )
+                .into(),
+            Self::UseBrowser if front_end.is_mcp() => {
+                "For what a person sees, read it with web_fetch_cdp.".into()
+            }
             Self::UseBrowser => {
                 let source = pick("source \"cdp\"", "--source cdp");
                 format!("For what a person sees, read it with the browser: {source}.")
@@ -309,6 +323,10 @@ impl Remedy {
                 front_end.argument("maxChars")
             ),
 
+            Self::AllowHost(host) if front_end.is_mcp() => format!(
+                "If it is meant to be reachable, the user can add --allow-host {host} to this \
+                 server's arguments."
+            ),
             Self::AllowHost(host) => front_end.pick(
                 format!(
                     "If it is meant to be reachable, the user can add \"{host}\" to the dsh-uplink \
@@ -327,11 +345,9 @@ impl Remedy {
                 let user = pick("the user", "you");
                 format!("The key came from {origin}; {user} should check it.")
             }
-            Self::StoreKey(name) => front_end.pick(
-                format!(
-                    "The user can store one as {name}, in DSH's credentials or the environment."
-                ),
-                format!("You can set the environment variable {name} to one."),
+            Self::StoreKey(name) => user_can(
+                &format!("store one as {name}, in DSH's credentials or the environment"),
+                &format!("set the environment variable {name} to one"),
             ),
             Self::GetTavilyKey => {
                 format!("{user} can get a key at tavily.com and store it as TAVILY_API_KEY.")
@@ -342,7 +358,7 @@ impl Remedy {
                 } else {
                     format!("For a private repository, {}", user.to_lowercase())
                 };
-                let action = pick(
+                let action = front_end.pick_by_setup(
                     "enter a GitHub token on the plugin's card, or name one in fetch.github.tokenEnv",
                     "set the environment variable UPLINK_GITHUB_TOKEN to a GitHub token",
                 );
@@ -373,10 +389,16 @@ impl Remedy {
                  add this machine to pass_ip in limiter.toml, or turn the limiter off.",
                 pick("their own, the user", "your own, you")
             ),
-            Self::ListAnotherEngine => pick(
-                "To have another engine answer then, the user can list it in the setting search.engines.",
-                "To have another engine answer then, pass --engine once for each engine.",
-            ),
+            Self::ListAnotherEngine => {
+                let action = front_end.pick_by_setup(
+                    "list it in the setting search.engines",
+                    "pass --engine once for each engine",
+                );
+                format!(
+                    "To have another engine answer then, {}{action}.",
+                    pick("the user can ", "")
+                )
+            }
 
             Self::UseName(name) => format!("Did you mean {name}?"),
             Self::UseKnownArguments(names) => format!("The arguments are {}.", names.join(", ")),
@@ -399,7 +421,7 @@ impl SignInStep {
         match self {
             Self::First => format!("{user} {run}."),
             Self::Again => format!("{user} {run} again."),
-            Self::FirstAndList(host) => front_end.pick(
+            Self::FirstAndList(host) => front_end.pick_by_setup(
                 format!("{user} {run}, and add {host} to the setting fetch.signedInHosts."),
                 format!("{user} {run}, and then pass {host} as --signed-in."),
             ),

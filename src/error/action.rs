@@ -73,7 +73,12 @@ impl Diagnostic for ActionFault {
             Self::NotApproved => fact!(
                 "No step was taken: the page would be used as the signed-in user, who has not approved these actions."
             )
-            .advice("Read the page without actions, or ask the user to take the steps."),
+            .advice(if front_end.is_mcp() {
+                "Read the page without actions. If their client showed no question, the user can take \
+                 the steps with `dsh-uplink fetch URL --signed-in HOST --actions STEP`."
+            } else {
+                "Read the page without actions, or ask the user to take the steps."
+            }),
             Self::Failed { step, action, failure } => {
                 let earlier = if *step > 1 { " The steps before it were taken." } else { "" };
                 failure.describe(front_end).after(&format!("Step {step} of {actions}, {action}, failed.{earlier} "))

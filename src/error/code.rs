@@ -41,7 +41,7 @@ impl Error {
             Self::File { fault, .. } => match fault {
                 FileFault::Missing => "UPLINK_FILE_NOT_FOUND",
                 FileFault::TooLarge { .. } => "WEB_FETCH_TOO_LARGE",
-                FileFault::Denied(_) => "UPLINK_FILE_DENIED",
+                FileFault::Denied(_) | FileFault::OutsideRoots(_) => "UPLINK_FILE_DENIED",
                 FileFault::Folder | FileFault::NotRegular | FileFault::Failed(_) => {
                     "UPLINK_FILE_UNREADABLE"
                 }

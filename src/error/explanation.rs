@@ -194,6 +194,7 @@ fn of_file(path: &str, fault: &FileFault) -> Phrase {
         FileFault::Folder | FileFault::NotRegular => phrase!("findings.notAFile", path),
         FileFault::TooLarge { .. } => phrase!("findings.tooLarge"),
         FileFault::Denied(_) => phrase!("findings.fileDenied", path),
+        FileFault::OutsideRoots(_) => phrase!("mcp.outsideRoots", path),
         FileFault::Failed(_) => phrase!("findings.fileFailed", path),
     }
 }

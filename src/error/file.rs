@@ -1,6 +1,6 @@
 //! The reasons why a file on this machine gives no bytes.
 
-use crate::diagnostic::{Description, FrontEnd, fact};
+use crate::diagnostic::{Description, FrontEnd, Remedy, fact};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum FileFault {
@@ -13,6 +13,8 @@ pub enum FileFault {
     },
     /// DSH does not let its own `read` have the file, for this reason.
     Denied(String),
+    /// Over MCP, the path is not within these folders. It may or may not exist.
+    OutsideRoots(Vec<String>),
     /// The value is the system's reason.
     Failed(String),
 }
@@ -28,7 +30,10 @@ impl FileFault {
     }
 
     pub(super) fn describe(&self, path: &str, front_end: FrontEnd) -> Description {
+        let add_root = Remedy::UserCan("add --root FOLDER to this server's arguments");
         match self {
+            Self::Missing if front_end.is_mcp() => fact!("There is no file {path}.")
+                .advice("A relative path is tried in each of the allowed folders."),
             Self::Missing => fact!("There is no file {path}.").advice(front_end.pick(
                 "A relative path starts at the working directory.",
                 "A relative path starts at the current folder.",
@@ -36,7 +41,19 @@ impl FileFault {
             Self::Folder => fact!("{path} is a folder.").advice("Name one of its files."),
             Self::NotRegular => fact!("{path} is no regular file."),
             Self::TooLarge { limit } => fact!("{path} is too large: it is over {limit} bytes.")
-                .advice("Copy the part that you need to another file, or raise the setting fetch.maxBytes."),
+                .advice(if front_end.is_mcp() {
+                    "Copy the part that you need to another file."
+                } else {
+                    "Copy the part that you need to another file, or raise the setting fetch.maxBytes."
+                }),
+            Self::OutsideRoots(roots) if roots.is_empty() => {
+                fact!("No file may be read, as the client has named no folder on this machine as a root.").remedy(add_root)
+            }
+            Self::OutsideRoots(roots) => fact!(
+                "{path} is outside the allowed folders, or is a link that does not lead into them. They are: {}.",
+                roots.join(", ")
+            )
+            .remedy(add_root),
             Self::Denied(reason) => fact!("DSH does not allow {path} to be read, by its rules for the tool read: {reason}"),
             Self::Failed(reason) => fact!("{path} cannot be read: {reason}."),
         }

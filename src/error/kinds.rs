@@ -287,6 +287,9 @@ impl Diagnostic for Error {
             Self::Unreachable { target, cause } => cause
                 .describe(front_end)
                 .after(&format!("{target} could not be reached: ")),
+            Self::TooLarge { limit } if front_end.is_mcp() => {
+                fact!("The document is too large: it is over {limit} bytes.")
+            }
             Self::TooLarge { limit } => fact!(
                 "The document is too large: it is over {limit} bytes, the limit in the setting \
                  fetch.maxBytes."

@@ -1,18 +1,19 @@
 //! The tools that a model is offered, and the text that it gets back from them.
 //!
 //! Each tool has a file, and implements [`Tool`]. [`offered`] lists the tools that would work with
-//! the present settings. [`run`] finds a tool by its name. The tool reads its JSON arguments
+//! the present settings. [`named`] finds a tool by its name. The tool reads its JSON arguments
 //! through `input`, calls `fetch`, `search` or `research`, and returns a [`ToolReply`]: the text
 //! for the model, and a [`Summary`] for the tool's row in the chat.
 //!
 //! DSH defines [`web_fetch`] and [`web_search`] itself, and we serve them as their provider, so
-//! those two have a `provide` function instead. `page` formats a page for every tool that reads
-//! one, `untrusted` marks the text that came from the web, and `approval` has the questions that
-//! a person must answer before a tool goes on.
+//! those two have a `provide` function. `page` formats a page for every tool that reads one, and
+//! `search_results` a search. `untrusted` marks the text that came from the web, and `approval`
+//! has the questions that a person must answer before a tool goes on.
 
 mod approval;
 mod page;
 pub mod read_document;
+mod search_results;
 mod tool;
 mod untrusted;
 pub mod web_fetch;
@@ -32,12 +33,13 @@ pub use self::{
 };
 use crate::{
     call::Call,
+    diagnostic::FrontEnd,
     error::{ActionFault, ArgumentFault, Error, Result},
     fetch::Fetcher,
     locale::Phrase,
 };
 
-/// The tools that we define. DSH's own two are not among them, because we serve those as a
+/// The tools that we define in DSH. DSH's own two are not among them, because we serve those as a
 /// provider.
 const TOOLS: [&dyn Tool; 6] = [
     &web_read::WebRead,
@@ -48,23 +50,34 @@ const TOOLS: [&dyn Tool; 6] = [
     &web_search_tavily::WebSearchTavily,
 ];
 
+/// The tools of `dsh-uplink mcp`.
+const MCP_TOOLS: [&dyn Tool; 5] = [
+    &web_read::WebRead,
+    &web_search::WebSearch,
+    &web_research::WebResearch,
+    &read_document::ReadDocument,
+    &web_fetch_cdp::WebFetchCdp,
+];
+
+fn all(front_end: FrontEnd) -> impl Iterator<Item = &'static dyn Tool> {
+    let tools: &[_] = if front_end.is_mcp() {
+        &MCP_TOOLS
+    } else {
+        &TOOLS
+    };
+    tools.iter().copied()
+}
+
 /// The tools that would work with the present settings and keys.
 pub fn offered(call: &Call, fetcher: &Fetcher) -> Vec<&'static dyn Tool> {
-    TOOLS
-        .into_iter()
+    all(call.front_end)
         .filter(|tool| tool.is_offered(call, fetcher))
         .collect()
 }
 
-pub async fn run(
-    call: &Call,
-    fetcher: &Fetcher,
-    name: &str,
-    arguments: &Value,
-) -> Result<ToolReply> {
-    let tool = TOOLS.into_iter().find(|tool| tool.name() == name);
-    let tool = tool.ok_or_else(|| ArgumentFault::UnknownTool(name.into()))?;
-    tool.run(call, fetcher, arguments).await
+pub fn named(name: &str, front_end: FrontEnd) -> Result<&'static dyn Tool> {
+    let tool = all(front_end).find(|tool| tool.name() == name);
+    Ok(tool.ok_or_else(|| ArgumentFault::UnknownTool(name.into()))?)
 }
 
 /// Returns the question to put to the person, if the tool has failed only for want of their approval.

@@ -176,13 +176,13 @@ pub fn body(
     continuation: Continuation,
 ) -> String {
     let front_end = if page.path.is_some() {
-        FrontEnd::FileTool
+        call.front_end.for_file()
     } else {
-        FrontEnd::Tools
+        call.front_end
     };
     let mut lines = vec![extent_line(page)];
     if page.has_relative_links {
-        lines.push(CallerHint::RelativeLinks(page.url.clone()).message(FrontEnd::Tools));
+        lines.push(CallerHint::RelativeLinks(page.url.clone()).message(call.front_end));
     }
     lines.extend(note_lines(&page.notes, front_end));
     if page.is_offset_unchecked {

@@ -15,12 +15,14 @@ use super::{
 };
 use crate::{
     call::Call,
+    diagnostic::FrontEnd,
     error::{Error, Result},
     fetch::{
         FetchRequest, Fetcher,
         file::{self, FileLookup, FileRequest},
     },
     input,
+    research::ProgressTracker,
 };
 
 const CONTINUATION: Continuation = Continuation {
@@ -45,18 +47,26 @@ impl Tool for ReadDocument {
         CONTINUATION.tool
     }
 
-    fn description(&self) -> &'static str {
+    fn description(&self, _: FrontEnd) -> String {
         "Read a local or attached file that is no plain text: a PDF, Office file, e-book, archive or \
          picture. Also use it to outline or search large source, logs, JSON or CSV. The other \
-         arguments work as in web_read."
+         arguments work as in web_read.".into()
     }
 
-    fn parameters(&self) -> Value {
+    fn parameters(&self, front_end: FrontEnd) -> Value {
         let mut schema = input::schema_of::<DocumentArguments>();
         if let Some(modes) = schema["properties"]["mode"]["enum"].as_array_mut() {
             modes.retain(|mode| mode != "site");
         }
+        if front_end.is_mcp() {
+            schema["properties"]["path"]["description"] =
+                "Absolute, or relative to one of the folders that the user has allowed. It may end in a #fragment.".into();
+        }
         schema
+    }
+
+    fn uses_network(&self) -> bool {
+        false
     }
 
     fn is_offered(&self, _: &Call, _: &Fetcher) -> bool {
@@ -68,6 +78,7 @@ impl Tool for ReadDocument {
         _: &'a Call,
         _: &'a Fetcher,
         _: &'a Value,
+        _: &'a ProgressTracker,
     ) -> BoxFuture<'a, Result<ToolReply>> {
         Box::pin(async { Err(Error::NeedsFile) })
     }

@@ -11,16 +11,26 @@ use crate::{
     fetch::{Fetcher, Image},
     input,
     note::Note,
+    research::ProgressTracker,
     text,
 };
 
 pub trait Tool: Sync {
     fn name(&self) -> &'static str;
 
-    fn description(&self) -> &'static str;
+    fn description(&self, front_end: FrontEnd) -> String;
 
     /// The JSON Schema of the tool's arguments.
-    fn parameters(&self) -> Value;
+    fn parameters(&self, front_end: FrontEnd) -> Value;
+
+    /// Whether no call of the tool can change anything, here or on a site.
+    fn is_read_only(&self) -> bool {
+        true
+    }
+
+    fn uses_network(&self) -> bool {
+        true
+    }
 
     /// Whether the tool would work with the present settings and keys. This makes no request.
     fn is_offered(&self, call: &Call, fetcher: &Fetcher) -> bool;
@@ -30,6 +40,7 @@ pub trait Tool: Sync {
         call: &'a Call,
         fetcher: &'a Fetcher,
         arguments: &'a Value,
+        progress: &'a ProgressTracker,
     ) -> BoxFuture<'a, Result<ToolReply>>;
 }
 

@@ -12,11 +12,13 @@ use super::{
 };
 use crate::{
     call::Call,
+    diagnostic::FrontEnd,
     error::Result,
     fetch::{FetchRequest, Fetcher, SourceChoice, TypedActions},
     input,
     locale::Phrase,
     net::address,
+    research::ProgressTracker,
 };
 
 const CONTINUATION: Continuation = Continuation {
@@ -45,13 +47,25 @@ impl Tool for WebFetchCdp {
         CONTINUATION.tool
     }
 
-    fn description(&self) -> &'static str {
-        "Read a page in a real browser. Slower than web_fetch: use it when that misses content \
-         which scripts load, or to click and type in a page. The other arguments work as in web_read."
+    fn description(&self, front_end: FrontEnd) -> String {
+        let plain = if front_end.is_mcp() {
+            "web_read"
+        } else {
+            "web_fetch"
+        };
+        format!(
+            "Read a page in a real browser. Slower than {plain}: use it when that misses content \
+             which scripts load, or to click and type in a page. The other arguments work as in web_read."
+        )
     }
 
-    fn parameters(&self) -> Value {
+    fn parameters(&self, _: FrontEnd) -> Value {
         input::schema_of::<BrowserFetchArguments>()
+    }
+
+    /// A step of `actions` may send a form.
+    fn is_read_only(&self) -> bool {
+        false
     }
 
     fn is_offered(&self, call: &Call, fetcher: &Fetcher) -> bool {
@@ -63,6 +77,7 @@ impl Tool for WebFetchCdp {
         call: &'a Call,
         fetcher: &'a Fetcher,
         arguments: &'a Value,
+        _: &'a ProgressTracker,
     ) -> BoxFuture<'a, Result<ToolReply>> {
         Box::pin(async move {
             let BrowserFetchArguments {

@@ -22,6 +22,7 @@ use crate::{
     input,
     net::address,
     note::Note,
+    research::ProgressTracker,
 };
 
 const CONTINUATION: Continuation = Continuation {
@@ -49,12 +50,13 @@ impl Tool for WebFetchTavily {
         CONTINUATION.tool
     }
 
-    fn description(&self) -> &'static str {
+    fn description(&self, _: FrontEnd) -> String {
         "Read a public URL through Tavily, for a site that blocks web_fetch; the other \
          arguments work as in web_read. Given a topic, read the top pages about it."
+            .into()
     }
 
-    fn parameters(&self) -> Value {
+    fn parameters(&self, _: FrontEnd) -> Value {
         input::schema_of::<TavilyFetchArguments>()
     }
 
@@ -67,6 +69,7 @@ impl Tool for WebFetchTavily {
         call: &'a Call,
         fetcher: &'a Fetcher,
         arguments: &'a Value,
+        _: &'a ProgressTracker,
     ) -> BoxFuture<'a, Result<ToolReply>> {
         Box::pin(async move {
             let arguments = with_alias(arguments, "query", "url");

@@ -10,7 +10,10 @@ use super::{
     page::{self, Continuation, SelectionArguments, ViewArguments},
     tool::{Tool, ToolReply},
 };
-use crate::{call::Call, error::Result, fetch::Fetcher, input};
+use crate::{
+    call::Call, diagnostic::FrontEnd, error::Result, fetch::Fetcher, input,
+    research::ProgressTracker,
+};
 
 pub const CONTINUATION: Continuation = Continuation {
     tool: "web_read",
@@ -62,13 +65,19 @@ impl Tool for WebRead {
         CONTINUATION.tool
     }
 
-    fn description(&self) -> &'static str {
-        "Read a web page, PDF, Office file, e-book, feed, source file, log, JSON or archive, \
-         or look at it as an image. Use it to read on in a long document that web_fetch cut, or to find something in \
-         it."
+    fn description(&self, front_end: FrontEnd) -> String {
+        let usage = if front_end.is_mcp() {
+            "A long document comes in parts, and find searches all of it."
+        } else {
+            "Use it to read on in a long document that web_fetch cut, or to find something in it."
+        };
+        format!(
+            "Read a web page, PDF, Office file, e-book, feed, source file, log, JSON or archive, \
+             or look at it as an image. {usage}"
+        )
     }
 
-    fn parameters(&self) -> Value {
+    fn parameters(&self, _: FrontEnd) -> Value {
         let mut schema = input::schema_of::<ReadArguments>();
         for (name, description) in ARGUMENT_DESCRIPTIONS {
             schema["properties"][name]["description"] = description.into();
@@ -85,6 +94,7 @@ impl Tool for WebRead {
         call: &'a Call,
         fetcher: &'a Fetcher,
         arguments: &'a Value,
+        _: &'a ProgressTracker,
     ) -> BoxFuture<'a, Result<ToolReply>> {
         Box::pin(async move {
             let ReadArguments {

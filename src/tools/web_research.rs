@@ -57,14 +57,14 @@ impl Tool for WebResearch {
         "web_research"
     }
 
-    fn description(&self) -> &'static str {
+    fn description(&self, _: FrontEnd) -> String {
         "Answer a question from the web, or from a whole site, in one call: it returns the best \
          passages word for word, with addresses to cite. Far cheaper than web_search and several \
          fetches. If you know the manual, pass it as site. It matches words, not meaning, so always \
-         pass keywords."
+         pass keywords.".into()
     }
 
-    fn parameters(&self) -> Value {
+    fn parameters(&self, _: FrontEnd) -> Value {
         input::schema_of::<ResearchArguments>()
     }
 
@@ -77,6 +77,7 @@ impl Tool for WebResearch {
         call: &'a Call,
         fetcher: &'a Fetcher,
         arguments: &'a Value,
+        progress: &'a ProgressTracker,
     ) -> BoxFuture<'a, Result<ToolReply>> {
         Box::pin(async move {
             let arguments: ResearchArguments = input::arguments(arguments)?;
@@ -96,15 +97,10 @@ impl Tool for WebResearch {
                 include_domains: arguments.include_domains,
                 exclude_domains: arguments.exclude_domains,
             };
-            let result = research::research(
-                call,
-                fetcher,
-                &request,
-                &ProgressTracker::default(),
-                Deadline::for_fetch(),
-            )
-            .await?;
-            Ok(reply(&result, style))
+            let result =
+                research::research(call, fetcher, &request, progress, Deadline::for_fetch())
+                    .await?;
+            Ok(reply(&result, style, call.front_end))
         })
     }
 }
@@ -121,7 +117,7 @@ fn site_extent(site: &SiteOutcome) -> String {
     }
 }
 
-fn reply(research: &Research, style: LinkStyle) -> ToolReply {
+fn reply(research: &Research, style: LinkStyle, front_end: FrontEnd) -> ToolReply {
     let failures = research.pages.iter().filter_map(|page| {
         Some(
             ResearchNote::PageFailed {
@@ -161,7 +157,7 @@ fn reply(research: &Research, style: LinkStyle) -> ToolReply {
         "Passages: {}, {order}. {extent}",
         research.evidence.len()
     )];
-    lines.extend(note_lines(&notes, FrontEnd::Tools));
+    lines.extend(note_lines(&notes, front_end));
     let is_quoted = |url: &String| {
         research
             .evidence

@@ -1,17 +1,61 @@
-//! Serves DSH's own `web_search` tool as its provider. DSH formats the results.
+//! The `web_search` tool. DSH has its own, which [`provide`] serves as its provider, and whose
+//! results DSH formats. [`WebSearch`] is the whole tool, for MCP.
 
+use futures_util::future::BoxFuture;
 use serde_json::Value;
 
-use super::tool::Summary;
+use super::{
+    search_results,
+    tool::{Summary, Tool, ToolReply},
+};
 use crate::{
     call::Call,
     deadline::Deadline,
     diagnostic::{self, FrontEnd},
     error::Result,
+    fetch::Fetcher,
     input,
-    search::{self, SearchHit},
+    research::ProgressTracker,
+    search::{self, SearchHit, SearchRequest},
     text,
 };
+
+pub struct WebSearch;
+
+impl Tool for WebSearch {
+    fn name(&self) -> &'static str {
+        "web_search"
+    }
+
+    fn description(&self, _: FrontEnd) -> String {
+        "Search the web. It returns titles, addresses and snippets. To read a result, pass its URL \
+         to web_read."
+            .into()
+    }
+
+    fn parameters(&self, _: FrontEnd) -> Value {
+        input::schema_of::<SearchRequest>()
+    }
+
+    /// It is offered without a key too, as its error tells the user which one to set.
+    fn is_offered(&self, _: &Call, _: &Fetcher) -> bool {
+        true
+    }
+
+    fn run<'a>(
+        &self,
+        call: &'a Call,
+        _: &'a Fetcher,
+        arguments: &'a Value,
+        _: &'a ProgressTracker,
+    ) -> BoxFuture<'a, Result<ToolReply>> {
+        Box::pin(async move {
+            let request = input::arguments(arguments)?;
+            let results = search::search(call, &request, Deadline::for_search()).await?;
+            Ok(search_results::reply(results, call.front_end))
+        })
+    }
+}
 
 pub struct ProvidedSearch {
     pub sources: Vec<SearchHit>,

@@ -48,6 +48,7 @@ pub enum LogDestination {
 pub enum FrontEnd {
     Tools,
     Command,
+    Mcp,
 }
 
 /// An event that happened in DSH outside a turn's stream.
@@ -123,6 +124,7 @@ impl From<FrontEnd> for diagnostic::FrontEnd {
         match front_end {
             FrontEnd::Tools => Self::Tools,
             FrontEnd::Command => Self::Command,
+            FrontEnd::Mcp => Self::Mcp,
         }
     }
 }

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::{pages::Image, summary::Summary, translations::Translations};
 use crate::{
+    diagnostic::FrontEnd,
     locale::{Locale, Phrase, phrase},
     tools,
 };
@@ -79,8 +80,8 @@ impl From<&dyn tools::Tool> for ToolDefinition {
     fn from(tool: &dyn tools::Tool) -> Self {
         Self {
             name: tool.name().into(),
-            description: tool.description().into(),
-            parameters: tool.parameters(),
+            description: tool.description(FrontEnd::Tools),
+            parameters: tool.parameters(FrontEnd::Tools),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::{
     fs::{self, File, Metadata},
     io::{self, ErrorKind, Read},
-    path,
+    path::{self, Path},
 };
 
 use super::{FileLookup, FileRequest};
@@ -19,21 +19,13 @@ pub async fn look_up(call: &Call, request: FileRequest) -> Result<FileLookup> {
 }
 
 fn first_that_exists(FileRequest { paths, max_bytes }: &FileRequest) -> FileLookup {
-    let is_absent = |error: &io::Error| {
-        use ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound};
-        matches!(
-            error.kind(),
-            NotFound | NotADirectory | InvalidFilename | InvalidInput
-        )
-    };
-    let mut tried = paths.iter().map(fs::metadata).enumerate();
-    let found = tried.find(|(_, metadata)| !metadata.as_ref().is_err_and(is_absent));
-    let index = found.as_ref().map_or(paths.len() - 1, |(index, _)| *index);
+    let mut tried = paths
+        .iter()
+        .map(|path| content_at(path.as_ref(), *max_bytes))
+        .enumerate();
+    let found = tried.find(|(_, content)| !matches!(content, Err(FileFault::Missing)));
+    let (index, content) = found.unwrap_or((paths.len() - 1, Err(FileFault::Missing)));
     let path = &paths[index];
-    let content = found.map_or(Err(FileFault::Missing), |(_, metadata)| {
-        let content = metadata.and_then(|metadata| content_of(path, &metadata, *max_bytes));
-        content.unwrap_or_else(|error| Err(FileFault::Failed(error.to_string())))
-    });
     FileLookup {
         index,
         path: path::absolute(path)
@@ -42,8 +34,18 @@ fn first_that_exists(FileRequest { paths, max_bytes }: &FileRequest) -> FileLook
     }
 }
 
+pub fn content_at(path: &Path, limit: usize) -> Result<Vec<u8>, FileFault> {
+    use ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound};
+    let failed = |error: io::Error| FileFault::Failed(error.to_string());
+    let metadata = fs::metadata(path).map_err(|error| match error.kind() {
+        NotFound | NotADirectory | InvalidFilename | InvalidInput => FileFault::Missing,
+        _ => failed(error),
+    })?;
+    content_of(path, &metadata, limit).map_err(failed)?
+}
+
 fn content_of(
-    path: &str,
+    path: &Path,
     metadata: &Metadata,
     limit: usize,
 ) -> io::Result<Result<Vec<u8>, FileFault>> {

@@ -1,11 +1,12 @@
 //! Reads a file on this machine, and gives one view of it, as a fetch does for a URL.
 //!
 //! `typed_path` lists the paths that the caller may have meant, as a [`FileRequest`]. Somebody then
-//! looks the first that exists up, and gives a [`FileLookup`]: `disk` for the API and the command, and
-//! DSH's own file service for the tool. [`read`] converts those bytes. It uses no source, so a file
-//! can make no request, and no source ever calls this module.
+//! looks the first that exists up, and gives a [`FileLookup`]: `disk` for the API and the command,
+//! `roots` for the tool over MCP, and DSH's own file service for the tool in DSH. [`read`] converts
+//! those bytes. It uses no source, so a file can make no request, and no source ever calls this module.
 
 mod disk;
+mod roots;
 mod typed_path;
 
 use std::{hash::BuildHasher, sync::Arc};
@@ -16,7 +17,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use url::Url;
 
-pub use self::disk::look_up;
+pub use self::{
+    disk::look_up,
+    roots::{Root, look_up_within},
+};
 use super::{
     cache::PageKey,
     download::Download,

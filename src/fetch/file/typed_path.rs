@@ -54,7 +54,7 @@ pub fn readings(typed: &str, home: Option<&Path>) -> Vec<Reading> {
     all
 }
 
-fn cleaned(typed: &str, home: Option<&Path>) -> String {
+pub fn cleaned(typed: &str, home: Option<&Path>) -> String {
     // Windows puts a mark of direction before a path that is copied from a file's properties, and DSH
     // writes a mention with `@`.
     let path = unwrapped(
@@ -78,7 +78,7 @@ fn cleaned(typed: &str, home: Option<&Path>) -> String {
 }
 
 /// The URL parser is not used, since it would take a `?` in a name for the start of a query.
-fn from_file_url(typed: &str) -> Option<String> {
+pub fn from_file_url(typed: &str) -> Option<String> {
     let rest = typed
         .get(.."file:".len())?
         .eq_ignore_ascii_case("file:")

@@ -1,6 +1,7 @@
 //! Chooses the proxy for a URL. A native client does not inherit DSH's proxy rules, so they are
-//! repeated here, with SOCKS5 added.
+//! repeated here, with SOCKS5 and CIDR ranges added.
 
+use ipnet::IpNet;
 use url::{Host, Url};
 
 use super::{address, ip};
@@ -116,6 +117,11 @@ pub fn is_this_machine(url: &Url) -> bool {
 }
 
 fn bypasses(entry: &str, url: &Url) -> bool {
+    // As in curl, a range covers the addresses that a URL spells out, and no names.
+    if let Ok(range) = entry.parse::<IpNet>() {
+        let literal = url.host().as_ref().and_then(ip::ip_literal);
+        return literal.is_some_and(|ip| range.contains(&ip));
+    }
     let (name, port) = match entry.rsplit_once(':') {
         Some((name, port)) if !name.contains(':') || name.ends_with(']') => (name, Some(port)),
         _ => (entry, None),
@@ -230,7 +236,7 @@ mod tests {
             ("HTTP_PROXY", "http://p"),
             (
                 "NO_PROXY",
-                "A.com, .b.com *.c.com,d.com:81,2606::1,10.0.0.0/8",
+                "A.com, .b.com *.c.com,d.com:81,2606::1,10.0.0.0/8,fd00::/8",
             ),
         ];
         for direct in [
@@ -245,6 +251,8 @@ mod tests {
             "x.c.com",
             "d.com:81",
             "[2606::1]",
+            "10.1.1.1:81",
+            "[fd00::5]",
         ] {
             assert_eq!(
                 route(&variables, &format!("http://{direct}")),
@@ -252,7 +260,7 @@ mod tests {
                 "{direct}"
             );
         }
-        for proxied in ["xa.com", "d.com", "10.1.1.1"] {
+        for proxied in ["xa.com", "d.com", "11.1.1.1"] {
             assert!(
                 route(&variables, &format!("http://{proxied}")).is_some(),
                 "{proxied}"

@@ -5,7 +5,7 @@ use std::{net::IpAddr, time::Duration};
 use tokio::time::timeout;
 use url::{Host, Url};
 
-use super::{host_rule::HostRule, ip, network::Network, resolver};
+use super::{host_rule::HostRule, ip, network::Network, private_name, resolver};
 use crate::error::Error;
 
 /// The lookup comes before the call itself, so a slow one is left to the call, which then refuses.
@@ -36,7 +36,9 @@ fn may_be_approved(url: &Url, answers: &[IpAddr]) -> bool {
     };
     match url.host() {
         Some(Host::Domain(name)) if is_metadata_name(name) => false,
-        Some(Host::Domain(_)) => {
+        Some(Host::Domain(name)) => {
+            let embedded = private_name::embedded_addresses(name);
+            let answers = [answers, &embedded].concat();
             let addresses = || answers.iter().copied().map(ip::canonical);
             // A machine on a LAN has a link-local IPv6 address beside its own. A name that
             // resolves to 0.0.0.0 is one that the network blocks.
@@ -72,6 +74,8 @@ mod tests {
             ("nas", "fe80::1 192.168.1.5", true),
             ("169.254.169.254", "", false),
             ("169.254.1.1", "", false),
+            ("10.0.0.1.nip.io", "", true),
+            ("169.254.1.1.nip.io", "198.18.0.62", false),
             ("0xa9fea9fe", "", false),
             ("[::ffff:169.254.169.254]", "", false),
             ("[64:ff9b::a9fe:a9fe]", "", false),

@@ -11,6 +11,7 @@ use super::{
     address,
     host_rule::{AddressRange, HostRule},
     ip::{canonical, ip_literal, is_private, is_public, is_this_machine},
+    private_name,
 };
 use crate::error::{BlockReason, Error, Result, UrlFault};
 
@@ -44,8 +45,17 @@ impl Guard {
             })
         };
         match host {
-            Host::Domain(name) if resolved_elsewhere && address::is_local_name(name) => {
+            Host::Domain(name) if resolved_elsewhere && private_name::is_never_public(name) => {
                 blocked(BlockReason::LocalName)
+            }
+            Host::Domain(name) => {
+                let mut embedded = private_name::embedded_addresses(name)
+                    .into_iter()
+                    .map(canonical);
+                match embedded.find(|ip| !is_public(*ip) && !self.lists(*ip)) {
+                    Some(ip) => blocked(BlockReason::ResolvesToNonPublic(ip)),
+                    None => Ok(HostClass::Public),
+                }
             }
             _ if ip_literal(&host).is_some_and(|ip| !is_public(ip)) => {
                 blocked(BlockReason::NonPublicAddress)
@@ -98,9 +108,13 @@ impl Guard {
     fn is_exempt(&self, name: &str, ip: IpAddr) -> bool {
         // Behind a fake-IP proxy a local name gets a pool address too.
         let is_fake = self.fake_ip_ranges.iter().any(|pool| pool.contains(ip))
-            && !address::is_local_name(name);
+            && !private_name::is_never_public(name);
+        is_fake || self.lists(ip)
+    }
+
+    fn lists(&self, ip: IpAddr) -> bool {
         let lists = |rule: &HostRule| matches!(rule, HostRule::Range(range) if range.contains(&ip));
-        is_fake || self.allow_hosts.iter().any(lists)
+        self.allow_hosts.iter().any(lists)
     }
 }
 
@@ -272,6 +286,44 @@ mod tests {
                 "{host}"
             );
         }
+    }
+
+    #[test]
+    fn a_name_that_is_never_public_passes_neither_a_proxy_nor_a_fake_ip_pool() {
+        for (name, is_public) in [
+            ("wiki.corp", false),
+            ("nas.home.", false),
+            ("a.b.intranet", false),
+            ("app.test", false),
+            ("corp.example", true),
+            ("a.latest", true),
+        ] {
+            let url = Url::parse(&format!("http://{name}")).unwrap();
+            assert_eq!(guard(&[]).check(&url, true).is_ok(), is_public, "{name}");
+            let admitted = guard(&[]).admit(name, &ips(&["198.18.0.62"]));
+            assert_eq!(admitted.is_ok(), is_public, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_name_that_spells_an_address_is_judged_by_that_address() {
+        for (name, is_public) in [
+            ("127.0.0.1.nip.io", false),
+            ("app.10.0.0.1.NIP.io.", false),
+            ("app-192-168-1-1.sslip.io", false),
+            ("0a000001.nip.io", false),
+            ("fd00--1.sslip.io", false),
+            ("localtest.me", false),
+            ("app.lvh.me", false),
+            ("nip.io", true),
+            ("8.8.8.8.nip.io", true),
+            ("10.0.0.1.turnip.io", true),
+            ("v10-0-0-1.docs.example", true),
+        ] {
+            assert_eq!(class_of(&guard(&[]), name).is_some(), is_public, "{name}");
+        }
+        assert!(class_of(&guard(&["10.0.0.0/8"]), "10.0.0.1.nip.io").is_some());
+        assert!(class_of(&guard(&["*.lvh.me"]), "app.lvh.me").is_some());
     }
 
     #[test]

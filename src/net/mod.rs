@@ -32,6 +32,7 @@ mod issuers;
 pub mod json;
 mod network;
 mod policy;
+mod private_name;
 pub mod proxy;
 mod proxy_guard;
 pub mod rate_limit;

@@ -2,22 +2,22 @@
 /**
  * The `dsh-uplink` command.
  *
- * `flags.js` parses the command line. `fetch`, `read`, `search` and `research` then run on an engine
- * that takes its settings from the flags and its keys from the environment. `doctor` (`doctor.js`) and
- * `login` and `logout` (`sign-in.js`) get their engine from `profile.js`, which can read a DSH
- * profile, and so does `sites` (`sites.js`). The result goes to standard output, as text or as
- * JSON, and notes go to standard error. `mcp` (`mcp.js`) takes its settings from the flags too, and
- * then serves a client.
+ * `flags.js` parses the command line. `fetch`, `read`, `search` and `research` then run on an
+ * engine that takes its settings from the flags, and its keys and proxy from the environment and
+ * from `$DSH_HOME/.env`. `doctor` (`doctor.js`) and `login` and `logout` (`sign-in.js`) get their
+ * engine from `profile.js`, which can read a DSH profile, and so does `sites` (`sites.js`). The
+ * result goes to standard output, as text or as JSON, and notes go to standard error. `mcp`
+ * (`mcp.js`) takes its settings from the flags too, and then serves a client.
  */
 import { readFileSync } from 'node:fs'
 import { stripVTControlCharacters } from 'node:util'
 
 import { runChecks, formatReport } from './doctor.js'
 import { fill, terminalCatalogue } from '../catalogue.js'
-import { Engine, processHost } from '../engine.js'
+import { Engine } from '../engine.js'
 import { usageError, readFlags } from './flags.js'
 import { serveMcp } from './mcp.js'
-import { commandHost, indexSettings } from './profile.js'
+import { homeHost, indexSettings } from './profile.js'
 import { progressLine } from './progress.js'
 import { login, logout } from './sign-in.js'
 import { sites } from './sites.js'
@@ -147,7 +147,7 @@ async function main() {
     process.exitCode = 2
     return console.error(usage())
   }
-  const engine = new Engine({ ...processHost, ...commandHost })
+  const engine = new Engine(homeHost())
   const warnings = engine.configure({
     fetch: { allowHosts, signedInHosts },
     search: { baseURL, engines, searxng: { baseURL: searxngURL } },

@@ -23,6 +23,17 @@ const dotEnv = (/** @type {string} */ folder) =>
     ? /** @type {NodeJS.Dict<string>} */ (parseEnv(readFileSync(join(folder, '.env'), 'utf8')))
     : {}
 
+/**
+ * Returns the process's variables over those of the `.env` file in DSH's home, so that a command
+ * uses the proxy and the keys that `doctor` has checked.
+ * @returns {import('../engine.js').Host}
+ */
+export function homeHost() {
+  const inFile = dotEnv(defaultHome())
+  const variable = (/** @type {string} */ name) => process.env[name] ?? inFile[name]
+  return { ...commandHost, variable, key: variable }
+}
+
 export const hasDefaultProfile = () =>
   existsSync(join(defaultHome(), 'profiles', DEFAULT_PROFILE, 'package.json'))
 

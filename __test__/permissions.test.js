@@ -81,6 +81,25 @@ test('read-only shows a prompt to read, but none whose command poses as one', as
   assert.deepEqual(answers, ['allow_once', 'reject', 'reject'])
 })
 
+test("without DSH's web tools, Jiuwen's own need consent, under read-only too", async (t) => {
+  const url = 'https://a.example/'
+  const questions = [{ question: `${url}\n\n> \`\`mcp_fetch_webpage\`\``, tool_payload: { url } }]
+  function onTurn({ emit, number }) {
+    const prompt = { request_id: 'asked', source: 'permission_interrupt', questions }
+    if (number === 1) return emit('chat.ask_user_question', prompt)
+    for (const tool_call_id of ['asked', 'unasked'])
+      emit('chat.tool_result', { tool_name: 'fetch_webpage', tool_call_id, success: true })
+  }
+  const { settings, sent } = await setUpWithLimits(t, { onTurn })
+  const allowAll = async (_, { type }) => (type === 'approve' ? 'allowed-once' : null)
+  await assert.rejects(streamForDsh(t, settings, READ_ONLY, allowAll), {
+    message: /`fetch_webpage` ran unasked.*overrides its level/,
+  })
+  assert.deepEqual(sent()[1].answers[0].selected_options, ['allow_once'])
+  const { mcp_fetch_webpage, mcp_free_search } = sent('permissions.tools.set').at(-1).tools
+  assert.deepEqual([mcp_fetch_webpage, mcp_free_search], ['ask', 'ask'])
+})
+
 /** Tells a turn of a new preset as DSH does: the first events still show the old one. */
 function presetChanger(old) {
   let tell

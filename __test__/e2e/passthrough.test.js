@@ -305,6 +305,18 @@ test("DSH's tools inside Jiuwen", async (t) => {
     await web.command(id, '/jiuwen permissions release')
   })
 
+  await t.test("Jiuwen's own web tools are denied, so that DSH's are used", async () => {
+    const calls = gateway.script({ tools: [['fetch_webpage', { url: site.url }]] })
+    await web.answer()
+    await web.say(chat, 'Read')
+    assert.match(calls.at(-1).results.at(-1), /PERMISSION_DENIED.*tools\.mcp_fetch_webpage/)
+    const { mcp_fetch_webpage, mcp_free_search, mcp_paid_search } = await levels()
+    assert.deepEqual(
+      [mcp_fetch_webpage, mcp_free_search, mcp_paid_search, await web.dialogs()],
+      ['deny', 'deny', 'deny', []],
+    )
+  })
+
   await t.test("Jiuwen's own tools are denied where DSH's stand in", async () => {
     const calls = gateway.script({ tools: [['bash', { command: 'touch bypassed' }]] })
     await web.answer()

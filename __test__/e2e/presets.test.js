@@ -17,6 +17,7 @@ const AGENTS = ['agent.work.normal', 'agent.code.normal']
 const PLANS = ['agent.work.plan', 'agent.code.plan']
 const TEAMS = ['team.work.normal', 'team.code.normal', 'team.work.plan', 'team.code.plan']
 const ALL = ['echo', 'python', 'write_file']
+const LEVEL_NAMES = { fetch_webpage: 'mcp_fetch_webpage' }
 
 test("Jiuwen's own tools obey the session's preset", async (t) => {
   const { gateway, install, web, status, jiuwenId, set } = await startPair(t)
@@ -145,8 +146,8 @@ test("Jiuwen's own tools obey the session's preset", async (t) => {
     }
     const { levels } = await permissionsOf(gateway)
     assert.deepEqual(
-      [...offered].filter((name) => levels[name] !== 'deny').toSorted(),
-      `ask_user coding_memory_read cron_get_job cron_list_jobs cron_preview_job fetch_webpage
+      [...offered].filter((name) => levels[LEVEL_NAMES[name] ?? name] !== 'deny').toSorted(),
+      `ask_user coding_memory_read cron_get_job cron_list_jobs cron_preview_job
       get_current_goal glob grep heartbeat_get_job heartbeat_list_jobs heartbeat_preview_job
       list_files lsp memory_get memory_search read_file read_memory read_pdf search_skill
       send_file_to_user session_list session_message_list session_read skill_index skill_tool

@@ -245,7 +245,7 @@ export interface Settings {
     mcpGcOnStart?: boolean
     /** DSH's tool that loads a skill. */
     skillLoaderTool?: string
-    /** Jiuwen's own shell, write and subagent tools, where DSH's stand in: denied, advised against, or left alone. */
+    /** Jiuwen's own shell, write, web and subagent tools, where DSH's stand in: denied, advised against, or left alone. */
     hideJiuwenBuiltins?: 'deny' | 'prompt' | 'off'
     /** Keep Jiuwen in step with DSH. Each switch below follows this one unless it is set. */
     hostSync?: boolean

@@ -42,8 +42,8 @@ pub struct PassthroughSettings {
     pub mcp_gc_on_start: bool,
     /// DSH's tool that loads a skill.
     pub skill_loader_tool: String,
-    /// Jiuwen's own shell, write and subagent tools, where DSH's stand in: denied, advised against,
-    /// or left alone.
+    /// Jiuwen's own shell, write, web and subagent tools, where DSH's stand in: denied, advised
+    /// against, or left alone.
     pub hide_jiuwen_builtins: BuiltinToolPolicy,
 }
 

@@ -80,8 +80,8 @@ pub fn introduction(settings: &JiuwenSettings, server: &str, tools: &[ToolSchema
     let advice = if settings.tools.hide_jiuwen_builtins == BuiltinToolPolicy::Off {
         ""
     } else {
-        " Where one of them can do the job, use it and not your own shell, file, subagent or \
-         scheduling tools: the host's follow the user's permissions."
+        " Where one of them can do the job, use it and not your own shell, file, web, subagent \
+         or scheduling tools: the host's follow the user's permissions."
     };
     let body = format!(
         "Your host offers these tools, each named mcp_{server}_NAME: {}. Any earlier names are \

@@ -61,8 +61,16 @@ impl Dialog {
         }
     }
 
-    /// Returns the first word of the prompt. The gateway writes that word itself, whereas later
-    /// text can come from the model's arguments.
+    /// Checks whether the prompt begins with one of the model's arguments. A prompt to fetch a page
+    /// begins with the URL, which could then pose as a tool's name.
+    pub fn starts_with_argument(&self) -> bool {
+        let arguments = self.tool_arguments().as_object().into_iter().flatten();
+        let mut texts = arguments.filter_map(|(_, value)| value.as_str());
+        texts.any(|text| text.trim().starts_with(self.first_word()))
+    }
+
+    /// Returns the first word of the prompt. Except in a prompt to fetch a page, the gateway writes
+    /// that word itself, whereas later text can come from the model's arguments.
     pub fn first_word(&self) -> &str {
         let ends_word = |c: char| !c.is_ascii_alphanumeric() && !"_-.".contains(c);
         self.first_question().split(ends_word).next().unwrap_or("")
@@ -72,7 +80,7 @@ impl Dialog {
     /// outside the project. A prompt with a command never is: a shell's prompt may name no tool,
     /// and the command could then pose as a tool's name.
     pub fn only_reads(&self) -> bool {
-        !self.has_command() && catalog::kind_of(self.tool()) == ToolKind::Harmless
+        !self.has_command() && catalog::kind_of(self.tool()).only_reads()
     }
 
     fn has_command(&self) -> bool {
@@ -347,5 +355,20 @@ fn legible(arguments: &Value) -> Phrase {
                 .collect(),
         ),
         None => shown(arguments),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_url_that_poses_as_a_tool_s_name_is_noticed() {
+        let poses = |question: &str, url: &str| {
+            let asked = json!({ "question": question, "tool_payload": { "url": url } });
+            Dialog(decode(&json!({ "questions": [asked] }))).starts_with_argument()
+        };
+        assert!(poses("mcp_dsh_read@a.example", " mcp_dsh_read@a.example"));
+        assert!(!poses("mcp_dsh_web_fetch", "https://a.example"));
     }
 }

@@ -7,6 +7,12 @@
 pub enum ToolKind {
     /// The tool only reads, or keeps the state of its own chat, such as the todo list.
     Harmless,
+    /// The tool fetches a page, outside our address guard.
+    WebFetch,
+    /// The tool sends a query to engines that the user has not listed in our settings.
+    WebSearch,
+    /// The tool takes a media file by its path or by any URL, which it downloads.
+    MediaDownload,
     Shell,
     FileWrite,
     /// The tool starts a subagent. Most kinds of subagent run with no permission checks at all.
@@ -16,6 +22,16 @@ pub enum ToolKind {
     /// The tool changes or runs something else, or is unknown.
     Other,
 }
+
+const WEB_FETCH: &[&str] = &["mcp_fetch_webpage", "web_fetch"];
+
+const WEB_SEARCH: &[&str] = &["mcp_free_search", "mcp_paid_search", "web_search"];
+
+const MEDIA_DOWNLOAD: &[&str] = &[
+    "audio_metadata",
+    "audio_question_answering",
+    "audio_transcription",
+];
 
 /// The gateway applies rules on commands to these tools alone.
 pub const SHELL: &[&str] = &[
@@ -116,9 +132,6 @@ const OTHER: &[&str] = &[
 
 const HARMLESS: &[&str] = &[
     "ask_user",
-    "audio_metadata",
-    "audio_question_answering",
-    "audio_transcription",
     "coding_memory_read",
     "convert_timestamp_to_utc8_time",
     "cron_get_job",
@@ -144,9 +157,6 @@ const HARMLESS: &[&str] = &[
     "lsp",
     "ltm_search",
     "ltm_search_summary",
-    "mcp_fetch_webpage",
-    "mcp_free_search",
-    "mcp_paid_search",
     "mem0_profile",
     "mem0_search",
     "memory_get",
@@ -191,12 +201,13 @@ const HARMLESS: &[&str] = &[
     "viking_search",
     "visual_question_answering",
     "wait_for_terminal_exit",
-    "web_fetch",
-    "web_search",
 ];
 
-const KINDS: [(ToolKind, &[&str]); 6] = [
+const KINDS: [(ToolKind, &[&str]); 9] = [
     (ToolKind::Harmless, HARMLESS),
+    (ToolKind::WebFetch, WEB_FETCH),
+    (ToolKind::WebSearch, WEB_SEARCH),
+    (ToolKind::MediaDownload, MEDIA_DOWNLOAD),
     (ToolKind::Shell, SHELL),
     (ToolKind::FileWrite, FILE_WRITE),
     (ToolKind::Subagent, SUBAGENT),
@@ -236,8 +247,18 @@ impl ToolKind {
             Self::Shell => &["bash", "pwsh"],
             Self::FileWrite => &["write"],
             Self::Subagent => &["subagent"],
-            Self::Harmless | Self::Scheduler | Self::Other => &[],
+            Self::WebFetch => &["web_fetch", "web_read"],
+            Self::WebSearch => &["web_search"],
+            Self::Harmless | Self::MediaDownload | Self::Scheduler | Self::Other => &[],
         }
+    }
+
+    /// Checks whether such a tool changes nothing, so that a read-only session may ask for it.
+    pub fn only_reads(self) -> bool {
+        matches!(
+            self,
+            Self::Harmless | Self::WebFetch | Self::WebSearch | Self::MediaDownload
+        )
     }
 
     /// Checks whether such a tool starts work that runs without permission prompts.
@@ -257,7 +278,7 @@ mod tests {
         assert_eq!(names().count(), names().collect::<BTreeSet<_>>().len());
         assert_eq!(
             ["fetch_webpage", "exec_command", "read_anything"].map(kind_of),
-            [ToolKind::Harmless, ToolKind::Shell, ToolKind::Other]
+            [ToolKind::WebFetch, ToolKind::Shell, ToolKind::Other]
         );
     }
 }

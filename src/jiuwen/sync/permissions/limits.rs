@@ -85,6 +85,7 @@ impl ToolLimits {
                 _ if inputs.has_replacement(kind) => PermissionLevel::Deny,
                 Access::Full => PermissionLevel::Allow,
                 Access::Limited => PermissionLevel::Ask,
+                Access::ReadOnly if kind.only_reads() => PermissionLevel::Ask,
                 Access::ReadOnly => PermissionLevel::Deny,
             };
             limits.tools.insert(tool, level);
@@ -165,6 +166,27 @@ mod tests {
             assert_eq!(sample(&alone), [level; 5]);
             assert_eq!(alone.are_required, access != Full);
             assert!(!alone.tools.contains_key("read_file"));
+        }
+    }
+
+    #[test]
+    fn the_web_is_reached_through_dsh_or_with_the_person_s_consent() {
+        let fetch_only: Vec<ToolSchema> =
+            serde_json::from_value(json!([{ "name": "web_fetch" }])).unwrap();
+        for (access, level) in [(Full, Allow), (Limited, Ask), (ReadOnly, Ask)] {
+            let limits = ToolLimits::of(&LimitInputs {
+                access,
+                replacements: &fetch_only,
+                listed: &BTreeSet::new(),
+                may_skip_shell_prompts: false,
+                is_adopted: false,
+            });
+            assert!(limits.denies("fetch_webpage"));
+            assert_eq!(
+                ["mcp_free_search", "mcp_paid_search", "audio_transcription"]
+                    .map(|tool| limits.tools[tool]),
+                [level; 3]
+            );
         }
     }
 

@@ -73,7 +73,11 @@ pub async fn check_result(turn: &mut Turn<'_>, result: &ToolResultPayload) -> Re
         return Ok(());
     }
     turn.cancel().await;
-    let was_listed = turn.tools.limits.tools.contains_key(tool);
+    let was_listed = turn
+        .tools
+        .limits
+        .tools
+        .contains_key(catalog::canonical_name(tool));
     if was_listed {
         turn.session.mapping.has_shell_rule &= kind != ToolKind::Shell;
     } else {

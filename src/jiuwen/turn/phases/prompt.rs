@@ -31,7 +31,7 @@ const DENIED: &str = "This tool is not allowed in this session. Use the host's t
 pub async fn ask(turn: &mut Turn<'_>, dialog: &Dialog) -> Phase {
     turn.note_delivery().await;
     let is_host_tool = turn.tracker.activity.is_host_tool(dialog.first_word());
-    let decision = if dialog.is_permission() && is_host_tool {
+    let decision = if dialog.is_permission() && is_host_tool && !dialog.starts_with_argument() {
         // DSH applies its own policy when it runs the tool, so the person is not asked here.
         dialog.allow(phrase!("dialogs.allowedOnce"))
     } else {

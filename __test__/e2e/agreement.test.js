@@ -82,6 +82,29 @@ test("Jiuwen's model has what the transcript shows", async (t) => {
     await (await after('raceOwnTool', 'raceOwnTool')).turn()
   })
 
+  await t.test(
+    'messages that the gateway deletes as a loop are named, and sent again',
+    async () => {
+      const id = await web().session('jiuwen-default')
+      const round = {
+        tools: [
+          ['glob', { pattern: '*.same' }],
+          ['glob', { pattern: '*.too' }],
+        ],
+      }
+      async function say(text, ...steps) {
+        const calls = gateway.script(...steps, { text: `Re-${text}` })
+        const reply = await web().say(id, `Ask-${text}`)
+        const known = new Set(calls.at(-1).all.match(/(Ask|Re)-\d/g))
+        return [[...known].join(' '), /took that for a loop/.test(reply.text)]
+      }
+      await say(1, round)
+      assert.deepEqual(await say(2, round, round), ['Ask-1 Re-1 Ask-2', false])
+      assert.deepEqual(await say(3, round), ['Ask-1', true])
+      assert.deepEqual(await say(4), ['Ask-1 Re-3 Re-1 Ask-2 Re-2 Ask-3 Ask-4', false])
+    },
+  )
+
   await t.test('a socket that reconnects repeats nothing', async () => {
     const { call } = await (await after('cutSocket')).turn()
     assert.match(call.said.at(-1), /^tag\d+z$/)

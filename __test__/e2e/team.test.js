@@ -6,28 +6,9 @@ import { installPlugin, startWeb } from '../support/dsh.js'
 import { startGateway } from '../support/gateway.js'
 import { startGatewayRelay } from '../support/gateway-relay.js'
 import { withTimeScale } from '../support/index.js'
+import { DELEGATING, isLeader } from '../support/team.js'
 
 const BASH = [['bash', { command: 'true' }]]
-const DELEGATING = [
-  {
-    tools: [
-      [
-        'build_team',
-        { display_name: 'T', team_desc: 'test', leader_display_name: 'Lead', leader_desc: 'leads' },
-      ],
-    ],
-  },
-  {
-    tools: [
-      [
-        'spawn_teammate',
-        { member_name: 'worker', display_name: 'Worker', desc: 'works', prompt: 'work' },
-      ],
-    ],
-  },
-  { tools: [['send_message', { to: 'worker', content: 'Report', summary: 'go' }]] },
-]
-const isLeader = ({ body }) => body.tools.some((tool) => tool.function.name === 'spawn_teammate')
 
 test('a Jiuwen team', async (t) => {
   const gateway = await startGateway(t)
@@ -144,7 +125,7 @@ test('a Jiuwen team', async (t) => {
       [...DELEGATING, { text: 'Delegated.' }],
       member,
     )
-    assert.equal(text, 'Delegated.')
+    assert.match(text, /^Delegated\.\s+\S*ⓘ The connection.*may be mixed up or missing/)
     assert.match(reasoning, /worker · \*\*▸\*\* `bash`[^]*Member reporting\./)
   })
 

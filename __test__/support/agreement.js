@@ -138,7 +138,7 @@ export class Conversation {
 
     const [call] = calls
     const received = (this.#received = tagsIn(call.all))
-    const wasInDoubt = after.activity.includes('may not have seen it')
+    const wasInDoubt = after.text.includes('may not have seen it')
     const context = call.body.messages
       .map(({ role, content }) => `${role}: ${tagsIn(JSON.stringify(content ?? ''))}`)
       .join(' | ')

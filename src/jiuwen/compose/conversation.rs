@@ -21,6 +21,12 @@ pub struct Draft {
     /// The messages to answer, and the stopped or failed messages before them. Their files are
     /// uploaded.
     pub unanswered: Vec<Message>,
+    /// The person's other messages in the history. Their files are uploaded if there is room.
+    pub answered: Vec<Message>,
+    /// Whether the history has a summary of ours in place of the messages that it stands for.
+    pub has_excerpts: bool,
+    /// The number of messages whose tool result or activity was cut.
+    pub shortened: usize,
     /// Whether a stopped or failed message was left out because Jiuwen may already have it.
     pub has_message_in_doubt: bool,
     /// The number of oldest messages that did not fit.
@@ -48,6 +54,7 @@ pub fn compose(
     let mut history = Vec::new();
     let mut asked = Vec::new();
     let mut unanswered = Vec::new();
+    let mut answered = Vec::new();
     let mut has_message_in_doubt = false;
     for (place, entry) in missing.iter().enumerate() {
         let message = entry.message;
@@ -66,6 +73,8 @@ pub fn compose(
         }
         if is_unanswered {
             unanswered.push(message.clone());
+        } else if message.author() == Author::User {
+            answered.push(message.clone());
         }
     }
 
@@ -82,6 +91,9 @@ pub fn compose(
         last_id: newest.id.clone(),
         asked_ids: asked_ids.collect(),
         unanswered,
+        answered,
+        has_excerpts: history.iter().any(|entry| entry.missing.is_excerpts()),
+        shortened: block.as_ref().map_or(0, |block| block.shortened),
         has_message_in_doubt,
         omitted: block.as_ref().map_or(0, |block| block.omitted),
     })
@@ -100,7 +112,7 @@ pub fn can_be_resent(messages: &[Message]) -> bool {
             stop_reason: None,
         })
         .collect();
-    !is_compacted && history_block::render(&entries).omitted == 0
+    !is_compacted && history_block::render(&entries).is_whole()
 }
 
 /// The gateway replaces a message that starts with `/review` with a prompt of its own. A leading
@@ -359,6 +371,19 @@ pub mod tests {
             content(&["compact-checkpoint:theirs", "user:next"], through("gone"))
                 .contains("theirs")
         );
+    }
+
+    #[test]
+    fn tool_results_are_whole_if_they_fit_and_are_counted_if_not() {
+        for (count, shortened) in [(2, 0), (3, 3)] {
+            let result = format!("tool:{}end", "x".repeat(50_000));
+            let mut lines = vec![result.as_str(); count];
+            lines.push("user:hi");
+            let draft = draft(&lines, DeliveryCursor::Start, &json!({}), &[], &[]);
+            assert_eq!((draft.shortened, draft.omitted), (shortened, 0));
+            assert_eq!(draft.content.matches("xend").count(), count - shortened);
+            assert_eq!(can_be_resent(&conversation(&lines)), shortened == 0);
+        }
     }
 
     #[test]

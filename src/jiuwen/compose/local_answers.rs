@@ -17,6 +17,12 @@ use crate::{
 const TITLE_SIZE: u32 = 48;
 const MAX_SUMMARY_CHARS: usize = 12_000;
 const MIN_EXCERPT_CHARS: usize = 120;
+/// A shorter conversation could not spare the room for [`TO_OTHER_MODELS`].
+const MIN_CHARS_FOR_ADVICE: usize = 1000;
+
+/// We cannot add a notice to another provider's reply, so its model is asked to tell the person.
+const TO_OTHER_MODELS: &str = "If you lack those turns, tell the user that you have only excerpts \
+    without tool results, and ask for any detail that you need.";
 
 /// Makes a title from the person's first line. DSH's request is one message: a line of
 /// instructions, and then a JSON array of the person's messages.
@@ -69,6 +75,9 @@ pub fn summary(
     let old_room = (length(&old) / 3).min(MAX_SUMMARY_CHARS);
     let mut parts = vec![KNOWN_TO_JIUWEN.to_owned()];
     parts.extend(excerpts(&old, statuses, old_room));
+    if length(&old) + length(&missing) >= MIN_CHARS_FOR_ADVICE {
+        parts.push(TO_OTHER_MODELS.into());
+    }
     if !missing.is_empty() {
         let replaced = history.iter().filter(|message| !message.is_system());
         let replaced_chars: usize = replaced.map(|message| message.text().chars().count()).sum();
@@ -165,7 +174,8 @@ mod tests {
             assert!(
                 summary.contains("user: why")
                     && summary.contains("assistant: because")
-                    && summary.len() < 3200
+                    && summary.contains(TO_OTHER_MODELS)
+                    && summary.len() < 3400
             );
         }
     }

@@ -30,6 +30,19 @@ impl<'a> DeliveryCursor<'a> {
             reply_kept: delivery.reply_kept,
         }
     }
+
+    /// Returns the cursor after an earlier delivery. If compaction has removed that message, all
+    /// that is left comes after it.
+    pub fn back_to(messages: &[Message], delivered: Option<&'a str>) -> Self {
+        let is_delivered = |message: &Message| message.id.as_deref() == delivered;
+        if delivered.is_none() || !messages.iter().any(is_delivered) {
+            return Self::Start;
+        }
+        Self::After {
+            delivered,
+            reply_kept: None,
+        }
+    }
 }
 
 /// A message of which Jiuwen lacks all or a part.
@@ -73,6 +86,11 @@ impl<'m> MissingMessage<'m> {
             text: text[start..].into(),
             is_partial_reply: true,
         }
+    }
+
+    /// Checks whether the message is a summary that we wrote, which has only excerpts.
+    pub fn is_excerpts(&self) -> bool {
+        self.message.author() == Author::Checkpoint && self.message.text().contains(KNOWN_TO_JIUWEN)
     }
 
     fn is_empty_reply(&self) -> bool {

@@ -3,10 +3,11 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::Value;
 
+use super::conversation::Draft;
 use crate::{
     error::{ChatInputFault, GatewayProblem, Result},
     jiuwen::{
-        dsh::{Host, HostRequest, Message, Reply, host_request::Attachment, markdown},
+        dsh::{Host, HostRequest, host_request::Attachment},
         gateway::{
             Gateway,
             wire::{message::Uploads, replies::StoredUpload, requests},
@@ -32,7 +33,7 @@ struct PlannedUpload {
     is_needed: bool,
 }
 
-/// Uploads the attachments of these messages.
+/// Uploads the attachments of a draft's messages. It also returns the names of those left out.
 ///
 /// If the gateway does not accept an attachment of the last message, the whole message is refused.
 /// An earlier message is sent without the attachment, because it would otherwise block the session
@@ -41,33 +42,37 @@ pub async fn send(
     gateway: &mut Gateway,
     host: &mut Host,
     session: &str,
-    messages: &[Message],
-    reply: &mut Reply,
-) -> Result<Uploads> {
+    draft: &Draft,
+) -> Result<(Uploads, Vec<String>)> {
+    let mut left_out = Vec::new();
     let mut uploads = Uploads::default();
-    for upload in gateway.read_during(plan(host, messages, reply)).await? {
+    for upload in gateway
+        .read_during(plan(host, draft, &mut left_out))
+        .await?
+    {
         match upload.store(gateway, host, session).await? {
             Ok(stored) => add(&mut uploads, stored),
             Err(why) if upload.is_needed => {
                 let name = upload.name;
                 return Err(GatewayProblem::UploadFailed { name, reason: why }.into());
             }
-            Err(_) => reply.report(&upload.omission_note()),
+            Err(_) => left_out.push(upload.name),
         }
     }
-    Ok(uploads)
+    Ok((uploads, left_out))
 }
 
 /// Lists the uploads to make. The last message's attachments come first, so that the gateway's
 /// limits exclude older ones.
 async fn plan(
     host: &mut Host,
-    messages: &[Message],
-    reply: &mut Reply,
+    draft: &Draft,
+    left_out: &mut Vec<String>,
 ) -> Result<Vec<PlannedUpload>> {
     let mut planned: Vec<PlannedUpload> = Vec::new();
-    for (place, message) in messages.iter().rev().enumerate() {
-        let is_needed = place == 0;
+    let messages = draft.answered.iter().chain(&draft.unanswered);
+    for (place, message) in messages.rev().enumerate() {
+        let is_needed = place == 0 && !draft.unanswered.is_empty();
         let files: Vec<Attachment> = host
             .ask(HostRequest::Files {
                 message_id: message.id.clone(),
@@ -86,7 +91,7 @@ async fn plan(
             match upload.check(alike.count()) {
                 Ok(()) => planned.push(upload),
                 Err(error) if is_needed => return Err(error),
-                Err(_) => reply.report(&upload.omission_note()),
+                Err(_) => left_out.push(upload.name),
             }
         }
     }
@@ -143,10 +148,6 @@ impl PlannedUpload {
             return Err(ChatInputFault::UnsupportedImage { name }.into());
         }
         Ok(())
-    }
-
-    fn omission_note(&self) -> Phrase {
-        phrase!("notices.uploadLeftOut", name = markdown::code(&self.name))
     }
 
     async fn base64(&self, host: &mut Host) -> Option<String> {

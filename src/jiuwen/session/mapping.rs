@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
+use super::ToolRounds;
 use crate::config::{ModelChoice, is_code_mode};
 
 pub(super) const FORMAT_VERSION: u64 = 1;
@@ -56,6 +57,8 @@ pub struct Mapping {
     pub joined: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub snapshot: Option<Snapshot>,
+    #[serde(default)]
+    pub tool_rounds: ToolRounds,
     /// The choice that was made with `/jiuwen mode` and `/jiuwen model`.
     #[serde(default)]
     pub chosen: ModelChoice,
@@ -131,6 +134,7 @@ impl Mapping {
             in_doubt: Vec::new(),
             joined: Vec::new(),
             snapshot: None,
+            tool_rounds: ToolRounds::default(),
             chosen: ModelChoice::default(),
             project: None,
             title: None,

@@ -10,11 +10,11 @@ use super::{
     recovery::Recovery,
     session_state::SessionState,
     tools::{SideCallLease, TurnTools},
-    tracker::Tracker,
+    tracker::{LoggedCall, Tracker},
 };
 use crate::{
     call::Call,
-    config::{Interaction, JiuwenSettings, ModelChoice},
+    config::{Interaction, JiuwenSettings, ModelChoice, is_code_mode},
     error::Result,
     jiuwen::{
         dsh::{Access, Host, HostRequest, Reply},
@@ -83,6 +83,18 @@ impl<'a> Turn<'a> {
     /// Adds a notice to the activity, which DSH shows as reasoning.
     pub fn report(&mut self, notice: &Phrase) {
         self.tracker.reply.report(notice);
+    }
+
+    /// Shows a notice of a loss in the reply's text. In a DSH chat it goes at the end of the reply,
+    /// because DSH collapses the activity and the text of a turn's earlier steps.
+    pub fn announce(&mut self, text: Phrase) {
+        match self.host.request.synced_session() {
+            Some(session) => self.shared.warnings.announce(&session, text),
+            None => self
+                .tracker
+                .reply
+                .add_notice(&phrase!("layout.remark", text)),
+        }
     }
 
     /// Shows a failure that does not end the turn in the activity.
@@ -202,10 +214,46 @@ impl<'a> Turn<'a> {
     /// sent again.
     pub async fn note_delivery(&mut self) {
         if self.tracker.has_started() && self.session.confirm_delivery() {
+            self.end_tool_round();
+            self.session.mapping.tool_rounds.note_message();
             self.save_or_warn().await;
         }
+        self.count_tool_rounds();
         self.session
             .note_reply_kept(self.tracker.reply.kept_chars());
+    }
+
+    fn count_tool_rounds(&mut self) {
+        let calls = self.tracker.calls.take();
+        // The gateway's single agent for code does not look for loops.
+        if is_code_mode(&self.choice.mode()) && !self.choice.is_team() {
+            return;
+        }
+        for call in calls {
+            match call {
+                LoggedCall::Model => self.end_tool_round(),
+                LoggedCall::Tool(call) => {
+                    // A model call that reports no usage and writes no text leaves no event.
+                    if self.session.mapping.tool_rounds.is_repeat(&call) {
+                        self.end_tool_round();
+                    }
+                    self.session.mapping.tool_rounds.note_call(call);
+                }
+            }
+        }
+    }
+
+    /// Ends a round of tool calls, and tells the person if the gateway deletes messages for it.
+    pub fn end_tool_round(&mut self) {
+        if !self.session.mapping.tool_rounds.end_round() {
+            return;
+        }
+        self.session.mapping.forget_instructions();
+        self.announce(if self.host.request.is_from_dsh() {
+            phrase!("notices.loopDeletedAndResent")
+        } else {
+            phrase!("notices.loopDeleted")
+        });
     }
 
     /// Saves the session's entry. A failure is only shown, because the running turn matters more

@@ -12,7 +12,7 @@ use crate::{
             missing::DeliveryCursor,
             skills, system_prompt, uploads,
         },
-        dsh::{Access, HostRequest, host_request::PromptSection},
+        dsh::{Access, HostRequest, host_request::PromptSection, markdown},
         gateway::wire::message::ChatMessage,
         session::Delivery,
         tools::passthrough,
@@ -30,16 +30,19 @@ const READ_ONLY_PLAN: &str = "[This session is read-only, so you cannot write th
     the whole plan in your reply instead.]";
 
 pub async fn compose(turn: &mut Turn<'_>) -> Result<ChatMessage> {
+    if !turn.connection.is_running() {
+        // A turn that was cut off has left its last round open.
+        turn.end_tool_round();
+    }
     let draft = draft(turn)?;
-    report_omissions(turn, &draft);
-    let uploads = uploads::send(
+    let (uploads, left_out) = uploads::send(
         &mut turn.connection.gateway,
         turn.host,
         turn.session.id(),
-        &draft.unanswered,
-        &mut turn.tracker.reply,
+        &draft,
     )
     .await?;
+    report_omissions(turn, &draft, &left_out);
     let mut delivery = turn.session.mapping.delivery.clone();
     let mode = Some(turn.choice.mode());
     let enters_plan_mode = delivery.mode != mode && turn.choice.is_planning();
@@ -65,6 +68,7 @@ pub async fn compose(turn: &mut Turn<'_>) -> Result<ChatMessage> {
     turn.session.expect_delivery(PendingDelivery {
         delivery,
         asked_ids: draft.asked_ids,
+        has_deleted_messages: turn.session.mapping.tool_rounds.deleted.is_some(),
     });
     Ok(message)
 }
@@ -79,14 +83,30 @@ fn draft(turn: &Turn) -> Result<Draft> {
     {
         *reply_kept = None;
     }
+    if let Some(deleted) = &mapping.tool_rounds.deleted {
+        cursor = DeliveryCursor::back_to(&request.messages, deleted.after.as_deref());
+    }
     let statuses = MessageStatuses::new(request, &mapping.joined);
     conversation::compose(&request.messages, cursor, &statuses, &mapping.in_doubt)
         .ok_or_else(|| ChatInputFault::NoText.into())
 }
 
-fn report_omissions(turn: &mut Turn, draft: &Draft) {
+fn report_omissions(turn: &mut Turn, draft: &Draft, uploads_left_out: &[String]) {
     if draft.has_message_in_doubt {
-        turn.report(&phrase!("notices.messageInDoubt"));
+        turn.announce(phrase!("notices.messageInDoubt"));
+    }
+    if draft.has_excerpts {
+        turn.announce(phrase!("notices.onlyExcerpts"));
+    }
+    if draft.shortened > 0 {
+        turn.announce(phrase!("notices.resultsShortened", count = draft.shortened));
+    }
+    if !uploads_left_out.is_empty() {
+        let names: Vec<_> = uploads_left_out
+            .iter()
+            .map(|name| markdown::code(name))
+            .collect();
+        turn.announce(phrase!("notices.uploadsLeftOut", names = names.join(", ")));
     }
     if draft.omitted > 0 {
         let count = draft.omitted;

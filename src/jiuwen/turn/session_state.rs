@@ -39,6 +39,8 @@ pub struct PendingDelivery {
     pub delivery: Delivery,
     /// The ids of the DSH messages that Jiuwen is to answer.
     pub asked_ids: Vec<String>,
+    /// Whether the message repeats those that the gateway deleted as part of a loop.
+    pub has_deleted_messages: bool,
 }
 
 impl<'a> SessionState<'a> {
@@ -76,6 +78,7 @@ impl<'a> SessionState<'a> {
     pub fn inherit(&mut self, parent: Mapping) {
         self.mapping.delivery = parent.delivery;
         self.mapping.code = parent.code;
+        self.mapping.tool_rounds = parent.tool_rounds;
         self.mapping.project = parent.project;
         self.is_new = false;
         self.is_unsaved = true;
@@ -98,9 +101,13 @@ impl<'a> SessionState<'a> {
         self.mapping.code = Some(is_code_mode(mode));
         self.on_disk = if self.is_new || std::mem::take(&mut self.is_unsaved) {
             SavedContext::Everything
+        } else if self.mapping.tool_rounds.deleted.is_some() {
+            SavedContext::Unknown
         } else {
             SavedContext::Only(self.mapping.delivery.clone())
         };
+        let delivered = self.mapping.delivery.delivered.clone();
+        self.mapping.tool_rounds.note_request(delivered);
         self.mapping.unfinished = true;
         self.note_snapshot(SavedContext::Unknown);
         self.note_sending();
@@ -181,10 +188,13 @@ impl<'a> SessionState<'a> {
 
     /// Records the pending delivery as complete. Returns whether there was one.
     pub fn confirm_delivery(&mut self) -> bool {
-        let Some(PendingDelivery { delivery, .. }) = self.pending_delivery.take() else {
+        let Some(pending) = self.pending_delivery.take() else {
             return false;
         };
-        self.mapping.delivery = delivery;
+        if pending.has_deleted_messages {
+            self.mapping.tool_rounds.deleted = None;
+        }
+        self.mapping.delivery = pending.delivery;
         self.mapping.cancelled_at = None;
         self.mapping.cut_short = false;
         self.mapping.has_queued_input = false;
@@ -241,6 +251,7 @@ mod tests {
                 ..Delivery::default()
             },
             asked_ids: vec!["question".into()],
+            has_deleted_messages: false,
         });
         session.note_results("result");
         assert!(session.confirm_delivery());

@@ -22,6 +22,7 @@ pub async fn finish(turn: &mut Turn<'_>) -> Phase {
     } else {
         turn.session.note_finish(turn.tracker.was_prompted());
     }
+    turn.end_tool_round();
     if let Some(session) = turn.host.request.synced_session() {
         if !turn.tracker.reply.has_model_text() {
             turn.tracker

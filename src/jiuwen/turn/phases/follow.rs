@@ -8,6 +8,7 @@ use super::{enforcement, events, poll};
 use crate::{
     error::{GatewayProblem, Result},
     jiuwen::{
+        dsh::markdown,
         gateway::wire::{EventKind, GatewayFrame, GatewayRefusal},
         turn::{
             context::Turn,
@@ -103,7 +104,10 @@ async fn follow_until_change(turn: &mut Turn<'_>, risk: &mut DeliveryRisk) -> Re
                 *risk = DeliveryRisk::Low;
                 Step::Unsent
             }
-            WakeReason::IdleTimer(IdleTimer::TeamQuiet(_)) => Step::Done(Ok(())),
+            WakeReason::IdleTimer(IdleTimer::TeamQuiet(_)) => {
+                announce_awaited_members(turn);
+                Step::Done(Ok(()))
+            }
             WakeReason::IdleTimer(IdleTimer::Timeout(limit)) => {
                 return Err(poll::silence_error(limit));
             }
@@ -205,7 +209,7 @@ async fn act_on(turn: &mut Turn<'_>, mut step: Step) -> Result<Option<Phase>> {
         Step::Done(outcome) => {
             turn.note_delivery().await;
             if turn.recovery.has_reconnected() {
-                turn.report(&phrase!("notices.recovered"));
+                report_recovery(turn);
             }
             Some(match outcome {
                 Ok(()) => Phase::Finishing,
@@ -213,6 +217,26 @@ async fn act_on(turn: &mut Turn<'_>, mut step: Step) -> Result<Option<Phase>> {
             })
         }
     })
+}
+
+fn announce_awaited_members(turn: &mut Turn) {
+    let awaited = turn.tracker.awaited_members();
+    let members: Vec<_> = awaited.into_iter().map(markdown::code).collect();
+    if !members.is_empty() {
+        turn.announce(phrase!(
+            "notices.membersNotStarted",
+            members = members.join(", ")
+        ));
+    }
+}
+
+fn report_recovery(turn: &mut Turn) {
+    // The gateway's history does not say which member wrote the text before a tool call.
+    if turn.tracker.has_team_members() {
+        turn.announce(phrase!("notices.teamRecovered"));
+    } else {
+        turn.report(&phrase!("notices.recovered"));
+    }
 }
 
 fn after_refusal(turn: &mut Turn, refusal: &GatewayRefusal) -> Phase {

@@ -6,9 +6,10 @@
 //!
 //! `state` defines the tracker, and `live`, `output` and `catch_up` hold its transitions. They use
 //! `transcript` to avoid repeating text, `activity` to render tool calls, `records` to read the
-//! history, and `team` to tell when a team has finished.
+//! history, `call_log` to list the agent's calls, and `team` to tell when a team has finished.
 
 mod activity;
+mod call_log;
 mod catch_up;
 mod live;
 mod output;
@@ -20,6 +21,7 @@ mod tests;
 mod transcript;
 
 pub use self::{
+    call_log::LoggedCall,
     records::LeaderState,
     state::{Step, Tracker},
 };

@@ -90,6 +90,7 @@ impl Tracker {
     }
 
     pub(super) fn show_activity(&mut self, event: &GatewayEvent) {
+        self.calls.on_event(event);
         if let Some(step) = self.activity.step(event) {
             self.reply.activity(&step);
         }

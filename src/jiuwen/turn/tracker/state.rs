@@ -2,7 +2,9 @@
 
 use std::{collections::HashSet, time::Duration};
 
-use super::{activity::ActivityRenderer, team::TeamState, transcript::Transcript};
+use super::{
+    activity::ActivityRenderer, call_log::CallLog, team::TeamState, transcript::Transcript,
+};
 use crate::{
     config::TrajectoryDetail,
     jiuwen::{
@@ -83,6 +85,7 @@ pub(super) enum ModelCall {
 pub struct Tracker {
     pub reply: Reply,
     pub activity: ActivityRenderer,
+    pub calls: CallLog,
     pub(super) was_compacted: bool,
     pub(super) model_call: ModelCall,
     /// Whether a steering message waits at the agent for the running model call to end.
@@ -105,6 +108,7 @@ impl Tracker {
         Self {
             activity: ActivityRenderer::new(detail, reply.locale),
             reply,
+            calls: CallLog::default(),
             was_compacted: false,
             model_call: ModelCall::Silent,
             has_queued_input: false,
@@ -217,6 +221,16 @@ impl Tracker {
             .as_ref()
             .filter(|_| self.current.has_ended)?
             .quiet_period()
+    }
+
+    /// Returns the members of the team that were sent work and have not started on it.
+    pub fn awaited_members(&self) -> Vec<&str> {
+        self.team.iter().flat_map(TeamState::awaited).collect()
+    }
+
+    /// Checks whether the turn is a team's, and the team has more than its leader.
+    pub fn has_team_members(&self) -> bool {
+        self.team.as_ref().is_some_and(TeamState::has_members)
     }
 
     /// Checks whether a member of the team is known to be working, so that its end is still to

@@ -1,7 +1,10 @@
 //! Decides when a team has really finished. The gateway reports an end before the team's members
 //! have even started.
 
-use std::{collections::HashSet, time::Duration};
+use std::{
+    collections::{BTreeSet, HashSet},
+    time::Duration,
+};
 
 use crate::jiuwen::gateway::wire::{
     EventKind, GatewayEvent,
@@ -14,6 +17,8 @@ const QUIET_BETWEEN_TASKS: Duration = Duration::from_secs(3);
 /// A member that was sent work takes a while to start on it.
 const QUIET_WITH_ASSIGNED_WORK: Duration = Duration::from_secs(20);
 const LEADER: &str = "team-leader";
+/// The name under which members send a message to the person.
+const PERSON: &str = "user";
 
 /// How far the team is with our request. A team's events have no request id, so the events of an
 /// earlier round look the same.
@@ -30,7 +35,9 @@ pub struct TeamState {
     round: RoundState,
     busy: HashSet<String>,
     /// The members that were sent work and have not started on it.
-    assigned: HashSet<String>,
+    assigned: BTreeSet<String>,
+    /// Whether the leader may have been sent work while no socket was connected.
+    may_wake_leader: bool,
     has_members: bool,
 }
 
@@ -44,14 +51,23 @@ impl TeamState {
         let mut team = Self {
             round: RoundState::Worked,
             busy: busy.filter_map(|member| member.member_id.clone()).collect(),
-            assigned: HashSet::new(),
+            assigned: BTreeSet::new(),
+            may_wake_leader: false,
             has_members: !snapshot.members.is_empty(),
         };
         // The snapshot leaves out the leader, whom a member may just have woken.
-        if team.has_members && !team.is_busy() {
-            team.assigned.insert(LEADER.into());
-        }
+        team.may_wake_leader = team.has_members && !team.is_busy();
         team
+    }
+
+    pub fn has_members(&self) -> bool {
+        self.has_members
+    }
+
+    /// Returns the members that were sent work and have not started on it.
+    pub fn awaited(&self) -> impl Iterator<Item = &str> {
+        let names = self.assigned.iter().map(String::as_str);
+        names.filter(|name| !["", PERSON].contains(name))
     }
 
     pub fn is_busy(&self) -> bool {
@@ -88,7 +104,7 @@ impl TeamState {
     pub fn quiet_period(&self) -> Option<Duration> {
         if self.is_busy() {
             None
-        } else if !self.assigned.is_empty() {
+        } else if !self.assigned.is_empty() || self.may_wake_leader {
             Some(QUIET_WITH_ASSIGNED_WORK)
         } else if self.has_members {
             Some(QUIET_BETWEEN_TASKS)
@@ -136,6 +152,7 @@ impl TeamState {
 
     fn mark_busy(&mut self, member: &str) {
         self.assigned.remove(member);
+        self.may_wake_leader &= member != LEADER;
         self.busy.insert(member.into());
     }
 

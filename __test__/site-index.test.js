@@ -274,3 +274,17 @@ test("the command keeps no index where the user's profile keeps none", async (t)
   assert.ok(stdout.includes(FACT), stderr)
   assert.deepEqual(home.files(), [])
 })
+
+test('a list of links is quoted only for a word that the site has nowhere else', async (t) => {
+  const routes = manual(4)
+  const names = ['sluice', ...Array.from({ length: 30 }, (_, n) => `quokka${n}`)]
+  const items = names.map((name, n) => `<li><a href="p0#${n}">Station ${name}</a> ext ${100 + n}`)
+  routes['/p1'] = `<!doctype html><title>Phones</title><main><ul>${items.join('')}</ul></main>`
+  const { ask } = await siteWorld(t, routes)
+  assert.doesNotMatch((await ask({ question: 'sluice' })).markdown, /Station/)
+  for (const question of ['quokka7 ext', 'Eastport quokka7']) {
+    const { markdown, notes } = await ask({ question })
+    assert.match(markdown, /Station quokka7\S* ext 108/)
+    assert.doesNotMatch(notes.join(), /No passage|nowhere/)
+  }
+})

@@ -13,7 +13,7 @@ use crate::error::{Error, Result, StorageFault};
 
 /// Another release may convert a page differently, and the offsets of the stored text would then be
 /// wrong. The number is raised when the schema or a record changes.
-const FORMAT: &str = concat!("2/", env!("CARGO_PKG_VERSION"));
+const FORMAT: &str = concat!("3/", env!("CARGO_PKG_VERSION"));
 /// A write holds the file for some tens of milliseconds.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(2);
 /// The row of a chunk is the id of its text, shifted by this many bits, plus its place in the text.

@@ -42,7 +42,7 @@ pub struct CorpusMatches {
 /// each with its label.
 ///
 /// If the documents are the best few pages of a site, `site` is about all its pages. Their contents
-/// and indexes are then never quoted.
+/// and indexes are then quoted only for a word that the site has nowhere else.
 pub fn across(
     documents: &[TitledText],
     query: &Query,

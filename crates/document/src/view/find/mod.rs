@@ -38,6 +38,6 @@ pub use self::{
     query::Query,
     ranking::TermStatistics,
     term::Term,
-    tokens::chunk_tokens,
+    tokens::{chunk_tokens, list_token},
     within::{DocumentMatches, within},
 };

@@ -111,7 +111,7 @@ pub fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
 }
 
 /// Ranks the chunks of the documents. If they are a few pages of a site, `site` is about all of it,
-/// and their contents and indexes are left out.
+/// and their contents and indexes count only for a term that the site has nowhere else.
 pub fn rank(
     documents: &[&IndexedText],
     query: &Query,
@@ -123,17 +123,31 @@ pub fn rank(
         .map(|text| index_for(text, query))
         .collect();
     let mut matches = Vec::new();
+    let mut in_lists = Vec::new();
     for (document, index) in indexes.iter().enumerate() {
-        let mut found = matching_chunks(documents[document], index, query, cancel)?;
-        if site.is_some() {
-            let is_contents = contents_chunks::find(documents[document].as_str(), &index.chunks);
-            found.retain(|(chunk, _)| !is_contents[*chunk]);
+        let text = documents[document];
+        let is_contents = site.map(|_| contents_chunks::find(text.as_str(), &index.chunks));
+        for (chunk, counts) in matching_chunks(text, index, query, cancel)? {
+            let found = Match {
+                document,
+                chunk,
+                counts,
+            };
+            if is_contents
+                .as_ref()
+                .is_some_and(|is_contents| is_contents[chunk])
+            {
+                in_lists.push(found);
+            } else {
+                matches.push(found);
+            }
         }
-        matches.extend(found.into_iter().map(|(chunk, counts)| Match {
-            document,
-            chunk,
-            counts,
-        }));
+    }
+    if !in_lists.is_empty() {
+        let holders = TermStatistics::of(&matches, query, 0, site).holders;
+        let is_only_listed = |term: &usize| *term < query.terms.len() && holders[*term] == 0;
+        in_lists.retain(|found| found.counts.keys().any(is_only_listed));
+        matches.extend(in_lists);
     }
     let total = indexes.iter().map(|index| index.chunks.len()).sum();
     let statistics = TermStatistics::of(&matches, query, total, site);

@@ -1,5 +1,7 @@
 //! Writes the chunks of a document as tokens, for a full-text index that the caller keeps.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 use rust_stemmers::{Algorithm, Stemmer};
 
@@ -13,6 +15,9 @@ const MAX_OPERATOR_BYTES: usize = 4;
 
 /// Returns the tokens of each chunk that can be evidence, with spaces between them. A chunk also has
 /// the tokens of the titles above it. [`Term::token`] gives the token to look for.
+///
+/// The chunks that are lists of links come last, as one, with the tokens of [`list_token`]. So they
+/// neither compete with the others nor make a word look common.
 pub fn chunk_tokens(title: Option<&str>, text: &IndexedText) -> Vec<String> {
     let index = text.index();
     let entries = &text.contents.entries;
@@ -23,10 +28,8 @@ pub fn chunk_tokens(title: Option<&str>, text: &IndexedText) -> Vec<String> {
     };
     let is_contents = contents_chunks::find(text.as_str(), &index.chunks);
     let mut all = Vec::new();
+    let mut listed = BTreeSet::new();
     for (place, chunk) in index.chunks.iter().enumerate() {
-        if is_contents[place] {
-            continue;
-        }
         let body = index.bodies.get(place);
         let mut tokens = String::with_capacity(body.len());
         tokenizer.append(body, &mut tokens);
@@ -35,10 +38,22 @@ pub fn chunk_tokens(title: Option<&str>, text: &IndexedText) -> Vec<String> {
         for entry in chunk.entry.into_iter().chain(around.take(MAX_TITLES)) {
             tokenizer.append(index.titles.get(entry), &mut tokens);
         }
-        tokenizer.append(&page_title, &mut tokens);
-        all.push(tokens);
+        if is_contents[place] {
+            listed.extend(tokens.split_whitespace().map(list_token));
+        } else {
+            tokenizer.append(&page_title, &mut tokens);
+            all.push(tokens);
+        }
+    }
+    if !listed.is_empty() {
+        all.push(Vec::from_iter(listed).join(" "));
     }
     all
+}
+
+/// Returns the form that a token has in a table of contents, an index or another list of links.
+pub fn list_token(token: &str) -> String {
+    format!("0ls{token}")
 }
 
 struct Tokenizer<'a> {

@@ -281,3 +281,11 @@ test('the command prints the passages, and failures beside them', async (t) => {
   assert.ok(stdout.includes(FACT))
   assert.match(stderr, /^\S+\/gone: The site answered HTTP 404\.$/m)
 })
+
+test('the arguments that read around a passage keep the style of links', async (t) => {
+  const { uplink, at } = await world(t)
+  const { markdown } = await uplink.research({ question, urls: at('port'), linkStyle: 'short' })
+  const more = JSON.parse(/^More: web_read (.*)/m.exec(markdown)[1])
+  assert.equal(more.linkStyle, 'short')
+  assert.ok((await uplink.fetch(more)).markdown.startsWith(FACT))
+})

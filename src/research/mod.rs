@@ -139,11 +139,7 @@ pub async fn research(
         .extend(query.shortening_note().map(Note::from));
 
     let limit = request.max_chars();
-    // The tools take the style from the settings, and have no argument for it.
-    let is_setting = request.link_style == Some(call.settings.fetch.link_style);
-    let link_style = request
-        .link_style
-        .filter(|_| call.front_end.pick(!is_setting, true));
+    let link_style = request.link_style.filter(|_| !request.is_link_style_fixed);
     let around = ReadAround::new(call.front_end, link_style, &call.settings);
     let select = move |token: &_| {
         evidence::select(groups, &query, limit, &around, &fetch::cancellation(token))

@@ -40,6 +40,9 @@ pub struct ResearchRequest {
     #[schemars(range(min = 1))]
     pub max_chars: Option<usize>,
     pub link_style: Option<LinkStyle>,
+    /// Whether the caller takes that style from the settings, and has no argument for it.
+    #[serde(skip)]
+    pub is_link_style_fixed: bool,
     pub fresh: Option<bool>,
     pub time_range: Option<TimeRange>,
     pub include_domains: Option<Vec<String>>,

@@ -92,6 +92,7 @@ impl Tool for WebResearch {
                     .max_chars
                     .map(|requested| requested.min(MAX_RESULT_CHARS)),
                 link_style: Some(style),
+                is_link_style_fixed: true,
                 fresh: arguments.fresh,
                 time_range: arguments.time_range,
                 include_domains: arguments.include_domains,

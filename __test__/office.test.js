@@ -89,3 +89,33 @@ test('a cell that spans rows stands in each of them', async (t) => {
     assert.deepEqual(markdown.split('\n').slice(-3), ['| A | Ten |', '| B | Ten |', '| C |  |'])
   }
 })
+
+test('a conditional number format gets a note with its ranges, and a conditional colour none', async (t) => {
+  const percent = '<numFmt numFmtId="10" formatCode="0.00%"/>'
+  const rule = (ranges, style) =>
+    `<conditionalFormatting sqref="${ranges}"><cfRule dxfId="${style}"/></conditionalFormatting>`
+  const extension = `<extLst><ext><conditionalFormatting><cfRule><dxf>${percent}</dxf></cfRule><sqref>D4</sqref></conditionalFormatting></ext></extLst>`
+  const sheet = `<sheetData><row><c><v>0.125</v></c></row></sheetData>${rule('A1 C2:C9', 1)}${rule('B1', 0)}${extension}`
+  const styles = `<dxfs><dxf><font/></dxf><dxf>${percent}</dxf></dxfs>`
+  const binaryRule = (column, flags) => [
+    [0x1b0, 1, 0, 0, 8, column, column],
+    [0x1b1, 0, 0, 0, 0, flags],
+  ]
+  for (const [file, ranges] of [
+    [zip(xlsxParts(sheet, styles)), 'A1 C2:C9 D4'],
+    [xls('Dues', [[0.125]], [...binaryRule(0, 0x200), ...binaryRule(1, 0x400)]), 'A1:A9'],
+  ]) {
+    const { notes } = await open(t).convert(file)
+    assert.match(notes.join(), new RegExp(`^Conditional formatting .*: "Dues!${ranges}"\\.`))
+  }
+})
+
+test('an amount in a currency that the file does not name gets a note', async (t) => {
+  const sheet = '<sheetData><row><c><v>12.5</v></c></row></sheetData>'
+  const read = (formats) =>
+    open(t).convert(zip(xlsxParts(sheet, `${formats}<cellXfs><xf numFmtId="7"/></cellXfs>`)))
+  assert.match((await read('')).notes.join(), /does not name their currency: "Dues"/)
+  const named = await read('<numFmts><numFmt numFmtId="7" formatCode="€0.00"/></numFmts>')
+  assert.match(named.markdown, /€12\.50/)
+  assert.deepEqual(named.notes ?? [], [])
+})

@@ -20,7 +20,7 @@ impl Diagnostic for Note {
                 has: "has them",
             },
             Self::Canvas if !front_end.is_for_file() => Remedy::ViewImage,
-            Self::StylesCut | Self::Canvas => Remedy::UseBrowser,
+            Self::StylesCut | Self::TwoPrices { .. } | Self::Canvas => Remedy::UseBrowser,
             Self::MoreBehindControl { label } => Remedy::Click(label.clone()),
             Self::EmptyTabs { .. } => Remedy::ClickTab,
 
@@ -57,6 +57,7 @@ impl Diagnostic for Note {
             Self::UnreadParts { .. }
             | Self::Pictures { .. }
             | Self::FormulaObjects { .. }
+            | Self::ConditionalFormats { .. }
             | Self::UnknownSymbols
             | Self::UnknownNumerals
             | Self::OldNumbering => Remedy::Advice("A PDF of the document would show them."),
@@ -82,6 +83,7 @@ impl Diagnostic for Note {
             | Self::DamagedParts { .. }
             | Self::HiddenCellsShown
             | Self::FormulasWithoutValues
+            | Self::UnnamedCurrency { .. }
             | Self::NoText
             | Self::PictureShrunk { .. }
             | Self::FragmentUnknown

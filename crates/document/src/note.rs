@@ -43,6 +43,10 @@ pub enum Note {
         "The page's stylesheets were too costly to apply in full, so hidden or struck text may appear as plain text."
     )]
     StylesCut,
+    #[displaydoc(
+        "Two prices stand side by side, as in {first} {second}. One may be an old price that is struck out by a linked stylesheet, which was not loaded."
+    )]
+    TwoPrices { first: String, second: String },
     #[displaydoc("The page lists only {shown} of {total} entries.")]
     PartOfList { shown: u64, total: u64 },
     #[displaydoc("There is more behind the page's control \"{label}\".")]
@@ -151,6 +155,14 @@ pub enum Note {
     HiddenCellsShown,
     #[displaydoc("Some cells have their formulas here, as the file holds no values for them.")]
     FormulasWithoutValues,
+    #[displaydoc(
+        "Conditional formatting can change the number format of these cells, and is not applied, so the sheet may show other digits or units: {names}."
+    )]
+    ConditionalFormats { names: Names },
+    #[displaydoc(
+        "Some numbers in these sheets are amounts of money with no sign here, as the file does not name their currency: {names}."
+    )]
+    UnnamedCurrency { names: Names },
     #[displaydoc("This document holds no text.")]
     NoText,
 

@@ -38,6 +38,7 @@ use self::{
         head::PageHead,
         obstacle, pager,
         placeholders::Placeholders,
+        prices,
         script_redirect::{self, ScriptRedirect},
     },
 };
@@ -103,6 +104,9 @@ pub fn convert(source: &Source, conversion: Conversion, cancel: &Cancellation) -
     select_content(&mut page, &mut visible, conversion.content(), url, base);
     if page.obstacle.is_none() && placeholders.is_any_in_content(&visible) {
         page.obstacle = Some(Obstacle::Placeholder);
+    }
+    if !source.is_rendered && conversion.content() != Content::Links {
+        page.notes.extend(prices::note(&visible));
     }
     let linking = Linking {
         style: conversion.link_style(),

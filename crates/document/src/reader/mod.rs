@@ -110,6 +110,12 @@ fn note_on(caveat: Caveat) -> Note {
         Caveat::SheetsTooLarge(names) => Note::SheetsTooLarge {
             names: Names(names),
         },
+        Caveat::ConditionalFormats(names) => Note::ConditionalFormats {
+            names: Names(names),
+        },
+        Caveat::UnnamedCurrency(names) => Note::UnnamedCurrency {
+            names: Names(names),
+        },
         Caveat::Pictures(count) => Note::Pictures { count },
         Caveat::FormulaObjects(count) => Note::FormulaObjects { count },
         Caveat::Macros => Note::Macros,

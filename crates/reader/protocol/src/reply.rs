@@ -83,6 +83,10 @@ pub enum Caveat {
     SheetsTooLarge(Vec<String>),
     HiddenCellsShown,
     FormulasWithoutValues,
+    /// The sheets, each with the ranges in which a conditional rule sets a number format.
+    ConditionalFormats(Vec<String>),
+    /// The names of the sheets that have amounts in the currency of the system that opens them.
+    UnnamedCurrency(Vec<String>),
 }
 
 /// An image in a format and of a size that DSH accepts.

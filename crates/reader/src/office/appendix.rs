@@ -41,7 +41,10 @@ impl Appendix {
 
     /// Adds a caveat. One of a kind that is there already adds its count or its names to that one.
     pub fn note(&mut self, caveat: Caveat) {
-        use Caveat::{DamagedParts, FormulaObjects, SheetsTooLarge, UnreadFiles, UnreadParts};
+        use Caveat::{
+            ConditionalFormats, DamagedParts, FormulaObjects, SheetsTooLarge, UnnamedCurrency,
+            UnreadFiles, UnreadParts,
+        };
         let kind = std::mem::discriminant(&caveat);
         let mut known = self.caveats.iter_mut();
         let earlier = known.find(|own| std::mem::discriminant(*own) == kind);
@@ -52,8 +55,18 @@ impl Appendix {
                 DamagedParts(more) | FormulaObjects(more),
             ) => *count += more,
             (
-                Some(UnreadParts(names) | UnreadFiles(names) | SheetsTooLarge(names)),
-                UnreadParts(more) | UnreadFiles(more) | SheetsTooLarge(more),
+                Some(
+                    UnreadParts(names)
+                    | UnreadFiles(names)
+                    | SheetsTooLarge(names)
+                    | ConditionalFormats(names)
+                    | UnnamedCurrency(names),
+                ),
+                UnreadParts(more)
+                | UnreadFiles(more)
+                | SheetsTooLarge(more)
+                | ConditionalFormats(more)
+                | UnnamedCurrency(more),
             ) => names.extend(more),
             _ => {}
         }

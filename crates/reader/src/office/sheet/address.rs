@@ -9,7 +9,7 @@ pub struct Address {
     pub column: u32,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Area {
     pub first: Address,
     pub last: Address,
@@ -55,6 +55,16 @@ impl Area {
             first: Address::parse(first)?,
             last: Address::parse(last)?,
         })
+    }
+}
+
+impl fmt::Display for Area {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if self.first == self.last {
+            self.first.fmt(out)
+        } else {
+            write!(out, "{}:{}", self.first, self.last)
+        }
     }
 }
 

@@ -7,7 +7,7 @@ mod grid;
 pub mod print_header;
 mod styles;
 
-use std::ops::RangeInclusive;
+use std::{collections::BTreeSet, ops::RangeInclusive};
 
 use reader_protocol::Caveat;
 
@@ -29,6 +29,9 @@ pub struct Sheet {
     hidden_rows: Vec<RangeInclusive<u32>>,
     hidden_columns: Vec<RangeInclusive<u32>>,
     merged: Vec<Area>,
+    /// The areas in which a conditional rule sets a number format.
+    conditional: BTreeSet<Area>,
+    has_unnamed_currency: bool,
     /// Whether the whole sheet is hidden, or a value by its number format.
     pub has_hidden_content: bool,
     pub has_formulas_without_values: bool,
@@ -44,6 +47,8 @@ impl Sheet {
             hidden_rows: Vec::new(),
             hidden_columns: Vec::new(),
             merged: Vec::new(),
+            conditional: BTreeSet::new(),
+            has_unnamed_currency: false,
             has_hidden_content: false,
             has_formulas_without_values: false,
             drawings: Vec::new(),
@@ -63,6 +68,7 @@ impl Sheet {
     pub fn number(&mut self, at: Address, value: f64, style: usize, styles: &CellStyles) {
         let (format, mut font) = styles.get(style);
         self.has_hidden_content |= format.hides(value);
+        self.has_unnamed_currency |= format.has_unnamed_currency;
         font.font = None;
         self.styled(at, &format.number(value, styles.is_1904), font);
     }
@@ -120,6 +126,12 @@ impl Sheet {
             .extend((area.first.row < area.last.row).then_some(area));
     }
 
+    /// Records that a conditional rule sets the number format of an area. The rule is a formula,
+    /// which is not evaluated.
+    pub fn format_conditionally(&mut self, area: Area) {
+        self.conditional.insert(area);
+    }
+
     pub fn has_text_in(&self, area: Area) -> bool {
         self.grid.has_text_in(area)
     }
@@ -172,6 +184,14 @@ impl Sheet {
             blocks.insert(0, Block::heading(2, &self.name));
             if hides_cells || self.has_hidden_content {
                 appendix.note(Caveat::HiddenCellsShown);
+            }
+            if !self.conditional.is_empty() {
+                let areas: Vec<_> = self.conditional.iter().map(Area::to_string).collect();
+                let place = format!("{}!{}", self.name, areas.join(" "));
+                appendix.note(Caveat::ConditionalFormats(vec![place]));
+            }
+            if self.has_unnamed_currency {
+                appendix.note(Caveat::UnnamedCurrency(vec![self.name]));
             }
         }
         blocks

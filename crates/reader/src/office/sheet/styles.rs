@@ -19,6 +19,8 @@ pub struct CellStyles {
     /// Whether dates count from 1904, as they did on the Macintosh.
     pub is_1904: bool,
     pub fonts: Vec<Style>,
+    /// Whether each of the styles for conditional rules sets a number format.
+    pub rule_sets_format: Vec<bool>,
     formats: HashMap<u32, Rc<NumberFormat>>,
     styles: Vec<(Rc<NumberFormat>, usize)>,
     general: NumberFormat,

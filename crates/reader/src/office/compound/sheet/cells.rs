@@ -26,6 +26,8 @@ const SHORT_NUMBERS: u16 = 0x00bd;
 const RICH_LABEL: u16 = 0x00d6;
 const MERGED_CELLS: u16 = 0x00e5;
 const SHARED_LABEL: u16 = 0x00fd;
+const RULE_RANGE: u16 = 0x01b0;
+const RULE: u16 = 0x01b1;
 const HYPERLINK: u16 = 0x01b8;
 const VALIDATION: u16 = 0x01be;
 pub const NUMBER: u16 = 0x0203;
@@ -34,7 +36,12 @@ pub const BOOLEAN_OR_ERROR: u16 = 0x0205;
 pub const FORMULA_TEXT: u16 = 0x0207;
 const ROW: u16 = 0x0208;
 const SHORT_NUMBER: u16 = 0x027e;
+/// Excel 2007 and later write these for the conditional rules that Excel 97 lacks.
+const LATER_RULE_RANGE: u16 = 0x0879;
+const LATER_RULE: u16 = 0x087a;
 const CHART: u16 = 0x0020;
+/// The flag of a rule's style that says that it sets a number format.
+const SETS_FORMAT: u32 = 1 << 25;
 
 /// Returns `None` if some of the sheet is missing.
 pub fn read(
@@ -53,6 +60,7 @@ pub fn read(
     let mut objects = Objects::default();
     // The text that a formula gives is in a later record.
     let mut formula = (Address::default(), 0);
+    let mut rule_range = Area::from(Address::default());
     let (mut has_ended, mut is_whole) = (false, true);
     while let Some(record) = records.next() {
         let body = record.body;
@@ -108,6 +116,12 @@ pub fn read(
                 if let Some(url) = hyperlink(body.tail(28)) {
                     sheet.link(area(body), &url);
                 }
+            }
+            RULE_RANGE => rule_range = area(body.tail(4)),
+            LATER_RULE_RANGE => rule_range = area(body.tail(16)),
+            RULE if body.u32_at(6) & SETS_FORMAT != 0 => sheet.format_conditionally(rule_range),
+            LATER_RULE if body.u32_at(18) > 0 && body.u32_at(22) & SETS_FORMAT != 0 => {
+                sheet.format_conditionally(rule_range);
             }
             VALIDATION => read_prompt(&record, workbook, sheet),
             HEADER | FOOTER => {

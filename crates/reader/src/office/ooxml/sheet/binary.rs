@@ -25,13 +25,18 @@ const RICH_CELL: u32 = 62;
 const WORKBOOK_PROPERTIES: u32 = 153;
 const SHEET: u32 = 156;
 const MERGED_CELLS: u32 = 176;
+const RULE_RANGES: u32 = 461;
+const RULE: u32 = 463;
 const HEADER_FOOTER: u32 = 479;
 const HYPERLINK: u32 = 494;
+const RULE_STYLE: u32 = 507;
 const BEGIN_CELL_STYLES: u32 = 617;
 const END_CELL_STYLES: u32 = 618;
 const COMMENT_AUTHOR: u32 = 632;
 const COMMENT: u32 = 635;
 const COMMENT_TEXT: u32 = 637;
+/// The properties of a rule's style that give a number format, by its code and by its number.
+const FORMAT_PROPERTIES: [u16; 2] = [0x26, 0x29];
 
 /// Hands the type and the body of each record of a part to `visit`.
 fn for_each_record(package: &Package, path: &str, mut visit: impl FnMut(u32, &[u8])) {
@@ -144,6 +149,9 @@ fn read_styles(main: &Part) -> CellStyles {
         for_each_record(main.package, path, |kind, body| match kind {
             FONT => styles.add_binary_font(&string(body.tail(21)), body.u16_at(2), body.u16_at(6)),
             FORMAT => styles.add_format(body.u16_at(0).into(), &string(body.tail(2))),
+            RULE_STYLE => styles
+                .rule_sets_format
+                .push(has_number_format(body.tail(6))),
             BEGIN_CELL_STYLES | END_CELL_STYLES => is_for_cells = kind == BEGIN_CELL_STYLES,
             CELL_STYLE if is_for_cells => {
                 styles.add_style(body.u16_at(2).into(), body.size16_at(4));
@@ -154,6 +162,15 @@ fn read_styles(main: &Part) -> CellStyles {
     styles
 }
 
+/// Each property starts with its type and its whole length.
+fn has_number_format(properties: &[u8]) -> bool {
+    std::iter::successors(Some(properties), |rest| {
+        Some(rest.tail(rest.size16_at(2).max(4)))
+    })
+    .take_while(|rest| !rest.is_empty())
+    .any(|property| FORMAT_PROPERTIES.contains(&property.u16_at(0)))
+}
+
 fn read_cells(
     part: &Part,
     styles: &CellStyles,
@@ -162,6 +179,7 @@ fn read_cells(
     appendix: &mut Appendix,
 ) {
     let mut at = Address::default();
+    let mut rule_ranges = Vec::new();
     for_each_record(part.package, &part.path, |kind, body| {
         // A short cell has no column, and follows the cell before it.
         let (kind, cell) = match kind {
@@ -195,6 +213,12 @@ fn read_cells(
             RICH_CELL => sheet.text(at, &rich_string(value, styles), style, styles),
             COLUMNS if body.u8_at(16) & 1 != 0 => {
                 sheet.hide_columns(body.u32_at(0)..=body.u32_at(4));
+            }
+            RULE_RANGES => rule_ranges = body.tail(12).chunks_exact(16).map(area).collect(),
+            RULE if styles.rule_sets_format.get(body.size32_at(8)) == Some(&true) => {
+                for range in rule_ranges.drain(..) {
+                    sheet.format_conditionally(range);
+                }
             }
             MERGED_CELLS => sheet.merge(area(body)),
             HYPERLINK => {

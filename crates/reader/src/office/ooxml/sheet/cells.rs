@@ -43,6 +43,11 @@ impl Workbook {
                 style.number("fontId").unwrap_or(0),
             );
         }
+        styles.rule_sets_format = sheet
+            .get("dxfs")
+            .all("dxf")
+            .map(has_number_format)
+            .collect();
         let mut strings = Vec::new();
         for path in main
             .targets("sharedStrings")
@@ -102,6 +107,7 @@ impl Workbook {
                 "col" if start.flag("hidden") == Some(true) => {
                     sheet.hide_columns(index("min").unwrap_or(0)..=index("max").unwrap_or(0));
                 }
+                "conditionalFormatting" => self.read_rules(&xml.finish(start), sheet),
                 "mergeCell" => {
                     if let Some(area) = start.attribute("ref").and_then(Area::parse) {
                         sheet.merge(area);
@@ -133,6 +139,24 @@ impl Workbook {
                     }
                 }
                 _ => {}
+            }
+        }
+    }
+
+    /// A rule in an extension of the sheet holds its own style, and its ranges are an element.
+    fn read_rules(&self, rules: &Element, sheet: &mut Sheet) {
+        let sets_format = |rule: &Element| {
+            let shared = rule
+                .number("dxfId")
+                .and_then(|id: usize| self.styles.rule_sets_format.get(id));
+            shared == Some(&true) || has_number_format(rule.get("dxf"))
+        };
+        if rules.all("cfRule").any(sets_format) {
+            let ranges = rules
+                .attribute("sqref")
+                .unwrap_or(rules.get("sqref").text());
+            for area in ranges.split_whitespace().filter_map(Area::parse) {
+                sheet.format_conditionally(area);
             }
         }
     }
@@ -198,6 +222,10 @@ impl Workbook {
         }
         true
     }
+}
+
+fn has_number_format(style: &Element) -> bool {
+    style.get("numFmt").exists()
 }
 
 fn font(properties: &Element) -> Style {

@@ -23,6 +23,8 @@ pub struct NumberFormat {
     text_section: Option<Section>,
     /// Whether this is a date in some languages of Excel, and a time in others.
     is_regional_date: bool,
+    /// Whether Excel adds the sign of its system's currency, which the file does not name.
+    pub has_unnamed_currency: bool,
 }
 
 impl NumberFormat {
@@ -34,13 +36,14 @@ impl NumberFormat {
             sections,
             text_section,
             is_regional_date: false,
+            has_unnamed_currency: false,
         }
     }
 
     /// Returns a format that files give only by its number. Where its form depends on the reader's
     /// system, a date is written as in ISO 8601, and money has no sign of a currency.
     pub fn built_in(id: u32) -> Self {
-        Self::parse(match id {
+        let code = match id {
             1 | 59 => "0",
             2 | 60 => "0.00",
             3 | 61 => "#,##0",
@@ -69,7 +72,11 @@ impl NumberFormat {
             48 => "##0.0E+0",
             34 | 35 | 55 | 56 | 71..=81 => return Self::regional_date(),
             _ => "",
-        })
+        };
+        Self {
+            has_unnamed_currency: matches!(id, 5..=8 | 42 | 44 | 63..=66),
+            ..Self::parse(code)
+        }
     }
 
     fn regional_date() -> Self {

@@ -263,7 +263,7 @@ test('a Jiuwen conversation', async (t) => {
           .error.message,
         /huge\.csv is over .*10 MiB/,
       )
-      assert.match((await web.say(chat, 'Never mind')).reasoning, /huge\.csv.* left out/)
+      assert.match((await web.say(chat, 'Never mind')).text, /did not get.*huge\.csv/)
       assert.equal(calls.length, 3)
     },
   )

@@ -255,13 +255,13 @@ test("Jiuwen's own tools obey the session's preset", async (t) => {
     )
     for (const tool of ['fetch_webpage', 'Read_PDF', 'mcp_files_make'])
       assert.match(
-        (await web.command(ordinary, `/jiuwen permissions set ${tool} ask`)).text,
+        (await web.command(ordinary, `/jiuwen permissions set ${tool} deny`)).text,
         /^Set/,
       )
     const { levels } = await permissionsOf(gateway)
     assert.deepEqual(
-      [levels.wirte_file, levels.mcp_fetch_webpage, levels.read_pdf],
-      [undefined, 'ask', 'ask'],
+      [levels.wirte_file, levels.fetch_webpage, levels.mcp_fetch_webpage, levels.read_pdf],
+      [undefined, undefined, 'deny', 'deny'],
     )
   })
 })

@@ -5,15 +5,16 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { buildAddon, installBrowser, nodePackages } from '../scripts/lib/setup.js'
+import { installBrowser, nodePackages } from '../scripts/lib/setup.js'
 import { corpusFolder, readPages } from './lib/corpus.js'
+import { usePublishedBuild } from './lib/published.js'
 import { median } from './lib/support.js'
 
 const ROUNDS = 15
 /** Lets one contender's clean-up and preparation finish before the other is timed. */
 const PAUSE_MS = 1000
 
-buildAddon()
+usePublishedBuild()
 const executablePath = installBrowser()
 const uplink = new (await import('../lib/core.js')).Uplink({
   fetch: { allowHosts: ['127.0.0.1'], cdpExecutable: executablePath, cacheTtlMs: 0 },

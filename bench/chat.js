@@ -8,12 +8,12 @@ import { once } from 'node:events'
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { buildAddon } from '../scripts/lib/setup.js'
+import { usePublishedBuild } from './lib/published.js'
 import { median } from './lib/support.js'
 
 /** @typedef {(script: object, onDelta: (text: string) => void) => Promise<void>} Client */
 
-buildAddon()
+usePublishedBuild()
 const { WebSocket } = await import('ws')
 const home = (process.env.DSH_HOME = mkdtempSync(join(tmpdir(), 'uplink-bench-')))
 const gateway = fork(new URL('lib/replaying-gateway.js', import.meta.url))

@@ -7,8 +7,9 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { announce } from '../scripts/lib/run.js'
-import { buildAddon, pythonPackages } from '../scripts/lib/setup.js'
+import { pythonPackages } from '../scripts/lib/setup.js'
 import { corpusFolder, fromLines } from './lib/corpus.js'
+import { usePublishedBuild } from './lib/published.js'
 
 /** @typedef {{ markdown: string, ms: number }} Reading */
 
@@ -20,7 +21,7 @@ const pdfsIn = (/** @type {string} */ name) =>
 const files = [...pdfsIn('tables'), ...pdfsIn('documents')]
 const { scoreTables } = await import(pathToFileURL(join(folder, 'score-tables.mjs')).href)
 const python = pythonPackages('pdf-peers', ['pymupdf4llm', 'pdfplumber'])('python')
-buildAddon()
+usePublishedBuild()
 
 /** The time includes starting the reader for each file. */
 async function readWithUplink() {

@@ -6,8 +6,9 @@ import { execFileSync } from 'node:child_process'
 import { monitorEventLoopDelay } from 'node:perf_hooks'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { announce } from '../scripts/lib/run.js'
-import { buildAddon, nodePackages, pythonPackages } from '../scripts/lib/setup.js'
+import { nodePackages, pythonPackages } from '../scripts/lib/setup.js'
 import { corpusFolder, fromLines, readParts, score, summarize, toLines } from './lib/corpus.js'
+import { usePublishedBuild } from './lib/published.js'
 
 /** @typedef {import('./lib/corpus.js').Page} Page */
 /** @typedef {(page: Page) => Promise<string> | string} Convert */
@@ -18,7 +19,7 @@ const parts = readParts(folder)
 const pages = Object.values(parts).flat()
 /** The cost is taken on these alone, as a few huge manuals would decide any mean. */
 const webPages = parts['Web pages']
-buildAddon()
+usePublishedBuild()
 const uplink = new (await import('../lib/core.js')).Uplink()
 const peer = nodePackages('extractors', [
   'turndown@7',

@@ -3,13 +3,13 @@
  * a program that we did not write shows. The parts are `--pages` and `--applications` (Chromium),
  * `--office` and `--formats` (LibreOffice), and `--pdfs` (poppler). Without any, all are run.
  */
-import { buildAddon } from '../scripts/lib/setup.js'
+import { usePublishedBuild } from './lib/published.js'
 
 const PARTS = ['--pages', '--applications', '--office', '--formats', '--pdfs']
 const has = (/** @type {string} */ flag) => process.argv.includes(flag)
 const wants = (/** @type {string} */ part) => has(part) || !PARTS.some(has)
 
-if (!has('--built')) buildAddon()
+usePublishedBuild()
 if (wants('--pages') || wants('--applications')) {
   const { comparePages, compareApplications, close } = await import('./lib/page-fidelity.js')
   try {

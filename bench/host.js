@@ -2,11 +2,12 @@
  * `npm run bench:host`: what the published packages cost DSH's Web UI, beside the same profile
  * without them. Linux only.
  */
-import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs'
+import assert from 'node:assert/strict'
+import { readdirSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { packMain, packPlatform } from '../scripts/lib/packages.js'
-import { root, run, rustTarget } from '../scripts/lib/run.js'
+import { buildRelease } from '../scripts/lib/release-build.js'
+import { run, rustTarget } from '../scripts/lib/run.js'
 import { usageOf } from './lib/process.js'
 import { loadSupport, median, scoped } from './lib/support.js'
 
@@ -15,18 +16,12 @@ const STARTS = 60
 const RESTS = 6
 const IDLE_MS = 5000
 
-const binaries = join(root, 'dist', rustTarget())
-if (!existsSync(binaries)) run('npm', ['run', 'dist', '--', rustTarget()])
-for (const folder of readdirSync(join(root, 'dist')).filter((name) => !name.endsWith('.tgz'))) {
-  const sizes = readdirSync(join(root, 'dist', folder)).map(
-    (name) => `${name} ${(statSync(join(root, 'dist', folder, name)).size / 1e6).toFixed(1)} MB`,
-  )
-  console.log(`${folder}: ${sizes.join(', ')}`)
-}
+const binaries = buildRelease(rustTarget())
+for (const name of readdirSync(binaries))
+  console.log(`${name}: ${(statSync(join(binaries, name)).size / 1e6).toFixed(1)} MB`)
 
-const { installPlugin, startWeb, tempFolder, startRegistry, publish } = await loadSupport(
+const { installPlugin, startWeb, startRegistry, packRelease, publish } = await loadSupport(
   'dsh',
-  'index',
   'registry',
 )
 
@@ -49,7 +44,8 @@ const plain = await installPlugin('web', { plugin: [] })
 writeFileSync(join(plain.folder, 'cordis.patch.yml'), '[]')
 await scoped(async (t) => {
   const env = { ...ours.env, ...(await startRegistry(t)) }
-  await publish(env, [packPlatform(rustTarget(), binaries, tempFolder()), packMain(tempFolder())])
+  const { code, stderr } = await publish(env, packRelease(binaries))
+  assert.equal(code, 0, stderr)
   run(ours.dsh, ['plugin', '--profile', 'web', 'add', 'dsh-uplink'], { env, cwd: ours.cwd })
 })
 

@@ -3,9 +3,9 @@
  * that costs. It measures source, data and logs from Debian's packages, and with a corpus its manuals
  * too. `--misses` lists the lookups that failed.
  */
-import { buildAddon } from '../scripts/lib/setup.js'
+import { usePublishedBuild } from './lib/published.js'
 
-if (!process.argv.includes('--built')) buildAddon()
+usePublishedBuild()
 if (process.argv.slice(2).some((word) => !word.startsWith('--')))
   await import('./lib/manual-lookups.js')
 await import('./lib/file-lookups.js')

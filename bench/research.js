@@ -6,8 +6,8 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { cache } from '../scripts/lib/run.js'
-import { buildAddon } from '../scripts/lib/setup.js'
 import { corpusFolder, readParts } from './lib/corpus.js'
+import { usePublishedBuild } from './lib/published.js'
 import { corpusSites, siteAnswers } from './lib/site-answers.js'
 import { siteSpeed } from './lib/site-speed.js'
 import { loadSupport, median, scoped } from './lib/support.js'
@@ -20,7 +20,7 @@ const QUESTIONS = JSON.parse(readFileSync(new URL('research.json', import.meta.u
 const PAGES = 5
 
 readParts(corpusFolder())
-if (!process.argv.includes('--built')) buildAddon()
+usePublishedBuild()
 const support = await loadSupport('index', 'servers', 'tavily')
 const folder = join(
   cache,

@@ -5,14 +5,14 @@
 import { fork } from 'node:child_process'
 import { once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { buildAddon } from '../scripts/lib/setup.js'
 import { usageOf } from './lib/process.js'
+import { usePublishedBuild } from './lib/published.js'
 import { loadSupport, scoped } from './lib/support.js'
 
 const ROUNDS = 10
 const RELOADS = 50
 
-buildAddon()
+usePublishedBuild()
 const {
   executable,
   installPlugin,

@@ -5,7 +5,7 @@
 import { copyFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { readerName } from './lib/packages.js'
-import { cargoFolder, quickEnvironment, root, run, rustTarget } from './lib/run.js'
+import { cargoFolder, quickEnvironment, root, run, rustTarget, stripSetting } from './lib/run.js'
 
 const isQuick = Boolean(process.env.UPLINK_QUICK_BUILD)
 const given = process.argv.slice(2)
@@ -29,7 +29,7 @@ run(
     '--no-const-enum',
     ...flags,
   ],
-  { env: isQuick ? quickEnvironment() : process.env },
+  { env: isQuick ? quickEnvironment() : { ...stripSetting(), ...process.env } },
 )
 
 const reader = join(root, 'lib/native', readerName(target))

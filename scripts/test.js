@@ -10,6 +10,7 @@ import { join } from 'node:path'
 import { announce, cache, quickEnvironment, root, run, rustTests } from './lib/run.js'
 import {
   buildAddon,
+  installActionlint,
   installCargoDeny,
   installModules,
   packCheckout,
@@ -86,6 +87,9 @@ const STEPS = {
     run('npm', ['run', '--silent', 'format:check'])
     run('npm', ['exec', '--', 'oxlint', '--deny-warnings'])
     run('npm', ['exec', '--', 'tsc'])
+    const actionlint = installActionlint()
+    if (actionlint) run(actionlint, ['.github/workflows/ci.yml'])
+    else announce('The workflow was NOT linted: that needs actionlint or micromamba on PATH')
   },
   rust: () => run('cargo', rustTests(), { ...shown, env: quickEnvironment() }),
   // This lint goes on beside the later steps, and uses the time in which they wait.

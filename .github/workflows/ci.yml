@@ -10,19 +10,31 @@ permissions:
   contents: read
 
 jobs:
+  lint-workflow:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+      - uses: docker://rhysd/actionlint:1.7.12
+
   test:
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 90
+    # The tests use packages of Debian 12 that Ubuntu lacks, such as searx and PostgreSQL 15's manual.
+    container:
+      image: rust:1.95.0-bookworm
+      # The tests check that child processes end, so something must reap the orphans.
+      options: --init --shm-size=1g
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
-        with: { node-version: 20 }
-      - uses: actions/setup-python@v5
-        with: { python-version: '3.11' }
-      - run: rustup target add x86_64-pc-windows-msvc aarch64-apple-darwin x86_64-unknown-linux-musl
-      # The runner's `chromium` cannot use its sandbox.
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with: { node-version: 20, package-manager-cache: false }
+      - run: |
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          apt-get update -qq
+          apt-get install -qq --yes --no-install-recommends python3-venv
+          rustup component add clippy rustfmt
+          rustup target add x86_64-pc-windows-msvc aarch64-apple-darwin x86_64-unknown-linux-musl
       - run: npm test
-        env: { CHROME_PATH: /usr/bin/google-chrome }
 
   build:
     strategy:
@@ -44,10 +56,10 @@ jobs:
       # The tests that need no DSH, browser or POSIX tools.
       TESTS: __test__/chat.test.js __test__/documents.test.js __test__/engines.test.js __test__/ledger.test.js __test__/long.test.js __test__/lookup.test.js __test__/replies.test.js __test__/search.test.js
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
-        with: { node-version: 20 }
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with: { node-version: 20, package-manager-cache: false }
+      - uses: actions/setup-python@v6
         with: { python-version: '3.11' }
       - uses: ilammy/setup-nasm@v1
         if: runner.os == 'Windows'
@@ -67,7 +79,7 @@ jobs:
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
-          path: dist/dsh-uplink-[a-z]*.tgz
+          path: dist/dsh-uplink-binding-*.tgz
           if-no-files-found: error
       - uses: actions/upload-artifact@v4
         if: matrix.target == 'x86_64-unknown-linux-gnu'
@@ -78,20 +90,15 @@ jobs:
 
   publish:
     if: startsWith(github.ref, 'refs/tags/v')
-    needs: [test, build]
-    permissions: { id-token: write }
+    needs: [lint-workflow, test, build]
+    # npm trusts this job's OpenID Connect token, so no npm token is stored.
+    permissions: { contents: read, id-token: write }
     runs-on: ubuntu-24.04
     steps:
+      - uses: actions/checkout@v5
       - uses: actions/download-artifact@v4
-        with: { merge-multiple: true }
-      - uses: actions/setup-node@v4
-        with: { node-version: 20 }
-      - name: Publish the platforms, and then the package that needs them
-        run: |
-          main="./dsh-uplink-${GITHUB_REF_NAME#v}.tgz"
-          test -f "$main"
-          registry=$(npm config get registry)
-          npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
-          for tarball in ./dsh-uplink-[a-z]*.tgz "$main"; do npm publish "$tarball" --access public --provenance; done
-        env:
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+        with: { merge-multiple: true, path: dist }
+      # Trusted publishing needs Node 22.14 and npm 11.5.1, or later ones.
+      - uses: actions/setup-node@v5
+        with: { node-version: '^24.8.0', package-manager-cache: false }
+      - run: node scripts/publish.js "$GITHUB_REF_NAME" dist

@@ -2,10 +2,17 @@
 import { spawn } from 'node:child_process'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { cache } from '../../scripts/lib/run.js'
+import {
+  addonName,
+  packMain,
+  packPlatform,
+  readerName,
+  TARGETS,
+  VERSION,
+} from '../../scripts/lib/packages.js'
+import { cache, root, rustTarget } from '../../scripts/lib/run.js'
 import { nodePackages } from '../../scripts/lib/setup.js'
-import { succeed } from './dsh.js'
-import { tempFolder, until } from './index.js'
+import { exec, tempFolder, until } from './index.js'
 import { freePort } from './servers.js'
 
 /** It has no upstream. Resolves to the variables that point npm and pnpm at it. */
@@ -48,10 +55,20 @@ export async function startRegistry(t) {
   }
 }
 
-export async function publish(env, tarballs) {
-  for (const tarball of tarballs)
-    await succeed('npm', ['publish', tarball, '--registry', env.npm_config_registry], {
-      env,
-      cwd: tempFolder(),
-    })
+/**
+ * Packs a whole release into a new folder. This machine's package gets `binaries`, and the others
+ * get empty files, which fail any test that loads them.
+ */
+export function packRelease(binaries) {
+  const [folder, empty] = [tempFolder(), tempFolder()]
+  for (const target of TARGETS) {
+    for (const name of [addonName(target), readerName(target)]) writeFileSync(join(empty, name), '')
+    packPlatform(target, target === rustTarget() ? binaries : empty, folder)
+  }
+  packMain(folder)
+  return folder
 }
+
+/** Runs the workflow's own step. */
+export const publish = (env, folder, tag = `v${VERSION}`) =>
+  exec('node', [join(root, 'scripts/publish.js'), tag, folder], { env, cwd: tempFolder() })

@@ -31,8 +31,13 @@ function origin() {
 }
 
 const manifest = { ...JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')), ...origin() }
+/** @type {string} */
+export const VERSION = manifest.version
+/** @type {string[]} */
+export const TARGETS = manifest.napi.targets
+/** The names have a scope, because npm often refuses unscoped ones of this form as spam. */
 const packageName = (/** @type {string} */ target) =>
-  `${manifest.name}-${parseTriple(target).platformArchABI}`
+  `${manifest.napi.packageName}-${parseTriple(target).platformArchABI}`
 
 export const addonName = (/** @type {string} */ target) =>
   `${manifest.name}.${parseTriple(target).platformArchABI}.node`
@@ -43,7 +48,7 @@ export const readerName = (/** @type {string} */ target) =>
  * @param {{ name: string } & Record<string, unknown>} description
  * @param {string} destination
  * @param {(folder: string) => void} fill
- * @returns {string} The tarball.
+ * @returns {{ filename: string, unpackedSize: number }} npm's report on the tarball.
  */
 function pack(description, destination, fill) {
   const folder = mkdtempSync(join(tmpdir(), 'uplink-pack-'))
@@ -51,9 +56,11 @@ function pack(description, destination, fill) {
   writeFileSync(join(folder, 'package.json'), `${JSON.stringify(description, null, 2)}\n`)
   copyFileSync(join(root, 'LICENSE'), join(folder, 'LICENSE'))
   fill(folder)
-  run('npm', ['pack', folder, '--silent', '--pack-destination', destination])
+  const report = run('npm', ['pack', folder, '--json', '--pack-destination', destination], {
+    stdio: ['ignore', 'pipe', 2],
+  })
   rmSync(folder, { recursive: true })
-  return join(destination, `${description.name}-${manifest.version}.tgz`)
+  return JSON.parse(report)[0]
 }
 
 /**
@@ -92,10 +99,7 @@ export function packPlatform(target, binaries, destination) {
 export function packMain(destination) {
   const { scripts: _scripts, devDependencies: _tools, ...published } = manifest
   const optionalDependencies = Object.fromEntries(
-    manifest.napi.targets.map((/** @type {string} */ target) => [
-      packageName(target),
-      manifest.version,
-    ]),
+    TARGETS.map((target) => [packageName(target), manifest.version]),
   )
   const filter = (/** @type {string} */ path) => !/\.node$|^dsh-uplink-reader/.test(basename(path))
   return pack({ ...published, optionalDependencies }, destination, (folder) => {

@@ -18,12 +18,20 @@ export const quickFlags = (target = rustTarget()) => [
   `--target=${target}`,
 ]
 
+/**
+ * macOS 27 refuses to load the libraries that some versions of Rust have stripped. That includes
+ * the compiler's own macros, so nothing is stripped on a Mac.
+ */
+export const stripSetting = () =>
+  process.platform === 'darwin' ? { CARGO_PROFILE_RELEASE_STRIP: 'none' } : {}
+
 /** The environment of the tests' build. Cargo rebuilds if its commands differ in this. */
 export const quickEnvironment = () => ({
   // OpenSSL ignores the profile, and takes minutes to optimise.
   CFLAGS: '-O0',
   // Clippy compiles our crates, so no second pass over the dependencies is needed to lint them.
   RUSTC_WORKSPACE_WRAPPER: 'clippy-driver',
+  ...stripSetting(),
   ...process.env,
 })
 
@@ -77,11 +85,12 @@ export function announce(title) {
  * @param {string} command
  * @param {string[]} args
  * @param {import('node:child_process').SpawnSyncOptions} [options]
+ * @returns {string} Its standard output, if the options pipe that.
  */
 export function run(command, args, options) {
   // On Windows npm is a batch file, which only a shell can start.
   const shell = process.platform === 'win32' && command === 'npm'
-  const { status, error } = spawnSync(command, args, {
+  const { status, error, stdout } = spawnSync(command, args, {
     cwd: root,
     stdio: ['ignore', 2, 2],
     shell,
@@ -90,6 +99,7 @@ export function run(command, args, options) {
   if (error)
     throw new Error(`Cannot run ${command}. Is it installed and on PATH?`, { cause: error })
   if (status !== 0) throw new Error(`Failed: ${command} ${args.join(' ')}`)
+  return String(stdout ?? '')
 }
 
 /**

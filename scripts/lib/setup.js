@@ -12,6 +12,7 @@ import { announce, cache, once, root, run } from './run.js'
 
 const DSH = 'deepseek-harness-runtime-bin==0.2.1rc2'
 const GATEWAY = 'workswarm==0.2.7'
+const ACTIONLINT = '1.7.12'
 const CARGO_DENY = '0.19.0'
 /** pnpm 11 needs Node 22. */
 const PNPM = 'pnpm@10'
@@ -199,16 +200,38 @@ export function installDisplay() {
   return { xvfb, xdotool }
 }
 
+/**
+ * @param {string} prefix
+ * @param {string} specification
+ * @returns {boolean} Whether micromamba is there, and has installed the program.
+ */
+function installFromConda(prefix, specification) {
+  const args = ['create', '-qy', '-p', prefix, '-c', 'conda-forge', specification]
+  return spawnSync('micromamba', args, { stdio: 'ignore' }).status === 0
+}
+
 /** Takes cargo-deny from conda-forge if micromamba is there, since compiling it takes minutes. */
 export function installCargoDeny() {
   const folder = join(cache, 'cargo-deny')
   const prefix = join(folder, 'prefix')
   once(folder, CARGO_DENY, 'Installing cargo-deny', () => {
-    const conda = ['create', '-qy', '-p', prefix, '-c', 'conda-forge', `cargo-deny=${CARGO_DENY}`]
-    if (spawnSync('micromamba', conda, { stdio: 'ignore' }).status === 0) return
+    if (installFromConda(prefix, `cargo-deny=${CARGO_DENY}`)) return
     run('cargo', ['install', '--locked', '--debug', '--root', prefix, `cargo-deny@${CARGO_DENY}`])
   })
   return join(prefix, 'bin', 'cargo-deny')
+}
+
+/** @returns {string | undefined} actionlint, if it is on PATH or micromamba can install it. */
+export function installActionlint() {
+  const found = onPath('actionlint').find(existsSync)
+  if (found || spawnSync('micromamba', ['--version']).error) return found
+  const folder = join(cache, 'actionlint')
+  const prefix = join(folder, 'prefix')
+  once(folder, ACTIONLINT, 'Installing actionlint', () => {
+    if (!installFromConda(prefix, `actionlint=${ACTIONLINT}`))
+      throw new Error('micromamba could not install actionlint.')
+  })
+  return join(prefix, 'bin', 'actionlint')
 }
 
 export const installOpenssl = () => systemPrograms('openssl')[0]

@@ -8,6 +8,10 @@ pub const LIST_SEPARATORS: [char; 6] = [',', '，', '、', ';', '；', '\n'];
 
 /// Joins the words with single spaces, so that outside text cannot start a line of its own.
 pub fn one_line(text: &str) -> String {
+    // Most texts are one line already, which is much quicker to check than to build.
+    if is_spaced_ascii(text.trim_ascii().as_bytes()) {
+        return text.trim_ascii().to_owned();
+    }
     let mut line = String::with_capacity(text.len());
     for word in text.split(|c: char| c.is_whitespace() || c.is_control()) {
         if !word.is_empty() && !line.is_empty() {
@@ -16,6 +20,16 @@ pub fn one_line(text: &str) -> String {
         line.push_str(word);
     }
     line
+}
+
+/// Whether the bytes are all printable ASCII, with no two spaces in a row. It has no early exit, so
+/// that the compiler can use vector instructions.
+fn is_spaced_ascii(bytes: &[u8]) -> bool {
+    let is_printable = bytes
+        .iter()
+        .fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
+    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
+    is_printable && !pairs.fold(false, |any, (&a, &b)| any | (a == b' ') & (b == b' '))
 }
 
 /// Returns the first `limit` characters.

@@ -1,7 +1,10 @@
 //! Limits the CPU time that one page may take, since the limits on size and depth do not catch
 //! every slow page.
 
-use std::{cell::Cell, time::Duration};
+use std::{
+    cell::Cell,
+    time::{Duration, Instant},
+};
 
 use cpu_time::ThreadTime;
 
@@ -16,12 +19,14 @@ const SLOWNESS: u64 = if cfg!(debug_assertions) { 10 } else { 1 };
 /// waiting on a busy machine does not count.
 const FREE_TIME: Duration = Duration::from_millis(600 * SLOWNESS);
 const TIME_PER_BYTE: Duration = Duration::from_nanos(500 * SLOWNESS);
-/// Reading the clock is a system call, so a loop reads it only once in this many steps.
+/// A loop reads the clock only once in this many steps.
 const STEPS_PER_CHECK: u32 = 128;
 
 pub struct CpuBudget {
     cancel: Cancellation,
     started: ThreadTime,
+    /// The wall clock is never behind the thread's, and is read without a system call.
+    started_by_wall: Instant,
     allowed: Duration,
     steps: Cell<u32>,
 }
@@ -30,6 +35,7 @@ impl CpuBudget {
     pub fn new(cancel: &Cancellation) -> Self {
         Self {
             cancel: cancel.clone(),
+            started_by_wall: Instant::now(),
             started: ThreadTime::now(),
             allowed: FREE_TIME,
             steps: Cell::new(0),
@@ -43,7 +49,7 @@ impl CpuBudget {
 
     pub fn check(&self) -> Result<()> {
         self.cancel.check()?;
-        if self.started.elapsed() > self.allowed {
+        if self.started_by_wall.elapsed() > self.allowed && self.started.elapsed() > self.allowed {
             Err(Error::TooDense)
         } else {
             Ok(())

@@ -1,28 +1,27 @@
-//! Drives html5ever within limits, into a linked arena that a `Tree` then flattens.
+//! Drives html5ever's tree builder within limits, into a linked arena that a `Tree` then flattens.
 
 use std::{
     borrow::Cow,
     cell::{Cell, Ref, RefCell},
-    sync::LazyLock,
 };
 
 use encoding_rs::Encoding;
 use html5ever::{
-    Attribute, ParseOpts, QualName, TokenizerResult, local_name, ns,
+    Attribute, QualName, local_name, ns,
     tendril::StrTendril,
-    tree_builder::{ElementFlags, NodeOrText, QuirksMode, TreeBuilderOpts, TreeSink},
+    tree_builder::{ElementFlags, NodeOrText, QuirksMode, TreeBuilder, TreeBuilderOpts, TreeSink},
 };
-use regex::Regex;
 
-use super::budget::CpuBudget;
+use super::{
+    budget::CpuBudget,
+    tokens::{self, Pause},
+};
 use crate::{
     cancellation::Cancellation,
     error::{Error, Result},
 };
 
 pub const MAX_DEPTH: usize = 4096;
-/// Limits and cancellation are checked between slices of this size.
-const SLICE_BYTES: usize = 2048;
 /// The parser may take this many steps for each byte. html5ever searches its open elements at most
 /// tags, and real pages take under one step a byte.
 const STEPS_PER_BYTE: usize = 16;
@@ -30,15 +29,14 @@ const FREE_STEPS: usize = 40_000_000;
 /// A page may have this many nodes beyond what its size explains. The parser copies misnested
 /// formatting tags into every later paragraph.
 const FREE_NODES: usize = 100_000;
-const MAX_ATTRIBUTES: usize = 256;
 /// An attribute counts as one node, and one more for this many bytes of its value.
 const ATTRIBUTE_BYTES_PER_NODE: usize = 16;
 /// A node takes about 200 bytes. A table of 50,000 rows by 10 columns, with a link in each cell,
 /// has half of these.
 const MAX_NODES: usize = 3_000_000;
-
-static RAW_TEXT_EDGE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new("(?i)</?s(?:cript|tyle)|<!--|-->").expect("the pattern is valid"));
+/// With these, most pages fit the arena that is reserved for them.
+const USUAL_BYTES_PER_NODE: usize = 32;
+const MAX_RESERVED_NODES: usize = 20_000;
 
 pub fn nodes(html: &str, budget: &mut CpuBudget) -> Result<Vec<ArenaNode>> {
     Ok(run(html, budget, |_| false)?.nodes.into_inner())
@@ -67,54 +65,27 @@ fn run(
     mut stop_at_charset: impl FnMut(&str) -> bool,
 ) -> Result<Arena> {
     // With scripting off, <noscript> is markup: some forums keep their posts there.
-    let tree_builder = TreeBuilderOpts {
+    let options = TreeBuilderOpts {
         scripting_enabled: false,
         ..TreeBuilderOpts::default()
     };
-    let mut options = ParseOpts {
-        tree_builder,
-        ..ParseOpts::default()
-    };
-    options.tokenizer.discard_bom = false;
-    let parser = html5ever::parse_document(Arena::new(), options);
-    let arena = &parser.tokenizer.sink.sink;
-    let mut rest = html.trim_start_matches('\u{feff}');
-    'feeding: while !rest.is_empty() {
-        let (slice, after) = rest.split_at(rest.floor_char_boundary(SLICE_BYTES));
-        rest = after;
-        let raw_before = arena.raw_text_length();
-        parser.input_buffer.push_back(slice.into());
-        loop {
-            match parser.tokenizer.feed(&parser.input_buffer) {
-                TokenizerResult::Done => break,
-                TokenizerResult::EncodingIndicator(label)
-                    if arena.last_is_meta() && stop_at_charset(&label) =>
-                {
-                    break 'feeding;
-                }
-                _ => {}
+    let builder = TreeBuilder::new(Arena::new(html.len()), options);
+    let mut budgeted = 0;
+    for pause in tokens::feed(html.trim_start_matches('\u{feff}'), &builder) {
+        match pause {
+            Pause::Charset(label) if stop_at_charset(&label) => break,
+            Pause::Charset(_) => {}
+            Pause::BytesRead(read) => {
+                budget.extend_for(read - std::mem::replace(&mut budgeted, read));
+                budget.check()?;
+                builder.sink.check_limits(read)?;
             }
         }
-        budget.extend_for(slice.len());
-        // Scripts and styles are most of many pages, and the tokenizer is slow on them. If the
-        // whole slice went into one, all up to the next thing that could end it is its text too.
-        if raw_before
-            .is_some_and(|(id, length)| arena.raw_text_length() == Some((id, length + slice.len())))
-        {
-            let (raw, after) = rest.split_at(
-                RAW_TEXT_EDGE
-                    .find(rest)
-                    .map_or(rest.len(), |edge| edge.start()),
-            );
-            arena.extend_last_text(raw);
-            budget.extend_for(raw.len());
-            rest = after;
-        }
-        budget.check()?;
-        arena.check_limits(html.len() - rest.len())?;
     }
-    parser.tokenizer.end();
-    Ok(parser.tokenizer.sink.sink)
+    budget.extend_for(html.len() - budgeted);
+    budget.check()?;
+    builder.sink.check_limits(html.len())?;
+    Ok(builder.sink)
 }
 
 pub fn too_deep() -> Error {
@@ -170,9 +141,12 @@ struct Arena {
 }
 
 impl Arena {
-    fn new() -> Self {
+    fn new(page_bytes: usize) -> Self {
+        let mut nodes =
+            Vec::with_capacity((page_bytes / USUAL_BYTES_PER_NODE).min(MAX_RESERVED_NODES));
+        nodes.push(ArenaNode::text(StrTendril::new()));
         Self {
-            nodes: RefCell::new(vec![ArenaNode::text(StrTendril::new())]),
+            nodes: RefCell::new(nodes),
             deepest: Cell::new(0),
             steps: Cell::new(0),
             attributes: Cell::new(0),
@@ -191,32 +165,6 @@ impl Arena {
             return Err(Error::TooDense);
         }
         Ok(())
-    }
-
-    /// Whether the last node is a `<meta>`. html5ever also reports the `charset` of a `<link>`,
-    /// which describes another file.
-    fn last_is_meta(&self) -> bool {
-        self.nodes
-            .borrow()
-            .last()
-            .is_some_and(|node| node.name.local == local_name!("meta"))
-    }
-
-    /// Identifies the last node and gives its length, if it is the text of a script or a style
-    /// sheet.
-    fn raw_text_length(&self) -> Option<(usize, usize)> {
-        let nodes = self.nodes.borrow();
-        let last = nodes.last()?;
-        let holder = &nodes[last.parent? as usize].name;
-        let is_raw = holder.ns == ns!(html)
-            && matches!(holder.local, local_name!("script") | local_name!("style"));
-        is_raw.then_some((nodes.len(), last.text.len()))
-    }
-
-    fn extend_last_text(&self, text: &str) {
-        if let Some(last) = self.nodes.borrow_mut().last_mut() {
-            last.text.push_slice(text);
-        }
     }
 
     fn holds_rows_or_cells(&self, id: Id) -> bool {
@@ -320,15 +268,7 @@ impl TreeSink for Arena {
         x == y
     }
 
-    fn create_element(
-        &self,
-        name: QualName,
-        mut attributes: Vec<Attribute>,
-        _: ElementFlags,
-    ) -> Id {
-        if attributes.len() > MAX_ATTRIBUTES {
-            attributes = attributes[..MAX_ATTRIBUTES].to_vec();
-        }
+    fn create_element(&self, name: QualName, attributes: Vec<Attribute>, _: ElementFlags) -> Id {
         let weight = |attribute: &Attribute| 1 + attribute.value.len() / ATTRIBUTE_BYTES_PER_NODE;
         self.attributes
             .set(self.attributes.get() + attributes.iter().map(weight).sum::<usize>());

@@ -7,6 +7,7 @@ use html5ever::{Attribute, LocalName, local_name, tendril::StrTendril};
 
 use super::{
     budget::CpuBudget,
+    name_filter::NameFilter,
     parse::{self, ArenaNode, MAX_DEPTH, too_deep},
     style::{GENERATED_TAG, Style},
 };
@@ -15,6 +16,8 @@ use crate::{cancellation::Cancellation, error::Result};
 pub struct Node {
     name: LocalName,
     attributes: Vec<Attribute>,
+    /// Most lookups are for an attribute that is not there.
+    attribute_names: NameFilter,
     text: StrTendril,
     pub parent: usize,
     /// The index after that of the node's last descendant.
@@ -39,6 +42,7 @@ impl Node {
         Self {
             is_block: is_block(&name),
             name,
+            attribute_names: attributes.iter().map(|own| &*own.name.local).collect(),
             attributes,
             text,
             parent,
@@ -89,12 +93,21 @@ impl Node {
             .map(|attribute| (&*attribute.name.local, &*attribute.value))
     }
 
+    #[inline]
     pub fn attribute(&self, name: &str) -> Option<&str> {
+        if !self.attribute_names.may_have(name) {
+            return None;
+        }
+        self.find_attribute(name)
+    }
+
+    fn find_attribute(&self, name: &str) -> Option<&str> {
         self.attributes()
             .find(|(key, _)| *key == name)
             .map(|(_, value)| value)
     }
 
+    #[inline]
     pub fn attribute_is(&self, name: &str, value: &str) -> bool {
         self.attribute(name)
             .is_some_and(|found| found.trim().eq_ignore_ascii_case(value))

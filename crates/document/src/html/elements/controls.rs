@@ -57,6 +57,9 @@ static OFFER_PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
     RegexSet::new(OFFERS.map(|(_, pattern)| format!("^(?:{pattern})$")))
         .expect("the patterns are valid")
 });
+static CONTROL_CLASS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new("btn|button|[Mm]ore|expand|toggle|fold").expect("the pattern is valid")
+});
 /// A count may follow a label, as in "Show all (12)".
 static COUNT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r" ?[(（][0-9+ ,%]{1,8}[)）]?$").expect("the pattern is valid"));
@@ -97,12 +100,7 @@ pub fn is_control(node: &Node) -> bool {
         "input" => node.attribute_is("type", "button"),
         "a" if !leads_nowhere(node) => false,
         tag => {
-            let is_named = || {
-                let class = node.class();
-                ["btn", "button", "more", "More", "expand", "toggle", "fold"]
-                    .iter()
-                    .any(|word| class.contains(word))
-            };
+            let is_named = || !node.class().is_empty() && CONTROL_CLASS.is_match(node.class());
             tag == "a" && (node.attribute("href").is_some() || node.attribute("name").is_none())
                 || node.style.contains(Style::CLICKABLE)
                 || node.attributes().any(|(name, value)| match name {

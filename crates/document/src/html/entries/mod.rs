@@ -10,6 +10,8 @@ mod layout;
 
 use std::{collections::HashSet, ops::Range};
 
+use foldhash::fast::RandomState;
+
 use self::{heads::EntryHead, layout::TextLayout};
 use super::{
     dom::{tree::Node, visible_tree::VisibleTree},
@@ -97,7 +99,7 @@ pub fn find(visible: &VisibleTree, lines: &LineMap) -> Contents {
 /// long as the content around it is shown.
 fn targets<'t>(layout: &TextLayout<'t>) -> Vec<AnchorTarget<'t>> {
     let tree = layout.tree;
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::with_hasher(RandomState::default());
     let mut targets = Vec::new();
     for node in 0..tree.len() {
         let is_in_content = || {

@@ -16,7 +16,10 @@ use selectors::{
     parser::{self, SelectorParseErrorKind},
 };
 
-use crate::html::dom::tree::{Node, Tree};
+use crate::html::dom::{
+    name_filter::NameFilter,
+    tree::{Node, Tree},
+};
 
 pub type Selector = parser::Selector<Dialect>;
 
@@ -86,6 +89,8 @@ pub struct Matcher<'a> {
 
 struct PageView<'a> {
     tree: &'a Tree,
+    /// The classes of each node. Most steps of matching look for a class in vain.
+    class_filters: Vec<NameFilter>,
     /// Whether every tab and disclosure counts as open.
     is_open: Cell<bool>,
     steps_left: Cell<usize>,
@@ -95,6 +100,7 @@ impl<'a> Matcher<'a> {
     pub fn new(tree: &'a Tree, steps: usize) -> Self {
         let page = PageView {
             tree,
+            class_filters: tree.nodes().map(|node| node.classes().collect()).collect(),
             is_open: Cell::new(false),
             steps_left: Cell::new(steps),
         };
@@ -171,7 +177,7 @@ impl selectors::Element for Element<'_> {
     }
 
     fn parent_element(&self) -> Option<Self> {
-        self.first_of(self.page.tree.ancestors(self.id))
+        self.page.element(self.page.tree.ancestors(self.id).next()?)
     }
 
     fn prev_sibling_element(&self) -> Option<Self> {
@@ -244,11 +250,8 @@ impl selectors::Element for Element<'_> {
             name if self.page.is_open.get() && is_open_class(name) => true,
             name if self.page.is_open.get() && is_closed_class(name) => false,
             name => {
-                let classes = self.node().class().as_bytes();
-                classes.len() >= name.len()
-                    && classes
-                        .split(u8::is_ascii_whitespace)
-                        .any(|class| class == name.as_bytes())
+                self.page.class_filters[self.id].may_have(name)
+                    && self.node().classes().any(|class| class == name)
             }
         }
     }

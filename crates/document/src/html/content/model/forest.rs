@@ -3,6 +3,7 @@
 
 use std::{array, collections::HashMap};
 
+use foldhash::fast::RandomState;
 use serde::Deserialize;
 
 /// Named measurements, with one value for each block.
@@ -18,6 +19,8 @@ impl Signals {
 }
 
 const DEPTH: usize = 6;
+const LEAVES: usize = 1 << DEPTH;
+const BYTE_VALUES: usize = 256;
 /// Blocks are scored this many at a time, which the compiler turns into vector instructions.
 const LANES: usize = 32;
 /// The sums of this many blocks fit in the registers.
@@ -29,9 +32,11 @@ pub struct Forest {
     signals: Vec<String>,
     /// The distinct questions of all trees, each as the index of a signal and a threshold.
     questions: Vec<(usize, f32)>,
-    /// Each tree has the questions that it asks, and its log-odds in thousandths for each pattern
-    /// of answers.
-    trees: Vec<([usize; DEPTH], [i16; 1 << DEPTH])>,
+    /// The questions that each tree asks.
+    trees: Vec<[u16; DEPTH]>,
+    /// The log-odds of each tree in thousandths, for each pattern of answers. Zeros follow the last
+    /// tree, so that any byte can index a tree's leaves without a check.
+    leaves: Vec<i32>,
 }
 
 #[derive(Deserialize)]
@@ -41,7 +46,7 @@ struct SavedForest {
 }
 
 #[derive(Deserialize)]
-struct SavedTree(Vec<(usize, f32)>, Vec<i16>);
+struct SavedTree(Vec<(usize, f32)>, Vec<i32>);
 
 impl From<SavedForest> for Forest {
     fn from(SavedForest { signals, trees }: SavedForest) -> Self {
@@ -52,19 +57,21 @@ impl From<SavedForest> for Forest {
                 .entry((signal, threshold.to_bits()))
                 .or_insert_with(|| {
                     questions.push((signal, threshold));
-                    questions.len() - 1
+                    u16::try_from(questions.len() - 1)
+                        .expect("a forest has a few thousand questions")
                 })
         };
         // A shallower tree repeats its questions, and its leaves with them.
-        let trees = trees.iter().map(|SavedTree(asked, leaves)| {
-            (
-                array::from_fn(|level| place(asked[level % asked.len()])),
-                array::from_fn(|leaf| leaves[leaf % leaves.len()]),
-            )
-        });
+        let leaves = trees
+            .iter()
+            .flat_map(|SavedTree(_, leaves)| leaves.iter().copied().cycle().take(LEAVES));
+        let asked = trees
+            .iter()
+            .map(|SavedTree(asked, _)| array::from_fn(|level| place(asked[level % asked.len()])));
         Self {
             signals,
-            trees: trees.collect(),
+            trees: asked.collect(),
+            leaves: leaves.chain([0; BYTE_VALUES - LEAVES]).collect(),
             questions,
         }
     }
@@ -73,7 +80,7 @@ impl From<SavedForest> for Forest {
 impl Forest {
     /// Returns the probability that each block is content.
     pub fn predict(&self, signals: &Signals) -> Vec<f32> {
-        let by_name: HashMap<_, _> = signals
+        let by_name: HashMap<_, _, RandomState> = signals
             .columns
             .iter()
             .map(|(name, values)| (name, values))
@@ -87,15 +94,19 @@ impl Forest {
         for start in (0..count).step_by(LANES) {
             let length = LANES.min(count - start);
             for (lanes, column) in values.iter_mut().zip(&columns) {
-                lanes[..length].copy_from_slice(&column[start..start + length]);
+                match column[start..].first_chunk() {
+                    Some(whole) => *lanes = *whole,
+                    None => lanes[..length].copy_from_slice(&column[start..]),
+                }
             }
             for (lanes, &(signal, threshold)) in answers.iter_mut().zip(&self.questions) {
                 *lanes = array::from_fn(|lane| u8::from(values[signal][lane] > threshold));
             }
-            for (own, (asked, _)) in patterns.iter_mut().zip(&self.trees) {
+            for (own, asked) in patterns.iter_mut().zip(&self.trees) {
                 *own = asked.iter().rev().fold([0; LANES], |pattern, &question| {
                     array::from_fn(|lane| {
-                        pattern[lane].wrapping_add(pattern[lane]) | answers[question][lane]
+                        pattern[lane].wrapping_add(pattern[lane])
+                            | answers[usize::from(question)][lane]
                     })
                 });
             }
@@ -111,9 +122,10 @@ impl Forest {
     /// Adds up the leaves of all trees for the group of lanes that starts at `first`.
     fn sum_leaves(&self, patterns: &[[u8; LANES]], first: usize) -> [i32; GROUP] {
         let mut sums = [0; GROUP];
-        for (pattern, (_, leaves)) in patterns.iter().zip(&self.trees) {
+        let tables = self.leaves.windows(BYTE_VALUES).step_by(LEAVES);
+        for (pattern, leaves) in patterns.iter().zip(tables) {
             for (sum, &leaf) in sums.iter_mut().zip(&pattern[first..first + GROUP]) {
-                *sum += i32::from(leaves[usize::from(leaf) % leaves.len()]);
+                *sum += leaves[usize::from(leaf)];
             }
         }
         sums

@@ -189,7 +189,7 @@ impl PageTopic {
             return 0.0;
         }
         let text = fold(text);
-        if self.title.contains(&text) {
+        if has_part(&self.title, &text) {
             text.len() as f32 / self.title.len() as f32
         } else {
             0.0
@@ -200,9 +200,10 @@ impl PageTopic {
     pub fn is_quoted(&self, text: &str) -> bool {
         text.len() >= 40
             && self.description.len() >= 30
-            && self
-                .description
-                .contains(&fold(&text[..text.floor_char_boundary(36)]))
+            && has_part(
+                &self.description,
+                &fold(&text[..text.floor_char_boundary(36)]),
+            )
     }
 
     /// The share of the text's words that the title or description has too.
@@ -240,7 +241,17 @@ fn letters_of(text: &str) -> String {
 }
 
 fn fold(text: &str) -> String {
-    text::one_line(text).to_ascii_lowercase()
+    let mut line = text::one_line(text);
+    line.make_ascii_lowercase();
+    line
+}
+
+/// `str::contains` takes longer to prepare a long needle than these short texts take to search.
+fn has_part(text: &str, part: &str) -> bool {
+    let (text, part) = (text.as_bytes(), part.as_bytes());
+    part.first().is_none_or(|&first| {
+        memchr::memchr_iter(first, text).any(|at| text[at..].starts_with(part))
+    })
 }
 
 /// Hashes each word of four letters or more, and each pair of CJK characters.
@@ -250,7 +261,7 @@ fn each_word(text: &str, mut visit: impl FnMut(usize)) {
     let mut length = 0;
     let mut previous = ' ';
     for c in text.chars().chain([' ']) {
-        if text::is_cjk(c) {
+        if !c.is_ascii() && text::is_cjk(c) {
             visit(mix(previous as usize * 7, c));
         } else if c.is_alphanumeric() {
             hash = mix(hash, c);

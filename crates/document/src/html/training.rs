@@ -1,6 +1,6 @@
 //! Shows the trainer of the main-content model what the model sees of a page.
 //!
-//! Only `examples/examine.rs` uses this module, when `npm run train` runs it.
+//! Only the crate's examples use this module, when `npm run train` and a benchmark run them.
 
 use url::Url;
 
@@ -10,6 +10,7 @@ use super::{
         self,
         page::{feeds, posts::Posts, segmented::SegmentedPage, topic::PageTopic},
     },
+    dom::tree::Tree,
     inspect::head::PageHead,
     visibility, writer,
 };
@@ -49,4 +50,9 @@ pub fn examine(html: &str, url: Option<&Url>, model: &Model) -> Result<Examinati
         signals: signals.columns,
         markdown: writer::write(&visible, &links)?.0,
     })
+}
+
+/// Parses a page, and returns the number of its nodes.
+pub fn parse_only(html: &str) -> Result<usize> {
+    Ok(Tree::parse(html, &Cancellation::default())?.len())
 }

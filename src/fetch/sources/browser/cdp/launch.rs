@@ -62,7 +62,13 @@ const READING_FLAGS: [&str; 10] = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-quic",
-    "--disable-features=Translate,OptimizationHints,MediaRouter,HttpsUpgrades,AutofillServerCommunication,BackForwardCache",
+    concat!(
+        "--disable-features=Translate,OptimizationHints,MediaRouter,HttpsUpgrades,",
+        "AutofillServerCommunication,BackForwardCache,",
+        // Each tab has a window of its own. These would start renderers for its address bar and for
+        // a next page, which takes about as much CPU time as loading the page.
+        "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess",
+    ),
 ];
 /// On Windows, Chrome and Edge would otherwise start themselves anew, from an elevated shell or
 /// under a compatibility layer, and the process that we hold would end.

@@ -73,7 +73,6 @@ export function buildRelease(target) {
         },
       },
     )
-  // Cargo skips link-time optimisation for a library that is an rlib too.
   compile('--package', 'dsh-uplink', '--lib', '--crate-type', 'cdylib')
   compile('--package', 'dsh-uplink-reader')
 

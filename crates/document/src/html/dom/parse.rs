@@ -344,3 +344,57 @@ impl TreeSink for Arena {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use html5ever::{ParseOpts, tendril::TendrilSink};
+
+    use super::*;
+
+    #[rustfmt::skip]
+    const PIECES: [&str; 62] = [
+        "<p>", "</p>", "<b>", "</B>", "<a href=x HREF='y'>", "</a>", "<table>", "<tr>", "<td>", "</table>", "<pre>",
+        "<script>", "</script>", "</script ", "<style>", "</style>", "<title>", "</title>", "<textarea>", "</textarea>",
+        "<svg>", "</svg>", "<![CDATA[", "]]>", "<!--", "-->", "--!>", "<!DOCTYPE html>", "<?xml ", "?>", "<br/>",
+        "<!doctype html PUBLIC \"-//W3C//DTD HTML 3.2//EN\">", "<div ", "data-long-name=", "中=", "\"", "'", "=", "/",
+        "<", ">", "</", "&", "&amp;", "&amp", "&notit;", "&#x4e2d;", "&#0;", "&#13;", "&#", "\r", "\n", "\r\n", "\0", " ",
+        "word", "中文", "é", "😀", "<plaintext>", "<xmp>", "<select><option>",
+    ];
+
+    /// Lists the nodes under `id` with their names, attributes and texts.
+    fn outline(nodes: &[ArenaNode], id: Id) -> String {
+        let node = &nodes[id as usize];
+        let attributes: Vec<_> = node
+            .attributes
+            .iter()
+            .map(|own| (&*own.name.local, &*own.value))
+            .collect();
+        let present = |id: Id| (id != 0).then_some(id);
+        let children = std::iter::successors(present(node.first_child), |&child| {
+            present(nodes[child as usize].next)
+        });
+        let children: String = children.map(|child| outline(nodes, child)).collect();
+        format!(
+            "({} {attributes:?} {:?} {children})",
+            node.name.local, &*node.text
+        )
+    }
+
+    #[test]
+    fn any_markup_gives_the_nodes_that_html5evers_own_tokenizer_gives() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..5000 {
+            let pieces = (0..random.usize(1..25)).map(|_| PIECES[random.usize(..PIECES.len())]);
+            let html = pieces.collect::<String>() + "\"'>";
+            let mut options = ParseOpts::default();
+            options.tree_builder.scripting_enabled = false;
+            let expected = html5ever::parse_document(Arena::new(0), options).one(&*html);
+            let own = nodes(&html, &mut CpuBudget::new(&Cancellation::default())).unwrap();
+            assert_eq!(
+                outline(&own, 0),
+                outline(&expected.nodes.borrow(), 0),
+                "{html:?}"
+            );
+        }
+    }
+}

@@ -17,7 +17,7 @@ pub struct JiuwenSettings {
     /// The gateway's WebSocket. With no path, `/ws` is added.
     #[serde(rename = "gatewayURL")]
     pub gateway_url: Endpoint,
-    /// Who the gateway is told is talking.
+    /// The user id that is sent to the gateway.
     pub user_id: String,
     /// Handshake token, sent as `Authorization: Bearer`.
     pub auth_token: Secret,
@@ -25,7 +25,7 @@ pub struct JiuwenSettings {
     pub access_token: Secret,
     /// The handshake's `Cookie` header.
     pub cookie: Secret,
-    /// The handshake's whole `Authorization` header. Beats `authToken`.
+    /// The handshake's whole `Authorization` header. It overrides `authToken`.
     pub authorization: Secret,
     /// The handshake's `X-Token` header.
     pub x_token: Secret,
@@ -47,7 +47,7 @@ pub struct JiuwenSettings {
     pub forward_model_name: bool,
     /// Also list the gateway's own models.
     pub model_discovery: bool,
-    /// What their ids start with.
+    /// The prefix of the ids of the gateway's models.
     pub discovery_prefix: String,
     /// The gateway's expert template.
     #[schemars(extend("env" = "JIUWEN_AGENT_TEMPLATE"))]
@@ -63,9 +63,9 @@ pub struct JiuwenSettings {
     /// A person's message ends the running turn (`interrupt`), waits (`queue`), or joins it
     /// (`steer`).
     pub on_busy_message: OnBusy,
-    /// Get back to a turn whose connection was lost.
+    /// Reconnect to a running turn when the connection is lost.
     pub recover_on_drop: bool,
-    /// How long to try that.
+    /// How long to keep trying to reconnect.
     #[schemars(range(max = HOUR_MS))]
     pub recover_window_ms: u64,
     /// Show each step with its arguments and result, or on one line.
@@ -74,10 +74,11 @@ pub struct JiuwenSettings {
     pub typed_events: bool,
     /// Whether Jiuwen gets its `ask_user` tool. `auto` means where someone can answer.
     pub supports_user_interaction: Interaction,
-    /// When an unanswered permission prompt is refused. 0 means never.
+    /// How long a permission prompt waits for an answer before it is refused. 0 means no limit.
     #[schemars(range(max = 24 * HOUR_MS))]
     pub approval_timeout_ms: u64,
-    /// The same for a question or a plan review.
+    /// How long a question or a plan review waits for an answer before it is refused. 0 means no
+    /// limit.
     #[schemars(range(max = 24 * HOUR_MS))]
     pub question_timeout_ms: u64,
     /// What Jiuwen is told when nobody can answer.
@@ -86,7 +87,7 @@ pub struct JiuwenSettings {
     pub inject_system: Injection,
     /// Send a change as only the sections that differ, or as the full text.
     pub inject_system_update: InjectionUpdate,
-    /// Where that text is cut.
+    /// The most bytes of DSH's system prompt that Jiuwen is sent.
     #[schemars(range(min = 1, max = 1 << 20))]
     pub inject_system_max_bytes: usize,
     /// Send only these sections, by heading or by DSH's name, besides the opening.
@@ -97,10 +98,10 @@ pub struct JiuwenSettings {
     pub host_profile: HostProfile,
     /// How Jiuwen gets DSH's skills that it lacks.
     pub host_skill_inject: SkillInjection,
-    /// How many of them at most. The reply names any that are left out.
+    /// The most skills of DSH that Jiuwen is offered. The reply names any that are left out.
     #[schemars(range(max = 5000))]
     pub skill_sync_max: usize,
-    /// Where a skill's text is cut.
+    /// The most characters of a skill's text that Jiuwen is sent.
     #[schemars(range(min = 1, max = 100_000))]
     pub skill_body_max_chars: usize,
     /// Mask keys and passwords in skills.

@@ -10,10 +10,10 @@ use super::values::{Endpoint, HOUR_MS, ListenAddress};
 pub struct PassthroughSettings {
     /// Offer DSH's tools to Jiuwen. Unset follows `hostSync`.
     pub tool_passthrough: Option<Passthrough>,
-    /// Which tools: `*`, `core` (shell, files, skills and session queries), or globs.
+    /// The tools to offer: `*`, `core` (shell, files, skills and session queries), or globs.
     #[schemars(extend("shorthand" = true))]
     pub tool_allowlist: Vec<String>,
-    /// Globs to add to that list.
+    /// Globs to add to `toolAllowlist`.
     pub tool_allowlist_extra: Vec<String>,
     /// Also offer tools that declare `passthrough: true`.
     pub tool_host_declared: bool,
@@ -21,24 +21,28 @@ pub struct PassthroughSettings {
     pub tool_approval: Approval,
     /// Globs of tools for which `dsh` does not ask.
     pub tool_approval_exempt: Vec<String>,
-    /// When Jiuwen stops waiting for a tool. 0 means `mcpCallTimeoutMs`.
+    /// How long Jiuwen waits for one of DSH's tools. 0 means `mcpCallTimeoutMs`.
     #[schemars(range(max = 24 * HOUR_MS))]
     pub tool_call_timeout_ms: u64,
     /// The longest that a call may take, with its approval.
     #[schemars(range(min = 1, max = 24 * HOUR_MS))]
     pub mcp_call_timeout_ms: u64,
-    /// What the names of our MCP servers start with.
+    /// The prefix of the names of the MCP servers that offer DSH's tools.
     pub mcp_server_name: String,
-    /// The IP address, and perhaps the port, on which they listen. For a gateway on another machine,
-    /// give one that it can reach. Calls need a session's token, and are not encrypted.
+    /// The IP address, and perhaps the port, of the MCP server for DSH's tools. For a gateway on
+    /// another machine, give an address that it can reach. Calls need a session's token, and are
+    /// not encrypted.
     pub mcp_listen: ListenAddress,
-    /// Where the gateway reaches them, if not at `mcpListen`: through a tunnel or a TLS proxy, say.
+    /// The URL at which the gateway reaches that MCP server, if a tunnel or a TLS proxy stands
+    /// before `mcpListen`.
     #[serde(rename = "mcpURL")]
     pub mcp_url: Option<Endpoint>,
-    /// When an unused session gives back its server and its gateway-wide changes.
+    /// How long a chat may be idle before its MCP server is removed and its changes to the gateway
+    /// are undone.
     #[schemars(range(min = 100, max = 24 * HOUR_MS))]
     pub mcp_session_idle_ms: u64,
-    /// At start, undo what a dead process left on the gateway. Otherwise the first turn does.
+    /// When DSH starts, undo the changes that a crashed DSH left on the gateway. Otherwise the
+    /// first turn does that.
     pub mcp_gc_on_start: bool,
     /// DSH's tool that loads a skill.
     pub skill_loader_tool: String,

@@ -45,10 +45,10 @@ macro_rules! keyed_engine {
         #[serde(default, rename_all = "camelCase")]
         #[schemars(extend("role" = "section"))]
         pub struct $name {
-            /// Its address.
+            /// The address of the engine's API.
             #[serde(rename = "baseURL")]
             pub base_url: Endpoint,
-            /// The name of its key in DSH's credentials, or else in the environment.
+            /// The name of the engine's key in DSH's credentials, or else in the environment.
             pub api_key_env: VariableName,
         }
 
@@ -82,10 +82,10 @@ keyed_engine!(ExaSettings, "https://api.exa.ai", "EXA_API_KEY");
 pub struct GithubSettings {
     /// Read issues, pull requests, files, folders and releases through GitHub's API.
     pub enabled: bool,
-    /// The site whose pages are read that way.
+    /// The site whose pages are read through the API.
     #[serde(rename = "webURL")]
     pub web_url: Endpoint,
-    /// Its API. The token goes nowhere else.
+    /// The address of GitHub's API. The token is sent nowhere else.
     #[serde(rename = "apiURL")]
     pub api_url: Endpoint,
     /// The name of a token in DSH's credentials or the environment. Empty means

@@ -65,7 +65,8 @@ pub struct FetchSettings {
     /// Time allowed for one HTTP fetch, with its redirects.
     #[schemars(range(min = 1, max = HOUR_MS))]
     pub timeout_ms: u64,
-    /// How long a page is kept in memory for reading on. 0 turns the cache off.
+    /// How long a page stays in the memory cache, from which its later windows are read. 0 turns
+    /// the cache off.
     #[schemars(range(max = 24 * HOUR_MS))]
     pub cache_ttl_ms: u64,
     /// The User-Agent header.

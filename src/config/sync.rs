@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct SyncSettings {
-    /// Keep Jiuwen in step with DSH. Each switch below follows this one unless it is set.
+    /// Keep Jiuwen in sync with DSH. This is the default for each switch below.
     #[schemars(extend("default" = true))]
     host_sync: Option<bool>,
-    /// The same for `syncTitle`, `syncFork` and `syncDelete`.
+    /// The default for `syncTitle`, `syncFork` and `syncDelete`.
     session_sync: Option<bool>,
-    /// Switch off a gateway skill whose namesake DSH keeps from the model.
+    /// Turn off a gateway skill if DSH hides a skill of the same name from the model.
     sync_skills: Option<bool>,
     /// Give Jiuwen the skills that only DSH has.
     sync_skill_install: Option<bool>,

@@ -20,7 +20,7 @@ use crate::{
 };
 
 pub const SUBCOMMANDS: &[Subcommand] = &[
-    Subcommand::new("models", "The gateway's models")
+    Subcommand::new("models", "List the gateway's models")
         .sends("models.list")
         .shows_part(
             "models",
@@ -34,19 +34,19 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         ),
     Subcommand::new(
         "models validate",
-        "Have the gateway try a model's address and key",
+        "Have the gateway test a model's address and key",
     )
     .takes(&[optional(word(Slot::Model))])
     .runs(|context| Box::pin(validate(context))),
-    Subcommand::new("model-info", "One model's settings")
+    Subcommand::new("model-info", "Show a model's settings")
         .takes(&[optional(word(Slot::Model))])
         .runs(|context| Box::pin(model_info(context))),
-    Subcommand::new("model", "This session's gateway model, or default")
+    Subcommand::new("model", "Show or set this session's gateway model. Pass default to reset it")
         .takes(&[optional(word(Slot::Model))])
         .runs(|context| Box::pin(choose_model(context))),
     Subcommand::new(
         "mode",
-        "This session's mode, such as agent.code.normal, or default. Alone, it lists them",
+        "Set this session's mode, such as agent.code.normal, or default. Without a mode, list the modes",
     )
     .takes(&[optional(word(Slot::Mode))])
     .runs(|context| Box::pin(choose_mode(context))),

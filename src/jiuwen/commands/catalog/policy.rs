@@ -21,21 +21,24 @@ use crate::{
 };
 
 pub const SUBCOMMANDS: &[Subcommand] = &[
-    Subcommand::new("permissions", "Each gateway tool's level")
-        .sends("permissions.tools.get")
-        .shows_part("tools", &[]),
+    Subcommand::new(
+        "permissions",
+        "Show the permission level of each gateway tool",
+    )
+    .sends("permissions.tools.get")
+    .shows_part("tools", &[]),
     Subcommand::new(
         "permissions on",
-        "Have the gateway enforce them, also after the last session lets go",
+        "Keep the gateway's permissions on, even when no chat needs them",
     )
     .runs(|context| Box::pin(switch_on(context))),
-    Subcommand::new("permissions off", "Have it enforce none")
+    Subcommand::new("permissions off", "Turn the gateway's permissions off")
         .needs_confirm()
         .runs(|context| Box::pin(switch_off(context))),
-    Subcommand::new("permissions set", "Set a level: allow, ask or deny")
+    Subcommand::new("permissions set", "Set a tool's level: allow, ask or deny")
         .takes(&[word(Slot::Tool), word(Slot::Level)])
         .runs(|context| Box::pin(set(context))),
-    Subcommand::new("permissions unset", "Go back to the default level")
+    Subcommand::new("permissions unset", "Reset a tool to the default level")
         .takes(&[word(Slot::Tool)])
         .needs_confirm()
         .sends_with(
@@ -43,7 +46,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             |args| json!({ "tool": args[Slot::Tool] }),
         )
         .says(|| phrase!("answers.unset")),
-    Subcommand::new("permissions set-all", "Set every listed tool")
+    Subcommand::new("permissions set-all", "Set the level of every listed tool")
         .takes(&[word(Slot::Level)])
         .needs_confirm()
         .runs(|context| Box::pin(set_all(context))),
@@ -52,16 +55,22 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         "Undo this session's gateway-wide changes until its next turn",
     )
     .runs(|context| Box::pin(release(context))),
-    Subcommand::new("permissions overrides", "What has been allowed for good")
-        .sends("permissions.approval_overrides.get")
-        .shows_part("approval_overrides", &[]),
-    Subcommand::new("permissions scopes", "The levels for each channel and user")
-        .sends("permissions.owner_scopes.get")
-        .shows_part("owner_scopes", &[]),
-    Subcommand::new("permissions rules", "The rules on arguments")
+    Subcommand::new(
+        "permissions overrides",
+        "List the commands that are permanently allowed",
+    )
+    .sends("permissions.approval_overrides.get")
+    .shows_part("approval_overrides", &[]),
+    Subcommand::new(
+        "permissions scopes",
+        "Show the levels for each channel and user",
+    )
+    .sends("permissions.owner_scopes.get")
+    .shows_part("owner_scopes", &[]),
+    Subcommand::new("permissions rules", "List the rules on tools' arguments")
         .sends("permissions.rules.get")
         .shows_part("rules", &["id", "pattern", "action", "severity"]),
-    Subcommand::new("permissions rule add", "Add one")
+    Subcommand::new("permissions rule add", "Add a rule")
         .takes(&[
             word(Slot::Id),
             word(Slot::Tool),
@@ -79,14 +88,17 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             })
         })
         .shows_part("rule", &[]),
-    Subcommand::new("permissions rule update", "Change it, with key=value pairs")
-        .takes(&[word(Slot::Id), rest(Slot::Fields)])
-        .sends_with(
-            "permissions.rules.update",
-            |args| json!({ "id": args[Slot::Id], "patch": args[Slot::Fields] }),
-        )
-        .shows_part("rule", &[]),
-    Subcommand::new("permissions rule delete", "Delete it")
+    Subcommand::new(
+        "permissions rule update",
+        "Change a rule, with key=value pairs",
+    )
+    .takes(&[word(Slot::Id), rest(Slot::Fields)])
+    .sends_with(
+        "permissions.rules.update",
+        |args| json!({ "id": args[Slot::Id], "patch": args[Slot::Fields] }),
+    )
+    .shows_part("rule", &[]),
+    Subcommand::new("permissions rule delete", "Delete a rule")
         .takes(&[word(Slot::Id)])
         .needs_confirm()
         .sends_with(
@@ -94,40 +106,43 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             |args| json!({ "id": args[Slot::Id] }),
         )
         .says(|| phrase!("answers.deleted")),
-    Subcommand::new("hooks", "The hooks")
+    Subcommand::new("hooks", "List the gateway's hooks")
         .sends("hooks.list")
         .shows_part("events", &["name", "total_hooks"]),
-    Subcommand::new("plugins", "The gateway's plugins")
+    Subcommand::new("plugins", "List the gateway's plugins")
         .sends("plugins.list")
         .shows_part("plugins", &["plugin_name", "marketplace", "enabled"]),
-    Subcommand::new("plugins enable", "Switch one on")
+    Subcommand::new("plugins enable", "Turn a plugin on")
         .takes(&[word(Slot::Name)])
         .sends_with("plugins.enable", |args| json!({ "name": args[Slot::Name] }))
         .says(|| phrase!("answers.enabled")),
-    Subcommand::new("plugins disable", "Switch one off")
+    Subcommand::new("plugins disable", "Turn a plugin off")
         .takes(&[word(Slot::Name)])
         .sends_with(
             "plugins.disable",
             |args| json!({ "name": args[Slot::Name] }),
         )
         .says(|| phrase!("answers.disabled")),
-    Subcommand::new("packages", "The plugin packages")
+    Subcommand::new("packages", "List the plugin packages")
         .sends("plugin_packages.list")
         .shows_part("packages", &[]),
-    Subcommand::new("extensions", "The extensions")
+    Subcommand::new("extensions", "List the extensions")
         .sends("extensions.list")
         .shows_part("extensions", &[]),
-    Subcommand::new("extensions toggle", "Switch one")
+    Subcommand::new("extensions toggle", "Turn an extension on or off")
         .takes(&[word(Slot::Name), word(Slot::On)])
         .sends_with(
             "extensions.toggle",
             |args| json!({ "name": args[Slot::Name], "enabled": args[Slot::On] }),
         )
         .says(|| phrase!("answers.done")),
-    Subcommand::new("mcp", "The MCP servers, ours among them")
-        .sends_with("mcp.list", |_| json!({ "filter": "local" }))
-        .shows_part("items", &["name", "connection_state"]),
-    Subcommand::new("mcp show", "One of them")
+    Subcommand::new(
+        "mcp",
+        "List the gateway's MCP servers, including the one for DSH's tools",
+    )
+    .sends_with("mcp.list", |_| json!({ "filter": "local" }))
+    .shows_part("items", &["name", "connection_state"]),
+    Subcommand::new("mcp show", "Show an MCP server")
         .takes(&[word(Slot::Name)])
         .sends_with("mcp.show", |args| json!({ "name": args[Slot::Name] }))
         .shows_part(
@@ -142,14 +157,14 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
                 "timeout_s",
             ],
         ),
-    Subcommand::new("mcp cancel", "Give up connecting to it")
+    Subcommand::new("mcp cancel", "Stop connecting to an MCP server")
         .takes(&[word(Slot::Name)])
         .sends_with(
             "mcp.cancel_connect",
             |args| json!({ "name": args[Slot::Name] }),
         )
         .says(|| phrase!("answers.done")),
-    Subcommand::new("mcp-reset", "Register DSH's tools afresh on the next turn")
+    Subcommand::new("mcp-reset", "Register DSH's tools again on the next turn")
         .runs(|context| Box::pin(release(context))),
 ];
 

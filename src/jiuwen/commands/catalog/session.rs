@@ -22,16 +22,16 @@ use crate::{
 pub const SUBCOMMANDS: &[Subcommand] = &[
     Subcommand::new(
         "status",
-        "The gateway, its permissions, this session, and any warnings",
+        "Show the state of the gateway, its permissions and this session, and any warnings",
     )
     .runs(|context| Box::pin(status(context))),
-    Subcommand::new("sessions", "The gateway's sessions")
+    Subcommand::new("sessions", "List the gateway's sessions")
         .takes(&[optional(word(Slot::Count))])
         .sends_with("session.list", |args| json!({ "limit": args[Slot::Count] }))
         .shows_part("sessions", &["session_id", "title", "mode"]),
     Subcommand::new(
         "history",
-        "What this session's last turn holds on the gateway",
+        "Show what the gateway stored of this session's last turn",
     )
     .runs(|context| Box::pin(history(context))),
     Subcommand::new("rename", "Rename the Jiuwen session")
@@ -41,20 +41,20 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             |session, args| json!({ "session_id": session, "title": args[Slot::Title] }),
         )
         .says(|| phrase!("answers.renamed")),
-    Subcommand::new("pin", "Pin it, or unpin it")
+    Subcommand::new("pin", "Pin or unpin the Jiuwen session")
         .takes(&[optional(word(Slot::On))])
         .sends_session_with(
             "session.pin",
             |session, args| json!({ "session_id": session, "pinned": args[Slot::On] }),
         )
         .says(|| phrase!("answers.done")),
-    Subcommand::new("fork", "Copy it, on the gateway only")
+    Subcommand::new("fork", "Copy the Jiuwen session, on the gateway only")
         .sends_session_with(
             "session.fork",
             |session, _| json!({ "source_session_id": session }),
         )
         .shows(&["session_id", "title"]),
-    Subcommand::new("switch", "Go on in another Jiuwen session")
+    Subcommand::new("switch", "Continue this chat in another Jiuwen session")
         .takes(&[word(Slot::Session)])
         .runs(|context| Box::pin(switch(context))),
     Subcommand::new("archive", "Archive this or another session")
@@ -65,19 +65,19 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
             |session, _| json!({ "session_ids": [session] }),
         )
         .says(|| phrase!("answers.archived")),
-    Subcommand::new("unarchive", "Take it out of the archive")
+    Subcommand::new("unarchive", "Restore a session from the archive")
         .takes(&[optional(word(Slot::Session))])
         .sends_session_with(
             "session.unarchive",
             |session, _| json!({ "session_ids": [session] }),
         )
         .says(|| phrase!("answers.restored")),
-    Subcommand::new("archived", "The archived sessions")
+    Subcommand::new("archived", "List the archived sessions")
         .sends("session.archived.list")
         .shows_part("sessions", &["session_id", "title"]),
     Subcommand::new(
         "delete",
-        "Delete it for good. The next turn starts a new one from DSH's history",
+        "Delete a Jiuwen session permanently. The next turn starts a new one from DSH's history",
     )
     .takes(&[optional(word(Slot::Session))])
     .needs_confirm()
@@ -85,7 +85,7 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
     .says(|| phrase!("answers.deleted")),
     Subcommand::new(
         "unmap",
-        "Start a new Jiuwen session from DSH's history, and leave the old one be",
+        "Start a new Jiuwen session from DSH's history, and keep the old one on the gateway",
     )
     .needs_confirm()
     .runs(|context| Box::pin(unmap(context))),

@@ -20,7 +20,7 @@ use crate::{
 pub const SUBCOMMANDS: &[Subcommand] = &[
     Subcommand::new("interrupt", "Stop the running turn")
         .does(Action::ChangeTurn(|context| Box::pin(interrupt(context)))),
-    Subcommand::new("supplement", "Feed text into the running turn")
+    Subcommand::new("supplement", "Add text to the running turn")
         .takes(&[rest(Slot::Text)])
         .does(Action::ChangeTurn(|context| {
             Box::pin(async { supplement(context) })
@@ -38,33 +38,36 @@ pub const SUBCOMMANDS: &[Subcommand] = &[
         |session, args| json!({ "session_id": session, "question": args[Slot::Question] }),
     )
     .shows(&["answer"]),
-    Subcommand::new("goal", "The gateway's own goal")
+    Subcommand::new("goal", "Show the gateway's own goal")
         .sends_session_with(
             "command.goal",
             |session, _| json!({ "session_id": session, "action": "get" }),
         )
         .shows_part("goal", &["objective", "status", "attempt_count"]),
-    Subcommand::new("goal set", "Store one. DSH's /goal is the one that runs")
-        .takes(&[rest(Slot::Objective)])
-        .sends_session_with("command.goal", |session, args| {
-            json!({
-                "session_id": session,
-                "action": "set",
-                "objective": args[Slot::Objective],
-            })
+    Subcommand::new(
+        "goal set",
+        "Store a goal on the gateway. Only a goal from DSH's /goal is run",
+    )
+    .takes(&[rest(Slot::Objective)])
+    .sends_session_with("command.goal", |session, args| {
+        json!({
+            "session_id": session,
+            "action": "set",
+            "objective": args[Slot::Objective],
         })
-        .shows_part("goal", &["objective", "status"]),
-    Subcommand::new("goal clear", "Remove it")
+    })
+    .shows_part("goal", &["objective", "status"]),
+    Subcommand::new("goal clear", "Remove the gateway's goal")
         .needs_confirm()
         .sends_session_with(
             "command.goal",
             |session, _| json!({ "session_id": session, "action": "clear" }),
         )
         .says(|| phrase!("answers.cleared")),
-    Subcommand::new("plan-status", "Whether Jiuwen is in plan mode")
+    Subcommand::new("plan-status", "Show whether Jiuwen is in plan mode")
         .sends_session("session.plan_status")
         .shows(&["in_plan"]),
-    Subcommand::new("workflows", "This session's workflow runs")
+    Subcommand::new("workflows", "List this session's workflow runs")
         .sends_session_with(
             "command.workflows",
             |session, _| json!({ "session_id": session, "action": "list" }),

@@ -5,11 +5,11 @@ use crate::jiuwen::commands::subcommand::Subcommand;
 pub const SUBCOMMANDS: &[Subcommand] = &[
     Subcommand::unsupported(
         "pause",
-        "A pause in mid-stream wedges the gateway's session. Use Stop, then send a message",
+        "Pausing during a reply leaves the gateway's session stuck. Use Stop, then send a message",
     ),
     Subcommand::unsupported(
         "resume",
-        "It reports success, and nothing follows. Send a message",
+        "The gateway reports success but does not resume. Send a message",
     ),
     Subcommand::unsupported(
         "continue-queued",

@@ -16,7 +16,7 @@ export interface Settings {
     maxBytes?: number
     /** Time allowed for one HTTP fetch, with its redirects. */
     timeoutMs?: number
-    /** How long a page is kept in memory for reading on. 0 turns the cache off. */
+    /** How long a page stays in the memory cache, from which its later windows are read. 0 turns the cache off. */
     cacheTtlMs?: number
     /** The User-Agent header. */
     userAgent?: string
@@ -46,9 +46,9 @@ export interface Settings {
     github?: {
       /** Read issues, pull requests, files, folders and releases through GitHub's API. */
       enabled?: boolean
-      /** The site whose pages are read that way. */
+      /** The site whose pages are read through the API. */
       webURL?: string
-      /** Its API. The token goes nowhere else. */
+      /** The address of GitHub's API. The token is sent nowhere else. */
       apiURL?: string
       /** The name of a token in DSH's credentials or the environment. Empty means `UPLINK_GITHUB_TOKEN`. A token opens your private repositories to the model, so `GITHUB_TOKEN` is used only if it is named here. */
       tokenEnv?: string
@@ -79,30 +79,30 @@ export interface Settings {
     }
     /** DeepSeek. */
     deepseek?: {
-      /** Its address. */
+      /** The address of the engine's API. */
       baseURL?: string
-      /** The name of its key in DSH's credentials, or else in the environment. */
+      /** The name of the engine's key in DSH's credentials, or else in the environment. */
       apiKeyEnv?: string
     }
     /** Bocha. */
     bocha?: {
-      /** Its address. */
+      /** The address of the engine's API. */
       baseURL?: string
-      /** The name of its key in DSH's credentials, or else in the environment. */
+      /** The name of the engine's key in DSH's credentials, or else in the environment. */
       apiKeyEnv?: string
     }
     /** Brave. */
     brave?: {
-      /** Its address. */
+      /** The address of the engine's API. */
       baseURL?: string
-      /** The name of its key in DSH's credentials, or else in the environment. */
+      /** The name of the engine's key in DSH's credentials, or else in the environment. */
       apiKeyEnv?: string
     }
     /** Exa. */
     exa?: {
-      /** Its address. */
+      /** The address of the engine's API. */
       baseURL?: string
-      /** The name of its key in DSH's credentials, or else in the environment. */
+      /** The name of the engine's key in DSH's credentials, or else in the environment. */
       apiKeyEnv?: string
     }
   }
@@ -117,7 +117,7 @@ export interface Settings {
   jiuwen?: {
     /** The gateway's WebSocket. With no path, `/ws` is added. */
     gatewayURL?: string
-    /** Who the gateway is told is talking. */
+    /** The user id that is sent to the gateway. */
     userId?: string
     /** Handshake token, sent as `Authorization: Bearer`. */
     authToken?: string
@@ -125,7 +125,7 @@ export interface Settings {
     accessToken?: string
     /** The handshake's `Cookie` header. */
     cookie?: string
-    /** The handshake's whole `Authorization` header. Beats `authToken`. */
+    /** The handshake's whole `Authorization` header. It overrides `authToken`. */
     authorization?: string
     /** The handshake's `X-Token` header. */
     xToken?: string
@@ -155,7 +155,7 @@ export interface Settings {
     forwardModelName?: boolean
     /** Also list the gateway's own models. */
     modelDiscovery?: boolean
-    /** What their ids start with. */
+    /** The prefix of the ids of the gateway's models. */
     discoveryPrefix?: string
     /** The gateway's expert template. */
     agentTemplateName?: string
@@ -177,9 +177,9 @@ export interface Settings {
     }>
     /** A person's message ends the running turn (`interrupt`), waits (`queue`), or joins it (`steer`). */
     onBusyMessage?: 'interrupt' | 'queue' | 'steer'
-    /** Get back to a turn whose connection was lost. */
+    /** Reconnect to a running turn when the connection is lost. */
     recoverOnDrop?: boolean
-    /** How long to try that. */
+    /** How long to keep trying to reconnect. */
     recoverWindowMs?: number
     /** Show each step with its arguments and result, or on one line. */
     trajectoryDetail?: 'full' | 'summary'
@@ -187,9 +187,9 @@ export interface Settings {
     typedEvents?: boolean
     /** Whether Jiuwen gets its `ask_user` tool. `auto` means where someone can answer. */
     supportsUserInteraction?: 'auto' | 'on' | 'off'
-    /** When an unanswered permission prompt is refused. 0 means never. */
+    /** How long a permission prompt waits for an answer before it is refused. 0 means no limit. */
     approvalTimeoutMs?: number
-    /** The same for a question or a plan review. */
+    /** How long a question or a plan review waits for an answer before it is refused. 0 means no limit. */
     questionTimeoutMs?: number
     /** What Jiuwen is told when nobody can answer. */
     noUiAnswer?: string
@@ -197,7 +197,7 @@ export interface Settings {
     injectSystem?: 'full' | 'persona' | 'off'
     /** Send a change as only the sections that differ, or as the full text. */
     injectSystemUpdate?: 'diff' | 'full'
-    /** Where that text is cut. */
+    /** The most bytes of DSH's system prompt that Jiuwen is sent. */
     injectSystemMaxBytes?: number
     /** Send only these sections, by heading or by DSH's name, besides the opening. */
     hostSystemSectionsAllow?: Array<string>
@@ -211,17 +211,17 @@ export interface Settings {
     }
     /** How Jiuwen gets DSH's skills that it lacks. */
     hostSkillInject?: 'index' | 'body' | 'off'
-    /** How many of them at most. The reply names any that are left out. */
+    /** The most skills of DSH that Jiuwen is offered. The reply names any that are left out. */
     skillSyncMax?: number
-    /** Where a skill's text is cut. */
+    /** The most characters of a skill's text that Jiuwen is sent. */
     skillBodyMaxChars?: number
     /** Mask keys and passwords in skills. */
     redactSkillOutput?: boolean
     /** Offer DSH's tools to Jiuwen. Unset follows `hostSync`. */
     toolPassthrough?: 'mcp' | 'on' | 'off'
-    /** Which tools: `*`, `core` (shell, files, skills and session queries), or globs. */
+    /** The tools to offer: `*`, `core` (shell, files, skills and session queries), or globs. */
     toolAllowlist?: string | Array<string>
-    /** Globs to add to that list. */
+    /** Globs to add to `toolAllowlist`. */
     toolAllowlistExtra?: Array<string>
     /** Also offer tools that declare `passthrough: true`. */
     toolHostDeclared?: boolean
@@ -229,29 +229,29 @@ export interface Settings {
     toolApproval?: 'host' | 'dsh' | 'none'
     /** Globs of tools for which `dsh` does not ask. */
     toolApprovalExempt?: Array<string>
-    /** When Jiuwen stops waiting for a tool. 0 means `mcpCallTimeoutMs`. */
+    /** How long Jiuwen waits for one of DSH's tools. 0 means `mcpCallTimeoutMs`. */
     toolCallTimeoutMs?: number
     /** The longest that a call may take, with its approval. */
     mcpCallTimeoutMs?: number
-    /** What the names of our MCP servers start with. */
+    /** The prefix of the names of the MCP servers that offer DSH's tools. */
     mcpServerName?: string
-    /** The IP address, and perhaps the port, on which they listen. For a gateway on another machine, give one that it can reach. Calls need a session's token, and are not encrypted. */
+    /** The IP address, and perhaps the port, of the MCP server for DSH's tools. For a gateway on another machine, give an address that it can reach. Calls need a session's token, and are not encrypted. */
     mcpListen?: string
-    /** Where the gateway reaches them, if not at `mcpListen`: through a tunnel or a TLS proxy, say. */
+    /** The URL at which the gateway reaches that MCP server, if a tunnel or a TLS proxy stands before `mcpListen`. */
     mcpURL?: string
-    /** When an unused session gives back its server and its gateway-wide changes. */
+    /** How long a chat may be idle before its MCP server is removed and its changes to the gateway are undone. */
     mcpSessionIdleMs?: number
-    /** At start, undo what a dead process left on the gateway. Otherwise the first turn does. */
+    /** When DSH starts, undo the changes that a crashed DSH left on the gateway. Otherwise the first turn does that. */
     mcpGcOnStart?: boolean
     /** DSH's tool that loads a skill. */
     skillLoaderTool?: string
     /** Jiuwen's own shell, write, web and subagent tools, where DSH's stand in: denied, advised against, or left alone. */
     hideJiuwenBuiltins?: 'deny' | 'prompt' | 'off'
-    /** Keep Jiuwen in step with DSH. Each switch below follows this one unless it is set. */
+    /** Keep Jiuwen in sync with DSH. This is the default for each switch below. */
     hostSync?: boolean
-    /** The same for `syncTitle`, `syncFork` and `syncDelete`. */
+    /** The default for `syncTitle`, `syncFork` and `syncDelete`. */
     sessionSync?: boolean
-    /** Switch off a gateway skill whose namesake DSH keeps from the model. */
+    /** Turn off a gateway skill if DSH hides a skill of the same name from the model. */
     syncSkills?: boolean
     /** Give Jiuwen the skills that only DSH has. */
     syncSkillInstall?: boolean

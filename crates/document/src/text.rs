@@ -1,5 +1,7 @@
 //! Small string helpers.
 
+use std::ops::BitOr;
+
 /// The title of a document or of a heading is shortened to this many characters.
 pub const MAX_TITLE_CHARS: usize = 300;
 
@@ -29,7 +31,10 @@ fn is_spaced_ascii(bytes: &[u8]) -> bool {
         .iter()
         .fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
     let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
-    is_printable && !pairs.fold(false, |any, (&a, &b)| any | (a == b' ') & (b == b' '))
+    is_printable
+        && !pairs
+            .map(|pair| pair == (&b' ', &b' '))
+            .fold(false, BitOr::bitor)
 }
 
 /// Returns the first `limit` characters.

@@ -12,6 +12,8 @@ export const RUST = '1.95.0'
 const ZIG = ['ziglang==0.17.1', 'cargo-zigbuild==0.24.1']
 /** DSH itself needs 2.28. */
 const GLIBC = '2.17'
+/** The addon's own code mostly waits for I/O. Compiled for speed, it would pass the size limit. */
+const OWN_CODE_FOR_SIZE = '-Cllvm-args=--force-attribute=optsize'
 
 /**
  * Selects the pinned compiler, and has rustup install it if the default one is another.
@@ -73,7 +75,8 @@ export function buildRelease(target) {
         },
       },
     )
-  compile('--package', 'dsh-uplink', '--lib', '--crate-type', 'cdylib')
+  // Cargo skips link-time optimisation for a library that is an rlib too.
+  compile('--package', 'dsh-uplink', '--lib', '--crate-type', 'cdylib', '--', OWN_CODE_FOR_SIZE)
   compile('--package', 'dsh-uplink-reader')
 
   const built = join(cargoFolder(), target, 'dist')

@@ -36,6 +36,7 @@ pub fn feed<'a>(html: &'a str, sink: &'a impl TokenSink) -> impl Iterator<Item =
         bytes_read: 0,
         next_pause: PAUSE_BYTES,
         charset: None,
+        may_have_cdata: false,
         text: PendingText::default(),
         tag: PendingTag::default(),
         doctype: PendingDoctype::default(),
@@ -134,6 +135,8 @@ struct Feeder<'a, Sink> {
     bytes_read: usize,
     next_pause: usize,
     charset: Option<StrTendril>,
+    /// Only in a CDATA section does html5gum leave null characters inside a piece of text.
+    may_have_cdata: bool,
     text: PendingText,
     tag: PendingTag,
     doctype: PendingDoctype,
@@ -152,6 +155,17 @@ impl<Sink: TokenSink> Feeder<'_, Sink> {
     fn send(&mut self, token: Token) -> TokenSinkResult<Sink::Handle> {
         self.flush_text();
         self.sink.process_token(token, 1)
+    }
+
+    /// The tree builder takes each null character as a token of its own.
+    #[cold]
+    fn emit_with_nulls(&mut self, piece: &[u8]) {
+        for (index, part) in piece.split(|&byte| byte == 0).enumerate() {
+            if index > 0 {
+                let _ = self.send(Token::NullCharacterToken);
+            }
+            self.text.push(part, &self.source);
+        }
     }
 
     /// Of two attributes with one name, the first counts.
@@ -198,8 +212,8 @@ impl<Sink: TokenSink> Emitter for Feeder<'_, Sink> {
 
     #[inline]
     fn emit_string(&mut self, piece: &[u8]) {
-        if piece == b"\0" {
-            let _ = self.send(Token::NullCharacterToken);
+        if piece == b"\0" || self.may_have_cdata && piece.contains(&0) {
+            self.emit_with_nulls(piece);
         } else {
             self.text.push(piece, &self.source);
         }
@@ -279,6 +293,7 @@ impl<Sink: TokenSink> Emitter for Feeder<'_, Sink> {
     }
 
     fn adjusted_current_node_present_but_not_in_html_namespace(&mut self) -> bool {
+        self.may_have_cdata = true;
         self.flush_text();
         self.sink
             .adjusted_current_node_present_but_not_in_html_namespace()

@@ -353,7 +353,7 @@ mod tests {
 
     #[rustfmt::skip]
     const PIECES: [&str; 62] = [
-        "<p>", "</p>", "<b>", "</B>", "<a href=x HREF='y'>", "</a>", "<table>", "<tr>", "<td>", "</table>", "<pre>",
+        "<p>", "</p>", "<b>", "</B>", "<a href=x HREF='y'>", "</a>", "<table>", "<li>", "<td>", "</table>", "<pre>",
         "<script>", "</script>", "</script ", "<style>", "</style>", "<title>", "</title>", "<textarea>", "</textarea>",
         "<svg>", "</svg>", "<![CDATA[", "]]>", "<!--", "-->", "--!>", "<!DOCTYPE html>", "<?xml ", "?>", "<br/>",
         "<!doctype html PUBLIC \"-//W3C//DTD HTML 3.2//EN\">", "<div ", "data-long-name=", "中=", "\"", "'", "=", "/",

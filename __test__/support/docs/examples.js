@@ -25,7 +25,13 @@ import { linesOf, matches, updated } from './output.js'
 import { PORTS, startServers } from './servers.js'
 
 /** The blocks that cannot be run. Each has its `page`, a text that it `contains`, and the `reason`. */
-export const NOT_RUN = []
+export const NOT_RUN = [
+  {
+    page: 'docs/mcp.md',
+    contains: 'transport: stdio',
+    reason: "These are the gateway's settings. e2e/mcp.test.js gives the real one such an entry.",
+  },
+]
 
 /** The working folder, as the pages show it. */
 const SHOWN_FOLDER = '/home/me'

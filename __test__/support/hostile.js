@@ -35,7 +35,7 @@ function pages() {
     '100,000 nested elements': ['<div>'.repeat(100_000), TOO_LARGE],
     '100,000 nested tables': ['<table><td>'.repeat(100_000), TOO_LARGE],
     '100,000 formatting tags': [times(100_000, (n) => `<b class=c${n}>x`), TOO_LARGE],
-    '300,000 attributes': [`<p ${times(300_000, (n) => `a${n} `)}>x`, TOO_LARGE],
+    '300,000 attributes': [`<p ${times(300_000, (n) => `a${n} `)}>x`, READ],
     'a long attribute in each paragraph': [
       `<p><b class="${'a '.repeat(MIB / 4)}">${'<p>x'.repeat(50_000)}`,
       TOO_LARGE,

@@ -6,7 +6,7 @@ import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { installBrowser, nodePackages } from '../scripts/lib/setup.js'
-import { corpusFolder, readPages } from './lib/corpus.js'
+import { corpusFolder, operands, readPages } from './lib/corpus.js'
 import { usePublishedBuild } from './lib/published.js'
 import { median } from './lib/support.js'
 
@@ -91,7 +91,7 @@ console.table({
 await browser.close()
 server.close()
 
-if (process.argv.length > 2) {
+if (operands.length > 0) {
   const corpus = readPages(corpusFolder())
   const escalated = []
   for (const { id, url, html } of corpus) {

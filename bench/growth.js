@@ -10,11 +10,12 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { readerName } from '../scripts/lib/packages.js'
 import { root, rustTarget } from '../scripts/lib/run.js'
+import { operands } from './lib/corpus.js'
 import { statusOf } from './lib/process.js'
 import { usePublishedBuild } from './lib/published.js'
 import { loadSupport, median } from './lib/support.js'
 
-const [asked, scale, gatewayURL] = process.argv.slice(2)
+const [asked, scale, gatewayURL] = operands
 if (!asked) usePublishedBuild()
 const support = await loadSupport('index', 'pages', 'pdf', 'packages')
 const { pdf, textAt, prose, site, times, collect, zip } = support

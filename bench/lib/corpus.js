@@ -25,8 +25,11 @@ const KINDS = {
   listings: 'type:listing',
 }
 
+/** The script's arguments that are not flags. */
+export const operands = process.argv.slice(2).filter((word) => !word.startsWith('--'))
+
 export const corpusFolder = () => {
-  const [given] = process.argv.slice(2).filter((word) => !word.startsWith('--'))
+  const [given] = operands
   if (!given) throw new Error('Name the corpus folder after `--`.')
   return resolve(process.env.INIT_CWD ?? '.', given)
 }

@@ -261,7 +261,7 @@ test('/jiuwen', async (t) => {
         publish: /refused/,
         openai: /auth_missing/,
         'continue-queued': /no owner/,
-        pause: /wedges/,
+        pause: /stuck/,
         resume: /left out/,
         assets: /does not serve/,
         recap: /does not serve/,

@@ -16,7 +16,10 @@ export function notices(target) {
    *   string }[]}
    */
   const crates = JSON.parse(metadata).packages
-  /** Each text once, with the crates that have it. @type {Map<string, string[]>} */
+  /**
+   * Each text once, however its lines are wrapped, with the crates that have it.
+   * @type {Map<string, { text: string, names: string[] }>}
+   */
   const texts = new Map()
   for (const { name, version, license, manifest_path: manifest } of crates.filter(
     ({ source }) => source,
@@ -27,8 +30,14 @@ export function notices(target) {
     const own = files.map((file) => readFileSync(join(dirname(manifest), file.name), 'utf8').trim())
     // The MPL asks that those who get a binary are told where the source is.
     const source = license === 'MPL-2.0' ? ` (source: https://crates.io/crates/${name})` : ''
-    for (const text of own.length > 0 ? own : [license])
-      texts.set(text, [...(texts.get(text) ?? []), `${name} ${version}${source}`])
+    for (const text of own.length > 0 ? own : [license]) {
+      const words = text.replace(/\s+/g, ' ')
+      const entry = texts.get(words) ?? { text, names: [] }
+      entry.names.push(`${name} ${version}${source}`)
+      texts.set(words, entry)
+    }
   }
-  return [...texts].map(([text, names]) => `== ${names.join(', ')}\n\n${text}\n`).join('\n')
+  return [...texts.values()]
+    .map(({ text, names }) => `== ${names.join(', ')}\n\n${text}\n`)
+    .join('\n')
 }

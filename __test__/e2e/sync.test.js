@@ -253,6 +253,9 @@ test('host to Jiuwen sync', async (t) => {
       assert.equal(calls[0].wasCut, cancels)
       await set(t, { syncPause: false })
     }
+    // Stop may come before the gateway has confirmed the message, which the next reply then says.
+    await idle(chat)
+    await web.say(chat, 'Hi')
   })
 
   await t.test('a failure between turns is reported, and the next turn still runs', async () => {

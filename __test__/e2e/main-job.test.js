@@ -146,7 +146,8 @@ test('fetch, search and chat in real agent turns', async (t) => {
     assert.equal((await web.turn(chat, from)).end.kind, 'aborted')
     const next = web.say(chat, 'Next')
     await until(() => calls[0].wasCut)
-    assert.equal((await next).text, 'Next answer.')
+    // Stop may come before the gateway has confirmed the message, which this reply then says.
+    assert.match((await next).text, /^Next answer\.(\n\nⓘ Your earlier message ended.*)?$/)
     assert.match(calls[1].said.at(-1), /Next$/)
   })
 

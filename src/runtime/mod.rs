@@ -5,8 +5,7 @@
 //!
 //! - [`tasks::Tasks`] runs every call. It turns a panic into an error, drops the work on abort, and
 //!   waits for all work on close.
-//! - [`lanes::Lanes`] queues the CPU work that `Tasks` runs on blocking threads, and [`priority`]
-//!   lets the host's event loop go before that work.
+//! - [`lanes::Lanes`] queues the CPU work that `Tasks` runs on blocking threads.
 //! - [`queue`] reports a timeout as our own when a call spent most of its time in one of our
 //!   queues.
 //! - [`process::Child`] starts, awaits and kills a child process.
@@ -15,7 +14,6 @@
 
 pub mod lanes;
 pub mod lock;
-mod priority;
 pub mod process;
 pub mod queue;
 pub mod store;

@@ -10,10 +10,7 @@ use tokio_util::{
 };
 use tracing::{Dispatch, instrument::WithSubscriber};
 
-use super::{
-    lanes::{Lane, Lanes, Workload},
-    priority::lower_thread_priority,
-};
+use super::lanes::{Lane, Lanes, Workload};
 use crate::error::{Error, Result};
 
 /// How long closing waits for work to stop. DSH gives a plugin five seconds to unload.
@@ -87,7 +84,6 @@ impl Tasks {
         let permit = self.lanes.enter(lane).await?;
         self.on_own_thread(move |token| {
             let _held = permit;
-            lower_thread_priority();
             work(token)
         })
         .await
@@ -103,10 +99,7 @@ impl Tasks {
         let work = Arc::new(work);
         let attempt = || {
             let work = work.clone();
-            self.on_own_thread(move |token| {
-                lower_thread_priority();
-                work(token)
-            })
+            self.on_own_thread(move |token| work(token))
         };
         self.lanes.run(workload, attempt).await
     }

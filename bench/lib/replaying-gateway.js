@@ -27,6 +27,8 @@ async function onTurn({ params, emit, socket }) {
     emit('chat.delta', { content: word ?? `${process.hrtime.bigint()} `, ...USUAL_FIELDS })
     if (pauseMs) await sleep(pauseMs)
   }
+  // A turn that ends with no final frame counts as cancelled.
+  emit('chat.final', { content: '', ...USUAL_FIELDS })
   if (word) wire.uncork()
 }
 

@@ -4,6 +4,9 @@ import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { cache, once, run } from './run.js'
 
+export const rustVersion = () =>
+  spawnSync('rustc', ['--version'], { encoding: 'utf8' }).stdout.split(' ')[1]
+
 export const hasLibrary = (/** @type {string} */ target) =>
   existsSync(
     spawnSync('rustc', ['--print', 'target-libdir', '--target', target], {
@@ -16,12 +19,11 @@ export const hasLibrary = (/** @type {string} */ target) =>
  * must be of the compiler's own version, and conda-forge has the source of each.
  */
 export function standardSource() {
-  const [, version] = spawnSync('rustc', ['--version'], { encoding: 'utf8' }).stdout.split(' ')
   const prefix = join(cache, 'rust-src', 'env')
-  once(dirname(prefix), version, "Installing the source of Rust's library", () => {
+  once(dirname(prefix), rustVersion(), "Installing the source of Rust's library", () => {
     if (spawnSync('micromamba', ['--version']).error)
       throw new Error('Add the target with `rustup target add` first, or install micromamba.')
-    const source = `rust-src=${version}`
+    const source = `rust-src=${rustVersion()}`
     run('micromamba', ['create', '-qy', '-p', prefix, '-c', 'conda-forge', '--no-deps', source])
   })
   const library = join(prefix, 'lib/rustlib/src/rust/library')

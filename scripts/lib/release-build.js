@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process'
 import { copyFileSync, mkdirSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
-import { hasLibrary, standardSource } from './cross.js'
+import { hasLibrary, rustVersion, standardSource } from './cross.js'
 import { addonName, readerName } from './packages.js'
 import { announce, cargoFolder, root, run, stripSetting } from './run.js'
 import { pythonPackages } from './setup.js'
@@ -21,8 +21,7 @@ const OWN_CODE_FOR_SIZE = '-Cllvm-args=--force-attribute=optsize'
  * @returns {{ flags: string[], env: NodeJS.ProcessEnv }} What Cargo needs for this target.
  */
 function toolchain(target) {
-  const [, version] = spawnSync('rustc', ['--version'], { encoding: 'utf8' }).stdout.split(' ')
-  if (version === RUST) return hasLibrary(target) ? { flags: [], env: {} } : standardSource()
+  if (rustVersion() === RUST) return hasLibrary(target) ? { flags: [], env: {} } : standardSource()
   run('rustup', ['toolchain', 'install', RUST, '--profile=minimal', `--target=${target}`])
   return { flags: [], env: { RUSTUP_TOOLCHAIN: RUST } }
 }
